@@ -1,0 +1,53 @@
+# shellcheck shell=bash
+# Shared by the scripts here. Works with bash 3.2, which macOS ships.
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+export ROOT
+
+# Messages go to stderr, so that a script's stdout can be evaluated.
+say() { printf '==> %s\n' "$*" >&2; }
+
+die() {
+	printf 'error: %s\n' "$*" >&2
+	exit 1
+}
+
+have() { command -v "$1" >/dev/null 2>&1; }
+
+is_macos() { [ "$(uname -s)" = Darwin ]; }
+
+can_install() { [ "$(id -u)" = 0 ] && have apt-get; }
+
+# user_cache prints the directory that Go's os.UserCacheDir gives Turnstead.
+user_cache() {
+	if is_macos; then
+		echo "$HOME/Library/Caches/turnstead"
+	else
+		echo "${XDG_CACHE_HOME:-$HOME/.cache}/turnstead"
+	fi
+}
+
+# apt_install installs Debian packages without starting their services.
+apt_install() {
+	local log policy=/usr/sbin/policy-rc.d
+	say "Installing $*"
+	log=$(mktemp)
+	if ! (
+		if [ ! -e "$policy" ]; then
+			trap 'rm -f "$policy"' EXIT
+			printf '#!/bin/sh\nexit 101\n' >"$policy"
+			chmod +x "$policy"
+		fi
+		export DEBIAN_FRONTEND=noninteractive
+		# One unreachable source fails the update, but need not fail the install.
+		apt-get update || true
+		apt-get install -y --no-install-recommends -o DPkg::Lock::Timeout=300 "$@"
+	) >"$log" 2>&1 </dev/null; then
+		tail -n 20 "$log" >&2
+		die "could not install $*; the full log is $log"
+	fi
+	rm -f "$log"
+}
+
+# Root's PATH does not always hold the directories of Debian's daemons.
+PATH=$PATH:/usr/sbin:/sbin
