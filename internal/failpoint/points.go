@@ -1,0 +1,34 @@
+// Package failpoint names the steps at which a test can fail, stall or kill a
+// service. Only a build with the failpoints tag can arm them.
+package failpoint
+
+// Point is a named step. Each is reached just before the act that it names.
+type Point string
+
+// The steps of a run, in order.
+const (
+	Enqueue   Point = "enqueue"
+	Claim     Point = "claim"
+	Claimed   Point = "claimed"
+	Create    Point = "create"
+	Enrol     Point = "enrol"
+	Restore   Point = "restore"
+	Begin     Point = "begin"
+	Start     Point = "start"
+	Append    Point = "append"
+	Capture   Point = "capture"
+	StoreRead Point = "store-read"
+	StorePack Point = "store-pack"
+	Record    Point = "record"
+	Publish   Point = "publish"
+	Freeze    Point = "freeze"
+	Destroy   Point = "destroy"
+)
+
+// The two ends of every transaction. Their subject is the transaction's name.
+const (
+	// Commit is reached with all locks held.
+	Commit Point = "commit"
+	// Committed is reached after the commit: an error here is a lost reply.
+	Committed Point = "committed"
+)

@@ -1,0 +1,102 @@
+package failure
+
+import "google.golang.org/grpc/codes"
+
+// Reason is a stable name for a kind of failure. docs/errors.md lists them.
+type Reason string
+
+// Why a run fails.
+const (
+	AgentUnknown        Reason = "agent_unknown"
+	CheckpointDamaged   Reason = "checkpoint_damaged"
+	CheckpointFailed    Reason = "checkpoint_failed"
+	CheckpointTooLarge  Reason = "checkpoint_too_large"
+	ComputerFailed      Reason = "computer_failed"
+	ComputerLost        Reason = "computer_lost"
+	GuestIncompatible   Reason = "guest_incompatible"
+	HarnessFailed       Reason = "harness_failed"
+	ImageMissing        Reason = "image_missing"
+	ModelError          Reason = "model_error"
+	ModelKeyMissing     Reason = "model_key_missing"
+	NativeStateMissing  Reason = "native_state_missing"
+	OutOfMemory         Reason = "out_of_memory"
+	OutOfProcesses      Reason = "out_of_processes"
+	ProviderUnavailable Reason = "provider_unavailable"
+	Stalled             Reason = "stalled"
+	Timeout             Reason = "timeout"
+	TooManyAdoptions    Reason = "too_many_adoptions"
+	WorkspaceFull       Reason = "workspace_full"
+)
+
+// Why a call is refused.
+const (
+	AgentNotFound       Reason = "agent_not_found"
+	EventsExpired       Reason = "events_expired"
+	IdempotencyConflict Reason = "idempotency_conflict"
+	InvalidArgument     Reason = "invalid_argument"
+	InvalidState        Reason = "invalid_state"
+	LeaseLost           Reason = "lease_lost"
+	PermissionDenied    Reason = "permission_denied"
+	QueueFull           Reason = "queue_full"
+	RunNotFound         Reason = "run_not_found"
+	SchemaMismatch      Reason = "schema_mismatch"
+	SessionBusy         Reason = "session_busy"
+	SessionExists       Reason = "session_exists"
+	SessionNotFound     Reason = "session_not_found"
+	TooLarge            Reason = "too_large"
+	Unauthenticated     Reason = "unauthenticated"
+)
+
+var reasons = map[Reason]struct {
+	code      codes.Code
+	retryable bool
+}{
+	AgentUnknown:        {codes.FailedPrecondition, false},
+	CheckpointDamaged:   {codes.DataLoss, false},
+	CheckpointFailed:    {codes.Internal, true},
+	CheckpointTooLarge:  {codes.FailedPrecondition, false},
+	ComputerFailed:      {codes.FailedPrecondition, true},
+	ComputerLost:        {codes.FailedPrecondition, true},
+	GuestIncompatible:   {codes.FailedPrecondition, false},
+	HarnessFailed:       {codes.Internal, true},
+	ImageMissing:        {codes.FailedPrecondition, false},
+	ModelError:          {codes.Internal, true},
+	ModelKeyMissing:     {codes.FailedPrecondition, false},
+	NativeStateMissing:  {codes.DataLoss, true},
+	OutOfMemory:         {codes.ResourceExhausted, false},
+	OutOfProcesses:      {codes.ResourceExhausted, false},
+	ProviderUnavailable: {codes.FailedPrecondition, true},
+	Stalled:             {codes.DeadlineExceeded, true},
+	Timeout:             {codes.DeadlineExceeded, true},
+	TooManyAdoptions:    {codes.Aborted, true},
+	WorkspaceFull:       {codes.ResourceExhausted, false},
+
+	AgentNotFound:       {codes.NotFound, false},
+	EventsExpired:       {codes.OutOfRange, false},
+	IdempotencyConflict: {codes.AlreadyExists, false},
+	InvalidArgument:     {codes.InvalidArgument, false},
+	InvalidState:        {codes.FailedPrecondition, false},
+	LeaseLost:           {codes.Aborted, false},
+	PermissionDenied:    {codes.PermissionDenied, false},
+	QueueFull:           {codes.ResourceExhausted, true},
+	RunNotFound:         {codes.NotFound, false},
+	SchemaMismatch:      {codes.Internal, false},
+	SessionBusy:         {codes.Aborted, true},
+	SessionExists:       {codes.AlreadyExists, false},
+	SessionNotFound:     {codes.NotFound, false},
+	TooLarge:            {codes.InvalidArgument, false},
+	Unauthenticated:     {codes.Unauthenticated, false},
+}
+
+// Known reports whether this build defines the reason.
+func (r Reason) Known() bool {
+	_, ok := reasons[r]
+	return ok
+}
+
+func (r Reason) code() codes.Code {
+	if !r.Known() {
+		return codes.Unknown
+	}
+	return reasons[r].code
+}

@@ -1,0 +1,28 @@
+# The REST form of each method. Keeping routes out of the .proto files lets
+# those compile with no third-party imports.
+type: google.api.Service
+config_version: 3
+http:
+  rules:
+    - {selector: turnstead.v1.RunService.CreateRun, post: /v1/runs, body: "*"}
+    - {selector: turnstead.v1.RunService.ListRuns, get: /v1/runs}
+    - {selector: turnstead.v1.RunService.GetRun, get: "/v1/runs/{run_id}"}
+    - {selector: turnstead.v1.RunService.WatchRun, get: "/v1/runs/{run_id}:watch"}
+    - {selector: turnstead.v1.RunService.WaitRun, get: "/v1/runs/{run_id}:wait"}
+    - {selector: turnstead.v1.RunService.CancelRun, post: "/v1/runs/{run_id}:cancel", body: "*"}
+
+    - {selector: turnstead.v1.SessionService.CreateSession, post: /v1/sessions, body: session}
+    - {selector: turnstead.v1.SessionService.ListSessions, get: /v1/sessions}
+    - {selector: turnstead.v1.SessionService.GetSession, get: "/v1/sessions/{session_id}"}
+    - {selector: turnstead.v1.SessionService.UpdateSession, patch: "/v1/sessions/{session.id}", body: session}
+    - {selector: turnstead.v1.SessionService.DeleteSession, delete: "/v1/sessions/{session_id}"}
+
+    - {selector: turnstead.v1.AgentService.ListAgents, get: /v1/agents}
+    - {selector: turnstead.v1.AgentService.GetAgent, get: "/v1/agents/{agent_id}"}
+    - {selector: turnstead.v1.AgentService.GetServerConfig, get: /v1/config}
+
+    - {selector: turnstead.v1.TicketService.ListTickets, get: /v1/tickets}
+    - {selector: turnstead.v1.TicketService.GetTicket, get: "/v1/tickets/{run_id}"}
+    - {selector: turnstead.v1.TicketService.RequeueTicket, post: "/v1/tickets/{run_id}:requeue", body: "*"}
+    - {selector: turnstead.v1.TicketService.GetQueueStats, get: /v1/queue/stats}
+    - {selector: turnstead.v1.TicketService.GetUsageReport, get: /v1/usage}

@@ -1,0 +1,19 @@
+version: "2"
+sql:
+  - queries: internal/postgres/queries
+    <<: &source {engine: postgresql, schema: [internal/postgres/schema.sql, internal/postgres/migrations]}
+    gen:
+      go:
+        package: sql
+        out: internal/postgres/sql
+        <<: &go
+          sql_package: pgx/v5
+          omit_unused_structs: true
+          omit_sqlc_version: true
+          emit_pointers_for_null_types: true
+          initialisms: [id, uid, url, usd]
+          overrides:
+            - {db_type: uuid, go_type: github.com/google/uuid.UUID}
+            - {db_type: uuid, nullable: true, go_type: {import: github.com/google/uuid, type: UUID, pointer: true}}
+            - {db_type: timestamptz, go_type: time.Time}
+            - {db_type: timestamptz, nullable: true, go_type: {import: time, type: Time, pointer: true}}
