@@ -1,0 +1,97 @@
+package config
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/turnstead/turnstead/internal/gen/configv1"
+)
+
+const (
+	// defaultFreeMemory is what processes get by default with every mount full.
+	defaultFreeMemory = 2 * GiB
+	// minFreeMemory is enough for a harness to run a tool.
+	minFreeMemory = 128 * MiB
+	minMount      = 1 * MiB
+	minProcesses  = 64
+)
+
+var (
+	// harnessModels maps each harness to the entry of `models` that it uses by default.
+	harnessModels = map[string]string{"claude": "anthropic"}
+	providers     = []string{"docker"}
+	networks      = []string{"none"}
+
+	agentID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
+	// reservedVariable matches what the guest sets to tie a harness to the relay and to its saved state.
+	reservedVariable = regexp.MustCompile(`^(HOME|CLAUDE_CONFIG_DIR|CODEX_HOME|ANTHROPIC_(API_KEY|AUTH_TOKEN|BASE_URL)|OPENAI_API_KEY|CLAUDE_CODE_OAUTH_TOKEN)$`)
+)
+
+func applyAgentDefaults(agent *configv1.AgentSpec) {
+	setDefault(&agent.Name, agent.Id)
+	agent.Harness = strings.ToLower(agent.Harness)
+	agent.ModelProvider = cmp.Or(strings.ToLower(agent.ModelProvider), harnessModels[agent.Harness])
+	setDefault(&agent.WarmComputerSeconds, new(int32(300)))
+
+	sandbox := section(&agent.Sandbox)
+	sandbox.Provider = cmp.Or(strings.ToLower(sandbox.Provider), "docker")
+	sandbox.Network = cmp.Or(strings.ToLower(sandbox.Network), "none")
+	setDefault(&sandbox.Image, DefaultImage)
+	setDefault(&sandbox.Cpus, 2)
+	setDefault(&sandbox.MaxProcesses, 1024)
+	// A tmpfs rounds each file up to a page, so 2 GiB of files need more than that.
+	setDefault(&sandbox.WorkspaceBytes, 3*GiB)
+	setDefault(&sandbox.RuntimeBytes, 512*MiB)
+	setDefault(&sandbox.TmpBytes, 512*MiB)
+	setDefault(&sandbox.HomeBytes, 1*GiB)
+	setDefault(&sandbox.MemoryBytes, mountBytes(sandbox)+defaultFreeMemory)
+}
+
+func mountBytes(s *configv1.Sandbox) int64 {
+	return s.WorkspaceBytes + s.RuntimeBytes + s.TmpBytes + s.HomeBytes
+}
+
+func (r *reader) validateAgent(cfg *configv1.Config, agent *configv1.AgentSpec, path string) {
+	if agent.Id == "" {
+		r.complain(path+".id", "missing: give the agent an id, such as `coder`")
+	} else if !agentID.MatchString(agent.Id) {
+		r.complain(path+".id", "cannot use %q: write up to 64 letters, digits, dots, dashes and underscores, starting with a letter or digit", agent.Id)
+	}
+	if r.oneOf(path+".harness", agent.Harness, slices.Sorted(maps.Keys(harnessModels))) {
+		r.oneOf(path+".model_provider", agent.ModelProvider, slices.Sorted(maps.Keys(cfg.Models)))
+	}
+	r.validateSandbox(agent.Sandbox, path+".sandbox")
+}
+
+func (r *reader) validateSandbox(s *configv1.Sandbox, path string) {
+	r.oneOf(path+".provider", s.Provider, providers)
+	r.oneOf(path+".network", s.Network, networks)
+	if s.Cpus < 0.01 {
+		r.complain(path+".cpus", "too small: write 0.01 or more")
+	}
+	if s.MaxProcesses < minProcesses {
+		r.complain(path+".max_processes", "too few for a harness, whose threads count too: write %d or more", minProcesses)
+	}
+	for key, size := range map[string]int64{
+		"workspace_bytes": s.WorkspaceBytes, "runtime_bytes": s.RuntimeBytes, "tmp_bytes": s.TmpBytes, "home_bytes": s.HomeBytes,
+	} {
+		if size < minMount {
+			r.complain(path+"."+key, "%s is too small: write at least %s, with its unit", FormatBytes(size), FormatBytes(minMount))
+		}
+	}
+	if need := mountBytes(s) + minFreeMemory; s.MemoryBytes < need {
+		r.complain(path+".memory_bytes",
+			"%s cannot hold the mounts, which live in memory and add up to %s: raise it to %s or more, or lower workspace_bytes, runtime_bytes, tmp_bytes and home_bytes",
+			FormatBytes(s.MemoryBytes), FormatBytes(mountBytes(s)), FormatBytes(need))
+	}
+	for name := range s.Environment {
+		if !variableName.MatchString(name) {
+			r.complain(path+".environment."+name, "not a variable name: use letters, digits and underscores")
+		} else if reservedVariable.MatchString(name) {
+			r.complain(path+".environment."+name, "Turnstead sets this variable itself: remove it (model keys and URLs go under `models`)")
+		}
+	}
+}

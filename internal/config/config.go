@@ -1,0 +1,156 @@
+// Package config reads the config file into its protobuf, with defaults filled
+// in. Every complaint names the line, the key and the remedy.
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/turnstead/turnstead/internal/gen/configv1"
+)
+
+// Load reads the file at path.
+func Load(path string) (*configv1.Config, error) {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("there is no config file at %s: write one with `turnstead init`, or name another with --config", path)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read config: %w", err)
+	}
+	return Parse(path, data)
+}
+
+// Parse reads YAML or JSON. The name appears in errors.
+func Parse(name string, data []byte) (*configv1.Config, error) {
+	r := &reader{name: name, lines: map[string]int{}}
+	cfg := &configv1.Config{}
+	if root := r.document(data); root != nil {
+		r.message(root, cfg.ProtoReflect(), "")
+	}
+	// A key that was not understood would only cause more complaints.
+	if len(r.problems) == 0 {
+		applyDefaults(cfg)
+		r.validate(cfg)
+	}
+	if len(r.problems) == 0 {
+		return cfg, nil
+	}
+	slices.SortStableFunc(r.problems, func(a, b problem) int { return a.line - b.line })
+	errs := make([]error, len(r.problems))
+	for i, p := range r.problems {
+		errs[i] = fmt.Errorf("%s:%d: %s", name, p.line, p.text)
+	}
+	return nil, errors.Join(errs...)
+}
+
+// Seconds converts the value of a *_seconds key.
+func Seconds[T int32 | float64](seconds T) time.Duration {
+	return time.Duration(float64(seconds) * float64(time.Second))
+}
+
+// Secret reads the variable that a *_env key names, less the white space that
+// files and terminals leave around a value.
+func Secret(getenv func(string) string, key, variable string) (string, error) {
+	value := strings.TrimSpace(strings.TrimPrefix(getenv(variable), "\uFEFF"))
+	if value == "" {
+		return "", fmt.Errorf("%s names the variable %s, which is not set: export it, or name another", key, variable)
+	}
+	return value, nil
+}
+
+type problem struct {
+	line int
+	text string
+}
+
+// reader gathers all of a file's problems, so that one edit can fix them.
+type reader struct {
+	name string
+	// lines maps a path such as agents[0].sandbox.image to where it was written.
+	lines    map[string]int
+	problems []problem
+}
+
+// complain blames the line of path, or of its nearest parent that was written out.
+func (r *reader) complain(path, format string, args ...any) {
+	line := 1
+	for at := path; at != ""; at = at[:max(0, strings.LastIndexAny(at, ".["))] {
+		if known, ok := r.lines[at]; ok {
+			line = known
+			break
+		}
+	}
+	r.complainAt(line, path, format, args...)
+}
+
+func (r *reader) complainAt(line int, path, format string, args ...any) {
+	text := fmt.Sprintf(format, args...)
+	if path != "" {
+		text = path + ": " + text
+	}
+	r.problems = append(r.problems, problem{line, text})
+}
+
+var (
+	yamlError = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
+	// Text copied from a web page is often indented with no-break spaces.
+	indentation = regexp.MustCompile(`(?m)^[ \x{A0}]*(- )?`)
+	tabIndent   = regexp.MustCompile(`(?m)^ *\t[ \t]*[^\s#]`)
+)
+
+// document returns the file's one YAML document, or nil if it is empty or broken.
+func (r *reader) document(data []byte) *yaml.Node {
+	data = indentation.ReplaceAllFunc(data, func(b []byte) []byte {
+		return bytes.ReplaceAll(b, []byte("\u00A0"), []byte(" "))
+	})
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	var root *yaml.Node
+	for {
+		var doc yaml.Node
+		err := decoder.Decode(&doc)
+		switch {
+		case errors.Is(err, io.EOF):
+			return root
+		case err != nil:
+			r.syntax(data, err)
+			return nil
+		case len(doc.Content) == 0 || isNull(doc.Content[0]):
+		case root != nil:
+			r.complainAt(doc.Line, "", "a second YAML document starts here: remove the `---` line")
+			return nil
+		default:
+			root = doc.Content[0]
+		}
+	}
+}
+
+func (r *reader) syntax(data []byte, err error) {
+	if at := tabIndent.FindIndex(data); at != nil {
+		r.complainAt(1+bytes.Count(data[:at[0]], []byte("\n")), "", "YAML cannot be indented with tabs: use spaces")
+		return
+	}
+	line, cause := 1, err.Error()
+	if match := yamlError.FindStringSubmatch(cause); match != nil {
+		cause = match[2]
+		if n, err := strconv.Atoi(match[1]); err == nil {
+			line = n
+		}
+	}
+	remedy := "check the indentation and quotes near this line"
+	if strings.Contains(cause, "UTF") || strings.Contains(cause, "control characters") {
+		remedy = "save the file as UTF-8"
+	}
+	r.complainAt(line, "", "not valid YAML (%s): %s", cause, remedy)
+}

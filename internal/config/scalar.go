@@ -1,0 +1,115 @@
+package config
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+)
+
+// maxSeconds, a hundred years, keeps every duration within time.Duration.
+const maxSeconds = 100 * 365 * 24 * 3600
+
+var (
+	quantity = regexp.MustCompile(`^\+?([0-9][0-9_]*(?:\.[0-9]*)?(?:e[+-]?[0-9]+)?|\.[0-9]+)\s*([a-z]*)$`)
+	// As for Docker, every size unit is a power of 1024.
+	sizeUnit = regexp.MustCompile(`^(?:([kmgt])i?)?b?$`)
+)
+
+// parseScalar reads text as the field's type. The ends of field names, _bytes
+// and _seconds, say which units it may carry.
+func parseScalar(text string, field protoreflect.FieldDescriptor) (protoreflect.Value, error) {
+	if field.Kind() == protoreflect.StringKind {
+		if strings.ContainsRune(text, 0) {
+			return protoreflect.Value{}, fmt.Errorf("holds a NUL character: remove it")
+		}
+		// The values of maps and lists, such as variables and arguments, are kept as written.
+		if !field.ContainingMessage().IsMapEntry() && !field.IsList() {
+			text = strings.TrimSpace(text)
+		}
+		return protoreflect.ValueOfString(text), nil
+	}
+	word := strings.ToLower(strings.TrimSpace(text))
+	if field.Kind() == protoreflect.BoolKind {
+		switch word {
+		case "true", "yes", "on", "1":
+			return protoreflect.ValueOfBool(true), nil
+		case "false", "no", "off", "0":
+			return protoreflect.ValueOfBool(false), nil
+		}
+		return protoreflect.Value{}, fmt.Errorf("%q is not a switch: write true or false", text)
+	}
+
+	parse, example := parseCount, "a number of 0 or more, such as 32 or 1.5, with no commas"
+	if name := string(field.Name()); strings.HasSuffix(name, "_bytes") {
+		parse, example = parseSize, "a size such as 512MiB or 2GiB"
+	} else if strings.HasSuffix(name, "_seconds") {
+		parse, example = parseSeconds, "seconds, such as 300, or a duration such as 5m or 7d"
+	}
+	number, ok := parse(word)
+	switch {
+	case !ok:
+		return protoreflect.Value{}, fmt.Errorf("cannot use %q: write %s", text, example)
+	case field.Kind() == protoreflect.DoubleKind:
+		return protoreflect.ValueOfFloat64(number), nil
+	case number != math.Trunc(number):
+		return protoreflect.Value{}, fmt.Errorf("cannot use %q: write a whole number", text)
+	case field.Kind() == protoreflect.Int32Kind && number <= math.MaxInt32:
+		return protoreflect.ValueOfInt32(int32(number)), nil
+	case field.Kind() == protoreflect.Int64Kind && number <= 1<<53:
+		return protoreflect.ValueOfInt64(int64(number)), nil
+	}
+	return protoreflect.Value{}, fmt.Errorf("%q is too large: write a smaller number", text)
+}
+
+func splitQuantity(word string) (number float64, unit string, ok bool) {
+	match := quantity.FindStringSubmatch(word)
+	if match == nil {
+		return 0, "", false
+	}
+	number, err := strconv.ParseFloat(strings.ReplaceAll(match[1], "_", ""), 64)
+	return number, match[2], err == nil
+}
+
+func parseCount(word string) (float64, bool) {
+	number, unit, ok := splitQuantity(word)
+	return number, ok && unit == ""
+}
+
+func parseSize(word string) (float64, bool) {
+	number, unit, ok := splitQuantity(word)
+	match := sizeUnit.FindStringSubmatch(unit)
+	if !ok || match == nil {
+		return 0, false
+	}
+	return math.Round(number * math.Pow(1024, float64(strings.Index("bkmgt", match[1])))), true
+}
+
+func parseSeconds(word string) (float64, bool) {
+	number, unit, ok := splitQuantity(word)
+	switch {
+	case ok && unit == "":
+	case ok && unit == "d":
+		number *= 24 * 3600
+	default:
+		duration, err := time.ParseDuration(strings.ReplaceAll(word, " ", ""))
+		number, ok = duration.Seconds(), err == nil && duration >= 0
+	}
+	return number, ok && number <= maxSeconds
+}
+
+// FormatBytes writes a size as the config file would.
+func FormatBytes(size int64) string {
+	value, unit := float64(size), "B"
+	for _, next := range []string{"KiB", "MiB", "GiB", "TiB"} {
+		if value < 1024 {
+			break
+		}
+		value, unit = value/1024, next
+	}
+	return strconv.FormatFloat(math.Round(value*100)/100, 'f', -1, 64) + unit
+}
