@@ -1,0 +1,174 @@
+// Package postgres owns the schema, and the transactions that more than one
+// service depends on. Each state change is one named transaction, which locks
+// session, run and binding in that order.
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/turnstead/turnstead/internal/failpoint"
+	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/postgres/sql"
+)
+
+const connectTimeout = 10 * time.Second
+
+// DB is one process's access to Postgres. It is itself a Conn, for single
+// statements outside a transaction.
+type DB struct {
+	Conn
+	// Installation is random, and the same for every process on this schema.
+	Installation uuid.UUID
+	// Hints wakes those who wait for a change, in this process and in others.
+	Hints *Hints
+
+	pool *pgxpool.Pool
+	// renewals serves only lease renewals, so that they never wait behind other work.
+	renewals *pgxpool.Pool
+	schema   *schema
+	begin    pgx.TxOptions
+	queue    *configv1.Queue
+	stop     context.CancelFunc
+	loops    sync.WaitGroup
+}
+
+// Open connects to the database that cfg names, and brings its schema up to date.
+func Open(ctx context.Context, cfg *configv1.Config, log *slog.Logger) (*DB, error) {
+	poolConfig, err := poolConfigFor(ctx, cfg)
+	if err != nil {
+		return nil, err
+	}
+	// A holder that stalls inside a transaction must lose its locks before its lease.
+	idleLimit := int(cfg.GetQueue().GetLeaseSeconds() * 1000 * 2 / 3)
+	db := &DB{
+		schema: newSchema(cfg.GetDatabaseSchema()),
+		queue:  cfg.GetQueue(),
+		begin: pgx.TxOptions{BeginQuery: fmt.Sprintf(
+			"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = %d", idleLimit)},
+		stop: func() {},
+	}
+	renewalConfig := poolConfig.Copy()
+	renewalConfig.MaxConns = 1
+	if db.pool, err = pgxpool.NewWithConfig(ctx, poolConfig); err != nil {
+		return nil, fmt.Errorf("open connection pool: %w", err)
+	}
+	if db.renewals, err = pgxpool.NewWithConfig(ctx, renewalConfig); err != nil {
+		db.pool.Close()
+		return nil, fmt.Errorf("open connection pool: %w", err)
+	}
+	db.Conn = db.schema.on(db.pool)
+	if err = db.migrate(ctx); err == nil {
+		db.Installation, err = sql.New(db).InstallationID(ctx)
+	}
+	if err != nil {
+		db.Close()
+		return nil, fmt.Errorf("prepare schema %q: %w", cfg.GetDatabaseSchema(), err)
+	}
+
+	db.Hints = newHints(cfg.GetDatabaseSchema(), log)
+	if cfg.GetQueue().GetNotify() {
+		var background context.Context
+		background, db.stop = context.WithCancel(context.WithoutCancel(ctx))
+		db.Hints.share(background, &db.loops, db.pool, poolConfig.ConnConfig)
+	}
+	return db, nil
+}
+
+func poolConfigFor(ctx context.Context, cfg *configv1.Config) (*pgxpool.Config, error) {
+	if cfg.GetDatabaseUrl() == "" {
+		return nil, errors.New("no database is configured: set database_url or database_url_env, or use `turnstead dev` for an embedded Postgres")
+	}
+	poolConfig, err := pgxpool.ParseConfig(cfg.GetDatabaseUrl())
+	if err != nil {
+		return nil, fmt.Errorf("database_url must look like postgres://user:password@host:5432/name: %w", err)
+	}
+	poolConfig.MaxConns = cfg.GetDatabaseMaxConnections()
+	conn := poolConfig.ConnConfig
+	if conn.ConnectTimeout == 0 {
+		conn.ConnectTimeout = connectTimeout
+	}
+	if conn.RuntimeParams["application_name"] == "" {
+		conn.RuntimeParams["application_name"] = "turnstead"
+	}
+	pooled, err := behindPooler(ctx, conn)
+	if err != nil {
+		cause := err
+		for errors.Unwrap(cause) != nil {
+			cause = errors.Unwrap(cause)
+		}
+		return nil, fmt.Errorf("cannot reach Postgres at %s:%d (%s): start it, or correct database_url", conn.Host, conn.Port, lastLine(cause))
+	}
+	if pooled {
+		// The next transaction may get a server connection without our prepared statements.
+		conn.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	}
+	return poolConfig, nil
+}
+
+// behindPooler detects a proxy such as PgBouncer, which greets its clients
+// with a process id of its own making.
+func behindPooler(ctx context.Context, config *pgx.ConnConfig) (bool, error) {
+	conn, err := pgx.ConnectConfig(ctx, config)
+	if err != nil {
+		return false, err
+	}
+	defer func() { _ = conn.Close(ctx) }()
+	var pid uint32
+	err = conn.QueryRow(ctx, "SELECT pg_backend_pid()", pgx.QueryExecModeSimpleProtocol).Scan(&pid)
+	return pid != conn.PgConn().PID(), err
+}
+
+// Close waits for statements in flight, then disconnects.
+func (db *DB) Close() {
+	db.stop()
+	db.loops.Wait()
+	db.renewals.Close()
+	db.pool.Close()
+}
+
+// Tx is an open transaction.
+type Tx struct {
+	Conn
+	q     *sql.Queries
+	queue *configv1.Queue
+	hints []Hint
+}
+
+// Hint sends h once the transaction has committed.
+func (tx *Tx) Hint(h Hint) { tx.hints = append(tx.hints, h) }
+
+// Tx runs fn in a transaction, and commits unless fn fails. An error from the
+// commit leaves its outcome unknown: lock the same rows and read back.
+func (db *DB) Tx(ctx context.Context, name string, fn func(*Tx) error) error {
+	tx := &Tx{queue: db.queue}
+	err := pgx.BeginTxFunc(ctx, db.pool, db.begin, func(raw pgx.Tx) error {
+		tx.Conn = db.schema.on(raw)
+		tx.q = sql.New(tx.Conn)
+		if err := fn(tx); err != nil {
+			return err
+		}
+		return failpoint.Reach(ctx, failpoint.Commit, name)
+	})
+	if err == nil {
+		err = failpoint.Reach(ctx, failpoint.Committed, name)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	for _, h := range tx.hints {
+		db.Hints.Send(h)
+	}
+	return nil
+}
+
+// NoRows reports whether err says that a query found nothing.
+func NoRows(err error) bool { return errors.Is(err, pgx.ErrNoRows) }

@@ -1,0 +1,180 @@
+package postgres
+
+import (
+	"context"
+	"crypto/rand"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+// Hint says that something may have changed. Hints can be lost, so whoever
+// waits for one must also poll.
+type Hint string
+
+const (
+	// TicketReady says that a ticket may be claimable.
+	TicketReady Hint = "ready"
+	// ComputerRetired says that a computer awaits destruction.
+	ComputerRetired Hint = "retired"
+)
+
+// RunChanged says that a run has new events.
+func RunChanged(run uuid.UUID) Hint { return Hint("r" + run.String()) }
+
+// LeaseEnded says that a run's lease was taken from its holder.
+func LeaseEnded(run uuid.UUID) Hint { return Hint("l" + run.String()) }
+
+const (
+	// notifyGap spaces out NOTIFYs, each of which takes a lock on the whole server.
+	notifyGap = 5 * time.Millisecond
+	// hintsPerNotify keeps a payload below Postgres's 8000 bytes.
+	hintsPerNotify = 200
+	relistenDelay  = time.Second
+)
+
+// Hints delivers to this process at once, and to others through NOTIFY.
+type Hints struct {
+	channel string
+	origin  string
+	log     *slog.Logger
+
+	mu      sync.Mutex
+	waiters map[Hint]map[chan struct{}]struct{}
+	// unsent is nil unless hints are shared.
+	unsent  map[Hint]struct{}
+	hasNews chan struct{}
+}
+
+func newHints(channel string, log *slog.Logger) *Hints {
+	return &Hints{
+		channel: channel,
+		origin:  rand.Text(),
+		log:     log,
+		waiters: map[Hint]map[chan struct{}]struct{}{},
+		hasNews: make(chan struct{}, 1),
+	}
+}
+
+// Subscribe returns a channel that is ready whenever hint has arrived since it was last read.
+func (h *Hints) Subscribe(hint Hint) (arrived <-chan struct{}, cancel func()) {
+	c := make(chan struct{}, 1)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.waiters[hint] == nil {
+		h.waiters[hint] = map[chan struct{}]struct{}{}
+	}
+	h.waiters[hint][c] = struct{}{}
+	return c, func() {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		delete(h.waiters[hint], c)
+		if len(h.waiters[hint]) == 0 {
+			delete(h.waiters, hint)
+		}
+	}
+}
+
+// Send delivers hint everywhere. It never blocks.
+func (h *Hints) Send(hint Hint) {
+	h.Wake(hint)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.unsent != nil {
+		h.unsent[hint] = struct{}{}
+		signal(h.hasNews)
+	}
+}
+
+// Wake delivers hint in this process only.
+func (h *Hints) Wake(hint Hint) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for c := range h.waiters[hint] {
+		signal(c)
+	}
+}
+
+func signal(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
+func (h *Hints) share(ctx context.Context, loops *sync.WaitGroup, pool *pgxpool.Pool, config *pgx.ConnConfig) {
+	h.unsent = map[Hint]struct{}{}
+	loops.Go(func() {
+		for ctx.Err() == nil {
+			select {
+			case <-h.hasNews:
+			case <-ctx.Done():
+			}
+			// The last round runs after ctx has ended, for leases handed back at shutdown.
+			sendCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+			h.notify(sendCtx, pool)
+			cancel()
+			time.Sleep(notifyGap)
+		}
+	})
+	loops.Go(func() {
+		for {
+			err := h.listen(ctx, config)
+			select {
+			case <-time.After(relistenDelay):
+				h.log.Debug("listening for hints again", "error", err)
+			case <-ctx.Done():
+				return
+			}
+		}
+	})
+}
+
+func (h *Hints) notify(ctx context.Context, pool *pgxpool.Pool) {
+	h.mu.Lock()
+	hints := slices.Collect(maps.Keys(h.unsent))
+	clear(h.unsent)
+	h.mu.Unlock()
+	for chunk := range slices.Chunk(hints, hintsPerNotify) {
+		words := []string{h.origin}
+		for _, hint := range chunk {
+			words = append(words, string(hint))
+		}
+		_, err := pool.Exec(ctx, "SELECT set_config('synchronous_commit', 'off', true), pg_notify($1, $2)",
+			h.channel, strings.Join(words, " "))
+		if err != nil {
+			h.log.Debug("hints were dropped", "error", err)
+		}
+	}
+}
+
+func (h *Hints) listen(ctx context.Context, config *pgx.ConnConfig) error {
+	conn, err := pgx.ConnectConfig(ctx, config)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = conn.Close(ctx) }()
+	if _, err := conn.Exec(ctx, "LISTEN "+pgx.Identifier{h.channel}.Sanitize()); err != nil {
+		return err
+	}
+	for {
+		notification, err := conn.WaitForNotification(ctx)
+		if err != nil {
+			return err
+		}
+		origin, hints, _ := strings.Cut(notification.Payload, " ")
+		if origin == h.origin {
+			continue
+		}
+		for hint := range strings.FieldsSeq(hints) {
+			h.Wake(Hint(hint))
+		}
+	}
+}

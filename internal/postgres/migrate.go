@@ -1,0 +1,96 @@
+package postgres
+
+import (
+	"context"
+	"embed"
+	"fmt"
+	"io/fs"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/turnstead/turnstead/internal/failure"
+)
+
+//go:embed migrations/*.sql
+var migrationFiles embed.FS
+
+// migrations lists the files in order; the schema's version is how many have been applied.
+var migrations, _ = fs.Glob(migrationFiles, "migrations/*.sql")
+
+// migrate applies what is missing in one transaction. Replicas that start
+// together queue on a lock that ends with it, which also holds behind a pooler.
+func (db *DB) migrate(ctx context.Context) error {
+	return pgx.BeginTxFunc(ctx, db.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(raw pgx.Tx) error {
+		tx := db.schema.on(raw)
+		if _, err := tx.Exec(ctx, "SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", db.schema.quoted); err != nil {
+			return err
+		}
+		version, err := db.schemaVersion(ctx, tx)
+		if err != nil {
+			return err
+		}
+		if version > len(migrations) {
+			return schemaMismatch(version)
+		}
+		for i, name := range migrations[version:] {
+			statements, err := migrationFiles.ReadFile(name)
+			if err != nil {
+				return err
+			}
+			if _, err := tx.Exec(ctx, string(statements)); err != nil {
+				return fmt.Errorf("apply %s: %w", name, err)
+			}
+			if _, err := tx.Exec(ctx, "INSERT INTO turnstead.migrations (version) VALUES ($1)", version+i+1); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// schemaVersion creates only what is absent, so that a role which may not
+// create schemas can use one made for it.
+func (db *DB) schemaVersion(ctx context.Context, tx Conn) (version int, err error) {
+	var hasSchema, hasVersions, hasTables bool
+	err = tx.QueryRow(ctx, `
+		SELECT to_regnamespace($1) IS NOT NULL, to_regclass($1 || '.migrations') IS NOT NULL,
+		       EXISTS (SELECT FROM pg_class WHERE relnamespace = to_regnamespace($1))`,
+		db.schema.quoted).Scan(&hasSchema, &hasVersions, &hasTables)
+	switch {
+	case err != nil:
+		return 0, err
+	case hasVersions:
+		err = tx.QueryRow(ctx, "SELECT coalesce(max(version), 0) FROM turnstead.migrations").Scan(&version)
+		return version, err
+	case hasTables:
+		return 0, failure.New(failure.SchemaMismatch, "it holds tables that Turnstead did not make: set database_schema to an empty or new schema")
+	case !hasSchema:
+		if _, err := tx.Exec(ctx, "CREATE SCHEMA "+db.schema.quoted); err != nil {
+			return 0, fmt.Errorf("%w: create the schema for this role, or grant it CREATE on the database", err)
+		}
+	}
+	_, err = tx.Exec(ctx, `CREATE TABLE turnstead.migrations (
+		version integer PRIMARY KEY, applied_at timestamptz NOT NULL DEFAULT now())`)
+	return 0, err
+}
+
+// CheckSchema fails if the schema is no longer the one that this build knows.
+func (tx *Tx) CheckSchema(ctx context.Context) error {
+	var version int
+	if err := tx.QueryRow(ctx, "SELECT coalesce(max(version), 0) FROM turnstead.migrations").Scan(&version); err != nil {
+		return err
+	}
+	if version != len(migrations) {
+		return schemaMismatch(version)
+	}
+	return nil
+}
+
+func schemaMismatch(version int) error {
+	remedy := "upgrade Turnstead to the release that wrote it"
+	if version < len(migrations) {
+		remedy = "restart this service to migrate it"
+	}
+	return failure.New(failure.SchemaMismatch, "the database schema is at version %d, but this build knows version %d: %s",
+		version, len(migrations), remedy)
+}

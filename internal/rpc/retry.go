@@ -1,0 +1,44 @@
+package rpc
+
+import (
+	"context"
+	"math/rand/v2"
+	"time"
+
+	"github.com/turnstead/turnstead/internal/failure"
+)
+
+const (
+	firstPause = 10 * time.Millisecond
+	maxPause   = 500 * time.Millisecond
+)
+
+// Retry calls fn until it succeeds, fails with a reason, has been failing for
+// longer than patience, or ctx ends. fn must be safe to repeat.
+func Retry(ctx context.Context, patience time.Duration, fn func() error) error {
+	var firstFailure time.Time
+	for pause := firstPause; ; pause = min(2*pause, maxPause) {
+		err := fn()
+		if _, final := failure.From(err); err == nil || final {
+			return err
+		}
+		if firstFailure.IsZero() {
+			firstFailure = time.Now()
+		}
+		if time.Since(firstFailure) >= patience || !Sleep(ctx, pause/2+rand.N(pause/2)) {
+			return err
+		}
+	}
+}
+
+// Sleep waits for d, and reports false if ctx ended first.
+func Sleep(ctx context.Context, d time.Duration) bool {
+	timer := time.NewTimer(d)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return ctx.Err() == nil
+	case <-ctx.Done():
+		return false
+	}
+}
