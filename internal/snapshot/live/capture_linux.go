@@ -1,0 +1,245 @@
+package live
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/turnstead/turnstead/internal/snapshot"
+)
+
+func (t *Tree) capture(ctx context.Context, w io.Writer, opts CaptureOptions) (_ Captured, err error) {
+	last := t.last.Load()
+	next := &state{conversationIDs: map[string]string{}, taken: time.Now()}
+	maps.Copy(next.conversationIDs, last.conversationIDs)
+	maps.Copy(next.conversationIDs, opts.ConversationIDs)
+	maps.DeleteFunc(next.conversationIDs, func(_, id string) bool { return id == "" })
+
+	var base *state
+	for _, candidate := range []*state{t.base, last} {
+		if candidate != nil && !opts.Parent.IsZero() && candidate.root == opts.Parent {
+			base = candidate
+		}
+	}
+	held, baseRoot := &objectSet{}, snapshot.Hash{}
+	if base != nil && !opts.Full {
+		held.addTree(base.workspace)
+		held.addTree(base.conversations)
+		baseRoot = base.root
+	}
+
+	marks := t.watcher.begin()
+	defer func() {
+		if err == nil {
+			marks = nil
+		}
+		t.watcher.end(marks)
+	}()
+	// Twice the processors, since a goroutine that waits for its helpers keeps its place.
+	forks := make(forker, 2*t.workers-1)
+	scan := &scanner{tree: t, marks: marks, held: held, settled: last.taken.Add(-t.clockSlack), forks: forks}
+	var workspace, conversations node
+	areas := []struct {
+		path string
+		old  *dir
+		top  *node
+	}{{t.opts.Conversations, last.conversations, &conversations}, {t.opts.Workspace, last.workspace, &workspace}}
+	for _, area := range areas {
+		if err := within(nil, area.path, func(at *openDir) (err error) {
+			area.top.setStat(&at.stat)
+			area.top.dir, err = scan.scan(ctx, at, area.old, 0)
+			return err
+		}); err != nil {
+			return Captured{}, err
+		}
+		numberLinks(area.top.dir)
+	}
+
+	send := &sender{stream: snapshot.NewStreamWriter(w, baseRoot), held: held, forks: forks}
+	for _, area := range areas {
+		if area.top.dir == area.old {
+			continue
+		}
+		if err := send.dir(ctx, nil, area.path, area.top.dir, area.old); err != nil {
+			return Captured{}, err
+		}
+	}
+	workspace.Ref = workspace.dir.ref
+	content := snapshot.Root{Workspace: workspace.Entry, Conversations: conversations.dir.ref, ConversationIDs: next.conversationIDs}.Encode()
+	if _, err := snapshot.DecodeRoot(content); err != nil {
+		return Captured{}, fmt.Errorf("record conversation ids: %w", err)
+	}
+	root, err := send.object(new(scratch), snapshot.KindRoot, content)
+	if err != nil {
+		return Captured{}, err
+	}
+	if err := send.stream.Flush(); err != nil {
+		return Captured{}, err
+	}
+
+	next.root, next.workspace, next.conversations = root.Hash, workspace.dir, conversations.dir
+	t.base = base
+	t.last.Store(next)
+	return Captured{Root: root.Hash, Warnings: scan.allWarnings()}, nil
+}
+
+// sender is the second half of a capture. It reads stale files and writes each
+// object that the receiver lacks, after all that the object names.
+type sender struct {
+	forks forker
+
+	mu     sync.Mutex
+	stream *snapshot.StreamWriter
+	held   *objectSet
+}
+
+// scratch is one goroutine's working memory.
+type scratch struct {
+	chunker snapshot.Chunker
+	sealed  []byte
+}
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+func (s *sender) isHeld(h snapshot.Hash) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.held.has(h)
+}
+
+func (s *sender) object(work *scratch, kind snapshot.Kind, content []byte) (snapshot.Ref, error) {
+	ref := snapshot.RefOf(kind, content)
+	if s.isHeld(ref.Hash) {
+		return ref, nil
+	}
+	o := snapshot.Seal(ref, content, work.sealed)
+	work.sealed = o.Stored
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.held.add(ref.Hash) {
+		return ref, nil
+	}
+	return ref, s.stream.Write(o)
+}
+
+// dir completes d, which the scan made afresh, and sends what is new in it.
+func (s *sender) dir(ctx context.Context, parent *openDir, name string, d, old *dir) error {
+	var stale []*node
+	for i := range d.nodes {
+		if d.nodes[i].stale {
+			stale = append(stale, &d.nodes[i])
+		}
+	}
+	if len(stale) > 0 {
+		if err := within(parent, name, func(at *openDir) error {
+			return s.forks.each(len(stale), func(i int) error { return s.node(ctx, at, stale[i], old) })
+		}); err != nil {
+			return err
+		}
+	}
+	if d.sameEntries(old) && s.isHeld(old.ref.Hash) {
+		d.ref, d.objects = old.ref, old.objects
+		return nil
+	}
+	work := scratches.Get().(*scratch)
+	defer scratches.Put(work)
+	var err error
+	d.ref, err = snapshot.BuildDir(len(d.nodes), func(i int) *snapshot.Entry { return &d.nodes[i].Entry },
+		func(kind snapshot.Kind, content []byte) (snapshot.Ref, error) {
+			ref, err := s.object(work, kind, content)
+			d.objects = append(d.objects, ref.Hash)
+			return ref, err
+		})
+	return err
+}
+
+func (s *sender) node(ctx context.Context, at *openDir, n *node, oldParent *dir) error {
+	n.stale = false
+	if n.dir == nil {
+		if err := s.file(ctx, at, n); err != nil {
+			return at.path.join(n.Name).wrap("save", err)
+		}
+		return nil
+	}
+	var old *dir
+	if before := oldParent.find(n.Name); before != nil {
+		old = before.dir
+	}
+	err := s.dir(ctx, at, n.Name, n.dir, old)
+	n.Ref = n.dir.ref
+	return err
+}
+
+func (s *sender) file(ctx context.Context, at *openDir, n *node) error {
+	n.Ref, n.parts = snapshot.Ref{}, nil
+	if n.Size == 0 {
+		return nil
+	}
+	var st unix.Stat_t
+	fd, err := at.openFile(n.Name, &st)
+	if err != nil {
+		return err
+	}
+	defer closeFD(fd)
+	if st.Ino != n.inode || st.Size < n.Size {
+		return errChanged
+	}
+	if openForWriting(fd) {
+		n.ctime = 0 // its writer can change it unseen, so it never counts as unchanged
+	}
+
+	work := scratches.Get().(*scratch)
+	defer scratches.Put(work)
+	var file parts
+	sink := func(kind snapshot.Kind, content []byte) (snapshot.Ref, error) {
+		if err := ctx.Err(); err != nil {
+			return snapshot.Ref{}, err
+		}
+		ref, err := s.object(work, kind, content)
+		if kind == snapshot.KindList {
+			file.lists = append(file.lists, ref.Hash)
+		}
+		return ref, err
+	}
+	for offset := int64(0); offset < n.Size; {
+		start, end := offset, n.Size
+		if st.Blocks*512 < st.Size {
+			if start, end, err = nextData(fd, offset, n.Size); err != nil {
+				return err
+			}
+		}
+		if start > offset {
+			file.pieces = append(file.pieces, snapshot.Piece{Size: start - offset})
+		}
+		if file.pieces, err = work.chunker.Split(file.pieces, &fileReader{fd, start}, end-start, sink); err != nil {
+			return err
+		}
+		offset = end
+	}
+	if n.Ref, err = snapshot.BuildFile(file.pieces, sink); len(file.pieces) > 1 {
+		n.parts = &parts{file.pieces, file.lists}
+	}
+	return err
+}
+
+// nextData finds the first stretch of data at or after offset. It is empty if
+// only a hole is left.
+func nextData(fd int, offset, size int64) (start, end int64, err error) {
+	start, err = unix.Seek(fd, offset, unix.SEEK_DATA)
+	if errors.Is(err, unix.ENXIO) {
+		return size, size, nil
+	}
+	if err == nil {
+		end, err = unix.Seek(fd, start, unix.SEEK_HOLE)
+	}
+	if err != nil {
+		return 0, 0, fmt.Errorf("find holes: %w", err)
+	}
+	return min(start, size), min(end, size), nil
+}

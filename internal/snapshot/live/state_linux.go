@@ -1,0 +1,119 @@
+package live
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/turnstead/turnstead/internal/snapshot"
+)
+
+// state is one capture or restore. It never changes once it is complete, so
+// states share the directories in which they agree.
+type state struct {
+	root                     snapshot.Hash
+	workspace, conversations *dir
+	conversationIDs          map[string]string
+	// taken is a time up to which the state is known to be right.
+	taken time.Time
+}
+
+// dir is a directory of a state.
+type dir struct {
+	nodes []node // sorted by name
+	ref   snapshot.Ref
+	// objects are the listings and branches that encode the directory.
+	objects []snapshot.Hash
+	watch   int32
+	// linked is set if a file in or below the directory has several names.
+	linked bool
+}
+
+// node is an entry with what is needed to tell whether it has changed. A node
+// of a file whose content is still to be read has stale set.
+type node struct {
+	snapshot.Entry
+	stale, linked bool
+	inode         uint64
+	ctime         int64
+	dir           *dir
+	parts         *parts
+}
+
+// parts are the objects of a file that is more than one chunk.
+type parts struct {
+	pieces []snapshot.Piece // chunks and holes
+	lists  []snapshot.Hash
+}
+
+func (n *node) setStat(st *unix.Stat_t) {
+	n.Mode = uint16(st.Mode & 0o7777)
+	n.MTime = snapshot.Time{Sec: st.Mtim.Sec, Nsec: uint32(st.Mtim.Nsec)}
+	n.inode, n.ctime = st.Ino, st.Ctim.Nano()
+}
+
+// pieces returns a file's chunks and holes.
+func (n *node) pieces() []snapshot.Piece {
+	if n.parts != nil {
+		return n.parts.pieces
+	}
+	return []snapshot.Piece{{Ref: n.Ref, Size: n.Size}}
+}
+
+// find returns the node of that name, or nil. d may be nil.
+func (d *dir) find(name string) *node {
+	if d == nil {
+		return nil
+	}
+	for low, high := 0, len(d.nodes); low < high; {
+		middle := (low + high) / 2
+		switch order := strings.Compare(d.nodes[middle].Name, name); {
+		case order == 0:
+			return &d.nodes[middle]
+		case order < 0:
+			low = middle + 1
+		default:
+			high = middle
+		}
+	}
+	return nil
+}
+
+// sameEntries reports whether d and other encode to the same objects.
+func (d *dir) sameEntries(other *dir) bool {
+	return other != nil && slices.EqualFunc(d.nodes, other.nodes, func(a, b node) bool { return a.Entry == b.Entry })
+}
+
+// objectSet is a set of objects.
+type objectSet struct{ snapshot.Table[struct{}] }
+
+func (s *objectSet) add(h snapshot.Hash) bool { return s.Add(h, struct{}{}) }
+
+func (s *objectSet) has(h snapshot.Hash) bool {
+	_, ok := s.Get(h)
+	return ok
+}
+
+// addTree adds every object in and below d.
+func (s *objectSet) addTree(d *dir) {
+	for _, h := range d.objects {
+		s.add(h)
+	}
+	for i := range d.nodes {
+		switch n := &d.nodes[i]; {
+		case n.dir != nil:
+			s.addTree(n.dir)
+		case n.parts != nil:
+			for _, p := range n.parts.pieces {
+				s.add(p.Hash)
+			}
+			for _, h := range n.parts.lists {
+				s.add(h)
+			}
+		default:
+			s.add(n.Ref.Hash)
+		}
+	}
+}

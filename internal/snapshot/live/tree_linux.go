@@ -1,0 +1,144 @@
+package live
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/turnstead/turnstead/internal/snapshot"
+)
+
+var (
+	// ErrNoSpace means that a restore ran out of room or of inodes.
+	ErrNoSpace = errors.New("no space left for the checkpoint's files")
+	// ErrNotEmpty means that a restore found files in its way.
+	ErrNotEmpty = errors.New("a restore needs empty directories")
+	// ErrConversation means that a saved conversation file is gone, cut short or altered.
+	ErrConversation = errors.New("the saved conversation is missing or altered")
+)
+
+// Options say which directories a Tree saves. Both must exist, and neither may
+// be a symbolic link or lie inside the other.
+type Options struct {
+	Workspace string
+	// Conversations has one subdirectory per agent id. All that it holds is
+	// saved, so it must hold nothing but conversation files.
+	Conversations string
+	Limits        snapshot.Limits
+	// UID and GID own restored files when the process runs as root. Otherwise
+	// the files belong to the process.
+	UID, GID int
+}
+
+// Tree captures and restores one computer's files. Its methods may be called
+// from any goroutine; captures and restores run one at a time.
+type Tree struct {
+	opts    Options
+	watcher *watcher
+	workers int
+	// clockSlack is how far a file's timestamps may lag the clock.
+	clockSlack time.Duration
+
+	mu   sync.Mutex
+	last atomic.Pointer[state] // the last capture or restore
+	base *state                // the parent of last, in case last is never published
+}
+
+// Open starts to track the directories. It reads nothing yet.
+func Open(opts Options) (*Tree, error) {
+	opts.Limits = opts.Limits.WithDefaults()
+	for _, path := range []string{opts.Workspace, opts.Conversations} {
+		info, err := os.Lstat(path)
+		if err != nil {
+			return nil, fmt.Errorf("open tree: %w", err)
+		}
+		if !info.IsDir() {
+			return nil, fmt.Errorf("open tree: %s: %w", path, unix.ENOTDIR)
+		}
+	}
+	t := &Tree{opts: opts, watcher: newWatcher(), workers: min(runtime.GOMAXPROCS(0), 8), clockSlack: 20 * time.Millisecond}
+	t.last.Store(&state{})
+	return t, nil
+}
+
+// Close stops tracking. It leaves the files alone.
+func (t *Tree) Close() error { return t.watcher.close() }
+
+// Root is the hash of the last successful capture or restore, or zero.
+func (t *Tree) Root() snapshot.Hash { return t.last.Load().root }
+
+// ConversationID is the agent's native conversation id as of Root, or "".
+func (t *Tree) ConversationID(agent string) string { return t.last.Load().conversationIDs[agent] }
+
+// CaptureOptions say what a capture may leave out and what it records.
+type CaptureOptions struct {
+	// Parent is the checkpoint that the receiver already holds; zero for none.
+	Parent snapshot.Hash
+	// Full re-reads and sends everything, whatever Parent is.
+	Full bool
+	// ConversationIDs maps agent ids to native conversation ids. Agents that it
+	// omits keep the id that they have; an empty id removes one.
+	ConversationIDs map[string]string
+}
+
+// Captured describes a finished capture.
+type Captured struct {
+	Root snapshot.Hash
+	// Warnings name the sockets, FIFOs and devices that were removed. They are
+	// few, short and printable.
+	Warnings []string
+}
+
+// Capture writes a capture stream to w, in writes of at most 1 MiB. It sends
+// only what Parent lacks, or everything if it does not know Parent. It may be
+// repeated with the same Parent after an attempt that failed or was lost.
+//
+// Every process that can write to the directories must be stopped meanwhile.
+// A tree that is too large gives snapshot.ErrLimit.
+func (t *Tree) Capture(ctx context.Context, w io.Writer, opts CaptureOptions) (Captured, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	captured, err := t.capture(ctx, w, opts)
+	if err != nil {
+		return Captured{}, fmt.Errorf("capture: %w", err)
+	}
+	return captured, nil
+}
+
+// Restore reads a restore stream from r, to its end, and builds the checkpoint
+// whose root is want. It verifies every object, and leaves the Tree ready for
+// an incremental capture. It does not interrupt a blocked Read: close r for that.
+//
+// Both directories must be empty (ErrNotEmpty). Other errors to tell apart are
+// snapshot.ErrDamaged, snapshot.ErrLimit and ErrNoSpace; an error from r is
+// wrapped as it is. After a failure the directories hold a part of the tree.
+func (t *Tree) Restore(ctx context.Context, r io.Reader, want snapshot.Hash) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	err := t.restore(ctx, r, want)
+	switch {
+	case errors.Is(err, unix.ENOSPC), errors.Is(err, unix.EDQUOT):
+		return fmt.Errorf("restore: %w: %w", ErrNoSpace, err)
+	case err != nil:
+		return fmt.Errorf("restore: %w", err)
+	}
+	return nil
+}
+
+// VerifyConversation checks, by content, that each of the agent's conversation
+// files as of Root is still there and still starts with the bytes saved then.
+// Appended bytes and new files are fine, and so is an agent with nothing saved.
+// A mismatch gives ErrConversation.
+func (t *Tree) VerifyConversation(agent string) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.verifyConversation(agent)
+}
