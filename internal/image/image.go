@@ -1,0 +1,171 @@
+// Package image builds sandbox images: a base, the pinned harnesses and the guest.
+package image
+
+import (
+	"archive/tar"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/distribution/reference"
+	"github.com/docker/docker/client"
+
+	"github.com/turnstead/turnstead/deploy/images"
+	"github.com/turnstead/turnstead/internal/engine"
+)
+
+// DefaultTag is the image that agents use unless they name another.
+const DefaultTag = "turnstead-sandbox:local"
+
+// Options says what to build. Every field has a default.
+type Options struct {
+	// Base is any image with glibc and bash. The default is Debian with git.
+	Base string
+	// Tag names the result. The default is DefaultTag.
+	Tag string
+	// Guest is the path of the Linux guest. The default is the one beside this program.
+	Guest string
+	// Progress receives a line for each step.
+	Progress io.Writer
+}
+
+// builder works on one engine.
+type builder struct {
+	docker   *client.Client
+	arch     string // the engine's, as GOARCH spells it
+	progress io.Writer
+}
+
+func (b *builder) say(format string, args ...any) {
+	_, _ = fmt.Fprintf(b.progress, format+"\n", args...)
+}
+
+func connect(ctx context.Context, progress io.Writer) (*builder, error) {
+	docker, err := engine.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	version, err := docker.ServerVersion(ctx)
+	if err == nil && (version.Os != "linux" || harnesses[version.Arch] == nil) {
+		err = fmt.Errorf("it runs %s/%s containers; use one for linux/amd64 or linux/arm64", version.Os, version.Arch)
+	}
+	if err != nil {
+		_ = docker.Close()
+		return nil, fmt.Errorf("check the Docker engine: %w", err)
+	}
+	if progress == nil {
+		progress = io.Discard
+	}
+	return &builder{docker: docker, arch: version.Arch, progress: progress}, nil
+}
+
+// Build makes a sandbox image in the engine that the docker command would use.
+// The tag moves only if every step succeeds.
+func Build(ctx context.Context, opts Options) error {
+	tag := cmp.Or(strings.TrimSpace(opts.Tag), DefaultTag)
+	if name, err := reference.ParseNormalizedNamed(tag); err != nil || strings.Contains(name.String(), "@") {
+		return fmt.Errorf("%q is not a valid tag; use a lower-case name such as %s", tag, DefaultTag)
+	}
+	b, err := connect(ctx, opts.Progress)
+	if err != nil {
+		return err
+	}
+	defer b.docker.Close()
+	guest, err := readGuest(opts.Guest, b.arch)
+	if err != nil {
+		return err
+	}
+	id, err := b.prepare(ctx, strings.TrimSpace(opts.Base))
+	if err != nil {
+		return err
+	}
+	if id, err = b.addHarnesses(ctx, id); err != nil {
+		return err
+	}
+	b.say("Adding the guest")
+	id, err = b.build(ctx, stage{dockerfile: "guest.Dockerfile", from: id, files: func(w *tar.Writer) error {
+		return writeFile(w, "turnstead-guest", guest)
+	}})
+	if err != nil {
+		return fmt.Errorf("add the guest: %w", err)
+	}
+	if err := b.docker.ImageTag(ctx, id, tag); err != nil {
+		return fmt.Errorf("tag %s: %w", tag, err)
+	}
+	if _, err := b.docker.ImageInspect(ctx, tag); err != nil {
+		return fmt.Errorf("check that %s is in the engine: %w", tag, err)
+	}
+	b.say("Built %s (linux/%s) in the engine at %s", tag, b.arch, b.docker.DaemonHost())
+	return nil
+}
+
+// prepare returns the id of the base with the sandbox's user and directories.
+func (b *builder) prepare(ctx context.Context, name string) (string, error) {
+	base, err := b.usableBase(ctx, name)
+	if err != nil {
+		return "", err
+	}
+	pathSuffix := ""
+	for _, variable := range base.env {
+		if path, ok := strings.CutPrefix(variable, "PATH="); ok && !slices.Contains(strings.Split(path, ":"), "/usr/local/bin") {
+			pathSuffix = ":/usr/local/bin"
+		}
+	}
+	b.say("Preparing %s for UID 1000", base.name)
+	id, err := b.build(ctx, stage{
+		dockerfile: "prepare.Dockerfile", from: base.id,
+		args: map[string]*string{"PATH_SUFFIX": &pathSuffix},
+		files: func(w *tar.Writer) error {
+			script, err := images.Files.ReadFile("prepare.sh")
+			if err != nil {
+				return err
+			}
+			return writeFile(w, "prepare.sh", script)
+		},
+	})
+	if err != nil {
+		return "", fmt.Errorf("prepare %s: %w", base.name, err)
+	}
+	return id, nil
+}
+
+// addHarnesses keeps its result under a tag derived from its inputs. The
+// engine's own cache would need all 700 MB sent again to find it.
+func (b *builder) addHarnesses(ctx context.Context, from string) (string, error) {
+	const dockerfile = "harnesses.Dockerfile"
+	recipe, err := images.Files.ReadFile(dockerfile)
+	if err != nil {
+		return "", err
+	}
+	key := sha256.Sum256(fmt.Append(recipe, from, harnesses[b.arch]))
+	tag := fmt.Sprintf("turnstead-harnesses:%x", key[:8])
+	if built, err := b.docker.ImageInspect(ctx, tag); err == nil {
+		b.say("Reusing Claude Code %s and Codex %s from %s", ClaudeVersion, CodexVersion, tag)
+		return built.ID, nil
+	}
+	archives := make([]*os.File, len(harnesses[b.arch]))
+	for i, h := range harnesses[b.arch] {
+		if archives[i], err = b.fetch(ctx, h); err != nil {
+			return "", err
+		}
+		defer archives[i].Close()
+	}
+	b.say("Adding Claude Code %s and Codex %s", ClaudeVersion, CodexVersion)
+	id, err := b.build(ctx, stage{dockerfile: dockerfile, from: from, tag: tag, files: func(w *tar.Writer) error {
+		for i, h := range harnesses[b.arch] {
+			if err := h.extract(archives[i], w); err != nil {
+				return fmt.Errorf("unpack %s: %w", h.pkg, err)
+			}
+		}
+		return nil
+	}})
+	if err != nil {
+		return "", fmt.Errorf("add the harnesses, which need glibc: %w", err)
+	}
+	return id, nil
+}
