@@ -1,0 +1,70 @@
+package model
+
+// openAI writes the events of the Responses API.
+type openAI struct {
+	events           *eventWriter
+	response, itemID string
+	index            int
+}
+
+func (o *openAI) begin(model string, _ usage) {
+	o.response = newID("resp")
+	o.events.send("response.created", object{"response": object{"id": o.response, "model": model, "status": "in_progress"}})
+}
+
+func (o *openAI) item(kind blockKind, text string) object {
+	field, part, item := "content", "output_text", object{"type": "message", "role": "assistant"}
+	if kind == thinkingBlock {
+		field, part, item = "summary", "summary_text", object{"type": "reasoning"}
+	}
+	item["id"], item[field] = o.itemID, []object{}
+	if text != "" {
+		item[field] = []object{{"type": part, "text": text}}
+	}
+	return item
+}
+
+func (o *openAI) added(item object) {
+	o.events.send("response.output_item.added", object{"output_index": o.index, "item": item})
+}
+
+func (o *openAI) done(item object) {
+	o.events.send("response.output_item.done", object{"output_index": o.index, "item": item})
+	o.index++
+}
+
+func (o *openAI) open(kind blockKind) {
+	o.itemID = newID(map[blockKind]string{textBlock: "msg", thinkingBlock: "rs"}[kind])
+	o.added(o.item(kind, ""))
+}
+
+func (o *openAI) delta(kind blockKind, text string) {
+	name, index := "response.output_text.delta", "content_index"
+	if kind == thinkingBlock {
+		name, index = "response.reasoning_summary_text.delta", "summary_index"
+	}
+	o.events.send(name, object{"item_id": o.itemID, "output_index": o.index, index: 0, "delta": text})
+}
+
+func (o *openAI) close(kind blockKind, whole string) { o.done(o.item(kind, whole)) }
+
+func (o *openAI) callTool(name, arguments string) {
+	item := object{"type": "function_call", "id": newID("fc"), "call_id": newID("call"), "name": name, "arguments": arguments}
+	o.added(item)
+	o.done(item)
+}
+
+func (o *openAI) callShell(command string) {
+	o.callTool("exec_command", encode(object{"cmd": command, "yield_time_ms": 30000}))
+}
+
+func (o *openAI) fail(status int, message string) {
+	o.events.send("response.failed", object{"response": object{"id": o.response, "status": "failed", "error": errorObject(status, message)}})
+}
+
+func (o *openAI) end(u usage) {
+	o.events.send("response.completed", object{"response": object{
+		"id": o.response, "status": "completed",
+		"usage": object{"input_tokens": u.in, "output_tokens": u.out, "total_tokens": u.in + u.out},
+	}})
+}
