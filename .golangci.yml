@@ -1,0 +1,37 @@
+version: "2"
+
+run:
+  build-tags: [integration, failpoints]
+  allow-parallel-runners: true
+
+linters:
+  default: standard # errcheck, govet, ineffassign, staticcheck, unused
+  enable:
+    - bidichk
+    - copyloopvar
+    - durationcheck
+    - errorlint
+    - gocheckcompilerdirectives
+    - godox
+    - nilnesserr
+    - nolintlint
+    - unconvert
+    - wastedassign
+  settings:
+    errcheck:
+      exclude-functions:
+        - (github.com/jackc/pgx/v5.Tx).Rollback
+    errorlint:
+      errorf: false # %v is how an error is kept out of the chain on purpose
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    staticcheck:
+      # Errors may start with a proper name, and quick fixes are a matter of taste.
+      checks: [all, -ST1000, -ST1003, -ST1005, -ST1016, -ST1020, -ST1021, -ST1022, -QF*]
+  exclusions:
+    presets: [std-error-handling]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
