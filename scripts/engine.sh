@@ -90,6 +90,8 @@ start_private() {
 	done
 }
 
+export_host() { printf 'export DOCKER_HOST=%q\n' "$1"; }
+
 # ensure prints what a shell must export to reach a running engine.
 ensure() {
 	if [ "${DOCKER_HOST:-}" != "$private_host" ]; then
@@ -97,7 +99,7 @@ ensure() {
 			# A context with TLS cannot be put into DOCKER_HOST alone; it is followed as it is.
 			local host
 			host=${DOCKER_HOST:-$(docker context inspect --format '{{.Endpoints.docker.Host}}')}
-			case $host in unix://*) printf 'export DOCKER_HOST=%q\n' "$host" ;; esac
+			case $host in unix://*) export_host "$host" ;; esac
 			return
 		fi
 		if [ -n "${DOCKER_HOST:-}" ]; then
@@ -119,7 +121,7 @@ ensure() {
 		fi
 		start_private
 	fi
-	printf 'export DOCKER_HOST=%q\n' "$private_host"
+	export_host "$private_host"
 }
 
 case ${1:-} in
@@ -128,7 +130,12 @@ env)
 	trap '[ $? = 0 ] || echo false' EXIT
 	ensure
 	;;
-start) ensure >/dev/null ;;
+start)
+	exports=$(set -e; ensure)
+	if [ "${DOCKER_HOST:-}" != "$private_host" ] && [ "$exports" = "$(export_host "$private_host")" ]; then
+		say "Using the private engine; to reach it from your shell, run: $exports"
+	fi
+	;;
 stop)
 	[ -d "$run_dir" ] || exit 0
 	[ "$(id -u)" = 0 ] || die "the private engine belongs to root; run: sudo $0 stop"

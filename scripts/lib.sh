@@ -2,7 +2,8 @@
 # Shared by the scripts here. Works with bash 3.2, which macOS ships.
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-export ROOT
+TEST_TAGS=integration,failpoints
+export ROOT TEST_TAGS
 
 # Messages go to stderr, so that a script's stdout can be evaluated.
 say() { printf '==> %s\n' "$*" >&2; }

@@ -1,0 +1,41 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+# The guest runs in the engine, whose architecture need not be this machine's.
+GUEST_ARCH ?= $(or $(filter amd64 arm64,$(shell docker version --format '{{.Server.Arch}}' 2>/dev/null)),$(shell go env GOARCH))
+
+LDFLAGS = -X github.com/turnstead/turnstead/internal/version.Version=$(VERSION)
+WITH_ENGINE = eval "$$(scripts/engine.sh env)" &&
+
+.PHONY: help build image demo test lint generate clean
+.NOTPARALLEL:
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
+
+build: ## Build bin/turnstead and bin/turnstead-guest
+	@echo "==> Building bin/turnstead and bin/turnstead-guest"
+	@CGO_ENABLED=0 go build -ldflags '$(LDFLAGS)' -o bin/turnstead ./cmd/turnstead
+	@CGO_ENABLED=0 GOOS=linux GOARCH=$(GUEST_ARCH) go build -ldflags '$(LDFLAGS)' -o bin/turnstead-guest ./cmd/turnstead-guest
+
+image: ## Build the sandbox image turnstead-sandbox:local (BASE=IMAGE for your own toolchain)
+	@scripts/engine.sh start
+	@scripts/setup.sh image
+	@$(WITH_ENGINE) $(MAKE) --no-print-directory build && bin/turnstead image build $(if $(BASE),--base '$(BASE)')
+
+demo: ## Show a session surviving the loss of its container; needs no key
+	@scripts/setup.sh demo
+	@$(MAKE) --no-print-directory image
+	@$(WITH_ENGINE) CGO_ENABLED=0 scripts/clean-env.sh go run ./test/demo
+
+test: ## Run every suite, on real Postgres, Docker and harnesses
+	@scripts/setup.sh test
+	@$(MAKE) --no-print-directory image
+	@$(WITH_ENGINE) scripts/test.sh
+
+lint: ## Check formatting, and run go vet, golangci-lint, shellcheck and buf lint
+	@scripts/lint.sh
+
+generate: ## Regenerate the code from the protos and the SQL
+	@scripts/generate.sh
+
+clean: ## Remove what was built in this checkout
+	rm -rf bin dist .cache

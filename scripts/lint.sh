@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Runs the static checks, quickest first.
+set -euo pipefail
+# shellcheck source=scripts/lib.sh
+. "$(dirname "$0")/lib.sh"
+cd "$ROOT"
+
+# sources lists the files that match and that git does not ignore, each ended by a NUL.
+sources() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
+
+say gofmt
+unformatted=$(sources '*.go' | xargs -0 "$(go env GOROOT)/bin/gofmt" -l)
+[ -z "$unformatted" ] || die "some files are not formatted; run: gofmt -w $(echo "$unformatted" | xargs)"
+
+scripts/setup.sh lint
+say shellcheck
+sources '*.sh' .ci/run | xargs -0 shellcheck --external-sources
+
+say "go vet"
+go vet ./...
+go vet -tags "$TEST_TAGS" ./...
+
+scripts/tool.sh buf golangci-lint
+say "buf lint"
+.cache/bin/buf lint proto
+
+say golangci-lint
+.cache/bin/golangci-lint run ./...

@@ -1,0 +1,57 @@
+#!/usr/bin/env bash
+# Makes sure that the programs for a task are installed: as root on Debian by
+# installing them, and otherwise by printing the command that does.
+#
+#   scripts/setup.sh image | demo | test | lint
+set -euo pipefail
+# shellcheck source=scripts/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+missing=
+
+# Where internal/devdb looks.
+have_postgres() {
+	local dir
+	have initdb && return
+	for dir in /usr/lib/postgresql/* /usr/pgsql-* /opt/homebrew/opt/postgresql* /usr/local/opt/postgresql* \
+		/home/linuxbrew/.linuxbrew/opt/postgresql* /Applications/Postgres.app/Contents/Versions/*; do
+		[ -x "$dir/bin/initdb" ] && return
+	done
+	return 1
+}
+
+need() { missing="$missing $*"; }
+
+case ${1:-} in
+image)
+	# Without these the engine's registry serves, so only root is given them.
+	if can_install; then
+		have debootstrap || need debootstrap
+		[ -n "${npm_config_registry:-}" ] || have npm || need npm
+		[ -e /etc/ssl/certs/ca-certificates.crt ] || need ca-certificates
+	fi
+	;;
+demo)
+	# Without local binaries, Postgres runs in a container.
+	if can_install; then have_postgres || need postgresql; fi
+	;;
+test)
+	have_postgres || need postgresql
+	have pgbouncer || need pgbouncer
+	# The race detector needs cgo on Linux.
+	is_macos || echo '#include <stdlib.h>' | "$(go env CC)" -E - >/dev/null 2>&1 || need gcc libc6-dev
+	;;
+lint) have shellcheck || need shellcheck ;;
+*) die "usage: $0 image | demo | test | lint" ;;
+esac
+
+if [ -z "$missing" ]; then
+	exit 0
+elif can_install; then
+	# shellcheck disable=SC2086 # one word for each package
+	apt_install $missing
+elif is_macos; then
+	die "programs are missing; run: brew install${missing/postgresql/postgresql@17}"
+else
+	die "programs are missing; run (or use your system's equivalent): sudo apt-get install$missing"
+fi
