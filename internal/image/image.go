@@ -80,11 +80,12 @@ func Build(ctx context.Context, opts Options) error {
 	if err != nil {
 		return err
 	}
-	id, err := b.prepare(ctx, strings.TrimSpace(opts.Base))
+	base, err := b.usableBase(ctx, strings.TrimSpace(opts.Base))
 	if err != nil {
 		return err
 	}
-	if id, err = b.addHarnesses(ctx, id); err != nil {
+	id, err := b.withHarnesses(ctx, base)
+	if err != nil {
 		return err
 	}
 	b.say("Adding the guest")
@@ -104,12 +105,33 @@ func Build(ctx context.Context, opts Options) error {
 	return nil
 }
 
-// prepare returns the id of the base with the sandbox's user and directories.
-func (b *builder) prepare(ctx context.Context, name string) (string, error) {
-	base, err := b.usableBase(ctx, name)
+// withHarnesses returns the id of an image that lacks only the guest. It is
+// kept under a tag derived from its inputs, since the engine's own cache would
+// need all 700 MB sent again to find it.
+func (b *builder) withHarnesses(ctx context.Context, base base) (string, error) {
+	inputs := fmt.Append(nil, base.id, harnesses[b.arch])
+	for _, name := range []string{"prepare.Dockerfile", "prepare.sh", "harnesses.Dockerfile"} {
+		content, err := images.Files.ReadFile(name)
+		if err != nil {
+			return "", err
+		}
+		inputs = append(inputs, content...)
+	}
+	key := sha256.Sum256(inputs)
+	tag := fmt.Sprintf("turnstead-harnesses:%x", key[:8])
+	if built, err := b.docker.ImageInspect(ctx, tag); err == nil {
+		b.say("Reusing Claude Code %s and Codex %s from %s", ClaudeVersion, CodexVersion, tag)
+		return built.ID, nil
+	}
+	prepared, err := b.prepare(ctx, base)
 	if err != nil {
 		return "", err
 	}
+	return b.addHarnesses(ctx, prepared, tag)
+}
+
+// prepare returns the id of the base with the sandbox's user and directories.
+func (b *builder) prepare(ctx context.Context, base base) (string, error) {
 	pathSuffix := ""
 	for _, variable := range base.env {
 		if path, ok := strings.CutPrefix(variable, "PATH="); ok && !slices.Contains(strings.Split(path, ":"), "/usr/local/bin") {
@@ -134,20 +156,7 @@ func (b *builder) prepare(ctx context.Context, name string) (string, error) {
 	return id, nil
 }
 
-// addHarnesses keeps its result under a tag derived from its inputs. The
-// engine's own cache would need all 700 MB sent again to find it.
-func (b *builder) addHarnesses(ctx context.Context, from string) (string, error) {
-	const dockerfile = "harnesses.Dockerfile"
-	recipe, err := images.Files.ReadFile(dockerfile)
-	if err != nil {
-		return "", err
-	}
-	key := sha256.Sum256(fmt.Append(recipe, from, harnesses[b.arch]))
-	tag := fmt.Sprintf("turnstead-harnesses:%x", key[:8])
-	if built, err := b.docker.ImageInspect(ctx, tag); err == nil {
-		b.say("Reusing Claude Code %s and Codex %s from %s", ClaudeVersion, CodexVersion, tag)
-		return built.ID, nil
-	}
+func (b *builder) addHarnesses(ctx context.Context, from, tag string) (id string, err error) {
 	archives := make([]*os.File, len(harnesses[b.arch]))
 	for i, h := range harnesses[b.arch] {
 		if archives[i], err = b.fetch(ctx, h); err != nil {
@@ -156,7 +165,7 @@ func (b *builder) addHarnesses(ctx context.Context, from string) (string, error)
 		defer archives[i].Close()
 	}
 	b.say("Adding Claude Code %s and Codex %s", ClaudeVersion, CodexVersion)
-	id, err := b.build(ctx, stage{dockerfile: dockerfile, from: from, tag: tag, files: func(w *tar.Writer) error {
+	id, err = b.build(ctx, stage{dockerfile: "harnesses.Dockerfile", from: from, tag: tag, files: func(w *tar.Writer) error {
 		for i, h := range harnesses[b.arch] {
 			if err := h.extract(archives[i], w); err != nil {
 				return fmt.Errorf("unpack %s: %w", h.pkg, err)
