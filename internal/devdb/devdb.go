@@ -2,7 +2,8 @@
 //
 // One process at a time owns a cluster's directory. The server listens on
 // loopback only, asks for a random password, and ends when its owner does,
-// however the owner ends.
+// however the owner ends. It runs from local binaries, or failing those in a
+// container, with its data in a Docker volume.
 package devdb
 
 import (
@@ -109,8 +110,20 @@ func Start(ctx context.Context, opts Options) (_ *Cluster, err error) {
 	return c, nil
 }
 
+// newServer prefers local binaries, except for data that is in a volume already.
 func newServer(ctx context.Context, opts Options, password string) (server, error) {
-	return newLocal(ctx, opts, password)
+	if _, err := os.Stat(filepath.Join(opts.Dir, volumeFile)); err == nil {
+		return newContainer(ctx, opts, password)
+	}
+	l, err := newLocal(ctx, opts, password)
+	if !errors.Is(err, errNoBinaries) {
+		return l, err
+	}
+	c, err := newContainer(ctx, opts, password)
+	if err != nil {
+		return nil, fmt.Errorf("install Postgres %d or newer (apt-get install postgresql, or brew install postgresql@17) or set database_url: none was found, and running it in a container failed: %w", oldestMajor, err)
+	}
+	return c, nil
 }
 
 // startOnFreePort prefers the port of last time, so that a saved URL goes on working.
@@ -185,6 +198,8 @@ func serverArgs(settings map[string]string, port int) []string {
 	}
 	return append(args, "-c", "listen_addresses=127.0.0.1", "-c", "unix_socket_directories=", "-c", "port="+strconv.Itoa(port))
 }
+
+var initdbArgs = []string{"--username", superuser, "--auth", "scram-sha-256", "--encoding", "UTF8", "--locale", "C"}
 
 var errExited = errors.New("the server exited")
 

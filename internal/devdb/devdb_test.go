@@ -184,3 +184,12 @@ func TestCrashes(t *testing.T) {
 	c.lock = nil
 	wantNote(t, start(t, dir))
 }
+
+func TestNeitherBinariesNorEngine(t *testing.T) {
+	dirs := installDirs
+	t.Cleanup(func() { installDirs = dirs })
+	installDirs = nil
+	t.Setenv("PATH", "")
+	t.Setenv("DOCKER_HOST", "unix://"+filepath.Join(t.TempDir(), "none"))
+	wantError(t, Options{Dir: t.TempDir()}, "apt-get install postgresql")
+}

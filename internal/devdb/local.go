@@ -119,8 +119,8 @@ func (l *local) awaitServerLock(ctx context.Context) (*os.File, error) {
 // create makes the cluster under another name first, so that "data" is never half made.
 func (l *local) create(ctx context.Context) error {
 	l.Log.Info("creating the embedded Postgres", "dir", l.Dir, "binaries", l.bin)
-	cmd := l.user.command(ctx, filepath.Join(l.bin, "initdb"), "--pgdata", l.path("new"), "--pwfile", l.path("password"),
-		"--username", superuser, "--auth", "scram-sha-256", "--encoding", "UTF8", "--locale", "C")
+	cmd := l.user.command(ctx, filepath.Join(l.bin, "initdb"), "--pgdata", l.path("new"), "--pwfile", l.path("password"))
+	cmd.Args = append(cmd.Args, initdbArgs...)
 	if l.Settings["fsync"] == "off" {
 		cmd.Args = append(cmd.Args, "--no-sync")
 	}
