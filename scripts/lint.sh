@@ -22,7 +22,7 @@ go vet -tags "$TEST_TAGS" ./...
 
 scripts/tool.sh buf golangci-lint
 say "buf lint"
-.cache/bin/buf lint proto
+.cache/bin/buf lint
 
 say golangci-lint
 .cache/bin/golangci-lint run ./...
