@@ -21,36 +21,42 @@ answers() { have docker && docker version >/dev/null 2>&1; }
 
 private_answers() { DOCKER_CONTEXT='' DOCKER_HOST=$private_host DOCKER_TLS_VERIFY='' answers; }
 
-# private_pids lists the processes that were started with a path in run_dir:
-# dockerd, its containerd and their shims. A pid file could name a reused pid.
+# private_pids NAME lists the processes whose name starts with NAME and that
+# were given a path in run_dir. A pid file could name a reused pid.
 private_pids() {
-	local proc
+	local proc name
 	for proc in /proc/[0-9]*; do
-		case $(cat "$proc/comm" 2>/dev/null) in
-		dockerd | containerd*)
-			if tr '\0' ' ' 2>/dev/null <"$proc/cmdline" | grep -qF -- "$run_dir/"; then
-				echo "${proc#/proc/}"
-			fi
-			;;
-		esac
+		read -r name 2>/dev/null <"$proc/comm" || continue
+		if [[ $name == "$1"* ]] && grep -qsaF -- "$run_dir/" "$proc/cmdline"; then
+			echo "${proc#/proc/}"
+		fi
+	done
+}
+
+# end_private SIGNAL NAME fails if they have not all ended after 30 seconds.
+end_private() {
+	local pid waited=0
+	for pid in $(private_pids "$2"); do kill "-$1" "$pid" 2>/dev/null || true; done
+	while [ -n "$(private_pids "$2")" ]; do
+		waited=$((waited + 1))
+		[ $waited -lt 150 ] || return 1
+		sleep 0.2
 	done
 }
 
 # clear_private ends what is left of the private engine and removes its runtime state.
 clear_private() {
-	local pid mount signal=TERM waited=0
-	while [ -n "$(private_pids)" ]; do
-		if [ $waited = 0 ] || [ $signal = KILL ]; then
-			for pid in $(private_pids); do kill -$signal "$pid" 2>/dev/null || true; done
-		fi
-		waited=$((waited + 1))
-		[ $waited -lt 75 ] || signal=KILL
-		[ $waited -lt 150 ] || die "the private engine's processes do not end: $(private_pids | xargs)"
-		sleep 0.2
+	local shim status mount
+	end_private TERM dockerd || end_private KILL dockerd || die "the private engine does not end"
+	# The containers of an engine that was killed live on as children of its shims.
+	for shim in $(private_pids containerd-shim); do
+		{ grep -ls "^PPid:.$shim\$" /proc/[0-9]*/status || true; } | while read -r status; do
+			kill -KILL "${status//[^0-9]/}" 2>/dev/null || true
+		done
 	done
-	awk -v dir="$run_dir/" 'index($2, dir) == 1 { print $2 }' /proc/mounts | sort -r | while read -r mount; do
-		umount -l "$mount"
-	done
+	end_private KILL containerd || die "the private engine's containerd does not end"
+	awk -v run="$run_dir/" -v data="$data_dir/" '$2 "/" != data && (index($2, run) == 1 || index($2, data) == 1) { print $2 }' /proc/mounts |
+		sort -r | while read -r mount; do umount -l "$mount"; done
 	rm -rf "$run_dir/exec" "$run_dir/docker.pid" "$run_dir/docker.sock"
 }
 
