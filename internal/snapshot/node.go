@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 const (
@@ -270,7 +271,11 @@ func DecodeRoot(content []byte) (Root, error) {
 	for previous := ""; f.more(); {
 		agent := f.name()
 		f.inOrder(previous, agent)
-		r.ConversationIDs[agent] = f.text("the length of a conversation id", maxName)
+		id := f.text("the length of a conversation id", maxName)
+		if !utf8.ValidString(agent) || !utf8.ValidString(id) {
+			f.fail("the conversation id of %q is not text", agent)
+		}
+		r.ConversationIDs[agent] = id
 		previous = agent
 	}
 	return r, f.err

@@ -79,9 +79,9 @@ func RefOf(kind Kind, content []byte) Ref {
 	return ref
 }
 
-// Limits bound one checkpoint, workspace and conversations together. Holes,
-// hard links and repeated subtrees count at their full size. A zero field
-// takes its default.
+// Limits bound each of a checkpoint's two areas, the workspace and the
+// conversations. Holes, hard links and repeated subtrees count at their full
+// size. A zero field takes its default.
 type Limits struct {
 	Bytes   int64 // sum of file sizes and link targets
 	Entries int64 // files, directories and links

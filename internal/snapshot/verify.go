@@ -2,16 +2,20 @@ package snapshot
 
 import "hash/maphash"
 
+const pageSize = 4096
+
 // Summary is what a Verifier learnt of an object and all below it. Summaries
 // are not stored, so nothing that a sandbox claims about sizes is believed.
 type Summary struct {
 	Bytes   int64
 	Entries int64
-	pieces  int64
-	names   uint64 // a keyed hash of a directory's first and last name
-	depth   uint16
-	height  uint8
-	kind    Kind
+	// Space is what the files need once restored: whole pages, and none for holes.
+	Space  int64
+	pieces int64
+	names  uint64 // a keyed hash of a directory's first and last name
+	depth  uint16
+	height uint8
+	kind   Kind
 }
 
 func namesOf(first, last string) uint64 { return maphash.Comparable(seed, [2]string{first, last}) }
@@ -37,10 +41,22 @@ type Verifier struct {
 }
 
 // Verify checks an object whose hash is known to be right. All that it names
-// must be in the Holdings. For a root, the Summary covers the checkpoint.
-func (v Verifier) Verify(ref Ref, content []byte) (Summary, error) {
+// must be in the Holdings.
+func (v Verifier) Verify(ref Ref, content []byte) error {
 	v.Limits = v.Limits.WithDefaults()
-	return v.verify(ref, content)
+	_, err := v.verify(ref, content)
+	return err
+}
+
+// Summarize verifies an object of the Holdings, and describes it.
+func (v Verifier) Summarize(ref Ref) (Summary, error) {
+	v.Limits = v.Limits.WithDefaults()
+	child, err := v.child(ref)
+	if err != nil {
+		return Summary{}, err
+	}
+	// A remembered Summary may date from other limits.
+	return child, v.add(new(Summary), child)
 }
 
 func (v Verifier) verify(ref Ref, content []byte) (Summary, error) {
@@ -59,7 +75,7 @@ func (v Verifier) verify(ref Ref, content []byte) (Summary, error) {
 	case KindBranch:
 		err = v.branch(&s, content)
 	case KindRoot:
-		err = v.root(&s, content)
+		return s, v.root(content)
 	case KindNone:
 		err = damaged("an object has no kind")
 	}
@@ -77,6 +93,7 @@ func (v Verifier) verify(ref Ref, content []byte) (Summary, error) {
 func (v Verifier) add(s *Summary, child Summary) error {
 	s.Bytes += child.Bytes
 	s.Entries += child.Entries
+	s.Space += child.Space
 	s.pieces += child.pieces
 	s.depth = max(s.depth, child.depth)
 	if s.pieces > v.Limits.maxPieces() {
@@ -93,10 +110,10 @@ func (v Verifier) child(ref Ref) (Summary, error) {
 	}
 	header, ok := v.Holdings.Header(ref.Hash)
 	if !ok || header.Kind != ref.Kind {
-		return Summary{}, &MissingError{ref.Hash}
+		return Summary{}, damaged("object %s is neither in the upload nor in its parent", ref.Hash)
 	}
 	if ref.Kind == KindChunk {
-		return Summary{Bytes: int64(header.Size), pieces: 1}, nil
+		return Summary{Bytes: int64(header.Size), Space: int64(header.Size), pieces: 1}, nil
 	}
 	content, err := v.Holdings.Content(ref.Hash)
 	if err != nil {
@@ -104,15 +121,6 @@ func (v Verifier) child(ref Ref) (Summary, error) {
 	}
 	return v.verify(ref, content)
 }
-
-// MissingError is the ErrDamaged of a tree that names an object that it may not.
-type MissingError struct{ Hash Hash }
-
-func (e *MissingError) Error() string {
-	return ErrDamaged.Error() + ": object " + e.Hash.String() + " is neither in the upload nor in its parent"
-}
-
-func (e *MissingError) Unwrap() error { return ErrDamaged }
 
 func (v Verifier) piece(p Piece) (Summary, error) {
 	if p.Kind == KindNone {
@@ -155,6 +163,7 @@ func (v Verifier) listing(s *Summary, content []byte) error {
 		switch e.Type {
 		case TypeFile:
 			child, err = v.piece(Piece{e.Ref, e.Size})
+			child.Space = (child.Space + pageSize - 1) / pageSize * pageSize
 		case TypeDir:
 			child, err = v.child(e.Ref)
 		case TypeSymlink:
@@ -194,17 +203,13 @@ func (v Verifier) branch(s *Summary, content []byte) error {
 	return nil
 }
 
-func (v Verifier) root(s *Summary, content []byte) error {
+func (v Verifier) root(content []byte) error {
 	root, err := DecodeRoot(content)
 	if err != nil {
 		return err
 	}
 	for _, ref := range []Ref{root.Conversations, root.Workspace.Ref} {
-		child, err := v.child(ref)
-		if err != nil {
-			return err
-		}
-		if err := v.add(s, child); err != nil {
+		if _, err := v.Summarize(ref); err != nil {
 			return err
 		}
 	}

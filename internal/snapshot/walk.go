@@ -18,7 +18,7 @@ type Source func(ref Ref) (Object, error)
 // Walker reads trees depth first and in order of name, asking its Source for
 // an object each time that it is named. That order is the restore stream's. It
 // verifies every object but chunks, which are left to the caller, and checks
-// its Limits, over all calls together, before it reports anything beyond them.
+// its Limits, for each outermost Dir, before it reports anything beyond them.
 type Walker struct {
 	source Source
 	limits Limits
@@ -61,7 +61,9 @@ func (w *Walker) Root(h Hash) (Root, error) { return decodeNode(w, Ref{KindRoot,
 
 // Dir calls visit for each entry of a directory. visit may descend, with Dir or File.
 func (w *Walker) Dir(ref Ref, visit func(Entry) error) error {
-	w.depth++
+	if w.depth++; w.depth == 1 {
+		w.bytes, w.entries, w.pieces = 0, 0, 0
+	}
 	defer func() { w.depth-- }()
 	return w.span(span{Ref: ref}, 0, visit)
 }

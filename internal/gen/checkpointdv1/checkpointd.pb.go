@@ -87,9 +87,9 @@ type PutHeader struct {
 	state      protoimpl.MessageState `protogen:"open.v1"`
 	SessionUid string                 `protobuf:"bytes,1,opt,name=session_uid,json=sessionUid,proto3" json:"session_uid,omitempty"`
 	RunId      string                 `protobuf:"bytes,2,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
-	// Empty for a session's first checkpoint.
+	// A published checkpoint of the session; empty for its first.
 	ParentId string `protobuf:"bytes,3,opt,name=parent_id,json=parentId,proto3" json:"parent_id,omitempty"`
-	// The mounts that a restore must fit in.
+	// The mounts that a restore must fit in; 0 for no mount of a fixed size.
 	WorkspaceBytes int64 `protobuf:"varint,4,opt,name=workspace_bytes,json=workspaceBytes,proto3" json:"workspace_bytes,omitempty"`
 	RuntimeBytes   int64 `protobuf:"varint,5,opt,name=runtime_bytes,json=runtimeBytes,proto3" json:"runtime_bytes,omitempty"`
 	// The stream must not rely on the parent's objects.

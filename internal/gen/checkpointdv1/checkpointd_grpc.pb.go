@@ -31,7 +31,9 @@ const (
 // (internal/failure) and is final, or has none and means that the call may be
 // repeated from its start.
 type CheckpointServiceClient interface {
-	// Stores a capture stream as an unpublished checkpoint.
+	// Stores a capture stream as an unpublished checkpoint. The reason
+	// checkpoint_damaged means that the parent's packs are lost or damaged, and
+	// that a full capture of the same computer would be accepted.
 	Put(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[PutRequest, PutResponse], error)
 	// Streams a whole checkpoint in the form that a guest restores.
 	Get(ctx context.Context, in *GetRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[GetResponse], error)
@@ -85,7 +87,9 @@ type CheckpointService_GetClient = grpc.ServerStreamingClient[GetResponse]
 // (internal/failure) and is final, or has none and means that the call may be
 // repeated from its start.
 type CheckpointServiceServer interface {
-	// Stores a capture stream as an unpublished checkpoint.
+	// Stores a capture stream as an unpublished checkpoint. The reason
+	// checkpoint_damaged means that the parent's packs are lost or damaged, and
+	// that a full capture of the same computer would be accepted.
 	Put(grpc.ClientStreamingServer[PutRequest, PutResponse]) error
 	// Streams a whole checkpoint in the form that a guest restores.
 	Get(*GetRequest, grpc.ServerStreamingServer[GetResponse]) error

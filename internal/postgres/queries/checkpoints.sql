@@ -1,4 +1,76 @@
--- Changes no row unless the checkpoint is this session's, has this parent, and needs no condemned pack.
+-- Changes no row unless the checkpoint is this session's, has this parent, and
+-- needs no condemned or damaged pack. The collector deletes the row in the
+-- statement that condemns its packs, so the row's lock puts the two in order.
 -- name: CheckpointPublish :execrows
-UPDATE turnstead.checkpoints SET published_at = now()
-WHERE id = @id AND session_uid = @session_uid AND parent_id IS NOT DISTINCT FROM sqlc.narg(parent_id);
+UPDATE turnstead.checkpoints c SET published_at = now()
+WHERE c.id = @id AND c.session_uid = @session_uid AND c.parent_id IS NOT DISTINCT FROM sqlc.narg(parent_id)
+    AND NOT EXISTS (
+        SELECT FROM turnstead.packs p
+        WHERE p.id = ANY (c.pack_ids) AND (p.damaged_at IS NOT NULL OR p.condemned_at IS NOT NULL));
+
+-- name: CheckpointGet :one
+SELECT c.session_uid, c.root, c.pack_ids, (c.published_at IS NOT NULL)::boolean AS published,
+    ARRAY(
+        SELECT p.key FROM turnstead.packs p
+        WHERE p.id = ANY (c.pack_ids) AND (p.damaged_at IS NOT NULL OR p.condemned_at IS NOT NULL)
+    )::text[] AS unusable_packs
+FROM turnstead.checkpoints c WHERE c.id = @id;
+
+-- Records an upload whose packs are durable. It adds no checkpoint if one of
+-- them was condemned meanwhile, and the caller must then roll back.
+-- name: CheckpointRecord :execrows
+WITH stored AS (
+    UPDATE turnstead.packs p SET size_bytes = written.size_bytes, objects = written.objects
+    FROM (
+        SELECT unnest(@new_ids::bigint[]) AS id, unnest(@new_sizes::bigint[]) AS size_bytes,
+            unnest(@new_objects::integer[]) AS objects
+    ) written
+    WHERE p.id = written.id AND p.condemned_at IS NULL
+    RETURNING p.size_bytes
+)
+INSERT INTO turnstead.checkpoints (id, session_uid, run_id, parent_id, root, pack_ids, size_bytes, added_bytes)
+SELECT @id, @session_uid, sqlc.narg(run_id), sqlc.narg(parent_id), @root, @pack_ids::bigint[], @size_bytes,
+    coalesce(sum(stored.size_bytes), 0)
+FROM stored HAVING count(*) = coalesce(cardinality(@new_ids::bigint[]), 0);
+
+-- Only a published checkpoint can be a parent, so no other needs these packs.
+-- name: CheckpointCollectUnpublished :exec
+WITH deleted AS (
+    DELETE FROM turnstead.checkpoints WHERE id IN (
+        SELECT id FROM turnstead.checkpoints
+        WHERE published_at IS NULL AND created_at <= now() - make_interval(secs => @age_seconds::float8)
+        FOR UPDATE SKIP LOCKED)
+    RETURNING id
+)
+UPDATE turnstead.packs SET condemned_at = now() WHERE checkpoint_id IN (SELECT id FROM deleted);
+
+-- Finds no row if the session is gone.
+-- name: PackCreate :one
+INSERT INTO turnstead.packs (key, session_uid, checkpoint_id)
+SELECT @key, uid, @checkpoint_id FROM turnstead.sessions WHERE uid = @session_uid
+RETURNING id;
+
+-- name: PackList :many
+SELECT id, key, size_bytes, objects FROM turnstead.packs WHERE id = ANY (@ids::bigint[]) ORDER BY id;
+
+-- name: PackMarkDamaged :exec
+UPDATE turnstead.packs SET damaged_at = now() WHERE id = @id AND damaged_at IS NULL;
+
+-- Leaves alone an upload that was recorded, even if the reply to that was lost.
+-- name: PackCondemnUpload :exec
+UPDATE turnstead.packs SET condemned_at = now()
+WHERE checkpoint_id = @checkpoint_id AND size_bytes = 0 AND condemned_at IS NULL;
+
+-- name: PackCondemnAbandoned :exec
+UPDATE turnstead.packs SET condemned_at = now() WHERE id IN (
+    SELECT id FROM turnstead.packs
+    WHERE size_bytes = 0 AND condemned_at IS NULL AND created_at <= now() - make_interval(secs => @age_seconds::float8)
+    FOR UPDATE SKIP LOCKED);
+
+-- name: PackListCondemned :many
+SELECT id, key FROM turnstead.packs
+WHERE id > @after AND condemned_at <= now() - make_interval(secs => @grace_seconds::float8)
+ORDER BY id LIMIT 256;
+
+-- name: PackDelete :exec
+DELETE FROM turnstead.packs WHERE id = @id AND condemned_at IS NOT NULL;

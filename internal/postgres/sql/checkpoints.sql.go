@@ -9,9 +9,59 @@ import (
 	"github.com/google/uuid"
 )
 
+const checkpointCollectUnpublished = `-- name: CheckpointCollectUnpublished :exec
+WITH deleted AS (
+    DELETE FROM turnstead.checkpoints WHERE id IN (
+        SELECT id FROM turnstead.checkpoints
+        WHERE published_at IS NULL AND created_at <= now() - make_interval(secs => $1::float8)
+        FOR UPDATE SKIP LOCKED)
+    RETURNING id
+)
+UPDATE turnstead.packs SET condemned_at = now() WHERE checkpoint_id IN (SELECT id FROM deleted)
+`
+
+// Only a published checkpoint can be a parent, so no other needs these packs.
+func (q *Queries) CheckpointCollectUnpublished(ctx context.Context, ageSeconds float64) error {
+	_, err := q.db.Exec(ctx, checkpointCollectUnpublished, ageSeconds)
+	return err
+}
+
+const checkpointGet = `-- name: CheckpointGet :one
+SELECT c.session_uid, c.root, c.pack_ids, (c.published_at IS NOT NULL)::boolean AS published,
+    ARRAY(
+        SELECT p.key FROM turnstead.packs p
+        WHERE p.id = ANY (c.pack_ids) AND (p.damaged_at IS NOT NULL OR p.condemned_at IS NOT NULL)
+    )::text[] AS unusable_packs
+FROM turnstead.checkpoints c WHERE c.id = $1
+`
+
+type CheckpointGetRow struct {
+	SessionUID    uuid.UUID
+	Root          []byte
+	PackIds       []int64
+	Published     bool
+	UnusablePacks []string
+}
+
+func (q *Queries) CheckpointGet(ctx context.Context, id uuid.UUID) (CheckpointGetRow, error) {
+	row := q.db.QueryRow(ctx, checkpointGet, id)
+	var i CheckpointGetRow
+	err := row.Scan(
+		&i.SessionUID,
+		&i.Root,
+		&i.PackIds,
+		&i.Published,
+		&i.UnusablePacks,
+	)
+	return i, err
+}
+
 const checkpointPublish = `-- name: CheckpointPublish :execrows
-UPDATE turnstead.checkpoints SET published_at = now()
-WHERE id = $1 AND session_uid = $2 AND parent_id IS NOT DISTINCT FROM $3
+UPDATE turnstead.checkpoints c SET published_at = now()
+WHERE c.id = $1 AND c.session_uid = $2 AND c.parent_id IS NOT DISTINCT FROM $3
+    AND NOT EXISTS (
+        SELECT FROM turnstead.packs p
+        WHERE p.id = ANY (c.pack_ids) AND (p.damaged_at IS NOT NULL OR p.condemned_at IS NOT NULL))
 `
 
 type CheckpointPublishParams struct {
@@ -20,11 +70,196 @@ type CheckpointPublishParams struct {
 	ParentID   *uuid.UUID
 }
 
-// Changes no row unless the checkpoint is this session's, has this parent, and needs no condemned pack.
+// Changes no row unless the checkpoint is this session's, has this parent, and
+// needs no condemned or damaged pack. The collector deletes the row in the
+// statement that condemns its packs, so the row's lock puts the two in order.
 func (q *Queries) CheckpointPublish(ctx context.Context, arg CheckpointPublishParams) (int64, error) {
 	result, err := q.db.Exec(ctx, checkpointPublish, arg.ID, arg.SessionUID, arg.ParentID)
 	if err != nil {
 		return 0, err
 	}
 	return result.RowsAffected(), nil
+}
+
+const checkpointRecord = `-- name: CheckpointRecord :execrows
+WITH stored AS (
+    UPDATE turnstead.packs p SET size_bytes = written.size_bytes, objects = written.objects
+    FROM (
+        SELECT unnest($8::bigint[]) AS id, unnest($9::bigint[]) AS size_bytes,
+            unnest($10::integer[]) AS objects
+    ) written
+    WHERE p.id = written.id AND p.condemned_at IS NULL
+    RETURNING p.size_bytes
+)
+INSERT INTO turnstead.checkpoints (id, session_uid, run_id, parent_id, root, pack_ids, size_bytes, added_bytes)
+SELECT $1, $2, $3, $4, $5, $6::bigint[], $7,
+    coalesce(sum(stored.size_bytes), 0)
+FROM stored HAVING count(*) = coalesce(cardinality($8::bigint[]), 0)
+`
+
+type CheckpointRecordParams struct {
+	ID         uuid.UUID
+	SessionUID uuid.UUID
+	RunID      *uuid.UUID
+	ParentID   *uuid.UUID
+	Root       []byte
+	PackIds    []int64
+	SizeBytes  int64
+	NewIds     []int64
+	NewSizes   []int64
+	NewObjects []int32
+}
+
+// Records an upload whose packs are durable. It adds no checkpoint if one of
+// them was condemned meanwhile, and the caller must then roll back.
+func (q *Queries) CheckpointRecord(ctx context.Context, arg CheckpointRecordParams) (int64, error) {
+	result, err := q.db.Exec(ctx, checkpointRecord,
+		arg.ID,
+		arg.SessionUID,
+		arg.RunID,
+		arg.ParentID,
+		arg.Root,
+		arg.PackIds,
+		arg.SizeBytes,
+		arg.NewIds,
+		arg.NewSizes,
+		arg.NewObjects,
+	)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const packCondemnAbandoned = `-- name: PackCondemnAbandoned :exec
+UPDATE turnstead.packs SET condemned_at = now() WHERE id IN (
+    SELECT id FROM turnstead.packs
+    WHERE size_bytes = 0 AND condemned_at IS NULL AND created_at <= now() - make_interval(secs => $1::float8)
+    FOR UPDATE SKIP LOCKED)
+`
+
+func (q *Queries) PackCondemnAbandoned(ctx context.Context, ageSeconds float64) error {
+	_, err := q.db.Exec(ctx, packCondemnAbandoned, ageSeconds)
+	return err
+}
+
+const packCondemnUpload = `-- name: PackCondemnUpload :exec
+UPDATE turnstead.packs SET condemned_at = now()
+WHERE checkpoint_id = $1 AND size_bytes = 0 AND condemned_at IS NULL
+`
+
+// Leaves alone an upload that was recorded, even if the reply to that was lost.
+func (q *Queries) PackCondemnUpload(ctx context.Context, checkpointID uuid.UUID) error {
+	_, err := q.db.Exec(ctx, packCondemnUpload, checkpointID)
+	return err
+}
+
+const packCreate = `-- name: PackCreate :one
+INSERT INTO turnstead.packs (key, session_uid, checkpoint_id)
+SELECT $1, uid, $2 FROM turnstead.sessions WHERE uid = $3
+RETURNING id
+`
+
+type PackCreateParams struct {
+	Key          string
+	CheckpointID uuid.UUID
+	SessionUID   uuid.UUID
+}
+
+// Finds no row if the session is gone.
+func (q *Queries) PackCreate(ctx context.Context, arg PackCreateParams) (int64, error) {
+	row := q.db.QueryRow(ctx, packCreate, arg.Key, arg.CheckpointID, arg.SessionUID)
+	var id int64
+	err := row.Scan(&id)
+	return id, err
+}
+
+const packDelete = `-- name: PackDelete :exec
+DELETE FROM turnstead.packs WHERE id = $1 AND condemned_at IS NOT NULL
+`
+
+func (q *Queries) PackDelete(ctx context.Context, id int64) error {
+	_, err := q.db.Exec(ctx, packDelete, id)
+	return err
+}
+
+const packList = `-- name: PackList :many
+SELECT id, key, size_bytes, objects FROM turnstead.packs WHERE id = ANY ($1::bigint[]) ORDER BY id
+`
+
+type PackListRow struct {
+	ID        int64
+	Key       string
+	SizeBytes int64
+	Objects   int32
+}
+
+func (q *Queries) PackList(ctx context.Context, ids []int64) ([]PackListRow, error) {
+	rows, err := q.db.Query(ctx, packList, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []PackListRow
+	for rows.Next() {
+		var i PackListRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Key,
+			&i.SizeBytes,
+			&i.Objects,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const packListCondemned = `-- name: PackListCondemned :many
+SELECT id, key FROM turnstead.packs
+WHERE id > $1 AND condemned_at <= now() - make_interval(secs => $2::float8)
+ORDER BY id LIMIT 256
+`
+
+type PackListCondemnedParams struct {
+	After        int64
+	GraceSeconds float64
+}
+
+type PackListCondemnedRow struct {
+	ID  int64
+	Key string
+}
+
+func (q *Queries) PackListCondemned(ctx context.Context, arg PackListCondemnedParams) ([]PackListCondemnedRow, error) {
+	rows, err := q.db.Query(ctx, packListCondemned, arg.After, arg.GraceSeconds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []PackListCondemnedRow
+	for rows.Next() {
+		var i PackListCondemnedRow
+		if err := rows.Scan(&i.ID, &i.Key); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const packMarkDamaged = `-- name: PackMarkDamaged :exec
+UPDATE turnstead.packs SET damaged_at = now() WHERE id = $1 AND damaged_at IS NULL
+`
+
+func (q *Queries) PackMarkDamaged(ctx context.Context, id int64) error {
+	_, err := q.db.Exec(ctx, packMarkDamaged, id)
+	return err
 }

@@ -51,6 +51,8 @@ func (t *Tree) capture(ctx context.Context, w io.Writer, opts CaptureOptions) (_
 		top  *node
 	}{{t.opts.Conversations, last.conversations, &conversations}, {t.opts.Workspace, last.workspace, &workspace}}
 	for _, area := range areas {
+		scan.bytes.Store(0)
+		scan.entries.Store(0)
 		if err := within(nil, area.path, func(at *openDir) (err error) {
 			area.top.setStat(&at.stat)
 			area.top.dir, err = scan.scan(ctx, at, area.old, 0)

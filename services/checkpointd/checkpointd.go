@@ -1,0 +1,62 @@
+// Package checkpointd is the service that verifies, stores, serves and collects checkpoints.
+package checkpointd
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"google.golang.org/grpc"
+
+	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
+	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/rpc"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/repository"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/store"
+)
+
+const (
+	collectEvery = time.Minute
+	// abandonedAfter is far longer than an upload and its publish take. One that
+	// does take longer is refused, and loses nothing that was published.
+	abandonedAfter = time.Hour
+	// deleteGrace lets writes in flight end before their pack is deleted.
+	deleteGrace = 10 * time.Minute
+)
+
+// Service is one replica of checkpointd.
+type Service struct {
+	store      *store.Store
+	repository *repository.Repository
+	log        *slog.Logger
+}
+
+// New opens the store that cfg names.
+func New(_ context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.Logger) (*Service, error) {
+	packs, err := store.Open(cfg.GetCheckpoints().GetUrl())
+	if err != nil {
+		return nil, err
+	}
+	return &Service{store: packs, repository: repository.New(db, packs, log), log: log}, nil
+}
+
+// Register adds the service's calls to a server.
+func (s *Service) Register(registrar *grpc.Server) {
+	checkpointdv1.RegisterCheckpointServiceServer(registrar, &server{repository: s.repository})
+}
+
+// Run collects abandoned uploads until ctx ends, and then returns nil.
+func (s *Service) Run(ctx context.Context) error {
+	for {
+		if err := s.repository.Collect(ctx, abandonedAfter, deleteGrace); err != nil && ctx.Err() == nil {
+			s.log.Warn("collection failed; it will be tried again", "error", err)
+		}
+		if !rpc.Sleep(ctx, collectEvery) {
+			return nil
+		}
+	}
+}
+
+// Close releases the store. Call it after Run and the server have stopped.
+func (s *Service) Close() error { return s.store.Close() }

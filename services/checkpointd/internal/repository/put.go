@@ -1,0 +1,231 @@
+package repository
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"syscall"
+
+	"github.com/google/uuid"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/turnstead/turnstead/internal/failpoint"
+	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/postgres/sql"
+	"github.com/turnstead/turnstead/internal/snapshot"
+)
+
+// PutRequest is a capture stream and what the coordinator knows about it.
+type PutRequest struct {
+	Session     uuid.UUID
+	Run, Parent *uuid.UUID
+	// The sizes of the mounts that a restore must fit in; 0 for no bound.
+	WorkspaceBytes, RuntimeBytes int64
+	// Full refuses a stream that relies on the parent's objects.
+	Full   bool
+	Stream io.Reader
+	// ClaimedRoot is called once Stream has ended.
+	ClaimedRoot func() []byte
+}
+
+// Stored is a verified, durable and unpublished checkpoint.
+type Stored struct {
+	ID              uuid.UUID
+	Root            snapshot.Hash
+	SizeBytes       int64
+	ConversationIDs map[string]string
+}
+
+// Put verifies and stores a capture stream.
+func (r *Repository) Put(ctx context.Context, req PutRequest) (Stored, error) {
+	stored, err := r.put(ctx, req)
+	if damage, ok := errors.AsType[*packError](err); ok {
+		r.noteDamage(ctx, damage)
+		return stored, errParentDamaged(damage.Error())
+	}
+	switch {
+	case errors.Is(err, snapshot.ErrLimit):
+		err = failure.New(failure.CheckpointTooLarge, "%v", err)
+	case errors.Is(err, snapshot.ErrVersion):
+		err = failure.New(failure.GuestIncompatible, "%v", err)
+	case errors.Is(err, snapshot.ErrDamaged):
+		err = failure.New(failure.CheckpointFailed, "the sandbox's checkpoint was refused (%v); submit the run again", err)
+	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT), errors.Is(err, syscall.EROFS), errors.Is(err, fs.ErrPermission):
+		err = failure.New(failure.CheckpointFailed, "the checkpoint store takes no more (%v); free space in it, or correct its permissions", err)
+	}
+	return stored, err
+}
+
+func errParentDamaged(detail string) error {
+	return failure.New(failure.CheckpointDamaged, "the session's last checkpoint cannot be built on (%s); only a full capture can follow it", detail)
+}
+
+func (r *Repository) put(ctx context.Context, req PutRequest) (_ Stored, err error) {
+	stream, err := snapshot.NewStreamReader(req.Stream)
+	if err != nil {
+		return Stored{}, err
+	}
+	base, err := r.base(ctx, req, stream.Base)
+	if err != nil {
+		return Stored{}, err
+	}
+	u := r.newUpload(ctx, req.Session, base)
+	// The parent's packs are looked for while the upload waits on its own writes.
+	var present errgroup.Group
+	present.Go(func() error { return r.checkPacks(base.packs) })
+	defer func() {
+		_ = present.Wait() // already reported, or outranked by err
+		if err != nil {
+			u.abandon()
+			u.added = nil
+		}
+		r.cache.put(req.Session, base, u.added)
+	}()
+
+	stored, err := receive(u, stream, req)
+	if err != nil {
+		return Stored{}, err
+	}
+	if err := u.finishPack(); err != nil {
+		return Stored{}, err
+	}
+	if err := present.Wait(); err != nil {
+		return Stored{}, err
+	}
+	return stored, r.record(ctx, req, stored, u)
+}
+
+// base returns the objects that a stream may name without sending them: those
+// in its parent's packs, or none for a full stream.
+func (r *Repository) base(ctx context.Context, req PutRequest, reliesOn snapshot.Hash) (*catalog, error) {
+	var parent sql.CheckpointGetRow
+	if req.Parent != nil {
+		var err error
+		if parent, err = r.q.CheckpointGet(ctx, *req.Parent); err != nil && !postgres.NoRows(err) {
+			return nil, fmt.Errorf("look up parent: %w", err)
+		}
+		if !parent.Published || parent.SessionUID != req.Session {
+			return nil, failure.Invalid("parent_id", "is not a published checkpoint of this session")
+		}
+	}
+	cached := r.cache.take(req.Session, parent.PackIds)
+	switch {
+	case reliesOn.IsZero():
+		return new(catalog), nil
+	case req.Full:
+		return nil, fmt.Errorf("%w: it relies on checkpoint %s, but had to be full", snapshot.ErrDamaged, reliesOn)
+	case !bytes.Equal(reliesOn[:], parent.Root):
+		return nil, fmt.Errorf("%w: it relies on checkpoint %s, which is not its parent", snapshot.ErrDamaged, reliesOn)
+	case len(parent.UnusablePacks) > 0:
+		return nil, errParentDamaged("pack " + parent.UnusablePacks[0] + " is damaged")
+	case cached != nil:
+		return cached, nil
+	}
+	loaded, unreadable, err := r.load(ctx, parent.PackIds)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(unreadable) > 0:
+		return nil, errParentDamaged(unreadable[0].Error())
+	case !loaded.covers(parent.PackIds):
+		return nil, errParentDamaged("one of its packs was deleted")
+	}
+	return loaded, nil
+}
+
+func (r *Repository) checkPacks(packs []pack) error {
+	for _, p := range packs {
+		if err := blame(p, r.store.Check(p.Key, p.SizeBytes)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// receive verifies each object as it arrives, and adds it to the upload. All
+// that an object names comes before it, so nothing needs to be kept for later.
+func receive(u *upload, stream *snapshot.StreamReader, req PutRequest) (Stored, error) {
+	limits := snapshot.Limits{Bytes: max(snapshot.DefaultBytes, req.WorkspaceBytes, req.RuntimeBytes)}.WithDefaults()
+	verifier := snapshot.Verifier{Holdings: u, Limits: limits}
+	// These bound a stream of objects that no tree names. They leave room for an
+	// object an entry, for files whose every other page is a hole, and for listings.
+	objectsLeft := limits.Entries*5/4 + limits.Bytes/8192
+	bytesLeft := 2*limits.Bytes + 512*limits.Entries
+
+	var opener snapshot.Opener
+	var o snapshot.Object
+	var content []byte
+	for o.Kind != snapshot.KindRoot {
+		var err error
+		if o, err = stream.Next(o.Stored); err != nil {
+			return Stored{}, err
+		}
+		if objectsLeft, bytesLeft = objectsLeft-1, bytesLeft-int64(o.Size); objectsLeft < 0 || bytesLeft < 0 {
+			return Stored{}, fmt.Errorf("%w: the upload is larger than any tree within the limits; keep fewer files in the workspace", snapshot.ErrLimit)
+		}
+		if content, err = opener.Open(o); err != nil {
+			return Stored{}, err
+		}
+		if err := verifier.Verify(o.Ref, content); err != nil {
+			return Stored{}, err
+		}
+		if err := u.add(o); err != nil {
+			return Stored{}, err
+		}
+	}
+	if err := stream.End(); err != nil {
+		return Stored{}, err
+	}
+	if !bytes.Equal(req.ClaimedRoot(), o.Hash[:]) {
+		return Stored{}, fmt.Errorf("%w: its root is %s, which the sandbox did not claim", snapshot.ErrDamaged, o.Hash)
+	}
+
+	root, err := snapshot.DecodeRoot(content)
+	if err != nil {
+		return Stored{}, err
+	}
+	stored := Stored{ID: u.checkpoint, Root: o.Hash, ConversationIDs: root.ConversationIDs}
+	for _, area := range []struct {
+		name  string
+		ref   snapshot.Ref
+		mount int64
+	}{{"workspace", root.Workspace.Ref, req.WorkspaceBytes}, {"runtime", root.Conversations, req.RuntimeBytes}} {
+		summary, err := verifier.Summarize(area.ref)
+		if err != nil {
+			return Stored{}, err
+		}
+		if area.mount > 0 && summary.Space > area.mount {
+			return Stored{}, fmt.Errorf("%w: its files need %d bytes, hard links counted in full, and the %s mount has %d; make the mount larger",
+				snapshot.ErrLimit, summary.Space, area.name, area.mount)
+		}
+		stored.SizeBytes += summary.Bytes
+	}
+	return stored, nil
+}
+
+func (r *Repository) record(ctx context.Context, req PutRequest, stored Stored, u *upload) error {
+	if err := failpoint.Reach(ctx, failpoint.Record, req.Session.String()); err != nil {
+		return err
+	}
+	row := sql.CheckpointRecordParams{
+		ID: stored.ID, SessionUID: req.Session, RunID: req.Run, ParentID: req.Parent,
+		Root: stored.Root[:], SizeBytes: stored.SizeBytes,
+	}
+	for i, p := range u.added.packs {
+		row.PackIds = append(row.PackIds, p.ID)
+		if i >= len(u.base.packs) {
+			row.NewIds, row.NewSizes, row.NewObjects = append(row.NewIds, p.ID), append(row.NewSizes, p.SizeBytes), append(row.NewObjects, p.Objects)
+		}
+	}
+	return r.db.Tx(ctx, "record checkpoint", func(tx *postgres.Tx) error {
+		recorded, err := sql.New(tx).CheckpointRecord(ctx, row)
+		if err == nil && recorded == 0 {
+			return errors.New("the upload took so long that its packs were collected")
+		}
+		return err
+	})
+}

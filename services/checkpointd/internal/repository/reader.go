@@ -1,0 +1,104 @@
+package repository
+
+import (
+	"container/list"
+	"context"
+
+	"github.com/turnstead/turnstead/internal/snapshot"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/store"
+)
+
+const (
+	blockSize   = 1 << 20
+	readerBytes = 16 << 20
+	// rereadAfter is how many small reads an evicted block must draw before it is
+	// read whole again. Duplicate files send a walk back to old blocks at random.
+	rereadAfter = 8
+)
+
+// reader reads a catalog's objects. A walk meets them in about the order in
+// which they were stored, so it reads whole blocks and keeps the recent ones.
+type reader struct {
+	store   *store.Store
+	catalog *catalog
+	opener  snapshot.Opener
+	stored  []byte
+
+	blocks map[blockID]*block
+	loaded list.List // of *block, most recently used first
+	bytes  int
+}
+
+type blockID struct{ pack, number uint32 }
+
+type block struct {
+	data    []byte // nil once evicted
+	element *list.Element
+	misses  int
+}
+
+func newReader(packs *store.Store, c *catalog) *reader {
+	return &reader{store: packs, catalog: c, blocks: map[blockID]*block{}}
+}
+
+// read returns a verified object and its content, both valid until the next read.
+func (r *reader) read(ctx context.Context, h snapshot.Hash, at location) (snapshot.Object, []byte, error) {
+	p := r.catalog.packs[at.pack]
+	if cap(r.stored) < int(at.storedSize) {
+		r.stored = make([]byte, max(int(at.storedSize), 2*cap(r.stored)))
+	}
+	o := snapshot.Object{Header: at.header(h), Stored: r.stored[:at.storedSize]}
+	for rest, offset := o.Stored, at.offset; len(rest) > 0; {
+		n := min(len(rest), int(blockSize-offset%blockSize))
+		if err := r.fill(ctx, rest[:n], at.pack, offset); err != nil {
+			return o, nil, blame(p, err)
+		}
+		rest, offset = rest[n:], offset+uint32(n)
+	}
+	content, err := r.opener.Open(o)
+	if err != nil {
+		return o, nil, &packError{p, err}
+	}
+	return o, content, nil
+}
+
+// fill reads a stretch that lies within one block.
+func (r *reader) fill(ctx context.Context, into []byte, position, offset uint32) error {
+	p, id := r.catalog.packs[position], blockID{position, offset / blockSize}
+	b := r.blocks[id]
+	switch {
+	case b == nil:
+		b = new(block)
+		r.blocks[id] = b
+	case b.data != nil:
+		r.loaded.MoveToFront(b.element)
+	case b.misses < rereadAfter:
+		b.misses++
+		return r.store.ReadAt(ctx, p.Key, into, int64(offset))
+	}
+	if b.data == nil {
+		start := int64(id.number) * blockSize
+		data := r.allocate(int(min(blockSize, p.SizeBytes-snapshot.PackTailSize(int(p.Objects))-start)))
+		if err := r.store.ReadAt(ctx, p.Key, data, start); err != nil {
+			return err
+		}
+		*b = block{data: data, element: r.loaded.PushFront(b)}
+		r.bytes += len(data)
+	}
+	copy(into, b.data[offset%blockSize:])
+	return nil
+}
+
+// allocate makes room for a block, and reuses an evicted one's memory if it can.
+func (r *reader) allocate(size int) []byte {
+	var data []byte
+	for r.bytes+size > readerBytes {
+		oldest := r.loaded.Remove(r.loaded.Back()).(*block)
+		data, r.bytes = oldest.data, r.bytes-len(oldest.data)
+		*oldest = block{}
+	}
+	if len(data) != size {
+		return make([]byte, size)
+	}
+	return data
+}

@@ -1,0 +1,66 @@
+// Package repository verifies, stores, reads and collects checkpoints, on a
+// store of packs and the rows in Postgres that name them.
+package repository
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/postgres/sql"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/store"
+)
+
+// Repository is safe for concurrent use, and beside other replicas.
+type Repository struct {
+	db    *postgres.DB
+	q     *sql.Queries
+	store *store.Store
+	cache *cache
+	log   *slog.Logger
+}
+
+// New returns a Repository with an empty cache.
+func New(db *postgres.DB, packs *store.Store, log *slog.Logger) *Repository {
+	return &Repository{db: db, q: sql.New(db), store: packs, cache: newCache(cacheBytes), log: log}
+}
+
+// pack is a durable pack.
+type pack = sql.PackListRow
+
+// packError is damage to one pack, as opposed to a store that cannot be reached.
+type packError struct {
+	pack  pack
+	cause error
+}
+
+func (e *packError) Error() string { return fmt.Sprintf("pack %s: %v", e.pack.Key, e.cause) }
+
+// blame tells damage from other errors of the store.
+func blame(p pack, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, store.ErrMissing):
+		return &packError{p, err}
+	}
+	return fmt.Errorf("read pack %s: %w", p.Key, err)
+}
+
+// detach is for bookkeeping that should happen even if the caller has gone.
+func detach(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+}
+
+// noteDamage keeps later checkpoints from being built on a pack.
+func (r *Repository) noteDamage(ctx context.Context, damage *packError) {
+	r.log.Error("a pack is damaged", "pack", damage.pack.Key, "error", damage.cause)
+	ctx, cancel := detach(ctx)
+	defer cancel()
+	if err := r.q.PackMarkDamaged(ctx, damage.pack.ID); err != nil {
+		r.log.Error("cannot record that a pack is damaged", "pack", damage.pack.Key, "error", err)
+	}
+}

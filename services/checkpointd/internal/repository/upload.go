@@ -1,0 +1,157 @@
+package repository
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/postgres/sql"
+	"github.com/turnstead/turnstead/internal/snapshot"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/store"
+)
+
+// A pack is finished when it reaches packBytes, or holds packMemory in memory.
+const (
+	packBytes  = 32 << 20
+	packMemory = 4 << 20
+)
+
+// upload writes one Put's packs. It is the snapshot.Holdings of that Put.
+type upload struct {
+	ctx                 context.Context
+	repository          *Repository
+	session, checkpoint uuid.UUID
+
+	base   *catalog
+	reader *reader // of base
+	// added lists the packs of base and then the new ones, but has only new objects.
+	added *catalog
+	open  *openPack
+	// hasRows is set once Postgres may know of a pack of this upload.
+	hasRows bool
+}
+
+// openPack is the pack that is being written.
+type openPack struct {
+	pack
+	file    *store.Writer
+	writer  *snapshot.PackWriter
+	headers snapshot.Table[location]
+}
+
+func (r *Repository) newUpload(ctx context.Context, session uuid.UUID, base *catalog) *upload {
+	return &upload{
+		ctx: ctx, repository: r, session: session, checkpoint: uuid.Must(uuid.NewV7()),
+		base: base, reader: newReader(r.store, base), added: &catalog{packs: slices.Clip(base.packs)},
+	}
+}
+
+func (u *upload) Header(h snapshot.Hash) (snapshot.Header, bool) {
+	at, ok := u.base.objects.Get(h)
+	if !ok && u.open != nil {
+		at, ok = u.open.headers.Get(h)
+	}
+	if !ok {
+		at, ok = u.added.objects.Get(h)
+	}
+	return at.header(h), ok
+}
+
+// Content is needed only for objects of base: new ones get their Summary on arrival.
+func (u *upload) Content(h snapshot.Hash) ([]byte, error) {
+	at, ok := u.base.objects.Get(h)
+	if !ok {
+		return nil, fmt.Errorf("%w: object %s is out of place", snapshot.ErrDamaged, h)
+	}
+	_, content, err := u.reader.read(u.ctx, h, at)
+	return content, err
+}
+
+func (u *upload) Summary(h snapshot.Hash) (snapshot.Summary, bool) {
+	if s, ok := u.base.summaries.Get(h); ok {
+		return s, true
+	}
+	return u.added.summaries.Get(h)
+}
+
+func (u *upload) Remember(h snapshot.Hash, s snapshot.Summary) { u.added.summaries.Add(h, s) }
+
+// add stores a verified object, unless it is held already.
+func (u *upload) add(o snapshot.Object) error {
+	if _, held := u.Header(o.Hash); held {
+		return nil
+	}
+	if u.open == nil {
+		if err := u.startPack(); err != nil {
+			return err
+		}
+	}
+	u.open.headers.Add(o.Hash, locate(o.Header, 0, 0))
+	if err := u.open.writer.Add(o); err != nil {
+		return err
+	}
+	if u.open.writer.Size() >= packBytes || u.open.writer.Held() >= packMemory {
+		return u.finishPack()
+	}
+	return nil
+}
+
+func (u *upload) keyPrefix() string { return "packs/" + u.session.String() + "/" }
+
+func (u *upload) startPack() error {
+	key := u.keyPrefix() + uuid.NewString() + ".pack"
+	u.hasRows = true
+	id, err := u.repository.q.PackCreate(u.ctx, sql.PackCreateParams{Key: key, SessionUID: u.session, CheckpointID: u.checkpoint})
+	if postgres.NoRows(err) {
+		return failure.New(failure.SessionNotFound, "the session was deleted before its checkpoint was stored")
+	}
+	if err != nil {
+		return fmt.Errorf("announce pack: %w", err)
+	}
+	file, err := u.repository.store.Create(u.ctx, key)
+	if err != nil {
+		return fmt.Errorf("create pack: %w", err)
+	}
+	u.open = &openPack{pack: pack{ID: id, Key: key}, file: file, writer: snapshot.NewPackWriter(file)}
+	return nil
+}
+
+// finishPack makes the open pack durable, if there is one.
+func (u *upload) finishPack() error {
+	open := u.open
+	if open == nil {
+		return nil
+	}
+	tail, err := open.writer.Finish()
+	if err != nil {
+		return err
+	}
+	u.open = nil
+	prefix := u.keyPrefix()
+	first := !slices.ContainsFunc(u.added.packs, func(p pack) bool { return strings.HasPrefix(p.Key, prefix) })
+	if err := open.file.Commit(first); err != nil {
+		return fmt.Errorf("store pack: %w", err)
+	}
+	open.SizeBytes, open.Objects = open.writer.Size(), int32(open.writer.Objects())
+	return u.added.addPack(open.pack, tail)
+}
+
+// abandon hands a failed upload's packs to the collector early.
+func (u *upload) abandon() {
+	if u.open != nil {
+		u.open.file.Abort()
+	}
+	if !u.hasRows {
+		return
+	}
+	ctx, cancel := detach(u.ctx)
+	defer cancel()
+	if err := u.repository.q.PackCondemnUpload(ctx, u.checkpoint); err != nil {
+		u.repository.log.Warn("cannot condemn the packs of a failed upload; they will be collected later", "error", err)
+	}
+}

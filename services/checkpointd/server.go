@@ -1,0 +1,109 @@
+package checkpointd
+
+import (
+	"bytes"
+	"errors"
+	"io"
+
+	"github.com/google/uuid"
+
+	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/repository"
+)
+
+// server turns gRPC streams into the byte streams of the repository.
+type server struct {
+	checkpointdv1.UnimplementedCheckpointServiceServer
+	repository *repository.Repository
+}
+
+func (s *server) Put(stream checkpointdv1.CheckpointService_PutServer) error {
+	first, err := stream.Recv()
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	header := first.GetHeader()
+	if header == nil {
+		return failure.Invalid("header", "must be set on the first message")
+	}
+	body := &putReader{stream: stream, data: first.GetData(), root: first.GetRoot()}
+	req := repository.PutRequest{
+		WorkspaceBytes: header.GetWorkspaceBytes(), RuntimeBytes: header.GetRuntimeBytes(), Full: header.GetFull(),
+		Stream: body, ClaimedRoot: func() []byte { return body.root },
+	}
+	if req.Session, err = parseID("session_uid", header.GetSessionUid()); err != nil {
+		return err
+	}
+	if req.Run, err = parseOptionalID("run_id", header.GetRunId()); err != nil {
+		return err
+	}
+	if req.Parent, err = parseOptionalID("parent_id", header.GetParentId()); err != nil {
+		return err
+	}
+	stored, err := s.repository.Put(stream.Context(), req)
+	if err != nil {
+		return err
+	}
+	return stream.SendAndClose(&checkpointdv1.PutResponse{
+		CheckpointId: stored.ID.String(), Root: stored.Root.Bytes(), SizeBytes: stored.SizeBytes, ConversationIds: stored.ConversationIDs,
+	})
+}
+
+func (s *server) Get(req *checkpointdv1.GetRequest, stream checkpointdv1.CheckpointService_GetServer) error {
+	id, err := parseID("checkpoint_id", req.GetCheckpointId())
+	if err != nil {
+		return err
+	}
+	return s.repository.Get(stream.Context(), id, getWriter{stream})
+}
+
+func parseID(field, text string) (uuid.UUID, error) {
+	id, err := uuid.Parse(text)
+	if err != nil {
+		return id, failure.Invalid(field, "must be a UUID")
+	}
+	return id, nil
+}
+
+func parseOptionalID(field, text string) (*uuid.UUID, error) {
+	if text == "" {
+		return nil, nil
+	}
+	id, err := parseID(field, text)
+	return &id, err
+}
+
+// putReader reads the data of a Put, and notes the root that comes with it.
+type putReader struct {
+	stream     checkpointdv1.CheckpointService_PutServer
+	data, root []byte
+}
+
+func (r *putReader) Read(b []byte) (int, error) {
+	for len(r.data) == 0 {
+		message, err := r.stream.Recv()
+		if err != nil {
+			return 0, err
+		}
+		if r.data = message.GetData(); len(message.GetRoot()) > 0 {
+			r.root = message.GetRoot()
+		}
+	}
+	n := copy(b, r.data)
+	r.data = r.data[n:]
+	return n, nil
+}
+
+// getWriter sends each write as a message. A stream's writes are at most 1 MiB.
+type getWriter struct {
+	stream checkpointdv1.CheckpointService_GetServer
+}
+
+func (w getWriter) Write(b []byte) (int, error) {
+	// gRPC may look at a message after Send has returned.
+	if err := w.stream.Send(&checkpointdv1.GetResponse{Data: bytes.Clone(b)}); err != nil {
+		return 0, err
+	}
+	return len(b), nil
+}
