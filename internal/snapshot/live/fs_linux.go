@@ -131,6 +131,13 @@ func enter(parent *openDir, name string) (*openDir, error) {
 	return d, nil
 }
 
+// ours reports whether the directory's mode and times are ours to set. Those of
+// a mount point may not be.
+func (d *openDir) ours() bool {
+	uid := unix.Geteuid()
+	return uid == 0 || uid == int(d.stat.Uid)
+}
+
 // grant gives the owner these permissions until the last release.
 func (d *openDir) grant(permissions uint32) error {
 	if d.stat.Mode&permissions == permissions || int(d.stat.Uid) != unix.Geteuid() {

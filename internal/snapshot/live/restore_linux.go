@@ -363,7 +363,7 @@ func (rs *restorer) finishDir(forks forker, parent *openDir, name string, d *dir
 		}
 		if err := forks.each(len(subdirs), func(i int) error {
 			return rs.finishDir(forks, at, subdirs[i].Name, subdirs[i].dir, &subdirs[i].Entry)
-		}); err != nil || e == nil {
+		}); err != nil || e == nil || !at.ours() {
 			return err
 		}
 		at.granted = false

@@ -183,6 +183,9 @@ func (s *scanner) stat(at *openDir, name string, before *node, watched bool, wat
 		n.Target = string(target[:length])
 	case unix.S_IFREG:
 		n.Type, n.Size, n.linked = snapshot.TypeFile, st.Size, st.Nlink > 1
+		if n.linked {
+			n.names = uint32(st.Nlink)
+		}
 		if n.stale = !watched || !s.unchanged(at, &n, before, watch); !n.stale {
 			n.Ref, n.parts = before.Ref, before.parts
 		}
@@ -229,7 +232,7 @@ func (s *scanner) remove(at *openDir, name string) error {
 	if err == nil {
 		err = unix.Unlinkat(at.fd, name, 0)
 	}
-	if err == nil {
+	if err == nil && at.ours() {
 		err = setMTime(at.fd, "", snapshot.Time{Sec: at.stat.Mtim.Sec, Nsec: uint32(at.stat.Mtim.Nsec)})
 	}
 	if err != nil {
@@ -281,11 +284,10 @@ func numberLinks(top *dir) {
 	}
 	for _, g := range groups {
 		if len(g.nodes) == 1 {
-			// Its other names are outside the tree, where writes are not watched.
-			g.nodes[0].stale = true
-			continue
+			g.link = 0
 		}
-		stale := slices.ContainsFunc(g.nodes, func(n *node) bool { return n.stale })
+		// Writes through a name outside the tree are not watched.
+		stale := int(g.nodes[0].names) != len(g.nodes) || slices.ContainsFunc(g.nodes, func(n *node) bool { return n.stale })
 		for _, n := range g.nodes {
 			n.Link, n.stale = g.link, stale
 		}

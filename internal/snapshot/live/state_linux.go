@@ -36,6 +36,7 @@ type dir struct {
 type node struct {
 	snapshot.Entry
 	stale, linked bool
+	names         uint32 // of a linked file, in the tree or not
 	inode         uint64
 	ctime         int64
 	dir           *dir

@@ -1,0 +1,167 @@
+package live
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/turnstead/turnstead/internal/snapshot"
+	"github.com/turnstead/turnstead/internal/snapshot/snapshottest"
+)
+
+// tester is what testing.TB and rapid.T have in common.
+type tester interface {
+	Helper()
+	Fatal(args ...any)
+	Fatalf(format string, args ...any)
+	Cleanup(func())
+}
+
+func check(t tester, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// computer is a Tree on a real tmpfs.
+type computer struct {
+	*Tree
+	top, workspace, conversations string
+}
+
+func newComputer(t tester, limits snapshot.Limits) *computer {
+	t.Helper()
+	top, err := os.MkdirTemp("/dev/shm", "turnstead-test-")
+	check(t, err)
+	c := &computer{top: top, workspace: top + "/workspace", conversations: top + "/conversations"}
+	check(t, os.Mkdir(c.workspace, 0o755))
+	check(t, os.Mkdir(c.conversations, 0o755))
+	c.Tree, err = Open(Options{Workspace: c.workspace, Conversations: c.conversations, Limits: limits, UID: 1000, GID: 1000})
+	check(t, err)
+	// No file counts as recent, so that the tests rest on the cache and the watcher.
+	c.clockSlack = 0
+	t.Cleanup(func() { c.destroy(t) })
+	return c
+}
+
+func (c *computer) destroy(t tester) {
+	check(t, c.Close())
+	if os.RemoveAll(c.top) != nil {
+		unlockAll(unix.AT_FDCWD, c.top)
+		check(t, os.RemoveAll(c.top))
+	}
+}
+
+func unlockAll(at int, name string) {
+	var st unix.Stat_t
+	if unix.Fstatat(at, name, &st, unix.AT_SYMLINK_NOFOLLOW) != nil || st.Mode&unix.S_IFMT != unix.S_IFDIR || unix.Fchmodat(at, name, 0o700, 0) != nil {
+		return
+	}
+	if fd, err := unix.Openat(at, name, openDirFlags, 0); err == nil {
+		dir := os.NewFile(uintptr(fd), name)
+		defer dir.Close()
+		names, _ := dir.Readdirnames(0)
+		for _, child := range names {
+			unlockAll(fd, child)
+		}
+	}
+}
+
+func writeFile(t tester, path, content string) {
+	t.Helper()
+	check(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	check(t, os.WriteFile(path, []byte(content), 0o644))
+}
+
+// save captures c into a store that holds nothing but the parent, so that a
+// stream that relies on anything else is refused. It also returns the stream's size.
+func (c *computer) save(t tester, from *snapshottest.Store, opts CaptureOptions) (*snapshottest.Store, Captured, int) {
+	t.Helper()
+	var stream bytes.Buffer
+	captured, err := c.Capture(background, &stream, opts)
+	check(t, err)
+	into, size := snapshottest.NewStore(), stream.Len()
+	if from != nil && !opts.Full {
+		into = from.Only(opts.Parent)
+	}
+	root, err := into.Put(&stream, snapshot.Limits{})
+	check(t, err)
+	if root != captured.Root || root != c.Root() {
+		t.Fatalf("the stream's root is %s, Capture says %s, Root says %s", root, captured.Root, c.Root())
+	}
+	return into, captured, size
+}
+
+func restored(t tester, from *snapshottest.Store, root snapshot.Hash) *computer {
+	t.Helper()
+	c := newComputer(t, snapshot.Limits{})
+	check(t, c.Restore(background, bytes.NewReader(from.Get(root)), root))
+	return c
+}
+
+// describe lists all that a checkpoint keeps, sharing no code with a capture.
+func (c *computer) describe(t tester) []string {
+	t.Helper()
+	var lines []string
+	firstNames := map[uint64]string{}
+	var visit func(at int, name, path string)
+	visit = func(at int, name, path string) {
+		var st unix.Stat_t
+		check(t, unix.Fstatat(at, name, &st, unix.AT_SYMLINK_NOFOLLOW))
+		line := fmt.Sprintf("%q mode %o time %d.%d", path, st.Mode, st.Mtim.Sec, st.Mtim.Nsec)
+		if path == "conversations" {
+			line = path
+		}
+		if st.Mode&unix.S_IFMT == unix.S_IFLNK {
+			target := make([]byte, 5000)
+			n, err := unix.Readlinkat(at, name, target)
+			check(t, err)
+			lines = append(lines, fmt.Sprintf("%s to %q", line, target[:n]))
+			return
+		}
+		isDir := st.Mode&unix.S_IFMT == unix.S_IFDIR
+		if st.Mode&0o400 == 0 || isDir && st.Mode&0o100 == 0 {
+			check(t, unix.Fchmodat(at, name, 0o700, 0))
+			defer func() { check(t, unix.Fchmodat(at, name, st.Mode&0o7777, 0)) }()
+		}
+		fd, err := unix.Openat(at, name, openFileFlags, 0)
+		check(t, err)
+		file := os.NewFile(uintptr(fd), name)
+		defer file.Close()
+		if !isDir {
+			if firstNames[st.Ino] == "" {
+				firstNames[st.Ino] = path
+			}
+			sum := sha256.New()
+			_, err := io.Copy(sum, file)
+			check(t, err)
+			lines = append(lines, fmt.Sprintf("%s size %d blocks %d sum %x is %q", line, st.Size, st.Blocks, sum.Sum(nil), firstNames[st.Ino]))
+			return
+		}
+		lines = append(lines, line)
+		names, err := file.Readdirnames(0)
+		check(t, err)
+		slices.Sort(names)
+		for _, child := range names {
+			visit(fd, child, path+"/"+child)
+		}
+	}
+	visit(unix.AT_FDCWD, c.workspace, "workspace")
+	visit(unix.AT_FDCWD, c.conversations, "conversations")
+	return lines
+}
+
+func openDescriptors(t *testing.T) int {
+	t.Helper()
+	entries, err := os.ReadDir("/proc/self/fd")
+	check(t, err)
+	return len(entries)
+}
