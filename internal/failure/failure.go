@@ -36,7 +36,7 @@ type Error struct {
 // New returns an error that is retryable if its reason usually is.
 func New(reason Reason, format string, args ...any) *Error {
 	message := strings.ToValidUTF8(fmt.Sprintf(format, args...), "\uFFFD")
-	return &Error{Reason: reason, Message: message, Retryable: reasons[reason].retryable}
+	return &Error{Reason: reason, Message: message, Retryable: reason.traits().retryable}
 }
 
 // Invalid blames one field of a request.
@@ -73,7 +73,7 @@ func (e *Error) GRPCStatus() *status.Status {
 	if e.RetryAfter > 0 {
 		details = append(details, &errdetails.RetryInfo{RetryDelay: durationpb.New(e.RetryAfter)})
 	}
-	plain := status.New(e.Reason.code(), e.Message)
+	plain := status.New(e.Reason.traits().code, e.Message)
 	if detailed, err := plain.WithDetails(details...); err == nil {
 		return detailed
 	}

@@ -1,6 +1,10 @@
 package failure
 
-import "google.golang.org/grpc/codes"
+import (
+	"cmp"
+
+	"google.golang.org/grpc/codes"
+)
 
 // Reason is a stable name for a kind of failure. docs/errors.md lists them.
 type Reason string
@@ -47,10 +51,12 @@ const (
 	Unauthenticated     Reason = "unauthenticated"
 )
 
-var reasons = map[Reason]struct {
+type traits struct {
 	code      codes.Code
 	retryable bool
-}{
+}
+
+var runReasons = map[Reason]traits{
 	AgentUnknown:        {codes.FailedPrecondition, false},
 	CheckpointDamaged:   {codes.DataLoss, false},
 	CheckpointFailed:    {codes.Internal, true},
@@ -70,7 +76,9 @@ var reasons = map[Reason]struct {
 	Timeout:             {codes.DeadlineExceeded, true},
 	TooManyAdoptions:    {codes.Aborted, true},
 	WorkspaceFull:       {codes.ResourceExhausted, false},
+}
 
+var callReasons = map[Reason]traits{
 	AgentNotFound:       {codes.NotFound, false},
 	EventsExpired:       {codes.OutOfRange, false},
 	IdempotencyConflict: {codes.AlreadyExists, false},
@@ -88,15 +96,15 @@ var reasons = map[Reason]struct {
 	Unauthenticated:     {codes.Unauthenticated, false},
 }
 
-// Known reports whether this build defines the reason.
-func (r Reason) Known() bool {
-	_, ok := reasons[r]
+// EndsRuns reports whether a run may fail for this reason.
+func (r Reason) EndsRuns() bool {
+	_, ok := runReasons[r]
 	return ok
 }
 
-func (r Reason) code() codes.Code {
-	if !r.Known() {
-		return codes.Unknown
-	}
-	return reasons[r].code
+// Known reports whether this build defines the reason.
+func (r Reason) Known() bool { return r.traits().code != codes.Unknown }
+
+func (r Reason) traits() traits {
+	return cmp.Or(runReasons[r], callReasons[r], traits{code: codes.Unknown})
 }

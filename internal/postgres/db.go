@@ -35,7 +35,7 @@ type DB struct {
 	// renewals serves only lease renewals, so that they never wait behind other work.
 	renewals *pgxpool.Pool
 	schema   *schema
-	begin    pgx.TxOptions
+	begin    string
 	queue    *configv1.Queue
 	stop     context.CancelFunc
 	loops    sync.WaitGroup
@@ -52,8 +52,11 @@ func Open(ctx context.Context, cfg *configv1.Config, log *slog.Logger) (*DB, err
 	db := &DB{
 		schema: newSchema(cfg.GetDatabaseSchema()),
 		queue:  cfg.GetQueue(),
-		begin: pgx.TxOptions{BeginQuery: fmt.Sprintf(
-			"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = %d", idleLimit)},
+		// Tables grow much faster than their statistics, so a plan that was cached
+		// when they were small must already use their indexes.
+		begin: fmt.Sprintf(`BEGIN ISOLATION LEVEL READ COMMITTED;
+			SET LOCAL idle_in_transaction_session_timeout = %d;
+			SET LOCAL enable_seqscan = off; SET LOCAL jit = off;`, idleLimit),
 		stop: func() {},
 	}
 	renewalConfig := poolConfig.Copy()
@@ -149,8 +152,13 @@ func (tx *Tx) Hint(h Hint) { tx.hints = append(tx.hints, h) }
 // Tx runs fn in a transaction, and commits unless fn fails. An error from the
 // commit leaves its outcome unknown: lock the same rows and read back.
 func (db *DB) Tx(ctx context.Context, name string, fn func(*Tx) error) error {
+	return db.txWith(ctx, name, "", fn)
+}
+
+// txWith is Tx with further SET LOCAL statements.
+func (db *DB) txWith(ctx context.Context, name, settings string, fn func(*Tx) error) error {
 	tx := &Tx{queue: db.queue}
-	err := pgx.BeginTxFunc(ctx, db.pool, db.begin, func(raw pgx.Tx) error {
+	err := pgx.BeginTxFunc(ctx, db.pool, pgx.TxOptions{BeginQuery: db.begin + settings}, func(raw pgx.Tx) error {
 		tx.Conn = db.schema.on(raw)
 		tx.q = sql.New(tx.Conn)
 		if err := fn(tx); err != nil {

@@ -59,9 +59,10 @@ CREATE TABLE turnstead.tickets (
     -- 0 for an execution that waits for a new holder, which is claimed first.
     priority smallint NOT NULL DEFAULT 1,
     max_attempts integer NOT NULL,
+    -- How often a lease on it expired, and how often it found no room for a computer.
     adoptions integer NOT NULL DEFAULT 0,
+    waits integer NOT NULL DEFAULT 0,
     idempotency_key text,
-    request_hash bytea,
     available_at timestamptz NOT NULL DEFAULT now(),
     claimed_at timestamptz,
     created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
@@ -117,8 +118,6 @@ CREATE TABLE turnstead.bindings (
     -- The recovery point, and its turnstead.stored.v1.Conversations.
     checkpoint_id uuid,
     conversations bytea,
-    -- The store has lost or damaged objects, so the next capture must not build on it.
-    capture_full boolean NOT NULL DEFAULT false,
 
     CHECK ((phase = 'idle') = (run_id IS NULL))
 ) WITH (fillfactor = 50);

@@ -19,3 +19,13 @@ func (q *Queries) InstallationID(ctx context.Context) (uuid.UUID, error) {
 	err := row.Scan(&id)
 	return id, err
 }
+
+const installationLock = `-- name: InstallationLock :exec
+SELECT pg_advisory_xact_lock(hashtextextended(id::text || $1::text, 0)) FROM turnstead.installation
+`
+
+// Serialises the transactions of this installation that name the same thing.
+func (q *Queries) InstallationLock(ctx context.Context, name string) error {
+	_, err := q.db.Exec(ctx, installationLock, name)
+	return err
+}

@@ -1,0 +1,78 @@
+package postgres
+
+import (
+	"context"
+
+	"github.com/google/uuid"
+
+	"github.com/turnstead/turnstead/internal/postgres/sql"
+)
+
+// claimPlan leaves the planner one way to claim, whatever its statistics say:
+// walk the index of ready tickets in order, and stop at the limit.
+const claimPlan = `SET LOCAL enable_bitmapscan = off; SET LOCAL enable_sort = off;
+	SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off;`
+
+// Claim takes up to n ready tickets and their sessions' leases for holder.
+// Executions that await adoption come first. If the reply is lost, the leases expire.
+func (db *DB) Claim(ctx context.Context, holder string, n int32) (leases []Lease, err error) {
+	err = db.txWith(ctx, "claim", claimPlan, func(tx *Tx) error {
+		ids, err := tx.lockReady(ctx, n)
+		if err != nil || len(ids) == 0 {
+			return err
+		}
+		rows, err := tx.q.TicketClaim(ctx, sql.TicketClaimParams{
+			RunIds: ids, Holder: holder, LeaseSeconds: tx.queue.GetLeaseSeconds(), TimeoutSeconds: tx.queue.GetTimeoutSeconds(),
+		})
+		for _, row := range rows {
+			leases = append(leases, Lease{Run: row.ID, Session: row.SessionUID, Epoch: row.Epoch})
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return leases, nil
+}
+
+// lockReady locks the sessions of up to n ready tickets, within each user's limit.
+func (tx *Tx) lockReady(ctx context.Context, n int32) (ids []uuid.UUID, err error) {
+	limit := int64(tx.queue.GetMaxRunningPerUser())
+	counts, busy := map[string]int64{}, []string{}
+	if limit > 0 {
+		// Replicas take turns, so that each counts the others' claims.
+		if err := tx.q.InstallationLock(ctx, "claim"); err != nil {
+			return nil, err
+		}
+		rows, err := tx.q.TicketCountRunning(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range rows {
+			if counts[row.UserID] = row.Count; row.Count >= limit {
+				busy = append(busy, row.UserID)
+			}
+		}
+	}
+	tickets, err := tx.q.TicketLockReady(ctx, sql.TicketLockReadyParams{BusyUsers: busy, AtMost: n})
+	for _, ticket := range tickets {
+		if limit > 0 && ticket.UserID != "" && ticket.Status == pending {
+			if counts[ticket.UserID]++; counts[ticket.UserID] > limit {
+				// Other users' tickets may lie beyond those that were read.
+				tx.Hint(TicketReady)
+				continue
+			}
+		}
+		ids = append(ids, ticket.RunID)
+	}
+	return ids, err
+}
+
+// promoteHead makes the session's first open ticket ready, unless it is held.
+func (r *lockedRun) promoteHead(ctx context.Context) error {
+	claimable, err := r.tx.q.TicketPromoteHead(ctx, r.binding.SessionUID)
+	if claimable {
+		r.tx.Hint(TicketReady)
+	}
+	return err
+}

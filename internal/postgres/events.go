@@ -1,0 +1,142 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/google/uuid"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/turnstead/turnstead/internal/postgres/sql"
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+)
+
+const (
+	// eventOverhead is about what a row and its index entry add to a payload.
+	eventOverhead = 96
+	pageEvents    = 512
+	pageBytes     = 256 << 10
+)
+
+// ErrSessionLocked says that a batch was passed over, and may be tried again.
+var ErrSessionLocked = errors.New("the session is locked by another transaction")
+
+// Batch holds consecutive events of one turn.
+type Batch struct {
+	Lease   Lease
+	Turn    int32
+	AgentID string
+	// FirstSeq is the guest's number for Events[0]. A nil event is counted and not stored.
+	FirstSeq int64
+	Events   []*apiv1.RunEvent
+}
+
+// Append numbers and stores the events of many runs in one transaction, less
+// those that are stored already. It takes one batch for each lease, and returns
+// one result each: nil, ErrLeaseLost or ErrSessionLocked.
+func (db *DB) Append(ctx context.Context, batches []Batch) ([]error, error) {
+	results := make([]error, len(batches))
+	return results, db.Tx(ctx, "append", func(tx *Tx) error {
+		sessions := make([]uuid.UUID, len(batches))
+		for i, batch := range batches {
+			sessions[i] = batch.Lease.Session
+		}
+		// One stalled session must not hold up the others.
+		locked, err := tx.q.SessionLockFree(ctx, sessions)
+		if err != nil {
+			return err
+		}
+		logs, err := tx.q.EventLockLogs(ctx, locked)
+		if err != nil {
+			return err
+		}
+		var rows sql.EventAppendParams
+		for i, batch := range batches {
+			at := slices.IndexFunc(logs, func(log sql.EventLockLogsRow) bool { return log.ID == batch.Lease.Run })
+			switch {
+			case !slices.Contains(locked, batch.Lease.Session):
+				results[i] = ErrSessionLocked
+			case at < 0 || logs[at].Epoch != batch.Lease.Epoch || logs[at].Turn != batch.Turn:
+				results[i] = ErrLeaseLost
+			default:
+				if err := addBatch(&rows, batch, logs[at], tx.queue.GetMaxEventBytes()); err != nil {
+					return err
+				}
+				tx.Hint(RunChanged(batch.Lease.Run))
+			}
+		}
+		return tx.q.EventAppend(ctx, rows)
+	})
+}
+
+func addBatch(rows *sql.EventAppendParams, batch Batch, log sql.EventLockLogsRow, maxBytes int64) error {
+	for i, event := range batch.Events {
+		seq := batch.FirstSeq + int64(i)
+		if seq <= log.TurnSeq {
+			continue
+		}
+		if log.TurnSeq = seq; event == nil || log.EventBytes >= maxBytes {
+			continue
+		}
+		if log.EventBytes += int64(proto.Size(event)) + eventOverhead; log.EventBytes >= maxBytes {
+			event = warning("this run's events have reached queue.max_event_bytes: it goes on, but only its end will be reported")
+		}
+		payload, err := encodeEvent(event, batch.AgentID, batch.Turn)
+		if err != nil {
+			return err
+		}
+		rows.RunIds = append(rows.RunIds, log.ID)
+		rows.Indexes = append(rows.Indexes, log.EventCount)
+		rows.Payloads = append(rows.Payloads, payload)
+		log.EventCount++
+	}
+	rows.LogRuns = append(rows.LogRuns, log.ID)
+	rows.LogSessions = append(rows.LogSessions, batch.Lease.Session)
+	rows.Counts = append(rows.Counts, log.EventCount)
+	rows.Sizes = append(rows.Sizes, log.EventBytes)
+	rows.Seqs = append(rows.Seqs, log.TurnSeq)
+	return nil
+}
+
+// encodeEvent keeps only the event's kind: the rest is not the sender's to set.
+func encodeEvent(event *apiv1.RunEvent, agentID string, turn int32) ([]byte, error) {
+	return proto.Marshal(&apiv1.RunEvent{AgentId: agentID, Turn: turn, CreateTime: timestamppb.Now(), Kind: event.GetKind()})
+}
+
+func warning(text string) *apiv1.RunEvent {
+	return &apiv1.RunEvent{Kind: &apiv1.RunEvent_Warning{Warning: &apiv1.Text{Text: text}}}
+}
+
+// emit appends one of the service's own events, which no cap holds back.
+func (r *lockedRun) emit(ctx context.Context, event *apiv1.RunEvent) error {
+	var turn int32
+	if r.live() {
+		turn = r.binding.Turn
+	}
+	payload, err := encodeEvent(event, r.ComponentID, turn)
+	if err != nil {
+		return err
+	}
+	r.tx.Hint(RunChanged(r.ID))
+	return r.tx.q.EventAppendOne(ctx, sql.EventAppendOneParams{RunID: r.ID, Payload: payload})
+}
+
+// ReadEvents returns a bounded page of a run's events from index first, less their session id.
+func ReadEvents(ctx context.Context, conn Conn, run uuid.UUID, first int32) ([]*apiv1.RunEvent, error) {
+	rows, err := sql.New(conn).EventList(ctx, sql.EventListParams{RunID: run, First: first, Beyond: first + pageEvents, MaxBytes: pageBytes})
+	if err != nil {
+		return nil, fmt.Errorf("read events: %w", err)
+	}
+	events := make([]*apiv1.RunEvent, len(rows))
+	for i, row := range rows {
+		events[i] = &apiv1.RunEvent{}
+		if err := proto.Unmarshal(row.Payload, events[i]); err != nil {
+			return nil, fmt.Errorf("decode event %d of run %s: %w", row.Index, run, err)
+		}
+		events[i].RunId, events[i].Index = run.String(), row.Index
+	}
+	return events, nil
+}

@@ -1,0 +1,120 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/google/uuid"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/gen/storedv1"
+	"github.com/turnstead/turnstead/internal/postgres/sql"
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+)
+
+const (
+	firstWait = 50 * time.Millisecond
+	maxWait   = time.Second
+	// quietWaits pass before a run says why it is waiting.
+	quietWaits = 4
+)
+
+// Execution is what a lease's holder needs in order to drive it.
+type Execution struct {
+	ID                 uuid.UUID
+	SessionID, AgentID string
+	Submission         *storedv1.Submission
+	// Age is the time since the run was accepted.
+	Age time.Duration
+
+	// Turn is 0 until a turn has begun. After that, Agent is the one it began
+	// with, and TurnSeq is the guest's number for its last stored event.
+	Turn    int32
+	Agent   *configv1.AgentSpec
+	TurnSeq int64
+
+	// The recovery point: nil and empty for a new session.
+	Checkpoint    *uuid.UUID
+	Root          []byte
+	Conversations map[string]string
+
+	// Computer is the session's current one, or nil.
+	Computer *Computer
+}
+
+// GetExecution reads the execution that a lease is for.
+func (db *DB) GetExecution(ctx context.Context, lease Lease) (*Execution, error) {
+	row, err := sql.New(db).BindingGetExecution(ctx, sql.BindingGetExecutionParams{SessionUID: lease.Session, Epoch: lease.Epoch})
+	if NoRows(err) {
+		return nil, ErrLeaseLost
+	} else if err != nil {
+		return nil, fmt.Errorf("read execution: %w", err)
+	}
+	binding, conversations := row.TurnsteadBinding, &storedv1.Conversations{}
+	e := &Execution{
+		ID: *binding.ExecutionID, SessionID: row.SessionID, AgentID: row.ComponentID,
+		Submission: &storedv1.Submission{}, Age: time.Duration(row.AgeSeconds * float64(time.Second)),
+		Turn: binding.Turn, Agent: &configv1.AgentSpec{}, TurnSeq: binding.TurnSeq,
+		Checkpoint: binding.CheckpointID, Root: row.Root,
+	}
+	err = errors.Join(proto.Unmarshal(row.Submission, e.Submission), proto.Unmarshal(binding.Agent, e.Agent),
+		proto.Unmarshal(binding.Conversations, conversations))
+	if err != nil {
+		return nil, fmt.Errorf("decode execution: %w", err)
+	}
+	e.Conversations = conversations.GetIds()
+	if row.Computer != nil {
+		e.Computer = &Computer{
+			Name: *row.Computer, Provider: *row.Provider, Node: *row.NodeID,
+			Settings: row.Settings, Secret: row.Secret, Incarnation: *row.Incarnation, Warm: row.Warm,
+		}
+	}
+	return e, nil
+}
+
+// BeginTurn announces that a turn is about to start on the session's computer.
+// From then on a new holder adopts that computer. A repeat changes nothing.
+func (db *DB) BeginTurn(ctx context.Context, lease Lease, turn int32, agent *configv1.AgentSpec, incarnation string, resumed bool) error {
+	spec, err := proto.Marshal(agent)
+	if err != nil {
+		return err
+	}
+	return db.fenced(ctx, "begin turn", lease, func(run *lockedRun) error {
+		if run.binding.Turn >= turn {
+			return nil
+		}
+		err := run.tx.q.BindingBeginTurn(ctx, sql.BindingBeginTurnParams{
+			SessionUID: lease.Session, RunID: lease.Run, Turn: turn, Agent: spec, Incarnation: incarnation, Resumed: resumed,
+		})
+		if run.binding.Turn = turn; err != nil || turn > 1 {
+			return err
+		}
+		return run.emit(ctx, &apiv1.RunEvent{Kind: &apiv1.RunEvent_Started{
+			Started: &apiv1.RunStarted{Attempt: run.Attempt, Resumed: resumed},
+		}})
+	})
+}
+
+// Postpone gives back the slot and the attempt of a run that cannot start yet.
+// If that goes on, the run's watchers are told why, once.
+func (db *DB) Postpone(ctx context.Context, lease Lease, why string) error {
+	return db.fenced(ctx, "postpone", lease, func(run *lockedRun) error {
+		waits := *run.Waits
+		if waits == quietWaits {
+			if err := run.emit(ctx, warning(why)); err != nil {
+				return err
+			}
+		}
+		delay := min(firstWait<<min(waits, 8), maxWait)
+		err := run.tx.q.RunPostpone(ctx, sql.RunPostponeParams{
+			ID: run.ID, Attempt: run.Attempt - 1, Waits: waits + 1, DelaySeconds: delay.Seconds(),
+		})
+		if err != nil {
+			return err
+		}
+		return run.finishExecution(ctx, nil)
+	})
+}

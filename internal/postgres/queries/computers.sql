@@ -1,0 +1,55 @@
+-- name: ComputerCreate :exec
+WITH binding AS (
+    UPDATE turnstead.bindings b SET generation = @generation WHERE b.session_uid = @session_uid
+)
+INSERT INTO turnstead.computers (name, session_uid, session_id, generation, provider, node_id, settings, secret)
+VALUES (@name, @session_uid, @session_id, @generation, @provider, @node_id, @settings, @secret);
+
+-- name: ComputerRetire :execrows
+UPDATE turnstead.computers SET retired_at = now() WHERE session_uid = @session_uid AND retired_at IS NULL;
+
+-- name: ComputerKeepWarm :exec
+UPDATE turnstead.computers SET warm_until = clock_timestamp() + make_interval(secs => @warm_seconds::float8)
+WHERE session_uid = @session_uid AND retired_at IS NULL;
+
+-- Locks the sessions of idle computers, longest idle first, passing over those that are locked.
+-- name: ComputerLockIdle :many
+SELECT s.uid
+FROM turnstead.computers c
+JOIN turnstead.sessions s ON s.uid = c.session_uid
+JOIN turnstead.bindings b ON b.session_uid = c.session_uid
+JOIN turnstead.nodes n ON n.id = c.node_id
+WHERE c.retired_at IS NULL AND b.phase = 'idle'
+  AND (c.warm_until < now() OR n.draining OR @any_node::boolean OR c.node_id = @node_id)
+ORDER BY c.warm_until
+LIMIT @at_most
+FOR NO KEY UPDATE OF s SKIP LOCKED;
+
+-- name: ComputerRetireIdle :execrows
+WITH idle AS (
+    SELECT b.session_uid FROM turnstead.bindings b
+    WHERE b.session_uid = ANY(@session_uids::uuid[]) AND b.phase = 'idle' FOR NO KEY UPDATE
+)
+UPDATE turnstead.computers c SET retired_at = now() FROM idle WHERE c.session_uid = idle.session_uid AND c.retired_at IS NULL;
+
+-- Lists those whose node can be reached, of one session or of all.
+-- name: ComputerListRetired :many
+SELECT c.name, c.provider, c.node_id FROM turnstead.computers c
+WHERE c.retired_at IS NOT NULL AND (c.session_uid = sqlc.narg(session_uid) OR sqlc.narg(session_uid) IS NULL)
+  AND EXISTS (SELECT FROM turnstead.node_servers v WHERE v.node_id = c.node_id AND v.expires_at > now())
+ORDER BY c.retired_at LIMIT 256;
+
+-- name: ComputerForget :exec
+DELETE FROM turnstead.computers WHERE name = @name AND retired_at IS NOT NULL;
+
+-- Lists the nodes that take new computers, emptiest first.
+-- name: NodeListOpen :many
+SELECT n.id, (n.capacity - (
+    SELECT count(*) FROM turnstead.computers c WHERE c.node_id = n.id AND c.retired_at IS NULL))::integer AS room
+FROM turnstead.nodes n
+WHERE n.provider = @provider AND NOT n.draining
+  AND EXISTS (SELECT FROM turnstead.node_servers v WHERE v.node_id = n.id AND v.expires_at > now())
+ORDER BY room DESC, n.id;
+
+-- name: NodeListServers :many
+SELECT address FROM turnstead.node_servers WHERE node_id = @node_id AND expires_at > now();

@@ -1,0 +1,36 @@
+-- name: SessionLock :one
+SELECT uid FROM turnstead.sessions WHERE uid = @uid FOR NO KEY UPDATE;
+
+-- name: SessionLockByID :one
+SELECT uid, component_id, user_id FROM turnstead.sessions WHERE id = @id FOR NO KEY UPDATE;
+
+-- name: SessionLockByRun :one
+SELECT s.uid FROM turnstead.sessions s
+WHERE s.uid = (SELECT r.session_uid FROM turnstead.runs r WHERE r.id = @run_id)
+FOR NO KEY UPDATE;
+
+-- name: SessionLockFree :many
+SELECT uid FROM turnstead.sessions WHERE uid = ANY(@uids::uuid[]) ORDER BY uid FOR NO KEY UPDATE SKIP LOCKED;
+
+-- Creates nothing if the id is taken.
+-- name: SessionCreate :execrows
+WITH session AS (
+    INSERT INTO turnstead.sessions (uid, id, component_id, user_id, name, details)
+    VALUES (@uid, @id, @component_id, @user_id, @name, @details)
+    ON CONFLICT (id) DO NOTHING
+    RETURNING uid
+)
+INSERT INTO turnstead.bindings (session_uid) SELECT uid FROM session;
+
+-- name: SessionSetComponent :exec
+UPDATE turnstead.sessions SET component_id = @component_id WHERE uid = @uid;
+
+-- name: SessionNextSeq :one
+UPDATE turnstead.sessions
+SET last_seq = last_seq + 1, updated_at = clock_timestamp(),
+    name = CASE WHEN name = '' THEN @name::text ELSE name END
+WHERE uid = @uid
+RETURNING last_seq;
+
+-- name: SessionDelete :exec
+DELETE FROM turnstead.sessions WHERE uid = @uid;

@@ -1,0 +1,114 @@
+package postgres
+
+import (
+	"bytes"
+	"context"
+	"strings"
+
+	"github.com/turnstead/turnstead/internal/gen/storedv1"
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+)
+
+// A run's row keeps this much of its events, so that any client can read it in one message.
+const (
+	maxContentBytes = 1 << 20
+	maxToolBytes    = 1 << 20
+	maxToolCalls    = 2000
+	maxWarnings     = 20
+)
+
+// summary condenses an execution's events into what its run keeps after they have expired.
+type summary struct {
+	content   []byte
+	usage     map[int32]*apiv1.Usage // by turn
+	tools     []*apiv1.ToolCall
+	toolByID  map[string]*apiv1.ToolCall
+	toolBytes int
+	warnings  []string
+}
+
+// summarise reads the live execution's events.
+func (r *lockedRun) summarise(ctx context.Context) (*summary, error) {
+	s := &summary{usage: map[int32]*apiv1.Usage{}, toolByID: map[string]*apiv1.ToolCall{}}
+	for next := r.binding.FirstEvent; next < r.EventCount; {
+		events, err := ReadEvents(ctx, r.tx, r.ID, next)
+		if err != nil || len(events) == 0 {
+			return s, err
+		}
+		for _, event := range events {
+			s.add(event)
+		}
+		next += int32(len(events))
+	}
+	return s, nil
+}
+
+func (s *summary) add(event *apiv1.RunEvent) {
+	switch kind := event.GetKind().(type) {
+	case *apiv1.RunEvent_Text:
+		if len(s.content) < maxContentBytes {
+			s.content = append(s.content, kind.Text.GetText()...)
+		}
+	case *apiv1.RunEvent_TextRetracted:
+		s.content = bytes.TrimSuffix(s.content, []byte(kind.TextRetracted.GetText()))
+	case *apiv1.RunEvent_ToolStarted:
+		if call := s.tool(kind.ToolStarted); call != nil {
+			call.Truncated = call.GetTruncated() || kind.ToolStarted.GetTruncated()
+		}
+	case *apiv1.RunEvent_ToolCompleted:
+		if call := s.tool(kind.ToolCompleted); call != nil {
+			result, fits := s.spend(kind.ToolCompleted.GetResult(), "")
+			call.Result, call.IsError = result, kind.ToolCompleted.GetIsError()
+			call.Truncated = call.GetTruncated() || kind.ToolCompleted.GetTruncated() || !fits
+		}
+	case *apiv1.RunEvent_Usage:
+		s.usage[event.GetTurn()] = kind.Usage
+	case *apiv1.RunEvent_Warning:
+		s.warn(kind.Warning.GetText())
+	}
+}
+
+// tool returns the record of a call, or nil once there are too many.
+func (s *summary) tool(event *apiv1.ToolCall) *apiv1.ToolCall {
+	call := s.toolByID[event.GetId()]
+	if call == nil && len(s.tools) < maxToolCalls {
+		arguments, fits := s.spend(event.GetArguments(), "{}")
+		call = &apiv1.ToolCall{Id: Shorten(event.GetId(), 128), Name: Shorten(event.GetName(), 128), Arguments: arguments, Truncated: !fits}
+		s.tools, s.toolByID[event.GetId()] = append(s.tools, call), call
+	}
+	return call
+}
+
+func (s *summary) spend(text, otherwise string) (kept string, fits bool) {
+	if s.toolBytes+len(text) > maxToolBytes {
+		return otherwise, false
+	}
+	s.toolBytes += len(text)
+	return text, true
+}
+
+func (s *summary) warn(text string) {
+	if len(s.warnings) < maxWarnings {
+		s.warnings = append(s.warnings, Shorten(text, 2000))
+	}
+}
+
+func (s *summary) outcome() *storedv1.Outcome {
+	outcome := &storedv1.Outcome{Content: clip(string(s.content)), ToolCalls: s.tools, Warnings: s.warnings}
+	for _, usage := range s.usage {
+		if outcome.Usage == nil {
+			outcome.Usage = &apiv1.Usage{}
+		}
+		outcome.Usage.InputTokens += usage.GetInputTokens()
+		outcome.Usage.OutputTokens += usage.GetOutputTokens()
+		outcome.Usage.CacheReadTokens += usage.GetCacheReadTokens()
+		outcome.Usage.CacheWriteTokens += usage.GetCacheWriteTokens()
+		outcome.Usage.ReasoningTokens += usage.GetReasoningTokens()
+		outcome.Usage.CostUsd += usage.GetCostUsd()
+	}
+	return outcome
+}
+
+func clip(content string) string {
+	return strings.ToValidUTF8(content[:min(len(content), maxContentBytes)], "")
+}
