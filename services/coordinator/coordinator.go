@@ -1,0 +1,123 @@
+// Package coordinator holds sessions' leases and drives each run from claim to publish.
+package coordinator
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"log/slog"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+	"google.golang.org/grpc"
+
+	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
+	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/gen/coordinatorv1"
+	"github.com/turnstead/turnstead/internal/gen/queuev1"
+	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/rpc"
+	"github.com/turnstead/turnstead/services/coordinator/internal/appender"
+	"github.com/turnstead/turnstead/services/coordinator/internal/execution"
+	"github.com/turnstead/turnstead/services/coordinator/internal/leases"
+	"github.com/turnstead/turnstead/services/coordinator/internal/nodes"
+)
+
+const sweepInterval = time.Second
+
+// Peers are the services that a coordinator calls. It finds each sandboxd through Postgres.
+type Peers struct {
+	Queue, Checkpointd grpc.ClientConnInterface
+}
+
+// Service is one replica of the coordinator.
+type Service struct {
+	coordinatorv1.UnimplementedCoordinatorServiceServer
+	driver  *execution.Driver
+	claimer *leases.Claimer
+}
+
+// New returns a replica that claims nothing until it is run.
+func New(cfg *configv1.Config, db *postgres.DB, log *slog.Logger, peers Peers) *Service {
+	driver := &execution.Driver{
+		Config: cfg, DB: db, Log: log,
+		Checkpoints: checkpointdv1.NewCheckpointServiceClient(peers.Checkpointd),
+		Nodes:       nodes.New(db),
+		Appender:    appender.New(db),
+	}
+	host, _ := os.Hostname()
+	return &Service{driver: driver, claimer: &leases.Claimer{
+		Holder: fmt.Sprintf("%s-%d-%.6s", host, os.Getpid(), rand.Text()),
+		Slots:  cfg.GetQueue().GetMaxConcurrency(),
+		Queue:  queuev1.NewQueueServiceClient(peers.Queue),
+		Keeper: leases.NewKeeper(db, config.Seconds(cfg.GetQueue().GetLeaseSeconds()), log),
+		Drive:  driver.Drive,
+		Log:    log,
+	}}
+}
+
+// Register adds the coordinator's API to a server.
+func (s *Service) Register(server *grpc.Server) {
+	coordinatorv1.RegisterCoordinatorServiceServer(server, s)
+}
+
+// Run drives runs until ctx ends, and then hands its leases back: their turns
+// go on in their computers, for another coordinator to adopt.
+func (s *Service) Run(ctx context.Context) error {
+	db, log := s.driver.DB, s.driver.Log
+	retired, unsubscribe := db.Hints.Subscribe(postgres.ComputerRetired)
+	defer unsubscribe()
+	var loops sync.WaitGroup
+	loops.Go(func() { s.driver.Appender.Run(ctx) })
+	loops.Go(func() { s.claimer.Keeper.Run(ctx) })
+	loops.Go(func() {
+		rpc.Every(ctx, log, "retire idle computers", sweepInterval, nil, func(ctx context.Context) error {
+			_, err := db.SweepWarm(ctx, false)
+			return err
+		})
+	})
+	loops.Go(func() {
+		rpc.Every(ctx, log, "destroy retired computers", sweepInterval, retired, func(ctx context.Context) error {
+			return s.driver.Nodes.DestroyRetired(ctx, nil)
+		})
+	})
+	s.claimer.Run(ctx)
+	loops.Wait()
+	return nil
+}
+
+// Close drops the connections to the sandboxds.
+func (s *Service) Close() error { return s.driver.Nodes.Close() }
+
+// RetireComputer implements the RPC.
+func (s *Service) RetireComputer(ctx context.Context, req *coordinatorv1.RetireComputerRequest) (*coordinatorv1.RetireComputerResponse, error) {
+	session, err := uuid.Parse(req.GetSessionUid())
+	if err != nil {
+		return nil, failure.Invalid("session_uid", "must be a UUID")
+	}
+	retired, err := s.driver.DB.RetireWarm(ctx, session)
+	if err == nil {
+		s.destroyNow(ctx, &session)
+	}
+	return &coordinatorv1.RetireComputerResponse{Retired: retired}, err
+}
+
+// SweepWarm implements the RPC.
+func (s *Service) SweepWarm(ctx context.Context, req *coordinatorv1.SweepWarmRequest) (*coordinatorv1.SweepWarmResponse, error) {
+	retired, err := s.driver.DB.SweepWarm(ctx, req.GetAll())
+	if err == nil {
+		s.destroyNow(ctx, nil)
+	}
+	return &coordinatorv1.SweepWarmResponse{Retired: int32(retired)}, err
+}
+
+// destroyNow lets an operator see the computers gone when the call returns.
+func (s *Service) destroyNow(ctx context.Context, session *uuid.UUID) {
+	if err := s.driver.Nodes.DestroyRetired(ctx, session); err != nil {
+		s.driver.Log.Warn("retired computers will be destroyed later", "error", err)
+	}
+}

@@ -1,0 +1,155 @@
+package execution
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/google/uuid"
+	"google.golang.org/grpc"
+
+	"github.com/turnstead/turnstead/internal/failpoint"
+	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
+	"github.com/turnstead/turnstead/internal/gen/guestv1"
+	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/rpc"
+)
+
+// storePatience is how long a finished turn waits for checkpointd or its store to come back.
+const storePatience = 5 * time.Minute
+
+// restore pipes the recovery point into the new computer. A stream that breaks
+// part-way cannot be taken up again, so its computer is given up.
+func (x *execution) restore(ctx context.Context) error {
+	defer x.clock(&x.report.Timing.RestoreMs)()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var stream checkpointdv1.CheckpointService_GetClient
+	var piece *checkpointdv1.GetResponse
+	err := rpc.Retry(ctx, x.patience(), func() (err error) {
+		if err := failpoint.Reach(ctx, failpoint.Restore, x.SessionID); err != nil {
+			return err
+		}
+		if stream, err = x.Checkpoints.Get(ctx, &checkpointdv1.GetRequest{CheckpointId: x.Checkpoint.String()}); err == nil {
+			piece, err = stream.Recv()
+		}
+		return err
+	})
+	for offset := int64(0); err == nil; {
+		request := &guestv1.RestoreRequest{Fence: x.fence(), Root: x.Root, Offset: offset, Data: piece.GetData()}
+		if piece, err = stream.Recv(); errors.Is(err, io.EOF) {
+			request.Last = true
+		} else if err != nil {
+			break
+		}
+		err = x.callGuest(ctx, func(ctx context.Context, guest guestv1.GuestServiceClient) error {
+			_, err := guest.Restore(ctx, request)
+			return err
+		})
+		if request.GetLast() {
+			break
+		}
+		offset += int64(len(request.GetData()))
+		x.progressed()
+	}
+	return err
+}
+
+// checkpoint captures the finished turn and has it verified and stored.
+func (x *execution) checkpoint(ctx context.Context) (postgres.Checkpoint, error) {
+	defer x.clock(&x.report.Timing.CaptureMs)()
+	stored, err := x.capture(ctx, false)
+	// The computer still holds everything, so damage to the parent need not cost the turn.
+	if cause, final := failure.From(err); final && x.Checkpoint != nil && errors.As(err, new(storeError)) && cause.Reason != failure.CheckpointTooLarge {
+		x.log.Warn("capturing in full, since the store cannot build on the last checkpoint", "reason", cause.Reason)
+		stored, err = x.capture(ctx, true)
+	}
+	if err != nil {
+		return postgres.Checkpoint{}, err
+	}
+	id, err := uuid.Parse(stored.GetCheckpointId())
+	if err != nil {
+		return postgres.Checkpoint{}, failure.New(failure.CheckpointFailed, "checkpointd gave an invalid checkpoint id: run one release of every service")
+	}
+	if stored.GetConversationIds()[x.Agent.GetId()] == "" {
+		return postgres.Checkpoint{}, failure.New(failure.NativeStateMissing, "the computer saved no conversation for this turn: submit the run again")
+	}
+	return postgres.Checkpoint{
+		ID: id, Root: stored.GetRoot(), SizeBytes: stored.GetSizeBytes(), Conversations: stored.GetConversationIds(),
+		WarmSeconds: float64(x.Agent.GetWarmComputerSeconds()),
+	}, nil
+}
+
+// storeError marks an error as checkpointd's rather than the computer's.
+type storeError struct{ error }
+
+func (e storeError) Unwrap() error { return e.error }
+
+// capture repeats the transfer while the computer can be reached and there is hope for the store.
+func (x *execution) capture(ctx context.Context, full bool) (stored *checkpointdv1.PutResponse, err error) {
+	err = rpc.Retry(ctx, storePatience, func() (err error) {
+		if err := failpoint.Reach(ctx, failpoint.Capture, x.SessionID); err != nil {
+			return err
+		}
+		stored, err = x.transfer(ctx, x.route.Conn(), full)
+		if _, final := failure.From(err); err == nil || final {
+			return err
+		}
+		if lost := x.callGuest(ctx, func(ctx context.Context, guest guestv1.GuestServiceClient) error {
+			_, err := guest.GetState(ctx, &guestv1.GetStateRequest{Fence: x.fence()})
+			return err
+		}); lost != nil {
+			return explain(lost)
+		}
+		return err
+	})
+	if _, final := failure.From(err); err != nil && !final {
+		err = failure.New(failure.CheckpointFailed, "the checkpoint could not be stored (%s): check checkpointd and its store", describe(err))
+	}
+	return stored, err
+}
+
+// transfer pipes one capture stream from the guest to checkpointd.
+func (x *execution) transfer(ctx context.Context, sandboxd grpc.ClientConnInterface, full bool) (*checkpointdv1.PutResponse, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	put, err := x.Checkpoints.Put(ctx)
+	if err != nil {
+		return nil, storeError{err}
+	}
+	header := &checkpointdv1.PutHeader{
+		SessionUid: x.lease.Session.String(), RunId: x.lease.Run.String(), Full: full,
+		WorkspaceBytes: x.Agent.GetSandbox().GetWorkspaceBytes(), RuntimeBytes: x.Agent.GetSandbox().GetRuntimeBytes(),
+	}
+	if x.Checkpoint != nil {
+		header.ParentId = x.Checkpoint.String()
+	}
+	// A failed Send tells its cause through CloseAndRecv.
+	sendErr := put.Send(&checkpointdv1.PutRequest{Header: header})
+	capture, err := guestv1.NewGuestServiceClient(sandboxd).Capture(ctx, &guestv1.CaptureRequest{Fence: x.fence(), ParentRoot: x.Root, Full: full})
+	if err != nil {
+		return nil, err
+	}
+	for sendErr == nil {
+		piece, err := capture.Recv()
+		if err != nil {
+			return nil, fmt.Errorf("capture: %w", err)
+		}
+		if len(piece.GetData()) > 0 {
+			x.progressed()
+		}
+		sendErr = put.Send(&checkpointdv1.PutRequest{Data: piece.GetData(), Root: piece.GetRoot()})
+		if len(piece.GetRoot()) > 0 {
+			x.report.Warnings = piece.GetWarnings()
+			break
+		}
+	}
+	stored, err := put.CloseAndRecv()
+	if err != nil {
+		return nil, storeError{err}
+	}
+	return stored, nil
+}

@@ -1,0 +1,125 @@
+package execution
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/failpoint"
+	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/guestv1"
+	"github.com/turnstead/turnstead/internal/gen/sandboxdv1"
+	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/rpc"
+)
+
+const (
+	// warmTimeout is how long a shortcut is worth waiting for.
+	warmTimeout = 5 * time.Second
+	// coldTries is how many computers an execution may lose before its first turn.
+	coldTries = 4
+)
+
+// getComputer readies a computer that holds the recovery point, and says whether it was warm.
+func (x *execution) getComputer(ctx context.Context) (resumed bool, err error) {
+	settings, err := proto.MarshalOptions{Deterministic: true}.Marshal(x.Agent.GetSandbox())
+	if err != nil {
+		return false, err
+	}
+	hash := sha256.Sum256(settings)
+	if x.isWarm(ctx, hash[:]) {
+		return true, nil
+	}
+	for try := 1; ; try++ {
+		if err := x.place(ctx, hash[:]); err != nil {
+			return false, err
+		}
+		if err = x.create(ctx); err == nil && x.Checkpoint != nil {
+			err = x.restore(ctx)
+		}
+		// Nothing has run yet, so a lost computer or a broken transfer costs only time.
+		cause, final := failure.From(err)
+		if err == nil || ctx.Err() != nil || (final && cause.Reason != failure.ComputerLost) {
+			return false, err
+		}
+		if try == coldTries {
+			return false, failure.New(failure.ProviderUnavailable,
+				"no computer could be made ready in %d tries (%s): check the engine, and the logs of sandboxd and checkpointd", try, describe(err))
+		}
+		x.log.Warn("a new computer was lost before its first turn", "computer", x.Computer.Name, "error", describe(err))
+	}
+}
+
+// isWarm asks the session's computer whether it still holds exactly the recovery point.
+func (x *execution) isWarm(ctx context.Context, settings []byte) bool {
+	if x.Computer == nil || !x.Computer.Warm || x.Agent.GetWarmComputerSeconds() == 0 || !bytes.Equal(x.Computer.Settings, settings) {
+		return false
+	}
+	defer x.clock(&x.report.Timing.ComputerMs)()
+	ctx, cancel := context.WithTimeout(ctx, warmTimeout)
+	defer cancel()
+	var state *guestv1.GetStateResponse
+	x.route = x.Nodes.To(x.Computer)
+	err := x.route.Call(ctx, func(conn grpc.ClientConnInterface) (err error) {
+		state, err = guestv1.NewGuestServiceClient(conn).GetState(ctx, &guestv1.GetStateRequest{Fence: x.fence()})
+		return err
+	})
+	return err == nil && len(x.Root) > 0 && bytes.Equal(state.GetRoot(), x.Root)
+}
+
+// place records the next generation.
+func (x *execution) place(ctx context.Context, settings []byte) error {
+	defer x.clock(&x.report.Timing.ComputerMs)()
+	var full error
+	err := x.persist(ctx, func() (err error) {
+		x.Computer, err = x.DB.PlaceComputer(ctx, x.lease, x.Config.GetNamespace(), x.SessionID,
+			postgres.Computer{Provider: x.Agent.GetSandbox().GetProvider(), Settings: settings})
+		if errors.Is(err, postgres.ErrNoNode) || errors.Is(err, postgres.ErrNoRoom) {
+			full, err = err, nil
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	x.route = x.Nodes.To(x.Computer)
+	return full
+}
+
+// create makes and enrols the computer. Meanwhile it destroys the session's
+// earlier ones, where a cancelled turn may still be running.
+func (x *execution) create(ctx context.Context) error {
+	defer x.clock(&x.report.Timing.ComputerMs)()
+	destroyed := make(chan struct{})
+	go func() {
+		defer close(destroyed)
+		ctx, cancel := context.WithTimeout(ctx, warmTimeout)
+		defer cancel()
+		if err := x.Nodes.DestroyRetired(ctx, &x.lease.Session); err != nil {
+			x.log.Debug("an earlier computer will be destroyed later", "error", err)
+		}
+	}()
+	defer func() { <-destroyed }()
+
+	// After a lease, a node that has died no longer counts as live.
+	return rpc.Retry(ctx, config.Seconds(x.Config.GetQueue().GetLeaseSeconds()), func() error {
+		if err := failpoint.Reach(ctx, failpoint.Create, x.SessionID); err != nil {
+			return err
+		}
+		return x.route.Call(ctx, func(conn grpc.ClientConnInterface) error {
+			created, err := sandboxdv1.NewSandboxServiceClient(conn).CreateComputer(ctx,
+				&sandboxdv1.CreateComputerRequest{Computer: x.Computer.Name, Agent: x.Agent})
+			x.Computer.Incarnation = created.GetIncarnation()
+			if err == nil && !validIncarnation.MatchString(x.Computer.Incarnation) {
+				return brokenGuest("an invalid incarnation")
+			}
+			return err
+		})
+	})
+}

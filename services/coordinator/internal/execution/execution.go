@@ -1,0 +1,213 @@
+// Package execution drives one attempt at a run: computer, turn, checkpoint, publish.
+// Each step is safe to repeat, so a new holder simply starts from the binding's phase.
+package execution
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"math"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/status"
+
+	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/failpoint"
+	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
+	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/gen/guestv1"
+	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/rpc"
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/coordinator/internal/appender"
+	"github.com/turnstead/turnstead/services/coordinator/internal/nodes"
+)
+
+const forever = time.Duration(math.MaxInt64)
+
+// Driver holds what all of a coordinator's executions share.
+type Driver struct {
+	Config      *configv1.Config
+	DB          *postgres.DB
+	Checkpoints checkpointdv1.CheckpointServiceClient
+	Nodes       *nodes.Nodes
+	Appender    *appender.Appender
+	Log         *slog.Logger
+}
+
+type execution struct {
+	*Driver
+	*postgres.Execution
+	lease  postgres.Lease
+	log    *slog.Logger
+	route  *nodes.Route
+	report postgres.Report
+	// progressed puts off the stall timeout.
+	progressed func()
+}
+
+// Drive takes a lease's execution to its end. If ctx ends first it writes
+// nothing more, and leaves the turn running for the next holder.
+func (d *Driver) Drive(ctx context.Context, lease postgres.Lease) {
+	x := &execution{Driver: d, lease: lease, log: d.Log.With("run", lease.Run), report: postgres.Report{Timing: &apiv1.Timing{}}}
+	err := x.watchedForStalls(ctx, x.run)
+	switch {
+	case err == nil:
+		x.log.Info("run completed", "session", x.SessionID)
+		return
+	case ctx.Err() != nil || errors.Is(err, postgres.ErrLeaseLost):
+	case errors.Is(err, postgres.ErrNoNode) || errors.Is(err, postgres.ErrNoRoom):
+		why := errors.Unwrap(err).Error()
+		err = x.persist(ctx, func() error { return d.DB.Postpone(ctx, lease, why) })
+	default:
+		cause := explain(err)
+		if err = x.persist(ctx, func() error { return d.DB.Fail(ctx, lease, cause, x.report) }); err == nil {
+			x.log.Warn("execution failed", "reason", cause.Reason)
+		}
+	}
+	x.log.Debug("lease given up", "cause", err)
+}
+
+func (x *execution) run(ctx context.Context) error {
+	err := x.persist(ctx, func() (err error) {
+		x.Execution, err = x.DB.GetExecution(ctx, x.lease)
+		return err
+	})
+	if err == nil {
+		err = x.reach(ctx, failpoint.Claimed)
+	}
+	if err != nil {
+		return err
+	}
+	if x.Turn > 0 {
+		x.log.Info("adopting a running turn", "session", x.SessionID)
+		x.route = x.Nodes.To(x.Computer)
+	} else if err := x.begin(ctx); err != nil {
+		return err
+	}
+
+	stop := x.clock(&x.report.Timing.HarnessMs)
+	result, rest, err := x.follow(ctx)
+	stop()
+	if err != nil {
+		return err
+	}
+	x.report.Content, x.report.LastMessage, x.report.Usage = result.GetContent(), result.GetLastMessage(), checkedUsage(result.GetUsage())
+
+	// The turn's last events are stored while its checkpoint is.
+	stored := make(chan error, 1)
+	go func() { stored <- x.store(ctx, rest) }()
+	var checkpoint postgres.Checkpoint
+	if result.GetFailure() != nil {
+		err = failure.FromProto(result.GetFailure())
+	} else {
+		checkpoint, err = x.checkpoint(ctx)
+	}
+	if err = errors.Join(<-stored, err); err != nil {
+		return err
+	}
+	return x.persist(ctx, func() error {
+		if err := failpoint.Reach(ctx, failpoint.Publish, x.SessionID); err != nil {
+			return err
+		}
+		return x.DB.Publish(ctx, x.lease, checkpoint, x.Submission, x.report)
+	})
+}
+
+// begin resolves the agent, readies a computer and announces the first turn.
+func (x *execution) begin(ctx context.Context) error {
+	x.report.Timing.QueueMs = postgres.Milliseconds(x.Age)
+	if x.Agent = config.Agent(x.Config, x.AgentID); x.Agent == nil {
+		return failure.New(failure.AgentUnknown, "agent %q is not in this coordinator's config: give every service the same agents", x.AgentID)
+	}
+	resumed, err := x.getComputer(ctx)
+	if err != nil {
+		return err
+	}
+	x.Turn = 1
+	return x.persist(ctx, func() error {
+		if err := failpoint.Reach(ctx, failpoint.Begin, x.SessionID); err != nil {
+			return err
+		}
+		return x.DB.BeginTurn(ctx, x.lease, x.Turn, x.Agent, x.Computer.Incarnation, resumed)
+	})
+}
+
+// watchedForStalls ends fn with the reason `stalled` if it goes too long without progress.
+func (x *execution) watchedForStalls(ctx context.Context, fn func(context.Context) error) error {
+	seconds := x.Config.GetQueue().GetStallTimeoutSeconds()
+	limit := config.Seconds(seconds)
+	if limit == 0 {
+		limit = forever
+	}
+	ctx, stall := context.WithCancelCause(ctx)
+	defer stall(nil)
+	timer := time.AfterFunc(limit, func() {
+		stall(failure.New(failure.Stalled, "the run showed no progress for %g seconds: if its tools need longer, raise queue.stall_timeout_seconds", seconds))
+	})
+	defer timer.Stop()
+	x.progressed = func() { timer.Reset(limit) }
+	err := fn(ctx)
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+// persist repeats a transaction until Postgres answers. A repeat of one that
+// had committed finds that under the session's lock.
+func (x *execution) persist(ctx context.Context, fn func() error) error {
+	return rpc.Retry(ctx, forever, fn)
+}
+
+// reach is a failpoint outside any call: an error there only delays the step.
+func (x *execution) reach(ctx context.Context, point failpoint.Point) error {
+	return x.persist(ctx, func() error { return failpoint.Reach(ctx, point, x.SessionID) })
+}
+
+func (x *execution) patience() time.Duration {
+	return config.Seconds(x.Config.GetNodes().GetNodeLostSeconds())
+}
+
+// callGuest repeats a unary call until the guest answers, or counts as lost.
+func (x *execution) callGuest(ctx context.Context, fn func(context.Context, guestv1.GuestServiceClient) error) error {
+	return rpc.Retry(ctx, x.patience(), func() error {
+		return x.route.Call(ctx, func(conn grpc.ClientConnInterface) error {
+			ctx, cancel := context.WithTimeout(ctx, max(x.patience(), time.Minute))
+			defer cancel()
+			return fn(ctx, guestv1.NewGuestServiceClient(conn))
+		})
+	})
+}
+
+func (x *execution) fence() *guestv1.Fence {
+	return &guestv1.Fence{Computer: x.Computer.Name, Secret: x.Computer.Secret, Incarnation: x.Computer.Incarnation, Epoch: x.lease.Epoch}
+}
+
+// clock adds the time until stop is called to one figure of the run's timing.
+func (x *execution) clock(total *float64) (stop func()) {
+	began := time.Now()
+	return func() {
+		*total += postgres.Milliseconds(time.Since(began))
+		x.progressed()
+	}
+}
+
+// explain turns whatever ended an execution into the failure that its run reports.
+func explain(err error) *failure.Error {
+	if cause, ok := failure.From(err); ok {
+		return checkedFailure(cause)
+	}
+	return failure.New(failure.ComputerLost, "the computer could not be reached (%s): submit the run again, and it starts from the last checkpoint", describe(err))
+}
+
+// describe drops gRPC's own prefix from an error's text.
+func describe(err error) string {
+	var remote interface{ GRPCStatus() *status.Status }
+	if errors.As(err, &remote) {
+		return postgres.Shorten(remote.GRPCStatus().Message(), maxMessage)
+	}
+	return err.Error()
+}

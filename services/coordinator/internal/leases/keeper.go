@@ -1,0 +1,107 @@
+package leases
+
+import (
+	"context"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/rpc"
+)
+
+const (
+	lockedRetryDelay = 25 * time.Millisecond
+	releaseTimeout   = 3 * time.Second
+)
+
+// Keeper renews all of a coordinator's leases together, whatever their turns wait on.
+type Keeper struct {
+	db    *postgres.DB
+	lease time.Duration
+	log   *slog.Logger
+	wake  chan struct{}
+
+	mu   sync.Mutex
+	held map[postgres.Lease]context.CancelCauseFunc
+}
+
+// NewKeeper returns a keeper for leases of this length.
+func NewKeeper(db *postgres.DB, lease time.Duration, log *slog.Logger) *Keeper {
+	return &Keeper{db: db, lease: lease, log: log, wake: make(chan struct{}, 1), held: map[postgres.Lease]context.CancelCauseFunc{}}
+}
+
+// Hold keeps the lease while drive runs, and ends drive's context if it is
+// lost. If ctx ends first, it hands the lease back.
+func (k *Keeper) Hold(ctx context.Context, lease postgres.Lease, drive func(context.Context, postgres.Lease)) {
+	held, lose := context.WithCancelCause(ctx)
+	ended, unsubscribe := k.db.Hints.Subscribe(postgres.LeaseEnded(lease.Run))
+	k.mu.Lock()
+	k.held[lease] = lose
+	k.mu.Unlock()
+	go func() {
+		defer unsubscribe()
+		for {
+			select {
+			case <-ended:
+				k.checkNow()
+			case <-held.Done():
+				return
+			}
+		}
+	}()
+
+	drive(held, lease)
+
+	lose(nil)
+	k.mu.Lock()
+	delete(k.held, lease)
+	k.mu.Unlock()
+	if ctx.Err() != nil {
+		releaseCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), releaseTimeout)
+		defer cancel()
+		if err := k.db.Release(releaseCtx, lease); err != nil && !failure.Is(err, failure.LeaseLost) {
+			k.log.Warn("a lease could not be handed back, and will expire", "run", lease.Run, "error", err)
+		}
+	}
+}
+
+func (k *Keeper) checkNow() {
+	select {
+	case k.wake <- struct{}{}:
+	default:
+	}
+}
+
+// Run renews until ctx ends.
+func (k *Keeper) Run(ctx context.Context) {
+	rpc.Every(ctx, k.log, "renew leases", k.lease/3, k.wake, k.renew)
+}
+
+func (k *Keeper) renew(ctx context.Context) error {
+	k.mu.Lock()
+	leases := slices.Collect(maps.Keys(k.held))
+	k.mu.Unlock()
+	if len(leases) == 0 {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, k.lease/2)
+	defer cancel()
+	lost, skipped, err := k.db.Renew(ctx, leases)
+	if err != nil {
+		time.AfterFunc(k.lease/15, k.checkNow)
+	} else if len(skipped) > 0 {
+		time.AfterFunc(lockedRetryDelay, k.checkNow)
+	}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for _, lease := range lost {
+		if lose, ok := k.held[lease]; ok {
+			lose(postgres.ErrLeaseLost)
+		}
+	}
+	return err
+}

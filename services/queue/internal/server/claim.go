@@ -1,0 +1,92 @@
+package server
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"github.com/turnstead/turnstead/internal/failpoint"
+	"github.com/turnstead/turnstead/internal/gen/queuev1"
+	"github.com/turnstead/turnstead/internal/postgres"
+)
+
+const (
+	maxPerClaim  = 32
+	claimTimeout = 10 * time.Second
+)
+
+// Claim serves one coordinator. Once that has closed its side, the stream ends
+// only after the claim in flight has been delivered, so it can hand all back.
+func (s *server) Claim(stream queuev1.QueueService_ClaimServer) error {
+	first, err := stream.Recv()
+	if err != nil {
+		return err
+	}
+	var slots atomic.Int32
+	slots.Store(first.GetSlots())
+	offered, closed := make(chan struct{}, 1), make(chan struct{})
+	go func() {
+		defer close(closed)
+		for {
+			offer, err := stream.Recv()
+			if err != nil {
+				return
+			}
+			slots.Add(offer.GetSlots())
+			select {
+			case offered <- struct{}{}:
+			default:
+			}
+		}
+	}()
+
+	ready, unsubscribe := s.db.Hints.Subscribe(postgres.TicketReady)
+	defer unsubscribe()
+	poll := time.NewTicker(s.poll)
+	defer poll.Stop()
+	for {
+		for slots.Load() > 0 {
+			wanted := min(slots.Load(), maxPerClaim)
+			claimed, err := s.claimFor(stream, first.GetHolder(), wanted)
+			if err != nil {
+				return err
+			}
+			if slots.Add(-claimed); claimed < wanted {
+				break
+			}
+		}
+		select {
+		case <-ready:
+		case <-offered:
+		case <-poll.C:
+		case <-closed:
+			return nil
+		}
+	}
+}
+
+func (s *server) claimFor(stream queuev1.QueueService_ClaimServer, holder string, n int32) (int32, error) {
+	// A claim that is cut short may still commit, and then its leases would have to expire.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(stream.Context()), claimTimeout)
+	defer cancel()
+	if err := failpoint.Reach(ctx, failpoint.Claim, holder); err != nil {
+		return 0, err
+	}
+	leases, err := s.db.Claim(ctx, holder, n)
+	if err != nil || len(leases) == 0 {
+		return 0, err
+	}
+	response := &queuev1.ClaimResponse{}
+	for _, lease := range leases {
+		response.Leases = append(response.Leases, &queuev1.Lease{RunId: lease.Run.String(), SessionUid: lease.Session.String(), Epoch: lease.Epoch})
+	}
+	if err := stream.Send(response); err != nil {
+		for _, lease := range leases {
+			if err := s.db.Release(ctx, lease); err != nil {
+				s.log.Warn("an undelivered lease will have to expire", "run", lease.Run, "error", err)
+			}
+		}
+		return 0, err
+	}
+	return int32(len(leases)), nil
+}

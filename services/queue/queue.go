@@ -1,0 +1,58 @@
+// Package queue admits runs, keeps them in order and hands them to coordinators.
+package queue
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"google.golang.org/grpc"
+
+	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/gen/queuev1"
+	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/rpc"
+	"github.com/turnstead/turnstead/services/queue/internal/server"
+)
+
+const (
+	expiryInterval       = 500 * time.Millisecond
+	maxRetentionInterval = time.Minute
+)
+
+// Service is one replica of the queue.
+type Service struct {
+	settings *configv1.Queue
+	db       *postgres.DB
+	log      *slog.Logger
+}
+
+// New returns a replica that does nothing until it is registered and run.
+func New(cfg *configv1.Config, db *postgres.DB, log *slog.Logger) *Service {
+	return &Service{settings: cfg.GetQueue(), db: db, log: log}
+}
+
+// Register adds the queue's API to a server.
+func (s *Service) Register(grpcServer *grpc.Server) {
+	queuev1.RegisterQueueServiceServer(grpcServer, server.New(s.db, config.Seconds(s.settings.GetPollIntervalSeconds()), s.log))
+}
+
+// Run enforces leases, deadlines and retention until ctx ends. Every replica may do so at once.
+func (s *Service) Run(ctx context.Context) error {
+	retentionInterval := maxRetentionInterval
+	for _, seconds := range []float64{s.settings.GetRetentionSeconds(), s.settings.GetEventRetentionSeconds()} {
+		if seconds > 0 {
+			retentionInterval = min(retentionInterval, max(config.Seconds(seconds)/2, expiryInterval))
+		}
+	}
+	var loops sync.WaitGroup
+	loops.Go(func() { rpc.Every(ctx, s.log, "expire leases", expiryInterval, nil, s.db.Expire) })
+	loops.Go(func() { rpc.Every(ctx, s.log, "apply retention", retentionInterval, nil, s.db.ApplyRetention) })
+	loops.Wait()
+	return nil
+}
+
+// Close releases nothing: the database is the caller's.
+func (s *Service) Close() error { return nil }
