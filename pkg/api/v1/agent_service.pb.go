@@ -288,7 +288,8 @@ type ServerConfig struct {
 	Namespace string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
 	Version   string                 `protobuf:"bytes,2,opt,name=version,proto3" json:"version,omitempty"`
 	// Whether a session's runs execute one at a time.
-	QueuePerSession bool `protobuf:"varint,3,opt,name=queue_per_session,json=queuePerSession,proto3" json:"queue_per_session,omitempty"`
+	QueuePerSession bool     `protobuf:"varint,3,opt,name=queue_per_session,json=queuePerSession,proto3" json:"queue_per_session,omitempty"`
+	Agents          []*Agent `protobuf:"bytes,4,rep,name=agents,proto3" json:"agents,omitempty"`
 	unknownFields   protoimpl.UnknownFields
 	sizeCache       protoimpl.SizeCache
 }
@@ -344,6 +345,119 @@ func (x *ServerConfig) GetQueuePerSession() bool {
 	return false
 }
 
+func (x *ServerConfig) GetAgents() []*Agent {
+	if x != nil {
+		return x.Agents
+	}
+	return nil
+}
+
+type GetCallerRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetCallerRequest) Reset() {
+	*x = GetCallerRequest{}
+	mi := &file_turnstead_v1_agent_service_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetCallerRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetCallerRequest) ProtoMessage() {}
+
+func (x *GetCallerRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_v1_agent_service_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetCallerRequest.ProtoReflect.Descriptor instead.
+func (*GetCallerRequest) Descriptor() ([]byte, []int) {
+	return file_turnstead_v1_agent_service_proto_rawDescGZIP(), []int{6}
+}
+
+type Caller struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The subject of a JWT.
+	UserId string `protobuf:"bytes,1,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
+	Admin  bool   `protobuf:"varint,2,opt,name=admin,proto3" json:"admin,omitempty"`
+	// The caller sees only its own sessions and runs.
+	Isolated      bool     `protobuf:"varint,3,opt,name=isolated,proto3" json:"isolated,omitempty"`
+	Scopes        []string `protobuf:"bytes,4,rep,name=scopes,proto3" json:"scopes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Caller) Reset() {
+	*x = Caller{}
+	mi := &file_turnstead_v1_agent_service_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Caller) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Caller) ProtoMessage() {}
+
+func (x *Caller) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_v1_agent_service_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Caller.ProtoReflect.Descriptor instead.
+func (*Caller) Descriptor() ([]byte, []int) {
+	return file_turnstead_v1_agent_service_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Caller) GetUserId() string {
+	if x != nil {
+		return x.UserId
+	}
+	return ""
+}
+
+func (x *Caller) GetAdmin() bool {
+	if x != nil {
+		return x.Admin
+	}
+	return false
+}
+
+func (x *Caller) GetIsolated() bool {
+	if x != nil {
+		return x.Isolated
+	}
+	return false
+}
+
+func (x *Caller) GetScopes() []string {
+	if x != nil {
+		return x.Scopes
+	}
+	return nil
+}
+
 var File_turnstead_v1_agent_service_proto protoreflect.FileDescriptor
 
 const file_turnstead_v1_agent_service_proto_rawDesc = "" +
@@ -364,16 +478,24 @@ const file_turnstead_v1_agent_service_proto_rawDesc = "" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\",\n" +
 	"\x0fGetAgentRequest\x12\x19\n" +
 	"\bagent_id\x18\x01 \x01(\tR\aagentId\"\x18\n" +
-	"\x16GetServerConfigRequest\"r\n" +
+	"\x16GetServerConfigRequest\"\x9f\x01\n" +
 	"\fServerConfig\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\tR\aversion\x12*\n" +
-	"\x11queue_per_session\x18\x03 \x01(\bR\x0fqueuePerSession2\xf4\x01\n" +
+	"\x11queue_per_session\x18\x03 \x01(\bR\x0fqueuePerSession\x12+\n" +
+	"\x06agents\x18\x04 \x03(\v2\x13.turnstead.v1.AgentR\x06agents\"\x12\n" +
+	"\x10GetCallerRequest\"k\n" +
+	"\x06Caller\x12\x17\n" +
+	"\auser_id\x18\x01 \x01(\tR\x06userId\x12\x14\n" +
+	"\x05admin\x18\x02 \x01(\bR\x05admin\x12\x1a\n" +
+	"\bisolated\x18\x03 \x01(\bR\bisolated\x12\x16\n" +
+	"\x06scopes\x18\x04 \x03(\tR\x06scopes2\xb7\x02\n" +
 	"\fAgentService\x12O\n" +
 	"\n" +
 	"ListAgents\x12\x1f.turnstead.v1.ListAgentsRequest\x1a .turnstead.v1.ListAgentsResponse\x12>\n" +
 	"\bGetAgent\x12\x1d.turnstead.v1.GetAgentRequest\x1a\x13.turnstead.v1.Agent\x12S\n" +
-	"\x0fGetServerConfig\x12$.turnstead.v1.GetServerConfigRequest\x1a\x1a.turnstead.v1.ServerConfigB1Z/github.com/turnstead/turnstead/pkg/api/v1;apiv1b\x06proto3"
+	"\x0fGetServerConfig\x12$.turnstead.v1.GetServerConfigRequest\x1a\x1a.turnstead.v1.ServerConfig\x12A\n" +
+	"\tGetCaller\x12\x1e.turnstead.v1.GetCallerRequest\x1a\x14.turnstead.v1.CallerB1Z/github.com/turnstead/turnstead/pkg/api/v1;apiv1b\x06proto3"
 
 var (
 	file_turnstead_v1_agent_service_proto_rawDescOnce sync.Once
@@ -387,7 +509,7 @@ func file_turnstead_v1_agent_service_proto_rawDescGZIP() []byte {
 	return file_turnstead_v1_agent_service_proto_rawDescData
 }
 
-var file_turnstead_v1_agent_service_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_turnstead_v1_agent_service_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_turnstead_v1_agent_service_proto_goTypes = []any{
 	(*Agent)(nil),                  // 0: turnstead.v1.Agent
 	(*ListAgentsRequest)(nil),      // 1: turnstead.v1.ListAgentsRequest
@@ -395,20 +517,25 @@ var file_turnstead_v1_agent_service_proto_goTypes = []any{
 	(*GetAgentRequest)(nil),        // 3: turnstead.v1.GetAgentRequest
 	(*GetServerConfigRequest)(nil), // 4: turnstead.v1.GetServerConfigRequest
 	(*ServerConfig)(nil),           // 5: turnstead.v1.ServerConfig
+	(*GetCallerRequest)(nil),       // 6: turnstead.v1.GetCallerRequest
+	(*Caller)(nil),                 // 7: turnstead.v1.Caller
 }
 var file_turnstead_v1_agent_service_proto_depIdxs = []int32{
 	0, // 0: turnstead.v1.ListAgentsResponse.agents:type_name -> turnstead.v1.Agent
-	1, // 1: turnstead.v1.AgentService.ListAgents:input_type -> turnstead.v1.ListAgentsRequest
-	3, // 2: turnstead.v1.AgentService.GetAgent:input_type -> turnstead.v1.GetAgentRequest
-	4, // 3: turnstead.v1.AgentService.GetServerConfig:input_type -> turnstead.v1.GetServerConfigRequest
-	2, // 4: turnstead.v1.AgentService.ListAgents:output_type -> turnstead.v1.ListAgentsResponse
-	0, // 5: turnstead.v1.AgentService.GetAgent:output_type -> turnstead.v1.Agent
-	5, // 6: turnstead.v1.AgentService.GetServerConfig:output_type -> turnstead.v1.ServerConfig
-	4, // [4:7] is the sub-list for method output_type
-	1, // [1:4] is the sub-list for method input_type
-	1, // [1:1] is the sub-list for extension type_name
-	1, // [1:1] is the sub-list for extension extendee
-	0, // [0:1] is the sub-list for field type_name
+	0, // 1: turnstead.v1.ServerConfig.agents:type_name -> turnstead.v1.Agent
+	1, // 2: turnstead.v1.AgentService.ListAgents:input_type -> turnstead.v1.ListAgentsRequest
+	3, // 3: turnstead.v1.AgentService.GetAgent:input_type -> turnstead.v1.GetAgentRequest
+	4, // 4: turnstead.v1.AgentService.GetServerConfig:input_type -> turnstead.v1.GetServerConfigRequest
+	6, // 5: turnstead.v1.AgentService.GetCaller:input_type -> turnstead.v1.GetCallerRequest
+	2, // 6: turnstead.v1.AgentService.ListAgents:output_type -> turnstead.v1.ListAgentsResponse
+	0, // 7: turnstead.v1.AgentService.GetAgent:output_type -> turnstead.v1.Agent
+	5, // 8: turnstead.v1.AgentService.GetServerConfig:output_type -> turnstead.v1.ServerConfig
+	7, // 9: turnstead.v1.AgentService.GetCaller:output_type -> turnstead.v1.Caller
+	6, // [6:10] is the sub-list for method output_type
+	2, // [2:6] is the sub-list for method input_type
+	2, // [2:2] is the sub-list for extension type_name
+	2, // [2:2] is the sub-list for extension extendee
+	0, // [0:2] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_v1_agent_service_proto_init() }
@@ -422,7 +549,7 @@ func file_turnstead_v1_agent_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_v1_agent_service_proto_rawDesc), len(file_turnstead_v1_agent_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   6,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

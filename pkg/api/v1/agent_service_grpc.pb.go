@@ -22,6 +22,7 @@ const (
 	AgentService_ListAgents_FullMethodName      = "/turnstead.v1.AgentService/ListAgents"
 	AgentService_GetAgent_FullMethodName        = "/turnstead.v1.AgentService/GetAgent"
 	AgentService_GetServerConfig_FullMethodName = "/turnstead.v1.AgentService/GetServerConfig"
+	AgentService_GetCaller_FullMethodName       = "/turnstead.v1.AgentService/GetCaller"
 )
 
 // AgentServiceClient is the client API for AgentService service.
@@ -36,6 +37,8 @@ type AgentServiceClient interface {
 	GetAgent(ctx context.Context, in *GetAgentRequest, opts ...grpc.CallOption) (*Agent, error)
 	// Returns the installation's effective settings.
 	GetServerConfig(ctx context.Context, in *GetServerConfigRequest, opts ...grpc.CallOption) (*ServerConfig, error)
+	// Says who the server takes the caller to be.
+	GetCaller(ctx context.Context, in *GetCallerRequest, opts ...grpc.CallOption) (*Caller, error)
 }
 
 type agentServiceClient struct {
@@ -76,6 +79,16 @@ func (c *agentServiceClient) GetServerConfig(ctx context.Context, in *GetServerC
 	return out, nil
 }
 
+func (c *agentServiceClient) GetCaller(ctx context.Context, in *GetCallerRequest, opts ...grpc.CallOption) (*Caller, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Caller)
+	err := c.cc.Invoke(ctx, AgentService_GetCaller_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // AgentServiceServer is the server API for AgentService service.
 // All implementations must embed UnimplementedAgentServiceServer
 // for forward compatibility.
@@ -88,6 +101,8 @@ type AgentServiceServer interface {
 	GetAgent(context.Context, *GetAgentRequest) (*Agent, error)
 	// Returns the installation's effective settings.
 	GetServerConfig(context.Context, *GetServerConfigRequest) (*ServerConfig, error)
+	// Says who the server takes the caller to be.
+	GetCaller(context.Context, *GetCallerRequest) (*Caller, error)
 	mustEmbedUnimplementedAgentServiceServer()
 }
 
@@ -106,6 +121,9 @@ func (UnimplementedAgentServiceServer) GetAgent(context.Context, *GetAgentReques
 }
 func (UnimplementedAgentServiceServer) GetServerConfig(context.Context, *GetServerConfigRequest) (*ServerConfig, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetServerConfig not implemented")
+}
+func (UnimplementedAgentServiceServer) GetCaller(context.Context, *GetCallerRequest) (*Caller, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetCaller not implemented")
 }
 func (UnimplementedAgentServiceServer) mustEmbedUnimplementedAgentServiceServer() {}
 func (UnimplementedAgentServiceServer) testEmbeddedByValue()                      {}
@@ -182,6 +200,24 @@ func _AgentService_GetServerConfig_Handler(srv interface{}, ctx context.Context,
 	return interceptor(ctx, in, info, handler)
 }
 
+func _AgentService_GetCaller_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetCallerRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AgentServiceServer).GetCaller(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AgentService_GetCaller_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AgentServiceServer).GetCaller(ctx, req.(*GetCallerRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // AgentService_ServiceDesc is the grpc.ServiceDesc for AgentService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -200,6 +236,10 @@ var AgentService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "GetServerConfig",
 			Handler:    _AgentService_GetServerConfig_Handler,
+		},
+		{
+			MethodName: "GetCaller",
+			Handler:    _AgentService_GetCaller_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

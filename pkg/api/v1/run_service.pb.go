@@ -9,6 +9,7 @@ package apiv1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	durationpb "google.golang.org/protobuf/types/known/durationpb"
 	structpb "google.golang.org/protobuf/types/known/structpb"
 	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
@@ -28,7 +29,7 @@ type CreateRunRequest struct {
 	AgentId string                 `protobuf:"bytes,1,opt,name=agent_id,json=agentId,proto3" json:"agent_id,omitempty"`
 	// An unknown id creates the session. Empty means a new one.
 	SessionId string `protobuf:"bytes,2,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
-	// The subject of a JWT replaces it, unless the token is an admin's.
+	// The subject of a JWT replaces it.
 	UserId   string           `protobuf:"bytes,3,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
 	Message  string           `protobuf:"bytes,4,opt,name=message,proto3" json:"message,omitempty"`
 	Metadata *structpb.Struct `protobuf:"bytes,5,opt,name=metadata,proto3" json:"metadata,omitempty"`
@@ -168,8 +169,10 @@ type ListRunsRequest struct {
 	// Cuts each message and content to 280 characters, and leaves out tool calls.
 	Preview bool `protobuf:"varint,8,opt,name=preview,proto3" json:"preview,omitempty"`
 	// 20 by default, and at most 1000. A page of large runs may hold fewer.
-	PageSize      int32  `protobuf:"varint,9,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
-	PageToken     string `protobuf:"bytes,10,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	PageSize  int32  `protobuf:"varint,9,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken string `protobuf:"bytes,10,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	// Any of these; all if empty.
+	RunIds        []string `protobuf:"bytes,11,rep,name=run_ids,json=runIds,proto3" json:"run_ids,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -272,6 +275,13 @@ func (x *ListRunsRequest) GetPageToken() string {
 		return x.PageToken
 	}
 	return ""
+}
+
+func (x *ListRunsRequest) GetRunIds() []string {
+	if x != nil {
+		return x.RunIds
+	}
+	return nil
 }
 
 type ListRunsResponse struct {
@@ -381,8 +391,10 @@ func (x *WatchRunRequest) GetStartIndex() int32 {
 }
 
 type WaitRunRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	RunId         string                 `protobuf:"bytes,1,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	RunId string                 `protobuf:"bytes,1,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
+	// If set, the run is returned after this long, even if it has not ended.
+	Timeout       *durationpb.Duration `protobuf:"bytes,2,opt,name=timeout,proto3" json:"timeout,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -422,6 +434,13 @@ func (x *WaitRunRequest) GetRunId() string {
 		return x.RunId
 	}
 	return ""
+}
+
+func (x *WaitRunRequest) GetTimeout() *durationpb.Duration {
+	if x != nil {
+		return x.Timeout
+	}
+	return nil
 }
 
 type CancelRunRequest struct {
@@ -472,7 +491,7 @@ var File_turnstead_v1_run_service_proto protoreflect.FileDescriptor
 
 const file_turnstead_v1_run_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1eturnstead/v1/run_service.proto\x12\fturnstead.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18turnstead/v1/event.proto\x1a\x16turnstead/v1/run.proto\"\xdd\x01\n" +
+	"\x1eturnstead/v1/run_service.proto\x12\fturnstead.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18turnstead/v1/event.proto\x1a\x16turnstead/v1/run.proto\"\xdd\x01\n" +
 	"\x10CreateRunRequest\x12\x19\n" +
 	"\bagent_id\x18\x01 \x01(\tR\aagentId\x12\x1d\n" +
 	"\n" +
@@ -482,7 +501,7 @@ const file_turnstead_v1_run_service_proto_rawDesc = "" +
 	"\bmetadata\x18\x05 \x01(\v2\x17.google.protobuf.StructR\bmetadata\x12'\n" +
 	"\x0fidempotency_key\x18\x06 \x01(\tR\x0eidempotencyKey\"&\n" +
 	"\rGetRunRequest\x12\x15\n" +
-	"\x06run_id\x18\x01 \x01(\tR\x05runId\"\x96\x03\n" +
+	"\x06run_id\x18\x01 \x01(\tR\x05runId\"\xaf\x03\n" +
 	"\x0fListRunsRequest\x12\x1d\n" +
 	"\n" +
 	"session_id\x18\x01 \x01(\tR\tsessionId\x12\x19\n" +
@@ -496,16 +515,18 @@ const file_turnstead_v1_run_service_proto_rawDesc = "" +
 	"\tpage_size\x18\t \x01(\x05R\bpageSize\x12\x1d\n" +
 	"\n" +
 	"page_token\x18\n" +
-	" \x01(\tR\tpageToken\"a\n" +
+	" \x01(\tR\tpageToken\x12\x17\n" +
+	"\arun_ids\x18\v \x03(\tR\x06runIds\"a\n" +
 	"\x10ListRunsResponse\x12%\n" +
 	"\x04runs\x18\x01 \x03(\v2\x11.turnstead.v1.RunR\x04runs\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"I\n" +
 	"\x0fWatchRunRequest\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x1f\n" +
 	"\vstart_index\x18\x02 \x01(\x05R\n" +
-	"startIndex\"'\n" +
+	"startIndex\"\\\n" +
 	"\x0eWaitRunRequest\x12\x15\n" +
-	"\x06run_id\x18\x01 \x01(\tR\x05runId\")\n" +
+	"\x06run_id\x18\x01 \x01(\tR\x05runId\x123\n" +
+	"\atimeout\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\atimeout\")\n" +
 	"\x10CancelRunRequest\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId2\x92\x03\n" +
 	"\n" +
@@ -542,7 +563,8 @@ var file_turnstead_v1_run_service_proto_goTypes = []any{
 	(RunStatus)(0),                // 8: turnstead.v1.RunStatus
 	(*timestamppb.Timestamp)(nil), // 9: google.protobuf.Timestamp
 	(*Run)(nil),                   // 10: turnstead.v1.Run
-	(*RunEvent)(nil),              // 11: turnstead.v1.RunEvent
+	(*durationpb.Duration)(nil),   // 11: google.protobuf.Duration
+	(*RunEvent)(nil),              // 12: turnstead.v1.RunEvent
 }
 var file_turnstead_v1_run_service_proto_depIdxs = []int32{
 	7,  // 0: turnstead.v1.CreateRunRequest.metadata:type_name -> google.protobuf.Struct
@@ -550,23 +572,24 @@ var file_turnstead_v1_run_service_proto_depIdxs = []int32{
 	9,  // 2: turnstead.v1.ListRunsRequest.created_after:type_name -> google.protobuf.Timestamp
 	9,  // 3: turnstead.v1.ListRunsRequest.created_before:type_name -> google.protobuf.Timestamp
 	10, // 4: turnstead.v1.ListRunsResponse.runs:type_name -> turnstead.v1.Run
-	0,  // 5: turnstead.v1.RunService.CreateRun:input_type -> turnstead.v1.CreateRunRequest
-	1,  // 6: turnstead.v1.RunService.GetRun:input_type -> turnstead.v1.GetRunRequest
-	2,  // 7: turnstead.v1.RunService.ListRuns:input_type -> turnstead.v1.ListRunsRequest
-	4,  // 8: turnstead.v1.RunService.WatchRun:input_type -> turnstead.v1.WatchRunRequest
-	5,  // 9: turnstead.v1.RunService.WaitRun:input_type -> turnstead.v1.WaitRunRequest
-	6,  // 10: turnstead.v1.RunService.CancelRun:input_type -> turnstead.v1.CancelRunRequest
-	10, // 11: turnstead.v1.RunService.CreateRun:output_type -> turnstead.v1.Run
-	10, // 12: turnstead.v1.RunService.GetRun:output_type -> turnstead.v1.Run
-	3,  // 13: turnstead.v1.RunService.ListRuns:output_type -> turnstead.v1.ListRunsResponse
-	11, // 14: turnstead.v1.RunService.WatchRun:output_type -> turnstead.v1.RunEvent
-	10, // 15: turnstead.v1.RunService.WaitRun:output_type -> turnstead.v1.Run
-	10, // 16: turnstead.v1.RunService.CancelRun:output_type -> turnstead.v1.Run
-	11, // [11:17] is the sub-list for method output_type
-	5,  // [5:11] is the sub-list for method input_type
-	5,  // [5:5] is the sub-list for extension type_name
-	5,  // [5:5] is the sub-list for extension extendee
-	0,  // [0:5] is the sub-list for field type_name
+	11, // 5: turnstead.v1.WaitRunRequest.timeout:type_name -> google.protobuf.Duration
+	0,  // 6: turnstead.v1.RunService.CreateRun:input_type -> turnstead.v1.CreateRunRequest
+	1,  // 7: turnstead.v1.RunService.GetRun:input_type -> turnstead.v1.GetRunRequest
+	2,  // 8: turnstead.v1.RunService.ListRuns:input_type -> turnstead.v1.ListRunsRequest
+	4,  // 9: turnstead.v1.RunService.WatchRun:input_type -> turnstead.v1.WatchRunRequest
+	5,  // 10: turnstead.v1.RunService.WaitRun:input_type -> turnstead.v1.WaitRunRequest
+	6,  // 11: turnstead.v1.RunService.CancelRun:input_type -> turnstead.v1.CancelRunRequest
+	10, // 12: turnstead.v1.RunService.CreateRun:output_type -> turnstead.v1.Run
+	10, // 13: turnstead.v1.RunService.GetRun:output_type -> turnstead.v1.Run
+	3,  // 14: turnstead.v1.RunService.ListRuns:output_type -> turnstead.v1.ListRunsResponse
+	12, // 15: turnstead.v1.RunService.WatchRun:output_type -> turnstead.v1.RunEvent
+	10, // 16: turnstead.v1.RunService.WaitRun:output_type -> turnstead.v1.Run
+	10, // 17: turnstead.v1.RunService.CancelRun:output_type -> turnstead.v1.Run
+	12, // [12:18] is the sub-list for method output_type
+	6,  // [6:12] is the sub-list for method input_type
+	6,  // [6:6] is the sub-list for extension type_name
+	6,  // [6:6] is the sub-list for extension extendee
+	0,  // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_v1_run_service_proto_init() }

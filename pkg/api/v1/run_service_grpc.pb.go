@@ -39,7 +39,8 @@ type RunServiceClient interface {
 	GetRun(ctx context.Context, in *GetRunRequest, opts ...grpc.CallOption) (*Run, error)
 	// Lists runs, newest first.
 	ListRuns(ctx context.Context, in *ListRunsRequest, opts ...grpc.CallOption) (*ListRunsResponse, error)
-	// Streams a run's events, stored and live, until the run has ended.
+	// Streams a run's events, stored and live, until the run has ended. Over
+	// HTTP they come one a line, or as server-sent events if the request accepts those.
 	WatchRun(ctx context.Context, in *WatchRunRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[RunEvent], error)
 	// Returns a run once it has ended.
 	WaitRun(ctx context.Context, in *WaitRunRequest, opts ...grpc.CallOption) (*Run, error)
@@ -136,7 +137,8 @@ type RunServiceServer interface {
 	GetRun(context.Context, *GetRunRequest) (*Run, error)
 	// Lists runs, newest first.
 	ListRuns(context.Context, *ListRunsRequest) (*ListRunsResponse, error)
-	// Streams a run's events, stored and live, until the run has ended.
+	// Streams a run's events, stored and live, until the run has ended. Over
+	// HTTP they come one a line, or as server-sent events if the request accepts those.
 	WatchRun(*WatchRunRequest, grpc.ServerStreamingServer[RunEvent]) error
 	// Returns a run once it has ended.
 	WaitRun(context.Context, *WaitRunRequest) (*Run, error)

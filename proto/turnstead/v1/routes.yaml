@@ -20,6 +20,7 @@ http:
     - {selector: turnstead.v1.AgentService.ListAgents, get: /v1/agents}
     - {selector: turnstead.v1.AgentService.GetAgent, get: "/v1/agents/{agent_id}"}
     - {selector: turnstead.v1.AgentService.GetServerConfig, get: /v1/config}
+    - {selector: turnstead.v1.AgentService.GetCaller, get: /v1/caller}
 
     - {selector: turnstead.v1.TicketService.ListTickets, get: /v1/tickets}
     - {selector: turnstead.v1.TicketService.GetTicket, get: "/v1/tickets/{run_id}"}

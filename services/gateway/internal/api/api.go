@@ -1,0 +1,97 @@
+// Package api implements turnstead.v1. REST, the AgentOS routes and the
+// WebSocket are all clients of it.
+package api
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/gen/queuev1"
+	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/rpc"
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/gateway/internal/auth"
+	"github.com/turnstead/turnstead/services/gateway/internal/tail"
+)
+
+// peerPatience lets a request outlast the restart of an inner service.
+const peerPatience = 10 * time.Second
+
+// Backend is what the methods work with.
+type Backend struct {
+	Config *configv1.Config
+	DB     *postgres.DB
+	Queue  queuev1.QueueServiceClient
+	Tailer *tail.Tailer
+	Auth   *auth.Authenticator
+	Log    *slog.Logger
+}
+
+// NewServer returns a server of the whole public API, behind its interceptors.
+func (b *Backend) NewServer() *grpc.Server {
+	server := rpc.NewServer(
+		grpc.MaxRecvMsgSize(int(MaxRequestBytes(b.Config))),
+		grpc.ChainUnaryInterceptor(func(ctx context.Context, req any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (any, error) {
+			response, err := handler(ctx, req)
+			return response, b.public(ctx, info.FullMethod, err)
+		}, b.Auth.Unary, checkIdentifiers),
+		grpc.ChainStreamInterceptor(func(server any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler) error {
+			return b.public(stream.Context(), info.FullMethod, handler(server, stream))
+		}, b.Auth.Stream, checkStreamedIdentifiers),
+	)
+	apiv1.RegisterRunServiceServer(server, runs{Backend: b})
+	apiv1.RegisterSessionServiceServer(server, sessions{Backend: b})
+	apiv1.RegisterAgentServiceServer(server, agents{Backend: b})
+	apiv1.RegisterTicketServiceServer(server, tickets{Backend: b})
+	return server
+}
+
+// public is the one place where errors become statuses. Only those with a
+// reason are meant for callers; the rest go to the log.
+func (b *Backend) public(ctx context.Context, method string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if cause, ok := failure.From(err); ok {
+		return cause.GRPCStatus().Err()
+	}
+	if ctx.Err() != nil {
+		return status.FromContextError(ctx.Err()).Err()
+	}
+	if slices.Contains([]codes.Code{codes.NotFound, codes.ResourceExhausted, codes.Unimplemented}, status.Code(err)) {
+		return err // gRPC's own answer, such as to a message over the limit
+	}
+	b.Log.Error("request failed", "method", method, "error", err)
+	// These classes of SQLSTATE are faults in a statement, which no retry will mend.
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && slices.Contains([]string{"22", "23", "42"}, pgErr.Code[:2]) {
+		return status.Error(codes.Internal, "internal error: the gateway's log has the cause")
+	}
+	return status.Error(codes.Unavailable, "the database or an inner service cannot be reached: try again; the gateway's log has the cause")
+}
+
+// callPeer repeats a call that is safe to repeat.
+func callPeer[Request, Response any](ctx context.Context, call func(context.Context, Request, ...grpc.CallOption) (Response, error), req Request) (response Response, err error) {
+	err = rpc.Retry(ctx, peerPatience, func() (err error) {
+		response, err = call(ctx, req)
+		return err
+	})
+	return response, err
+}
+
+// owner returns the only user whose things the caller may list, or "" for all.
+func owner(ctx context.Context) string {
+	if caller := auth.From(ctx); caller.Isolated {
+		return caller.Subject
+	}
+	return ""
+}

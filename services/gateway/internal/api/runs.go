@@ -1,0 +1,150 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/google/uuid"
+	"google.golang.org/grpc/metadata"
+
+	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/queuev1"
+	"github.com/turnstead/turnstead/internal/gen/storedv1"
+	"github.com/turnstead/turnstead/internal/postgres"
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/gateway/internal/auth"
+	"github.com/turnstead/turnstead/services/gateway/internal/store"
+)
+
+type runs struct {
+	apiv1.UnimplementedRunServiceServer
+	*Backend
+}
+
+func (s runs) CreateRun(ctx context.Context, req *apiv1.CreateRunRequest) (*apiv1.Run, error) {
+	caller := auth.From(ctx)
+	if _, err := s.agent(ctx, req.GetAgentId(), auth.AgentsRun); err != nil {
+		return nil, err
+	}
+	// Ids that rise with time keep the indexes on them compact.
+	id, err := uuid.NewV7()
+	if err != nil {
+		return nil, err
+	}
+	enqueue := &queuev1.EnqueueRequest{
+		RunId: id.String(), AgentId: req.GetAgentId(), IdempotencyKey: req.GetIdempotencyKey(),
+		SessionId: cmp.Or(caller.SessionID, req.GetSessionId()), UserId: cmp.Or(caller.Subject, req.GetUserId()),
+		Submission: &storedv1.Submission{Message: req.GetMessage()},
+	}
+	if len(req.GetMetadata().GetFields()) > 0 {
+		enqueue.Submission.Metadata = req.GetMetadata()
+	}
+	if strings.TrimSpace(req.GetMessage()) == "" {
+		return nil, failure.Invalid("message", "is empty: say what the agent should do")
+	}
+	err = cmp.Or(
+		checkOwner(enqueue.GetSessionId(), enqueue.GetUserId()),
+		checkSize("message", len(req.GetMessage()), s.Config.GetGateway().GetMaxMessageBytes(), "gateway.max_message_bytes"),
+		s.checkMetadata("metadata", req.GetMetadata()),
+	)
+	if err != nil {
+		return nil, err
+	}
+	return callPeer(ctx, s.Queue.Enqueue, enqueue)
+}
+
+// run finds a run that the caller may see, and checks scopes against its agent.
+func (b *Backend) run(ctx context.Context, text string, scopes ...auth.Scope) (uuid.UUID, error) {
+	id, err := parseRunID(text)
+	if err != nil {
+		return id, err
+	}
+	state, err := store.GetRunState(ctx, b.DB, id)
+	if err != nil {
+		return id, err
+	}
+	if !auth.From(ctx).Sees(state.UserID) {
+		return id, postgres.RunNotFound(id)
+	}
+	return id, auth.From(ctx).Require(state.AgentID, scopes...)
+}
+
+func parseRunID(text string) (uuid.UUID, error) {
+	id, err := uuid.Parse(strings.TrimSpace(text))
+	if err != nil {
+		return id, postgres.RunNotFound(text)
+	}
+	return id, nil
+}
+
+func (s runs) GetRun(ctx context.Context, req *apiv1.GetRunRequest) (*apiv1.Run, error) {
+	id, err := s.run(ctx, req.GetRunId(), auth.AgentsRead, auth.AgentsRun)
+	if err != nil {
+		return nil, err
+	}
+	return postgres.GetRun(ctx, s.DB, id)
+}
+
+func (s runs) ListRuns(ctx context.Context, req *apiv1.ListRunsRequest) (*apiv1.ListRunsResponse, error) {
+	if caller := auth.From(ctx); !caller.Can(auth.SessionsRead, req.GetSessionId()) {
+		if err := caller.Require(req.GetAgentId(), auth.AgentsRead, auth.AgentsRun); err != nil {
+			return nil, err
+		}
+	}
+	var uid *uuid.UUID
+	if req.GetSessionId() != "" {
+		session, err := s.session(ctx, req.GetSessionId())
+		if err != nil {
+			return nil, err
+		}
+		if req.GetAgentId() != "" && session.GetAgentId() != "" && session.GetAgentId() != req.GetAgentId() {
+			return nil, postgres.SessionNotFound(req.GetSessionId())
+		}
+		uid = &session.UID
+	}
+	return store.ListRuns(ctx, s.DB, req, uid, owner(ctx))
+}
+
+func (s runs) WatchRun(req *apiv1.WatchRunRequest, stream apiv1.RunService_WatchRunServer) error {
+	id, err := s.run(stream.Context(), req.GetRunId(), auth.AgentsRun)
+	if err != nil {
+		return err
+	}
+	if req.GetStartIndex() < 0 {
+		return failure.Invalid("start_index", "must not be negative")
+	}
+	// Headers tell the caller that the watch stands, which may be long before the first event.
+	if err := stream.SendHeader(metadata.MD{}); err != nil {
+		return err
+	}
+	return s.Tailer.Watch(stream.Context(), id, req.GetStartIndex(), stream.Send)
+}
+
+func (s runs) WaitRun(ctx context.Context, req *apiv1.WaitRunRequest) (*apiv1.Run, error) {
+	id, err := s.run(ctx, req.GetRunId(), auth.AgentsRun)
+	if err != nil {
+		return nil, err
+	}
+	waitCtx := ctx
+	if req.GetTimeout() != nil {
+		var cancel context.CancelFunc
+		waitCtx, cancel = context.WithTimeout(ctx, req.GetTimeout().AsDuration())
+		defer cancel()
+	}
+	if err := s.Tailer.Wait(waitCtx, id); err != nil && waitCtx.Err() == nil {
+		return nil, err
+	}
+	return postgres.GetRun(ctx, s.DB, id)
+}
+
+func (s runs) CancelRun(ctx context.Context, req *apiv1.CancelRunRequest) (*apiv1.Run, error) {
+	id, err := s.run(ctx, req.GetRunId(), auth.AgentsRun)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := callPeer(ctx, s.Queue.Cancel, &queuev1.CancelRequest{RunId: id.String()}); err != nil {
+		return nil, err
+	}
+	return postgres.GetRun(ctx, s.DB, id)
+}

@@ -1,0 +1,110 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/known/emptypb"
+
+	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/queuev1"
+	"github.com/turnstead/turnstead/internal/postgres"
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/gateway/internal/auth"
+	"github.com/turnstead/turnstead/services/gateway/internal/store"
+)
+
+var editable = []string{"name", "metadata", "state", "summary"}
+
+type sessions struct {
+	apiv1.UnimplementedSessionServiceServer
+	*Backend
+}
+
+// session finds a session that the caller may see, and checks scopes against it.
+func (b *Backend) session(ctx context.Context, id string, scopes ...auth.Scope) (store.Session, error) {
+	if err := auth.From(ctx).Require(id, scopes...); err != nil {
+		return store.Session{}, err
+	}
+	session, err := store.GetSession(ctx, b.DB, id)
+	if err == nil && !auth.From(ctx).Sees(session.GetUserId()) {
+		return store.Session{}, postgres.SessionNotFound(id)
+	}
+	return session, err
+}
+
+func (s sessions) checkDetails(session *apiv1.Session) error {
+	return cmp.Or(s.checkMetadata("metadata", session.GetMetadata()), s.checkMetadata("state", session.GetState()),
+		s.checkMetadata("summary", session.GetSummary()))
+}
+
+func (s sessions) CreateSession(ctx context.Context, req *apiv1.CreateSessionRequest) (*apiv1.Session, error) {
+	caller, session := auth.From(ctx), cmp.Or(req.GetSession(), &apiv1.Session{})
+	session.Id, session.UserId = cmp.Or(session.GetId(), uuid.NewString()), cmp.Or(caller.Subject, session.GetUserId())
+	err := cmp.Or(caller.Require(session.GetId(), auth.SessionsWrite), checkOwner(session.GetId(), session.GetUserId()), s.checkDetails(session))
+	if err != nil {
+		return nil, err
+	}
+	if id := session.GetAgentId(); id != "" && config.Agent(s.Config, id) == nil {
+		return nil, agentNotFound(id)
+	}
+	created, err := store.CreateSession(ctx, s.DB, session)
+	return created.Session, err
+}
+
+func (s sessions) GetSession(ctx context.Context, req *apiv1.GetSessionRequest) (*apiv1.Session, error) {
+	session, err := s.session(ctx, req.GetSessionId(), auth.SessionsRead)
+	return session.Session, err
+}
+
+func (s sessions) ListSessions(ctx context.Context, req *apiv1.ListSessionsRequest) (*apiv1.ListSessionsResponse, error) {
+	if err := auth.From(ctx).Require("", auth.SessionsRead); err != nil {
+		return nil, err
+	}
+	return store.ListSessions(ctx, s.DB, req, owner(ctx))
+}
+
+func (s sessions) UpdateSession(ctx context.Context, req *apiv1.UpdateSessionRequest) (*apiv1.Session, error) {
+	id := req.GetSession().GetId()
+	if err := cmp.Or(auth.From(ctx).Require(id, auth.SessionsWrite), s.checkDetails(req.GetSession())); err != nil {
+		return nil, err
+	}
+	var masked []string
+	for _, path := range req.GetUpdateMask().GetPaths() {
+		// REST derives the mask from the body, down to the keys inside metadata.
+		field, _, _ := strings.Cut(path, ".")
+		if field != "id" && !slices.Contains(editable, field) {
+			return nil, failure.Invalid("update_mask", "names %.40q, which cannot be changed: name only %s", path, strings.Join(editable, ", "))
+		}
+		masked = append(masked, field)
+	}
+	updated, err := store.UpdateSession(ctx, s.DB, id, func(session *apiv1.Session) error {
+		if !auth.From(ctx).Sees(session.GetUserId()) {
+			return postgres.SessionNotFound(id)
+		}
+		from, to := req.GetSession().ProtoReflect(), session.ProtoReflect()
+		for _, name := range editable {
+			field, named := to.Descriptor().Fields().ByName(protoreflect.Name(name)), slices.Contains(masked, name)
+			if from.Has(field) && (named || len(masked) == 0) {
+				to.Set(field, from.Get(field))
+			} else if named {
+				to.Clear(field)
+			}
+		}
+		return nil
+	})
+	return updated.Session, err
+}
+
+func (s sessions) DeleteSession(ctx context.Context, req *apiv1.DeleteSessionRequest) (*emptypb.Empty, error) {
+	session, err := s.session(ctx, req.GetSessionId(), auth.SessionsDelete)
+	if err == nil {
+		_, err = callPeer(ctx, s.Queue.DeleteSession, &queuev1.DeleteSessionRequest{SessionUid: session.UID.String()})
+	}
+	return &emptypb.Empty{}, err
+}

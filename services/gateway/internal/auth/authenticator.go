@@ -1,0 +1,91 @@
+package auth
+
+import (
+	"context"
+	"crypto/sha256"
+	"crypto/subtle"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/golang-jwt/jwt/v5"
+
+	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/configv1"
+)
+
+// Mode is how callers are authenticated, by its AgentOS name.
+type Mode string
+
+// The modes.
+const (
+	None        Mode = "none"
+	SecurityKey Mode = "security_key"
+	JWT         Mode = "jwt"
+)
+
+const clockLeeway = 10 * time.Second
+
+// Authenticator turns an Authorization header into a Principal.
+type Authenticator struct {
+	Mode Mode
+
+	keyHash [sha256.Size]byte
+	parser  *jwt.Parser
+	keys    jwt.Keyfunc
+	isolate bool
+}
+
+// New reads the keys that settings names. A JWKS URL is refreshed until ctx ends.
+func New(ctx context.Context, settings *configv1.Auth, getenv func(string) string) (*Authenticator, error) {
+	if variable := settings.GetSecurityKeyEnv(); variable != "" {
+		key, err := config.Secret(getenv, "auth.security_key_env", variable)
+		return &Authenticator{Mode: SecurityKey, keyHash: sha256.Sum256([]byte(key))}, err
+	}
+	if settings.GetJwt() == nil {
+		return &Authenticator{Mode: None}, nil
+	}
+	keys, algorithms, err := loadKeys(ctx, settings.GetJwt(), getenv)
+	options := []jwt.ParserOption{jwt.WithValidMethods(algorithms), jwt.WithLeeway(clockLeeway), jwt.WithIssuer(settings.GetJwt().GetIssuer())}
+	if audience := settings.GetJwt().GetAudience(); audience != "" {
+		options = append(options, jwt.WithAudience(audience))
+	}
+	return &Authenticator{Mode: JWT, parser: jwt.NewParser(options...), keys: keys, isolate: settings.GetJwt().GetUserIsolation()}, err
+}
+
+type claims struct {
+	jwt.RegisteredClaims
+	Scopes    jwt.ClaimStrings `json:"scopes"`
+	SessionID string           `json:"session_id"`
+}
+
+// Authenticate checks the value of an Authorization header.
+func (a *Authenticator) Authenticate(header string) (*Principal, error) {
+	if a.Mode == None {
+		return &Principal{IsAdmin: true}, nil
+	}
+	scheme, token, _ := strings.Cut(strings.TrimSpace(header), " ")
+	if token = strings.TrimSpace(token); token == "" || !strings.EqualFold(scheme, "Bearer") {
+		return nil, failure.New(failure.Unauthenticated, "this server needs a token: send `Authorization: Bearer <token>`")
+	}
+	if a.Mode == SecurityKey {
+		if hash := sha256.Sum256([]byte(token)); subtle.ConstantTimeCompare(hash[:], a.keyHash[:]) != 1 {
+			return nil, failure.New(failure.Unauthenticated, "the key is wrong: send the one that auth.security_key_env names")
+		}
+		return &Principal{IsAdmin: true}, nil
+	}
+
+	var c claims
+	if _, err := a.parser.ParseWithClaims(token, &c, a.keys); err != nil {
+		return nil, failure.New(failure.Unauthenticated, "the token was refused (%.200s): get a new one", err)
+	}
+	p := &Principal{Subject: c.Subject, SessionID: c.SessionID, Scopes: strings.Fields(strings.Join(c.Scopes, " "))}
+	p.IsAdmin = slices.Contains(p.Scopes, adminScope)
+	p.Isolated = a.isolate && !p.IsAdmin
+	if (p.Isolated && p.Subject == "") || strings.ContainsFunc(p.Subject, unicode.IsControl) {
+		return nil, failure.New(failure.PermissionDenied, "the token names no valid user: give it a `sub` claim")
+	}
+	return p, nil
+}

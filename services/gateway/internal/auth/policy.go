@@ -1,0 +1,89 @@
+package auth
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/metadata"
+	reflectionv1 "google.golang.org/grpc/reflection/grpc_reflection_v1"
+	reflectionv1alpha "google.golang.org/grpc/reflection/grpc_reflection_v1alpha"
+
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+)
+
+const healthService = "/grpc.health.v1.Health/"
+
+// policy lists, for each method, the scopes of which a caller needs one; an
+// empty list admits any valid token. The method then checks them against the
+// agent or session that it touches. A method that is not listed needs an admin.
+var policy = map[string][]Scope{
+	apiv1.RunService_CreateRun_FullMethodName: {AgentsRun},
+	apiv1.RunService_GetRun_FullMethodName:    {AgentsRead},
+	apiv1.RunService_ListRuns_FullMethodName:  {SessionsRead, AgentsRead},
+	apiv1.RunService_WatchRun_FullMethodName:  {AgentsRun},
+	apiv1.RunService_WaitRun_FullMethodName:   {AgentsRun},
+	apiv1.RunService_CancelRun_FullMethodName: {AgentsRun},
+
+	apiv1.SessionService_CreateSession_FullMethodName: {SessionsWrite},
+	apiv1.SessionService_GetSession_FullMethodName:    {SessionsRead},
+	apiv1.SessionService_ListSessions_FullMethodName:  {SessionsRead},
+	apiv1.SessionService_UpdateSession_FullMethodName: {SessionsWrite},
+	apiv1.SessionService_DeleteSession_FullMethodName: {SessionsDelete},
+
+	apiv1.AgentService_ListAgents_FullMethodName:      {AgentsRead},
+	apiv1.AgentService_GetAgent_FullMethodName:        {AgentsRead},
+	apiv1.AgentService_GetServerConfig_FullMethodName: {ConfigRead},
+	apiv1.AgentService_GetCaller_FullMethodName:       {},
+
+	reflectionv1.ServerReflection_ServerReflectionInfo_FullMethodName:      {},
+	reflectionv1alpha.ServerReflection_ServerReflectionInfo_FullMethodName: {},
+}
+
+func (a *Authenticator) admit(ctx context.Context, method string) (context.Context, error) {
+	if strings.HasPrefix(method, healthService) {
+		return ctx, nil
+	}
+	var header string
+	if values := metadata.ValueFromIncomingContext(ctx, "authorization"); len(values) > 0 {
+		header = values[0]
+	}
+	p, err := a.Authenticate(header)
+	if err != nil {
+		return nil, err
+	}
+	scopes, listed := policy[method]
+	if !listed {
+		scopes = []Scope{Admin}
+	}
+	if len(scopes) > 0 && !slices.ContainsFunc(scopes, p.canSome) {
+		return nil, denied(scopes[0])
+	}
+	return context.WithValue(ctx, principalKey{}, p), nil
+}
+
+// Unary is the interceptor for unary methods.
+func (a *Authenticator) Unary(ctx context.Context, req any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (any, error) {
+	ctx, err := a.admit(ctx, info.FullMethod)
+	if err != nil {
+		return nil, err
+	}
+	return handler(ctx, req)
+}
+
+// Stream is the interceptor for streaming methods.
+func (a *Authenticator) Stream(server any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler) error {
+	ctx, err := a.admit(stream.Context(), info.FullMethod)
+	if err != nil {
+		return err
+	}
+	return handler(server, admitted{stream, ctx})
+}
+
+type admitted struct {
+	grpc.ServerStream
+	ctx context.Context
+}
+
+func (s admitted) Context() context.Context { return s.ctx }

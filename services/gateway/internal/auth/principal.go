@@ -1,0 +1,83 @@
+// Package auth decides who a caller is and what it may do. Every protocol
+// reaches it through the gRPC interceptors, so there is one policy.
+package auth
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/turnstead/turnstead/internal/failure"
+)
+
+const adminScope = "agent_os:admin"
+
+// Scope is an AgentOS permission. A token grants it for everything, as
+// resource:action or resource:*:action, or for one thing, as resource:<id>:action.
+type Scope struct{ resource, action string }
+
+// The scopes that methods need.
+var (
+	AgentsRead     = Scope{"agents", "read"}
+	AgentsRun      = Scope{"agents", "run"}
+	ConfigRead     = Scope{"config", "read"}
+	SessionsRead   = Scope{"sessions", "read"}
+	SessionsWrite  = Scope{"sessions", "write"}
+	SessionsDelete = Scope{"sessions", "delete"}
+	// Admin is granted only by the admin scope, the shared key, or a server without auth.
+	Admin = Scope{"agent_os", "admin"}
+)
+
+func (s Scope) String() string { return s.resource + ":" + s.action }
+
+// Principal is an authenticated caller.
+type Principal struct {
+	// Subject and SessionID come from a JWT, and replace what a request says.
+	Subject, SessionID string
+	Scopes             []string
+	IsAdmin            bool
+	// Isolated callers see only what their subject owns.
+	Isolated bool
+}
+
+type principalKey struct{}
+
+// From returns the caller of a gRPC method. Outside one, it can do nothing.
+func From(ctx context.Context) *Principal {
+	if p, ok := ctx.Value(principalKey{}).(*Principal); ok {
+		return p
+	}
+	return &Principal{Isolated: true}
+}
+
+// Can reports whether the caller has the scope for the thing with this id, or for all things if id is empty.
+func (p *Principal) Can(scope Scope, id string) bool {
+	granted := func(middle string) bool { return slices.Contains(p.Scopes, scope.resource+middle+scope.action) }
+	return p.IsAdmin || (scope != Admin && (granted(":") || granted(":*:") || (id != "" && granted(":"+id+":"))))
+}
+
+// canSome reports whether the caller has the scope for anything at all.
+func (p *Principal) canSome(scope Scope) bool {
+	return p.IsAdmin || (scope != Admin && slices.ContainsFunc(p.Scopes, func(granted string) bool {
+		return strings.HasPrefix(granted, scope.resource+":") && strings.HasSuffix(granted, ":"+scope.action)
+	}))
+}
+
+// Require fails unless the caller has every scope for the thing with this id.
+func (p *Principal) Require(id string, scopes ...Scope) error {
+	for _, scope := range scopes {
+		if !p.Can(scope, id) {
+			return denied(scope)
+		}
+	}
+	return nil
+}
+
+// Sees reports whether something that this user owns exists for the caller.
+func (p *Principal) Sees(owner string) bool {
+	return !p.Isolated || (owner == p.Subject && owner != "")
+}
+
+func denied(scope Scope) error {
+	return failure.New(failure.PermissionDenied, "the token does not allow this: it needs the scope %s", scope)
+}
