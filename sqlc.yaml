@@ -17,3 +17,10 @@ sql:
             - {db_type: uuid, nullable: true, go_type: {import: github.com/google/uuid, type: UUID, pointer: true}}
             - {db_type: timestamptz, go_type: time.Time}
             - {db_type: timestamptz, nullable: true, go_type: {import: time, type: Time, pointer: true}}
+  - queries: services/sandboxd/internal/store/queries
+    <<: *source
+    gen:
+      go:
+        package: store
+        out: services/sandboxd/internal/store
+        <<: *go

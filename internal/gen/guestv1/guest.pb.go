@@ -471,8 +471,10 @@ type StartTurnRequest struct {
 	Prompt string                 `protobuf:"bytes,5,opt,name=prompt,proto3" json:"prompt,omitempty"`
 	// The conversation that the recovery point holds for this agent; empty for none.
 	ConversationId string `protobuf:"bytes,6,opt,name=conversation_id,json=conversationId,proto3" json:"conversation_id,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// The name of the variable that holds the model's key, for error messages. sandboxd sets it.
+	ModelKeyEnv   string `protobuf:"bytes,7,opt,name=model_key_env,json=modelKeyEnv,proto3" json:"model_key_env,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *StartTurnRequest) Reset() {
@@ -543,6 +545,13 @@ func (x *StartTurnRequest) GetPrompt() string {
 func (x *StartTurnRequest) GetConversationId() string {
 	if x != nil {
 		return x.ConversationId
+	}
+	return ""
+}
+
+func (x *StartTurnRequest) GetModelKeyEnv() string {
+	if x != nil {
+		return x.ModelKeyEnv
 	}
 	return ""
 }
@@ -1035,14 +1044,15 @@ const file_turnstead_guest_v1_guest_proto_rawDesc = "" +
 	"\x06offset\x18\x03 \x01(\x03R\x06offset\x12\x12\n" +
 	"\x04data\x18\x04 \x01(\fR\x04data\x12\x12\n" +
 	"\x04last\x18\x05 \x01(\bR\x04last\"\x11\n" +
-	"\x0fRestoreResponse\"\x80\x02\n" +
+	"\x0fRestoreResponse\"\xa4\x02\n" +
 	"\x10StartTurnRequest\x12/\n" +
 	"\x05fence\x18\x01 \x01(\v2\x19.turnstead.guest.v1.FenceR\x05fence\x12-\n" +
 	"\x03key\x18\x02 \x01(\v2\x1b.turnstead.guest.v1.TurnKeyR\x03key\x12\x15\n" +
 	"\x06run_id\x18\x03 \x01(\tR\x05runId\x124\n" +
 	"\x05agent\x18\x04 \x01(\v2\x1e.turnstead.config.v1.AgentSpecR\x05agent\x12\x16\n" +
 	"\x06prompt\x18\x05 \x01(\tR\x06prompt\x12'\n" +
-	"\x0fconversation_id\x18\x06 \x01(\tR\x0econversationId\"\x13\n" +
+	"\x0fconversation_id\x18\x06 \x01(\tR\x0econversationId\x12\"\n" +
+	"\rmodel_key_env\x18\a \x01(\tR\vmodelKeyEnv\"\x13\n" +
 	"\x11StartTurnResponse\"\x8f\x01\n" +
 	"\x10WatchTurnRequest\x12/\n" +
 	"\x05fence\x18\x01 \x01(\v2\x19.turnstead.guest.v1.FenceR\x05fence\x12-\n" +

@@ -1,0 +1,151 @@
+// Package eventlog keeps a turn's events until they are acknowledged, and its result.
+package eventlog
+
+import (
+	"context"
+	"sync"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/guestv1"
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
+)
+
+const (
+	// Capacity is how many bytes of events may wait before Append blocks.
+	Capacity = 4 << 20
+	// overhead is about what an event costs in memory beyond its wire size.
+	overhead = 256
+	// mergeLimit bounds the copying that merging a delta costs.
+	mergeLimit = 8 << 10
+)
+
+// Log has one writer and any number of readers. Events count from 1.
+type Log struct {
+	mu sync.Mutex
+	// changed is closed and replaced at every change.
+	changed chan struct{}
+	// events follow the acknowledged ones.
+	events []*apiv1.RunEvent
+	acked  int64
+	// read is the last event that a reader has had. Those up to it never change.
+	read   int64
+	bytes  int
+	result *guestv1.TurnResult
+}
+
+// New returns an empty log.
+func New() *Log { return &Log{changed: make(chan struct{})} }
+
+func cost(event *apiv1.RunEvent) int { return proto.Size(event) + overhead }
+
+func (l *Log) last() int64 { return l.acked + int64(len(l.events)) }
+
+func (l *Log) announce() {
+	close(l.changed)
+	l.changed = make(chan struct{})
+}
+
+// await gives up the lock until the next change, or until stop is closed.
+func (l *Log) await(stop <-chan struct{}) {
+	changed := l.changed
+	l.mu.Unlock()
+	defer l.mu.Lock()
+	select {
+	case <-changed:
+	case <-stop:
+	}
+}
+
+// Append takes over the event, waiting while the log is full. A delta joins the
+// one before it if nobody has read that yet.
+func (l *Log) Append(event *apiv1.RunEvent) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for l.bytes >= Capacity {
+		l.await(nil)
+	}
+	if l.last() > l.read {
+		tail := l.events[len(l.events)-1]
+		if into, delta := deltas(tail, event); into != nil && len(into.Text)+len(delta.Text) <= mergeLimit {
+			l.bytes -= cost(tail)
+			into.Text += delta.Text
+			l.bytes += cost(tail)
+			return
+		}
+	}
+	l.events = append(l.events, event)
+	l.bytes += cost(event)
+	l.announce()
+}
+
+// deltas returns the texts of two events if they are deltas of one kind.
+func deltas(a, b *apiv1.RunEvent) (first, second *apiv1.Text) {
+	switch {
+	case a.GetText() != nil && b.GetText() != nil:
+		return a.GetText(), b.GetText()
+	case a.GetReasoning() != nil && b.GetReasoning() != nil:
+		return a.GetReasoning(), b.GetReasoning()
+	}
+	return nil, nil
+}
+
+// Finish ends the log.
+func (l *Log) Finish(result *guestv1.TurnResult) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.result = result
+	l.announce()
+}
+
+// Result is nil until Finish.
+func (l *Log) Result() *guestv1.TurnResult {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.result
+}
+
+// Next waits for the events that follow after. The batch that ends the log has the result.
+func (l *Log) Next(ctx context.Context, after int64) (*guestv1.WatchTurnResponse, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for after == l.last() && l.result == nil && ctx.Err() == nil {
+		l.await(ctx.Done())
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if after < l.acked || after > l.read {
+		return nil, failure.Invalid("after_seq", "is %d, but must be from %d to %d", after, l.acked, l.read)
+	}
+	batch, size := &guestv1.WatchTurnResponse{FirstSeq: after + 1}, 0
+	for _, event := range l.events[after-l.acked:] {
+		if size += cost(event); size > layout.MaxContent || len(batch.Events) == layout.MaxBatch {
+			break
+		}
+		batch.Events = append(batch.Events, event)
+	}
+	end := after + int64(len(batch.Events))
+	l.read = max(l.read, end)
+	if end == l.last() {
+		batch.Result = l.result
+	}
+	return batch, nil
+}
+
+// Ack forgets the events up to seq.
+func (l *Log) Ack(seq int64) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if seq > l.read {
+		return failure.Invalid("seq", "is %d, but only %d events have been sent", seq, l.read)
+	}
+	for ; l.acked < seq; l.acked++ {
+		l.bytes -= cost(l.events[0])
+		l.events[0], l.events = nil, l.events[1:]
+	}
+	l.announce()
+	return nil
+}

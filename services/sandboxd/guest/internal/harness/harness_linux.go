@@ -1,0 +1,123 @@
+// Package harness is what the guest asks of an agent program, and what the
+// drivers of such programs share.
+package harness
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/jsonclip"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/workload"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
+)
+
+// PlaceholderKey is what a harness sends as its key. The relay replaces it.
+const PlaceholderKey = "turnstead-placeholder"
+
+// LineLimits bound the memory that one line from a harness costs. A string that
+// they cut is still longer than any event may be, so its event is marked.
+var LineLimits = jsonclip.Limits{String: 2 * layout.MaxContent, Total: 3 * layout.MaxContent}
+
+// Driver makes the harness of one agent. It starts nothing yet.
+type Driver func(Place) Harness
+
+// Harness is one agent's program. Its methods are called one at a time.
+type Harness interface {
+	// Run takes one turn, and returns the conversation's id. It starts the
+	// program, or continues it if its settings still hold. It calls no model if
+	// the conversation that the turn names has no transcript.
+	Run(turn Turn, out *Output) (conversationID string, err error)
+	// Verify checks that the transcript holds all of the turn that Run has finished.
+	Verify() error
+	// Saved is the allow-list of names in Place.Conversations.
+	Saved() []string
+	// Processes lists what must outlive a turn: the program and its helpers.
+	Processes() []int
+	// Close ends them.
+	Close()
+}
+
+// Starter starts the workload's programs.
+type Starter interface {
+	Start(dir string, env, argv []string) (*workload.Process, error)
+}
+
+// Place is where a harness runs. Its own two directories may not exist yet.
+type Place struct {
+	Starter
+	Workspace string
+	// State is never saved.
+	State string
+	// Conversations is saved with the workspace.
+	Conversations string
+	Env           []string
+	// RelayURL stands for the model's base URL.
+	RelayURL string
+}
+
+// EnvWith returns the workload's environment with a driver's entries on top.
+func (p Place) EnvWith(entries ...string) []string {
+	// A proxy that the image names must not come between harness and relay.
+	if value(p.Env, "http_proxy", "https_proxy", "all_proxy") != "" {
+		direct := strings.TrimPrefix(value(p.Env, "no_proxy")+",127.0.0.1", ",")
+		entries = append(entries, "NO_PROXY="+direct, "no_proxy="+direct)
+	}
+	env := slices.DeleteFunc(slices.Clone(p.Env), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.ContainsFunc(entries, func(own string) bool { return strings.HasPrefix(own, name+"=") })
+	})
+	return append(env, entries...)
+}
+
+// value returns what one of these variables is set to, in either letter case.
+func value(env []string, names ...string) string {
+	for _, entry := range env {
+		if name, value, _ := strings.Cut(entry, "="); value != "" && slices.Contains(names, strings.ToLower(name)) {
+			return value
+		}
+	}
+	return ""
+}
+
+// Turn is one prompt.
+type Turn struct {
+	Agent  *configv1.AgentSpec
+	Prompt string
+	// ConversationID is empty for a new conversation.
+	ConversationID string
+	// KeyEnv names the variable of sandboxd that holds the model's key.
+	KeyEnv string
+}
+
+// ModelFailure explains a failed model call. A status of 0 means that it had none.
+func (t Turn) ModelFailure(status int, detail string) error {
+	detail = layout.Cut(strings.Join(strings.Fields(detail), " "), 1000)
+	key, entry := cmp.Or(t.KeyEnv, "its variable"), "models."+t.Agent.GetModelProvider()
+	var e *failure.Error
+	switch {
+	case status == http.StatusUnauthorized:
+		e = failure.New(failure.ModelError, "the model's API refused the key (HTTP 401); put a valid key in %s where turnstead runs, and restart it", key)
+	case status == http.StatusForbidden:
+		e = failure.New(failure.ModelError, "the model call was forbidden (HTTP 403: %s); check what the key in %s may do", detail, key)
+	case status == http.StatusTooManyRequests:
+		e = failure.New(failure.ModelError, "the model's API is limiting requests (HTTP 429: %s); wait, then send the message again", detail)
+	case status >= 500 || status == http.StatusRequestTimeout:
+		e = failure.New(failure.ModelError, "the model call failed (HTTP %d: %s); send the message again, and if it keeps failing check %s.base_url", status, detail, entry)
+	case status >= 400:
+		e = failure.New(failure.ModelError, "the model call was refused (HTTP %d: %s); check the agent's model and %s.base_url", status, detail, entry)
+	default:
+		e = failure.New(failure.ModelError, "the model's answer broke off (%s); send the message again, and if it keeps failing check %s.base_url", detail, entry)
+	}
+	e.Retryable = status < 400 || status >= 500 || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout
+	return e
+}
+
+// ConversationLost is the failure for a conversation that cannot be trusted.
+func ConversationLost(cause string) error {
+	return failure.New(failure.NativeStateMissing,
+		"%s; send the message again to go on from the last completed run, or start a new session if this repeats", cause)
+}

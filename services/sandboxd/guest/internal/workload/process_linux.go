@@ -1,0 +1,147 @@
+package workload
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	keptStderr = 600
+	// drainLimit ends the reading of a dead process's pipes, which its children may hold open.
+	drainLimit = 250 * time.Millisecond
+)
+
+// Process is a program of the workload, with pipes to it.
+type Process struct {
+	PID           int
+	Stdin, Stdout *os.File
+
+	supervisor *Supervisor
+	stderr     *os.File
+	// status may be read once exited is closed, and complaint once reading is done.
+	exited    chan struct{}
+	status    unix.WaitStatus
+	reading   sync.WaitGroup
+	complaint []byte
+}
+
+// Start runs a program from the image's PATH, in a session of its own.
+func (s *Supervisor) Start(dir string, env, argv []string) (_ *Process, err error) {
+	path, err := exec.LookPath(argv[0])
+	if err != nil {
+		return nil, err
+	}
+	var reads, writes [3]*os.File
+	p := &Process{supervisor: s, exited: make(chan struct{})}
+	defer func() {
+		closeAll(reads[0], writes[1], writes[2])
+		if err != nil {
+			closeAll(writes[0], reads[1], reads[2])
+		}
+	}()
+	for i := range reads {
+		if reads[i], writes[i], err = os.Pipe(); err != nil {
+			return nil, fmt.Errorf("make a pipe: %w", err)
+		}
+	}
+	p.Stdin, p.Stdout, p.stderr = writes[0], reads[1], reads[2]
+
+	// The lock keeps the reaper from seeing the child before it is listed.
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	p.PID, err = syscall.ForkExec(path, argv, &syscall.ProcAttr{
+		Dir:   dir,
+		Env:   env,
+		Files: []uintptr{reads[0].Fd(), writes[1].Fd(), writes[2].Fd()},
+		Sys:   &syscall.SysProcAttr{Setsid: true},
+	})
+	if err != nil {
+		return nil, fmt.Errorf("start %s: %w", argv[0], err)
+	}
+	s.children[p.PID] = p
+	p.reading.Go(p.readStderr)
+	volunteerForOOM(p.PID)
+	return p, nil
+}
+
+// volunteerForOOM makes the kernel kill the process and its children before the guest.
+func volunteerForOOM(pid int) {
+	// The file belongs to root until the exec is quite complete.
+	for range 20 {
+		if os.WriteFile("/proc/"+strconv.Itoa(pid)+"/oom_score_adj", []byte("1000"), 0) == nil {
+			return
+		}
+		time.Sleep(200 * time.Microsecond)
+	}
+}
+
+func closeAll(files ...*os.File) {
+	for _, f := range files {
+		_ = f.Close()
+	}
+}
+
+func (p *Process) readStderr() {
+	for buffer := make([]byte, 4096); ; {
+		n, err := p.stderr.Read(buffer)
+		p.complaint = append(p.complaint, buffer[:n]...)
+		p.complaint = p.complaint[max(0, len(p.complaint)-keptStderr):]
+		if err != nil {
+			return
+		}
+	}
+}
+
+func (p *Process) ended(status unix.WaitStatus) {
+	p.status = status
+	close(p.exited)
+	for _, pipe := range []*os.File{p.Stdin, p.Stdout, p.stderr} {
+		_ = pipe.SetDeadline(time.Now().Add(drainLimit))
+	}
+}
+
+// Alive reports whether the process has yet to be reaped.
+func (p *Process) Alive() bool {
+	select {
+	case <-p.exited:
+		return false
+	default:
+		return true
+	}
+}
+
+func (p *Process) signal(sig unix.Signal) {
+	// The lock keeps the pid from being reaped and used again.
+	p.supervisor.mu.Lock()
+	defer p.supervisor.mu.Unlock()
+	if p.Alive() {
+		_ = unix.Kill(p.PID, sig)
+	}
+}
+
+// Continue undoes Settle for this process.
+func (p *Process) Continue() { p.signal(unix.SIGCONT) }
+
+// Kill ends the process if it still runs, closes its pipes, and says how it ended.
+func (p *Process) Kill() string {
+	p.signal(unix.SIGKILL)
+	<-p.exited
+	p.reading.Wait()
+	closeAll(p.Stdin, p.Stdout, p.stderr)
+	how := fmt.Sprintf("exit status %d", p.status.ExitStatus())
+	if p.status.Signaled() {
+		how = unix.SignalName(p.status.Signal())
+	}
+	if complaint := strings.Join(strings.Fields(string(p.complaint)), " "); complaint != "" {
+		how += fmt.Sprintf(", after printing %q", complaint)
+	}
+	return how
+}

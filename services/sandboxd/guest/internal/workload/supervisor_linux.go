@@ -1,0 +1,129 @@
+// Package workload starts, reaps and stops the processes of a sandbox.
+package workload
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
+)
+
+const settleTimeout = 20 * time.Second
+
+// ErrNotSandbox means that signalling all processes would reach beyond a sandbox.
+var ErrNotSandbox = errors.New("refusing to supervise: this is not PID 1 of a sandbox, running as UID 1000")
+
+// Supervisor is the only waiter for this process's children.
+type Supervisor struct {
+	mu       sync.Mutex
+	children map[int]*Process
+}
+
+func inSandbox() bool { return os.Getpid() == 1 && os.Getuid() == layout.WorkloadUID }
+
+// Supervise shields this process from the workload, and starts to reap.
+func Supervise() (*Supervisor, error) {
+	if !inSandbox() {
+		return nil, ErrNotSandbox
+	}
+	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
+		return nil, fmt.Errorf("become non-dumpable: %w", err)
+	}
+	// Catch every signal and drop it. Children would inherit ignored ones.
+	signal.Notify(make(chan os.Signal, 1))
+	exits := make(chan os.Signal, 1)
+	signal.Notify(exits, unix.SIGCHLD)
+	s := &Supervisor{children: map[int]*Process{}}
+	go func() {
+		for range exits {
+			s.reap()
+		}
+	}()
+	return s, nil
+}
+
+func (s *Supervisor) reap() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for {
+		var status unix.WaitStatus
+		pid, err := unix.Wait4(-1, &status, unix.WNOHANG|unix.WALL, nil)
+		if errors.Is(err, unix.EINTR) {
+			continue
+		} else if pid <= 0 {
+			return
+		}
+		if p := s.children[pid]; p != nil && !status.Stopped() {
+			delete(s.children, pid)
+			p.ended(status)
+		}
+	}
+}
+
+// Settle kills every workload process but those in keep, stops these, and
+// returns once no thread of the workload can run.
+func (s *Supervisor) Settle(keep []int) error {
+	if !inSandbox() {
+		return ErrNotSandbox
+	}
+	start := time.Now()
+	for pause := 50 * time.Microsecond; ; pause = min(2*pause, 20*time.Millisecond) {
+		// Stopping all at once keeps a process from forking faster than it is found.
+		if err := unix.Kill(-1, unix.SIGSTOP); err != nil && !errors.Is(err, unix.ESRCH) && !errors.Is(err, unix.EPERM) {
+			return fmt.Errorf("stop the workload: %w", err)
+		}
+		active, err := killAllBut(keep)
+		if err != nil || active == 0 {
+			return err
+		}
+		if time.Since(start) > settleTimeout {
+			return fmt.Errorf("%d still run after %v", active, settleTimeout)
+		}
+		time.Sleep(pause)
+	}
+}
+
+// killAllBut counts the workload's processes that are not yet as Settle wants them.
+func killAllBut(keep []int) (active int, err error) {
+	entries, err := os.ReadDir("/proc")
+	if err != nil {
+		return 0, fmt.Errorf("list processes: %w", err)
+	}
+	for _, entry := range entries {
+		pid, err := strconv.Atoi(entry.Name())
+		switch {
+		case err != nil || pid == 1:
+		case slices.Contains(keep, pid):
+			if !allThreadsIn(entry.Name(), "TZX") {
+				active++
+			}
+		// The link belongs to another user, so the signal to it is refused.
+		case unix.Kill(pid, unix.SIGKILL) == nil && !allThreadsIn(entry.Name(), "ZX"):
+			active++
+		}
+	}
+	return active, nil
+}
+
+// allThreadsIn reports whether every thread is gone or in one of these states.
+func allThreadsIn(pid, states string) bool {
+	tasks := "/proc/" + pid + "/task/"
+	threads, _ := os.ReadDir(tasks)
+	for _, thread := range threads {
+		stat, _ := os.ReadFile(tasks + thread.Name() + "/stat")
+		// The state follows the name, which may itself hold parentheses.
+		if at := bytes.LastIndexByte(stat, ')') + 2; at < len(stat) && !bytes.ContainsAny(stat[at:at+1], states) {
+			return false
+		}
+	}
+	return true
+}

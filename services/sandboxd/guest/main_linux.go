@@ -1,0 +1,146 @@
+// Package guest is the supervisor inside a computer. It drives the harnesses,
+// captures and restores their files, and tunnels their model calls to sandboxd.
+package guest
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"runtime"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+	"google.golang.org/grpc"
+
+	"github.com/turnstead/turnstead/internal/gen/guestv1"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness/claude"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/workload"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
+)
+
+const (
+	linkSocket = "@turnstead-guest"
+	// relayAddress is fixed, so that every computer shows the same environment.
+	relayAddress = "127.0.0.1:17421"
+	maxRequest   = 64 << 20
+	startTimeout = 10 * time.Second
+)
+
+var drivers = map[string]harness.Driver{"claude": claude.New}
+
+// Main runs the mode that args name.
+func Main(args []string) error {
+	switch {
+	case len(args) == 1 && args[0] == "serve":
+		return serve()
+	case len(args) == 1 && args[0] == "connect":
+		return connect()
+	}
+	return errors.New("usage: turnstead-guest serve|connect; sandboxd runs this program inside a sandbox")
+}
+
+// serve supervises the sandbox until it is destroyed.
+func serve() error {
+	processes, err := workload.Supervise()
+	if err != nil {
+		return err
+	}
+	runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), 4))
+	reserveThreads(runtime.GOMAXPROCS(0) + 8)
+
+	link, err := net.Listen("unix", linkSocket)
+	if err != nil {
+		return fmt.Errorf("listen for sandboxd: %w", err)
+	}
+	relay, err := net.Listen("tcp", relayAddress)
+	if err != nil {
+		return fmt.Errorf("listen for model calls: %w", err)
+	}
+	g := newGuest(machine{
+		workspace: layout.Workspace,
+		runtime:   layout.Runtime,
+		environ:   os.Environ(),
+		relayURL:  "http://" + relayAddress,
+		processes: processes,
+		drivers:   drivers,
+	})
+	t := newTunnel(g.awaitSecret, linkDownLimit)
+	go t.serve(relay)
+
+	server := grpc.NewServer(grpc.MaxRecvMsgSize(maxRequest),
+		grpc.StaticStreamWindowSize(layout.LinkWindow), grpc.StaticConnWindowSize(2*layout.LinkWindow))
+	guestv1.RegisterGuestServiceServer(server, g)
+	guestv1.RegisterTunnelServiceServer(server, t)
+	return server.Serve(guardedListener{link, layout.LinkUID})
+}
+
+// connect bridges standard input and output to the guest's socket.
+func connect() error {
+	runtime.GOMAXPROCS(1)
+	reserveThreads(3)
+	conn, err := net.Dial("unix", linkSocket)
+	for start := time.Now(); err != nil && time.Since(start) < startTimeout; {
+		time.Sleep(2 * time.Millisecond)
+		conn, err = net.Dial("unix", linkSocket)
+	}
+	if err != nil {
+		return fmt.Errorf("reach the guest: %w", err)
+	}
+	done := make(chan error, 2)
+	pump := func(to io.Writer, from io.Reader) {
+		// The wrappers make the copy use this buffer.
+		_, err := io.CopyBuffer(struct{ io.Writer }{to}, struct{ io.Reader }{from}, make([]byte, 128<<10))
+		done <- err
+	}
+	go pump(conn, os.Stdin)
+	go pump(os.Stdout, conn)
+	return <-done
+}
+
+// reserveThreads makes the runtime start n threads, which it then keeps. It
+// would crash if it needed one after the workload had used up the process limit.
+func reserveThreads(n int) {
+	var locked sync.WaitGroup
+	locked.Add(n)
+	for range n {
+		go func() {
+			runtime.LockOSThread()
+			defer runtime.UnlockOSThread()
+			locked.Done()
+			locked.Wait()
+		}()
+	}
+	locked.Wait()
+}
+
+// guardedListener accepts only connections made by one user.
+type guardedListener struct {
+	net.Listener
+	uid uint32
+}
+
+func (l guardedListener) Accept() (net.Conn, error) {
+	for {
+		conn, err := l.Listener.Accept()
+		if err != nil || l.admits(conn.(*net.UnixConn)) {
+			return conn, err
+		}
+		_ = conn.Close()
+	}
+}
+
+func (l guardedListener) admits(conn *net.UnixConn) (ok bool) {
+	raw, err := conn.SyscallConn()
+	if err != nil {
+		return false
+	}
+	err = raw.Control(func(fd uintptr) {
+		peer, err := unix.GetsockoptUcred(int(fd), unix.SOL_SOCKET, unix.SO_PEERCRED)
+		ok = err == nil && peer.Uid == l.uid
+	})
+	return ok && err == nil
+}

@@ -1,0 +1,50 @@
+// Package layout holds what sandboxd and the guest must agree on.
+package layout
+
+// ProtocolVersion rises when a guest and a sandboxd can no longer work together.
+const ProtocolVersion = 1
+
+// The users inside a computer.
+const (
+	// WorkloadUID runs the guest, the harnesses and their tools.
+	WorkloadUID = 1000
+	// LinkUID runs the bridge to sandboxd, out of the workload's reach.
+	LinkUID = 1001
+)
+
+// The paths inside a computer.
+const (
+	Guest     = "/usr/local/bin/turnstead-guest"
+	Workspace = "/workspace"
+	Runtime   = "/runtime"
+	Tmp       = "/tmp"
+	Home      = "/home/agent"
+)
+
+// The bounds on what a guest sends. The guest keeps to them, and sandboxd checks.
+const (
+	// MaxContent bounds a turn's content, its last message, the events of one
+	// message and a piece of a capture.
+	MaxContent = 1 << 20
+	// MaxField bounds the text of an event, and a tool's arguments and result.
+	MaxField = 64 << 10
+	// MaxName bounds an id or a tool's name.
+	MaxName = 256
+	// MaxNote bounds a warning, or the message of a failure.
+	MaxNote = 2 << 10
+	// MaxBatch bounds the number of events in one message.
+	MaxBatch = 1000
+	// LinkWindow is how much may be in flight on one stream of the link.
+	LinkWindow = 2 << 20
+)
+
+// Cut shortens valid UTF-8 to at most limit bytes, between characters.
+func Cut(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	for limit > 0 && text[limit]&0xC0 == 0x80 {
+		limit--
+	}
+	return text[:limit]
+}

@@ -1,0 +1,121 @@
+// Package links keeps sandboxd's link to each guest. It carries calls, serves
+// the guest's tunnel, and freezes and thaws the computer. All that it holds can
+// be dropped at any time, and is rebuilt by the next call.
+package links
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"sync"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/store"
+)
+
+// Links is the set of computers that this process has been asked about.
+type Links struct {
+	provider provider.Provider
+	queries  *store.Queries
+	relayFor func(computer string) http.Handler
+	log      *slog.Logger
+
+	ctx    context.Context
+	cancel context.CancelFunc
+	work   sync.WaitGroup
+
+	mu        sync.Mutex
+	computers map[string]*computer
+}
+
+// New returns an empty set. relayFor gives the handler of one computer's model calls.
+func New(p provider.Provider, queries *store.Queries, relayFor func(string) http.Handler, log *slog.Logger) *Links {
+	l := &Links{provider: p, queries: queries, relayFor: relayFor, log: log, computers: map[string]*computer{}}
+	l.ctx, l.cancel = context.WithCancel(context.Background())
+	return l
+}
+
+// Close drops every link, and leaves the computers as they are.
+func (l *Links) Close() {
+	l.mu.Lock()
+	l.cancel()
+	l.mu.Unlock()
+	l.work.Wait()
+}
+
+// Row reads a computer's row. One that is retired or gone gives a *provider.Lost.
+func (l *Links) Row(ctx context.Context, name string) (store.ComputerGetRow, error) {
+	row, err := l.queries.ComputerGet(ctx, name)
+	switch {
+	case postgres.NoRows(err):
+		return row, &provider.Lost{}
+	case err != nil:
+		return row, fmt.Errorf("read the computer's row: %w", err)
+	case row.NodeID != l.provider.Node().ID:
+		return row, fmt.Errorf("the computer is on node %s, which this sandboxd does not serve", row.NodeID)
+	case row.Retired:
+		return row, &provider.Lost{}
+	}
+	return row, nil
+}
+
+// Forget drops the link to a computer that is lost.
+func (l *Links) Forget(name string) {
+	l.mu.Lock()
+	c := l.computers[name]
+	l.mu.Unlock()
+	if c != nil {
+		c.forget(&provider.Lost{})
+	}
+}
+
+// Names lists the computers in the set.
+func (l *Links) Names() []string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	names := make([]string, 0, len(l.computers))
+	for name := range l.computers {
+		names = append(names, name)
+	}
+	return names
+}
+
+var errClosed = errors.New("sandboxd is shutting down")
+
+func (l *Links) get(ctx context.Context, name string) (*computer, error) {
+	l.mu.Lock()
+	c := l.computers[name]
+	l.mu.Unlock()
+	if c != nil {
+		return c, nil
+	}
+	row, err := l.Row(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.ctx.Err() != nil {
+		return nil, errClosed
+	}
+	if c = l.computers[name]; c == nil {
+		c = newComputer(l, name, row)
+		l.computers[name] = c
+		l.work.Go(c.tend)
+	}
+	return c, nil
+}
+
+// Repeatable gives an error that has no gRPC status the one that invites a repeat.
+func Repeatable(err error) error {
+	if _, ok := status.FromError(err); ok {
+		return err
+	}
+	return status.Error(codes.Unavailable, err.Error())
+}

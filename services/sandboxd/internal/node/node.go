@@ -1,0 +1,121 @@
+// Package node is sandboxd's background work: its entry in Postgres, and the
+// sweep of computers that no row accounts for.
+package node
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/rpc"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/links"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/store"
+)
+
+const (
+	sweepInterval   = 30 * time.Second
+	withdrawTimeout = 2 * time.Second
+)
+
+// Node is one replica's service of one node.
+type Node struct {
+	provider provider.Provider
+	links    *links.Links
+	queries  *store.Queries
+	log      *slog.Logger
+	entry    store.NodeServeParams
+	withdraw sync.Once
+}
+
+// Register records the node, and that the replica at address serves it for one lease.
+func Register(ctx context.Context, cfg *configv1.Config, address string, p provider.Provider, l *links.Links, queries *store.Queries, log *slog.Logger) (*Node, error) {
+	n := &Node{provider: p, links: l, queries: queries, log: log, entry: store.NodeServeParams{
+		ID: p.Node().ID, Provider: p.Node().Provider, Name: p.Node().Name, Capacity: cfg.GetNodes().GetMaxComputers(),
+		Address: address, LeaseSeconds: cfg.GetQueue().GetLeaseSeconds(),
+	}}
+	if err := queries.NodeServe(ctx, n.entry); err != nil {
+		return nil, fmt.Errorf("register the node: %w", err)
+	}
+	return n, nil
+}
+
+// Renew extends the entry while the node answers, until ctx ends.
+func (n *Node) Renew(ctx context.Context) {
+	lease := time.Duration(n.entry.LeaseSeconds * float64(time.Second))
+	rpc.Every(ctx, n.log, "renew the node", lease/3, nil, func(ctx context.Context) error {
+		ctx, cancel := context.WithTimeout(ctx, lease)
+		defer cancel()
+		if err := n.provider.Ping(ctx); err != nil {
+			return err
+		}
+		// Ending a statement early could let it land after the withdrawal.
+		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), min(lease, withdrawTimeout))
+		defer cancel()
+		renewed, err := n.extend(ctx, n.entry.LeaseSeconds)
+		if err == nil && renewed == 0 {
+			err = n.queries.NodeServe(ctx, n.entry)
+		}
+		return err
+	})
+}
+
+func (n *Node) extend(ctx context.Context, seconds float64) (int64, error) {
+	return n.queries.NodeRenew(ctx, store.NodeRenewParams{NodeID: n.entry.ID, Address: n.entry.Address, LeaseSeconds: seconds})
+}
+
+// Withdraw expires the entry. If that fails, the lease does it.
+func (n *Node) Withdraw() {
+	n.withdraw.Do(func() {
+		ctx, cancel := context.WithTimeout(context.Background(), withdrawTimeout)
+		defer cancel()
+		if _, err := n.extend(ctx, 0); err != nil {
+			n.log.Warn("could not withdraw from the node", "error", err)
+		}
+	})
+}
+
+// Sweep removes the computers that have no unretired row, now and until ctx ends.
+func (n *Node) Sweep(ctx context.Context) {
+	rpc.Every(ctx, n.log, "sweep computers", sweepInterval, nil, func(ctx context.Context) error {
+		// A row is committed before its computer is made, so listing first misses no row.
+		names, err := n.provider.List(ctx)
+		if err != nil {
+			return err
+		}
+		names = slices.Compact(slices.Sorted(slices.Values(append(names, n.links.Names()...))))
+		current, err := n.queries.ComputersCurrent(ctx, names)
+		if err != nil {
+			return err
+		}
+		var removals errgroup.Group
+		removals.SetLimit(4)
+		for _, name := range names {
+			if !slices.Contains(current, name) {
+				n.links.Forget(name)
+				removals.Go(func() error { return n.provider.Destroy(ctx, name) })
+			}
+		}
+		return removals.Wait()
+	})
+}
+
+// Relink gives the turns that were running before this replica started their relay back.
+func (n *Node) Relink(ctx context.Context) {
+	names, err := n.queries.ComputersLive(ctx, n.entry.ID)
+	var attempts errgroup.Group
+	attempts.SetLimit(4)
+	for _, name := range names {
+		attempts.Go(func() error { return n.links.Link(ctx, name) })
+	}
+	if err := cmp.Or(err, attempts.Wait()); err != nil && ctx.Err() == nil {
+		n.log.Warn("could not link to every running computer", "error", err)
+	}
+}

@@ -1,0 +1,118 @@
+package docker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"sync/atomic"
+	"time"
+
+	"github.com/docker/docker/api/types"
+	"github.com/docker/docker/api/types/container"
+	"github.com/docker/docker/pkg/stdcopy"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+
+	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
+)
+
+// Connect speaks gRPC over one exec stream, so the container needs neither a
+// network nor a mount.
+func (p *Provider) Connect(ctx context.Context, name string) (provider.Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	if err := p.Thaw(ctx, name); err != nil {
+		return nil, err
+	}
+	exec, err := p.engine.ContainerExecCreate(ctx, name, container.ExecOptions{
+		User: user(layout.LinkUID), Cmd: []string{layout.Guest, "connect"}, AttachStdin: true, AttachStdout: true,
+	})
+	if err != nil {
+		return nil, fmt.Errorf("exec the link: %w", err)
+	}
+	attached, err := p.attach(ctx, exec.ID)
+	if err != nil {
+		return nil, fmt.Errorf("attach to the link: %w", err)
+	}
+	stream := newExecStream(attached)
+	var dialled atomic.Bool
+	client, err := grpc.NewClient("passthrough:///guest",
+		grpc.WithTransportCredentials(insecure.NewCredentials()),
+		grpc.WithContextDialer(func(context.Context, string) (net.Conn, error) {
+			if dialled.Swap(true) {
+				return nil, errors.New("the link is broken")
+			}
+			return stream, nil
+		}),
+		grpc.WithIdleTimeout(0),
+		grpc.WithMaxHeaderListSize(32<<10),
+		grpc.WithStaticStreamWindowSize(layout.LinkWindow),
+		grpc.WithStaticConnWindowSize(2*layout.LinkWindow))
+	if err != nil {
+		_ = stream.Close()
+		return nil, fmt.Errorf("open the link: %w", err)
+	}
+	return link{client, stream}, nil
+}
+
+// attach ends with ctx, which the client's own call does not once it has dialled.
+func (p *Provider) attach(ctx context.Context, exec string) (types.HijackedResponse, error) {
+	type outcome struct {
+		stream types.HijackedResponse
+		err    error
+	}
+	done := make(chan outcome)
+	go func() {
+		stream, err := p.engine.ContainerExecAttach(ctx, exec, container.ExecAttachOptions{})
+		select {
+		case done <- outcome{stream, err}:
+		case <-ctx.Done():
+			if err == nil {
+				stream.Close()
+			}
+		}
+	}()
+	select {
+	case o := <-done:
+		return o.stream, o.err
+	case <-ctx.Done():
+		return types.HijackedResponse{}, ctx.Err()
+	}
+}
+
+type link struct {
+	*grpc.ClientConn
+	stream *execStream
+}
+
+// Close breaks the stream first, so that gRPC does not wait to take leave of a frozen guest.
+func (l link) Close() error {
+	_ = l.stream.Close()
+	return l.ClientConn.Close()
+}
+
+// execStream is an exec's standard input and output, less the engine's framing.
+type execStream struct {
+	net.Conn
+	stdout *io.PipeReader
+}
+
+func newExecStream(attached types.HijackedResponse) *execStream {
+	from, to := io.Pipe()
+	go func() {
+		_, err := stdcopy.StdCopy(to, io.Discard, attached.Reader)
+		_ = to.CloseWithError(err)
+	}()
+	return &execStream{attached.Conn, from}
+}
+
+func (s *execStream) Read(p []byte) (int, error) { return s.stdout.Read(p) }
+
+func (s *execStream) Close() error {
+	_ = s.stdout.Close()
+	_ = s.SetDeadline(time.Now())
+	return s.Conn.Close()
+}

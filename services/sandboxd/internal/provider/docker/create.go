@@ -1,0 +1,193 @@
+package docker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"strconv"
+	"strings"
+	"time"
+
+	cerrdefs "github.com/containerd/errdefs"
+	"github.com/docker/docker/api/types/container"
+	"github.com/docker/docker/client"
+
+	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
+)
+
+const sharedMemoryBytes = 64 << 20
+
+func (p *Provider) Create(ctx context.Context, spec provider.Spec) error {
+	ctx, cancel := context.WithTimeout(ctx, changeTimeout)
+	defer cancel()
+	for {
+		found, err := p.inspect(ctx, spec.Name)
+		switch {
+		case err == nil && found.State.Status == container.StateCreated:
+			return p.start(ctx, found.ID, spec)
+		case err == nil:
+			return p.Find(ctx, spec.Name)
+		case !provider.IsLost(err):
+			return err
+		case found.ContainerJSONBase != nil && found.Name == "/"+spec.Name:
+			return failure.New(failure.ComputerFailed, "the container %s belongs to another installation; give this one a namespace of its own", spec.Name)
+		}
+		id, err := p.create(ctx, spec)
+		if err == nil {
+			return p.start(ctx, id, spec)
+		}
+		// A conflict means that another caller is making it.
+		if !cerrdefs.IsConflict(err) {
+			return err
+		}
+		time.Sleep(racePause)
+	}
+}
+
+func (p *Provider) create(ctx context.Context, spec provider.Spec) (id string, err error) {
+	sandbox := spec.Sandbox
+	image, err := p.engine.ImageInspect(ctx, sandbox.GetImage())
+	if cerrdefs.IsNotFound(err) || cerrdefs.IsInvalidArgument(err) {
+		return "", failure.New(failure.ImageMissing, "the Docker engine has no image %q; make it with `turnstead image build`, or fetch it with `docker pull`", sandbox.GetImage())
+	} else if err != nil {
+		return "", fmt.Errorf("inspect image: %w", err)
+	}
+	var volumes map[string]struct{}
+	if image.Config != nil {
+		volumes = image.Config.Volumes
+	}
+	host, err := p.hostConfig(sandbox, volumes)
+	if err != nil {
+		return "", err
+	}
+	created, err := p.engine.ContainerCreate(ctx, &container.Config{
+		Image:       sandbox.GetImage(),
+		Entrypoint:  []string{layout.Guest},
+		Cmd:         []string{"serve"},
+		User:        user(layout.WorkloadUID),
+		WorkingDir:  "/",
+		Hostname:    "sandbox",
+		Healthcheck: &container.HealthConfig{Test: []string{"NONE"}},
+		// The guest drops every signal that it can.
+		StopSignal: "SIGKILL",
+		Labels: map[string]string{
+			labelNamespace:    p.namespace,
+			labelInstallation: p.installation,
+			labelSession:      spec.SessionID,
+			labelGeneration:   strconv.Itoa(int(spec.Generation)),
+		},
+	}, host, nil, nil, spec.Name)
+	if cerrdefs.IsInvalidArgument(err) {
+		return "", unfit("the Docker engine refuses the sandbox (%v); correct the agent's sandbox settings", err)
+	} else if err != nil {
+		return "", fmt.Errorf("create container: %w", err)
+	}
+	return created.ID, nil
+}
+
+func (p *Provider) start(ctx context.Context, id string, spec provider.Spec) error {
+	err := p.engine.ContainerStart(ctx, id, container.StartOptions{})
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil || client.IsErrConnectionFailed(err) || !answered(err):
+		return fmt.Errorf("start container: %w", err)
+	case cerrdefs.IsNotFound(err) || cerrdefs.IsConflict(err):
+		// Another caller has frozen or removed it.
+		return p.Find(ctx, spec.Name)
+	case strings.Contains(err.Error(), layout.Guest):
+		return failure.New(failure.GuestIncompatible,
+			"the image %q has no Turnstead guest; add it with `turnstead image build --base %[1]s`", spec.Sandbox.GetImage())
+	}
+	return failure.New(failure.ComputerFailed, "the Docker engine could not start the sandbox (%v); check the engine and the agent's sandbox settings", err)
+}
+
+// answered tells the engine's own refusals from failures to reach it.
+func answered(err error) bool {
+	for _, kind := range []error{cerrdefs.ErrInternal, cerrdefs.ErrInvalidArgument, cerrdefs.ErrNotFound, cerrdefs.ErrConflict, cerrdefs.ErrPermissionDenied} {
+		if errors.Is(err, kind) {
+			return true
+		}
+	}
+	return false
+}
+
+// unfit is the failure for settings that no repeat can make work.
+func unfit(format string, args ...any) error {
+	e := failure.New(failure.ComputerFailed, format, args...)
+	e.Retryable = false
+	return e
+}
+
+func user(uid int) string { return fmt.Sprintf("%d:%[1]d", uid) }
+
+func (p *Provider) hostConfig(sandbox *configv1.Sandbox, volumes map[string]struct{}) (*container.HostConfig, error) {
+	if sandbox.GetNetwork() != "none" {
+		return nil, unfit("sandbox.network is %q, which this version does not know; use none", sandbox.GetNetwork())
+	}
+	// To Docker, a zero means no limit.
+	if sandbox.GetCpus() <= 0 || sandbox.GetMemoryBytes() <= 0 || sandbox.GetMaxProcesses() <= 0 {
+		return nil, unfit("the sandbox lacks a limit; set cpus, memory_bytes and max_processes")
+	}
+	mounts, err := mountsFor(sandbox, volumes)
+	if err != nil {
+		return nil, err
+	}
+	return &container.HostConfig{
+		NetworkMode:    "none",
+		IpcMode:        container.IPCModePrivate,
+		ReadonlyRootfs: true,
+		CapDrop:        []string{"ALL"},
+		SecurityOpt:    []string{"no-new-privileges"},
+		// The guest must be PID 1, whatever the engine's default.
+		Init:      new(false),
+		Tmpfs:     mounts,
+		ShmSize:   sharedMemoryBytes,
+		LogConfig: container.LogConfig{Type: "json-file", Config: map[string]string{"max-size": "1m", "max-file": "1"}},
+		Resources: container.Resources{
+			// The engine refuses more CPUs than it has.
+			NanoCPUs:   int64(min(sandbox.GetCpus(), float64(p.cpus)) * 1e9),
+			Memory:     sandbox.GetMemoryBytes(),
+			MemorySwap: sandbox.GetMemoryBytes(),
+			PidsLimit:  new(int64(sandbox.GetMaxProcesses())),
+			Ulimits:    []*container.Ulimit{{Name: "core"}},
+		},
+	}, nil
+}
+
+func mountsFor(sandbox *configv1.Sandbox, volumes map[string]struct{}) (map[string]string, error) {
+	sizes := map[string]int64{
+		layout.Workspace: sandbox.GetWorkspaceBytes(),
+		layout.Runtime:   sandbox.GetRuntimeBytes(),
+		layout.Tmp:       sandbox.GetTmpBytes(),
+		layout.Home:      sandbox.GetHomeBytes(),
+	}
+	mounts, room := map[string]string{}, sandbox.GetMemoryBytes()
+	for dir, size := range sizes {
+		// A tmpfs that memory cannot hold ends in a kill, not in "no space left".
+		if room -= size; size <= 0 || room <= 0 {
+			return nil, unfit("each mount of the sandbox needs a size, and memory_bytes must exceed their sum; correct the agent's sandbox settings")
+		}
+		// An inode costs memory even if its file is empty.
+		inodes := min(max(size/4096, 4096), 900_000)
+		mounts[dir] = fmt.Sprintf("rw,exec,nosuid,nodev,size=%d,nr_inodes=%d,uid=%d,gid=%[3]d,mode=755", size, inodes, layout.WorkloadUID)
+	}
+	// An image's VOLUME would be unbounded space on the host's disk, unless it is covered.
+	for volume := range volumes {
+		dir := path.Clean("/" + volume)
+		if _, ours := sizes[dir]; ours {
+			continue
+		}
+		if within(dir, layout.Workspace) || within(dir, layout.Runtime) || within(layout.Guest, dir) {
+			return nil, unfit("the image declares VOLUME %s, which is in the sandbox's way; use an image without it", dir)
+		}
+		mounts[dir] = "ro,size=4096,mode=755"
+	}
+	return mounts, nil
+}
+
+func within(name, dir string) bool { return strings.HasPrefix(name, dir+"/") }

@@ -1,0 +1,173 @@
+// Package docker makes each computer a hardened container on one Docker engine.
+package docker
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"strings"
+	"time"
+
+	cerrdefs "github.com/containerd/errdefs"
+	"github.com/docker/docker/api/types/container"
+	"github.com/docker/docker/api/types/filters"
+	"github.com/docker/docker/client"
+
+	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
+)
+
+// The labels of a computer's container.
+const (
+	labelNamespace    = "turnstead.namespace"
+	labelInstallation = "turnstead.installation"
+	labelSession      = "turnstead.session"
+	labelGeneration   = "turnstead.generation"
+)
+
+const (
+	// queryTimeout bounds a question to the engine, and changeTimeout a create or a removal.
+	queryTimeout  = 15 * time.Second
+	changeTimeout = 2 * time.Minute
+	// racePause is the wait for another caller's change to the same container.
+	racePause = 20 * time.Millisecond
+	// killed is the exit code after SIGKILL.
+	killed = 137
+)
+
+// Provider implements provider.Provider.
+type Provider struct {
+	engine                  *client.Client
+	namespace, installation string
+	log                     *slog.Logger
+	node                    provider.Node
+	cpus                    int
+}
+
+// New takes over the client, and closes it with the provider.
+func New(ctx context.Context, engine *client.Client, namespace, installation string, log *slog.Logger) (*Provider, error) {
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	info, err := engine.Info(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("the Docker engine at %s does not describe itself (%w); restart it", engine.DaemonHost(), err)
+	}
+	if !info.MemoryLimit || !info.PidsLimit || !info.CPUCfsQuota {
+		log.Warn("the Docker engine cannot enforce every limit of a sandbox; enable its cgroup controllers",
+			"memory", info.MemoryLimit, "processes", info.PidsLimit, "cpu", info.CPUCfsQuota)
+	}
+	return &Provider{
+		engine: engine, namespace: namespace, installation: installation, log: log, cpus: info.NCPU,
+		node: provider.Node{ID: info.ID, Name: info.Name, Provider: "docker", CanFreeze: info.CgroupDriver != "none"},
+	}, nil
+}
+
+func (p *Provider) Node() provider.Node { return p.node }
+
+func (p *Provider) Close() error { return p.engine.Close() }
+
+func (p *Provider) Ping(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	_, err := p.engine.Ping(ctx)
+	return err
+}
+
+// inspect returns a *provider.Lost unless this installation has a container of that name.
+func (p *Provider) inspect(ctx context.Context, name string) (container.InspectResponse, error) {
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	found, err := p.engine.ContainerInspect(ctx, name)
+	switch {
+	case cerrdefs.IsNotFound(err):
+		return found, &provider.Lost{}
+	case err != nil:
+		return found, fmt.Errorf("inspect container: %w", err)
+	// The engine also matches a name against the start of ids.
+	case found.Name != "/"+name || found.Config.Labels[labelNamespace] != p.namespace || found.Config.Labels[labelInstallation] != p.installation:
+		return found, &provider.Lost{}
+	}
+	return found, nil
+}
+
+// running is inspect for a container that must not have ended.
+func (p *Provider) running(ctx context.Context, name string) (container.InspectResponse, error) {
+	found, err := p.inspect(ctx, name)
+	if err != nil || found.State.Running {
+		return found, err
+	}
+	// The flag also stays set after a tool was killed, so it does not explain a removal.
+	lost := &provider.Lost{OutOfMemory: found.State.OOMKilled && found.State.Status == container.StateExited}
+	if found.State.ExitCode != killed {
+		lost.ExitCode = found.State.ExitCode
+	}
+	return found, lost
+}
+
+func (p *Provider) Find(ctx context.Context, name string) error {
+	_, err := p.running(ctx, name)
+	return err
+}
+
+func (p *Provider) Freeze(ctx context.Context, name string) error {
+	return p.setFrozen(ctx, name, true, p.engine.ContainerPause)
+}
+
+func (p *Provider) Thaw(ctx context.Context, name string) error {
+	return p.setFrozen(ctx, name, false, p.engine.ContainerUnpause)
+}
+
+func (p *Provider) setFrozen(ctx context.Context, name string, frozen bool, change func(context.Context, string) error) error {
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	var refusal error
+	// A refusal usually means that another caller got there first.
+	for range 3 {
+		found, err := p.running(ctx, name)
+		if err != nil || found.State.Paused == frozen {
+			return err
+		}
+		if refusal = change(ctx, found.ID); refusal == nil {
+			return nil
+		}
+	}
+	return fmt.Errorf("freeze or thaw container: %w", refusal)
+}
+
+func (p *Provider) List(ctx context.Context) ([]string, error) {
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	found, err := p.engine.ContainerList(ctx, container.ListOptions{All: true, Filters: filters.NewArgs(
+		filters.Arg("label", labelNamespace+"="+p.namespace), filters.Arg("label", labelInstallation+"="+p.installation))})
+	if err != nil {
+		return nil, fmt.Errorf("list containers: %w", err)
+	}
+	var names []string
+	for _, c := range found {
+		if len(c.Names) > 0 {
+			names = append(names, strings.TrimPrefix(c.Names[0], "/"))
+		}
+	}
+	return names, nil
+}
+
+func (p *Provider) Destroy(ctx context.Context, name string) error {
+	ctx, cancel := context.WithTimeout(ctx, changeTimeout)
+	defer cancel()
+	for {
+		found, err := p.inspect(ctx, name)
+		if provider.IsLost(err) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		err = p.engine.ContainerRemove(ctx, found.ID, container.RemoveOptions{Force: true, RemoveVolumes: true})
+		if err == nil || cerrdefs.IsNotFound(err) {
+			return nil
+		}
+		// A conflict means that another removal is under way.
+		if !cerrdefs.IsConflict(err) {
+			return fmt.Errorf("remove container: %w", err)
+		}
+		time.Sleep(racePause)
+	}
+}

@@ -1,0 +1,91 @@
+// Package provider is what sandboxd asks of whatever makes computers.
+// Package providertest holds the suite that every provider must pass.
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"google.golang.org/grpc"
+
+	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/configv1"
+)
+
+// Provider makes the computers of one installation on one node, and neither
+// sees nor touches any others. Every call is bounded in time, and safe to repeat
+// and to race. An error is final if it has a reason (internal/failure).
+type Provider interface {
+	// Node identifies the node, as it was when the provider was made.
+	Node() Node
+	// Ping checks that this node still answers.
+	Ping(ctx context.Context) error
+	// Create starts a computer, or finds the one of that name. It never
+	// restarts one that has ended.
+	Create(ctx context.Context, spec Spec) error
+	// Find returns nil if the computer runs or is frozen, and a *Lost if it does not.
+	Find(ctx context.Context, name string) error
+	// Connect opens a link to the guest, thawing the computer if need be. The
+	// link outlives ctx, and survives freezing.
+	Connect(ctx context.Context, name string) (Conn, error)
+	// Freeze stops all of a computer's processes. Only a Node that CanFreeze has it.
+	Freeze(ctx context.Context, name string) error
+	// Thaw undoes Freeze, if there was one. It returns a *Lost as Find does.
+	Thaw(ctx context.Context, name string) error
+	// List names the computers, ended ones too.
+	List(ctx context.Context) ([]string, error)
+	// Destroy removes a computer in any state. One that does not exist is no error.
+	Destroy(ctx context.Context, name string) error
+	// Close leaves the computers as they are.
+	Close() error
+}
+
+// Node is where a provider's computers run.
+type Node struct {
+	ID, Name string
+	// Provider is the value of sandbox.provider that chooses it.
+	Provider  string
+	CanFreeze bool
+}
+
+// Spec describes a computer.
+type Spec struct {
+	Name       string
+	SessionID  string
+	Generation int32
+	Sandbox    *configv1.Sandbox
+}
+
+// Conn is one link to a guest. Once broken it stays so, and calls give Unavailable.
+type Conn interface {
+	grpc.ClientConnInterface
+	Close() error
+}
+
+// Lost is the error for a computer that is gone or has ended.
+type Lost struct {
+	OutOfMemory bool
+	// ExitCode is the guest's, if it ended by itself; otherwise 0.
+	ExitCode int
+}
+
+func (l *Lost) Error() string { return l.Unwrap().Error() }
+
+// Unwrap returns the failure that users see.
+func (l *Lost) Unwrap() error {
+	how := "was stopped or removed"
+	switch {
+	case l.OutOfMemory:
+		return failure.New(failure.OutOfMemory, "the sandbox ran out of memory and was killed; raise sandbox.memory_bytes, which files count against too")
+	case l.ExitCode != 0:
+		how = fmt.Sprintf("ended with exit status %d", l.ExitCode)
+	}
+	return failure.New(failure.ComputerLost, "the computer %s; send the message again, and the session goes on from its last completed run", how)
+}
+
+// IsLost reports whether err is a *Lost.
+func IsLost(err error) bool {
+	_, ok := errors.AsType[*Lost](err)
+	return ok
+}

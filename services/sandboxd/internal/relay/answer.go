@@ -1,0 +1,79 @@
+package relay
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"net/http"
+	"strings"
+)
+
+const (
+	mask = "[key]"
+	// minSecret is the length below which a key is a stand-in, such as "none",
+	// that a model's answer may well hold as a word.
+	minSecret = 16
+)
+
+// answer passes on a model's response, less the key.
+func answer(w http.ResponseWriter, response *http.Response, api api, key string) *refusal {
+	status := response.StatusCode
+	var complaint []byte
+	switch {
+	case status == http.StatusUnauthorized:
+		// These bodies often quote a part of the key.
+		return refuse(status, "the model's API refused the key")
+	case status >= http.StatusBadRequest:
+		// One that is cut could end in the middle of the key.
+		var err error
+		if complaint, err = io.ReadAll(io.LimitReader(response.Body, maxError)); err != nil || len(complaint) == maxError {
+			complaint = []byte(http.StatusText(status))
+		}
+	case status != http.StatusOK:
+		return refuse(http.StatusMisdirectedRequest, "the base URL answered with HTTP %d, and redirects are not followed", status)
+	}
+	for _, name := range api.responseHeaders {
+		if value := response.Header.Get(name); value != "" && (len(key) < minSecret || !strings.Contains(value, key)) {
+			w.Header().Set(name, value)
+		}
+	}
+	w.WriteHeader(status)
+	if status != http.StatusOK {
+		// JSON may escape the slashes of a key.
+		_, _ = strings.NewReplacer(key, mask, strings.ReplaceAll(key, "/", `\/`), mask).WriteString(w, string(complaint))
+		return nil
+	}
+	if err := stream(w, http.MaxBytesReader(nil, response.Body, maxResponse), []byte(key)); err != nil {
+		// The harness must see a cut stream as one.
+		panic(http.ErrAbortHandler)
+	}
+	return nil
+}
+
+// stream sends each piece as it comes. It holds back only an end that may be the start of the key.
+func stream(w http.ResponseWriter, body io.Reader, key []byte) error {
+	control := http.NewResponseController(w)
+	var held []byte
+	for buffer := make([]byte, 32<<10); ; {
+		n, readErr := body.Read(buffer)
+		piece := append(held, buffer[:n]...)
+		held = nil
+		if len(key) >= minSecret {
+			piece = bytes.ReplaceAll(piece, key, []byte(mask))
+			for keep := min(len(key)-1, len(piece)); keep > 0 && held == nil && !errors.Is(readErr, io.EOF); keep-- {
+				if at := len(piece) - keep; bytes.HasPrefix(key, piece[at:]) {
+					piece, held = piece[:at], piece[at:]
+				}
+			}
+		}
+		if _, err := w.Write(piece); err != nil {
+			return err
+		}
+		if errors.Is(readErr, io.EOF) {
+			return nil
+		}
+		if err := errors.Join(control.Flush(), readErr); err != nil {
+			return err
+		}
+	}
+}

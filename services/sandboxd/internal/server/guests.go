@@ -1,0 +1,95 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+
+	"google.golang.org/grpc"
+
+	"github.com/turnstead/turnstead/internal/gen/guestv1"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/links"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/relay"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/untrusted"
+)
+
+// Guests implements GuestService, but for Enrol, by passing each call to the
+// computer that its fence names and checking the answer.
+type Guests struct {
+	guestv1.UnimplementedGuestServiceServer
+	Links *links.Links
+	Relay *relay.Relay
+}
+
+type fenced interface{ GetFence() *guestv1.Fence }
+
+// method is a method expression of the guest's client.
+type method[Request, Result any] func(guestv1.GuestServiceClient, context.Context, Request, ...grpc.CallOption) (Result, error)
+
+func unary[Request fenced, Response any](ctx context.Context, l *links.Links, req Request, call method[Request, *Response]) (response *Response, err error) {
+	err = l.Call(ctx, req.GetFence().GetComputer(), func(ctx context.Context, guest guestv1.GuestServiceClient) (err error) {
+		response, err = call(guest, ctx, req)
+		return err
+	})
+	return response, err
+}
+
+// pipe copies a stream up to the message that check calls the last.
+func pipe[Request fenced, Response any](to grpc.ServerStreamingServer[Response], l *links.Links, req Request,
+	call method[Request, grpc.ServerStreamingClient[Response]], check func(*Response) (last bool, err error),
+) error {
+	// The caller's errors say nothing about the link, so they bypass Call.
+	var sendErr error
+	err := l.Call(to.Context(), req.GetFence().GetComputer(), func(ctx context.Context, guest guestv1.GuestServiceClient) error {
+		from, err := call(guest, ctx, req)
+		for last := false; err == nil && sendErr == nil && !last; {
+			var m *Response
+			if m, err = from.Recv(); errors.Is(err, io.EOF) {
+				return untrusted.Violation("a stream without its last message")
+			} else if err != nil {
+				break
+			}
+			if last, err = check(m); err == nil {
+				sendErr = to.Send(m)
+			}
+		}
+		return err
+	})
+	return cmp.Or(err, sendErr)
+}
+
+func (g *Guests) GetState(ctx context.Context, req *guestv1.GetStateRequest) (*guestv1.GetStateResponse, error) {
+	state, err := unary(ctx, g.Links, req, guestv1.GuestServiceClient.GetState)
+	return state, cmp.Or(err, untrusted.Root(state.GetRoot()))
+}
+
+func (g *Guests) Restore(ctx context.Context, req *guestv1.RestoreRequest) (*guestv1.RestoreResponse, error) {
+	return unary(ctx, g.Links, req, guestv1.GuestServiceClient.Restore)
+}
+
+func (g *Guests) StartTurn(ctx context.Context, req *guestv1.StartTurnRequest) (_ *guestv1.StartTurnResponse, err error) {
+	if req.ModelKeyEnv, err = g.Relay.KeyEnv(req.GetAgent()); err != nil {
+		return nil, err
+	}
+	return unary(ctx, g.Links, req, guestv1.GuestServiceClient.StartTurn)
+}
+
+func (g *Guests) AckTurn(ctx context.Context, req *guestv1.AckTurnRequest) (*guestv1.AckTurnResponse, error) {
+	return unary(ctx, g.Links, req, guestv1.GuestServiceClient.AckTurn)
+}
+
+func (g *Guests) WatchTurn(req *guestv1.WatchTurnRequest, to guestv1.GuestService_WatchTurnServer) error {
+	after := req.GetAfterSeq()
+	return pipe(to, g.Links, req, guestv1.GuestServiceClient.WatchTurn, func(m *guestv1.WatchTurnResponse) (bool, error) {
+		err := untrusted.Batch(m, after)
+		after += int64(len(m.GetEvents()))
+		return m.GetResult() != nil, err
+	})
+}
+
+func (g *Guests) Capture(req *guestv1.CaptureRequest, to guestv1.GuestService_CaptureServer) error {
+	return pipe(to, g.Links, req, guestv1.GuestServiceClient.Capture, func(m *guestv1.CaptureResponse) (bool, error) {
+		return len(m.GetRoot()) > 0, untrusted.Capture(m)
+	})
+}

@@ -1,0 +1,92 @@
+// Package server implements sandboxd's two gRPC services.
+package server
+
+import (
+	"context"
+	"errors"
+
+	"github.com/turnstead/turnstead/internal/failpoint"
+	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/guestv1"
+	"github.com/turnstead/turnstead/internal/gen/sandboxdv1"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/links"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/relay"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/untrusted"
+)
+
+// Sandboxes implements SandboxService.
+type Sandboxes struct {
+	sandboxdv1.UnimplementedSandboxServiceServer
+	Provider provider.Provider
+	Links    *links.Links
+	Relay    *relay.Relay
+}
+
+func (s *Sandboxes) CreateComputer(ctx context.Context, req *sandboxdv1.CreateComputerRequest) (*sandboxdv1.CreateComputerResponse, error) {
+	if _, err := s.Relay.KeyEnv(req.GetAgent()); err != nil {
+		return nil, err
+	}
+	name, sandbox := req.GetComputer(), req.GetAgent().GetSandbox()
+	row, err := s.Links.Row(ctx, name)
+	if err != nil {
+		return nil, links.Repeatable(err)
+	}
+	var enrolled *guestv1.EnrolResponse
+	err = s.create(ctx, provider.Spec{Name: name, SessionID: row.SessionID, Generation: row.Generation, Sandbox: sandbox})
+	if err == nil {
+		err = failpoint.Reach(ctx, failpoint.Enrol, row.SessionID)
+	}
+	if err == nil {
+		err = s.Links.Call(ctx, name, func(ctx context.Context, guest guestv1.GuestServiceClient) (err error) {
+			enrolled, err = guest.Enrol(ctx, &guestv1.EnrolRequest{Secret: row.Secret, ProtocolVersion: layout.ProtocolVersion, Sandbox: sandbox})
+			return err
+		})
+	}
+	lost, _ := errors.AsType[*provider.Lost](err)
+	switch {
+	case lost != nil && lost.ExitCode != 0 && !lost.OutOfMemory:
+		return nil, failure.New(failure.GuestIncompatible,
+			"the guest of the image %q ended at once, with exit status %d; make the image with `turnstead image build`", sandbox.GetImage(), lost.ExitCode)
+	case err != nil:
+		return nil, links.Repeatable(err)
+	case enrolled.GetProtocolVersion() != layout.ProtocolVersion:
+		return nil, failure.New(failure.GuestIncompatible,
+			"the guest of the image %q speaks protocol %d and sandboxd speaks %d; run `turnstead image build` with this version of turnstead",
+			sandbox.GetImage(), enrolled.GetProtocolVersion(), layout.ProtocolVersion)
+	case enrolled.GetIncarnation() == "" || untrusted.ID(enrolled.GetIncarnation()) != nil:
+		return nil, untrusted.Violation("a malformed incarnation")
+	}
+	return &sandboxdv1.CreateComputerResponse{Incarnation: enrolled.GetIncarnation()}, nil
+}
+
+// create finishes what it has begun even if the caller leaves, since the engine
+// would. A computer that was retired meanwhile may have escaped its destroyer.
+func (s *Sandboxes) create(ctx context.Context, spec provider.Spec) error {
+	ctx = context.WithoutCancel(ctx)
+	created := s.Provider.Create(ctx, spec)
+	if _, err := s.Links.Row(ctx, spec.Name); provider.IsLost(err) {
+		// The sweep repeats a removal that fails.
+		_ = s.Provider.Destroy(ctx, spec.Name)
+		return err
+	}
+	return created
+}
+
+func (s *Sandboxes) DestroyComputer(ctx context.Context, req *sandboxdv1.DestroyComputerRequest) (*sandboxdv1.DestroyComputerResponse, error) {
+	name := req.GetComputer()
+	if name == "" {
+		return nil, failure.Invalid("computer", "is required")
+	}
+	if _, err := s.Links.Row(ctx, name); err == nil {
+		return nil, failure.New(failure.InvalidState, "the computer %s is not retired, so it may be in use", name)
+	} else if !provider.IsLost(err) {
+		return nil, links.Repeatable(err)
+	}
+	s.Links.Forget(name)
+	if err := s.Provider.Destroy(ctx, name); err != nil {
+		return nil, links.Repeatable(err)
+	}
+	return &sandboxdv1.DestroyComputerResponse{}, nil
+}

@@ -1,0 +1,39 @@
+-- name: ComputerGet :one
+SELECT session_id, generation, provider, node_id, secret, (retired_at IS NOT NULL)::boolean AS retired
+FROM turnstead.computers WHERE name = $1;
+
+-- name: ComputerIsIdle :one
+-- No row means that the computer is retired or gone.
+SELECT (b.phase = 'idle' AND NOT EXISTS (
+    SELECT FROM turnstead.tickets t WHERE t.session_uid = c.session_uid AND t.ended_at IS NULL
+))::boolean AS idle
+FROM turnstead.computers c JOIN turnstead.bindings b USING (session_uid)
+WHERE c.name = $1 AND c.retired_at IS NULL;
+
+-- name: ComputerLiveAgent :one
+-- No row means that no execution is live on the computer.
+SELECT b.agent
+FROM turnstead.computers c JOIN turnstead.bindings b USING (session_uid)
+WHERE c.name = $1 AND c.retired_at IS NULL AND b.phase = 'started';
+
+-- name: ComputersCurrent :many
+SELECT name FROM turnstead.computers WHERE name = ANY(@names::text[]) AND retired_at IS NULL;
+
+-- name: ComputersLive :many
+SELECT c.name
+FROM turnstead.computers c JOIN turnstead.bindings b USING (session_uid)
+WHERE c.node_id = $1 AND c.retired_at IS NULL AND b.phase = 'started';
+
+-- name: NodeServe :exec
+WITH node AS (
+    INSERT INTO turnstead.nodes (id, provider, name, capacity) VALUES (@id, @provider, @name, @capacity)
+    ON CONFLICT (id) DO UPDATE SET name = excluded.name, capacity = excluded.capacity
+    RETURNING id
+)
+INSERT INTO turnstead.node_servers (node_id, address, expires_at)
+SELECT node.id, @address::text, now() + make_interval(secs => @lease_seconds::float8) FROM node
+ON CONFLICT (node_id, address) DO UPDATE SET expires_at = excluded.expires_at;
+
+-- name: NodeRenew :execrows
+UPDATE turnstead.node_servers SET expires_at = now() + make_interval(secs => @lease_seconds::float8)
+WHERE node_id = @node_id AND address = @address;

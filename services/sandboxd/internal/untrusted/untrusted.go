@@ -1,0 +1,184 @@
+// Package untrusted checks what a guest sends, before any other service sees it.
+package untrusted
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"math"
+	"strings"
+	"unicode"
+
+	"google.golang.org/grpc"
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/guestv1"
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
+)
+
+const (
+	// maxMessage holds a batch of events, the content and the last message.
+	maxMessage  = 3*layout.MaxContent + layout.MaxField
+	maxWarnings = 32
+	// maxCount is far above any real usage, and far below an overflow of its sums.
+	maxCount = 1 << 40
+)
+
+// Conn bounds the memory that one answer over conn can cost.
+func Conn(conn grpc.ClientConnInterface) grpc.ClientConnInterface { return boundedConn{conn} }
+
+type boundedConn struct{ conn grpc.ClientConnInterface }
+
+var bounds = []grpc.CallOption{grpc.MaxCallRecvMsgSize(maxMessage), grpc.ForceCodec(codec{})}
+
+func (c boundedConn) Invoke(ctx context.Context, method string, args, reply any, opts ...grpc.CallOption) error {
+	return c.conn.Invoke(ctx, method, args, reply, append(opts, bounds...)...)
+}
+
+func (c boundedConn) NewStream(ctx context.Context, desc *grpc.StreamDesc, method string, opts ...grpc.CallOption) (grpc.ClientStream, error) {
+	return c.conn.NewStream(ctx, desc, method, append(opts, bounds...)...)
+}
+
+// codec refuses messages that would be far larger decoded than encoded.
+type codec struct{}
+
+func (codec) Name() string { return "proto" }
+
+func (codec) Marshal(v any) ([]byte, error) { return proto.Marshal(v.(proto.Message)) }
+
+func (codec) Unmarshal(data []byte, v any) error {
+	for rest, fields := data, 0; len(rest) > 0; fields++ {
+		_, _, n := protowire.ConsumeField(rest)
+		if n < 0 || fields > 2*layout.MaxBatch {
+			return errors.New("malformed, or too many fields")
+		}
+		rest = rest[n:]
+	}
+	// The deepest honest message is a response, its event, and that event's kind.
+	return proto.UnmarshalOptions{DiscardUnknown: true, RecursionLimit: 3}.Unmarshal(data, v.(proto.Message))
+}
+
+// Violation is the failure for a guest that has broken its contract.
+func Violation(what string) error {
+	return failure.New(failure.ComputerFailed, "the guest sent %s; send the message again, and if this repeats run `turnstead image build`", what)
+}
+
+// Failure returns a guest's failure with a reason that a guest may give, and a
+// message that is short and printable.
+func Failure(e *failure.Error) *failure.Error {
+	clean := &failure.Error{Reason: e.Reason, Message: note(e.Message), Retryable: e.Retryable}
+	switch e.Reason {
+	case failure.CheckpointDamaged, failure.CheckpointFailed, failure.CheckpointTooLarge,
+		failure.ComputerFailed, failure.ComputerLost, failure.GuestIncompatible, failure.HarnessFailed,
+		failure.ModelError, failure.NativeStateMissing, failure.OutOfMemory, failure.OutOfProcesses, failure.WorkspaceFull,
+		failure.InvalidArgument, failure.InvalidState, failure.LeaseLost:
+	default:
+		clean.Reason = failure.HarnessFailed
+	}
+	return clean
+}
+
+func note(text string) string {
+	return layout.Cut(strings.Map(func(r rune) rune {
+		if unicode.IsPrint(r) {
+			return r
+		}
+		return ' '
+	}, layout.Cut(text, layout.MaxNote)), layout.MaxNote)
+}
+
+// ID checks an incarnation or a conversation's id, which may be empty.
+func ID(id string) error {
+	if len(id) > layout.MaxName || strings.ContainsFunc(id, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return Violation("a malformed id")
+	}
+	return nil
+}
+
+// Root checks a root hash, which may be empty.
+func Root(root []byte) error {
+	if len(root) != 0 && len(root) != sha256.Size {
+		return Violation("a malformed hash")
+	}
+	return nil
+}
+
+// Capture checks and cleans one message of a capture.
+func Capture(m *guestv1.CaptureResponse) error {
+	if len(m.GetData()) > layout.MaxContent {
+		return Violation("a piece of a checkpoint that is too large")
+	}
+	m.Warnings = m.Warnings[:min(len(m.Warnings), maxWarnings)]
+	for i, warning := range m.Warnings {
+		m.Warnings[i] = note(warning)
+	}
+	return Root(m.GetRoot())
+}
+
+// Batch checks and cleans a message of a turn, which must follow the event numbered after.
+func Batch(m *guestv1.WatchTurnResponse, after int64) error {
+	if m.GetFirstSeq() != after+1 || len(m.GetEvents()) == 0 && m.GetResult() == nil {
+		return Violation("events out of order")
+	}
+	size := 0
+	for i, event := range m.GetEvents() {
+		if !validEvent(event) {
+			return Violation("a malformed event")
+		}
+		m.Events[i] = &apiv1.RunEvent{Kind: event.GetKind()}
+		size += proto.Size(m.Events[i])
+	}
+	if size > layout.MaxContent || len(m.GetEvents()) > layout.MaxBatch {
+		return Violation("too many events at once")
+	}
+	result := m.GetResult()
+	if len(result.GetContent()) > layout.MaxContent || len(result.GetLastMessage()) > layout.MaxContent || !validUsage(result.GetUsage()) {
+		return Violation("a malformed result")
+	}
+	if result.GetFailure() != nil {
+		result.Failure = Failure(failure.FromProto(result.GetFailure())).Proto()
+	}
+	return ID(result.GetConversationId())
+}
+
+// validEvent admits only the kinds that a turn has. A guest must not end its own run.
+func validEvent(event *apiv1.RunEvent) bool {
+	switch kind := event.GetKind().(type) {
+	case *apiv1.RunEvent_Text:
+		return len(kind.Text.GetText()) <= layout.MaxField
+	case *apiv1.RunEvent_Reasoning:
+		return len(kind.Reasoning.GetText()) <= layout.MaxField
+	case *apiv1.RunEvent_TextRetracted:
+		return len(kind.TextRetracted.GetText()) <= layout.MaxField
+	case *apiv1.RunEvent_Warning:
+		kind.Warning = &apiv1.Text{Text: note(kind.Warning.GetText())}
+		return true
+	case *apiv1.RunEvent_ToolStarted:
+		return validCall(kind.ToolStarted)
+	case *apiv1.RunEvent_ToolCompleted:
+		return validCall(kind.ToolCompleted)
+	case *apiv1.RunEvent_Usage:
+		return validUsage(kind.Usage)
+	}
+	return false
+}
+
+func validCall(call *apiv1.ToolCall) bool {
+	arguments := call.GetArguments()
+	return max(len(call.GetId()), len(call.GetName())) <= layout.MaxName &&
+		max(len(arguments), len(call.GetResult())) <= layout.MaxField &&
+		strings.HasPrefix(arguments, "{") && json.Valid([]byte(arguments))
+}
+
+func validUsage(u *apiv1.Usage) bool {
+	for _, n := range []int64{u.GetInputTokens(), u.GetOutputTokens(), u.GetCacheReadTokens(), u.GetCacheWriteTokens(), u.GetReasoningTokens()} {
+		if n < 0 || n > maxCount {
+			return false
+		}
+	}
+	return !math.IsNaN(u.GetCostUsd()) && u.GetCostUsd() >= 0 && u.GetCostUsd() <= maxCount
+}
