@@ -76,7 +76,7 @@ func (s *StreamReader) fill(b []byte) error {
 		n, err := s.r.Read(b)
 		b = b[n:]
 		switch {
-		case err == io.EOF && len(b) > 0: //nolint:errorlint // A wrapped EOF is a transport's failure, not the end.
+		case err == io.EOF && len(b) > 0: // A wrapped EOF is a transport's failure, not the end.
 			return damaged("the stream ends early")
 		case err != nil && len(b) > 0:
 			return fmt.Errorf("read stream: %w", err)

@@ -101,7 +101,7 @@ func (w *watcher) drain() (found bool) {
 	for w.fd >= 0 {
 		n, err := unix.Read(w.fd, w.buf)
 		if err != nil {
-			w.marks.everything = w.marks.everything || err != unix.EAGAIN //nolint:errorlint // A bare errno.
+			w.marks.everything = w.marks.everything || err != unix.EAGAIN
 			break
 		}
 		found = true

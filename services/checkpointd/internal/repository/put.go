@@ -149,7 +149,7 @@ func (r *Repository) checkPacks(packs []pack) error {
 // receive verifies each object as it arrives, and adds it to the upload. All
 // that an object names comes before it, so nothing needs to be kept for later.
 func receive(u *upload, stream *snapshot.StreamReader, req PutRequest) (Stored, error) {
-	limits := snapshot.Limits{Bytes: max(snapshot.DefaultBytes, req.WorkspaceBytes, req.RuntimeBytes)}.WithDefaults()
+	limits := snapshot.Limits{Bytes: req.WorkspaceBytes + req.RuntimeBytes}.WithDefaults()
 	verifier := snapshot.Verifier{Holdings: u, Limits: limits}
 	// These bound a stream of objects that no tree names. They leave room for an
 	// object an entry, for files whose every other page is a hole, and for listings.
