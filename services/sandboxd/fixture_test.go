@@ -3,12 +3,14 @@
 package sandboxd_test
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 	"net"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -27,6 +29,8 @@ import (
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/postgres/pgtest"
 	"github.com/turnstead/turnstead/internal/rpc"
+	"github.com/turnstead/turnstead/internal/snapshot"
+	"github.com/turnstead/turnstead/internal/snapshot/snapshottest"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/sandboxd"
 	"github.com/turnstead/turnstead/test/dockertest"
@@ -322,4 +326,41 @@ func (c *computer) shell(script string) string {
 		check(c.t, err)
 	}
 	return strings.TrimSpace(out.String())
+}
+
+// cold restores a capture into a new computer, in small pieces that are each sent twice.
+func (c *computer) cold(captured []byte) *computer {
+	c.t.Helper()
+	store := snapshottest.NewStore()
+	root, err := store.Put(bytes.NewReader(captured), snapshot.Limits{})
+	check(c.t, err)
+	next := c.computer()
+	next.agent, next.conversation = c.agent, c.conversation
+	stream, offset := store.Get(root), 0
+	for piece := range slices.Chunk(stream, 4000) {
+		req := &guestv1.RestoreRequest{Fence: next.fence, Root: root[:], Offset: int64(offset), Data: piece, Last: offset+len(piece) == len(stream)}
+		for range 2 {
+			_, err := next.guests.Restore(c.t.Context(), req)
+			check(c.t, err)
+		}
+		offset += len(piece)
+	}
+	return next
+}
+
+// awaitHold waits until the running turn has reached "@hold name".
+func (w *world) awaitHold(name string) {
+	w.t.Helper()
+	select {
+	case <-w.model.Held(name):
+	case <-time.After(time.Minute):
+		w.t.Fatalf("the model was never asked to hold %s", name)
+	}
+}
+
+// small makes limits that a test can reach.
+func small(cfg *configv1.Config) {
+	s := cfg.GetAgents()[0].GetSandbox()
+	s.WorkspaceBytes, s.RuntimeBytes, s.TmpBytes, s.HomeBytes = 8<<20, 8<<20, 32<<20, 8<<20
+	s.MemoryBytes, s.MaxProcesses, s.Cpus = 512<<20, 96, 1.5
 }

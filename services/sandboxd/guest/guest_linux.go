@@ -175,7 +175,13 @@ func (g *guest) admit(fence *guestv1.Fence) error {
 func (g *guest) whileHolder(ctx context.Context) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	stop := context.AfterFunc(g.tenure, func() { cancel(errSuperseded()) })
-	return ctx, func() { stop(); cancel(nil) }
+	return ctx, func() {
+		// If the tenure has ended, its reason must be the one that counts.
+		if !stop() {
+			cancel(errSuperseded())
+		}
+		cancel(nil)
+	}
 }
 
 // whyEnded is the error for a call whose whileHolder context has ended.

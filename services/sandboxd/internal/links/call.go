@@ -100,8 +100,8 @@ func answers(ctx context.Context, conn grpc.ClientConnInterface) bool {
 
 // explain turns the error of a call over this link, if it got one, into what the caller may know.
 func (c *computer) explain(ctx context.Context, used *link, err error) error {
-	if provider.IsLost(err) {
-		return err
+	if lost, ok := errors.AsType[*provider.Lost](err); ok {
+		return lost
 	}
 	if final, ok := failure.From(err); ok {
 		return untrusted.Failure(final)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/turnstead/turnstead/internal/failure"
@@ -255,7 +256,9 @@ func (s *stream) result(l *line) error {
 	case l.StartupFailure == "resume_target_not_found":
 		return harness.ConversationLost("Claude Code cannot read the conversation's transcript")
 	case l.TerminalReason == "api_error" || l.IsError && l.Status != 0:
-		return s.turn.ModelFailure(l.Status, detail)
+		// Claude Code's own advice would point at the relay's address.
+		detail, _, _ = strings.Cut(strings.TrimPrefix(detail, "API Error: "), ". This is ")
+		return s.turn.ModelFailure(l.Status, strings.TrimPrefix(detail, strconv.Itoa(l.Status)+" "))
 	// The subtype says "success" for most failures.
 	case l.IsError || l.TerminalReason != "completed":
 		return failure.New(failure.HarnessFailed, "Claude Code ended the turn with %q (%s); send the message again",

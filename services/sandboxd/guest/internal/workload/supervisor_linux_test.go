@@ -1,0 +1,12 @@
+package workload
+
+import (
+	"errors"
+	"testing"
+)
+
+func TestRefusesToSuperviseOutsideASandbox(t *testing.T) {
+	if _, err := Supervise(); !errors.Is(err, ErrNotSandbox) {
+		t.Errorf("got %v", err)
+	}
+}

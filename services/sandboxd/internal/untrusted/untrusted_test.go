@@ -1,0 +1,84 @@
+package untrusted
+
+import (
+	"bytes"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/guestv1"
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
+)
+
+func batch(events ...*apiv1.RunEvent) *guestv1.WatchTurnResponse {
+	return &guestv1.WatchTurnResponse{FirstSeq: 1, Events: events}
+}
+
+func ending(result *guestv1.TurnResult) *guestv1.WatchTurnResponse {
+	return &guestv1.WatchTurnResponse{FirstSeq: 1, Result: result}
+}
+
+func text(size int) *apiv1.RunEvent {
+	return &apiv1.RunEvent{Kind: &apiv1.RunEvent_Text{Text: &apiv1.Text{Text: strings.Repeat("x", size)}}}
+}
+
+func TestBatchRefusesBrokenContracts(t *testing.T) {
+	for name, m := range map[string]*guestv1.WatchTurnResponse{
+		"gap":          {FirstSeq: 2, Events: []*apiv1.RunEvent{text(1)}},
+		"empty":        batch(),
+		"no kind":      batch(&apiv1.RunEvent{}),
+		"final event":  batch(&apiv1.RunEvent{Kind: &apiv1.RunEvent_Completed{}}),
+		"long text":    batch(text(layout.MaxField + 1)),
+		"large batch":  batch(slices.Repeat([]*apiv1.RunEvent{text(layout.MaxField)}, 17)...),
+		"arguments":    batch(&apiv1.RunEvent{Kind: &apiv1.RunEvent_ToolStarted{ToolStarted: &apiv1.ToolCall{Arguments: "{"}}}),
+		"refund":       batch(&apiv1.RunEvent{Kind: &apiv1.RunEvent_Usage{Usage: &apiv1.Usage{InputTokens: -1}}}),
+		"cost":         ending(&guestv1.TurnResult{Usage: &apiv1.Usage{CostUsd: math.NaN()}}),
+		"long content": ending(&guestv1.TurnResult{Content: strings.Repeat("x", layout.MaxContent+1)}),
+		"id":           ending(&guestv1.TurnResult{ConversationId: "a\x00"}),
+	} {
+		if err := Batch(m, 0); !failure.Is(err, failure.ComputerFailed) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestBatchCleans(t *testing.T) {
+	m := batch(text(1))
+	m.Events[0].RunId, m.Events[0].Index = "another run", 9
+	m.Result = &guestv1.TurnResult{Failure: &apiv1.Failure{Reason: string(failure.Unauthenticated), Message: "\x1b[2J" + strings.Repeat("é", 9000)}}
+	if err := Batch(m, 0); err != nil {
+		t.Fatal(err)
+	}
+	f := m.GetResult().GetFailure()
+	if !proto.Equal(m.Events[0], text(1)) || f.GetReason() != string(failure.HarnessFailed) || len(f.GetMessage()) > layout.MaxNote || f.GetMessage()[0] != ' ' {
+		t.Errorf("got %.300v", m)
+	}
+}
+
+func TestCodecRefusesAmplification(t *testing.T) {
+	encode := func(m proto.Message) []byte {
+		data, err := proto.Marshal(m)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return data
+	}
+	deep := &apiv1.RunEvent{Kind: &apiv1.RunEvent_Completed{Completed: &apiv1.RunCompleted{Metadata: &apiv1.RunMetadata{}}}}
+	for name, test := range map[string]struct {
+		data []byte
+		ok   bool
+	}{
+		"full batch":   {encode(batch(slices.Repeat([]*apiv1.RunEvent{text(1)}, layout.MaxBatch)...)), true},
+		"empty events": {bytes.Repeat(encode(&guestv1.WatchTurnResponse{Events: []*apiv1.RunEvent{{}}}), 100_000), false},
+		"nesting":      {encode(batch(deep)), false},
+	} {
+		if err := (codec{}).Unmarshal(test.data, &guestv1.WatchTurnResponse{}); (err == nil) != test.ok {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
