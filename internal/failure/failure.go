@@ -41,7 +41,7 @@ func New(reason Reason, format string, args ...any) *Error {
 
 // Invalid blames one field of a request.
 func Invalid(field, format string, args ...any) *Error {
-	e := New(InvalidArgument, field+" "+format, args...)
+	e := New(InvalidArgument, "%s %s", field, fmt.Sprintf(format, args...))
 	e.Field = field
 	return e
 }

@@ -2,6 +2,8 @@ package postgres
 
 import (
 	"context"
+	"fmt"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -33,6 +35,18 @@ func (db *DB) Claim(ctx context.Context, holder string, n int32) (leases []Lease
 		return nil, err
 	}
 	return leases, nil
+}
+
+// NextReady says how soon the first ready ticket is due, if there is one. A
+// wait of 0 after a claim means that it was passed over.
+func (db *DB) NextReady(ctx context.Context) (wait time.Duration, found bool, err error) {
+	seconds, err := sql.New(db).TicketNextReady(ctx)
+	if NoRows(err) {
+		return 0, false, nil
+	} else if err != nil {
+		return 0, false, fmt.Errorf("find the next ready ticket: %w", err)
+	}
+	return time.Duration(max(seconds, 0) * float64(time.Second)), true, nil
 }
 
 // lockReady locks the sessions of up to n ready tickets, within each user's limit.

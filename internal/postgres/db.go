@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"sync"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/turnstead/turnstead/internal/failpoint"
+	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/postgres/sql"
 )
@@ -43,12 +45,20 @@ type DB struct {
 
 // Open connects to the database that cfg names, and brings its schema up to date.
 func Open(ctx context.Context, cfg *configv1.Config, log *slog.Logger) (*DB, error) {
-	poolConfig, err := poolConfigFor(ctx, cfg)
+	poolConfig, err := poolConfigFor(cfg)
 	if err != nil {
 		return nil, err
 	}
+	pooled, err := behindPooler(ctx, poolConfig.ConnConfig)
+	if err != nil {
+		return nil, unreachable(poolConfig.ConnConfig, err)
+	}
+	if pooled {
+		// The next transaction may get a server connection without our prepared statements.
+		poolConfig.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	}
 	// A holder that stalls inside a transaction must lose its locks before its lease.
-	idleLimit := int(cfg.GetQueue().GetLeaseSeconds() * 1000 * 2 / 3)
+	idleLimit := int(min(cfg.GetQueue().GetLeaseSeconds()*1000*2/3, math.MaxInt32))
 	db := &DB{
 		schema: newSchema(cfg.GetDatabaseSchema()),
 		queue:  cfg.GetQueue(),
@@ -81,12 +91,19 @@ func Open(ctx context.Context, cfg *configv1.Config, log *slog.Logger) (*DB, err
 	if cfg.GetQueue().GetNotify() {
 		var background context.Context
 		background, db.stop = context.WithCancel(context.WithoutCancel(ctx))
-		db.Hints.share(background, &db.loops, db.pool, poolConfig.ConnConfig)
+		db.Hints.unsent = map[Hint]struct{}{}
+		db.loops.Go(func() { db.Hints.keepNotifying(background, db.pool) })
+		// A pooler would leave LISTEN on a server connection, and pass what it hears to other clients.
+		if pooled {
+			log.Info("Postgres is behind a pooler, so changes made by other processes are found by polling")
+		} else {
+			db.loops.Go(func() { db.Hints.keepListening(background, poolConfig.ConnConfig) })
+		}
 	}
 	return db, nil
 }
 
-func poolConfigFor(ctx context.Context, cfg *configv1.Config) (*pgxpool.Config, error) {
+func poolConfigFor(cfg *configv1.Config) (*pgxpool.Config, error) {
 	if cfg.GetDatabaseUrl() == "" {
 		return nil, errors.New("no database is configured: set database_url or database_url_env, or use `turnstead dev` for an embedded Postgres")
 	}
@@ -102,19 +119,14 @@ func poolConfigFor(ctx context.Context, cfg *configv1.Config) (*pgxpool.Config, 
 	if conn.RuntimeParams["application_name"] == "" {
 		conn.RuntimeParams["application_name"] = "turnstead"
 	}
-	pooled, err := behindPooler(ctx, conn)
-	if err != nil {
-		cause := err
-		for errors.Unwrap(cause) != nil {
-			cause = errors.Unwrap(cause)
-		}
-		return nil, fmt.Errorf("cannot reach Postgres at %s:%d (%s): start it, or correct database_url", conn.Host, conn.Port, lastLine(cause))
-	}
-	if pooled {
-		// The next transaction may get a server connection without our prepared statements.
-		conn.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
-	}
 	return poolConfig, nil
+}
+
+func unreachable(conn *pgx.ConnConfig, cause error) error {
+	for errors.Unwrap(cause) != nil {
+		cause = errors.Unwrap(cause)
+	}
+	return fmt.Errorf("cannot reach Postgres at %s:%d (%s): start it, or correct database_url", conn.Host, conn.Port, lastLine(cause))
 }
 
 // behindPooler detects a proxy such as PgBouncer, which greets its clients
@@ -157,25 +169,30 @@ func (db *DB) Tx(ctx context.Context, name string, fn func(*Tx) error) error {
 
 // txWith is Tx with further SET LOCAL statements.
 func (db *DB) txWith(ctx context.Context, name, settings string, fn func(*Tx) error) error {
-	tx := &Tx{queue: db.queue}
+	tx, committing := &Tx{queue: db.queue}, false
 	err := pgx.BeginTxFunc(ctx, db.pool, pgx.TxOptions{BeginQuery: db.begin + settings}, func(raw pgx.Tx) error {
 		tx.Conn = db.schema.on(raw)
 		tx.q = sql.New(tx.Conn)
 		if err := fn(tx); err != nil {
 			return err
 		}
+		committing = true
 		return failpoint.Reach(ctx, failpoint.Commit, name)
 	})
 	if err == nil {
 		err = failpoint.Reach(ctx, failpoint.Committed, name)
 	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
+	if committing {
+		// A commit whose reply was lost may have happened.
+		for _, h := range tx.hints {
+			db.Hints.Send(h)
+		}
 	}
-	for _, h := range tx.hints {
-		db.Hints.Send(h)
+	// A failure's message is for users, and gRPC would send any prefix with it.
+	if _, final := failure.From(err); err == nil || final {
+		return err
 	}
-	return nil
+	return fmt.Errorf("%s: %w", name, err)
 }
 
 // NoRows reports whether err says that a query found nothing.

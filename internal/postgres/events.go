@@ -53,11 +53,17 @@ func (db *DB) Append(ctx context.Context, batches []Batch) ([]error, error) {
 		if err != nil {
 			return err
 		}
+		existing := locked
+		if len(locked) < len(sessions) {
+			if existing, err = tx.q.SessionListExisting(ctx, sessions); err != nil {
+				return err
+			}
+		}
 		var rows sql.EventAppendParams
 		for i, batch := range batches {
 			at := slices.IndexFunc(logs, func(log sql.EventLockLogsRow) bool { return log.ID == batch.Lease.Run })
 			switch {
-			case !slices.Contains(locked, batch.Lease.Session):
+			case !slices.Contains(locked, batch.Lease.Session) && slices.Contains(existing, batch.Lease.Session):
 				results[i] = ErrSessionLocked
 			case at < 0 || logs[at].Epoch != batch.Lease.Epoch || logs[at].Turn != batch.Turn:
 				results[i] = ErrLeaseLost

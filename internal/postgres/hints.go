@@ -102,6 +102,16 @@ func (h *Hints) Wake(hint Hint) {
 	}
 }
 
+func (h *Hints) wakeAll() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, waiters := range h.waiters {
+		for c := range waiters {
+			signal(c)
+		}
+	}
+}
+
 func signal(c chan<- struct{}) {
 	select {
 	case c <- struct{}{}:
@@ -109,32 +119,34 @@ func signal(c chan<- struct{}) {
 	}
 }
 
-func (h *Hints) share(ctx context.Context, loops *sync.WaitGroup, pool *pgxpool.Pool, config *pgx.ConnConfig) {
-	h.unsent = map[Hint]struct{}{}
-	loops.Go(func() {
-		for ctx.Err() == nil {
-			select {
-			case <-h.hasNews:
-			case <-ctx.Done():
-			}
-			// The last round runs after ctx has ended, for leases handed back at shutdown.
-			sendCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
-			h.notify(sendCtx, pool)
-			cancel()
-			time.Sleep(notifyGap)
+func (h *Hints) keepNotifying(ctx context.Context, pool *pgxpool.Pool) {
+	for {
+		select {
+		case <-h.hasNews:
+		case <-ctx.Done():
 		}
-	})
-	loops.Go(func() {
-		for {
-			err := h.listen(ctx, config)
-			select {
-			case <-time.After(relistenDelay):
-				h.log.Debug("listening for hints again", "error", err)
-			case <-ctx.Done():
-				return
-			}
+		// The last round runs after ctx has ended, for leases handed back at shutdown.
+		last := ctx.Err() != nil
+		sendCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+		h.notify(sendCtx, pool)
+		cancel()
+		if last {
+			return
 		}
-	})
+		time.Sleep(notifyGap)
+	}
+}
+
+func (h *Hints) keepListening(ctx context.Context, config *pgx.ConnConfig) {
+	for {
+		err := h.listen(ctx, config)
+		select {
+		case <-time.After(relistenDelay):
+			h.log.Debug("listening for hints again", "error", err)
+		case <-ctx.Done():
+			return
+		}
+	}
 }
 
 func (h *Hints) notify(ctx context.Context, pool *pgxpool.Pool) {
@@ -164,6 +176,8 @@ func (h *Hints) listen(ctx context.Context, config *pgx.ConnConfig) error {
 	if _, err := conn.Exec(ctx, "LISTEN "+pgx.Identifier{h.channel}.Sanitize()); err != nil {
 		return err
 	}
+	// Any hint may have been sent while nobody listened.
+	h.wakeAll()
 	for {
 		notification, err := conn.WaitForNotification(ctx)
 		if err != nil {

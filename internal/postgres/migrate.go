@@ -51,9 +51,11 @@ func (db *DB) migrate(ctx context.Context) error {
 // schemaVersion creates only what is absent, so that a role which may not
 // create schemas can use one made for it.
 func (db *DB) schemaVersion(ctx context.Context, tx Conn) (version int, err error) {
+	// Many frameworks have a table named migrations, so that alone does not make a schema ours.
 	var hasSchema, hasVersions, hasTables bool
 	err = tx.QueryRow(ctx, `
-		SELECT to_regnamespace($1) IS NOT NULL, to_regclass($1 || '.migrations') IS NOT NULL,
+		SELECT to_regnamespace($1) IS NOT NULL,
+		       to_regclass($1 || '.migrations') IS NOT NULL AND to_regclass($1 || '.installation') IS NOT NULL,
 		       EXISTS (SELECT FROM pg_class WHERE relnamespace = to_regnamespace($1))`,
 		db.schema.quoted).Scan(&hasSchema, &hasVersions, &hasTables)
 	switch {

@@ -12,7 +12,8 @@ UPDATE turnstead.computers SET retired_at = now() WHERE session_uid = @session_u
 UPDATE turnstead.computers SET warm_until = clock_timestamp() + make_interval(secs => @warm_seconds::float8)
 WHERE session_uid = @session_uid AND retired_at IS NULL;
 
--- Locks the sessions of idle computers, longest idle first, passing over those that are locked.
+-- Locks the sessions of idle computers, soonest to expire first, passing over those that
+-- are locked: those of one node, or with no node given, those that are due or all.
 -- name: ComputerLockIdle :many
 SELECT s.uid
 FROM turnstead.computers c
@@ -20,7 +21,7 @@ JOIN turnstead.sessions s ON s.uid = c.session_uid
 JOIN turnstead.bindings b ON b.session_uid = c.session_uid
 JOIN turnstead.nodes n ON n.id = c.node_id
 WHERE c.retired_at IS NULL AND b.phase = 'idle'
-  AND (c.warm_until < now() OR n.draining OR @any_node::boolean OR c.node_id = @node_id)
+  AND (c.node_id = @node_id OR @node_id = '' AND (c.warm_until < now() OR n.draining OR @any_node::boolean))
 ORDER BY c.warm_until
 LIMIT @at_most
 FOR NO KEY UPDATE OF s SKIP LOCKED;
@@ -42,14 +43,14 @@ ORDER BY c.retired_at LIMIT 256;
 -- name: ComputerForget :exec
 DELETE FROM turnstead.computers WHERE name = @name AND retired_at IS NOT NULL;
 
--- Lists the nodes that take new computers, emptiest first.
+-- Lists the nodes that take new computers: emptiest first, then by their oldest warm computer.
 -- name: NodeListOpen :many
 SELECT n.id, (n.capacity - (
     SELECT count(*) FROM turnstead.computers c WHERE c.node_id = n.id AND c.retired_at IS NULL))::integer AS room
 FROM turnstead.nodes n
 WHERE n.provider = @provider AND NOT n.draining
   AND EXISTS (SELECT FROM turnstead.node_servers v WHERE v.node_id = n.id AND v.expires_at > now())
-ORDER BY room DESC, n.id;
+ORDER BY room DESC, (SELECT min(c.warm_until) FROM turnstead.computers c WHERE c.node_id = n.id AND c.retired_at IS NULL), n.id;
 
 -- name: NodeListServers :many
 SELECT address FROM turnstead.node_servers WHERE node_id = @node_id AND expires_at > now();

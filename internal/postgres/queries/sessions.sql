@@ -12,6 +12,9 @@ FOR NO KEY UPDATE;
 -- name: SessionLockFree :many
 SELECT uid FROM turnstead.sessions WHERE uid = ANY(@uids::uuid[]) ORDER BY uid FOR NO KEY UPDATE SKIP LOCKED;
 
+-- name: SessionListExisting :many
+SELECT uid FROM turnstead.sessions WHERE uid = ANY(@uids::uuid[]);
+
 -- Creates nothing if the id is taken.
 -- name: SessionCreate :execrows
 WITH session AS (

@@ -33,6 +33,9 @@ WHERE t.ready AND t.available_at <= now() AND (t.status = 'running' OR t.user_id
 ORDER BY t.priority, t.available_at
 LIMIT @at_most;
 
+-- name: TicketNextReady :one
+SELECT extract(epoch FROM available_at - now())::float8 FROM turnstead.tickets WHERE ready ORDER BY priority, available_at LIMIT 1;
+
 -- Checks each ticket again, now that its session is locked. A ticket whose
 -- binding is not idle is being adopted, and keeps its execution.
 -- name: TicketClaim :many

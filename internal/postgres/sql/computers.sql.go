@@ -107,21 +107,22 @@ JOIN turnstead.sessions s ON s.uid = c.session_uid
 JOIN turnstead.bindings b ON b.session_uid = c.session_uid
 JOIN turnstead.nodes n ON n.id = c.node_id
 WHERE c.retired_at IS NULL AND b.phase = 'idle'
-  AND (c.warm_until < now() OR n.draining OR $1::boolean OR c.node_id = $2)
+  AND (c.node_id = $1 OR $1 = '' AND (c.warm_until < now() OR n.draining OR $2::boolean))
 ORDER BY c.warm_until
 LIMIT $3
 FOR NO KEY UPDATE OF s SKIP LOCKED
 `
 
 type ComputerLockIdleParams struct {
-	AnyNode bool
 	NodeID  string
+	AnyNode bool
 	AtMost  int32
 }
 
-// Locks the sessions of idle computers, longest idle first, passing over those that are locked.
+// Locks the sessions of idle computers, soonest to expire first, passing over those that
+// are locked: those of one node, or with no node given, those that are due or all.
 func (q *Queries) ComputerLockIdle(ctx context.Context, arg ComputerLockIdleParams) ([]uuid.UUID, error) {
-	rows, err := q.db.Query(ctx, computerLockIdle, arg.AnyNode, arg.NodeID, arg.AtMost)
+	rows, err := q.db.Query(ctx, computerLockIdle, arg.NodeID, arg.AnyNode, arg.AtMost)
 	if err != nil {
 		return nil, err
 	}
@@ -174,7 +175,7 @@ SELECT n.id, (n.capacity - (
 FROM turnstead.nodes n
 WHERE n.provider = $1 AND NOT n.draining
   AND EXISTS (SELECT FROM turnstead.node_servers v WHERE v.node_id = n.id AND v.expires_at > now())
-ORDER BY room DESC, n.id
+ORDER BY room DESC, (SELECT min(c.warm_until) FROM turnstead.computers c WHERE c.node_id = n.id AND c.retired_at IS NULL), n.id
 `
 
 type NodeListOpenRow struct {
@@ -182,7 +183,7 @@ type NodeListOpenRow struct {
 	Room int32
 }
 
-// Lists the nodes that take new computers, emptiest first.
+// Lists the nodes that take new computers: emptiest first, then by their oldest warm computer.
 func (q *Queries) NodeListOpen(ctx context.Context, provider string) ([]NodeListOpenRow, error) {
 	rows, err := q.db.Query(ctx, nodeListOpen, provider)
 	if err != nil {

@@ -53,6 +53,30 @@ func (q *Queries) SessionDelete(ctx context.Context, uid uuid.UUID) error {
 	return err
 }
 
+const sessionListExisting = `-- name: SessionListExisting :many
+SELECT uid FROM turnstead.sessions WHERE uid = ANY($1::uuid[])
+`
+
+func (q *Queries) SessionListExisting(ctx context.Context, uids []uuid.UUID) ([]uuid.UUID, error) {
+	rows, err := q.db.Query(ctx, sessionListExisting, uids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []uuid.UUID
+	for rows.Next() {
+		var uid uuid.UUID
+		if err := rows.Scan(&uid); err != nil {
+			return nil, err
+		}
+		items = append(items, uid)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const sessionLock = `-- name: SessionLock :one
 SELECT uid FROM turnstead.sessions WHERE uid = $1 FOR NO KEY UPDATE
 `

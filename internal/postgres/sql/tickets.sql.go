@@ -218,6 +218,17 @@ func (q *Queries) TicketLockReady(ctx context.Context, arg TicketLockReadyParams
 	return items, nil
 }
 
+const ticketNextReady = `-- name: TicketNextReady :one
+SELECT extract(epoch FROM available_at - now())::float8 FROM turnstead.tickets WHERE ready ORDER BY priority, available_at LIMIT 1
+`
+
+func (q *Queries) TicketNextReady(ctx context.Context) (float64, error) {
+	row := q.db.QueryRow(ctx, ticketNextReady)
+	var column_1 float64
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const ticketPromoteHead = `-- name: TicketPromoteHead :one
 WITH head AS (
     SELECT t.run_id, t.status, t.ready FROM turnstead.tickets t

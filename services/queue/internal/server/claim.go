@@ -13,6 +13,8 @@ import (
 const (
 	maxPerClaim  = 32
 	claimTimeout = 10 * time.Second
+	// firstRecheck grows while a ticket is due and still cannot be claimed.
+	firstRecheck = 10 * time.Millisecond
 )
 
 // Claim serves one coordinator. Once that has closed its side, the stream ends
@@ -42,9 +44,7 @@ func (s *server) Claim(stream queuev1.QueueService_ClaimServer) error {
 
 	ready, unsubscribe := s.db.Hints.Subscribe(postgres.TicketReady)
 	defer unsubscribe()
-	poll := time.NewTicker(s.poll)
-	defer poll.Stop()
-	for {
+	for recheck := firstRecheck; ; {
 		for slots.Load() > 0 {
 			wanted := min(slots.Load(), maxPerClaim)
 			claimed, err := s.claimFor(stream, first.GetHolder(), wanted)
@@ -55,10 +55,23 @@ func (s *server) Claim(stream queuev1.QueueService_ClaimServer) error {
 				break
 			}
 		}
+		wait := s.poll
+		if slots.Load() > 0 {
+			// No hint says that a delay has passed, or that a session is no longer locked.
+			due, found, err := s.db.NextReady(stream.Context())
+			if err != nil {
+				return err
+			} else if found {
+				wait = min(wait, max(due, recheck))
+			}
+		}
 		select {
 		case <-ready:
+			recheck = firstRecheck
 		case <-offered:
-		case <-poll.C:
+			recheck = firstRecheck
+		case <-time.After(wait):
+			recheck = min(4*recheck, s.poll)
 		case <-closed:
 			return nil
 		}
