@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"crypto/subtle"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -42,6 +43,9 @@ type Authenticator struct {
 func New(ctx context.Context, settings *configv1.Auth, getenv func(string) string) (*Authenticator, error) {
 	if variable := settings.GetSecurityKeyEnv(); variable != "" {
 		key, err := config.Secret(getenv, "auth.security_key_env", variable)
+		if !IsToken(key) && err == nil {
+			err = fmt.Errorf("the key in %s cannot travel in a header: use printable ASCII only, such as `openssl rand -hex 32` gives", variable)
+		}
 		return &Authenticator{Mode: SecurityKey, keyHash: sha256.Sum256([]byte(key))}, err
 	}
 	if settings.GetJwt() == nil {
@@ -53,6 +57,11 @@ func New(ctx context.Context, settings *configv1.Auth, getenv func(string) strin
 		options = append(options, jwt.WithAudience(audience))
 	}
 	return &Authenticator{Mode: JWT, parser: jwt.NewParser(options...), keys: keys, isolate: settings.GetJwt().GetUserIsolation()}, err
+}
+
+// IsToken reports whether text is printable ASCII, as gRPC needs a token to be.
+func IsToken(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' })
 }
 
 type claims struct {
@@ -67,7 +76,7 @@ func (a *Authenticator) Authenticate(header string) (*Principal, error) {
 		return &Principal{IsAdmin: true}, nil
 	}
 	scheme, token, _ := strings.Cut(strings.TrimSpace(header), " ")
-	if token = strings.TrimSpace(token); token == "" || !strings.EqualFold(scheme, "Bearer") {
+	if token = strings.TrimSpace(token); token == "" || !IsToken(header) || !strings.EqualFold(scheme, "Bearer") {
 		return nil, failure.New(failure.Unauthenticated, "this server needs a token: send `Authorization: Bearer <token>`")
 	}
 	if a.Mode == SecurityKey {

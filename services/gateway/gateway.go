@@ -1,0 +1,131 @@
+// Package gateway is the public edge: gRPC, REST, the AgentOS routes and the WebSocket.
+package gateway
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/test/bufconn"
+
+	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/gen/queuev1"
+	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/rpc"
+	"github.com/turnstead/turnstead/services/gateway/internal/agentos"
+	"github.com/turnstead/turnstead/services/gateway/internal/api"
+	"github.com/turnstead/turnstead/services/gateway/internal/auth"
+	"github.com/turnstead/turnstead/services/gateway/internal/edge"
+	"github.com/turnstead/turnstead/services/gateway/internal/rest"
+	"github.com/turnstead/turnstead/services/gateway/internal/tail"
+)
+
+const (
+	memoryBuffer  = 256 << 10
+	shutdownGrace = 500 * time.Millisecond
+)
+
+// Options says where a gateway listens and whom it calls.
+type Options struct {
+	// HTTP serves every protocol, gRPC too. GRPC serves only that.
+	HTTP, GRPC net.Listener
+	Queue      grpc.ClientConnInterface
+	Getenv     func(string) string
+}
+
+// Service is one replica of the gateway.
+type Service struct {
+	options Options
+	backend *api.Backend
+	// server also answers self, the in-memory connection through which the HTTP routes call it.
+	server *grpc.Server
+	memory *bufconn.Listener
+	self   *grpc.ClientConn
+	// overHTTP answers gRPC calls to the HTTP port. Such a server cannot be stopped gracefully.
+	overHTTP *grpc.Server
+	router   *edge.Router
+	stopKeys context.CancelFunc
+}
+
+// New refuses to serve beyond loopback without auth.
+func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.Logger, options Options) (_ *Service, err error) {
+	s := &Service{options: options, memory: bufconn.Listen(memoryBuffer)}
+	ctx, s.stopKeys = context.WithCancel(context.WithoutCancel(ctx))
+	defer func() {
+		if err != nil {
+			s.stopKeys()
+		}
+	}()
+	authenticator, err := auth.New(ctx, cfg.GetAuth(), options.Getenv)
+	if err != nil {
+		return nil, err
+	}
+	for _, listener := range []net.Listener{options.HTTP, options.GRPC} {
+		if address := listener.Addr().String(); authenticator.Mode == auth.None && !rpc.IsLoopback(address) {
+			return nil, fmt.Errorf("refusing to listen on %s without auth: set auth.security_key_env or auth.jwt, or listen on 127.0.0.1", address)
+		}
+	}
+	s.backend = &api.Backend{
+		Config: cfg, DB: db, Queue: queuev1.NewQueueServiceClient(options.Queue), Tailer: tail.New(db), Auth: authenticator, Log: log,
+	}
+	s.server, s.overHTTP = s.backend.NewServer(), s.backend.NewServer()
+	s.self, err = rpc.Dial("passthrough:///gateway", grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) {
+		return s.memory.DialContext(ctx)
+	}))
+	if err != nil {
+		return nil, err
+	}
+	s.router = edge.NewRouter(authenticator, cfg.GetGateway().GetCorsOrigins(), api.MaxRequestBytes(cfg), s.overHTTP)
+	agentos.Register(s.router, s.self, agentos.Info{Config: cfg, AuthMode: authenticator.Mode, MaxRequestBytes: api.MaxRequestBytes(cfg)})
+	return s, rest.Register(ctx, s.router, s.self)
+}
+
+// Run serves until ctx ends. Open streams are then cut, for clients to resume on another replica.
+func (s *Service) Run(ctx context.Context) error {
+	web := &http.Server{
+		Handler: s.router, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+		Protocols: new(http.Protocols), ErrorLog: slog.NewLogLogger(s.backend.Log.Handler(), slog.LevelWarn),
+	}
+	web.Protocols.SetHTTP1(true)
+	web.Protocols.SetUnencryptedHTTP2(true)
+	// Unlike other requests, WebSockets are not ended by Close.
+	requests, endRequests := context.WithCancel(context.Background())
+	defer endRequests()
+	web.BaseContext = func(net.Listener) context.Context { return requests }
+
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		s.backend.Tailer.Run(ctx, s.backend.Log)
+		return nil
+	})
+	group.Go(func() error {
+		if err := web.Serve(s.options.HTTP); !errors.Is(err, http.ErrServerClosed) {
+			return err
+		}
+		return nil
+	})
+	group.Go(func() error {
+		// gRPC stops first, so that the HTTP routes can tell their callers.
+		err := rpc.Serve(ctx, s.server, s.options.GRPC, s.memory)
+		s.overHTTP.Stop()
+		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
+		defer cancel()
+		if web.Shutdown(grace) != nil {
+			_ = web.Close()
+		}
+		return err
+	})
+	return group.Wait()
+}
+
+// Close releases what New made.
+func (s *Service) Close() error {
+	s.stopKeys()
+	return s.self.Close()
+}

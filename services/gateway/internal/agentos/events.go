@@ -1,0 +1,167 @@
+package agentos
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+
+	"github.com/turnstead/turnstead/internal/failure"
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/gateway/internal/sse"
+)
+
+// frame is one message of a stream or a socket. Only a run's own events have an index.
+type frame struct {
+	name   string
+	index  *int32
+	fields object
+}
+
+type sender func(frame) error
+
+func meta(name string, fields object) frame { return frame{name: name, fields: fields} }
+
+func (f frame) marshal() ([]byte, error) {
+	o := object{"event": f.name}
+	maps.Copy(o, f.fields)
+	if f.index != nil {
+		o["event_index"] = *f.index
+	}
+	var data bytes.Buffer
+	encoder := json.NewEncoder(&data)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(o)
+	// Python clients also split lines at U+0085, which Go leaves unescaped.
+	return bytes.ReplaceAll(bytes.TrimSpace(data.Bytes()), []byte("\u0085"), []byte(`\u0085`)), err
+}
+
+func sendTo(stream *sse.Stream) sender {
+	return func(f frame) error {
+		data, err := f.marshal()
+		if err != nil {
+			return err
+		}
+		return stream.Send(f.name, f.index, data)
+	}
+}
+
+// opening names the run before it starts, or announces the replay of one that an idempotency key found ended.
+func opening(run *apiv1.Run) frame {
+	if run.GetEndTime() != nil {
+		return replay(run, -1)
+	}
+	return meta("queued", object{"run_id": run.GetId(), "session_id": run.GetSessionId()})
+}
+
+func replay(run *apiv1.Run, last int32) frame {
+	missed := max(0, run.GetEventCount()-last-1)
+	return meta("replay", object{
+		"run_id": run.GetId(), "status": runStatuses[run.GetStatus()], "total_events": missed, "total_buffered": run.GetEventCount(),
+		"last_event_index_requested": last, "message": fmt.Sprintf("Replaying %d events.", missed),
+	})
+}
+
+// resume sends the events after last, behind the frames that say where the run stands.
+func (s *server) resume(ctx context.Context, run *apiv1.Run, last int32, send sender) {
+	if run.GetEndTime() != nil {
+		s.tail(ctx, run, last, replay(run, last), send)
+		return
+	}
+	count := run.GetEventCount()
+	subscribed := meta("subscribed", object{"run_id": run.GetId(), "status": "running", "current_event_count": count, "message": "Following the live run."})
+	missed := count - last - 1
+	if missed <= 0 {
+		s.tail(ctx, run, last, subscribed, send)
+		return
+	}
+	s.tail(ctx, run, last, meta("catch_up", object{
+		"run_id": run.GetId(), "status": "running", "missed_events": missed, "current_event_count": count,
+		"message": fmt.Sprintf("Catching up on %d events.", missed),
+	}), func(f frame) error {
+		if err := send(f); err != nil || f.index == nil || *f.index != count-1 {
+			return err
+		}
+		return send(subscribed)
+	})
+}
+
+// tail sends first, and then the run's events after last until it has ended.
+func (s *server) tail(ctx context.Context, run *apiv1.Run, last int32, first frame, send sender) {
+	if send(first) != nil {
+		return
+	}
+	err := s.forward(ctx, run, last+1, send)
+	if failure.Is(err, failure.EventsExpired) {
+		err = s.forward(ctx, run, run.GetEventCount()-1, send)
+	}
+	if err != nil && ctx.Err() == nil {
+		_ = send(meta("stream_expired", object{
+			"run_id": run.GetId(), "status": runStatuses[run.GetStatus()],
+			"message": fmt.Sprintf("The stream was cut (%s). Resume it from the last event_index, or poll the run.", errorText(err)["error"]),
+		}))
+	}
+}
+
+func (s *server) forward(ctx context.Context, run *apiv1.Run, next int32, send sender) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	events, err := s.runs.WatchRun(ctx, &apiv1.WatchRunRequest{RunId: run.GetId(), StartIndex: next})
+	for err == nil {
+		var event *apiv1.RunEvent
+		if event, err = events.Recv(); err == nil {
+			err = send(s.translate(event))
+		}
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+// translate gives every event a frame, so that indexes have no gap. Those that
+// AgentOS has no name for become a CustomEvent.
+func (s *server) translate(event *apiv1.RunEvent) frame {
+	name, fields := "CustomEvent", object{}
+	switch kind := event.GetKind().(type) {
+	case *apiv1.RunEvent_Started:
+		name, fields = "RunStarted", object{"model": "", "model_provider": ""}
+	case *apiv1.RunEvent_Text:
+		name, fields = "RunContent", object{"content": kind.Text.GetText(), "content_type": "str", "workflow_agent": false}
+	case *apiv1.RunEvent_Reasoning:
+		name, fields = "ReasoningContentDelta", object{"reasoning_content": kind.Reasoning.GetText()}
+	case *apiv1.RunEvent_ToolStarted:
+		name, fields = "ToolCallStarted", object{"tool": toolObject(kind.ToolStarted, false, event.GetCreateTime())}
+	case *apiv1.RunEvent_ToolCompleted:
+		name, fields = "ToolCallCompleted", object{"tool": toolObject(kind.ToolCompleted, true, event.GetCreateTime())}
+	case *apiv1.RunEvent_Completed:
+		name, fields = "RunCompleted", object{
+			"content": kind.Completed.GetContent(), "content_type": "str", "metrics": metrics(kind.Completed.GetUsage()),
+			"metadata": runMetadata(&apiv1.Run{Metadata: kind.Completed.GetMetadata()}),
+		}
+	case *apiv1.RunEvent_Failed:
+		cause := kind.Failed.GetFailure()
+		name, fields = "RunError", object{"content": cause.GetMessage(), "error_type": cause.GetReason(), "retryable": cause.GetRetryable()}
+	case *apiv1.RunEvent_Cancelled:
+		name, fields = "RunCancelled", object{
+			"reason": "The run was cancelled.", "content": kind.Cancelled.GetContent(), "cancellation_stage": stageName(kind.Cancelled.GetStage()),
+		}
+	case *apiv1.RunEvent_Usage:
+		fields = object{"kind": "usage", "metrics": metrics(kind.Usage)}
+	case *apiv1.RunEvent_TextRetracted:
+		fields = object{"kind": "text_retracted", "text": kind.TextRetracted.GetText()}
+	case *apiv1.RunEvent_Warning:
+		fields = object{"kind": "warning", "text": kind.Warning.GetText()}
+	case *apiv1.RunEvent_Requeued:
+		cause := kind.Requeued.GetFailure()
+		fields = object{"kind": "requeued", "error_type": orNull(cause.GetReason()), "text": cause.GetMessage()}
+	}
+	maps.Copy(fields, object{
+		"created_at": event.GetCreateTime().GetSeconds(), "run_id": event.GetRunId(), "session_id": event.GetSessionId(),
+		"agent_id": event.GetAgentId(), "agent_name": s.info.agentName(event.GetAgentId()), "nested_depth": 0,
+	})
+	return frame{name: name, index: &event.Index, fields: fields}
+}

@@ -1,0 +1,173 @@
+package agentos
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"math"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	"github.com/turnstead/turnstead/internal/failure"
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/gateway/internal/edge"
+	"github.com/turnstead/turnstead/services/gateway/internal/sse"
+)
+
+var runFields = []string{"message", "stream", "background", "session_id", "user_id", "metadata", "stream_events"}
+
+// stateFailures end a run before its turn, yet are the run's own result and no fault of the server.
+var stateFailures = []failure.Reason{failure.NativeStateMissing, failure.CheckpointDamaged}
+
+var errRunNotFound = failure.New(failure.RunNotFound, "there is no such run in this session of this agent: check all three ids")
+
+func (s *server) createRun(w http.ResponseWriter, r *http.Request) error {
+	p := form(r)
+	req := &apiv1.CreateRunRequest{
+		AgentId: r.PathValue("agent"), Message: p.required("message"), SessionId: p.text("session_id"), UserId: p.text("user_id"),
+		Metadata: p.jsonObject("metadata"), IdempotencyKey: strings.TrimSpace(r.Header.Get("Idempotency-Key")),
+	}
+	stream, background := p.boolean("stream", true), p.boolean("background", false)
+	p.boolean("stream_events", true)
+	if err := cmp.Or(p.err, unsupportedField(p)); err != nil {
+		return err
+	}
+	run, err := s.runs.CreateRun(r.Context(), req)
+	if err != nil {
+		return err
+	}
+	w.Header().Set("X-Run-Id", run.GetId())
+	w.Header().Set("X-Session-Id", url.PathEscape(run.GetSessionId()))
+	switch {
+	case stream:
+		events := sse.Open(w)
+		defer events.Close()
+		s.tail(r.Context(), run, -1, opening(run), sendTo(events))
+		return nil
+	case background:
+		edge.WriteJSON(w, http.StatusAccepted, object{"run_id": run.GetId(), "session_id": run.GetSessionId(), "status": runStatuses[run.GetStatus()]})
+		return nil
+	}
+	if run, err = s.runs.WaitRun(r.Context(), &apiv1.WaitRunRequest{RunId: run.GetId()}); err != nil {
+		return err
+	}
+	if cause := run.GetFailure(); cause != nil && run.GetStartTime() == nil && !slices.Contains(stateFailures, failure.Reason(cause.GetReason())) {
+		edge.WriteJSON(w, http.StatusInternalServerError, object{
+			"detail": cause.GetMessage(), "error_type": cause.GetReason(), "run_id": run.GetId(), "session_id": run.GetSessionId(),
+		})
+		return nil
+	}
+	return reply(w, s.runObject(run))
+}
+
+// unsupportedField refuses an option rather than run without it.
+func unsupportedField(p *params) error {
+	for _, name := range slices.Sorted(maps.Keys(p.values)) {
+		if !slices.Contains(runFields, name) && !slices.Contains([]string{"", "null", "[]", "{}"}, p.text(name)) {
+			return badRequest("the field %.60q is not supported for a sandboxed agent: send only %s", name, strings.Join(runFields, ", "))
+		}
+	}
+	if len(p.files) > 0 {
+		return badRequest("the field %.60q holds a file, which is not supported: send its text in the message", p.files[0].field)
+	}
+	return nil
+}
+
+// peek returns a run as it is now, if it belongs to the agent and session, where those are given.
+func (s *server) peek(ctx context.Context, id, agent, session string) (*apiv1.Run, error) {
+	run, err := s.runs.WaitRun(ctx, &apiv1.WaitRunRequest{RunId: id, Timeout: &durationpb.Duration{}})
+	return run, cmp.Or(err, belongs(run, agent, session))
+}
+
+func belongs(run *apiv1.Run, agent, session string) error {
+	if (agent != "" && agent != run.GetAgentId()) || (session != "" && session != run.GetSessionId()) {
+		return errRunNotFound
+	}
+	return nil
+}
+
+// hides reports whether the caller is isolated. To such a caller an unknown
+// run and another user's must look alike: both are 404.
+func (s *server) hides(ctx context.Context) bool {
+	caller, err := s.agents.GetCaller(ctx, &apiv1.GetCallerRequest{})
+	return err != nil || caller.GetIsolated()
+}
+
+func (s *server) getRun(w http.ResponseWriter, r *http.Request) error {
+	p := query(r)
+	session := p.required("session_id")
+	if p.err != nil {
+		return p.err
+	}
+	run, err := s.runs.GetRun(r.Context(), &apiv1.GetRunRequest{RunId: r.PathValue("run")})
+	if err := cmp.Or(err, belongs(run, r.PathValue("agent"), session)); err != nil {
+		return err
+	}
+	return reply(w, s.runObject(run))
+}
+
+func (s *server) cancelRun(w http.ResponseWriter, r *http.Request) error {
+	run, err := s.peek(r.Context(), r.PathValue("run"), r.PathValue("agent"), query(r).text("session_id"))
+	if err == nil {
+		_, err = s.runs.CancelRun(r.Context(), &apiv1.CancelRunRequest{RunId: run.GetId()})
+	} else if run == nil && failure.Is(err, failure.RunNotFound) && !s.hides(r.Context()) {
+		err = nil
+	}
+	if err != nil {
+		return err
+	}
+	return reply(w, object{})
+}
+
+func (s *server) resumeRun(w http.ResponseWriter, r *http.Request) error {
+	header, err := sse.LastEventID(r)
+	p := form(r)
+	last := max(header, int32(p.integer("last_event_index", -1, -1, math.MaxInt32-1)))
+	if err := cmp.Or(err, p.err); err != nil {
+		return err
+	}
+	run, err := s.peek(r.Context(), r.PathValue("run"), r.PathValue("agent"), p.text("session_id"))
+	if err != nil && (!failure.Is(err, failure.RunNotFound) || s.hides(r.Context())) {
+		return err
+	}
+	events := sse.Open(w)
+	defer events.Close()
+	if err != nil {
+		_ = sendTo(events)(meta("error", errorText(err)))
+	} else {
+		s.resume(r.Context(), run, last, sendTo(events))
+	}
+	return nil
+}
+
+func (s *server) listAgentRuns(w http.ResponseWriter, r *http.Request) error {
+	p := query(r)
+	req := &apiv1.ListRunsRequest{AgentId: r.PathValue("agent"), SessionId: p.required("session_id"), Statuses: p.statuses(runStatuses)}
+	if p.err != nil {
+		return p.err
+	}
+	runs, err := s.allRuns(r.Context(), req)
+	if err != nil {
+		return err
+	}
+	return reply(w, mapped(runs, runRow))
+}
+
+// allRuns reads every page, oldest first.
+func (s *server) allRuns(ctx context.Context, req *apiv1.ListRunsRequest) (runs []*apiv1.Run, err error) {
+	req.OldestFirst, req.PageSize = true, 1000
+	for {
+		page, err := s.runs.ListRuns(ctx, req)
+		if err != nil {
+			return nil, err
+		}
+		runs = append(runs, page.GetRuns()...)
+		if req.PageToken = page.GetNextPageToken(); req.GetPageToken() == "" {
+			return runs, nil
+		}
+	}
+}

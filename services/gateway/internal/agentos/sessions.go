@@ -1,0 +1,262 @@
+package agentos
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"strings"
+
+	"google.golang.org/protobuf/types/known/fieldmaskpb"
+	"google.golang.org/protobuf/types/known/structpb"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/turnstead/turnstead/internal/failure"
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/gateway/internal/edge"
+)
+
+const lastEpochSecond = 253402300798
+
+var sessionOrders = map[string]string{"created_at": "create_time", "updated_at": "update_time", "session_name": "name", "session_id": "id"}
+
+var errSessionNotFound = failure.New(failure.SessionNotFound, "there is no such session of this user: check both ids")
+
+// sessionBody is the JSON that creates, edits or renames a session.
+type sessionBody struct {
+	ID       string           `json:"session_id"`
+	AgentID  string           `json:"agent_id"`
+	UserID   string           `json:"user_id"`
+	Name     *string          `json:"session_name"`
+	State    *structpb.Struct `json:"session_state"`
+	Metadata *structpb.Struct `json:"metadata"`
+	Summary  *structpb.Struct `json:"summary"`
+}
+
+// session also returns the fields that the body sets.
+func (b sessionBody) session(id string) (session *apiv1.Session, mask []string) {
+	session = &apiv1.Session{Id: id, AgentId: b.AgentID, UserId: b.UserID, State: b.State, Metadata: b.Metadata, Summary: b.Summary}
+	if b.Name != nil {
+		session.Name = *b.Name
+	}
+	for field, set := range map[string]bool{"name": b.Name != nil, "state": b.State != nil, "metadata": b.Metadata != nil, "summary": b.Summary != nil} {
+		if set {
+			mask = append(mask, field)
+		}
+	}
+	return session, mask
+}
+
+func sessionRow(session *apiv1.Session) object {
+	o := object{
+		"session_id": session.GetId(), "session_name": session.GetName(), "session_type": "agent", "agent_id": session.GetAgentId(),
+		"created_at": rfc3339(session.GetCreateTime()), "updated_at": rfc3339(session.GetUpdateTime()),
+	}
+	setText(o, "user_id", session.GetUserId())
+	setStruct(o, "metadata", session.GetMetadata())
+	setStruct(o, "session_state", session.GetState())
+	return o
+}
+
+// replySession adds the history that the agent remembers: that of the completed runs.
+func (s *server) replySession(ctx context.Context, w http.ResponseWriter, code int, session *apiv1.Session) error {
+	runs, err := s.allRuns(ctx, &apiv1.ListRunsRequest{SessionId: session.GetId()})
+	// A token that may write sessions and not read them gets no history.
+	if err != nil && !failure.Is(err, failure.PermissionDenied) {
+		return err
+	}
+	history, usages := []object{}, []*apiv1.Usage{}
+	for _, run := range runs {
+		if usages = append(usages, run.GetUsage()); run.GetStatus() == apiv1.RunStatus_RUN_STATUS_COMPLETED {
+			run.ToolCalls = nil
+			history = append(history, messages(run)...)
+		}
+	}
+	o, totals := sessionRow(session), metrics(usages...)
+	o["agent_session_id"], o["chat_history"], o["metrics"], o["total_tokens"] = session.GetId(), history, totals, totals["total_tokens"]
+	setStruct(o, "session_summary", session.GetSummary())
+	edge.WriteJSON(w, code, o)
+	return nil
+}
+
+// isAgentType reads the `type` parameter. Every session is an agent's.
+func isAgentType(p *params) bool {
+	kind := strings.ToLower(p.text("type"))
+	if kind != "" && kind != "agent" && kind != "team" && kind != "workflow" {
+		p.complain("enum", "type", "Input should be agent, team or workflow")
+	}
+	return kind == "" || kind == "agent"
+}
+
+func (s *server) listSessions(w http.ResponseWriter, r *http.Request) error {
+	p := query(r)
+	paging, agents := p.paging(sessionOrders), isAgentType(p)
+	if p.err != nil {
+		return p.err
+	}
+	page, err := paging.fill(func(size, skip int32, token string) ([]object, string, int32, error) {
+		list, err := s.sessions.ListSessions(r.Context(), &apiv1.ListSessionsRequest{
+			AgentId: p.text("component_id"), UserId: p.text("user_id"), NameContains: p.text("session_name"),
+			OrderBy: paging.orderBy, PageSize: size, Skip: skip, PageToken: token,
+		})
+		if !agents {
+			list = nil
+		}
+		return mapped(list.GetSessions(), sessionRow), list.GetNextPageToken(), list.GetTotalSize(), err
+	})
+	if err != nil {
+		return err
+	}
+	return reply(w, page)
+}
+
+func (s *server) createSession(w http.ResponseWriter, r *http.Request) error {
+	var body sessionBody
+	p := query(r)
+	agent := isAgentType(p)
+	if err := cmp.Or(p.err, readJSON(r, &body)); err != nil {
+		return err
+	}
+	if !agent {
+		return badRequest("only agents have sessions here: use type=agent")
+	}
+	session, _ := body.session(body.ID)
+	session, err := s.sessions.CreateSession(r.Context(), &apiv1.CreateSessionRequest{Session: session})
+	if err != nil {
+		return err
+	}
+	return s.replySession(r.Context(), w, http.StatusCreated, session)
+}
+
+// checkUser applies the `user_id` parameter, with which a caller that sees every session can narrow a request.
+func (s *server) checkUser(r *http.Request, id string) error {
+	user := query(r).text("user_id")
+	if user == "" || s.hides(r.Context()) {
+		return nil
+	}
+	session, err := s.sessions.GetSession(r.Context(), &apiv1.GetSessionRequest{SessionId: id})
+	if err == nil && session.GetUserId() != user {
+		return errSessionNotFound
+	}
+	return err
+}
+
+func (s *server) getSession(w http.ResponseWriter, r *http.Request) error {
+	session, err := s.sessions.GetSession(r.Context(), &apiv1.GetSessionRequest{SessionId: r.PathValue("session")})
+	if err := cmp.Or(err, s.checkUser(r, r.PathValue("session"))); err != nil {
+		return err
+	}
+	return s.replySession(r.Context(), w, http.StatusOK, session)
+}
+
+func (s *server) updateSession(w http.ResponseWriter, r *http.Request) error {
+	var body sessionBody
+	if err := readJSON(r, &body); err != nil {
+		return err
+	}
+	return s.editSession(w, r, body)
+}
+
+func (s *server) renameSession(w http.ResponseWriter, r *http.Request) error {
+	var body sessionBody
+	if err := readJSON(r, &body); err != nil {
+		return err
+	}
+	if body.Name == nil {
+		return missingField("body", "session_name")
+	}
+	return s.editSession(w, r, sessionBody{Name: body.Name})
+}
+
+func (s *server) editSession(w http.ResponseWriter, r *http.Request, body sessionBody) error {
+	session, mask := body.session(r.PathValue("session"))
+	if err := s.checkUser(r, session.GetId()); err != nil {
+		return err
+	}
+	session, err := s.sessions.UpdateSession(r.Context(), &apiv1.UpdateSessionRequest{Session: session, UpdateMask: &fieldmaskpb.FieldMask{Paths: mask}})
+	if err != nil {
+		return err
+	}
+	return s.replySession(r.Context(), w, http.StatusOK, session)
+}
+
+func (s *server) deleteSession(w http.ResponseWriter, r *http.Request) error {
+	return s.deleteAll(w, r, []string{r.PathValue("session")})
+}
+
+func (s *server) deleteSessions(w http.ResponseWriter, r *http.Request) error {
+	var body struct {
+		IDs []string `json:"session_ids"`
+	}
+	if err := readJSON(r, &body); err != nil {
+		return err
+	}
+	if body.IDs == nil {
+		return missingField("body", "session_ids")
+	}
+	return s.deleteAll(w, r, body.IDs)
+}
+
+// deleteAll deletes those that exist. Only to an isolated caller is a missing one an error.
+func (s *server) deleteAll(w http.ResponseWriter, r *http.Request, ids []string) error {
+	var missing error
+	for _, id := range ids {
+		err := s.checkUser(r, id)
+		if err == nil {
+			_, err = s.sessions.DeleteSession(r.Context(), &apiv1.DeleteSessionRequest{SessionId: id})
+		}
+		if failure.Is(err, failure.SessionNotFound) {
+			missing = err
+		} else if err != nil {
+			return err
+		}
+	}
+	if missing != nil && s.hides(r.Context()) {
+		return missing
+	}
+	w.WriteHeader(http.StatusNoContent)
+	return nil
+}
+
+// sessionRuns completes req from the path and the query, and lists its runs.
+func (s *server) sessionRuns(r *http.Request, req *apiv1.ListRunsRequest) ([]*apiv1.Run, error) {
+	p := query(r)
+	req.SessionId, req.Statuses = r.PathValue("session"), p.statuses(runStatuses)
+	if after := p.integer("created_after", -1, 0, lastEpochSecond); after >= 0 {
+		req.CreatedAfter = &timestamppb.Timestamp{Seconds: after}
+	}
+	// Both bounds include the second that they name.
+	if before := p.integer("created_before", -1, 0, lastEpochSecond); before >= 0 {
+		req.CreatedBefore = &timestamppb.Timestamp{Seconds: before + 1}
+	}
+	if err := cmp.Or(p.err, s.checkUser(r, req.GetSessionId())); err != nil {
+		return nil, err
+	}
+	return s.allRuns(r.Context(), req)
+}
+
+func (s *server) listSessionRuns(w http.ResponseWriter, r *http.Request) error {
+	runs, err := s.sessionRuns(r, &apiv1.ListRunsRequest{})
+	if err != nil {
+		return err
+	}
+	return reply(w, mapped(runs, runRow))
+}
+
+func (s *server) listPreviews(w http.ResponseWriter, r *http.Request) error {
+	runs, err := s.sessionRuns(r, &apiv1.ListRunsRequest{Preview: true})
+	if err != nil {
+		return err
+	}
+	return reply(w, mapped(runs, previewRow))
+}
+
+func (s *server) getSessionRun(w http.ResponseWriter, r *http.Request) error {
+	runs, err := s.sessionRuns(r, &apiv1.ListRunsRequest{RunIds: []string{r.PathValue("run")}})
+	if err != nil {
+		return err
+	}
+	if len(runs) == 0 {
+		return errRunNotFound
+	}
+	return reply(w, runRow(runs[0]))
+}

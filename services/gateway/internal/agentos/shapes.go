@@ -1,0 +1,220 @@
+package agentos
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"google.golang.org/protobuf/types/known/structpb"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+)
+
+var runStatuses = map[apiv1.RunStatus]string{
+	apiv1.RunStatus_RUN_STATUS_PENDING:   "PENDING",
+	apiv1.RunStatus_RUN_STATUS_RUNNING:   "RUNNING",
+	apiv1.RunStatus_RUN_STATUS_PAUSED:    "PAUSED",
+	apiv1.RunStatus_RUN_STATUS_COMPLETED: "COMPLETED",
+	apiv1.RunStatus_RUN_STATUS_CANCELLED: "CANCELLED",
+	apiv1.RunStatus_RUN_STATUS_FAILED:    "ERROR",
+}
+
+// ownedMetadata are the keys that a caller's own metadata cannot set.
+var ownedMetadata = []string{"sandbox", "warnings", "attempts", "retryable", "error_type"}
+
+const cancelledWhileQueued = "cancelled before execution"
+
+func setText(o object, key, text string) {
+	if text != "" {
+		o[key] = text
+	}
+}
+
+func setStruct(o object, key string, value *structpb.Struct) {
+	if value != nil {
+		o[key] = value.AsMap()
+	}
+}
+
+// orNull is for the keys that AgentOS sends even when they are unset.
+func orNull[T comparable](value T) any {
+	if value == *new(T) {
+		return nil
+	}
+	return value
+}
+
+func rfc3339(t *timestamppb.Timestamp) string { return t.AsTime().Format(time.RFC3339) }
+
+// runObject is a run as it is created and polled.
+func (s *server) runObject(run *apiv1.Run) object {
+	o := object{
+		"run_id": run.GetId(), "agent_id": run.GetAgentId(), "agent_name": s.info.agentName(run.GetAgentId()), "session_id": run.GetSessionId(),
+		"status": runStatuses[run.GetStatus()], "content_type": "str", "created_at": run.GetCreateTime().GetSeconds(),
+		"input": object{"input_content": run.GetMessage()}, "messages": messages(run), "queue_attempt": run.GetAttempt(),
+	}
+	setText(o, "user_id", run.GetUserId())
+	setText(o, "waiting_on", run.GetWaitingOn())
+	addResult(o, run)
+	return o
+}
+
+// runRow is a run as it is listed.
+func runRow(run *apiv1.Run) object {
+	o := object{
+		"run_id": run.GetId(), "run_index": run.GetSessionSeq() - 1, "parent_run_id": "", "agent_id": run.GetAgentId(),
+		"user_id": run.GetUserId(), "status": runStatuses[run.GetStatus()], "run_input": run.GetMessage(),
+		"content": "", "run_response_format": "text", "metrics": object{}, "messages": messages(run), "created_at": rfc3339(run.GetCreateTime()),
+		"input_media": object{"images": []object{}, "videos": []object{}, "audios": []object{}, "files": []object{}},
+	}
+	addResult(o, run)
+	return o
+}
+
+func previewRow(run *apiv1.Run) object {
+	return object{
+		"run_id": run.GetId(), "run_index": run.GetSessionSeq() - 1, "parent_run_id": nil, "agent_id": run.GetAgentId(),
+		"team_id": nil, "workflow_id": nil, "user_id": orNull(run.GetUserId()), "status": runStatuses[run.GetStatus()],
+		"run_input": run.GetMessage(), "content_preview": content(run), "created_at": rfc3339(run.GetCreateTime()),
+	}
+}
+
+func addResult(o object, run *apiv1.Run) {
+	if metadata := runMetadata(run); len(metadata) > 0 {
+		o["metadata"] = metadata
+	}
+	if run.GetEndTime() == nil {
+		return
+	}
+	o["content"], o["metrics"] = content(run), runMetrics(run)
+	if len(run.GetToolCalls()) > 0 {
+		o["tools"] = mapped(run.GetToolCalls(), func(call *apiv1.ToolCall) object { return toolObject(call, true, run.GetEndTime()) })
+	}
+	if run.GetStatus() == apiv1.RunStatus_RUN_STATUS_CANCELLED {
+		o["cancellation_stage"] = stageName(run.GetCancellationStage())
+	}
+}
+
+func stageName(stage apiv1.CancellationStage) string {
+	return strings.TrimPrefix(stage.String(), "CANCELLATION_STAGE_")
+}
+
+// content gives the reason why a run stopped only if it has no text of its own.
+func content(run *apiv1.Run) string {
+	if run.GetCancellationStage() == apiv1.CancellationStage_CANCELLATION_STAGE_PENDING {
+		return cancelledWhileQueued
+	}
+	return cmp.Or(run.GetContent(), run.GetFailure().GetMessage())
+}
+
+func runMetadata(run *apiv1.Run) object {
+	o := run.GetMetadata().GetCustom().AsMap()
+	for _, key := range ownedMetadata {
+		delete(o, key)
+	}
+	if warnings := run.GetMetadata().GetWarnings(); len(warnings) > 0 {
+		o["warnings"] = warnings
+	}
+	if run.GetAttempt() > 1 {
+		o["attempts"] = run.GetAttempt()
+	}
+	if failure := run.GetFailure(); failure != nil {
+		o["error_type"], o["retryable"] = failure.GetReason(), failure.GetRetryable()
+	}
+	info := run.GetMetadata().GetSandbox()
+	if info == nil {
+		return o
+	}
+	sandbox := object{
+		"resumed": info.GetResumed(), "generation": info.GetGeneration(), "epoch": info.GetEpoch(),
+		"execution_id": info.GetExecutionId(), "native_metadata": object{},
+	}
+	if timing := run.GetMetadata().GetTiming(); timing != nil {
+		sandbox["timing"] = object{
+			"queue_ms": timing.GetQueueMs(), "computer_ms": timing.GetComputerMs(), "restore_ms": timing.GetRestoreMs(),
+			"harness_ms": timing.GetHarnessMs(), "capture_ms": timing.GetCaptureMs(), "publish_ms": timing.GetPublishMs(),
+		}
+	}
+	if checkpoint := info.GetCheckpoint(); checkpoint != nil {
+		sandbox["checkpoint"] = object{"id": checkpoint.GetId(), "sha256": checkpoint.GetSha256(), "size_bytes": checkpoint.GetSizeBytes()}
+		sandbox["native_metadata"] = object{"conversation_id": info.GetConversationId()}
+	} else {
+		o["retryable"] = run.GetFailure().GetRetryable()
+		sandbox["workspace_rolled_back"], sandbox["recovery_run_id"] = true, orNull(info.GetRecoveryRunId())
+		sandbox["stop_reason"] = cmp.Or(run.GetFailure().GetReason(), "cancelled")
+		setText(sandbox, "stop_message", run.GetFailure().GetMessage())
+	}
+	o["sandbox"] = sandbox
+	return o
+}
+
+func metrics(usages ...*apiv1.Usage) object {
+	var input, output, cacheRead, cacheWrite, reasoning int64
+	var cost float64
+	for _, u := range usages {
+		input, output, reasoning, cost = input+u.GetInputTokens(), output+u.GetOutputTokens(), reasoning+u.GetReasoningTokens(), cost+u.GetCostUsd()
+		cacheRead, cacheWrite = cacheRead+u.GetCacheReadTokens(), cacheWrite+u.GetCacheWriteTokens()
+	}
+	return object{
+		"input_tokens": input, "output_tokens": output, "total_tokens": input + output,
+		"cache_read_tokens": cacheRead, "cache_write_tokens": cacheWrite, "reasoning_tokens": reasoning, "cost": cost,
+	}
+}
+
+func runMetrics(run *apiv1.Run) object {
+	o := metrics(run.GetUsage())
+	if run.GetStartTime() != nil {
+		o["duration"] = run.GetEndTime().AsTime().Sub(run.GetStartTime().AsTime()).Seconds()
+	}
+	return o
+}
+
+func toolObject(call *apiv1.ToolCall, finished bool, at *timestamppb.Timestamp) object {
+	// The arguments come from the sandbox, and need not be what they claim.
+	var arguments map[string]json.RawMessage
+	if json.Unmarshal([]byte(call.GetArguments()), &arguments) != nil || arguments == nil {
+		arguments = map[string]json.RawMessage{}
+	}
+	o := object{
+		"tool_call_id": call.GetId(), "tool_name": call.GetName(), "tool_args": arguments,
+		"created_at": at.GetSeconds(), "stop_after_tool_call": false,
+	}
+	for _, unset := range []string{
+		"result", "tool_call_error", "metrics", "child_run_id", "requires_confirmation", "confirmed", "confirmation_note",
+		"requires_user_input", "user_input_schema", "user_feedback_schema", "answered", "external_execution_required",
+		"external_execution_silent", "approval_type", "approval_id",
+	} {
+		o[unset] = nil
+	}
+	if finished {
+		o["result"], o["tool_call_error"] = call.GetResult(), call.GetIsError()
+	}
+	if call.GetTruncated() {
+		o["truncated"] = true
+	}
+	return o
+}
+
+// messages retells a run as the user's message, each tool call with its result, and the answer.
+func messages(run *apiv1.Run) []object {
+	var all []object
+	add := func(role string, at *timestamppb.Timestamp, o object) {
+		o["id"], o["role"], o["created_at"] = fmt.Sprintf("%s-%d", run.GetId(), len(all)), role, at.GetSeconds()
+		o["from_history"], o["stop_after_tool_call"] = false, false
+		all = append(all, o)
+	}
+	add("user", run.GetCreateTime(), object{"content": run.GetMessage()})
+	for _, call := range run.GetToolCalls() {
+		add("assistant", run.GetEndTime(), object{"tool_calls": []object{{
+			"id": call.GetId(), "type": "function", "function": object{"name": call.GetName(), "arguments": call.GetArguments()},
+		}}})
+		add("tool", run.GetEndTime(), object{"tool_call_id": call.GetId(), "content": call.GetResult()})
+	}
+	if run.GetContent() != "" {
+		add("assistant", run.GetEndTime(), object{"content": run.GetContent()})
+	}
+	return all
+}

@@ -1,0 +1,111 @@
+// Package rest serves turnstead.v1 as JSON under /v1/, by calling the gRPC server.
+package rest
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	_ "embed"
+	"errors"
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/encoding/protojson"
+
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/gateway/internal/edge"
+	restgen "github.com/turnstead/turnstead/services/gateway/internal/restgen/v1"
+)
+
+//go:embed openapi.swagger.json
+var openAPI []byte
+
+// A misspelt field is refused rather than ignored. False, 0 and "" are written out.
+var marshaler = &runtime.JSONPb{MarshalOptions: protojson.MarshalOptions{UseProtoNames: true, EmitDefaultValues: true}}
+
+// Register adds /v1/ and the OpenAPI document.
+func Register(ctx context.Context, router *edge.Router, conn grpc.ClientConnInterface) error {
+	runs := apiv1.NewRunServiceClient(conn)
+	mux := runtime.NewServeMux(
+		runtime.WithMarshalerOption(runtime.MIMEWildcard, marshaler),
+		runtime.WithUnescapingMode(runtime.UnescapingModeAllExceptReserved),
+		runtime.WithDisablePathLengthFallback(),
+		runtime.WithOutgoingHeaderMatcher(func(string) (string, bool) { return "", false }),
+		runtime.WithErrorHandler(func(_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, r *http.Request, err error) {
+			writeError(w, r, err)
+		}),
+		runtime.WithRoutingErrorHandler(func(_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, _ *http.Request, code int) {
+			write(w, code, status.New(codes.Unimplemented, "there is no such route: /openapi.json lists them"))
+		}),
+	)
+	err := errors.Join(
+		restgen.RegisterRunServiceHandlerClient(ctx, mux, keyedRuns{runs}),
+		restgen.RegisterSessionServiceHandlerClient(ctx, mux, apiv1.NewSessionServiceClient(conn)),
+		restgen.RegisterAgentServiceHandlerClient(ctx, mux, apiv1.NewAgentServiceClient(conn)),
+		restgen.RegisterTicketServiceHandlerClient(ctx, mux, apiv1.NewTicketServiceClient(conn)),
+		// This takes the place of the generated handler.
+		mux.HandlePath(http.MethodGet, "/v1/runs/{run_id}:watch", watch(runs)),
+	)
+	router.Add(edge.Route{Pattern: "/v1/", Refuse: writeError, Handler: prepared(mux)})
+	for _, pattern := range []string{"GET /openapi.json", "GET /v1/openapi.json"} {
+		router.Add(edge.Route{Pattern: pattern, Refuse: writeError, Public: true, Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", "application/json")
+			_, _ = w.Write(openAPI)
+		})})
+	}
+	return err
+}
+
+type idempotencyKey struct{}
+
+// prepared reads the body first, so that one over the limit is reported as that.
+func prepared(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, err := io.ReadAll(r.Body)
+		if err != nil {
+			writeError(w, r, edge.BodyError(err))
+			return
+		}
+		r = r.WithContext(context.WithValue(r.Context(), idempotencyKey{}, r.Header.Get("Idempotency-Key")))
+		r.Body = io.NopCloser(bytes.NewReader(bytes.TrimPrefix(body, []byte("\uFEFF"))))
+		// The generated handlers forward this header, which gRPC would refuse if it were not ASCII.
+		if md, _ := metadata.FromOutgoingContext(r.Context()); md.Len() == 0 {
+			r.Header.Del("Authorization")
+		}
+		// `curl -d` labels any body as a form, which the generated handlers would try to parse.
+		r.Header.Del("Content-Type")
+		// They also match the raw path, which Go keeps only if it is not the usual encoding.
+		r.URL.RawPath = r.URL.EscapedPath()
+		next.ServeHTTP(w, r)
+	})
+}
+
+// keyedRuns moves the Idempotency-Key header into the request.
+type keyedRuns struct{ apiv1.RunServiceClient }
+
+func (c keyedRuns) CreateRun(ctx context.Context, req *apiv1.CreateRunRequest, options ...grpc.CallOption) (*apiv1.Run, error) {
+	header, _ := ctx.Value(idempotencyKey{}).(string)
+	req.IdempotencyKey = cmp.Or(req.GetIdempotencyKey(), strings.TrimSpace(header))
+	return c.RunServiceClient.CreateRun(ctx, req, options...)
+}
+
+func writeError(w http.ResponseWriter, _ *http.Request, err error) {
+	write(w, edge.Status(w.Header(), err), status.Convert(err))
+}
+
+func write(w http.ResponseWriter, code int, s *status.Status) {
+	body, err := marshaler.Marshal(s.Proto())
+	if err != nil {
+		http.Error(w, s.Message(), code)
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(code)
+	_, _ = w.Write(append(body, '\n'))
+}
