@@ -139,7 +139,7 @@ func TestImageWithoutGuest(t *testing.T) {
 }
 
 func TestKilledForMemory(t *testing.T) {
-	p, name, err := create(t, "#!/bin/sh\nsleep 0.5; exec tail -c 200M /dev/zero\n")
+	p, name, err := create(t, "#!/bin/bash\nsleep 0.5; hoard=$(yes | head -c 200M)\n")
 	check(t, err)
 	awaitExit(t, name)
 	if err := p.Find(t.Context(), name); !failure.Is(err, failure.OutOfMemory) {
