@@ -4,6 +4,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +17,8 @@ import (
 	"time"
 
 	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 )
@@ -42,12 +45,13 @@ func Parse(name string, data []byte) (*configv1.Config, error) {
 	// A key that was not understood would only cause more complaints.
 	if len(r.problems) == 0 {
 		applyDefaults(cfg)
+		r.refuseReplacedZeros()
 		r.validate(cfg)
 	}
 	if len(r.problems) == 0 {
 		return cfg, nil
 	}
-	slices.SortStableFunc(r.problems, func(a, b problem) int { return a.line - b.line })
+	slices.SortStableFunc(r.problems, func(a, b problem) int { return cmp.Or(a.line-b.line, strings.Compare(a.text, b.text)) })
 	errs := make([]error, len(r.problems))
 	for i, p := range r.problems {
 		errs[i] = fmt.Errorf("%s:%d: %s", name, p.line, p.text)
@@ -80,6 +84,7 @@ type reader struct {
 	name string
 	// lines maps a path such as agents[0].sandbox.image to where it was written.
 	lines    map[string]int
+	zeros    []zero
 	problems []problem
 }
 
@@ -105,13 +110,18 @@ func (r *reader) complainAt(line int, path, format string, args ...any) {
 
 var (
 	yamlError = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
-	// Text copied from a web page is often indented with no-break spaces.
-	indentation = regexp.MustCompile(`(?m)^[ \x{A0}]*(- )?`)
+	// Text copied from a web page often has no-break spaces around its keys.
+	indentation = regexp.MustCompile(`(?m)^[ \x{A0}]*(-[ \x{A0}]+)?([\w-]+\x{A0}*:[ \x{A0}]*)?`)
+	codeFence   = regexp.MustCompile("(?m)^```")
 	tabIndent   = regexp.MustCompile(`(?m)^ *\t[ \t]*[^\s#]`)
 )
 
 // document returns the file's one YAML document, or nil if it is empty or broken.
 func (r *reader) document(data []byte) *yaml.Node {
+	// A byte order mark says whether the text is UTF-8 or UTF-16.
+	if decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data); err == nil {
+		data = decoded
+	}
 	data = indentation.ReplaceAllFunc(data, func(b []byte) []byte {
 		return bytes.ReplaceAll(b, []byte("\u00A0"), []byte(" "))
 	})
@@ -139,6 +149,10 @@ func (r *reader) document(data []byte) *yaml.Node {
 func (r *reader) syntax(data []byte, err error) {
 	if at := tabIndent.FindIndex(data); at != nil {
 		r.complainAt(1+bytes.Count(data[:at[0]], []byte("\n")), "", "YAML cannot be indented with tabs: use spaces")
+		return
+	}
+	if at := codeFence.FindIndex(data); at != nil {
+		r.complainAt(1+bytes.Count(data[:at[0]], []byte("\n")), "", "a Markdown code fence is not YAML: remove the lines that start with ```")
 		return
 	}
 	line, cause := 1, err.Error()

@@ -49,7 +49,7 @@ func fold(key string) string {
 // pairs lists a mapping's entries, then those that `<<` adds. same says which keys are one.
 func (r *reader) pairs(n *yaml.Node, path string, same func(string) string, depth int) []pair {
 	if n.Kind != yaml.MappingNode || depth > maxMergeDepth {
-		r.complainAt(n.Line, path, "expected `key: value` lines, found %s", describe(n))
+		r.complainAt(n.Line, path, "found %s: write `key: value` lines here, with a space after each colon", describe(n))
 		return nil
 	}
 	var own, merged []pair
@@ -103,14 +103,22 @@ func (r *reader) message(n *yaml.Node, m protoreflect.Message, path string) {
 		default:
 			if value, ok := r.value(p.value, field, m.NewField(field), at); ok {
 				m.Set(field, value)
+				if field.Kind() != protoreflect.StringKind && !m.Has(field) {
+					r.zeros = append(r.zeros, zero{m, field, at})
+				}
 			}
 		}
 	}
 }
 
 func (r *reader) mapField(n *yaml.Node, m protoreflect.Map, field protoreflect.FieldDescriptor, path string) {
-	for _, p := range r.pairs(n, path, strings.TrimSpace, 0) {
-		name := strings.TrimSpace(p.key.Value)
+	// Letter case matters in the names of variables, and not in those of sections.
+	normal := strings.TrimSpace
+	if field.MapValue().Message() != nil {
+		normal = func(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+	}
+	for _, p := range r.pairs(n, path, normal, 0) {
+		name := normal(p.key.Value)
 		at := join(path, name)
 		r.lines[at] = p.key.Line
 		if value, ok := r.value(p.value, field.MapValue(), m.NewValue(), at); ok {
@@ -149,7 +157,7 @@ func (r *reader) value(n *yaml.Node, field protoreflect.FieldDescriptor, empty p
 		r.message(n, empty.Message(), path)
 		return empty, true
 	case n.Kind != yaml.ScalarNode:
-		r.complain(path, "expected a single value, found %s", describe(n))
+		r.complain(path, "found %s: write a single value, in quotes if it holds brackets or a colon", describe(n))
 		return empty, false
 	}
 	value, err := parseScalar(n.Value, field)

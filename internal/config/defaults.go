@@ -2,7 +2,10 @@ package config
 
 import (
 	"cmp"
+	"maps"
 	"strings"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 )
@@ -46,9 +49,7 @@ func applyDefaults(cfg *configv1.Config) {
 	setDefault(&services.Checkpointd, "127.0.0.1:7782")
 
 	models := map[string]*configv1.Model{}
-	for name, model := range cfg.Models {
-		models[strings.ToLower(name)] = model
-	}
+	maps.Copy(models, cfg.Models)
 	for name, vendor := range vendorModels {
 		models[name] = cmp.Or(models[name], &configv1.Model{})
 		setDefault(&models[name].BaseUrl, vendor.BaseUrl)
@@ -90,5 +91,21 @@ func applyDefaults(cfg *configv1.Config) {
 
 	for _, agent := range cfg.Agents {
 		applyAgentDefaults(agent)
+	}
+}
+
+// zero is a number that the file sets to 0.
+type zero struct {
+	parent protoreflect.Message
+	field  protoreflect.FieldDescriptor
+	path   string
+}
+
+// refuseReplacedZeros keeps a default from silently taking the place of a written 0.
+func (r *reader) refuseReplacedZeros() {
+	for _, z := range r.zeros {
+		if !z.parent.Get(z.field).Equal(z.field.Default()) {
+			r.complain(z.path, "cannot be 0: write more, or remove the key for its default")
+		}
 	}
 }

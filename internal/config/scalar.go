@@ -15,7 +15,8 @@ import (
 const maxSeconds = 100 * 365 * 24 * 3600
 
 var (
-	quantity = regexp.MustCompile(`^\+?([0-9][0-9_]*(?:\.[0-9]*)?(?:e[+-]?[0-9]+)?|\.[0-9]+)\s*([a-z]*)$`)
+	quantity    = regexp.MustCompile(`^\+?([0-9][0-9_]*(?:\.[0-9]*)?(?:e[+-]?[0-9]+)?|\.[0-9]+)\s*([a-z]*)$`)
+	curlyQuoted = regexp.MustCompile(`^[“‘].*[”’]$`)
 	// As for Docker, every size unit is a power of 1024.
 	sizeUnit = regexp.MustCompile(`^(?:([kmgt])i?)?b?$`)
 )
@@ -30,6 +31,9 @@ func parseScalar(text string, field protoreflect.FieldDescriptor) (protoreflect.
 		// The values of maps and lists, such as variables and arguments, are kept as written.
 		if !field.ContainingMessage().IsMapEntry() && !field.IsList() {
 			text = strings.TrimSpace(text)
+		}
+		if prose := field.Name() == "name" || field.Name() == "description"; !prose && !field.ContainingMessage().IsMapEntry() && curlyQuoted.MatchString(text) {
+			return protoreflect.Value{}, fmt.Errorf("curly quotes would be part of the value: use straight ones")
 		}
 		return protoreflect.ValueOfString(text), nil
 	}

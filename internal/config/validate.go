@@ -85,6 +85,9 @@ func (r *reader) validateDatabase(cfg *configv1.Config) {
 	if !schemaName.MatchString(cfg.DatabaseSchema) {
 		r.complain("database_schema", "cannot use %q: write up to 63 letters, digits and underscores", cfg.DatabaseSchema)
 	}
+	if strings.HasPrefix(cfg.DatabaseSchema, "pg_") {
+		r.complain("database_schema", "Postgres keeps names that start with pg_ for itself: choose another")
+	}
 	if cfg.DatabaseMaxConnections < 2 {
 		r.complain("database_max_connections", "too few: write 2 or more")
 	}
