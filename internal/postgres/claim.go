@@ -19,12 +19,13 @@ const claimPlan = `SET LOCAL enable_bitmapscan = off; SET LOCAL enable_sort = of
 // Executions that await adoption come first. If the reply is lost, the leases expire.
 func (db *DB) Claim(ctx context.Context, holder string, n int32) (leases []Lease, err error) {
 	err = db.txWith(ctx, "claim", claimPlan, func(tx *Tx) error {
-		ids, err := tx.lockReady(ctx, n)
+		ids, sessions, err := tx.lockReady(ctx, n)
 		if err != nil || len(ids) == 0 {
 			return err
 		}
 		rows, err := tx.q.TicketClaim(ctx, sql.TicketClaimParams{
-			RunIds: ids, Holder: holder, LeaseSeconds: tx.queue.GetLeaseSeconds(), TimeoutSeconds: tx.queue.GetTimeoutSeconds(),
+			RunIds: ids, SessionUids: sessions, Holder: holder,
+			LeaseSeconds: tx.queue.GetLeaseSeconds(), TimeoutSeconds: tx.queue.GetTimeoutSeconds(),
 		})
 		for _, row := range rows {
 			leases = append(leases, Lease{Run: row.ID, Session: row.SessionUID, Epoch: row.Epoch})
@@ -50,17 +51,17 @@ func (db *DB) NextReady(ctx context.Context) (wait time.Duration, found bool, er
 }
 
 // lockReady locks the sessions of up to n ready tickets, within each user's limit.
-func (tx *Tx) lockReady(ctx context.Context, n int32) (ids []uuid.UUID, err error) {
+func (tx *Tx) lockReady(ctx context.Context, n int32) (ids, sessions []uuid.UUID, err error) {
 	limit := int64(tx.queue.GetMaxRunningPerUser())
 	counts, busy := map[string]int64{}, []string{}
 	if limit > 0 {
 		// Replicas take turns, so that each counts the others' claims.
 		if err := tx.q.InstallationLock(ctx, "claim"); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		rows, err := tx.q.TicketCountRunning(ctx)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		for _, row := range rows {
 			if counts[row.UserID] = row.Count; row.Count >= limit {
@@ -77,9 +78,9 @@ func (tx *Tx) lockReady(ctx context.Context, n int32) (ids []uuid.UUID, err erro
 				continue
 			}
 		}
-		ids = append(ids, ticket.RunID)
+		ids, sessions = append(ids, ticket.RunID), append(sessions, ticket.SessionUID)
 	}
-	return ids, err
+	return ids, sessions, err
 }
 
 // promoteHead makes the session's first open ticket ready, unless it is held.

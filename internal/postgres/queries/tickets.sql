@@ -26,7 +26,7 @@ SELECT count(*) FROM (SELECT FROM turnstead.tickets WHERE status = 'pending' AND
 SELECT user_id, count(*) FROM turnstead.tickets WHERE status = 'running' AND user_id <> '' GROUP BY user_id;
 
 -- name: TicketLockReady :many
-SELECT t.run_id, t.user_id, t.status
+SELECT t.run_id, t.session_uid, t.user_id, t.status
 FROM turnstead.tickets t,
 LATERAL (SELECT s.uid FROM turnstead.sessions s WHERE s.uid = t.session_uid FOR NO KEY UPDATE SKIP LOCKED) AS locked
 WHERE t.ready AND t.available_at <= now() AND (t.status = 'running' OR t.user_id <> ALL(@busy_users::text[]))
@@ -37,7 +37,8 @@ LIMIT @at_most;
 SELECT extract(epoch FROM available_at - now())::float8 FROM turnstead.tickets WHERE ready ORDER BY priority, available_at LIMIT 1;
 
 -- Checks each ticket again, now that its session is locked. A ticket whose
--- binding is not idle is being adopted, and keeps its execution.
+-- binding is not idle is being adopted, and keeps its execution. Each table is
+-- given its keys, so that no plan made while it was small reads all of it.
 -- name: TicketClaim :many
 WITH ticket AS (
     UPDATE turnstead.tickets t SET ready = false, status = 'running', claimed_at = now(), updated_at = now()
@@ -45,7 +46,7 @@ WITH ticket AS (
     RETURNING t.run_id
 ), run AS (
     UPDATE turnstead.runs r SET status = 'running', attempt = r.attempt + (r.status = 'pending')::int
-    FROM ticket WHERE r.id = ticket.run_id
+    FROM ticket WHERE r.id = ticket.run_id AND r.id = ANY(@run_ids::uuid[])
     RETURNING r.id, r.session_uid, r.event_count
 )
 UPDATE turnstead.bindings b
@@ -55,7 +56,7 @@ SET epoch = b.epoch + 1, holder = @holder::text,
     phase = CASE WHEN b.phase = 'idle' THEN 'claimed' ELSE b.phase END,
     first_event = CASE WHEN b.phase = 'idle' THEN run.event_count ELSE b.first_event END,
     deadline = CASE WHEN b.phase = 'idle' THEN now() + make_interval(secs => nullif(@timeout_seconds::float8, 0)) ELSE b.deadline END
-FROM run WHERE b.session_uid = run.session_uid
+FROM run WHERE b.session_uid = run.session_uid AND b.session_uid = ANY(@session_uids::uuid[])
 RETURNING run.id, b.session_uid, b.epoch;
 
 -- name: TicketDeleteOld :execrows

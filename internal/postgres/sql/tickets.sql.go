@@ -28,11 +28,11 @@ func (q *Queries) TicketByKey(ctx context.Context, arg TicketByKeyParams) (uuid.
 const ticketClaim = `-- name: TicketClaim :many
 WITH ticket AS (
     UPDATE turnstead.tickets t SET ready = false, status = 'running', claimed_at = now(), updated_at = now()
-    WHERE t.run_id = ANY($4::uuid[]) AND t.ready IS TRUE AND t.available_at <= now()
+    WHERE t.run_id = ANY($5::uuid[]) AND t.ready IS TRUE AND t.available_at <= now()
     RETURNING t.run_id
 ), run AS (
     UPDATE turnstead.runs r SET status = 'running', attempt = r.attempt + (r.status = 'pending')::int
-    FROM ticket WHERE r.id = ticket.run_id
+    FROM ticket WHERE r.id = ticket.run_id AND r.id = ANY($5::uuid[])
     RETURNING r.id, r.session_uid, r.event_count
 )
 UPDATE turnstead.bindings b
@@ -42,7 +42,7 @@ SET epoch = b.epoch + 1, holder = $1::text,
     phase = CASE WHEN b.phase = 'idle' THEN 'claimed' ELSE b.phase END,
     first_event = CASE WHEN b.phase = 'idle' THEN run.event_count ELSE b.first_event END,
     deadline = CASE WHEN b.phase = 'idle' THEN now() + make_interval(secs => nullif($3::float8, 0)) ELSE b.deadline END
-FROM run WHERE b.session_uid = run.session_uid
+FROM run WHERE b.session_uid = run.session_uid AND b.session_uid = ANY($4::uuid[])
 RETURNING run.id, b.session_uid, b.epoch
 `
 
@@ -50,6 +50,7 @@ type TicketClaimParams struct {
 	Holder         string
 	LeaseSeconds   float64
 	TimeoutSeconds float64
+	SessionUids    []uuid.UUID
 	RunIds         []uuid.UUID
 }
 
@@ -60,12 +61,14 @@ type TicketClaimRow struct {
 }
 
 // Checks each ticket again, now that its session is locked. A ticket whose
-// binding is not idle is being adopted, and keeps its execution.
+// binding is not idle is being adopted, and keeps its execution. Each table is
+// given its keys, so that no plan made while it was small reads all of it.
 func (q *Queries) TicketClaim(ctx context.Context, arg TicketClaimParams) ([]TicketClaimRow, error) {
 	rows, err := q.db.Query(ctx, ticketClaim,
 		arg.Holder,
 		arg.LeaseSeconds,
 		arg.TimeoutSeconds,
+		arg.SessionUids,
 		arg.RunIds,
 	)
 	if err != nil {
@@ -179,7 +182,7 @@ func (q *Queries) TicketHead(ctx context.Context, sessionUid uuid.UUID) (TicketH
 }
 
 const ticketLockReady = `-- name: TicketLockReady :many
-SELECT t.run_id, t.user_id, t.status
+SELECT t.run_id, t.session_uid, t.user_id, t.status
 FROM turnstead.tickets t,
 LATERAL (SELECT s.uid FROM turnstead.sessions s WHERE s.uid = t.session_uid FOR NO KEY UPDATE SKIP LOCKED) AS locked
 WHERE t.ready AND t.available_at <= now() AND (t.status = 'running' OR t.user_id <> ALL($1::text[]))
@@ -193,9 +196,10 @@ type TicketLockReadyParams struct {
 }
 
 type TicketLockReadyRow struct {
-	RunID  uuid.UUID
-	UserID string
-	Status string
+	RunID      uuid.UUID
+	SessionUID uuid.UUID
+	UserID     string
+	Status     string
 }
 
 func (q *Queries) TicketLockReady(ctx context.Context, arg TicketLockReadyParams) ([]TicketLockReadyRow, error) {
@@ -207,7 +211,12 @@ func (q *Queries) TicketLockReady(ctx context.Context, arg TicketLockReadyParams
 	var items []TicketLockReadyRow
 	for rows.Next() {
 		var i TicketLockReadyRow
-		if err := rows.Scan(&i.RunID, &i.UserID, &i.Status); err != nil {
+		if err := rows.Scan(
+			&i.RunID,
+			&i.SessionUID,
+			&i.UserID,
+			&i.Status,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
