@@ -1,0 +1,28 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+)
+
+func newAgents() *cobra.Command {
+	return calling(&cobra.Command{
+		Use:   "agents",
+		Short: "List the agents that can be run",
+		Args:  argCount(0, 0),
+	}, func(ctx context.Context, r *remote, _ []string) error {
+		agents, err := collect(0, func(size int32, token string) ([]*apiv1.Agent, string, error) {
+			page, err := r.Agents.ListAgents(ctx, &apiv1.ListAgentsRequest{PageSize: size, PageToken: token})
+			return page.GetAgents(), page.GetNextPageToken(), err
+		})
+		if err != nil {
+			return err
+		}
+		return printList(r, agents, "AGENT\tHARNESS\tMODEL\tDESCRIPTION", func(agent *apiv1.Agent) []any {
+			return []any{agent.GetId(), agent.GetHarness(), agent.GetModel(), oneLine(agent.GetDescription(), 60)}
+		})
+	})
+}

@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+)
+
+var openStatuses = []apiv1.RunStatus{apiv1.RunStatus_RUN_STATUS_PENDING, apiv1.RunStatus_RUN_STATUS_RUNNING, apiv1.RunStatus_RUN_STATUS_PAUSED}
+
+func newCancel() *cobra.Command {
+	var session string
+	cmd := calling(&cobra.Command{
+		Use:   "cancel [RUN...]",
+		Short: "Cancel runs, queued or running",
+	}, func(ctx context.Context, r *remote, ids []string) error {
+		if (len(ids) > 0) == (session != "") {
+			return exitError{2, "name either runs or, with --session, a session"}
+		}
+		if session != "" {
+			// Newest first, so that cancelling one does not start the next.
+			open, err := r.listRuns(ctx, &apiv1.ListRunsRequest{SessionId: session, Statuses: openStatuses, Preview: true}, 0)
+			if err != nil {
+				return err
+			}
+			for _, run := range open {
+				ids = append(ids, run.GetId())
+			}
+		}
+		var runs []*apiv1.Run
+		for _, id := range ids {
+			run, err := r.Runs.CancelRun(ctx, &apiv1.CancelRunRequest{RunId: id})
+			if err != nil {
+				return err
+			}
+			runs = append(runs, run)
+		}
+		return r.printRuns(runs)
+	})
+	cmd.Flags().StringVarP(&session, "session", "s", "", "cancel every run of this session that has not ended")
+	return cmd
+}

@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/url"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/devdb"
+	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/gen/coordinatorv1"
+	"github.com/turnstead/turnstead/internal/rpc"
+	"github.com/turnstead/turnstead/internal/stack"
+)
+
+const tidyTimeout = 10 * time.Second
+
+func newDev() *cobra.Command {
+	var flags serverFlags
+	var dataDir, listen, grpcListen string
+	cmd := &cobra.Command{
+		Use:   "dev",
+		Short: "Run all five services in one process",
+		Long:  "Run all five services in one process. Unless the config names a database and a store, both are kept in the data directory.",
+		Args:  argCount(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			ctx := cmd.Context()
+			cfg, log, err := flags.load(cmd)
+			if err != nil {
+				return err
+			}
+			if dataDir, err = filepath.Abs(dataDir); err != nil {
+				return err
+			}
+			if cfg.GetCheckpoints().GetUrl() == "" {
+				store := filepath.Join(dataDir, "checkpoints")
+				if err := os.MkdirAll(store, 0o700); err != nil {
+					return fmt.Errorf("%w: choose another --data-dir", err)
+				}
+				cfg.Checkpoints.Url = (&url.URL{Scheme: "file", Path: store}).String()
+			}
+			embedded := cfg.GetDatabaseUrl() == "" && cfg.GetDatabaseUrlEnv() == ""
+			if embedded {
+				cluster, err := devdb.Start(ctx, devdb.Options{Dir: filepath.Join(dataDir, "postgres"), Log: log})
+				if err != nil {
+					return err
+				}
+				defer func() {
+					if err := cluster.Stop(); err != nil {
+						log.Error("the embedded Postgres did not stop", "error", err)
+					}
+				}()
+				cfg.DatabaseUrl = cluster.URL()
+			}
+
+			addresses := stack.Everything()
+			addresses[stack.HTTP], addresses[stack.Gateway] = listen, grpcListen
+			running, err := stack.Start(ctx, cfg, log, stack.Options{Listen: addresses, Getenv: os.Getenv})
+			if err != nil {
+				return err
+			}
+			greet(cmd.ErrOrStderr(), cfg, running)
+			err = running.Wait(ctx)
+			if embedded {
+				removeWarmComputers(context.WithoutCancel(ctx), running, log)
+			}
+			return errors.Join(err, running.Stop())
+		},
+	}
+	flags.add(cmd)
+	cmd.Flags().StringVar(&dataDir, "data-dir", ".turnstead", "holds the embedded Postgres and the checkpoints")
+	cmd.Flags().StringVar(&listen, "listen", defaultListen, "the address for HTTP, and gRPC too")
+	cmd.Flags().StringVar(&grpcListen, "grpc-listen", "127.0.0.1:7778", "the address for gRPC alone")
+	return cmd
+}
+
+func greet(w io.Writer, cfg *configv1.Config, running *stack.Stack) {
+	warned := map[string]bool{}
+	for _, agent := range cfg.GetAgents() {
+		name := agent.GetModelProvider()
+		if _, err := config.Secret(os.Getenv, "models."+name+".api_key_env", cfg.GetModels()[name].GetApiKeyEnv()); err != nil && !warned[name] {
+			warned[name] = true
+			printf(w, "Runs of %s will fail: %v.\n", agent.GetId(), err)
+		}
+	}
+	address, server := running.Address(stack.HTTP), ""
+	if address != defaultListen {
+		server = " --server http://" + address
+	}
+	printf(w, "Turnstead is ready on http://%s (gRPC on %s). Try:\n  turnstead run%s --agent %s --session first \"Write hello.sh and run it\"\n",
+		address, running.Address(stack.Gateway), server, cfg.GetAgents()[0].GetId())
+}
+
+// removeWarmComputers is for a database that stops with this process, after which nobody would remove them.
+func removeWarmComputers(ctx context.Context, running *stack.Stack, log *slog.Logger) {
+	ctx, cancel := context.WithTimeout(ctx, tidyTimeout)
+	defer cancel()
+	conn, err := rpc.Dial(running.Address(stack.Coordinator))
+	if err == nil {
+		defer func() { _ = conn.Close() }()
+		_, err = coordinatorv1.NewCoordinatorServiceClient(conn).SweepWarm(ctx, &coordinatorv1.SweepWarmRequest{All: true})
+	}
+	if err != nil {
+		log.Warn("warm computers stay until the next start", "error", err)
+	}
+}

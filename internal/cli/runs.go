@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+)
+
+func newRuns() *cobra.Command {
+	req := &apiv1.ListRunsRequest{}
+	var statuses []string
+	var limit int
+	cmd := calling(&cobra.Command{
+		Use:   "runs [RUN...]",
+		Short: "List runs, newest first",
+	}, func(ctx context.Context, r *remote, ids []string) (err error) {
+		if req.Statuses, err = parseStatuses(statuses); err != nil {
+			return err
+		}
+		req.Preview = !r.json
+		var runs []*apiv1.Run
+		if len(ids) == 0 {
+			runs, err = r.listRuns(ctx, req, limit)
+		}
+		for i := 0; i < len(ids) && err == nil; i++ {
+			var run *apiv1.Run
+			run, err = r.Runs.GetRun(ctx, &apiv1.GetRunRequest{RunId: ids[i]})
+			runs = append(runs, run)
+		}
+		if err != nil {
+			return err
+		}
+		return r.printRuns(runs)
+	})
+	cmd.Flags().StringVarP(&req.SessionId, "session", "s", "", "only this session's")
+	cmd.Flags().StringVarP(&req.AgentId, "agent", "a", "", "only this agent's")
+	cmd.Flags().StringVar(&req.UserId, "user", "", "only this user's")
+	cmd.Flags().StringSliceVar(&statuses, "status", nil, "only those with one of these statuses")
+	addLimit(cmd, &limit)
+	return cmd
+}
+
+func (r *remote) listRuns(ctx context.Context, req *apiv1.ListRunsRequest, limit int) ([]*apiv1.Run, error) {
+	return collect(limit, func(size int32, token string) ([]*apiv1.Run, string, error) {
+		req.PageSize, req.PageToken = size, token
+		page, err := r.Runs.ListRuns(ctx, req)
+		return page.GetRuns(), page.GetNextPageToken(), err
+	})
+}
+
+func (r *remote) printRuns(runs []*apiv1.Run) error {
+	return printList(r, runs, "RUN\tSESSION\tAGENT\tSTATUS\tCREATED\tMESSAGE", func(run *apiv1.Run) []any {
+		return []any{
+			run.GetId(), run.GetSessionId(), run.GetAgentId(), statusCell(run.GetStatus(), run.GetFailure()),
+			localTime(run.GetCreateTime()), oneLine(run.GetMessage(), 50),
+		}
+	})
+}
+
+func statusCell(status apiv1.RunStatus, cause *apiv1.Failure) string {
+	if cause == nil {
+		return statusName(status)
+	}
+	return statusName(status) + " (" + cause.GetReason() + ")"
+}

@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/stack"
+)
+
+const (
+	defaultConfig = "turnstead.yaml"
+	defaultListen = "127.0.0.1:7777"
+)
+
+// serverFlags are common to dev and serve.
+type serverFlags struct {
+	config, logLevel string
+	logJSON          bool
+}
+
+func (f *serverFlags) add(cmd *cobra.Command) {
+	cmd.Flags().StringVarP(&f.config, "config", "c", defaultConfig, "the config file")
+	cmd.Flags().StringVar(&f.logLevel, "log-level", "info", "debug, info, warn or error")
+	cmd.Flags().BoolVar(&f.logJSON, "log-json", false, "write logs as JSON lines")
+}
+
+func (f *serverFlags) load(cmd *cobra.Command) (*configv1.Config, *slog.Logger, error) {
+	var level slog.Level
+	if level.UnmarshalText([]byte(f.logLevel)) != nil {
+		return nil, nil, fmt.Errorf("--log-level cannot be %q: write debug, info, warn or error", f.logLevel)
+	}
+	var handler slog.Handler = slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level})
+	if f.logJSON {
+		handler = slog.NewJSONHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level})
+	}
+	cfg, err := config.Load(f.config)
+	return cfg, slog.New(handler), err
+}
+
+func newServe() *cobra.Command {
+	var flags serverFlags
+	var listen, grpcListen, advertise string
+	cmd := &cobra.Command{
+		Use:       "serve SERVICE",
+		Short:     "Run one service: " + strings.Join(stack.Services, ", "),
+		Long:      "Run one service. It listens at its own address under `services` in the config, and finds its peers at theirs.",
+		Args:      argCount(1, 1),
+		ValidArgs: stack.Services,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			name := strings.ToLower(args[0])
+			if !slices.Contains(stack.Services, name) {
+				return fmt.Errorf("there is no service %q: name one of %s", args[0], strings.Join(stack.Services, ", "))
+			}
+			cfg, log, err := flags.load(cmd)
+			if err != nil {
+				return err
+			}
+			addresses := map[string]string{name: cmp.Or(grpcListen, listen, stack.Configured(cfg, name))}
+			if name == stack.Gateway {
+				addresses = map[string]string{stack.HTTP: cmp.Or(listen, defaultListen), name: cmp.Or(grpcListen, stack.Configured(cfg, name))}
+			}
+			running, err := stack.Start(cmd.Context(), cfg, log, stack.Options{Listen: addresses, Advertise: advertise, Getenv: os.Getenv})
+			if err != nil {
+				return err
+			}
+			attributes := []any{"service", name, "grpc", running.Address(name)}
+			if name == stack.Gateway {
+				attributes = append(attributes, "http", running.Address(stack.HTTP))
+			}
+			log.Info("ready", attributes...)
+			return errors.Join(running.Wait(cmd.Context()), running.Stop())
+		},
+	}
+	flags.add(cmd)
+	cmd.Flags().StringVar(&listen, "listen", "", "where to listen; for the gateway, its HTTP address (default "+defaultListen+")")
+	cmd.Flags().StringVar(&grpcListen, "grpc-listen", "", "the gateway's gRPC address (default services.gateway)")
+	cmd.Flags().StringVar(&advertise, "advertise", "", "where coordinators find this sandboxd (default where it listens)")
+	return cmd
+}

@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+	"google.golang.org/protobuf/types/known/fieldmaskpb"
+
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+)
+
+func newSessions() *cobra.Command {
+	cmd := newSessionList("sessions")
+	cmd.Short = "List, rename and delete sessions"
+	cmd.AddCommand(
+		newSessionList("list"),
+		calling(&cobra.Command{Use: "show SESSION", Short: "Show a session", Args: argCount(1, 1)},
+			func(ctx context.Context, r *remote, args []string) error {
+				return r.printSession(r.Sessions.GetSession(ctx, &apiv1.GetSessionRequest{SessionId: args[0]}))
+			}),
+		calling(&cobra.Command{Use: "rename SESSION NAME", Short: "Name a session", Args: argCount(2, 2)},
+			func(ctx context.Context, r *remote, args []string) error {
+				return r.printSession(r.Sessions.UpdateSession(ctx, &apiv1.UpdateSessionRequest{
+					Session: &apiv1.Session{Id: args[0], Name: args[1]}, UpdateMask: &fieldmaskpb.FieldMask{Paths: []string{"name"}},
+				}))
+			}),
+		newSessionDelete(),
+	)
+	return cmd
+}
+
+func newSessionList(use string) *cobra.Command {
+	req := &apiv1.ListSessionsRequest{OrderBy: "update_time desc"}
+	var limit int
+	cmd := calling(&cobra.Command{Use: use, Short: "List sessions, last used first", Args: cobra.NoArgs},
+		func(ctx context.Context, r *remote, _ []string) error {
+			sessions, err := r.listSessions(ctx, req, limit)
+			if err != nil {
+				return err
+			}
+			return r.printSessions(sessions)
+		})
+	cmd.Flags().StringVarP(&req.AgentId, "agent", "a", "", "only this agent's")
+	cmd.Flags().StringVar(&req.UserId, "user", "", "only this user's")
+	cmd.Flags().StringVar(&req.NameContains, "name", "", "only those whose name holds this")
+	addLimit(cmd, &limit)
+	return cmd
+}
+
+func newSessionDelete() *cobra.Command {
+	return calling(&cobra.Command{Use: "delete SESSION...", Short: "Stop sessions' runs, and delete the sessions", Args: argCount(1, -1)},
+		func(ctx context.Context, r *remote, ids []string) error {
+			for _, id := range ids {
+				if _, err := r.Sessions.DeleteSession(ctx, &apiv1.DeleteSessionRequest{SessionId: id}); err != nil {
+					return err
+				}
+				printf(r.err, "deleted %s\n", printable(id))
+			}
+			return nil
+		})
+}
+
+func (r *remote) listSessions(ctx context.Context, req *apiv1.ListSessionsRequest, limit int) ([]*apiv1.Session, error) {
+	return collect(limit, func(size int32, token string) ([]*apiv1.Session, string, error) {
+		req.PageSize, req.PageToken = size, token
+		page, err := r.Sessions.ListSessions(ctx, req)
+		return page.GetSessions(), page.GetNextPageToken(), err
+	})
+}
+
+func (r *remote) printSession(session *apiv1.Session, err error) error {
+	if err != nil {
+		return err
+	}
+	return r.printSessions([]*apiv1.Session{session})
+}
+
+func (r *remote) printSessions(sessions []*apiv1.Session) error {
+	return printList(r, sessions, "SESSION\tAGENT\tUSER\tLAST USED\tNAME", func(s *apiv1.Session) []any {
+		return []any{s.GetId(), s.GetAgentId(), s.GetUserId(), localTime(s.GetUpdateTime()), oneLine(s.GetName(), 60)}
+	})
+}

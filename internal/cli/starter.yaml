@@ -1,0 +1,42 @@
+# Turnstead's configuration. Only an agent's id and harness are required;
+# docs/configuration.md describes every key.
+
+# Keeps installations apart on one Docker engine.
+namespace: default
+
+# Without these two, `turnstead dev` keeps a Postgres cluster and the
+# checkpoints in its data directory. `turnstead serve` needs both.
+# database_url: postgres://turnstead@localhost:5432/turnstead
+# checkpoints:
+#   url: file:///var/lib/turnstead/checkpoints
+
+# Keys are read from the variables named here, and never enter a sandbox.
+models:
+  anthropic:
+    base_url: https://api.anthropic.com
+    api_key_env: ANTHROPIC_API_KEY
+
+queue:
+  max_concurrency: 32 # runs at once, on each coordinator
+  max_attempts: 1 # above 1, a run that fails for a passing reason starts again
+  timeout_seconds: 4h
+
+# Without auth, the gateway listens only on loopback.
+# auth:
+#   security_key_env: TURNSTEAD_KEY
+
+agents:
+  - id: coder
+    harness: claude
+    # How long the container is kept after a run, so that the next starts at once.
+    warm_computer_seconds: 300
+    sandbox:
+      # `turnstead image build --base IMAGE` makes one with your own toolchain.
+      image: turnstead-sandbox:local
+      # The model is reached through Turnstead, so a turn needs no network.
+      network: none
+      cpus: 2
+      # Files live in memory, which by default is the mounts' sizes plus 2GiB.
+      workspace_bytes: 3GiB
+      # environment:
+      #   TZ: Europe/Paris

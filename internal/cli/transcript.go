@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/term"
+
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+)
+
+const (
+	lineWidth   = 120
+	resultLines = 4
+)
+
+// transcript shows a run's events: the agent's text on stdout, and all else on stderr.
+type transcript struct {
+	out, notes io.Writer
+	reasoning  bool
+	// Text is shown as it comes on a terminal. Elsewhere it is held until its
+	// message is finished, because a cut stream can take it back.
+	live bool
+	held string
+	// midLine is whether stdout's last line is unfinished, and afterNote whether a note came since.
+	midLine, afterNote bool
+	thought            string
+	warned             map[string]bool
+}
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+func (t *transcript) show(event *apiv1.RunEvent) {
+	if event.GetReasoning() == nil && t.thought != "" {
+		t.note("  %s", strings.TrimSpace(t.thought))
+		t.thought = ""
+	}
+	switch kind := event.GetKind().(type) {
+	case *apiv1.RunEvent_Text:
+		if t.held += kind.Text.GetText(); t.live {
+			t.flush()
+		}
+	case *apiv1.RunEvent_TextRetracted:
+		t.held = strings.TrimSuffix(t.held, kind.TextRetracted.GetText())
+		t.note("! the model's answer was cut off, and starts again")
+	case *apiv1.RunEvent_Reasoning:
+		if t.reasoning {
+			t.thought += kind.Reasoning.GetText()
+		}
+	case *apiv1.RunEvent_ToolStarted:
+		t.flush()
+		t.note("> %s: %s", oneLine(kind.ToolStarted.GetName(), lineWidth), oneLine(mainArgument(kind.ToolStarted), lineWidth))
+	case *apiv1.RunEvent_ToolCompleted:
+		t.showResult(kind.ToolCompleted)
+	case *apiv1.RunEvent_Warning:
+		t.warned[kind.Warning.GetText()] = true
+		t.note("! %s", kind.Warning.GetText())
+	case *apiv1.RunEvent_Requeued:
+		t.held = ""
+		t.note("! back in the queue: %s", cmp.Or(kind.Requeued.GetFailure().GetMessage(), "an operator requeued it"))
+	}
+}
+
+func (t *transcript) showResult(call *apiv1.ToolCall) {
+	lines := strings.Split(strings.TrimSpace(call.GetResult()), "\n")
+	if call.GetIsError() {
+		lines[0] = "failed: " + lines[0]
+	}
+	for _, line := range lines[:min(len(lines), resultLines)] {
+		if line != "" {
+			t.note("  %s", oneLine(line, lineWidth))
+		}
+	}
+	if more := len(lines) - resultLines; more > 0 {
+		t.note("  … %d more lines", more)
+	}
+}
+
+// mainArgument picks the argument that says what a tool is doing.
+func mainArgument(call *apiv1.ToolCall) string {
+	var arguments map[string]any
+	_ = json.Unmarshal([]byte(call.GetArguments()), &arguments)
+	for _, key := range []string{"command", "file_path", "pattern", "path", "url", "query"} {
+		if text, ok := arguments[key].(string); ok {
+			return text
+		}
+	}
+	return call.GetArguments()
+}
+
+func (t *transcript) flush() {
+	// Redirected text may still reach a terminal, through a pager or a pipe.
+	text := printable(t.held)
+	if t.afterNote {
+		text = strings.TrimPrefix(text, "\n")
+	}
+	if t.held = ""; text != "" {
+		printf(t.out, "%s", text)
+		t.midLine, t.afterNote = !strings.HasSuffix(text, "\n"), false
+	}
+}
+
+func (t *transcript) endLine() {
+	if t.midLine {
+		printf(t.out, "\n")
+		t.midLine, t.afterNote = false, true
+	}
+}
+
+func (t *transcript) note(format string, args ...any) {
+	t.endLine()
+	text := printable(fmt.Sprintf(format, args...))
+	if isTerminal(t.notes) && os.Getenv("NO_COLOR") == "" {
+		text = "\x1b[2m" + text + "\x1b[0m"
+	}
+	printf(t.notes, "%s\n", text)
+}

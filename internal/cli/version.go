@@ -1,0 +1,22 @@
+package cli
+
+import (
+	"runtime"
+
+	"github.com/spf13/cobra"
+
+	"github.com/turnstead/turnstead/internal/image"
+	"github.com/turnstead/turnstead/internal/version"
+)
+
+func newVersion() *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Print the version, and those of the pinned harnesses",
+		Args:  argCount(0, 0),
+		Run: func(cmd *cobra.Command, _ []string) {
+			printf(cmd.OutOrStdout(), "turnstead %s %s/%s\nClaude Code %s\nCodex %s\n",
+				version.Version, runtime.GOOS, runtime.GOARCH, image.ClaudeVersion, image.CodexVersion)
+		},
+	}
+}

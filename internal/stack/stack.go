@@ -1,0 +1,228 @@
+// Package stack starts services in this process: one for `turnstead serve`,
+// all five for `turnstead dev`. Either way they reach each other over gRPC.
+package stack
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"slices"
+	"strings"
+	"syscall"
+
+	"golang.org/x/sync/errgroup"
+	"google.golang.org/grpc"
+
+	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/rpc"
+	"github.com/turnstead/turnstead/services/checkpointd"
+	"github.com/turnstead/turnstead/services/coordinator"
+	"github.com/turnstead/turnstead/services/gateway"
+	"github.com/turnstead/turnstead/services/queue"
+	"github.com/turnstead/turnstead/services/sandboxd"
+)
+
+// The services.
+const (
+	Checkpointd = "checkpointd"
+	Sandboxd    = "sandboxd"
+	Queue       = "queue"
+	Coordinator = "coordinator"
+	Gateway     = "gateway"
+	// HTTP names the gateway's second listener.
+	HTTP = "http"
+)
+
+// Services is in starting order. They stop in reverse, each before those that it calls.
+var Services = []string{Checkpointd, Sandboxd, Queue, Coordinator, Gateway}
+
+// AnyPort is a free port on loopback.
+const AnyPort = "127.0.0.1:0"
+
+// Options says what to run.
+type Options struct {
+	// Listen maps each service to start, and HTTP for a gateway, to its address.
+	// A service that is not here is found through the config.
+	Listen map[string]string
+	// Advertise is where coordinators find this sandboxd, if not where it listens.
+	Advertise string
+	Getenv    func(string) string
+}
+
+// Everything listens for all five services on free ports.
+func Everything() map[string]string {
+	listen := map[string]string{HTTP: AnyPort}
+	for _, name := range Services {
+		listen[name] = AnyPort
+	}
+	return listen
+}
+
+// Configured returns the address that the config gives a service.
+func Configured(cfg *configv1.Config, service string) string {
+	s := cfg.GetServices()
+	return map[string]string{
+		Checkpointd: s.GetCheckpointd(), Sandboxd: s.GetSandboxd(), Queue: s.GetQueue(), Coordinator: s.GetCoordinator(), Gateway: s.GetGateway(),
+	}[service]
+}
+
+type service interface {
+	Run(context.Context) error
+	Close() error
+}
+
+// innerService is one whose gRPC server the stack provides.
+type innerService interface {
+	Register(*grpc.Server)
+}
+
+// Stack is a set of running services.
+type Stack struct {
+	cfg       *configv1.Config
+	log       *slog.Logger
+	options   Options
+	db        *postgres.DB
+	listeners map[string]net.Listener
+	failed    chan error
+	// cleanups run in reverse.
+	cleanups []func() error
+}
+
+// Start returns once every service is ready. ctx bounds only the start.
+func Start(ctx context.Context, cfg *configv1.Config, log *slog.Logger, options Options) (_ *Stack, err error) {
+	s := &Stack{cfg: cfg, log: log, options: options, listeners: map[string]net.Listener{}, failed: make(chan error, len(Services))}
+	defer func() {
+		if err != nil {
+			_ = s.Stop()
+		}
+	}()
+	if err := s.listen(ctx); err != nil {
+		return nil, err
+	}
+	if variable := cfg.GetDatabaseUrlEnv(); variable != "" {
+		if cfg.DatabaseUrl, err = config.Secret(options.Getenv, "database_url_env", variable); err != nil {
+			return nil, err
+		}
+	}
+	if s.db, err = postgres.Open(ctx, cfg, log); err != nil {
+		return nil, err
+	}
+	s.cleanups = append(s.cleanups, func() error { s.db.Close(); return nil })
+	for _, name := range Services {
+		if s.listeners[name] == nil {
+			continue
+		}
+		built, err := s.build(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		s.run(context.WithoutCancel(ctx), name, built)
+	}
+	return s, nil
+}
+
+func (s *Stack) listen(ctx context.Context) error {
+	for name, address := range s.options.Listen {
+		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+		if errors.Is(err, syscall.EADDRINUSE) {
+			return fmt.Errorf("%s is in use: stop the program that has it, or choose another address with --listen or --grpc-listen", address)
+		} else if err != nil {
+			return fmt.Errorf("cannot listen on %q: give host:port with an address of this machine (%w)", address, err)
+		}
+		s.listeners[name] = listener
+		// A server closes its own listener, so this is for those that never got one.
+		s.cleanups = append(s.cleanups, func() error { _ = listener.Close(); return nil })
+		if name != Gateway && name != HTTP && !rpc.IsLoopback(listener.Addr().String()) {
+			return fmt.Errorf("refusing to serve %s on %s: traffic between services is not authenticated, so listen on 127.0.0.1", name, address)
+		}
+	}
+	return nil
+}
+
+// Address returns where a service is: here, or where the config says.
+func (s *Stack) Address(name string) string {
+	if listener, ok := s.listeners[name]; ok {
+		return listener.Addr().String()
+	}
+	return Configured(s.cfg, name)
+}
+
+func (s *Stack) build(ctx context.Context, name string) (service, error) {
+	log := s.log.With("service", name)
+	var dialErr error
+	peer := func(name string) grpc.ClientConnInterface {
+		conn, err := rpc.Dial(s.Address(name))
+		if dialErr = errors.Join(dialErr, err); err == nil {
+			s.cleanups = append(s.cleanups, conn.Close)
+		}
+		return conn
+	}
+	switch name {
+	case Checkpointd:
+		if s.cfg.GetCheckpoints().GetUrl() == "" {
+			return nil, errors.New("checkpointd has no store: set checkpoints.url to one that every replica can reach")
+		}
+		return checkpointd.New(ctx, s.cfg, s.db, log)
+	case Sandboxd:
+		return sandboxd.New(ctx, s.cfg, s.db, log, sandboxd.Options{Advertise: cmp.Or(s.options.Advertise, s.Address(name)), Getenv: s.options.Getenv})
+	case Queue:
+		return queue.New(s.cfg, s.db, log), nil
+	case Coordinator:
+		peers := coordinator.Peers{Queue: peer(Queue), Checkpointd: peer(Checkpointd)}
+		return coordinator.New(s.cfg, s.db, log, peers), dialErr
+	case Gateway:
+		options := gateway.Options{HTTP: s.listeners[HTTP], GRPC: s.listeners[Gateway], Queue: peer(Queue), Getenv: s.options.Getenv}
+		if dialErr != nil {
+			return nil, dialErr
+		}
+		return gateway.New(ctx, s.cfg, s.db, log, options)
+	}
+	return nil, fmt.Errorf("there is no service %q: name one of %s", name, strings.Join(Services, ", "))
+}
+
+func (s *Stack) run(ctx context.Context, name string, built service) {
+	ctx, stop := context.WithCancel(ctx)
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return built.Run(ctx) })
+	if inner, ok := built.(innerService); ok {
+		server := rpc.NewServer()
+		inner.Register(server)
+		group.Go(func() error { return rpc.Serve(ctx, server, s.listeners[name]) })
+	}
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		if err := group.Wait(); err != nil && !errors.Is(err, context.Canceled) {
+			s.failed <- fmt.Errorf("%s: %w", name, err)
+		}
+	}()
+	s.cleanups = append(s.cleanups, func() error {
+		stop()
+		<-done
+		return built.Close()
+	})
+}
+
+// Wait returns when ctx ends, or with the error of a service that has failed.
+func (s *Stack) Wait(ctx context.Context) error {
+	select {
+	case err := <-s.failed:
+		return err
+	case <-ctx.Done():
+		return nil
+	}
+}
+
+// Stop ends the services. Running turns go on in their computers, to be adopted.
+func (s *Stack) Stop() (err error) {
+	for _, cleanup := range slices.Backward(s.cleanups) {
+		err = errors.Join(err, cleanup())
+	}
+	s.cleanups = nil
+	return err
+}

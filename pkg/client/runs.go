@@ -1,0 +1,126 @@
+package client
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"io"
+	"iter"
+	mathrand "math/rand/v2"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+)
+
+const (
+	firstPause = 50 * time.Millisecond
+	maxPause   = 2 * time.Second
+	// longPoll is shorter than the idle limits of common proxies.
+	longPoll = 25 * time.Second
+)
+
+// Submit queues a run. It gives the request an idempotency key if it has
+// none, so that its retries cannot queue a second.
+func (c *Client) Submit(ctx context.Context, req *apiv1.CreateRunRequest) (*apiv1.Run, error) {
+	if req.GetIdempotencyKey() == "" {
+		req = proto.CloneOf(req)
+		req.IdempotencyKey = rand.Text()
+	}
+	for retry := c.retrier(); ; {
+		if run, err := c.Runs.CreateRun(ctx, req); !retry.after(ctx, err) {
+			return run, err
+		}
+	}
+}
+
+// Wait returns the run once it has ended. A run that failed or was cancelled is no error: check its status.
+func (c *Client) Wait(ctx context.Context, runID string) (*apiv1.Run, error) {
+	for retry := c.retrier(); ; {
+		run, err := c.Runs.WaitRun(ctx, &apiv1.WaitRunRequest{RunId: runID, Timeout: durationpb.New(longPoll)})
+		if err == nil && run.GetEndTime() == nil {
+			retry = c.retrier()
+		} else if !retry.after(ctx, err) {
+			return run, err
+		}
+	}
+}
+
+// Run is Submit and then Wait.
+func (c *Client) Run(ctx context.Context, req *apiv1.CreateRunRequest) (*apiv1.Run, error) {
+	run, err := c.Submit(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	return c.Wait(ctx, run.GetId())
+}
+
+// Watch yields a run's events from index first, each once and in order, until
+// the run has ended. It reconnects by itself; an error is the last thing yielded.
+func (c *Client) Watch(ctx context.Context, runID string, first int32) iter.Seq2[*apiv1.RunEvent, error] {
+	return func(yield func(*apiv1.RunEvent, error) bool) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		for next, retry := first, c.retrier(); ; {
+			opened := time.Now()
+			stream, err := c.Runs.WatchRun(ctx, &apiv1.WatchRunRequest{RunId: runID, StartIndex: next})
+			connected := err == nil
+			for err == nil {
+				var event *apiv1.RunEvent
+				if event, err = stream.Recv(); err == nil {
+					if next, retry = event.GetIndex()+1, c.retrier(); !yield(event, nil) {
+						return
+					}
+				}
+			}
+			if errors.Is(err, io.EOF) {
+				return
+			}
+			// A stream that stood for a while was healthy, however quiet.
+			if connected && time.Since(opened) > longPoll {
+				retry = c.retrier()
+			}
+			if !retry.after(ctx, err) {
+				yield(nil, err)
+				return
+			}
+		}
+	}
+}
+
+// retrier paces one series of failed calls.
+type retrier struct {
+	patience, pause time.Duration
+	since           time.Time
+}
+
+func (c *Client) retrier() *retrier { return &retrier{patience: c.patience, pause: firstPause} }
+
+// after reports whether a call that ended in err should be made again, and if so waits first.
+func (r *retrier) after(ctx context.Context, err error) bool {
+	// Besides Unavailable, these are how a stream that a proxy or a stopping gateway cut can end.
+	switch status.Code(err) {
+	case codes.Unavailable, codes.Canceled, codes.Internal, codes.Unknown:
+	default:
+		return false
+	}
+	if r.since.IsZero() {
+		r.since = time.Now()
+	}
+	if Reason(err) != "" || time.Since(r.since) >= r.patience {
+		return false
+	}
+	timer := time.NewTimer(r.pause/2 + mathrand.N(r.pause/2))
+	defer timer.Stop()
+	r.pause = min(2*r.pause, maxPause)
+	select {
+	case <-timer.C:
+		return ctx.Err() == nil
+	case <-ctx.Done():
+		return false
+	}
+}
