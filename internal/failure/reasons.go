@@ -20,6 +20,10 @@ const (
 	GuestIncompatible   Reason = "guest_incompatible"
 	HarnessFailed       Reason = "harness_failed"
 	ImageMissing        Reason = "image_missing"
+	InvalidOutput       Reason = "invalid_output"
+	LimitReached        Reason = "limit_reached"
+	PersistenceFailed   Reason = "persistence_failed"
+	SecretMissing       Reason = "secret_missing"
 	ModelError          Reason = "model_error"
 	ModelKeyMissing     Reason = "model_key_missing"
 	NativeStateMissing  Reason = "native_state_missing"
@@ -66,6 +70,10 @@ var runReasons = map[Reason]traits{
 	GuestIncompatible:   {codes.FailedPrecondition, false},
 	HarnessFailed:       {codes.Internal, true},
 	ImageMissing:        {codes.FailedPrecondition, false},
+	InvalidOutput:       {codes.FailedPrecondition, true},
+	LimitReached:        {codes.ResourceExhausted, false},
+	PersistenceFailed:   {codes.Internal, true},
+	SecretMissing:       {codes.FailedPrecondition, false},
 	ModelError:          {codes.Internal, true},
 	ModelKeyMissing:     {codes.FailedPrecondition, false},
 	NativeStateMissing:  {codes.DataLoss, true},

@@ -7,6 +7,7 @@
 package checkpointdv1
 
 import (
+	v1 "github.com/turnstead/turnstead/pkg/api/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
@@ -178,8 +179,10 @@ type PutResponse struct {
 	SizeBytes int64 `protobuf:"varint,3,opt,name=size_bytes,json=sizeBytes,proto3" json:"size_bytes,omitempty"`
 	// Each agent's native conversation id, as the verified root holds it.
 	ConversationIds map[string]string `protobuf:"bytes,4,rep,name=conversation_ids,json=conversationIds,proto3" json:"conversation_ids,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// How the workspace differs from the parent's.
+	ChangedFiles  *v1.FileChanges `protobuf:"bytes,5,opt,name=changed_files,json=changedFiles,proto3" json:"changed_files,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *PutResponse) Reset() {
@@ -240,11 +243,20 @@ func (x *PutResponse) GetConversationIds() map[string]string {
 	return nil
 }
 
+func (x *PutResponse) GetChangedFiles() *v1.FileChanges {
+	if x != nil {
+		return x.ChangedFiles
+	}
+	return nil
+}
+
 type GetRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	CheckpointId  string                 `protobuf:"bytes,1,opt,name=checkpoint_id,json=checkpointId,proto3" json:"checkpoint_id,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	CheckpointId string                 `protobuf:"bytes,1,opt,name=checkpoint_id,json=checkpointId,proto3" json:"checkpoint_id,omitempty"`
+	// Stream the workspace with no conversations, without reading them.
+	WithoutConversations bool `protobuf:"varint,2,opt,name=without_conversations,json=withoutConversations,proto3" json:"without_conversations,omitempty"`
+	unknownFields        protoimpl.UnknownFields
+	sizeCache            protoimpl.SizeCache
 }
 
 func (x *GetRequest) Reset() {
@@ -284,10 +296,19 @@ func (x *GetRequest) GetCheckpointId() string {
 	return ""
 }
 
+func (x *GetRequest) GetWithoutConversations() bool {
+	if x != nil {
+		return x.WithoutConversations
+	}
+	return false
+}
+
 type GetResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// At most 1 MiB.
-	Data          []byte `protobuf:"bytes,1,opt,name=data,proto3" json:"data,omitempty"`
+	Data []byte `protobuf:"bytes,1,opt,name=data,proto3" json:"data,omitempty"`
+	// On the first message, the root hash of the tree that the stream holds.
+	Root          []byte `protobuf:"bytes,2,opt,name=root,proto3" json:"root,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -329,11 +350,18 @@ func (x *GetResponse) GetData() []byte {
 	return nil
 }
 
+func (x *GetResponse) GetRoot() []byte {
+	if x != nil {
+		return x.Root
+	}
+	return nil
+}
+
 var File_turnstead_checkpointd_v1_checkpointd_proto protoreflect.FileDescriptor
 
 const file_turnstead_checkpointd_v1_checkpointd_proto_rawDesc = "" +
 	"\n" +
-	"*turnstead/checkpointd/v1/checkpointd.proto\x12\x18turnstead.checkpointd.v1\"q\n" +
+	"*turnstead/checkpointd/v1/checkpointd.proto\x12\x18turnstead.checkpointd.v1\x1a\x16turnstead/v1/run.proto\"q\n" +
 	"\n" +
 	"PutRequest\x12;\n" +
 	"\x06header\x18\x01 \x01(\v2#.turnstead.checkpointd.v1.PutHeaderR\x06header\x12\x12\n" +
@@ -346,21 +374,24 @@ const file_turnstead_checkpointd_v1_checkpointd_proto_rawDesc = "" +
 	"\tparent_id\x18\x03 \x01(\tR\bparentId\x12'\n" +
 	"\x0fworkspace_bytes\x18\x04 \x01(\x03R\x0eworkspaceBytes\x12#\n" +
 	"\rruntime_bytes\x18\x05 \x01(\x03R\fruntimeBytes\x12\x12\n" +
-	"\x04full\x18\x06 \x01(\bR\x04full\"\x90\x02\n" +
+	"\x04full\x18\x06 \x01(\bR\x04full\"\xd0\x02\n" +
 	"\vPutResponse\x12#\n" +
 	"\rcheckpoint_id\x18\x01 \x01(\tR\fcheckpointId\x12\x12\n" +
 	"\x04root\x18\x02 \x01(\fR\x04root\x12\x1d\n" +
 	"\n" +
 	"size_bytes\x18\x03 \x01(\x03R\tsizeBytes\x12e\n" +
-	"\x10conversation_ids\x18\x04 \x03(\v2:.turnstead.checkpointd.v1.PutResponse.ConversationIdsEntryR\x0fconversationIds\x1aB\n" +
+	"\x10conversation_ids\x18\x04 \x03(\v2:.turnstead.checkpointd.v1.PutResponse.ConversationIdsEntryR\x0fconversationIds\x12>\n" +
+	"\rchanged_files\x18\x05 \x01(\v2\x19.turnstead.v1.FileChangesR\fchangedFiles\x1aB\n" +
 	"\x14ConversationIdsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"1\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"f\n" +
 	"\n" +
 	"GetRequest\x12#\n" +
-	"\rcheckpoint_id\x18\x01 \x01(\tR\fcheckpointId\"!\n" +
+	"\rcheckpoint_id\x18\x01 \x01(\tR\fcheckpointId\x123\n" +
+	"\x15without_conversations\x18\x02 \x01(\bR\x14withoutConversations\"5\n" +
 	"\vGetResponse\x12\x12\n" +
-	"\x04data\x18\x01 \x01(\fR\x04data2\xbf\x01\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data\x12\x12\n" +
+	"\x04root\x18\x02 \x01(\fR\x04root2\xbf\x01\n" +
 	"\x11CheckpointService\x12T\n" +
 	"\x03Put\x12$.turnstead.checkpointd.v1.PutRequest\x1a%.turnstead.checkpointd.v1.PutResponse(\x01\x12T\n" +
 	"\x03Get\x12$.turnstead.checkpointd.v1.GetRequest\x1a%.turnstead.checkpointd.v1.GetResponse0\x01B;Z9github.com/turnstead/turnstead/internal/gen/checkpointdv1b\x06proto3"
@@ -379,25 +410,27 @@ func file_turnstead_checkpointd_v1_checkpointd_proto_rawDescGZIP() []byte {
 
 var file_turnstead_checkpointd_v1_checkpointd_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_turnstead_checkpointd_v1_checkpointd_proto_goTypes = []any{
-	(*PutRequest)(nil),  // 0: turnstead.checkpointd.v1.PutRequest
-	(*PutHeader)(nil),   // 1: turnstead.checkpointd.v1.PutHeader
-	(*PutResponse)(nil), // 2: turnstead.checkpointd.v1.PutResponse
-	(*GetRequest)(nil),  // 3: turnstead.checkpointd.v1.GetRequest
-	(*GetResponse)(nil), // 4: turnstead.checkpointd.v1.GetResponse
-	nil,                 // 5: turnstead.checkpointd.v1.PutResponse.ConversationIdsEntry
+	(*PutRequest)(nil),     // 0: turnstead.checkpointd.v1.PutRequest
+	(*PutHeader)(nil),      // 1: turnstead.checkpointd.v1.PutHeader
+	(*PutResponse)(nil),    // 2: turnstead.checkpointd.v1.PutResponse
+	(*GetRequest)(nil),     // 3: turnstead.checkpointd.v1.GetRequest
+	(*GetResponse)(nil),    // 4: turnstead.checkpointd.v1.GetResponse
+	nil,                    // 5: turnstead.checkpointd.v1.PutResponse.ConversationIdsEntry
+	(*v1.FileChanges)(nil), // 6: turnstead.v1.FileChanges
 }
 var file_turnstead_checkpointd_v1_checkpointd_proto_depIdxs = []int32{
 	1, // 0: turnstead.checkpointd.v1.PutRequest.header:type_name -> turnstead.checkpointd.v1.PutHeader
 	5, // 1: turnstead.checkpointd.v1.PutResponse.conversation_ids:type_name -> turnstead.checkpointd.v1.PutResponse.ConversationIdsEntry
-	0, // 2: turnstead.checkpointd.v1.CheckpointService.Put:input_type -> turnstead.checkpointd.v1.PutRequest
-	3, // 3: turnstead.checkpointd.v1.CheckpointService.Get:input_type -> turnstead.checkpointd.v1.GetRequest
-	2, // 4: turnstead.checkpointd.v1.CheckpointService.Put:output_type -> turnstead.checkpointd.v1.PutResponse
-	4, // 5: turnstead.checkpointd.v1.CheckpointService.Get:output_type -> turnstead.checkpointd.v1.GetResponse
-	4, // [4:6] is the sub-list for method output_type
-	2, // [2:4] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	2, // [2:2] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	6, // 2: turnstead.checkpointd.v1.PutResponse.changed_files:type_name -> turnstead.v1.FileChanges
+	0, // 3: turnstead.checkpointd.v1.CheckpointService.Put:input_type -> turnstead.checkpointd.v1.PutRequest
+	3, // 4: turnstead.checkpointd.v1.CheckpointService.Get:input_type -> turnstead.checkpointd.v1.GetRequest
+	2, // 5: turnstead.checkpointd.v1.CheckpointService.Put:output_type -> turnstead.checkpointd.v1.PutResponse
+	4, // 6: turnstead.checkpointd.v1.CheckpointService.Get:output_type -> turnstead.checkpointd.v1.GetResponse
+	5, // [5:7] is the sub-list for method output_type
+	3, // [3:5] is the sub-list for method input_type
+	3, // [3:3] is the sub-list for extension type_name
+	3, // [3:3] is the sub-list for extension extendee
+	0, // [0:3] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_checkpointd_v1_checkpointd_proto_init() }

@@ -35,8 +35,28 @@ type AgentSpec struct {
 	WarmComputerSeconds *int32          `protobuf:"varint,6,opt,name=warm_computer_seconds,json=warmComputerSeconds,proto3,oneof" json:"warm_computer_seconds,omitempty"`
 	Sandbox             *Sandbox        `protobuf:"bytes,7,opt,name=sandbox,proto3" json:"sandbox,omitempty"`
 	Claude              *ClaudeSettings `protobuf:"bytes,8,opt,name=claude,proto3" json:"claude,omitempty"`
-	unknownFields       protoimpl.UnknownFields
-	sizeCache           protoimpl.SizeCache
+	Codex               *CodexSettings  `protobuf:"bytes,9,opt,name=codex,proto3" json:"codex,omitempty"`
+	// Off, a conversation that was lost starts afresh, and the run says so.
+	RequireNativeResume *bool `protobuf:"varint,10,opt,name=require_native_resume,json=requireNativeResume,proto3,oneof" json:"require_native_resume,omitempty"`
+	// Off, a progress event that cannot be stored is dropped, and the run says so.
+	StrictPersistence *bool `protobuf:"varint,11,opt,name=strict_persistence,json=strictPersistence,proto3,oneof" json:"strict_persistence,omitempty"`
+	// Lets the workspace's hooks and settings configure the harness.
+	TrustWorkspace bool `protobuf:"varint,12,opt,name=trust_workspace,json=trustWorkspace,proto3" json:"trust_workspace,omitempty"`
+	// Tools that the guest serves.
+	Toolkits []string `protobuf:"bytes,13,rep,name=toolkits,proto3" json:"toolkits,omitempty"`
+	// What reaching a limit on turns, budget or tokens does to a run: `complete` or `fail`.
+	OnLimit string `protobuf:"bytes,14,opt,name=on_limit,json=onLimit,proto3" json:"on_limit,omitempty"`
+	// A tool call that awaits approval for this long is denied. 0 never denies.
+	ApprovalTimeoutSeconds *float64 `protobuf:"fixed64,15,opt,name=approval_timeout_seconds,json=approvalTimeoutSeconds,proto3,oneof" json:"approval_timeout_seconds,omitempty"`
+	// The relay enforces these four.
+	MaxTokensPerRun   int64    `protobuf:"varint,16,opt,name=max_tokens_per_run,json=maxTokensPerRun,proto3" json:"max_tokens_per_run,omitempty"`
+	AllowedModels     []string `protobuf:"bytes,17,rep,name=allowed_models,json=allowedModels,proto3" json:"allowed_models,omitempty"`
+	VendorTools       []string `protobuf:"bytes,18,rep,name=vendor_tools,json=vendorTools,proto3" json:"vendor_tools,omitempty"`
+	ModelRetrySeconds *float64 `protobuf:"fixed64,19,opt,name=model_retry_seconds,json=modelRetrySeconds,proto3,oneof" json:"model_retry_seconds,omitempty"`
+	// The variables of sandboxd that a command may ask for.
+	CommandSecrets []string `protobuf:"bytes,20,rep,name=command_secrets,json=commandSecrets,proto3" json:"command_secrets,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *AgentSpec) Reset() {
@@ -125,6 +145,90 @@ func (x *AgentSpec) GetClaude() *ClaudeSettings {
 	return nil
 }
 
+func (x *AgentSpec) GetCodex() *CodexSettings {
+	if x != nil {
+		return x.Codex
+	}
+	return nil
+}
+
+func (x *AgentSpec) GetRequireNativeResume() bool {
+	if x != nil && x.RequireNativeResume != nil {
+		return *x.RequireNativeResume
+	}
+	return false
+}
+
+func (x *AgentSpec) GetStrictPersistence() bool {
+	if x != nil && x.StrictPersistence != nil {
+		return *x.StrictPersistence
+	}
+	return false
+}
+
+func (x *AgentSpec) GetTrustWorkspace() bool {
+	if x != nil {
+		return x.TrustWorkspace
+	}
+	return false
+}
+
+func (x *AgentSpec) GetToolkits() []string {
+	if x != nil {
+		return x.Toolkits
+	}
+	return nil
+}
+
+func (x *AgentSpec) GetOnLimit() string {
+	if x != nil {
+		return x.OnLimit
+	}
+	return ""
+}
+
+func (x *AgentSpec) GetApprovalTimeoutSeconds() float64 {
+	if x != nil && x.ApprovalTimeoutSeconds != nil {
+		return *x.ApprovalTimeoutSeconds
+	}
+	return 0
+}
+
+func (x *AgentSpec) GetMaxTokensPerRun() int64 {
+	if x != nil {
+		return x.MaxTokensPerRun
+	}
+	return 0
+}
+
+func (x *AgentSpec) GetAllowedModels() []string {
+	if x != nil {
+		return x.AllowedModels
+	}
+	return nil
+}
+
+func (x *AgentSpec) GetVendorTools() []string {
+	if x != nil {
+		return x.VendorTools
+	}
+	return nil
+}
+
+func (x *AgentSpec) GetModelRetrySeconds() float64 {
+	if x != nil && x.ModelRetrySeconds != nil {
+		return *x.ModelRetrySeconds
+	}
+	return 0
+}
+
+func (x *AgentSpec) GetCommandSecrets() []string {
+	if x != nil {
+		return x.CommandSecrets
+	}
+	return nil
+}
+
 type ClaudeSettings struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Empty for Claude Code's default.
@@ -170,6 +274,51 @@ func (x *ClaudeSettings) GetModel() string {
 	return ""
 }
 
+type CodexSettings struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Empty for Codex's default.
+	Model         string `protobuf:"bytes,1,opt,name=model,proto3" json:"model,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CodexSettings) Reset() {
+	*x = CodexSettings{}
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CodexSettings) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CodexSettings) ProtoMessage() {}
+
+func (x *CodexSettings) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CodexSettings.ProtoReflect.Descriptor instead.
+func (*CodexSettings) Descriptor() ([]byte, []int) {
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *CodexSettings) GetModel() string {
+	if x != nil {
+		return x.Model
+	}
+	return ""
+}
+
 // What a computer is made from. Any change makes the next turn cold.
 type Sandbox struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -185,14 +334,18 @@ type Sandbox struct {
 	TmpBytes       int64 `protobuf:"varint,9,opt,name=tmp_bytes,json=tmpBytes,proto3" json:"tmp_bytes,omitempty"`
 	HomeBytes      int64 `protobuf:"varint,10,opt,name=home_bytes,json=homeBytes,proto3" json:"home_bytes,omitempty"`
 	// Added to the image's ENV for the workload.
-	Environment   map[string]string `protobuf:"bytes,11,rep,name=environment,proto3" json:"environment,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Environment map[string]string `protobuf:"bytes,11,rep,name=environment,proto3" json:"environment,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The address range of the `isolated` network.
+	Subnet string `protobuf:"bytes,12,opt,name=subnet,proto3" json:"subnet,omitempty"`
+	// The hosts that the tunnel reaches.
+	AllowHosts    []string `protobuf:"bytes,13,rep,name=allow_hosts,json=allowHosts,proto3" json:"allow_hosts,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Sandbox) Reset() {
 	*x = Sandbox{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[2]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -204,7 +357,7 @@ func (x *Sandbox) String() string {
 func (*Sandbox) ProtoMessage() {}
 
 func (x *Sandbox) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[2]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -217,7 +370,7 @@ func (x *Sandbox) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sandbox.ProtoReflect.Descriptor instead.
 func (*Sandbox) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{2}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Sandbox) GetProvider() string {
@@ -297,11 +450,25 @@ func (x *Sandbox) GetEnvironment() map[string]string {
 	return nil
 }
 
+func (x *Sandbox) GetSubnet() string {
+	if x != nil {
+		return x.Subnet
+	}
+	return ""
+}
+
+func (x *Sandbox) GetAllowHosts() []string {
+	if x != nil {
+		return x.AllowHosts
+	}
+	return nil
+}
+
 var File_turnstead_config_v1_agent_proto protoreflect.FileDescriptor
 
 const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	"\n" +
-	"\x1fturnstead/config/v1/agent.proto\x12\x13turnstead.config.v1\"\xda\x02\n" +
+	"\x1fturnstead/config/v1/agent.proto\x12\x13turnstead.config.v1\"\xdb\a\n" +
 	"\tAgentSpec\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12 \n" +
@@ -310,10 +477,29 @@ const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	"\x0emodel_provider\x18\x05 \x01(\tR\rmodelProvider\x127\n" +
 	"\x15warm_computer_seconds\x18\x06 \x01(\x05H\x00R\x13warmComputerSeconds\x88\x01\x01\x126\n" +
 	"\asandbox\x18\a \x01(\v2\x1c.turnstead.config.v1.SandboxR\asandbox\x12;\n" +
-	"\x06claude\x18\b \x01(\v2#.turnstead.config.v1.ClaudeSettingsR\x06claudeB\x18\n" +
-	"\x16_warm_computer_seconds\"&\n" +
+	"\x06claude\x18\b \x01(\v2#.turnstead.config.v1.ClaudeSettingsR\x06claude\x128\n" +
+	"\x05codex\x18\t \x01(\v2\".turnstead.config.v1.CodexSettingsR\x05codex\x127\n" +
+	"\x15require_native_resume\x18\n" +
+	" \x01(\bH\x01R\x13requireNativeResume\x88\x01\x01\x122\n" +
+	"\x12strict_persistence\x18\v \x01(\bH\x02R\x11strictPersistence\x88\x01\x01\x12'\n" +
+	"\x0ftrust_workspace\x18\f \x01(\bR\x0etrustWorkspace\x12\x1a\n" +
+	"\btoolkits\x18\r \x03(\tR\btoolkits\x12\x19\n" +
+	"\bon_limit\x18\x0e \x01(\tR\aonLimit\x12=\n" +
+	"\x18approval_timeout_seconds\x18\x0f \x01(\x01H\x03R\x16approvalTimeoutSeconds\x88\x01\x01\x12+\n" +
+	"\x12max_tokens_per_run\x18\x10 \x01(\x03R\x0fmaxTokensPerRun\x12%\n" +
+	"\x0eallowed_models\x18\x11 \x03(\tR\rallowedModels\x12!\n" +
+	"\fvendor_tools\x18\x12 \x03(\tR\vvendorTools\x123\n" +
+	"\x13model_retry_seconds\x18\x13 \x01(\x01H\x04R\x11modelRetrySeconds\x88\x01\x01\x12'\n" +
+	"\x0fcommand_secrets\x18\x14 \x03(\tR\x0ecommandSecretsB\x18\n" +
+	"\x16_warm_computer_secondsB\x18\n" +
+	"\x16_require_native_resumeB\x15\n" +
+	"\x13_strict_persistenceB\x1b\n" +
+	"\x19_approval_timeout_secondsB\x16\n" +
+	"\x14_model_retry_seconds\"&\n" +
 	"\x0eClaudeSettings\x12\x14\n" +
-	"\x05model\x18\x01 \x01(\tR\x05model\"\xcc\x03\n" +
+	"\x05model\x18\x01 \x01(\tR\x05model\"%\n" +
+	"\rCodexSettings\x12\x14\n" +
+	"\x05model\x18\x01 \x01(\tR\x05model\"\x85\x04\n" +
 	"\aSandbox\x12\x1a\n" +
 	"\bprovider\x18\x01 \x01(\tR\bprovider\x12\x14\n" +
 	"\x05image\x18\x02 \x01(\tR\x05image\x12\x18\n" +
@@ -327,7 +513,10 @@ const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	"\n" +
 	"home_bytes\x18\n" +
 	" \x01(\x03R\thomeBytes\x12O\n" +
-	"\venvironment\x18\v \x03(\v2-.turnstead.config.v1.Sandbox.EnvironmentEntryR\venvironment\x1a>\n" +
+	"\venvironment\x18\v \x03(\v2-.turnstead.config.v1.Sandbox.EnvironmentEntryR\venvironment\x12\x16\n" +
+	"\x06subnet\x18\f \x01(\tR\x06subnet\x12\x1f\n" +
+	"\vallow_hosts\x18\r \x03(\tR\n" +
+	"allowHosts\x1a>\n" +
 	"\x10EnvironmentEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B6Z4github.com/turnstead/turnstead/internal/gen/configv1b\x06proto3"
@@ -344,22 +533,24 @@ func file_turnstead_config_v1_agent_proto_rawDescGZIP() []byte {
 	return file_turnstead_config_v1_agent_proto_rawDescData
 }
 
-var file_turnstead_config_v1_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_turnstead_config_v1_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_turnstead_config_v1_agent_proto_goTypes = []any{
 	(*AgentSpec)(nil),      // 0: turnstead.config.v1.AgentSpec
 	(*ClaudeSettings)(nil), // 1: turnstead.config.v1.ClaudeSettings
-	(*Sandbox)(nil),        // 2: turnstead.config.v1.Sandbox
-	nil,                    // 3: turnstead.config.v1.Sandbox.EnvironmentEntry
+	(*CodexSettings)(nil),  // 2: turnstead.config.v1.CodexSettings
+	(*Sandbox)(nil),        // 3: turnstead.config.v1.Sandbox
+	nil,                    // 4: turnstead.config.v1.Sandbox.EnvironmentEntry
 }
 var file_turnstead_config_v1_agent_proto_depIdxs = []int32{
-	2, // 0: turnstead.config.v1.AgentSpec.sandbox:type_name -> turnstead.config.v1.Sandbox
+	3, // 0: turnstead.config.v1.AgentSpec.sandbox:type_name -> turnstead.config.v1.Sandbox
 	1, // 1: turnstead.config.v1.AgentSpec.claude:type_name -> turnstead.config.v1.ClaudeSettings
-	3, // 2: turnstead.config.v1.Sandbox.environment:type_name -> turnstead.config.v1.Sandbox.EnvironmentEntry
-	3, // [3:3] is the sub-list for method output_type
-	3, // [3:3] is the sub-list for method input_type
-	3, // [3:3] is the sub-list for extension type_name
-	3, // [3:3] is the sub-list for extension extendee
-	0, // [0:3] is the sub-list for field type_name
+	2, // 2: turnstead.config.v1.AgentSpec.codex:type_name -> turnstead.config.v1.CodexSettings
+	4, // 3: turnstead.config.v1.Sandbox.environment:type_name -> turnstead.config.v1.Sandbox.EnvironmentEntry
+	4, // [4:4] is the sub-list for method output_type
+	4, // [4:4] is the sub-list for method input_type
+	4, // [4:4] is the sub-list for extension type_name
+	4, // [4:4] is the sub-list for extension extendee
+	0, // [0:4] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_config_v1_agent_proto_init() }
@@ -374,7 +565,7 @@ func file_turnstead_config_v1_agent_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_config_v1_agent_proto_rawDesc), len(file_turnstead_config_v1_agent_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   4,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -286,9 +286,11 @@ func (x *Services) GetCheckpointd() string {
 }
 
 type Model struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	BaseUrl       string                 `protobuf:"bytes,1,opt,name=base_url,json=baseUrl,proto3" json:"base_url,omitempty"`
-	ApiKeyEnv     string                 `protobuf:"bytes,2,opt,name=api_key_env,json=apiKeyEnv,proto3" json:"api_key_env,omitempty"`
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	BaseUrl   string                 `protobuf:"bytes,1,opt,name=base_url,json=baseUrl,proto3" json:"base_url,omitempty"`
+	ApiKeyEnv string                 `protobuf:"bytes,2,opt,name=api_key_env,json=apiKeyEnv,proto3" json:"api_key_env,omitempty"`
+	// How the key is sent: `header` or `bearer`.
+	Auth          string `protobuf:"bytes,3,opt,name=auth,proto3" json:"auth,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -333,6 +335,13 @@ func (x *Model) GetBaseUrl() string {
 func (x *Model) GetApiKeyEnv() string {
 	if x != nil {
 		return x.ApiKeyEnv
+	}
+	return ""
+}
+
+func (x *Model) GetAuth() string {
+	if x != nil {
+		return x.Auth
 	}
 	return ""
 }
@@ -649,12 +658,13 @@ func (x *Jwt) GetUserIsolation() bool {
 }
 
 type Gateway struct {
-	state            protoimpl.MessageState `protogen:"open.v1"`
-	CorsOrigins      []string               `protobuf:"bytes,1,rep,name=cors_origins,json=corsOrigins,proto3" json:"cors_origins,omitempty"`
-	MaxMessageBytes  int64                  `protobuf:"varint,2,opt,name=max_message_bytes,json=maxMessageBytes,proto3" json:"max_message_bytes,omitempty"`
-	MaxMetadataBytes int64                  `protobuf:"varint,3,opt,name=max_metadata_bytes,json=maxMetadataBytes,proto3" json:"max_metadata_bytes,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	state              protoimpl.MessageState `protogen:"open.v1"`
+	CorsOrigins        []string               `protobuf:"bytes,1,rep,name=cors_origins,json=corsOrigins,proto3" json:"cors_origins,omitempty"`
+	MaxMessageBytes    int64                  `protobuf:"varint,2,opt,name=max_message_bytes,json=maxMessageBytes,proto3" json:"max_message_bytes,omitempty"`
+	MaxMetadataBytes   int64                  `protobuf:"varint,3,opt,name=max_metadata_bytes,json=maxMetadataBytes,proto3" json:"max_metadata_bytes,omitempty"`
+	MaxAttachmentBytes int64                  `protobuf:"varint,4,opt,name=max_attachment_bytes,json=maxAttachmentBytes,proto3" json:"max_attachment_bytes,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *Gateway) Reset() {
@@ -704,6 +714,13 @@ func (x *Gateway) GetMaxMessageBytes() int64 {
 func (x *Gateway) GetMaxMetadataBytes() int64 {
 	if x != nil {
 		return x.MaxMetadataBytes
+	}
+	return 0
+}
+
+func (x *Gateway) GetMaxAttachmentBytes() int64 {
+	if x != nil {
+		return x.MaxAttachmentBytes
 	}
 	return 0
 }
@@ -792,10 +809,11 @@ const file_turnstead_config_v1_config_proto_rawDesc = "" +
 	"\x05queue\x18\x02 \x01(\tR\x05queue\x12 \n" +
 	"\vcoordinator\x18\x03 \x01(\tR\vcoordinator\x12\x1a\n" +
 	"\bsandboxd\x18\x04 \x01(\tR\bsandboxd\x12 \n" +
-	"\vcheckpointd\x18\x05 \x01(\tR\vcheckpointd\"B\n" +
+	"\vcheckpointd\x18\x05 \x01(\tR\vcheckpointd\"V\n" +
 	"\x05Model\x12\x19\n" +
 	"\bbase_url\x18\x01 \x01(\tR\abaseUrl\x12\x1e\n" +
-	"\vapi_key_env\x18\x02 \x01(\tR\tapiKeyEnv\"\xe7\x06\n" +
+	"\vapi_key_env\x18\x02 \x01(\tR\tapiKeyEnv\x12\x12\n" +
+	"\x04auth\x18\x03 \x01(\tR\x04auth\"\xe7\x06\n" +
 	"\x05Queue\x12'\n" +
 	"\x0fmax_concurrency\x18\x01 \x01(\x05R\x0emaxConcurrency\x12!\n" +
 	"\fmax_attempts\x18\x02 \x01(\x05R\vmaxAttempts\x12#\n" +
@@ -834,11 +852,12 @@ const file_turnstead_config_v1_config_proto_rawDesc = "" +
 	"\baudience\x18\x06 \x01(\tR\baudience\x12\x16\n" +
 	"\x06issuer\x18\a \x01(\tR\x06issuer\x12*\n" +
 	"\x0euser_isolation\x18\b \x01(\bH\x00R\ruserIsolation\x88\x01\x01B\x11\n" +
-	"\x0f_user_isolation\"\x86\x01\n" +
+	"\x0f_user_isolation\"\xb8\x01\n" +
 	"\aGateway\x12!\n" +
 	"\fcors_origins\x18\x01 \x03(\tR\vcorsOrigins\x12*\n" +
 	"\x11max_message_bytes\x18\x02 \x01(\x03R\x0fmaxMessageBytes\x12,\n" +
-	"\x12max_metadata_bytes\x18\x03 \x01(\x03R\x10maxMetadataBytes\"X\n" +
+	"\x12max_metadata_bytes\x18\x03 \x01(\x03R\x10maxMetadataBytes\x120\n" +
+	"\x14max_attachment_bytes\x18\x04 \x01(\x03R\x12maxAttachmentBytes\"X\n" +
 	"\x05Nodes\x12#\n" +
 	"\rmax_computers\x18\x01 \x01(\x05R\fmaxComputers\x12*\n" +
 	"\x11node_lost_seconds\x18\x02 \x01(\x01R\x0fnodeLostSecondsB6Z4github.com/turnstead/turnstead/internal/gen/configv1b\x06proto3"

@@ -472,7 +472,15 @@ type StartTurnRequest struct {
 	// The conversation that the recovery point holds for this agent; empty for none.
 	ConversationId string `protobuf:"bytes,6,opt,name=conversation_id,json=conversationId,proto3" json:"conversation_id,omitempty"`
 	// The name of the variable that holds the model's key, for error messages. sandboxd sets it.
-	ModelKeyEnv   string `protobuf:"bytes,7,opt,name=model_key_env,json=modelKeyEnv,proto3" json:"model_key_env,omitempty"`
+	ModelKeyEnv string `protobuf:"bytes,7,opt,name=model_key_env,json=modelKeyEnv,proto3" json:"model_key_env,omitempty"`
+	// To stage under .agno/uploads/<run_id>/ before the turn. At most 16, and 48 MiB in all.
+	Attachments []*v1.Attachment `protobuf:"bytes,8,rep,name=attachments,proto3" json:"attachments,omitempty"`
+	// A JSON Schema for this turn's answer, in place of the agent's.
+	OutputSchema string `protobuf:"bytes,9,opt,name=output_schema,json=outputSchema,proto3" json:"output_schema,omitempty"`
+	// Set for a command turn, which has no prompt and starts no harness.
+	Command *v1.Command `protobuf:"bytes,10,opt,name=command,proto3" json:"command,omitempty"`
+	// The values of the command's secrets. sandboxd sets them.
+	Secrets       map[string]string `protobuf:"bytes,11,rep,name=secrets,proto3" json:"secrets,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -554,6 +562,34 @@ func (x *StartTurnRequest) GetModelKeyEnv() string {
 		return x.ModelKeyEnv
 	}
 	return ""
+}
+
+func (x *StartTurnRequest) GetAttachments() []*v1.Attachment {
+	if x != nil {
+		return x.Attachments
+	}
+	return nil
+}
+
+func (x *StartTurnRequest) GetOutputSchema() string {
+	if x != nil {
+		return x.OutputSchema
+	}
+	return ""
+}
+
+func (x *StartTurnRequest) GetCommand() *v1.Command {
+	if x != nil {
+		return x.Command
+	}
+	return nil
+}
+
+func (x *StartTurnRequest) GetSecrets() map[string]string {
+	if x != nil {
+		return x.Secrets
+	}
+	return nil
 }
 
 type StartTurnResponse struct {
@@ -660,9 +696,12 @@ type WatchTurnResponse struct {
 	// Only their kinds are set. At most 1 MiB in all.
 	Events []*v1.RunEvent `protobuf:"bytes,2,rep,name=events,proto3" json:"events,omitempty"`
 	// Set on the last message.
-	Result        *TurnResult `protobuf:"bytes,3,opt,name=result,proto3" json:"result,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Result *TurnResult `protobuf:"bytes,3,opt,name=result,proto3" json:"result,omitempty"`
+	// The tool calls that await a decision, each with an id that is unique in
+	// the turn. Sent after all earlier events, on every stream, while there are any.
+	AwaitingApproval []*v1.ToolCall `protobuf:"bytes,4,rep,name=awaiting_approval,json=awaitingApproval,proto3" json:"awaiting_approval,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *WatchTurnResponse) Reset() {
@@ -716,6 +755,13 @@ func (x *WatchTurnResponse) GetResult() *TurnResult {
 	return nil
 }
 
+func (x *WatchTurnResponse) GetAwaitingApproval() []*v1.ToolCall {
+	if x != nil {
+		return x.AwaitingApproval
+	}
+	return nil
+}
+
 type TurnResult struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Unset if the turn succeeded and the transcript holds all of it.
@@ -725,8 +771,14 @@ type TurnResult struct {
 	LastMessage    string    `protobuf:"bytes,3,opt,name=last_message,json=lastMessage,proto3" json:"last_message,omitempty"`
 	Usage          *v1.Usage `protobuf:"bytes,4,opt,name=usage,proto3" json:"usage,omitempty"`
 	ConversationId string    `protobuf:"bytes,5,opt,name=conversation_id,json=conversationId,proto3" json:"conversation_id,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// Set if the turn ended well but at a limit: max_turns, max_budget or max_tokens.
+	StopReason string `protobuf:"bytes,6,opt,name=stop_reason,json=stopReason,proto3" json:"stop_reason,omitempty"`
+	// JSON text that the output schema accepts.
+	StructuredOutput string `protobuf:"bytes,7,opt,name=structured_output,json=structuredOutput,proto3" json:"structured_output,omitempty"`
+	// For a command, whose content is the start of its output.
+	ExitCode      *int32 `protobuf:"varint,8,opt,name=exit_code,json=exitCode,proto3,oneof" json:"exit_code,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *TurnResult) Reset() {
@@ -792,6 +844,27 @@ func (x *TurnResult) GetConversationId() string {
 		return x.ConversationId
 	}
 	return ""
+}
+
+func (x *TurnResult) GetStopReason() string {
+	if x != nil {
+		return x.StopReason
+	}
+	return ""
+}
+
+func (x *TurnResult) GetStructuredOutput() string {
+	if x != nil {
+		return x.StructuredOutput
+	}
+	return ""
+}
+
+func (x *TurnResult) GetExitCode() int32 {
+	if x != nil && x.ExitCode != nil {
+		return *x.ExitCode
+	}
+	return 0
 }
 
 type AckTurnRequest struct {
@@ -890,6 +963,102 @@ func (*AckTurnResponse) Descriptor() ([]byte, []int) {
 	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{14}
 }
 
+type DecideRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Fence         *Fence                 `protobuf:"bytes,1,opt,name=fence,proto3" json:"fence,omitempty"`
+	Key           *TurnKey               `protobuf:"bytes,2,opt,name=key,proto3" json:"key,omitempty"`
+	Decisions     []*v1.Decision         `protobuf:"bytes,3,rep,name=decisions,proto3" json:"decisions,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DecideRequest) Reset() {
+	*x = DecideRequest{}
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DecideRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DecideRequest) ProtoMessage() {}
+
+func (x *DecideRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DecideRequest.ProtoReflect.Descriptor instead.
+func (*DecideRequest) Descriptor() ([]byte, []int) {
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *DecideRequest) GetFence() *Fence {
+	if x != nil {
+		return x.Fence
+	}
+	return nil
+}
+
+func (x *DecideRequest) GetKey() *TurnKey {
+	if x != nil {
+		return x.Key
+	}
+	return nil
+}
+
+func (x *DecideRequest) GetDecisions() []*v1.Decision {
+	if x != nil {
+		return x.Decisions
+	}
+	return nil
+}
+
+type DecideResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DecideResponse) Reset() {
+	*x = DecideResponse{}
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DecideResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DecideResponse) ProtoMessage() {}
+
+func (x *DecideResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DecideResponse.ProtoReflect.Descriptor instead.
+func (*DecideResponse) Descriptor() ([]byte, []int) {
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{16}
+}
+
 type CaptureRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Fence *Fence                 `protobuf:"bytes,1,opt,name=fence,proto3" json:"fence,omitempty"`
@@ -903,7 +1072,7 @@ type CaptureRequest struct {
 
 func (x *CaptureRequest) Reset() {
 	*x = CaptureRequest{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[15]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -915,7 +1084,7 @@ func (x *CaptureRequest) String() string {
 func (*CaptureRequest) ProtoMessage() {}
 
 func (x *CaptureRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[15]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -928,7 +1097,7 @@ func (x *CaptureRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CaptureRequest.ProtoReflect.Descriptor instead.
 func (*CaptureRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{15}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *CaptureRequest) GetFence() *Fence {
@@ -965,7 +1134,7 @@ type CaptureResponse struct {
 
 func (x *CaptureResponse) Reset() {
 	*x = CaptureResponse{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[16]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -977,7 +1146,7 @@ func (x *CaptureResponse) String() string {
 func (*CaptureResponse) ProtoMessage() {}
 
 func (x *CaptureResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[16]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -990,7 +1159,7 @@ func (x *CaptureResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CaptureResponse.ProtoReflect.Descriptor instead.
 func (*CaptureResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{16}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *CaptureResponse) GetData() []byte {
@@ -1044,7 +1213,7 @@ const file_turnstead_guest_v1_guest_proto_rawDesc = "" +
 	"\x06offset\x18\x03 \x01(\x03R\x06offset\x12\x12\n" +
 	"\x04data\x18\x04 \x01(\fR\x04data\x12\x12\n" +
 	"\x04last\x18\x05 \x01(\bR\x04last\"\x11\n" +
-	"\x0fRestoreResponse\"\xa4\x02\n" +
+	"\x0fRestoreResponse\"\xbf\x04\n" +
 	"\x10StartTurnRequest\x12/\n" +
 	"\x05fence\x18\x01 \x01(\v2\x19.turnstead.guest.v1.FenceR\x05fence\x12-\n" +
 	"\x03key\x18\x02 \x01(\v2\x1b.turnstead.guest.v1.TurnKeyR\x03key\x12\x15\n" +
@@ -1052,28 +1221,48 @@ const file_turnstead_guest_v1_guest_proto_rawDesc = "" +
 	"\x05agent\x18\x04 \x01(\v2\x1e.turnstead.config.v1.AgentSpecR\x05agent\x12\x16\n" +
 	"\x06prompt\x18\x05 \x01(\tR\x06prompt\x12'\n" +
 	"\x0fconversation_id\x18\x06 \x01(\tR\x0econversationId\x12\"\n" +
-	"\rmodel_key_env\x18\a \x01(\tR\vmodelKeyEnv\"\x13\n" +
+	"\rmodel_key_env\x18\a \x01(\tR\vmodelKeyEnv\x12:\n" +
+	"\vattachments\x18\b \x03(\v2\x18.turnstead.v1.AttachmentR\vattachments\x12#\n" +
+	"\routput_schema\x18\t \x01(\tR\foutputSchema\x12/\n" +
+	"\acommand\x18\n" +
+	" \x01(\v2\x15.turnstead.v1.CommandR\acommand\x12K\n" +
+	"\asecrets\x18\v \x03(\v21.turnstead.guest.v1.StartTurnRequest.SecretsEntryR\asecrets\x1a:\n" +
+	"\fSecretsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x13\n" +
 	"\x11StartTurnResponse\"\x8f\x01\n" +
 	"\x10WatchTurnRequest\x12/\n" +
 	"\x05fence\x18\x01 \x01(\v2\x19.turnstead.guest.v1.FenceR\x05fence\x12-\n" +
 	"\x03key\x18\x02 \x01(\v2\x1b.turnstead.guest.v1.TurnKeyR\x03key\x12\x1b\n" +
-	"\tafter_seq\x18\x03 \x01(\x03R\bafterSeq\"\x98\x01\n" +
+	"\tafter_seq\x18\x03 \x01(\x03R\bafterSeq\"\xdd\x01\n" +
 	"\x11WatchTurnResponse\x12\x1b\n" +
 	"\tfirst_seq\x18\x01 \x01(\x03R\bfirstSeq\x12.\n" +
 	"\x06events\x18\x02 \x03(\v2\x16.turnstead.v1.RunEventR\x06events\x126\n" +
-	"\x06result\x18\x03 \x01(\v2\x1e.turnstead.guest.v1.TurnResultR\x06result\"\xce\x01\n" +
+	"\x06result\x18\x03 \x01(\v2\x1e.turnstead.guest.v1.TurnResultR\x06result\x12C\n" +
+	"\x11awaiting_approval\x18\x04 \x03(\v2\x16.turnstead.v1.ToolCallR\x10awaitingApproval\"\xcc\x02\n" +
 	"\n" +
 	"TurnResult\x12/\n" +
 	"\afailure\x18\x01 \x01(\v2\x15.turnstead.v1.FailureR\afailure\x12\x18\n" +
 	"\acontent\x18\x02 \x01(\tR\acontent\x12!\n" +
 	"\flast_message\x18\x03 \x01(\tR\vlastMessage\x12)\n" +
 	"\x05usage\x18\x04 \x01(\v2\x13.turnstead.v1.UsageR\x05usage\x12'\n" +
-	"\x0fconversation_id\x18\x05 \x01(\tR\x0econversationId\"\x82\x01\n" +
+	"\x0fconversation_id\x18\x05 \x01(\tR\x0econversationId\x12\x1f\n" +
+	"\vstop_reason\x18\x06 \x01(\tR\n" +
+	"stopReason\x12+\n" +
+	"\x11structured_output\x18\a \x01(\tR\x10structuredOutput\x12 \n" +
+	"\texit_code\x18\b \x01(\x05H\x00R\bexitCode\x88\x01\x01B\f\n" +
+	"\n" +
+	"_exit_code\"\x82\x01\n" +
 	"\x0eAckTurnRequest\x12/\n" +
 	"\x05fence\x18\x01 \x01(\v2\x19.turnstead.guest.v1.FenceR\x05fence\x12-\n" +
 	"\x03key\x18\x02 \x01(\v2\x1b.turnstead.guest.v1.TurnKeyR\x03key\x12\x10\n" +
 	"\x03seq\x18\x03 \x01(\x03R\x03seq\"\x11\n" +
-	"\x0fAckTurnResponse\"v\n" +
+	"\x0fAckTurnResponse\"\xa5\x01\n" +
+	"\rDecideRequest\x12/\n" +
+	"\x05fence\x18\x01 \x01(\v2\x19.turnstead.guest.v1.FenceR\x05fence\x12-\n" +
+	"\x03key\x18\x02 \x01(\v2\x1b.turnstead.guest.v1.TurnKeyR\x03key\x124\n" +
+	"\tdecisions\x18\x03 \x03(\v2\x16.turnstead.v1.DecisionR\tdecisions\"\x10\n" +
+	"\x0eDecideResponse\"v\n" +
 	"\x0eCaptureRequest\x12/\n" +
 	"\x05fence\x18\x01 \x01(\v2\x19.turnstead.guest.v1.FenceR\x05fence\x12\x1f\n" +
 	"\vparent_root\x18\x02 \x01(\fR\n" +
@@ -1082,14 +1271,15 @@ const file_turnstead_guest_v1_guest_proto_rawDesc = "" +
 	"\x0fCaptureResponse\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\x12\x12\n" +
 	"\x04root\x18\x02 \x01(\fR\x04root\x12\x1a\n" +
-	"\bwarnings\x18\x03 \x03(\tR\bwarnings2\xe7\x04\n" +
+	"\bwarnings\x18\x03 \x03(\tR\bwarnings2\xb8\x05\n" +
 	"\fGuestService\x12L\n" +
 	"\x05Enrol\x12 .turnstead.guest.v1.EnrolRequest\x1a!.turnstead.guest.v1.EnrolResponse\x12U\n" +
 	"\bGetState\x12#.turnstead.guest.v1.GetStateRequest\x1a$.turnstead.guest.v1.GetStateResponse\x12R\n" +
 	"\aRestore\x12\".turnstead.guest.v1.RestoreRequest\x1a#.turnstead.guest.v1.RestoreResponse\x12X\n" +
 	"\tStartTurn\x12$.turnstead.guest.v1.StartTurnRequest\x1a%.turnstead.guest.v1.StartTurnResponse\x12Z\n" +
 	"\tWatchTurn\x12$.turnstead.guest.v1.WatchTurnRequest\x1a%.turnstead.guest.v1.WatchTurnResponse0\x01\x12R\n" +
-	"\aAckTurn\x12\".turnstead.guest.v1.AckTurnRequest\x1a#.turnstead.guest.v1.AckTurnResponse\x12T\n" +
+	"\aAckTurn\x12\".turnstead.guest.v1.AckTurnRequest\x1a#.turnstead.guest.v1.AckTurnResponse\x12O\n" +
+	"\x06Decide\x12!.turnstead.guest.v1.DecideRequest\x1a\".turnstead.guest.v1.DecideResponse\x12T\n" +
 	"\aCapture\x12\".turnstead.guest.v1.CaptureRequest\x1a#.turnstead.guest.v1.CaptureResponse0\x01B5Z3github.com/turnstead/turnstead/internal/gen/guestv1b\x06proto3"
 
 var (
@@ -1104,7 +1294,7 @@ func file_turnstead_guest_v1_guest_proto_rawDescGZIP() []byte {
 	return file_turnstead_guest_v1_guest_proto_rawDescData
 }
 
-var file_turnstead_guest_v1_guest_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
+var file_turnstead_guest_v1_guest_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
 var file_turnstead_guest_v1_guest_proto_goTypes = []any{
 	(*Fence)(nil),              // 0: turnstead.guest.v1.Fence
 	(*TurnKey)(nil),            // 1: turnstead.guest.v1.TurnKey
@@ -1121,49 +1311,65 @@ var file_turnstead_guest_v1_guest_proto_goTypes = []any{
 	(*TurnResult)(nil),         // 12: turnstead.guest.v1.TurnResult
 	(*AckTurnRequest)(nil),     // 13: turnstead.guest.v1.AckTurnRequest
 	(*AckTurnResponse)(nil),    // 14: turnstead.guest.v1.AckTurnResponse
-	(*CaptureRequest)(nil),     // 15: turnstead.guest.v1.CaptureRequest
-	(*CaptureResponse)(nil),    // 16: turnstead.guest.v1.CaptureResponse
-	(*configv1.Sandbox)(nil),   // 17: turnstead.config.v1.Sandbox
-	(*configv1.AgentSpec)(nil), // 18: turnstead.config.v1.AgentSpec
-	(*v1.RunEvent)(nil),        // 19: turnstead.v1.RunEvent
-	(*v1.Failure)(nil),         // 20: turnstead.v1.Failure
-	(*v1.Usage)(nil),           // 21: turnstead.v1.Usage
+	(*DecideRequest)(nil),      // 15: turnstead.guest.v1.DecideRequest
+	(*DecideResponse)(nil),     // 16: turnstead.guest.v1.DecideResponse
+	(*CaptureRequest)(nil),     // 17: turnstead.guest.v1.CaptureRequest
+	(*CaptureResponse)(nil),    // 18: turnstead.guest.v1.CaptureResponse
+	nil,                        // 19: turnstead.guest.v1.StartTurnRequest.SecretsEntry
+	(*configv1.Sandbox)(nil),   // 20: turnstead.config.v1.Sandbox
+	(*configv1.AgentSpec)(nil), // 21: turnstead.config.v1.AgentSpec
+	(*v1.Attachment)(nil),      // 22: turnstead.v1.Attachment
+	(*v1.Command)(nil),         // 23: turnstead.v1.Command
+	(*v1.RunEvent)(nil),        // 24: turnstead.v1.RunEvent
+	(*v1.ToolCall)(nil),        // 25: turnstead.v1.ToolCall
+	(*v1.Failure)(nil),         // 26: turnstead.v1.Failure
+	(*v1.Usage)(nil),           // 27: turnstead.v1.Usage
+	(*v1.Decision)(nil),        // 28: turnstead.v1.Decision
 }
 var file_turnstead_guest_v1_guest_proto_depIdxs = []int32{
-	17, // 0: turnstead.guest.v1.EnrolRequest.sandbox:type_name -> turnstead.config.v1.Sandbox
+	20, // 0: turnstead.guest.v1.EnrolRequest.sandbox:type_name -> turnstead.config.v1.Sandbox
 	0,  // 1: turnstead.guest.v1.GetStateRequest.fence:type_name -> turnstead.guest.v1.Fence
 	0,  // 2: turnstead.guest.v1.RestoreRequest.fence:type_name -> turnstead.guest.v1.Fence
 	0,  // 3: turnstead.guest.v1.StartTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
 	1,  // 4: turnstead.guest.v1.StartTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	18, // 5: turnstead.guest.v1.StartTurnRequest.agent:type_name -> turnstead.config.v1.AgentSpec
-	0,  // 6: turnstead.guest.v1.WatchTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
-	1,  // 7: turnstead.guest.v1.WatchTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	19, // 8: turnstead.guest.v1.WatchTurnResponse.events:type_name -> turnstead.v1.RunEvent
-	12, // 9: turnstead.guest.v1.WatchTurnResponse.result:type_name -> turnstead.guest.v1.TurnResult
-	20, // 10: turnstead.guest.v1.TurnResult.failure:type_name -> turnstead.v1.Failure
-	21, // 11: turnstead.guest.v1.TurnResult.usage:type_name -> turnstead.v1.Usage
-	0,  // 12: turnstead.guest.v1.AckTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
-	1,  // 13: turnstead.guest.v1.AckTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	0,  // 14: turnstead.guest.v1.CaptureRequest.fence:type_name -> turnstead.guest.v1.Fence
-	2,  // 15: turnstead.guest.v1.GuestService.Enrol:input_type -> turnstead.guest.v1.EnrolRequest
-	4,  // 16: turnstead.guest.v1.GuestService.GetState:input_type -> turnstead.guest.v1.GetStateRequest
-	6,  // 17: turnstead.guest.v1.GuestService.Restore:input_type -> turnstead.guest.v1.RestoreRequest
-	8,  // 18: turnstead.guest.v1.GuestService.StartTurn:input_type -> turnstead.guest.v1.StartTurnRequest
-	10, // 19: turnstead.guest.v1.GuestService.WatchTurn:input_type -> turnstead.guest.v1.WatchTurnRequest
-	13, // 20: turnstead.guest.v1.GuestService.AckTurn:input_type -> turnstead.guest.v1.AckTurnRequest
-	15, // 21: turnstead.guest.v1.GuestService.Capture:input_type -> turnstead.guest.v1.CaptureRequest
-	3,  // 22: turnstead.guest.v1.GuestService.Enrol:output_type -> turnstead.guest.v1.EnrolResponse
-	5,  // 23: turnstead.guest.v1.GuestService.GetState:output_type -> turnstead.guest.v1.GetStateResponse
-	7,  // 24: turnstead.guest.v1.GuestService.Restore:output_type -> turnstead.guest.v1.RestoreResponse
-	9,  // 25: turnstead.guest.v1.GuestService.StartTurn:output_type -> turnstead.guest.v1.StartTurnResponse
-	11, // 26: turnstead.guest.v1.GuestService.WatchTurn:output_type -> turnstead.guest.v1.WatchTurnResponse
-	14, // 27: turnstead.guest.v1.GuestService.AckTurn:output_type -> turnstead.guest.v1.AckTurnResponse
-	16, // 28: turnstead.guest.v1.GuestService.Capture:output_type -> turnstead.guest.v1.CaptureResponse
-	22, // [22:29] is the sub-list for method output_type
-	15, // [15:22] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	21, // 5: turnstead.guest.v1.StartTurnRequest.agent:type_name -> turnstead.config.v1.AgentSpec
+	22, // 6: turnstead.guest.v1.StartTurnRequest.attachments:type_name -> turnstead.v1.Attachment
+	23, // 7: turnstead.guest.v1.StartTurnRequest.command:type_name -> turnstead.v1.Command
+	19, // 8: turnstead.guest.v1.StartTurnRequest.secrets:type_name -> turnstead.guest.v1.StartTurnRequest.SecretsEntry
+	0,  // 9: turnstead.guest.v1.WatchTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
+	1,  // 10: turnstead.guest.v1.WatchTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
+	24, // 11: turnstead.guest.v1.WatchTurnResponse.events:type_name -> turnstead.v1.RunEvent
+	12, // 12: turnstead.guest.v1.WatchTurnResponse.result:type_name -> turnstead.guest.v1.TurnResult
+	25, // 13: turnstead.guest.v1.WatchTurnResponse.awaiting_approval:type_name -> turnstead.v1.ToolCall
+	26, // 14: turnstead.guest.v1.TurnResult.failure:type_name -> turnstead.v1.Failure
+	27, // 15: turnstead.guest.v1.TurnResult.usage:type_name -> turnstead.v1.Usage
+	0,  // 16: turnstead.guest.v1.AckTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
+	1,  // 17: turnstead.guest.v1.AckTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
+	0,  // 18: turnstead.guest.v1.DecideRequest.fence:type_name -> turnstead.guest.v1.Fence
+	1,  // 19: turnstead.guest.v1.DecideRequest.key:type_name -> turnstead.guest.v1.TurnKey
+	28, // 20: turnstead.guest.v1.DecideRequest.decisions:type_name -> turnstead.v1.Decision
+	0,  // 21: turnstead.guest.v1.CaptureRequest.fence:type_name -> turnstead.guest.v1.Fence
+	2,  // 22: turnstead.guest.v1.GuestService.Enrol:input_type -> turnstead.guest.v1.EnrolRequest
+	4,  // 23: turnstead.guest.v1.GuestService.GetState:input_type -> turnstead.guest.v1.GetStateRequest
+	6,  // 24: turnstead.guest.v1.GuestService.Restore:input_type -> turnstead.guest.v1.RestoreRequest
+	8,  // 25: turnstead.guest.v1.GuestService.StartTurn:input_type -> turnstead.guest.v1.StartTurnRequest
+	10, // 26: turnstead.guest.v1.GuestService.WatchTurn:input_type -> turnstead.guest.v1.WatchTurnRequest
+	13, // 27: turnstead.guest.v1.GuestService.AckTurn:input_type -> turnstead.guest.v1.AckTurnRequest
+	15, // 28: turnstead.guest.v1.GuestService.Decide:input_type -> turnstead.guest.v1.DecideRequest
+	17, // 29: turnstead.guest.v1.GuestService.Capture:input_type -> turnstead.guest.v1.CaptureRequest
+	3,  // 30: turnstead.guest.v1.GuestService.Enrol:output_type -> turnstead.guest.v1.EnrolResponse
+	5,  // 31: turnstead.guest.v1.GuestService.GetState:output_type -> turnstead.guest.v1.GetStateResponse
+	7,  // 32: turnstead.guest.v1.GuestService.Restore:output_type -> turnstead.guest.v1.RestoreResponse
+	9,  // 33: turnstead.guest.v1.GuestService.StartTurn:output_type -> turnstead.guest.v1.StartTurnResponse
+	11, // 34: turnstead.guest.v1.GuestService.WatchTurn:output_type -> turnstead.guest.v1.WatchTurnResponse
+	14, // 35: turnstead.guest.v1.GuestService.AckTurn:output_type -> turnstead.guest.v1.AckTurnResponse
+	16, // 36: turnstead.guest.v1.GuestService.Decide:output_type -> turnstead.guest.v1.DecideResponse
+	18, // 37: turnstead.guest.v1.GuestService.Capture:output_type -> turnstead.guest.v1.CaptureResponse
+	30, // [30:38] is the sub-list for method output_type
+	22, // [22:30] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_guest_v1_guest_proto_init() }
@@ -1171,13 +1377,14 @@ func file_turnstead_guest_v1_guest_proto_init() {
 	if File_turnstead_guest_v1_guest_proto != nil {
 		return
 	}
+	file_turnstead_guest_v1_guest_proto_msgTypes[12].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_guest_v1_guest_proto_rawDesc), len(file_turnstead_guest_v1_guest_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   17,
+			NumMessages:   20,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -25,6 +25,7 @@ const (
 	GuestService_StartTurn_FullMethodName = "/turnstead.guest.v1.GuestService/StartTurn"
 	GuestService_WatchTurn_FullMethodName = "/turnstead.guest.v1.GuestService/WatchTurn"
 	GuestService_AckTurn_FullMethodName   = "/turnstead.guest.v1.GuestService/AckTurn"
+	GuestService_Decide_FullMethodName    = "/turnstead.guest.v1.GuestService/Decide"
 	GuestService_Capture_FullMethodName   = "/turnstead.guest.v1.GuestService/Capture"
 )
 
@@ -55,6 +56,9 @@ type GuestServiceClient interface {
 	// Lets the guest forget stored events. A turn stalls, and loses nothing,
 	// once 4 MiB of events are waiting for this.
 	AckTurn(ctx context.Context, in *AckTurnRequest, opts ...grpc.CallOption) (*AckTurnResponse, error)
+	// Answers tool calls that await approval, which are no longer reported once
+	// it returns. A call that is unknown or already answered is passed over.
+	Decide(ctx context.Context, in *DecideRequest, opts ...grpc.CallOption) (*DecideResponse, error)
 	// Stops the workload, then streams what the parent checkpoint lacks.
 	Capture(ctx context.Context, in *CaptureRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[CaptureResponse], error)
 }
@@ -136,6 +140,16 @@ func (c *guestServiceClient) AckTurn(ctx context.Context, in *AckTurnRequest, op
 	return out, nil
 }
 
+func (c *guestServiceClient) Decide(ctx context.Context, in *DecideRequest, opts ...grpc.CallOption) (*DecideResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(DecideResponse)
+	err := c.cc.Invoke(ctx, GuestService_Decide_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *guestServiceClient) Capture(ctx context.Context, in *CaptureRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[CaptureResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	stream, err := c.cc.NewStream(ctx, &GuestService_ServiceDesc.Streams[1], GuestService_Capture_FullMethodName, cOpts...)
@@ -182,6 +196,9 @@ type GuestServiceServer interface {
 	// Lets the guest forget stored events. A turn stalls, and loses nothing,
 	// once 4 MiB of events are waiting for this.
 	AckTurn(context.Context, *AckTurnRequest) (*AckTurnResponse, error)
+	// Answers tool calls that await approval, which are no longer reported once
+	// it returns. A call that is unknown or already answered is passed over.
+	Decide(context.Context, *DecideRequest) (*DecideResponse, error)
 	// Stops the workload, then streams what the parent checkpoint lacks.
 	Capture(*CaptureRequest, grpc.ServerStreamingServer[CaptureResponse]) error
 	mustEmbedUnimplementedGuestServiceServer()
@@ -211,6 +228,9 @@ func (UnimplementedGuestServiceServer) WatchTurn(*WatchTurnRequest, grpc.ServerS
 }
 func (UnimplementedGuestServiceServer) AckTurn(context.Context, *AckTurnRequest) (*AckTurnResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method AckTurn not implemented")
+}
+func (UnimplementedGuestServiceServer) Decide(context.Context, *DecideRequest) (*DecideResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Decide not implemented")
 }
 func (UnimplementedGuestServiceServer) Capture(*CaptureRequest, grpc.ServerStreamingServer[CaptureResponse]) error {
 	return status.Error(codes.Unimplemented, "method Capture not implemented")
@@ -337,6 +357,24 @@ func _GuestService_AckTurn_Handler(srv interface{}, ctx context.Context, dec fun
 	return interceptor(ctx, in, info, handler)
 }
 
+func _GuestService_Decide_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(DecideRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(GuestServiceServer).Decide(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: GuestService_Decide_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(GuestServiceServer).Decide(ctx, req.(*DecideRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _GuestService_Capture_Handler(srv interface{}, stream grpc.ServerStream) error {
 	m := new(CaptureRequest)
 	if err := stream.RecvMsg(m); err != nil {
@@ -374,6 +412,10 @@ var GuestService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "AckTurn",
 			Handler:    _GuestService_AckTurn_Handler,
+		},
+		{
+			MethodName: "Decide",
+			Handler:    _GuestService_Decide_Handler,
 		},
 	},
 	Streams: []grpc.StreamDesc{

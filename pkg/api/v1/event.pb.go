@@ -47,6 +47,9 @@ type RunEvent struct {
 	//	*RunEvent_Completed
 	//	*RunEvent_Failed
 	//	*RunEvent_Cancelled
+	//	*RunEvent_Paused
+	//	*RunEvent_Continued
+	//	*RunEvent_Output
 	Kind          isRunEvent_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -239,6 +242,33 @@ func (x *RunEvent) GetCancelled() *RunCancelled {
 	return nil
 }
 
+func (x *RunEvent) GetPaused() *RunPaused {
+	if x != nil {
+		if x, ok := x.Kind.(*RunEvent_Paused); ok {
+			return x.Paused
+		}
+	}
+	return nil
+}
+
+func (x *RunEvent) GetContinued() *RunContinued {
+	if x != nil {
+		if x, ok := x.Kind.(*RunEvent_Continued); ok {
+			return x.Continued
+		}
+	}
+	return nil
+}
+
+func (x *RunEvent) GetOutput() *CommandOutput {
+	if x != nil {
+		if x, ok := x.Kind.(*RunEvent_Output); ok {
+			return x.Output
+		}
+	}
+	return nil
+}
+
 type isRunEvent_Kind interface {
 	isRunEvent_Kind()
 }
@@ -296,6 +326,19 @@ type RunEvent_Cancelled struct {
 	Cancelled *RunCancelled `protobuf:"bytes,21,opt,name=cancelled,proto3,oneof"`
 }
 
+type RunEvent_Paused struct {
+	Paused *RunPaused `protobuf:"bytes,22,opt,name=paused,proto3,oneof"`
+}
+
+type RunEvent_Continued struct {
+	Continued *RunContinued `protobuf:"bytes,23,opt,name=continued,proto3,oneof"`
+}
+
+type RunEvent_Output struct {
+	// What a command wrote.
+	Output *CommandOutput `protobuf:"bytes,24,opt,name=output,proto3,oneof"`
+}
+
 func (*RunEvent_Started) isRunEvent_Kind() {}
 
 func (*RunEvent_Text) isRunEvent_Kind() {}
@@ -319,6 +362,12 @@ func (*RunEvent_Completed) isRunEvent_Kind() {}
 func (*RunEvent_Failed) isRunEvent_Kind() {}
 
 func (*RunEvent_Cancelled) isRunEvent_Kind() {}
+
+func (*RunEvent_Paused) isRunEvent_Kind() {}
+
+func (*RunEvent_Continued) isRunEvent_Kind() {}
+
+func (*RunEvent_Output) isRunEvent_Kind() {}
 
 type Text struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -465,12 +514,16 @@ func (x *RunRequeued) GetFailure() *Failure {
 }
 
 type RunCompleted struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Content       string                 `protobuf:"bytes,1,opt,name=content,proto3" json:"content,omitempty"`
-	Usage         *Usage                 `protobuf:"bytes,2,opt,name=usage,proto3" json:"usage,omitempty"`
-	Metadata      *RunMetadata           `protobuf:"bytes,3,opt,name=metadata,proto3" json:"metadata,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state            protoimpl.MessageState `protogen:"open.v1"`
+	Content          string                 `protobuf:"bytes,1,opt,name=content,proto3" json:"content,omitempty"`
+	Usage            *Usage                 `protobuf:"bytes,2,opt,name=usage,proto3" json:"usage,omitempty"`
+	Metadata         *RunMetadata           `protobuf:"bytes,3,opt,name=metadata,proto3" json:"metadata,omitempty"`
+	StopReason       string                 `protobuf:"bytes,4,opt,name=stop_reason,json=stopReason,proto3" json:"stop_reason,omitempty"`
+	StructuredOutput string                 `protobuf:"bytes,5,opt,name=structured_output,json=structuredOutput,proto3" json:"structured_output,omitempty"`
+	ExitCode         *int32                 `protobuf:"varint,6,opt,name=exit_code,json=exitCode,proto3,oneof" json:"exit_code,omitempty"`
+	ChangedFiles     *FileChanges           `protobuf:"bytes,7,opt,name=changed_files,json=changedFiles,proto3" json:"changed_files,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *RunCompleted) Reset() {
@@ -520,6 +573,34 @@ func (x *RunCompleted) GetUsage() *Usage {
 func (x *RunCompleted) GetMetadata() *RunMetadata {
 	if x != nil {
 		return x.Metadata
+	}
+	return nil
+}
+
+func (x *RunCompleted) GetStopReason() string {
+	if x != nil {
+		return x.StopReason
+	}
+	return ""
+}
+
+func (x *RunCompleted) GetStructuredOutput() string {
+	if x != nil {
+		return x.StructuredOutput
+	}
+	return ""
+}
+
+func (x *RunCompleted) GetExitCode() int32 {
+	if x != nil && x.ExitCode != nil {
+		return *x.ExitCode
+	}
+	return 0
+}
+
+func (x *RunCompleted) GetChangedFiles() *FileChanges {
+	if x != nil {
+		return x.ChangedFiles
 	}
 	return nil
 }
@@ -621,11 +702,152 @@ func (x *RunCancelled) GetContent() string {
 	return ""
 }
 
+type RunPaused struct {
+	state            protoimpl.MessageState `protogen:"open.v1"`
+	AwaitingApproval []*ToolCall            `protobuf:"bytes,1,rep,name=awaiting_approval,json=awaitingApproval,proto3" json:"awaiting_approval,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
+}
+
+func (x *RunPaused) Reset() {
+	*x = RunPaused{}
+	mi := &file_turnstead_v1_event_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RunPaused) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RunPaused) ProtoMessage() {}
+
+func (x *RunPaused) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_v1_event_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RunPaused.ProtoReflect.Descriptor instead.
+func (*RunPaused) Descriptor() ([]byte, []int) {
+	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *RunPaused) GetAwaitingApproval() []*ToolCall {
+	if x != nil {
+		return x.AwaitingApproval
+	}
+	return nil
+}
+
+type RunContinued struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Decisions     []*Decision            `protobuf:"bytes,1,rep,name=decisions,proto3" json:"decisions,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RunContinued) Reset() {
+	*x = RunContinued{}
+	mi := &file_turnstead_v1_event_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RunContinued) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RunContinued) ProtoMessage() {}
+
+func (x *RunContinued) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_v1_event_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RunContinued.ProtoReflect.Descriptor instead.
+func (*RunContinued) Descriptor() ([]byte, []int) {
+	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *RunContinued) GetDecisions() []*Decision {
+	if x != nil {
+		return x.Decisions
+	}
+	return nil
+}
+
+type CommandOutput struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Data  []byte                 `protobuf:"bytes,1,opt,name=data,proto3" json:"data,omitempty"`
+	// False for stdout.
+	Stderr        bool `protobuf:"varint,2,opt,name=stderr,proto3" json:"stderr,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CommandOutput) Reset() {
+	*x = CommandOutput{}
+	mi := &file_turnstead_v1_event_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CommandOutput) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CommandOutput) ProtoMessage() {}
+
+func (x *CommandOutput) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_v1_event_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CommandOutput.ProtoReflect.Descriptor instead.
+func (*CommandOutput) Descriptor() ([]byte, []int) {
+	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *CommandOutput) GetData() []byte {
+	if x != nil {
+		return x.Data
+	}
+	return nil
+}
+
+func (x *CommandOutput) GetStderr() bool {
+	if x != nil {
+		return x.Stderr
+	}
+	return false
+}
+
 var File_turnstead_v1_event_proto protoreflect.FileDescriptor
 
 const file_turnstead_v1_event_proto_rawDesc = "" +
 	"\n" +
-	"\x18turnstead/v1/event.proto\x12\fturnstead.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16turnstead/v1/run.proto\"\xda\x06\n" +
+	"\x18turnstead/v1/event.proto\x12\fturnstead.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16turnstead/v1/run.proto\"\x80\b\n" +
 	"\bRunEvent\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x1d\n" +
 	"\n" +
@@ -647,7 +869,10 @@ const file_turnstead_v1_event_proto_rawDesc = "" +
 	"\brequeued\x18\x12 \x01(\v2\x19.turnstead.v1.RunRequeuedH\x00R\brequeued\x12:\n" +
 	"\tcompleted\x18\x13 \x01(\v2\x1a.turnstead.v1.RunCompletedH\x00R\tcompleted\x121\n" +
 	"\x06failed\x18\x14 \x01(\v2\x17.turnstead.v1.RunFailedH\x00R\x06failed\x12:\n" +
-	"\tcancelled\x18\x15 \x01(\v2\x1a.turnstead.v1.RunCancelledH\x00R\tcancelledB\x06\n" +
+	"\tcancelled\x18\x15 \x01(\v2\x1a.turnstead.v1.RunCancelledH\x00R\tcancelled\x121\n" +
+	"\x06paused\x18\x16 \x01(\v2\x17.turnstead.v1.RunPausedH\x00R\x06paused\x12:\n" +
+	"\tcontinued\x18\x17 \x01(\v2\x1a.turnstead.v1.RunContinuedH\x00R\tcontinued\x125\n" +
+	"\x06output\x18\x18 \x01(\v2\x1b.turnstead.v1.CommandOutputH\x00R\x06outputB\x06\n" +
 	"\x04kind\"\x1a\n" +
 	"\x04Text\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\"@\n" +
@@ -656,16 +881,30 @@ const file_turnstead_v1_event_proto_rawDesc = "" +
 	"\aattempt\x18\x01 \x01(\x05R\aattempt\x12\x18\n" +
 	"\aresumed\x18\x02 \x01(\bR\aresumed\">\n" +
 	"\vRunRequeued\x12/\n" +
-	"\afailure\x18\x01 \x01(\v2\x15.turnstead.v1.FailureR\afailure\"\x8a\x01\n" +
+	"\afailure\x18\x01 \x01(\v2\x15.turnstead.v1.FailureR\afailure\"\xc8\x02\n" +
 	"\fRunCompleted\x12\x18\n" +
 	"\acontent\x18\x01 \x01(\tR\acontent\x12)\n" +
 	"\x05usage\x18\x02 \x01(\v2\x13.turnstead.v1.UsageR\x05usage\x125\n" +
-	"\bmetadata\x18\x03 \x01(\v2\x19.turnstead.v1.RunMetadataR\bmetadata\"<\n" +
+	"\bmetadata\x18\x03 \x01(\v2\x19.turnstead.v1.RunMetadataR\bmetadata\x12\x1f\n" +
+	"\vstop_reason\x18\x04 \x01(\tR\n" +
+	"stopReason\x12+\n" +
+	"\x11structured_output\x18\x05 \x01(\tR\x10structuredOutput\x12 \n" +
+	"\texit_code\x18\x06 \x01(\x05H\x00R\bexitCode\x88\x01\x01\x12>\n" +
+	"\rchanged_files\x18\a \x01(\v2\x19.turnstead.v1.FileChangesR\fchangedFilesB\f\n" +
+	"\n" +
+	"_exit_code\"<\n" +
 	"\tRunFailed\x12/\n" +
 	"\afailure\x18\x01 \x01(\v2\x15.turnstead.v1.FailureR\afailure\"_\n" +
 	"\fRunCancelled\x125\n" +
 	"\x05stage\x18\x01 \x01(\x0e2\x1f.turnstead.v1.CancellationStageR\x05stage\x12\x18\n" +
-	"\acontent\x18\x02 \x01(\tR\acontentB1Z/github.com/turnstead/turnstead/pkg/api/v1;apiv1b\x06proto3"
+	"\acontent\x18\x02 \x01(\tR\acontent\"P\n" +
+	"\tRunPaused\x12C\n" +
+	"\x11awaiting_approval\x18\x01 \x03(\v2\x16.turnstead.v1.ToolCallR\x10awaitingApproval\"D\n" +
+	"\fRunContinued\x124\n" +
+	"\tdecisions\x18\x01 \x03(\v2\x16.turnstead.v1.DecisionR\tdecisions\";\n" +
+	"\rCommandOutput\x12\x12\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data\x12\x16\n" +
+	"\x06stderr\x18\x02 \x01(\bR\x06stderrB1Z/github.com/turnstead/turnstead/pkg/api/v1;apiv1b\x06proto3"
 
 var (
 	file_turnstead_v1_event_proto_rawDescOnce sync.Once
@@ -679,7 +918,7 @@ func file_turnstead_v1_event_proto_rawDescGZIP() []byte {
 	return file_turnstead_v1_event_proto_rawDescData
 }
 
-var file_turnstead_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_turnstead_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_turnstead_v1_event_proto_goTypes = []any{
 	(*RunEvent)(nil),              // 0: turnstead.v1.RunEvent
 	(*Text)(nil),                  // 1: turnstead.v1.Text
@@ -688,37 +927,48 @@ var file_turnstead_v1_event_proto_goTypes = []any{
 	(*RunCompleted)(nil),          // 4: turnstead.v1.RunCompleted
 	(*RunFailed)(nil),             // 5: turnstead.v1.RunFailed
 	(*RunCancelled)(nil),          // 6: turnstead.v1.RunCancelled
-	(*timestamppb.Timestamp)(nil), // 7: google.protobuf.Timestamp
-	(*ToolCall)(nil),              // 8: turnstead.v1.ToolCall
-	(*Usage)(nil),                 // 9: turnstead.v1.Usage
-	(*Failure)(nil),               // 10: turnstead.v1.Failure
-	(*RunMetadata)(nil),           // 11: turnstead.v1.RunMetadata
-	(CancellationStage)(0),        // 12: turnstead.v1.CancellationStage
+	(*RunPaused)(nil),             // 7: turnstead.v1.RunPaused
+	(*RunContinued)(nil),          // 8: turnstead.v1.RunContinued
+	(*CommandOutput)(nil),         // 9: turnstead.v1.CommandOutput
+	(*timestamppb.Timestamp)(nil), // 10: google.protobuf.Timestamp
+	(*ToolCall)(nil),              // 11: turnstead.v1.ToolCall
+	(*Usage)(nil),                 // 12: turnstead.v1.Usage
+	(*Failure)(nil),               // 13: turnstead.v1.Failure
+	(*RunMetadata)(nil),           // 14: turnstead.v1.RunMetadata
+	(*FileChanges)(nil),           // 15: turnstead.v1.FileChanges
+	(CancellationStage)(0),        // 16: turnstead.v1.CancellationStage
+	(*Decision)(nil),              // 17: turnstead.v1.Decision
 }
 var file_turnstead_v1_event_proto_depIdxs = []int32{
-	7,  // 0: turnstead.v1.RunEvent.create_time:type_name -> google.protobuf.Timestamp
+	10, // 0: turnstead.v1.RunEvent.create_time:type_name -> google.protobuf.Timestamp
 	2,  // 1: turnstead.v1.RunEvent.started:type_name -> turnstead.v1.RunStarted
 	1,  // 2: turnstead.v1.RunEvent.text:type_name -> turnstead.v1.Text
 	1,  // 3: turnstead.v1.RunEvent.reasoning:type_name -> turnstead.v1.Text
 	1,  // 4: turnstead.v1.RunEvent.text_retracted:type_name -> turnstead.v1.Text
-	8,  // 5: turnstead.v1.RunEvent.tool_started:type_name -> turnstead.v1.ToolCall
-	8,  // 6: turnstead.v1.RunEvent.tool_completed:type_name -> turnstead.v1.ToolCall
-	9,  // 7: turnstead.v1.RunEvent.usage:type_name -> turnstead.v1.Usage
+	11, // 5: turnstead.v1.RunEvent.tool_started:type_name -> turnstead.v1.ToolCall
+	11, // 6: turnstead.v1.RunEvent.tool_completed:type_name -> turnstead.v1.ToolCall
+	12, // 7: turnstead.v1.RunEvent.usage:type_name -> turnstead.v1.Usage
 	1,  // 8: turnstead.v1.RunEvent.warning:type_name -> turnstead.v1.Text
 	3,  // 9: turnstead.v1.RunEvent.requeued:type_name -> turnstead.v1.RunRequeued
 	4,  // 10: turnstead.v1.RunEvent.completed:type_name -> turnstead.v1.RunCompleted
 	5,  // 11: turnstead.v1.RunEvent.failed:type_name -> turnstead.v1.RunFailed
 	6,  // 12: turnstead.v1.RunEvent.cancelled:type_name -> turnstead.v1.RunCancelled
-	10, // 13: turnstead.v1.RunRequeued.failure:type_name -> turnstead.v1.Failure
-	9,  // 14: turnstead.v1.RunCompleted.usage:type_name -> turnstead.v1.Usage
-	11, // 15: turnstead.v1.RunCompleted.metadata:type_name -> turnstead.v1.RunMetadata
-	10, // 16: turnstead.v1.RunFailed.failure:type_name -> turnstead.v1.Failure
-	12, // 17: turnstead.v1.RunCancelled.stage:type_name -> turnstead.v1.CancellationStage
-	18, // [18:18] is the sub-list for method output_type
-	18, // [18:18] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	7,  // 13: turnstead.v1.RunEvent.paused:type_name -> turnstead.v1.RunPaused
+	8,  // 14: turnstead.v1.RunEvent.continued:type_name -> turnstead.v1.RunContinued
+	9,  // 15: turnstead.v1.RunEvent.output:type_name -> turnstead.v1.CommandOutput
+	13, // 16: turnstead.v1.RunRequeued.failure:type_name -> turnstead.v1.Failure
+	12, // 17: turnstead.v1.RunCompleted.usage:type_name -> turnstead.v1.Usage
+	14, // 18: turnstead.v1.RunCompleted.metadata:type_name -> turnstead.v1.RunMetadata
+	15, // 19: turnstead.v1.RunCompleted.changed_files:type_name -> turnstead.v1.FileChanges
+	13, // 20: turnstead.v1.RunFailed.failure:type_name -> turnstead.v1.Failure
+	16, // 21: turnstead.v1.RunCancelled.stage:type_name -> turnstead.v1.CancellationStage
+	11, // 22: turnstead.v1.RunPaused.awaiting_approval:type_name -> turnstead.v1.ToolCall
+	17, // 23: turnstead.v1.RunContinued.decisions:type_name -> turnstead.v1.Decision
+	24, // [24:24] is the sub-list for method output_type
+	24, // [24:24] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_v1_event_proto_init() }
@@ -740,14 +990,18 @@ func file_turnstead_v1_event_proto_init() {
 		(*RunEvent_Completed)(nil),
 		(*RunEvent_Failed)(nil),
 		(*RunEvent_Cancelled)(nil),
+		(*RunEvent_Paused)(nil),
+		(*RunEvent_Continued)(nil),
+		(*RunEvent_Output)(nil),
 	}
+	file_turnstead_v1_event_proto_msgTypes[4].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_v1_event_proto_rawDesc), len(file_turnstead_v1_event_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   7,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -140,6 +140,58 @@ func (CancellationStage) EnumDescriptor() ([]byte, []int) {
 	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{1}
 }
 
+type ChangeKind int32
+
+const (
+	ChangeKind_CHANGE_KIND_UNSPECIFIED ChangeKind = 0
+	ChangeKind_CHANGE_KIND_ADDED       ChangeKind = 1
+	ChangeKind_CHANGE_KIND_MODIFIED    ChangeKind = 2
+	ChangeKind_CHANGE_KIND_DELETED     ChangeKind = 3
+)
+
+// Enum value maps for ChangeKind.
+var (
+	ChangeKind_name = map[int32]string{
+		0: "CHANGE_KIND_UNSPECIFIED",
+		1: "CHANGE_KIND_ADDED",
+		2: "CHANGE_KIND_MODIFIED",
+		3: "CHANGE_KIND_DELETED",
+	}
+	ChangeKind_value = map[string]int32{
+		"CHANGE_KIND_UNSPECIFIED": 0,
+		"CHANGE_KIND_ADDED":       1,
+		"CHANGE_KIND_MODIFIED":    2,
+		"CHANGE_KIND_DELETED":     3,
+	}
+)
+
+func (x ChangeKind) Enum() *ChangeKind {
+	p := new(ChangeKind)
+	*p = x
+	return p
+}
+
+func (x ChangeKind) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (ChangeKind) Descriptor() protoreflect.EnumDescriptor {
+	return file_turnstead_v1_run_proto_enumTypes[2].Descriptor()
+}
+
+func (ChangeKind) Type() protoreflect.EnumType {
+	return &file_turnstead_v1_run_proto_enumTypes[2]
+}
+
+func (x ChangeKind) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use ChangeKind.Descriptor instead.
+func (ChangeKind) EnumDescriptor() ([]byte, []int) {
+	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{2}
+}
+
 // One submitted request.
 type Run struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
@@ -174,8 +226,22 @@ type Run struct {
 	Metadata   *RunMetadata           `protobuf:"bytes,17,opt,name=metadata,proto3" json:"metadata,omitempty"`
 	CreateTime *timestamppb.Timestamp `protobuf:"bytes,18,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
 	// When the first turn began.
-	StartTime     *timestamppb.Timestamp `protobuf:"bytes,19,opt,name=start_time,json=startTime,proto3" json:"start_time,omitempty"`
-	EndTime       *timestamppb.Timestamp `protobuf:"bytes,20,opt,name=end_time,json=endTime,proto3" json:"end_time,omitempty"`
+	StartTime *timestamppb.Timestamp `protobuf:"bytes,19,opt,name=start_time,json=startTime,proto3" json:"start_time,omitempty"`
+	EndTime   *timestamppb.Timestamp `protobuf:"bytes,20,opt,name=end_time,json=endTime,proto3" json:"end_time,omitempty"`
+	// The files that came with the message, without their bytes.
+	Attachments []*Attachment `protobuf:"bytes,21,rep,name=attachments,proto3" json:"attachments,omitempty"`
+	// On a paused run, the tool calls that await a decision.
+	AwaitingApproval []*ToolCall `protobuf:"bytes,22,rep,name=awaiting_approval,json=awaitingApproval,proto3" json:"awaiting_approval,omitempty"`
+	// On a run that completed at a limit: `max_turns`, `max_budget` or `max_tokens`.
+	StopReason string `protobuf:"bytes,23,opt,name=stop_reason,json=stopReason,proto3" json:"stop_reason,omitempty"`
+	// The answer as JSON text, checked against the output schema, if there is one.
+	StructuredOutput string `protobuf:"bytes,24,opt,name=structured_output,json=structuredOutput,proto3" json:"structured_output,omitempty"`
+	// Set if the run is a shell command. Its script is also the run's message.
+	Command *Command `protobuf:"bytes,25,opt,name=command,proto3" json:"command,omitempty"`
+	// On a completed command run.
+	ExitCode *int32 `protobuf:"varint,26,opt,name=exit_code,json=exitCode,proto3,oneof" json:"exit_code,omitempty"`
+	// What a completed run did to the workspace.
+	ChangedFiles  *FileChanges `protobuf:"bytes,27,opt,name=changed_files,json=changedFiles,proto3" json:"changed_files,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -346,6 +412,55 @@ func (x *Run) GetStartTime() *timestamppb.Timestamp {
 func (x *Run) GetEndTime() *timestamppb.Timestamp {
 	if x != nil {
 		return x.EndTime
+	}
+	return nil
+}
+
+func (x *Run) GetAttachments() []*Attachment {
+	if x != nil {
+		return x.Attachments
+	}
+	return nil
+}
+
+func (x *Run) GetAwaitingApproval() []*ToolCall {
+	if x != nil {
+		return x.AwaitingApproval
+	}
+	return nil
+}
+
+func (x *Run) GetStopReason() string {
+	if x != nil {
+		return x.StopReason
+	}
+	return ""
+}
+
+func (x *Run) GetStructuredOutput() string {
+	if x != nil {
+		return x.StructuredOutput
+	}
+	return ""
+}
+
+func (x *Run) GetCommand() *Command {
+	if x != nil {
+		return x.Command
+	}
+	return nil
+}
+
+func (x *Run) GetExitCode() int32 {
+	if x != nil && x.ExitCode != nil {
+		return *x.ExitCode
+	}
+	return 0
+}
+
+func (x *Run) GetChangedFiles() *FileChanges {
+	if x != nil {
+		return x.ChangedFiles
 	}
 	return nil
 }
@@ -900,11 +1015,324 @@ func (x *ToolCall) GetTruncated() bool {
 	return false
 }
 
+// A file that comes with a message. The agent finds it at `.agno/uploads/<run id>/<name>`.
+type Attachment struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Made safe, and different from the run's other names, when it is accepted.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// The sender's label. What the file is taken for depends on its bytes.
+	MediaType string `protobuf:"bytes,2,opt,name=media_type,json=mediaType,proto3" json:"media_type,omitempty"`
+	// Input only.
+	Data []byte `protobuf:"bytes,3,opt,name=data,proto3" json:"data,omitempty"`
+	// Output only.
+	SizeBytes     int64  `protobuf:"varint,4,opt,name=size_bytes,json=sizeBytes,proto3" json:"size_bytes,omitempty"`
+	Sha256        string `protobuf:"bytes,5,opt,name=sha256,proto3" json:"sha256,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Attachment) Reset() {
+	*x = Attachment{}
+	mi := &file_turnstead_v1_run_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Attachment) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Attachment) ProtoMessage() {}
+
+func (x *Attachment) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_v1_run_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Attachment.ProtoReflect.Descriptor instead.
+func (*Attachment) Descriptor() ([]byte, []int) {
+	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Attachment) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Attachment) GetMediaType() string {
+	if x != nil {
+		return x.MediaType
+	}
+	return ""
+}
+
+func (x *Attachment) GetData() []byte {
+	if x != nil {
+		return x.Data
+	}
+	return nil
+}
+
+func (x *Attachment) GetSizeBytes() int64 {
+	if x != nil {
+		return x.SizeBytes
+	}
+	return 0
+}
+
+func (x *Attachment) GetSha256() string {
+	if x != nil {
+		return x.Sha256
+	}
+	return ""
+}
+
+// A shell command, which bash runs in the workspace.
+type Command struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Script string                 `protobuf:"bytes,1,opt,name=script,proto3" json:"script,omitempty"`
+	// 0 leaves only the run's own timeout.
+	TimeoutSeconds float64 `protobuf:"fixed64,2,opt,name=timeout_seconds,json=timeoutSeconds,proto3" json:"timeout_seconds,omitempty"`
+	// Variables, from the agent's `command_secrets`, that only this command sees.
+	Secrets       []string `protobuf:"bytes,3,rep,name=secrets,proto3" json:"secrets,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Command) Reset() {
+	*x = Command{}
+	mi := &file_turnstead_v1_run_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Command) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Command) ProtoMessage() {}
+
+func (x *Command) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_v1_run_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Command.ProtoReflect.Descriptor instead.
+func (*Command) Descriptor() ([]byte, []int) {
+	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Command) GetScript() string {
+	if x != nil {
+		return x.Script
+	}
+	return ""
+}
+
+func (x *Command) GetTimeoutSeconds() float64 {
+	if x != nil {
+		return x.TimeoutSeconds
+	}
+	return 0
+}
+
+func (x *Command) GetSecrets() []string {
+	if x != nil {
+		return x.Secrets
+	}
+	return nil
+}
+
+// The answer to one tool call that awaits approval.
+type Decision struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	ToolCallId string                 `protobuf:"bytes,1,opt,name=tool_call_id,json=toolCallId,proto3" json:"tool_call_id,omitempty"`
+	Approved   bool                   `protobuf:"varint,2,opt,name=approved,proto3" json:"approved,omitempty"`
+	// Why it was denied, for the model.
+	Note          string `protobuf:"bytes,3,opt,name=note,proto3" json:"note,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Decision) Reset() {
+	*x = Decision{}
+	mi := &file_turnstead_v1_run_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Decision) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Decision) ProtoMessage() {}
+
+func (x *Decision) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_v1_run_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Decision.ProtoReflect.Descriptor instead.
+func (*Decision) Descriptor() ([]byte, []int) {
+	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Decision) GetToolCallId() string {
+	if x != nil {
+		return x.ToolCallId
+	}
+	return ""
+}
+
+func (x *Decision) GetApproved() bool {
+	if x != nil {
+		return x.Approved
+	}
+	return false
+}
+
+func (x *Decision) GetNote() string {
+	if x != nil {
+		return x.Note
+	}
+	return ""
+}
+
+type FileChanges struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// By path; the first 1000.
+	Files []*FileChange `protobuf:"bytes,1,rep,name=files,proto3" json:"files,omitempty"`
+	// There were more.
+	Truncated     bool `protobuf:"varint,2,opt,name=truncated,proto3" json:"truncated,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FileChanges) Reset() {
+	*x = FileChanges{}
+	mi := &file_turnstead_v1_run_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FileChanges) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FileChanges) ProtoMessage() {}
+
+func (x *FileChanges) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_v1_run_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FileChanges.ProtoReflect.Descriptor instead.
+func (*FileChanges) Descriptor() ([]byte, []int) {
+	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *FileChanges) GetFiles() []*FileChange {
+	if x != nil {
+		return x.Files
+	}
+	return nil
+}
+
+func (x *FileChanges) GetTruncated() bool {
+	if x != nil {
+		return x.Truncated
+	}
+	return false
+}
+
+type FileChange struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Relative to the workspace. Bytes that are not UTF-8 are replaced.
+	Path          string     `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
+	Kind          ChangeKind `protobuf:"varint,2,opt,name=kind,proto3,enum=turnstead.v1.ChangeKind" json:"kind,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FileChange) Reset() {
+	*x = FileChange{}
+	mi := &file_turnstead_v1_run_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FileChange) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FileChange) ProtoMessage() {}
+
+func (x *FileChange) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_v1_run_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FileChange.ProtoReflect.Descriptor instead.
+func (*FileChange) Descriptor() ([]byte, []int) {
+	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *FileChange) GetPath() string {
+	if x != nil {
+		return x.Path
+	}
+	return ""
+}
+
+func (x *FileChange) GetKind() ChangeKind {
+	if x != nil {
+		return x.Kind
+	}
+	return ChangeKind_CHANGE_KIND_UNSPECIFIED
+}
+
 var File_turnstead_v1_run_proto protoreflect.FileDescriptor
 
 const file_turnstead_v1_run_proto_rawDesc = "" +
 	"\n" +
-	"\x16turnstead/v1/run.proto\x12\fturnstead.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb4\x06\n" +
+	"\x16turnstead/v1/run.proto\x12\fturnstead.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa4\t\n" +
 	"\x03Run\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1d\n" +
 	"\n" +
@@ -933,7 +1361,17 @@ const file_turnstead_v1_run_proto_rawDesc = "" +
 	"createTime\x129\n" +
 	"\n" +
 	"start_time\x18\x13 \x01(\v2\x1a.google.protobuf.TimestampR\tstartTime\x125\n" +
-	"\bend_time\x18\x14 \x01(\v2\x1a.google.protobuf.TimestampR\aendTime\"\xbd\x01\n" +
+	"\bend_time\x18\x14 \x01(\v2\x1a.google.protobuf.TimestampR\aendTime\x12:\n" +
+	"\vattachments\x18\x15 \x03(\v2\x18.turnstead.v1.AttachmentR\vattachments\x12C\n" +
+	"\x11awaiting_approval\x18\x16 \x03(\v2\x16.turnstead.v1.ToolCallR\x10awaitingApproval\x12\x1f\n" +
+	"\vstop_reason\x18\x17 \x01(\tR\n" +
+	"stopReason\x12+\n" +
+	"\x11structured_output\x18\x18 \x01(\tR\x10structuredOutput\x12/\n" +
+	"\acommand\x18\x19 \x01(\v2\x15.turnstead.v1.CommandR\acommand\x12 \n" +
+	"\texit_code\x18\x1a \x01(\x05H\x00R\bexitCode\x88\x01\x01\x12>\n" +
+	"\rchanged_files\x18\x1b \x01(\v2\x19.turnstead.v1.FileChangesR\fchangedFilesB\f\n" +
+	"\n" +
+	"_exit_code\"\xbd\x01\n" +
 	"\vRunMetadata\x12/\n" +
 	"\x06custom\x18\x01 \x01(\v2\x17.google.protobuf.StructR\x06custom\x123\n" +
 	"\asandbox\x18\x02 \x01(\v2\x19.turnstead.v1.SandboxInfoR\asandbox\x12,\n" +
@@ -985,7 +1423,32 @@ const file_turnstead_v1_run_proto_rawDesc = "" +
 	"\targuments\x18\x03 \x01(\tR\targuments\x12\x16\n" +
 	"\x06result\x18\x04 \x01(\tR\x06result\x12\x19\n" +
 	"\bis_error\x18\x05 \x01(\bR\aisError\x12\x1c\n" +
-	"\ttruncated\x18\x06 \x01(\bR\ttruncated*\xb9\x01\n" +
+	"\ttruncated\x18\x06 \x01(\bR\ttruncated\"\x8a\x01\n" +
+	"\n" +
+	"Attachment\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1d\n" +
+	"\n" +
+	"media_type\x18\x02 \x01(\tR\tmediaType\x12\x12\n" +
+	"\x04data\x18\x03 \x01(\fR\x04data\x12\x1d\n" +
+	"\n" +
+	"size_bytes\x18\x04 \x01(\x03R\tsizeBytes\x12\x16\n" +
+	"\x06sha256\x18\x05 \x01(\tR\x06sha256\"d\n" +
+	"\aCommand\x12\x16\n" +
+	"\x06script\x18\x01 \x01(\tR\x06script\x12'\n" +
+	"\x0ftimeout_seconds\x18\x02 \x01(\x01R\x0etimeoutSeconds\x12\x18\n" +
+	"\asecrets\x18\x03 \x03(\tR\asecrets\"\\\n" +
+	"\bDecision\x12 \n" +
+	"\ftool_call_id\x18\x01 \x01(\tR\n" +
+	"toolCallId\x12\x1a\n" +
+	"\bapproved\x18\x02 \x01(\bR\bapproved\x12\x12\n" +
+	"\x04note\x18\x03 \x01(\tR\x04note\"[\n" +
+	"\vFileChanges\x12.\n" +
+	"\x05files\x18\x01 \x03(\v2\x18.turnstead.v1.FileChangeR\x05files\x12\x1c\n" +
+	"\ttruncated\x18\x02 \x01(\bR\ttruncated\"N\n" +
+	"\n" +
+	"FileChange\x12\x12\n" +
+	"\x04path\x18\x01 \x01(\tR\x04path\x12,\n" +
+	"\x04kind\x18\x02 \x01(\x0e2\x18.turnstead.v1.ChangeKindR\x04kind*\xb9\x01\n" +
 	"\tRunStatus\x12\x1a\n" +
 	"\x16RUN_STATUS_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12RUN_STATUS_PENDING\x10\x01\x12\x16\n" +
@@ -998,7 +1461,13 @@ const file_turnstead_v1_run_proto_rawDesc = "" +
 	"\x1eCANCELLATION_STAGE_UNSPECIFIED\x10\x00\x12\x1e\n" +
 	"\x1aCANCELLATION_STAGE_PENDING\x10\x01\x12 \n" +
 	"\x1cCANCELLATION_STAGE_EXECUTING\x10\x02\x12\x1d\n" +
-	"\x19CANCELLATION_STAGE_PAUSED\x10\x03B1Z/github.com/turnstead/turnstead/pkg/api/v1;apiv1b\x06proto3"
+	"\x19CANCELLATION_STAGE_PAUSED\x10\x03*s\n" +
+	"\n" +
+	"ChangeKind\x12\x1b\n" +
+	"\x17CHANGE_KIND_UNSPECIFIED\x10\x00\x12\x15\n" +
+	"\x11CHANGE_KIND_ADDED\x10\x01\x12\x18\n" +
+	"\x14CHANGE_KIND_MODIFIED\x10\x02\x12\x17\n" +
+	"\x13CHANGE_KIND_DELETED\x10\x03B1Z/github.com/turnstead/turnstead/pkg/api/v1;apiv1b\x06proto3"
 
 var (
 	file_turnstead_v1_run_proto_rawDescOnce sync.Once
@@ -1012,41 +1481,53 @@ func file_turnstead_v1_run_proto_rawDescGZIP() []byte {
 	return file_turnstead_v1_run_proto_rawDescData
 }
 
-var file_turnstead_v1_run_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_turnstead_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_turnstead_v1_run_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
+var file_turnstead_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_turnstead_v1_run_proto_goTypes = []any{
 	(RunStatus)(0),                // 0: turnstead.v1.RunStatus
 	(CancellationStage)(0),        // 1: turnstead.v1.CancellationStage
-	(*Run)(nil),                   // 2: turnstead.v1.Run
-	(*RunMetadata)(nil),           // 3: turnstead.v1.RunMetadata
-	(*SandboxInfo)(nil),           // 4: turnstead.v1.SandboxInfo
-	(*CheckpointRef)(nil),         // 5: turnstead.v1.CheckpointRef
-	(*Timing)(nil),                // 6: turnstead.v1.Timing
-	(*Usage)(nil),                 // 7: turnstead.v1.Usage
-	(*Failure)(nil),               // 8: turnstead.v1.Failure
-	(*ToolCall)(nil),              // 9: turnstead.v1.ToolCall
-	(*timestamppb.Timestamp)(nil), // 10: google.protobuf.Timestamp
-	(*structpb.Struct)(nil),       // 11: google.protobuf.Struct
+	(ChangeKind)(0),               // 2: turnstead.v1.ChangeKind
+	(*Run)(nil),                   // 3: turnstead.v1.Run
+	(*RunMetadata)(nil),           // 4: turnstead.v1.RunMetadata
+	(*SandboxInfo)(nil),           // 5: turnstead.v1.SandboxInfo
+	(*CheckpointRef)(nil),         // 6: turnstead.v1.CheckpointRef
+	(*Timing)(nil),                // 7: turnstead.v1.Timing
+	(*Usage)(nil),                 // 8: turnstead.v1.Usage
+	(*Failure)(nil),               // 9: turnstead.v1.Failure
+	(*ToolCall)(nil),              // 10: turnstead.v1.ToolCall
+	(*Attachment)(nil),            // 11: turnstead.v1.Attachment
+	(*Command)(nil),               // 12: turnstead.v1.Command
+	(*Decision)(nil),              // 13: turnstead.v1.Decision
+	(*FileChanges)(nil),           // 14: turnstead.v1.FileChanges
+	(*FileChange)(nil),            // 15: turnstead.v1.FileChange
+	(*timestamppb.Timestamp)(nil), // 16: google.protobuf.Timestamp
+	(*structpb.Struct)(nil),       // 17: google.protobuf.Struct
 }
 var file_turnstead_v1_run_proto_depIdxs = []int32{
 	0,  // 0: turnstead.v1.Run.status:type_name -> turnstead.v1.RunStatus
-	9,  // 1: turnstead.v1.Run.tool_calls:type_name -> turnstead.v1.ToolCall
-	7,  // 2: turnstead.v1.Run.usage:type_name -> turnstead.v1.Usage
-	8,  // 3: turnstead.v1.Run.failure:type_name -> turnstead.v1.Failure
+	10, // 1: turnstead.v1.Run.tool_calls:type_name -> turnstead.v1.ToolCall
+	8,  // 2: turnstead.v1.Run.usage:type_name -> turnstead.v1.Usage
+	9,  // 3: turnstead.v1.Run.failure:type_name -> turnstead.v1.Failure
 	1,  // 4: turnstead.v1.Run.cancellation_stage:type_name -> turnstead.v1.CancellationStage
-	3,  // 5: turnstead.v1.Run.metadata:type_name -> turnstead.v1.RunMetadata
-	10, // 6: turnstead.v1.Run.create_time:type_name -> google.protobuf.Timestamp
-	10, // 7: turnstead.v1.Run.start_time:type_name -> google.protobuf.Timestamp
-	10, // 8: turnstead.v1.Run.end_time:type_name -> google.protobuf.Timestamp
-	11, // 9: turnstead.v1.RunMetadata.custom:type_name -> google.protobuf.Struct
-	4,  // 10: turnstead.v1.RunMetadata.sandbox:type_name -> turnstead.v1.SandboxInfo
-	6,  // 11: turnstead.v1.RunMetadata.timing:type_name -> turnstead.v1.Timing
-	5,  // 12: turnstead.v1.SandboxInfo.checkpoint:type_name -> turnstead.v1.CheckpointRef
-	13, // [13:13] is the sub-list for method output_type
-	13, // [13:13] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	4,  // 5: turnstead.v1.Run.metadata:type_name -> turnstead.v1.RunMetadata
+	16, // 6: turnstead.v1.Run.create_time:type_name -> google.protobuf.Timestamp
+	16, // 7: turnstead.v1.Run.start_time:type_name -> google.protobuf.Timestamp
+	16, // 8: turnstead.v1.Run.end_time:type_name -> google.protobuf.Timestamp
+	11, // 9: turnstead.v1.Run.attachments:type_name -> turnstead.v1.Attachment
+	10, // 10: turnstead.v1.Run.awaiting_approval:type_name -> turnstead.v1.ToolCall
+	12, // 11: turnstead.v1.Run.command:type_name -> turnstead.v1.Command
+	14, // 12: turnstead.v1.Run.changed_files:type_name -> turnstead.v1.FileChanges
+	17, // 13: turnstead.v1.RunMetadata.custom:type_name -> google.protobuf.Struct
+	5,  // 14: turnstead.v1.RunMetadata.sandbox:type_name -> turnstead.v1.SandboxInfo
+	7,  // 15: turnstead.v1.RunMetadata.timing:type_name -> turnstead.v1.Timing
+	6,  // 16: turnstead.v1.SandboxInfo.checkpoint:type_name -> turnstead.v1.CheckpointRef
+	15, // 17: turnstead.v1.FileChanges.files:type_name -> turnstead.v1.FileChange
+	2,  // 18: turnstead.v1.FileChange.kind:type_name -> turnstead.v1.ChangeKind
+	19, // [19:19] is the sub-list for method output_type
+	19, // [19:19] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_v1_run_proto_init() }
@@ -1054,13 +1535,14 @@ func file_turnstead_v1_run_proto_init() {
 	if File_turnstead_v1_run_proto != nil {
 		return
 	}
+	file_turnstead_v1_run_proto_msgTypes[0].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_v1_run_proto_rawDesc), len(file_turnstead_v1_run_proto_rawDesc)),
-			NumEnums:      2,
-			NumMessages:   8,
+			NumEnums:      3,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
