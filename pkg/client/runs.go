@@ -7,6 +7,7 @@ import (
 	"io"
 	"iter"
 	mathrand "math/rand/v2"
+	"strings"
 	"time"
 
 	"google.golang.org/grpc/codes"
@@ -102,16 +103,13 @@ func (c *Client) retrier() *retrier { return &retrier{patience: c.patience, paus
 
 // after reports whether a call that ended in err should be made again, and if so waits first.
 func (r *retrier) after(ctx context.Context, err error) bool {
-	// Besides Unavailable, these are how a stream that a proxy or a stopping gateway cut can end.
-	switch status.Code(err) {
-	case codes.Unavailable, codes.Canceled, codes.Internal, codes.Unknown:
-	default:
+	if !isTransient(err) {
 		return false
 	}
 	if r.since.IsZero() {
 		r.since = time.Now()
 	}
-	if Reason(err) != "" || time.Since(r.since) >= r.patience {
+	if time.Since(r.since) >= r.patience {
 		return false
 	}
 	timer := time.NewTimer(r.pause/2 + mathrand.N(r.pause/2))
@@ -123,4 +121,16 @@ func (r *retrier) after(ctx context.Context, err error) bool {
 	case <-ctx.Done():
 		return false
 	}
+}
+
+func isTransient(err error) bool {
+	switch s := status.Convert(err); s.Code() {
+	case codes.Unavailable:
+		return Reason(err) == ""
+	case codes.Canceled, codes.Internal, codes.Unknown:
+		// A call that a proxy or a stopping gateway cut can end in these. So can one on
+		// a closed client, or with a request that cannot be encoded, which gRPC marks as its own.
+		return Reason(err) == "" && !strings.HasPrefix(s.Message(), "grpc: ")
+	}
+	return false
 }

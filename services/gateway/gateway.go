@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -77,7 +78,7 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 	s.server, s.overHTTP = s.backend.NewServer(), s.backend.NewServer()
 	s.self, err = rpc.Dial("passthrough:///gateway", grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) {
 		return s.memory.DialContext(ctx)
-	}))
+	}), grpc.WithUnaryInterceptor(api.CheckBeforeSending))
 	if err != nil {
 		return nil, err
 	}
@@ -113,7 +114,10 @@ func (s *Service) Run(ctx context.Context) error {
 	group.Go(func() error {
 		// gRPC stops first, so that the HTTP routes can tell their callers.
 		err := rpc.Serve(ctx, s.server, s.options.GRPC, s.memory)
-		s.overHTTP.Stop()
+		// This waits for writes to readers that have stopped, which only closing the web server ends.
+		var stopping sync.WaitGroup
+		stopping.Go(s.overHTTP.Stop)
+		defer stopping.Wait()
 		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
 		defer cancel()
 		if web.Shutdown(grace) != nil {

@@ -52,7 +52,7 @@ func form(r *http.Request) *params {
 		p.err = edge.BodyError(err)
 	}
 	for name, values := range p.values {
-		if !utf8.ValidString(name + strings.Join(values, "")) {
+		if !utf8.ValidString(name + " " + strings.Join(values, " ")) {
 			p.complain("string_unicode", name, "Input should be UTF-8 text")
 		}
 	}
@@ -221,6 +221,9 @@ func readJSON(r *http.Request, into any) error {
 	}
 	if body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\uFEFF"))); len(body) == 0 {
 		return nil
+	}
+	if !utf8.Valid(body) {
+		return invalidField("string_unicode", "body", "", "The body should be UTF-8 text")
 	}
 	if err = json.Unmarshal(body, into); err == nil {
 		return nil

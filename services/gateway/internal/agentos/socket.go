@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"unicode/utf8"
 
 	"github.com/coder/websocket"
 	"google.golang.org/grpc/metadata"
@@ -44,6 +45,9 @@ type action struct {
 	IdempotencyKey string           `json:"idempotency_key"`
 	RunID          string           `json:"run_id"`
 	LastEventIndex *int32           `json:"last_event_index"`
+	// These two are read only to be refused.
+	Version      any `json:"version"`
+	FactoryInput any `json:"factory_input"`
 }
 
 // socket is one connection. Only its read loop starts tails and changes the token.
@@ -98,7 +102,7 @@ func (s *server) serveSocket(w http.ResponseWriter, r *http.Request) error {
 			break
 		}
 		var a action
-		if parseErr := json.Unmarshal(data, &a); parseErr != nil {
+		if parseErr := json.Unmarshal(data, &a); parseErr != nil || !utf8.Valid(data) {
 			err = k.send(meta("error", object{"error": "The frame is not a valid action: send a JSON object such as {\"action\": \"ping\"}."}))
 		} else if actErr := k.act(a); actErr != nil {
 			fields := errorText(actErr)
@@ -159,6 +163,9 @@ func (k *socket) authenticate(token string) error {
 }
 
 func (k *socket) start(a action) error {
+	if a.Version != nil || a.FactoryInput != nil {
+		return failure.New(failure.InvalidArgument, "version and factory_input are not supported for a sandboxed agent: leave them out")
+	}
 	if err := k.checkRoom(""); err != nil {
 		return err
 	}

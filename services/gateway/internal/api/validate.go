@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"math"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -17,7 +18,10 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 )
 
-const maxIDCharacters = 256
+const (
+	maxIDCharacters = 256
+	maxJSONDepth    = 64
+)
 
 // textLimits bounds, in characters, the fields that reach SQL as text, besides those named *id and *ids.
 var textLimits = map[protoreflect.Name]int{"idempotency_key": 512, "name": 1024, "name_contains": 1024}
@@ -32,6 +36,15 @@ func checkIdentifiers(ctx context.Context, req any, _ *grpc.UnaryServerInfo, han
 		return nil, err
 	}
 	return handler(ctx, req)
+}
+
+// CheckBeforeSending is for the HTTP routes' connection: the server could not
+// even decode JSON that is nested very deeply, and so could not explain it.
+func CheckBeforeSending(ctx context.Context, method string, req, reply any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
+	if err := checkFields(req.(proto.Message).ProtoReflect()); err != nil {
+		return err
+	}
+	return invoke(ctx, method, req, reply, conn, options...)
 }
 
 func checkStreamedIdentifiers(server any, stream grpc.ServerStream, _ *grpc.StreamServerInfo, handler grpc.StreamHandler) error {
@@ -66,13 +79,41 @@ func checkFields(m protoreflect.Message) (err error) {
 		case field.Message().ParentFile().Package() == m.Descriptor().ParentFile().Package():
 			err = checkFields(value.Message())
 		default:
-			if t, ok := value.Message().Interface().(*timestamppb.Timestamp); ok && !t.IsValid() {
-				err = failure.Invalid(name, "must lie between the years 1 and 9999")
+			switch known := value.Message().Interface().(type) {
+			case *timestamppb.Timestamp:
+				if !known.IsValid() {
+					err = failure.Invalid(name, "must lie between the years 1 and 9999")
+				}
+			case *structpb.Struct:
+				if !isJSON(structpb.NewStructValue(known), maxJSONDepth) {
+					err = failure.Invalid(name, "must be plain JSON: use finite numbers, and at most %d levels", maxJSONDepth)
+				}
 			}
 		}
 		return err == nil
 	})
 	return err
+}
+
+// isJSON keeps out what gRPC can carry and JSON cannot, which would break every list that held it.
+func isJSON(value *structpb.Value, depth int) bool {
+	switch kind := value.GetKind().(type) {
+	case *structpb.Value_NumberValue:
+		return !math.IsNaN(kind.NumberValue) && !math.IsInf(kind.NumberValue, 0)
+	case *structpb.Value_StructValue:
+		for _, field := range kind.StructValue.GetFields() {
+			if depth == 0 || !isJSON(field, depth-1) {
+				return false
+			}
+		}
+	case *structpb.Value_ListValue:
+		for _, item := range kind.ListValue.GetValues() {
+			if depth == 0 || !isJSON(item, depth-1) {
+				return false
+			}
+		}
+	}
+	return value.GetKind() != nil
 }
 
 func checkText(field, text string, limit int) error {
@@ -87,7 +128,7 @@ func checkText(field, text string, limit int) error {
 
 // checkOwner checks the ids of a session that may be created, which may have come from a token.
 func checkOwner(sessionID, userID string) error {
-	if sessionID == "." || sessionID == ".." {
+	if sessionID == "." || sessionID == ".." || sessionID == "/" {
 		return failure.Invalid("session_id", "cannot be %q, which no URL can name: choose another", sessionID)
 	}
 	if err := checkText("session_id", sessionID, maxIDCharacters); err != nil {

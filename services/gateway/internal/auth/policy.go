@@ -13,7 +13,8 @@ import (
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
-const healthService = "/grpc.health.v1.Health/"
+// HealthService begins the names of the only methods that need no token.
+const HealthService = "/grpc.health.v1.Health/"
 
 // policy lists, for each method, the scopes of which a caller needs one; an
 // empty list admits any valid token. The method then checks them against the
@@ -42,7 +43,7 @@ var policy = map[string][]Scope{
 }
 
 func (a *Authenticator) admit(ctx context.Context, method string) (context.Context, error) {
-	if strings.HasPrefix(method, healthService) {
+	if strings.HasPrefix(method, HealthService) {
 		return ctx, nil
 	}
 	var header string

@@ -19,6 +19,8 @@ import (
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
 )
 
+const maxHealthBytes = 4 << 10
+
 // ErrorWriter answers with an error in one protocol's shape.
 type ErrorWriter func(http.ResponseWriter, *http.Request, error)
 
@@ -126,11 +128,27 @@ func (rt *Router) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	if r.ProtoMajor == 2 && strings.HasPrefix(r.Header.Get("Content-Type"), "application/grpc") {
+		// This server buffers all that a caller sends, and health checks need no token.
+		if strings.HasPrefix(r.URL.Path, auth.HealthService) {
+			r.Body = http.MaxBytesReader(w, r.Body, maxHealthBytes)
+		}
 		rt.grpc.ServeHTTP(w, r)
 		return
 	}
+	if _, pattern := rt.mux.Handler(r); pattern == "" {
+		w = unrouted{w}
+	}
 	rt.mux.ServeHTTP(w, r)
 }
+
+// unrouted turns the mux's own 404 and 405 into JSON.
+type unrouted struct{ http.ResponseWriter }
+
+func (u unrouted) WriteHeader(code int) {
+	WriteJSON(u.ResponseWriter, code, map[string]string{"detail": http.StatusText(code)})
+}
+
+func (unrouted) Write(text []byte) (int, error) { return len(text), nil }
 
 func forbid(w http.ResponseWriter, why string) {
 	WriteJSON(w, http.StatusForbidden, map[string]string{"detail": why})

@@ -18,6 +18,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/encoding/protojson"
 
+	"github.com/turnstead/turnstead/internal/failure"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/gateway/internal/edge"
 	restgen "github.com/turnstead/turnstead/services/gateway/internal/restgen/v1"
@@ -36,8 +37,13 @@ func Register(ctx context.Context, router *edge.Router, conn grpc.ClientConnInte
 		runtime.WithMarshalerOption(runtime.MIMEWildcard, marshaler),
 		runtime.WithUnescapingMode(runtime.UnescapingModeAllExceptReserved),
 		runtime.WithDisablePathLengthFallback(),
-		runtime.WithOutgoingHeaderMatcher(func(string) (string, bool) { return "", false }),
+		runtime.WithIncomingHeaderMatcher(noHeader),
+		runtime.WithOutgoingHeaderMatcher(noHeader),
 		runtime.WithErrorHandler(func(_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, r *http.Request, err error) {
+			// The generated handlers' own complaints have no reason, and may quote the whole request.
+			if _, typed := failure.From(err); !typed && status.Code(err) == codes.InvalidArgument {
+				err = failure.New(failure.InvalidArgument, "the request cannot be read (%.200s): /openapi.json describes its fields", status.Convert(err).Message())
+			}
 			writeError(w, r, err)
 		}),
 		runtime.WithRoutingErrorHandler(func(_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, _ *http.Request, code int) {
@@ -62,6 +68,8 @@ func Register(ctx context.Context, router *edge.Router, conn grpc.ClientConnInte
 	return err
 }
 
+func noHeader(string) (string, bool) { return "", false }
+
 type idempotencyKey struct{}
 
 // prepared reads the body first, so that one over the limit is reported as that.
@@ -74,7 +82,9 @@ func prepared(next http.Handler) http.Handler {
 		}
 		r = r.WithContext(context.WithValue(r.Context(), idempotencyKey{}, r.Header.Get("Idempotency-Key")))
 		r.Body = io.NopCloser(bytes.NewReader(bytes.TrimPrefix(body, []byte("\uFEFF"))))
-		// The generated handlers forward this header, which gRPC would refuse if it were not ASCII.
+		// The generated handlers forward these headers, which gRPC would refuse if they were not ASCII.
+		r.Header.Del("X-Forwarded-For")
+		r.Header.Del("X-Forwarded-Host")
 		if md, _ := metadata.FromOutgoingContext(r.Context()); md.Len() == 0 {
 			r.Header.Del("Authorization")
 		}

@@ -22,8 +22,8 @@ import (
 const (
 	defaultPageSize = 20
 	maxPageSize     = 1000
-	// maxPageBytes keeps a page within the 4 MiB that gRPC clients take by default.
-	maxPageBytes = 3 << 20
+	// maxPageBytes ends a page, leaving room for its last row in the 4 MiB that gRPC clients take by default.
+	maxPageBytes = 1 << 20
 )
 
 // Page says which part of a list is wanted.
