@@ -1,49 +1,119 @@
 package relay
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // api is the part of a vendor's API that one harness uses.
 type api struct {
-	// targets are paths with their queries, relative to the base URL.
-	targets                         []string
+	// targets maps each path and query that a harness may send to what follows the base URL.
+	targets                         map[string]string
 	requestHeaders, responseHeaders []string
-	authorize                       func(header http.Header, key string)
+	// auth is the default of models.NAME.auth.
+	auth string
+	// finalStatus is one that the harness neither repeats nor tries to repair.
+	finalStatus int
 	rules
 }
 
 // apis is keyed by harness.
 var apis = map[string]api{
 	"claude": {
-		targets: []string{
-			"/v1/messages", "/v1/messages?beta=true",
-			"/v1/messages/count_tokens", "/v1/messages/count_tokens?beta=true",
+		targets: map[string]string{
+			"/v1/messages":                        "/v1/messages",
+			"/v1/messages?beta=true":              "/v1/messages?beta=true",
+			"/v1/messages/count_tokens":           "/v1/messages/count_tokens",
+			"/v1/messages/count_tokens?beta=true": "/v1/messages/count_tokens?beta=true",
 		},
 		requestHeaders: []string{"Accept", "Anthropic-Beta", "Anthropic-Version", "User-Agent", "X-App"},
 		// Without Retry-After, a turn fails in seconds instead of waiting unseen.
 		responseHeaders: []string{"Content-Type", "Request-Id", "X-Should-Retry"},
-		authorize:       func(header http.Header, key string) { header.Set("X-Api-Key", key) },
+		auth:            "header",
+		// After a 400, Claude Code tries again without each of its betas.
+		finalStatus: http.StatusPaymentRequired,
 		rules: rules{
 			opaque:  []string{"input", "inputschema", "inputexamples", "schema", "text", "data", "contextmanagement"},
 			refused: []string{"mcpservers", "container", "websearchoptions", "fileid", "fileids", "url", "imageurl", "fileurl"},
-			kind:    anthropicKind,
+			judge:   judgeAnthropic,
+		},
+	},
+	"codex": {
+		targets: map[string]string{"/v1/responses": "/responses"},
+		requestHeaders: []string{
+			"Accept", "Openai-Beta", "Originator", "Session-Id", "Session_id", "Thread-Id", "User-Agent", "Version",
+			"X-Client-Request-Id", "X-Codex-Beta-Features", "X-Codex-Turn-State", "X-Openai-Internal-Codex-Responses-Lite", "X-Openai-Subagent",
+		},
+		responseHeaders: []string{"Content-Type", "Openai-Model", "X-Codex-Turn-State", "X-Reasoning-Included", "X-Request-Id"},
+		auth:            "bearer",
+		finalStatus:     http.StatusBadRequest,
+		rules: rules{
+			opaque: []string{"parameters", "outputschema", "schema", "arguments", "metadata", "clientmetadata"},
+			refused: []string{
+				"previousresponseid", "conversation", "prompt", "container", "containerid", "websearchoptions",
+				"fileid", "fileids", "fileurl", "vectorstoreids", "serverurl", "connectorid", "skillid",
+			},
+			judge: judgeOpenAI,
 		},
 	},
 }
 
-// vendorTool matches the dated types of the vendor's own tools, such as web_search_20250305.
-var vendorTool = regexp.MustCompile(`_20\d{6}$`)
+// authorize adds the key in the way that auth names.
+func authorize(header http.Header, auth, key string) {
+	if auth == "bearer" {
+		header.Set("Authorization", "Bearer "+key)
+	} else {
+		header.Set("X-Api-Key", key)
+	}
+}
 
-func anthropicKind(parent, kind string) error {
+var (
+	// toolDate ends the types of the vendors' own tools, such as web_search_20250305.
+	toolDate = regexp.MustCompile(`_20\d\d_?\d\d_?\d\d$`)
+
+	errStored = errors.New("an object that is stored at the vendor reaches past the sandbox, and is refused")
+)
+
+// vendorTool refuses a tool that runs at the vendor, unless it is enabled with or without its date.
+func vendorTool(kind string, enabled []string) error {
+	if slices.Contains(enabled, kind) || slices.Contains(enabled, toolDate.ReplaceAllString(kind, "")) {
+		return nil
+	}
+	return fmt.Errorf("the tool %.60q runs at the vendor and reaches past the sandbox; to allow it, add it to the agent's vendor_tools", kind)
+}
+
+func judgeAnthropic(o object, enabled []string) error {
+	kind, typed := o.members["type"].(string)
 	switch {
-	case parent == "tools" && kind != "custom", vendorTool.MatchString(kind):
-		return fmt.Errorf("tools that run at the vendor (%.60q) reach past the sandbox, and are refused", kind)
-	case parent == "source" && !slices.Contains([]string{"base64", "text", "content"}, kind):
+	case typed && (o.parent == "tools" && kind != "custom" || toolDate.MatchString(kind)):
+		return vendorTool(kind, enabled)
+	case typed && o.parent == "source" && !slices.Contains([]string{"base64", "text", "content"}, kind):
 		return fmt.Errorf("content from a source of type %.60q reaches past the sandbox, and is refused", kind)
 	}
 	return nil
+}
+
+func judgeOpenAI(o object, enabled []string) error {
+	kind, typed := o.members["type"].(string)
+	if address, ok := o.members["imageurl"]; ok {
+		if text, _ := address.(string); !strings.HasPrefix(text, "data:") {
+			return errors.New("an image that the vendor would fetch reaches past the sandbox, and is refused")
+		}
+	}
+	switch {
+	case o.parent == "" && (o.asks("store") || o.asks("background")):
+		return errStored
+	// An item with neither a type nor a role is a reference too.
+	case kind == "item_reference", o.parent == "input" && !typed && o.members["role"] == nil:
+		return errStored
+	case o.parent != "tools" && o.parent != "additionaltools",
+		slices.Contains([]string{"function", "custom", "namespace", "local_shell", "apply_patch"}, kind),
+		kind == "tool_search" && o.members["execution"] == "client":
+		return nil
+	}
+	return vendorTool(kind, enabled)
 }

@@ -4,6 +4,7 @@ package relay
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"encoding/json"
@@ -13,7 +14,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -111,8 +111,9 @@ func (r *Relay) forward(w http.ResponseWriter, req *http.Request, computer strin
 		return refuse(http.StatusServiceUnavailable, "sandboxd cannot reach Postgres")
 	}
 	// The target is compared as it was sent, so no spelling of it can mean anything else.
-	api, ok := apis[agent.GetHarness()]
-	if !ok || req.Method != http.MethodPost || !slices.Contains(api.targets, req.RequestURI) {
+	api := apis[agent.GetHarness()]
+	target, ok := api.targets[req.RequestURI]
+	if !ok || req.Method != http.MethodPost {
 		return refuse(http.StatusNotFound, "only the harness's own model calls are relayed")
 	}
 	model, key, err := r.modelOf(agent)
@@ -134,12 +135,12 @@ func (r *Relay) forward(w http.ResponseWriter, req *http.Request, computer strin
 		return refuse(http.StatusBadRequest, "the request was cut short")
 	}
 	_ = control.SetReadDeadline(time.Time{})
-	if err := api.check(body); err != nil {
+	if _, err := api.check(body, agent.GetVendorTools()); err != nil {
 		return refuse(http.StatusBadRequest, "%v", err)
 	}
 
 	entry := "models." + agent.GetModelProvider() + ".base_url"
-	out, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimRight(model.GetBaseUrl(), "/")+req.RequestURI, bytes.NewReader(body))
+	out, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimRight(model.GetBaseUrl(), "/")+target, bytes.NewReader(body))
 	if err != nil {
 		return refuse(http.StatusBadRequest, "%s is not a URL", entry)
 	}
@@ -149,7 +150,7 @@ func (r *Relay) forward(w http.ResponseWriter, req *http.Request, computer strin
 		}
 	}
 	out.Header.Set("Content-Type", "application/json")
-	api.authorize(out.Header, key)
+	authorize(out.Header, cmp.Or(model.GetAuth(), api.auth), key)
 	// A transport follows no redirects.
 	response, err := r.transport.RoundTrip(out)
 	if err != nil {

@@ -2,6 +2,7 @@ package relay
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -25,25 +26,45 @@ type rules struct {
 	opaque []string
 	// refused keys name stored objects or other servers.
 	refused []string
-	// kind judges the "type" of an object that lies under the key parent.
-	kind func(parent, kind string) error
+	// judge looks at each object once it has been read. The agent has enabled some vendor tools.
+	judge func(o object, enabled []string) error
+}
+
+// object is one JSON object of a request.
+type object struct {
+	// parent is the key that it lies under, and empty for the request itself.
+	parent string
+	// members has each scalar's value, and a json.Delim for the others.
+	members map[string]any
+}
+
+// asks reports whether a member is anything but absent, null or false.
+func (o object) asks(key string) bool { return o.members[key] != nil && o.members[key] != false }
+
+// reader checks one request.
+type reader struct {
+	rules
+	*json.Decoder
+	enabled []string
 }
 
 // check reads a request as the most lenient parser would, and refuses what two
-// parsers could read differently.
-func (r rules) check(body []byte) error {
-	decoder := json.NewDecoder(bytes.NewReader(body))
-	decoder.UseNumber()
-	if first, err := decoder.Token(); err != nil || first != json.Delim('{') || !utf8.Valid(body) {
-		return errNotJSON
+// parsers could read differently. It returns the model that the request names.
+func (r rules) check(body []byte, enabled []string) (model string, err error) {
+	in := reader{r, json.NewDecoder(bytes.NewReader(body)), enabled}
+	in.UseNumber()
+	if first, err := in.Token(); err != nil || first != json.Delim('{') || !utf8.Valid(body) {
+		return "", errNotJSON
 	}
-	if err := r.object(decoder, "", 0); err != nil {
-		return err
+	request, err := in.object("", 0)
+	if err != nil {
+		return "", err
 	}
-	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
-		return errNotJSON
+	if _, err := in.Token(); !errors.Is(err, io.EOF) {
+		return "", errNotJSON
 	}
-	return nil
+	model, _ = request.members["model"].(string)
+	return model, nil
 }
 
 // fold gives one form to the spellings that some parser takes for the same key.
@@ -56,65 +77,61 @@ type skipped struct{}
 func (skipped) UnmarshalJSON([]byte) error { return nil }
 
 // object reads the members and the end of an object.
-func (r rules) object(decoder *json.Decoder, parent string, depth int) error {
-	var seen []string
-	for decoder.More() {
-		token, err := decoder.Token()
+func (r reader) object(parent string, depth int) (object, error) {
+	o := object{parent, map[string]any{}}
+	for r.More() {
+		token, err := r.Token()
 		spelled, ok := token.(string)
 		if err != nil || !ok {
-			return errNotJSON
+			return o, errNotJSON
 		}
 		key := fold(spelled)
-		switch {
-		case len(seen) == maxKeys:
-			return errors.New("an object of the request has too many keys")
-		case slices.Contains(seen, key) || strings.ContainsFunc(spelled, func(c rune) bool { return c <= ' ' || c >= unicode.MaxASCII }):
-			return fmt.Errorf("the key %.60q is repeated or ambiguous", spelled)
+		switch _, seen := o.members[key]; {
+		case len(o.members) == maxKeys:
+			return o, errors.New("an object of the request has too many keys")
+		case seen || strings.ContainsFunc(spelled, func(c rune) bool { return c <= ' ' || c >= unicode.MaxASCII }):
+			return o, fmt.Errorf("the key %.60q is repeated or ambiguous", spelled)
 		case slices.Contains(r.refused, key):
-			return fmt.Errorf("%.60q reaches past the sandbox, and is refused", spelled)
+			return o, fmt.Errorf("%.60q reaches past the sandbox, and is refused", spelled)
 		case slices.Contains(r.opaque, key):
-			if decoder.Decode(&skipped{}) != nil {
-				return errNotJSON
+			if o.members[key] = json.Delim('{'); r.Decode(&skipped{}) != nil {
+				return o, errNotJSON
 			}
-		case key == "type":
-			var kind string
-			if decoder.Decode(&kind) != nil {
-				return errors.New("a type in the request is not a string")
-			}
-			err = r.kind(parent, kind)
 		default:
-			err = r.value(decoder, key, depth+1)
+			if o.members[key], err = r.value(key, depth+1); err != nil {
+				return o, err
+			}
+			if _, text := o.members[key].(string); key == "type" && !text {
+				return o, errors.New("a type in the request is not a string")
+			}
 		}
-		if err != nil {
-			return err
-		}
-		seen = append(seen, key)
 	}
-	return closing(decoder)
+	return o, cmp.Or(r.closing(), r.judge(o, r.enabled))
 }
 
-func (r rules) value(decoder *json.Decoder, parent string, depth int) error {
-	token, err := decoder.Token()
+// value reads a value, and returns its first token.
+func (r reader) value(parent string, depth int) (json.Token, error) {
+	token, err := r.Token()
 	switch {
 	case err != nil:
-		return errNotJSON
+		return nil, errNotJSON
 	case depth > maxDepth:
-		return errors.New("the request nests too deeply")
+		return nil, errors.New("the request nests too deeply")
 	case token == json.Delim('{'):
-		return r.object(decoder, parent, depth)
+		_, err = r.object(parent, depth)
 	case token == json.Delim('['):
-		for decoder.More() {
-			if err := r.value(decoder, parent, depth+1); err != nil {
-				return err
+		for r.More() {
+			if _, err := r.value(parent, depth+1); err != nil {
+				return nil, err
 			}
 		}
-		return closing(decoder)
+		err = r.closing()
 	}
-	return nil
+	return token, err
 }
 
-func closing(decoder *json.Decoder) error {
-	if _, err := decoder.Token(); err != nil {
+func (r reader) closing() error {
+	if _, err := r.Token(); err != nil {
 		return errNotJSON
 	}
 	return nil
