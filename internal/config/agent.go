@@ -21,7 +21,7 @@ const (
 
 var (
 	// harnessModels maps each harness to the entry of `models` that it uses by default.
-	harnessModels = map[string]string{"claude": "anthropic"}
+	harnessModels = map[string]string{"claude": "anthropic", "codex": "openai"}
 	providers     = []string{"docker"}
 	networks      = []string{"none"}
 
@@ -35,6 +35,7 @@ func applyAgentDefaults(agent *configv1.AgentSpec) {
 	agent.Harness = strings.ToLower(agent.Harness)
 	agent.ModelProvider = cmp.Or(strings.ToLower(agent.ModelProvider), harnessModels[agent.Harness])
 	setDefault(&agent.WarmComputerSeconds, new(int32(300)))
+	applyHarnessDefaults(agent)
 
 	sandbox := section(&agent.Sandbox)
 	sandbox.Provider = cmp.Or(strings.ToLower(sandbox.Provider), "docker")
@@ -63,6 +64,7 @@ func (r *reader) validateAgent(cfg *configv1.Config, agent *configv1.AgentSpec, 
 	if r.oneOf(path+".harness", agent.Harness, slices.Sorted(maps.Keys(harnessModels))) {
 		r.oneOf(path+".model_provider", agent.ModelProvider, slices.Sorted(maps.Keys(cfg.Models)))
 	}
+	r.validateHarness(agent, path)
 	r.validateSandbox(agent.Sandbox, path+".sandbox")
 }
 
