@@ -17,3 +17,8 @@ openapiOptions:
         security:
           - securityRequirement:
               bearer: {}
+  # OpenAPI forbids two paths that differ only in a parameter's name.
+  field:
+    - field: turnstead.v1.Session.id
+      option:
+        fieldConfiguration: {pathParamName: session_id}
