@@ -81,6 +81,7 @@ func applyDefaults(cfg *configv1.Config) {
 	gateway := section(&cfg.Gateway)
 	setDefault(&gateway.MaxMessageBytes, 1*MiB)
 	setDefault(&gateway.MaxMetadataBytes, 64*KiB)
+	setDefault(&gateway.MaxAttachmentBytes, 20*MiB)
 	for i, origin := range gateway.CorsOrigins {
 		gateway.CorsOrigins[i] = strings.ToLower(strings.TrimRight(strings.TrimSpace(origin), "/"))
 	}

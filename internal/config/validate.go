@@ -12,8 +12,11 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 )
 
-// MaxMessageLimit bounds gateway.max_message_bytes, so that any run fits one gRPC message.
-const MaxMessageLimit = 8 * MiB
+// The bounds of gateway.max_message_bytes and max_attachment_bytes, so that any run fits one gRPC message.
+const (
+	MaxMessageLimit    = 8 * MiB
+	MaxAttachmentLimit = 48 * MiB
+)
 
 var (
 	// A namespace is part of container and pod names.
@@ -123,6 +126,9 @@ func (r *reader) validateGateway(gateway *configv1.Gateway) {
 	}
 	if gateway.MaxMessageBytes > MaxMessageLimit {
 		r.complain("gateway.max_message_bytes", "too large: write at most %s", FormatBytes(MaxMessageLimit))
+	}
+	if gateway.MaxAttachmentBytes > MaxAttachmentLimit {
+		r.complain("gateway.max_attachment_bytes", "too large: write at most %s, and push larger files to the workspace", FormatBytes(MaxAttachmentLimit))
 	}
 	if gateway.MaxMetadataBytes > MiB {
 		r.complain("gateway.max_metadata_bytes", "too large: write at most 1MiB")

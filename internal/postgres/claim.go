@@ -91,3 +91,10 @@ func (r *lockedRun) promoteHead(ctx context.Context) error {
 	}
 	return err
 }
+
+// userMayRunMore wakes claimers that a user's limit may have held back.
+func (tx *Tx) userMayRunMore() {
+	if tx.queue.GetMaxRunningPerUser() > 0 {
+		tx.Hint(TicketReady)
+	}
+}

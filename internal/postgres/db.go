@@ -9,11 +9,13 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/turnstead/turnstead/internal/failpoint"
@@ -22,7 +24,10 @@ import (
 	"github.com/turnstead/turnstead/internal/postgres/sql"
 )
 
-const connectTimeout = 10 * time.Second
+const (
+	connectTimeout     = 10 * time.Second
+	tooManyConnections = "53300"
+)
 
 // DB is one process's access to Postgres. It is itself a Conn, for single
 // statements outside a transaction.
@@ -193,6 +198,13 @@ func (db *DB) txWith(ctx context.Context, name, settings string, fn func(*Tx) er
 		return err
 	}
 	return fmt.Errorf("%s: %w", name, err)
+}
+
+// Refused reports whether Postgres turned a statement down, rather than being
+// out of reach, shutting down, read-only after a failover, or in a conflict.
+func Refused(err error) bool {
+	pgErr, answered := errors.AsType[*pgconn.PgError](err)
+	return answered && !slices.Contains([]string{"08", "25", "28", "40", "57"}, pgErr.Code[:2]) && pgErr.Code != tooManyConnections
 }
 
 // NoRows reports whether err says that a query found nothing.

@@ -20,10 +20,12 @@ import (
 // Report is what a holder knows of its execution beyond the stored events.
 type Report struct {
 	// The current turn's result, if it has one.
-	Content, LastMessage string
-	Usage                *apiv1.Usage
-	Warnings             []string
-	Timing               *apiv1.Timing
+	Content, LastMessage         string
+	StopReason, StructuredOutput string
+	ExitCode                     *int32
+	Usage                        *apiv1.Usage
+	Warnings                     []string
+	Timing                       *apiv1.Timing
 }
 
 // Checkpoint is a verified checkpoint that awaits publishing.
@@ -32,6 +34,7 @@ type Checkpoint struct {
 	Root          []byte
 	SizeBytes     int64
 	Conversations map[string]string
+	ChangedFiles  *apiv1.FileChanges
 	// WarmSeconds is how long to keep the computer that it came from.
 	WarmSeconds float64
 }
@@ -56,6 +59,8 @@ func (db *DB) Publish(ctx context.Context, lease Lease, checkpoint Checkpoint, s
 			return err
 		}
 		outcome.Content, outcome.LastMessage = clip(report.Content), clip(report.LastMessage)
+		outcome.StopReason, outcome.StructuredOutput, outcome.ExitCode = report.StopReason, report.StructuredOutput, report.ExitCode
+		outcome.ChangedFiles = checkpoint.ChangedFiles
 		outcome.Sandbox.ConversationId = checkpoint.Conversations[run.ComponentID]
 		outcome.Sandbox.Checkpoint = &apiv1.CheckpointRef{
 			Id: checkpoint.ID.String(), Sha256: hex.EncodeToString(checkpoint.Root), SizeBytes: checkpoint.SizeBytes,
@@ -65,6 +70,7 @@ func (db *DB) Publish(ctx context.Context, lease Lease, checkpoint Checkpoint, s
 		}
 		return run.end(ctx, completed, outcome, &apiv1.RunEvent{Kind: &apiv1.RunEvent_Completed{Completed: &apiv1.RunCompleted{
 			Content: outcome.GetContent(), Usage: outcome.GetUsage(), Metadata: metadataOf(submission, outcome),
+			StopReason: report.StopReason, StructuredOutput: report.StructuredOutput, ExitCode: report.ExitCode, ChangedFiles: checkpoint.ChangedFiles,
 		}}})
 	})
 }
@@ -117,6 +123,9 @@ func (tx *Tx) cancel(ctx context.Context, id uuid.UUID) error {
 			return err
 		}
 		outcome.CancellationStage = apiv1.CancellationStage_CANCELLATION_STAGE_EXECUTING
+		if run.Status == paused {
+			outcome.CancellationStage = apiv1.CancellationStage_CANCELLATION_STAGE_PAUSED
+		}
 	}
 	return run.end(ctx, cancelled, outcome, &apiv1.RunEvent{Kind: &apiv1.RunEvent_Cancelled{
 		Cancelled: &apiv1.RunCancelled{Stage: outcome.GetCancellationStage(), Content: outcome.GetContent()},
@@ -180,9 +189,7 @@ func (r *lockedRun) finishExecution(ctx context.Context, published *Checkpoint) 
 	if err != nil {
 		return err
 	}
-	if r.tx.queue.GetMaxRunningPerUser() > 0 {
-		r.tx.Hint(TicketReady)
-	}
+	r.tx.userMayRunMore()
 	return r.tx.q.BindingFinish(ctx, finish)
 }
 

@@ -28,6 +28,8 @@ type Submission struct {
 	// SessionID is empty for a new session.
 	SessionID, AgentID, UserID, IdempotencyKey string
 	Body                                       *storedv1.Submission
+	// AttachmentData holds the bytes of Body's attachments, in their order.
+	AttachmentData [][]byte
 }
 
 // generatedSessionID derives from the run's id, so that a repeat finds the same session.
@@ -38,6 +40,11 @@ func (db *DB) Enqueue(ctx context.Context, s Submission) (run *apiv1.Run, err er
 	body, err := proto.Marshal(s.Body)
 	if err != nil {
 		return nil, err
+	}
+	maxAttempts := db.queue.GetMaxAttempts()
+	if s.Body.GetCommand() != nil {
+		// It may have had effects outside its sandbox, which it must not have twice.
+		maxAttempts = 1
 	}
 	sessionID := cmp.Or(s.SessionID, generatedSessionID(s.RunID))
 	err = db.Tx(ctx, "enqueue", func(tx *Tx) (err error) {
@@ -73,10 +80,15 @@ func (db *DB) Enqueue(ctx context.Context, s Submission) (run *apiv1.Run, err er
 		}
 		row.CreatedAt, err = tx.q.RunCreate(ctx, sql.RunCreateParams{
 			ID: s.RunID, SessionUID: session, SessionSeq: row.SessionSeq, Submission: body,
-			UserID: s.UserID, Ready: first, MaxAttempts: tx.queue.GetMaxAttempts(), IdempotencyKey: key,
+			UserID: s.UserID, Ready: first, MaxAttempts: maxAttempts, IdempotencyKey: key,
 		})
 		if err != nil {
 			return err
+		}
+		for i, data := range s.AttachmentData {
+			if err := tx.q.AttachmentCreate(ctx, sql.AttachmentCreateParams{RunID: s.RunID, Position: int32(i), Data: data}); err != nil {
+				return err
+			}
 		}
 		// A claim may have passed over a ready head while this transaction held its session.
 		if first || head.Ready {
@@ -117,7 +129,7 @@ func (tx *Tx) repeatOf(ctx context.Context, s Submission) (*apiv1.Run, error) {
 	case row.SessionID != cmp.Or(s.SessionID, generatedSessionID(id)):
 		differs = "session"
 	case !proto.Equal(first, s.Body):
-		differs = "input"
+		differs = "input, option or attachment"
 	default:
 		return GetRun(ctx, tx, id)
 	}

@@ -35,6 +35,8 @@ type Execution struct {
 	Turn    int32
 	Agent   *configv1.AgentSpec
 	TurnSeq int64
+	// Decisions may not have reached the guest yet.
+	Decisions []*apiv1.Decision
 
 	// The recovery point: nil and empty for a new session.
 	Checkpoint    *uuid.UUID
@@ -53,7 +55,7 @@ func (db *DB) GetExecution(ctx context.Context, lease Lease) (*Execution, error)
 	} else if err != nil {
 		return nil, fmt.Errorf("read execution: %w", err)
 	}
-	binding, conversations := row.TurnsteadBinding, &storedv1.Conversations{}
+	binding, conversations, decisions := row.TurnsteadBinding, &storedv1.Conversations{}, &storedv1.Decisions{}
 	e := &Execution{
 		ID: *binding.ExecutionID, SessionID: row.SessionID, AgentID: row.ComponentID,
 		Submission: &storedv1.Submission{}, Age: time.Duration(row.AgeSeconds * float64(time.Second)),
@@ -61,11 +63,11 @@ func (db *DB) GetExecution(ctx context.Context, lease Lease) (*Execution, error)
 		Checkpoint: binding.CheckpointID, Root: row.Root,
 	}
 	err = errors.Join(proto.Unmarshal(row.Submission, e.Submission), proto.Unmarshal(binding.Agent, e.Agent),
-		proto.Unmarshal(binding.Conversations, conversations))
+		proto.Unmarshal(binding.Conversations, conversations), proto.Unmarshal(binding.Decisions, decisions))
 	if err != nil {
 		return nil, fmt.Errorf("decode execution: %w", err)
 	}
-	e.Conversations = conversations.GetIds()
+	e.Conversations, e.Decisions = conversations.GetIds(), decisions.GetDecisions()
 	if row.Computer != nil {
 		e.Computer = &Computer{
 			Name: *row.Computer, Provider: *row.Provider, Node: *row.NodeID,
@@ -73,6 +75,23 @@ func (db *DB) GetExecution(ctx context.Context, lease Lease) (*Execution, error)
 		}
 	}
 	return e, nil
+}
+
+// Attachments returns a run's attachments with their bytes.
+func (db *DB) Attachments(ctx context.Context, run uuid.UUID, submission *storedv1.Submission) ([]*apiv1.Attachment, error) {
+	data, err := sql.New(db).AttachmentList(ctx, run)
+	if err != nil {
+		return nil, fmt.Errorf("read attachments: %w", err)
+	}
+	attachments := proto.CloneOf(submission).GetAttachments()
+	// They go with the ticket, so the run has ended.
+	if len(data) != len(attachments) {
+		return nil, ErrLeaseLost
+	}
+	for i, attachment := range attachments {
+		attachment.Data = data[i]
+	}
+	return attachments, nil
 }
 
 // BeginTurn announces that a turn is about to start on the session's computer.

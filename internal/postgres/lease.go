@@ -73,8 +73,8 @@ func (r *lockedRun) release(ctx context.Context, adoptions int32) error {
 	return r.tx.q.BindingRelease(ctx, sql.BindingReleaseParams{RunID: r.ID, SessionUID: r.binding.SessionUID, Adoptions: adoptions})
 }
 
-// Expire fails the executions that are past their deadline, and offers for
-// adoption those whose lease has run out.
+// Expire fails the executions that are past their deadline, denies approvals
+// that nobody gave in time, and offers for adoption those whose lease has run out.
 func (db *DB) Expire(ctx context.Context) error {
 	ids, err := sql.New(db).BindingListOverdue(ctx)
 	for _, id := range ids {
@@ -95,6 +95,8 @@ func (tx *Tx) expire(ctx context.Context, id uuid.UUID) error {
 	case deadline != nil && deadline.Before(run.Now):
 		return run.fail(ctx, failure.New(failure.Timeout,
 			"the run was stopped after %g seconds: ask for less in one run, or raise queue.timeout_seconds", tx.queue.GetTimeoutSeconds()), Report{})
+	case run.binding.DenyAt != nil && run.binding.DenyAt.Before(run.Now):
+		return run.denyAll(ctx)
 	case expiry == nil || expiry.After(run.Now):
 		return nil
 	case *run.Adoptions >= maxAdoptions:

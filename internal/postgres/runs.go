@@ -73,11 +73,14 @@ func DecodeRun(row sql.TurnsteadRun, sessionID, agentID, userID string) (*apiv1.
 	submission, outcome := &storedv1.Submission{}, &storedv1.Outcome{}
 	err := proto.Unmarshal(row.Submission, submission)
 	// A run that awaits a retry keeps its last outcome, which is not yet the run's.
-	if err == nil && row.EndedAt != nil {
+	if err == nil && (row.EndedAt != nil || row.Status == paused) {
 		err = proto.Unmarshal(row.Outcome, outcome)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("decode run %s: %w", row.ID, err)
+	}
+	if command := submission.GetCommand(); command != nil {
+		command.Script = submission.GetMessage()
 	}
 	return &apiv1.Run{
 		Id:                row.ID.String(),
@@ -92,6 +95,13 @@ func DecodeRun(row sql.TurnsteadRun, sessionID, agentID, userID string) (*apiv1.
 		Usage:             outcome.GetUsage(),
 		Failure:           outcome.GetFailure(),
 		CancellationStage: outcome.GetCancellationStage(),
+		Attachments:       submission.GetAttachments(),
+		Command:           submission.GetCommand(),
+		AwaitingApproval:  outcome.GetAwaitingApproval(),
+		StopReason:        outcome.GetStopReason(),
+		StructuredOutput:  outcome.GetStructuredOutput(),
+		ExitCode:          outcome.ExitCode,
+		ChangedFiles:      outcome.GetChangedFiles(),
 		SessionSeq:        row.SessionSeq,
 		Attempt:           row.Attempt,
 		EventCount:        row.EventCount,

@@ -46,9 +46,9 @@ func (r *lockedRun) summarise(ctx context.Context) (*summary, error) {
 func (s *summary) add(event *apiv1.RunEvent) {
 	switch kind := event.GetKind().(type) {
 	case *apiv1.RunEvent_Text:
-		if len(s.content) < maxContentBytes {
-			s.content = append(s.content, kind.Text.GetText()...)
-		}
+		s.say(kind.Text.GetText())
+	case *apiv1.RunEvent_Output:
+		s.say(string(kind.Output.GetData()))
 	case *apiv1.RunEvent_TextRetracted:
 		s.content = bytes.TrimSuffix(s.content, []byte(kind.TextRetracted.GetText()))
 	case *apiv1.RunEvent_ToolStarted:
@@ -65,6 +65,12 @@ func (s *summary) add(event *apiv1.RunEvent) {
 		s.usage[event.GetTurn()] = kind.Usage
 	case *apiv1.RunEvent_Warning:
 		s.warn(kind.Warning.GetText())
+	}
+}
+
+func (s *summary) say(text string) {
+	if len(s.content) < maxContentBytes {
+		s.content = append(s.content, text...)
 	}
 }
 

@@ -32,6 +32,8 @@ type EnqueueRequest struct {
 	UserId         string               `protobuf:"bytes,4,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
 	IdempotencyKey string               `protobuf:"bytes,5,opt,name=idempotency_key,json=idempotencyKey,proto3" json:"idempotency_key,omitempty"`
 	Submission     *storedv1.Submission `protobuf:"bytes,6,opt,name=submission,proto3" json:"submission,omitempty"`
+	// The bytes of the submission's attachments, in their order.
+	AttachmentData [][]byte `protobuf:"bytes,7,rep,name=attachment_data,json=attachmentData,proto3" json:"attachment_data,omitempty"`
 	unknownFields  protoimpl.UnknownFields
 	sizeCache      protoimpl.SizeCache
 }
@@ -104,6 +106,13 @@ func (x *EnqueueRequest) GetIdempotencyKey() string {
 func (x *EnqueueRequest) GetSubmission() *storedv1.Submission {
 	if x != nil {
 		return x.Submission
+	}
+	return nil
+}
+
+func (x *EnqueueRequest) GetAttachmentData() [][]byte {
+	if x != nil {
+		return x.AttachmentData
 	}
 	return nil
 }
@@ -188,6 +197,94 @@ func (*CancelResponse) Descriptor() ([]byte, []int) {
 	return file_turnstead_queue_v1_queue_proto_rawDescGZIP(), []int{2}
 }
 
+type ContinueRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	RunId         string                 `protobuf:"bytes,1,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
+	Decisions     []*v1.Decision         `protobuf:"bytes,2,rep,name=decisions,proto3" json:"decisions,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ContinueRequest) Reset() {
+	*x = ContinueRequest{}
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ContinueRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ContinueRequest) ProtoMessage() {}
+
+func (x *ContinueRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ContinueRequest.ProtoReflect.Descriptor instead.
+func (*ContinueRequest) Descriptor() ([]byte, []int) {
+	return file_turnstead_queue_v1_queue_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *ContinueRequest) GetRunId() string {
+	if x != nil {
+		return x.RunId
+	}
+	return ""
+}
+
+func (x *ContinueRequest) GetDecisions() []*v1.Decision {
+	if x != nil {
+		return x.Decisions
+	}
+	return nil
+}
+
+type ContinueResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ContinueResponse) Reset() {
+	*x = ContinueResponse{}
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ContinueResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ContinueResponse) ProtoMessage() {}
+
+func (x *ContinueResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ContinueResponse.ProtoReflect.Descriptor instead.
+func (*ContinueResponse) Descriptor() ([]byte, []int) {
+	return file_turnstead_queue_v1_queue_proto_rawDescGZIP(), []int{4}
+}
+
 type RequeueRequest struct {
 	state             protoimpl.MessageState `protogen:"open.v1"`
 	RunId             string                 `protobuf:"bytes,1,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
@@ -199,7 +296,7 @@ type RequeueRequest struct {
 
 func (x *RequeueRequest) Reset() {
 	*x = RequeueRequest{}
-	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[3]
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -211,7 +308,7 @@ func (x *RequeueRequest) String() string {
 func (*RequeueRequest) ProtoMessage() {}
 
 func (x *RequeueRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[3]
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -224,7 +321,7 @@ func (x *RequeueRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RequeueRequest.ProtoReflect.Descriptor instead.
 func (*RequeueRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_queue_v1_queue_proto_rawDescGZIP(), []int{3}
+	return file_turnstead_queue_v1_queue_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *RequeueRequest) GetRunId() string {
@@ -256,7 +353,7 @@ type RequeueResponse struct {
 
 func (x *RequeueResponse) Reset() {
 	*x = RequeueResponse{}
-	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[4]
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -268,7 +365,7 @@ func (x *RequeueResponse) String() string {
 func (*RequeueResponse) ProtoMessage() {}
 
 func (x *RequeueResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[4]
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -281,7 +378,7 @@ func (x *RequeueResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RequeueResponse.ProtoReflect.Descriptor instead.
 func (*RequeueResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_queue_v1_queue_proto_rawDescGZIP(), []int{4}
+	return file_turnstead_queue_v1_queue_proto_rawDescGZIP(), []int{6}
 }
 
 type DeleteSessionRequest struct {
@@ -293,7 +390,7 @@ type DeleteSessionRequest struct {
 
 func (x *DeleteSessionRequest) Reset() {
 	*x = DeleteSessionRequest{}
-	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[5]
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -305,7 +402,7 @@ func (x *DeleteSessionRequest) String() string {
 func (*DeleteSessionRequest) ProtoMessage() {}
 
 func (x *DeleteSessionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[5]
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -318,7 +415,7 @@ func (x *DeleteSessionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteSessionRequest.ProtoReflect.Descriptor instead.
 func (*DeleteSessionRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_queue_v1_queue_proto_rawDescGZIP(), []int{5}
+	return file_turnstead_queue_v1_queue_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *DeleteSessionRequest) GetSessionUid() string {
@@ -336,7 +433,7 @@ type DeleteSessionResponse struct {
 
 func (x *DeleteSessionResponse) Reset() {
 	*x = DeleteSessionResponse{}
-	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[6]
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -348,7 +445,7 @@ func (x *DeleteSessionResponse) String() string {
 func (*DeleteSessionResponse) ProtoMessage() {}
 
 func (x *DeleteSessionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[6]
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -361,7 +458,7 @@ func (x *DeleteSessionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteSessionResponse.ProtoReflect.Descriptor instead.
 func (*DeleteSessionResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_queue_v1_queue_proto_rawDescGZIP(), []int{6}
+	return file_turnstead_queue_v1_queue_proto_rawDescGZIP(), []int{8}
 }
 
 type ClaimRequest struct {
@@ -375,7 +472,7 @@ type ClaimRequest struct {
 
 func (x *ClaimRequest) Reset() {
 	*x = ClaimRequest{}
-	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[7]
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -387,7 +484,7 @@ func (x *ClaimRequest) String() string {
 func (*ClaimRequest) ProtoMessage() {}
 
 func (x *ClaimRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[7]
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -400,7 +497,7 @@ func (x *ClaimRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClaimRequest.ProtoReflect.Descriptor instead.
 func (*ClaimRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_queue_v1_queue_proto_rawDescGZIP(), []int{7}
+	return file_turnstead_queue_v1_queue_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ClaimRequest) GetHolder() string {
@@ -426,7 +523,7 @@ type ClaimResponse struct {
 
 func (x *ClaimResponse) Reset() {
 	*x = ClaimResponse{}
-	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[8]
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -438,7 +535,7 @@ func (x *ClaimResponse) String() string {
 func (*ClaimResponse) ProtoMessage() {}
 
 func (x *ClaimResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[8]
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -451,7 +548,7 @@ func (x *ClaimResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClaimResponse.ProtoReflect.Descriptor instead.
 func (*ClaimResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_queue_v1_queue_proto_rawDescGZIP(), []int{8}
+	return file_turnstead_queue_v1_queue_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *ClaimResponse) GetLeases() []*Lease {
@@ -472,7 +569,7 @@ type Lease struct {
 
 func (x *Lease) Reset() {
 	*x = Lease{}
-	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[9]
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -484,7 +581,7 @@ func (x *Lease) String() string {
 func (*Lease) ProtoMessage() {}
 
 func (x *Lease) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[9]
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -497,7 +594,7 @@ func (x *Lease) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Lease.ProtoReflect.Descriptor instead.
 func (*Lease) Descriptor() ([]byte, []int) {
-	return file_turnstead_queue_v1_queue_proto_rawDescGZIP(), []int{9}
+	return file_turnstead_queue_v1_queue_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Lease) GetRunId() string {
@@ -525,7 +622,7 @@ var File_turnstead_queue_v1_queue_proto protoreflect.FileDescriptor
 
 const file_turnstead_queue_v1_queue_proto_rawDesc = "" +
 	"\n" +
-	"\x1eturnstead/queue/v1/queue.proto\x12\x12turnstead.queue.v1\x1a turnstead/stored/v1/stored.proto\x1a\x16turnstead/v1/run.proto\"\xe4\x01\n" +
+	"\x1eturnstead/queue/v1/queue.proto\x12\x12turnstead.queue.v1\x1a turnstead/stored/v1/stored.proto\x1a\x16turnstead/v1/run.proto\"\x8d\x02\n" +
 	"\x0eEnqueueRequest\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x1d\n" +
 	"\n" +
@@ -535,10 +632,15 @@ const file_turnstead_queue_v1_queue_proto_rawDesc = "" +
 	"\x0fidempotency_key\x18\x05 \x01(\tR\x0eidempotencyKey\x12?\n" +
 	"\n" +
 	"submission\x18\x06 \x01(\v2\x1f.turnstead.stored.v1.SubmissionR\n" +
-	"submission\"&\n" +
+	"submission\x12'\n" +
+	"\x0fattachment_data\x18\a \x03(\fR\x0eattachmentData\"&\n" +
 	"\rCancelRequest\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\"\x10\n" +
-	"\x0eCancelResponse\"l\n" +
+	"\x0eCancelResponse\"^\n" +
+	"\x0fContinueRequest\x12\x15\n" +
+	"\x06run_id\x18\x01 \x01(\tR\x05runId\x124\n" +
+	"\tdecisions\x18\x02 \x03(\v2\x16.turnstead.v1.DecisionR\tdecisions\"\x12\n" +
+	"\x10ContinueResponse\"l\n" +
 	"\x0eRequeueRequest\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12-\n" +
 	"\x12clear_cancellation\x18\x02 \x01(\bR\x11clearCancellation\x12\x14\n" +
@@ -557,10 +659,11 @@ const file_turnstead_queue_v1_queue_proto_rawDesc = "" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x1f\n" +
 	"\vsession_uid\x18\x02 \x01(\tR\n" +
 	"sessionUid\x12\x14\n" +
-	"\x05epoch\x18\x03 \x01(\x03R\x05epoch2\xad\x03\n" +
+	"\x05epoch\x18\x03 \x01(\x03R\x05epoch2\x84\x04\n" +
 	"\fQueueService\x12@\n" +
 	"\aEnqueue\x12\".turnstead.queue.v1.EnqueueRequest\x1a\x11.turnstead.v1.Run\x12O\n" +
-	"\x06Cancel\x12!.turnstead.queue.v1.CancelRequest\x1a\".turnstead.queue.v1.CancelResponse\x12R\n" +
+	"\x06Cancel\x12!.turnstead.queue.v1.CancelRequest\x1a\".turnstead.queue.v1.CancelResponse\x12U\n" +
+	"\bContinue\x12#.turnstead.queue.v1.ContinueRequest\x1a$.turnstead.queue.v1.ContinueResponse\x12R\n" +
 	"\aRequeue\x12\".turnstead.queue.v1.RequeueRequest\x1a#.turnstead.queue.v1.RequeueResponse\x12d\n" +
 	"\rDeleteSession\x12(.turnstead.queue.v1.DeleteSessionRequest\x1a).turnstead.queue.v1.DeleteSessionResponse\x12P\n" +
 	"\x05Claim\x12 .turnstead.queue.v1.ClaimRequest\x1a!.turnstead.queue.v1.ClaimResponse(\x010\x01B5Z3github.com/turnstead/turnstead/internal/gen/queuev1b\x06proto3"
@@ -577,39 +680,45 @@ func file_turnstead_queue_v1_queue_proto_rawDescGZIP() []byte {
 	return file_turnstead_queue_v1_queue_proto_rawDescData
 }
 
-var file_turnstead_queue_v1_queue_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_turnstead_queue_v1_queue_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_turnstead_queue_v1_queue_proto_goTypes = []any{
 	(*EnqueueRequest)(nil),        // 0: turnstead.queue.v1.EnqueueRequest
 	(*CancelRequest)(nil),         // 1: turnstead.queue.v1.CancelRequest
 	(*CancelResponse)(nil),        // 2: turnstead.queue.v1.CancelResponse
-	(*RequeueRequest)(nil),        // 3: turnstead.queue.v1.RequeueRequest
-	(*RequeueResponse)(nil),       // 4: turnstead.queue.v1.RequeueResponse
-	(*DeleteSessionRequest)(nil),  // 5: turnstead.queue.v1.DeleteSessionRequest
-	(*DeleteSessionResponse)(nil), // 6: turnstead.queue.v1.DeleteSessionResponse
-	(*ClaimRequest)(nil),          // 7: turnstead.queue.v1.ClaimRequest
-	(*ClaimResponse)(nil),         // 8: turnstead.queue.v1.ClaimResponse
-	(*Lease)(nil),                 // 9: turnstead.queue.v1.Lease
-	(*storedv1.Submission)(nil),   // 10: turnstead.stored.v1.Submission
-	(*v1.Run)(nil),                // 11: turnstead.v1.Run
+	(*ContinueRequest)(nil),       // 3: turnstead.queue.v1.ContinueRequest
+	(*ContinueResponse)(nil),      // 4: turnstead.queue.v1.ContinueResponse
+	(*RequeueRequest)(nil),        // 5: turnstead.queue.v1.RequeueRequest
+	(*RequeueResponse)(nil),       // 6: turnstead.queue.v1.RequeueResponse
+	(*DeleteSessionRequest)(nil),  // 7: turnstead.queue.v1.DeleteSessionRequest
+	(*DeleteSessionResponse)(nil), // 8: turnstead.queue.v1.DeleteSessionResponse
+	(*ClaimRequest)(nil),          // 9: turnstead.queue.v1.ClaimRequest
+	(*ClaimResponse)(nil),         // 10: turnstead.queue.v1.ClaimResponse
+	(*Lease)(nil),                 // 11: turnstead.queue.v1.Lease
+	(*storedv1.Submission)(nil),   // 12: turnstead.stored.v1.Submission
+	(*v1.Decision)(nil),           // 13: turnstead.v1.Decision
+	(*v1.Run)(nil),                // 14: turnstead.v1.Run
 }
 var file_turnstead_queue_v1_queue_proto_depIdxs = []int32{
-	10, // 0: turnstead.queue.v1.EnqueueRequest.submission:type_name -> turnstead.stored.v1.Submission
-	9,  // 1: turnstead.queue.v1.ClaimResponse.leases:type_name -> turnstead.queue.v1.Lease
-	0,  // 2: turnstead.queue.v1.QueueService.Enqueue:input_type -> turnstead.queue.v1.EnqueueRequest
-	1,  // 3: turnstead.queue.v1.QueueService.Cancel:input_type -> turnstead.queue.v1.CancelRequest
-	3,  // 4: turnstead.queue.v1.QueueService.Requeue:input_type -> turnstead.queue.v1.RequeueRequest
-	5,  // 5: turnstead.queue.v1.QueueService.DeleteSession:input_type -> turnstead.queue.v1.DeleteSessionRequest
-	7,  // 6: turnstead.queue.v1.QueueService.Claim:input_type -> turnstead.queue.v1.ClaimRequest
-	11, // 7: turnstead.queue.v1.QueueService.Enqueue:output_type -> turnstead.v1.Run
-	2,  // 8: turnstead.queue.v1.QueueService.Cancel:output_type -> turnstead.queue.v1.CancelResponse
-	4,  // 9: turnstead.queue.v1.QueueService.Requeue:output_type -> turnstead.queue.v1.RequeueResponse
-	6,  // 10: turnstead.queue.v1.QueueService.DeleteSession:output_type -> turnstead.queue.v1.DeleteSessionResponse
-	8,  // 11: turnstead.queue.v1.QueueService.Claim:output_type -> turnstead.queue.v1.ClaimResponse
-	7,  // [7:12] is the sub-list for method output_type
-	2,  // [2:7] is the sub-list for method input_type
-	2,  // [2:2] is the sub-list for extension type_name
-	2,  // [2:2] is the sub-list for extension extendee
-	0,  // [0:2] is the sub-list for field type_name
+	12, // 0: turnstead.queue.v1.EnqueueRequest.submission:type_name -> turnstead.stored.v1.Submission
+	13, // 1: turnstead.queue.v1.ContinueRequest.decisions:type_name -> turnstead.v1.Decision
+	11, // 2: turnstead.queue.v1.ClaimResponse.leases:type_name -> turnstead.queue.v1.Lease
+	0,  // 3: turnstead.queue.v1.QueueService.Enqueue:input_type -> turnstead.queue.v1.EnqueueRequest
+	1,  // 4: turnstead.queue.v1.QueueService.Cancel:input_type -> turnstead.queue.v1.CancelRequest
+	3,  // 5: turnstead.queue.v1.QueueService.Continue:input_type -> turnstead.queue.v1.ContinueRequest
+	5,  // 6: turnstead.queue.v1.QueueService.Requeue:input_type -> turnstead.queue.v1.RequeueRequest
+	7,  // 7: turnstead.queue.v1.QueueService.DeleteSession:input_type -> turnstead.queue.v1.DeleteSessionRequest
+	9,  // 8: turnstead.queue.v1.QueueService.Claim:input_type -> turnstead.queue.v1.ClaimRequest
+	14, // 9: turnstead.queue.v1.QueueService.Enqueue:output_type -> turnstead.v1.Run
+	2,  // 10: turnstead.queue.v1.QueueService.Cancel:output_type -> turnstead.queue.v1.CancelResponse
+	4,  // 11: turnstead.queue.v1.QueueService.Continue:output_type -> turnstead.queue.v1.ContinueResponse
+	6,  // 12: turnstead.queue.v1.QueueService.Requeue:output_type -> turnstead.queue.v1.RequeueResponse
+	8,  // 13: turnstead.queue.v1.QueueService.DeleteSession:output_type -> turnstead.queue.v1.DeleteSessionResponse
+	10, // 14: turnstead.queue.v1.QueueService.Claim:output_type -> turnstead.queue.v1.ClaimResponse
+	9,  // [9:15] is the sub-list for method output_type
+	3,  // [3:9] is the sub-list for method input_type
+	3,  // [3:3] is the sub-list for extension type_name
+	3,  // [3:3] is the sub-list for extension extendee
+	0,  // [0:3] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_queue_v1_queue_proto_init() }
@@ -623,7 +732,7 @@ func file_turnstead_queue_v1_queue_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_queue_v1_queue_proto_rawDesc), len(file_turnstead_queue_v1_queue_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   10,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

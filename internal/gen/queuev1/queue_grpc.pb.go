@@ -22,6 +22,7 @@ const _ = grpc.SupportPackageIsVersion9
 const (
 	QueueService_Enqueue_FullMethodName       = "/turnstead.queue.v1.QueueService/Enqueue"
 	QueueService_Cancel_FullMethodName        = "/turnstead.queue.v1.QueueService/Cancel"
+	QueueService_Continue_FullMethodName      = "/turnstead.queue.v1.QueueService/Continue"
 	QueueService_Requeue_FullMethodName       = "/turnstead.queue.v1.QueueService/Requeue"
 	QueueService_DeleteSession_FullMethodName = "/turnstead.queue.v1.QueueService/DeleteSession"
 	QueueService_Claim_FullMethodName         = "/turnstead.queue.v1.QueueService/Claim"
@@ -38,6 +39,8 @@ type QueueServiceClient interface {
 	Enqueue(ctx context.Context, in *EnqueueRequest, opts ...grpc.CallOption) (*v1.Run, error)
 	// Ends a run, whatever it is doing.
 	Cancel(ctx context.Context, in *CancelRequest, opts ...grpc.CallOption) (*CancelResponse, error)
+	// Records decisions for a paused run, and offers it to the coordinators.
+	Continue(ctx context.Context, in *ContinueRequest, opts ...grpc.CallOption) (*ContinueResponse, error)
 	// Submits an ended run again.
 	Requeue(ctx context.Context, in *RequeueRequest, opts ...grpc.CallOption) (*RequeueResponse, error)
 	// Stops a session's runs and removes it.
@@ -68,6 +71,16 @@ func (c *queueServiceClient) Cancel(ctx context.Context, in *CancelRequest, opts
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(CancelResponse)
 	err := c.cc.Invoke(ctx, QueueService_Cancel_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *queueServiceClient) Continue(ctx context.Context, in *ContinueRequest, opts ...grpc.CallOption) (*ContinueResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ContinueResponse)
+	err := c.cc.Invoke(ctx, QueueService_Continue_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -118,6 +131,8 @@ type QueueServiceServer interface {
 	Enqueue(context.Context, *EnqueueRequest) (*v1.Run, error)
 	// Ends a run, whatever it is doing.
 	Cancel(context.Context, *CancelRequest) (*CancelResponse, error)
+	// Records decisions for a paused run, and offers it to the coordinators.
+	Continue(context.Context, *ContinueRequest) (*ContinueResponse, error)
 	// Submits an ended run again.
 	Requeue(context.Context, *RequeueRequest) (*RequeueResponse, error)
 	// Stops a session's runs and removes it.
@@ -139,6 +154,9 @@ func (UnimplementedQueueServiceServer) Enqueue(context.Context, *EnqueueRequest)
 }
 func (UnimplementedQueueServiceServer) Cancel(context.Context, *CancelRequest) (*CancelResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Cancel not implemented")
+}
+func (UnimplementedQueueServiceServer) Continue(context.Context, *ContinueRequest) (*ContinueResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Continue not implemented")
 }
 func (UnimplementedQueueServiceServer) Requeue(context.Context, *RequeueRequest) (*RequeueResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Requeue not implemented")
@@ -206,6 +224,24 @@ func _QueueService_Cancel_Handler(srv interface{}, ctx context.Context, dec func
 	return interceptor(ctx, in, info, handler)
 }
 
+func _QueueService_Continue_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ContinueRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(QueueServiceServer).Continue(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: QueueService_Continue_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(QueueServiceServer).Continue(ctx, req.(*ContinueRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _QueueService_Requeue_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(RequeueRequest)
 	if err := dec(in); err != nil {
@@ -263,6 +299,10 @@ var QueueService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Cancel",
 			Handler:    _QueueService_Cancel_Handler,
+		},
+		{
+			MethodName: "Continue",
+			Handler:    _QueueService_Continue_Handler,
 		},
 		{
 			MethodName: "Requeue",

@@ -27,9 +27,14 @@ const (
 
 // What a caller asked for, in `runs.submission`.
 type Submission struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Message       string                 `protobuf:"bytes,1,opt,name=message,proto3" json:"message,omitempty"`
-	Metadata      *structpb.Struct       `protobuf:"bytes,2,opt,name=metadata,proto3" json:"metadata,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Message  string                 `protobuf:"bytes,1,opt,name=message,proto3" json:"message,omitempty"`
+	Metadata *structpb.Struct       `protobuf:"bytes,2,opt,name=metadata,proto3" json:"metadata,omitempty"`
+	// Their bytes are in the table `attachments`.
+	Attachments  []*v1.Attachment `protobuf:"bytes,3,rep,name=attachments,proto3" json:"attachments,omitempty"`
+	OutputSchema string           `protobuf:"bytes,4,opt,name=output_schema,json=outputSchema,proto3" json:"output_schema,omitempty"`
+	// Its script is the message.
+	Command       *v1.Command `protobuf:"bytes,5,opt,name=command,proto3" json:"command,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -78,7 +83,28 @@ func (x *Submission) GetMetadata() *structpb.Struct {
 	return nil
 }
 
-// How a run ended, in `runs.outcome`.
+func (x *Submission) GetAttachments() []*v1.Attachment {
+	if x != nil {
+		return x.Attachments
+	}
+	return nil
+}
+
+func (x *Submission) GetOutputSchema() string {
+	if x != nil {
+		return x.OutputSchema
+	}
+	return ""
+}
+
+func (x *Submission) GetCommand() *v1.Command {
+	if x != nil {
+		return x.Command
+	}
+	return nil
+}
+
+// How a run ended, or how it stood when it was paused, in `runs.outcome`.
 type Outcome struct {
 	state             protoimpl.MessageState `protogen:"open.v1"`
 	Content           string                 `protobuf:"bytes,1,opt,name=content,proto3" json:"content,omitempty"`
@@ -90,6 +116,11 @@ type Outcome struct {
 	Sandbox           *v1.SandboxInfo        `protobuf:"bytes,7,opt,name=sandbox,proto3" json:"sandbox,omitempty"`
 	Timing            *v1.Timing             `protobuf:"bytes,8,opt,name=timing,proto3" json:"timing,omitempty"`
 	Warnings          []string               `protobuf:"bytes,9,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	AwaitingApproval  []*v1.ToolCall         `protobuf:"bytes,10,rep,name=awaiting_approval,json=awaitingApproval,proto3" json:"awaiting_approval,omitempty"`
+	StopReason        string                 `protobuf:"bytes,11,opt,name=stop_reason,json=stopReason,proto3" json:"stop_reason,omitempty"`
+	StructuredOutput  string                 `protobuf:"bytes,12,opt,name=structured_output,json=structuredOutput,proto3" json:"structured_output,omitempty"`
+	ExitCode          *int32                 `protobuf:"varint,13,opt,name=exit_code,json=exitCode,proto3,oneof" json:"exit_code,omitempty"`
+	ChangedFiles      *v1.FileChanges        `protobuf:"bytes,14,opt,name=changed_files,json=changedFiles,proto3" json:"changed_files,omitempty"`
 	unknownFields     protoimpl.UnknownFields
 	sizeCache         protoimpl.SizeCache
 }
@@ -183,6 +214,41 @@ func (x *Outcome) GetTiming() *v1.Timing {
 func (x *Outcome) GetWarnings() []string {
 	if x != nil {
 		return x.Warnings
+	}
+	return nil
+}
+
+func (x *Outcome) GetAwaitingApproval() []*v1.ToolCall {
+	if x != nil {
+		return x.AwaitingApproval
+	}
+	return nil
+}
+
+func (x *Outcome) GetStopReason() string {
+	if x != nil {
+		return x.StopReason
+	}
+	return ""
+}
+
+func (x *Outcome) GetStructuredOutput() string {
+	if x != nil {
+		return x.StructuredOutput
+	}
+	return ""
+}
+
+func (x *Outcome) GetExitCode() int32 {
+	if x != nil && x.ExitCode != nil {
+		return *x.ExitCode
+	}
+	return 0
+}
+
+func (x *Outcome) GetChangedFiles() *v1.FileChanges {
+	if x != nil {
+		return x.ChangedFiles
 	}
 	return nil
 }
@@ -293,15 +359,63 @@ func (x *Conversations) GetIds() map[string]string {
 	return nil
 }
 
+// The last answers to the live turn's requests for approval, in `bindings.decisions`.
+type Decisions struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Decisions     []*v1.Decision         `protobuf:"bytes,1,rep,name=decisions,proto3" json:"decisions,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Decisions) Reset() {
+	*x = Decisions{}
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Decisions) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Decisions) ProtoMessage() {}
+
+func (x *Decisions) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Decisions.ProtoReflect.Descriptor instead.
+func (*Decisions) Descriptor() ([]byte, []int) {
+	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Decisions) GetDecisions() []*v1.Decision {
+	if x != nil {
+		return x.Decisions
+	}
+	return nil
+}
+
 var File_turnstead_stored_v1_stored_proto protoreflect.FileDescriptor
 
 const file_turnstead_stored_v1_stored_proto_rawDesc = "" +
 	"\n" +
-	" turnstead/stored/v1/stored.proto\x12\x13turnstead.stored.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x16turnstead/v1/run.proto\"[\n" +
+	" turnstead/stored/v1/stored.proto\x12\x13turnstead.stored.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x16turnstead/v1/run.proto\"\xed\x01\n" +
 	"\n" +
 	"Submission\x12\x18\n" +
 	"\amessage\x18\x01 \x01(\tR\amessage\x123\n" +
-	"\bmetadata\x18\x02 \x01(\v2\x17.google.protobuf.StructR\bmetadata\"\xa8\x03\n" +
+	"\bmetadata\x18\x02 \x01(\v2\x17.google.protobuf.StructR\bmetadata\x12:\n" +
+	"\vattachments\x18\x03 \x03(\v2\x18.turnstead.v1.AttachmentR\vattachments\x12#\n" +
+	"\routput_schema\x18\x04 \x01(\tR\foutputSchema\x12/\n" +
+	"\acommand\x18\x05 \x01(\v2\x15.turnstead.v1.CommandR\acommand\"\xab\x05\n" +
 	"\aOutcome\x12\x18\n" +
 	"\acontent\x18\x01 \x01(\tR\acontent\x12!\n" +
 	"\flast_message\x18\x02 \x01(\tR\vlastMessage\x125\n" +
@@ -312,7 +426,16 @@ const file_turnstead_stored_v1_stored_proto_rawDesc = "" +
 	"\x12cancellation_stage\x18\x06 \x01(\x0e2\x1f.turnstead.v1.CancellationStageR\x11cancellationStage\x123\n" +
 	"\asandbox\x18\a \x01(\v2\x19.turnstead.v1.SandboxInfoR\asandbox\x12,\n" +
 	"\x06timing\x18\b \x01(\v2\x14.turnstead.v1.TimingR\x06timing\x12\x1a\n" +
-	"\bwarnings\x18\t \x03(\tR\bwarnings\"\xa7\x01\n" +
+	"\bwarnings\x18\t \x03(\tR\bwarnings\x12C\n" +
+	"\x11awaiting_approval\x18\n" +
+	" \x03(\v2\x16.turnstead.v1.ToolCallR\x10awaitingApproval\x12\x1f\n" +
+	"\vstop_reason\x18\v \x01(\tR\n" +
+	"stopReason\x12+\n" +
+	"\x11structured_output\x18\f \x01(\tR\x10structuredOutput\x12 \n" +
+	"\texit_code\x18\r \x01(\x05H\x00R\bexitCode\x88\x01\x01\x12>\n" +
+	"\rchanged_files\x18\x0e \x01(\v2\x19.turnstead.v1.FileChangesR\fchangedFilesB\f\n" +
+	"\n" +
+	"_exit_code\"\xa7\x01\n" +
 	"\x0eSessionDetails\x123\n" +
 	"\bmetadata\x18\x01 \x01(\v2\x17.google.protobuf.StructR\bmetadata\x12-\n" +
 	"\x05state\x18\x02 \x01(\v2\x17.google.protobuf.StructR\x05state\x121\n" +
@@ -321,7 +444,9 @@ const file_turnstead_stored_v1_stored_proto_rawDesc = "" +
 	"\x03ids\x18\x01 \x03(\v2+.turnstead.stored.v1.Conversations.IdsEntryR\x03ids\x1a6\n" +
 	"\bIdsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B6Z4github.com/turnstead/turnstead/internal/gen/storedv1b\x06proto3"
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"A\n" +
+	"\tDecisions\x124\n" +
+	"\tdecisions\x18\x01 \x03(\v2\x16.turnstead.v1.DecisionR\tdecisionsB6Z4github.com/turnstead/turnstead/internal/gen/storedv1b\x06proto3"
 
 var (
 	file_turnstead_stored_v1_stored_proto_rawDescOnce sync.Once
@@ -335,38 +460,48 @@ func file_turnstead_stored_v1_stored_proto_rawDescGZIP() []byte {
 	return file_turnstead_stored_v1_stored_proto_rawDescData
 }
 
-var file_turnstead_stored_v1_stored_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_turnstead_stored_v1_stored_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_turnstead_stored_v1_stored_proto_goTypes = []any{
 	(*Submission)(nil),        // 0: turnstead.stored.v1.Submission
 	(*Outcome)(nil),           // 1: turnstead.stored.v1.Outcome
 	(*SessionDetails)(nil),    // 2: turnstead.stored.v1.SessionDetails
 	(*Conversations)(nil),     // 3: turnstead.stored.v1.Conversations
-	nil,                       // 4: turnstead.stored.v1.Conversations.IdsEntry
-	(*structpb.Struct)(nil),   // 5: google.protobuf.Struct
-	(*v1.ToolCall)(nil),       // 6: turnstead.v1.ToolCall
-	(*v1.Usage)(nil),          // 7: turnstead.v1.Usage
-	(*v1.Failure)(nil),        // 8: turnstead.v1.Failure
-	(v1.CancellationStage)(0), // 9: turnstead.v1.CancellationStage
-	(*v1.SandboxInfo)(nil),    // 10: turnstead.v1.SandboxInfo
-	(*v1.Timing)(nil),         // 11: turnstead.v1.Timing
+	(*Decisions)(nil),         // 4: turnstead.stored.v1.Decisions
+	nil,                       // 5: turnstead.stored.v1.Conversations.IdsEntry
+	(*structpb.Struct)(nil),   // 6: google.protobuf.Struct
+	(*v1.Attachment)(nil),     // 7: turnstead.v1.Attachment
+	(*v1.Command)(nil),        // 8: turnstead.v1.Command
+	(*v1.ToolCall)(nil),       // 9: turnstead.v1.ToolCall
+	(*v1.Usage)(nil),          // 10: turnstead.v1.Usage
+	(*v1.Failure)(nil),        // 11: turnstead.v1.Failure
+	(v1.CancellationStage)(0), // 12: turnstead.v1.CancellationStage
+	(*v1.SandboxInfo)(nil),    // 13: turnstead.v1.SandboxInfo
+	(*v1.Timing)(nil),         // 14: turnstead.v1.Timing
+	(*v1.FileChanges)(nil),    // 15: turnstead.v1.FileChanges
+	(*v1.Decision)(nil),       // 16: turnstead.v1.Decision
 }
 var file_turnstead_stored_v1_stored_proto_depIdxs = []int32{
-	5,  // 0: turnstead.stored.v1.Submission.metadata:type_name -> google.protobuf.Struct
-	6,  // 1: turnstead.stored.v1.Outcome.tool_calls:type_name -> turnstead.v1.ToolCall
-	7,  // 2: turnstead.stored.v1.Outcome.usage:type_name -> turnstead.v1.Usage
-	8,  // 3: turnstead.stored.v1.Outcome.failure:type_name -> turnstead.v1.Failure
-	9,  // 4: turnstead.stored.v1.Outcome.cancellation_stage:type_name -> turnstead.v1.CancellationStage
-	10, // 5: turnstead.stored.v1.Outcome.sandbox:type_name -> turnstead.v1.SandboxInfo
-	11, // 6: turnstead.stored.v1.Outcome.timing:type_name -> turnstead.v1.Timing
-	5,  // 7: turnstead.stored.v1.SessionDetails.metadata:type_name -> google.protobuf.Struct
-	5,  // 8: turnstead.stored.v1.SessionDetails.state:type_name -> google.protobuf.Struct
-	5,  // 9: turnstead.stored.v1.SessionDetails.summary:type_name -> google.protobuf.Struct
-	4,  // 10: turnstead.stored.v1.Conversations.ids:type_name -> turnstead.stored.v1.Conversations.IdsEntry
-	11, // [11:11] is the sub-list for method output_type
-	11, // [11:11] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	6,  // 0: turnstead.stored.v1.Submission.metadata:type_name -> google.protobuf.Struct
+	7,  // 1: turnstead.stored.v1.Submission.attachments:type_name -> turnstead.v1.Attachment
+	8,  // 2: turnstead.stored.v1.Submission.command:type_name -> turnstead.v1.Command
+	9,  // 3: turnstead.stored.v1.Outcome.tool_calls:type_name -> turnstead.v1.ToolCall
+	10, // 4: turnstead.stored.v1.Outcome.usage:type_name -> turnstead.v1.Usage
+	11, // 5: turnstead.stored.v1.Outcome.failure:type_name -> turnstead.v1.Failure
+	12, // 6: turnstead.stored.v1.Outcome.cancellation_stage:type_name -> turnstead.v1.CancellationStage
+	13, // 7: turnstead.stored.v1.Outcome.sandbox:type_name -> turnstead.v1.SandboxInfo
+	14, // 8: turnstead.stored.v1.Outcome.timing:type_name -> turnstead.v1.Timing
+	9,  // 9: turnstead.stored.v1.Outcome.awaiting_approval:type_name -> turnstead.v1.ToolCall
+	15, // 10: turnstead.stored.v1.Outcome.changed_files:type_name -> turnstead.v1.FileChanges
+	6,  // 11: turnstead.stored.v1.SessionDetails.metadata:type_name -> google.protobuf.Struct
+	6,  // 12: turnstead.stored.v1.SessionDetails.state:type_name -> google.protobuf.Struct
+	6,  // 13: turnstead.stored.v1.SessionDetails.summary:type_name -> google.protobuf.Struct
+	5,  // 14: turnstead.stored.v1.Conversations.ids:type_name -> turnstead.stored.v1.Conversations.IdsEntry
+	16, // 15: turnstead.stored.v1.Decisions.decisions:type_name -> turnstead.v1.Decision
+	16, // [16:16] is the sub-list for method output_type
+	16, // [16:16] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_stored_v1_stored_proto_init() }
@@ -374,13 +509,14 @@ func file_turnstead_stored_v1_stored_proto_init() {
 	if File_turnstead_stored_v1_stored_proto != nil {
 		return
 	}
+	file_turnstead_stored_v1_stored_proto_msgTypes[1].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_stored_v1_stored_proto_rawDesc), len(file_turnstead_stored_v1_stored_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

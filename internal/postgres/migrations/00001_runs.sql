@@ -76,6 +76,14 @@ CREATE INDEX tickets_running ON turnstead.tickets (user_id) WHERE status = 'runn
 CREATE INDEX tickets_ended ON turnstead.tickets (ended_at) WHERE ended_at IS NOT NULL;
 CREATE UNIQUE INDEX tickets_by_key ON turnstead.tickets (user_id, idempotency_key) WHERE idempotency_key IS NOT NULL;
 
+-- Kept for as long as the run can be tried again.
+CREATE TABLE turnstead.attachments (
+    run_id uuid NOT NULL REFERENCES turnstead.tickets ON DELETE CASCADE,
+    position integer NOT NULL,
+    data bytea NOT NULL,
+    PRIMARY KEY (run_id, position)
+);
+
 CREATE TABLE turnstead.events (
     run_id uuid NOT NULL REFERENCES turnstead.runs ON DELETE CASCADE,
     index integer NOT NULL,
@@ -111,6 +119,9 @@ CREATE TABLE turnstead.bindings (
     turn integer NOT NULL DEFAULT 0,
     agent bytea,
     turn_seq bigint NOT NULL DEFAULT 0,
+    -- When a paused turn's requests are denied unasked, and its last turnstead.stored.v1.Decisions.
+    deny_at timestamptz,
+    decisions bytea,
 
     -- How many computers the session has had.
     generation integer NOT NULL DEFAULT 0,

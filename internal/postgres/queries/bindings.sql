@@ -19,7 +19,7 @@ FROM turnstead.bindings b JOIN wanted w ON w.session_uid = b.session_uid AND w.e
 
 -- name: BindingListOverdue :many
 SELECT run_id::uuid FROM turnstead.bindings
-WHERE run_id IS NOT NULL AND (lease_expires_at < now() OR deadline < now());
+WHERE run_id IS NOT NULL AND (lease_expires_at < now() OR deadline < now() OR deny_at < now());
 
 -- Ends the lease and keeps the execution, for another holder to adopt.
 -- name: BindingRelease :exec
@@ -34,7 +34,7 @@ UPDATE turnstead.bindings b SET epoch = epoch + 1, holder = NULL, lease_expires_
 -- name: BindingFinish :exec
 UPDATE turnstead.bindings
 SET epoch = epoch + 1, holder = NULL, lease_expires_at = NULL, phase = 'idle', run_id = NULL, execution_id = NULL,
-    deadline = NULL, resumed = false, turn = 0, agent = NULL, turn_seq = 0,
+    deadline = NULL, resumed = false, turn = 0, agent = NULL, turn_seq = 0, deny_at = NULL, decisions = NULL,
     checkpoint_id = coalesce(sqlc.narg(checkpoint_id), checkpoint_id),
     conversations = coalesce(sqlc.narg(conversations), conversations)
 WHERE session_uid = @session_uid;

@@ -65,3 +65,9 @@ FROM ticket WHERE r.id = ticket.run_id;
 INSERT INTO turnstead.usage (execution_id, run_id, user_id, component_id, input_tokens, output_tokens,
                              cache_read_tokens, cache_write_tokens, reasoning_tokens, cost_usd)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10);
+
+-- name: AttachmentCreate :exec
+INSERT INTO turnstead.attachments (run_id, position, data) VALUES (@run_id, @position, coalesce(sqlc.narg(data), ''::bytea));
+
+-- name: AttachmentList :many
+SELECT data FROM turnstead.attachments WHERE run_id = @run_id ORDER BY position;

@@ -44,7 +44,7 @@ func (q *Queries) BindingBeginTurn(ctx context.Context, arg BindingBeginTurnPara
 const bindingFinish = `-- name: BindingFinish :exec
 UPDATE turnstead.bindings
 SET epoch = epoch + 1, holder = NULL, lease_expires_at = NULL, phase = 'idle', run_id = NULL, execution_id = NULL,
-    deadline = NULL, resumed = false, turn = 0, agent = NULL, turn_seq = 0,
+    deadline = NULL, resumed = false, turn = 0, agent = NULL, turn_seq = 0, deny_at = NULL, decisions = NULL,
     checkpoint_id = coalesce($1, checkpoint_id),
     conversations = coalesce($2, conversations)
 WHERE session_uid = $3
@@ -63,7 +63,7 @@ func (q *Queries) BindingFinish(ctx context.Context, arg BindingFinishParams) er
 }
 
 const bindingGetExecution = `-- name: BindingGetExecution :one
-SELECT b.session_uid, b.epoch, b.holder, b.lease_expires_at, b.phase, b.run_id, b.execution_id, b.deadline, b.first_event, b.resumed, b.turn, b.agent, b.turn_seq, b.generation, b.checkpoint_id, b.conversations, r.submission, s.id AS session_id, s.component_id, k.root,
+SELECT b.session_uid, b.epoch, b.holder, b.lease_expires_at, b.phase, b.run_id, b.execution_id, b.deadline, b.first_event, b.resumed, b.turn, b.agent, b.turn_seq, b.deny_at, b.decisions, b.generation, b.checkpoint_id, b.conversations, r.submission, s.id AS session_id, s.component_id, k.root,
        extract(epoch FROM clock_timestamp() - r.created_at)::float8 AS age_seconds,
        c.name AS computer, c.provider, c.node_id, c.settings, c.secret, c.incarnation,
        coalesce(c.warm_until > now() AND NOT n.draining, false)::boolean AS warm
@@ -114,6 +114,8 @@ func (q *Queries) BindingGetExecution(ctx context.Context, arg BindingGetExecuti
 		&i.TurnsteadBinding.Turn,
 		&i.TurnsteadBinding.Agent,
 		&i.TurnsteadBinding.TurnSeq,
+		&i.TurnsteadBinding.DenyAt,
+		&i.TurnsteadBinding.Decisions,
 		&i.TurnsteadBinding.Generation,
 		&i.TurnsteadBinding.CheckpointID,
 		&i.TurnsteadBinding.Conversations,
@@ -146,7 +148,7 @@ func (q *Queries) BindingGetRecoveryRun(ctx context.Context, checkpointID uuid.U
 
 const bindingListOverdue = `-- name: BindingListOverdue :many
 SELECT run_id::uuid FROM turnstead.bindings
-WHERE run_id IS NOT NULL AND (lease_expires_at < now() OR deadline < now())
+WHERE run_id IS NOT NULL AND (lease_expires_at < now() OR deadline < now() OR deny_at < now())
 `
 
 func (q *Queries) BindingListOverdue(ctx context.Context) ([]uuid.UUID, error) {

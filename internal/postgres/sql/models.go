@@ -22,6 +22,8 @@ type TurnsteadBinding struct {
 	Turn           int32
 	Agent          []byte
 	TurnSeq        int64
+	DenyAt         *time.Time
+	Decisions      []byte
 	Generation     int32
 	CheckpointID   *uuid.UUID
 	Conversations  []byte

@@ -10,6 +10,45 @@ import (
 	"github.com/google/uuid"
 )
 
+const attachmentCreate = `-- name: AttachmentCreate :exec
+INSERT INTO turnstead.attachments (run_id, position, data) VALUES ($1, $2, coalesce($3, ''::bytea))
+`
+
+type AttachmentCreateParams struct {
+	RunID    uuid.UUID
+	Position int32
+	Data     interface{}
+}
+
+func (q *Queries) AttachmentCreate(ctx context.Context, arg AttachmentCreateParams) error {
+	_, err := q.db.Exec(ctx, attachmentCreate, arg.RunID, arg.Position, arg.Data)
+	return err
+}
+
+const attachmentList = `-- name: AttachmentList :many
+SELECT data FROM turnstead.attachments WHERE run_id = $1 ORDER BY position
+`
+
+func (q *Queries) AttachmentList(ctx context.Context, runID uuid.UUID) ([][]byte, error) {
+	rows, err := q.db.Query(ctx, attachmentList, runID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items [][]byte
+	for rows.Next() {
+		var data []byte
+		if err := rows.Scan(&data); err != nil {
+			return nil, err
+		}
+		items = append(items, data)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const runCreate = `-- name: RunCreate :one
 WITH run AS (
     INSERT INTO turnstead.runs (id, session_uid, session_seq, status, submission)
@@ -108,7 +147,7 @@ func (q *Queries) RunGet(ctx context.Context, id uuid.UUID) (RunGetRow, error) {
 }
 
 const runLock = `-- name: RunLock :one
-SELECT r.id, r.status, r.attempt, r.event_count, r.ended_at, b.session_uid, b.epoch, b.holder, b.lease_expires_at, b.phase, b.run_id, b.execution_id, b.deadline, b.first_event, b.resumed, b.turn, b.agent, b.turn_seq, b.generation, b.checkpoint_id, b.conversations,
+SELECT r.id, r.status, r.attempt, r.event_count, r.ended_at, b.session_uid, b.epoch, b.holder, b.lease_expires_at, b.phase, b.run_id, b.execution_id, b.deadline, b.first_event, b.resumed, b.turn, b.agent, b.turn_seq, b.deny_at, b.decisions, b.generation, b.checkpoint_id, b.conversations,
        s.component_id, s.user_id, t.max_attempts, t.adoptions, t.waits, clock_timestamp()::timestamptz AS now
 FROM turnstead.runs r
 JOIN turnstead.bindings b ON b.session_uid = r.session_uid
@@ -156,6 +195,8 @@ func (q *Queries) RunLock(ctx context.Context, id uuid.UUID) (RunLockRow, error)
 		&i.TurnsteadBinding.Turn,
 		&i.TurnsteadBinding.Agent,
 		&i.TurnsteadBinding.TurnSeq,
+		&i.TurnsteadBinding.DenyAt,
+		&i.TurnsteadBinding.Decisions,
 		&i.TurnsteadBinding.Generation,
 		&i.TurnsteadBinding.CheckpointID,
 		&i.TurnsteadBinding.Conversations,

@@ -36,8 +36,14 @@ type CreateRunRequest struct {
 	// A repeat by the same user returns the first run. Over HTTP, the
 	// `Idempotency-Key` header sets it too.
 	IdempotencyKey string `protobuf:"bytes,6,opt,name=idempotency_key,json=idempotencyKey,proto3" json:"idempotency_key,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// At most 16 files, which are not audio or video.
+	Attachments []*Attachment `protobuf:"bytes,7,rep,name=attachments,proto3" json:"attachments,omitempty"`
+	// A JSON Schema, as text, that the answer must satisfy. It replaces the agent's.
+	OutputSchema string `protobuf:"bytes,8,opt,name=output_schema,json=outputSchema,proto3" json:"output_schema,omitempty"`
+	// Runs a shell command in place of the agent, with no message. It needs the scope `agents:exec`.
+	Command       *Command `protobuf:"bytes,9,opt,name=command,proto3" json:"command,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *CreateRunRequest) Reset() {
@@ -110,6 +116,27 @@ func (x *CreateRunRequest) GetIdempotencyKey() string {
 		return x.IdempotencyKey
 	}
 	return ""
+}
+
+func (x *CreateRunRequest) GetAttachments() []*Attachment {
+	if x != nil {
+		return x.Attachments
+	}
+	return nil
+}
+
+func (x *CreateRunRequest) GetOutputSchema() string {
+	if x != nil {
+		return x.OutputSchema
+	}
+	return ""
+}
+
+func (x *CreateRunRequest) GetCommand() *Command {
+	if x != nil {
+		return x.Command
+	}
+	return nil
 }
 
 type GetRunRequest struct {
@@ -487,11 +514,64 @@ func (x *CancelRunRequest) GetRunId() string {
 	return ""
 }
 
+type ContinueRunRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	RunId string                 `protobuf:"bytes,1,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
+	// Calls that get no decision pause the run again.
+	Decisions     []*Decision `protobuf:"bytes,2,rep,name=decisions,proto3" json:"decisions,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ContinueRunRequest) Reset() {
+	*x = ContinueRunRequest{}
+	mi := &file_turnstead_v1_run_service_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ContinueRunRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ContinueRunRequest) ProtoMessage() {}
+
+func (x *ContinueRunRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_v1_run_service_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ContinueRunRequest.ProtoReflect.Descriptor instead.
+func (*ContinueRunRequest) Descriptor() ([]byte, []int) {
+	return file_turnstead_v1_run_service_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *ContinueRunRequest) GetRunId() string {
+	if x != nil {
+		return x.RunId
+	}
+	return ""
+}
+
+func (x *ContinueRunRequest) GetDecisions() []*Decision {
+	if x != nil {
+		return x.Decisions
+	}
+	return nil
+}
+
 var File_turnstead_v1_run_service_proto protoreflect.FileDescriptor
 
 const file_turnstead_v1_run_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1eturnstead/v1/run_service.proto\x12\fturnstead.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18turnstead/v1/event.proto\x1a\x16turnstead/v1/run.proto\"\xdd\x01\n" +
+	"\x1eturnstead/v1/run_service.proto\x12\fturnstead.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18turnstead/v1/event.proto\x1a\x16turnstead/v1/run.proto\"\xef\x02\n" +
 	"\x10CreateRunRequest\x12\x19\n" +
 	"\bagent_id\x18\x01 \x01(\tR\aagentId\x12\x1d\n" +
 	"\n" +
@@ -499,7 +579,10 @@ const file_turnstead_v1_run_service_proto_rawDesc = "" +
 	"\auser_id\x18\x03 \x01(\tR\x06userId\x12\x18\n" +
 	"\amessage\x18\x04 \x01(\tR\amessage\x123\n" +
 	"\bmetadata\x18\x05 \x01(\v2\x17.google.protobuf.StructR\bmetadata\x12'\n" +
-	"\x0fidempotency_key\x18\x06 \x01(\tR\x0eidempotencyKey\"&\n" +
+	"\x0fidempotency_key\x18\x06 \x01(\tR\x0eidempotencyKey\x12:\n" +
+	"\vattachments\x18\a \x03(\v2\x18.turnstead.v1.AttachmentR\vattachments\x12#\n" +
+	"\routput_schema\x18\b \x01(\tR\foutputSchema\x12/\n" +
+	"\acommand\x18\t \x01(\v2\x15.turnstead.v1.CommandR\acommand\"&\n" +
 	"\rGetRunRequest\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\"\xaf\x03\n" +
 	"\x0fListRunsRequest\x12\x1d\n" +
@@ -528,7 +611,10 @@ const file_turnstead_v1_run_service_proto_rawDesc = "" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x123\n" +
 	"\atimeout\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\atimeout\")\n" +
 	"\x10CancelRunRequest\x12\x15\n" +
-	"\x06run_id\x18\x01 \x01(\tR\x05runId2\x92\x03\n" +
+	"\x06run_id\x18\x01 \x01(\tR\x05runId\"a\n" +
+	"\x12ContinueRunRequest\x12\x15\n" +
+	"\x06run_id\x18\x01 \x01(\tR\x05runId\x124\n" +
+	"\tdecisions\x18\x02 \x03(\v2\x16.turnstead.v1.DecisionR\tdecisions2\xd6\x03\n" +
 	"\n" +
 	"RunService\x12>\n" +
 	"\tCreateRun\x12\x1e.turnstead.v1.CreateRunRequest\x1a\x11.turnstead.v1.Run\x128\n" +
@@ -536,7 +622,8 @@ const file_turnstead_v1_run_service_proto_rawDesc = "" +
 	"\bListRuns\x12\x1d.turnstead.v1.ListRunsRequest\x1a\x1e.turnstead.v1.ListRunsResponse\x12C\n" +
 	"\bWatchRun\x12\x1d.turnstead.v1.WatchRunRequest\x1a\x16.turnstead.v1.RunEvent0\x01\x12:\n" +
 	"\aWaitRun\x12\x1c.turnstead.v1.WaitRunRequest\x1a\x11.turnstead.v1.Run\x12>\n" +
-	"\tCancelRun\x12\x1e.turnstead.v1.CancelRunRequest\x1a\x11.turnstead.v1.RunB1Z/github.com/turnstead/turnstead/pkg/api/v1;apiv1b\x06proto3"
+	"\tCancelRun\x12\x1e.turnstead.v1.CancelRunRequest\x1a\x11.turnstead.v1.Run\x12B\n" +
+	"\vContinueRun\x12 .turnstead.v1.ContinueRunRequest\x1a\x11.turnstead.v1.RunB1Z/github.com/turnstead/turnstead/pkg/api/v1;apiv1b\x06proto3"
 
 var (
 	file_turnstead_v1_run_service_proto_rawDescOnce sync.Once
@@ -550,7 +637,7 @@ func file_turnstead_v1_run_service_proto_rawDescGZIP() []byte {
 	return file_turnstead_v1_run_service_proto_rawDescData
 }
 
-var file_turnstead_v1_run_service_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_turnstead_v1_run_service_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_turnstead_v1_run_service_proto_goTypes = []any{
 	(*CreateRunRequest)(nil),      // 0: turnstead.v1.CreateRunRequest
 	(*GetRunRequest)(nil),         // 1: turnstead.v1.GetRunRequest
@@ -559,37 +646,46 @@ var file_turnstead_v1_run_service_proto_goTypes = []any{
 	(*WatchRunRequest)(nil),       // 4: turnstead.v1.WatchRunRequest
 	(*WaitRunRequest)(nil),        // 5: turnstead.v1.WaitRunRequest
 	(*CancelRunRequest)(nil),      // 6: turnstead.v1.CancelRunRequest
-	(*structpb.Struct)(nil),       // 7: google.protobuf.Struct
-	(RunStatus)(0),                // 8: turnstead.v1.RunStatus
-	(*timestamppb.Timestamp)(nil), // 9: google.protobuf.Timestamp
-	(*Run)(nil),                   // 10: turnstead.v1.Run
-	(*durationpb.Duration)(nil),   // 11: google.protobuf.Duration
-	(*RunEvent)(nil),              // 12: turnstead.v1.RunEvent
+	(*ContinueRunRequest)(nil),    // 7: turnstead.v1.ContinueRunRequest
+	(*structpb.Struct)(nil),       // 8: google.protobuf.Struct
+	(*Attachment)(nil),            // 9: turnstead.v1.Attachment
+	(*Command)(nil),               // 10: turnstead.v1.Command
+	(RunStatus)(0),                // 11: turnstead.v1.RunStatus
+	(*timestamppb.Timestamp)(nil), // 12: google.protobuf.Timestamp
+	(*Run)(nil),                   // 13: turnstead.v1.Run
+	(*durationpb.Duration)(nil),   // 14: google.protobuf.Duration
+	(*Decision)(nil),              // 15: turnstead.v1.Decision
+	(*RunEvent)(nil),              // 16: turnstead.v1.RunEvent
 }
 var file_turnstead_v1_run_service_proto_depIdxs = []int32{
-	7,  // 0: turnstead.v1.CreateRunRequest.metadata:type_name -> google.protobuf.Struct
-	8,  // 1: turnstead.v1.ListRunsRequest.statuses:type_name -> turnstead.v1.RunStatus
-	9,  // 2: turnstead.v1.ListRunsRequest.created_after:type_name -> google.protobuf.Timestamp
-	9,  // 3: turnstead.v1.ListRunsRequest.created_before:type_name -> google.protobuf.Timestamp
-	10, // 4: turnstead.v1.ListRunsResponse.runs:type_name -> turnstead.v1.Run
-	11, // 5: turnstead.v1.WaitRunRequest.timeout:type_name -> google.protobuf.Duration
-	0,  // 6: turnstead.v1.RunService.CreateRun:input_type -> turnstead.v1.CreateRunRequest
-	1,  // 7: turnstead.v1.RunService.GetRun:input_type -> turnstead.v1.GetRunRequest
-	2,  // 8: turnstead.v1.RunService.ListRuns:input_type -> turnstead.v1.ListRunsRequest
-	4,  // 9: turnstead.v1.RunService.WatchRun:input_type -> turnstead.v1.WatchRunRequest
-	5,  // 10: turnstead.v1.RunService.WaitRun:input_type -> turnstead.v1.WaitRunRequest
-	6,  // 11: turnstead.v1.RunService.CancelRun:input_type -> turnstead.v1.CancelRunRequest
-	10, // 12: turnstead.v1.RunService.CreateRun:output_type -> turnstead.v1.Run
-	10, // 13: turnstead.v1.RunService.GetRun:output_type -> turnstead.v1.Run
-	3,  // 14: turnstead.v1.RunService.ListRuns:output_type -> turnstead.v1.ListRunsResponse
-	12, // 15: turnstead.v1.RunService.WatchRun:output_type -> turnstead.v1.RunEvent
-	10, // 16: turnstead.v1.RunService.WaitRun:output_type -> turnstead.v1.Run
-	10, // 17: turnstead.v1.RunService.CancelRun:output_type -> turnstead.v1.Run
-	12, // [12:18] is the sub-list for method output_type
-	6,  // [6:12] is the sub-list for method input_type
-	6,  // [6:6] is the sub-list for extension type_name
-	6,  // [6:6] is the sub-list for extension extendee
-	0,  // [0:6] is the sub-list for field type_name
+	8,  // 0: turnstead.v1.CreateRunRequest.metadata:type_name -> google.protobuf.Struct
+	9,  // 1: turnstead.v1.CreateRunRequest.attachments:type_name -> turnstead.v1.Attachment
+	10, // 2: turnstead.v1.CreateRunRequest.command:type_name -> turnstead.v1.Command
+	11, // 3: turnstead.v1.ListRunsRequest.statuses:type_name -> turnstead.v1.RunStatus
+	12, // 4: turnstead.v1.ListRunsRequest.created_after:type_name -> google.protobuf.Timestamp
+	12, // 5: turnstead.v1.ListRunsRequest.created_before:type_name -> google.protobuf.Timestamp
+	13, // 6: turnstead.v1.ListRunsResponse.runs:type_name -> turnstead.v1.Run
+	14, // 7: turnstead.v1.WaitRunRequest.timeout:type_name -> google.protobuf.Duration
+	15, // 8: turnstead.v1.ContinueRunRequest.decisions:type_name -> turnstead.v1.Decision
+	0,  // 9: turnstead.v1.RunService.CreateRun:input_type -> turnstead.v1.CreateRunRequest
+	1,  // 10: turnstead.v1.RunService.GetRun:input_type -> turnstead.v1.GetRunRequest
+	2,  // 11: turnstead.v1.RunService.ListRuns:input_type -> turnstead.v1.ListRunsRequest
+	4,  // 12: turnstead.v1.RunService.WatchRun:input_type -> turnstead.v1.WatchRunRequest
+	5,  // 13: turnstead.v1.RunService.WaitRun:input_type -> turnstead.v1.WaitRunRequest
+	6,  // 14: turnstead.v1.RunService.CancelRun:input_type -> turnstead.v1.CancelRunRequest
+	7,  // 15: turnstead.v1.RunService.ContinueRun:input_type -> turnstead.v1.ContinueRunRequest
+	13, // 16: turnstead.v1.RunService.CreateRun:output_type -> turnstead.v1.Run
+	13, // 17: turnstead.v1.RunService.GetRun:output_type -> turnstead.v1.Run
+	3,  // 18: turnstead.v1.RunService.ListRuns:output_type -> turnstead.v1.ListRunsResponse
+	16, // 19: turnstead.v1.RunService.WatchRun:output_type -> turnstead.v1.RunEvent
+	13, // 20: turnstead.v1.RunService.WaitRun:output_type -> turnstead.v1.Run
+	13, // 21: turnstead.v1.RunService.CancelRun:output_type -> turnstead.v1.Run
+	13, // 22: turnstead.v1.RunService.ContinueRun:output_type -> turnstead.v1.Run
+	16, // [16:23] is the sub-list for method output_type
+	9,  // [9:16] is the sub-list for method input_type
+	9,  // [9:9] is the sub-list for extension type_name
+	9,  // [9:9] is the sub-list for extension extendee
+	0,  // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_v1_run_service_proto_init() }
@@ -605,7 +701,7 @@ func file_turnstead_v1_run_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_v1_run_service_proto_rawDesc), len(file_turnstead_v1_run_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   7,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

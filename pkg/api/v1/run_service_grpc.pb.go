@@ -19,12 +19,13 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	RunService_CreateRun_FullMethodName = "/turnstead.v1.RunService/CreateRun"
-	RunService_GetRun_FullMethodName    = "/turnstead.v1.RunService/GetRun"
-	RunService_ListRuns_FullMethodName  = "/turnstead.v1.RunService/ListRuns"
-	RunService_WatchRun_FullMethodName  = "/turnstead.v1.RunService/WatchRun"
-	RunService_WaitRun_FullMethodName   = "/turnstead.v1.RunService/WaitRun"
-	RunService_CancelRun_FullMethodName = "/turnstead.v1.RunService/CancelRun"
+	RunService_CreateRun_FullMethodName   = "/turnstead.v1.RunService/CreateRun"
+	RunService_GetRun_FullMethodName      = "/turnstead.v1.RunService/GetRun"
+	RunService_ListRuns_FullMethodName    = "/turnstead.v1.RunService/ListRuns"
+	RunService_WatchRun_FullMethodName    = "/turnstead.v1.RunService/WatchRun"
+	RunService_WaitRun_FullMethodName     = "/turnstead.v1.RunService/WaitRun"
+	RunService_CancelRun_FullMethodName   = "/turnstead.v1.RunService/CancelRun"
+	RunService_ContinueRun_FullMethodName = "/turnstead.v1.RunService/ContinueRun"
 )
 
 // RunServiceClient is the client API for RunService service.
@@ -42,10 +43,12 @@ type RunServiceClient interface {
 	// Streams a run's events, stored and live, until the run has ended. Over
 	// HTTP they come one a line, or as server-sent events if the request accepts those.
 	WatchRun(ctx context.Context, in *WatchRunRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[RunEvent], error)
-	// Returns a run once it has ended.
+	// Returns a run once it has ended or is paused.
 	WaitRun(ctx context.Context, in *WaitRunRequest, opts ...grpc.CallOption) (*Run, error)
 	// Ends a run and returns it. A run that has already ended stays as it is.
 	CancelRun(ctx context.Context, in *CancelRunRequest, opts ...grpc.CallOption) (*Run, error)
+	// Approves or denies tool calls of a paused run, which then goes on.
+	ContinueRun(ctx context.Context, in *ContinueRunRequest, opts ...grpc.CallOption) (*Run, error)
 }
 
 type runServiceClient struct {
@@ -125,6 +128,16 @@ func (c *runServiceClient) CancelRun(ctx context.Context, in *CancelRunRequest, 
 	return out, nil
 }
 
+func (c *runServiceClient) ContinueRun(ctx context.Context, in *ContinueRunRequest, opts ...grpc.CallOption) (*Run, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Run)
+	err := c.cc.Invoke(ctx, RunService_ContinueRun_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // RunServiceServer is the server API for RunService service.
 // All implementations must embed UnimplementedRunServiceServer
 // for forward compatibility.
@@ -140,10 +153,12 @@ type RunServiceServer interface {
 	// Streams a run's events, stored and live, until the run has ended. Over
 	// HTTP they come one a line, or as server-sent events if the request accepts those.
 	WatchRun(*WatchRunRequest, grpc.ServerStreamingServer[RunEvent]) error
-	// Returns a run once it has ended.
+	// Returns a run once it has ended or is paused.
 	WaitRun(context.Context, *WaitRunRequest) (*Run, error)
 	// Ends a run and returns it. A run that has already ended stays as it is.
 	CancelRun(context.Context, *CancelRunRequest) (*Run, error)
+	// Approves or denies tool calls of a paused run, which then goes on.
+	ContinueRun(context.Context, *ContinueRunRequest) (*Run, error)
 	mustEmbedUnimplementedRunServiceServer()
 }
 
@@ -171,6 +186,9 @@ func (UnimplementedRunServiceServer) WaitRun(context.Context, *WaitRunRequest) (
 }
 func (UnimplementedRunServiceServer) CancelRun(context.Context, *CancelRunRequest) (*Run, error) {
 	return nil, status.Error(codes.Unimplemented, "method CancelRun not implemented")
+}
+func (UnimplementedRunServiceServer) ContinueRun(context.Context, *ContinueRunRequest) (*Run, error) {
+	return nil, status.Error(codes.Unimplemented, "method ContinueRun not implemented")
 }
 func (UnimplementedRunServiceServer) mustEmbedUnimplementedRunServiceServer() {}
 func (UnimplementedRunServiceServer) testEmbeddedByValue()                    {}
@@ -294,6 +312,24 @@ func _RunService_CancelRun_Handler(srv interface{}, ctx context.Context, dec fun
 	return interceptor(ctx, in, info, handler)
 }
 
+func _RunService_ContinueRun_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ContinueRunRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(RunServiceServer).ContinueRun(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: RunService_ContinueRun_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(RunServiceServer).ContinueRun(ctx, req.(*ContinueRunRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // RunService_ServiceDesc is the grpc.ServiceDesc for RunService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -320,6 +356,10 @@ var RunService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "CancelRun",
 			Handler:    _RunService_CancelRun_Handler,
+		},
+		{
+			MethodName: "ContinueRun",
+			Handler:    _RunService_ContinueRun_Handler,
 		},
 	},
 	Streams: []grpc.StreamDesc{

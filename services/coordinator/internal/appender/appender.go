@@ -78,6 +78,13 @@ func (a *Appender) commit(ctx context.Context, group []request) {
 		batches[i] = r.batch
 	}
 	results, err := a.db.Append(ctx, batches)
+	// One run's event must not cost the others theirs.
+	if postgres.Refused(err) && len(group) > 1 {
+		for i := range group {
+			a.commit(ctx, group[i:i+1])
+		}
+		return
+	}
 	for i, r := range group {
 		if err != nil {
 			results[i] = err

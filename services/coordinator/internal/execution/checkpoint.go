@@ -23,7 +23,7 @@ const storePatience = 5 * time.Minute
 
 // restore pipes the recovery point into the new computer. A stream that breaks
 // part-way cannot be taken up again, so its computer is given up.
-func (x *execution) restore(ctx context.Context) error {
+func (x *execution) restore(ctx context.Context, withoutConversations bool) error {
 	defer x.clock(&x.report.Timing.RestoreMs)()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -33,13 +33,17 @@ func (x *execution) restore(ctx context.Context) error {
 		if err := failpoint.Reach(ctx, failpoint.Restore, x.SessionID); err != nil {
 			return err
 		}
-		if stream, err = x.Checkpoints.Get(ctx, &checkpointdv1.GetRequest{CheckpointId: x.Checkpoint.String()}); err == nil {
+		if stream, err = x.Checkpoints.Get(ctx, &checkpointdv1.GetRequest{CheckpointId: x.Checkpoint.String(), WithoutConversations: withoutConversations}); err == nil {
 			piece, err = stream.Recv()
 		}
 		return err
 	})
+	root := x.Root
+	if withoutConversations {
+		root = piece.GetRoot()
+	}
 	for offset := int64(0); err == nil; {
-		request := &guestv1.RestoreRequest{Fence: x.fence(), Root: x.Root, Offset: offset, Data: piece.GetData()}
+		request := &guestv1.RestoreRequest{Fence: x.fence(), Root: root, Offset: offset, Data: piece.GetData()}
 		if piece, err = stream.Recv(); errors.Is(err, io.EOF) {
 			request.Last = true
 		} else if err != nil {
@@ -74,12 +78,12 @@ func (x *execution) checkpoint(ctx context.Context) (postgres.Checkpoint, error)
 	if err != nil {
 		return postgres.Checkpoint{}, failure.New(failure.CheckpointFailed, "checkpointd gave an invalid checkpoint id: run one release of every service")
 	}
-	if stored.GetConversationIds()[x.Agent.GetId()] == "" {
+	if stored.GetConversationIds()[x.Agent.GetId()] == "" && x.Submission.GetCommand() == nil {
 		return postgres.Checkpoint{}, failure.New(failure.NativeStateMissing, "the computer saved no conversation for this turn: submit the run again")
 	}
 	return postgres.Checkpoint{
 		ID: id, Root: stored.GetRoot(), SizeBytes: stored.GetSizeBytes(), Conversations: stored.GetConversationIds(),
-		WarmSeconds: float64(x.Agent.GetWarmComputerSeconds()),
+		ChangedFiles: stored.GetChangedFiles(), WarmSeconds: float64(x.Agent.GetWarmComputerSeconds()),
 	}, nil
 }
 

@@ -36,19 +36,24 @@ func (x *execution) getComputer(ctx context.Context) (resumed bool, err error) {
 	if x.isWarm(ctx, hash[:]) {
 		return true, nil
 	}
-	for try := 1; ; try++ {
+	for try, afresh := 1, false; ; try++ {
 		if err := x.place(ctx, hash[:]); err != nil {
 			return false, err
 		}
 		if err = x.create(ctx); err == nil && x.Checkpoint != nil {
-			err = x.restore(ctx)
+			err = x.restore(ctx, afresh)
+		}
+		// The guest will miss the conversation, start another, and say so.
+		if failure.Is(err, failure.NativeStateMissing) && !afresh && !x.Agent.GetRequireNativeResume() && x.Submission.GetCommand() == nil {
+			afresh = true
+			continue
 		}
 		// Nothing has run yet, so a lost computer or a broken transfer costs only time.
 		cause, final := failure.From(err)
 		if err == nil || ctx.Err() != nil || (final && cause.Reason != failure.ComputerLost) {
 			return false, err
 		}
-		if try == coldTries {
+		if try >= coldTries {
 			return false, failure.New(failure.ProviderUnavailable,
 				"no computer could be made ready in %d tries (%s): check the engine, and the logs of sandboxd and checkpointd", try, describe(err))
 		}

@@ -5,6 +5,7 @@ package execution
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"math"
 	"time"
@@ -44,6 +45,8 @@ type execution struct {
 	log    *slog.Logger
 	route  *nodes.Route
 	report postgres.Report
+	// dropped counts the events that Postgres refused.
+	dropped int
 	// progressed puts off the stall timeout.
 	progressed func()
 }
@@ -53,11 +56,14 @@ type execution struct {
 func (d *Driver) Drive(ctx context.Context, lease postgres.Lease) {
 	x := &execution{Driver: d, lease: lease, log: d.Log.With("run", lease.Run), report: postgres.Report{Timing: &apiv1.Timing{}}}
 	err := x.watchedForStalls(ctx, x.run)
+	pause, paused := errors.AsType[awaitingApproval](err)
 	switch {
 	case err == nil:
 		x.log.Info("run completed", "session", x.SessionID)
 		return
 	case ctx.Err() != nil || errors.Is(err, postgres.ErrLeaseLost):
+	case paused:
+		err = x.persist(ctx, func() error { return d.DB.Pause(ctx, lease, pause, x.Agent.GetApprovalTimeoutSeconds()) })
 	case errors.Is(err, postgres.ErrNoNode) || errors.Is(err, postgres.ErrNoRoom):
 		why := errors.Unwrap(err).Error()
 		err = x.persist(ctx, func() error { return d.DB.Postpone(ctx, lease, why) })
@@ -94,19 +100,20 @@ func (x *execution) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	x.report.Content, x.report.LastMessage, x.report.Usage = result.GetContent(), result.GetLastMessage(), checkedUsage(result.GetUsage())
+	turnErr := x.accept(result)
 
 	// The turn's last events are stored while its checkpoint is.
 	stored := make(chan error, 1)
 	go func() { stored <- x.store(ctx, rest) }()
 	var checkpoint postgres.Checkpoint
-	if result.GetFailure() != nil {
-		err = failure.FromProto(result.GetFailure())
-	} else {
+	if turnErr == nil {
 		checkpoint, err = x.checkpoint(ctx)
 	}
-	if err = errors.Join(<-stored, err); err != nil {
+	if err = errors.Join(<-stored, turnErr, err); err != nil {
 		return err
+	}
+	if x.dropped > 0 {
+		x.report.Warnings = append(x.report.Warnings, fmt.Sprintf("%d progress events could not be stored and were dropped, since strict_persistence is off", x.dropped))
 	}
 	return x.persist(ctx, func() error {
 		if err := failpoint.Reach(ctx, failpoint.Publish, x.SessionID); err != nil {

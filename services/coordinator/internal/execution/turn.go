@@ -2,6 +2,7 @@ package execution
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/rpc"
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
 const (
@@ -22,36 +24,89 @@ const (
 	readAhead      = 32
 	maxBatchBytes  = 1 << 20
 	reconnectDelay = 25 * time.Millisecond
+	maxRefusals    = 4
 )
+
+// limitSettings maps each stop reason to the setting behind it.
+var limitSettings = map[string]string{"": "", "max_turns": "max_turns", "max_budget": "max_budget_usd", "max_tokens": "max_tokens_per_run"}
+
+var errEventsRefused = failure.New(failure.PersistenceFailed,
+	"Postgres refused the run's events: see the coordinator's log, or turn strict_persistence off to go on without them")
 
 func (x *execution) turnKey() *guestv1.TurnKey {
 	return &guestv1.TurnKey{ExecutionId: x.ID.String(), Turn: x.Turn}
 }
+
+// awaitingApproval ends a holder's work on a turn that has not ended.
+type awaitingApproval []*apiv1.ToolCall
+
+func (awaitingApproval) Error() string { return "the turn awaits approval" }
 
 // follow starts the turn, unless it has started, and stores its events until
 // it ends. It returns the result, and the last events, which are not stored yet.
 func (x *execution) follow(ctx context.Context) (*guestv1.TurnResult, postgres.Batch, error) {
 	for {
 		// After a broken stream, the repeated start shows that the computer can still be reached.
-		err := x.callGuest(ctx, func(ctx context.Context, guest guestv1.GuestServiceClient) error {
-			if err := failpoint.Reach(ctx, failpoint.Start, x.SessionID); err != nil {
-				return err
-			}
-			_, err := guest.StartTurn(ctx, &guestv1.StartTurnRequest{
-				Fence: x.fence(), Key: x.turnKey(), RunId: x.lease.Run.String(), Agent: x.Agent,
-				Prompt: x.Submission.GetMessage(), ConversationId: x.Conversations[x.Agent.GetId()],
-			})
-			return err
-		})
-		if err != nil {
+		if err := x.start(ctx); err != nil {
 			return nil, postgres.Batch{}, err
 		}
 		result, rest, err := x.watch(ctx, guestv1.NewGuestServiceClient(x.route.Conn()))
-		if _, final := failure.From(err); err == nil || final || !rpc.Sleep(ctx, reconnectDelay) {
+		_, final := failure.From(err)
+		if err == nil || final || errors.As(err, new(awaitingApproval)) || !rpc.Sleep(ctx, reconnectDelay) {
 			return result, rest, err
 		}
 		x.log.Debug("watching the turn again", "error", describe(err))
 	}
+}
+
+// start sends the turn, and any decisions that it is waiting for.
+func (x *execution) start(ctx context.Context) error {
+	req := &guestv1.StartTurnRequest{
+		Fence: x.fence(), Key: x.turnKey(), RunId: x.lease.Run.String(), Agent: x.Agent,
+		ConversationId: x.Conversations[x.Agent.GetId()], OutputSchema: x.Submission.GetOutputSchema(),
+	}
+	if req.Command = proto.CloneOf(x.Submission.GetCommand()); req.Command != nil {
+		req.Command.Script = x.Submission.GetMessage()
+	} else {
+		req.Prompt = x.Submission.GetMessage()
+	}
+	// A turn that has sent an event has its attachments.
+	if len(x.Submission.GetAttachments()) > 0 && x.TurnSeq == 0 {
+		err := x.persist(ctx, func() (err error) {
+			req.Attachments, err = x.DB.Attachments(ctx, x.lease.Run, x.Submission)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return x.callGuest(ctx, func(ctx context.Context, guest guestv1.GuestServiceClient) error {
+		if err := failpoint.Reach(ctx, failpoint.Start, x.SessionID); err != nil {
+			return err
+		}
+		_, err := guest.StartTurn(ctx, req)
+		if err == nil && len(x.Decisions) > 0 {
+			_, err = guest.Decide(ctx, &guestv1.DecideRequest{Fence: req.GetFence(), Key: req.GetKey(), Decisions: x.Decisions})
+		}
+		return err
+	})
+}
+
+// accept takes a turn's result into the report, and says if it must not be published.
+func (x *execution) accept(result *guestv1.TurnResult) error {
+	x.report.Content, x.report.LastMessage, x.report.Usage = result.GetContent(), result.GetLastMessage(), checkedUsage(result.GetUsage())
+	x.report.StopReason, x.report.StructuredOutput = result.GetStopReason(), result.GetStructuredOutput()
+	setting, known := limitSettings[result.GetStopReason()]
+	switch isCommand := x.Submission.GetCommand() != nil; {
+	case result.GetFailure() != nil:
+		return failure.FromProto(result.GetFailure())
+	case !known || isCommand != (result.ExitCode != nil):
+		return brokenGuest("a result that does not fit its turn")
+	case setting != "" && x.Agent.GetOnLimit() == "fail":
+		return failure.New(failure.LimitReached, "the run reached the agent's %s: raise that, or set on_limit to complete to keep such work", setting)
+	}
+	x.report.ExitCode = result.ExitCode
+	return nil
 }
 
 // watch reads one stream, from the last stored event.
@@ -104,11 +159,14 @@ func (x *execution) watch(ctx context.Context, guest guestv1.GuestServiceClient)
 		if message.GetResult() != nil {
 			return message.GetResult(), batch, nil
 		}
-		if batchBytes += proto.Size(message); len(messages) > 0 && batchBytes < maxBatchBytes {
+		if batchBytes += proto.Size(message); len(message.GetAwaitingApproval()) == 0 && len(messages) > 0 && batchBytes < maxBatchBytes {
 			continue
 		}
 		if err := x.store(ctx, batch); err != nil {
 			return nil, batch, err
+		}
+		if calls := message.GetAwaitingApproval(); len(calls) > 0 {
+			return nil, batch, awaitingApproval(calls)
 		}
 		x.TurnSeq += int64(len(batch.Events))
 		unackedBytes, unackedEvents = unackedBytes+batchBytes, unackedEvents+len(batch.Events)
@@ -123,14 +181,29 @@ func (x *execution) watch(ctx context.Context, guest guestv1.GuestServiceClient)
 	return nil, batch, fmt.Errorf("watch turn: %w", streamErr)
 }
 
+// store waits for as long as Postgres is out of reach. Events that it refuses
+// fail the run, or are dropped unnumbered if the agent allows that.
 func (x *execution) store(ctx context.Context, batch postgres.Batch) error {
 	if len(batch.Events) == 0 {
 		return nil
 	}
-	return x.persist(ctx, func() error {
+	refusals := 0
+	err := x.persist(ctx, func() error {
 		if err := failpoint.Reach(ctx, failpoint.Append, x.SessionID); err != nil {
 			return err
 		}
-		return x.Appender.Append(ctx, batch)
+		err := x.Appender.Append(ctx, batch)
+		if postgres.Refused(err) {
+			if refusals++; refusals == maxRefusals {
+				x.log.Error("Postgres refuses a run's events", "error", err)
+				return errEventsRefused
+			}
+		}
+		return err
 	})
+	if !errors.Is(err, errEventsRefused) || x.Agent.GetStrictPersistence() {
+		return err
+	}
+	x.dropped += len(batch.Events)
+	return nil
 }

@@ -28,7 +28,7 @@ func checkedEvent(event *apiv1.RunEvent) *apiv1.RunEvent {
 	case *apiv1.RunEvent_Usage:
 		kind.Usage = checkedUsage(kind.Usage)
 	case *apiv1.RunEvent_Text, *apiv1.RunEvent_Reasoning, *apiv1.RunEvent_TextRetracted,
-		*apiv1.RunEvent_ToolStarted, *apiv1.RunEvent_ToolCompleted, *apiv1.RunEvent_Warning:
+		*apiv1.RunEvent_ToolStarted, *apiv1.RunEvent_ToolCompleted, *apiv1.RunEvent_Warning, *apiv1.RunEvent_Output:
 	default:
 		return nil
 	}

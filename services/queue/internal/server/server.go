@@ -45,7 +45,7 @@ func (s *server) Enqueue(ctx context.Context, req *queuev1.EnqueueRequest) (*api
 	}
 	return s.db.Enqueue(ctx, postgres.Submission{
 		RunID: id, SessionID: req.GetSessionId(), AgentID: req.GetAgentId(), UserID: req.GetUserId(),
-		IdempotencyKey: req.GetIdempotencyKey(), Body: req.GetSubmission(),
+		IdempotencyKey: req.GetIdempotencyKey(), Body: req.GetSubmission(), AttachmentData: req.GetAttachmentData(),
 	})
 }
 
@@ -55,6 +55,14 @@ func (s *server) Cancel(ctx context.Context, req *queuev1.CancelRequest) (*queue
 		return nil, err
 	}
 	return &queuev1.CancelResponse{}, s.db.Cancel(ctx, id)
+}
+
+func (s *server) Continue(ctx context.Context, req *queuev1.ContinueRequest) (*queuev1.ContinueResponse, error) {
+	id, err := parseID("run_id", req.GetRunId())
+	if err != nil {
+		return nil, err
+	}
+	return &queuev1.ContinueResponse{}, s.db.Continue(ctx, id, req.GetDecisions())
 }
 
 func (s *server) Requeue(ctx context.Context, req *queuev1.RequeueRequest) (*queuev1.RequeueResponse, error) {
