@@ -181,7 +181,7 @@ func (g replica) call(route, body string, headers ...string) document {
 
 // get follows a path such as data.0.id. # is a list's length, and what is absent is "<absent>".
 func (d document) get(path string) string {
-	value, found := d.value, true
+	value := d.value
 	for key := range strings.SplitSeq(path, ".") {
 		list, isList := value.([]any)
 		if i, err := strconv.Atoi(key); err == nil && i < len(list) {
@@ -190,6 +190,7 @@ func (d document) get(path string) string {
 			value = len(list)
 		} else {
 			fields, _ := value.(map[string]any)
+			var found bool
 			if value, found = fields[key]; !found {
 				return "<absent>"
 			}
