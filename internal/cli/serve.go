@@ -42,8 +42,9 @@ func (f *serverFlags) load(cmd *cobra.Command) (*configv1.Config, *slog.Logger, 
 	if f.logJSON {
 		handler = slog.NewJSONHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level})
 	}
-	cfg, err := config.Load(f.config)
-	return cfg, slog.New(handler), err
+	log := slog.New(handler)
+	cfg, err := config.Load(f.config, log)
+	return cfg, log, err
 }
 
 func newServe() *cobra.Command {

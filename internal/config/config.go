@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"log/slog"
 	"os"
 	"regexp"
 	"slices"
@@ -23,8 +24,8 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 )
 
-// Load reads the file at path.
-func Load(path string) (*configv1.Config, error) {
+// Load reads the file at path, and logs a warning for each deprecated key.
+func Load(path string, log *slog.Logger) (*configv1.Config, error) {
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("there is no config file at %s: write one with `turnstead init`, or name another with --config", path)
@@ -32,15 +33,26 @@ func Load(path string) (*configv1.Config, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read config: %w", err)
 	}
-	return Parse(path, data)
+	r := &reader{name: path, lines: map[string]int{}}
+	cfg, err := r.parse(data)
+	for _, warning := range r.warnings {
+		log.Warn(warning)
+	}
+	return cfg, err
 }
 
 // Parse reads YAML or JSON. The name appears in errors.
 func Parse(name string, data []byte) (*configv1.Config, error) {
-	r := &reader{name: name, lines: map[string]int{}}
+	return (&reader{name: name, lines: map[string]int{}}).parse(data)
+}
+
+func (r *reader) parse(data []byte) (*configv1.Config, error) {
 	cfg := &configv1.Config{}
 	if root := r.document(data); root != nil {
 		r.message(root, cfg.ProtoReflect(), "")
+	}
+	for _, step := range r.late {
+		step()
 	}
 	// A key that was not understood would only cause more complaints.
 	if len(r.problems) == 0 {
@@ -54,7 +66,7 @@ func Parse(name string, data []byte) (*configv1.Config, error) {
 	slices.SortStableFunc(r.problems, func(a, b problem) int { return cmp.Or(a.line-b.line, strings.Compare(a.text, b.text)) })
 	errs := make([]error, len(r.problems))
 	for i, p := range r.problems {
-		errs[i] = fmt.Errorf("%s:%d: %s", name, p.line, p.text)
+		errs[i] = fmt.Errorf("%s:%d: %s", r.name, p.line, p.text)
 	}
 	return nil, errors.Join(errs...)
 }
@@ -86,6 +98,9 @@ type reader struct {
 	lines    map[string]int
 	zeros    []zero
 	problems []problem
+	warnings []string
+	// late holds the steps that need the whole file.
+	late []func()
 }
 
 // complain blames the line of path, or of its nearest parent that was written out.

@@ -1,6 +1,7 @@
 package config_test
 
 import (
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -75,7 +76,7 @@ func TestComplaintsNameLineKeyAndRemedy(t *testing.T) {
 			t.Errorf("%q gave %q, want one line with %q and %q, and no secret", c.text, got, c.where, c.remedy)
 		}
 	}
-	if _, err := config.Load(filepath.Join(t.TempDir(), "absent.yaml")); err == nil || !strings.Contains(err.Error(), "turnstead init") {
+	if _, err := config.Load(filepath.Join(t.TempDir(), "absent.yaml"), slog.Default()); err == nil || !strings.Contains(err.Error(), "turnstead init") {
 		t.Errorf("a missing file gave %v", err)
 	}
 }

@@ -87,6 +87,9 @@ func (r *reader) message(n *yaml.Node, m protoreflect.Message, path string) {
 		if path == "" && strings.HasPrefix(p.key.Value, "x-") {
 			continue
 		}
+		if r.harnessKey(&p, m, path) {
+			continue
+		}
 		field := fieldNamed(m.Descriptor(), p.key.Value)
 		if field == nil {
 			r.complainAt(p.key.Line, join(path, p.key.Value), "%s", unknownKey(m.Descriptor(), p.key.Value))
@@ -112,9 +115,9 @@ func (r *reader) message(n *yaml.Node, m protoreflect.Message, path string) {
 }
 
 func (r *reader) mapField(n *yaml.Node, m protoreflect.Map, field protoreflect.FieldDescriptor, path string) {
-	// Letter case matters in the names of variables, and not in those of sections.
+	// Letter case matters in the names of variables and MCP servers, and not in those of sections.
 	normal := strings.TrimSpace
-	if field.MapValue().Message() != nil {
+	if field.MapValue().Message() != nil && field.Name() != "mcp_servers" {
 		normal = func(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 	}
 	for _, p := range r.pairs(n, path, normal, 0) {

@@ -32,7 +32,7 @@ func parseScalar(text string, field protoreflect.FieldDescriptor) (protoreflect.
 		if !field.ContainingMessage().IsMapEntry() && !field.IsList() {
 			text = strings.TrimSpace(text)
 		}
-		if prose := field.Name() == "name" || field.Name() == "description"; !prose && !field.ContainingMessage().IsMapEntry() && curlyQuoted.MatchString(text) {
+		if prose := field.Name() == "name" || field.Name() == "description" || strings.HasSuffix(string(field.Name()), "_prompt"); !prose && !field.ContainingMessage().IsMapEntry() && curlyQuoted.MatchString(text) {
 			return protoreflect.Value{}, fmt.Errorf("curly quotes would be part of the value: use straight ones")
 		}
 		return protoreflect.ValueOfString(text), nil

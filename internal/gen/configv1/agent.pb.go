@@ -229,10 +229,29 @@ func (x *AgentSpec) GetCommandSecrets() []string {
 	return nil
 }
 
+// An empty or zero setting leaves Claude Code's default.
 type ClaudeSettings struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Empty for Claude Code's default.
-	Model         string `protobuf:"bytes,1,opt,name=model,proto3" json:"model,omitempty"`
+	Model string                 `protobuf:"bytes,1,opt,name=model,proto3" json:"model,omitempty"`
+	// Replaces Claude Code's own.
+	SystemPrompt       string `protobuf:"bytes,2,opt,name=system_prompt,json=systemPrompt,proto3" json:"system_prompt,omitempty"`
+	AppendSystemPrompt string `protobuf:"bytes,3,opt,name=append_system_prompt,json=appendSystemPrompt,proto3" json:"append_system_prompt,omitempty"`
+	// The built-in tools that exist. Empty for the usual six; `none` alone for none.
+	Tools []string `protobuf:"bytes,4,rep,name=tools,proto3" json:"tools,omitempty"`
+	// Rules, such as `Bash(git *)`, for calls that need no approval.
+	AllowedTools []string `protobuf:"bytes,5,rep,name=allowed_tools,json=allowedTools,proto3" json:"allowed_tools,omitempty"`
+	// Rules for calls that are always refused.
+	DisallowedTools []string `protobuf:"bytes,6,rep,name=disallowed_tools,json=disallowedTools,proto3" json:"disallowed_tools,omitempty"`
+	// bypassPermissions, default, acceptEdits, plan or dontAsk.
+	PermissionMode string `protobuf:"bytes,7,opt,name=permission_mode,json=permissionMode,proto3" json:"permission_mode,omitempty"`
+	// Model calls in one run.
+	MaxTurns int32 `protobuf:"varint,8,opt,name=max_turns,json=maxTurns,proto3" json:"max_turns,omitempty"`
+	// For one run, by Claude Code's own estimate.
+	MaxBudgetUsd float64               `protobuf:"fixed64,9,opt,name=max_budget_usd,json=maxBudgetUsd,proto3" json:"max_budget_usd,omitempty"`
+	Effort       string                `protobuf:"bytes,10,opt,name=effort,proto3" json:"effort,omitempty"`
+	McpServers   map[string]*McpServer `protobuf:"bytes,11,rep,name=mcp_servers,json=mcpServers,proto3" json:"mcp_servers,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// A JSON Schema for the answer, as JSON text.
+	OutputSchema  string `protobuf:"bytes,12,opt,name=output_schema,json=outputSchema,proto3" json:"output_schema,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -274,10 +293,98 @@ func (x *ClaudeSettings) GetModel() string {
 	return ""
 }
 
+func (x *ClaudeSettings) GetSystemPrompt() string {
+	if x != nil {
+		return x.SystemPrompt
+	}
+	return ""
+}
+
+func (x *ClaudeSettings) GetAppendSystemPrompt() string {
+	if x != nil {
+		return x.AppendSystemPrompt
+	}
+	return ""
+}
+
+func (x *ClaudeSettings) GetTools() []string {
+	if x != nil {
+		return x.Tools
+	}
+	return nil
+}
+
+func (x *ClaudeSettings) GetAllowedTools() []string {
+	if x != nil {
+		return x.AllowedTools
+	}
+	return nil
+}
+
+func (x *ClaudeSettings) GetDisallowedTools() []string {
+	if x != nil {
+		return x.DisallowedTools
+	}
+	return nil
+}
+
+func (x *ClaudeSettings) GetPermissionMode() string {
+	if x != nil {
+		return x.PermissionMode
+	}
+	return ""
+}
+
+func (x *ClaudeSettings) GetMaxTurns() int32 {
+	if x != nil {
+		return x.MaxTurns
+	}
+	return 0
+}
+
+func (x *ClaudeSettings) GetMaxBudgetUsd() float64 {
+	if x != nil {
+		return x.MaxBudgetUsd
+	}
+	return 0
+}
+
+func (x *ClaudeSettings) GetEffort() string {
+	if x != nil {
+		return x.Effort
+	}
+	return ""
+}
+
+func (x *ClaudeSettings) GetMcpServers() map[string]*McpServer {
+	if x != nil {
+		return x.McpServers
+	}
+	return nil
+}
+
+func (x *ClaudeSettings) GetOutputSchema() string {
+	if x != nil {
+		return x.OutputSchema
+	}
+	return ""
+}
+
+// An empty setting leaves Codex's default.
 type CodexSettings struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Empty for Codex's default.
-	Model         string `protobuf:"bytes,1,opt,name=model,proto3" json:"model,omitempty"`
+	Model string                 `protobuf:"bytes,1,opt,name=model,proto3" json:"model,omitempty"`
+	// Replaces Codex's own.
+	SystemPrompt       string `protobuf:"bytes,2,opt,name=system_prompt,json=systemPrompt,proto3" json:"system_prompt,omitempty"`
+	AppendSystemPrompt string `protobuf:"bytes,3,opt,name=append_system_prompt,json=appendSystemPrompt,proto3" json:"append_system_prompt,omitempty"`
+	// never or untrusted.
+	ApprovalMode string `protobuf:"bytes,4,opt,name=approval_mode,json=approvalMode,proto3" json:"approval_mode,omitempty"`
+	// read-only, workspace-write or full-access.
+	SandboxMode string                `protobuf:"bytes,5,opt,name=sandbox_mode,json=sandboxMode,proto3" json:"sandbox_mode,omitempty"`
+	Effort      string                `protobuf:"bytes,6,opt,name=effort,proto3" json:"effort,omitempty"`
+	McpServers  map[string]*McpServer `protobuf:"bytes,7,rep,name=mcp_servers,json=mcpServers,proto3" json:"mcp_servers,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// A JSON Schema for the answer, as JSON text.
+	OutputSchema  string `protobuf:"bytes,8,opt,name=output_schema,json=outputSchema,proto3" json:"output_schema,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -319,6 +426,132 @@ func (x *CodexSettings) GetModel() string {
 	return ""
 }
 
+func (x *CodexSettings) GetSystemPrompt() string {
+	if x != nil {
+		return x.SystemPrompt
+	}
+	return ""
+}
+
+func (x *CodexSettings) GetAppendSystemPrompt() string {
+	if x != nil {
+		return x.AppendSystemPrompt
+	}
+	return ""
+}
+
+func (x *CodexSettings) GetApprovalMode() string {
+	if x != nil {
+		return x.ApprovalMode
+	}
+	return ""
+}
+
+func (x *CodexSettings) GetSandboxMode() string {
+	if x != nil {
+		return x.SandboxMode
+	}
+	return ""
+}
+
+func (x *CodexSettings) GetEffort() string {
+	if x != nil {
+		return x.Effort
+	}
+	return ""
+}
+
+func (x *CodexSettings) GetMcpServers() map[string]*McpServer {
+	if x != nil {
+		return x.McpServers
+	}
+	return nil
+}
+
+func (x *CodexSettings) GetOutputSchema() string {
+	if x != nil {
+		return x.OutputSchema
+	}
+	return ""
+}
+
+// A program in the sandbox, or a server that speaks streamable HTTP.
+type McpServer struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Command       string                 `protobuf:"bytes,1,opt,name=command,proto3" json:"command,omitempty"`
+	Args          []string               `protobuf:"bytes,2,rep,name=args,proto3" json:"args,omitempty"`
+	Env           map[string]string      `protobuf:"bytes,3,rep,name=env,proto3" json:"env,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Url           string                 `protobuf:"bytes,4,opt,name=url,proto3" json:"url,omitempty"`
+	Headers       map[string]string      `protobuf:"bytes,5,rep,name=headers,proto3" json:"headers,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *McpServer) Reset() {
+	*x = McpServer{}
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *McpServer) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*McpServer) ProtoMessage() {}
+
+func (x *McpServer) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use McpServer.ProtoReflect.Descriptor instead.
+func (*McpServer) Descriptor() ([]byte, []int) {
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *McpServer) GetCommand() string {
+	if x != nil {
+		return x.Command
+	}
+	return ""
+}
+
+func (x *McpServer) GetArgs() []string {
+	if x != nil {
+		return x.Args
+	}
+	return nil
+}
+
+func (x *McpServer) GetEnv() map[string]string {
+	if x != nil {
+		return x.Env
+	}
+	return nil
+}
+
+func (x *McpServer) GetUrl() string {
+	if x != nil {
+		return x.Url
+	}
+	return ""
+}
+
+func (x *McpServer) GetHeaders() map[string]string {
+	if x != nil {
+		return x.Headers
+	}
+	return nil
+}
+
 // What a computer is made from. Any change makes the next turn cold.
 type Sandbox struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -345,7 +578,7 @@ type Sandbox struct {
 
 func (x *Sandbox) Reset() {
 	*x = Sandbox{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[3]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -357,7 +590,7 @@ func (x *Sandbox) String() string {
 func (*Sandbox) ProtoMessage() {}
 
 func (x *Sandbox) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[3]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -370,7 +603,7 @@ func (x *Sandbox) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sandbox.ProtoReflect.Descriptor instead.
 func (*Sandbox) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{3}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Sandbox) GetProvider() string {
@@ -495,11 +728,50 @@ const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	"\x16_require_native_resumeB\x15\n" +
 	"\x13_strict_persistenceB\x1b\n" +
 	"\x19_approval_timeout_secondsB\x16\n" +
-	"\x14_model_retry_seconds\"&\n" +
+	"\x14_model_retry_seconds\"\xc1\x04\n" +
 	"\x0eClaudeSettings\x12\x14\n" +
-	"\x05model\x18\x01 \x01(\tR\x05model\"%\n" +
+	"\x05model\x18\x01 \x01(\tR\x05model\x12#\n" +
+	"\rsystem_prompt\x18\x02 \x01(\tR\fsystemPrompt\x120\n" +
+	"\x14append_system_prompt\x18\x03 \x01(\tR\x12appendSystemPrompt\x12\x14\n" +
+	"\x05tools\x18\x04 \x03(\tR\x05tools\x12#\n" +
+	"\rallowed_tools\x18\x05 \x03(\tR\fallowedTools\x12)\n" +
+	"\x10disallowed_tools\x18\x06 \x03(\tR\x0fdisallowedTools\x12'\n" +
+	"\x0fpermission_mode\x18\a \x01(\tR\x0epermissionMode\x12\x1b\n" +
+	"\tmax_turns\x18\b \x01(\x05R\bmaxTurns\x12$\n" +
+	"\x0emax_budget_usd\x18\t \x01(\x01R\fmaxBudgetUsd\x12\x16\n" +
+	"\x06effort\x18\n" +
+	" \x01(\tR\x06effort\x12T\n" +
+	"\vmcp_servers\x18\v \x03(\v23.turnstead.config.v1.ClaudeSettings.McpServersEntryR\n" +
+	"mcpServers\x12#\n" +
+	"\routput_schema\x18\f \x01(\tR\foutputSchema\x1a]\n" +
+	"\x0fMcpServersEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x124\n" +
+	"\x05value\x18\x02 \x01(\v2\x1e.turnstead.config.v1.McpServerR\x05value:\x028\x01\"\xb5\x03\n" +
 	"\rCodexSettings\x12\x14\n" +
-	"\x05model\x18\x01 \x01(\tR\x05model\"\x85\x04\n" +
+	"\x05model\x18\x01 \x01(\tR\x05model\x12#\n" +
+	"\rsystem_prompt\x18\x02 \x01(\tR\fsystemPrompt\x120\n" +
+	"\x14append_system_prompt\x18\x03 \x01(\tR\x12appendSystemPrompt\x12#\n" +
+	"\rapproval_mode\x18\x04 \x01(\tR\fapprovalMode\x12!\n" +
+	"\fsandbox_mode\x18\x05 \x01(\tR\vsandboxMode\x12\x16\n" +
+	"\x06effort\x18\x06 \x01(\tR\x06effort\x12S\n" +
+	"\vmcp_servers\x18\a \x03(\v22.turnstead.config.v1.CodexSettings.McpServersEntryR\n" +
+	"mcpServers\x12#\n" +
+	"\routput_schema\x18\b \x01(\tR\foutputSchema\x1a]\n" +
+	"\x0fMcpServersEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x124\n" +
+	"\x05value\x18\x02 \x01(\v2\x1e.turnstead.config.v1.McpServerR\x05value:\x028\x01\"\xc1\x02\n" +
+	"\tMcpServer\x12\x18\n" +
+	"\acommand\x18\x01 \x01(\tR\acommand\x12\x12\n" +
+	"\x04args\x18\x02 \x03(\tR\x04args\x129\n" +
+	"\x03env\x18\x03 \x03(\v2'.turnstead.config.v1.McpServer.EnvEntryR\x03env\x12\x10\n" +
+	"\x03url\x18\x04 \x01(\tR\x03url\x12E\n" +
+	"\aheaders\x18\x05 \x03(\v2+.turnstead.config.v1.McpServer.HeadersEntryR\aheaders\x1a6\n" +
+	"\bEnvEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a:\n" +
+	"\fHeadersEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x85\x04\n" +
 	"\aSandbox\x12\x1a\n" +
 	"\bprovider\x18\x01 \x01(\tR\bprovider\x12\x14\n" +
 	"\x05image\x18\x02 \x01(\tR\x05image\x12\x18\n" +
@@ -533,24 +805,35 @@ func file_turnstead_config_v1_agent_proto_rawDescGZIP() []byte {
 	return file_turnstead_config_v1_agent_proto_rawDescData
 }
 
-var file_turnstead_config_v1_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_turnstead_config_v1_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_turnstead_config_v1_agent_proto_goTypes = []any{
 	(*AgentSpec)(nil),      // 0: turnstead.config.v1.AgentSpec
 	(*ClaudeSettings)(nil), // 1: turnstead.config.v1.ClaudeSettings
 	(*CodexSettings)(nil),  // 2: turnstead.config.v1.CodexSettings
-	(*Sandbox)(nil),        // 3: turnstead.config.v1.Sandbox
-	nil,                    // 4: turnstead.config.v1.Sandbox.EnvironmentEntry
+	(*McpServer)(nil),      // 3: turnstead.config.v1.McpServer
+	(*Sandbox)(nil),        // 4: turnstead.config.v1.Sandbox
+	nil,                    // 5: turnstead.config.v1.ClaudeSettings.McpServersEntry
+	nil,                    // 6: turnstead.config.v1.CodexSettings.McpServersEntry
+	nil,                    // 7: turnstead.config.v1.McpServer.EnvEntry
+	nil,                    // 8: turnstead.config.v1.McpServer.HeadersEntry
+	nil,                    // 9: turnstead.config.v1.Sandbox.EnvironmentEntry
 }
 var file_turnstead_config_v1_agent_proto_depIdxs = []int32{
-	3, // 0: turnstead.config.v1.AgentSpec.sandbox:type_name -> turnstead.config.v1.Sandbox
-	1, // 1: turnstead.config.v1.AgentSpec.claude:type_name -> turnstead.config.v1.ClaudeSettings
-	2, // 2: turnstead.config.v1.AgentSpec.codex:type_name -> turnstead.config.v1.CodexSettings
-	4, // 3: turnstead.config.v1.Sandbox.environment:type_name -> turnstead.config.v1.Sandbox.EnvironmentEntry
-	4, // [4:4] is the sub-list for method output_type
-	4, // [4:4] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	4,  // 0: turnstead.config.v1.AgentSpec.sandbox:type_name -> turnstead.config.v1.Sandbox
+	1,  // 1: turnstead.config.v1.AgentSpec.claude:type_name -> turnstead.config.v1.ClaudeSettings
+	2,  // 2: turnstead.config.v1.AgentSpec.codex:type_name -> turnstead.config.v1.CodexSettings
+	5,  // 3: turnstead.config.v1.ClaudeSettings.mcp_servers:type_name -> turnstead.config.v1.ClaudeSettings.McpServersEntry
+	6,  // 4: turnstead.config.v1.CodexSettings.mcp_servers:type_name -> turnstead.config.v1.CodexSettings.McpServersEntry
+	7,  // 5: turnstead.config.v1.McpServer.env:type_name -> turnstead.config.v1.McpServer.EnvEntry
+	8,  // 6: turnstead.config.v1.McpServer.headers:type_name -> turnstead.config.v1.McpServer.HeadersEntry
+	9,  // 7: turnstead.config.v1.Sandbox.environment:type_name -> turnstead.config.v1.Sandbox.EnvironmentEntry
+	3,  // 8: turnstead.config.v1.ClaudeSettings.McpServersEntry.value:type_name -> turnstead.config.v1.McpServer
+	3,  // 9: turnstead.config.v1.CodexSettings.McpServersEntry.value:type_name -> turnstead.config.v1.McpServer
+	10, // [10:10] is the sub-list for method output_type
+	10, // [10:10] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_config_v1_agent_proto_init() }
@@ -565,7 +848,7 @@ func file_turnstead_config_v1_agent_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_config_v1_agent_proto_rawDesc), len(file_turnstead_config_v1_agent_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

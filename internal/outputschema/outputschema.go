@@ -1,0 +1,97 @@
+// Package outputschema checks an agent's answer against a JSON Schema. It never
+// fetches a schema that a $ref names.
+package outputschema
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/google/jsonschema-go/jsonschema"
+)
+
+// MaxBytes keeps a schema within what one argument of a program may hold.
+const MaxBytes = 64 << 10
+
+var (
+	drafts = regexp.MustCompile(`^https?://json-schema\.org/(draft-07|draft/2020-12)/schema#?$`)
+	fenced = regexp.MustCompile("(?is)^```(?:json)?\\s*(.*?)\\s*```$")
+)
+
+// Schema describes a JSON object.
+type Schema struct {
+	// JSON is the schema as the harnesses take it: compact, in its own order, and without $schema.
+	JSON     json.RawMessage
+	resolved *jsonschema.Resolved
+}
+
+// Parse reads a schema. Its errors go on from the name of the setting.
+func Parse(text string) (*Schema, error) {
+	data := []byte(strings.TrimPrefix(text, "\uFEFF"))
+	if len(data) > MaxBytes {
+		return nil, errors.New("is larger than 64KiB: shorten it")
+	}
+	var root jsonschema.Schema
+	if err := json.Unmarshal(data, &root); err != nil {
+		return nil, fmt.Errorf(`is not a JSON Schema (%.200v): write one such as {"type": "object", "properties": {}}`, err)
+	}
+	switch draft := drafts.FindStringSubmatch(root.Schema); {
+	case root.Type != "object":
+		return nil, errors.New(`must describe an object, as both vendors require: give it "type": "object", and put anything else in a property`)
+	case draft == nil && root.Schema != "":
+		return nil, fmt.Errorf("names the dialect %.100q: use draft-07 or 2020-12, or remove $schema", root.Schema)
+	case draft != nil && draft[1] == "draft-07":
+		root.Schema = "http://json-schema.org/draft-07/schema#"
+	default:
+		root.Schema = ""
+	}
+	resolved, err := root.Resolve(&jsonschema.ResolveOptions{Loader: func(*url.URL) (*jsonschema.Schema, error) {
+		return nil, errors.New("other documents are never fetched, so copy it under $defs")
+	}})
+	if err != nil {
+		return nil, fmt.Errorf("is not a usable JSON Schema: %.400v", err)
+	}
+	plain, err := withoutDialect(data)
+	return &Schema{JSON: plain, resolved: resolved}, err
+}
+
+// withoutDialect drops $schema, since Claude Code refuses 2020-12 by name.
+func withoutDialect(object []byte) ([]byte, error) {
+	in, members := json.NewDecoder(bytes.NewReader(object)), []string{}
+	_, err := in.Token()
+	for err == nil && in.More() {
+		var key json.Token
+		var value json.RawMessage
+		if key, err = in.Token(); err == nil {
+			err = in.Decode(&value)
+		}
+		if name, _ := json.Marshal(key); key != "$schema" {
+			members = append(members, string(name)+":"+string(value))
+		}
+	}
+	var out bytes.Buffer
+	if err == nil {
+		err = json.Compact(&out, []byte("{"+strings.Join(members, ",")+"}"))
+	}
+	return out.Bytes(), err
+}
+
+// Accept returns the answer as compact JSON, if it fits. A code fence around it is ignored.
+func (s *Schema) Accept(answer string) (string, error) {
+	data := []byte(fenced.ReplaceAllString(strings.TrimSpace(answer), "$1"))
+	var value any
+	if json.Unmarshal(data, &value) != nil || !utf8.Valid(data) {
+		return "", fmt.Errorf("it is not JSON: %.80q", answer)
+	}
+	if err := s.resolved.Validate(value); err != nil {
+		return "", fmt.Errorf("%.1000v", err)
+	}
+	var compact bytes.Buffer
+	err := json.Compact(&compact, data)
+	return compact.String(), err
+}
