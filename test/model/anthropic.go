@@ -52,6 +52,10 @@ func (a *anthropic) callTool(name, arguments string) {
 	a.stopReason = "tool_use"
 }
 
+func (a *anthropic) callWithText(name, input string) {
+	a.callTool(name, encode(object{"input": input}))
+}
+
 func (a *anthropic) callShell(command string) { a.callTool("Bash", encode(object{"command": command})) }
 
 func (a *anthropic) fail(status int, message string) {

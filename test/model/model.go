@@ -8,7 +8,9 @@
 //	@say TEXT        answer TEXT, in several deltas; further ones add lines
 //	@think TEXT      reason aloud
 //	@run SHELL       call the harness's shell tool (Codex waits 30 s at most)
-//	@tool NAME JSON  call any tool
+//	@along SHELL     the same, in parallel with the next tool call
+//	@tool NAME JSON  call any tool; one of an MCP server is mcp__SERVER__TOOL
+//	@free NAME TEXT  call a tool of Codex that takes text, such as exec; \n is a new line
 //	@recall          answer with the request's earlier user prompts, joined by newlines
 //	@stream N        answer with N deltas: "1 ", "2 ", ...
 //	@usage IN OUT    report these token counts for this model call and the prompt's later ones

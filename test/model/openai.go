@@ -1,5 +1,7 @@
 package model
 
+import "strings"
+
 // openAI writes the events of the Responses API.
 type openAI struct {
 	events           *eventWriter
@@ -50,6 +52,15 @@ func (o *openAI) close(kind blockKind, whole string) { o.done(o.item(kind, whole
 
 func (o *openAI) callTool(name, arguments string) {
 	item := object{"type": "function_call", "id": newID("fc"), "call_id": newID("call"), "name": name, "arguments": arguments}
+	if at := strings.LastIndex(name, "__"); at > 0 {
+		item["namespace"], item["name"] = name[:at], name[at+2:]
+	}
+	o.added(item)
+	o.done(item)
+}
+
+func (o *openAI) callWithText(name, input string) {
+	item := object{"type": "custom_tool_call", "id": newID("ctc"), "call_id": newID("call"), "name": name, "input": input}
 	o.added(item)
 	o.done(item)
 }

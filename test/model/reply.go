@@ -26,6 +26,7 @@ type vendor interface {
 	delta(kind blockKind, text string)
 	close(kind blockKind, whole string)
 	callTool(name, arguments string)
+	callWithText(name, input string)
 	callShell(command string)
 	fail(status int, message string)
 	end(u usage)
@@ -83,12 +84,15 @@ func (r *reply) follow(ctx context.Context, d direction) bool {
 		for i := 1; i <= d.numbers[0] && ctx.Err() == nil; i++ {
 			r.delta(strconv.Itoa(i) + " ")
 		}
-	case "@run":
+	case "@run", "@along":
 		r.enter(noBlock)
 		r.out.callShell(d.text)
 	case "@tool":
 		r.enter(noBlock)
 		r.out.callTool(d.tool, d.text)
+	case "@free":
+		r.enter(noBlock)
+		r.out.callWithText(d.tool, d.text)
 	case "@hold":
 		h := r.model.hold(d.text)
 		h.arrive()

@@ -82,7 +82,9 @@ func (n nodes) texts() (texts []string) {
 }
 
 // harnessContext starts the texts that a harness sends in the user's name.
-var harnessContext = []string{"<system-reminder>", "<environment_context>", "<user_instructions>", "<turn_aborted>", "# AGENTS.md instructions"}
+var harnessContext = []string{
+	"<system-reminder>", "<environment_context>", "<user_instructions>", "<turn_aborted>", "# AGENTS.md instructions", "<image ", "</image>", "[Image",
+}
 
 func parseConversation(body []byte) (conversation, error) {
 	var request struct {

@@ -10,13 +10,13 @@ import (
 type direction struct {
 	line    int
 	verb    string
-	text    string // all that follows the verb; for @tool, the JSON
+	text    string // all that follows the verb; for @tool and @free, all that follows the name
 	tool    string
 	numbers []int
 	times   int
 }
 
-func (d direction) callsTool() bool { return d.verb == "@run" || d.verb == "@tool" }
+func (d direction) callsTool() bool { return d.tool != "" || d.verb == "@run" || d.verb == "@along" }
 
 // parseScript ignores lines that start with no known verb, such as a mention of "@someone".
 func parseScript(prompt string) ([]direction, error) {
@@ -26,13 +26,15 @@ func parseScript(prompt string) ([]direction, error) {
 		d := direction{line: i, verb: verb, text: text}
 		var valid bool
 		switch verb {
-		case "@say", "@think", "@run", "@hold":
+		case "@say", "@think", "@run", "@along", "@hold":
 			valid = text != ""
 		case "@recall":
 			valid = text == ""
 		case "@tool":
 			d.tool, d.text, _ = strings.Cut(text, " ")
 			valid = json.Valid([]byte(d.text))
+		case "@free":
+			d.tool, d.text, valid = strings.Cut(strings.ReplaceAll(text, `\n`, "\n"), " ")
 		case "@stream":
 			valid = d.parseNumbers(1, 1)
 		case "@usage":
@@ -78,11 +80,11 @@ func forCall(script []direction, results int) ([]direction, usage) {
 	for _, d := range script {
 		if d.verb == "@usage" {
 			u = usage{d.numbers[0], d.numbers[1]}
-		} else if results == 0 {
+		} else if results <= 0 {
 			directions = append(directions, d)
 		}
 		if d.callsTool() {
-			if results--; results < 0 {
+			if results--; results < 0 && d.verb != "@along" {
 				break
 			}
 		}
