@@ -23,7 +23,7 @@ var (
 	// harnessModels maps each harness to the entry of `models` that it uses by default.
 	harnessModels = map[string]string{"claude": "anthropic", "codex": "openai"}
 	providers     = []string{"docker"}
-	networks      = []string{"none"}
+	networks      = []string{"none", "isolated"}
 
 	agentID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
 	// reservedVariable matches what the guest sets to tie a harness to the relay and to its saved state.

@@ -93,6 +93,7 @@ func applyDefaults(cfg *configv1.Config) {
 	for _, agent := range cfg.Agents {
 		applyAgentDefaults(agent)
 	}
+	applyNetworkDefaults(cfg)
 }
 
 // zero is a number that the file sets to 0.

@@ -82,16 +82,20 @@ type replica struct {
 }
 
 // start runs a sandboxd that has this key.
-func (w *world) start(modelKey string) *replica {
+func (w *world) start(modelKey string, adjust ...func(*sandboxd.Options)) *replica {
 	t := w.t
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	check(t, err)
 	address := listener.Addr().String()
-	service, err := sandboxd.New(t.Context(), w.cfg, w.db, pgtest.Log(t), sandboxd.Options{
+	opts := sandboxd.Options{
 		Advertise: address,
 		Getenv:    func(name string) string { return map[string]string{keyEnv: modelKey}[name] },
-	})
+	}
+	for _, fn := range adjust {
+		fn(&opts)
+	}
+	service, err := sandboxd.New(t.Context(), w.cfg, w.db, pgtest.Log(t), opts)
 	check(t, err)
 	server := rpc.NewServer()
 	service.Register(server)

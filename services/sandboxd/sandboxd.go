@@ -6,13 +6,13 @@ package sandboxd
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
+	"net"
+	"net/netip"
 	"os"
 	"sync"
 
 	"google.golang.org/grpc"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/turnstead/turnstead/internal/engine"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
@@ -23,6 +23,7 @@ import (
 	"github.com/turnstead/turnstead/services/sandboxd/internal/node"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider/docker"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/proxy"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/relay"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/server"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/store"
@@ -32,8 +33,11 @@ import (
 type Options struct {
 	// Advertise is the host:port at which coordinators reach this replica.
 	Advertise string
-	// Getenv reads the model keys. The default is os.Getenv.
+	// Getenv reads the model keys and the commands' secrets. The default is os.Getenv.
 	Getenv func(string) string
+	// Resolve and Dial reach the hosts of allow_hosts. The defaults are the system's.
+	Resolve func(ctx context.Context, name string) ([]netip.Addr, error)
+	Dial    func(ctx context.Context, to netip.AddrPort) (net.Conn, error)
 }
 
 // Service is one replica of sandboxd.
@@ -62,8 +66,10 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 		return nil, err
 	}
 	queries := store.New(db)
-	s := &Service{provider: p, relay: relay.New(cfg.GetModels(), opts.Getenv, liveAgent(queries), log)}
-	s.links = links.New(p, queries, s.relay.For, log)
+	running := executions{queries}
+	hosts := &proxy.Proxy{Live: running.lookup, Resolve: opts.Resolve, Dial: opts.Dial}
+	s := &Service{provider: p, relay: relay.New(cfg.GetModels(), opts.Getenv, running.lookup, running, log)}
+	s.links = links.New(p, queries, tunnelHandler(s.relay, hosts), log)
 	if s.node, err = node.Register(ctx, cfg, opts.Advertise, p, s.links, queries, log); err != nil {
 		_ = p.Close()
 		return nil, err
@@ -94,17 +100,4 @@ func (s *Service) Close() error {
 	s.links.Close()
 	s.relay.Close()
 	return s.provider.Close()
-}
-
-func liveAgent(queries *store.Queries) relay.LiveAgent {
-	return func(ctx context.Context, computer string) (*configv1.AgentSpec, error) {
-		stored, err := queries.ComputerLiveAgent(ctx, computer)
-		if postgres.NoRows(err) {
-			return nil, relay.ErrNotLive
-		} else if err != nil {
-			return nil, fmt.Errorf("read the binding: %w", err)
-		}
-		agent := &configv1.AgentSpec{}
-		return agent, proto.Unmarshal(stored, agent)
-	}
 }

@@ -94,9 +94,11 @@ func (*PingResponse) Descriptor() ([]byte, []int) {
 }
 
 type AcceptRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Secret        []byte                 `protobuf:"bytes,1,opt,name=secret,proto3" json:"secret,omitempty"`
-	Data          []byte                 `protobuf:"bytes,2,opt,name=data,proto3" json:"data,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Secret []byte                 `protobuf:"bytes,1,opt,name=secret,proto3" json:"secret,omitempty"`
+	Data   []byte                 `protobuf:"bytes,2,opt,name=data,proto3" json:"data,omitempty"`
+	// With the secret: wait for a connection to the proxy's port, not the relay's.
+	Proxy         bool `protobuf:"varint,3,opt,name=proxy,proto3" json:"proxy,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -143,6 +145,13 @@ func (x *AcceptRequest) GetData() []byte {
 		return x.Data
 	}
 	return nil
+}
+
+func (x *AcceptRequest) GetProxy() bool {
+	if x != nil {
+		return x.Proxy
+	}
+	return false
 }
 
 type AcceptResponse struct {
@@ -195,10 +204,11 @@ const file_turnstead_guest_v1_tunnel_proto_rawDesc = "" +
 	"\n" +
 	"\x1fturnstead/guest/v1/tunnel.proto\x12\x12turnstead.guest.v1\"\r\n" +
 	"\vPingRequest\"\x0e\n" +
-	"\fPingResponse\";\n" +
+	"\fPingResponse\"Q\n" +
 	"\rAcceptRequest\x12\x16\n" +
 	"\x06secret\x18\x01 \x01(\fR\x06secret\x12\x12\n" +
-	"\x04data\x18\x02 \x01(\fR\x04data\"$\n" +
+	"\x04data\x18\x02 \x01(\fR\x04data\x12\x14\n" +
+	"\x05proxy\x18\x03 \x01(\bR\x05proxy\"$\n" +
 	"\x0eAcceptResponse\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data2\xaf\x01\n" +
 	"\rTunnelService\x12I\n" +

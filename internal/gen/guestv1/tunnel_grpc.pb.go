@@ -32,7 +32,7 @@ const (
 type TunnelServiceClient interface {
 	// Answers at once. Silence suggests that the computer is frozen.
 	Ping(ctx context.Context, in *PingRequest, opts ...grpc.CallOption) (*PingResponse, error)
-	// Carries one connection to the model relay. The caller sends the secret.
+	// Carries one connection to the relay or the proxy. The caller sends the secret.
 	// The guest sends an empty message once it has a connection, and the caller
 	// takes it with another. Then both send data, until either ends the stream.
 	Accept(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[AcceptRequest, AcceptResponse], error)
@@ -78,7 +78,7 @@ type TunnelService_AcceptClient = grpc.BidiStreamingClient[AcceptRequest, Accept
 type TunnelServiceServer interface {
 	// Answers at once. Silence suggests that the computer is frozen.
 	Ping(context.Context, *PingRequest) (*PingResponse, error)
-	// Carries one connection to the model relay. The caller sends the secret.
+	// Carries one connection to the relay or the proxy. The caller sends the secret.
 	// The guest sends an empty message once it has a connection, and the caller
 	// takes it with another. Then both send data, until either ends the stream.
 	Accept(grpc.BidiStreamingServer[AcceptRequest, AcceptResponse]) error

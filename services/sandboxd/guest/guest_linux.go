@@ -40,6 +40,7 @@ type machine struct {
 	environ   []string
 	relayURL  string
 	processes processes
+	commands  commandStarter
 	drivers   map[string]harness.Driver
 }
 
@@ -50,7 +51,8 @@ func (m machine) conversations() string { return filepath.Join(m.runtime, "conve
 type guest struct {
 	guestv1.UnimplementedGuestServiceServer
 	machine
-	trim *time.Timer
+	trim     *time.Timer
+	refusals refusals
 
 	// These are set once, before enrolled is closed.
 	enrolled    chan struct{}
@@ -121,7 +123,7 @@ func (g *guest) Enrol(_ context.Context, req *guestv1.EnrolRequest) (*guestv1.En
 			return nil, failure.New(failure.ComputerFailed, "the guest cannot use its mounts (%v); make the image with `turnstead image build`", err)
 		}
 		g.secret, g.incarnation = req.GetSecret(), rand.Text()
-		g.env = workloadEnv(g.environ, sandbox.GetEnvironment())
+		g.env = workloadEnv(g.environ, sandboxVariables(g.environ, sandbox))
 		close(g.enrolled)
 	}
 	if !g.knows(req.GetSecret()) {

@@ -60,16 +60,23 @@ func serve() error {
 	if err != nil {
 		return fmt.Errorf("listen for model calls: %w", err)
 	}
+	proxy, err := net.Listen("tcp", proxyAddress)
+	if err != nil {
+		return fmt.Errorf("listen for proxy requests: %w", err)
+	}
+	furnishHome(layout.Home)
 	g := newGuest(machine{
 		workspace: layout.Workspace,
 		runtime:   layout.Runtime,
 		environ:   os.Environ(),
 		relayURL:  "http://" + relayAddress,
 		processes: processes,
+		commands:  processes,
 		drivers:   drivers,
 	})
 	t := newTunnel(g.awaitSecret, linkDownLimit)
 	go t.serve(relay)
+	go t.serveProxy(proxy, &g.refusals)
 
 	server := grpc.NewServer(grpc.MaxRecvMsgSize(maxRequest),
 		grpc.StaticStreamWindowSize(layout.LinkWindow), grpc.StaticConnWindowSize(2*layout.LinkWindow))

@@ -23,27 +23,37 @@ const (
 	maxConnections = 64
 )
 
-// tunnel implements TunnelService. It passes bytes, and reads none of them.
+// tunnel implements TunnelService. It passes bytes, and changes none of them.
 type tunnel struct {
 	guestv1.UnimplementedTunnelServiceServer
 	authorize func(ctx context.Context, secret []byte) error
 	hold      time.Duration
-	offers    chan offer
+	// offers has the connections to the relay's port, and proxyOffers those to the proxy's.
+	offers, proxyOffers chan offer
 }
 
 // offer is a connection that waits for a stream. The stream answers once: true
 // when it has finished with the connection, false if it has not touched it.
 type offer struct {
 	conn net.Conn
-	used chan bool
+	// answered sees the first bytes that come back.
+	answered func([]byte)
+	used     chan bool
 }
 
 func newTunnel(authorize func(context.Context, []byte) error, hold time.Duration) *tunnel {
-	return &tunnel{authorize: authorize, hold: hold, offers: make(chan offer)}
+	return &tunnel{authorize: authorize, hold: hold, offers: make(chan offer), proxyOffers: make(chan offer)}
 }
 
-// serve offers the listener's connections until it is closed.
-func (t *tunnel) serve(listener net.Listener) {
+// serve offers the relay's connections until the listener is closed.
+func (t *tunnel) serve(listener net.Listener) { t.listen(listener, t.offers, func([]byte) {}) }
+
+// serveProxy does the same for the proxy's, and notes its refusals.
+func (t *tunnel) serveProxy(listener net.Listener, seen *refusals) {
+	t.listen(listener, t.proxyOffers, seen.note)
+}
+
+func (t *tunnel) listen(listener net.Listener, offers chan<- offer, answered func([]byte)) {
 	slots := make(chan struct{}, maxConnections)
 	for {
 		slots <- struct{}{}
@@ -58,18 +68,18 @@ func (t *tunnel) serve(listener net.Listener) {
 				return
 			}
 			defer conn.Close()
-			t.offer(conn)
+			t.offer(offers, offer{conn, answered, make(chan bool)})
 		}()
 	}
 }
 
-func (t *tunnel) offer(conn net.Conn) {
-	o, expired := offer{conn, make(chan bool)}, time.After(t.hold)
+func (t *tunnel) offer(offers chan<- offer, o offer) {
+	expired := time.After(t.hold)
 	for {
 		select {
 		case <-expired:
 			return
-		case t.offers <- o:
+		case offers <- o:
 			if <-o.used {
 				return
 			}
@@ -90,13 +100,17 @@ func (t *tunnel) Accept(stream guestv1.TunnelService_AcceptServer) error {
 	if err := t.authorize(ctx, first.GetSecret()); err != nil {
 		return err
 	}
+	offers := t.offers
+	if first.GetProxy() {
+		offers = t.proxyOffers
+	}
 	select {
 	case <-ctx.Done():
 		return whyEnded(ctx)
-	case o := <-t.offers:
+	case o := <-offers:
 		err := awaitTaking(stream)
 		if err == nil {
-			carry(stream, o.conn)
+			carry(stream, o.conn, o.answered)
 		}
 		o.used <- err == nil
 		return err
@@ -122,10 +136,13 @@ func awaitTaking(stream guestv1.TunnelService_AcceptServer) error {
 
 // carry copies both ways until the workload closes the connection, which it is
 // told to do when the stream ends.
-func carry(stream guestv1.TunnelService_AcceptServer, conn net.Conn) {
+func carry(stream guestv1.TunnelService_AcceptServer, conn net.Conn, answered func([]byte)) {
 	go func() {
-		for {
+		for first := true; ; first = false {
 			m, err := stream.Recv()
+			if first {
+				answered(m.GetData())
+			}
 			if err == nil {
 				_, err = conn.Write(m.GetData())
 			}

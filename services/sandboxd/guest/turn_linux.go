@@ -126,6 +126,9 @@ func (g *guest) AckTurn(_ context.Context, req *guestv1.AckTurnRequest) (*guestv
 
 // run takes a turn to its result, and leaves the workload stopped.
 func (g *guest) run(req *guestv1.StartTurnRequest, log *eventlog.Log) *guestv1.TurnResult {
+	if req.GetCommand() != nil {
+		return g.runCommand(req, log)
+	}
 	g.files.Lock()
 	defer g.files.Unlock()
 	g.trim.Stop()
@@ -134,6 +137,7 @@ func (g *guest) run(req *guestv1.StartTurnRequest, log *eventlog.Log) *guestv1.T
 	out := harness.NewOutput(log.Append)
 	before := workload.ReadLimits()
 	conversation, err := g.converse(req, out)
+	g.afterTurn(out.Warn)
 	shortage := g.shortage(before)
 	if shortage != nil && err == nil {
 		out.Warn(shortage.Message)

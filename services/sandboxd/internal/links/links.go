@@ -34,7 +34,7 @@ type Links struct {
 	computers map[string]*computer
 }
 
-// New returns an empty set. relayFor gives the handler of one computer's model calls.
+// New returns an empty set. relayFor gives the handler of all that one computer sends through its tunnel.
 func New(p provider.Provider, queries *store.Queries, relayFor func(string) http.Handler, log *slog.Logger) *Links {
 	l := &Links{provider: p, queries: queries, relayFor: relayFor, log: log, computers: map[string]*computer{}}
 	l.ctx, l.cancel = context.WithCancel(context.Background())

@@ -13,12 +13,17 @@ import (
 	"github.com/turnstead/turnstead/services/sandboxd/internal/untrusted"
 )
 
-// maxConnections bounds one computer's model calls at a time. More wait in the guest.
-const maxConnections = 16
+// One computer's connections at a time, to each port; more wait in the guest.
+// They are bounded apart, so that downloads cannot starve the model calls.
+const (
+	maxRelayConnections = 16
+	maxProxyConnections = 48
+)
 
-// serveTunnel serves the model relay to the guest until the link breaks, then closes the link.
+// serveTunnel serves the relay and the proxy to the guest until the link breaks, then closes the link.
 func (c *computer) serveTunnel(l *link) {
-	listener := &tunnelListener{link: l, secret: c.row.Secret, slots: make(chan struct{}, maxConnections)}
+	relay := &tunnelListener{link: l, secret: c.row.Secret, slots: make(chan struct{}, maxRelayConnections)}
+	proxy := &tunnelListener{link: l, secret: c.row.Secret, slots: make(chan struct{}, maxProxyConnections), proxy: true}
 	server := &http.Server{
 		Handler:           c.relay,
 		BaseContext:       func(net.Listener) context.Context { return l.ctx },
@@ -30,16 +35,21 @@ func (c *computer) serveTunnel(l *link) {
 	}
 	// A kept connection could break unnoticed while the harness is stopped.
 	server.SetKeepAlivesEnabled(false)
-	_ = server.Serve(listener)
+	var serving sync.WaitGroup
+	serving.Go(func() { _ = server.Serve(relay) })
+	serving.Go(func() { _ = server.Serve(proxy) })
+	serving.Wait()
 	_ = l.conn.Close()
 	_ = server.Close()
-	listener.pumps.Wait()
+	relay.pumps.Wait()
+	proxy.pumps.Wait()
 }
 
 // tunnelListener accepts the connections that the workload makes to the guest.
 type tunnelListener struct {
 	link   *link
 	secret []byte
+	proxy  bool
 	slots  chan struct{}
 	pumps  sync.WaitGroup
 }
@@ -100,7 +110,7 @@ func (t *tunnelListener) await(ctx context.Context) (guestv1.TunnelService_Accep
 		return nil, err
 	}
 	// A failed Send shows in the Recv that follows it.
-	_ = stream.Send(&guestv1.AcceptRequest{Secret: t.secret})
+	_ = stream.Send(&guestv1.AcceptRequest{Secret: t.secret, Proxy: t.proxy})
 	if _, err := stream.Recv(); err != nil {
 		return nil, err
 	}

@@ -17,6 +17,7 @@ const (
 
 // answer passes on a model's response, less the key.
 func answer(w http.ResponseWriter, response *http.Response, api api, key string) *refusal {
+	defer response.Body.Close()
 	status := response.StatusCode
 	var complaint []byte
 	switch {

@@ -3,14 +3,10 @@
 package relay
 
 import (
-	"bytes"
-	"cmp"
-	"context"
 	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"net"
 	"net/http"
@@ -23,6 +19,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/execution"
 )
 
 const (
@@ -33,28 +30,21 @@ const (
 	maxBuffered = 2 * maxRequest
 	bodyTimeout = time.Minute
 	dialTimeout = 5 * time.Second
-	// databaseWait is how long a call is held while Postgres does not answer.
-	databaseWait = time.Minute
 )
-
-// ErrNotLive is what a LiveAgent returns for a computer with no live execution.
-var ErrNotLive = errors.New("no run is executing on this computer")
-
-// LiveAgent returns the agent whose turn is running on a computer.
-type LiveAgent func(ctx context.Context, computer string) (*configv1.AgentSpec, error)
 
 // Relay serves every computer of a sandboxd.
 type Relay struct {
 	models    map[string]*configv1.Model
 	getenv    func(string) string
-	live      LiveAgent
+	live      execution.Lookup
+	ledger    Ledger
 	log       *slog.Logger
 	transport *http.Transport
 }
 
 // New returns a relay to these models, whose keys it reads through getenv.
-func New(models map[string]*configv1.Model, getenv func(string) string, live LiveAgent, log *slog.Logger) *Relay {
-	return &Relay{models: models, getenv: getenv, live: live, log: log, transport: &http.Transport{
+func New(models map[string]*configv1.Model, getenv func(string) string, live execution.Lookup, ledger Ledger, log *slog.Logger) *Relay {
+	return &Relay{models: models, getenv: getenv, live: live, ledger: ledger, log: log, transport: &http.Transport{
 		Proxy:                  http.ProxyFromEnvironment,
 		DialContext:            (&net.Dialer{Timeout: dialTimeout}).DialContext,
 		TLSHandshakeTimeout:    2 * dialTimeout,
@@ -93,91 +83,7 @@ func (r *Relay) modelOf(agent *configv1.AgentSpec) (model *configv1.Model, key s
 
 // For returns the handler of one computer's calls.
 func (r *Relay) For(computer string) http.Handler {
-	buffered := semaphore.NewWeighted(maxBuffered)
-	return http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
-		if refused := r.forward(w, req, computer, buffered); refused != nil {
-			refused.write(w)
-		}
-	})
-}
-
-// forward answers a request, or returns why it has not.
-func (r *Relay) forward(w http.ResponseWriter, req *http.Request, computer string, buffered *semaphore.Weighted) *refusal {
-	ctx := req.Context()
-	agent, err := r.awaitAgent(ctx, computer)
-	if errors.Is(err, ErrNotLive) {
-		return refuse(http.StatusForbidden, "%v", err)
-	} else if err != nil {
-		return refuse(http.StatusServiceUnavailable, "sandboxd cannot reach Postgres")
-	}
-	// The target is compared as it was sent, so no spelling of it can mean anything else.
-	api := apis[agent.GetHarness()]
-	target, ok := api.targets[req.RequestURI]
-	if !ok || req.Method != http.MethodPost {
-		return refuse(http.StatusNotFound, "only the harness's own model calls are relayed")
-	}
-	model, key, err := r.modelOf(agent)
-	switch {
-	case err != nil:
-		return refuse(http.StatusUnauthorized, "%v", err)
-	case req.ContentLength < 0:
-		return refuse(http.StatusLengthRequired, "a model call needs a Content-Length")
-	case req.ContentLength > maxRequest:
-		return refuse(http.StatusRequestEntityTooLarge, "a model call may have at most %d MiB", maxRequest>>20)
-	case buffered.Acquire(ctx, req.ContentLength) != nil:
-		return refuse(http.StatusServiceUnavailable, "the call was abandoned")
-	}
-	defer buffered.Release(req.ContentLength)
-
-	body, control := make([]byte, req.ContentLength), http.NewResponseController(w)
-	_ = control.SetReadDeadline(time.Now().Add(bodyTimeout))
-	if _, err := io.ReadFull(req.Body, body); err != nil {
-		return refuse(http.StatusBadRequest, "the request was cut short")
-	}
-	_ = control.SetReadDeadline(time.Time{})
-	if _, err := api.check(body, agent.GetVendorTools()); err != nil {
-		return refuse(http.StatusBadRequest, "%v", err)
-	}
-
-	entry := "models." + agent.GetModelProvider() + ".base_url"
-	out, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimRight(model.GetBaseUrl(), "/")+target, bytes.NewReader(body))
-	if err != nil {
-		return refuse(http.StatusBadRequest, "%s is not a URL", entry)
-	}
-	for _, name := range api.requestHeaders {
-		for _, value := range req.Header.Values(name) {
-			out.Header.Add(name, value)
-		}
-	}
-	out.Header.Set("Content-Type", "application/json")
-	authorize(out.Header, cmp.Or(model.GetAuth(), api.auth), key)
-	// A transport follows no redirects.
-	response, err := r.transport.RoundTrip(out)
-	if err != nil {
-		if ctx.Err() == nil {
-			r.log.Warn("could not reach the model", "computer", computer, "host", out.URL.Host, "error", cause(err))
-		}
-		return refuse(http.StatusBadGateway, "cannot reach %s: %s", entry, cause(err))
-	}
-	defer response.Body.Close()
-	return answer(w, response, api, key)
-}
-
-// awaitAgent outlasts a restart of Postgres, which a harness's own retries would not.
-func (r *Relay) awaitAgent(ctx context.Context, computer string) (*configv1.AgentSpec, error) {
-	ctx, cancel := context.WithTimeout(ctx, databaseWait)
-	defer cancel()
-	for {
-		agent, err := r.live(ctx, computer)
-		if err == nil || errors.Is(err, ErrNotLive) {
-			return agent, err
-		}
-		select {
-		case <-ctx.Done():
-			return nil, err
-		case <-time.After(250 * time.Millisecond):
-		}
-	}
+	return &caller{Relay: r, computer: computer, buffered: semaphore.NewWeighted(maxBuffered)}
 }
 
 // cause says why a model was not reached. It repeats neither the host's

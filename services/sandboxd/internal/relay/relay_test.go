@@ -16,6 +16,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/execution"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/relay"
 )
 
@@ -23,27 +24,30 @@ const key = "dummy/key-0123456789abcdef"
 
 var agent = &configv1.AgentSpec{Harness: "claude", ModelProvider: "m"}
 
-func always(context.Context, string) (*configv1.AgentSpec, error) { return agent, nil }
+func always(context.Context, string) (execution.Execution, error) {
+	return execution.Execution{Agent: agent}, nil
+}
 
-func newRelay(baseURL, key string, live relay.LiveAgent) *relay.Relay {
-	models := map[string]*configv1.Model{"m": {BaseUrl: baseURL, ApiKeyEnv: "M_KEY"}}
-	return relay.New(models, func(string) string { return key }, live, slog.New(slog.DiscardHandler))
+func newRelay(baseURL, key string, live execution.Lookup, ledger relay.Ledger) *relay.Relay {
+	models := map[string]*configv1.Model{"m": {BaseUrl: baseURL, ApiKeyEnv: "M_KEY"}, "bearer": {BaseUrl: baseURL, Auth: "bearer"}, "header": {BaseUrl: baseURL, Auth: "header"}}
+	return relay.New(models, func(string) string { return key }, live, ledger, slog.New(slog.DiscardHandler))
 }
 
 type rig struct {
 	t       *testing.T
 	address string
 	reached atomic.Int32
+	ledger  ledger
 }
 
-func newRig(t *testing.T, live relay.LiveAgent, model http.HandlerFunc) *rig {
+func newRig(t *testing.T, live execution.Lookup, model http.HandlerFunc) *rig {
 	r := &rig{t: t}
 	upstream := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		r.reached.Add(1)
 		model(w, req)
 	}))
 	t.Cleanup(upstream.Close)
-	front := httptest.NewServer(newRelay(upstream.URL+"/prefix/", key, live).For("c"))
+	front := httptest.NewServer(newRelay(upstream.URL+"/prefix/", key, live, &r.ledger).For("c"))
 	t.Cleanup(front.Close)
 	r.address = front.Listener.Addr().String()
 	return r
@@ -136,17 +140,19 @@ func TestRefusals(t *testing.T) {
 	want(http.StatusRequestEntityTooLarge, "large", r.raw(head+"Content-Length: 40000000\r\n\r\n"))
 	want(http.StatusLengthRequired, "chunked", r.raw(head+"Transfer-Encoding: chunked\r\n\r\n2\r\n{}\r\n0\r\n\r\n"))
 
-	r = newRig(t, func(context.Context, string) (*configv1.AgentSpec, error) { return nil, relay.ErrNotLive }, silent)
+	r = newRig(t, func(context.Context, string) (execution.Execution, error) {
+		return execution.Execution{}, execution.ErrNotLive
+	}, silent)
 	want(http.StatusForbidden, "not live", r.send("POST /v1/messages", "", "{}"))
 }
 
 func TestWaitsForPostgres(t *testing.T) {
 	var asked atomic.Int32
-	r := newRig(t, func(context.Context, string) (*configv1.AgentSpec, error) {
+	r := newRig(t, func(context.Context, string) (execution.Execution, error) {
 		if asked.Add(1) == 1 {
-			return nil, errors.New("down")
+			return execution.Execution{}, errors.New("down")
 		}
-		return agent, nil
+		return execution.Execution{Agent: agent}, nil
 	}, silent)
 	if response := r.send("POST /v1/messages", "", "{}"); response.StatusCode != http.StatusOK {
 		t.Errorf("got %s", text(response))
@@ -209,7 +215,7 @@ func TestStreamsAsItComes(t *testing.T) {
 
 func TestKeyEnv(t *testing.T) {
 	for value, usable := range map[string]bool{"k": true, " k\r\n": true, "": false, " \n": false, "a\nb": false} {
-		name, err := newRelay("", value, always).KeyEnv(agent)
+		name, err := newRelay("", value, always, nil).KeyEnv(agent)
 		if usable && name != "M_KEY" || !usable && (!failure.Is(err, failure.ModelKeyMissing) || !strings.Contains(err.Error(), "M_KEY")) {
 			t.Errorf("%q gave %q, %v", value, name, err)
 		}

@@ -69,7 +69,10 @@ func (g *Guests) Restore(ctx context.Context, req *guestv1.RestoreRequest) (*gue
 }
 
 func (g *Guests) StartTurn(ctx context.Context, req *guestv1.StartTurnRequest) (_ *guestv1.StartTurnResponse, err error) {
-	if req.ModelKeyEnv, err = g.Relay.KeyEnv(req.GetAgent()); err != nil {
+	if req.Secrets, err = g.Relay.CommandSecrets(req.GetAgent(), req.GetCommand().GetSecrets()); err == nil && req.GetCommand() == nil {
+		req.ModelKeyEnv, err = g.Relay.KeyEnv(req.GetAgent())
+	}
+	if err != nil {
 		return nil, err
 	}
 	return unary(ctx, g.Links, req, guestv1.GuestServiceClient.StartTurn)

@@ -5,7 +5,29 @@ package store
 
 import (
 	"context"
+
+	"github.com/google/uuid"
 )
+
+const computerExecution = `-- name: ComputerExecution :one
+SELECT b.session_uid, b.run_id, b.agent
+FROM turnstead.computers c JOIN turnstead.bindings b USING (session_uid)
+WHERE c.name = $1 AND c.retired_at IS NULL AND b.phase = 'started'
+`
+
+type ComputerExecutionRow struct {
+	SessionUID uuid.UUID
+	RunID      *uuid.UUID
+	Agent      []byte
+}
+
+// No row means that no execution is live on the computer.
+func (q *Queries) ComputerExecution(ctx context.Context, name string) (ComputerExecutionRow, error) {
+	row := q.db.QueryRow(ctx, computerExecution, name)
+	var i ComputerExecutionRow
+	err := row.Scan(&i.SessionUID, &i.RunID, &i.Agent)
+	return i, err
+}
 
 const computerGet = `-- name: ComputerGet :one
 SELECT session_id, generation, provider, node_id, secret, (retired_at IS NOT NULL)::boolean AS retired
@@ -49,20 +71,6 @@ func (q *Queries) ComputerIsIdle(ctx context.Context, name string) (bool, error)
 	var idle bool
 	err := row.Scan(&idle)
 	return idle, err
-}
-
-const computerLiveAgent = `-- name: ComputerLiveAgent :one
-SELECT b.agent
-FROM turnstead.computers c JOIN turnstead.bindings b USING (session_uid)
-WHERE c.name = $1 AND c.retired_at IS NULL AND b.phase = 'started'
-`
-
-// No row means that no execution is live on the computer.
-func (q *Queries) ComputerLiveAgent(ctx context.Context, name string) ([]byte, error) {
-	row := q.db.QueryRow(ctx, computerLiveAgent, name)
-	var agent []byte
-	err := row.Scan(&agent)
-	return agent, err
 }
 
 const computersCurrent = `-- name: ComputersCurrent :many
@@ -164,4 +172,45 @@ func (q *Queries) NodeServe(ctx context.Context, arg NodeServeParams) error {
 		arg.Capacity,
 	)
 	return err
+}
+
+const spendingAdjust = `-- name: SpendingAdjust :exec
+UPDATE turnstead.spending SET tokens = tokens + $1 WHERE session_uid = $2 AND run_id = $3
+`
+
+type SpendingAdjustParams struct {
+	Tokens     int64
+	SessionUID uuid.UUID
+	RunID      uuid.UUID
+}
+
+func (q *Queries) SpendingAdjust(ctx context.Context, arg SpendingAdjustParams) error {
+	_, err := q.db.Exec(ctx, spendingAdjust, arg.Tokens, arg.SessionUID, arg.RunID)
+	return err
+}
+
+const spendingAdmit = `-- name: SpendingAdmit :execrows
+INSERT INTO turnstead.spending AS s (session_uid, run_id, tokens) VALUES ($1, $2, $3)
+ON CONFLICT (session_uid, run_id) DO UPDATE SET tokens = s.tokens + excluded.tokens WHERE s.tokens < $4::bigint
+`
+
+type SpendingAdmitParams struct {
+	SessionUID uuid.UUID
+	RunID      uuid.UUID
+	Tokens     int64
+	MaxTokens  int64
+}
+
+// No row means that the run has reached its limit.
+func (q *Queries) SpendingAdmit(ctx context.Context, arg SpendingAdmitParams) (int64, error) {
+	result, err := q.db.Exec(ctx, spendingAdmit,
+		arg.SessionUID,
+		arg.RunID,
+		arg.Tokens,
+		arg.MaxTokens,
+	)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }

@@ -75,7 +75,7 @@ func Failure(e *failure.Error) *failure.Error {
 	case failure.CheckpointDamaged, failure.CheckpointFailed, failure.CheckpointTooLarge,
 		failure.ComputerFailed, failure.ComputerLost, failure.GuestIncompatible, failure.HarnessFailed,
 		failure.ModelError, failure.NativeStateMissing, failure.OutOfMemory, failure.OutOfProcesses, failure.WorkspaceFull,
-		failure.InvalidArgument, failure.InvalidState, failure.LeaseLost:
+		failure.Timeout, failure.InvalidArgument, failure.InvalidState, failure.LeaseLost:
 	default:
 		clean.Reason = failure.HarnessFailed
 	}
@@ -161,6 +161,8 @@ func validEvent(event *apiv1.RunEvent) bool {
 		return validCall(kind.ToolStarted)
 	case *apiv1.RunEvent_ToolCompleted:
 		return validCall(kind.ToolCompleted)
+	case *apiv1.RunEvent_Output:
+		return len(kind.Output.GetData()) <= layout.MaxField
 	case *apiv1.RunEvent_Usage:
 		return validUsage(kind.Usage)
 	}

@@ -26,6 +26,8 @@ type Process struct {
 
 	supervisor *Supervisor
 	stderr     *os.File
+	// command is set if the pipes belong to a Command.
+	command bool
 	// status may be read once exited is closed, and complaint once reading is done.
 	exited    chan struct{}
 	status    unix.WaitStatus
@@ -34,13 +36,17 @@ type Process struct {
 }
 
 // Start runs a program from the image's PATH, in a session of its own.
-func (s *Supervisor) Start(dir string, env, argv []string) (_ *Process, err error) {
+func (s *Supervisor) Start(dir string, env, argv []string) (*Process, error) {
+	return s.start(dir, env, argv, false)
+}
+
+func (s *Supervisor) start(dir string, env, argv []string, command bool) (_ *Process, err error) {
 	path, err := exec.LookPath(argv[0])
 	if err != nil {
 		return nil, err
 	}
 	var reads, writes [3]*os.File
-	p := &Process{supervisor: s, exited: make(chan struct{})}
+	p := &Process{supervisor: s, command: command, exited: make(chan struct{})}
 	defer func() {
 		closeAll(reads[0], writes[1], writes[2])
 		if err != nil {
@@ -67,7 +73,9 @@ func (s *Supervisor) Start(dir string, env, argv []string) (_ *Process, err erro
 		return nil, fmt.Errorf("start %s: %w", argv[0], err)
 	}
 	s.children[p.PID] = p
-	p.reading.Go(p.readStderr)
+	if !command {
+		p.reading.Go(p.readStderr)
+	}
 	volunteerForOOM(p.PID)
 	return p, nil
 }
@@ -103,6 +111,9 @@ func (p *Process) readStderr() {
 func (p *Process) ended(status unix.WaitStatus) {
 	p.status = status
 	close(p.exited)
+	if p.command {
+		return
+	}
 	for _, pipe := range []*os.File{p.Stdin, p.Stdout, p.stderr} {
 		_ = pipe.SetDeadline(time.Now().Add(drainLimit))
 	}

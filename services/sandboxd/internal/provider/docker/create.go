@@ -64,6 +64,9 @@ func (p *Provider) create(ctx context.Context, spec provider.Spec) (id string, e
 	if err != nil {
 		return "", err
 	}
+	if host.NetworkMode, err = p.networkMode(ctx, sandbox); err != nil {
+		return "", err
+	}
 	created, err := p.engine.ContainerCreate(ctx, &container.Config{
 		Image:       sandbox.GetImage(),
 		Entrypoint:  []string{layout.Guest},
@@ -126,9 +129,6 @@ func unfit(format string, args ...any) error {
 func user(uid int) string { return fmt.Sprintf("%d:%[1]d", uid) }
 
 func (p *Provider) hostConfig(sandbox *configv1.Sandbox, volumes map[string]struct{}) (*container.HostConfig, error) {
-	if sandbox.GetNetwork() != "none" {
-		return nil, unfit("sandbox.network is %q, which this version does not know; use none", sandbox.GetNetwork())
-	}
 	// To Docker, a zero means no limit.
 	if sandbox.GetCpus() <= 0 || sandbox.GetMemoryBytes() <= 0 || sandbox.GetMaxProcesses() <= 0 {
 		return nil, unfit("the sandbox lacks a limit; set cpus, memory_bytes and max_processes")
@@ -138,7 +138,6 @@ func (p *Provider) hostConfig(sandbox *configv1.Sandbox, volumes map[string]stru
 		return nil, err
 	}
 	return &container.HostConfig{
-		NetworkMode:    "none",
 		IpcMode:        container.IPCModePrivate,
 		ReadonlyRootfs: true,
 		CapDrop:        []string{"ALL"},

@@ -10,9 +10,9 @@ SELECT (b.phase = 'idle' AND NOT EXISTS (
 FROM turnstead.computers c JOIN turnstead.bindings b USING (session_uid)
 WHERE c.name = $1 AND c.retired_at IS NULL;
 
--- name: ComputerLiveAgent :one
+-- name: ComputerExecution :one
 -- No row means that no execution is live on the computer.
-SELECT b.agent
+SELECT b.session_uid, b.run_id, b.agent
 FROM turnstead.computers c JOIN turnstead.bindings b USING (session_uid)
 WHERE c.name = $1 AND c.retired_at IS NULL AND b.phase = 'started';
 
@@ -23,6 +23,14 @@ SELECT name FROM turnstead.computers WHERE name = ANY(@names::text[]) AND retire
 SELECT c.name
 FROM turnstead.computers c JOIN turnstead.bindings b USING (session_uid)
 WHERE c.node_id = $1 AND c.retired_at IS NULL AND b.phase = 'started';
+
+-- name: SpendingAdmit :execrows
+-- No row means that the run has reached its limit.
+INSERT INTO turnstead.spending AS s (session_uid, run_id, tokens) VALUES (@session_uid, @run_id, @tokens)
+ON CONFLICT (session_uid, run_id) DO UPDATE SET tokens = s.tokens + excluded.tokens WHERE s.tokens < @max_tokens::bigint;
+
+-- name: SpendingAdjust :exec
+UPDATE turnstead.spending SET tokens = tokens + @tokens WHERE session_uid = @session_uid AND run_id = @run_id;
 
 -- name: NodeServe :exec
 WITH node AS (

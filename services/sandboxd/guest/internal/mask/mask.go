@@ -1,0 +1,81 @@
+// Package mask hides secrets in a stream of output, however it is split.
+package mask
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+)
+
+const (
+	// Text stands for each run of secret bytes.
+	Text = "***"
+	// minLine is the length below which one line of a secret, such as "{", is ordinary text.
+	minLine = 6
+)
+
+// Masker filters one stream.
+type Masker struct {
+	secrets [][]byte
+	// held may be the start of a secret, and hidden marks those of its bytes that are part of one.
+	held   []byte
+	hidden []bool
+	// hiding is set if the last byte given out was hidden.
+	hiding bool
+}
+
+// New returns a Masker of these values. It hides each line of one by itself too,
+// since a shell or a log may change what lies between them.
+func New(values []string) *Masker {
+	m := &Masker{}
+	for _, value := range values {
+		if value = strings.TrimSpace(value); value != "" {
+			m.secrets = append(m.secrets, []byte(value))
+		}
+		for line := range strings.Lines(value) {
+			if line = strings.TrimSpace(line); len(line) >= minLine && line != value {
+				m.secrets = append(m.secrets, []byte(line))
+			}
+		}
+	}
+	return m
+}
+
+// Next takes the next piece, and returns a copy of what is now known to be safe.
+// The last piece releases all that was held.
+func (m *Masker) Next(piece []byte, last bool) []byte {
+	if len(m.secrets) == 0 {
+		return slices.Clone(piece)
+	}
+	text, hidden := append(m.held, piece...), append(m.hidden, make([]bool, len(piece))...)
+	safe := len(text)
+	for _, secret := range m.secrets {
+		// Matches may overlap, so each is marked in the original text.
+		for at, marked := 0, 0; ; at++ {
+			next := bytes.Index(text[at:], secret)
+			if next < 0 {
+				break
+			}
+			at += next
+			for marked = max(marked, at); marked < at+len(secret); marked++ {
+				hidden[marked] = true
+			}
+		}
+		for at := max(0, len(text)-len(secret)+1); at < safe && !last; at++ {
+			if bytes.HasPrefix(secret, text[at:]) {
+				safe = at
+			}
+		}
+	}
+	var out []byte
+	for i, c := range text[:safe] {
+		if !hidden[i] {
+			out = append(out, c)
+		} else if !m.hiding {
+			out = append(out, Text...)
+		}
+		m.hiding = hidden[i]
+	}
+	m.held, m.hidden = slices.Clone(text[safe:]), slices.Clone(hidden[safe:])
+	return out
+}
