@@ -61,7 +61,10 @@ func policyOf(entries []string) (p policy) {
 }
 
 func opens(rule config.HostRule, port uint16) bool {
-	return rule.Port == port || rule.Port == 0 && (port == 80 || port == 443)
+	if rule.Port != 0 {
+		return port == rule.Port
+	}
+	return port == 80 || port == 443
 }
 
 func holds(rule config.HostRule, address netip.Addr) bool {

@@ -38,15 +38,16 @@ var apis = map[string]api{
 		finalStatus: http.StatusPaymentRequired,
 		rules: rules{
 			opaque:  []string{"input", "inputschema", "inputexamples", "schema", "text", "data", "contextmanagement"},
-			refused: []string{"mcpservers", "container", "websearchoptions", "fileid", "fileids", "url", "imageurl", "fileurl"},
+			refused: []string{"mcpservers", "container", "websearchoptions", "fileid", "fileids", "imageurl", "fileurl"},
 			judge:   judgeAnthropic,
 		},
 	},
 	"codex": {
 		targets: map[string]string{"/v1/responses": "/responses"},
+		// X-Codex-Exclude stays behind, since it asks for parts of the usage to be left out.
 		requestHeaders: []string{
-			"Accept", "Openai-Beta", "Originator", "Session-Id", "Session_id", "Thread-Id", "User-Agent", "Version",
-			"X-Client-Request-Id", "X-Codex-Beta-Features", "X-Codex-Turn-State", "X-Openai-Internal-Codex-Responses-Lite", "X-Openai-Subagent",
+			"Accept", "Openai-Beta", "Originator", "Session-Id", "Thread-Id", "User-Agent", "X-Client-Request-Id", "X-Codex-Beta-Features",
+			"X-Codex-Turn-Metadata", "X-Codex-Turn-State", "X-Codex-Window-Id", "X-Openai-Internal-Codex-Responses-Lite",
 		},
 		responseHeaders: []string{"Content-Type", "Openai-Model", "X-Codex-Turn-State", "X-Reasoning-Included", "X-Request-Id"},
 		auth:            "bearer",
@@ -88,7 +89,12 @@ func vendorTool(kind string, enabled []string) error {
 
 func judgeAnthropic(o object, enabled []string) error {
 	kind, typed := o.members["type"].(string)
+	_, linked := o.members["url"]
+	// The results of a search or a fetch come back in the history, and the vendor does not follow their links.
+	found := len(enabled) > 0 && slices.Contains([]string{"web_search_result", "web_search_result_location", "web_fetch_result"}, kind)
 	switch {
+	case linked && !found:
+		return errors.New("a URL that the vendor would fetch reaches past the sandbox, and is refused")
 	case typed && (o.parent == "tools" && kind != "custom" || toolDate.MatchString(kind)):
 		return vendorTool(kind, enabled)
 	case typed && o.parent == "source" && !slices.Contains([]string{"base64", "text", "content"}, kind):

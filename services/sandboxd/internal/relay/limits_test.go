@@ -93,7 +93,7 @@ func TestVendorToolsAndAllowedModels(t *testing.T) {
 	for line, final := range map[string]int{messages: 402, responses: 400} {
 		r := newRig(t, as(line, &configv1.AgentSpec{VendorTools: []string{"web_search"}, AllowedModels: []string{"small[1m]", "*-Mini"}}), silent)
 		r.expect(line, `{"model":"small[1m]","tools":[{"type":"web_search"},{"type":"web_search_20250305"}]}`, 200, 1, "")
-		r.expect(line, `{"model":"vendor/a-mini"}`, 200, 1, "")
+		r.expect(line, `{"model":"vendor/a-mini","messages":[{"content":[{"type":"web_search_result","url":"u"}]}]}`, 200, 1, "")
 		r.expect(line, `{"model":"a-mini","tools":[{"type":"web_fetch_20250910"}]}`, 400, 0, "vendor_tools")
 		for _, body := range []string{`{"model":"small1"}`, `{"model":"a-mini-max"}`, `{}`, `{"model":["a-mini"]}`} {
 			r.expect(line, body, final, 0, "allowed_models")
