@@ -19,8 +19,6 @@ import (
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
 )
 
-const maxHealthBytes = 4 << 10
-
 // ErrorWriter answers with an error in one protocol's shape.
 type ErrorWriter func(http.ResponseWriter, *http.Request, error)
 
@@ -38,14 +36,13 @@ type Router struct {
 	auth    *auth.Authenticator
 	origins []string
 	maxBody int64
-	grpc    http.Handler
 	mux     *http.ServeMux
 	routes  []Route
 }
 
-// NewRouter returns a router with no routes. It passes gRPC calls to grpc.
-func NewRouter(authenticator *auth.Authenticator, corsOrigins []string, maxBody int64, grpc http.Handler) *Router {
-	return &Router{auth: authenticator, origins: corsOrigins, maxBody: maxBody, grpc: grpc, mux: http.NewServeMux()}
+// NewRouter returns a router with no routes.
+func NewRouter(authenticator *auth.Authenticator, corsOrigins []string, maxBody int64) *Router {
+	return &Router{auth: authenticator, origins: corsOrigins, maxBody: maxBody, mux: http.NewServeMux()}
 }
 
 // Routes lists all that were added.
@@ -126,14 +123,6 @@ func (rt *Router) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			w.WriteHeader(http.StatusNoContent)
 			return
 		}
-	}
-	if r.ProtoMajor == 2 && strings.HasPrefix(r.Header.Get("Content-Type"), "application/grpc") {
-		// This server buffers all that a caller sends, and health checks need no token.
-		if strings.HasPrefix(r.URL.Path, auth.HealthService) {
-			r.Body = http.MaxBytesReader(w, r.Body, maxHealthBytes)
-		}
-		rt.grpc.ServeHTTP(w, r)
-		return
 	}
 	if _, pattern := rt.mux.Handler(r); pattern == "" {
 		w = unrouted{w}

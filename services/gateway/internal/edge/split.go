@@ -1,0 +1,96 @@
+package edge
+
+import (
+	"bufio"
+	"errors"
+	"net"
+	"sync"
+	"time"
+)
+
+const (
+	// http2Preface is enough of what an HTTP/2 client sends first to tell it from any HTTP/1 request.
+	http2Preface   = "PRI "
+	prefaceTimeout = 10 * time.Second
+	acceptPause    = 50 * time.Millisecond
+)
+
+// Split shares one port between HTTP/1 and gRPC, by how each connection
+// begins. gRPC's own server then has the connection, with its flow control.
+// Closing either half closes the port.
+func Split(port net.Listener) (http1, grpc net.Listener) {
+	closed := make(chan struct{})
+	closePort := sync.OnceValue(func() error {
+		close(closed)
+		return port.Close()
+	})
+	web := &half{port.Addr(), make(chan net.Conn), closed, closePort}
+	rpc := &half{port.Addr(), make(chan net.Conn), closed, closePort}
+	go func() {
+		for {
+			conn, err := port.Accept()
+			switch {
+			case errors.Is(err, net.ErrClosed):
+				return
+			case err != nil:
+				time.Sleep(acceptPause) // out of descriptors, for now
+			default:
+				go route(conn, web, rpc)
+			}
+		}
+	}()
+	return web, rpc
+}
+
+func route(conn net.Conn, web, rpc *half) {
+	peeked := &peekedConn{conn, bufio.NewReaderSize(conn, 16)}
+	_ = conn.SetReadDeadline(time.Now().Add(prefaceTimeout))
+	start, err := peeked.reader.Peek(len(http2Preface))
+	if err != nil || conn.SetReadDeadline(time.Time{}) != nil {
+		_ = conn.Close()
+		return
+	}
+	to := web
+	if string(start) == http2Preface {
+		to = rpc
+	}
+	select {
+	case to.conns <- peeked:
+	case <-to.closed:
+		_ = conn.Close()
+	}
+}
+
+type half struct {
+	addr      net.Addr
+	conns     chan net.Conn
+	closed    chan struct{}
+	closePort func() error
+}
+
+func (h *half) Accept() (net.Conn, error) {
+	select {
+	case conn := <-h.conns:
+		return conn, nil
+	case <-h.closed:
+		return nil, net.ErrClosed
+	}
+}
+
+func (h *half) Close() error   { return h.closePort() }
+func (h *half) Addr() net.Addr { return h.addr }
+
+type peekedConn struct {
+	net.Conn
+	reader *bufio.Reader
+}
+
+func (c *peekedConn) Read(p []byte) (int, error) { return c.reader.Read(p) }
+
+// CloseWrite lets the web server deliver a refusal to a client that is still sending.
+func (c *peekedConn) CloseWrite() error {
+	if conn, ok := c.Conn.(interface{ CloseWrite() error }); ok {
+		return conn.CloseWrite()
+	}
+	return nil
+}
