@@ -34,6 +34,7 @@ func newAttach() *cobra.Command {
 	})
 	cmd.Flags().StringVarP(&session, "session", "s", "", "follow this session's current run, or replay its last")
 	cmd.Flags().Int32Var(&first, "from", 0, "the index of the first event to show")
+	cmd.Flags().BoolVar(&flags.reasoning, "reasoning", false, "show the agent's reasoning")
 	flags.add(cmd)
 	return cmd
 }

@@ -67,8 +67,8 @@ func newRoot() *cobra.Command {
 		}
 	}
 	group("Serve:", newInit(), newImage(), newDev(), newServe())
-	group("Work:", newRun(), newAttach(), newCancel(), newRuns(), newSessions(), newAgents())
-	group("Operate:", newQueue())
+	group("Work:", newRun(), newExec(), newAttach(), newApprove(), newDeny(), newCancel(), newRuns(), newSessions(), newAgents())
+	group("Operate:", newQueue(), newNodes(), newRetire(), newSweep())
 	root.AddCommand(newVersion())
 	return root
 }

@@ -59,6 +59,11 @@ func (t *transcript) show(event *apiv1.RunEvent) {
 		t.note("> %s: %s", oneLine(kind.ToolStarted.GetName(), lineWidth), oneLine(mainArgument(kind.ToolStarted), lineWidth))
 	case *apiv1.RunEvent_ToolCompleted:
 		t.showResult(kind.ToolCompleted)
+	case *apiv1.RunEvent_Output:
+		t.showOutput(kind.Output)
+	case *apiv1.RunEvent_Paused:
+		t.flush()
+		t.endLine()
 	case *apiv1.RunEvent_Warning:
 		t.warned[kind.Warning.GetText()] = true
 		t.note("! %s", kind.Warning.GetText())
@@ -66,6 +71,18 @@ func (t *transcript) show(event *apiv1.RunEvent) {
 		t.held = ""
 		t.note("! back in the queue: %s", cmp.Or(kind.Requeued.GetFailure().GetMessage(), "an operator requeued it"))
 	}
+}
+
+// showOutput passes a command's bytes as they are to a file or a pipe, and only text to a terminal.
+func (t *transcript) showOutput(output *apiv1.CommandOutput) {
+	stream, text := t.out, string(output.GetData())
+	if output.GetStderr() {
+		stream = t.notes
+	}
+	if isTerminal(stream) {
+		text = printable(text)
+	}
+	printf(stream, "%s", text)
 }
 
 func (t *transcript) showResult(call *apiv1.ToolCall) {

@@ -39,11 +39,14 @@ const (
 // Why a call is refused.
 const (
 	AgentNotFound       Reason = "agent_not_found"
+	CheckpointNotFound  Reason = "checkpoint_not_found"
+	FileNotFound        Reason = "file_not_found"
 	EventsExpired       Reason = "events_expired"
 	IdempotencyConflict Reason = "idempotency_conflict"
 	InvalidArgument     Reason = "invalid_argument"
 	InvalidState        Reason = "invalid_state"
 	LeaseLost           Reason = "lease_lost"
+	NodeNotFound        Reason = "node_not_found"
 	PermissionDenied    Reason = "permission_denied"
 	QueueFull           Reason = "queue_full"
 	RunNotFound         Reason = "run_not_found"
@@ -88,11 +91,14 @@ var runReasons = map[Reason]traits{
 
 var callReasons = map[Reason]traits{
 	AgentNotFound:       {codes.NotFound, false},
+	CheckpointNotFound:  {codes.NotFound, false},
+	FileNotFound:        {codes.NotFound, false},
 	EventsExpired:       {codes.OutOfRange, false},
 	IdempotencyConflict: {codes.AlreadyExists, false},
 	InvalidArgument:     {codes.InvalidArgument, false},
 	InvalidState:        {codes.FailedPrecondition, false},
 	LeaseLost:           {codes.Aborted, false},
+	NodeNotFound:        {codes.NotFound, false},
 	PermissionDenied:    {codes.PermissionDenied, false},
 	QueueFull:           {codes.ResourceExhausted, true},
 	RunNotFound:         {codes.NotFound, false},

@@ -159,3 +159,8 @@ func (db *DB) ForgetComputer(ctx context.Context, name string) error {
 func (db *DB) NodeServers(ctx context.Context, node string) ([]string, error) {
 	return sql.New(db).NodeListServers(ctx, node)
 }
+
+// SetDraining closes a node to new computers and new turns, or opens it again.
+func (db *DB) SetDraining(ctx context.Context, node string, draining bool) error {
+	return sql.New(db).NodeSetDraining(ctx, sql.NodeSetDrainingParams{ID: node, Draining: draining})
+}

@@ -176,7 +176,7 @@ func (s *Stack) build(ctx context.Context, name string) (service, error) {
 		peers := coordinator.Peers{Queue: peer(Queue), Checkpointd: peer(Checkpointd)}
 		return coordinator.New(s.cfg, s.db, log, peers), dialErr
 	case Gateway:
-		options := gateway.Options{HTTP: s.listeners[HTTP], GRPC: s.listeners[Gateway], Queue: peer(Queue), Getenv: s.options.Getenv}
+		options := gateway.Options{HTTP: s.listeners[HTTP], GRPC: s.listeners[Gateway], Queue: peer(Queue), Coordinator: peer(Coordinator), Getenv: s.options.Getenv}
 		if dialErr != nil {
 			return nil, dialErr
 		}

@@ -30,10 +30,11 @@ const (
 // Client is safe for concurrent use.
 type Client struct {
 	// The generated clients, for every method of the API.
-	Runs     apiv1.RunServiceClient
-	Sessions apiv1.SessionServiceClient
-	Agents   apiv1.AgentServiceClient
-	Tickets  apiv1.TicketServiceClient
+	Runs      apiv1.RunServiceClient
+	Sessions  apiv1.SessionServiceClient
+	Agents    apiv1.AgentServiceClient
+	Tickets   apiv1.TicketServiceClient
+	Computers apiv1.ComputerServiceClient
 
 	conn     *grpc.ClientConn
 	patience time.Duration
@@ -96,7 +97,8 @@ func New(server string, options ...Option) (*Client, error) {
 	return &Client{
 		Runs: apiv1.NewRunServiceClient(conn), Sessions: apiv1.NewSessionServiceClient(conn),
 		Agents: apiv1.NewAgentServiceClient(conn), Tickets: apiv1.NewTicketServiceClient(conn),
-		conn: conn, patience: s.patience,
+		Computers: apiv1.NewComputerServiceClient(conn),
+		conn:      conn, patience: s.patience,
 	}, nil
 }
 

@@ -39,11 +39,11 @@ func (c *Client) Submit(ctx context.Context, req *apiv1.CreateRunRequest) (*apiv
 	}
 }
 
-// Wait returns the run once it has ended. A run that failed or was cancelled is no error: check its status.
+// Wait returns the run once it has ended or is paused. A run that failed or was cancelled is no error: check its status.
 func (c *Client) Wait(ctx context.Context, runID string) (*apiv1.Run, error) {
 	for retry := c.retrier(); ; {
 		run, err := c.Runs.WaitRun(ctx, &apiv1.WaitRunRequest{RunId: runID, Timeout: durationpb.New(longPoll)})
-		if err == nil && run.GetEndTime() == nil {
+		if err == nil && run.GetEndTime() == nil && run.GetStatus() != apiv1.RunStatus_RUN_STATUS_PAUSED {
 			retry = c.retrier()
 		} else if !retry.after(ctx, err) {
 			return run, err

@@ -115,6 +115,15 @@ func (s *Service) SweepWarm(ctx context.Context, req *coordinatorv1.SweepWarmReq
 	return &coordinatorv1.SweepWarmResponse{Retired: int32(retired)}, err
 }
 
+// DrainNode implements the RPC.
+func (s *Service) DrainNode(ctx context.Context, req *coordinatorv1.DrainNodeRequest) (*coordinatorv1.DrainNodeResponse, error) {
+	err := s.driver.DB.SetDraining(ctx, req.GetNodeId(), req.GetDraining())
+	if err == nil {
+		_, err = s.SweepWarm(ctx, &coordinatorv1.SweepWarmRequest{})
+	}
+	return &coordinatorv1.DrainNodeResponse{}, err
+}
+
 // destroyNow lets an operator see the computers gone when the call returns.
 func (s *Service) destroyNow(ctx context.Context, session *uuid.UUID) {
 	if err := s.driver.Nodes.DestroyRetired(ctx, session); err != nil {

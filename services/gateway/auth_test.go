@@ -54,7 +54,8 @@ func TestNothingIsLeftOpen(t *testing.T) {
 	open := regexp.MustCompile(`^(GET (/health|/info|/workflows/ws|(/v1)?/openapi.json)|/grpc.health.v1.Health/\w+)$`)
 	anyToken := regexp.MustCompile(`^(GET /v1/caller|/turnstead.v1.AgentService/GetCaller|/grpc.reflection.*)$`)
 	// These routes check their input before the scope, so they need a valid body.
-	bodies := map[string]string{createRun: background, "POST /sessions/{session}/rename": `{"session_name":"n"}`, "DELETE /sessions": `{"session_ids":["s"]}`}
+	bodies := map[string]string{createRun: background, "POST /sessions/{session}/rename": `{"session_name":"n"}`, "DELETE /sessions": `{"session_ids":["s"]}`,
+		"POST /agents/coder/runs/{run}/continue": "session_id=s"}
 
 	g := start(t, withJWT)
 	scopeless := g.user("ann")

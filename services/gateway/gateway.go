@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -16,6 +15,7 @@ import (
 	"google.golang.org/grpc/test/bufconn"
 
 	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/gen/coordinatorv1"
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/rpc"
@@ -35,9 +35,10 @@ const (
 // Options says where a gateway listens and whom it calls.
 type Options struct {
 	// HTTP serves every protocol, gRPC too. GRPC serves only that.
-	HTTP, GRPC net.Listener
-	Queue      grpc.ClientConnInterface
-	Getenv     func(string) string
+	HTTP, GRPC  net.Listener
+	Queue       grpc.ClientConnInterface
+	Coordinator grpc.ClientConnInterface
+	Getenv      func(string) string
 }
 
 // Service is one replica of the gateway.
@@ -45,11 +46,9 @@ type Service struct {
 	options Options
 	backend *api.Backend
 	// server also answers self, the in-memory connection through which the HTTP routes call it.
-	server *grpc.Server
-	memory *bufconn.Listener
-	self   *grpc.ClientConn
-	// overHTTP answers gRPC calls to the HTTP port. Such a server cannot be stopped gracefully.
-	overHTTP *grpc.Server
+	server   *grpc.Server
+	memory   *bufconn.Listener
+	self     *grpc.ClientConn
 	router   *edge.Router
 	stopKeys context.CancelFunc
 }
@@ -74,15 +73,16 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 	}
 	s.backend = &api.Backend{
 		Config: cfg, DB: db, Queue: queuev1.NewQueueServiceClient(options.Queue), Tailer: tail.New(db), Auth: authenticator, Log: log,
+		Coordinator: coordinatorv1.NewCoordinatorServiceClient(options.Coordinator),
 	}
-	s.server, s.overHTTP = s.backend.NewServer(), s.backend.NewServer()
+	s.server = s.backend.NewServer()
 	s.self, err = rpc.Dial("passthrough:///gateway", grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) {
 		return s.memory.DialContext(ctx)
 	}), grpc.WithUnaryInterceptor(api.CheckBeforeSending))
 	if err != nil {
 		return nil, err
 	}
-	s.router = edge.NewRouter(authenticator, cfg.GetGateway().GetCorsOrigins(), api.MaxRequestBytes(cfg), s.overHTTP)
+	s.router = edge.NewRouter(authenticator, cfg.GetGateway().GetCorsOrigins(), api.MaxRequestBytes(cfg))
 	agentos.Register(s.router, s.self, agentos.Info{Config: cfg, AuthMode: authenticator.Mode, MaxRequestBytes: api.MaxRequestBytes(cfg)})
 	return s, rest.Register(ctx, s.router, s.self)
 }
@@ -91,10 +91,9 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 func (s *Service) Run(ctx context.Context) error {
 	web := &http.Server{
 		Handler: s.router, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
-		Protocols: new(http.Protocols), ErrorLog: slog.NewLogLogger(s.backend.Log.Handler(), slog.LevelWarn),
+		ErrorLog: slog.NewLogLogger(s.backend.Log.Handler(), slog.LevelWarn),
 	}
-	web.Protocols.SetHTTP1(true)
-	web.Protocols.SetUnencryptedHTTP2(true)
+	http1, http2 := edge.Split(s.options.HTTP)
 	// Unlike other requests, WebSockets are not ended by Close.
 	requests, endRequests := context.WithCancel(context.Background())
 	defer endRequests()
@@ -106,18 +105,14 @@ func (s *Service) Run(ctx context.Context) error {
 		return nil
 	})
 	group.Go(func() error {
-		if err := web.Serve(s.options.HTTP); !errors.Is(err, http.ErrServerClosed) {
+		if err := web.Serve(http1); !errors.Is(err, http.ErrServerClosed) && ctx.Err() == nil {
 			return err
 		}
 		return nil
 	})
 	group.Go(func() error {
 		// gRPC stops first, so that the HTTP routes can tell their callers.
-		err := rpc.Serve(ctx, s.server, s.options.GRPC, s.memory)
-		// This waits for writes to readers that have stopped, which only closing the web server ends.
-		var stopping sync.WaitGroup
-		stopping.Go(s.overHTTP.Stop)
-		defer stopping.Wait()
+		err := rpc.Serve(ctx, s.server, s.options.GRPC, http2, s.memory)
 		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
 		defer cancel()
 		if web.Shutdown(grace) != nil {

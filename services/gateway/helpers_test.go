@@ -24,6 +24,7 @@ import (
 	"github.com/turnstead/turnstead/internal/postgres/pgtest"
 	"github.com/turnstead/turnstead/internal/rpc"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/coordinator"
 	"github.com/turnstead/turnstead/services/gateway"
 	"github.com/turnstead/turnstead/services/gateway/internal/sse"
 	"github.com/turnstead/turnstead/services/queue"
@@ -89,6 +90,8 @@ func start(t *testing.T, yaml string) replica {
 	db := pgtest.Open(t, cfg)
 	server, listener := rpc.NewServer(), listen()
 	queue.New(cfg, db, pgtest.Log(t)).Register(server)
+	// It is not run, so it claims nothing.
+	coordinator.New(cfg, db, pgtest.Log(t), coordinator.Peers{}).Register(server)
 	go func() { _ = server.Serve(listener) }()
 	t.Cleanup(server.Stop)
 	return replica{Coordinator: pgtest.NewCoordinator(t, db), t: t, cfg: cfg, db: db, queue: dial(t, listener.Addr().String())}.another()
@@ -96,7 +99,7 @@ func start(t *testing.T, yaml string) replica {
 
 // another starts a gateway that shares only the database and the queue.
 func (g replica) another() replica {
-	options := gateway.Options{HTTP: listen(), GRPC: listen(), Queue: g.queue, Getenv: getenv}
+	options := gateway.Options{HTTP: listen(), GRPC: listen(), Queue: g.queue, Coordinator: g.queue, Getenv: getenv}
 	service := must(gateway.New(g.t.Context(), g.cfg, pgtest.Open(g.t, g.cfg), pgtest.Log(g.t), options))
 	running, stop := context.WithCancel(context.Background())
 	done := make(chan error)

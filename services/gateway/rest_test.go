@@ -129,7 +129,7 @@ func TestOpenAPIOrder(t *testing.T) {
 }
 
 func TestSizeLimits(t *testing.T) {
-	g := start(t, "gateway: {max_message_bytes: 1000, max_metadata_bytes: 100}")
+	g := start(t, "gateway: {max_attachment_bytes: 1000, max_message_bytes: 1000, max_metadata_bytes: 100}")
 	x := func(n int) string { return strings.Repeat("x", n) }
 	names := func(d document, setting string) {
 		t.Helper()
@@ -145,9 +145,9 @@ func TestSizeLimits(t *testing.T) {
 	names(g.call(createRun, background+"&user_id="+x(257)).is(422), "256")
 	names(g.call(createRun, background, "Idempotency-Key", x(513)).is(422), "512")
 	names(g.call("POST /v1/sessions", `{"name":"`+x(1025)+`"}`).is(400), "1024")
-	g.call(createRun, queued+x(100_000)).is(413, "error_type=too_large")
-	g.call("POST /v1/runs", x(100_000)).is(413, "details.0.reason=too_large")
-	_, err := g.runs.CreateRun(g.ctx, &apiv1.CreateRunRequest{AgentId: "coder", Message: x(100_000)})
+	g.call(createRun, queued+x(1<<20)).is(413, "error_type=too_large")
+	g.call("POST /v1/runs", x(1<<20)).is(413, "details.0.reason=too_large")
+	_, err := g.runs.CreateRun(g.ctx, &apiv1.CreateRunRequest{AgentId: "coder", Message: x(1 << 20)})
 	equal(t, "gRPC", status.Code(err), codes.ResourceExhausted)
 	g.socket().ask(`{"action":"start-agent","agent_id":"coder","message":%q}`, x(1001)).has("error_type=too_large")
 	g.call("GET /queue/jobs", "").is(200, "meta.total_count=2")

@@ -198,6 +198,94 @@ func (x *SweepWarmResponse) GetRetired() int32 {
 	return 0
 }
 
+type DrainNodeRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	NodeId        string                 `protobuf:"bytes,1,opt,name=node_id,json=nodeId,proto3" json:"node_id,omitempty"`
+	Draining      bool                   `protobuf:"varint,2,opt,name=draining,proto3" json:"draining,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DrainNodeRequest) Reset() {
+	*x = DrainNodeRequest{}
+	mi := &file_turnstead_coordinator_v1_coordinator_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DrainNodeRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DrainNodeRequest) ProtoMessage() {}
+
+func (x *DrainNodeRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_coordinator_v1_coordinator_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DrainNodeRequest.ProtoReflect.Descriptor instead.
+func (*DrainNodeRequest) Descriptor() ([]byte, []int) {
+	return file_turnstead_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *DrainNodeRequest) GetNodeId() string {
+	if x != nil {
+		return x.NodeId
+	}
+	return ""
+}
+
+func (x *DrainNodeRequest) GetDraining() bool {
+	if x != nil {
+		return x.Draining
+	}
+	return false
+}
+
+type DrainNodeResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DrainNodeResponse) Reset() {
+	*x = DrainNodeResponse{}
+	mi := &file_turnstead_coordinator_v1_coordinator_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DrainNodeResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DrainNodeResponse) ProtoMessage() {}
+
+func (x *DrainNodeResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_coordinator_v1_coordinator_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DrainNodeResponse.ProtoReflect.Descriptor instead.
+func (*DrainNodeResponse) Descriptor() ([]byte, []int) {
+	return file_turnstead_coordinator_v1_coordinator_proto_rawDescGZIP(), []int{5}
+}
+
 var File_turnstead_coordinator_v1_coordinator_proto protoreflect.FileDescriptor
 
 const file_turnstead_coordinator_v1_coordinator_proto_rawDesc = "" +
@@ -211,10 +299,15 @@ const file_turnstead_coordinator_v1_coordinator_proto_rawDesc = "" +
 	"\x10SweepWarmRequest\x12\x10\n" +
 	"\x03all\x18\x01 \x01(\bR\x03all\"-\n" +
 	"\x11SweepWarmResponse\x12\x18\n" +
-	"\aretired\x18\x01 \x01(\x05R\aretired2\xef\x01\n" +
+	"\aretired\x18\x01 \x01(\x05R\aretired\"G\n" +
+	"\x10DrainNodeRequest\x12\x17\n" +
+	"\anode_id\x18\x01 \x01(\tR\x06nodeId\x12\x1a\n" +
+	"\bdraining\x18\x02 \x01(\bR\bdraining\"\x13\n" +
+	"\x11DrainNodeResponse2\xd5\x02\n" +
 	"\x12CoordinatorService\x12s\n" +
 	"\x0eRetireComputer\x12/.turnstead.coordinator.v1.RetireComputerRequest\x1a0.turnstead.coordinator.v1.RetireComputerResponse\x12d\n" +
-	"\tSweepWarm\x12*.turnstead.coordinator.v1.SweepWarmRequest\x1a+.turnstead.coordinator.v1.SweepWarmResponseB;Z9github.com/turnstead/turnstead/internal/gen/coordinatorv1b\x06proto3"
+	"\tSweepWarm\x12*.turnstead.coordinator.v1.SweepWarmRequest\x1a+.turnstead.coordinator.v1.SweepWarmResponse\x12d\n" +
+	"\tDrainNode\x12*.turnstead.coordinator.v1.DrainNodeRequest\x1a+.turnstead.coordinator.v1.DrainNodeResponseB;Z9github.com/turnstead/turnstead/internal/gen/coordinatorv1b\x06proto3"
 
 var (
 	file_turnstead_coordinator_v1_coordinator_proto_rawDescOnce sync.Once
@@ -228,20 +321,24 @@ func file_turnstead_coordinator_v1_coordinator_proto_rawDescGZIP() []byte {
 	return file_turnstead_coordinator_v1_coordinator_proto_rawDescData
 }
 
-var file_turnstead_coordinator_v1_coordinator_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_turnstead_coordinator_v1_coordinator_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_turnstead_coordinator_v1_coordinator_proto_goTypes = []any{
 	(*RetireComputerRequest)(nil),  // 0: turnstead.coordinator.v1.RetireComputerRequest
 	(*RetireComputerResponse)(nil), // 1: turnstead.coordinator.v1.RetireComputerResponse
 	(*SweepWarmRequest)(nil),       // 2: turnstead.coordinator.v1.SweepWarmRequest
 	(*SweepWarmResponse)(nil),      // 3: turnstead.coordinator.v1.SweepWarmResponse
+	(*DrainNodeRequest)(nil),       // 4: turnstead.coordinator.v1.DrainNodeRequest
+	(*DrainNodeResponse)(nil),      // 5: turnstead.coordinator.v1.DrainNodeResponse
 }
 var file_turnstead_coordinator_v1_coordinator_proto_depIdxs = []int32{
 	0, // 0: turnstead.coordinator.v1.CoordinatorService.RetireComputer:input_type -> turnstead.coordinator.v1.RetireComputerRequest
 	2, // 1: turnstead.coordinator.v1.CoordinatorService.SweepWarm:input_type -> turnstead.coordinator.v1.SweepWarmRequest
-	1, // 2: turnstead.coordinator.v1.CoordinatorService.RetireComputer:output_type -> turnstead.coordinator.v1.RetireComputerResponse
-	3, // 3: turnstead.coordinator.v1.CoordinatorService.SweepWarm:output_type -> turnstead.coordinator.v1.SweepWarmResponse
-	2, // [2:4] is the sub-list for method output_type
-	0, // [0:2] is the sub-list for method input_type
+	4, // 2: turnstead.coordinator.v1.CoordinatorService.DrainNode:input_type -> turnstead.coordinator.v1.DrainNodeRequest
+	1, // 3: turnstead.coordinator.v1.CoordinatorService.RetireComputer:output_type -> turnstead.coordinator.v1.RetireComputerResponse
+	3, // 4: turnstead.coordinator.v1.CoordinatorService.SweepWarm:output_type -> turnstead.coordinator.v1.SweepWarmResponse
+	5, // 5: turnstead.coordinator.v1.CoordinatorService.DrainNode:output_type -> turnstead.coordinator.v1.DrainNodeResponse
+	3, // [3:6] is the sub-list for method output_type
+	0, // [0:3] is the sub-list for method input_type
 	0, // [0:0] is the sub-list for extension type_name
 	0, // [0:0] is the sub-list for extension extendee
 	0, // [0:0] is the sub-list for field type_name
@@ -258,7 +355,7 @@ func file_turnstead_coordinator_v1_coordinator_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_coordinator_v1_coordinator_proto_rawDesc), len(file_turnstead_coordinator_v1_coordinator_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   4,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

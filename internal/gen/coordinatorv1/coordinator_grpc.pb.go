@@ -21,6 +21,7 @@ const _ = grpc.SupportPackageIsVersion9
 const (
 	CoordinatorService_RetireComputer_FullMethodName = "/turnstead.coordinator.v1.CoordinatorService/RetireComputer"
 	CoordinatorService_SweepWarm_FullMethodName      = "/turnstead.coordinator.v1.CoordinatorService/SweepWarm"
+	CoordinatorService_DrainNode_FullMethodName      = "/turnstead.coordinator.v1.CoordinatorService/DrainNode"
 )
 
 // CoordinatorServiceClient is the client API for CoordinatorService service.
@@ -33,6 +34,8 @@ type CoordinatorServiceClient interface {
 	RetireComputer(ctx context.Context, in *RetireComputerRequest, opts ...grpc.CallOption) (*RetireComputerResponse, error)
 	// Retires the warm computers whose time is up, or all of them.
 	SweepWarm(ctx context.Context, in *SweepWarmRequest, opts ...grpc.CallOption) (*SweepWarmResponse, error)
+	// Closes a node to new computers and retires its warm ones, or opens it again.
+	DrainNode(ctx context.Context, in *DrainNodeRequest, opts ...grpc.CallOption) (*DrainNodeResponse, error)
 }
 
 type coordinatorServiceClient struct {
@@ -63,6 +66,16 @@ func (c *coordinatorServiceClient) SweepWarm(ctx context.Context, in *SweepWarmR
 	return out, nil
 }
 
+func (c *coordinatorServiceClient) DrainNode(ctx context.Context, in *DrainNodeRequest, opts ...grpc.CallOption) (*DrainNodeResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(DrainNodeResponse)
+	err := c.cc.Invoke(ctx, CoordinatorService_DrainNode_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // CoordinatorServiceServer is the server API for CoordinatorService service.
 // All implementations must embed UnimplementedCoordinatorServiceServer
 // for forward compatibility.
@@ -73,6 +86,8 @@ type CoordinatorServiceServer interface {
 	RetireComputer(context.Context, *RetireComputerRequest) (*RetireComputerResponse, error)
 	// Retires the warm computers whose time is up, or all of them.
 	SweepWarm(context.Context, *SweepWarmRequest) (*SweepWarmResponse, error)
+	// Closes a node to new computers and retires its warm ones, or opens it again.
+	DrainNode(context.Context, *DrainNodeRequest) (*DrainNodeResponse, error)
 	mustEmbedUnimplementedCoordinatorServiceServer()
 }
 
@@ -88,6 +103,9 @@ func (UnimplementedCoordinatorServiceServer) RetireComputer(context.Context, *Re
 }
 func (UnimplementedCoordinatorServiceServer) SweepWarm(context.Context, *SweepWarmRequest) (*SweepWarmResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method SweepWarm not implemented")
+}
+func (UnimplementedCoordinatorServiceServer) DrainNode(context.Context, *DrainNodeRequest) (*DrainNodeResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method DrainNode not implemented")
 }
 func (UnimplementedCoordinatorServiceServer) mustEmbedUnimplementedCoordinatorServiceServer() {}
 func (UnimplementedCoordinatorServiceServer) testEmbeddedByValue()                            {}
@@ -146,6 +164,24 @@ func _CoordinatorService_SweepWarm_Handler(srv interface{}, ctx context.Context,
 	return interceptor(ctx, in, info, handler)
 }
 
+func _CoordinatorService_DrainNode_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(DrainNodeRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CoordinatorServiceServer).DrainNode(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CoordinatorService_DrainNode_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CoordinatorServiceServer).DrainNode(ctx, req.(*DrainNodeRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // CoordinatorService_ServiceDesc is the grpc.ServiceDesc for CoordinatorService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -160,6 +196,10 @@ var CoordinatorService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "SweepWarm",
 			Handler:    _CoordinatorService_SweepWarm_Handler,
+		},
+		{
+			MethodName: "DrainNode",
+			Handler:    _CoordinatorService_DrainNode_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -54,3 +54,6 @@ ORDER BY room DESC, (SELECT min(c.warm_until) FROM turnstead.computers c WHERE c
 
 -- name: NodeListServers :many
 SELECT address FROM turnstead.node_servers WHERE node_id = @node_id AND expires_at > now();
+
+-- name: NodeSetDraining :exec
+UPDATE turnstead.nodes SET draining = @draining WHERE id = @id;

@@ -227,3 +227,17 @@ func (q *Queries) NodeListServers(ctx context.Context, nodeID string) ([]string,
 	}
 	return items, nil
 }
+
+const nodeSetDraining = `-- name: NodeSetDraining :exec
+UPDATE turnstead.nodes SET draining = $1 WHERE id = $2
+`
+
+type NodeSetDrainingParams struct {
+	Draining bool
+	ID       string
+}
+
+func (q *Queries) NodeSetDraining(ctx context.Context, arg NodeSetDrainingParams) error {
+	_, err := q.db.Exec(ctx, nodeSetDraining, arg.Draining, arg.ID)
+	return err
+}

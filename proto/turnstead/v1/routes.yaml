@@ -28,3 +28,15 @@ http:
     - {selector: turnstead.v1.TicketService.RequeueTicket, post: "/v1/tickets/{run_id}:requeue", body: "*"}
     - {selector: turnstead.v1.TicketService.GetQueueStats, get: /v1/queue/stats}
     - {selector: turnstead.v1.TicketService.GetUsageReport, get: /v1/usage}
+
+    - {selector: turnstead.v1.ComputerService.RetireComputer, post: "/v1/sessions/{session_id}:retireComputer", body: "*"}
+    - {selector: turnstead.v1.ComputerService.SweepWarm, post: "/v1/computers:sweepWarm", body: "*"}
+    - {selector: turnstead.v1.ComputerService.ListNodes, get: /v1/nodes}
+    - {selector: turnstead.v1.ComputerService.DrainNode, post: "/v1/nodes/{node_id}:drain", body: "*"}
+
+    # The routes that carry archives, files and patches are in the gateway's rest/workspace.go.
+    - {selector: turnstead.v1.WorkspaceService.ListCheckpoints, get: "/v1/sessions/{session_id}/checkpoints"}
+    - {selector: turnstead.v1.WorkspaceService.ListFiles, get: "/v1/sessions/{session_id}/files"}
+    - {selector: turnstead.v1.WorkspaceService.ListChanges, get: "/v1/sessions/{session_id}/changes"}
+    - {selector: turnstead.v1.WorkspaceService.ForkSession, post: "/v1/sessions/{session_id}:fork", body: "*"}
+    - {selector: turnstead.v1.WorkspaceService.RewindSession, post: "/v1/sessions/{session_id}:rewind", body: "*"}

@@ -66,11 +66,12 @@ func Register(router *edge.Router, conn grpc.ClientConnInterface, info Info) {
 		"GET /agents":         s.listAgents,
 		"GET /agents/{agent}": s.getAgent,
 
-		"POST /agents/{agent}/runs":              s.createRun,
-		"GET /agents/{agent}/runs":               s.listAgentRuns,
-		"GET /agents/{agent}/runs/{run}":         s.getRun,
-		"POST /agents/{agent}/runs/{run}/cancel": s.cancelRun,
-		"POST /agents/{agent}/runs/{run}/resume": s.resumeRun,
+		"POST /agents/{agent}/runs":                s.createRun,
+		"GET /agents/{agent}/runs":                 s.listAgentRuns,
+		"GET /agents/{agent}/runs/{run}":           s.getRun,
+		"POST /agents/{agent}/runs/{run}/cancel":   s.cancelRun,
+		"POST /agents/{agent}/runs/{run}/resume":   s.resumeRun,
+		"POST /agents/{agent}/runs/{run}/continue": s.continueRun,
 
 		"GET /sessions":                         s.listSessions,
 		"POST /sessions":                        s.createSession,

@@ -51,10 +51,15 @@ func sendTo(stream *sse.Stream) sender {
 
 // opening names the run before it starts, or announces the replay of one that an idempotency key found ended.
 func opening(run *apiv1.Run) frame {
-	if run.GetEndTime() != nil {
+	if isStill(run) {
 		return replay(run, -1)
 	}
 	return meta("queued", object{"run_id": run.GetId(), "session_id": run.GetSessionId()})
+}
+
+// isStill reports whether a run has ended or is paused, so that a stream has only the past to tell.
+func isStill(run *apiv1.Run) bool {
+	return run.GetEndTime() != nil || run.GetStatus() == apiv1.RunStatus_RUN_STATUS_PAUSED
 }
 
 func replay(run *apiv1.Run, last int32) frame {
@@ -67,7 +72,7 @@ func replay(run *apiv1.Run, last int32) frame {
 
 // resume sends the events after last, behind the frames that say where the run stands.
 func (s *server) resume(ctx context.Context, run *apiv1.Run, last int32, send sender) {
-	if run.GetEndTime() != nil {
+	if isStill(run) {
 		s.tail(ctx, run, last, replay(run, last), send)
 		return
 	}
@@ -89,12 +94,16 @@ func (s *server) resume(ctx context.Context, run *apiv1.Run, last int32, send se
 	})
 }
 
-// tail sends first, and then the run's events after last until it has ended.
+// tail sends first, and then the run's events after last.
 func (s *server) tail(ctx context.Context, run *apiv1.Run, last int32, first frame, send sender) {
-	if send(first) != nil {
-		return
+	if send(first) == nil && (!isStill(run) || last < run.GetEventCount()-1) {
+		s.stream(ctx, run, last+1, send)
 	}
-	err := s.forward(ctx, run, last+1, send)
+}
+
+// stream sends the run's events from next, until it ends or pauses.
+func (s *server) stream(ctx context.Context, run *apiv1.Run, next int32, send sender) {
+	err := s.forward(ctx, run, next, send)
 	if failure.Is(err, failure.EventsExpired) {
 		err = s.forward(ctx, run, run.GetEventCount()-1, send)
 	}
@@ -114,6 +123,10 @@ func (s *server) forward(ctx context.Context, run *apiv1.Run, next int32, send s
 		var event *apiv1.RunEvent
 		if event, err = events.Recv(); err == nil {
 			err = send(s.translate(event))
+		}
+		// A pause that had been answered before this stream began does not end it.
+		if event.GetPaused() != nil && event.GetIndex() >= run.GetEventCount()-1 {
+			return err
 		}
 	}
 	if errors.Is(err, io.EOF) {
@@ -140,8 +153,19 @@ func (s *server) translate(event *apiv1.RunEvent) frame {
 	case *apiv1.RunEvent_Completed:
 		name, fields = "RunCompleted", object{
 			"content": kind.Completed.GetContent(), "content_type": "str", "metrics": metrics(kind.Completed.GetUsage()),
-			"metadata": runMetadata(&apiv1.Run{Metadata: kind.Completed.GetMetadata()}),
+			"metadata": runMetadata(&apiv1.Run{
+				Metadata: kind.Completed.GetMetadata(), StopReason: kind.Completed.GetStopReason(),
+				ExitCode: kind.Completed.ExitCode, ChangedFiles: kind.Completed.GetChangedFiles(),
+			}),
 		}
+		addStructured(fields, kind.Completed.GetStructuredOutput())
+	case *apiv1.RunEvent_Paused:
+		tools, requirements := awaited(kind.Paused.GetAwaitingApproval(), event.GetCreateTime())
+		name, fields = "RunPaused", object{"content": "A tool call awaits approval.", "tools": tools, "requirements": requirements}
+	case *apiv1.RunEvent_Continued:
+		name = "RunContinued"
+	case *apiv1.RunEvent_Output:
+		fields = object{"kind": "output", "text": string(kind.Output.GetData()), "stderr": kind.Output.GetStderr()}
 	case *apiv1.RunEvent_Failed:
 		cause := kind.Failed.GetFailure()
 		name, fields = "RunError", object{"content": cause.GetMessage(), "error_type": cause.GetReason(), "retryable": cause.GetRetryable()}

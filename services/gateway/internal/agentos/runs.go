@@ -18,7 +18,10 @@ import (
 	"github.com/turnstead/turnstead/services/gateway/internal/sse"
 )
 
-var runFields = []string{"message", "stream", "background", "session_id", "user_id", "metadata", "stream_events"}
+var runFields = []string{
+	"message", "stream", "background", "session_id", "user_id", "metadata", "output_schema", "stream_events",
+	"files", "files_metadata", "images", "input_files", "audio", "videos",
+}
 
 // stateFailures end a run before its turn, yet are the run's own result and no fault of the server.
 var stateFailures = []failure.Reason{failure.NativeStateMissing, failure.CheckpointDamaged}
@@ -29,24 +32,30 @@ func (s *server) createRun(w http.ResponseWriter, r *http.Request) error {
 	p := form(r)
 	req := &apiv1.CreateRunRequest{
 		AgentId: r.PathValue("agent"), Message: p.required("message"), SessionId: p.text("session_id"), UserId: p.text("user_id"),
+		Attachments: p.attachments(), OutputSchema: p.text("output_schema"),
 		Metadata: p.jsonObject("metadata"), IdempotencyKey: strings.TrimSpace(r.Header.Get("Idempotency-Key")),
 	}
 	stream, background := p.boolean("stream", true), p.boolean("background", false)
 	p.boolean("stream_events", true)
-	if err := cmp.Or(p.err, unsupportedField(p)); err != nil {
+	if err := cmp.Or(p.err, unsupportedField(p, runFields)); err != nil {
 		return err
 	}
 	run, err := s.runs.CreateRun(r.Context(), req)
 	if err != nil {
 		return err
 	}
+	return s.answerRun(w, r, run, stream, background, func(send sender) { s.tail(r.Context(), run, -1, opening(run), send) })
+}
+
+// answerRun answers for a run that is under way, in the mode that the caller chose.
+func (s *server) answerRun(w http.ResponseWriter, r *http.Request, run *apiv1.Run, stream, background bool, tail func(sender)) (err error) {
 	w.Header().Set("X-Run-Id", run.GetId())
 	w.Header().Set("X-Session-Id", url.PathEscape(run.GetSessionId()))
 	switch {
 	case stream:
 		events := sse.Open(w)
 		defer events.Close()
-		s.tail(r.Context(), run, -1, opening(run), sendTo(events))
+		tail(sendTo(events))
 		return nil
 	case background:
 		edge.WriteJSON(w, http.StatusAccepted, object{"run_id": run.GetId(), "session_id": run.GetSessionId(), "status": runStatuses[run.GetStatus()]})
@@ -65,14 +74,11 @@ func (s *server) createRun(w http.ResponseWriter, r *http.Request) error {
 }
 
 // unsupportedField refuses an option rather than run without it.
-func unsupportedField(p *params) error {
+func unsupportedField(p *params, supported []string) error {
 	for _, name := range slices.Sorted(maps.Keys(p.values)) {
-		if !slices.Contains(runFields, name) && !slices.Contains([]string{"", "null", "[]", "{}"}, p.text(name)) {
-			return badRequest("the field %.60q is not supported for a sandboxed agent: send only %s", name, strings.Join(runFields, ", "))
+		if !slices.Contains(supported, name) && !slices.Contains([]string{"", "null", "[]", "{}", "false"}, strings.ToLower(p.text(name))) {
+			return badRequest("the field %.60q is not supported for a sandboxed agent: leave it out", name)
 		}
-	}
-	if len(p.files) > 0 {
-		return badRequest("the field %.60q holds a file, which is not supported: send its text in the message", p.files[0].field)
 	}
 	return nil
 }

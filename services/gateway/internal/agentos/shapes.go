@@ -56,6 +56,9 @@ func (s *server) runObject(run *apiv1.Run) object {
 		"status": runStatuses[run.GetStatus()], "content_type": "str", "created_at": run.GetCreateTime().GetSeconds(),
 		"input": object{"input_content": run.GetMessage()}, "messages": messages(run), "queue_attempt": run.GetAttempt(),
 	}
+	if images, files := inputMedia(run); len(run.GetAttachments()) > 0 {
+		o["input"] = object{"input_content": run.GetMessage(), "images": images, "files": files}
+	}
 	setText(o, "user_id", run.GetUserId())
 	setText(o, "waiting_on", run.GetWaitingOn())
 	addResult(o, run)
@@ -64,11 +67,15 @@ func (s *server) runObject(run *apiv1.Run) object {
 
 // runRow is a run as it is listed.
 func runRow(run *apiv1.Run) object {
+	images, files := inputMedia(run)
 	o := object{
 		"run_id": run.GetId(), "run_index": run.GetSessionSeq() - 1, "parent_run_id": "", "agent_id": run.GetAgentId(),
 		"user_id": run.GetUserId(), "status": runStatuses[run.GetStatus()], "run_input": run.GetMessage(),
 		"content": "", "run_response_format": "text", "metrics": object{}, "messages": messages(run), "created_at": rfc3339(run.GetCreateTime()),
-		"input_media": object{"images": []object{}, "videos": []object{}, "audios": []object{}, "files": []object{}},
+		"input_media": object{"images": images, "videos": []object{}, "audios": []object{}, "files": files},
+	}
+	if run.GetStructuredOutput() != "" {
+		o["run_response_format"] = "json"
 	}
 	addResult(o, run)
 	return o
@@ -86,15 +93,29 @@ func addResult(o object, run *apiv1.Run) {
 	if metadata := runMetadata(run); len(metadata) > 0 {
 		o["metadata"] = metadata
 	}
+	if run.GetStatus() == apiv1.RunStatus_RUN_STATUS_PAUSED {
+		addPause(o, run)
+	}
 	if run.GetEndTime() == nil {
 		return
 	}
 	o["content"], o["metrics"] = content(run), runMetrics(run)
+	addStructured(o, run.GetStructuredOutput())
 	if len(run.GetToolCalls()) > 0 {
 		o["tools"] = mapped(run.GetToolCalls(), func(call *apiv1.ToolCall) object { return toolObject(call, true, run.GetEndTime()) })
 	}
 	if run.GetStatus() == apiv1.RunStatus_RUN_STATUS_CANCELLED {
 		o["cancellation_stage"] = stageName(run.GetCancellationStage())
+	}
+}
+
+// addStructured puts an answer that had a schema in place of the text, as AgentOS does.
+func addStructured(o object, output string) {
+	var fields map[string]json.RawMessage
+	if json.Unmarshal([]byte(output), &fields) == nil && fields != nil {
+		o["content"], o["content_type"] = fields, "dict"
+	} else if output != "" {
+		o["content"] = output
 	}
 }
 
@@ -141,6 +162,13 @@ func runMetadata(run *apiv1.Run) object {
 	if checkpoint := info.GetCheckpoint(); checkpoint != nil {
 		sandbox["checkpoint"] = object{"id": checkpoint.GetId(), "sha256": checkpoint.GetSha256(), "size_bytes": checkpoint.GetSizeBytes()}
 		sandbox["native_metadata"] = object{"conversation_id": info.GetConversationId()}
+		setText(sandbox, "stop_reason", run.GetStopReason())
+		sandbox["changed_files"] = mapped(run.GetChangedFiles().GetFiles(), func(file *apiv1.FileChange) object {
+			return object{"path": file.GetPath(), "kind": strings.ToLower(strings.TrimPrefix(file.GetKind().String(), "CHANGE_KIND_"))}
+		})
+		if run.ExitCode != nil {
+			sandbox["exit_code"] = run.GetExitCode()
+		}
 	} else {
 		o["retryable"] = run.GetFailure().GetRetryable()
 		sandbox["workspace_rolled_back"], sandbox["recovery_run_id"] = true, orNull(info.GetRecoveryRunId())
@@ -201,6 +229,7 @@ func toolObject(call *apiv1.ToolCall, finished bool, at *timestamppb.Timestamp) 
 // messages retells a run as the user's message, each tool call with its result, and the answer.
 func messages(run *apiv1.Run) []object {
 	var all []object
+	answered := cmp.Or(run.GetEndTime(), run.GetStartTime())
 	add := func(role string, at *timestamppb.Timestamp, o object) {
 		o["id"], o["role"], o["created_at"] = fmt.Sprintf("%s-%d", run.GetId(), len(all)), role, at.GetSeconds()
 		o["from_history"], o["stop_after_tool_call"] = false, false
@@ -208,13 +237,13 @@ func messages(run *apiv1.Run) []object {
 	}
 	add("user", run.GetCreateTime(), object{"content": run.GetMessage()})
 	for _, call := range run.GetToolCalls() {
-		add("assistant", run.GetEndTime(), object{"tool_calls": []object{{
+		add("assistant", answered, object{"tool_calls": []object{{
 			"id": call.GetId(), "type": "function", "function": object{"name": call.GetName(), "arguments": call.GetArguments()},
 		}}})
-		add("tool", run.GetEndTime(), object{"tool_call_id": call.GetId(), "content": call.GetResult()})
+		add("tool", answered, object{"tool_call_id": call.GetId(), "content": call.GetResult()})
 	}
 	if run.GetContent() != "" {
-		add("assistant", run.GetEndTime(), object{"content": run.GetContent()})
+		add("assistant", answered, object{"content": run.GetContent()})
 	}
 	return all
 }

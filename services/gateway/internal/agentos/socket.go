@@ -45,6 +45,10 @@ type action struct {
 	IdempotencyKey string           `json:"idempotency_key"`
 	RunID          string           `json:"run_id"`
 	LastEventIndex *int32           `json:"last_event_index"`
+	OutputSchema   json.RawMessage  `json:"output_schema"`
+	Tools          []answer         `json:"tools"`
+	Requirements   []answer         `json:"step_requirements"`
+	mediaLists
 	// These two are read only to be refused.
 	Version      any `json:"version"`
 	FactoryInput any `json:"factory_input"`
@@ -140,10 +144,12 @@ func (k *socket) act(a action) error {
 		return k.send(meta("pong", nil))
 	case a.Action == "start-agent", a.Action == "start-workflow":
 		return k.start(a)
+	case a.Action == "continue-agent", a.Action == "continue-workflow":
+		return k.continueRun(a)
 	case a.Action == "reconnect":
 		return k.reconnect(a)
 	}
-	return fmt.Errorf("unknown action %.40q: use authenticate, ping, start-agent or reconnect", a.Action)
+	return fmt.Errorf("unknown action %.40q: use authenticate, ping, start-agent, continue-agent or reconnect", a.Action)
 }
 
 func (k *socket) authenticate(token string) error {
@@ -166,12 +172,14 @@ func (k *socket) start(a action) error {
 	if a.Version != nil || a.FactoryInput != nil {
 		return failure.New(failure.InvalidArgument, "version and factory_input are not supported for a sandboxed agent: leave them out")
 	}
-	if err := k.checkRoom(""); err != nil {
+	attachments, err := a.attachments()
+	if err := cmp.Or(err, k.checkRoom("")); err != nil {
 		return err
 	}
 	run, err := k.runs.CreateRun(k.calls, &apiv1.CreateRunRequest{
 		AgentId: cmp.Or(a.AgentID, a.WorkflowID), SessionId: a.SessionID, UserId: a.UserID,
 		Message: a.Message, Metadata: a.Metadata, IdempotencyKey: a.IdempotencyKey,
+		Attachments: attachments, OutputSchema: strings.TrimPrefix(string(a.OutputSchema), "null"),
 	})
 	if err == nil {
 		k.follow(run.GetId(), func(ctx context.Context, send sender) { k.tail(ctx, run, -1, opening(run), send) })
@@ -190,6 +198,18 @@ func (k *socket) reconnect(a action) error {
 	}
 	k.follow(run.GetId(), func(ctx context.Context, send sender) { k.resume(ctx, run, last, send) })
 	return nil
+}
+
+func (k *socket) continueRun(a action) error {
+	run, err := k.peek(k.calls, a.RunID, cmp.Or(a.AgentID, a.WorkflowID), a.SessionID)
+	if err := cmp.Or(err, k.checkRoom(run.GetId())); err != nil {
+		return err
+	}
+	continued, err := k.decide(k.calls, run, append(a.Tools, a.Requirements...))
+	if err == nil {
+		k.follow(run.GetId(), func(ctx context.Context, send sender) { k.stream(ctx, continued, run.GetEventCount(), send) })
+	}
+	return err
 }
 
 func (k *socket) checkRoom(run string) error {
@@ -234,7 +254,7 @@ func (k *socket) follow(run string, pump func(context.Context, sender)) {
 				return ctx.Err()
 			}
 			// A client that has seen a run end may at once start another in its place.
-			t.ending.Store(f.name == "RunCompleted" || f.name == "RunError" || f.name == "RunCancelled")
+			t.ending.Store(f.name == "RunCompleted" || f.name == "RunError" || f.name == "RunCancelled" || f.name == "RunPaused")
 			return k.send(f)
 		})
 	})

@@ -39,7 +39,7 @@ func (b *Backend) agent(ctx context.Context, id string, scope auth.Scope) (*conf
 func describeAgent(spec *configv1.AgentSpec) *apiv1.Agent {
 	return &apiv1.Agent{
 		Id: spec.GetId(), Name: spec.GetName(), Description: spec.GetDescription(),
-		Harness: spec.GetHarness(), Model: spec.GetClaude().GetModel(),
+		Harness: spec.GetHarness(), Model: config.Model(spec),
 	}
 }
 

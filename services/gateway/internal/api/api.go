@@ -16,6 +16,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/gen/coordinatorv1"
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/rpc"
@@ -29,12 +30,13 @@ const peerPatience = 10 * time.Second
 
 // Backend is what the methods work with.
 type Backend struct {
-	Config *configv1.Config
-	DB     *postgres.DB
-	Queue  queuev1.QueueServiceClient
-	Tailer *tail.Tailer
-	Auth   *auth.Authenticator
-	Log    *slog.Logger
+	Config      *configv1.Config
+	DB          *postgres.DB
+	Queue       queuev1.QueueServiceClient
+	Coordinator coordinatorv1.CoordinatorServiceClient
+	Tailer      *tail.Tailer
+	Auth        *auth.Authenticator
+	Log         *slog.Logger
 }
 
 // NewServer returns a server of the whole public API, behind its interceptors.
@@ -53,6 +55,7 @@ func (b *Backend) NewServer() *grpc.Server {
 	apiv1.RegisterSessionServiceServer(server, sessions{Backend: b})
 	apiv1.RegisterAgentServiceServer(server, agents{Backend: b})
 	apiv1.RegisterTicketServiceServer(server, tickets{Backend: b})
+	apiv1.RegisterComputerServiceServer(server, computers{Backend: b})
 	return server
 }
 

@@ -10,12 +10,13 @@ import (
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
-	"github.com/turnstead/turnstead/internal/gen/storedv1"
 	"github.com/turnstead/turnstead/internal/postgres"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
 	"github.com/turnstead/turnstead/services/gateway/internal/store"
 )
+
+const maxNoteBytes = 4096
 
 type runs struct {
 	apiv1.UnimplementedRunServiceServer
@@ -24,7 +25,8 @@ type runs struct {
 
 func (s runs) CreateRun(ctx context.Context, req *apiv1.CreateRunRequest) (*apiv1.Run, error) {
 	caller := auth.From(ctx)
-	if _, err := s.agent(ctx, req.GetAgentId(), auth.AgentsRun); err != nil {
+	agent, err := s.agent(ctx, req.GetAgentId(), auth.AgentsRun)
+	if err != nil {
 		return nil, err
 	}
 	// Ids that rise with time keep the indexes on them compact.
@@ -35,20 +37,9 @@ func (s runs) CreateRun(ctx context.Context, req *apiv1.CreateRunRequest) (*apiv
 	enqueue := &queuev1.EnqueueRequest{
 		RunId: id.String(), AgentId: req.GetAgentId(), IdempotencyKey: req.GetIdempotencyKey(),
 		SessionId: cmp.Or(caller.SessionID, req.GetSessionId()), UserId: cmp.Or(caller.Subject, req.GetUserId()),
-		Submission: &storedv1.Submission{Message: req.GetMessage()},
 	}
-	if len(req.GetMetadata().GetFields()) > 0 {
-		enqueue.Submission.Metadata = req.GetMetadata()
-	}
-	if strings.TrimSpace(req.GetMessage()) == "" {
-		return nil, failure.Invalid("message", "is empty: say what the agent should do")
-	}
-	err = cmp.Or(
-		checkOwner(enqueue.GetSessionId(), enqueue.GetUserId()),
-		checkSize("message", len(req.GetMessage()), s.Config.GetGateway().GetMaxMessageBytes(), "gateway.max_message_bytes"),
-		s.checkMetadata("metadata", req.GetMetadata()),
-	)
-	if err != nil {
+	enqueue.Submission, enqueue.AttachmentData, err = s.submission(ctx, agent, req)
+	if err := cmp.Or(err, checkOwner(enqueue.GetSessionId(), enqueue.GetUserId())); err != nil {
 		return nil, err
 	}
 	return callPeer(ctx, s.Queue.Enqueue, enqueue)
@@ -144,6 +135,26 @@ func (s runs) CancelRun(ctx context.Context, req *apiv1.CancelRunRequest) (*apiv
 		return nil, err
 	}
 	if _, err := callPeer(ctx, s.Queue.Cancel, &queuev1.CancelRequest{RunId: id.String()}); err != nil {
+		return nil, err
+	}
+	return postgres.GetRun(ctx, s.DB, id)
+}
+
+func (s runs) ContinueRun(ctx context.Context, req *apiv1.ContinueRunRequest) (*apiv1.Run, error) {
+	id, err := s.run(ctx, req.GetRunId(), auth.AgentsRun)
+	if err != nil {
+		return nil, err
+	}
+	if len(req.GetDecisions()) == 0 {
+		return nil, failure.Invalid("decisions", "is empty: approve or deny a tool call of the run's awaiting_approval")
+	}
+	for _, decision := range req.GetDecisions() {
+		if len(decision.GetNote()) > maxNoteBytes {
+			return nil, failure.Invalid("note", "is too long: use at most %d bytes", maxNoteBytes)
+		}
+	}
+	// This call is not repeated: a second one would be refused, though the first was taken.
+	if _, err := s.Queue.Continue(ctx, &queuev1.ContinueRequest{RunId: id.String(), Decisions: req.GetDecisions()}); err != nil {
 		return nil, err
 	}
 	return postgres.GetRun(ctx, s.DB, id)

@@ -28,7 +28,8 @@ var textLimits = map[protoreflect.Name]int{"idempotency_key": 512, "name": 1024,
 
 // MaxRequestBytes bounds a request of any protocol. It leaves room for the escapes of JSON and forms.
 func MaxRequestBytes(cfg *configv1.Config) int64 {
-	return 6*cfg.GetGateway().GetMaxMessageBytes() + 18*cfg.GetGateway().GetMaxMetadataBytes() + 64*config.KiB
+	limits := cfg.GetGateway()
+	return 6*limits.GetMaxMessageBytes() + 18*limits.GetMaxMetadataBytes() + 3*limits.GetMaxAttachmentBytes() + 6*maxArgumentBytes
 }
 
 func checkIdentifiers(ctx context.Context, req any, _ *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (any, error) {

@@ -13,25 +13,28 @@ import (
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
-// HealthService begins the names of the only methods that need no token.
-const HealthService = "/grpc.health.v1.Health/"
+// healthService begins the names of the only methods that need no token.
+const healthService = "/grpc.health.v1.Health/"
 
 // policy lists, for each method, the scopes of which a caller needs one; an
 // empty list admits any valid token. The method then checks them against the
 // agent or session that it touches. A method that is not listed needs an admin.
 var policy = map[string][]Scope{
-	apiv1.RunService_CreateRun_FullMethodName: {AgentsRun},
-	apiv1.RunService_GetRun_FullMethodName:    {AgentsRead},
-	apiv1.RunService_ListRuns_FullMethodName:  {SessionsRead, AgentsRead},
-	apiv1.RunService_WatchRun_FullMethodName:  {AgentsRun},
-	apiv1.RunService_WaitRun_FullMethodName:   {AgentsRun},
-	apiv1.RunService_CancelRun_FullMethodName: {AgentsRun},
+	apiv1.RunService_CreateRun_FullMethodName:   {AgentsRun},
+	apiv1.RunService_GetRun_FullMethodName:      {AgentsRead},
+	apiv1.RunService_ListRuns_FullMethodName:    {SessionsRead, AgentsRead},
+	apiv1.RunService_WatchRun_FullMethodName:    {AgentsRun},
+	apiv1.RunService_WaitRun_FullMethodName:     {AgentsRun},
+	apiv1.RunService_CancelRun_FullMethodName:   {AgentsRun},
+	apiv1.RunService_ContinueRun_FullMethodName: {AgentsRun},
 
 	apiv1.SessionService_CreateSession_FullMethodName: {SessionsWrite},
 	apiv1.SessionService_GetSession_FullMethodName:    {SessionsRead},
 	apiv1.SessionService_ListSessions_FullMethodName:  {SessionsRead},
 	apiv1.SessionService_UpdateSession_FullMethodName: {SessionsWrite},
 	apiv1.SessionService_DeleteSession_FullMethodName: {SessionsDelete},
+
+	apiv1.ComputerService_RetireComputer_FullMethodName: {SessionsWrite},
 
 	apiv1.AgentService_ListAgents_FullMethodName:      {AgentsRead},
 	apiv1.AgentService_GetAgent_FullMethodName:        {AgentsRead},
@@ -43,7 +46,7 @@ var policy = map[string][]Scope{
 }
 
 func (a *Authenticator) admit(ctx context.Context, method string) (context.Context, error) {
-	if strings.HasPrefix(method, HealthService) {
+	if strings.HasPrefix(method, healthService) {
 		return ctx, nil
 	}
 	var header string

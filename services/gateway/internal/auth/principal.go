@@ -20,6 +20,7 @@ type Scope struct{ resource, action string }
 var (
 	AgentsRead     = Scope{"agents", "read"}
 	AgentsRun      = Scope{"agents", "run"}
+	AgentsExec     = Scope{"agents", "exec"}
 	ConfigRead     = Scope{"config", "read"}
 	SessionsRead   = Scope{"sessions", "read"}
 	SessionsWrite  = Scope{"sessions", "write"}

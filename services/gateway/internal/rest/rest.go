@@ -55,6 +55,7 @@ func Register(ctx context.Context, router *edge.Router, conn grpc.ClientConnInte
 		restgen.RegisterSessionServiceHandlerClient(ctx, mux, apiv1.NewSessionServiceClient(conn)),
 		restgen.RegisterAgentServiceHandlerClient(ctx, mux, apiv1.NewAgentServiceClient(conn)),
 		restgen.RegisterTicketServiceHandlerClient(ctx, mux, apiv1.NewTicketServiceClient(conn)),
+		restgen.RegisterComputerServiceHandlerClient(ctx, mux, apiv1.NewComputerServiceClient(conn)),
 		// This takes the place of the generated handler.
 		mux.HandlePath(http.MethodGet, "/v1/runs/{run_id}:watch", watch(runs)),
 	)

@@ -19,15 +19,15 @@ const previewCharacters = 280
 type RunState struct {
 	SessionID, AgentID, UserID string
 	EventCount, FirstEvent     int32
-	Ended                      bool
+	Ended, Paused              bool
 }
 
 // GetRunState reads a run without its input and outcome.
 func GetRunState(ctx context.Context, conn postgres.Conn, id uuid.UUID) (s RunState, err error) {
 	err = conn.QueryRow(ctx, `
-		SELECT s.id, s.component_id, s.user_id, r.event_count, r.first_event, r.ended_at IS NOT NULL
+		SELECT s.id, s.component_id, s.user_id, r.event_count, r.first_event, r.ended_at IS NOT NULL, r.status = 'paused'
 		FROM turnstead.runs r JOIN turnstead.sessions s ON s.uid = r.session_uid WHERE r.id = $1`, id,
-	).Scan(&s.SessionID, &s.AgentID, &s.UserID, &s.EventCount, &s.FirstEvent, &s.Ended)
+	).Scan(&s.SessionID, &s.AgentID, &s.UserID, &s.EventCount, &s.FirstEvent, &s.Ended, &s.Paused)
 	if postgres.NoRows(err) {
 		err = postgres.RunNotFound(id)
 	}
@@ -105,6 +105,7 @@ func ListRuns(ctx context.Context, conn postgres.Conn, req *apiv1.ListRunsReques
 		}
 		if req.GetPreview() {
 			run.Message, run.Content, run.LastMessage, run.ToolCalls = preview(run.GetMessage()), preview(run.GetContent()), preview(run.GetLastMessage()), nil
+			run.StructuredOutput, run.ChangedFiles = "", nil
 		}
 		response.Runs = append(response.Runs, run)
 		return proto.Size(run), nil

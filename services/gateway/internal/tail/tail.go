@@ -95,9 +95,9 @@ func (t *Tailer) count(run uuid.UUID, change int) {
 	}
 }
 
-// Wait returns when the run has ended.
+// Wait returns when the run has ended or is paused.
 func (t *Tailer) Wait(ctx context.Context, run uuid.UUID) error {
-	return t.follow(ctx, run, func(state store.RunState) (bool, error) { return state.Ended, nil })
+	return t.follow(ctx, run, func(state store.RunState) (bool, error) { return state.Ended || state.Paused, nil })
 }
 
 // Watch sends the run's events from index next, and returns after its last.

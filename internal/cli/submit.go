@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"mime"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/turnstead/turnstead/internal/config"
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+)
+
+const cancelTimeout = 15 * time.Second
+
+// submitFlags are common to run and exec.
+type submitFlags struct {
+	followFlags
+	agent, session, user, key string
+	files                     []string
+	detach                    bool
+}
+
+func (f *submitFlags) add(cmd *cobra.Command) {
+	cmd.Flags().StringVarP(&f.agent, "agent", "a", "", "the agent (default the session's, or the server's only one)")
+	cmd.Flags().StringVarP(&f.session, "session", "s", "", "the session to continue or create (default a new one)")
+	cmd.Flags().StringVar(&f.user, "user", "", "the user who owns the session")
+	cmd.Flags().StringVar(&f.key, "idempotency-key", "", "a repeat with this key follows the first run")
+	cmd.Flags().StringArrayVarP(&f.files, "file", "f", nil, "attach this file; may be repeated")
+	cmd.Flags().BoolVarP(&f.detach, "detach", "d", false, "print the run's id and return at once")
+	f.followFlags.add(cmd)
+}
+
+// submit completes a request from the flags, queues it and follows it. An interrupt cancels it.
+func (r *remote) submit(ctx context.Context, req *apiv1.CreateRunRequest, flags submitFlags) (err error) {
+	req.SessionId, req.UserId, req.IdempotencyKey = flags.session, flags.user, flags.key
+	if req.Attachments, err = readAttachments(flags.files); err != nil {
+		return err
+	}
+	if req.AgentId, err = r.chooseAgent(ctx, flags.agent, flags.session); err != nil {
+		return err
+	}
+
+	// Once sent, a request may be accepted, and only its answer says what to cancel.
+	steady, giveUp := context.WithCancel(context.WithoutCancel(ctx))
+	defer giveUp()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(cancelTimeout, giveUp) })()
+	run, err := r.Submit(steady, req)
+	switch {
+	case err != nil:
+		return err
+	case flags.detach && r.json:
+		return printJSON(r.out, run)
+	case flags.detach:
+		printf(r.out, "%s\n", run.GetId())
+		return nil
+	case run.GetWaitingOn() != "" && !r.json:
+		printf(r.err, "waiting for run %s, which is ahead in this session\n", run.GetWaitingOn())
+	}
+	defer context.AfterFunc(ctx, func() {
+		if _, err := r.Runs.CancelRun(steady, &apiv1.CancelRunRequest{RunId: run.GetId()}); err != nil && steady.Err() == nil {
+			printf(r.err, "The run could not be cancelled: try `turnstead cancel %s`.\n", run.GetId())
+			giveUp()
+		}
+	})()
+	if err = r.follow(steady, run.GetId(), 0, flags.followFlags); err != nil && ctx.Err() != nil {
+		return exitError{exitInterrupted, err.Error()}
+	}
+	return err
+}
+
+func readAttachments(paths []string) (files []*apiv1.Attachment, err error) {
+	room := int64(config.MaxAttachmentLimit)
+	for _, path := range paths {
+		data, err := readAtMost(path, room+1)
+		if err != nil {
+			return nil, fmt.Errorf("--file takes a file on this machine, not a directory or a URL: %w", err)
+		}
+		if room -= int64(len(data)); room < 0 {
+			return nil, fmt.Errorf("the files have over %s: send them with `turnstead push`", config.FormatBytes(config.MaxAttachmentLimit))
+		}
+		name := strings.ToValidUTF8(filepath.Base(path), "_")
+		files = append(files, &apiv1.Attachment{Name: name, MediaType: mime.TypeByExtension(filepath.Ext(name)), Data: data})
+	}
+	return files, nil
+}
+
+func readAtMost(path string, limit int64) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	return io.ReadAll(io.LimitReader(file, limit))
+}
+
+// chooseAgent returns the one that was named, the session's, or the server's only one.
+func (r *remote) chooseAgent(ctx context.Context, named, sessionID string) (string, error) {
+	if named != "" {
+		return named, nil
+	}
+	if sessionID != "" {
+		// A token may run an agent without the right to read sessions.
+		if session, _ := r.Sessions.GetSession(ctx, &apiv1.GetSessionRequest{SessionId: sessionID}); session.GetAgentId() != "" {
+			return session.GetAgentId(), nil
+		}
+	}
+	list, _ := r.Agents.ListAgents(ctx, &apiv1.ListAgentsRequest{})
+	if len(list.GetAgents()) != 1 {
+		return "", exitError{2, "which agent? Name it with --agent; `turnstead agents` lists them"}
+	}
+	return list.GetAgents()[0].GetId(), nil
+}

@@ -1,0 +1,87 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/gen/storedv1"
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/gateway/internal/auth"
+)
+
+const (
+	// A script and a schema each become one argument of a program, which Linux bounds at 128 KiB.
+	maxArgumentBytes  = 100 << 10
+	maxCommandSeconds = 30 * 24 * 3600
+)
+
+// submission checks all that a request asks for. It returns what is stored with the run, and its attachments' bytes.
+func (b *Backend) submission(ctx context.Context, agent *configv1.AgentSpec, req *apiv1.CreateRunRequest) (*storedv1.Submission, [][]byte, error) {
+	s := &storedv1.Submission{Message: req.GetMessage(), OutputSchema: strings.TrimSpace(strings.TrimPrefix(req.GetOutputSchema(), "\uFEFF"))}
+	if len(req.GetMetadata().GetFields()) > 0 {
+		s.Metadata = req.GetMetadata()
+	}
+	if req.GetCommand() != nil {
+		if err := cmp.Or(auth.From(ctx).Require(agent.GetId(), auth.AgentsExec), checkCommand(agent, req)); err != nil {
+			return nil, nil, err
+		}
+		s.Command = proto.CloneOf(req.GetCommand())
+		s.Message, s.Command.Script = s.GetCommand().GetScript(), ""
+	} else if strings.TrimSpace(s.GetMessage()) == "" {
+		return nil, nil, failure.Invalid("message", "is empty: say what the agent should do")
+	}
+	limits := b.Config.GetGateway()
+	err := cmp.Or(
+		checkSize("message", len(s.GetMessage()), limits.GetMaxMessageBytes(), "gateway.max_message_bytes"),
+		b.checkMetadata("metadata", req.GetMetadata()),
+		checkSchema(s.GetOutputSchema()),
+	)
+	if err != nil {
+		return nil, nil, err
+	}
+	var data [][]byte
+	s.Attachments, data, err = acceptAttachments(req.GetAttachments(), limits.GetMaxAttachmentBytes())
+	return s, data, err
+}
+
+func checkSchema(schema string) error {
+	if schema == "" {
+		return nil
+	}
+	if len(schema) > maxArgumentBytes {
+		return failure.Invalid("output_schema", "is over %s: simplify it", config.FormatBytes(maxArgumentBytes))
+	}
+	if err := config.CheckOutputSchema(schema); err != nil {
+		return failure.Invalid("output_schema", "cannot be used: %.500s", err)
+	}
+	return nil
+}
+
+func checkCommand(agent *configv1.AgentSpec, req *apiv1.CreateRunRequest) error {
+	command := req.GetCommand()
+	switch timeout := command.GetTimeoutSeconds(); {
+	case req.GetMessage() != "" || req.GetOutputSchema() != "":
+		return failure.Invalid("command", "runs no agent: leave out the message and the output schema")
+	case strings.TrimSpace(command.GetScript()) == "":
+		return failure.Invalid("command.script", "is empty: give a shell command")
+	case strings.ContainsRune(command.GetScript(), 0):
+		return failure.Invalid("command.script", "holds a NUL character: remove it")
+	case len(command.GetScript()) > maxArgumentBytes:
+		return failure.Invalid("command.script", "is over %s: attach it as a file, and run that", config.FormatBytes(maxArgumentBytes))
+	case !(timeout >= 0 && timeout <= maxCommandSeconds):
+		return failure.Invalid("command.timeout_seconds", "must be from 0 to %d", maxCommandSeconds)
+	}
+	for _, name := range command.GetSecrets() {
+		if !slices.Contains(agent.GetCommandSecrets(), name) {
+			return failure.Invalid("command.secrets", "names %.64q, which agent %s may not use: add it to the agent's command_secrets", name, agent.GetId())
+		}
+	}
+	return nil
+}
