@@ -39,7 +39,7 @@ func applyDefaults(cfg *configv1.Config) {
 	cfg.Namespace = cmp.Or(strings.ToLower(cfg.Namespace), "default")
 	cfg.DatabaseSchema = cmp.Or(strings.ToLower(cfg.DatabaseSchema), "turnstead")
 	setDefault(&cfg.DatabaseMaxConnections, 12)
-	section(&cfg.Checkpoints)
+	applyLimitDefaults(section(&cfg.Checkpoints))
 
 	services := section(&cfg.Services)
 	setDefault(&services.Gateway, "127.0.0.1:7778")

@@ -30,6 +30,7 @@ func (r *reader) validate(cfg *configv1.Config) {
 		r.complain("namespace", "cannot use %q: write up to 63 letters, digits and dashes", cfg.Namespace)
 	}
 	r.validateDatabase(cfg)
+	r.validateLimits(cfg.Checkpoints)
 	if store := cfg.Checkpoints.Url; store != "" && !strings.Contains(store, "://") {
 		r.complain("checkpoints.url", "%q is not a URL: write file:///absolute/path", store)
 	}
@@ -37,10 +38,15 @@ func (r *reader) validate(cfg *configv1.Config) {
 		"gateway": cfg.Services.Gateway, "queue": cfg.Services.Queue, "coordinator": cfg.Services.Coordinator,
 		"sandboxd": cfg.Services.Sandboxd, "checkpointd": cfg.Services.Checkpointd,
 	} {
-		_, port, _ := net.SplitHostPort(address)
-		if _, err := strconv.ParseUint(port, 10, 16); err != nil {
-			r.complain("services."+name, "cannot use %q: write host:port", address)
+		for one := range strings.SplitSeq(address, ",") {
+			_, port, _ := net.SplitHostPort(strings.TrimSpace(one))
+			if _, err := strconv.ParseUint(port, 10, 16); err != nil {
+				r.complain("services."+name, "cannot use %q: write host:port", one)
+			}
 		}
+	}
+	if tls := cfg.Services.Tls; tls != nil && (tls.CaFile == "" || tls.CertFile == "" || tls.KeyFile == "") {
+		r.complain("services.tls", "set ca_file, cert_file and key_file, which `turnstead certs` makes")
 	}
 	for name, model := range cfg.Models {
 		r.httpURL("models."+name+".base_url", model.BaseUrl)

@@ -86,6 +86,8 @@ type Limits struct {
 	Bytes   int64 // sum of file sizes and link targets
 	Entries int64 // files, directories and links
 	Depth   int   // components in a path
+	// PathBytes bounds a path's length, if it is set. Only a Verifier checks it.
+	PathBytes int64
 }
 
 // The default Limits.
@@ -119,6 +121,14 @@ func (l Limits) Check(bytes, entries int64, depth int) error {
 		return fmt.Errorf("%w: it has more than %d files and directories; keep caches out of the workspace", ErrLimit, l.Entries)
 	case depth > l.Depth:
 		return fmt.Errorf("%w: its directories nest more than %d deep; flatten them", ErrLimit, l.Depth)
+	}
+	return nil
+}
+
+// CheckPath returns an ErrLimit if a path of this length is too long.
+func (l Limits) CheckPath(length int) error {
+	if l.PathBytes > 0 && int64(length) > l.PathBytes {
+		return fmt.Errorf("%w: it has a path of more than %d bytes; shorten the names in it", ErrLimit, l.PathBytes)
 	}
 	return nil
 }

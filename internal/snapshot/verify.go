@@ -13,6 +13,7 @@ type Summary struct {
 	Space  int64
 	pieces int64
 	names  uint64 // a keyed hash of a directory's first and last name
+	path   uint32 // the length of the longest path below
 	depth  uint16
 	height uint8
 	kind   Kind
@@ -96,6 +97,10 @@ func (v Verifier) add(s *Summary, child Summary) error {
 	s.Space += child.Space
 	s.pieces += child.pieces
 	s.depth = max(s.depth, child.depth)
+	s.path = max(s.path, child.path)
+	if err := v.Limits.CheckPath(int(s.path)); err != nil {
+		return err
+	}
 	if s.pieces > v.Limits.maxPieces() {
 		return errPieces
 	}
@@ -174,6 +179,7 @@ func (v Verifier) listing(s *Summary, content []byte) error {
 		}
 		child.Entries++
 		child.depth++
+		child.path += uint32(len(e.Name)) + min(child.path, 1)
 		if err := v.add(s, child); err != nil {
 			return err
 		}

@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/grpc"
 
+	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/postgres"
@@ -27,6 +28,8 @@ const (
 
 // Service is one replica of checkpointd.
 type Service struct {
+	cfg        *configv1.Config
+	db         *postgres.DB
 	store      *store.Store
 	repository *repository.Repository
 	log        *slog.Logger
@@ -38,12 +41,12 @@ func New(_ context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.Log
 	if err != nil {
 		return nil, err
 	}
-	return &Service{store: packs, repository: repository.New(db, packs, log), log: log}, nil
+	return &Service{cfg: cfg, db: db, store: packs, repository: repository.New(db, packs, log), log: log}, nil
 }
 
 // Register adds the service's calls to a server.
 func (s *Service) Register(registrar *grpc.Server) {
-	checkpointdv1.RegisterCheckpointServiceServer(registrar, &server{repository: s.repository})
+	checkpointdv1.RegisterCheckpointServiceServer(registrar, &server{repository: s.repository, limits: config.Limits(s.cfg)})
 }
 
 // Run collects abandoned uploads until ctx ends, and then returns nil.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
+	"github.com/turnstead/turnstead/internal/snapshot"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/repository"
 )
 
@@ -16,6 +17,7 @@ import (
 type server struct {
 	checkpointdv1.UnimplementedCheckpointServiceServer
 	repository *repository.Repository
+	limits     snapshot.Limits
 }
 
 func (s *server) Put(stream checkpointdv1.CheckpointService_PutServer) error {
@@ -30,7 +32,7 @@ func (s *server) Put(stream checkpointdv1.CheckpointService_PutServer) error {
 	body := &putReader{stream: stream, data: first.GetData(), root: first.GetRoot()}
 	req := repository.PutRequest{
 		WorkspaceBytes: header.GetWorkspaceBytes(), RuntimeBytes: header.GetRuntimeBytes(), Full: header.GetFull(),
-		Stream: body, ClaimedRoot: func() []byte { return body.root },
+		Limits: s.limits, Stream: body, ClaimedRoot: func() []byte { return body.root },
 	}
 	if req.Session, err = parseID("session_uid", header.GetSessionUid()); err != nil {
 		return err
@@ -47,6 +49,7 @@ func (s *server) Put(stream checkpointdv1.CheckpointService_PutServer) error {
 	}
 	return stream.SendAndClose(&checkpointdv1.PutResponse{
 		CheckpointId: stored.ID.String(), Root: stored.Root.Bytes(), SizeBytes: stored.SizeBytes, ConversationIds: stored.ConversationIDs,
+		ChangedFiles: stored.ChangedFiles,
 	})
 }
 
@@ -55,7 +58,8 @@ func (s *server) Get(req *checkpointdv1.GetRequest, stream checkpointdv1.Checkpo
 	if err != nil {
 		return err
 	}
-	return s.repository.Get(stream.Context(), id, getWriter{stream})
+	w := &getWriter{stream: stream}
+	return s.repository.Get(stream.Context(), id, req.GetWithoutConversations(), func(root snapshot.Hash) { w.root = root.Bytes() }, w)
 }
 
 func parseID(field, text string) (uuid.UUID, error) {
@@ -98,12 +102,15 @@ func (r *putReader) Read(b []byte) (int, error) {
 // getWriter sends each write as a message. A stream's writes are at most 1 MiB.
 type getWriter struct {
 	stream checkpointdv1.CheckpointService_GetServer
+	// root goes with the first message.
+	root []byte
 }
 
-func (w getWriter) Write(b []byte) (int, error) {
+func (w *getWriter) Write(b []byte) (int, error) {
 	// gRPC may look at a message after Send has returned.
-	if err := w.stream.Send(&checkpointdv1.GetResponse{Data: bytes.Clone(b)}); err != nil {
+	if err := w.stream.Send(&checkpointdv1.GetResponse{Data: bytes.Clone(b), Root: w.root}); err != nil {
 		return 0, err
 	}
+	w.root = nil
 	return len(b), nil
 }

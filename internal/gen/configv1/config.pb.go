@@ -164,8 +164,13 @@ func (x *Config) GetAgents() []*AgentSpec {
 }
 
 type Checkpoints struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Url           string                 `protobuf:"bytes,1,opt,name=url,proto3" json:"url,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Url   string                 `protobuf:"bytes,1,opt,name=url,proto3" json:"url,omitempty"`
+	// The limits on a workspace, whether it is captured or imported.
+	MaxBytes      int64 `protobuf:"varint,10,opt,name=max_bytes,json=maxBytes,proto3" json:"max_bytes,omitempty"`
+	MaxEntries    int32 `protobuf:"varint,11,opt,name=max_entries,json=maxEntries,proto3" json:"max_entries,omitempty"`
+	MaxDepth      int32 `protobuf:"varint,12,opt,name=max_depth,json=maxDepth,proto3" json:"max_depth,omitempty"`
+	MaxPathBytes  int64 `protobuf:"varint,13,opt,name=max_path_bytes,json=maxPathBytes,proto3" json:"max_path_bytes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -207,15 +212,45 @@ func (x *Checkpoints) GetUrl() string {
 	return ""
 }
 
-// Where each service is found, as host:port.
+func (x *Checkpoints) GetMaxBytes() int64 {
+	if x != nil {
+		return x.MaxBytes
+	}
+	return 0
+}
+
+func (x *Checkpoints) GetMaxEntries() int32 {
+	if x != nil {
+		return x.MaxEntries
+	}
+	return 0
+}
+
+func (x *Checkpoints) GetMaxDepth() int32 {
+	if x != nil {
+		return x.MaxDepth
+	}
+	return 0
+}
+
+func (x *Checkpoints) GetMaxPathBytes() int64 {
+	if x != nil {
+		return x.MaxPathBytes
+	}
+	return 0
+}
+
+// Where each service is found: host:port, or several with commas between them.
 type Services struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The gateway's gRPC address.
-	Gateway       string `protobuf:"bytes,1,opt,name=gateway,proto3" json:"gateway,omitempty"`
-	Queue         string `protobuf:"bytes,2,opt,name=queue,proto3" json:"queue,omitempty"`
-	Coordinator   string `protobuf:"bytes,3,opt,name=coordinator,proto3" json:"coordinator,omitempty"`
-	Sandboxd      string `protobuf:"bytes,4,opt,name=sandboxd,proto3" json:"sandboxd,omitempty"`
-	Checkpointd   string `protobuf:"bytes,5,opt,name=checkpointd,proto3" json:"checkpointd,omitempty"`
+	Gateway     string `protobuf:"bytes,1,opt,name=gateway,proto3" json:"gateway,omitempty"`
+	Queue       string `protobuf:"bytes,2,opt,name=queue,proto3" json:"queue,omitempty"`
+	Coordinator string `protobuf:"bytes,3,opt,name=coordinator,proto3" json:"coordinator,omitempty"`
+	Sandboxd    string `protobuf:"bytes,4,opt,name=sandboxd,proto3" json:"sandboxd,omitempty"`
+	Checkpointd string `protobuf:"bytes,5,opt,name=checkpointd,proto3" json:"checkpointd,omitempty"`
+	// Without it, all but the gateway listen only on loopback.
+	Tls           *Tls `protobuf:"bytes,6,opt,name=tls,proto3" json:"tls,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -285,6 +320,73 @@ func (x *Services) GetCheckpointd() string {
 	return ""
 }
 
+func (x *Services) GetTls() *Tls {
+	if x != nil {
+		return x.Tls
+	}
+	return nil
+}
+
+type Tls struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	CaFile        string                 `protobuf:"bytes,1,opt,name=ca_file,json=caFile,proto3" json:"ca_file,omitempty"`
+	CertFile      string                 `protobuf:"bytes,2,opt,name=cert_file,json=certFile,proto3" json:"cert_file,omitempty"`
+	KeyFile       string                 `protobuf:"bytes,3,opt,name=key_file,json=keyFile,proto3" json:"key_file,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Tls) Reset() {
+	*x = Tls{}
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Tls) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Tls) ProtoMessage() {}
+
+func (x *Tls) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Tls.ProtoReflect.Descriptor instead.
+func (*Tls) Descriptor() ([]byte, []int) {
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Tls) GetCaFile() string {
+	if x != nil {
+		return x.CaFile
+	}
+	return ""
+}
+
+func (x *Tls) GetCertFile() string {
+	if x != nil {
+		return x.CertFile
+	}
+	return ""
+}
+
+func (x *Tls) GetKeyFile() string {
+	if x != nil {
+		return x.KeyFile
+	}
+	return ""
+}
+
 type Model struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	BaseUrl   string                 `protobuf:"bytes,1,opt,name=base_url,json=baseUrl,proto3" json:"base_url,omitempty"`
@@ -297,7 +399,7 @@ type Model struct {
 
 func (x *Model) Reset() {
 	*x = Model{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[3]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -309,7 +411,7 @@ func (x *Model) String() string {
 func (*Model) ProtoMessage() {}
 
 func (x *Model) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[3]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -322,7 +424,7 @@ func (x *Model) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Model.ProtoReflect.Descriptor instead.
 func (*Model) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{3}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Model) GetBaseUrl() string {
@@ -371,7 +473,7 @@ type Queue struct {
 
 func (x *Queue) Reset() {
 	*x = Queue{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[4]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -383,7 +485,7 @@ func (x *Queue) String() string {
 func (*Queue) ProtoMessage() {}
 
 func (x *Queue) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[4]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -396,7 +498,7 @@ func (x *Queue) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Queue.ProtoReflect.Descriptor instead.
 func (*Queue) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{4}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Queue) GetMaxConcurrency() int32 {
@@ -514,7 +616,7 @@ type Auth struct {
 
 func (x *Auth) Reset() {
 	*x = Auth{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[5]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -526,7 +628,7 @@ func (x *Auth) String() string {
 func (*Auth) ProtoMessage() {}
 
 func (x *Auth) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[5]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -539,7 +641,7 @@ func (x *Auth) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Auth.ProtoReflect.Descriptor instead.
 func (*Auth) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{5}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Auth) GetSecurityKeyEnv() string {
@@ -573,7 +675,7 @@ type Jwt struct {
 
 func (x *Jwt) Reset() {
 	*x = Jwt{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[6]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -585,7 +687,7 @@ func (x *Jwt) String() string {
 func (*Jwt) ProtoMessage() {}
 
 func (x *Jwt) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[6]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -598,7 +700,7 @@ func (x *Jwt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Jwt.ProtoReflect.Descriptor instead.
 func (*Jwt) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{6}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Jwt) GetSecretEnv() string {
@@ -669,7 +771,7 @@ type Gateway struct {
 
 func (x *Gateway) Reset() {
 	*x = Gateway{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[7]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -681,7 +783,7 @@ func (x *Gateway) String() string {
 func (*Gateway) ProtoMessage() {}
 
 func (x *Gateway) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[7]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -694,7 +796,7 @@ func (x *Gateway) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Gateway.ProtoReflect.Descriptor instead.
 func (*Gateway) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{7}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Gateway) GetCorsOrigins() []string {
@@ -737,7 +839,7 @@ type Nodes struct {
 
 func (x *Nodes) Reset() {
 	*x = Nodes{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[8]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -749,7 +851,7 @@ func (x *Nodes) String() string {
 func (*Nodes) ProtoMessage() {}
 
 func (x *Nodes) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[8]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -762,7 +864,7 @@ func (x *Nodes) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Nodes.ProtoReflect.Descriptor instead.
 func (*Nodes) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{8}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Nodes) GetMaxComputers() int32 {
@@ -801,15 +903,26 @@ const file_turnstead_config_v1_config_proto_rawDesc = "" +
 	"\x06agents\x18\r \x03(\v2\x1e.turnstead.config.v1.AgentSpecR\x06agents\x1aU\n" +
 	"\vModelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
-	"\x05value\x18\x02 \x01(\v2\x1a.turnstead.config.v1.ModelR\x05value:\x028\x01\"\x1f\n" +
+	"\x05value\x18\x02 \x01(\v2\x1a.turnstead.config.v1.ModelR\x05value:\x028\x01\"\xa0\x01\n" +
 	"\vCheckpoints\x12\x10\n" +
-	"\x03url\x18\x01 \x01(\tR\x03url\"\x9a\x01\n" +
+	"\x03url\x18\x01 \x01(\tR\x03url\x12\x1b\n" +
+	"\tmax_bytes\x18\n" +
+	" \x01(\x03R\bmaxBytes\x12\x1f\n" +
+	"\vmax_entries\x18\v \x01(\x05R\n" +
+	"maxEntries\x12\x1b\n" +
+	"\tmax_depth\x18\f \x01(\x05R\bmaxDepth\x12$\n" +
+	"\x0emax_path_bytes\x18\r \x01(\x03R\fmaxPathBytes\"\xc6\x01\n" +
 	"\bServices\x12\x18\n" +
 	"\agateway\x18\x01 \x01(\tR\agateway\x12\x14\n" +
 	"\x05queue\x18\x02 \x01(\tR\x05queue\x12 \n" +
 	"\vcoordinator\x18\x03 \x01(\tR\vcoordinator\x12\x1a\n" +
 	"\bsandboxd\x18\x04 \x01(\tR\bsandboxd\x12 \n" +
-	"\vcheckpointd\x18\x05 \x01(\tR\vcheckpointd\"V\n" +
+	"\vcheckpointd\x18\x05 \x01(\tR\vcheckpointd\x12*\n" +
+	"\x03tls\x18\x06 \x01(\v2\x18.turnstead.config.v1.TlsR\x03tls\"V\n" +
+	"\x03Tls\x12\x17\n" +
+	"\aca_file\x18\x01 \x01(\tR\x06caFile\x12\x1b\n" +
+	"\tcert_file\x18\x02 \x01(\tR\bcertFile\x12\x19\n" +
+	"\bkey_file\x18\x03 \x01(\tR\akeyFile\"V\n" +
 	"\x05Model\x12\x19\n" +
 	"\bbase_url\x18\x01 \x01(\tR\abaseUrl\x12\x1e\n" +
 	"\vapi_key_env\x18\x02 \x01(\tR\tapiKeyEnv\x12\x12\n" +
@@ -874,36 +987,38 @@ func file_turnstead_config_v1_config_proto_rawDescGZIP() []byte {
 	return file_turnstead_config_v1_config_proto_rawDescData
 }
 
-var file_turnstead_config_v1_config_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_turnstead_config_v1_config_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_turnstead_config_v1_config_proto_goTypes = []any{
 	(*Config)(nil),      // 0: turnstead.config.v1.Config
 	(*Checkpoints)(nil), // 1: turnstead.config.v1.Checkpoints
 	(*Services)(nil),    // 2: turnstead.config.v1.Services
-	(*Model)(nil),       // 3: turnstead.config.v1.Model
-	(*Queue)(nil),       // 4: turnstead.config.v1.Queue
-	(*Auth)(nil),        // 5: turnstead.config.v1.Auth
-	(*Jwt)(nil),         // 6: turnstead.config.v1.Jwt
-	(*Gateway)(nil),     // 7: turnstead.config.v1.Gateway
-	(*Nodes)(nil),       // 8: turnstead.config.v1.Nodes
-	nil,                 // 9: turnstead.config.v1.Config.ModelsEntry
-	(*AgentSpec)(nil),   // 10: turnstead.config.v1.AgentSpec
+	(*Tls)(nil),         // 3: turnstead.config.v1.Tls
+	(*Model)(nil),       // 4: turnstead.config.v1.Model
+	(*Queue)(nil),       // 5: turnstead.config.v1.Queue
+	(*Auth)(nil),        // 6: turnstead.config.v1.Auth
+	(*Jwt)(nil),         // 7: turnstead.config.v1.Jwt
+	(*Gateway)(nil),     // 8: turnstead.config.v1.Gateway
+	(*Nodes)(nil),       // 9: turnstead.config.v1.Nodes
+	nil,                 // 10: turnstead.config.v1.Config.ModelsEntry
+	(*AgentSpec)(nil),   // 11: turnstead.config.v1.AgentSpec
 }
 var file_turnstead_config_v1_config_proto_depIdxs = []int32{
 	1,  // 0: turnstead.config.v1.Config.checkpoints:type_name -> turnstead.config.v1.Checkpoints
 	2,  // 1: turnstead.config.v1.Config.services:type_name -> turnstead.config.v1.Services
-	9,  // 2: turnstead.config.v1.Config.models:type_name -> turnstead.config.v1.Config.ModelsEntry
-	4,  // 3: turnstead.config.v1.Config.queue:type_name -> turnstead.config.v1.Queue
-	5,  // 4: turnstead.config.v1.Config.auth:type_name -> turnstead.config.v1.Auth
-	7,  // 5: turnstead.config.v1.Config.gateway:type_name -> turnstead.config.v1.Gateway
-	8,  // 6: turnstead.config.v1.Config.nodes:type_name -> turnstead.config.v1.Nodes
-	10, // 7: turnstead.config.v1.Config.agents:type_name -> turnstead.config.v1.AgentSpec
-	6,  // 8: turnstead.config.v1.Auth.jwt:type_name -> turnstead.config.v1.Jwt
-	3,  // 9: turnstead.config.v1.Config.ModelsEntry.value:type_name -> turnstead.config.v1.Model
-	10, // [10:10] is the sub-list for method output_type
-	10, // [10:10] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	10, // 2: turnstead.config.v1.Config.models:type_name -> turnstead.config.v1.Config.ModelsEntry
+	5,  // 3: turnstead.config.v1.Config.queue:type_name -> turnstead.config.v1.Queue
+	6,  // 4: turnstead.config.v1.Config.auth:type_name -> turnstead.config.v1.Auth
+	8,  // 5: turnstead.config.v1.Config.gateway:type_name -> turnstead.config.v1.Gateway
+	9,  // 6: turnstead.config.v1.Config.nodes:type_name -> turnstead.config.v1.Nodes
+	11, // 7: turnstead.config.v1.Config.agents:type_name -> turnstead.config.v1.AgentSpec
+	3,  // 8: turnstead.config.v1.Services.tls:type_name -> turnstead.config.v1.Tls
+	7,  // 9: turnstead.config.v1.Auth.jwt:type_name -> turnstead.config.v1.Jwt
+	4,  // 10: turnstead.config.v1.Config.ModelsEntry.value:type_name -> turnstead.config.v1.Model
+	11, // [11:11] is the sub-list for method output_type
+	11, // [11:11] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_config_v1_config_proto_init() }
@@ -912,15 +1027,15 @@ func file_turnstead_config_v1_config_proto_init() {
 		return
 	}
 	file_turnstead_config_v1_agent_proto_init()
-	file_turnstead_config_v1_config_proto_msgTypes[4].OneofWrappers = []any{}
-	file_turnstead_config_v1_config_proto_msgTypes[6].OneofWrappers = []any{}
+	file_turnstead_config_v1_config_proto_msgTypes[5].OneofWrappers = []any{}
+	file_turnstead_config_v1_config_proto_msgTypes[7].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_config_v1_config_proto_rawDesc), len(file_turnstead_config_v1_config_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   10,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

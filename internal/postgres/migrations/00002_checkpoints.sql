@@ -3,9 +3,16 @@
 CREATE TABLE turnstead.checkpoints (
     id uuid PRIMARY KEY,
     session_uid uuid NOT NULL REFERENCES turnstead.sessions ON DELETE CASCADE,
+    -- What made it. Only a run's has a run_id.
+    origin text NOT NULL DEFAULT 'run' CHECK (origin IN ('run', 'import', 'fork')),
     run_id uuid,
     parent_id uuid,
+    -- The last import among itself and its ancestors, always of the same
+    -- session. Diffs start there, so it is needed for as long as this row is.
+    base_id uuid,
     root bytea NOT NULL,
+    -- turnstead.stored.v1.Conversations, as the root holds them.
+    conversations bytea,
     -- Every object of the tree is in one of these packs.
     pack_ids bigint[] NOT NULL,
     -- The size of its files, and of the packs that its upload wrote.

@@ -28,8 +28,11 @@ WITH stored AS (
     WHERE p.id = written.id AND p.condemned_at IS NULL
     RETURNING p.size_bytes
 )
-INSERT INTO turnstead.checkpoints (id, session_uid, run_id, parent_id, root, pack_ids, size_bytes, added_bytes)
-SELECT @id, @session_uid, sqlc.narg(run_id), sqlc.narg(parent_id), @root, @pack_ids::bigint[], @size_bytes,
+INSERT INTO turnstead.checkpoints (id, session_uid, origin, run_id, parent_id, base_id, root, conversations, pack_ids, size_bytes, added_bytes)
+SELECT @id, @session_uid, @origin, sqlc.narg(run_id), sqlc.narg(parent_id),
+    CASE WHEN @origin::text = 'import' THEN @id::uuid
+        ELSE (SELECT parent.base_id FROM turnstead.checkpoints parent WHERE parent.id = sqlc.narg(parent_id)) END,
+    @root, @conversations, @pack_ids::bigint[], @size_bytes,
     coalesce(sum(stored.size_bytes), 0)
 FROM stored HAVING count(*) = coalesce(cardinality(@new_ids::bigint[]), 0);
 
@@ -44,10 +47,11 @@ WITH deleted AS (
 )
 UPDATE turnstead.packs SET condemned_at = now() WHERE checkpoint_id IN (SELECT id FROM deleted);
 
--- Finds no row if the session is gone.
+-- Finds no row if the session is gone. An import may make its session only when it ends.
 -- name: PackCreate :one
 INSERT INTO turnstead.packs (key, session_uid, checkpoint_id)
-SELECT @key, uid, @checkpoint_id FROM turnstead.sessions WHERE uid = @session_uid
+SELECT @key, @session_uid, @checkpoint_id
+WHERE @importing::boolean OR EXISTS (SELECT FROM turnstead.sessions s WHERE s.uid = @session_uid)
 RETURNING id;
 
 -- name: PackList :many

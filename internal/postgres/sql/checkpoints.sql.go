@@ -85,29 +85,34 @@ const checkpointRecord = `-- name: CheckpointRecord :execrows
 WITH stored AS (
     UPDATE turnstead.packs p SET size_bytes = written.size_bytes, objects = written.objects
     FROM (
-        SELECT unnest($8::bigint[]) AS id, unnest($9::bigint[]) AS size_bytes,
-            unnest($10::integer[]) AS objects
+        SELECT unnest($10::bigint[]) AS id, unnest($11::bigint[]) AS size_bytes,
+            unnest($12::integer[]) AS objects
     ) written
     WHERE p.id = written.id AND p.condemned_at IS NULL
     RETURNING p.size_bytes
 )
-INSERT INTO turnstead.checkpoints (id, session_uid, run_id, parent_id, root, pack_ids, size_bytes, added_bytes)
-SELECT $1, $2, $3, $4, $5, $6::bigint[], $7,
+INSERT INTO turnstead.checkpoints (id, session_uid, origin, run_id, parent_id, base_id, root, conversations, pack_ids, size_bytes, added_bytes)
+SELECT $1, $2, $3, $4, $5,
+    CASE WHEN $3::text = 'import' THEN $1::uuid
+        ELSE (SELECT parent.base_id FROM turnstead.checkpoints parent WHERE parent.id = $5) END,
+    $6, $7, $8::bigint[], $9,
     coalesce(sum(stored.size_bytes), 0)
-FROM stored HAVING count(*) = coalesce(cardinality($8::bigint[]), 0)
+FROM stored HAVING count(*) = coalesce(cardinality($10::bigint[]), 0)
 `
 
 type CheckpointRecordParams struct {
-	ID         uuid.UUID
-	SessionUID uuid.UUID
-	RunID      *uuid.UUID
-	ParentID   *uuid.UUID
-	Root       []byte
-	PackIds    []int64
-	SizeBytes  int64
-	NewIds     []int64
-	NewSizes   []int64
-	NewObjects []int32
+	ID            uuid.UUID
+	SessionUID    uuid.UUID
+	Origin        string
+	RunID         *uuid.UUID
+	ParentID      *uuid.UUID
+	Root          []byte
+	Conversations []byte
+	PackIds       []int64
+	SizeBytes     int64
+	NewIds        []int64
+	NewSizes      []int64
+	NewObjects    []int32
 }
 
 // Records an upload whose packs are durable. It adds no checkpoint if one of
@@ -116,9 +121,11 @@ func (q *Queries) CheckpointRecord(ctx context.Context, arg CheckpointRecordPara
 	result, err := q.db.Exec(ctx, checkpointRecord,
 		arg.ID,
 		arg.SessionUID,
+		arg.Origin,
 		arg.RunID,
 		arg.ParentID,
 		arg.Root,
+		arg.Conversations,
 		arg.PackIds,
 		arg.SizeBytes,
 		arg.NewIds,
@@ -156,19 +163,26 @@ func (q *Queries) PackCondemnUpload(ctx context.Context, checkpointID uuid.UUID)
 
 const packCreate = `-- name: PackCreate :one
 INSERT INTO turnstead.packs (key, session_uid, checkpoint_id)
-SELECT $1, uid, $2 FROM turnstead.sessions WHERE uid = $3
+SELECT $1, $2, $3
+WHERE $4::boolean OR EXISTS (SELECT FROM turnstead.sessions s WHERE s.uid = $2)
 RETURNING id
 `
 
 type PackCreateParams struct {
 	Key          string
-	CheckpointID uuid.UUID
 	SessionUID   uuid.UUID
+	CheckpointID uuid.UUID
+	Importing    bool
 }
 
-// Finds no row if the session is gone.
+// Finds no row if the session is gone. An import may make its session only when it ends.
 func (q *Queries) PackCreate(ctx context.Context, arg PackCreateParams) (int64, error) {
-	row := q.db.QueryRow(ctx, packCreate, arg.Key, arg.CheckpointID, arg.SessionUID)
+	row := q.db.QueryRow(ctx, packCreate,
+		arg.Key,
+		arg.SessionUID,
+		arg.CheckpointID,
+		arg.Importing,
+	)
 	var id int64
 	err := row.Scan(&id)
 	return id, err

@@ -34,7 +34,8 @@ func (e *lostError) Error() string {
 }
 
 // Get writes a checkpoint's restore stream to w, verifying each object first.
-func (r *Repository) Get(ctx context.Context, id uuid.UUID, w io.Writer) error {
+// Before that, it announces the root of the tree that the stream holds.
+func (r *Repository) Get(ctx context.Context, id uuid.UUID, withoutConversations bool, announce func(snapshot.Hash), w io.Writer) error {
 	row, err := r.q.CheckpointGet(ctx, id)
 	if postgres.NoRows(err) {
 		return failure.New(failure.NativeStateMissing, "checkpoint %s does not exist, so its conversation is lost; start a new session", id)
@@ -54,7 +55,23 @@ func (r *Repository) Get(ctx context.Context, id uuid.UUID, w io.Writer) error {
 	}
 
 	objects, stream := newReader(r.store, c), snapshot.NewStreamWriter(w, snapshot.Hash{})
+	// made holds the objects that take the place of the conversations.
+	made := map[snapshot.Ref]snapshot.Object{}
+	if withoutConversations {
+		root, err := r.tree(ctx, unreadable, c).Root(rootHash)
+		if err != nil {
+			return r.explainGet(ctx, err, failure.CheckpointDamaged, "workspace", id)
+		}
+		content := snapshot.Root{Workspace: root.Workspace, Conversations: snapshot.EmptyDir}.Encode()
+		ref := snapshot.RefOf(snapshot.KindRoot, content)
+		made[ref], made[snapshot.EmptyDir] = snapshot.Seal(ref, content, nil), snapshot.Seal(snapshot.EmptyDir, nil, nil)
+		rootHash = ref.Hash
+	}
+	announce(rootHash)
 	walker := snapshot.NewWalker(func(ref snapshot.Ref) (snapshot.Object, error) {
+		if o, ok := made[ref]; ok {
+			return o, stream.Write(o)
+		}
 		at, ok := c.objects.Get(ref.Hash)
 		if !ok {
 			return snapshot.Object{}, &lostError{ref.Hash, unreadable}

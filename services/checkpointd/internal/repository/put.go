@@ -11,12 +11,15 @@ import (
 
 	"github.com/google/uuid"
 	"golang.org/x/sync/errgroup"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/turnstead/turnstead/internal/failpoint"
 	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/storedv1"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/postgres/sql"
 	"github.com/turnstead/turnstead/internal/snapshot"
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
 // PutRequest is a capture stream and what the coordinator knows about it.
@@ -25,6 +28,10 @@ type PutRequest struct {
 	Run, Parent *uuid.UUID
 	// The sizes of the mounts that a restore must fit in; 0 for no bound.
 	WorkspaceBytes, RuntimeBytes int64
+	Limits                       snapshot.Limits
+	// Import is set for a stream that checkpointd made of an archive. It runs in
+	// the transaction that records the checkpoint, and must call record once.
+	Import func(tx *postgres.Tx, id uuid.UUID, record func() error) error
 	// Full refuses a stream that relies on the parent's objects.
 	Full   bool
 	Stream io.Reader
@@ -38,6 +45,10 @@ type Stored struct {
 	Root            snapshot.Hash
 	SizeBytes       int64
 	ConversationIDs map[string]string
+	// ChangedFiles is nil for an import.
+	ChangedFiles *apiv1.FileChanges
+
+	workspace snapshot.Ref
 }
 
 // Put verifies and stores a capture stream.
@@ -74,6 +85,7 @@ func (r *Repository) put(ctx context.Context, req PutRequest) (_ Stored, err err
 		return Stored{}, err
 	}
 	u := r.newUpload(ctx, req.Session, base)
+	u.importing = req.Import != nil
 	// The parent's packs are looked for while the upload waits on its own writes.
 	var present errgroup.Group
 	present.Go(func() error { return r.checkPacks(base.packs) })
@@ -95,6 +107,9 @@ func (r *Repository) put(ctx context.Context, req PutRequest) (_ Stored, err err
 	}
 	if err := present.Wait(); err != nil {
 		return Stored{}, err
+	}
+	if req.Import == nil {
+		stored.ChangedFiles = r.changedFiles(ctx, req, stream.Base, u, stored)
 	}
 	return stored, r.record(ctx, req, stored, u)
 }
@@ -149,7 +164,10 @@ func (r *Repository) checkPacks(packs []pack) error {
 // receive verifies each object as it arrives, and adds it to the upload. All
 // that an object names comes before it, so nothing needs to be kept for later.
 func receive(u *upload, stream *snapshot.StreamReader, req PutRequest) (Stored, error) {
-	limits := snapshot.Limits{Bytes: req.WorkspaceBytes + req.RuntimeBytes}.WithDefaults()
+	limits := req.Limits.WithDefaults()
+	if mounts := req.WorkspaceBytes + req.RuntimeBytes; mounts > 0 {
+		limits.Bytes = min(limits.Bytes, mounts)
+	}
 	verifier := snapshot.Verifier{Holdings: u, Limits: limits}
 	// These bound a stream of objects that no tree names. They leave room for an
 	// object an entry, for files whose every other page is a hole, and for listings.
@@ -188,7 +206,7 @@ func receive(u *upload, stream *snapshot.StreamReader, req PutRequest) (Stored, 
 	if err != nil {
 		return Stored{}, err
 	}
-	stored := Stored{ID: u.checkpoint, Root: o.Hash, ConversationIDs: root.ConversationIDs}
+	stored := Stored{ID: u.checkpoint, Root: o.Hash, ConversationIDs: root.ConversationIDs, workspace: root.Workspace.Ref}
 	for _, area := range []struct {
 		name  string
 		ref   snapshot.Ref
@@ -211,9 +229,13 @@ func (r *Repository) record(ctx context.Context, req PutRequest, stored Stored, 
 	if err := failpoint.Reach(ctx, failpoint.Record, req.Session.String()); err != nil {
 		return err
 	}
+	conversations, err := proto.Marshal(&storedv1.Conversations{Ids: stored.ConversationIDs})
+	if err != nil {
+		return err
+	}
 	row := sql.CheckpointRecordParams{
 		ID: stored.ID, SessionUID: req.Session, RunID: req.Run, ParentID: req.Parent,
-		Root: stored.Root[:], SizeBytes: stored.SizeBytes,
+		Root: stored.Root[:], SizeBytes: stored.SizeBytes, Origin: "run", Conversations: conversations,
 	}
 	for i, p := range u.added.packs {
 		row.PackIds = append(row.PackIds, p.ID)
@@ -222,10 +244,17 @@ func (r *Repository) record(ctx context.Context, req PutRequest, stored Stored, 
 		}
 	}
 	return r.db.Tx(ctx, "record checkpoint", func(tx *postgres.Tx) error {
-		recorded, err := sql.New(tx).CheckpointRecord(ctx, row)
-		if err == nil && recorded == 0 {
-			return errors.New("the upload took so long that its packs were collected")
+		record := func() error {
+			recorded, err := sql.New(tx).CheckpointRecord(ctx, row)
+			if err == nil && recorded == 0 {
+				return errors.New("the upload took so long that its packs were collected")
+			}
+			return err
 		}
-		return err
+		if req.Import == nil {
+			return record()
+		}
+		row.Origin = "import"
+		return req.Import(tx, stored.ID, record)
 	})
 }

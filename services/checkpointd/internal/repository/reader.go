@@ -23,6 +23,8 @@ type reader struct {
 	catalog *catalog
 	opener  snapshot.Opener
 	stored  []byte
+	// exact is how many more reads take only what they need.
+	exact int
 
 	blocks map[blockID]*block
 	loaded list.List // of *block, most recently used first
@@ -65,6 +67,10 @@ func (r *reader) read(ctx context.Context, h snapshot.Hash, at location) (snapsh
 // fill reads a stretch that lies within one block.
 func (r *reader) fill(ctx context.Context, into []byte, position, offset uint32) error {
 	p, id := r.catalog.packs[position], blockID{position, offset / blockSize}
+	if r.exact > 0 {
+		r.exact--
+		return r.store.ReadAt(ctx, p.Key, into, int64(offset))
+	}
 	b := r.blocks[id]
 	switch {
 	case b == nil:

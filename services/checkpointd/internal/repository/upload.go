@@ -34,6 +34,8 @@ type upload struct {
 	open  *openPack
 	// hasRows is set once Postgres may know of a pack of this upload.
 	hasRows bool
+	// importing is set if the session may not exist yet.
+	importing bool
 }
 
 // openPack is the pack that is being written.
@@ -106,7 +108,7 @@ func (u *upload) keyPrefix() string { return "packs/" + u.session.String() + "/"
 func (u *upload) startPack() error {
 	key := u.keyPrefix() + uuid.NewString() + ".pack"
 	u.hasRows = true
-	id, err := u.repository.q.PackCreate(u.ctx, sql.PackCreateParams{Key: key, SessionUID: u.session, CheckpointID: u.checkpoint})
+	id, err := u.repository.q.PackCreate(u.ctx, sql.PackCreateParams{Key: key, SessionUID: u.session, CheckpointID: u.checkpoint, Importing: u.importing})
 	if postgres.NoRows(err) {
 		return failure.New(failure.SessionNotFound, "the session was deleted before its checkpoint was stored")
 	}
