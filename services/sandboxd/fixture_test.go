@@ -62,9 +62,10 @@ func newWorld(t *testing.T, adjust ...func(*configv1.Config)) *world {
 	w.cfg = pgtest.Config(t, fmt.Sprintf(`
 namespace: %s
 models:
-  anthropic: {base_url: %q, api_key_env: %s}
+  anthropic: {base_url: %[2]q, api_key_env: %[3]s}
+  openai: {base_url: "%[2]s/v1", api_key_env: %[3]s}
 agents:
-  - {id: coder, harness: claude, sandbox: {image: %q}}
+  - {id: coder, harness: claude, sandbox: {image: %[4]q}}
 `, dockertest.Namespace(t), w.model.URL, keyEnv, dockertest.Image(t)))
 	for _, fn := range adjust {
 		fn(w.cfg)

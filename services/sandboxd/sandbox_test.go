@@ -79,37 +79,39 @@ func TestWhatTheWorkloadSees(t *testing.T) {
 	}
 }
 
-func TestShortages(t *testing.T) {
-	const (
-		eatMemory    = "head -c 700M /dev/zero | tail >/dev/null"
-		eatProcesses = "sh -c 'for i in $(seq 120); do sleep 2 & done' 2>/dev/null; sleep 2"
-	)
-	for name, test := range map[string]struct {
+func TestShortages(t *testing.T) { eachDriver(t, testShortages) }
+
+func testShortages(t *testing.T, d driver) {
+	first := d.computer(t, small, func(cfg *configv1.Config) { cfg.GetAgents()[0].GetSandbox().MaxProcesses = 128 })
+	first.turn("@run echo saved > kept")
+	_, data := first.save()
+	// Each turn on a new computer is the one that follows a failure.
+	c := first
+	for _, test := range []struct {
 		script, setting string
 		reason          failure.Reason
 	}{
-		"memory":    {eatMemory, "sandbox.memory_bytes", failure.OutOfMemory},
-		"processes": {eatProcesses, "sandbox.max_processes", failure.OutOfProcesses},
-		"workspace": {"cat /dev/zero > fill", "sandbox.workspace_bytes", failure.WorkspaceFull},
+		{"head -c 700M /dev/zero | tail >/dev/null", "sandbox.memory_bytes", failure.OutOfMemory},
+		{"sh -c 'trap \"kill \\$all\" EXIT; for i in $(seq 150); do sleep 60 & all=\"$all $!\"; done' >/dev/null 2>&1", "sandbox.max_processes", failure.OutOfProcesses},
+		{"cat /dev/zero > /tmp/fill", "sandbox.tmp_bytes", failure.WorkspaceFull},
 	} {
-		t.Run(name, func(t *testing.T) {
-			c := newWorld(t, small).computer()
-			// A harness that outlives the shortage finishes its turn, with a warning.
-			warnings := all(c.turn("@run "+test.script+"\n@say over"), (*apiv1.RunEvent).GetWarning)
-			wantText(t, fmt.Sprint(warnings), test.setting)
-			wantReason(t, c.try("@run "+test.script+"; kill -9 $PPID").err(), test.reason, test.setting)
-		})
+		// A harness that outlives the shortage finishes its turn, with a warning.
+		o := c.turn("@run " + test.script + "\n@say over")
+		if !o.warnedOf(string(test.reason) + ": ") {
+			t.Errorf("%s gave the warnings %q", test.script, o.warnings())
+		}
+		wantText(t, fmt.Sprint(o.warnings()), test.setting)
+		c.save()
+		if o := c.turn("@run rm -f /tmp/fill; cat kept"); !strings.HasSuffix(o.GetContent(), "saved") || len(o.warnings()) > 0 {
+			t.Errorf("the turn after %s gave %v", test.reason, o.events)
+		}
+		wantReason(t, c.try("@run "+test.script+"; kill -9 $PPID").err(), test.reason, test.setting)
+		c = first.cold(data)
 	}
-}
-
-func TestWorkloadKillsEverything(t *testing.T) {
-	c := newWorld(t).computer()
-	o := c.try("@run kill -9 -1")
-	wantReason(t, o.err(), failure.HarnessFailed, "SIGKILL")
-	if calls := all(o, (*apiv1.RunEvent).GetToolCompleted); len(calls) != 1 || !calls[0].GetIsError() {
-		t.Errorf("the open call ended as %v", calls)
+	wantReason(t, c.try("@run cat /dev/zero > fill\n@say over").err(), failure.WorkspaceFull, "sandbox.workspace_bytes")
+	if o := first.cold(data).turn("@run ls"); o.GetContent() != "kept" {
+		t.Errorf("the turn after a full workspace gave %v", o.TurnResult)
 	}
-	eventually(t, "the guest reaps the orphans", func() bool { return !strings.Contains(c.shell("ps -eo stat="), "Z") })
 }
 
 func TestRelayFromInside(t *testing.T) {

@@ -198,7 +198,7 @@ func (g *guest) capture(ctx context.Context, w io.Writer, opts live.CaptureOptio
 // The caller holds files.
 func (g *guest) noteSaved() {
 	for _, a := range g.agents {
-		a.unsaved = ""
+		a.unsaved, a.afresh = "", false
 	}
 	g.savedSizes = map[string]int64{}
 	// An agent that is missed here fails the check before its next turn.

@@ -39,6 +39,7 @@ type machine struct {
 	// environ is the image's ENV.
 	environ   []string
 	relayURL  string
+	chartURL  string
 	processes processes
 	commands  commandStarter
 	drivers   map[string]harness.Driver

@@ -7,17 +7,22 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"net/http"
 	"os"
 	"runtime"
 	"sync"
 	"time"
 
+	"golang.org/x/net/netutil"
 	"golang.org/x/sys/unix"
 	"google.golang.org/grpc"
 
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/chart"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness/claude"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness/codex"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/readonly"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/workload"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 )
@@ -26,11 +31,12 @@ const (
 	linkSocket = "@turnstead-guest"
 	// relayAddress is fixed, so that every computer shows the same environment.
 	relayAddress = "127.0.0.1:17421"
+	chartAddress = "127.0.0.1:17423"
 	maxRequest   = 64 << 20
 	startTimeout = 10 * time.Second
 )
 
-var drivers = map[string]harness.Driver{"claude": claude.New}
+var drivers = map[string]harness.Driver{"claude": claude.New, "codex": codex.New}
 
 // Main runs the mode that args name.
 func Main(args []string) error {
@@ -39,6 +45,8 @@ func Main(args []string) error {
 		return serve()
 	case len(args) == 1 && args[0] == "connect":
 		return connect()
+	case len(args) > 1 && args[0] == readonly.Mode:
+		return readonly.Exec(args[1:])
 	}
 	return errors.New("usage: turnstead-guest serve|connect; sandboxd runs this program inside a sandbox")
 }
@@ -65,11 +73,15 @@ func serve() error {
 		return fmt.Errorf("listen for proxy requests: %w", err)
 	}
 	furnishHome(layout.Home)
+	if err := serveCharts(); err != nil {
+		return err
+	}
 	g := newGuest(machine{
 		workspace: layout.Workspace,
 		runtime:   layout.Runtime,
 		environ:   os.Environ(),
 		relayURL:  "http://" + relayAddress,
+		chartURL:  "http://" + chartAddress + "/mcp",
 		processes: processes,
 		commands:  processes,
 		drivers:   drivers,
@@ -83,6 +95,18 @@ func serve() error {
 	guestv1.RegisterGuestServiceServer(server, g)
 	guestv1.RegisterTunnelServiceServer(server, t)
 	return server.Serve(guardedListener{link, layout.LinkUID})
+}
+
+// serveCharts needs no process of its own, so the end of a turn does not end it.
+func serveCharts() error {
+	listener, err := net.Listen("tcp", chartAddress)
+	if err != nil {
+		return fmt.Errorf("listen for chart calls: %w", err)
+	}
+	server := &http.Server{Handler: http.HandlerFunc(chart.ServeHTTP), MaxHeaderBytes: 16 << 10}
+	server.SetKeepAlivesEnabled(false)
+	go func() { _ = server.Serve(netutil.LimitListener(listener, 8)) }()
+	return nil
 }
 
 // connect bridges standard input and output to the guest's socket.

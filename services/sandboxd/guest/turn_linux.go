@@ -1,17 +1,16 @@
 package guest
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"os"
 	"path/filepath"
-	"slices"
+	"strings"
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/eventlog"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/uploads"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/workload"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 )
@@ -24,16 +23,9 @@ type turnKey struct {
 func keyOf(key *guestv1.TurnKey) turnKey { return turnKey{key.GetExecutionId(), key.GetTurn()} }
 
 type turn struct {
-	key turnKey
-	log *eventlog.Log
-}
-
-// agent is one agent's harness on this computer.
-type agent struct {
-	kind    string
-	harness harness.Harness
-	// unsaved is the conversation's id while it has turns that no capture holds.
-	unsaved string
+	key       turnKey
+	log       *eventlog.Log
+	approvals *harness.Approvals
 }
 
 func (g *guest) StartTurn(_ context.Context, req *guestv1.StartTurnRequest) (*guestv1.StartTurnResponse, error) {
@@ -51,14 +43,18 @@ func (g *guest) StartTurn(_ context.Context, req *guestv1.StartTurnRequest) (*gu
 	case g.started[key]:
 		return &guestv1.StartTurnResponse{}, nil
 	}
+	if err := uploads.Check(req.GetRunId(), req.GetAttachments()); err != nil {
+		return nil, failure.Invalid("attachments", "%v", err)
+	}
 	if err := g.sound(); err != nil {
 		return nil, err
 	}
 	g.stopCapture()
 	t := &turn{key: key, log: eventlog.New()}
+	t.approvals = harness.NewApprovals(t.log.Await)
 	g.turn, g.started[key] = t, true
 	clear(g.root[:])
-	go func() { t.log.Finish(g.run(req, t.log)) }()
+	go func() { t.log.Finish(g.run(req, t.log, t.approvals)) }()
 	return &guestv1.StartTurnResponse{}, nil
 }
 
@@ -100,8 +96,9 @@ func (g *guest) WatchTurn(req *guestv1.WatchTurnRequest, stream guestv1.GuestSer
 	if err != nil {
 		return err
 	}
+	var shown []*apiv1.ToolCall
 	for after := req.GetAfterSeq(); ; {
-		batch, err := log.Next(ctx, after)
+		batch, err := log.Next(ctx, after, shown...)
 		if ctx.Err() != nil {
 			return whyEnded(ctx)
 		} else if err != nil {
@@ -110,7 +107,7 @@ func (g *guest) WatchTurn(req *guestv1.WatchTurnRequest, stream guestv1.GuestSer
 		if err := stream.Send(batch); err != nil || batch.GetResult() != nil {
 			return err
 		}
-		after += int64(len(batch.GetEvents()))
+		after, shown = after+int64(len(batch.GetEvents())), batch.GetAwaitingApproval()
 	}
 }
 
@@ -124,8 +121,18 @@ func (g *guest) AckTurn(_ context.Context, req *guestv1.AckTurnRequest) (*guestv
 	return &guestv1.AckTurnResponse{}, log.Ack(req.GetSeq())
 }
 
+func (g *guest) Decide(_ context.Context, req *guestv1.DecideRequest) (*guestv1.DecideResponse, error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if _, err := g.logOf(req.GetFence(), req.GetKey()); err != nil {
+		return nil, err
+	}
+	g.turn.approvals.Decide(req.GetDecisions())
+	return &guestv1.DecideResponse{}, nil
+}
+
 // run takes a turn to its result, and leaves the workload stopped.
-func (g *guest) run(req *guestv1.StartTurnRequest, log *eventlog.Log) *guestv1.TurnResult {
+func (g *guest) run(req *guestv1.StartTurnRequest, log *eventlog.Log, approvals *harness.Approvals) *guestv1.TurnResult {
 	if req.GetCommand() != nil {
 		return g.runCommand(req, log)
 	}
@@ -136,15 +143,19 @@ func (g *guest) run(req *guestv1.StartTurnRequest, log *eventlog.Log) *guestv1.T
 
 	out := harness.NewOutput(log.Append)
 	before := workload.ReadLimits()
-	conversation, err := g.converse(req, out)
+	outcome, err := g.converse(req, approvals, out)
 	g.afterTurn(out.Warn)
 	shortage := g.shortage(before)
 	if shortage != nil && err == nil {
-		out.Warn(shortage.Message)
+		out.Warn(string(shortage.Reason) + ": " + shortage.Message)
+	}
+	// Files may have been cut short, and a session that kept them could not write again.
+	if err == nil && workload.Full(g.workspace) {
+		err = errFull(g.workspace, "workspace")
 	}
 	result := out.Finish()
 	if err == nil {
-		result.ConversationId = conversation
+		result.ConversationId, result.StopReason, result.StructuredOutput = outcome.ConversationID, outcome.StopReason, outcome.Answer
 		return result
 	}
 	cause, ok := failure.From(err)
@@ -157,70 +168,8 @@ func (g *guest) run(req *guestv1.StartTurnRequest, log *eventlog.Log) *guestv1.T
 		cause = shortage
 	}
 	result.Failure = cause.Proto()
-	result.Failure.Message = layout.Cut(cause.Message, layout.MaxNote)
+	result.Failure.Message = layout.Cut(strings.ToValidUTF8(cause.Message, "\uFFFD"), layout.MaxNote)
 	return result
-}
-
-// converse runs the harness between two checks of its conversation.
-func (g *guest) converse(req *guestv1.StartTurnRequest, out *harness.Output) (conversation string, err error) {
-	id := req.GetAgent().GetId()
-	a, err := g.agentFor(id, req.GetAgent().GetHarness())
-	if err != nil {
-		return "", err
-	}
-	saved, dir := g.tree.ConversationID(id), filepath.Join(g.conversations(), id)
-	if want := req.GetConversationId(); want != saved && (want == "" || want != a.unsaved) {
-		return "", harness.ConversationLost("the computer does not hold the conversation that the session's checkpoint names")
-	}
-	if err := g.tree.VerifyConversation(id); err != nil {
-		return "", harness.ConversationLost(err.Error())
-	}
-	if a.unsaved == "" && treeSize(dir) != g.savedSizes[id] {
-		return "", harness.ConversationLost("the conversation has changed since it was saved")
-	}
-
-	conversation, err = a.harness.Run(harness.Turn{
-		Agent:          req.GetAgent(),
-		Prompt:         req.GetPrompt(),
-		ConversationID: cmp.Or(a.unsaved, saved),
-		KeyEnv:         req.GetModelKeyEnv(),
-	}, out)
-	// Stopping comes first, so that nothing can change what the checks have seen.
-	if err := cmp.Or(err, g.settle()); err != nil {
-		return "", err
-	}
-	if err := a.harness.Verify(); err != nil {
-		return "", err
-	}
-	if err := g.tree.VerifyConversation(id); err != nil {
-		return "", harness.ConversationLost(err.Error())
-	}
-	a.unsaved = conversation
-	return conversation, keepOnly(dir, a.harness.Saved())
-}
-
-func (g *guest) agentFor(id, kind string) (*agent, error) {
-	driver, ok := g.drivers[kind]
-	if !ok {
-		return nil, failure.New(failure.GuestIncompatible, "the image's guest has no harness %q; run `turnstead image build` with this version of turnstead", kind)
-	}
-	a := g.agents[id]
-	if a != nil && a.kind == kind {
-		return a, nil
-	}
-	if a != nil {
-		a.harness.Close()
-	}
-	a = &agent{kind: kind, harness: driver(harness.Place{
-		Workspace:     g.workspace,
-		State:         filepath.Join(g.runtime, kind, id),
-		Conversations: filepath.Join(g.conversations(), id),
-		Env:           g.env,
-		RelayURL:      g.relayURL,
-		Starter:       g.processes,
-	})}
-	g.agents[id] = a
-	return a, nil
 }
 
 // settle leaves only the harnesses, stopped. The caller holds files.
@@ -245,22 +194,12 @@ func (g *guest) shortage(before workload.Limits) *failure.Error {
 	}
 	for _, mount := range [][2]string{{g.runtime, "runtime"}, {g.workspace, "workspace"}, {layout.Tmp, "tmp"}, {layout.Home, "home"}} {
 		if workload.Full(mount[0]) {
-			return failure.New(failure.WorkspaceFull, "%s is full; remove files from it, or raise sandbox.%s_bytes", mount[0], mount[1])
+			return errFull(mount[0], mount[1])
 		}
 	}
 	return nil
 }
 
-// keepOnly removes the entries of dir that are not on the allow-list.
-func keepOnly(dir string, allowed []string) error {
-	entries, err := os.ReadDir(dir)
-	for _, entry := range entries {
-		if !slices.Contains(allowed, entry.Name()) {
-			err = cmp.Or(err, os.RemoveAll(filepath.Join(dir, entry.Name())))
-		}
-	}
-	if err != nil {
-		return fmt.Errorf("clear strays from the conversation's directory: %w", err)
-	}
-	return nil
+func errFull(path, setting string) *failure.Error {
+	return failure.New(failure.WorkspaceFull, "%s is full; write less to it, or raise sandbox.%s_bytes", path, setting)
 }

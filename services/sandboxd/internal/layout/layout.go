@@ -34,6 +34,8 @@ const (
 	MaxNote = 2 << 10
 	// MaxBatch bounds the number of events in one message.
 	MaxBatch = 1000
+	// MaxAwaiting bounds the calls that are shown for approval at once. Others follow as these are decided.
+	MaxAwaiting = 16
 	// LinkWindow is how much may be in flight on one stream of the link.
 	LinkWindow = 2 << 20
 )

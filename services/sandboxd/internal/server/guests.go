@@ -82,6 +82,10 @@ func (g *Guests) AckTurn(ctx context.Context, req *guestv1.AckTurnRequest) (*gue
 	return unary(ctx, g.Links, req, guestv1.GuestServiceClient.AckTurn)
 }
 
+func (g *Guests) Decide(ctx context.Context, req *guestv1.DecideRequest) (*guestv1.DecideResponse, error) {
+	return unary(ctx, g.Links, req, guestv1.GuestServiceClient.Decide)
+}
+
 func (g *Guests) WatchTurn(req *guestv1.WatchTurnRequest, to guestv1.GuestService_WatchTurnServer) error {
 	after := req.GetAfterSeq()
 	return pipe(to, g.Links, req, guestv1.GuestServiceClient.WatchTurn, func(m *guestv1.WatchTurnResponse) (bool, error) {

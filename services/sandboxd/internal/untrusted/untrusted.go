@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -21,8 +22,8 @@ import (
 )
 
 const (
-	// maxMessage holds a batch of events, the content and the last message.
-	maxMessage  = 3*layout.MaxContent + layout.MaxField
+	// maxMessage holds a batch of events, the content, the last message and the structured output.
+	maxMessage  = 4*layout.MaxContent + layout.MaxField
 	maxWarnings = 32
 	// maxCount is far above any real usage, and far below an overflow of its sums.
 	maxCount = 1 << 40
@@ -75,7 +76,7 @@ func Failure(e *failure.Error) *failure.Error {
 	case failure.CheckpointDamaged, failure.CheckpointFailed, failure.CheckpointTooLarge,
 		failure.ComputerFailed, failure.ComputerLost, failure.GuestIncompatible, failure.HarnessFailed,
 		failure.ModelError, failure.NativeStateMissing, failure.OutOfMemory, failure.OutOfProcesses, failure.WorkspaceFull,
-		failure.Timeout, failure.InvalidArgument, failure.InvalidState, failure.LeaseLost:
+		failure.Timeout, failure.InvalidOutput, failure.InvalidArgument, failure.InvalidState, failure.LeaseLost:
 	default:
 		clean.Reason = failure.HarnessFailed
 	}
@@ -121,7 +122,7 @@ func Capture(m *guestv1.CaptureResponse) error {
 
 // Batch checks and cleans a message of a turn, which must follow the event numbered after.
 func Batch(m *guestv1.WatchTurnResponse, after int64) error {
-	if m.GetFirstSeq() != after+1 || len(m.GetEvents()) == 0 && m.GetResult() == nil {
+	if m.GetFirstSeq() != after+1 || len(m.GetEvents())+len(m.GetAwaitingApproval()) == 0 && m.GetResult() == nil {
 		return Violation("events out of order")
 	}
 	size := 0
@@ -136,13 +137,34 @@ func Batch(m *guestv1.WatchTurnResponse, after int64) error {
 		return Violation("too many events at once")
 	}
 	result := m.GetResult()
-	if len(result.GetContent()) > layout.MaxContent || len(result.GetLastMessage()) > layout.MaxContent || !validUsage(result.GetUsage()) {
+	if calls := m.GetAwaitingApproval(); len(calls) > 0 && (result != nil || !validQuestions(calls)) {
+		return Violation("a malformed request for approval")
+	}
+	if !validResult(result) {
 		return Violation("a malformed result")
 	}
 	if result.GetFailure() != nil {
 		result.Failure = Failure(failure.FromProto(result.GetFailure())).Proto()
 	}
 	return ID(result.GetConversationId())
+}
+
+func validQuestions(calls []*apiv1.ToolCall) bool {
+	seen := map[string]bool{"": true}
+	for _, call := range calls {
+		if seen[call.GetId()] || ID(call.GetId()) != nil || !validCall(call) || call.GetResult() != "" {
+			return false
+		}
+		seen[call.GetId()] = true
+	}
+	return len(calls) <= layout.MaxAwaiting
+}
+
+func validResult(r *guestv1.TurnResult) bool {
+	answer := r.GetStructuredOutput()
+	return max(len(r.GetContent()), len(r.GetLastMessage()), len(answer)) <= layout.MaxContent && validUsage(r.GetUsage()) &&
+		slices.Contains([]string{"", "max_turns", "max_budget", "max_tokens"}, r.GetStopReason()) &&
+		(answer == "" || json.Valid([]byte(answer))) && r.GetExitCode() >= 0 && r.GetExitCode() <= math.MaxUint8
 }
 
 // validEvent admits only the kinds that a turn has. A guest must not end its own run.

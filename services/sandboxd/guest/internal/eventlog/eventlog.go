@@ -3,6 +3,7 @@ package eventlog
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"google.golang.org/protobuf/proto"
@@ -34,6 +35,8 @@ type Log struct {
 	read   int64
 	bytes  int
 	result *guestv1.TurnResult
+	// awaiting is replaced, never changed.
+	awaiting []*apiv1.ToolCall
 }
 
 // New returns an empty log.
@@ -92,6 +95,14 @@ func deltas(a, b *apiv1.RunEvent) (first, second *apiv1.Text) {
 	return nil, nil
 }
 
+// Await replaces the tool calls that await approval.
+func (l *Log) Await(calls []*apiv1.ToolCall) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.awaiting = calls
+	l.announce()
+}
+
 // Finish ends the log.
 func (l *Log) Finish(result *guestv1.TurnResult) {
 	l.mu.Lock()
@@ -107,11 +118,12 @@ func (l *Log) Result() *guestv1.TurnResult {
 	return l.result
 }
 
-// Next waits for the events that follow after. The batch that ends the log has the result.
-func (l *Log) Next(ctx context.Context, after int64) (*guestv1.WatchTurnResponse, error) {
+// Next waits for the events that follow after, or for calls that await approval
+// other than those shown. The batch that reaches the latest event has these calls, or the result.
+func (l *Log) Next(ctx context.Context, after int64, shown ...*apiv1.ToolCall) (*guestv1.WatchTurnResponse, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for after == l.last() && l.result == nil && ctx.Err() == nil {
+	for after == l.last() && l.result == nil && (len(l.awaiting) == 0 || slices.Equal(l.awaiting, shown)) && ctx.Err() == nil {
 		l.await(ctx.Done())
 	}
 	if err := ctx.Err(); err != nil {
@@ -130,7 +142,7 @@ func (l *Log) Next(ctx context.Context, after int64) (*guestv1.WatchTurnResponse
 	end := after + int64(len(batch.Events))
 	l.read = max(l.read, end)
 	if end == l.last() {
-		batch.Result = l.result
+		batch.Result, batch.AwaitingApproval = l.result, l.awaiting
 	}
 	return batch, nil
 }

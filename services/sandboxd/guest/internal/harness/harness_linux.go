@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/turnstead/turnstead/internal/failure"
-	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/jsonclip"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/workload"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
@@ -27,15 +26,14 @@ type Driver func(Place) Harness
 
 // Harness is one agent's program. Its methods are called one at a time.
 type Harness interface {
-	// Run takes one turn, and returns the conversation's id. It starts the
-	// program, or continues it if its settings still hold. It calls no model if
-	// the conversation that the turn names has no transcript.
-	Run(turn Turn, out *Output) (conversationID string, err error)
+	// Run takes one turn. It starts the program, or continues it if its settings
+	// still hold. After a *ResumeError it has called no model.
+	Run(turn Turn, out *Output) (Outcome, error)
 	// Verify checks that the transcript holds all of the turn that Run has finished.
 	Verify() error
 	// Saved is the allow-list of names in Place.Conversations.
 	Saved() []string
-	// Processes lists what must outlive a turn: the program and its helpers.
+	// Processes lists what outlives a turn: the program and its helpers, if they can take another.
 	Processes() []int
 	// Close ends them.
 	Close()
@@ -83,14 +81,13 @@ func value(env []string, names ...string) string {
 	return ""
 }
 
-// Turn is one prompt.
-type Turn struct {
-	Agent  *configv1.AgentSpec
-	Prompt string
-	// ConversationID is empty for a new conversation.
-	ConversationID string
-	// KeyEnv names the variable of sandboxd that holds the model's key.
-	KeyEnv string
+// EnvNames lists the variables of the workload's environment.
+func (p Place) EnvNames() (names []string) {
+	for _, entry := range p.Env {
+		name, _, _ := strings.Cut(entry, "=")
+		names = append(names, name)
+	}
+	return names
 }
 
 // ModelFailure explains a failed model call. A status of 0 means that it had none.
@@ -121,3 +118,13 @@ func ConversationLost(cause string) error {
 	return failure.New(failure.NativeStateMissing,
 		"%s; send the message again to go on from the last completed run, or start a new session if this repeats", cause)
 }
+
+// ResumeError is a ConversationLost that came before the turn began.
+type ResumeError struct{ Cause string }
+
+// Unresumable returns a *ResumeError.
+func Unresumable(cause string) error { return &ResumeError{cause} }
+
+func (e *ResumeError) Error() string { return e.Unwrap().Error() }
+
+func (e *ResumeError) Unwrap() error { return ConversationLost(e.Cause) }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/chart"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/jsonclip"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 )
@@ -117,10 +118,18 @@ func (o *Output) Warn(text string) {
 
 // ToolStarted reports a call. Its arguments must be valid JSON.
 func (o *Output) ToolStarted(id, name string, arguments []byte) {
-	call := &apiv1.ToolCall{Id: layout.Cut(valid(id), layout.MaxName), Name: layout.Cut(valid(name), layout.MaxName)}
-	call.Arguments, call.Truncated = fitArguments(arguments)
+	call := newCall(id, name, arguments)
 	o.running = append(o.running, call)
 	o.emit(&apiv1.RunEvent{Kind: &apiv1.RunEvent_ToolStarted{ToolStarted: call}})
+}
+
+func newCall(id, name string, arguments []byte) *apiv1.ToolCall {
+	if name == chart.QualifiedTool {
+		name = chart.Tool
+	}
+	call := &apiv1.ToolCall{Id: layout.Cut(valid(id), layout.MaxName), Name: layout.Cut(valid(name), layout.MaxName)}
+	call.Arguments, call.Truncated = fitArguments(arguments)
+	return call
 }
 
 // fitArguments returns a JSON object that fits an event. It shortens the
@@ -175,9 +184,13 @@ func (o *Output) Finish() *guestv1.TurnResult {
 	for len(o.running) > 0 {
 		o.ToolCompleted(o.running[0].GetId(), "The turn ended before this tool gave a result.", true)
 	}
-	result := &guestv1.TurnResult{Content: string(o.content), Usage: o.usage}
-	for number := len(o.starts) - 1; number >= 0 && result.LastMessage == ""; number-- {
-		result.LastMessage = o.message(number)
+	return &guestv1.TurnResult{Content: string(o.content), LastMessage: o.LastMessage(), Usage: o.usage}
+}
+
+// LastMessage is the latest message that is not empty.
+func (o *Output) LastMessage() (text string) {
+	for number := len(o.starts) - 1; number >= 0 && text == ""; number-- {
+		text = o.message(number)
 	}
-	return result
+	return text
 }

@@ -138,8 +138,14 @@ func (p *Process) signal(sig unix.Signal) {
 	}
 }
 
-// Continue undoes Settle for this process.
-func (p *Process) Continue() { p.signal(unix.SIGCONT) }
+// Continue undoes Settle for this process, and for those of its Children that were kept.
+func (p *Process) Continue(children ...int) {
+	// Their parent is still stopped, so it has not reaped them.
+	for _, pid := range children {
+		_ = unix.Kill(pid, unix.SIGCONT)
+	}
+	p.signal(unix.SIGCONT)
+}
 
 // Kill ends the process if it still runs, closes its pipes, and says how it ended.
 func (p *Process) Kill() string {

@@ -3,7 +3,6 @@ package claude
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,19 +23,31 @@ type line struct {
 	Event     event      `json:"event"`
 	Abandoned *abandoned `json:"abandoned_blocks"`
 
+	Request request                         `json:"request"`
+	Servers []struct{ Name, Status string } `json:"mcp_servers"`
+
 	// The rest belongs to a result.
-	Prompt         string   `json:"user_message_uuid"`
-	Conversation   string   `json:"session_id"`
-	IsError        bool     `json:"is_error"`
-	TerminalReason string   `json:"terminal_reason"`
-	StartupFailure string   `json:"startup_failure_reason"`
-	Status         int      `json:"api_error_status"`
-	Result         string   `json:"result"`
-	Errors         []string `json:"errors"`
-	Usage          usage    `json:"usage"`
+	Answer         json.RawMessage `json:"structured_output"`
+	Prompt         string          `json:"user_message_uuid"`
+	Conversation   string          `json:"session_id"`
+	IsError        bool            `json:"is_error"`
+	TerminalReason string          `json:"terminal_reason"`
+	StartupFailure string          `json:"startup_failure_reason"`
+	Status         int             `json:"api_error_status"`
+	Result         string          `json:"result"`
+	Errors         []string        `json:"errors"`
+	Usage          usage           `json:"usage"`
 	Models         map[string]struct {
 		Cost float64 `json:"costUSD"`
 	} `json:"model_usage_since_last_result"`
+}
+
+// request is a question from Claude Code.
+type request struct {
+	Subtype string          `json:"subtype"`
+	Tool    string          `json:"tool_name"`
+	ID      string          `json:"tool_use_id"`
+	Input   json.RawMessage `json:"input"`
 }
 
 type message struct {
@@ -65,7 +76,7 @@ func (b *blocks) UnmarshalJSON(data []byte) error {
 		*b = blocks{{Type: "text"}}
 		return json.Unmarshal(data, &(*b)[0].Text)
 	}
-	return decode(data, (*[]block)(b))
+	return harness.Decode(data, (*[]block)(b))
 }
 
 // text leaves out images and documents, and so their base64.
@@ -77,15 +88,6 @@ func (b blocks) text() string {
 		}
 	}
 	return strings.Join(parts, "\n")
-}
-
-// decode skips fields of an unexpected type, since kinds of line share names.
-func decode(data []byte, into any) error {
-	err := json.Unmarshal(data, into)
-	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); mistyped {
-		return nil
-	}
-	return err
 }
 
 type event struct {
@@ -133,10 +135,11 @@ func (u usage) proto(cost float64) *apiv1.Usage {
 
 // stream follows the output of one turn.
 type stream struct {
-	turn                 harness.Turn
-	out                  *harness.Output
-	send                 func(any)
-	prompt, conversation string
+	turn    harness.Turn
+	out     *harness.Output
+	send    func(harness.Object)
+	prompt  string
+	outcome harness.Outcome
 
 	// call is the id of the current model call, and texts are its text blocks.
 	call  string
@@ -144,8 +147,8 @@ type stream struct {
 	// open is set while the last of texts has had only deltas.
 	open             bool
 	earlier, current usage
-	// lastMessage is the id of the latest assistant line.
-	lastMessage string
+	// The ids of the latest assistant line, and of the latest with a tool's result.
+	lastMessage, lastResult string
 }
 
 // textBlock ties a block of a model call to a message of the output.
@@ -154,7 +157,7 @@ type textBlock struct{ index, number int }
 // handle takes one line, and says whether the turn has ended and how.
 func (s *stream) handle(data []byte, cut bool) (done bool, err error) {
 	var l line
-	if decode(data, &l) != nil || l.Parent != "" {
+	if harness.Decode(data, &l) != nil || l.Parent != "" {
 		return false, nil
 	}
 	switch l.Type {
@@ -172,20 +175,44 @@ func (s *stream) handle(data []byte, cut bool) (done bool, err error) {
 	case "user":
 		for _, b := range l.Message.Content {
 			if b.Type == "tool_result" {
+				s.lastResult = l.UUID
 				s.out.ToolCompleted(b.ToolUseID, b.Content.text(), b.IsError)
 			}
 		}
 	case "control_request":
-		// Unanswered, it would hang the turn.
-		s.send(map[string]any{"type": "control_response", "response": map[string]string{
-			"subtype": "error", "request_id": l.RequestID, "error": "nobody can be asked during this run",
-		}})
+		s.question(l.RequestID, l.Request)
+	case "control_cancel_request":
+		s.turn.Approvals.Withdraw(l.RequestID)
+	case "system":
+		for _, server := range l.Servers {
+			if _, own := s.turn.Servers(s.turn.Agent.GetClaude().GetMcpServers())[server.Name]; own && server.Status == "failed" {
+				return true, failure.New(failure.HarnessFailed, "the MCP server %s did not start; check it under claude.mcp_servers, and that the image has its program", server.Name)
+			}
+		}
 	case "result":
 		if l.Prompt == "" || l.Prompt == s.prompt {
 			return true, s.result(&l)
 		}
 	}
 	return false, nil
+}
+
+// question handles a request, which would hang the turn if it got no answer.
+func (s *stream) question(id string, r request) {
+	respond := func(subtype, field string, value any) {
+		s.send(harness.Object{"type": "control_response", "response": harness.Object{"subtype": subtype, "request_id": id, field: value}})
+	}
+	if r.Subtype != "can_use_tool" {
+		respond("error", "error", "nobody can be asked during this run")
+		return
+	}
+	s.turn.Approvals.Ask(id, cmp.Or(r.ID, id), r.Tool, r.Input, func(decision *apiv1.Decision) {
+		answer := harness.Object{"behavior": "allow"}
+		if !decision.GetApproved() {
+			answer = harness.Object{"behavior": "deny", "message": harness.Denial(decision)}
+		}
+		respond("success", "response", answer)
+	})
 }
 
 func (s *stream) event(e event) {
@@ -217,7 +244,9 @@ func (s *stream) assistant(m message, cut bool) {
 	for _, b := range m.Content {
 		switch b.Type {
 		case "tool_use":
-			s.out.ToolStarted(b.ID, b.Name, b.Input)
+			if b.Name != answerTool {
+				s.out.ToolStarted(b.ID, b.Name, b.Input)
+			}
 		case "text":
 			if !s.open {
 				s.out.BeginMessage()
@@ -254,7 +283,15 @@ func (s *stream) result(l *line) error {
 	detail := cmp.Or(l.Result, strings.Join(l.Errors, "; "))
 	switch {
 	case l.StartupFailure == "resume_target_not_found":
-		return harness.ConversationLost("Claude Code cannot read the conversation's transcript")
+		return harness.Unresumable("Claude Code cannot read the conversation's transcript")
+	case l.TerminalReason == "max_turns":
+		s.outcome.StopReason = harness.MaxTurns
+	case l.TerminalReason == "budget_exhausted":
+		s.outcome.StopReason = harness.MaxBudget
+	case l.IsError && strings.Contains(detail, layout.TokenLimitMarker):
+		s.outcome.StopReason = harness.MaxTokens
+	case l.TerminalReason == "structured_output_retry_exhausted":
+		return failure.New(failure.InvalidOutput, "the answer does not fit the output schema (%s); send the message again, or loosen the schema", layout.Cut(detail, 1000))
 	case l.TerminalReason == "api_error" || l.IsError && l.Status != 0:
 		// Claude Code's own advice would point at the relay's address.
 		detail, _, _ = strings.Cut(strings.TrimPrefix(detail, "API Error: "), ". This is ")
@@ -263,9 +300,16 @@ func (s *stream) result(l *line) error {
 	case l.IsError || l.TerminalReason != "completed":
 		return failure.New(failure.HarnessFailed, "Claude Code ended the turn with %q (%s); send the message again",
 			cmp.Or(l.TerminalReason, l.StartupFailure), layout.Cut(detail, 1000))
-	case l.Conversation != s.conversation:
+	}
+	if l.Conversation != s.outcome.ConversationID {
 		return harness.ConversationLost("Claude Code went on in another conversation")
 	}
 	s.retractUnfinished()
+	// The answer becomes the closing message, as it is with a harness that has no tool for it.
+	if len(l.Answer) > 0 && l.Answer[0] == '{' {
+		s.outcome.Answer = string(l.Answer)
+		s.out.BeginMessage()
+		s.out.Text(s.outcome.Answer)
+	}
 	return nil
 }

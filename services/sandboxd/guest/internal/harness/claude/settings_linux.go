@@ -1,0 +1,111 @@
+package claude
+
+import (
+	"cmp"
+	"encoding/json"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/chart"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
+)
+
+const (
+	// defaultTools start no turns of their own, and need no network.
+	defaultTools = "Bash,Read,Edit,Write,Glob,Grep"
+	// answerTool is how the model gives an answer that has a schema.
+	answerTool = "StructuredOutput"
+)
+
+func (c *claude) launchFor(turn harness.Turn, out *harness.Output) harness.Launch {
+	settings := turn.Agent.GetClaude()
+	l := harness.Launch{Saved: projects, Env: c.env(), Files: map[string]string{}, Argv: []string{
+		"claude", "-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose", "--include-partial-messages",
+		"--permission-mode=" + cmp.Or(settings.GetPermissionMode(), "bypassPermissions"), "--permission-prompt-tool", "stdio",
+		"--system-prompt-snapshot", "off",
+	}}
+	option := func(name, value string) {
+		if value != "" {
+			l.Argv = append(l.Argv, name+"="+value)
+		}
+	}
+	// A file has no limit on its size, as an argument has.
+	file := func(option, name, content string) {
+		if content != "" {
+			l.Argv, l.Files[name] = append(l.Argv, option+"="+filepath.Join(c.State, name)), content
+		}
+	}
+
+	var native []string
+	if turn.Agent.GetTrustWorkspace() {
+		l.Argv, native = append(l.Argv, "--setting-sources=project,local"), []string{"CLAUDE.md", ".claude/CLAUDE.md"}
+	} else {
+		l.Argv = append(l.Argv, "--setting-sources", "", "--strict-mcp-config")
+	}
+	file("--system-prompt-file", "system-prompt.txt", settings.GetSystemPrompt())
+	file("--append-system-prompt-file", "appended-prompt.txt", harness.Paragraphs(settings.GetAppendSystemPrompt(), turn.Instructions(), c.Guides(out, native...)))
+
+	tools := cmp.Or(strings.Join(settings.GetTools(), ","), defaultTools)
+	if tools == "none" {
+		tools = ""
+	}
+	l.Argv = append(l.Argv, "--tools", tools, "--settings", `{"cleanupPeriodDays":36500}`)
+	for _, rule := range slices.Concat(settings.GetAllowedTools(), []string{chart.QualifiedTool, answerTool}) {
+		option("--allowedTools", rule)
+	}
+	for _, rule := range settings.GetDisallowedTools() {
+		option("--disallowedTools", rule)
+	}
+	option("--model", settings.GetModel())
+	option("--effort", settings.GetEffort())
+	if turns := settings.GetMaxTurns(); turns > 0 {
+		option("--max-turns", strconv.Itoa(int(turns)))
+	}
+	if budget := settings.GetMaxBudgetUsd(); budget > 0 {
+		option("--max-budget-usd", strconv.FormatFloat(budget, 'f', -1, 64))
+	}
+	if turn.Schema != nil {
+		option("--json-schema", string(turn.Schema.JSON))
+	}
+	file("--mcp-config", "servers.json", serversOf(turn))
+	return l
+}
+
+func serversOf(turn harness.Turn) string {
+	servers := harness.Object{}
+	for name, s := range turn.Servers(turn.Agent.GetClaude().GetMcpServers()) {
+		server := harness.Object{"command": s.GetCommand(), "args": append([]string{}, s.GetArgs()...), "env": harness.Strings(s.GetEnv())}
+		if s.GetUrl() != "" {
+			server = harness.Object{"type": "http", "url": s.GetUrl(), "headers": harness.Strings(s.GetHeaders())}
+		}
+		servers[name] = server
+	}
+	if len(servers) == 0 {
+		return ""
+	}
+	text, _ := json.Marshal(harness.Object{"mcpServers": servers})
+	return string(text)
+}
+
+func (c *claude) env() []string {
+	return []string{
+		"CLAUDE_CONFIG_DIR=" + c.State,
+		"ANTHROPIC_BASE_URL=" + c.RelayURL,
+		"ANTHROPIC_API_KEY=" + harness.PlaceholderKey,
+		"DISABLE_AUTOUPDATER=1",
+		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
+		// No work outside a turn.
+		"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1",
+		"CLAUDE_CODE_DISABLE_CRON=1",
+		"CLAUDE_CODE_DISABLE_AUTO_MEMORY=1",
+		// A failing model ends the turn in seconds, not minutes.
+		"CLAUDE_CODE_MAX_RETRIES=2",
+		"CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK=1",
+		"CLAUDE_BYTE_STREAM_IDLE_TIMEOUT_MS=120000",
+		// A live process would keep a `cd` and its first `git status`; a resumed one would not.
+		"CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR=1",
+		"CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS=1",
+	}
+}

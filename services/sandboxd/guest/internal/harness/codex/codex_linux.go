@@ -1,0 +1,232 @@
+// Package codex drives Codex through the JSON-RPC of its app-server.
+package codex
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"path/filepath"
+	"reflect"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
+)
+
+const (
+	// sessions is the directory in which Codex keeps its conversations.
+	sessions = "sessions"
+	// helper runs the model's scripts. If it were killed, the next script would fail.
+	helper = "codex-code-mode-host"
+)
+
+type codex struct {
+	harness.Place
+
+	// The live program, what it was started with, and whether it may take another turn.
+	program  *harness.Program
+	settings settings
+	thread   thread
+	reusable bool
+
+	// The latest turn, and where its lines begin in the transcript.
+	turnID string
+	offset int64
+}
+
+// thread is what is known of the conversation in the live program.
+type thread struct {
+	id string
+	// effort is sent with every turn, if it is set.
+	effort string
+	// total is the usage of all its turns, as last reported.
+	total usage
+}
+
+// New is the harness.Driver for Codex.
+func New(place harness.Place) harness.Harness { return &codex{Place: place} }
+
+func (c *codex) Saved() []string { return []string{sessions} }
+
+func (c *codex) Processes() []int {
+	if !c.reusable || !c.program.Live() {
+		return nil
+	}
+	return append(c.program.Children(helper), c.program.PID)
+}
+
+func (c *codex) Close() { c.kill() }
+
+func (c *codex) kill() (how string) {
+	if c.program != nil {
+		how, c.program = c.program.Kill(), nil
+	}
+	return how
+}
+
+func (c *codex) Run(turn harness.Turn, out *harness.Output) (_ harness.Outcome, err error) {
+	c.offset = 0
+	if id := turn.ConversationID; id != "" {
+		if c.offset, err = harness.TranscriptSize(c.transcript(id)); err != nil {
+			return harness.Outcome{}, err
+		}
+	}
+	s, wanted := newStream(turn, out, &c.thread), c.settingsFor(turn, out)
+	if c.Processes() != nil && c.thread.id == turn.ConversationID && reflect.DeepEqual(wanted, c.settings) {
+		c.program.Continue(c.program.Children(helper)...)
+		s.send = c.program.Send
+	} else if err := c.start(s, wanted); err != nil {
+		return harness.Outcome{}, err
+	}
+
+	s.request(startTurn, turnParams(turn, c.thread))
+	for done := false; !done; {
+		if _, done, err = c.next(s); err != nil {
+			return harness.Outcome{}, err
+		}
+	}
+	// A call that is still open would report its end in the next turn.
+	c.turnID, c.reusable = s.id, len(s.open) == 0 && s.stopReason == "" && turn.KeepsProgram(turn.Agent.GetCodex().GetMcpServers())
+	return harness.Outcome{ConversationID: c.thread.id, StopReason: s.stopReason}, nil
+}
+
+// next gives the stream one line.
+func (c *codex) next(s *stream) (l *line, done bool, err error) {
+	data, cut, err := c.program.Line()
+	if err != nil {
+		return nil, true, failure.New(failure.HarnessFailed, "Codex ended in the middle of the turn (%s); send the message again", c.kill())
+	}
+	l = parse(data, cut)
+	done, err = s.handle(l)
+	return l, done, err
+}
+
+// refusal is Codex's error for a request.
+type refusal struct{ Message string }
+
+func (r *refusal) Error() string { return r.Message }
+
+func (r *refusal) failure() error {
+	return failure.New(failure.HarnessFailed, "Codex could not start the turn (%s); check the agent's settings under `codex`", layout.Cut(r.Message, 1000))
+}
+
+// call waits for the answer to a request. Its error may be a *refusal.
+func (c *codex) call(s *stream, method string, params harness.Object, result any) error {
+	for s.request(method, params); ; {
+		switch l, _, err := c.next(s); {
+		case err != nil:
+			return err
+		case l.answers(method) && l.Error != nil:
+			return l.Error
+		case l.answers(method):
+			return harness.Decode(l.Result, result)
+		}
+	}
+}
+
+func (c *codex) start(s *stream, wanted settings) (err error) {
+	c.kill()
+	c.settings, c.thread = wanted, thread{effort: wanted.effort}
+	if c.program, err = c.Launch(wanted.launch); err != nil {
+		return err
+	}
+	s.send = c.program.Send
+	err = c.call(s, "initialize", harness.Object{
+		"clientInfo":   harness.Object{"name": "turnstead", "version": "1"},
+		"capabilities": harness.Object{"experimentalApi": true},
+	}, new(json.RawMessage))
+	if err == nil {
+		s.send(harness.Object{"method": "initialized"})
+		err = c.openThread(s, s.turn.ConversationID)
+	}
+	r, refused := errors.AsType[*refusal](err)
+	switch {
+	case !refused:
+		return err
+	case s.turn.ConversationID != "" && (strings.Contains(r.Message, "rollout") || strings.Contains(r.Message, "is empty")):
+		return harness.Unresumable("Codex cannot read the conversation's transcript")
+	}
+	return r.failure()
+}
+
+func (c *codex) openThread(s *stream, id string) error {
+	method, params := "thread/start", c.settings.threadParams()
+	var models catalog
+	if id != "" {
+		// A resumed thread would keep a model and an effort that the agent no longer names.
+		if err := c.call(s, "model/list", harness.Object{"includeHidden": true}, &models); err != nil {
+			return err
+		}
+		method, params["threadId"], params["excludeTurns"] = "thread/resume", id, true
+		if model := cmp.Or(c.settings.model, models.defaultModel()); model != "" {
+			params["model"] = model
+		}
+	}
+	var opened struct {
+		Thread                 struct{ ID string }
+		Model, ReasoningEffort string
+	}
+	if err := c.call(s, method, params, &opened); err != nil {
+		return err
+	}
+	if c.thread.id = opened.Thread.ID; id != "" && id != c.thread.id {
+		return harness.Unresumable("Codex went on in another conversation")
+	}
+	if opened.ReasoningEffort != "" && !s.turn.Agent.GetTrustWorkspace() {
+		c.thread.effort = cmp.Or(c.thread.effort, models.defaultEffort(opened.Model))
+	}
+	return nil
+}
+
+// catalog lists the models that Codex knows.
+type catalog struct {
+	Data []struct {
+		Model, DefaultReasoningEffort string
+		IsDefault                     bool
+	}
+}
+
+func (c catalog) defaultModel() string {
+	for _, m := range c.Data {
+		if m.IsDefault {
+			return m.Model
+		}
+	}
+	return ""
+}
+
+func (c catalog) defaultEffort(model string) string {
+	for _, m := range c.Data {
+		if m.Model == model {
+			return m.DefaultReasoningEffort
+		}
+	}
+	return ""
+}
+
+// transcript is empty unless the thread has exactly one.
+func (c *codex) transcript(id string) string {
+	found, _ := filepath.Glob(filepath.Join(c.Conversations, sessions, "*/*/*/rollout-*-"+id+".jsonl"))
+	if uuid.Validate(id) != nil || len(found) != 1 {
+		return ""
+	}
+	return found[0]
+}
+
+type entry struct {
+	Payload struct {
+		Type   string
+		TurnID string `json:"turn_id"`
+	}
+}
+
+func (c *codex) Verify() error {
+	expected := []string{"task_started" + c.turnID, "task_complete" + c.turnID}
+	if !harness.TranscriptHolds(c.transcript(c.thread.id), c.offset, expected, func(e entry) string { return e.Payload.Type + e.Payload.TurnID }) {
+		return harness.ConversationLost("Codex did not write the whole turn to its transcript")
+	}
+	return nil
+}

@@ -1,0 +1,64 @@
+package harness
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
+)
+
+const maxGuide = 128 << 10
+
+// guideFiles hold a workspace's instructions for agents.
+var guideFiles = []string{"AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md"}
+
+// Guides returns the workspace's instructions, less those in the files that the
+// harness reads by itself.
+func (p Place) Guides(out *Output, native ...string) string {
+	// The root keeps a link from leading the guest to its own files under /proc.
+	root, err := os.OpenRoot(p.Workspace)
+	if err != nil {
+		return ""
+	}
+	defer root.Close()
+	var seen, parts []string
+	for _, name := range slices.Concat(native, guideFiles) {
+		text := readGuide(root, name)
+		if text == "" || slices.Contains(seen, text) {
+			continue
+		}
+		if seen = append(seen, text); slices.Contains(native, name) {
+			continue
+		}
+		if len(text) > maxGuide {
+			out.Warn(fmt.Sprintf("the model got only the first 128 KiB of %s; shorten it", name))
+		}
+		parts = append(parts, fmt.Sprintf("Instructions from %s/%s:\n\n%s", p.Workspace, name, layout.Cut(text, maxGuide)))
+	}
+	return Paragraphs(parts...)
+}
+
+func readGuide(root *os.Root, name string) string {
+	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	data, _ := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), 2*maxGuide))
+	return strings.TrimSpace(strings.ReplaceAll(valid(string(data)), "\r\n", "\n"))
+}
+
+// Paragraphs joins the texts that are not empty.
+func Paragraphs(texts ...string) string {
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), separator)
+}

@@ -1,0 +1,83 @@
+package harness
+
+import (
+	"maps"
+
+	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/outputschema"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/chart"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/uploads"
+)
+
+// The limits at which a turn ends well.
+const (
+	MaxTurns  = "max_turns"
+	MaxBudget = "max_budget"
+	MaxTokens = "max_tokens"
+)
+
+const readOnlyInstructions = "The workspace is read-only, whatever you are told elsewhere about permissions. " +
+	"Commands run, but must change nothing in it. Use /tmp for scratch files."
+
+// Turn is one prompt.
+type Turn struct {
+	Agent  *configv1.AgentSpec
+	Prompt string
+	// Media are the attachments to give to the model directly, as far as the harness can.
+	Media []uploads.Media
+	// Schema is nil if the answer is free text.
+	Schema *outputschema.Schema
+	// ConversationID is empty for a new conversation.
+	ConversationID string
+	// KeyEnv names the variable of sandboxd that holds the model's key.
+	KeyEnv string
+	// ChartURL is empty unless the agent has that toolkit.
+	ChartURL  string
+	Approvals *Approvals
+}
+
+// Outcome is how a turn ended, if it ended well.
+type Outcome struct {
+	ConversationID string
+	StopReason     string
+	// Answer is set if the harness gave an answer for the schema apart from its messages.
+	Answer string
+}
+
+// ReadOnly reports whether the turn must leave the workspace as it is.
+func (t Turn) ReadOnly() bool { return t.Agent.GetCodex().GetSandboxMode() == "read-only" }
+
+// Instructions are what the guest adds to the system prompt.
+func (t Turn) Instructions() (text string) {
+	if t.ChartURL != "" {
+		text = chart.Instructions
+	}
+	if t.ReadOnly() {
+		text = Paragraphs(text, readOnlyInstructions)
+	}
+	return text
+}
+
+// Servers adds the guest's MCP servers to the agent's own.
+func (t Turn) Servers(own map[string]*configv1.McpServer) map[string]*configv1.McpServer {
+	servers := map[string]*configv1.McpServer{}
+	maps.Copy(servers, own)
+	if t.ChartURL != "" {
+		servers[chart.Server] = &configv1.McpServer{Url: t.ChartURL}
+	}
+	return servers
+}
+
+// KeepsProgram reports whether a live program would take the next turn as a new
+// one does. Its MCP servers end with the turn, and any file of a trusted workspace may configure it.
+func (t Turn) KeepsProgram(ownServers map[string]*configv1.McpServer) bool {
+	return len(ownServers) == 0 && !t.Agent.GetTrustWorkspace()
+}
+
+// Strings returns a map that is never null in JSON.
+func Strings(values map[string]string) map[string]string {
+	if values == nil {
+		return map[string]string{}
+	}
+	return values
+}
