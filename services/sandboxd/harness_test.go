@@ -82,7 +82,7 @@ func (w *world) lastRequest() model.Request {
 
 func (o outcome) calls() []*apiv1.ToolCall { return all(o, (*apiv1.RunEvent).GetToolCompleted) }
 
-func (o outcome) warnings() (texts []string) {
+func (o outcome) warningTexts() (texts []string) {
 	for _, warning := range all(o, (*apiv1.RunEvent).GetWarning) {
 		texts = append(texts, warning.GetText())
 	}
@@ -90,7 +90,7 @@ func (o outcome) warnings() (texts []string) {
 }
 
 func (o outcome) warnedOf(prefix string) bool {
-	return slices.ContainsFunc(o.warnings(), func(text string) bool { return strings.HasPrefix(text, prefix) })
+	return slices.ContainsFunc(o.warningTexts(), func(text string) bool { return strings.HasPrefix(text, prefix) })
 }
 
 func wantNoText(t *testing.T, text string, fragments ...string) {

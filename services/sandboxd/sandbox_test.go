@@ -98,11 +98,11 @@ func testShortages(t *testing.T, d driver) {
 		// A harness that outlives the shortage finishes its turn, with a warning.
 		o := c.turn("@run " + test.script + "\n@say over")
 		if !o.warnedOf(string(test.reason) + ": ") {
-			t.Errorf("%s gave the warnings %q", test.script, o.warnings())
+			t.Errorf("%s gave the warnings %q", test.script, o.warningTexts())
 		}
-		wantText(t, fmt.Sprint(o.warnings()), test.setting)
+		wantText(t, fmt.Sprint(o.warningTexts()), test.setting)
 		c.save()
-		if o := c.turn("@run rm -f /tmp/fill; cat kept"); !strings.HasSuffix(o.GetContent(), "saved") || len(o.warnings()) > 0 {
+		if o := c.turn("@run rm -f /tmp/fill; cat kept"); !strings.HasSuffix(o.GetContent(), "saved") || len(o.warningTexts()) > 0 {
 			t.Errorf("the turn after %s gave %v", test.reason, o.events)
 		}
 		wantReason(t, c.try("@run "+test.script+"; kill -9 $PPID").err(), test.reason, test.setting)

@@ -25,8 +25,8 @@ func testTurnBecomesEvents(t *testing.T, d driver) {
 	c := d.computer(t)
 	o := c.turn("@think Let me see.\n@say First, a file.\n@run echo héllo > a.txt; cat a.txt\n@run echo no >&2; exit 3\n@say Done ✓")
 
-	if o.GetContent() != "First, a file.\n\nDone ✓" || o.GetLastMessage() != "Done ✓" || len(o.warnings()) > 0 {
-		t.Errorf("content %q, last message %q, warnings %q", o.GetContent(), o.GetLastMessage(), o.warnings())
+	if o.GetContent() != "First, a file.\n\nDone ✓" || o.GetLastMessage() != "Done ✓" || len(o.warningTexts()) > 0 {
+		t.Errorf("content %q, last message %q, warnings %q", o.GetContent(), o.GetLastMessage(), o.warningTexts())
 	}
 	thought := ""
 	for _, piece := range all(o, (*apiv1.RunEvent).GetReasoning) {
@@ -249,13 +249,13 @@ func testDamagedConversation(t *testing.T, d driver) {
 		before := lenient.conversation
 		o := lenient.turn("@recall\n@run cat kept")
 		if o.GetContent() != "(no earlier prompts)\n\none" || o.GetConversationId() == before || !o.warnedOf("native_state_missing: ") {
-			t.Errorf("%s: %v with the warnings %q", why, o.TurnResult, o.warnings())
+			t.Errorf("%s: %v with the warnings %q", why, o.TurnResult, o.warningTexts())
 		}
 		lenient.save()
 	}
 	lenient.shell("truncate -s -10 " + d.transcripts)
 	afresh(d, "cut short")
-	if o := lenient.turn("@recall"); o.GetContent() != "@recall\n@run cat kept" || len(o.warnings()) > 0 {
+	if o := lenient.turn("@recall"); o.GetContent() != "@recall\n@run cat kept" || len(o.warningTexts()) > 0 {
 		t.Errorf("the new conversation went on as %v", o.events)
 	}
 	afresh(map[driver]driver{claude: codex, codex: claude}[d], "another harness")
