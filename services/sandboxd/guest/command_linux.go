@@ -50,7 +50,7 @@ func (g *guest) runCommand(req *guestv1.StartTurnRequest, log *eventlog.Log) *gu
 	code, err := g.execute(req, out)
 	shortage := g.shortage(limits)
 	if shortage != nil {
-		out.warn(shortage.Message)
+		out.warn(string(shortage.Reason) + ": " + shortage.Message)
 	}
 	g.afterTurn(out.warn)
 	if err == nil {
