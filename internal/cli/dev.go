@@ -17,7 +17,6 @@ import (
 	"github.com/turnstead/turnstead/internal/devdb"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/coordinatorv1"
-	"github.com/turnstead/turnstead/internal/rpc"
 	"github.com/turnstead/turnstead/internal/stack"
 )
 
@@ -103,7 +102,7 @@ func greet(w io.Writer, cfg *configv1.Config, running *stack.Stack) {
 func removeWarmComputers(ctx context.Context, running *stack.Stack, log *slog.Logger) {
 	ctx, cancel := context.WithTimeout(ctx, tidyTimeout)
 	defer cancel()
-	conn, err := rpc.Dial(running.Address(stack.Coordinator))
+	conn, err := running.Dial(running.Address(stack.Coordinator))
 	if err == nil {
 		defer func() { _ = conn.Close() }()
 		_, err = coordinatorv1.NewCoordinatorServiceClient(conn).SweepWarm(ctx, &coordinatorv1.SweepWarmRequest{All: true})

@@ -16,6 +16,8 @@ import (
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/reflection"
+	"google.golang.org/grpc/resolver"
+	"google.golang.org/grpc/resolver/manual"
 )
 
 const (
@@ -60,9 +62,19 @@ func Serve(ctx context.Context, server *grpc.Server, listeners ...net.Listener) 
 }
 
 // Dial returns a connection to another service. It connects on first use,
-// spreads calls over the addresses that the name has, and reconnects quickly.
+// spreads calls over the addresses of a name or of a list with commas, and reconnects quickly.
 func Dial(address string, options ...grpc.DialOption) (*grpc.ClientConn, error) {
-	conn, err := grpc.NewClient(address, append([]grpc.DialOption{
+	target := address
+	if strings.Contains(address, ",") {
+		var replicas resolver.State
+		for one := range strings.SplitSeq(address, ",") {
+			replicas.Addresses = append(replicas.Addresses, resolver.Address{Addr: strings.TrimSpace(one)})
+		}
+		list := manual.NewBuilderWithScheme("list")
+		list.InitialState(replicas)
+		target, options = "list:///turnstead", append(options, grpc.WithResolvers(list))
+	}
+	conn, err := grpc.NewClient(target, append([]grpc.DialOption{
 		grpc.WithTransportCredentials(insecure.NewCredentials()),
 		grpc.WithNoProxy(),
 		grpc.WithDisableServiceConfig(),

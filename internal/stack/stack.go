@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials"
 
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
@@ -83,10 +84,12 @@ type innerService interface {
 
 // Stack is a set of running services.
 type Stack struct {
-	cfg       *configv1.Config
-	log       *slog.Logger
-	options   Options
-	db        *postgres.DB
+	cfg     *configv1.Config
+	log     *slog.Logger
+	options Options
+	db      *postgres.DB
+	// security is for the traffic between services.
+	security  credentials.TransportCredentials
 	listeners map[string]net.Listener
 	failed    chan error
 	// cleanups run in reverse.
@@ -101,6 +104,9 @@ func Start(ctx context.Context, cfg *configv1.Config, log *slog.Logger, options 
 			_ = s.Stop()
 		}
 	}()
+	if s.security, err = rpc.Credentials(cfg.GetServices().GetTls()); err != nil {
+		return nil, err
+	}
 	if err := s.listen(ctx); err != nil {
 		return nil, err
 	}
@@ -137,8 +143,11 @@ func (s *Stack) listen(ctx context.Context) error {
 		s.listeners[name] = listener
 		// A server closes its own listener, so this is for those that never got one.
 		s.cleanups = append(s.cleanups, func() error { _ = listener.Close(); return nil })
-		if name != Gateway && name != HTTP && !rpc.IsLoopback(listener.Addr().String()) {
-			return fmt.Errorf("refusing to serve %s on %s: traffic between services is not authenticated, so listen on 127.0.0.1", name, address)
+		if name != Gateway && name != HTTP && s.cfg.GetServices().GetTls() == nil && !rpc.IsLoopback(listener.Addr().String()) {
+			return fmt.Errorf("refusing to serve %s on %s, where anyone could call it: set services.tls (see `turnstead certs`), or listen on 127.0.0.1", name, address)
+		}
+		if tcp, ok := listener.Addr().(*net.TCPAddr); ok && name == Sandboxd && tcp.IP.IsUnspecified() && s.options.Advertise == "" {
+			return fmt.Errorf("coordinators cannot find a sandboxd at %s: give this host's address with --advertise", address)
 		}
 	}
 	return nil
@@ -152,11 +161,16 @@ func (s *Stack) Address(name string) string {
 	return Configured(s.cfg, name)
 }
 
+// Dial connects to an inner service as a peer.
+func (s *Stack) Dial(address string) (*grpc.ClientConn, error) {
+	return rpc.Dial(address, grpc.WithTransportCredentials(s.security))
+}
+
 func (s *Stack) build(ctx context.Context, name string) (service, error) {
 	log := s.log.With("service", name)
 	var dialErr error
 	peer := func(name string) grpc.ClientConnInterface {
-		conn, err := rpc.Dial(s.Address(name))
+		conn, err := s.Dial(s.Address(name))
 		if dialErr = errors.Join(dialErr, err); err == nil {
 			s.cleanups = append(s.cleanups, conn.Close)
 		}
@@ -173,10 +187,10 @@ func (s *Stack) build(ctx context.Context, name string) (service, error) {
 	case Queue:
 		return queue.New(s.cfg, s.db, log), nil
 	case Coordinator:
-		peers := coordinator.Peers{Queue: peer(Queue), Checkpointd: peer(Checkpointd)}
+		peers := coordinator.Peers{Queue: peer(Queue), Checkpointd: peer(Checkpointd), DialNode: s.Dial}
 		return coordinator.New(s.cfg, s.db, log, peers), dialErr
 	case Gateway:
-		options := gateway.Options{HTTP: s.listeners[HTTP], GRPC: s.listeners[Gateway], Queue: peer(Queue), Coordinator: peer(Coordinator), Getenv: s.options.Getenv}
+		options := gateway.Options{HTTP: s.listeners[HTTP], GRPC: s.listeners[Gateway], Queue: peer(Queue), Coordinator: peer(Coordinator), Checkpointd: peer(Checkpointd), Getenv: s.options.Getenv}
 		if dialErr != nil {
 			return nil, dialErr
 		}
@@ -190,7 +204,7 @@ func (s *Stack) run(ctx context.Context, name string, built service) {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return built.Run(ctx) })
 	if inner, ok := built.(innerService); ok {
-		server := rpc.NewServer()
+		server := rpc.NewServer(grpc.Creds(s.security))
 		inner.Register(server)
 		group.Go(func() error { return rpc.Serve(ctx, server, s.listeners[name]) })
 	}

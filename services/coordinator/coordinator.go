@@ -29,9 +29,11 @@ import (
 
 const sweepInterval = time.Second
 
-// Peers are the services that a coordinator calls. It finds each sandboxd through Postgres.
+// Peers are the services that a coordinator calls.
 type Peers struct {
 	Queue, Checkpointd grpc.ClientConnInterface
+	// DialNode connects to a sandboxd, whose address comes from Postgres.
+	DialNode func(address string) (*grpc.ClientConn, error)
 }
 
 // Service is one replica of the coordinator.
@@ -46,7 +48,7 @@ func New(cfg *configv1.Config, db *postgres.DB, log *slog.Logger, peers Peers) *
 	driver := &execution.Driver{
 		Config: cfg, DB: db, Log: log,
 		Checkpoints: checkpointdv1.NewCheckpointServiceClient(peers.Checkpointd),
-		Nodes:       nodes.New(db),
+		Nodes:       nodes.New(db, peers.DialNode),
 		Appender:    appender.New(db),
 	}
 	host, _ := os.Hostname()

@@ -63,11 +63,11 @@ func (x *execution) restore(ctx context.Context, withoutConversations bool) erro
 }
 
 // checkpoint captures the finished turn and has it verified and stored.
-func (x *execution) checkpoint(ctx context.Context) (postgres.Checkpoint, error) {
+func (x *execution) checkpoint(ctx context.Context, full bool) (postgres.Checkpoint, error) {
 	defer x.clock(&x.report.Timing.CaptureMs)()
-	stored, err := x.capture(ctx, false)
+	stored, err := x.capture(ctx, full)
 	// The computer still holds everything, so damage to the parent need not cost the turn.
-	if cause, final := failure.From(err); final && x.Checkpoint != nil && errors.As(err, new(storeError)) && cause.Reason != failure.CheckpointTooLarge {
+	if cause, final := failure.From(err); final && !full && x.Checkpoint != nil && errors.As(err, new(storeError)) && cause.Reason != failure.CheckpointTooLarge {
 		x.log.Warn("capturing in full, since the store cannot build on the last checkpoint", "reason", cause.Reason)
 		stored, err = x.capture(ctx, true)
 	}

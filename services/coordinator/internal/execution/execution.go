@@ -107,7 +107,7 @@ func (x *execution) run(ctx context.Context) error {
 	go func() { stored <- x.store(ctx, rest) }()
 	var checkpoint postgres.Checkpoint
 	if turnErr == nil {
-		checkpoint, err = x.checkpoint(ctx)
+		checkpoint, err = x.checkpoint(ctx, false)
 	}
 	if err = errors.Join(<-stored, turnErr, err); err != nil {
 		return err
@@ -115,6 +115,16 @@ func (x *execution) run(ctx context.Context) error {
 	if x.dropped > 0 {
 		x.report.Warnings = append(x.report.Warnings, fmt.Sprintf("%d progress events could not be stored and were dropped, since strict_persistence is off", x.dropped))
 	}
+	// A pack may have been found damaged since. The computer still holds everything.
+	if err = x.publish(ctx, checkpoint); failure.Is(err, failure.CheckpointFailed) {
+		if checkpoint, err = x.checkpoint(ctx, true); err == nil {
+			err = x.publish(ctx, checkpoint)
+		}
+	}
+	return err
+}
+
+func (x *execution) publish(ctx context.Context, checkpoint postgres.Checkpoint) error {
 	return x.persist(ctx, func() error {
 		if err := failpoint.Reach(ctx, failpoint.Publish, x.SessionID); err != nil {
 			return err

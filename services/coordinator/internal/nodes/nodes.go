@@ -20,7 +20,6 @@ import (
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/sandboxdv1"
 	"github.com/turnstead/turnstead/internal/postgres"
-	"github.com/turnstead/turnstead/internal/rpc"
 )
 
 const (
@@ -31,6 +30,7 @@ const (
 // Nodes keeps a connection to each sandboxd that it has used.
 type Nodes struct {
 	db         *postgres.DB
+	dial       func(address string) (*grpc.ClientConn, error)
 	destroying singleflight.Group
 
 	mu    sync.Mutex
@@ -38,7 +38,9 @@ type Nodes struct {
 }
 
 // New returns a Nodes with no connections yet.
-func New(db *postgres.DB) *Nodes { return &Nodes{db: db, conns: map[string]*grpc.ClientConn{}} }
+func New(db *postgres.DB, dial func(address string) (*grpc.ClientConn, error)) *Nodes {
+	return &Nodes{db: db, dial: dial, conns: map[string]*grpc.ClientConn{}}
+}
 
 // Close drops every connection.
 func (n *Nodes) Close() (err error) {
@@ -57,7 +59,7 @@ func (n *Nodes) conn(address string) (*grpc.ClientConn, error) {
 	if conn, ok := n.conns[address]; ok {
 		return conn, nil
 	}
-	conn, err := rpc.Dial(address)
+	conn, err := n.dial(address)
 	if err == nil {
 		n.conns[address] = conn
 	}
