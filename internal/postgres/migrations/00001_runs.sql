@@ -157,7 +157,7 @@ CREATE TABLE turnstead.computers (
 CREATE UNIQUE INDEX computers_current ON turnstead.computers (session_uid) WHERE retired_at IS NULL;
 CREATE INDEX computers_by_node ON turnstead.computers (node_id);
 
--- sandboxd writes these two. A node is one Docker engine, keyed by the engine's id.
+-- sandboxd writes these two. A node is one Docker engine.
 CREATE TABLE turnstead.nodes (
     id text PRIMARY KEY,
     provider text NOT NULL,

@@ -3,6 +3,8 @@ package docker
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"log/slog"
 	"strings"
@@ -55,9 +57,11 @@ func New(ctx context.Context, engine *client.Client, namespace, installation str
 		log.Warn("the Docker engine cannot enforce every limit of a sandbox; enable its cgroup controllers",
 			"memory", info.MemoryLimit, "processes", info.PidsLimit, "cpu", info.CPUCfsQuota)
 	}
+	// Engines before Docker 23 share one id on a host, and cloned hosts share theirs.
+	id := sha256.Sum256([]byte(info.ID + "\x00" + info.Name + "\x00" + info.DockerRootDir))
 	return &Provider{
 		engine: engine, namespace: namespace, installation: installation, log: log, cpus: info.NCPU,
-		node: provider.Node{ID: info.ID, Name: info.Name, Provider: "docker", CanFreeze: info.CgroupDriver != "none"},
+		node: provider.Node{ID: hex.EncodeToString(id[:8]), Name: info.Name, Provider: "docker", CanFreeze: info.CgroupDriver != "none"},
 	}, nil
 }
 
