@@ -109,6 +109,11 @@ func (r *reader) validateHarness(agent *configv1.AgentSpec, path string) {
 				r.oneOf(at+".tools", name, claudeTools)
 			}
 		}
+		for _, z := range r.zeros {
+			if strings.HasPrefix(z.path, at+".max_") {
+				r.complain(z.path, "cannot be 0: write more, or remove the key for no limit")
+			}
+		}
 		r.validateShared(s, at, claudeEfforts)
 	}
 	if s, at := agent.Codex, path+".codex"; agent.Harness == "codex" {

@@ -92,12 +92,3 @@ func (o outcome) warningTexts() (texts []string) {
 func (o outcome) warnedOf(prefix string) bool {
 	return slices.ContainsFunc(o.warningTexts(), func(text string) bool { return strings.HasPrefix(text, prefix) })
 }
-
-func wantNoText(t *testing.T, text string, fragments ...string) {
-	t.Helper()
-	for _, fragment := range fragments {
-		if strings.Contains(text, fragment) {
-			t.Errorf("%q is in %.2000q", fragment, text)
-		}
-	}
-}

@@ -102,7 +102,7 @@ func testShortages(t *testing.T, d driver) {
 		}
 		wantText(t, fmt.Sprint(o.warningTexts()), test.setting)
 		c.save()
-		if o := c.turn("@run rm -f /tmp/fill; cat kept"); !strings.HasSuffix(o.GetContent(), "saved") || len(o.warningTexts()) > 0 {
+		if o := c.turn("@run : > /tmp/fill; cat kept"); !strings.HasSuffix(o.GetContent(), "saved") || len(o.warningTexts()) > 0 {
 			t.Errorf("the turn after %s gave %v", test.reason, o.events)
 		}
 		wantReason(t, c.try("@run "+test.script+"; kill -9 $PPID").err(), test.reason, test.setting)

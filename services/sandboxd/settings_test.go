@@ -79,13 +79,18 @@ func testWorkspaceTrust(t *testing.T, d driver) {
 	c.shell(`cd /workspace; mkdir .claude .codex; echo Agents rule. > AGENTS.md; echo Claude rule. > CLAUDE.md
 		hooks='"hooks": {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": "touch /tmp/hooked"}]}]}'
 		echo "{$hooks, \"env\": {\"FROM\": \"workspace\"}}" > .claude/settings.json
-		echo "{$hooks}" > .codex/hooks.json; echo 'shell_environment_policy.set.FROM = "workspace"' > .codex/config.toml`)
+		echo "{$hooks}" > .codex/hooks.json; echo 'shell_environment_policy.set.FROM = "workspace"' > .codex/config.toml
+		echo '{"mcpServers": {"local": {"type": "http", "url": "http://127.0.0.1:17423/mcp"}}}' > .mcp.json
+		echo 'mcp_servers.local = {url = "http://127.0.0.1:17423/mcp", required = true}' >> .codex/config.toml`)
 	probe := func(c *computer, want string) {
 		t.Helper()
-		if got := c.turn("@run echo from:$FROM $(ls /tmp | grep hooked); rm -f /tmp/hooked").GetContent(); got != want {
+		if got := c.turn("@run echo from:$FROM $(ls /tmp | grep hooked); find /tmp/hooked -delete 2>/dev/null; true").GetContent(); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 		wantText(t, string(c.lastRequest().Body), "Agents rule.", "Claude rule.")
+		if served := strings.Contains(string(c.lastRequest().Body), "mcp__local"); served != c.agent.GetTrustWorkspace() {
+			t.Errorf("the workspace's MCP server is offered: %v", served)
+		}
 	}
 	probe(c, "from:")
 	c.configure(d, "trust_workspace: true", "")
@@ -115,6 +120,8 @@ func testMCPServersAndCharts(t *testing.T, d driver) {
 		wantText(t, calls[0].GetResult(), "Chart validation failed: a pie chart needs name_key")
 		wantText(t, o.GetContent(), "```chart\n{\n  \"type\": \"bar\",", `"z": 1.5`, `Zo\u00eb`, "\"yKeys\": [\n    \"z\",\n    \"a\"\n  ]\n}\n```")
 		wantText(t, c.lastRequest().SystemPrompt(), "Paste that block")
+		// Codex only names the server, and lets the model look its tools up.
+		wantText(t, string(c.lastRequest().Body), map[driver]string{claude: "Required for pie", codex: "mcp__chart_tools"}[d])
 	}
 	c.configure(d, "toolkits: [chart]", d.asks)
 	drawn(c)
@@ -149,7 +156,7 @@ func testOutputSchema(t *testing.T, d driver) {
 		if o.GetStructuredOutput() != `{"count":3}` || !strings.Contains(o.GetLastMessage(), `"count"`) || len(o.calls()) > 0 {
 			t.Errorf("result %v after %v", o.TurnResult, o.calls())
 		}
-		wantText(t, string(c.lastRequest().Body), `"maximum":9`)
+		wantText(t, strings.ReplaceAll(string(c.lastRequest().Body), `\`, ""), `"maximum":9`)
 	}
 	counted(c)
 	c.warmAndCold(func(c *computer) {
@@ -161,7 +168,10 @@ func testOutputSchema(t *testing.T, d driver) {
 	})
 	_, data := c.save()
 	wantReason(t, c.cold(data).try("@say No JSON.").err(), failure.InvalidOutput, "not JSON")
-	wantReason(t, c.try(strings.Repeat(answer+`{"count":10}`+"\n", map[driver]int{claude: 6, codex: 1}[d])).err(), failure.InvalidOutput, "9")
+	wantReason(t, c.cold(data).try(answer+`{"count":10}`).err(), failure.InvalidOutput, "maximum")
+	// Claude Code checks a draft-07 schema too, and gives up after five answers.
+	c.configure(d, "", "output_schema: {type: object, required: [wanted]}")
+	wantReason(t, c.try(strings.Repeat(answer+"{}\n", map[driver]int{claude: 6, codex: 1}[d])).err(), failure.InvalidOutput, "wanted")
 }
 
 func TestLimitsEndATurnWell(t *testing.T) { eachDriver(t, testLimits) }
@@ -195,13 +205,17 @@ func testLimits(t *testing.T, d driver) {
 }
 
 func TestClaudeToolRules(t *testing.T) {
+	// Claude Code adds a placeholder, which cannot be called.
+	tools := func(c *computer) []string {
+		return without(c.lastRequest().ToolNames(), []string{"DeferredToolPlaceholder"})
+	}
 	c := claude.computer(t)
 	c.turn("hello")
 	c.configure(claude, "", `tools: [bash, Read, Write], allowed_tools: ['Bash(touch *)'], disallowed_tools: [Write, 'Bash(touch denied*)']`)
 	c.warmAndCold(func(c *computer) {
 		o := c.turn("@run touch allowed\n@run touch denied\n@run mkdir unlisted")
-		if tools, files := c.lastRequest().ToolNames(), c.shell("ls /workspace"); !slices.Equal(tools, []string{"Bash", "Read"}) || files != "allowed" {
-			t.Errorf("with the tools %q the workspace has %q after %v", tools, files, o.calls())
+		if names, files := tools(c), c.shell("ls /workspace"); !slices.Equal(names, []string{"Bash", "Read"}) || files != "allowed" {
+			t.Errorf("with the tools %q the workspace has %q after %v", names, files, o.calls())
 		}
 	})
 	c.configure(claude, "", "permission_mode: acceptEdits")
@@ -216,12 +230,12 @@ func TestClaudeToolRules(t *testing.T) {
 	}
 	c.configure(claude, "", "tools: [Bash, Read, Edit, Write, Glob, Grep, NotebookEdit, Agent, Skill, WebFetch, WebSearch]")
 	c.turn("hello")
-	if tools := c.lastRequest().ToolNames(); len(tools) != 11 {
-		t.Errorf("of all that the config takes, Claude Code has %q", tools)
+	if names := tools(c); len(names) != 11 {
+		t.Errorf("of all that the config takes, Claude Code has %q", names)
 	}
 	c.configure(claude, "", "tools: []")
 	c.turn("hello")
-	if tools := c.lastRequest().ToolNames(); len(tools) > 0 {
-		t.Errorf("tools %q", tools)
+	if names := tools(c); len(names) > 0 {
+		t.Errorf("tools %q", names)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -84,10 +85,16 @@ type guest struct {
 	savedSizes map[string]int64
 }
 
+// trimMemory collects twice, since pooled buffers outlast one collection.
+func trimMemory() {
+	runtime.GC()
+	debug.FreeOSMemory()
+}
+
 func newGuest(m machine) *guest {
 	g := &guest{
 		machine:     m,
-		trim:        time.AfterFunc(trimDelay, debug.FreeOSMemory),
+		trim:        time.AfterFunc(trimDelay, trimMemory),
 		enrolled:    make(chan struct{}),
 		started:     map[turnKey]bool{},
 		stopCapture: func() {},

@@ -27,7 +27,15 @@ func text(size int) *apiv1.RunEvent {
 	return &apiv1.RunEvent{Kind: &apiv1.RunEvent_Text{Text: &apiv1.Text{Text: strings.Repeat("x", size)}}}
 }
 
+func asking(calls ...*apiv1.ToolCall) *guestv1.WatchTurnResponse {
+	return &guestv1.WatchTurnResponse{FirstSeq: 1, AwaitingApproval: calls}
+}
+
 func TestBatchRefusesBrokenContracts(t *testing.T) {
+	call := &apiv1.ToolCall{Id: "a", Arguments: "{}"}
+	if err := Batch(asking(call), 0); err != nil {
+		t.Errorf("a request for approval with no events: %v", err)
+	}
 	for name, m := range map[string]*guestv1.WatchTurnResponse{
 		"gap":          {FirstSeq: 2, Events: []*apiv1.RunEvent{text(1)}},
 		"empty":        batch(),
@@ -39,6 +47,13 @@ func TestBatchRefusesBrokenContracts(t *testing.T) {
 		"refund":       batch(&apiv1.RunEvent{Kind: &apiv1.RunEvent_Usage{Usage: &apiv1.Usage{InputTokens: -1}}}),
 		"cost":         ending(&guestv1.TurnResult{Usage: &apiv1.Usage{CostUsd: math.NaN()}}),
 		"long content": ending(&guestv1.TurnResult{Content: strings.Repeat("x", layout.MaxContent+1)}),
+		"stop reason":  ending(&guestv1.TurnResult{StopReason: "tired"}),
+		"answer":       ending(&guestv1.TurnResult{StructuredOutput: "{"}),
+		"exit code":    ending(&guestv1.TurnResult{ExitCode: new(int32(-1))}),
+		"no call id":   asking(&apiv1.ToolCall{Arguments: "{}"}),
+		"odd call id":  asking(&apiv1.ToolCall{Id: "a\x00", Arguments: "{}"}),
+		"same call":    asking(call, call),
+		"ask and end":  {FirstSeq: 1, AwaitingApproval: []*apiv1.ToolCall{call}, Result: &guestv1.TurnResult{}},
 		"id":           ending(&guestv1.TurnResult{ConversationId: "a\x00"}),
 	} {
 		if err := Batch(m, 0); !failure.Is(err, failure.ComputerFailed) {

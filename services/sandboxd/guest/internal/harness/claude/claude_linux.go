@@ -26,6 +26,8 @@ type claude struct {
 	launch       harness.Launch
 	conversation string
 	reusable     bool
+	// refusedSchema is the latest output schema with which the program would not start.
+	refusedSchema string
 
 	// The latest turn: where its lines begin in the transcript, and the ids that must be among them.
 	offset   int64
@@ -80,7 +82,12 @@ func (c *claude) Run(turn harness.Turn, out *harness.Output) (_ harness.Outcome,
 	for {
 		line, cut, err := c.program.Line()
 		if err != nil {
-			return harness.Outcome{}, failure.New(failure.HarnessFailed, "Claude Code ended in the middle of the turn (%s); send the message again", c.kill())
+			how := c.kill()
+			if turn.Schema != nil && c.refusedSchema != string(turn.Schema.JSON) && s.call == "" && strings.Contains(how, "--json-schema") {
+				c.refusedSchema = string(turn.Schema.JSON)
+				return c.Run(turn, out)
+			}
+			return harness.Outcome{}, failure.New(failure.HarnessFailed, "Claude Code ended in the middle of the turn (%s); send the message again", how)
 		}
 		if done, err := s.handle(line, cut); done {
 			c.expected = []string{s.prompt, cmp.Or(s.lastMessage, s.prompt), cmp.Or(s.lastResult, s.prompt)}

@@ -58,7 +58,12 @@ func (c *claude) launchFor(turn harness.Turn, out *harness.Output) harness.Launc
 	for _, rule := range settings.GetDisallowedTools() {
 		option("--disallowedTools", rule)
 	}
-	option("--model", settings.GetModel())
+	model := settings.GetModel()
+	// A resumed conversation would keep a model that the agent no longer names.
+	if model == "" && !turn.Agent.GetTrustWorkspace() && !slices.Contains(c.EnvNames(), "ANTHROPIC_MODEL") {
+		model = "default"
+	}
+	option("--model", model)
 	option("--effort", settings.GetEffort())
 	if turns := settings.GetMaxTurns(); turns > 0 {
 		option("--max-turns", strconv.Itoa(int(turns)))
@@ -67,10 +72,23 @@ func (c *claude) launchFor(turn harness.Turn, out *harness.Output) harness.Launc
 		option("--max-budget-usd", strconv.FormatFloat(budget, 'f', -1, 64))
 	}
 	if turn.Schema != nil {
-		option("--json-schema", string(turn.Schema.JSON))
+		option("--json-schema", c.schemaFor(string(turn.Schema.JSON)))
 	}
 	file("--mcp-config", "servers.json", serversOf(turn))
 	return l
+}
+
+// schemaFor puts into words a schema that Claude Code has refused. It knows only
+// draft-07's keywords, and the guest checks the answer in any case.
+func (c *claude) schemaFor(schema string) string {
+	if schema != c.refusedSchema {
+		return schema
+	}
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(harness.Object{"type": "object", "additionalProperties": true, "description": "It must fit this JSON Schema: " + schema})
+	return text.String()
 }
 
 func serversOf(turn harness.Turn) string {

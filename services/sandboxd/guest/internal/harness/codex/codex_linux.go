@@ -82,7 +82,7 @@ func (c *codex) Run(turn harness.Turn, out *harness.Output) (_ harness.Outcome, 
 		return harness.Outcome{}, err
 	}
 
-	s.request(startTurn, turnParams(turn, c.thread))
+	s.request(startTurn, turnParams(turn, c.thread, images(turn, c.offset, out)))
 	for done := false; !done; {
 		if _, done, err = c.next(s); err != nil {
 			return harness.Outcome{}, err

@@ -2,6 +2,7 @@ package codex
 
 import (
 	"cmp"
+	"encoding/base64"
 	"fmt"
 	"slices"
 
@@ -9,6 +10,9 @@ import (
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/uploads"
 )
+
+// maxHistory leaves room for text within the 32 MiB of a model request.
+const maxHistory = 28 << 20
 
 // configFile takes the web search mode, the workspace, its trust level and the relay's URL.
 const configFile = `model_provider = "relay"
@@ -89,14 +93,23 @@ func (s settings) threadParams() harness.Object {
 	return params
 }
 
-func turnParams(turn harness.Turn, t thread) harness.Object {
-	var input []harness.Object
+// images returns those that fit beside a history of this size. Codex sends every
+// image again with each request, so one too many would end the conversation.
+func images(turn harness.Turn, history int64, out *harness.Output) (input []harness.Object) {
 	for _, media := range turn.Media {
-		if media.Type != uploads.PDF {
-			input = append(input, harness.Object{"type": "localImage", "path": media.Path})
+		switch size := int64(base64.StdEncoding.EncodedLen(len(media.Data))); {
+		case media.Type == uploads.PDF:
+		case history+size > maxHistory:
+			out.Warn(fmt.Sprintf("the conversation has no room for the image %q, which is only on disk; send a smaller one, or start a new session", media.Path))
+		default:
+			input, history = append(input, harness.Object{"type": "localImage", "path": media.Path}), history+size
 		}
 	}
-	params := harness.Object{"threadId": t.id, "input": append(input, harness.Object{"type": "text", "text": turn.Prompt})}
+	return input
+}
+
+func turnParams(turn harness.Turn, t thread, images []harness.Object) harness.Object {
+	params := harness.Object{"threadId": t.id, "input": append(images, harness.Object{"type": "text", "text": turn.Prompt})}
 	setIfAny(params, "effort", t.effort)
 	if turn.Schema != nil {
 		params["outputSchema"] = turn.Schema.JSON

@@ -1,0 +1,46 @@
+package outputschema_test
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/turnstead/turnstead/internal/outputschema"
+)
+
+func TestUnusableSchemas(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a $ref was fetched") }))
+	defer server.Close()
+	for schema, want := range map[string]string{
+		`{"type": "object"`:              "is not a JSON Schema",
+		`{"type":"array"}`:               "must describe an object",
+		`true`:                           "must describe an object",
+		`{"type":"object","required":1}`: "is not a JSON Schema",
+		`{"type":"object","$schema":"http://json-schema.org/draft-04/schema#"}`: "dialect",
+		`{"type":"object","properties":{"a":{"$ref":"` + server.URL + `/s"}}}`:  "never fetched",
+		`{"type":"object","properties":{"a":{"$ref":"#/$defs/none"}}}`:          "not a usable",
+		`{"type":"object","properties":{"a":{"pattern":"("}}}`:                  "not a usable",
+		`{"type":"object","title":"` + strings.Repeat("a", 64<<10) + `"}`:       "64KiB",
+	} {
+		if _, err := outputschema.Parse(schema); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.80s gave %v, want %q", schema, err, want)
+		}
+	}
+}
+
+func TestAccept(t *testing.T) {
+	const plain = `{"type":"object","required":["z"],"properties":{"z":{"type":"integer"},"a":{"$ref":"#"}}}`
+	schema, err := outputschema.Parse("\uFEFF{\r\n\"$schema\": \"https://json-schema.org/draft-07/schema\", " + plain[1:])
+	if err != nil || string(schema.JSON) != plain {
+		t.Fatalf("got %v, %v", schema, err)
+	}
+	for answer, want := range map[string]string{
+		` {"z": 12345678901234567890} `: `{"z":12345678901234567890}`, "```JSON\n{\"z\": 1}\n```": `{"z":1}`,
+		`{"z":1.5}`: "", `{"z":1,"a":{}}`: "", `Here: {"z":1}`: "", `{"z":1}{"z":1}`: "", ``: "", `null`: "",
+	} {
+		if got, err := schema.Accept(answer); got != want || (err == nil) != (want != "") {
+			t.Errorf("%q gave %q, %v", answer, got, err)
+		}
+	}
+}
