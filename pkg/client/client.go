@@ -30,11 +30,12 @@ const (
 // Client is safe for concurrent use.
 type Client struct {
 	// The generated clients, for every method of the API.
-	Runs      apiv1.RunServiceClient
-	Sessions  apiv1.SessionServiceClient
-	Agents    apiv1.AgentServiceClient
-	Tickets   apiv1.TicketServiceClient
-	Computers apiv1.ComputerServiceClient
+	Runs       apiv1.RunServiceClient
+	Sessions   apiv1.SessionServiceClient
+	Agents     apiv1.AgentServiceClient
+	Tickets    apiv1.TicketServiceClient
+	Workspaces apiv1.WorkspaceServiceClient
+	Computers  apiv1.ComputerServiceClient
 
 	conn     *grpc.ClientConn
 	patience time.Duration
@@ -97,8 +98,9 @@ func New(server string, options ...Option) (*Client, error) {
 	return &Client{
 		Runs: apiv1.NewRunServiceClient(conn), Sessions: apiv1.NewSessionServiceClient(conn),
 		Agents: apiv1.NewAgentServiceClient(conn), Tickets: apiv1.NewTicketServiceClient(conn),
-		Computers: apiv1.NewComputerServiceClient(conn),
-		conn:      conn, patience: s.patience,
+		Computers:  apiv1.NewComputerServiceClient(conn),
+		Workspaces: apiv1.NewWorkspaceServiceClient(conn),
+		conn:       conn, patience: s.patience,
 	}, nil
 }
 

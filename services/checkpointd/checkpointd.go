@@ -15,6 +15,7 @@ import (
 	"github.com/turnstead/turnstead/internal/rpc"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/repository"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/store"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/workspace"
 )
 
 const (
@@ -47,6 +48,7 @@ func New(_ context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.Log
 // Register adds the service's calls to a server.
 func (s *Service) Register(registrar *grpc.Server) {
 	checkpointdv1.RegisterCheckpointServiceServer(registrar, &server{repository: s.repository, limits: config.Limits(s.cfg)})
+	checkpointdv1.RegisterWorkspaceServiceServer(registrar, &workspace.Server{Config: s.cfg, DB: s.db, Repository: s.repository})
 }
 
 // Run collects abandoned uploads until ctx ends, and then returns nil.

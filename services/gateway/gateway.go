@@ -14,6 +14,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/test/bufconn"
 
+	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/coordinatorv1"
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
@@ -38,6 +39,7 @@ type Options struct {
 	HTTP, GRPC  net.Listener
 	Queue       grpc.ClientConnInterface
 	Coordinator grpc.ClientConnInterface
+	Checkpointd grpc.ClientConnInterface
 	Getenv      func(string) string
 }
 
@@ -74,6 +76,7 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 	s.backend = &api.Backend{
 		Config: cfg, DB: db, Queue: queuev1.NewQueueServiceClient(options.Queue), Tailer: tail.New(db), Auth: authenticator, Log: log,
 		Coordinator: coordinatorv1.NewCoordinatorServiceClient(options.Coordinator),
+		Workspaces:  checkpointdv1.NewWorkspaceServiceClient(options.Checkpointd),
 	}
 	s.server = s.backend.NewServer()
 	s.self, err = rpc.Dial("passthrough:///gateway", grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) {

@@ -29,6 +29,22 @@ type TurnsteadBinding struct {
 	Conversations  []byte
 }
 
+type TurnsteadCheckpoint struct {
+	ID            uuid.UUID
+	SessionUID    uuid.UUID
+	Origin        string
+	RunID         *uuid.UUID
+	ParentID      *uuid.UUID
+	BaseID        *uuid.UUID
+	Root          []byte
+	Conversations []byte
+	PackIds       []int64
+	SizeBytes     int64
+	AddedBytes    int64
+	CreatedAt     time.Time
+	PublishedAt   *time.Time
+}
+
 type TurnsteadRun struct {
 	ID         uuid.UUID
 	SessionUID uuid.UUID

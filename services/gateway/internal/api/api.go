@@ -15,6 +15,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/coordinatorv1"
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
@@ -34,6 +35,7 @@ type Backend struct {
 	DB          *postgres.DB
 	Queue       queuev1.QueueServiceClient
 	Coordinator coordinatorv1.CoordinatorServiceClient
+	Workspaces  checkpointdv1.WorkspaceServiceClient
 	Tailer      *tail.Tailer
 	Auth        *auth.Authenticator
 	Log         *slog.Logger
@@ -56,6 +58,7 @@ func (b *Backend) NewServer() *grpc.Server {
 	apiv1.RegisterAgentServiceServer(server, agents{Backend: b})
 	apiv1.RegisterTicketServiceServer(server, tickets{Backend: b})
 	apiv1.RegisterComputerServiceServer(server, computers{Backend: b})
+	apiv1.RegisterWorkspaceServiceServer(server, workspaces{Backend: b})
 	return server
 }
 

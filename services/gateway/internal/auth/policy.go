@@ -36,6 +36,16 @@ var policy = map[string][]Scope{
 
 	apiv1.ComputerService_RetireComputer_FullMethodName: {SessionsWrite},
 
+	apiv1.WorkspaceService_ListCheckpoints_FullMethodName: {SessionsRead},
+	apiv1.WorkspaceService_ExportWorkspace_FullMethodName: {SessionsRead},
+	apiv1.WorkspaceService_ListFiles_FullMethodName:       {SessionsRead},
+	apiv1.WorkspaceService_ReadFile_FullMethodName:        {SessionsRead},
+	apiv1.WorkspaceService_DiffWorkspace_FullMethodName:   {SessionsRead},
+	apiv1.WorkspaceService_ListChanges_FullMethodName:     {SessionsRead},
+	apiv1.WorkspaceService_ImportWorkspace_FullMethodName: {SessionsWrite},
+	apiv1.WorkspaceService_ForkSession_FullMethodName:     {SessionsWrite},
+	apiv1.WorkspaceService_RewindSession_FullMethodName:   {SessionsWrite},
+
 	apiv1.AgentService_ListAgents_FullMethodName:      {AgentsRead},
 	apiv1.AgentService_GetAgent_FullMethodName:        {AgentsRead},
 	apiv1.AgentService_GetServerConfig_FullMethodName: {ConfigRead},

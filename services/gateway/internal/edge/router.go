@@ -29,6 +29,8 @@ type Route struct {
 	Refuse  ErrorWriter
 	// Public routes ask for no token before their handler runs.
 	Public bool
+	// Unbounded routes stream their body to a service that limits it.
+	Unbounded bool
 }
 
 // Router is the gateway's http.Handler.
@@ -61,21 +63,23 @@ func (rt *Router) Add(route Route) {
 			err = nil
 		}
 		if err == nil {
-			err = rt.checkShape(r)
+			err = checkShape(r)
+		}
+		if err == nil && !route.Unbounded && r.ContentLength > rt.maxBody {
+			err = BodyError(&http.MaxBytesError{Limit: rt.maxBody})
 		}
 		if err != nil {
 			route.Refuse(w, r, err)
 			return
 		}
-		r.Body = http.MaxBytesReader(w, r.Body, rt.maxBody)
+		if !route.Unbounded {
+			r.Body = http.MaxBytesReader(w, r.Body, rt.maxBody)
+		}
 		route.Handler.ServeHTTP(w, r)
 	})
 }
 
-func (rt *Router) checkShape(r *http.Request) error {
-	if r.ContentLength > rt.maxBody {
-		return BodyError(&http.MaxBytesError{Limit: rt.maxBody})
-	}
+func checkShape(r *http.Request) error {
 	query, err := url.QueryUnescape(r.URL.RawQuery)
 	if err != nil || !utf8.ValidString(query) || !utf8.ValidString(r.URL.Path) {
 		return failure.New(failure.InvalidArgument, "the URL is not valid percent-encoded UTF-8: encode its ids and values")

@@ -32,7 +32,7 @@ var marshaler = &runtime.JSONPb{MarshalOptions: protojson.MarshalOptions{UseProt
 
 // Register adds /v1/ and the OpenAPI document.
 func Register(ctx context.Context, router *edge.Router, conn grpc.ClientConnInterface) error {
-	runs := apiv1.NewRunServiceClient(conn)
+	runs, workspaces := apiv1.NewRunServiceClient(conn), apiv1.NewWorkspaceServiceClient(conn)
 	mux := runtime.NewServeMux(
 		runtime.WithMarshalerOption(runtime.MIMEWildcard, marshaler),
 		runtime.WithUnescapingMode(runtime.UnescapingModeAllExceptReserved),
@@ -56,14 +56,17 @@ func Register(ctx context.Context, router *edge.Router, conn grpc.ClientConnInte
 		restgen.RegisterAgentServiceHandlerClient(ctx, mux, apiv1.NewAgentServiceClient(conn)),
 		restgen.RegisterTicketServiceHandlerClient(ctx, mux, apiv1.NewTicketServiceClient(conn)),
 		restgen.RegisterComputerServiceHandlerClient(ctx, mux, apiv1.NewComputerServiceClient(conn)),
+		restgen.RegisterWorkspaceServiceHandlerClient(ctx, mux, workspaces),
 		// This takes the place of the generated handler.
 		mux.HandlePath(http.MethodGet, "/v1/runs/{run_id}:watch", watch(runs)),
 	)
 	router.Add(edge.Route{Pattern: "/v1/", Refuse: writeError, Handler: prepared(mux)})
+	workspaceRoutes{workspaces}.register(router)
+	document := withRawPaths(openAPI)
 	for _, pattern := range []string{"GET /openapi.json", "GET /v1/openapi.json"} {
 		router.Add(edge.Route{Pattern: pattern, Refuse: writeError, Public: true, Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Type", "application/json")
-			_, _ = w.Write(openAPI)
+			_, _ = w.Write(document)
 		})})
 	}
 	return err

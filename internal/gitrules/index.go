@@ -1,0 +1,88 @@
+package gitrules
+
+import (
+	"bytes"
+	"crypto/sha1"
+	"crypto/sha256"
+	"encoding/binary"
+	"hash/maphash"
+)
+
+const (
+	maxIndexPath  = 4096
+	maxIndexPaths = 2_000_000
+)
+
+var seed = maphash.MakeSeed()
+
+// index holds hashes of the paths that git tracks, and of the directories above them.
+type index map[uint64]struct{}
+
+func (x index) has(path string) bool {
+	_, ok := x[maphash.String(seed, path)]
+	return ok
+}
+
+func (x index) add(path []byte) {
+	for len(path) > 0 {
+		key := maphash.Bytes(seed, path)
+		if _, seen := x[key]; seen {
+			return
+		}
+		x[key] = struct{}{}
+		path = path[:max(bytes.LastIndexByte(path, '/'), 0)]
+	}
+}
+
+// parseIndex reads versions 2 to 4 of .git/index. One that it cannot read tracks nothing.
+func parseIndex(data []byte) index {
+	// The file does not say which hash the repository uses.
+	for _, hashSize := range []int{sha1.Size, sha256.Size} {
+		if x := parseEntries(data, hashSize); x != nil {
+			return x
+		}
+	}
+	return nil
+}
+
+func parseEntries(data []byte, hashSize int) index {
+	const header, statFields, extended, lengthBits = 12, 40, 0x4000, 0xfff
+	if len(data) < header || string(data[:4]) != "DIRC" {
+		return nil
+	}
+	version, count := binary.BigEndian.Uint32(data[4:]), binary.BigEndian.Uint32(data[8:])
+	x, rest := index{}, data[header:]
+	var path []byte
+	for range count {
+		at := statFields + hashSize + 2
+		if len(rest) < at+3 || len(x) > maxIndexPaths {
+			return nil
+		}
+		flags := binary.BigEndian.Uint16(rest[at-2:])
+		if flags&extended != 0 {
+			at += 2
+		}
+		// Version 4 says how much of the last path to drop.
+		drop := len(path)
+		if version == 4 {
+			drop = int(rest[at] & 0x7f)
+			for ; rest[at]&0x80 != 0 && at+1 < len(rest) && drop <= maxIndexPath; at++ {
+				drop = (drop+1)<<7 | int(rest[at+1]&0x7f)
+			}
+			at++
+		}
+		length := bytes.IndexByte(rest[at:], 0)
+		if drop > len(path) || length < 0 || len(path)-drop+length > maxIndexPath {
+			return nil
+		}
+		if path = append(path[:len(path)-drop], rest[at:at+length]...); min(len(path), lengthBits) != int(flags&lengthBits) {
+			return nil
+		}
+		x.add(path)
+		if at += length + 1; version != 4 {
+			at = (at + 7) &^ 7
+		}
+		rest = rest[min(at, len(rest)):]
+	}
+	return x
+}

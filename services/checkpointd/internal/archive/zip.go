@@ -1,0 +1,159 @@
+package archive
+
+import (
+	"archive/zip"
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"math"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/klauspost/compress/flate"
+	"golang.org/x/text/encoding/charmap"
+
+	"github.com/turnstead/turnstead/internal/snapshot"
+)
+
+// A zip's directory is read into memory whole, at about 250 bytes a member more than its size.
+const (
+	maxZipDirectory = 64 << 20
+	maxZipMembers   = 400_000
+)
+
+var driveLetter = regexp.MustCompile(`^[A-Za-z]:/`)
+
+// readZip keeps the archive in a temporary file, since its directory comes last.
+func (u *unpacker) readZip(r io.Reader) error {
+	spool, err := os.CreateTemp("", "turnstead-import-")
+	if err != nil {
+		return fmt.Errorf("keep a zip archive: %w", err)
+	}
+	defer func() { _ = spool.Close() }()
+	if err := os.Remove(spool.Name()); err != nil {
+		return fmt.Errorf("keep a zip archive: %w", err)
+	}
+	size, err := io.Copy(spool, io.LimitReader(r, u.maxArchiveBytes()+1))
+	if err != nil {
+		return fmt.Errorf("keep a zip archive: %w", err)
+	} else if size > u.maxArchiveBytes() {
+		return errBomb()
+	}
+	directory := &zipDirectory{file: spool}
+	archive, err := zip.NewReader(directory, size)
+	if errors.Is(err, zip.ErrFormat) {
+		return refuse("it ends early, or its directory is damaged: send all of it")
+	} else if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
+		return unreadable(err)
+	}
+	directory.read = true
+	// Members are read one at a time, so they can share a decompressor.
+	inflater := flate.NewReader(nil)
+	archive.RegisterDecompressor(zip.Deflate, func(r io.Reader) io.ReadCloser {
+		_ = inflater.(flate.Resetter).Reset(r, nil) // it never fails
+		return io.NopCloser(inflater)
+	})
+
+	slashes := slices.ContainsFunc(archive.File, func(f *zip.File) bool { return strings.Contains(f.Name, "/") })
+	for i, f := range archive.File {
+		if err := u.addZipped(f, slashes); err != nil {
+			return err
+		}
+		archive.File[i] = nil
+	}
+	return nil
+}
+
+// addZipped adds a member. slashes says that some name in the archive has one.
+func (u *unpacker) addZipped(f *zip.File, slashes bool) error {
+	const creatorUnix, creatorMacOS, encrypted, dosDirectory = 3, 19, 1, 0x10
+	const typeBits, typeDir, typeFile, typeLink = 0o170000, 0o040000, 0o100000, 0o120000
+	unix := f.CreatorVersion>>8 == creatorUnix || f.CreatorVersion>>8 == creatorMacOS
+	m := member{name: zipName(f, unix), Entry: snapshot.Entry{Mode: 0o644, MTime: timeOf(f.Modified)}}
+	if !unix || !slashes {
+		m.name = strings.ReplaceAll(m.name, `\`, "/")
+	}
+	if driveLetter.MatchString(m.name) {
+		return refuse("the name %.200q is absolute: name it relative to the workspace", m.name)
+	}
+	// DOS's read-only bit is not taken for a mode: Windows sets it on ordinary folders.
+	var mode uint32
+	if unix {
+		mode = f.ExternalAttrs >> 16
+	}
+	switch kind := mode & typeBits; {
+	case strings.HasSuffix(m.name, "/"), kind == typeDir, kind == 0 && f.ExternalAttrs&dosDirectory != 0:
+		m.Type, m.Mode = snapshot.TypeDir, 0o755
+	case kind == typeLink:
+		m.Type = snapshot.TypeSymlink
+	case kind == typeFile, kind == 0:
+		m.Type, m.Size = snapshot.TypeFile, int64(min(f.UncompressedSize64, math.MaxInt64))
+	}
+	if mode != 0 {
+		m.Mode = uint16(mode & 0o7777)
+	}
+	if m.Type != snapshot.TypeFile && m.Type != snapshot.TypeSymlink {
+		return u.add(m)
+	}
+	if f.Flags&encrypted != 0 {
+		return refuse("%.200q is encrypted: make the archive without a password", m.name)
+	}
+	content, err := f.Open()
+	if errors.Is(err, zip.ErrAlgorithm) {
+		return refuse("%.200q is compressed by method %d: use deflate, or send a tar", m.name, f.Method)
+	} else if err != nil {
+		return unreadable(err)
+	}
+	defer func() { _ = content.Close() }()
+	if m.content = content; m.Type == snapshot.TypeSymlink {
+		target, err := io.ReadAll(io.LimitReader(content, maxTarget+1))
+		if err != nil {
+			return unreadable(err)
+		}
+		m.Target, m.Mode = string(target), 0o777
+	}
+	return u.add(m)
+}
+
+// zipName returns a member's name in UTF-8, unless it comes from a system whose names are any bytes.
+func zipName(f *zip.File, unix bool) string {
+	const unicodePath = 0x7075
+	for extra := f.Extra; len(extra) >= 4; {
+		id, size := binary.LittleEndian.Uint16(extra), int(binary.LittleEndian.Uint16(extra[2:]))
+		field := extra[4:min(4+size, len(extra))]
+		if id == unicodePath && len(field) > 5 && binary.LittleEndian.Uint32(field[1:]) == crc32.ChecksumIEEE([]byte(f.Name)) {
+			return string(field[5:])
+		}
+		extra = extra[4+len(field):]
+	}
+	if unix || utf8.ValidString(f.Name) {
+		return f.Name
+	}
+	name, _ := charmap.CodePage437.NewDecoder().String(f.Name) // every byte is a character
+	return name
+}
+
+// zipDirectory bounds what archive/zip reads before it returns, which it keeps in memory.
+type zipDirectory struct {
+	file           *os.File
+	bytes, members int
+	read           bool
+}
+
+func (d *zipDirectory) ReadAt(b []byte, offset int64) (int, error) {
+	n, err := d.file.ReadAt(b, offset)
+	if d.read {
+		return n, err
+	}
+	d.bytes, d.members = d.bytes+n, d.members+bytes.Count(b[:n], []byte("PK\x01\x02"))
+	if d.bytes > maxZipDirectory || d.members > maxZipMembers {
+		return 0, fmt.Errorf("%w: a zip archive may list %d files, in %d bytes; send a tar", snapshot.ErrLimit, maxZipMembers, maxZipDirectory)
+	}
+	return n, err
+}

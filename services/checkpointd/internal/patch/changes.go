@@ -1,0 +1,157 @@
+// Package patch compares two workspaces as git would, and writes patches that `git apply` takes.
+package patch
+
+import (
+	"bytes"
+	"cmp"
+	"hash"
+	"io"
+	"strings"
+
+	"github.com/turnstead/turnstead/internal/gitrules"
+	"github.com/turnstead/turnstead/internal/snapshot"
+)
+
+// Dir is a directory of a checkpoint.
+type Dir struct {
+	Tree snapshot.Tree
+	Ref  snapshot.Ref
+}
+
+// File is a file or a link of a checkpoint.
+type File struct {
+	*snapshot.Entry
+	tree snapshot.Tree
+}
+
+// Change is a path whose content, type or executable bit differs. The side that lacks it is nil.
+type Change struct {
+	Path          string
+	Before, After *File
+}
+
+// Changes visits what differs between two workspaces, leaving out .git, .agno and ignored files.
+func Changes(before, after Dir, visit func(Change) error) error {
+	if before.Ref == after.Ref {
+		return nil
+	}
+	rules, err := gitrules.New(nil, after.read, before.read)
+	if err != nil {
+		return err
+	}
+	return compare("", before, after, rules, visit)
+}
+
+func compare(prefix string, before, after Dir, rules *gitrules.Rules, visit func(Change) error) error {
+	return snapshot.Compare(before.Tree, before.Ref, after.Tree, after.Ref, func(a, b *snapshot.Entry) error {
+		name := cmp.Or(a, b).Name
+		change := Change{prefix + name, before.file(a), after.file(b)}
+		if change.Path == ".agno" || gitrules.IsGitDir(name) {
+			return nil
+		}
+		descend := func() error {
+			if a.Dir() == b.Dir() || rules.Ignores(name, true) {
+				return nil
+			}
+			before, after := Dir{before.Tree, a.Dir()}, Dir{after.Tree, b.Dir()}
+			rules, err := rules.Enter(name, after.read, before.read)
+			if err != nil {
+				return err
+			}
+			return compare(change.Path+"/", before, after, rules, visit)
+		}
+		report := func() error {
+			if (change.Before == nil && change.After == nil) || rules.Ignores(name, false) {
+				return nil
+			}
+			if same, err := change.isNone(); same || err != nil {
+				return err
+			}
+			return visit(change)
+		}
+		// Where a file and a directory trade places, the one that goes comes first.
+		first, second := report, descend
+		if change.Before == nil {
+			first, second = descend, report
+		}
+		if err := first(); err != nil {
+			return err
+		}
+		return second()
+	})
+}
+
+func (c Change) isNone() (bool, error) {
+	a, b := c.Before, c.After
+	switch {
+	case a == nil || b == nil || a.gitMode() != b.gitMode() || a.Size != b.Size || a.Target != b.Target:
+		return false, nil
+	case a.Ref == b.Ref:
+		return true, nil
+	}
+	// The same bytes can be cut in different ways, such as with and without holes.
+	ids, err := c.blobIDs()
+	return ids[0] == ids[1], err
+}
+
+func (d Dir) file(e *snapshot.Entry) *File {
+	if e.Leaf() == nil {
+		return nil
+	}
+	return &File{e, d.Tree}
+}
+
+// read is a gitrules.Files.
+func (d Dir) read(path string, limit int64) (_ []byte, err error) {
+	e := &snapshot.Entry{Type: snapshot.TypeDir, Ref: d.Ref}
+	for name := range strings.SplitSeq(path, "/") {
+		if e, err = d.Tree.Find(e.Dir(), name); e == nil {
+			return nil, err
+		}
+	}
+	if e.Type != snapshot.TypeFile || e.Size > limit {
+		return nil, nil
+	}
+	return d.file(e).bytes()
+}
+
+// length is that of a file's content or a link's target. Here and below, a nil File is empty.
+func (f *File) length() int64 {
+	if f == nil {
+		return 0
+	}
+	return f.Size + int64(len(f.Target))
+}
+
+func (f *File) writeTo(w io.Writer) error {
+	switch {
+	case f == nil:
+		return nil
+	case f.Type == snapshot.TypeSymlink:
+		_, err := io.WriteString(w, f.Target)
+		return err
+	}
+	return f.tree.Copy(w, f.Entry, 0, f.Size)
+}
+
+func (f *File) bytes() ([]byte, error) {
+	content := bytes.NewBuffer(make([]byte, 0, f.length()))
+	err := f.writeTo(content)
+	return content.Bytes(), err
+}
+
+// Sum adds the file's content to h, and returns the result.
+func (f *File) Sum(h hash.Hash) ([]byte, error) {
+	err := f.writeTo(h)
+	return h.Sum(nil), err
+}
+
+func (f *File) gitMode() string {
+	switch {
+	case f.Type == snapshot.TypeSymlink:
+		return "120000"
+	case f.Mode&0o100 != 0:
+		return "100755"
+	}
+	return "100644"
+}

@@ -1,0 +1,203 @@
+package patch
+
+import (
+	"bufio"
+	"bytes"
+	"crypto/sha1"
+	"encoding/binary"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/klauspost/compress/zlib"
+	"github.com/rogpeppe/go-internal/diff"
+)
+
+// Files are compared line by line up to these sizes. Larger ones are written whole, as binary.
+const (
+	maxTextBytes = 8 << 20
+	maxTextLines = 250_000
+)
+
+// Write writes what differs between two workspaces as a patch.
+func Write(w io.Writer, before, after Dir) error {
+	p := &writer{Writer: bufio.NewWriter(w)}
+	err := Changes(before, after, func(c Change) error {
+		if c.Before == nil || c.After == nil || c.Before.Type == c.After.Type {
+			return p.change(c)
+		}
+		// Git has no other form for a file that becomes a link.
+		if err := p.change(Change{c.Path, c.Before, nil}); err != nil {
+			return err
+		}
+		return p.change(Change{c.Path, nil, c.After})
+	})
+	if err != nil {
+		return err
+	}
+	return p.Flush()
+}
+
+// writer leaves it to bufio.Writer to keep the first error.
+type writer struct {
+	*bufio.Writer
+	deflater *zlib.Writer
+}
+
+func (p *writer) printf(format string, args ...any) { _, _ = fmt.Fprintf(p, format, args...) }
+
+// blobIDs returns the names that git gives to the two sides.
+func (c Change) blobIDs() (ids [2]string, err error) {
+	for i, f := range []*File{c.Before, c.After} {
+		sum := make([]byte, sha1.Size)
+		if f != nil {
+			h := sha1.New()
+			_, _ = fmt.Fprintf(h, "blob %d\x00", f.length())
+			if sum, err = f.Sum(h); err != nil {
+				return ids, err
+			}
+		}
+		ids[i] = hex.EncodeToString(sum)
+	}
+	return ids, nil
+}
+
+func (p *writer) change(c Change) error {
+	ids, err := c.blobIDs()
+	if err != nil {
+		return err
+	}
+	oldName, newName, mode := quote("a/"+c.Path), quote("b/"+c.Path), ""
+	p.printf("diff --git %s %s\n", oldName, newName)
+	switch {
+	case c.Before == nil:
+		oldName = "/dev/null"
+		p.printf("new file mode %s\n", c.After.gitMode())
+	case c.After == nil:
+		newName = "/dev/null"
+		p.printf("deleted file mode %s\n", c.Before.gitMode())
+	case c.Before.gitMode() != c.After.gitMode():
+		p.printf("old mode %s\nnew mode %s\n", c.Before.gitMode(), c.After.gitMode())
+	default:
+		mode = " " + c.After.gitMode()
+	}
+	if ids[0] == ids[1] {
+		return nil
+	}
+	p.printf("index %s..%s%s\n", ids[0], ids[1], mode)
+
+	hunks, isText, err := c.hunks()
+	switch {
+	case err != nil:
+		return err
+	case !isText:
+		p.printf("GIT binary patch\n")
+		if err := p.literal(c.After); err != nil {
+			return err
+		}
+		return p.literal(c.Before)
+	case len(hunks) > 0:
+		p.printf("--- %s\n+++ %s\n", withTab(oldName), withTab(newName))
+	}
+	_, err = p.Write(hunks)
+	return err
+}
+
+func (c Change) hunks() (hunks []byte, isText bool, err error) {
+	var texts [2][]byte
+	for i, f := range []*File{c.Before, c.After} {
+		if f.length() > maxTextBytes {
+			return nil, false, nil
+		}
+		if texts[i], err = f.bytes(); err != nil || bytes.IndexByte(texts[i], 0) >= 0 || bytes.Count(texts[i], []byte("\n")) > maxTextLines {
+			return nil, false, err
+		}
+	}
+	unified := diff.Diff("a", texts[0], "b", texts[1])
+	return unified[bytes.Index(unified, []byte("\n@@ "))+1:], true, nil
+}
+
+// literal writes one side of a binary patch.
+func (p *writer) literal(f *File) error {
+	p.printf("literal %d\n", f.length())
+	lines := &base85Lines{w: p.Writer}
+	if p.deflater == nil {
+		p.deflater = zlib.NewWriter(lines)
+	}
+	p.deflater.Reset(lines)
+	if err := f.writeTo(p.deflater); err != nil {
+		return err
+	}
+	if err := p.deflater.Close(); err != nil {
+		return err
+	}
+	if err := lines.flush(); err != nil {
+		return err
+	}
+	return p.WriteByte('\n')
+}
+
+// base85Lines writes git's encoding: a letter for a line's length, and five characters for four bytes.
+type base85Lines struct {
+	w    *bufio.Writer
+	line [52]byte
+	used int
+}
+
+func (l *base85Lines) Write(b []byte) (written int, err error) {
+	for written < len(b) && err == nil {
+		n := copy(l.line[l.used:], b[written:])
+		if written, l.used = written+n, l.used+n; l.used == len(l.line) {
+			err = l.flush()
+		}
+	}
+	return written, err
+}
+
+func (l *base85Lines) flush() error {
+	const digits = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~"
+	if l.used == 0 {
+		return nil
+	}
+	clear(l.line[l.used:])
+	text := append(l.w.AvailableBuffer(), digits[9+l.used])
+	for at := 0; at < l.used; at += 4 {
+		var group [5]byte
+		for i, value := 4, binary.BigEndian.Uint32(l.line[at:]); i >= 0; i, value = i-1, value/85 {
+			group[i] = digits[value%85]
+		}
+		text = append(text, group[:]...)
+	}
+	l.used = 0
+	_, err := l.w.Write(append(text, '\n'))
+	return err
+}
+
+// quote writes a name as git does: in C's notation, unless it is plain ASCII.
+func quote(name string) string {
+	var quoted strings.Builder
+	for _, b := range []byte(name) {
+		switch {
+		case b == '"' || b == '\\':
+			quoted.Write([]byte{'\\', b})
+		case b < ' ' || b >= utf8.RuneSelf-1:
+			fmt.Fprintf(&quoted, `\%03o`, b)
+		default:
+			quoted.WriteByte(b)
+		}
+	}
+	if quoted.Len() == len(name) {
+		return name
+	}
+	return `"` + quoted.String() + `"`
+}
+
+// withTab marks the end of a name that holds a space.
+func withTab(name string) string {
+	if strings.Contains(name, " ") {
+		return name + "\t"
+	}
+	return name
+}

@@ -1,0 +1,103 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"io"
+
+	"github.com/google/uuid"
+
+	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
+	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/snapshot"
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/patch"
+)
+
+// sides returns the two checkpoints of a comparison. nil is an empty workspace.
+func (s *Server) sides(ctx context.Context, sessionUID string, c *apiv1.Comparison) (from, to *uuid.UUID, err error) {
+	session, sessionErr := parseSession(sessionUID)
+	run, runErr := parseID("run_id", c.GetRunId())
+	from, fromErr := parseID("from_id", c.GetFromId())
+	to, toErr := parseID("to_id", c.GetToId())
+	switch err := cmp.Or(sessionErr, runErr, fromErr, toErr); {
+	case err != nil:
+		return nil, nil, err
+	case run != nil && (from != nil || to != nil || c.GetFromEmpty()):
+		return nil, nil, failure.Invalid("run_id", "names both sides already: leave out the others")
+	case from != nil && c.GetFromEmpty():
+		return nil, nil, failure.Invalid("from_empty", "cannot go with from_id: set one of the two")
+	}
+	after, err := postgres.FindCheckpoint(ctx, s.DB, session, cmp.Or(run, to))
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case from != nil:
+		before, err := postgres.FindCheckpoint(ctx, s.DB, session, from)
+		return idOf(before), idOf(after), err
+	case after == nil || c.GetFromEmpty():
+		return nil, idOf(after), nil
+	case run != nil:
+		return after.ParentID, &after.ID, nil
+	}
+	return after.BaseID, &after.ID, nil
+}
+
+func (s *Server) compare(ctx context.Context, sessionUID string, c *apiv1.Comparison, use func(before, after patch.Dir) error) error {
+	from, to, err := s.sides(ctx, sessionUID, c)
+	if err != nil {
+		return err
+	}
+	// The later one is opened first and closed last, since it is the one worth caching.
+	after, err := s.open(ctx, to)
+	if err != nil {
+		return err
+	}
+	defer after.Close()
+	before, err := s.open(ctx, from)
+	if err != nil {
+		return err
+	}
+	defer before.Close()
+	return use(patch.Dir{Tree: before.Tree, Ref: before.Root.Workspace.Ref}, patch.Dir{Tree: after.Tree, Ref: after.Root.Workspace.Ref})
+}
+
+// DiffWorkspace implements the call of that name.
+func (s *Server) DiffWorkspace(call *checkpointdv1.DiffWorkspaceRequest, stream checkpointdv1.WorkspaceService_DiffWorkspaceServer) error {
+	return s.compare(stream.Context(), call.GetSessionUid(), call.GetRequest().GetComparison(), func(before, after patch.Dir) error {
+		return streamTo(func(data []byte) error { return stream.Send(&apiv1.DiffWorkspaceResponse{Data: data}) },
+			func(w io.Writer) error { return patch.Write(w, before, after) })
+	})
+}
+
+// ListChanges implements the call of that name.
+func (s *Server) ListChanges(call *checkpointdv1.ListChangesRequest, stream checkpointdv1.WorkspaceService_ListChangesServer) error {
+	return s.compare(stream.Context(), call.GetSessionUid(), call.GetRequest().GetComparison(), func(before, after patch.Dir) error {
+		return patch.Changes(before, after, func(c patch.Change) (err error) {
+			change := &apiv1.ListChangesResponse{}
+			if change.Before, err = describeWithHash(c.Path, c.Before); err != nil {
+				return err
+			}
+			if change.After, err = describeWithHash(c.Path, c.After); err != nil {
+				return err
+			}
+			return stream.Send(change)
+		})
+	})
+}
+
+func describeWithHash(path string, f *patch.File) (*apiv1.File, error) {
+	if f == nil {
+		return nil, nil
+	}
+	file := describe(path, f.Entry)
+	if f.Type != snapshot.TypeFile {
+		return file, nil
+	}
+	sum, err := f.Sum(sha256.New())
+	file.Sha256 = hex.EncodeToString(sum)
+	return file, err
+}

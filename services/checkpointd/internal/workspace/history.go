@@ -1,0 +1,74 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"google.golang.org/protobuf/types/known/emptypb"
+
+	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
+	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/postgres/sql"
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+)
+
+// ListCheckpoints implements the call of that name.
+func (s *Server) ListCheckpoints(ctx context.Context, req *checkpointdv1.ListCheckpointsRequest) (*apiv1.ListCheckpointsResponse, error) {
+	session, err := parseSession(req.GetSessionUid())
+	size, sizeErr := pageSize(req.GetRequest().GetPageSize())
+	if err := cmp.Or(err, sizeErr); err != nil {
+		return nil, err
+	}
+	page := sql.HistoryListParams{SessionUID: session, AtMost: int32(size) + 1}
+	if token := req.GetRequest().GetPageToken(); token != "" {
+		at, id, _ := strings.Cut(token, ".")
+		micros, timeErr := strconv.ParseUint(at, 10, 56)
+		if page.BeforeID, err = uuid.Parse(id); err != nil || timeErr != nil {
+			return nil, errBadToken
+		}
+		page.BeforeTime = new(time.UnixMicro(int64(micros)))
+	}
+	rows, err := sql.New(s.DB).HistoryList(ctx, page)
+	if err != nil {
+		return nil, fmt.Errorf("list checkpoints: %w", err)
+	}
+	response := &apiv1.ListCheckpointsResponse{}
+	if len(rows) > size {
+		rows = rows[:size]
+		response.NextPageToken = fmt.Sprintf("%d.%s", rows[size-1].CreatedAt.UnixMicro(), rows[size-1].ID)
+	}
+	for i := range rows {
+		response.Checkpoints = append(response.Checkpoints, (*postgres.Published)(&rows[i]).Proto())
+	}
+	return response, nil
+}
+
+// ForkSession implements the call of that name.
+func (s *Server) ForkSession(ctx context.Context, req *checkpointdv1.ForkSessionRequest) (*emptypb.Empty, error) {
+	session, id, err := parseSelector(req.GetSessionUid(), req.GetRequest())
+	if err == nil {
+		err = s.DB.Fork(ctx, session, id, req.GetRequest().GetNewSessionId())
+	}
+	return &emptypb.Empty{}, err
+}
+
+// RewindSession implements the call of that name.
+func (s *Server) RewindSession(ctx context.Context, req *checkpointdv1.RewindSessionRequest) (*apiv1.Checkpoint, error) {
+	session, id, err := parseSelector(req.GetSessionUid(), req.GetRequest())
+	if err != nil {
+		return nil, err
+	} else if id == nil {
+		return nil, failure.Invalid("checkpoint_id", "is missing: name the checkpoint or the run to go back to")
+	}
+	target, err := s.DB.Rewind(ctx, session, *id)
+	if err != nil {
+		return nil, err
+	}
+	return target.Proto(), nil
+}

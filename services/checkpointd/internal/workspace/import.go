@@ -1,0 +1,162 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
+	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/snapshot"
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/archive"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/repository"
+)
+
+// ImportWorkspace turns an archive into a capture stream, and has that verified
+// and stored like a guest's. One transaction then makes it the recovery point.
+func (s *Server) ImportWorkspace(stream checkpointdv1.WorkspaceService_ImportWorkspaceServer) error {
+	ctx := stream.Context()
+	first, err := stream.Recv()
+	if err != nil {
+		return err
+	}
+	req := first.GetRequest()
+	options := archive.Options{
+		StripComponents: int(req.GetStripComponents()), Merge: req.GetMerge(),
+		Limits: config.Limits(s.Config), Now: snapshot.Time{Sec: time.Now().Unix()},
+	}
+	if options.Path, err = splitPath(req.GetPath()); err != nil {
+		return err
+	} else if options.StripComponents < 0 {
+		return failure.Invalid("strip_components", "must not be negative")
+	}
+	im, base, err := s.beginImport(ctx, first)
+	if err != nil {
+		return err
+	}
+	parent, err := s.open(ctx, im.Parent)
+	if err != nil {
+		return err
+	}
+
+	var root snapshot.Hash
+	var warnings []string
+	var unpackErr error
+	from, to := io.Pipe()
+	unpacked := make(chan struct{})
+	go func() {
+		root, warnings, unpackErr = capture(to, &importReader{stream, req.GetData()}, base, parent, options)
+		close(unpacked)
+		_ = to.CloseWithError(unpackErr)
+	}()
+	sandbox := config.Agent(s.Config, req.GetAgentId()).GetSandbox()
+	_, err = s.Repository.Put(ctx, repository.PutRequest{
+		Session: im.Session, Parent: im.Parent, Limits: options.Limits,
+		WorkspaceBytes: sandbox.GetWorkspaceBytes(), RuntimeBytes: sandbox.GetRuntimeBytes(),
+		Stream: from, ClaimedRoot: func() []byte { return root.Bytes() },
+		Import: func(tx *postgres.Tx, id uuid.UUID, record func() error) error {
+			im.Checkpoint, im.Record = id, record
+			return tx.Import(ctx, im)
+		},
+	})
+	// An unpacker that is waiting for its caller is let go when this call ends.
+	select {
+	case <-unpacked:
+		err = cmp.Or(unpackErr, err)
+	default:
+	}
+	_ = from.Close()
+	if err != nil {
+		return explainImport(err)
+	}
+	checkpoint, err := postgres.FindCheckpoint(ctx, s.DB, im.Session, &im.Checkpoint)
+	if err != nil {
+		return err
+	}
+	return stream.SendAndClose(&apiv1.ImportWorkspaceResponse{Checkpoint: checkpoint.Proto(), Warnings: warnings})
+}
+
+// beginImport finds what an import builds on. A busy session is refused now, to spare the upload, and again at the end.
+func (s *Server) beginImport(ctx context.Context, first *checkpointdv1.ImportWorkspaceRequest) (im postgres.Import, base snapshot.Hash, err error) {
+	req := first.GetRequest()
+	if im.AgentID = req.GetAgentId(); first.GetSessionUid() == "" {
+		im.Session, im.Create = uuid.New(), &postgres.NewSession{ID: req.GetSessionId(), UserID: req.GetUserId()}
+		return im, base, nil
+	}
+	if im.Session, err = parseSession(first.GetSessionUid()); err != nil {
+		return im, base, err
+	}
+	if err := postgres.CheckIdle(ctx, s.DB, im.Session); err != nil {
+		return im, base, err
+	}
+	recovery, err := postgres.FindCheckpoint(ctx, s.DB, im.Session, nil)
+	if recovery != nil {
+		im.Parent = &recovery.ID
+		base, err = snapshot.HashFromBytes(recovery.Root)
+	}
+	return im, base, err
+}
+
+// capture writes the stream of a checkpoint that has the parent's conversations and the archive's files.
+func capture(w io.Writer, source io.Reader, base snapshot.Hash, parent *repository.View, options archive.Options) (snapshot.Hash, []string, error) {
+	stream := snapshot.NewStreamWriter(w, base)
+	var sealed snapshot.Object
+	sink := func(kind snapshot.Kind, content []byte) (snapshot.Ref, error) {
+		if ref := snapshot.RefOf(kind, content); ref != sealed.Ref {
+			sealed = snapshot.Seal(ref, content, sealed.Stored)
+			return ref, stream.Write(sealed)
+		}
+		return sealed.Ref, nil
+	}
+	root := parent.Root
+	// A first checkpoint names this for its conversations.
+	if _, err := sink(snapshot.KindListing, nil); err != nil {
+		return snapshot.Hash{}, nil, err
+	}
+	workspace, warnings, err := archive.Import(source, parent.Tree, root.Workspace, sink, options)
+	if err != nil {
+		return snapshot.Hash{}, nil, err
+	}
+	root.Workspace = workspace
+	ref, err := sink(snapshot.KindRoot, root.Encode())
+	return ref.Hash, warnings, cmp.Or(err, stream.Flush())
+}
+
+func explainImport(err error) error {
+	switch cause, _ := failure.From(err); {
+	case errors.Is(err, snapshot.ErrLimit), failure.Is(err, failure.CheckpointTooLarge):
+		detail := strings.TrimPrefix(err.Error(), fmt.Sprintf("%v: ", snapshot.ErrLimit))
+		return failure.New(failure.TooLarge, "the workspace would be over a limit, so nothing was changed: %s (the limits are under `checkpoints`)", detail)
+	case failure.Is(err, failure.CheckpointDamaged):
+		return failure.New(cause.Reason, "nothing was imported: %s; rewind to a sound checkpoint, or import into a new session", cause.Message)
+	}
+	return err
+}
+
+// importReader reads the data of an import.
+type importReader struct {
+	stream checkpointdv1.WorkspaceService_ImportWorkspaceServer
+	data   []byte
+}
+
+func (r *importReader) Read(b []byte) (int, error) {
+	for len(r.data) == 0 {
+		message, err := r.stream.Recv()
+		if err != nil {
+			return 0, err
+		}
+		r.data = message.GetRequest().GetData()
+	}
+	n := copy(b, r.data)
+	r.data = r.data[n:]
+	return n, nil
+}

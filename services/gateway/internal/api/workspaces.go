@@ -1,0 +1,189 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+
+	"github.com/google/uuid"
+	"google.golang.org/grpc"
+
+	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
+	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/rpc"
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/gateway/internal/auth"
+	"github.com/turnstead/turnstead/services/gateway/internal/store"
+)
+
+// workspaces decides who may use which session, and leaves the work to checkpointd.
+type workspaces struct {
+	apiv1.UnimplementedWorkspaceServiceServer
+	*Backend
+}
+
+func (w workspaces) uid(ctx context.Context, id string, scope auth.Scope) (string, error) {
+	session, err := w.session(ctx, id, scope)
+	return session.UID.String(), err
+}
+
+// relay passes on a stream of checkpointd's. It is asked for again only if none of it has come.
+func relay[Request, Response any](
+	out grpc.ServerStreamingServer[Response], req Request,
+	call func(context.Context, Request, ...grpc.CallOption) (grpc.ServerStreamingClient[Response], error),
+) error {
+	var in grpc.ServerStreamingClient[Response]
+	var message *Response
+	err := rpc.Retry(out.Context(), peerPatience, func() (err error) {
+		if in, err = call(out.Context(), req); err == nil {
+			if message, err = in.Recv(); errors.Is(err, io.EOF) {
+				return nil
+			}
+		}
+		return err
+	})
+	for err == nil && message != nil {
+		if err = out.Send(message); err == nil {
+			if message, err = in.Recv(); errors.Is(err, io.EOF) {
+				return nil
+			}
+		}
+	}
+	return err
+}
+
+func (w workspaces) ListCheckpoints(ctx context.Context, req *apiv1.ListCheckpointsRequest) (*apiv1.ListCheckpointsResponse, error) {
+	uid, err := w.uid(ctx, req.GetSessionId(), auth.SessionsRead)
+	if err != nil {
+		return nil, err
+	}
+	return callPeer(ctx, w.Workspaces.ListCheckpoints, &checkpointdv1.ListCheckpointsRequest{SessionUid: uid, Request: req})
+}
+
+func (w workspaces) ListFiles(ctx context.Context, req *apiv1.ListFilesRequest) (*apiv1.ListFilesResponse, error) {
+	uid, err := w.uid(ctx, req.GetSessionId(), auth.SessionsRead)
+	if err != nil {
+		return nil, err
+	}
+	return callPeer(ctx, w.Workspaces.ListFiles, &checkpointdv1.ListFilesRequest{SessionUid: uid, Request: req})
+}
+
+func (w workspaces) ExportWorkspace(req *apiv1.ExportWorkspaceRequest, stream apiv1.WorkspaceService_ExportWorkspaceServer) error {
+	uid, err := w.uid(stream.Context(), req.GetSessionId(), auth.SessionsRead)
+	if err != nil {
+		return err
+	}
+	return relay(stream, &checkpointdv1.ExportWorkspaceRequest{SessionUid: uid, Request: req}, w.Workspaces.ExportWorkspace)
+}
+
+func (w workspaces) ReadFile(req *apiv1.ReadFileRequest, stream apiv1.WorkspaceService_ReadFileServer) error {
+	uid, err := w.uid(stream.Context(), req.GetSessionId(), auth.SessionsRead)
+	if err != nil {
+		return err
+	}
+	return relay(stream, &checkpointdv1.ReadFileRequest{SessionUid: uid, Request: req}, w.Workspaces.ReadFile)
+}
+
+func (w workspaces) DiffWorkspace(req *apiv1.DiffWorkspaceRequest, stream apiv1.WorkspaceService_DiffWorkspaceServer) error {
+	uid, err := w.uid(stream.Context(), req.GetSessionId(), auth.SessionsRead)
+	if err != nil {
+		return err
+	}
+	return relay(stream, &checkpointdv1.DiffWorkspaceRequest{SessionUid: uid, Request: req}, w.Workspaces.DiffWorkspace)
+}
+
+func (w workspaces) ListChanges(req *apiv1.ListChangesRequest, stream apiv1.WorkspaceService_ListChangesServer) error {
+	uid, err := w.uid(stream.Context(), req.GetSessionId(), auth.SessionsRead)
+	if err != nil {
+		return err
+	}
+	return relay(stream, &checkpointdv1.ListChangesRequest{SessionUid: uid, Request: req}, w.Workspaces.ListChanges)
+}
+
+func (w workspaces) ForkSession(ctx context.Context, req *apiv1.ForkSessionRequest) (*apiv1.Session, error) {
+	id := cmp.Or(req.GetNewSessionId(), uuid.NewString())
+	req.NewSessionId = id
+	uid, err := w.uid(ctx, req.GetSessionId(), auth.SessionsRead)
+	if err := cmp.Or(auth.From(ctx).Require(id, auth.SessionsWrite), err, checkOwner(id, "")); err != nil {
+		return nil, err
+	}
+	if _, err := w.Workspaces.ForkSession(ctx, &checkpointdv1.ForkSessionRequest{SessionUid: uid, Request: req}); err != nil {
+		return nil, err
+	}
+	session, err := store.GetSession(ctx, w.DB, id)
+	return session.Session, err
+}
+
+func (w workspaces) RewindSession(ctx context.Context, req *apiv1.RewindSessionRequest) (*apiv1.Checkpoint, error) {
+	uid, err := w.uid(ctx, req.GetSessionId(), auth.SessionsWrite)
+	if err != nil {
+		return nil, err
+	}
+	return w.Workspaces.RewindSession(ctx, &checkpointdv1.RewindSessionRequest{SessionUid: uid, Request: req})
+}
+
+func (w workspaces) ImportWorkspace(stream apiv1.WorkspaceService_ImportWorkspaceServer) error {
+	// Returning cancels the inner call, so an upload that breaks is never taken for a whole one.
+	ctx := stream.Context()
+	req, err := stream.Recv()
+	if errors.Is(err, io.EOF) {
+		req = &apiv1.ImportWorkspaceRequest{}
+	} else if err != nil {
+		return err
+	}
+	uid, err := w.admitImport(ctx, req)
+	if err != nil {
+		return err
+	}
+	var inner checkpointdv1.WorkspaceService_ImportWorkspaceClient
+	err = rpc.Retry(ctx, peerPatience, func() (err error) {
+		inner, err = w.Workspaces.ImportWorkspace(ctx)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	// A failed Send tells its cause through CloseAndRecv.
+	for inner.Send(&checkpointdv1.ImportWorkspaceRequest{SessionUid: uid, Request: req}) == nil {
+		if req, err = stream.Recv(); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return err
+		}
+	}
+	response, err := inner.CloseAndRecv()
+	if err != nil {
+		return err
+	}
+	return stream.SendAndClose(response)
+}
+
+// admitImport settles the request's agent and user, and returns the session's uid, or "" if it is new.
+func (w workspaces) admitImport(ctx context.Context, req *apiv1.ImportWorkspaceRequest) (string, error) {
+	caller, id := auth.From(ctx), req.GetSessionId()
+	req.UserId = cmp.Or(caller.Subject, req.GetUserId())
+	if err := cmp.Or(caller.Require(id, auth.SessionsWrite), checkOwner(id, req.GetUserId())); err != nil {
+		return "", err
+	} else if id == "" {
+		return "", failure.Invalid("session_id", "is missing: name the session in the first message")
+	}
+	if agent := req.GetAgentId(); agent != "" && config.Agent(w.Config, agent) == nil {
+		return "", agentNotFound(agent)
+	}
+	session, err := store.GetSession(ctx, w.DB, id)
+	if failure.Is(err, failure.SessionNotFound) {
+		return "", nil
+	} else if err != nil {
+		return "", err
+	}
+	otherUser := caller.Subject == "" && req.GetUserId() != "" && req.GetUserId() != session.GetUserId()
+	otherAgent := req.GetAgentId() != "" && session.GetAgentId() != "" && req.GetAgentId() != session.GetAgentId()
+	if otherUser || otherAgent || !caller.Sees(session.GetUserId()) {
+		return "", postgres.SessionNotFound(id)
+	}
+	req.AgentId = cmp.Or(session.GetAgentId(), req.GetAgentId())
+	return session.UID.String(), nil
+}
