@@ -3,6 +3,8 @@
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 TEST_TAGS=integration,failpoints
+# Only root on Linux can start a second engine.
+[ "$(id -u)$(uname -s)" != 0Linux ] || TEST_TAGS+=,engines
 export ROOT TEST_TAGS
 
 # Messages go to stderr, so that a script's stdout can be evaluated.

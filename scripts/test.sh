@@ -11,6 +11,8 @@ go_test() { scripts/clean-env.sh go test -count=1 -timeout 20m -tags "$TEST_TAGS
 # Downloads may need a proxy's variables, which the tests do not get.
 go list -deps -test -tags "$TEST_TAGS" ./... >/dev/null
 
+[[ $TEST_TAGS == *engines* ]] || say "Leaving out the test of two engines, which needs root on Linux"
+
 status=0
 say "Running the tests with the race detector"
 CGO_ENABLED=1 go_test -race ./... || status=1

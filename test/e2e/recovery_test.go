@@ -12,7 +12,7 @@ import (
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
-var harnesses = []string{"claude"}
+var harnesses = []string{"claude", "codex"}
 
 func eachHarness(t *testing.T, test func(t *testing.T, harness string)) {
 	t.Parallel()

@@ -1,0 +1,110 @@
+//go:build integration && engines
+
+package e2e
+
+import (
+	"context"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"testing"
+
+	docker "github.com/docker/docker/client"
+
+	"github.com/turnstead/turnstead/internal/postgres/pgtest"
+	"github.com/turnstead/turnstead/internal/stack"
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/test/dockertest"
+)
+
+const (
+	secondEngineDir  = "/run/turnstead-engine-2"
+	secondEngineHost = "unix://" + secondEngineDir + "/docker.sock"
+)
+
+// secondEngine starts or stops an engine of the tests' own. Stopping it ends its containers.
+func secondEngine(t *testing.T, verb string) {
+	t.Helper()
+	script := exec.CommandContext(context.WithoutCancel(t.Context()), "../../scripts/engine.sh", verb)
+	script.Env = []string{
+		"PATH=" + os.Getenv("PATH"), "DOCKER_HOST=" + secondEngineHost,
+		"TURNSTEAD_ENGINE_RUN_DIR=" + secondEngineDir, "TURNSTEAD_ENGINE_DATA_DIR=/var/lib/turnstead-engine-2",
+	}
+	if output, err := script.CombinedOutput(); err != nil {
+		t.Fatalf("%s the second engine: %v\n%s", verb, err, output)
+	}
+}
+
+// onSecondEngine returns the same world as the second engine sees it, which then has the image.
+func (w *world) onSecondEngine() *world {
+	t, other, image := w.t, *w, dockertest.Image(w.t)
+	secondEngine(t, "start")
+	t.Cleanup(func() { secondEngine(t, "stop") })
+	other.docker = must(docker.NewClientWithOpts(docker.WithHost(secondEngineHost), docker.WithAPIVersionNegotiation()))(t)
+	t.Cleanup(func() { _ = other.docker.Close() })
+	if have, _ := other.docker.ImageInspect(t.Context(), image); have.ID != must(w.docker.ImageInspect(t.Context(), image))(t).ID {
+		saved := must(w.docker.ImageSave(t.Context(), []string{image}))(t)
+		defer func() { _ = saved.Close() }()
+		loaded := must(other.docker.ImageLoad(t.Context(), saved))(t)
+		defer func() { _ = loaded.Body.Close() }()
+		must(io.Copy(io.Discard, loaded.Body))(t)
+	}
+	return &other
+}
+
+func TestSessionsMoveBetweenTwoEngines(t *testing.T) {
+	t.Parallel()
+	first := newWorld(t, "queue: {lease_seconds: 3, max_attempts: 2, retry_delay_seconds: 0}\nnodes: {node_lost_seconds: 4}\n"+agent("claude"))
+	second := first.onSecondEngine()
+	r := first.start()
+	nodes := func() []*apiv1.Node {
+		return must(r.Computers.ListNodes(t.Context(), &apiv1.ListNodesRequest{}))(t).GetNodes()
+	}
+	firstNode := nodes()[0].GetId()
+	serve(t, []string{"DOCKER_HOST=" + secondEngineHost}, "serve", stack.Sandboxd, "--config", writeFile(t, "turnstead.yaml", first.yaml), "--listen", stack.AnyPort)
+	equal(t, "nodes", len(nodes()), 2)
+
+	// New computers go to the emptier node, and warm turns go back to theirs.
+	history := map[string][]*apiv1.Run{}
+	turn := func(session string, warm bool) {
+		t.Helper()
+		run := r.complete(session, "@run echo -n x >> log; wc -c < log")
+		history[session] = append(history[session], run)
+		equal(t, session+" resumed", resumed(run), warm)
+		equal(t, session+"'s turns", run.GetContent(), string(rune('0'+len(history[session]))))
+		r.sameHistory(history[session]...)
+	}
+	turn("a", false)
+	turn("b", false)
+	turn("a", true)
+	turn("b", true)
+	equal(t, "computers on the first engine", len(first.containers()), 1)
+	equal(t, "computers on the second", len(second.containers()), 1)
+	moved := sessionsOf(first.containers())[0]
+
+	contains(t, "drain", r.cli("nodes", "drain", firstNode[:6]).result().stdout, "draining")
+	first.holds()
+	turn(moved, false)
+	second.holds("a", "b")
+	equal(t, "undo", r.cli("nodes", "drain", firstNode, "--undo").result().code, 0)
+
+	// The second node dies, with one session warm and one in the middle of a turn.
+	caught := r.submit("b", "@run echo -n x >> log", "@hold dying")
+	r.arrival("dying")
+	secondEngine(t, "stop")
+	r.model.Release("dying")
+	caught = r.await(caught, statusCompleted)
+	equal(t, "attempts of the turn that was caught", caught.GetAttempt(), 2)
+	history["b"] = append(history["b"], caught)
+	turn("a", false)
+	turn("b", true)
+	first.holds("a", "b")
+	pgtest.Eventually(t, "the node is down", func() bool {
+		return slices.ContainsFunc(nodes(), func(node *apiv1.Node) bool { return len(node.GetServers()) == 0 })
+	})
+
+	secondEngine(t, "start")
+	second.holds()
+	first.holds("a", "b")
+}
