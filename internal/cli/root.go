@@ -66,8 +66,9 @@ func newRoot() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	group("Serve:", newInit(), newImage(), newDev(), newServe())
+	group("Serve:", newInit(), newImage(), newDev(), newServe(), newCerts())
 	group("Work:", newRun(), newExec(), newAttach(), newApprove(), newDeny(), newCancel(), newRuns(), newSessions(), newAgents())
+	group("Files and history:", newPush(), newPull(), newDiff(), newLs(), newCat(), newDownload(), newLog(), newFork(), newRewind())
 	group("Operate:", newQueue(), newNodes(), newRetire(), newSweep())
 	root.AddCommand(newVersion())
 	return root

@@ -18,7 +18,7 @@ import (
 
 func newRun() *cobra.Command {
 	var flags submitFlags
-	var schemaFile string
+	var schemaFile, dir string
 	cmd := calling(&cobra.Command{
 		Use:   "run MESSAGE",
 		Short: "Run an agent and stream its answer",
@@ -46,9 +46,15 @@ exit code is 0 only if the run completed. Ctrl-C cancels the run. A MESSAGE of
 			}
 			flags.structured = true
 		}
+		if dir != "" {
+			if err := r.pushFirst(ctx, dir, &flags); err != nil {
+				return err
+			}
+		}
 		return r.submit(ctx, req, flags)
 	})
 	flags.add(cmd)
+	cmd.Flags().StringVar(&dir, "dir", "", "first make this directory the workspace, as push does")
 	cmd.Flags().StringVar(&schemaFile, "output-schema", "", "a file with a JSON Schema; stdout then has only the answer's JSON")
 	cmd.Flags().BoolVar(&flags.reasoning, "reasoning", false, "show the agent's reasoning")
 	return cmd

@@ -1,0 +1,56 @@
+package worktree
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	// Over HTTP the user's name may be the token. Other schemes need theirs.
+	httpUser     = regexp.MustCompile(`(?i)(https?://)[^/\s]*@`)
+	urlPassword  = regexp.MustCompile(`(://[^/\s:@]*):[^/\s]*@`)
+	proxyUser    = regexp.MustCompile(`(?i)^(\s*proxy\s*=\s*"?)[^/\s]*@`)
+	sectionStart = regexp.MustCompile(`^\x{FEFF}?\s*\[\s*([\w-]+)(?:[^\]"]|"(?:[^"\\]|\\.)*")*\]`)
+	secretKey    = regexp.MustCompile(`(?i)^[\s#;]*(extraheader|cookiefile|[\w-]*(pass|password|passwd|token|secret|apikey|api-key))\s*=`)
+)
+
+func cleanURLs(text string) string {
+	return urlPassword.ReplaceAllString(httpUser.ReplaceAllString(text, "$1"), "$1@")
+}
+
+// cleanConfig removes from a git config the users and passwords in URLs, all
+// that is under [credential], and the keys that hold secrets. Other lines stay as they are.
+func cleanConfig(text string) string {
+	var cleaned strings.Builder
+	var section, line string
+	for part := range strings.Lines(text) {
+		// An odd number of backslashes continues a line.
+		content := strings.TrimRight(part, "\r\n")
+		if line += part; (len(content)-len(strings.TrimRight(content, `\`)))%2 == 0 {
+			section, line = cleanLine(&cleaned, section, line), ""
+		}
+	}
+	cleanLine(&cleaned, section, line)
+	return cleaned.String()
+}
+
+var joinLines = strings.NewReplacer("\\\r\n", "", "\\\n", "")
+
+// cleanLine writes what is safe of one logical line, and returns the section that follows it.
+func cleanLine(out *strings.Builder, section, line string) string {
+	joined := joinLines.Replace(line)
+	header, setting := "", joined
+	if match := sectionStart.FindStringSubmatch(joined); match != nil {
+		header, section, setting = match[0], match[1], joined[len(match[0]):]
+	}
+	if strings.TrimSpace(setting) != "" && (strings.EqualFold(section, "credential") || secretKey.MatchString(setting)) {
+		if setting = ""; header != "" {
+			setting = "\n"
+		}
+	}
+	if safe := cleanURLs(header + proxyUser.ReplaceAllString(setting, "$1")); safe != joined {
+		line = safe
+	}
+	out.WriteString(line)
+	return section
+}
