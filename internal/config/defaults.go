@@ -40,6 +40,7 @@ func applyDefaults(cfg *configv1.Config) {
 	cfg.DatabaseSchema = cmp.Or(strings.ToLower(cfg.DatabaseSchema), "turnstead")
 	setDefault(&cfg.DatabaseMaxConnections, 12)
 	applyLimitDefaults(section(&cfg.Checkpoints))
+	applyStorageDefaults(cfg.Checkpoints)
 
 	services := section(&cfg.Services)
 	setDefault(&services.Gateway, "127.0.0.1:7778")

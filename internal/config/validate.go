@@ -31,6 +31,7 @@ func (r *reader) validate(cfg *configv1.Config) {
 	}
 	r.validateDatabase(cfg)
 	r.validateLimits(cfg.Checkpoints)
+	r.validateStorage(cfg.Checkpoints)
 	if store := cfg.Checkpoints.Url; store != "" && !strings.Contains(store, "://") {
 		r.complain("checkpoints.url", "%q is not a URL: write file:///absolute/path", store)
 	}

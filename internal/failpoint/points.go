@@ -25,6 +25,17 @@ const (
 	Destroy   Point = "destroy"
 )
 
+// The steps of collection. The subject is a session's uid for the first three,
+// and a pack's key for the last two.
+const (
+	Prune      Point = "prune"
+	Repack     Point = "repack"
+	Relist     Point = "relist"
+	Condemn    Point = "condemn"
+	DeletePack Point = "delete-pack"
+	ForgetPack Point = "forget-pack"
+)
+
 // The two ends of every transaction. Their subject is the transaction's name.
 const (
 	// Commit is reached with all locks held.

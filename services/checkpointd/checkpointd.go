@@ -4,7 +4,6 @@ package checkpointd
 import (
 	"context"
 	"log/slog"
-	"time"
 
 	"google.golang.org/grpc"
 
@@ -16,15 +15,6 @@ import (
 	"github.com/turnstead/turnstead/services/checkpointd/internal/repository"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/store"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/workspace"
-)
-
-const (
-	collectEvery = time.Minute
-	// abandonedAfter is far longer than an upload and its publish take. One that
-	// does take longer is refused, and loses nothing that was published.
-	abandonedAfter = time.Hour
-	// deleteGrace lets writes in flight end before their pack is deleted.
-	deleteGrace = 10 * time.Minute
 )
 
 // Service is one replica of checkpointd.
@@ -51,13 +41,15 @@ func (s *Service) Register(registrar *grpc.Server) {
 	checkpointdv1.RegisterWorkspaceServiceServer(registrar, &workspace.Server{Config: s.cfg, DB: s.db, Repository: s.repository})
 }
 
-// Run collects abandoned uploads until ctx ends, and then returns nil.
+// Run collects until ctx ends, and then returns nil.
 func (s *Service) Run(ctx context.Context) error {
+	c := s.cfg.GetCheckpoints()
+	policy := repository.Policy{Keep: c.GetKeep(), UploadTimeout: config.Seconds(c.GetUploadTimeoutSeconds()), Grace: config.Seconds(c.GetGraceSeconds())}
 	for {
-		if err := s.repository.Collect(ctx, abandonedAfter, deleteGrace); err != nil && ctx.Err() == nil {
+		if err := s.repository.Collect(ctx, policy); err != nil && ctx.Err() == nil {
 			s.log.Warn("collection failed; it will be tried again", "error", err)
 		}
-		if !rpc.Sleep(ctx, collectEvery) {
+		if !rpc.Sleep(ctx, config.Seconds(c.GetCollectIntervalSeconds())) {
 			return nil
 		}
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/snapshot"
 	"github.com/turnstead/turnstead/internal/snapshot/snapshottest"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/repository"
 )
 
 var (
@@ -52,7 +53,7 @@ func TestHistoryAcrossReplicas(t *testing.T) {
 	if large := first.count("checkpoints WHERE added_bytes > 1024 AND published_at IS NOT NULL"); large != 1 {
 		t.Errorf("%d checkpoints added more than their change", large)
 	}
-	check(t, first.repository.Collect(t.Context(), 0, 0))
+	first.collect(repository.Policy{Keep: 50})
 	if len(first.packs()) != len(history) {
 		t.Errorf("%d packs for %d turns", len(first.packs()), len(history))
 	}
@@ -93,7 +94,7 @@ func TestPutRefusesHostileTrees(t *testing.T) {
 			t.Errorf("%s: %v", h.Name, err)
 		}
 	}
-	check(t, r.repository.Collect(t.Context(), time.Hour, 0))
+	r.collect(repository.Policy{Keep: 50, UploadTimeout: time.Hour})
 	if r.count("checkpoints")+r.count("packs")+len(r.packs()) > 0 {
 		t.Error("a refused upload left something behind")
 	}
@@ -246,11 +247,11 @@ func TestCollection(t *testing.T) {
 		t.Fatal("a pack has bytes but no row")
 	}
 
-	check(t, r.repository.Collect(t.Context(), time.Hour, 0))
+	r.collect(repository.Policy{Keep: 50, UploadTimeout: time.Hour})
 	if r.count("packs WHERE condemned_at IS NULL") != 3 {
 		t.Fatal("condemned a recent upload")
 	}
-	check(t, r.repository.Collect(t.Context(), 0, time.Hour))
+	r.collect(repository.Policy{Keep: 50, Grace: time.Hour})
 	if r.count("packs WHERE condemned_at IS NOT NULL") != 2 || len(r.packs()) != 3 {
 		t.Fatal("old uploads must be condemned, and kept for the grace period")
 	}

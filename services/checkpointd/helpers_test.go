@@ -22,6 +22,7 @@ import (
 	"github.com/turnstead/turnstead/internal/rpc"
 	"github.com/turnstead/turnstead/internal/snapshot"
 	"github.com/turnstead/turnstead/internal/snapshot/snapshottest"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/repository"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -81,6 +82,11 @@ func (r *replica) count(from string) (n int) {
 	r.tb.Helper()
 	check(r.tb, r.db.QueryRow(r.tb.Context(), "SELECT count(*) FROM turnstead."+from).Scan(&n))
 	return n
+}
+
+func (r *replica) collect(policy repository.Policy) {
+	r.tb.Helper()
+	check(r.tb, r.repository.Collect(r.tb.Context(), policy))
 }
 
 // putWriter sends what is written to it as the data of a Put.

@@ -166,6 +166,13 @@ func (x *Config) GetAgents() []*AgentSpec {
 type Checkpoints struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Url   string                 `protobuf:"bytes,1,opt,name=url,proto3" json:"url,omitempty"`
+	// How many of a session's newest checkpoints are kept.
+	Keep                   int32   `protobuf:"varint,2,opt,name=keep,proto3" json:"keep,omitempty"`
+	CollectIntervalSeconds float64 `protobuf:"fixed64,3,opt,name=collect_interval_seconds,json=collectIntervalSeconds,proto3" json:"collect_interval_seconds,omitempty"`
+	// How long a pack that nothing needs waits for its deletion.
+	GraceSeconds *float64 `protobuf:"fixed64,4,opt,name=grace_seconds,json=graceSeconds,proto3,oneof" json:"grace_seconds,omitempty"`
+	// When an upload that is unfinished or unpublished counts as abandoned.
+	UploadTimeoutSeconds float64 `protobuf:"fixed64,5,opt,name=upload_timeout_seconds,json=uploadTimeoutSeconds,proto3" json:"upload_timeout_seconds,omitempty"`
 	// The limits on a workspace, whether it is captured or imported.
 	MaxBytes      int64 `protobuf:"varint,10,opt,name=max_bytes,json=maxBytes,proto3" json:"max_bytes,omitempty"`
 	MaxEntries    int32 `protobuf:"varint,11,opt,name=max_entries,json=maxEntries,proto3" json:"max_entries,omitempty"`
@@ -210,6 +217,34 @@ func (x *Checkpoints) GetUrl() string {
 		return x.Url
 	}
 	return ""
+}
+
+func (x *Checkpoints) GetKeep() int32 {
+	if x != nil {
+		return x.Keep
+	}
+	return 0
+}
+
+func (x *Checkpoints) GetCollectIntervalSeconds() float64 {
+	if x != nil {
+		return x.CollectIntervalSeconds
+	}
+	return 0
+}
+
+func (x *Checkpoints) GetGraceSeconds() float64 {
+	if x != nil && x.GraceSeconds != nil {
+		return *x.GraceSeconds
+	}
+	return 0
+}
+
+func (x *Checkpoints) GetUploadTimeoutSeconds() float64 {
+	if x != nil {
+		return x.UploadTimeoutSeconds
+	}
+	return 0
 }
 
 func (x *Checkpoints) GetMaxBytes() int64 {
@@ -903,15 +938,20 @@ const file_turnstead_config_v1_config_proto_rawDesc = "" +
 	"\x06agents\x18\r \x03(\v2\x1e.turnstead.config.v1.AgentSpecR\x06agents\x1aU\n" +
 	"\vModelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
-	"\x05value\x18\x02 \x01(\v2\x1a.turnstead.config.v1.ModelR\x05value:\x028\x01\"\xa0\x01\n" +
+	"\x05value\x18\x02 \x01(\v2\x1a.turnstead.config.v1.ModelR\x05value:\x028\x01\"\xe0\x02\n" +
 	"\vCheckpoints\x12\x10\n" +
-	"\x03url\x18\x01 \x01(\tR\x03url\x12\x1b\n" +
+	"\x03url\x18\x01 \x01(\tR\x03url\x12\x12\n" +
+	"\x04keep\x18\x02 \x01(\x05R\x04keep\x128\n" +
+	"\x18collect_interval_seconds\x18\x03 \x01(\x01R\x16collectIntervalSeconds\x12(\n" +
+	"\rgrace_seconds\x18\x04 \x01(\x01H\x00R\fgraceSeconds\x88\x01\x01\x124\n" +
+	"\x16upload_timeout_seconds\x18\x05 \x01(\x01R\x14uploadTimeoutSeconds\x12\x1b\n" +
 	"\tmax_bytes\x18\n" +
 	" \x01(\x03R\bmaxBytes\x12\x1f\n" +
 	"\vmax_entries\x18\v \x01(\x05R\n" +
 	"maxEntries\x12\x1b\n" +
 	"\tmax_depth\x18\f \x01(\x05R\bmaxDepth\x12$\n" +
-	"\x0emax_path_bytes\x18\r \x01(\x03R\fmaxPathBytes\"\xc6\x01\n" +
+	"\x0emax_path_bytes\x18\r \x01(\x03R\fmaxPathBytesB\x10\n" +
+	"\x0e_grace_seconds\"\xc6\x01\n" +
 	"\bServices\x12\x18\n" +
 	"\agateway\x18\x01 \x01(\tR\agateway\x12\x14\n" +
 	"\x05queue\x18\x02 \x01(\tR\x05queue\x12 \n" +
@@ -1027,6 +1067,7 @@ func file_turnstead_config_v1_config_proto_init() {
 		return
 	}
 	file_turnstead_config_v1_agent_proto_init()
+	file_turnstead_config_v1_config_proto_msgTypes[1].OneofWrappers = []any{}
 	file_turnstead_config_v1_config_proto_msgTypes[5].OneofWrappers = []any{}
 	file_turnstead_config_v1_config_proto_msgTypes[7].OneofWrappers = []any{}
 	type x struct{}

@@ -1,6 +1,6 @@
 -- Changes no row unless the checkpoint is this session's, has this parent, and
--- needs no condemned or damaged pack. The collector deletes the row in the
--- statement that condemns its packs, so the row's lock puts the two in order.
+-- needs no condemned or damaged pack. The collector condemns no pack that a
+-- row names, and the row's lock puts this in order with the row's deletion.
 -- name: CheckpointPublish :execrows
 UPDATE turnstead.checkpoints c SET published_at = now()
 WHERE c.id = @id AND c.session_uid = @session_uid AND c.parent_id IS NOT DISTINCT FROM sqlc.narg(parent_id)
@@ -36,17 +36,6 @@ SELECT @id, @session_uid, @origin, sqlc.narg(run_id), sqlc.narg(parent_id),
     coalesce(sum(stored.size_bytes), 0)
 FROM stored HAVING count(*) = coalesce(cardinality(@new_ids::bigint[]), 0);
 
--- Only a published checkpoint can be a parent, so no other needs these packs.
--- name: CheckpointCollectUnpublished :exec
-WITH deleted AS (
-    DELETE FROM turnstead.checkpoints WHERE id IN (
-        SELECT id FROM turnstead.checkpoints
-        WHERE published_at IS NULL AND created_at <= now() - make_interval(secs => @age_seconds::float8)
-        FOR UPDATE SKIP LOCKED)
-    RETURNING id
-)
-UPDATE turnstead.packs SET condemned_at = now() WHERE checkpoint_id IN (SELECT id FROM deleted);
-
 -- Finds no row if the session is gone. An import may make its session only when it ends.
 -- name: PackCreate :one
 INSERT INTO turnstead.packs (key, session_uid, checkpoint_id)
@@ -57,24 +46,20 @@ RETURNING id;
 -- name: PackList :many
 SELECT id, key, size_bytes, objects FROM turnstead.packs WHERE id = ANY (@ids::bigint[]) ORDER BY id;
 
--- name: PackMarkDamaged :exec
-UPDATE turnstead.packs SET damaged_at = now() WHERE id = @id AND damaged_at IS NULL;
+-- Changes no row for a pack that is on its way out: that it is missing is no damage.
+-- name: PackMarkDamaged :execrows
+UPDATE turnstead.packs SET damaged_at = coalesce(damaged_at, now()) WHERE id = @id AND NOT deleting;
 
 -- Leaves alone an upload that was recorded, even if the reply to that was lost.
+-- A pack that was deleted while its writer stalled gets a row again.
 -- name: PackCondemnUpload :exec
-UPDATE turnstead.packs SET condemned_at = now()
-WHERE checkpoint_id = @checkpoint_id AND size_bytes = 0 AND condemned_at IS NULL;
+WITH condemned AS (
+    UPDATE turnstead.packs p SET condemned_at = now()
+    WHERE p.checkpoint_id = @checkpoint_id AND p.size_bytes = 0 AND p.condemned_at IS NULL
+)
+INSERT INTO turnstead.packs (key, session_uid, checkpoint_id, condemned_at)
+SELECT written.key, @session_uid, @checkpoint_id, now() FROM unnest(@keys::text[]) AS written (key)
+WHERE NOT EXISTS (SELECT FROM turnstead.packs p WHERE p.checkpoint_id = @checkpoint_id AND p.key = written.key AND NOT p.deleting);
 
--- name: PackCondemnAbandoned :exec
-UPDATE turnstead.packs SET condemned_at = now() WHERE id IN (
-    SELECT id FROM turnstead.packs
-    WHERE size_bytes = 0 AND condemned_at IS NULL AND created_at <= now() - make_interval(secs => @age_seconds::float8)
-    FOR UPDATE SKIP LOCKED);
-
--- name: PackListCondemned :many
-SELECT id, key FROM turnstead.packs
-WHERE id > @after AND condemned_at <= now() - make_interval(secs => @grace_seconds::float8)
-ORDER BY id LIMIT 256;
-
--- name: PackDelete :exec
-DELETE FROM turnstead.packs WHERE id = @id AND condemned_at IS NOT NULL;
+-- name: PackReprieve :execrows
+UPDATE turnstead.packs SET condemned_at = NULL WHERE id = ANY (@ids::bigint[]) AND NOT deleting;

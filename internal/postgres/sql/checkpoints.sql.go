@@ -9,23 +9,6 @@ import (
 	"github.com/google/uuid"
 )
 
-const checkpointCollectUnpublished = `-- name: CheckpointCollectUnpublished :exec
-WITH deleted AS (
-    DELETE FROM turnstead.checkpoints WHERE id IN (
-        SELECT id FROM turnstead.checkpoints
-        WHERE published_at IS NULL AND created_at <= now() - make_interval(secs => $1::float8)
-        FOR UPDATE SKIP LOCKED)
-    RETURNING id
-)
-UPDATE turnstead.packs SET condemned_at = now() WHERE checkpoint_id IN (SELECT id FROM deleted)
-`
-
-// Only a published checkpoint can be a parent, so no other needs these packs.
-func (q *Queries) CheckpointCollectUnpublished(ctx context.Context, ageSeconds float64) error {
-	_, err := q.db.Exec(ctx, checkpointCollectUnpublished, ageSeconds)
-	return err
-}
-
 const checkpointGet = `-- name: CheckpointGet :one
 SELECT c.session_uid, c.root, c.pack_ids, (c.published_at IS NOT NULL)::boolean AS published,
     ARRAY(
@@ -71,8 +54,8 @@ type CheckpointPublishParams struct {
 }
 
 // Changes no row unless the checkpoint is this session's, has this parent, and
-// needs no condemned or damaged pack. The collector deletes the row in the
-// statement that condemns its packs, so the row's lock puts the two in order.
+// needs no condemned or damaged pack. The collector condemns no pack that a
+// row names, and the row's lock puts this in order with the row's deletion.
 func (q *Queries) CheckpointPublish(ctx context.Context, arg CheckpointPublishParams) (int64, error) {
 	result, err := q.db.Exec(ctx, checkpointPublish, arg.ID, arg.SessionUID, arg.ParentID)
 	if err != nil {
@@ -138,26 +121,26 @@ func (q *Queries) CheckpointRecord(ctx context.Context, arg CheckpointRecordPara
 	return result.RowsAffected(), nil
 }
 
-const packCondemnAbandoned = `-- name: PackCondemnAbandoned :exec
-UPDATE turnstead.packs SET condemned_at = now() WHERE id IN (
-    SELECT id FROM turnstead.packs
-    WHERE size_bytes = 0 AND condemned_at IS NULL AND created_at <= now() - make_interval(secs => $1::float8)
-    FOR UPDATE SKIP LOCKED)
+const packCondemnUpload = `-- name: PackCondemnUpload :exec
+WITH condemned AS (
+    UPDATE turnstead.packs p SET condemned_at = now()
+    WHERE p.checkpoint_id = $2 AND p.size_bytes = 0 AND p.condemned_at IS NULL
+)
+INSERT INTO turnstead.packs (key, session_uid, checkpoint_id, condemned_at)
+SELECT written.key, $1, $2, now() FROM unnest($3::text[]) AS written (key)
+WHERE NOT EXISTS (SELECT FROM turnstead.packs p WHERE p.checkpoint_id = $2 AND p.key = written.key AND NOT p.deleting)
 `
 
-func (q *Queries) PackCondemnAbandoned(ctx context.Context, ageSeconds float64) error {
-	_, err := q.db.Exec(ctx, packCondemnAbandoned, ageSeconds)
-	return err
+type PackCondemnUploadParams struct {
+	SessionUID   uuid.UUID
+	CheckpointID uuid.UUID
+	Keys         []string
 }
 
-const packCondemnUpload = `-- name: PackCondemnUpload :exec
-UPDATE turnstead.packs SET condemned_at = now()
-WHERE checkpoint_id = $1 AND size_bytes = 0 AND condemned_at IS NULL
-`
-
 // Leaves alone an upload that was recorded, even if the reply to that was lost.
-func (q *Queries) PackCondemnUpload(ctx context.Context, checkpointID uuid.UUID) error {
-	_, err := q.db.Exec(ctx, packCondemnUpload, checkpointID)
+// A pack that was deleted while its writer stalled gets a row again.
+func (q *Queries) PackCondemnUpload(ctx context.Context, arg PackCondemnUploadParams) error {
+	_, err := q.db.Exec(ctx, packCondemnUpload, arg.SessionUID, arg.CheckpointID, arg.Keys)
 	return err
 }
 
@@ -186,15 +169,6 @@ func (q *Queries) PackCreate(ctx context.Context, arg PackCreateParams) (int64, 
 	var id int64
 	err := row.Scan(&id)
 	return id, err
-}
-
-const packDelete = `-- name: PackDelete :exec
-DELETE FROM turnstead.packs WHERE id = $1 AND condemned_at IS NOT NULL
-`
-
-func (q *Queries) PackDelete(ctx context.Context, id int64) error {
-	_, err := q.db.Exec(ctx, packDelete, id)
-	return err
 }
 
 const packList = `-- name: PackList :many
@@ -233,47 +207,27 @@ func (q *Queries) PackList(ctx context.Context, ids []int64) ([]PackListRow, err
 	return items, nil
 }
 
-const packListCondemned = `-- name: PackListCondemned :many
-SELECT id, key FROM turnstead.packs
-WHERE id > $1 AND condemned_at <= now() - make_interval(secs => $2::float8)
-ORDER BY id LIMIT 256
+const packMarkDamaged = `-- name: PackMarkDamaged :execrows
+UPDATE turnstead.packs SET damaged_at = coalesce(damaged_at, now()) WHERE id = $1 AND NOT deleting
 `
 
-type PackListCondemnedParams struct {
-	After        int64
-	GraceSeconds float64
-}
-
-type PackListCondemnedRow struct {
-	ID  int64
-	Key string
-}
-
-func (q *Queries) PackListCondemned(ctx context.Context, arg PackListCondemnedParams) ([]PackListCondemnedRow, error) {
-	rows, err := q.db.Query(ctx, packListCondemned, arg.After, arg.GraceSeconds)
+// Changes no row for a pack that is on its way out: that it is missing is no damage.
+func (q *Queries) PackMarkDamaged(ctx context.Context, id int64) (int64, error) {
+	result, err := q.db.Exec(ctx, packMarkDamaged, id)
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
-	defer rows.Close()
-	var items []PackListCondemnedRow
-	for rows.Next() {
-		var i PackListCondemnedRow
-		if err := rows.Scan(&i.ID, &i.Key); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+	return result.RowsAffected(), nil
 }
 
-const packMarkDamaged = `-- name: PackMarkDamaged :exec
-UPDATE turnstead.packs SET damaged_at = now() WHERE id = $1 AND damaged_at IS NULL
+const packReprieve = `-- name: PackReprieve :execrows
+UPDATE turnstead.packs SET condemned_at = NULL WHERE id = ANY ($1::bigint[]) AND NOT deleting
 `
 
-func (q *Queries) PackMarkDamaged(ctx context.Context, id int64) error {
-	_, err := q.db.Exec(ctx, packMarkDamaged, id)
-	return err
+func (q *Queries) PackReprieve(ctx context.Context, ids []int64) (int64, error) {
+	result, err := q.db.Exec(ctx, packReprieve, ids)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }

@@ -74,6 +74,9 @@ func (r *Repository) load(ctx context.Context, ids []int64) (*catalog, []*packEr
 	if err != nil {
 		return nil, nil, fmt.Errorf("list packs: %w", err)
 	}
+	if len(packs) < len(ids) {
+		return nil, nil, errCollected
+	}
 	c := new(catalog)
 	var damage []*packError
 	var tail []byte
@@ -87,9 +90,9 @@ func (r *Repository) load(ctx context.Context, ids []int64) (*catalog, []*packEr
 			}
 		}
 		if damaged, ok := errors.AsType[*packError](err); ok {
-			r.noteDamage(ctx, damaged)
-			damage = append(damage, damaged)
-		} else if err != nil {
+			damage, err = append(damage, damaged), r.noteDamage(ctx, damaged)
+		}
+		if err != nil {
 			return nil, nil, err
 		}
 	}

@@ -4,26 +4,149 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
+	"github.com/google/uuid"
+
+	"github.com/turnstead/turnstead/internal/failpoint"
+	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/postgres/sql"
 )
 
-// Collect condemns the packs of uploads that have gone unpublished for
-// abandonedAfter, and deletes those that were condemned at least grace ago. It
-// is safe beside any other call, on any replica, and when cut short.
-func (r *Repository) Collect(ctx context.Context, abandonedAfter, grace time.Duration) error {
+const releasedPerTransaction = 500
+
+// Policy says what collection keeps, and for how long.
+type Policy struct {
+	// Keep is how many of a session's newest checkpoints stay.
+	Keep int32
+	// UploadTimeout is the age at which an unpublished upload is abandoned.
+	UploadTimeout time.Duration
+	// Grace is how long a condemned pack waits for its deletion.
+	Grace time.Duration
+}
+
+// Collect runs one round of collection. It is safe beside any other call, on
+// any replica, and when cut short. A step that fails does not keep the others.
+func (r *Repository) Collect(ctx context.Context, policy Policy) error {
 	r.cache.expire(time.Now().Add(-cacheIdle))
-	if err := r.q.CheckpointCollectUnpublished(ctx, abandonedAfter.Seconds()); err != nil {
-		return fmt.Errorf("collect unpublished checkpoints: %w", err)
+	return errors.Join(r.abandonUploads(ctx, policy), r.tidySessions(ctx, policy), r.condemnReleased(ctx), r.deleteCondemned(ctx, policy))
+}
+
+func (r *Repository) abandonUploads(ctx context.Context, policy Policy) error {
+	return r.db.Tx(ctx, "collect abandoned uploads", func(tx *postgres.Tx) error {
+		q, age := sql.New(tx), policy.UploadTimeout.Seconds()
+		if err := q.CheckpointCollectUnpublished(ctx, age); err != nil {
+			return err
+		}
+		return q.PackCondemnAbandoned(ctx, age)
+	})
+}
+
+// tidySessions visits each session whose recovery point moved before the round began.
+func (r *Repository) tidySessions(ctx context.Context, policy Policy) error {
+	began, err := r.q.CollectNow(ctx)
+	if err != nil {
+		return fmt.Errorf("read the database's clock: %w", err)
 	}
-	if err := r.q.PackCondemnAbandoned(ctx, abandonedAfter.Seconds()); err != nil {
-		return fmt.Errorf("condemn abandoned packs: %w", err)
-	}
-	// One pack that cannot be deleted must not keep the others.
 	var stuck error
-	for next := (sql.PackListCondemnedParams{GraceSeconds: grace.Seconds()}); ; {
-		packs, err := r.q.PackListCondemned(ctx, next)
+	for {
+		claim, err := r.q.UntidyClaim(ctx, sql.UntidyClaimParams{DueBefore: began, ClaimSeconds: policy.UploadTimeout.Seconds()})
+		if postgres.NoRows(err) {
+			return stuck
+		} else if err != nil {
+			return errors.Join(stuck, fmt.Errorf("find a session to tidy: %w", err))
+		}
+		if err := r.tidy(ctx, claim, policy); err != nil {
+			stuck = fmt.Errorf("tidy session %s: %w", claim.SessionUID, err)
+		}
+	}
+}
+
+// tidy leaves the session for the next round if it fails, or if the session moves on meanwhile.
+func (r *Repository) tidy(ctx context.Context, claim sql.UntidyClaimRow, policy Policy) error {
+	err := r.prune(ctx, claim.SessionUID, policy.Keep)
+	ctx, cancel := detach(ctx)
+	defer cancel()
+	var finished int64
+	if err == nil {
+		finished, err = r.q.UntidyFinish(ctx, sql.UntidyFinishParams(claim))
+	}
+	if finished == 0 {
+		err = errors.Join(err, r.q.UntidyRelease(ctx, claim.SessionUID))
+	}
+	return err
+}
+
+func (r *Repository) prune(ctx context.Context, session uuid.UUID, keep int32) error {
+	if published, err := r.q.CheckpointCountPublished(ctx, session); err != nil || published <= int64(keep) {
+		return err
+	}
+	if err := failpoint.Reach(ctx, failpoint.Prune, session.String()); err != nil {
+		return err
+	}
+	return r.inSession(ctx, "prune checkpoints", session, func(tx *postgres.Tx) error {
+		return sql.New(tx).CheckpointPrune(ctx, sql.CheckpointPruneParams{SessionUID: session, Keep: keep})
+	})
+}
+
+// inSession runs fn under a session's lock, unless the session is gone.
+func (r *Repository) inSession(ctx context.Context, name string, session uuid.UUID, fn func(*postgres.Tx) error) error {
+	return r.db.Tx(ctx, name, func(tx *postgres.Tx) error {
+		if _, err := sql.New(tx).SessionLock(ctx, session); postgres.NoRows(err) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		// A claim may pass over the session while it is locked.
+		tx.Hint(postgres.TicketReady)
+		return fn(tx)
+	})
+}
+
+// keepPacks keeps packs from being condemned until tx ends, by when a row must
+// name them. One that was condemned while an upload relied on it is spared.
+func keepPacks(ctx context.Context, tx *postgres.Tx, ids []int64) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	q := sql.New(tx)
+	held, err := q.HistoryHoldPacks(ctx, ids)
+	if err != nil || len(held) == len(ids) {
+		return err
+	}
+	condemned := slices.DeleteFunc(slices.Clone(ids), func(id int64) bool { return slices.Contains(held, id) })
+	spared, err := q.PackReprieve(ctx, condemned)
+	if err == nil && spared < int64(len(condemned)) {
+		return errCollected
+	}
+	return err
+}
+
+func (r *Repository) condemnReleased(ctx context.Context) error {
+	for more := true; more; {
+		err := r.db.Tx(ctx, "condemn packs", func(tx *postgres.Tx) error {
+			q := sql.New(tx)
+			ids, err := q.ReleasedTake(ctx, releasedPerTransaction)
+			if more = len(ids) > releasedPerTransaction/2; err != nil || len(ids) == 0 {
+				return err
+			}
+			if err := failpoint.Reach(ctx, failpoint.Condemn, ""); err != nil {
+				return err
+			}
+			return q.PackCondemnUnnamed(ctx, ids)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *Repository) deleteCondemned(ctx context.Context, policy Policy) error {
+	var stuck error
+	for next := (sql.PackBeginDeletingParams{GraceSeconds: policy.Grace.Seconds()}); ; {
+		packs, err := r.q.PackBeginDeleting(ctx, next)
 		if err != nil {
 			return errors.Join(stuck, fmt.Errorf("list condemned packs: %w", err))
 		}
@@ -31,12 +154,23 @@ func (r *Repository) Collect(ctx context.Context, abandonedAfter, grace time.Dur
 			return stuck
 		}
 		for _, p := range packs {
-			next.After = p.ID
-			if err := r.store.Delete(p.Key); err != nil {
+			next.After = max(next.After, p.ID)
+			if err := r.deletePack(ctx, p); err != nil {
 				stuck = fmt.Errorf("delete pack %s: %w", p.Key, err)
-			} else if err := r.q.PackDelete(ctx, p.ID); err != nil {
-				return fmt.Errorf("forget pack %s: %w", p.Key, err)
 			}
 		}
 	}
+}
+
+func (r *Repository) deletePack(ctx context.Context, p sql.PackBeginDeletingRow) error {
+	if err := failpoint.Reach(ctx, failpoint.DeletePack, p.Key); err != nil {
+		return err
+	}
+	if err := r.store.Delete(p.Key); err != nil {
+		return err
+	}
+	if err := failpoint.Reach(ctx, failpoint.ForgetPack, p.Key); err != nil {
+		return err
+	}
+	return r.q.PackForget(ctx, p.ID)
 }

@@ -101,7 +101,9 @@ func (r *Repository) Get(ctx context.Context, id uuid.UUID, withoutConversations
 
 func (r *Repository) explainGet(ctx context.Context, err error, reason failure.Reason, area string, id uuid.UUID) error {
 	if damage, ok := errors.AsType[*packError](err); ok {
-		r.noteDamage(ctx, damage)
+		if err := r.noteDamage(ctx, damage); err != nil {
+			return err
+		}
 	} else if _, lost := errors.AsType[*lostError](err); !lost && !errors.Is(err, snapshot.ErrDamaged) {
 		return err
 	}

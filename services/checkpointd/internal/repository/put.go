@@ -55,7 +55,9 @@ type Stored struct {
 func (r *Repository) Put(ctx context.Context, req PutRequest) (Stored, error) {
 	stored, err := r.put(ctx, req)
 	if damage, ok := errors.AsType[*packError](err); ok {
-		r.noteDamage(ctx, damage)
+		if err := r.noteDamage(ctx, damage); err != nil {
+			return stored, err
+		}
 		return stored, errParentDamaged(damage.Error())
 	}
 	switch {
@@ -146,8 +148,6 @@ func (r *Repository) base(ctx context.Context, req PutRequest, reliesOn snapshot
 		return nil, err
 	case len(unreadable) > 0:
 		return nil, errParentDamaged(unreadable[0].Error())
-	case !loaded.covers(parent.PackIds):
-		return nil, errParentDamaged("one of its packs was deleted")
 	}
 	return loaded, nil
 }
@@ -245,6 +245,9 @@ func (r *Repository) record(ctx context.Context, req PutRequest, stored Stored, 
 	}
 	return r.db.Tx(ctx, "record checkpoint", func(tx *postgres.Tx) error {
 		record := func() error {
+			if err := keepPacks(ctx, tx, row.PackIds[:len(u.base.packs)]); err != nil {
+				return err
+			}
 			recorded, err := sql.New(tx).CheckpointRecord(ctx, row)
 			if err == nil && recorded == 0 {
 				return errors.New("the upload took so long that its packs were collected")

@@ -55,12 +55,20 @@ func detach(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 }
 
-// noteDamage keeps later checkpoints from being built on a pack.
-func (r *Repository) noteDamage(ctx context.Context, damage *packError) {
-	r.log.Error("a pack is damaged", "pack", damage.pack.Key, "error", damage.cause)
+// errCollected means that a list of packs was out of date: look it up again.
+var errCollected = errors.New("a pack was collected while it was in use")
+
+// noteDamage keeps later checkpoints from being built on a pack. It fails with
+// errCollected if the pack is not damaged but deleted.
+func (r *Repository) noteDamage(ctx context.Context, damage *packError) error {
 	ctx, cancel := detach(ctx)
 	defer cancel()
-	if err := r.q.PackMarkDamaged(ctx, damage.pack.ID); err != nil {
-		r.log.Error("cannot record that a pack is damaged", "pack", damage.pack.Key, "error", err)
+	switch marked, err := r.q.PackMarkDamaged(ctx, damage.pack.ID); {
+	case err != nil:
+		return fmt.Errorf("record the damage to pack %s: %w", damage.pack.Key, err)
+	case marked == 0:
+		return errCollected
 	}
+	r.log.Error("a pack is damaged", "pack", damage.pack.Key, "error", damage.cause)
+	return nil
 }

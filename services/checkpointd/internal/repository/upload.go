@@ -32,8 +32,8 @@ type upload struct {
 	// added lists the packs of base and then the new ones, but has only new objects.
 	added *catalog
 	open  *openPack
-	// hasRows is set once Postgres may know of a pack of this upload.
-	hasRows bool
+	// keys are those of its packs that Postgres or the store may know of.
+	keys []string
 	// importing is set if the session may not exist yet.
 	importing bool
 }
@@ -107,7 +107,7 @@ func (u *upload) keyPrefix() string { return "packs/" + u.session.String() + "/"
 
 func (u *upload) startPack() error {
 	key := u.keyPrefix() + uuid.NewString() + ".pack"
-	u.hasRows = true
+	u.keys = append(u.keys, key)
 	id, err := u.repository.q.PackCreate(u.ctx, sql.PackCreateParams{Key: key, SessionUID: u.session, CheckpointID: u.checkpoint, Importing: u.importing})
 	if postgres.NoRows(err) {
 		return failure.New(failure.SessionNotFound, "the session was deleted before its checkpoint was stored")
@@ -148,12 +148,13 @@ func (u *upload) abandon() {
 	if u.open != nil {
 		u.open.file.Abort()
 	}
-	if !u.hasRows {
+	if len(u.keys) == 0 {
 		return
 	}
 	ctx, cancel := detach(u.ctx)
 	defer cancel()
-	if err := u.repository.q.PackCondemnUpload(ctx, u.checkpoint); err != nil {
+	err := u.repository.q.PackCondemnUpload(ctx, sql.PackCondemnUploadParams{SessionUID: u.session, CheckpointID: u.checkpoint, Keys: u.keys})
+	if err != nil {
 		u.repository.log.Warn("cannot condemn the packs of a failed upload; they will be collected later", "error", err)
 	}
 }

@@ -1,0 +1,74 @@
+-- name: CollectNow :one
+SELECT now()::timestamptz;
+
+-- Takes the session that has waited longest. Two collectors on one session
+-- would only waste work, so the claim needs no fence.
+-- name: UntidyClaim :one
+UPDATE turnstead.untidy_sessions SET due_at = now() + make_interval(secs => @claim_seconds::float8)
+WHERE session_uid = (
+    SELECT u.session_uid FROM turnstead.untidy_sessions u WHERE u.due_at < @due_before
+    ORDER BY u.due_at LIMIT 1 FOR UPDATE SKIP LOCKED)
+RETURNING session_uid, moves;
+
+-- name: UntidyFinish :execrows
+DELETE FROM turnstead.untidy_sessions WHERE session_uid = @session_uid AND moves = @moves;
+
+-- name: UntidyRelease :exec
+UPDATE turnstead.untidy_sessions SET due_at = now() WHERE session_uid = @session_uid;
+
+-- name: CheckpointCountPublished :one
+SELECT count(*) FROM turnstead.checkpoints WHERE session_uid = @session_uid AND published_at IS NOT NULL;
+
+-- It needs the session's lock, which a rewind and a fork take too.
+-- name: CheckpointPrune :exec
+WITH kept AS (
+    (SELECT c.id, c.base_id FROM turnstead.checkpoints c WHERE c.session_uid = @session_uid AND c.published_at IS NOT NULL
+        ORDER BY c.created_at DESC, c.id DESC LIMIT @keep)
+    UNION ALL
+    SELECT c.id, c.base_id FROM turnstead.bindings b JOIN turnstead.checkpoints c ON c.id = b.checkpoint_id
+    WHERE b.session_uid = @session_uid
+)
+DELETE FROM turnstead.checkpoints old
+WHERE old.session_uid = @session_uid AND old.published_at IS NOT NULL
+    AND NOT EXISTS (SELECT FROM kept WHERE old.id IN (kept.id, kept.base_id));
+
+-- name: CheckpointCollectUnpublished :exec
+DELETE FROM turnstead.checkpoints WHERE id = ANY (ARRAY(
+    SELECT id FROM turnstead.checkpoints
+    WHERE published_at IS NULL AND created_at <= now() - make_interval(secs => @age_seconds::float8)
+    FOR UPDATE SKIP LOCKED));
+
+-- name: PackCondemnAbandoned :exec
+UPDATE turnstead.packs SET condemned_at = now() WHERE id = ANY (ARRAY(
+    SELECT id FROM turnstead.packs
+    WHERE size_bytes = 0 AND condemned_at IS NULL AND created_at <= now() - make_interval(secs => @age_seconds::float8)
+    FOR UPDATE SKIP LOCKED));
+
+-- Takes released packs off the list and locks them. One that is being given a
+-- new name is locked already, and stays on the list.
+-- name: ReleasedTake :many
+WITH taken AS (
+    SELECT r.id, r.pack_id FROM turnstead.released_packs r ORDER BY r.id LIMIT @at_most FOR UPDATE SKIP LOCKED
+), locked AS (
+    SELECT p.id FROM turnstead.packs p WHERE p.id = ANY (ARRAY(SELECT pack_id FROM taken)) FOR NO KEY UPDATE SKIP LOCKED
+)
+DELETE FROM turnstead.released_packs done WHERE done.id = ANY (ARRAY(
+    SELECT taken.id FROM taken
+    WHERE taken.pack_id IN (SELECT id FROM locked) OR NOT EXISTS (SELECT FROM turnstead.packs p WHERE p.id = taken.pack_id)))
+RETURNING done.pack_id;
+
+-- It must be a later statement than the one that locked the packs, to see every row that names them.
+-- name: PackCondemnUnnamed :exec
+UPDATE turnstead.packs p SET condemned_at = now()
+WHERE p.id = ANY (@ids::bigint[]) AND p.condemned_at IS NULL
+    AND NOT EXISTS (SELECT FROM turnstead.checkpoints c WHERE c.pack_ids @> ARRAY[p.id] OFFSET 0);
+
+-- name: PackBeginDeleting :many
+UPDATE turnstead.packs SET deleting = true WHERE id = ANY (ARRAY(
+    SELECT p.id FROM turnstead.packs p
+    WHERE p.id > @after AND p.condemned_at <= now() - make_interval(secs => @grace_seconds::float8)
+    ORDER BY p.id LIMIT 256 FOR UPDATE SKIP LOCKED))
+RETURNING id, key;
+
+-- name: PackForget :exec
+DELETE FROM turnstead.packs WHERE id = @id AND deleting;
