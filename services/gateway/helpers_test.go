@@ -24,6 +24,7 @@ import (
 	"github.com/turnstead/turnstead/internal/postgres/pgtest"
 	"github.com/turnstead/turnstead/internal/rpc"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/checkpointd"
 	"github.com/turnstead/turnstead/services/coordinator"
 	"github.com/turnstead/turnstead/services/gateway"
 	"github.com/turnstead/turnstead/services/gateway/internal/sse"
@@ -82,7 +83,7 @@ type replica struct {
 	token   string
 }
 
-// start runs a queue and a gateway on a new database. yaml is added to the config.
+// start runs a queue, a checkpointd and a gateway on a new database. yaml is added to the config.
 func start(t *testing.T, yaml string) replica {
 	t.Parallel()
 	cfg := pgtest.Config(t, "agents: [{id: coder, name: Coder, harness: claude}, {id: other, harness: claude}]\n"+yaml)
@@ -92,6 +93,9 @@ func start(t *testing.T, yaml string) replica {
 	queue.New(cfg, db, pgtest.Log(t)).Register(server)
 	// It is not run, so it claims nothing.
 	coordinator.New(cfg, db, pgtest.Log(t), coordinator.Peers{}).Register(server)
+	checkpoints := must(checkpointd.New(t.Context(), cfg, db, pgtest.Log(t)))
+	checkpoints.Register(server)
+	t.Cleanup(func() { _ = checkpoints.Close() })
 	go func() { _ = server.Serve(listener) }()
 	t.Cleanup(server.Stop)
 	return replica{Coordinator: pgtest.NewCoordinator(t, db), t: t, cfg: cfg, db: db, queue: dial(t, listener.Addr().String())}.another()
@@ -99,7 +103,7 @@ func start(t *testing.T, yaml string) replica {
 
 // another starts a gateway that shares only the database and the queue.
 func (g replica) another() replica {
-	options := gateway.Options{HTTP: listen(), GRPC: listen(), Queue: g.queue, Coordinator: g.queue, Getenv: getenv}
+	options := gateway.Options{HTTP: listen(), GRPC: listen(), Queue: g.queue, Checkpointd: g.queue, Coordinator: g.queue, Getenv: getenv}
 	service := must(gateway.New(g.t.Context(), g.cfg, pgtest.Open(g.t, g.cfg), pgtest.Log(g.t), options))
 	running, stop := context.WithCancel(context.Background())
 	done := make(chan error)
