@@ -22,7 +22,7 @@ const (
 var (
 	// harnessModels maps each harness to the entry of `models` that it uses by default.
 	harnessModels = map[string]string{"claude": "anthropic", "codex": "openai"}
-	providers     = []string{"docker"}
+	providers     = []string{Docker, AgentCore}
 	networks      = []string{"none", "isolated"}
 
 	agentID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
@@ -38,14 +38,18 @@ func applyAgentDefaults(agent *configv1.AgentSpec) {
 	applyHarnessDefaults(agent)
 
 	sandbox := section(&agent.Sandbox)
-	sandbox.Provider = cmp.Or(strings.ToLower(sandbox.Provider), "docker")
+	sandbox.Provider = cmp.Or(strings.ToLower(sandbox.Provider), Docker)
+	// A tmpfs rounds each file up to a page, so 2 GiB of files need more than that.
+	setDefault(&sandbox.WorkspaceBytes, 3*GiB)
+	setDefault(&sandbox.RuntimeBytes, 512*MiB)
+	if sandbox.Provider == AgentCore {
+		applyAgentCoreDefaults(sandbox)
+		return
+	}
 	sandbox.Network = cmp.Or(strings.ToLower(sandbox.Network), "none")
 	setDefault(&sandbox.Image, DefaultImage)
 	setDefault(&sandbox.Cpus, 2)
 	setDefault(&sandbox.MaxProcesses, 1024)
-	// A tmpfs rounds each file up to a page, so 2 GiB of files need more than that.
-	setDefault(&sandbox.WorkspaceBytes, 3*GiB)
-	setDefault(&sandbox.RuntimeBytes, 512*MiB)
 	setDefault(&sandbox.TmpBytes, 512*MiB)
 	setDefault(&sandbox.HomeBytes, 1*GiB)
 	setDefault(&sandbox.MemoryBytes, mountBytes(sandbox)+defaultFreeMemory)
@@ -66,10 +70,16 @@ func (r *reader) validateAgent(cfg *configv1.Config, agent *configv1.AgentSpec, 
 	}
 	r.validateHarness(agent, path)
 	r.validateSandbox(agent.Sandbox, path+".sandbox")
+	r.validateAgentCore(cfg, agent, path)
 }
 
 func (r *reader) validateSandbox(s *configv1.Sandbox, path string) {
 	r.oneOf(path+".provider", s.Provider, providers)
+	r.validateEnvironment(s, path)
+	r.validateMounts(path, map[string]int64{"workspace_bytes": s.WorkspaceBytes, "runtime_bytes": s.RuntimeBytes})
+	if s.Provider == AgentCore {
+		return
+	}
 	r.oneOf(path+".network", s.Network, networks)
 	if s.Cpus < 0.01 {
 		r.complain(path+".cpus", "too small: write 0.01 or more")
@@ -77,18 +87,23 @@ func (r *reader) validateSandbox(s *configv1.Sandbox, path string) {
 	if s.MaxProcesses < minProcesses {
 		r.complain(path+".max_processes", "too few for a harness, whose threads count too: write %d or more", minProcesses)
 	}
-	for key, size := range map[string]int64{
-		"workspace_bytes": s.WorkspaceBytes, "runtime_bytes": s.RuntimeBytes, "tmp_bytes": s.TmpBytes, "home_bytes": s.HomeBytes,
-	} {
-		if size < minMount {
-			r.complain(path+"."+key, "%s is too small: write at least %s, with its unit", FormatBytes(size), FormatBytes(minMount))
-		}
-	}
+	r.validateMounts(path, map[string]int64{"tmp_bytes": s.TmpBytes, "home_bytes": s.HomeBytes})
 	if need := mountBytes(s) + minFreeMemory; s.MemoryBytes < need {
 		r.complain(path+".memory_bytes",
 			"%s cannot hold the mounts, which live in memory and add up to %s: raise it to %s or more, or lower workspace_bytes, runtime_bytes, tmp_bytes and home_bytes",
 			FormatBytes(s.MemoryBytes), FormatBytes(mountBytes(s)), FormatBytes(need))
 	}
+}
+
+func (r *reader) validateMounts(path string, sizes map[string]int64) {
+	for key, size := range sizes {
+		if size < minMount {
+			r.complain(path+"."+key, "%s is too small: write at least %s, with its unit", FormatBytes(size), FormatBytes(minMount))
+		}
+	}
+}
+
+func (r *reader) validateEnvironment(s *configv1.Sandbox, path string) {
 	for name := range s.Environment {
 		if !variableName.MatchString(name) {
 			r.complain(path+".environment."+name, "not a variable name: use letters, digits and underscores")

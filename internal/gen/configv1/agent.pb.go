@@ -571,9 +571,13 @@ type Sandbox struct {
 	// The address range of the `isolated` network.
 	Subnet string `protobuf:"bytes,12,opt,name=subnet,proto3" json:"subnet,omitempty"`
 	// The hosts that the tunnel reaches.
-	AllowHosts    []string `protobuf:"bytes,13,rep,name=allow_hosts,json=allowHosts,proto3" json:"allow_hosts,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	AllowHosts []string `protobuf:"bytes,13,rep,name=allow_hosts,json=allowHosts,proto3" json:"allow_hosts,omitempty"`
+	// The AgentCore runtime, or one of its endpoints.
+	RuntimeArn string `protobuf:"bytes,14,opt,name=runtime_arn,json=runtimeArn,proto3" json:"runtime_arn,omitempty"`
+	// That runtime's maxLifetime.
+	MaxLifetimeSeconds int32 `protobuf:"varint,15,opt,name=max_lifetime_seconds,json=maxLifetimeSeconds,proto3" json:"max_lifetime_seconds,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *Sandbox) Reset() {
@@ -697,6 +701,20 @@ func (x *Sandbox) GetAllowHosts() []string {
 	return nil
 }
 
+func (x *Sandbox) GetRuntimeArn() string {
+	if x != nil {
+		return x.RuntimeArn
+	}
+	return ""
+}
+
+func (x *Sandbox) GetMaxLifetimeSeconds() int32 {
+	if x != nil {
+		return x.MaxLifetimeSeconds
+	}
+	return 0
+}
+
 var File_turnstead_config_v1_agent_proto protoreflect.FileDescriptor
 
 const file_turnstead_config_v1_agent_proto_rawDesc = "" +
@@ -771,7 +789,7 @@ const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a:\n" +
 	"\fHeadersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x85\x04\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xd8\x04\n" +
 	"\aSandbox\x12\x1a\n" +
 	"\bprovider\x18\x01 \x01(\tR\bprovider\x12\x14\n" +
 	"\x05image\x18\x02 \x01(\tR\x05image\x12\x18\n" +
@@ -788,7 +806,10 @@ const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	"\venvironment\x18\v \x03(\v2-.turnstead.config.v1.Sandbox.EnvironmentEntryR\venvironment\x12\x16\n" +
 	"\x06subnet\x18\f \x01(\tR\x06subnet\x12\x1f\n" +
 	"\vallow_hosts\x18\r \x03(\tR\n" +
-	"allowHosts\x1a>\n" +
+	"allowHosts\x12\x1f\n" +
+	"\vruntime_arn\x18\x0e \x01(\tR\n" +
+	"runtimeArn\x120\n" +
+	"\x14max_lifetime_seconds\x18\x0f \x01(\x05R\x12maxLifetimeSeconds\x1a>\n" +
 	"\x10EnvironmentEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B6Z4github.com/turnstead/turnstead/internal/gen/configv1b\x06proto3"

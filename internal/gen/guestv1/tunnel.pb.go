@@ -58,7 +58,9 @@ func (*PingRequest) Descriptor() ([]byte, []int) {
 }
 
 type PingResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Set only in a microVM, for the root server that stands where sandboxd would.
+	TurnRunning   bool `protobuf:"varint,1,opt,name=turn_running,json=turnRunning,proto3" json:"turn_running,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -91,6 +93,13 @@ func (x *PingResponse) ProtoReflect() protoreflect.Message {
 // Deprecated: Use PingResponse.ProtoReflect.Descriptor instead.
 func (*PingResponse) Descriptor() ([]byte, []int) {
 	return file_turnstead_guest_v1_tunnel_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *PingResponse) GetTurnRunning() bool {
+	if x != nil {
+		return x.TurnRunning
+	}
+	return false
 }
 
 type AcceptRequest struct {
@@ -203,8 +212,9 @@ var File_turnstead_guest_v1_tunnel_proto protoreflect.FileDescriptor
 const file_turnstead_guest_v1_tunnel_proto_rawDesc = "" +
 	"\n" +
 	"\x1fturnstead/guest/v1/tunnel.proto\x12\x12turnstead.guest.v1\"\r\n" +
-	"\vPingRequest\"\x0e\n" +
-	"\fPingResponse\"Q\n" +
+	"\vPingRequest\"1\n" +
+	"\fPingResponse\x12!\n" +
+	"\fturn_running\x18\x01 \x01(\bR\vturnRunning\"Q\n" +
 	"\rAcceptRequest\x12\x16\n" +
 	"\x06secret\x18\x01 \x01(\fR\x06secret\x12\x12\n" +
 	"\x04data\x18\x02 \x01(\fR\x04data\x12\x14\n" +
