@@ -1,0 +1,173 @@
+//go:build integration && failpoints
+
+package chaos
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/docker/docker/api/types/container"
+	"github.com/docker/docker/api/types/filters"
+	docker "github.com/docker/docker/client"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/turnstead/turnstead/internal/devdb"
+	"github.com/turnstead/turnstead/internal/rpc"
+	"github.com/turnstead/turnstead/internal/stack"
+	"github.com/turnstead/turnstead/pkg/client"
+	"github.com/turnstead/turnstead/test/dockertest"
+	"github.com/turnstead/turnstead/test/launch"
+	"github.com/turnstead/turnstead/test/model"
+)
+
+const (
+	lease       = 2 * time.Second
+	maxAttempts = 2
+	// keep is low, so that the collector always has work.
+	keep = 6
+	// patience only keeps a broken system from hanging the suite.
+	patience = 90 * time.Second
+)
+
+// program is turnstead, built with its failpoints.
+var program string
+
+func TestMain(m *testing.M) {
+	flag.Parse()
+	dir, err := os.MkdirTemp("", "turnstead-chaos-")
+	if err != nil {
+		panic(err)
+	}
+	program = filepath.Join(dir, "turnstead")
+	build := exec.CommandContext(context.Background(), "go", "build", "-tags", "failpoints", "-o", program, "../../cmd/turnstead")
+	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+	code := 1
+	if build.Run() == nil {
+		code = m.Run()
+	}
+	_ = os.RemoveAll(dir)
+	os.Exit(code)
+}
+
+// cluster is an installation in which every connection passes a wire that can be cut.
+type cluster struct {
+	t         testing.TB
+	postgres  *devdb.Cluster
+	model     *model.Server
+	docker    *docker.Client
+	namespace string
+	store     string
+	config    string
+	replicas  map[string][]*process
+	wires     []*wire
+	gateways  []*client.Client
+	// faulty keeps two faults from meeting in one service.
+	faulty map[string]*sync.Mutex
+	ledger
+}
+
+func newCluster(t testing.TB, lease time.Duration) *cluster {
+	dir := t.TempDir()
+	c := &cluster{
+		t: t, docker: dockertest.Client(t), namespace: dockertest.Namespace(t), model: model.Start(t),
+		store: filepath.Join(dir, "store"), config: filepath.Join(dir, "turnstead.yaml"),
+		replicas: map[string][]*process{}, faulty: map[string]*sync.Mutex{},
+	}
+	c.model.RequireKey(launch.Key)
+	c.postgres = must(devdb.Start(t.Context(), devdb.Options{Dir: filepath.Join(dir, "postgres"), Settings: map[string]string{"max_connections": "200"}}))
+	t.Cleanup(func() { _ = c.postgres.Stop() })
+	database := must(url.Parse(c.postgres.URL()))
+	database.Host = c.wireTo(database.Host)
+	must(0, os.Mkdir(c.store, 0o700))
+	must(0, rpc.WriteCertificates(dir, 24*time.Hour))
+	tls := rpc.CertificateFiles(dir)
+
+	services := fmt.Sprintf("tls: {ca_file: %q, cert_file: %q, key_file: %q}", tls.GetCaFile(), tls.GetCertFile(), tls.GetKeyFile())
+	for _, service := range stack.Services {
+		var addresses []string
+		for i := range 2 {
+			p := newProcess(c, service, i)
+			c.replicas[service], addresses = append(c.replicas[service], p), append(addresses, p.address)
+		}
+		services += fmt.Sprintf(", %s: %q", service, strings.Join(addresses, ","))
+		c.faulty[service] = &sync.Mutex{}
+	}
+	must(0, os.WriteFile(c.config, fmt.Appendf(nil, `
+namespace: %s
+database_url: %q
+database_max_connections: 6
+checkpoints: {url: "file://%s", keep: %d, collect_interval_seconds: 1, grace_seconds: 2, upload_timeout_seconds: 10}
+services: {%s}
+models: {anthropic: {base_url: %q, api_key_env: %s}}
+queue: {lease_seconds: %g, max_attempts: %d, retry_delay_seconds: 0, max_concurrency: 4}
+agents: [{id: coder, harness: claude, sandbox: {image: %q}}]
+`, c.namespace, database, c.store, keep, services, c.model.URL, launch.KeyVariable, lease.Seconds(), maxAttempts, dockertest.Image(t)), 0o600))
+
+	t.Cleanup(c.stopAll)
+	for _, p := range c.processes() {
+		p.start()
+	}
+	for _, p := range c.replicas[stack.Gateway] {
+		gateway := must(client.New(p.address, client.WithPatience(patience)))
+		t.Cleanup(func() { _ = gateway.Close() })
+		c.gateways = append(c.gateways, gateway)
+	}
+	return c
+}
+
+func (c *cluster) processes() (all []*process) {
+	for _, service := range stack.Services {
+		all = append(all, c.replicas[service]...)
+	}
+	return all
+}
+
+func (c *cluster) stopAll() {
+	for _, gateway := range c.gateways {
+		_ = gateway.Close()
+	}
+	for _, p := range c.processes() {
+		p.stop()
+	}
+}
+
+func (c *cluster) containers() ([]container.Summary, error) {
+	label := filters.Arg("label", dockertest.NamespaceLabel+"="+c.namespace)
+	return c.docker.ContainerList(context.Background(), container.ListOptions{All: true, Filters: filters.NewArgs(label)})
+}
+
+// count runs a query that returns one number, past every wire.
+func (c *cluster) count(query string, args ...any) (n int) {
+	ctx := context.Background()
+	conn := must(pgx.Connect(ctx, c.postgres.URL()))
+	defer func() { _ = conn.Close(ctx) }()
+	must(0, conn.QueryRow(ctx, query, args...).Scan(&n))
+	return n
+}
+
+// eventually polls for what sends no event, and reports whether it came.
+func eventually(reached func() bool) bool {
+	for deadline := time.Now().Add(patience); !reached(); time.Sleep(25 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			return false
+		}
+	}
+	return true
+}
+
+// must is for the suite's own machinery, whose failure says nothing of the product.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
