@@ -5,7 +5,7 @@ GUEST_ARCH ?= $(or $(filter amd64 arm64,$(shell docker version --format '{{.Serv
 LDFLAGS = -X github.com/turnstead/turnstead/internal/version.Version=$(VERSION)
 WITH_ENGINE = eval "$$(scripts/engine.sh env)" &&
 
-.PHONY: help build image demo test lint generate clean
+.PHONY: help build image demo test chaos lint generate clean
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -30,6 +30,17 @@ test: ## Run every suite, on real Postgres, Docker and harnesses
 	@scripts/setup.sh test
 	@$(MAKE) --no-print-directory image
 	@$(WITH_ENGINE) scripts/test.sh
+
+RUNS ?= 500
+FAULTS ?= 100
+SEED ?= 1
+
+chaos: ## Check the guarantees under random faults (RUNS, FAULTS, SEED), then that the checker can fail
+	@scripts/setup.sh demo
+	@$(MAKE) --no-print-directory image
+	@$(WITH_ENGINE) scripts/clean-env.sh go test -v -count=1 -timeout 3h -tags integration,failpoints -run TestGuarantees ./test/chaos \
+		-runs $(RUNS) -faults $(FAULTS) -seed $(SEED)
+	@$(WITH_ENGINE) scripts/chaos-breaks.sh
 
 lint: ## Check formatting, and run go vet, golangci-lint, shellcheck and buf lint
 	@scripts/lint.sh
