@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	// A script and a schema each become one argument of a program, which Linux bounds at 128 KiB.
+	// A script becomes one argument of a program, which Linux bounds at 128 KiB.
 	maxArgumentBytes  = 100 << 10
 	maxCommandSeconds = 30 * 24 * 3600
 )
@@ -55,11 +55,8 @@ func checkSchema(schema string) error {
 	if schema == "" {
 		return nil
 	}
-	if len(schema) > maxArgumentBytes {
-		return failure.Invalid("output_schema", "is over %s: simplify it", config.FormatBytes(maxArgumentBytes))
-	}
 	if err := config.CheckOutputSchema(schema); err != nil {
-		return failure.Invalid("output_schema", "cannot be used: %.500s", err)
+		return failure.Invalid("output_schema", "%.500s", err)
 	}
 	return nil
 }
