@@ -12,7 +12,6 @@ import (
 	"runtime"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"syscall"
 )
 
@@ -51,29 +50,33 @@ func init() {
 }
 
 func obey(conn net.Conn) {
-	var sending sync.Mutex
+	// mu is held throughout an action, so an order is answered before it or after it.
+	var mu sync.Mutex
 	report := func(fired bool) {
-		sending.Lock()
-		defer sending.Unlock()
 		_ = json.NewEncoder(conn).Encode(Report{Fired: fired, Goroutines: runtime.NumGoroutine()})
 	}
-	disarm := func() {}
+	disarm, current := func() {}, new(Order)
 	for orders := json.NewDecoder(conn); ; {
-		var order Order
-		if orders.Decode(&order) != nil {
+		order := new(Order)
+		if orders.Decode(order) != nil {
 			// The test has died, and cannot stop this process.
 			os.Exit(1)
 		}
+		mu.Lock()
 		disarm()
-		var fired atomic.Bool
+		current = order
 		disarm = Arm(order.Point, func(_ context.Context, subject string) error {
-			if !strings.HasPrefix(subject, order.Subject) || fired.Swap(true) {
+			mu.Lock()
+			defer mu.Unlock()
+			if current != order || !strings.HasPrefix(subject, order.Subject) {
 				return nil
 			}
+			current = nil
 			report(true)
 			return act(order.Action)
 		})
 		report(false)
+		mu.Unlock()
 	}
 }
 

@@ -55,7 +55,10 @@ func TestGuaranteesHoldUnderFaults(t *testing.T) {
 
 	t.Logf("seed %d: %d runs in %d sessions, %d faults, %v", *seed, c.submitted.Load(), len(c.stories), c.injected.Load(), time.Since(began).Round(time.Second))
 	t.Logf("faults: %v", c.faults)
-	t.Logf("outcomes: %v", c.check())
+	// The checker needs every client to have had its answers.
+	if !t.Failed() {
+		t.Logf("outcomes: %v", c.check())
+	}
 	if *logDirectory != "" {
 		must(0, os.WriteFile(filepath.Join(*logDirectory, "faults.log"), []byte(strings.Join(c.diary, "\n")), 0o600))
 	}
@@ -99,7 +102,7 @@ func (c *cluster) randomSchedule() {
 		both.Go(func() {
 			random := rand.New(rand.NewPCG(*seed, clients+i))
 			for int(c.injected.Load()) < *faults && !c.t.Failed() {
-				eventually(func() bool { return int(c.submitted.Load())**faults >= int(c.injected.Load())**runs })
+				eventually(func() bool { return int(c.submitted.Load())**faults >= int(c.injected.Load())**runs || c.t.Failed() })
 				c.randomFault(random, i == 0)
 			}
 		})
