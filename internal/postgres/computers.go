@@ -24,8 +24,10 @@ var (
 // Computer is a row of `computers`.
 type Computer struct {
 	Name, Provider, Node string
-	Settings, Secret     []byte
-	Incarnation          string
+	// Location is only written here. sandboxd reads it.
+	Location         string
+	Settings, Secret []byte
+	Incarnation      string
 	// Warm says that it is idle and inside its warm_computer_seconds.
 	Warm bool
 }
@@ -39,7 +41,7 @@ func computerName(namespace string, session uuid.UUID, generation int32) string 
 
 // PlaceComputer retires the session's computer and records the next
 // generation on a node with room, before anything is made. The request gives
-// Provider and Settings. It may fail with ErrNoNode or ErrNoRoom.
+// Provider, Location and Settings. It may fail with ErrNoNode or ErrNoRoom.
 func (db *DB) PlaceComputer(ctx context.Context, lease Lease, namespace, sessionID string, request Computer) (*Computer, error) {
 	computer := &request
 	computer.Secret = []byte(rand.Text())
@@ -54,7 +56,7 @@ func (db *DB) PlaceComputer(ctx context.Context, lease Lease, namespace, session
 		computer.Name = computerName(namespace, lease.Session, generation)
 		return run.tx.q.ComputerCreate(ctx, sql.ComputerCreateParams{
 			Name: computer.Name, SessionUID: lease.Session, SessionID: sessionID, Generation: generation,
-			Provider: computer.Provider, NodeID: computer.Node, Settings: computer.Settings, Secret: computer.Secret,
+			Provider: computer.Provider, NodeID: computer.Node, Location: computer.Location, Settings: computer.Settings, Secret: computer.Secret,
 		})
 	})
 	return computer, err

@@ -1,5 +1,5 @@
-// Package sandboxd makes and removes the computers of one node, carries calls to
-// their guests, and relays their model calls. It alone holds the engine's client
+// Package sandboxd makes and removes the computers of its nodes, carries calls to
+// their guests, and relays their model calls. It alone holds the providers' clients
 // and the model keys, and keeps nothing that Postgres or a guest cannot give back.
 package sandboxd
 
@@ -14,7 +14,6 @@ import (
 
 	"google.golang.org/grpc"
 
-	"github.com/turnstead/turnstead/internal/engine"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/internal/gen/sandboxdv1"
@@ -22,7 +21,6 @@ import (
 	"github.com/turnstead/turnstead/services/sandboxd/internal/links"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/node"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
-	"github.com/turnstead/turnstead/services/sandboxd/internal/provider/docker"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/proxy"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/relay"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/server"
@@ -33,7 +31,7 @@ import (
 type Options struct {
 	// Advertise is the host:port at which coordinators reach this replica.
 	Advertise string
-	// Getenv reads the model keys and the commands' secrets. The default is os.Getenv.
+	// Getenv reads the model keys, the commands' secrets and AWS's variables. The default is os.Getenv.
 	Getenv func(string) string
 	// Resolve and Dial reach the hosts of allow_hosts. The defaults are the system's.
 	Resolve func(ctx context.Context, name string) ([]netip.Addr, error)
@@ -42,13 +40,13 @@ type Options struct {
 
 // Service is one replica of sandboxd.
 type Service struct {
-	provider provider.Provider
-	relay    *relay.Relay
-	links    *links.Links
-	node     *node.Node
+	providers []provider.Provider
+	relay     *relay.Relay
+	links     *links.Links
+	nodes     []*node.Node
 }
 
-// New connects to the Docker engine, and registers it as a node that this replica serves.
+// New opens the providers that the agents use, and registers each as a node that this replica serves.
 func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.Logger, opts Options) (*Service, error) {
 	if opts.Advertise == "" {
 		return nil, errors.New("sandboxd has no address to advertise; set services.sandboxd")
@@ -56,22 +54,20 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 	if opts.Getenv == nil {
 		opts.Getenv = os.Getenv
 	}
-	client, err := engine.Connect(ctx)
-	if err != nil {
-		return nil, err
-	}
-	p, err := docker.New(ctx, client, cfg.GetNamespace(), db.Installation.String(), log)
-	if err != nil {
-		_ = client.Close()
-		return nil, err
-	}
 	queries := store.New(db)
 	running := executions{queries}
 	hosts := &proxy.Proxy{Live: running.lookup, Resolve: opts.Resolve, Dial: opts.Dial}
-	s := &Service{provider: p, relay: relay.New(cfg.GetModels(), opts.Getenv, running.lookup, running, log)}
-	s.links = links.New(p, queries, tunnelHandler(s.relay, hosts), log)
-	if s.node, err = node.Register(ctx, cfg, opts.Advertise, p, s.links, queries, log); err != nil {
-		_ = p.Close()
+	providers, err := opener{cfg, db.Installation.String(), queries, opts.Getenv, log}.openAll(ctx)
+	s := &Service{providers: providers, relay: relay.New(cfg.GetModels(), opts.Getenv, running.lookup, running, log)}
+	s.links = links.New(providers, queries, tunnelHandler(s.relay, hosts), log)
+	for i := 0; i < len(providers) && err == nil; i++ {
+		var n *node.Node
+		if n, err = node.Register(ctx, cfg, opts.Advertise, providers[i], s.links, queries, log); err == nil {
+			s.nodes = append(s.nodes, n)
+		}
+	}
+	if err != nil {
+		_ = s.Close()
 		return nil, err
 	}
 	return s, nil
@@ -79,25 +75,36 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 
 // Register adds SandboxService, and the GuestService that leads to each computer.
 func (s *Service) Register(to *grpc.Server) {
-	sandboxdv1.RegisterSandboxServiceServer(to, &server.Sandboxes{Provider: s.provider, Links: s.links, Relay: s.relay})
+	sandboxdv1.RegisterSandboxServiceServer(to, &server.Sandboxes{Providers: s.providers, Links: s.links, Relay: s.relay})
 	guestv1.RegisterGuestServiceServer(to, &server.Guests{Links: s.links, Relay: s.relay})
 }
 
-// Run keeps the node registered and swept until ctx ends, then withdraws this replica.
+// Run keeps the nodes registered and swept until ctx ends, then withdraws this replica.
 func (s *Service) Run(ctx context.Context) error {
 	var work sync.WaitGroup
-	work.Go(func() { s.node.Renew(ctx) })
-	work.Go(func() { s.node.Sweep(ctx) })
-	work.Go(func() { s.node.Relink(ctx) })
+	for _, n := range s.nodes {
+		work.Go(func() { n.Renew(ctx) })
+		work.Go(func() { n.Sweep(ctx) })
+		work.Go(func() { n.Relink(ctx) })
+	}
 	work.Wait()
-	s.node.Withdraw()
+	s.withdraw()
 	return nil
 }
 
+func (s *Service) withdraw() {
+	for _, n := range s.nodes {
+		n.Withdraw()
+	}
+}
+
 // Close drops the links, and removes no computer. Call it after Run has returned.
-func (s *Service) Close() error {
-	s.node.Withdraw()
+func (s *Service) Close() (err error) {
+	s.withdraw()
 	s.links.Close()
 	s.relay.Close()
-	return s.provider.Close()
+	for _, p := range s.providers {
+		err = errors.Join(err, p.Close())
+	}
+	return err
 }

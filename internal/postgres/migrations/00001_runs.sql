@@ -144,6 +144,8 @@ CREATE TABLE turnstead.computers (
     generation integer NOT NULL,
     provider text NOT NULL,
     node_id text NOT NULL,
+    -- Where it is, if the node does not say: the ARN of an AgentCore runtime.
+    location text NOT NULL DEFAULT '',
     -- A hash of the sandbox settings that it was made from.
     settings bytea NOT NULL,
     secret bytea NOT NULL,
@@ -157,7 +159,7 @@ CREATE TABLE turnstead.computers (
 CREATE UNIQUE INDEX computers_current ON turnstead.computers (session_uid) WHERE retired_at IS NULL;
 CREATE INDEX computers_by_node ON turnstead.computers (node_id);
 
--- sandboxd writes these two. A node is one Docker engine.
+-- sandboxd writes these two. A node is one Docker engine, or all of AgentCore.
 CREATE TABLE turnstead.nodes (
     id text PRIMARY KEY,
     provider text NOT NULL,

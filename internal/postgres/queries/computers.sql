@@ -2,8 +2,8 @@
 WITH binding AS (
     UPDATE turnstead.bindings b SET generation = @generation WHERE b.session_uid = @session_uid
 )
-INSERT INTO turnstead.computers (name, session_uid, session_id, generation, provider, node_id, settings, secret)
-VALUES (@name, @session_uid, @session_id, @generation, @provider, @node_id, @settings, @secret);
+INSERT INTO turnstead.computers (name, session_uid, session_id, generation, provider, node_id, location, settings, secret)
+VALUES (@name, @session_uid, @session_id, @generation, @provider, @node_id, @location, @settings, @secret);
 
 -- name: ComputerRetire :execrows
 UPDATE turnstead.computers SET retired_at = now() WHERE session_uid = @session_uid AND retired_at IS NULL;

@@ -13,8 +13,8 @@ const computerCreate = `-- name: ComputerCreate :exec
 WITH binding AS (
     UPDATE turnstead.bindings b SET generation = $4 WHERE b.session_uid = $2
 )
-INSERT INTO turnstead.computers (name, session_uid, session_id, generation, provider, node_id, settings, secret)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+INSERT INTO turnstead.computers (name, session_uid, session_id, generation, provider, node_id, location, settings, secret)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
 `
 
 type ComputerCreateParams struct {
@@ -24,6 +24,7 @@ type ComputerCreateParams struct {
 	Generation int32
 	Provider   string
 	NodeID     string
+	Location   string
 	Settings   []byte
 	Secret     []byte
 }
@@ -36,6 +37,7 @@ func (q *Queries) ComputerCreate(ctx context.Context, arg ComputerCreateParams) 
 		arg.Generation,
 		arg.Provider,
 		arg.NodeID,
+		arg.Location,
 		arg.Settings,
 		arg.Secret,
 	)

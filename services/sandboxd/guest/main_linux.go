@@ -45,10 +45,14 @@ func Main(args []string) error {
 		return serve()
 	case len(args) == 1 && args[0] == "connect":
 		return connect()
+	case len(args) == 1 && args[0] == "agentcore":
+		return serveAgentCore()
+	case len(args) == 1 && args[0] == supervisorMode:
+		return superviseMicroVM()
 	case len(args) > 1 && args[0] == readonly.Mode:
 		return readonly.Exec(args[1:])
 	}
-	return errors.New("usage: turnstead-guest serve|connect; sandboxd runs this program inside a sandbox")
+	return errors.New("usage: turnstead-guest serve|connect|agentcore; this program runs only inside a sandbox")
 }
 
 // serve supervises the sandbox until it is destroyed.
@@ -72,11 +76,23 @@ func serve() error {
 	if err != nil {
 		return fmt.Errorf("listen for proxy requests: %w", err)
 	}
-	furnishHome(layout.Home)
-	if err := serveCharts(); err != nil {
+	g, err := startGuest(processes)
+	if err != nil {
 		return err
 	}
-	g := newGuest(machine{
+	t := newTunnel(g.awaitSecret, linkDownLimit)
+	go t.serve(relay)
+	go t.serveProxy(proxy, &g.refusals)
+	return newLinkServer(g, t).Serve(guardedListener{link, layout.LinkUID})
+}
+
+// startGuest readies what is the same on every provider.
+func startGuest(processes *workload.Supervisor) (*guest, error) {
+	furnishHome(layout.Home)
+	if err := serveCharts(); err != nil {
+		return nil, err
+	}
+	return newGuest(machine{
 		workspace: layout.Workspace,
 		runtime:   layout.Runtime,
 		environ:   os.Environ(),
@@ -85,16 +101,15 @@ func serve() error {
 		processes: processes,
 		commands:  processes,
 		drivers:   drivers,
-	})
-	t := newTunnel(g.awaitSecret, linkDownLimit)
-	go t.serve(relay)
-	go t.serveProxy(proxy, &g.refusals)
+	}), nil
+}
 
+func newLinkServer(g *guest, t guestv1.TunnelServiceServer) *grpc.Server {
 	server := grpc.NewServer(grpc.MaxRecvMsgSize(maxRequest),
 		grpc.StaticStreamWindowSize(layout.LinkWindow), grpc.StaticConnWindowSize(2*layout.LinkWindow))
 	guestv1.RegisterGuestServiceServer(server, g)
 	guestv1.RegisterTunnelServiceServer(server, t)
-	return server.Serve(guardedListener{link, layout.LinkUID})
+	return server
 }
 
 // serveCharts needs no process of its own, so the end of a turn does not end it.

@@ -46,7 +46,10 @@ func (l *Links) Call(ctx context.Context, name string, fn func(context.Context, 
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	defer context.AfterFunc(c.ctx, func() { cancel(context.Cause(c.ctx)) })()
-	go func() { cancel(c.keepThawed(ctx)) }()
+	// Where each call is a request, a probe would be one too, and heartbeats do its work.
+	if c.provider.Node().HasTunnel {
+		go func() { cancel(c.keepThawed(ctx)) }()
+	}
 
 	used, err := c.call(ctx, fn)
 	if err == nil {
@@ -66,7 +69,7 @@ func (l *Links) Link(ctx context.Context, name string) error {
 
 func (c *computer) call(ctx context.Context, fn func(context.Context, guestv1.GuestServiceClient) error) (*link, error) {
 	if c.frozen.Swap(false) {
-		if err := c.set.provider.Thaw(ctx, c.name); err != nil {
+		if err := c.provider.Thaw(ctx, c.name); err != nil {
 			return nil, err
 		}
 	}
@@ -84,7 +87,7 @@ func (c *computer) keepThawed(ctx context.Context) error {
 		if l := c.current(); l != nil && answers(ctx, l.conn) {
 			continue
 		}
-		if err := c.set.provider.Thaw(ctx, c.name); err != nil {
+		if err := c.provider.Thaw(ctx, c.name); err != nil {
 			return err
 		}
 	}
@@ -124,10 +127,10 @@ func (c *computer) explain(ctx context.Context, used *link, err error) error {
 		}
 	}
 	for start := time.Now(); ctx.Err() == nil; rpc.Sleep(ctx, firstProbe) {
-		if found := c.set.provider.Find(ctx, c.name); found != nil && ctx.Err() == nil {
+		if found := c.provider.Find(ctx, c.name); found != nil && ctx.Err() == nil {
 			return found
 		}
-		if time.Since(start) > lossNotice {
+		if time.Since(start) > lossNotice || !c.provider.Node().HasTunnel {
 			if used == nil {
 				return err
 			}

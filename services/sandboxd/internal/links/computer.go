@@ -19,10 +19,11 @@ const idleTime = time.Second
 
 // computer is what this process knows of one computer.
 type computer struct {
-	set   *Links
-	name  string
-	row   store.ComputerGetRow
-	relay http.Handler
+	set      *Links
+	name     string
+	row      store.ComputerGetRow
+	relay    http.Handler
+	provider provider.Provider
 
 	// ctx ends, with the reason as its cause, when the computer is forgotten.
 	ctx    context.Context
@@ -52,7 +53,7 @@ type link struct {
 
 func newComputer(set *Links, name string, row store.ComputerGetRow) *computer {
 	c := &computer{
-		set: set, name: name, row: row, relay: set.relayFor(name),
+		set: set, name: name, row: row, relay: set.relayFor(name), provider: set.Provider(row.Provider),
 		stirred: make(chan struct{}, 1), dialling: make(chan struct{}, 1),
 	}
 	c.ctx, c.cancel = context.WithCancelCause(set.ctx)
@@ -99,7 +100,7 @@ func (c *computer) connect(ctx context.Context) (*link, error) {
 	if err := c.ctx.Err(); err != nil {
 		return nil, err
 	}
-	conn, err := c.set.provider.Connect(ctx, c.name)
+	conn, err := c.provider.Connect(ctx, c.name)
 	if err != nil {
 		return nil, fmt.Errorf("connect to the guest: %w", err)
 	}
@@ -107,7 +108,12 @@ func (c *computer) connect(ctx context.Context) (*link, error) {
 	l.ctx, l.sever = context.WithCancel(c.ctx)
 	c.link.Store(l)
 	c.serving.Go(func() {
-		c.serveTunnel(l)
+		if c.provider.Node().HasTunnel {
+			c.serveTunnel(l)
+		} else {
+			<-l.ctx.Done()
+			_ = l.conn.Close()
+		}
 		c.stir()
 	})
 	return l, nil
@@ -149,6 +155,9 @@ func (c *computer) tend() {
 // rest freezes an idle computer, and keeps a busy one linked so that its model
 // calls go on without a coordinator. It says whether to look again.
 func (c *computer) rest() (again bool, err error) {
+	if node := c.provider.Node(); !node.HasTunnel && !node.CanFreeze {
+		return false, nil
+	}
 	uses := c.uses.Load()
 	idle, err := c.idle()
 	switch {
@@ -157,7 +166,7 @@ func (c *computer) rest() (again bool, err error) {
 	case !idle:
 		_, err := c.connect(c.ctx)
 		return true, err
-	case !c.set.provider.Node().CanFreeze:
+	case !c.provider.Node().CanFreeze:
 		return false, nil
 	}
 	if err := failpoint.Reach(c.ctx, failpoint.Freeze, c.row.SessionID); err != nil {
@@ -169,7 +178,7 @@ func (c *computer) rest() (again bool, err error) {
 	// No lock is held, so a slow freeze delays no call. Instead it is undone if
 	// a run has arrived meanwhile, here or at another sandboxd.
 	c.frozen.Store(true)
-	if err = c.set.provider.Freeze(c.ctx, c.name); err == nil {
+	if err = c.provider.Freeze(c.ctx, c.name); err == nil {
 		if idle, err = c.idle(); idle && c.uses.Load() == uses {
 			return false, nil
 		}
@@ -178,7 +187,7 @@ func (c *computer) rest() (again bool, err error) {
 		return false, nil
 	}
 	c.frozen.Store(false)
-	if thawErr := c.set.provider.Thaw(c.ctx, c.name); thawErr != nil {
+	if thawErr := c.provider.Thaw(c.ctx, c.name); thawErr != nil {
 		err = thawErr
 	}
 	return true, err

@@ -21,10 +21,10 @@ import (
 
 // Links is the set of computers that this process has been asked about.
 type Links struct {
-	provider provider.Provider
-	queries  *store.Queries
-	relayFor func(computer string) http.Handler
-	log      *slog.Logger
+	providers []provider.Provider
+	queries   *store.Queries
+	relayFor  func(computer string) http.Handler
+	log       *slog.Logger
 
 	ctx    context.Context
 	cancel context.CancelFunc
@@ -35,8 +35,8 @@ type Links struct {
 }
 
 // New returns an empty set. relayFor gives the handler of all that one computer sends through its tunnel.
-func New(p provider.Provider, queries *store.Queries, relayFor func(string) http.Handler, log *slog.Logger) *Links {
-	l := &Links{provider: p, queries: queries, relayFor: relayFor, log: log, computers: map[string]*computer{}}
+func New(providers []provider.Provider, queries *store.Queries, relayFor func(string) http.Handler, log *slog.Logger) *Links {
+	l := &Links{providers: providers, queries: queries, relayFor: relayFor, log: log, computers: map[string]*computer{}}
 	l.ctx, l.cancel = context.WithCancel(context.Background())
 	return l
 }
@@ -49,6 +49,25 @@ func (l *Links) Close() {
 	l.work.Wait()
 }
 
+// Provider returns the one that a value of sandbox.provider chooses, or nil if it is not served here.
+func (l *Links) Provider(name string) provider.Provider {
+	for _, p := range l.providers {
+		if p.Node().Provider == name {
+			return p
+		}
+	}
+	return nil
+}
+
+// HasTunnel reports whether a computer's model calls come out to this process.
+func (l *Links) HasTunnel(ctx context.Context, name string) (bool, error) {
+	c, err := l.get(ctx, name)
+	if err != nil {
+		return false, Repeatable(err)
+	}
+	return c.provider.Node().HasTunnel, nil
+}
+
 // Row reads a computer's row. One that is retired or gone gives a *provider.Lost.
 func (l *Links) Row(ctx context.Context, name string) (store.ComputerGetRow, error) {
 	row, err := l.queries.ComputerGet(ctx, name)
@@ -57,7 +76,7 @@ func (l *Links) Row(ctx context.Context, name string) (store.ComputerGetRow, err
 		return row, &provider.Lost{}
 	case err != nil:
 		return row, fmt.Errorf("read the computer's row: %w", err)
-	case row.NodeID != l.provider.Node().ID:
+	case l.Provider(row.Provider) == nil || row.NodeID != l.Provider(row.Provider).Node().ID:
 		return row, fmt.Errorf("the computer is on node %s, which this sandboxd does not serve", row.NodeID)
 	case row.Retired:
 		return row, &provider.Lost{}
@@ -75,13 +94,15 @@ func (l *Links) Forget(name string) {
 	}
 }
 
-// Names lists the computers in the set.
-func (l *Links) Names() []string {
+// Names lists those in the set that are on one node.
+func (l *Links) Names(node string) []string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	names := make([]string, 0, len(l.computers))
-	for name := range l.computers {
-		names = append(names, name)
+	for name, c := range l.computers {
+		if c.row.NodeID == node {
+			names = append(names, name)
+		}
 	}
 	return names
 }

@@ -90,7 +90,7 @@ func (n *Node) Sweep(ctx context.Context) {
 		if err != nil {
 			return err
 		}
-		names = slices.Compact(slices.Sorted(slices.Values(append(names, n.links.Names()...))))
+		names = slices.Compact(slices.Sorted(slices.Values(append(names, n.links.Names(n.entry.ID)...))))
 		current, err := n.queries.ComputersCurrent(ctx, names)
 		if err != nil {
 			return err
@@ -109,6 +109,9 @@ func (n *Node) Sweep(ctx context.Context) {
 
 // Relink gives the turns that were running before this replica started their relay back.
 func (n *Node) Relink(ctx context.Context) {
+	if !n.provider.Node().HasTunnel {
+		return
+	}
 	names, err := n.queries.ComputersLive(ctx, n.entry.ID)
 	var attempts errgroup.Group
 	attempts.SetLimit(4)

@@ -33,7 +33,8 @@ type Provider interface {
 	Freeze(ctx context.Context, name string) error
 	// Thaw undoes Freeze, if there was one. It returns a *Lost as Find does.
 	Thaw(ctx context.Context, name string) error
-	// List names the computers, ended ones too.
+	// List names the computers, ended ones too. Where the node cannot be asked,
+	// it names those that this provider has made or linked to.
 	List(ctx context.Context) ([]string, error)
 	// Destroy removes a computer in any state. One that does not exist is no error.
 	Destroy(ctx context.Context, name string) error
@@ -47,6 +48,9 @@ type Node struct {
 	// Provider is the value of sandbox.provider that chooses it.
 	Provider  string
 	CanFreeze bool
+	// HasTunnel says that a link is a byte stream, which also carries the model
+	// calls out. Without one each call is a request, and the guest holds the key.
+	HasTunnel bool
 }
 
 // Spec describes a computer.
@@ -55,6 +59,8 @@ type Spec struct {
 	SessionID  string
 	Generation int32
 	Sandbox    *configv1.Sandbox
+	// Secret is the one on the computer's row.
+	Secret []byte
 }
 
 // Conn is one link to a guest. Once broken it stays so, and calls give Unavailable.

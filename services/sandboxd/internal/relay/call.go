@@ -58,7 +58,7 @@ func (c *caller) forward(w http.ResponseWriter, req *http.Request) *refusal {
 	if !ok || req.Method != http.MethodPost {
 		return refuse(http.StatusNotFound, "only the harness's own model calls are relayed")
 	}
-	model, key, err := c.modelOf(e.Agent)
+	model, key, err := c.ModelOf(e.Agent)
 	switch {
 	case err != nil:
 		return refuse(http.StatusUnauthorized, "%v", err)

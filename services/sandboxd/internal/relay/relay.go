@@ -62,11 +62,12 @@ func (r *Relay) Close() { r.transport.CloseIdleConnections() }
 // KeyEnv names the variable that holds an agent's key. It fails with
 // model_key_missing unless there is a key in it.
 func (r *Relay) KeyEnv(agent *configv1.AgentSpec) (string, error) {
-	model, _, err := r.modelOf(agent)
+	model, _, err := r.ModelOf(agent)
 	return model.GetApiKeyEnv(), err
 }
 
-func (r *Relay) modelOf(agent *configv1.AgentSpec) (model *configv1.Model, key string, err error) {
+// ModelOf returns an agent's model and its key, and fails as KeyEnv does.
+func (r *Relay) ModelOf(agent *configv1.AgentSpec) (model *configv1.Model, key string, err error) {
 	name := agent.GetModelProvider()
 	model, ok := r.models[name]
 	if !ok {

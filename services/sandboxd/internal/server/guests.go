@@ -70,12 +70,26 @@ func (g *Guests) Restore(ctx context.Context, req *guestv1.RestoreRequest) (*gue
 
 func (g *Guests) StartTurn(ctx context.Context, req *guestv1.StartTurnRequest) (_ *guestv1.StartTurnResponse, err error) {
 	if req.Secrets, err = g.Relay.CommandSecrets(req.GetAgent(), req.GetCommand().GetSecrets()); err == nil && req.GetCommand() == nil {
-		req.ModelKeyEnv, err = g.Relay.KeyEnv(req.GetAgent())
+		err = g.addModel(ctx, req)
 	}
 	if err != nil {
 		return nil, err
 	}
 	return unary(ctx, g.Links, req, guestv1.GuestServiceClient.StartTurn)
+}
+
+// addModel sends the key only to a guest that has no tunnel to the relay.
+func (g *Guests) addModel(ctx context.Context, req *guestv1.StartTurnRequest) error {
+	model, key, err := g.Relay.ModelOf(req.GetAgent())
+	if err != nil {
+		return err
+	}
+	req.ModelKeyEnv = model.GetApiKeyEnv()
+	tunnel, err := g.Links.HasTunnel(ctx, req.GetFence().GetComputer())
+	if err == nil && !tunnel {
+		req.Model = &guestv1.ModelAccess{BaseUrl: model.GetBaseUrl(), Auth: model.GetAuth(), Key: key}
+	}
+	return err
 }
 
 func (g *Guests) AckTurn(ctx context.Context, req *guestv1.AckTurnRequest) (*guestv1.AckTurnResponse, error) {

@@ -19,9 +19,9 @@ import (
 // Sandboxes implements SandboxService.
 type Sandboxes struct {
 	sandboxdv1.UnimplementedSandboxServiceServer
-	Provider provider.Provider
-	Links    *links.Links
-	Relay    *relay.Relay
+	Providers []provider.Provider
+	Links     *links.Links
+	Relay     *relay.Relay
 }
 
 func (s *Sandboxes) CreateComputer(ctx context.Context, req *sandboxdv1.CreateComputerRequest) (*sandboxdv1.CreateComputerResponse, error) {
@@ -34,7 +34,7 @@ func (s *Sandboxes) CreateComputer(ctx context.Context, req *sandboxdv1.CreateCo
 		return nil, links.Repeatable(err)
 	}
 	var enrolled *guestv1.EnrolResponse
-	err = s.create(ctx, provider.Spec{Name: name, SessionID: row.SessionID, Generation: row.Generation, Sandbox: sandbox})
+	err = s.create(ctx, s.Links.Provider(row.Provider), provider.Spec{Name: name, SessionID: row.SessionID, Generation: row.Generation, Sandbox: sandbox, Secret: row.Secret})
 	if err == nil {
 		err = failpoint.Reach(ctx, failpoint.Enrol, row.SessionID)
 	}
@@ -63,12 +63,12 @@ func (s *Sandboxes) CreateComputer(ctx context.Context, req *sandboxdv1.CreateCo
 
 // create finishes what it has begun even if the caller leaves, since the engine
 // would. A computer that was retired meanwhile may have escaped its destroyer.
-func (s *Sandboxes) create(ctx context.Context, spec provider.Spec) error {
+func (s *Sandboxes) create(ctx context.Context, p provider.Provider, spec provider.Spec) error {
 	ctx = context.WithoutCancel(ctx)
-	created := s.Provider.Create(ctx, spec)
+	created := p.Create(ctx, spec)
 	if _, err := s.Links.Row(ctx, spec.Name); provider.IsLost(err) {
 		// The sweep repeats a removal that fails.
-		_ = s.Provider.Destroy(ctx, spec.Name)
+		_ = p.Destroy(ctx, spec.Name)
 		return err
 	}
 	return created
@@ -79,14 +79,21 @@ func (s *Sandboxes) DestroyComputer(ctx context.Context, req *sandboxdv1.Destroy
 	if name == "" {
 		return nil, failure.Invalid("computer", "is required")
 	}
-	if _, err := s.Links.Row(ctx, name); err == nil {
+	row, err := s.Links.Row(ctx, name)
+	if err == nil {
 		return nil, failure.New(failure.InvalidState, "the computer %s is not retired, so it may be in use", name)
 	} else if !provider.IsLost(err) {
 		return nil, links.Repeatable(err)
 	}
 	s.Links.Forget(name)
-	if err := s.Provider.Destroy(ctx, name); err != nil {
-		return nil, links.Repeatable(err)
+	// Without a row, any provider may have it.
+	for _, p := range s.Providers {
+		if row.Provider != "" && row.Provider != p.Node().Provider {
+			continue
+		}
+		if err := p.Destroy(ctx, name); err != nil {
+			return nil, links.Repeatable(err)
+		}
 	}
 	return &sandboxdv1.DestroyComputerResponse{}, nil
 }

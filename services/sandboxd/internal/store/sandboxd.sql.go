@@ -30,7 +30,7 @@ func (q *Queries) ComputerExecution(ctx context.Context, name string) (ComputerE
 }
 
 const computerGet = `-- name: ComputerGet :one
-SELECT session_id, generation, provider, node_id, secret, (retired_at IS NOT NULL)::boolean AS retired
+SELECT session_id, generation, provider, node_id, location, secret, (retired_at IS NOT NULL)::boolean AS retired
 FROM turnstead.computers WHERE name = $1
 `
 
@@ -39,6 +39,7 @@ type ComputerGetRow struct {
 	Generation int32
 	Provider   string
 	NodeID     string
+	Location   string
 	Secret     []byte
 	Retired    bool
 }
@@ -51,6 +52,7 @@ func (q *Queries) ComputerGet(ctx context.Context, name string) (ComputerGetRow,
 		&i.Generation,
 		&i.Provider,
 		&i.NodeID,
+		&i.Location,
 		&i.Secret,
 		&i.Retired,
 	)
@@ -71,6 +73,30 @@ func (q *Queries) ComputerIsIdle(ctx context.Context, name string) (bool, error)
 	var idle bool
 	err := row.Scan(&idle)
 	return idle, err
+}
+
+const computerProviders = `-- name: ComputerProviders :many
+SELECT DISTINCT provider FROM turnstead.computers
+`
+
+func (q *Queries) ComputerProviders(ctx context.Context) ([]string, error) {
+	rows, err := q.db.Query(ctx, computerProviders)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var provider string
+		if err := rows.Scan(&provider); err != nil {
+			return nil, err
+		}
+		items = append(items, provider)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const computersCurrent = `-- name: ComputersCurrent :many

@@ -63,12 +63,20 @@ func (s *Supervisor) start(dir string, env, argv []string, command bool) (_ *Pro
 	// The lock keeps the reaper from seeing the child before it is listed.
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	p.PID, err = syscall.ForkExec(path, argv, &syscall.ProcAttr{
-		Dir:   dir,
-		Env:   env,
-		Files: []uintptr{reads[0].Fd(), writes[1].Fd(), writes[2].Fd()},
-		Sys:   &syscall.SysProcAttr{Setsid: true},
-	})
+	fork := func() (err error) {
+		p.PID, err = syscall.ForkExec(path, argv, &syscall.ProcAttr{
+			Dir:   dir,
+			Env:   env,
+			Files: []uintptr{reads[0].Fd(), writes[1].Fd(), writes[2].Fd()},
+			Sys:   &syscall.SysProcAttr{Setsid: true},
+		})
+		return err
+	}
+	if s.microVM {
+		err = asWorkload(fork)
+	} else {
+		err = fork()
+	}
 	if err != nil {
 		return nil, fmt.Errorf("start %s: %w", argv[0], err)
 	}

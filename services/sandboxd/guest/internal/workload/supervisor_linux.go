@@ -26,6 +26,8 @@ var ErrNotSandbox = errors.New("refusing to supervise: this is not PID 1 of a sa
 type Supervisor struct {
 	mu       sync.Mutex
 	children map[int]*Process
+	// microVM is set once CheckMicroVM has passed and root has been given up.
+	microVM bool
 }
 
 func inSandbox() bool { return os.Getpid() == 1 && os.Getuid() == layout.WorkloadUID }
@@ -35,6 +37,10 @@ func Supervise() (*Supervisor, error) {
 	if !inSandbox() {
 		return nil, ErrNotSandbox
 	}
+	return supervise(false)
+}
+
+func supervise(microVM bool) (*Supervisor, error) {
 	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
 		return nil, fmt.Errorf("become non-dumpable: %w", err)
 	}
@@ -42,7 +48,7 @@ func Supervise() (*Supervisor, error) {
 	signal.Notify(make(chan os.Signal, 1))
 	exits := make(chan os.Signal, 1)
 	signal.Notify(exits, unix.SIGCHLD)
-	s := &Supervisor{children: map[int]*Process{}}
+	s := &Supervisor{children: map[int]*Process{}, microVM: microVM}
 	go func() {
 		for range exits {
 			s.reap()
@@ -72,7 +78,7 @@ func (s *Supervisor) reap() {
 // Settle kills every workload process but those in keep, stops these, and
 // returns once no thread of the workload can run.
 func (s *Supervisor) Settle(keep []int) error {
-	if !inSandbox() {
+	if !s.microVM && !inSandbox() {
 		return ErrNotSandbox
 	}
 	start := time.Now()
@@ -101,12 +107,12 @@ func killAllBut(keep []int) (active int, err error) {
 	for _, entry := range entries {
 		pid, err := strconv.Atoi(entry.Name())
 		switch {
-		case err != nil || pid == 1:
+		case err != nil || pid == os.Getpid():
 		case slices.Contains(keep, pid):
 			if !allThreadsIn(entry.Name(), "TZX") {
 				active++
 			}
-		// The link belongs to another user, so the signal to it is refused.
+		// The link and root's processes belong to other users, so the signal to them is refused.
 		case unix.Kill(pid, unix.SIGKILL) == nil && !allThreadsIn(entry.Name(), "ZX"):
 			active++
 		}

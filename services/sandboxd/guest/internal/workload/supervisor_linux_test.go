@@ -10,3 +10,9 @@ func TestRefusesToSuperviseOutsideASandbox(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestRefusesToSignalByUIDOutsideAMicroVM(t *testing.T) {
+	if _, err := SuperviseMicroVM(); !errors.Is(err, ErrNotMicroVM) {
+		t.Errorf("got %v", err)
+	}
+}

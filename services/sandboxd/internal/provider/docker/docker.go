@@ -61,7 +61,7 @@ func New(ctx context.Context, engine *client.Client, namespace, installation str
 	id := sha256.Sum256([]byte(info.ID + "\x00" + info.Name + "\x00" + info.DockerRootDir))
 	return &Provider{
 		engine: engine, namespace: namespace, installation: installation, log: log, cpus: info.NCPU,
-		node: provider.Node{ID: hex.EncodeToString(id[:8]), Name: info.Name, Provider: "docker", CanFreeze: info.CgroupDriver != "none"},
+		node: provider.Node{ID: hex.EncodeToString(id[:8]), Name: info.Name, Provider: "docker", HasTunnel: true, CanFreeze: info.CgroupDriver != "none"},
 	}, nil
 }
 

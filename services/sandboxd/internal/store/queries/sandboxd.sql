@@ -1,6 +1,9 @@
 -- name: ComputerGet :one
-SELECT session_id, generation, provider, node_id, secret, (retired_at IS NOT NULL)::boolean AS retired
+SELECT session_id, generation, provider, node_id, location, secret, (retired_at IS NOT NULL)::boolean AS retired
 FROM turnstead.computers WHERE name = $1;
+
+-- name: ComputerProviders :many
+SELECT DISTINCT provider FROM turnstead.computers;
 
 -- name: ComputerIsIdle :one
 -- No row means that the computer is retired or gone.
