@@ -84,7 +84,7 @@ func (x *execution) place(ctx context.Context, settings []byte) error {
 	var full error
 	err := x.persist(ctx, func() (err error) {
 		x.Computer, err = x.DB.PlaceComputer(ctx, x.lease, x.Config.GetNamespace(), x.SessionID,
-			postgres.Computer{Provider: x.Agent.GetSandbox().GetProvider(), Settings: settings})
+			postgres.Computer{Provider: x.Agent.GetSandbox().GetProvider(), Location: x.Agent.GetSandbox().GetRuntimeArn(), Settings: settings})
 		if errors.Is(err, postgres.ErrNoNode) || errors.Is(err, postgres.ErrNoRoom) {
 			full, err = err, nil
 		}
