@@ -116,9 +116,6 @@ func (r Reason) EndsRuns() bool {
 	return ok
 }
 
-// Known reports whether this build defines the reason.
-func (r Reason) Known() bool { return r.traits().code != codes.Unknown }
-
 func (r Reason) traits() traits {
 	return cmp.Or(runReasons[r], callReasons[r], traits{code: codes.Unknown})
 }

@@ -158,6 +158,8 @@ func TestEventsThatPostgresRefuses(t *testing.T) {
 	run := r.complete("s", prompt)
 	equal(t, "content", run.GetContent(), "done")
 	contains(t, "warnings", strings.Join(run.GetMetadata().GetWarnings(), "\n"), "dropped")
-	equal(t, "events", len(r.events(run)), int(run.GetEventCount()))
+	events := r.events(run)
+	equal(t, "events", len(events), int(run.GetEventCount()))
+	equal(t, "the text was kept", slices.ContainsFunc(events, func(e *apiv1.RunEvent) bool { return e.GetText() != nil }), true)
 	equal(t, "the checkpoint", r.exec("s", "wc -c < file"), "7")
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 	"google.golang.org/grpc"
 
+	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failpoint"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
@@ -20,6 +21,9 @@ import (
 
 // storePatience is how long a finished turn waits for checkpointd or its store to come back.
 const storePatience = 5 * time.Minute
+
+// remoteRestoreBytes is how much one call restores where each is a round trip to AWS.
+const remoteRestoreBytes = 8 << 20
 
 // restore pipes the recovery point into the new computer. A stream that breaks
 // part-way cannot be taken up again, so its computer is given up.
@@ -42,9 +46,16 @@ func (x *execution) restore(ctx context.Context, withoutConversations bool) erro
 	if withoutConversations {
 		root = piece.GetRoot()
 	}
+	gather := 0
+	if x.Computer.Provider == config.AgentCore {
+		gather = remoteRestoreBytes
+	}
 	for offset := int64(0); err == nil; {
 		request := &guestv1.RestoreRequest{Fence: x.fence(), Root: root, Offset: offset, Data: piece.GetData()}
-		if piece, err = stream.Recv(); errors.Is(err, io.EOF) {
+		for piece, err = stream.Recv(); err == nil && len(request.Data)+len(piece.GetData()) <= gather; piece, err = stream.Recv() {
+			request.Data = append(request.Data, piece.GetData()...)
+		}
+		if errors.Is(err, io.EOF) {
 			request.Last = true
 		} else if err != nil {
 			break

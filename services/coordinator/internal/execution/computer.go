@@ -121,9 +121,6 @@ func (x *execution) create(ctx context.Context) error {
 			created, err := sandboxdv1.NewSandboxServiceClient(conn).CreateComputer(ctx,
 				&sandboxdv1.CreateComputerRequest{Computer: x.Computer.Name, Agent: x.Agent})
 			x.Computer.Incarnation = created.GetIncarnation()
-			if err == nil && !validIncarnation.MatchString(x.Computer.Incarnation) {
-				return brokenGuest("an invalid incarnation")
-			}
 			return err
 		})
 	})

@@ -1,5 +1,6 @@
 // Package execution drives one attempt at a run: computer, turn, checkpoint, publish.
 // Each step is safe to repeat, so a new holder simply starts from the binding's phase.
+// What comes from a guest has been checked by sandboxd, and its checkpoints by checkpointd.
 package execution
 
 import (
@@ -11,7 +12,6 @@ import (
 	"time"
 
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/status"
 
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failpoint"
@@ -212,19 +212,3 @@ func (x *execution) clock(total *float64) (stop func()) {
 	}
 }
 
-// explain turns whatever ended an execution into the failure that its run reports.
-func explain(err error) *failure.Error {
-	if cause, ok := failure.From(err); ok {
-		return checkedFailure(cause)
-	}
-	return failure.New(failure.ComputerLost, "the computer could not be reached (%s): submit the run again, and it starts from the last checkpoint", describe(err))
-}
-
-// describe drops gRPC's own prefix from an error's text.
-func describe(err error) string {
-	var remote interface{ GRPCStatus() *status.Status }
-	if errors.As(err, &remote) {
-		return postgres.Shorten(remote.GRPCStatus().Message(), maxMessage)
-	}
-	return err.Error()
-}

@@ -24,14 +24,10 @@ const (
 	readAhead      = 32
 	maxBatchBytes  = 1 << 20
 	reconnectDelay = 25 * time.Millisecond
-	maxRefusals    = 4
 )
 
 // limitSettings maps each stop reason to the setting behind it.
-var limitSettings = map[string]string{"": "", "max_turns": "max_turns", "max_budget": "max_budget_usd", "max_tokens": "max_tokens_per_run"}
-
-var errEventsRefused = failure.New(failure.PersistenceFailed,
-	"Postgres refused the run's events: see the coordinator's log, or turn strict_persistence off to go on without them")
+var limitSettings = map[string]string{"max_turns": "max_turns", "max_budget": "max_budget_usd", "max_tokens": "max_tokens_per_run"}
 
 func (x *execution) turnKey() *guestv1.TurnKey {
 	return &guestv1.TurnKey{ExecutionId: x.ID.String(), Turn: x.Turn}
@@ -94,14 +90,14 @@ func (x *execution) start(ctx context.Context) error {
 
 // accept takes a turn's result into the report, and says if it must not be published.
 func (x *execution) accept(result *guestv1.TurnResult) error {
-	x.report.Content, x.report.LastMessage, x.report.Usage = result.GetContent(), result.GetLastMessage(), checkedUsage(result.GetUsage())
+	x.report.Content, x.report.LastMessage, x.report.Usage = result.GetContent(), result.GetLastMessage(), result.GetUsage()
 	x.report.StopReason, x.report.StructuredOutput = result.GetStopReason(), result.GetStructuredOutput()
-	setting, known := limitSettings[result.GetStopReason()]
+	setting := limitSettings[result.GetStopReason()]
 	switch isCommand := x.Submission.GetCommand() != nil; {
 	case result.GetFailure() != nil:
 		return failure.FromProto(result.GetFailure())
-	case !known || isCommand != (result.ExitCode != nil):
-		return brokenGuest("a result that does not fit its turn")
+	case isCommand != (result.ExitCode != nil):
+		return failure.New(failure.ComputerFailed, "the guest sent a result that does not fit its turn: submit the run again, and rebuild the image if this recurs")
 	case setting != "" && x.Agent.GetOnLimit() == "fail":
 		return failure.New(failure.LimitReached, "the run reached the agent's %s: raise that, or set on_limit to complete to keep such work", setting)
 	}
@@ -147,15 +143,8 @@ func (x *execution) watch(ctx context.Context, guest guestv1.GuestServiceClient)
 	batch := postgres.Batch{Lease: x.lease, Turn: x.Turn, AgentID: x.Agent.GetId(), FirstSeq: x.TurnSeq + 1}
 	var batchBytes, unackedBytes, unackedEvents int
 	for message := range messages {
-		if len(message.GetEvents()) > 0 {
-			if message.GetFirstSeq() != batch.FirstSeq+int64(len(batch.Events)) {
-				return nil, batch, brokenGuest("events out of order")
-			}
-			x.progressed()
-		}
-		for _, event := range message.GetEvents() {
-			batch.Events = append(batch.Events, checkedEvent(event))
-		}
+		x.progressed()
+		batch.Events = append(batch.Events, message.GetEvents()...)
 		if message.GetResult() != nil {
 			return message.GetResult(), batch, nil
 		}
@@ -179,31 +168,4 @@ func (x *execution) watch(ctx context.Context, guest guestv1.GuestServiceClient)
 		}
 	}
 	return nil, batch, fmt.Errorf("watch turn: %w", streamErr)
-}
-
-// store waits for as long as Postgres is out of reach. Events that it refuses
-// fail the run, or are dropped unnumbered if the agent allows that.
-func (x *execution) store(ctx context.Context, batch postgres.Batch) error {
-	if len(batch.Events) == 0 {
-		return nil
-	}
-	refusals := 0
-	err := x.persist(ctx, func() error {
-		if err := failpoint.Reach(ctx, failpoint.Append, x.SessionID); err != nil {
-			return err
-		}
-		err := x.Appender.Append(ctx, batch)
-		if postgres.Refused(err) {
-			if refusals++; refusals == maxRefusals {
-				x.log.Error("Postgres refuses a run's events", "error", err)
-				return errEventsRefused
-			}
-		}
-		return err
-	})
-	if !errors.Is(err, errEventsRefused) || x.Agent.GetStrictPersistence() {
-		return err
-	}
-	x.dropped += len(batch.Events)
-	return nil
 }
