@@ -20,6 +20,19 @@ have_postgres() {
 	return 1
 }
 
+# install_seaweedfs provides the S3 server, where test/s3test looks for it.
+install_seaweedfs() {
+	local dir
+	dir=$(user_cache)/seaweedfs
+	if have weed || [ -x "$dir/bin/weed" ]; then return; fi
+	if have micromamba; then
+		say "Installing SeaweedFS"
+		rm -rf "$dir"
+		micromamba create --yes --quiet --prefix "$dir" --override-channels --channel conda-forge seaweedfs >&2 && return
+	fi
+	die "the tests need SeaweedFS as an S3 server: put its weed program on PATH (brew install seaweedfs, or a release of it), or install micromamba"
+}
+
 need() { missing="$missing $*"; }
 
 case ${1:-} in
@@ -38,6 +51,7 @@ demo)
 test)
 	have_postgres || need postgresql
 	have pgbouncer || need pgbouncer
+	install_seaweedfs
 	# The race detector needs cgo on Linux.
 	is_macos || echo '#include <stdlib.h>' | "$(go env CC)" -E - >/dev/null 2>&1 || need gcc libc6-dev
 	;;

@@ -48,8 +48,24 @@ func newSessionList(use string) *cobra.Command {
 }
 
 func newSessionDelete() *cobra.Command {
-	return calling(&cobra.Command{Use: "delete SESSION...", Short: "Stop sessions' runs, and delete the sessions", Args: argCount(1, -1)},
+	var user string
+	cmd := calling(&cobra.Command{
+		Use: "delete (SESSION... | --user USER)", Short: "Stop sessions' runs, and delete the sessions",
+		Args: func(cmd *cobra.Command, ids []string) error {
+			if cmd.Flags().Changed("user") {
+				return argCount(0, 0)(cmd, ids)
+			}
+			return argCount(1, -1)(cmd, ids)
+		},
+	},
 		func(ctx context.Context, r *remote, ids []string) error {
+			if len(ids) == 0 {
+				response, err := r.Sessions.DeleteUserSessions(ctx, &apiv1.DeleteUserSessionsRequest{UserId: user})
+				if err == nil {
+					printf(r.err, "sessions of %s deleted: %d\n", printable(user), response.GetDeleted())
+				}
+				return err
+			}
 			for _, id := range ids {
 				if _, err := r.Sessions.DeleteSession(ctx, &apiv1.DeleteSessionRequest{SessionId: id}); err != nil {
 					return err
@@ -58,6 +74,8 @@ func newSessionDelete() *cobra.Command {
 			}
 			return nil
 		})
+	cmd.Flags().StringVar(&user, "user", "", "delete every session of this user")
+	return cmd
 }
 
 func (r *remote) listSessions(ctx context.Context, req *apiv1.ListSessionsRequest, limit int) ([]*apiv1.Session, error) {

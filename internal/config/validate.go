@@ -33,7 +33,7 @@ func (r *reader) validate(cfg *configv1.Config) {
 	r.validateLimits(cfg.Checkpoints)
 	r.validateStorage(cfg.Checkpoints)
 	if store := cfg.Checkpoints.Url; store != "" && !strings.Contains(store, "://") {
-		r.complain("checkpoints.url", "%q is not a URL: write file:///absolute/path", store)
+		r.complain("checkpoints.url", "%q is not a URL: write file:///absolute/path or s3://bucket/prefix", store)
 	}
 	for name, address := range map[string]string{
 		"gateway": cfg.Services.Gateway, "queue": cfg.Services.Queue, "coordinator": cfg.Services.Coordinator,

@@ -36,6 +36,9 @@ const (
 	ForgetPack Point = "forget-pack"
 )
 
+// ClaimStore is reached when a new store has its marker, and Postgres has yet to hear of it.
+const ClaimStore Point = "claim-store"
+
 // The two ends of every transaction. Their subject is the transaction's name.
 const (
 	// Commit is reached with all locks held.

@@ -198,6 +198,9 @@ func (db *DB) Fork(ctx context.Context, session uuid.UUID, id *uuid.UUID, newID 
 		} else if source == nil {
 			return failure.New(failure.CheckpointNotFound, "this session has no checkpoint to fork yet: complete a run in it, or import files")
 		}
+		if err := tx.q.SessionTouch(ctx, session); err != nil {
+			return err
+		}
 		s, err := tx.q.HistoryGetSession(ctx, session)
 		if err != nil {
 			return err

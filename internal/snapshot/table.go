@@ -52,6 +52,21 @@ func (t *Table[V]) Get(h Hash) (value V, ok bool) {
 	return value, false
 }
 
+// Position returns how many hashes were added before h, if it is in the table.
+func (t *Table[V]) Position(h Hash) (int, bool) {
+	if t.rows == 0 {
+		return 0, false
+	}
+	slot := *t.find(&h)
+	return int(slot) - 1, slot != 0
+}
+
+// At returns what is at a Position.
+func (t *Table[V]) At(position int) (Hash, V) {
+	row := t.row(uint32(position) + 1)
+	return row.hash, row.value
+}
+
 // Add gives h a value unless it has one, and reports whether it did.
 func (t *Table[V]) Add(h Hash, value V) bool {
 	if 3*t.rows >= 2*len(t.slots) {

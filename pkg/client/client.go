@@ -36,6 +36,7 @@ type Client struct {
 	Tickets    apiv1.TicketServiceClient
 	Workspaces apiv1.WorkspaceServiceClient
 	Computers  apiv1.ComputerServiceClient
+	Store      apiv1.StoreServiceClient
 
 	conn     *grpc.ClientConn
 	patience time.Duration
@@ -99,6 +100,7 @@ func New(server string, options ...Option) (*Client, error) {
 		Runs: apiv1.NewRunServiceClient(conn), Sessions: apiv1.NewSessionServiceClient(conn),
 		Agents: apiv1.NewAgentServiceClient(conn), Tickets: apiv1.NewTicketServiceClient(conn),
 		Computers:  apiv1.NewComputerServiceClient(conn),
+		Store:      apiv1.NewStoreServiceClient(conn),
 		Workspaces: apiv1.NewWorkspaceServiceClient(conn),
 		conn:       conn, patience: s.patience,
 	}, nil

@@ -3,6 +3,7 @@ package checkpointd
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 
 	"google.golang.org/grpc"
@@ -26,18 +27,23 @@ type Service struct {
 	log        *slog.Logger
 }
 
-// New opens the store that cfg names.
-func New(_ context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.Logger) (*Service, error) {
-	packs, err := store.Open(cfg.GetCheckpoints().GetUrl())
+// New opens the store that cfg names, and refuses it if the database knows another.
+func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.Logger) (*Service, error) {
+	packs, err := store.Open(ctx, cfg.GetCheckpoints().GetUrl())
 	if err != nil {
 		return nil, err
 	}
-	return &Service{cfg: cfg, db: db, store: packs, repository: repository.New(db, packs, log), log: log}, nil
+	checkpoints, err := repository.New(ctx, db, packs, log)
+	if err != nil {
+		return nil, errors.Join(err, packs.Close())
+	}
+	return &Service{cfg: cfg, db: db, store: packs, repository: checkpoints, log: log}, nil
 }
 
 // Register adds the service's calls to a server.
 func (s *Service) Register(registrar *grpc.Server) {
 	checkpointdv1.RegisterCheckpointServiceServer(registrar, &server{repository: s.repository, limits: config.Limits(s.cfg)})
+	checkpointdv1.RegisterStoreServiceServer(registrar, storeServer{repository: s.repository})
 	checkpointdv1.RegisterWorkspaceServiceServer(registrar, &workspace.Server{Config: s.cfg, DB: s.db, Repository: s.repository})
 }
 

@@ -34,9 +34,8 @@ func (s *session) turn(n int) snapshot.Hash {
 	return s.Root(s.Dir("", s.Dir("src", s.File("code", code)), s.File("turn", fmt.Append(nil, n))), transcript)
 }
 
-func TestHistoryAcrossReplicas(t *testing.T) {
-	t.Parallel()
-	first := start(t)
+func testHistoryAcrossReplicas(t *testing.T, m medium) {
+	first := startOn(t, m)
 	second, s := first.another(), first.newSession()
 	var history []session
 	for n, r := range []*replica{first, first, second, first, second, second} {
@@ -54,24 +53,22 @@ func TestHistoryAcrossReplicas(t *testing.T) {
 		t.Errorf("%d checkpoints added more than their change", large)
 	}
 	first.collect(repository.Policy{Keep: 50})
-	if len(first.packs()) != len(history) {
-		t.Errorf("%d packs for %d turns", len(first.packs()), len(history))
-	}
+	first.wantNoGarbage()
+	packs := len(first.packs())
 	for _, point := range history {
 		first.wantRestorable(&point)
 	}
 
 	unchanged, err := first.put(s.header(), snapshottest.Stream(s.root, s.Objects[len(s.Objects)-1]), s.root)
 	check(t, err)
-	if !first.publish(s, unchanged) || len(first.packs()) != len(history) {
+	if !first.publish(s, unchanged) || len(first.packs()) != packs {
 		t.Errorf("an unchanged tree was refused, or wrote a pack")
 	}
 	second.wantRestorable(s)
 }
 
-func TestLargeTreeSpansPacks(t *testing.T) {
-	t.Parallel()
-	r := start(t)
+func testLargeTreeSpansPacks(t *testing.T, m medium) {
+	r := startOn(t, m)
 	s := r.newSession()
 	// The copy sends the reader back to blocks that it has dropped.
 	large := s.File("a", snapshottest.Random(3, 34<<20))
@@ -170,28 +167,27 @@ func TestSessionsShareNoObjects(t *testing.T) {
 	}
 }
 
-func TestDamageIsNamedAndHealedByAFullCapture(t *testing.T) {
-	t.Parallel()
-	flip := func(find func(pack []byte) int) func(string, []byte) error {
-		return func(path string, pack []byte) error {
+func testDamageIsNamedAndHealedByAFullCapture(t *testing.T, m medium) {
+	flip := func(find func(pack []byte) int) func([]byte) []byte {
+		return func(pack []byte) []byte {
 			pack[find(pack)] ^= 1
-			return os.WriteFile(path, pack, 0o600)
+			return pack
 		}
 	}
 	for name, tc := range map[string]struct {
-		damage     func(path string, pack []byte) error
+		damage     func(pack []byte) []byte
 		reason     failure.Reason
 		putNotices bool
 	}{
 		"in a file":         {flip(func(p []byte) int { return bytes.Index(p, code) }), failure.CheckpointDamaged, false},
 		"in the transcript": {flip(func(p []byte) int { return bytes.Index(p, transcript) }), failure.NativeStateMissing, false},
 		"in the index":      {flip(func(p []byte) int { return len(p) - 50 }), failure.NativeStateMissing, false},
-		"truncated":         {func(path string, _ []byte) error { return os.Truncate(path, 100) }, failure.NativeStateMissing, true},
-		"removed":           {func(path string, _ []byte) error { return os.Remove(path) }, failure.NativeStateMissing, true},
+		"truncated":         {func(p []byte) []byte { return p[:100] }, failure.NativeStateMissing, true},
+		"removed":           {func([]byte) []byte { return nil }, failure.NativeStateMissing, true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			r := start(t)
+			r := startOn(t, m)
 			s := r.newSession()
 			r.commit(s, s.turn(0))
 			path := r.packs()[0]
@@ -199,9 +195,7 @@ func TestDamageIsNamedAndHealedByAFullCapture(t *testing.T) {
 			root := s.turn(2)
 			before, err := r.put(s.header(), s.increment(), root)
 			check(t, err)
-			pack, err := os.ReadFile(path)
-			check(t, err)
-			check(t, tc.damage(path, pack))
+			r.write(path, tc.damage(r.read(path)))
 
 			if tc.putNotices {
 				_, err = r.put(s.header(), s.increment(), root)
@@ -266,7 +260,7 @@ func TestCollection(t *testing.T) {
 	// What a killed process leaves.
 	for _, path := range r.packs() {
 		if path != kept[0] {
-			check(t, os.Rename(path, path+".18a.tmp"))
+			check(t, os.Rename(filepath.Join(r.dir(), path), filepath.Join(r.dir(), path+".18a.tmp")))
 		}
 	}
 	_, err = r.db.Exec(t.Context(), "UPDATE turnstead.packs SET condemned_at = condemned_at - interval '1 day' WHERE condemned_at IS NOT NULL")
@@ -306,7 +300,7 @@ func TestPublishChecksSessionParentAndPacks(t *testing.T) {
 
 func TestNewExplainsABadStore(t *testing.T) {
 	t.Parallel()
-	for _, url := range []string{"", "s3://bucket", "file://relative/path", "file:///tmp/a?b=c", "file:///dev/null/store"} {
+	for _, url := range []string{"", "gs://bucket", "s3://", "s3://key:secret@bucket", "s3://127.0.0.1:9000/bucket", "file://relative/path", "file:///tmp/a?b=c", "file:///dev/null/store"} {
 		_, err := New(t.Context(), &configv1.Config{Checkpoints: &configv1.Checkpoints{Url: url}}, nil, nil)
 		if err == nil || !strings.Contains(err.Error(), "checkpoints.url") {
 			t.Errorf("%q: %v", url, err)

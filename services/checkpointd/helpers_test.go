@@ -6,12 +6,15 @@ import (
 	"errors"
 	"io"
 	"net"
-	"path/filepath"
+	"net/url"
+	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/uuid"
+	"gocloud.dev/blob"
+	"gocloud.dev/blob/fileblob"
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
@@ -23,9 +26,15 @@ import (
 	"github.com/turnstead/turnstead/internal/snapshot"
 	"github.com/turnstead/turnstead/internal/snapshot/snapshottest"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/repository"
+	"github.com/turnstead/turnstead/test/s3test"
 )
 
-func TestMain(m *testing.M) { pgtest.Main(m) }
+func TestMain(m *testing.M) {
+	s3test.Setenv()
+	// The SDK's pauses between its tries would only slow the tests of a failing server.
+	_ = os.Setenv("AWS_MAX_ATTEMPTS", "1")
+	pgtest.Main(m)
+}
 
 func check(tb testing.TB, err error) {
 	tb.Helper()
@@ -48,11 +57,34 @@ type replica struct {
 	cfg    *configv1.Config
 	db     *postgres.DB
 	client checkpointdv1.CheckpointServiceClient
+	// bucket reaches the store behind the service's back.
+	bucket *blob.Bucket
 }
 
-func start(tb testing.TB) *replica {
-	cfg := pgtest.Config(tb, "")
-	return (&replica{tb: tb, cfg: cfg, db: pgtest.Open(tb, cfg)}).another()
+// medium makes an empty store.
+type medium func(tb testing.TB) (location string, bucket *blob.Bucket)
+
+func directory(tb testing.TB) (string, *blob.Bucket) {
+	dir := tb.TempDir()
+	bucket, err := fileblob.OpenBucket(dir, &fileblob.Options{NoTempDir: true, Metadata: fileblob.MetadataDontWrite})
+	check(tb, err)
+	return (&url.URL{Scheme: "file", Path: dir}).String(), bucket
+}
+
+func start(tb testing.TB) *replica { return startOn(tb, directory) }
+
+func startOn(tb testing.TB, m medium) *replica {
+	r := &replica{tb: tb, cfg: pgtest.Config(tb, "")}
+	r.cfg.Checkpoints.Url, r.bucket = m(tb)
+	r.db = pgtest.Open(tb, r.cfg)
+	return r.another()
+}
+
+// dir is the directory of a store that is one.
+func (r *replica) dir() string {
+	u, err := url.Parse(r.cfg.GetCheckpoints().GetUrl())
+	check(r.tb, err)
+	return u.Path
 }
 
 // another starts a replica with an empty cache on the same database and store.
@@ -68,14 +100,59 @@ func (r *replica) another() *replica {
 	conn, err := rpc.Dial(listener.Addr().String())
 	check(r.tb, err)
 	r.tb.Cleanup(func() { check(r.tb, errors.Join(conn.Close(), <-served, service.Close())) })
-	return &replica{service, r.tb, r.cfg, r.db, checkpointdv1.NewCheckpointServiceClient(conn)}
+	return &replica{service, r.tb, r.cfg, r.db, checkpointdv1.NewCheckpointServiceClient(conn), r.bucket}
 }
 
-// packs lists every file in the store.
-func (r *replica) packs() []string {
-	paths, err := filepath.Glob(strings.TrimPrefix(r.cfg.GetCheckpoints().GetUrl(), "file://") + "/packs/*/*")
+// packs lists every key in the store but its marker's.
+func (r *replica) packs() (keys []string) {
+	objects, _, err := r.bucket.ListPage(r.tb.Context(), blob.FirstPageToken, 1000, &blob.ListOptions{Prefix: "packs/"})
 	check(r.tb, err)
-	return paths
+	for _, o := range objects {
+		keys = append(keys, o.Key)
+	}
+	return keys
+}
+
+func (r *replica) read(key string) []byte {
+	content, err := r.bucket.ReadAll(r.tb.Context(), key)
+	check(r.tb, err)
+	return content
+}
+
+// write replaces what the store has under a key, or with nil removes it.
+func (r *replica) write(key string, content []byte) {
+	if content == nil {
+		check(r.tb, r.bucket.Delete(r.tb.Context(), key))
+	} else {
+		check(r.tb, r.bucket.WriteAll(r.tb.Context(), key, content, nil))
+	}
+}
+
+// holding returns the keys of the packs in which content is found.
+func (r *replica) holding(content []byte) []string {
+	return slices.DeleteFunc(r.packs(), func(key string) bool { return !bytes.Contains(r.read(key), content) })
+}
+
+// wantNoGarbage checks that the store, the packs' rows and the checkpoints' lists agree.
+func (r *replica) wantNoGarbage() {
+	r.tb.Helper()
+	var named []string
+	check(r.tb, r.db.QueryRow(r.tb.Context(), `SELECT ARRAY(SELECT key FROM turnstead.packs
+		WHERE id IN (SELECT unnest(pack_ids) FROM turnstead.checkpoints))`).Scan(&named))
+	stored := r.packs()
+	slices.Sort(named)
+	slices.Sort(stored)
+	if rows := r.count("packs"); !slices.Equal(named, stored) || rows != len(named) {
+		r.tb.Fatalf("checkpoints name %d packs, the store has %d, and Postgres %d", len(named), len(stored), rows)
+	}
+	if n := r.count("packs WHERE damaged_at IS NOT NULL OR condemned_at IS NOT NULL"); n > 0 {
+		r.tb.Fatalf("%d packs in use are marked as damaged or condemned", n)
+	}
+}
+
+// listLength is the number of packs that the recovery point names.
+func (r *replica) listLength(s *session) int {
+	return r.count("checkpoints, unnest(pack_ids) WHERE id = '" + s.head + "'")
 }
 
 func (r *replica) count(from string) (n int) {
@@ -144,7 +221,7 @@ type session struct {
 
 func (r *replica) newSession() *session {
 	s := &session{Store: snapshottest.NewStore(), uid: uuid.New()}
-	_, err := r.db.Exec(r.tb.Context(), "INSERT INTO turnstead.sessions (uid, id, component_id, user_id, name) VALUES ($1, $2, 'coder', '', '')", s.uid, s.uid.String())
+	_, err := sql.New(r.db).SessionCreate(r.tb.Context(), sql.SessionCreateParams{UID: s.uid, ID: s.uid.String(), ComponentID: "coder"})
 	check(r.tb, err)
 	return s
 }
@@ -163,7 +240,17 @@ func (r *replica) publish(s *session, stored *checkpointdv1.PutResponse) bool {
 	r.tb.Helper()
 	parent, err := parseOptionalID("parent", s.head)
 	check(r.tb, err)
-	rows, err := sql.New(r.db).CheckpointPublish(r.tb.Context(), sql.CheckpointPublishParams{ID: uuid.MustParse(stored.GetCheckpointId()), SessionUID: s.uid, ParentID: parent})
+	var rows int64
+	err = r.db.Tx(r.tb.Context(), "publish", func(tx *postgres.Tx) (err error) {
+		q, id := sql.New(tx), uuid.MustParse(stored.GetCheckpointId())
+		if _, err := q.SessionLock(r.tb.Context(), s.uid); err != nil {
+			return err
+		}
+		if rows, err = q.CheckpointPublish(r.tb.Context(), sql.CheckpointPublishParams{ID: id, SessionUID: s.uid, ParentID: parent}); rows == 0 {
+			return err
+		}
+		return q.HistorySetRecoveryPoint(r.tb.Context(), sql.HistorySetRecoveryPointParams{SessionUID: s.uid, CheckpointID: id})
+	})
 	check(r.tb, err)
 	if rows == 1 {
 		s.head, s.root, s.sent = stored.GetCheckpointId(), snapshot.Hash(stored.GetRoot()), len(s.Objects)
@@ -189,4 +276,25 @@ func (r *replica) wantRestorable(s *session) {
 	if !bytes.Equal(stream.Bytes(), s.Get(s.root)) {
 		r.tb.Fatal("Get served another tree than was put")
 	}
+}
+
+// fork returns a new session whose recovery point is a copy of this one's.
+func (r *replica) fork(s *session) *session {
+	r.tb.Helper()
+	id, fork := uuid.NewString(), &session{Store: s.Only(s.root), root: s.root}
+	fork.sent = len(fork.Objects)
+	check(r.tb, r.db.Fork(r.tb.Context(), s.uid, new(uuid.MustParse(s.head)), id))
+	check(r.tb, r.db.QueryRow(r.tb.Context(), `SELECT s.uid, b.checkpoint_id::text FROM turnstead.sessions s
+		JOIN turnstead.bindings b ON b.session_uid = s.uid WHERE s.id = $1`, id).Scan(&fork.uid, &fork.head))
+	return fork
+}
+
+// history commits turns from..to-1, and returns the session as it was after each.
+func (r *replica) history(s *session, from, to int) (points []*session) {
+	r.tb.Helper()
+	for n := from; n < to; n++ {
+		r.commit(s, s.turn(n))
+		points = append(points, new(*s))
+	}
+	return points
 }

@@ -62,6 +62,19 @@ func (s *server) Get(req *checkpointdv1.GetRequest, stream checkpointdv1.Checkpo
 	return s.repository.Get(stream.Context(), id, req.GetWithoutConversations(), func(root snapshot.Hash) { w.root = root.Bytes() }, w)
 }
 
+type storeServer struct {
+	checkpointdv1.UnimplementedStoreServiceServer
+	repository *repository.Repository
+}
+
+func (s storeServer) VerifyCheckpoints(req *checkpointdv1.VerifyCheckpointsRequest, stream checkpointdv1.StoreService_VerifyCheckpointsServer) error {
+	session, err := parseOptionalID("session_uid", req.GetSessionUid())
+	if err != nil {
+		return err
+	}
+	return s.repository.Verify(stream.Context(), session, stream.Send)
+}
+
 func parseID(field, text string) (uuid.UUID, error) {
 	id, err := uuid.Parse(text)
 	if err != nil {

@@ -77,6 +77,7 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 		Config: cfg, DB: db, Queue: queuev1.NewQueueServiceClient(options.Queue), Tailer: tail.New(db), Auth: authenticator, Log: log,
 		Coordinator: coordinatorv1.NewCoordinatorServiceClient(options.Coordinator),
 		Workspaces:  checkpointdv1.NewWorkspaceServiceClient(options.Checkpointd),
+		Store:       checkpointdv1.NewStoreServiceClient(options.Checkpointd),
 	}
 	s.server = s.backend.NewServer()
 	s.self, err = rpc.Dial("passthrough:///gateway", grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) {

@@ -25,13 +25,15 @@ const (
 // Service is one replica of the queue.
 type Service struct {
 	settings *configv1.Queue
-	db       *postgres.DB
-	log      *slog.Logger
+	// sessionTTL is in seconds, and 0 for none.
+	sessionTTL float64
+	db         *postgres.DB
+	log        *slog.Logger
 }
 
 // New returns a replica that does nothing until it is registered and run.
 func New(cfg *configv1.Config, db *postgres.DB, log *slog.Logger) *Service {
-	return &Service{settings: cfg.GetQueue(), db: db, log: log}
+	return &Service{settings: cfg.GetQueue(), sessionTTL: cfg.GetSessionTtlSeconds(), db: db, log: log}
 }
 
 // Register adds the queue's API to a server.
@@ -42,7 +44,7 @@ func (s *Service) Register(grpcServer *grpc.Server) {
 // Run enforces leases, deadlines and retention until ctx ends. Every replica may do so at once.
 func (s *Service) Run(ctx context.Context) error {
 	retentionInterval := maxRetentionInterval
-	for _, seconds := range []float64{s.settings.GetRetentionSeconds(), s.settings.GetEventRetentionSeconds()} {
+	for _, seconds := range []float64{s.settings.GetRetentionSeconds(), s.settings.GetEventRetentionSeconds(), s.sessionTTL} {
 		if seconds > 0 {
 			retentionInterval = min(retentionInterval, max(config.Seconds(seconds)/2, expiryInterval))
 		}
@@ -50,6 +52,10 @@ func (s *Service) Run(ctx context.Context) error {
 	var loops sync.WaitGroup
 	loops.Go(func() { rpc.Every(ctx, s.log, "expire leases", expiryInterval, nil, s.db.Expire) })
 	loops.Go(func() { rpc.Every(ctx, s.log, "apply retention", retentionInterval, nil, s.db.ApplyRetention) })
+	if s.sessionTTL > 0 {
+		expire := func(ctx context.Context) error { return s.db.ExpireSessions(ctx, s.sessionTTL) }
+		loops.Go(func() { rpc.Every(ctx, s.log, "expire sessions", retentionInterval, nil, expire) })
+	}
 	loops.Wait()
 	return nil
 }

@@ -38,8 +38,10 @@ type Config struct {
 	Gateway                *Gateway               `protobuf:"bytes,11,opt,name=gateway,proto3" json:"gateway,omitempty"`
 	Nodes                  *Nodes                 `protobuf:"bytes,12,opt,name=nodes,proto3" json:"nodes,omitempty"`
 	Agents                 []*AgentSpec           `protobuf:"bytes,13,rep,name=agents,proto3" json:"agents,omitempty"`
-	unknownFields          protoimpl.UnknownFields
-	sizeCache              protoimpl.SizeCache
+	// Deletes a session that has been idle for so long; 0 for never.
+	SessionTtlSeconds float64 `protobuf:"fixed64,14,opt,name=session_ttl_seconds,json=sessionTtlSeconds,proto3" json:"session_ttl_seconds,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *Config) Reset() {
@@ -161,6 +163,13 @@ func (x *Config) GetAgents() []*AgentSpec {
 		return x.Agents
 	}
 	return nil
+}
+
+func (x *Config) GetSessionTtlSeconds() float64 {
+	if x != nil {
+		return x.SessionTtlSeconds
+	}
+	return 0
 }
 
 type Checkpoints struct {
@@ -920,7 +929,7 @@ var File_turnstead_config_v1_config_proto protoreflect.FileDescriptor
 
 const file_turnstead_config_v1_config_proto_rawDesc = "" +
 	"\n" +
-	" turnstead/config/v1/config.proto\x12\x13turnstead.config.v1\x1a\x1fturnstead/config/v1/agent.proto\"\xf0\x05\n" +
+	" turnstead/config/v1/config.proto\x12\x13turnstead.config.v1\x1a\x1fturnstead/config/v1/agent.proto\"\xa0\x06\n" +
 	"\x06Config\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12!\n" +
 	"\fdatabase_url\x18\x02 \x01(\tR\vdatabaseUrl\x12(\n" +
@@ -935,7 +944,8 @@ const file_turnstead_config_v1_config_proto_rawDesc = "" +
 	" \x01(\v2\x19.turnstead.config.v1.AuthR\x04auth\x126\n" +
 	"\agateway\x18\v \x01(\v2\x1c.turnstead.config.v1.GatewayR\agateway\x120\n" +
 	"\x05nodes\x18\f \x01(\v2\x1a.turnstead.config.v1.NodesR\x05nodes\x126\n" +
-	"\x06agents\x18\r \x03(\v2\x1e.turnstead.config.v1.AgentSpecR\x06agents\x1aU\n" +
+	"\x06agents\x18\r \x03(\v2\x1e.turnstead.config.v1.AgentSpecR\x06agents\x12.\n" +
+	"\x13session_ttl_seconds\x18\x0e \x01(\x01R\x11sessionTtlSeconds\x1aU\n" +
 	"\vModelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
 	"\x05value\x18\x02 \x01(\v2\x1a.turnstead.config.v1.ModelR\x05value:\x028\x01\"\xe0\x02\n" +

@@ -87,3 +87,6 @@ BEGIN
 END $$;
 CREATE TRIGGER note_untidy AFTER UPDATE OF checkpoint_id ON turnstead.bindings
 FOR EACH ROW WHEN (NEW.checkpoint_id IS DISTINCT FROM OLD.checkpoint_id) EXECUTE FUNCTION turnstead.note_untidy();
+
+-- For session_ttl_seconds.
+CREATE INDEX sessions_by_use ON turnstead.sessions (updated_at);

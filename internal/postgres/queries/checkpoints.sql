@@ -63,3 +63,18 @@ WHERE NOT EXISTS (SELECT FROM turnstead.packs p WHERE p.checkpoint_id = @checkpo
 
 -- name: PackReprieve :execrows
 UPDATE turnstead.packs SET condemned_at = NULL WHERE id = ANY (@ids::bigint[]) AND NOT deleting;
+
+-- name: PackClearDamage :execrows
+UPDATE turnstead.packs SET damaged_at = NULL WHERE id = @id AND damaged_at IS NOT NULL;
+
+-- name: StoreGet :one
+SELECT id FROM turnstead.store;
+
+-- name: StoreCreate :exec
+INSERT INTO turnstead.store (id) VALUES (@id);
+
+-- name: SessionCount :one
+SELECT count(*) FROM turnstead.sessions;
+
+-- name: SessionListAfter :many
+SELECT uid, id FROM turnstead.sessions WHERE uid > @after ORDER BY uid LIMIT 256;

@@ -72,3 +72,19 @@ RETURNING id, key;
 
 -- name: PackForget :exec
 DELETE FROM turnstead.packs WHERE id = @id AND deleting;
+
+-- Oldest first.
+-- name: CheckpointList :many
+SELECT c.id, c.origin, c.root, c.pack_ids, (c.published_at IS NOT NULL)::boolean AS published,
+    EXISTS (SELECT FROM turnstead.bindings b WHERE b.session_uid = c.session_uid AND b.checkpoint_id = c.id) AS recovery_point,
+    EXISTS (SELECT FROM turnstead.packs p WHERE p.id = ANY (c.pack_ids) AND p.damaged_at IS NOT NULL) AS damaged
+FROM turnstead.checkpoints c WHERE c.session_uid = @session_uid ORDER BY c.created_at, c.id;
+
+-- name: CheckpointRelist :exec
+UPDATE turnstead.checkpoints SET pack_ids = @new_ids::bigint[] WHERE id = @id AND pack_ids = @old_ids::bigint[];
+
+-- name: PackRecord :execrows
+UPDATE turnstead.packs SET size_bytes = @size_bytes, objects = @objects WHERE id = @id AND condemned_at IS NULL;
+
+-- name: ReleasedAdd :exec
+INSERT INTO turnstead.released_packs (pack_id) SELECT unnest(@ids::bigint[]);

@@ -121,6 +121,18 @@ func (q *Queries) CheckpointRecord(ctx context.Context, arg CheckpointRecordPara
 	return result.RowsAffected(), nil
 }
 
+const packClearDamage = `-- name: PackClearDamage :execrows
+UPDATE turnstead.packs SET damaged_at = NULL WHERE id = $1 AND damaged_at IS NOT NULL
+`
+
+func (q *Queries) PackClearDamage(ctx context.Context, id int64) (int64, error) {
+	result, err := q.db.Exec(ctx, packClearDamage, id)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
 const packCondemnUpload = `-- name: PackCondemnUpload :exec
 WITH condemned AS (
     UPDATE turnstead.packs p SET condemned_at = now()
@@ -230,4 +242,64 @@ func (q *Queries) PackReprieve(ctx context.Context, ids []int64) (int64, error) 
 		return 0, err
 	}
 	return result.RowsAffected(), nil
+}
+
+const sessionCount = `-- name: SessionCount :one
+SELECT count(*) FROM turnstead.sessions
+`
+
+func (q *Queries) SessionCount(ctx context.Context) (int64, error) {
+	row := q.db.QueryRow(ctx, sessionCount)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
+const sessionListAfter = `-- name: SessionListAfter :many
+SELECT uid, id FROM turnstead.sessions WHERE uid > $1 ORDER BY uid LIMIT 256
+`
+
+type SessionListAfterRow struct {
+	UID uuid.UUID
+	ID  string
+}
+
+func (q *Queries) SessionListAfter(ctx context.Context, after uuid.UUID) ([]SessionListAfterRow, error) {
+	rows, err := q.db.Query(ctx, sessionListAfter, after)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []SessionListAfterRow
+	for rows.Next() {
+		var i SessionListAfterRow
+		if err := rows.Scan(&i.UID, &i.ID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const storeCreate = `-- name: StoreCreate :exec
+INSERT INTO turnstead.store (id) VALUES ($1)
+`
+
+func (q *Queries) StoreCreate(ctx context.Context, id uuid.UUID) error {
+	_, err := q.db.Exec(ctx, storeCreate, id)
+	return err
+}
+
+const storeGet = `-- name: StoreGet :one
+SELECT id FROM turnstead.store
+`
+
+func (q *Queries) StoreGet(ctx context.Context) (uuid.UUID, error) {
+	row := q.db.QueryRow(ctx, storeGet)
+	var id uuid.UUID
+	err := row.Scan(&id)
+	return id, err
 }

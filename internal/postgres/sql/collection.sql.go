@@ -33,6 +33,52 @@ func (q *Queries) CheckpointCountPublished(ctx context.Context, sessionUid uuid.
 	return count, err
 }
 
+const checkpointList = `-- name: CheckpointList :many
+SELECT c.id, c.origin, c.root, c.pack_ids, (c.published_at IS NOT NULL)::boolean AS published,
+    EXISTS (SELECT FROM turnstead.bindings b WHERE b.session_uid = c.session_uid AND b.checkpoint_id = c.id) AS recovery_point,
+    EXISTS (SELECT FROM turnstead.packs p WHERE p.id = ANY (c.pack_ids) AND p.damaged_at IS NOT NULL) AS damaged
+FROM turnstead.checkpoints c WHERE c.session_uid = $1 ORDER BY c.created_at, c.id
+`
+
+type CheckpointListRow struct {
+	ID            uuid.UUID
+	Origin        string
+	Root          []byte
+	PackIds       []int64
+	Published     bool
+	RecoveryPoint bool
+	Damaged       bool
+}
+
+// Oldest first.
+func (q *Queries) CheckpointList(ctx context.Context, sessionUid uuid.UUID) ([]CheckpointListRow, error) {
+	rows, err := q.db.Query(ctx, checkpointList, sessionUid)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []CheckpointListRow
+	for rows.Next() {
+		var i CheckpointListRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Origin,
+			&i.Root,
+			&i.PackIds,
+			&i.Published,
+			&i.RecoveryPoint,
+			&i.Damaged,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const checkpointPrune = `-- name: CheckpointPrune :exec
 WITH kept AS (
     (SELECT c.id, c.base_id FROM turnstead.checkpoints c WHERE c.session_uid = $1 AND c.published_at IS NOT NULL
@@ -54,6 +100,21 @@ type CheckpointPruneParams struct {
 // It needs the session's lock, which a rewind and a fork take too.
 func (q *Queries) CheckpointPrune(ctx context.Context, arg CheckpointPruneParams) error {
 	_, err := q.db.Exec(ctx, checkpointPrune, arg.SessionUID, arg.Keep)
+	return err
+}
+
+const checkpointRelist = `-- name: CheckpointRelist :exec
+UPDATE turnstead.checkpoints SET pack_ids = $1::bigint[] WHERE id = $2 AND pack_ids = $3::bigint[]
+`
+
+type CheckpointRelistParams struct {
+	NewIds []int64
+	ID     uuid.UUID
+	OldIds []int64
+}
+
+func (q *Queries) CheckpointRelist(ctx context.Context, arg CheckpointRelistParams) error {
+	_, err := q.db.Exec(ctx, checkpointRelist, arg.NewIds, arg.ID, arg.OldIds)
 	return err
 }
 
@@ -136,6 +197,33 @@ DELETE FROM turnstead.packs WHERE id = $1 AND deleting
 
 func (q *Queries) PackForget(ctx context.Context, id int64) error {
 	_, err := q.db.Exec(ctx, packForget, id)
+	return err
+}
+
+const packRecord = `-- name: PackRecord :execrows
+UPDATE turnstead.packs SET size_bytes = $1, objects = $2 WHERE id = $3 AND condemned_at IS NULL
+`
+
+type PackRecordParams struct {
+	SizeBytes int64
+	Objects   int32
+	ID        int64
+}
+
+func (q *Queries) PackRecord(ctx context.Context, arg PackRecordParams) (int64, error) {
+	result, err := q.db.Exec(ctx, packRecord, arg.SizeBytes, arg.Objects, arg.ID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const releasedAdd = `-- name: ReleasedAdd :exec
+INSERT INTO turnstead.released_packs (pack_id) SELECT unnest($1::bigint[])
+`
+
+func (q *Queries) ReleasedAdd(ctx context.Context, ids []int64) error {
+	_, err := q.db.Exec(ctx, releasedAdd, ids)
 	return err
 }
 

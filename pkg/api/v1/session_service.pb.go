@@ -39,7 +39,7 @@ type Session struct {
 	State      *structpb.Struct       `protobuf:"bytes,6,opt,name=state,proto3" json:"state,omitempty"`
 	Summary    *structpb.Struct       `protobuf:"bytes,7,opt,name=summary,proto3" json:"summary,omitempty"`
 	CreateTime *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
-	// The last submission or edit.
+	// The last submission, edit, import, fork or rewind.
 	UpdateTime    *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=update_time,json=updateTime,proto3" json:"update_time,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -482,6 +482,95 @@ func (x *DeleteSessionRequest) GetSessionId() string {
 	return ""
 }
 
+type DeleteUserSessionsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	UserId        string                 `protobuf:"bytes,1,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteUserSessionsRequest) Reset() {
+	*x = DeleteUserSessionsRequest{}
+	mi := &file_turnstead_v1_session_service_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteUserSessionsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteUserSessionsRequest) ProtoMessage() {}
+
+func (x *DeleteUserSessionsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_v1_session_service_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteUserSessionsRequest.ProtoReflect.Descriptor instead.
+func (*DeleteUserSessionsRequest) Descriptor() ([]byte, []int) {
+	return file_turnstead_v1_session_service_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *DeleteUserSessionsRequest) GetUserId() string {
+	if x != nil {
+		return x.UserId
+	}
+	return ""
+}
+
+type DeleteUserSessionsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How many sessions this call deleted.
+	Deleted       int32 `protobuf:"varint,1,opt,name=deleted,proto3" json:"deleted,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteUserSessionsResponse) Reset() {
+	*x = DeleteUserSessionsResponse{}
+	mi := &file_turnstead_v1_session_service_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteUserSessionsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteUserSessionsResponse) ProtoMessage() {}
+
+func (x *DeleteUserSessionsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_v1_session_service_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteUserSessionsResponse.ProtoReflect.Descriptor instead.
+func (*DeleteUserSessionsResponse) Descriptor() ([]byte, []int) {
+	return file_turnstead_v1_session_service_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *DeleteUserSessionsResponse) GetDeleted() int32 {
+	if x != nil {
+		return x.Deleted
+	}
+	return 0
+}
+
 var File_turnstead_v1_session_service_proto protoreflect.FileDescriptor
 
 const file_turnstead_v1_session_service_proto_rawDesc = "" +
@@ -524,14 +613,19 @@ const file_turnstead_v1_session_service_proto_rawDesc = "" +
 	"updateMask\"5\n" +
 	"\x14DeleteSessionRequest\x12\x1d\n" +
 	"\n" +
-	"session_id\x18\x01 \x01(\tR\tsessionId2\x92\x03\n" +
+	"session_id\x18\x01 \x01(\tR\tsessionId\"4\n" +
+	"\x19DeleteUserSessionsRequest\x12\x17\n" +
+	"\auser_id\x18\x01 \x01(\tR\x06userId\"6\n" +
+	"\x1aDeleteUserSessionsResponse\x12\x18\n" +
+	"\adeleted\x18\x01 \x01(\x05R\adeleted2\xfb\x03\n" +
 	"\x0eSessionService\x12J\n" +
 	"\rCreateSession\x12\".turnstead.v1.CreateSessionRequest\x1a\x15.turnstead.v1.Session\x12D\n" +
 	"\n" +
 	"GetSession\x12\x1f.turnstead.v1.GetSessionRequest\x1a\x15.turnstead.v1.Session\x12U\n" +
 	"\fListSessions\x12!.turnstead.v1.ListSessionsRequest\x1a\".turnstead.v1.ListSessionsResponse\x12J\n" +
 	"\rUpdateSession\x12\".turnstead.v1.UpdateSessionRequest\x1a\x15.turnstead.v1.Session\x12K\n" +
-	"\rDeleteSession\x12\".turnstead.v1.DeleteSessionRequest\x1a\x16.google.protobuf.EmptyB1Z/github.com/turnstead/turnstead/pkg/api/v1;apiv1b\x06proto3"
+	"\rDeleteSession\x12\".turnstead.v1.DeleteSessionRequest\x1a\x16.google.protobuf.Empty\x12g\n" +
+	"\x12DeleteUserSessions\x12'.turnstead.v1.DeleteUserSessionsRequest\x1a(.turnstead.v1.DeleteUserSessionsResponseB1Z/github.com/turnstead/turnstead/pkg/api/v1;apiv1b\x06proto3"
 
 var (
 	file_turnstead_v1_session_service_proto_rawDescOnce sync.Once
@@ -545,42 +639,46 @@ func file_turnstead_v1_session_service_proto_rawDescGZIP() []byte {
 	return file_turnstead_v1_session_service_proto_rawDescData
 }
 
-var file_turnstead_v1_session_service_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_turnstead_v1_session_service_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_turnstead_v1_session_service_proto_goTypes = []any{
-	(*Session)(nil),               // 0: turnstead.v1.Session
-	(*CreateSessionRequest)(nil),  // 1: turnstead.v1.CreateSessionRequest
-	(*GetSessionRequest)(nil),     // 2: turnstead.v1.GetSessionRequest
-	(*ListSessionsRequest)(nil),   // 3: turnstead.v1.ListSessionsRequest
-	(*ListSessionsResponse)(nil),  // 4: turnstead.v1.ListSessionsResponse
-	(*UpdateSessionRequest)(nil),  // 5: turnstead.v1.UpdateSessionRequest
-	(*DeleteSessionRequest)(nil),  // 6: turnstead.v1.DeleteSessionRequest
-	(*structpb.Struct)(nil),       // 7: google.protobuf.Struct
-	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
-	(*fieldmaskpb.FieldMask)(nil), // 9: google.protobuf.FieldMask
-	(*emptypb.Empty)(nil),         // 10: google.protobuf.Empty
+	(*Session)(nil),                    // 0: turnstead.v1.Session
+	(*CreateSessionRequest)(nil),       // 1: turnstead.v1.CreateSessionRequest
+	(*GetSessionRequest)(nil),          // 2: turnstead.v1.GetSessionRequest
+	(*ListSessionsRequest)(nil),        // 3: turnstead.v1.ListSessionsRequest
+	(*ListSessionsResponse)(nil),       // 4: turnstead.v1.ListSessionsResponse
+	(*UpdateSessionRequest)(nil),       // 5: turnstead.v1.UpdateSessionRequest
+	(*DeleteSessionRequest)(nil),       // 6: turnstead.v1.DeleteSessionRequest
+	(*DeleteUserSessionsRequest)(nil),  // 7: turnstead.v1.DeleteUserSessionsRequest
+	(*DeleteUserSessionsResponse)(nil), // 8: turnstead.v1.DeleteUserSessionsResponse
+	(*structpb.Struct)(nil),            // 9: google.protobuf.Struct
+	(*timestamppb.Timestamp)(nil),      // 10: google.protobuf.Timestamp
+	(*fieldmaskpb.FieldMask)(nil),      // 11: google.protobuf.FieldMask
+	(*emptypb.Empty)(nil),              // 12: google.protobuf.Empty
 }
 var file_turnstead_v1_session_service_proto_depIdxs = []int32{
-	7,  // 0: turnstead.v1.Session.metadata:type_name -> google.protobuf.Struct
-	7,  // 1: turnstead.v1.Session.state:type_name -> google.protobuf.Struct
-	7,  // 2: turnstead.v1.Session.summary:type_name -> google.protobuf.Struct
-	8,  // 3: turnstead.v1.Session.create_time:type_name -> google.protobuf.Timestamp
-	8,  // 4: turnstead.v1.Session.update_time:type_name -> google.protobuf.Timestamp
+	9,  // 0: turnstead.v1.Session.metadata:type_name -> google.protobuf.Struct
+	9,  // 1: turnstead.v1.Session.state:type_name -> google.protobuf.Struct
+	9,  // 2: turnstead.v1.Session.summary:type_name -> google.protobuf.Struct
+	10, // 3: turnstead.v1.Session.create_time:type_name -> google.protobuf.Timestamp
+	10, // 4: turnstead.v1.Session.update_time:type_name -> google.protobuf.Timestamp
 	0,  // 5: turnstead.v1.CreateSessionRequest.session:type_name -> turnstead.v1.Session
 	0,  // 6: turnstead.v1.ListSessionsResponse.sessions:type_name -> turnstead.v1.Session
 	0,  // 7: turnstead.v1.UpdateSessionRequest.session:type_name -> turnstead.v1.Session
-	9,  // 8: turnstead.v1.UpdateSessionRequest.update_mask:type_name -> google.protobuf.FieldMask
+	11, // 8: turnstead.v1.UpdateSessionRequest.update_mask:type_name -> google.protobuf.FieldMask
 	1,  // 9: turnstead.v1.SessionService.CreateSession:input_type -> turnstead.v1.CreateSessionRequest
 	2,  // 10: turnstead.v1.SessionService.GetSession:input_type -> turnstead.v1.GetSessionRequest
 	3,  // 11: turnstead.v1.SessionService.ListSessions:input_type -> turnstead.v1.ListSessionsRequest
 	5,  // 12: turnstead.v1.SessionService.UpdateSession:input_type -> turnstead.v1.UpdateSessionRequest
 	6,  // 13: turnstead.v1.SessionService.DeleteSession:input_type -> turnstead.v1.DeleteSessionRequest
-	0,  // 14: turnstead.v1.SessionService.CreateSession:output_type -> turnstead.v1.Session
-	0,  // 15: turnstead.v1.SessionService.GetSession:output_type -> turnstead.v1.Session
-	4,  // 16: turnstead.v1.SessionService.ListSessions:output_type -> turnstead.v1.ListSessionsResponse
-	0,  // 17: turnstead.v1.SessionService.UpdateSession:output_type -> turnstead.v1.Session
-	10, // 18: turnstead.v1.SessionService.DeleteSession:output_type -> google.protobuf.Empty
-	14, // [14:19] is the sub-list for method output_type
-	9,  // [9:14] is the sub-list for method input_type
+	7,  // 14: turnstead.v1.SessionService.DeleteUserSessions:input_type -> turnstead.v1.DeleteUserSessionsRequest
+	0,  // 15: turnstead.v1.SessionService.CreateSession:output_type -> turnstead.v1.Session
+	0,  // 16: turnstead.v1.SessionService.GetSession:output_type -> turnstead.v1.Session
+	4,  // 17: turnstead.v1.SessionService.ListSessions:output_type -> turnstead.v1.ListSessionsResponse
+	0,  // 18: turnstead.v1.SessionService.UpdateSession:output_type -> turnstead.v1.Session
+	12, // 19: turnstead.v1.SessionService.DeleteSession:output_type -> google.protobuf.Empty
+	8,  // 20: turnstead.v1.SessionService.DeleteUserSessions:output_type -> turnstead.v1.DeleteUserSessionsResponse
+	15, // [15:21] is the sub-list for method output_type
+	9,  // [9:15] is the sub-list for method input_type
 	9,  // [9:9] is the sub-list for extension type_name
 	9,  // [9:9] is the sub-list for extension extendee
 	0,  // [0:9] is the sub-list for field type_name
@@ -597,7 +695,7 @@ func file_turnstead_v1_session_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_v1_session_service_proto_rawDesc), len(file_turnstead_v1_session_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   7,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -20,11 +20,12 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	SessionService_CreateSession_FullMethodName = "/turnstead.v1.SessionService/CreateSession"
-	SessionService_GetSession_FullMethodName    = "/turnstead.v1.SessionService/GetSession"
-	SessionService_ListSessions_FullMethodName  = "/turnstead.v1.SessionService/ListSessions"
-	SessionService_UpdateSession_FullMethodName = "/turnstead.v1.SessionService/UpdateSession"
-	SessionService_DeleteSession_FullMethodName = "/turnstead.v1.SessionService/DeleteSession"
+	SessionService_CreateSession_FullMethodName      = "/turnstead.v1.SessionService/CreateSession"
+	SessionService_GetSession_FullMethodName         = "/turnstead.v1.SessionService/GetSession"
+	SessionService_ListSessions_FullMethodName       = "/turnstead.v1.SessionService/ListSessions"
+	SessionService_UpdateSession_FullMethodName      = "/turnstead.v1.SessionService/UpdateSession"
+	SessionService_DeleteSession_FullMethodName      = "/turnstead.v1.SessionService/DeleteSession"
+	SessionService_DeleteUserSessions_FullMethodName = "/turnstead.v1.SessionService/DeleteUserSessions"
 )
 
 // SessionServiceClient is the client API for SessionService service.
@@ -43,6 +44,8 @@ type SessionServiceClient interface {
 	UpdateSession(ctx context.Context, in *UpdateSessionRequest, opts ...grpc.CallOption) (*Session, error)
 	// Stops a session's runs, and removes it with all that it holds.
 	DeleteSession(ctx context.Context, in *DeleteSessionRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
+	// Deletes every session of a user, one by one. If it fails, repeat it.
+	DeleteUserSessions(ctx context.Context, in *DeleteUserSessionsRequest, opts ...grpc.CallOption) (*DeleteUserSessionsResponse, error)
 }
 
 type sessionServiceClient struct {
@@ -103,6 +106,16 @@ func (c *sessionServiceClient) DeleteSession(ctx context.Context, in *DeleteSess
 	return out, nil
 }
 
+func (c *sessionServiceClient) DeleteUserSessions(ctx context.Context, in *DeleteUserSessionsRequest, opts ...grpc.CallOption) (*DeleteUserSessionsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(DeleteUserSessionsResponse)
+	err := c.cc.Invoke(ctx, SessionService_DeleteUserSessions_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // SessionServiceServer is the server API for SessionService service.
 // All implementations must embed UnimplementedSessionServiceServer
 // for forward compatibility.
@@ -119,6 +132,8 @@ type SessionServiceServer interface {
 	UpdateSession(context.Context, *UpdateSessionRequest) (*Session, error)
 	// Stops a session's runs, and removes it with all that it holds.
 	DeleteSession(context.Context, *DeleteSessionRequest) (*emptypb.Empty, error)
+	// Deletes every session of a user, one by one. If it fails, repeat it.
+	DeleteUserSessions(context.Context, *DeleteUserSessionsRequest) (*DeleteUserSessionsResponse, error)
 	mustEmbedUnimplementedSessionServiceServer()
 }
 
@@ -143,6 +158,9 @@ func (UnimplementedSessionServiceServer) UpdateSession(context.Context, *UpdateS
 }
 func (UnimplementedSessionServiceServer) DeleteSession(context.Context, *DeleteSessionRequest) (*emptypb.Empty, error) {
 	return nil, status.Error(codes.Unimplemented, "method DeleteSession not implemented")
+}
+func (UnimplementedSessionServiceServer) DeleteUserSessions(context.Context, *DeleteUserSessionsRequest) (*DeleteUserSessionsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method DeleteUserSessions not implemented")
 }
 func (UnimplementedSessionServiceServer) mustEmbedUnimplementedSessionServiceServer() {}
 func (UnimplementedSessionServiceServer) testEmbeddedByValue()                        {}
@@ -255,6 +273,24 @@ func _SessionService_DeleteSession_Handler(srv interface{}, ctx context.Context,
 	return interceptor(ctx, in, info, handler)
 }
 
+func _SessionService_DeleteUserSessions_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(DeleteUserSessionsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SessionServiceServer).DeleteUserSessions(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SessionService_DeleteUserSessions_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SessionServiceServer).DeleteUserSessions(ctx, req.(*DeleteUserSessionsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // SessionService_ServiceDesc is the grpc.ServiceDesc for SessionService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -281,6 +317,10 @@ var SessionService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "DeleteSession",
 			Handler:    _SessionService_DeleteSession_Handler,
+		},
+		{
+			MethodName: "DeleteUserSessions",
+			Handler:    _SessionService_DeleteUserSessions_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

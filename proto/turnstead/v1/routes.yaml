@@ -17,6 +17,7 @@ http:
     - {selector: turnstead.v1.SessionService.GetSession, get: "/v1/sessions/{session_id}"}
     - {selector: turnstead.v1.SessionService.UpdateSession, patch: "/v1/sessions/{session.id}", body: session}
     - {selector: turnstead.v1.SessionService.DeleteSession, delete: "/v1/sessions/{session_id}"}
+    - {selector: turnstead.v1.SessionService.DeleteUserSessions, post: "/v1/sessions:deleteByUser", body: "*"}
 
     - {selector: turnstead.v1.AgentService.ListAgents, get: /v1/agents}
     - {selector: turnstead.v1.AgentService.GetAgent, get: "/v1/agents/{agent_id}"}
@@ -40,3 +41,5 @@ http:
     - {selector: turnstead.v1.WorkspaceService.ListChanges, get: "/v1/sessions/{session_id}/changes"}
     - {selector: turnstead.v1.WorkspaceService.ForkSession, post: "/v1/sessions/{session_id}:fork", body: "*"}
     - {selector: turnstead.v1.WorkspaceService.RewindSession, post: "/v1/sessions/{session_id}:rewind", body: "*"}
+
+    - {selector: turnstead.v1.StoreService.VerifyCheckpoints, post: "/v1/checkpoints:verify", body: "*"}

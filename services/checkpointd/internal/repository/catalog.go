@@ -5,14 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/turnstead/turnstead/internal/snapshot"
 )
 
+// parallelReads is how many packs are looked at together, since a bucket answers slowly.
+const parallelReads = 8
+
 // catalog says where the objects of a set of packs are, and which of them are
 // known to be complete within that set. The store can give all of it back.
 type catalog struct {
-	packs     []pack // by id
+	packs     []pack
 	objects   snapshot.Table[location]
 	summaries snapshot.Table[snapshot.Summary]
 }
@@ -70,31 +74,45 @@ func (c *catalog) bytes() int {
 // load reads the indexes of packs. It goes on past those that are damaged,
 // since a checkpoint may need nothing from them, and returns them too.
 func (r *Repository) load(ctx context.Context, ids []int64) (*catalog, []*packError, error) {
+	c := new(catalog)
+	unreadable, err := r.loadMore(ctx, c, ids)
+	return c, unreadable, err
+}
+
+// loadMore is load for a catalog that has other packs already.
+func (r *Repository) loadMore(ctx context.Context, c *catalog, ids []int64) (unreadable []*packError, err error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
 	packs, err := r.q.PackList(ctx, ids)
 	if err != nil {
-		return nil, nil, fmt.Errorf("list packs: %w", err)
+		return nil, fmt.Errorf("list packs: %w", err)
 	}
 	if len(packs) < len(ids) {
-		return nil, nil, errCollected
+		return nil, errCollected
 	}
-	c := new(catalog)
-	var damage []*packError
-	var tail []byte
-	for _, p := range packs {
-		size := snapshot.PackTailSize(int(p.Objects))
-		tail = slices.Grow(tail[:0], int(size))[:size]
-		err := blame(p, r.store.ReadAt(ctx, p.Key, tail, p.SizeBytes-size))
-		if err == nil {
-			if err = c.addPack(p, tail); err != nil {
-				err = &packError{p, err}
+	for batch := range slices.Chunk(packs, parallelReads) {
+		tails, errs := make([][]byte, len(batch)), make([]error, len(batch))
+		var reads sync.WaitGroup
+		for i, p := range batch {
+			tails[i] = make([]byte, snapshot.PackTailSize(int(p.Objects)))
+			reads.Go(func() { errs[i] = blame(p, r.store.ReadAt(ctx, p.Key, tails[i], p.SizeBytes-int64(len(tails[i])))) })
+		}
+		reads.Wait()
+		for i, p := range batch {
+			err := errs[i]
+			if err == nil {
+				if err = c.addPack(p, tails[i]); err != nil {
+					err = &packError{p, err}
+				}
+			}
+			err = r.judge(ctx, err)
+			if damage, ok := errors.AsType[*packError](err); ok {
+				unreadable = append(unreadable, damage)
+			} else if err != nil {
+				return nil, err
 			}
 		}
-		if damaged, ok := errors.AsType[*packError](err); ok {
-			damage, err = append(damage, damaged), r.noteDamage(ctx, damaged)
-		}
-		if err != nil {
-			return nil, nil, err
-		}
 	}
-	return c, damage, nil
+	return unreadable, nil
 }

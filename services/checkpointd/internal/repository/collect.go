@@ -10,8 +10,10 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/turnstead/turnstead/internal/failpoint"
+	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/postgres/sql"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/store"
 )
 
 const releasedPerTransaction = 500
@@ -66,11 +68,17 @@ func (r *Repository) tidySessions(ctx context.Context, policy Policy) error {
 // tidy leaves the session for the next round if it fails, or if the session moves on meanwhile.
 func (r *Repository) tidy(ctx context.Context, claim sql.UntidyClaimRow, policy Policy) error {
 	err := r.prune(ctx, claim.SessionUID, policy.Keep)
+	if err == nil {
+		err = r.repack(ctx, claim.SessionUID)
+	}
 	ctx, cancel := detach(ctx)
 	defer cancel()
 	var finished int64
 	if err == nil {
 		finished, err = r.q.UntidyFinish(ctx, sql.UntidyFinishParams(claim))
+	}
+	if errors.Is(err, errCollected) || failure.Is(err, failure.SessionNotFound) {
+		err = nil // a deletion or another collector came first
 	}
 	if finished == 0 {
 		err = errors.Join(err, r.q.UntidyRelease(ctx, claim.SessionUID))
@@ -90,11 +98,11 @@ func (r *Repository) prune(ctx context.Context, session uuid.UUID, keep int32) e
 	})
 }
 
-// inSession runs fn under a session's lock, unless the session is gone.
+// inSession runs fn under a session's lock.
 func (r *Repository) inSession(ctx context.Context, name string, session uuid.UUID, fn func(*postgres.Tx) error) error {
 	return r.db.Tx(ctx, name, func(tx *postgres.Tx) error {
 		if _, err := sql.New(tx).SessionLock(ctx, session); postgres.NoRows(err) {
-			return nil
+			return postgres.ErrSessionGone
 		} else if err != nil {
 			return err
 		}
@@ -155,7 +163,9 @@ func (r *Repository) deleteCondemned(ctx context.Context, policy Policy) error {
 		}
 		for _, p := range packs {
 			next.After = max(next.After, p.ID)
-			if err := r.deletePack(ctx, p); err != nil {
+			if err := r.deletePack(ctx, p); errors.Is(err, store.ErrAway) {
+				return err
+			} else if err != nil {
 				stuck = fmt.Errorf("delete pack %s: %w", p.Key, err)
 			}
 		}
@@ -166,7 +176,7 @@ func (r *Repository) deletePack(ctx context.Context, p sql.PackBeginDeletingRow)
 	if err := failpoint.Reach(ctx, failpoint.DeletePack, p.Key); err != nil {
 		return err
 	}
-	if err := r.store.Delete(p.Key); err != nil {
+	if err := r.store.Delete(ctx, p.Key); err != nil {
 		return err
 	}
 	if err := failpoint.Reach(ctx, failpoint.ForgetPack, p.Key); err != nil {

@@ -54,10 +54,8 @@ type Stored struct {
 // Put verifies and stores a capture stream.
 func (r *Repository) Put(ctx context.Context, req PutRequest) (Stored, error) {
 	stored, err := r.put(ctx, req)
+	err = r.judge(ctx, err)
 	if damage, ok := errors.AsType[*packError](err); ok {
-		if err := r.noteDamage(ctx, damage); err != nil {
-			return stored, err
-		}
 		return stored, errParentDamaged(damage.Error())
 	}
 	switch {
@@ -90,7 +88,7 @@ func (r *Repository) put(ctx context.Context, req PutRequest) (_ Stored, err err
 	u.importing = req.Import != nil
 	// The parent's packs are looked for while the upload waits on its own writes.
 	var present errgroup.Group
-	present.Go(func() error { return r.checkPacks(base.packs) })
+	present.Go(func() error { return r.checkPacks(ctx, base.packs) })
 	defer func() {
 		_ = present.Wait() // already reported, or outranked by err
 		if err != nil {
@@ -107,7 +105,11 @@ func (r *Repository) put(ctx context.Context, req PutRequest) (_ Stored, err err
 	if err := u.finishPack(); err != nil {
 		return Stored{}, err
 	}
-	if err := present.Wait(); err != nil {
+	rebased, err := u.rebase(req.Parent, stored.Root)
+	if err == nil && !rebased {
+		err = present.Wait()
+	}
+	if err != nil {
 		return Stored{}, err
 	}
 	if req.Import == nil {
@@ -152,13 +154,13 @@ func (r *Repository) base(ctx context.Context, req PutRequest, reliesOn snapshot
 	return loaded, nil
 }
 
-func (r *Repository) checkPacks(packs []pack) error {
+func (r *Repository) checkPacks(ctx context.Context, packs []pack) error {
+	var checks errgroup.Group
+	checks.SetLimit(parallelReads)
 	for _, p := range packs {
-		if err := blame(p, r.store.Check(p.Key, p.SizeBytes)); err != nil {
-			return err
-		}
+		checks.Go(func() error { return blame(p, r.store.Check(ctx, p.Key, p.SizeBytes)) })
 	}
-	return nil
+	return checks.Wait()
 }
 
 // receive verifies each object as it arrives, and adds it to the upload. All
@@ -237,15 +239,13 @@ func (r *Repository) record(ctx context.Context, req PutRequest, stored Stored, 
 		ID: stored.ID, SessionUID: req.Session, RunID: req.Run, ParentID: req.Parent,
 		Root: stored.Root[:], SizeBytes: stored.SizeBytes, Origin: "run", Conversations: conversations,
 	}
-	for i, p := range u.added.packs {
-		row.PackIds = append(row.PackIds, p.ID)
-		if i >= len(u.base.packs) {
-			row.NewIds, row.NewSizes, row.NewObjects = append(row.NewIds, p.ID), append(row.NewSizes, p.SizeBytes), append(row.NewObjects, p.Objects)
-		}
+	for _, p := range u.written() {
+		row.NewIds, row.NewSizes, row.NewObjects = append(row.NewIds, p.ID), append(row.NewSizes, p.SizeBytes), append(row.NewObjects, p.Objects)
 	}
+	row.PackIds = union(idsOf(u.base.packs), row.NewIds)
 	return r.db.Tx(ctx, "record checkpoint", func(tx *postgres.Tx) error {
 		record := func() error {
-			if err := keepPacks(ctx, tx, row.PackIds[:len(u.base.packs)]); err != nil {
+			if err := keepPacks(ctx, tx, idsOf(u.base.packs)); err != nil {
 				return err
 			}
 			recorded, err := sql.New(tx).CheckpointRecord(ctx, row)

@@ -64,6 +64,17 @@ func (r *reader) read(ctx context.Context, h snapshot.Hash, at location) (snapsh
 	return o, content, nil
 }
 
+func (r *reader) tree(ctx context.Context) snapshot.Tree {
+	return func(ref snapshot.Ref) ([]byte, error) {
+		at, ok := r.catalog.objects.Get(ref.Hash)
+		if !ok {
+			return nil, &lostError{hash: ref.Hash}
+		}
+		_, content, err := r.read(ctx, ref.Hash, at)
+		return content, err
+	}
+}
+
 // fill reads a stretch that lies within one block.
 func (r *reader) fill(ctx context.Context, into []byte, position, offset uint32) error {
 	p, id := r.catalog.packs[position], blockID{position, offset / blockSize}

@@ -23,9 +23,10 @@ type Repository struct {
 	log   *slog.Logger
 }
 
-// New returns a Repository with an empty cache.
-func New(db *postgres.DB, packs *store.Store, log *slog.Logger) *Repository {
-	return &Repository{db: db, q: sql.New(db), store: packs, cache: newCache(cacheBytes), log: log}
+// New returns a Repository with an empty cache, if the store is the database's.
+func New(ctx context.Context, db *postgres.DB, packs *store.Store, log *slog.Logger) (*Repository, error) {
+	r := &Repository{db: db, q: sql.New(db), store: packs, cache: newCache(cacheBytes), log: log}
+	return r, r.claimStore(ctx)
 }
 
 // pack is a durable pack.
@@ -58,9 +59,13 @@ func detach(ctx context.Context) (context.Context, context.CancelFunc) {
 // errCollected means that a list of packs was out of date: look it up again.
 var errCollected = errors.New("a pack was collected while it was in use")
 
-// noteDamage keeps later checkpoints from being built on a pack. It fails with
-// errCollected if the pack is not damaged but deleted.
-func (r *Repository) noteDamage(ctx context.Context, damage *packError) error {
+// judge passes err on. If it blames a pack, judge marks that, so that nothing
+// more is built on it, or returns errCollected if it is not damaged but deleted.
+func (r *Repository) judge(ctx context.Context, err error) error {
+	damage, ok := errors.AsType[*packError](err)
+	if !ok {
+		return err
+	}
 	ctx, cancel := detach(ctx)
 	defer cancel()
 	switch marked, err := r.q.PackMarkDamaged(ctx, damage.pack.ID); {
@@ -70,5 +75,5 @@ func (r *Repository) noteDamage(ctx context.Context, damage *packError) error {
 		return errCollected
 	}
 	r.log.Error("a pack is damaged", "pack", damage.pack.Key, "error", damage.cause)
-	return nil
+	return err
 }

@@ -30,8 +30,9 @@ type upload struct {
 	base   *catalog
 	reader *reader // of base
 	// added lists the packs of base and then the new ones, but has only new objects.
-	added *catalog
-	open  *openPack
+	added    *catalog
+	open     *openPack
+	finished int
 	// keys are those of its packs that Postgres or the store may know of.
 	keys []string
 	// importing is set if the session may not exist yet.
@@ -103,6 +104,11 @@ func (u *upload) add(o snapshot.Object) error {
 	return nil
 }
 
+// written returns the upload's own finished packs.
+func (u *upload) written() []pack {
+	return u.added.packs[len(u.added.packs)-u.finished:]
+}
+
 func (u *upload) keyPrefix() string { return "packs/" + u.session.String() + "/" }
 
 func (u *upload) startPack() error {
@@ -140,6 +146,7 @@ func (u *upload) finishPack() error {
 		return fmt.Errorf("store pack: %w", err)
 	}
 	open.SizeBytes, open.Objects = open.writer.Size(), int32(open.writer.Objects())
+	u.finished++
 	return u.added.addPack(open.pack, tail)
 }
 

@@ -2,12 +2,11 @@ package repository
 
 import (
 	"context"
-	"fmt"
+	"errors"
 
 	"github.com/google/uuid"
 
 	"github.com/turnstead/turnstead/internal/failure"
-	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/snapshot"
 )
 
@@ -26,39 +25,26 @@ type View struct {
 
 // Open returns a View, which lasts as long as ctx.
 func (r *Repository) Open(ctx context.Context, id uuid.UUID) (*View, error) {
-	row, err := r.q.CheckpointGet(ctx, id)
-	if postgres.NoRows(err) {
-		return nil, failure.New(failure.CheckpointNotFound, "checkpoint %s is no longer kept: `turnstead log` lists those that are", id)
-	} else if err != nil {
-		return nil, fmt.Errorf("look up checkpoint: %w", err)
-	}
-	root, err := snapshot.HashFromBytes(row.Root)
-	if err != nil {
-		return nil, fmt.Errorf("look up checkpoint: %w", err)
-	}
-	var unreadable []*packError
-	c := r.cache.take(row.SessionUID, row.PackIds)
-	if c == nil {
-		if c, unreadable, err = r.load(ctx, row.PackIds); err != nil {
-			return nil, err
+	explain := func(err error) error {
+		switch {
+		case errors.Is(err, errNoCheckpoint):
+			return failure.New(failure.CheckpointNotFound, "checkpoint %s is no longer kept: `turnstead log` lists those that are", id)
+		case isDamage(err):
+			return failure.New(failure.CheckpointDamaged, "checkpoint %s cannot be read (%v); put the pack back from a backup, "+
+				"or run `turnstead checkpoints verify` to find a good checkpoint", id, err)
 		}
+		return err
 	}
-	tree := r.tree(ctx, unreadable, c)
-	view := &View{
-		Tree: func(ref snapshot.Ref) ([]byte, error) {
-			content, err := tree(ref)
-			if err != nil {
-				return nil, r.explainGet(ctx, err, failure.CheckpointDamaged, "workspace", id)
-			}
-			return content, nil
-		},
-		Close: func() {
-			if len(unreadable) == 0 {
-				r.cache.put(row.SessionUID, c, nil)
-			}
-		},
+	s, err := r.openSource(ctx, id, true)
+	if err != nil {
+		return nil, explain(err)
 	}
-	view.Root, err = view.Tree.Root(root)
+	s.reader.exact = exactReads
+	view := &View{Close: s.close, Tree: func(ref snapshot.Ref) ([]byte, error) {
+		_, content, err := s.read(ctx, ref)
+		return content, explain(err)
+	}}
+	view.Root, err = view.Tree.Root(s.root)
 	return view, err
 }
 

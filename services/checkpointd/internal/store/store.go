@@ -1,84 +1,75 @@
-// Package store keeps packs in a directory, durably.
+// Package store keeps packs durably, in a directory or an S3 bucket.
 package store
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"io/fs"
 	"net/url"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"gocloud.dev/blob"
-	"gocloud.dev/blob/fileblob"
 	"gocloud.dev/gcerrors"
 
 	"github.com/turnstead/turnstead/internal/failpoint"
 )
 
-// ErrMissing means that the store lacks a pack, or a part of one.
+const contentType = "application/octet-stream"
+
+// ErrMissing means that the store is there, but lacks a pack or a part of one.
 var ErrMissing = errors.New("it is missing from the store, or has the wrong size")
 
-// Store holds packs under keys of the form packs/<directory>/<name>.
-type Store struct {
-	bucket *blob.Bucket
-	dir    string
+// medium is what differs between a directory and a bucket.
+type medium interface {
+	// create starts an object that appears when its blob.Writer closes, unless ctx has ended.
+	create(ctx context.Context, key string) (w *blob.Writer, commit func(first bool) error, err error)
+	// size fails with ErrMissing if there is no such object.
+	size(ctx context.Context, key string) (int64, error)
+	// remove also removes what a killed writer left. It may be repeated.
+	remove(ctx context.Context, key string) error
 }
 
-// Open opens the store that a file:// URL names, and makes its directory if need be.
-func Open(location string) (*Store, error) {
+// Store holds packs under keys of the form packs/<directory>/<name>. Until it
+// is given its Marker with Expect, only ReadMarker and WriteMarker work.
+type Store struct {
+	bucket   *blob.Bucket
+	medium   medium
+	location string
+	marker   Marker
+}
+
+// Open opens the store that a file:// or s3:// URL names.
+func Open(ctx context.Context, location string) (*Store, error) {
+	const forms = "file:///absolute/path or s3://bucket/prefix"
 	if location == "" {
-		return nil, errors.New("no checkpoint store is configured: set checkpoints.url to file:///absolute/path")
+		return nil, errors.New("no checkpoint store is configured: set checkpoints.url to " + forms)
 	}
-	u, err := url.Parse(location)
-	if err != nil || u.Scheme != "file" || u.Host != "" && u.Host != "localhost" || !filepath.IsAbs(u.Path) || u.RawQuery != "" || u.Fragment != "" {
-		return nil, errors.New("checkpoints.url must name a directory, as file:///absolute/path (with %, ? and # written as %25, %3F and %23)")
-	}
-	s := &Store{dir: filepath.Clean(u.Path)}
-	if err = makeDir(s.dir); err == nil {
-		s.bucket, err = fileblob.OpenBucket(s.dir, &fileblob.Options{NoTempDir: true, DirFileMode: 0o700, Metadata: fileblob.MetadataDontWrite})
+	s := &Store{location: location}
+	u, err := url.Parse(strings.TrimSpace(location))
+	switch {
+	case err == nil && u.Scheme == "file":
+		s.bucket, s.medium, err = openDirectory(u)
+	case err == nil && u.Scheme == "s3":
+		s.bucket, s.medium, err = openS3(ctx, u)
+	default:
+		err = errors.New("checkpoints.url must be " + forms + ", with a % written as %25")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("open the checkpoint store: %w; point checkpoints.url at a directory that this user can write to", err)
+		return nil, err
 	}
 	return s, nil
 }
 
-// makeDir is a durable os.MkdirAll.
-func makeDir(dir string) error {
-	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if err := makeDir(filepath.Dir(dir)); err != nil {
-		return err
-	}
-	if err := os.Mkdir(dir, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	return syncDir(filepath.Dir(dir))
-}
-
-func syncDir(dir string) error {
-	f, err := os.Open(dir)
-	if err != nil {
-		return err
-	}
-	return errors.Join(f.Sync(), f.Close())
-}
+// Location returns the URL that the store was opened with.
+func (s *Store) Location() string { return s.location }
 
 // Close releases the store.
 func (s *Store) Close() error { return s.bucket.Close() }
 
-func (s *Store) path(key string) string { return filepath.Join(s.dir, filepath.FromSlash(key)) }
-
 // Writer writes one pack. It must end with Commit or Abort.
 type Writer struct {
 	*blob.Writer
-	dir    string
-	file   *os.File
+	commit func(first bool) error
 	cancel context.CancelFunc
 }
 
@@ -87,45 +78,30 @@ func (s *Store) Create(ctx context.Context, key string) (*Writer, error) {
 	if err := failpoint.Reach(ctx, failpoint.StorePack, key); err != nil {
 		return nil, err
 	}
+	if err := s.present(ctx); err != nil {
+		return nil, err
+	}
+	return s.create(ctx, key)
+}
+
+func (s *Store) create(ctx context.Context, key string) (*Writer, error) {
 	ctx, cancel := context.WithCancel(ctx)
-	w := &Writer{dir: filepath.Dir(s.path(key)), cancel: cancel}
-	var err error
-	w.Writer, err = s.bucket.NewWriter(ctx, key, &blob.WriterOptions{
-		ContentType: "application/octet-stream",
-		BeforeWrite: func(as func(any) bool) error {
-			if !as(&w.file) {
-				return errors.New("the store gives no file to sync")
-			}
-			return nil
-		},
-	})
+	w, commit, err := s.medium.create(ctx, key)
 	if err != nil {
 		cancel()
 		return nil, err
 	}
-	return w, nil
+	return &Writer{w, commit, cancel}, nil
 }
 
-// Commit makes the pack durable. fileblob itself syncs nothing. Unless the
-// caller knows of a durable pack beside this one, it must pass first, which
-// syncs the directories that lead here too.
+// Commit makes the pack durable. Unless the caller knows of a durable pack
+// beside this one, it must pass first.
 func (w *Writer) Commit(first bool) error {
-	if err := w.file.Sync(); err != nil {
-		w.Abort()
-		return err
-	}
-	defer w.cancel()
-	if err := w.Close(); err != nil {
-		return err
-	}
-	if err := syncDir(w.dir); err != nil || !first {
-		return err
-	}
-	packs := filepath.Dir(w.dir)
-	return errors.Join(syncDir(packs), syncDir(filepath.Dir(packs)))
+	defer w.Abort()
+	return w.commit(first)
 }
 
-// Abort discards the pack.
+// Abort discards the pack, unless it is committed.
 func (w *Writer) Abort() {
 	w.cancel()
 	_ = w.Close() // reports only the cancellation
@@ -136,48 +112,51 @@ func (s *Store) ReadAt(ctx context.Context, key string, b []byte, offset int64) 
 	if err := failpoint.Reach(ctx, failpoint.StoreRead, key); err != nil {
 		return err
 	}
-	r, err := s.bucket.NewRangeReader(ctx, key, offset, int64(len(b)), nil)
-	if gcerrors.Code(err) == gcerrors.NotFound {
-		return ErrMissing
-	}
-	if err != nil {
+	return s.confirm(ctx, func() error {
+		r, err := s.bucket.NewRangeReader(ctx, key, offset, int64(len(b)), nil)
+		if gcerrors.Code(err) == gcerrors.NotFound || isPastEnd(err) {
+			return ErrMissing
+		} else if err != nil {
+			return err
+		}
+		defer r.Close()
+		if r.Size() < offset+int64(len(b)) {
+			return ErrMissing
+		}
+		_, err = io.ReadFull(r, b)
 		return err
-	}
-	defer r.Close()
-	if r.Size() < offset+int64(len(b)) {
-		return ErrMissing
-	}
-	_, err = io.ReadFull(r, b)
-	return err
+	})
 }
 
-// Check returns ErrMissing unless the store has a pack of this size. It goes
-// past the bucket, since it runs for every pack of every parent.
-func (s *Store) Check(key string, size int64) error {
-	info, err := os.Stat(s.path(key))
-	if errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() != size {
-		return ErrMissing
+// Check returns ErrMissing unless the store has a pack of this size.
+func (s *Store) Check(ctx context.Context, key string, size int64) error {
+	return s.confirm(ctx, func() error {
+		found, err := s.medium.size(ctx, key)
+		if err == nil && found != size {
+			return ErrMissing
+		}
+		return err
+	})
+}
+
+// confirm believes that something is missing only if the marker is there both
+// before and after it is looked for. An unmounted store lacks everything.
+func (s *Store) confirm(ctx context.Context, look func() error) error {
+	for range 2 {
+		if err := look(); !errors.Is(err, ErrMissing) {
+			return err
+		}
+		if err := s.present(ctx); err != nil {
+			return err
+		}
 	}
-	return err
+	return ErrMissing
 }
 
 // Delete removes a pack, and whatever a killed Writer left of it. It may be repeated.
-func (s *Store) Delete(key string) error {
-	dir, name := filepath.Split(s.path(key))
-	entries, err := os.ReadDir(dir)
-	for _, entry := range entries {
-		// fileblob's temporary files have the pack's name and a suffix.
-		if strings.HasPrefix(entry.Name(), name) {
-			if err := os.Remove(dir + entry.Name()); err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return err
-			}
-		}
+func (s *Store) Delete(ctx context.Context, key string) error {
+	if err := s.present(ctx); err != nil {
+		return err
 	}
-	if err == nil {
-		err = syncDir(dir)
-	}
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	return err
+	return s.medium.remove(ctx, key)
 }

@@ -36,6 +36,7 @@ type Backend struct {
 	Queue       queuev1.QueueServiceClient
 	Coordinator coordinatorv1.CoordinatorServiceClient
 	Workspaces  checkpointdv1.WorkspaceServiceClient
+	Store       checkpointdv1.StoreServiceClient
 	Tailer      *tail.Tailer
 	Auth        *auth.Authenticator
 	Log         *slog.Logger
@@ -59,6 +60,7 @@ func (b *Backend) NewServer() *grpc.Server {
 	apiv1.RegisterTicketServiceServer(server, tickets{Backend: b})
 	apiv1.RegisterComputerServiceServer(server, computers{Backend: b})
 	apiv1.RegisterWorkspaceServiceServer(server, workspaces{Backend: b})
+	apiv1.RegisterStoreServiceServer(server, checkpointStore{Backend: b})
 	return server
 }
 

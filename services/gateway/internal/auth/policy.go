@@ -34,6 +34,8 @@ var policy = map[string][]Scope{
 	apiv1.SessionService_UpdateSession_FullMethodName: {SessionsWrite},
 	apiv1.SessionService_DeleteSession_FullMethodName: {SessionsDelete},
 
+	apiv1.SessionService_DeleteUserSessions_FullMethodName: {SessionsDelete},
+
 	apiv1.ComputerService_RetireComputer_FullMethodName: {SessionsWrite},
 
 	apiv1.WorkspaceService_ListCheckpoints_FullMethodName: {SessionsRead},

@@ -57,6 +57,7 @@ func Register(ctx context.Context, router *edge.Router, conn grpc.ClientConnInte
 		restgen.RegisterTicketServiceHandlerClient(ctx, mux, apiv1.NewTicketServiceClient(conn)),
 		restgen.RegisterComputerServiceHandlerClient(ctx, mux, apiv1.NewComputerServiceClient(conn)),
 		restgen.RegisterWorkspaceServiceHandlerClient(ctx, mux, workspaces),
+		restgen.RegisterStoreServiceHandlerClient(ctx, mux, apiv1.NewStoreServiceClient(conn)),
 		// This takes the place of the generated handler.
 		mux.HandlePath(http.MethodGet, "/v1/runs/{run_id}:watch", watch(runs)),
 	)

@@ -1,0 +1,84 @@
+package repository
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/google/uuid"
+
+	"github.com/turnstead/turnstead/internal/failpoint"
+	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/postgres/sql"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/store"
+)
+
+// claimStore refuses a store that is not the one that the database knows. If
+// it knows none yet, this one becomes it. Replicas may call it together.
+func (r *Repository) claimStore(ctx context.Context) error {
+	known, err := r.q.StoreGet(ctx)
+	if postgres.NoRows(err) {
+		var refusal error
+		err = r.db.Tx(ctx, "claim store", func(tx *postgres.Tx) error {
+			// It waits on the store, and holds no lock that a run needs.
+			if _, err := tx.Exec(ctx, "SET LOCAL idle_in_transaction_session_timeout = '5min'"); err != nil {
+				return err
+			}
+			q := sql.New(tx)
+			if err := q.InstallationLock(ctx, "store"); err != nil {
+				return err
+			}
+			if known, err = q.StoreGet(ctx); !postgres.NoRows(err) {
+				return err
+			}
+			if known, refusal = r.markStore(ctx); refusal != nil {
+				return nil
+			}
+			return q.StoreCreate(ctx, known)
+		})
+		if refusal != nil {
+			return refusal
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("look up the checkpoint store: %w", err)
+	}
+	found, err := r.readMarker(ctx)
+	switch {
+	case err != nil:
+		return err
+	case found.Store == uuid.Nil:
+		return fmt.Errorf("this database's checkpoints are not in %s, which has no %s: mount the store there, or set checkpoints.url to the one that "+
+			"every other checkpointd uses; if it is lost for good, see \"A lost store\" in docs/storage.md", r.store.Location(), store.MarkerKey)
+	case found.Store != known:
+		return fmt.Errorf("%s is store %s, but this database's checkpoints are in store %s: set checkpoints.url to the store whose %s says so",
+			r.store.Location(), found.Store, known, store.MarkerKey)
+	}
+	r.store.Expect(found)
+	return nil
+}
+
+// markStore writes a marker, unless a replica did that and then died.
+func (r *Repository) markStore(ctx context.Context) (uuid.UUID, error) {
+	found, err := r.readMarker(ctx)
+	if err != nil || found.Store != uuid.Nil {
+		return found.Store, err
+	}
+	// The id follows from the place, so a write that comes late changes nothing.
+	marker := store.Marker{Installation: r.db.Installation, Store: uuid.NewSHA1(r.db.Installation, []byte(r.store.Location()))}
+	if err := r.store.WriteMarker(ctx, marker); err != nil {
+		return uuid.Nil, fmt.Errorf("write to the checkpoint store: %w; point checkpoints.url at a directory or a bucket that exists and may be written to", err)
+	}
+	return marker.Store, failpoint.Reach(ctx, failpoint.ClaimStore, r.store.Location())
+}
+
+func (r *Repository) readMarker(ctx context.Context) (store.Marker, error) {
+	found, err := r.store.ReadMarker(ctx)
+	switch {
+	case err != nil:
+		return found, fmt.Errorf("read the checkpoint store: %w; check checkpoints.url, and the credentials or permissions for it", err)
+	case found.Store != uuid.Nil && found.Installation != r.db.Installation:
+		return found, fmt.Errorf("%s holds the checkpoints of another database (installation %s, not %s): set checkpoints.url to this database's own "+
+			"directory or prefix, or correct database_url and database_schema", r.store.Location(), found.Installation, r.db.Installation)
+	}
+	return found, nil
+}

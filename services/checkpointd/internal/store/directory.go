@@ -1,0 +1,123 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"gocloud.dev/blob"
+	"gocloud.dev/blob/fileblob"
+)
+
+type directory struct {
+	bucket *blob.Bucket
+	root   string
+}
+
+// openDirectory makes the directory if need be.
+func openDirectory(u *url.URL) (*blob.Bucket, medium, error) {
+	if u.Host != "" && u.Host != "localhost" || !filepath.IsAbs(u.Path) || u.RawQuery != "" || u.Fragment != "" {
+		return nil, nil, errors.New("checkpoints.url must name a directory as file:///absolute/path (with %, ? and # written as %25, %3F and %23)")
+	}
+	d := directory{root: filepath.Clean(u.Path)}
+	err := makeDir(d.root)
+	if err == nil {
+		d.bucket, err = fileblob.OpenBucket(d.root, &fileblob.Options{NoTempDir: true, DirFileMode: 0o700, Metadata: fileblob.MetadataDontWrite})
+	}
+	if err != nil {
+		return nil, nil, fmt.Errorf("open the checkpoint store: %w; point checkpoints.url at a directory that this user can write to", err)
+	}
+	return d.bucket, d, nil
+}
+
+// makeDir is a durable os.MkdirAll.
+func makeDir(dir string) error {
+	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := makeDir(filepath.Dir(dir)); err != nil {
+		return err
+	}
+	if err := os.Mkdir(dir, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return syncDir(filepath.Dir(dir))
+}
+
+func syncDir(dir string) error {
+	f, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(f.Sync(), f.Close())
+}
+
+func (d directory) path(key string) string { return filepath.Join(d.root, filepath.FromSlash(key)) }
+
+// create adds the syncs that fileblob leaves out.
+func (d directory) create(ctx context.Context, key string) (*blob.Writer, func(bool) error, error) {
+	var file *os.File
+	w, err := d.bucket.NewWriter(ctx, key, &blob.WriterOptions{
+		ContentType: contentType,
+		BeforeWrite: func(as func(any) bool) error {
+			if !as(&file) {
+				return errors.New("the store gives no file to sync")
+			}
+			return nil
+		},
+	})
+	return w, func(first bool) error {
+		if err := file.Sync(); err != nil {
+			return err
+		}
+		if err := w.Close(); err != nil {
+			return err
+		}
+		dir := filepath.Dir(d.path(key))
+		if err := syncDir(dir); err != nil || !first {
+			return err
+		}
+		return errors.Join(syncDir(filepath.Dir(dir)), syncDir(d.root))
+	}, err
+}
+
+// size goes past the bucket, since it runs for every pack of every parent.
+func (d directory) size(_ context.Context, key string) (int64, error) {
+	info, err := os.Stat(d.path(key))
+	if errors.Is(err, fs.ErrNotExist) {
+		return 0, ErrMissing
+	} else if err != nil {
+		return 0, err
+	}
+	return info.Size(), nil
+}
+
+func (d directory) remove(_ context.Context, key string) error {
+	dir, name := filepath.Split(d.path(key))
+	entries, err := os.ReadDir(dir)
+	left := len(entries)
+	for _, entry := range entries {
+		// fileblob's temporary files have the pack's name and a suffix.
+		if strings.HasPrefix(entry.Name(), name) {
+			if err := os.Remove(dir + entry.Name()); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+			left--
+		}
+	}
+	if err == nil {
+		err = syncDir(dir)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err == nil && left == 0 {
+		_ = os.Remove(dir) // fails if a writer has come meanwhile
+	}
+	return err
+}
