@@ -1,6 +1,8 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 # The guest runs in the engine, whose architecture need not be this machine's.
 GUEST_ARCH ?= $(or $(filter amd64 arm64,$(shell docker version --format '{{.Server.Arch}}' 2>/dev/null)),$(shell go env GOARCH))
+# A guest for another architecture, once built, is kept up to date.
+CROSS_ARCH ?= $(patsubst bin/turnstead-guest-linux-%,%,$(wildcard bin/turnstead-guest-linux-*))
 
 LDFLAGS = -X github.com/turnstead/turnstead/internal/version.Version=$(VERSION)
 WITH_ENGINE = eval "$$(scripts/engine.sh env)" &&
@@ -11,10 +13,13 @@ WITH_ENGINE = eval "$$(scripts/engine.sh env)" &&
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
 
-build: ## Build bin/turnstead and bin/turnstead-guest
+build: ## Build bin/turnstead and bin/turnstead-guest (CROSS_ARCH=arm64 adds the guest for AgentCore)
 	@echo "==> Building bin/turnstead and bin/turnstead-guest"
 	@CGO_ENABLED=0 go build -ldflags '$(LDFLAGS)' -o bin/turnstead ./cmd/turnstead
 	@CGO_ENABLED=0 GOOS=linux GOARCH=$(GUEST_ARCH) go build -ldflags '$(LDFLAGS)' -o bin/turnstead-guest ./cmd/turnstead-guest
+	@for arch in $(CROSS_ARCH); do \
+		CGO_ENABLED=0 GOOS=linux GOARCH=$$arch go build -ldflags '$(LDFLAGS)' -o bin/turnstead-guest-linux-$$arch ./cmd/turnstead-guest || exit; \
+	done
 
 image: ## Build the sandbox image turnstead-sandbox:local (BASE=IMAGE for your own toolchain)
 	@scripts/engine.sh start

@@ -21,5 +21,6 @@ func newImage() *cobra.Command {
 	build.Flags().StringVar(&options.Base, "base", "", "any image with glibc and bash (default Debian with git)")
 	build.Flags().StringVarP(&options.Tag, "tag", "t", image.DefaultTag, "the name of the result")
 	build.Flags().StringVar(&options.Guest, "guest", "", "the Linux guest (default the one beside this program)")
+	build.Flags().StringVar(&options.Platform, "platform", "", "linux/amd64 or linux/arm64 (default the engine's)")
 	return parent("image", "Build sandbox images", build)
 }

@@ -66,10 +66,10 @@ func newRoot() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	group("Serve:", newInit(), newImage(), newDev(), newServe(), newCerts())
+	group("Serve:", newInit(), newImage(), newDev(), newServe(), newCerts(), newAgentCore())
 	group("Work:", newRun(), newExec(), newAttach(), newApprove(), newDeny(), newCancel(), newRuns(), newSessions(), newAgents())
 	group("Files and history:", newPush(), newPull(), newDiff(), newLs(), newCat(), newDownload(), newLog(), newFork(), newRewind())
-	group("Operate:", newQueue(), newNodes(), newRetire(), newSweep())
+	group("Operate:", newQueue(), newNodes(), newRetire(), newSweep(), newCheckpoints())
 	root.AddCommand(newVersion())
 	return root
 }

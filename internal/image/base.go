@@ -14,11 +14,15 @@ import (
 	cerrdefs "github.com/containerd/errdefs"
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/image"
+	"github.com/docker/docker/api/types/versions"
+	"github.com/docker/docker/client"
+	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 
 	"github.com/turnstead/turnstead/internal/engine"
 )
 
 const (
+	binDir      = "/usr/local/bin"
 	debianSuite = "bookworm"
 	// DefaultBase is the local tag of the base that Build makes when it is given none.
 	DefaultBase = "turnstead-base:" + debianSuite
@@ -32,6 +36,61 @@ var (
 type base struct {
 	name, id string
 	env      []string
+	bash     string // its path
+}
+
+func (b base) searchPath() []string {
+	for _, variable := range b.env {
+		if path, ok := strings.CutPrefix(variable, "PATH="); ok {
+			return strings.Split(path, ":")
+		}
+	}
+	return nil
+}
+
+// pathArgs puts binDir on a PATH that lacks it. The engine's default PATH has it.
+func (b base) pathArgs() map[string]*string {
+	suffix := ""
+	if dirs := b.searchPath(); dirs != nil && !slices.Contains(dirs, binDir) {
+		suffix = ":" + binDir
+	}
+	return map[string]*string{"PATH_SUFFIX": &suffix}
+}
+
+// platform is nil for the engine's own.
+func (b *builder) platform() *ocispec.Platform {
+	if !b.cross {
+		return nil
+	}
+	return &ocispec.Platform{OS: "linux", Architecture: b.arch}
+}
+
+// ensureBase is ensureImage for the architecture being built.
+func (b *builder) ensureBase(ctx context.Context, name string) (image.InspectResponse, error) {
+	if !b.cross {
+		return b.ensureImage(ctx, name)
+	}
+	var options []client.ImageInspectOption
+	// Newer engines can keep several platforms under one name.
+	if versions.GreaterThanOrEqualTo(b.docker.ClientVersion(), "1.49") {
+		options = append(options, client.ImageInspectWithPlatform(b.platform()))
+	}
+	if found, err := b.docker.ImageInspect(ctx, name, options...); !cerrdefs.IsNotFound(err) {
+		return found, err
+	}
+	// A pull could take the name away from an image that the user runs, so that is left to them.
+	if found, err := b.docker.ImageInspect(ctx, name); err == nil {
+		return found, nil
+	}
+	b.say("Pulling %s for linux/%s", name, b.arch)
+	messages, err := b.docker.ImagePull(ctx, name, image.PullOptions{Platform: "linux/" + b.arch})
+	if err == nil {
+		_, err = engine.Await(messages)
+	}
+	if err != nil {
+		return image.InspectResponse{}, fmt.Errorf("pull %s: %w", name, err)
+	}
+	return b.docker.ImageInspect(ctx, name, options...)
 }
 
 func (b *builder) ensureImage(ctx context.Context, name string) (image.InspectResponse, error) {
@@ -40,23 +99,25 @@ func (b *builder) ensureImage(ctx context.Context, name string) (image.InspectRe
 
 // usableBase gets the named or default base into the engine, and refuses one that cannot run the harnesses.
 func (b *builder) usableBase(ctx context.Context, name string) (base, error) {
-	if name == "" {
+	if name == "" && b.cross {
+		name = crossBase
+	} else if name == "" {
 		name = DefaultBase
 		if err := b.ensureDefaultBase(ctx); err != nil {
 			return base{}, err
 		}
 	}
-	found, err := b.ensureImage(ctx, name)
+	found, err := b.ensureBase(ctx, name)
 	if err != nil {
 		return base{}, fmt.Errorf("get the base image: %w; check its name, or fetch it with docker pull if it needs a login", err)
 	}
 	if found.Architecture != b.arch {
-		return base{}, fmt.Errorf("the base %s is for %s, but the engine runs %s; run: docker pull --platform linux/%[3]s %[1]s", name, found.Architecture, b.arch)
-	}
-	if err := b.checkBase(ctx, name); err != nil {
-		return base{}, err
+		return base{}, fmt.Errorf("the base %s is for %s, and not %s; run: docker pull --platform linux/%[3]s %[1]s", name, found.Architecture, b.arch)
 	}
 	usable := base{name: name, id: found.ID}
+	if usable.bash, err = b.checkBase(ctx, name); err != nil {
+		return base{}, err
+	}
 	if found.Config != nil {
 		usable.env = found.Config.Env
 		for path := range found.Config.Volumes {
@@ -67,10 +128,10 @@ func (b *builder) usableBase(ctx context.Context, name string) (base, error) {
 }
 
 // checkBase looks into a container that is never started, since the base may be able to run nothing.
-func (b *builder) checkBase(ctx context.Context, name string) error {
-	id, remove, err := b.create(ctx, name, "bash")
+func (b *builder) checkBase(ctx context.Context, name string) (bash string, err error) {
+	id, remove, err := b.create(ctx, name, b.platform(), "bash")
 	if err != nil {
-		return fmt.Errorf("look into the base %s: %w", name, err)
+		return "", fmt.Errorf("look into the base %s: %w", name, err)
 	}
 	defer remove()
 	var statErr error
@@ -82,21 +143,22 @@ func (b *builder) checkBase(ctx context.Context, name string) error {
 		return err == nil
 	}
 	hasGlibc := exists(glibcLoaders[b.arch])
-	hasBash := slices.ContainsFunc([]string{"/bin/bash", "/usr/bin/bash", "/usr/local/bin/bash"}, exists)
+	shells := []string{"/bin/bash", "/usr/bin/bash", "/usr/local/bin/bash"}
+	shell := slices.IndexFunc(shells, exists)
 	switch {
 	case statErr != nil:
-		return fmt.Errorf("look into the base %s: %w", name, statErr)
+		return "", fmt.Errorf("look into the base %s: %w", name, statErr)
 	case !hasGlibc:
-		return fmt.Errorf("the base %s has no glibc, which Claude Code needs (Alpine has musl instead); use one based on Debian, Ubuntu or Fedora", name)
-	case !hasBash:
-		return fmt.Errorf("the base %s has no bash, which Claude Code needs; install bash in it", name)
+		return "", fmt.Errorf("the base %s has no glibc, which Claude Code needs (Alpine has musl instead); use one based on Debian, Ubuntu or Fedora", name)
+	case shell < 0:
+		return "", fmt.Errorf("the base %s has no bash, which Claude Code needs; install bash in it", name)
 	}
-	return nil
+	return shells[shell], nil
 }
 
 // create makes a container with no network.
-func (b *builder) create(ctx context.Context, name string, command ...string) (id string, remove func(), err error) {
-	created, err := b.docker.ContainerCreate(ctx, &container.Config{Image: name, Entrypoint: command}, &container.HostConfig{NetworkMode: "none"}, nil, nil, "")
+func (b *builder) create(ctx context.Context, name string, platform *ocispec.Platform, command ...string) (id string, remove func(), err error) {
+	created, err := b.docker.ContainerCreate(ctx, &container.Config{Image: name, Entrypoint: command}, &container.HostConfig{NetworkMode: "none"}, nil, platform, "")
 	return created.ID, func() {
 		_ = b.docker.ContainerRemove(context.WithoutCancel(ctx), created.ID, container.RemoveOptions{Force: true, RemoveVolumes: true})
 	}, err

@@ -152,7 +152,7 @@ func (b *builder) registryIn(ctx context.Context, name string) (string, error) {
 	if _, err := b.ensureImage(ctx, name); err != nil {
 		return "", err
 	}
-	id, remove, err := b.create(ctx, name, "npm", "config", "get", "registry")
+	id, remove, err := b.create(ctx, name, nil, "npm", "config", "get", "registry")
 	if err != nil {
 		return "", err
 	}

@@ -1,6 +1,9 @@
 package image
 
-import "context"
+import (
+	"archive/tar"
+	"context"
+)
 
 // RegistryIn lets a test name an image that it has made.
 func RegistryIn(ctx context.Context, name string) (string, error) {
@@ -10,4 +13,33 @@ func RegistryIn(ctx context.Context, name string) (string, error) {
 	}
 	defer b.docker.Close()
 	return b.registryIn(ctx, name)
+}
+
+// CrossPrepare applies the stage for another architecture, with scripts in place of the harnesses.
+func CrossPrepare(ctx context.Context, name, arch, tag string, scripts map[string]string) error {
+	b, err := connect(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer b.docker.Close()
+	b.arch, b.cross = arch, true
+	base, err := b.usableBase(ctx, name)
+	if err != nil {
+		return err
+	}
+	s, _, err := b.crossStage(ctx, base)
+	if err != nil {
+		return err
+	}
+	prepared := s.files
+	s.tag, s.files = tag, func(w *tar.Writer) error {
+		for name, script := range scripts {
+			if err := writeFile(w, "bin/"+name, []byte("#!/bin/sh\n"+script)); err != nil {
+				return err
+			}
+		}
+		return prepared(w)
+	}
+	_, err = b.build(ctx, s)
+	return err
 }

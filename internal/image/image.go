@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/distribution/reference"
@@ -30,6 +29,10 @@ type Options struct {
 	Tag string
 	// Guest is the path of the Linux guest. The default is the one beside this program.
 	Guest string
+	// Platform is linux/amd64 or linux/arm64. The default is the engine's.
+	Platform string
+	// AgentCore makes the image start the guest as the root server of a microVM.
+	AgentCore bool
 	// Progress receives a line for each step.
 	Progress io.Writer
 }
@@ -37,7 +40,8 @@ type Options struct {
 // builder works on one engine.
 type builder struct {
 	docker   *client.Client
-	arch     string // the engine's, as GOARCH spells it
+	arch     string // the image's, as GOARCH spells it
+	cross    bool   // arch is not the engine's, so nothing in the image is run
 	progress io.Writer
 }
 
@@ -71,12 +75,19 @@ func Build(ctx context.Context, opts Options) error {
 	if name, err := reference.ParseNormalizedNamed(tag); err != nil || strings.Contains(name.String(), "@") {
 		return fmt.Errorf("%q is not a valid tag; use a lower-case name such as %s", tag, DefaultTag)
 	}
+	arch := strings.TrimPrefix(strings.ToLower(strings.TrimSpace(opts.Platform)), "linux/")
+	if arch = strings.TrimSuffix(arch, "/v8"); opts.Platform != "" && harnesses[arch] == nil {
+		return fmt.Errorf("cannot build for the platform %q; use linux/amd64 or linux/arm64", opts.Platform)
+	}
 	b, err := connect(ctx, opts.Progress)
 	if err != nil {
 		return err
 	}
 	defer b.docker.Close()
-	guest, err := readGuest(opts.Guest, b.arch)
+	if arch != "" && arch != b.arch {
+		b.arch, b.cross = arch, true
+	}
+	guest, err := b.readGuest(opts.Guest)
 	if err != nil {
 		return err
 	}
@@ -95,6 +106,11 @@ func Build(ctx context.Context, opts Options) error {
 	if err != nil {
 		return fmt.Errorf("add the guest: %w", err)
 	}
+	if opts.AgentCore {
+		if id, err = b.build(ctx, stage{dockerfile: "agentcore.Dockerfile", from: id}); err != nil {
+			return fmt.Errorf("set the entrypoint: %w", err)
+		}
+	}
 	if err := b.docker.ImageTag(ctx, id, tag); err != nil {
 		return fmt.Errorf("tag %s: %w", tag, err)
 	}
@@ -110,7 +126,16 @@ func Build(ctx context.Context, opts Options) error {
 // need all 700 MB sent again to find it.
 func (b *builder) withHarnesses(ctx context.Context, base base) (string, error) {
 	inputs := fmt.Append(nil, base.id, harnesses[b.arch])
-	for _, name := range []string{"prepare.Dockerfile", "prepare.sh", "harnesses.Dockerfile"} {
+	recipe := []string{"prepare.Dockerfile", "prepare.sh", "harnesses.Dockerfile"}
+	next := stage{dockerfile: "harnesses.Dockerfile"}
+	if b.cross {
+		crossing, layer, err := b.crossStage(ctx, base)
+		if err != nil {
+			return "", fmt.Errorf("prepare %s: %w", base.name, err)
+		}
+		next, inputs, recipe = crossing, append(inputs, layer...), []string{crossing.dockerfile}
+	}
+	for _, name := range recipe {
 		content, err := images.Files.ReadFile(name)
 		if err != nil {
 			return "", err
@@ -118,30 +143,26 @@ func (b *builder) withHarnesses(ctx context.Context, base base) (string, error) 
 		inputs = append(inputs, content...)
 	}
 	key := sha256.Sum256(inputs)
-	tag := fmt.Sprintf("turnstead-harnesses:%x", key[:8])
-	if built, err := b.docker.ImageInspect(ctx, tag); err == nil {
-		b.say("Reusing Claude Code %s and Codex %s from %s", ClaudeVersion, CodexVersion, tag)
+	next.tag = fmt.Sprintf("turnstead-harnesses:%x", key[:8])
+	if built, err := b.docker.ImageInspect(ctx, next.tag); err == nil {
+		b.say("Reusing Claude Code %s and Codex %s from %s", ClaudeVersion, CodexVersion, next.tag)
 		return built.ID, nil
 	}
-	prepared, err := b.prepare(ctx, base)
-	if err != nil {
-		return "", err
+	if !b.cross {
+		var err error
+		if next.from, err = b.prepare(ctx, base); err != nil {
+			return "", err
+		}
 	}
-	return b.addHarnesses(ctx, prepared, tag)
+	return b.addHarnesses(ctx, next)
 }
 
 // prepare returns the id of the base with the sandbox's user and directories.
 func (b *builder) prepare(ctx context.Context, base base) (string, error) {
-	pathSuffix := ""
-	for _, variable := range base.env {
-		if path, ok := strings.CutPrefix(variable, "PATH="); ok && !slices.Contains(strings.Split(path, ":"), "/usr/local/bin") {
-			pathSuffix = ":/usr/local/bin"
-		}
-	}
 	b.say("Preparing %s for UID 1000", base.name)
 	id, err := b.build(ctx, stage{
 		dockerfile: "prepare.Dockerfile", from: base.id,
-		args: map[string]*string{"PATH_SUFFIX": &pathSuffix},
+		args: base.pathArgs(),
 		files: func(w *tar.Writer) error {
 			script, err := images.Files.ReadFile("prepare.sh")
 			if err != nil {
@@ -156,7 +177,8 @@ func (b *builder) prepare(ctx context.Context, base base) (string, error) {
 	return id, nil
 }
 
-func (b *builder) addHarnesses(ctx context.Context, from, tag string) (id string, err error) {
+// addHarnesses builds s with the programs in its context, under bin/.
+func (b *builder) addHarnesses(ctx context.Context, s stage) (id string, err error) {
 	archives := make([]*os.File, len(harnesses[b.arch]))
 	for i, h := range harnesses[b.arch] {
 		if archives[i], err = b.fetch(ctx, h); err != nil {
@@ -165,15 +187,19 @@ func (b *builder) addHarnesses(ctx context.Context, from, tag string) (id string
 		defer archives[i].Close()
 	}
 	b.say("Adding Claude Code %s and Codex %s", ClaudeVersion, CodexVersion)
-	id, err = b.build(ctx, stage{dockerfile: "harnesses.Dockerfile", from: from, tag: tag, files: func(w *tar.Writer) error {
+	others := s.files
+	s.files = func(w *tar.Writer) error {
 		for i, h := range harnesses[b.arch] {
 			if err := h.extract(archives[i], w); err != nil {
 				return fmt.Errorf("unpack %s: %w", h.pkg, err)
 			}
 		}
-		return nil
-	}})
-	if err != nil {
+		if others == nil {
+			return nil
+		}
+		return others(w)
+	}
+	if id, err = b.build(ctx, s); err != nil {
 		return "", fmt.Errorf("add the harnesses, which need glibc: %w", err)
 	}
 	return id, nil

@@ -34,6 +34,9 @@ func (b *builder) build(ctx context.Context, s stage) (string, error) {
 	if s.tag != "" {
 		opts.Tags = []string{s.tag}
 	}
+	if b.cross {
+		opts.Platform = "linux/" + b.arch
+	}
 	if !s.network {
 		opts.NetworkMode = "none"
 	}
