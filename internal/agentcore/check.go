@@ -178,7 +178,9 @@ func (c *checker) turn(ctx context.Context, message string) (_ *apiv1.Run, err e
 	}
 	defer func() { err = errors.Join(err, c.stop(context.WithoutCancel(ctx), submitted.GetId())) }()
 	run, err := c.Wait(ctx, submitted.GetId())
-	if err != nil {
+	if ctx.Err() != nil {
+		return nil, errors.New("interrupted")
+	} else if err != nil {
 		return nil, err
 	}
 	if run.GetStatus() != apiv1.RunStatus_RUN_STATUS_COMPLETED {

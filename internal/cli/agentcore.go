@@ -85,7 +85,7 @@ model calls. It needs no server, and leaves the config's database and store alon
 			}
 			if err := agentcore.Check(cmd.Context(), options); err != nil {
 				if cmd.Context().Err() != nil {
-					return exitError{exitInterrupted, "interrupted: " + err.Error()}
+					return exitError{exitInterrupted, err.Error()}
 				}
 				return err
 			}
