@@ -57,7 +57,7 @@ func (e *Emulator) launch(session string) *microVM {
 			return (&net.Dialer{}).DialContext(ctx, "unix", filepath.Join(e.dir, socket))
 		},
 	}}
-	vm.ctx, vm.end = context.WithTimeout(e.ctx, e.options.MaxLifetime)
+	vm.ctx, vm.end = context.WithCancel(e.ctx)
 	e.sessions[session] = vm
 	e.work.Go(func() {
 		if err := e.live(vm, session, socket); err != nil {
@@ -121,6 +121,7 @@ func (e *Emulator) live(vm *microVM, session, socket string) error {
 	}
 	vm.active.Store(time.Now().UnixNano())
 	close(vm.ready)
+	defer time.AfterFunc(e.options.MaxLifetime, vm.end).Stop()
 	e.watch(vm)
 	return nil
 }

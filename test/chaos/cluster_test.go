@@ -67,15 +67,22 @@ type cluster struct {
 	namespace string
 	store     string
 	config    string
-	replicas  map[string][]*process
-	wires     []*wire
-	gateways  []*client.Client
+	// env is added to each service's environment.
+	env      []string
+	replicas map[string][]*process
+	wires    []*wire
+	gateways []*client.Client
 	// faulty keeps two faults from meeting in one service.
 	faulty map[string]*sync.Mutex
 	ledger
 }
 
 func newCluster(t testing.TB, lease time.Duration) *cluster {
+	return newClusterOn(t, lease, func(*cluster) string { return fmt.Sprintf("{image: %q}", dockertest.Image(t)) })
+}
+
+// newClusterOn has sandbox ready a provider, and return the agent's settings for it.
+func newClusterOn(t testing.TB, lease time.Duration, sandbox func(*cluster) string) *cluster {
 	dir := t.TempDir()
 	c := &cluster{
 		t: t, docker: dockertest.Client(t), namespace: dockertest.Namespace(t), model: model.Start(t),
@@ -105,12 +112,12 @@ func newCluster(t testing.TB, lease time.Duration) *cluster {
 namespace: %s
 database_url: %q
 database_max_connections: 6
-checkpoints: {url: "file://%s", keep: %d, collect_interval_seconds: 1, grace_seconds: 2, upload_timeout_seconds: 10}
+checkpoints: {url: "file://%s", keep: %d, collect_interval_seconds: 1, grace_seconds: 2, upload_timeout_seconds: %g}
 services: {%s}
 models: {anthropic: {base_url: %q, api_key_env: %s}}
 queue: {lease_seconds: %g, max_attempts: %d, retry_delay_seconds: 0, max_concurrency: 4}
-agents: [{id: coder, harness: claude, sandbox: {image: %q}}]
-`, c.namespace, database, c.store, keep, services, c.model.URL, launch.KeyVariable, lease.Seconds(), maxAttempts, dockertest.Image(t)), 0o600))
+agents: [{id: coder, harness: claude, sandbox: %s}]
+`, c.namespace, database, c.store, keep, 5*lease.Seconds(), services, c.model.URL, launch.KeyVariable, lease.Seconds(), maxAttempts, sandbox(c)), 0o600))
 
 	t.Cleanup(c.stopAll)
 	for _, p := range c.processes() {

@@ -57,7 +57,7 @@ func (p *process) start() {
 	var conn net.Conn
 	var err error
 	if !eventually(func() bool {
-		p.server, err = launch.Start(context.Background(), program, []string{failpoint.ControlVariable + "=" + p.control.Addr().String()}, args...)
+		p.server, err = launch.Start(context.Background(), program, append([]string{failpoint.ControlVariable + "=" + p.control.Addr().String()}, p.cluster.env...), args...)
 		if conn = must(p.control.Accept()); err != nil {
 			_ = conn.Close()
 		}

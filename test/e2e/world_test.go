@@ -26,6 +26,7 @@ import (
 	"github.com/turnstead/turnstead/internal/stack"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/pkg/client"
+	"github.com/turnstead/turnstead/test/agentcore"
 	"github.com/turnstead/turnstead/test/dockertest"
 	"github.com/turnstead/turnstead/test/launch"
 	"github.com/turnstead/turnstead/test/model"
@@ -52,6 +53,8 @@ type world struct {
 	yaml string
 	cfg  *configv1.Config
 	env  map[string]string
+	// aws is set in a world that has AgentCore.
+	aws *agentcore.Emulator
 }
 
 // newWorld takes the rest of a config, in which IMAGE stands for the sandbox

@@ -118,7 +118,10 @@ func (p *Provider) Create(ctx context.Context, spec provider.Spec) error {
 	if s.claimed.Load() {
 		claim = &guestv1.Invocation{}
 	}
-	switch err := s.ask(ctx, claim); {
+	err = s.ask(ctx, claim)
+	// A Destroy may have come in between, and before the claim had landed.
+	p.remember(s)
+	switch {
 	case err == nil:
 		s.claimed.Store(true)
 		return nil
