@@ -115,3 +115,11 @@ func TestAgentCoreCheckCleansUpWhenInterrupted(t *testing.T) {
 	check(t, running.Process.Signal(os.Interrupt))
 	c.ends(running, 130, 1, "No microVM is left")
 }
+
+func TestAgentCoreCheckReportsARefusalByAWS(t *testing.T) {
+	t.Parallel()
+	c := newCheckRig(t, agent("claude", onAgentCore))
+	refused := c.command()
+	refused.Env = append(refused.Env, "AWS_SECRET_ACCESS_KEY=wrong")
+	c.ends(refused, 1, 0, "turn 1: ", "InvokeAgentRuntime", "could not stop the runtime session")
+}
