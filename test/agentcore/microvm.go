@@ -103,7 +103,10 @@ func (e *Emulator) live(vm *microVM, session, socket string) error {
 	e.work.Go(func() {
 		defer vm.end()
 		select {
-		case <-failed:
+		case err := <-failed:
+			if vm.ctx.Err() == nil {
+				e.t.Logf("AgentCore emulator: lost sight of %s: %v", session, err)
+			}
 		case exit := <-exited:
 			if exit.StatusCode == 1 {
 				e.t.Logf("AgentCore emulator: %s printed: %s", session, e.output(ctx, created.ID))
