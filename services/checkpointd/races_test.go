@@ -3,6 +3,7 @@
 package checkpointd
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/failpoint"
 	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/postgres/pgtest"
 	"github.com/turnstead/turnstead/internal/snapshot"
 	"github.com/turnstead/turnstead/internal/snapshot/snapshottest"
@@ -175,6 +177,22 @@ func TestCapturesBesideARepack(t *testing.T) {
 		r.commit(s, root)
 		settled(r, s, 3)
 	})
+	for _, point := range []failpoint.Point{failpoint.StorePack, failpoint.Record} {
+		t.Run("an import that it overtakes at "+string(point)+" is accepted", func(t *testing.T) {
+			r, s := untidy(t)
+			at(t, point, "", func() error { return r.repository.Collect(t.Context(), patient) })
+			root, parent := s.turn(7), new(uuid.MustParse(s.head))
+			stored, err := r.repository.Put(t.Context(), repository.PutRequest{
+				Session: s.uid, Parent: parent, Stream: bytes.NewReader(s.increment()), ClaimedRoot: root.Bytes,
+				Import: func(tx *postgres.Tx, id uuid.UUID, record func() error) error {
+					return tx.Import(t.Context(), postgres.Import{Session: s.uid, Checkpoint: id, Parent: parent, Record: record})
+				},
+			})
+			check(t, err)
+			s.head, s.root = stored.ID.String(), root
+			settled(r, s, 8)
+		})
+	}
 	t.Run("one that stalls past its collection leaves nothing", func(t *testing.T) {
 		r := start(t)
 		s := r.newSession()

@@ -20,13 +20,12 @@ const (
 	bytesPerSmallPack = 8 << 20
 )
 
-// use says which of a session's checkpoints reach an object.
+// use says which of a session's checkpoints reach an object. It is 0 if none does.
 type use uint8
 
 const (
-	unused use = iota
 	// hot objects are the recovery point's.
-	hot
+	hot use = iota + 1
 	// cold objects belong only to other published checkpoints.
 	cold
 	// late objects are in checkpoints that follow the recovery point, and not in it.
