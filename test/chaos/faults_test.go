@@ -48,6 +48,8 @@ var namedSteps = []step{
 	{stack.Sandboxd, failpoint.Freeze, ""},
 	{stack.Coordinator, failpoint.Destroy, ""},
 	{stack.Checkpointd, failpoint.Prune, ""},
+	{stack.Checkpointd, failpoint.Repack, ""},
+	{stack.Checkpointd, failpoint.Relist, ""},
 	{stack.Checkpointd, failpoint.Condemn, ""},
 	{stack.Checkpointd, failpoint.DeletePack, ""},
 	{stack.Checkpointd, failpoint.ForgetPack, ""},

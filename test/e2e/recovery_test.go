@@ -94,8 +94,8 @@ func TestStoppedTurnsLeaveNothingBehind(t *testing.T) {
 		}
 
 		run := r.submit("s", spoil+"@say partial", "@hold cancel")
-		for event := range r.Watch(t.Context(), run.GetId(), 0) {
-			if event.GetToolCompleted() != nil {
+		for event, err := range r.Watch(t.Context(), run.GetId(), 0) {
+			if check(t, err); event.GetToolCompleted() != nil {
 				break
 			}
 		}
