@@ -211,4 +211,3 @@ func (x *execution) clock(total *float64) (stop func()) {
 		x.progressed()
 	}
 }
-
