@@ -67,11 +67,11 @@ func testAttachments(t *testing.T, d driver) {
 }
 
 func TestCodexReadOnly(t *testing.T) {
-	const listing = "cd /workspace; find . -path ./.agno -prune -o ! -name . -printf '%p %m %s %T@\\n' | sort; cat dir/kept; ls .agno/uploads/*"
+	const listing = "cd /workspace; find . -path ./.agno -prune -o ! -name . -printf '%p %m %s %T@\\n' | sort; cat dir/kept; ls .agno/uploads/* 2>/dev/null; true"
 	c := codex.computer(t)
 	c.configure(codex, "", "sandbox_mode: full-access")
 	c.turn("@run mkdir dir; echo kept > dir/kept; ln -s dir link")
-	before, _, _ := strings.Cut(c.shell(listing), "\nls: ")
+	before := c.shell(listing)
 
 	c.configure(codex, "", "sandbox_mode: read-only")
 	c.warmAndCold(func(c *computer) {
