@@ -23,7 +23,7 @@ func (d document) adds(limit int) {
 	}
 }
 
-func TestOneChangedLineStoresLittle(t *testing.T) {
+func TestBulkOneChangedLineStoresLittle(t *testing.T) {
 	for dirs, limit := range map[int]int{500: 64 << 10, 1: 1 << 20} {
 		t.Run(fmt.Sprint(dirs, " directories"), func(t *testing.T) {
 			g := start(t, "")
@@ -39,7 +39,7 @@ func TestOneChangedLineStoresLittle(t *testing.T) {
 }
 
 // The file is also far over the limit on ordinary requests.
-func TestOneInsertedByteStoresLittle(t *testing.T) {
+func TestBulkOneInsertedByteStoresLittle(t *testing.T) {
 	g := start(t, "")
 	put := func(inserted string) document {
 		const half = 100_000_000

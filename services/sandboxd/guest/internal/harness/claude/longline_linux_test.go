@@ -13,7 +13,7 @@ import (
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/jsonclip"
 )
 
-func TestLineOf100MiB(t *testing.T) {
+func TestBulkLineOf100MiB(t *testing.T) {
 	parts := []io.Reader{strings.NewReader(`{"message":{"content":[{"tool_use_id":"t","content":"`)}
 	mebibyte := strings.Repeat("x", 1<<20)
 	for range 100 {

@@ -16,7 +16,7 @@ import (
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/uploads"
 )
 
-func TestLineOf100MiB(t *testing.T) {
+func TestBulkLineOf100MiB(t *testing.T) {
 	mebibyte := strings.Repeat("x", 1<<20)
 	for name, form := range map[string][3]string{
 		"one string": {`"type":"commandExecution","aggregatedOutput":"`, "", `"`},
@@ -44,7 +44,7 @@ func TestLineOf100MiB(t *testing.T) {
 	}
 }
 
-func TestUsageCountsEachCallOfTheTurnOnce(t *testing.T) {
+func TestBulkUsageCountsEachCallOfTheTurnOnce(t *testing.T) {
 	s := &stream{id: "t", thread: &thread{}, out: harness.NewOutput(func(*apiv1.RunEvent) {})}
 	for _, report := range [][2]string{{"earlier", "1"}, {"t", "1"}, {"t", "2"}, {"t", "2"}, {"t", "3"}} {
 		_, _ = s.handle(parse([]byte(`{"method":"thread/tokenUsage/updated","params":{"turnId":"`+report[0]+`","tokenUsage":{"total":{"inputTokens":`+report[1]+
@@ -56,7 +56,7 @@ func TestUsageCountsEachCallOfTheTurnOnce(t *testing.T) {
 	}
 }
 
-func TestImagesLeaveRoomInTheConversation(t *testing.T) {
+func TestBulkImagesLeaveRoomInTheConversation(t *testing.T) {
 	warnings := 0
 	turn := harness.Turn{Media: []uploads.Media{{Path: "large", Data: make([]byte, 301)}, {Path: "paper", Type: uploads.PDF}, {Path: "small", Data: make([]byte, 300)}}}
 	got := images(turn, maxHistory-400, harness.NewOutput(func(*apiv1.RunEvent) { warnings++ }))
