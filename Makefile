@@ -3,11 +3,17 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unkn
 GUEST_ARCH ?= $(or $(filter amd64 arm64,$(shell docker version --format '{{.Server.Arch}}' 2>/dev/null)),$(shell go env GOARCH))
 # A guest for another architecture, once built, is kept up to date.
 CROSS_ARCH ?= $(patsubst bin/turnstead-guest-linux-%,%,$(wildcard bin/turnstead-guest-linux-*))
+# Only make's command line sets these, since other tools export such names.
+TAG = turnstead:local
+SANDBOX_TAG = turnstead-sandbox:local
+PLATFORM =
+PUSH =
 
+IMAGE_FLAGS = $(if $(PLATFORM),--platform '$(PLATFORM)') $(if $(filter-out 0 no false,$(PUSH)),--push)
 LDFLAGS = -X github.com/turnstead/turnstead/internal/version.Version=$(VERSION)
 WITH_ENGINE = eval "$$(scripts/engine.sh env)" &&
 
-.PHONY: help build image demo test chaos lint generate clean
+.PHONY: help build image images demo test chaos lint generate clean
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -25,6 +31,13 @@ image: ## Build the sandbox image turnstead-sandbox:local (BASE=IMAGE for your o
 	@scripts/engine.sh start
 	@scripts/setup.sh image
 	@$(WITH_ENGINE) $(MAKE) --no-print-directory build && bin/turnstead image build $(if $(BASE),--base '$(BASE)')
+
+images: ## Build the service and sandbox images (TAG, SANDBOX_TAG, BASE, PLATFORM=linux/arm64, PUSH=1)
+	@scripts/engine.sh start
+	@scripts/setup.sh image
+	@$(WITH_ENGINE) $(MAKE) --no-print-directory build && \
+		bin/turnstead image service --tag '$(TAG)' $(IMAGE_FLAGS) && \
+		bin/turnstead image build --tag '$(SANDBOX_TAG)' $(if $(BASE),--base '$(BASE)') $(IMAGE_FLAGS)
 
 demo: ## Show a session surviving the loss of its container; needs no key
 	@scripts/setup.sh demo

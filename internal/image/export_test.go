@@ -3,6 +3,7 @@ package image
 import (
 	"archive/tar"
 	"context"
+	"testing"
 )
 
 // RegistryIn lets a test name an image that it has made.
@@ -42,4 +43,16 @@ func CrossPrepare(ctx context.Context, name, arch, tag string, scripts map[strin
 	}
 	_, err = b.build(ctx, s)
 	return err
+}
+
+// checkout is where the guest is compiled from if none is at hand.
+var checkout = source
+
+// The tests see what a release does, unless they ask for the source.
+func init() { source = "" }
+
+// UseSource lasts until the test ends.
+func UseSource(t *testing.T) {
+	source = checkout
+	t.Cleanup(func() { source = "" })
 }

@@ -1,4 +1,4 @@
-// Package image builds sandbox images: a base, the pinned harnesses and the guest.
+// Package image builds sandbox images (a base, the pinned harnesses and the guest) and the service image.
 package image
 
 import (
@@ -68,26 +68,40 @@ func connect(ctx context.Context, progress io.Writer) (*builder, error) {
 	return &builder{docker: docker, arch: version.Arch, progress: progress}, nil
 }
 
+// connectFor returns a builder for a platform, or for the engine's own if that is empty.
+func connectFor(ctx context.Context, platform string, progress io.Writer) (*builder, error) {
+	arch := strings.TrimPrefix(strings.ToLower(strings.TrimSpace(platform)), "linux/")
+	if arch = strings.TrimSuffix(arch, "/v8"); platform != "" && harnesses[arch] == nil {
+		return nil, fmt.Errorf("cannot build for the platform %q; use linux/amd64 or linux/arm64", platform)
+	}
+	b, err := connect(ctx, progress)
+	if err == nil && arch != "" && arch != b.arch {
+		b.arch, b.cross = arch, true
+	}
+	return b, err
+}
+
+func parseTag(tag, fallback string) (string, error) {
+	tag = cmp.Or(strings.TrimSpace(tag), fallback)
+	if name, err := reference.ParseNormalizedNamed(tag); err != nil || strings.Contains(name.String(), "@") {
+		return "", fmt.Errorf("%q is not a valid tag; use a lower-case name such as %s", tag, fallback)
+	}
+	return tag, nil
+}
+
 // Build makes a sandbox image in the engine that the docker command would use.
 // The tag moves only if every step succeeds.
 func Build(ctx context.Context, opts Options) error {
-	tag := cmp.Or(strings.TrimSpace(opts.Tag), DefaultTag)
-	if name, err := reference.ParseNormalizedNamed(tag); err != nil || strings.Contains(name.String(), "@") {
-		return fmt.Errorf("%q is not a valid tag; use a lower-case name such as %s", tag, DefaultTag)
+	tag, err := parseTag(opts.Tag, DefaultTag)
+	if err != nil {
+		return err
 	}
-	arch := strings.TrimPrefix(strings.ToLower(strings.TrimSpace(opts.Platform)), "linux/")
-	if arch = strings.TrimSuffix(arch, "/v8"); opts.Platform != "" && harnesses[arch] == nil {
-		return fmt.Errorf("cannot build for the platform %q; use linux/amd64 or linux/arm64", opts.Platform)
-	}
-	b, err := connect(ctx, opts.Progress)
+	b, err := connectFor(ctx, opts.Platform, opts.Progress)
 	if err != nil {
 		return err
 	}
 	defer b.docker.Close()
-	if arch != "" && arch != b.arch {
-		b.arch, b.cross = arch, true
-	}
-	guest, err := b.readGuest(opts.Guest)
+	guest, err := b.readGuest(ctx, opts.Guest)
 	if err != nil {
 		return err
 	}
@@ -114,6 +128,10 @@ func Build(ctx context.Context, opts Options) error {
 	if err := b.docker.ImageTag(ctx, id, tag); err != nil {
 		return fmt.Errorf("tag %s: %w", tag, err)
 	}
+	return b.confirm(ctx, tag)
+}
+
+func (b *builder) confirm(ctx context.Context, tag string) error {
 	if _, err := b.docker.ImageInspect(ctx, tag); err != nil {
 		return fmt.Errorf("check that %s is in the engine: %w", tag, err)
 	}

@@ -2,9 +2,13 @@ package image
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
+	"os/exec"
 	"strings"
 
+	"github.com/distribution/reference"
 	"github.com/docker/docker/api/types/image"
 	"github.com/docker/docker/api/types/registry"
 
@@ -49,4 +53,28 @@ func Push(ctx context.Context, local, repository, user, password string) (string
 		}
 	}
 	return "", fmt.Errorf("the engine reports no digest for %s", remote)
+}
+
+// CheckPushable refuses, before anything is built, a tag that PushTag could not send.
+func CheckPushable(tag string) error {
+	name, err := reference.ParseNormalizedNamed(strings.TrimSpace(tag))
+	if err != nil || !strings.Contains(reference.FamiliarName(name), "/") {
+		return fmt.Errorf("cannot push %q; give --tag a name in a repository, such as registry.example.com/team/NAME:1", tag)
+	}
+	if _, err := exec.LookPath("docker"); err != nil {
+		return errors.New("--push needs the docker command, which holds your logins; install it")
+	}
+	return nil
+}
+
+// PushTag sends an image to the repository that its tag names. The docker
+// command does that, so every login and credential helper works.
+func PushTag(ctx context.Context, tag string, progress io.Writer) error {
+	tag = strings.TrimSpace(tag)
+	cmd := exec.CommandContext(ctx, "docker", "push", tag)
+	cmd.Stdout, cmd.Stderr = progress, progress
+	if err := cmd.Run(); err != nil {
+		return fmt.Errorf("%s is built, but was not pushed (%w); check the registry's name, and run docker login if it needs one", tag, err)
+	}
+	return nil
 }
