@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"sync"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -46,6 +47,9 @@ func supervise(microVM bool) (*Supervisor, error) {
 	}
 	// Catch every signal and drop it. Children would inherit ignored ones.
 	signal.Notify(make(chan os.Signal, 1))
+	if err := resetReservedSignals(); err != nil {
+		return nil, err
+	}
 	exits := make(chan os.Signal, 1)
 	signal.Notify(exits, unix.SIGCHLD)
 	s := &Supervisor{children: map[int]*Process{}, microVM: microVM}
@@ -55,6 +59,20 @@ func supervise(microVM bool) (*Supervisor, error) {
 		}
 	}()
 	return s, nil
+}
+
+// resetReservedSignals covers the two signals that Go leaves to the C library. An
+// engine that was started through posix_spawn, as by make, passes them on as ignored.
+func resetReservedSignals() error {
+	// The kernel's sigaction, whose zero value is the default action.
+	var action struct{ handler, flags, restorer, mask uint64 }
+	for _, number := range []uintptr{32, 34} {
+		_, _, errno := unix.RawSyscall6(unix.SYS_RT_SIGACTION, number, uintptr(unsafe.Pointer(&action)), 0, unsafe.Sizeof(action.mask), 0, 0)
+		if errno != 0 {
+			return fmt.Errorf("reset signal %d: %w", number, errno)
+		}
+	}
+	return nil
 }
 
 func (s *Supervisor) reap() {
