@@ -62,7 +62,7 @@ func newDev() *cobra.Command {
 
 			addresses := stack.Everything()
 			addresses[stack.HTTP], addresses[stack.Gateway] = listen, grpcListen
-			running, err := stack.Start(ctx, cfg, log, stack.Options{Listen: addresses, Getenv: os.Getenv})
+			running, stop, err := flags.start(cmd, "turnstead", cfg, log, stack.Options{Listen: addresses, Getenv: os.Getenv})
 			if err != nil {
 				return err
 			}
@@ -71,7 +71,7 @@ func newDev() *cobra.Command {
 			if embedded {
 				removeWarmComputers(context.WithoutCancel(ctx), running, log)
 			}
-			return errors.Join(err, running.Stop())
+			return errors.Join(err, stop())
 		},
 	}
 	flags.add(cmd)
@@ -90,11 +90,14 @@ func greet(w io.Writer, cfg *configv1.Config, running *stack.Stack) {
 			printf(w, "Runs of %s will fail: %v.\n", agent.GetId(), err)
 		}
 	}
-	address, server := running.Address(stack.HTTP), ""
-	if address != defaultListen {
-		server = " --server http://" + address
+	address, server := "http://"+running.Address(stack.HTTP), ""
+	if cfg.GetGateway().GetTls() != nil {
+		address = "https://" + running.Address(stack.HTTP)
 	}
-	printf(w, "Turnstead is ready on http://%s (gRPC on %s). Try:\n  turnstead run%s --agent %s --session first \"Write hello.sh and run it\"\n",
+	if address != "http://"+defaultListen {
+		server = " --server " + address
+	}
+	printf(w, "Turnstead is ready on %s (gRPC on %s). Try:\n  turnstead run%s --agent %s --session first \"Write hello.sh and run it\"\n",
 		address, running.Address(stack.Gateway), server, cfg.GetAgents()[0].GetId())
 }
 

@@ -1,11 +1,15 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"google.golang.org/grpc/codes"
@@ -25,13 +29,22 @@ type remote struct {
 
 // calling makes cmd one that calls a gateway, and gives it the flags for that.
 func calling(cmd *cobra.Command, run func(ctx context.Context, r *remote, args []string) error) *cobra.Command {
-	var server string
+	var server, caFile string
 	r := &remote{}
 	cmd.Flags().StringVar(&server, "server", "", "the gateway's URL (default $TURNSTEAD_SERVER, or http://"+defaultListen+"); $TURNSTEAD_KEY holds the key or token")
+	cmd.Flags().StringVar(&caFile, "ca-file", "", "the PEM authority to trust for an https server (default $TURNSTEAD_CA_FILE, or the system's)")
 	cmd.Flags().BoolVar(&r.json, "json", false, "print JSON, one object a line")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		server = cmp.Or(server, os.Getenv("TURNSTEAD_SERVER"), "http://"+defaultListen)
-		if r.Client, err = client.New(server, client.WithToken(os.Getenv("TURNSTEAD_KEY"))); err != nil {
+		// The variable may be set for another server; the flag is meant for this one.
+		if strings.HasPrefix(strings.ToLower(strings.TrimSpace(server)), "https://") {
+			caFile = cmp.Or(caFile, os.Getenv("TURNSTEAD_CA_FILE"))
+		}
+		trusted, err := trusting(caFile)
+		if err != nil {
+			return err
+		}
+		if r.Client, err = client.New(server, client.WithToken(os.Getenv("TURNSTEAD_KEY")), client.WithTLS(trusted)); err != nil {
 			return err
 		}
 		defer func() { _ = r.Close() }()
@@ -45,10 +58,40 @@ func calling(cmd *cobra.Command, run func(ctx context.Context, r *remote, args [
 		case codes.PermissionDenied:
 			return err
 		default:
-			return fmt.Errorf("no Turnstead gateway answers at %s: start `turnstead dev`, or name another with --server", server)
+			return unanswered(server, status.Convert(err).Message())
 		}
 	}
 	return cmd
+}
+
+// trusting returns nil if there is no file.
+func trusting(caFile string) (*tls.Config, error) {
+	if caFile == "" {
+		return nil, nil
+	}
+	text, err := os.ReadFile(caFile)
+	if err != nil {
+		return nil, fmt.Errorf("%w: correct --ca-file or TURNSTEAD_CA_FILE", err)
+	}
+	authorities := x509.NewCertPool()
+	if !authorities.AppendCertsFromPEM(bytes.TrimPrefix(text, []byte("\uFEFF"))) {
+		return nil, fmt.Errorf("%s holds no PEM certificate: name the file of the authority that signed the gateway's", caFile)
+	}
+	return &tls.Config{RootCAs: authorities, MinVersion: tls.VersionTLS12}, nil
+}
+
+// unanswered explains a failure to connect, of which gRPC keeps only the text.
+func unanswered(server, cause string) error {
+	if _, why, refused := strings.Cut(cause, "x509: "); refused {
+		return fmt.Errorf("the certificate of %s is not accepted (%s): use a name that it has, and give a private authority with --ca-file", server, strings.TrimRight(why, `"`))
+	}
+	switch {
+	case strings.Contains(cause, "does not look like a TLS handshake"):
+		return fmt.Errorf("%s does not serve TLS: write http://, or set gateway.tls", server)
+	case strings.Contains(cause, "server preface"):
+		return fmt.Errorf("no Turnstead gateway answers at %s, though something listens there: write https:// if it serves TLS, or name another with --server", server)
+	}
+	return fmt.Errorf("no Turnstead gateway answers at %s: start `turnstead dev`, or name another with --server", server)
 }
 
 // collect reads pages until it has limit items, or all if limit is 0.

@@ -14,6 +14,7 @@ import (
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/stack"
+	"github.com/turnstead/turnstead/internal/telemetry"
 )
 
 const (
@@ -25,12 +26,14 @@ const (
 type serverFlags struct {
 	config, logLevel string
 	logJSON          bool
+	telemetry        string
 }
 
 func (f *serverFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringVarP(&f.config, "config", "c", defaultConfig, "the config file")
 	cmd.Flags().StringVar(&f.logLevel, "log-level", "info", "debug, info, warn or error")
 	cmd.Flags().BoolVar(&f.logJSON, "log-json", false, "write logs as JSON lines")
+	cmd.Flags().StringVar(&f.telemetry, "telemetry-listen", "", "where to serve /metrics, /healthz and /readyz; empty for nowhere (default telemetry.listen)")
 }
 
 func (f *serverFlags) load(cmd *cobra.Command) (*configv1.Config, *slog.Logger, error) {
@@ -45,6 +48,31 @@ func (f *serverFlags) load(cmd *cobra.Command) (*configv1.Config, *slog.Logger, 
 	log := slog.New(handler)
 	cfg, err := config.Load(f.config, log)
 	return cfg, log, err
+}
+
+// start runs services that appear in traces under one name. stop ends them, and sends their last spans.
+func (f *serverFlags) start(cmd *cobra.Command, name string, cfg *configv1.Config, log *slog.Logger, options stack.Options) (running *stack.Stack, stop func() error, err error) {
+	if !cmd.Flags().Changed("telemetry-listen") {
+		f.telemetry = cfg.GetTelemetry().GetListen()
+	}
+	if f.telemetry != "" {
+		options.Listen[stack.Telemetry] = f.telemetry
+	}
+	stopTracing, err := telemetry.StartTracing(cmd.Context(), name, log)
+	if err != nil {
+		return nil, nil, err
+	}
+	if running, err = stack.Start(cmd.Context(), cfg, log, options); err != nil {
+		stopTracing()
+		return nil, nil, err
+	}
+	if f.telemetry != "" {
+		log.Info("serving metrics and probes", "address", running.Address(stack.Telemetry))
+	}
+	return running, func() error {
+		defer stopTracing()
+		return running.Stop()
+	}, nil
 }
 
 func newServe() *cobra.Command {
@@ -69,7 +97,7 @@ func newServe() *cobra.Command {
 			if name == stack.Gateway {
 				addresses = map[string]string{stack.HTTP: cmp.Or(listen, defaultListen), name: cmp.Or(grpcListen, stack.Configured(cfg, name))}
 			}
-			running, err := stack.Start(cmd.Context(), cfg, log, stack.Options{Listen: addresses, Advertise: advertise, Getenv: os.Getenv})
+			running, stop, err := flags.start(cmd, "turnstead-"+name, cfg, log, stack.Options{Listen: addresses, Advertise: advertise, Getenv: os.Getenv})
 			if err != nil {
 				return err
 			}
@@ -78,7 +106,7 @@ func newServe() *cobra.Command {
 				attributes = append(attributes, "http", running.Address(stack.HTTP))
 			}
 			log.Info("ready", attributes...)
-			return errors.Join(running.Wait(cmd.Context()), running.Stop())
+			return errors.Join(running.Wait(cmd.Context()), stop())
 		},
 	}
 	flags.add(cmd)

@@ -49,6 +49,12 @@ func (r *reader) validate(cfg *configv1.Config) {
 	if tls := cfg.Services.Tls; tls != nil && (tls.CaFile == "" || tls.CertFile == "" || tls.KeyFile == "") {
 		r.complain("services.tls", "set ca_file, cert_file and key_file, which `turnstead certs` makes")
 	}
+	if address := cfg.GetTelemetry().GetListen(); address != "" {
+		_, port, _ := net.SplitHostPort(address)
+		if _, err := strconv.ParseUint(port, 10, 16); err != nil {
+			r.complain("telemetry.listen", `cannot use %q: write host:port, or ":9464" for every interface`, address)
+		}
+	}
 	for name, model := range cfg.Models {
 		r.httpURL("models."+name+".base_url", model.BaseUrl)
 		if model.ApiKeyEnv == "" {
@@ -131,6 +137,9 @@ func (r *reader) validateGateway(gateway *configv1.Gateway) {
 		if u, err := url.Parse(origin); err != nil || u.Host == "" || origin != u.Scheme+"://"+u.Host || strings.Contains(origin, "*") {
 			r.complain(fmt.Sprintf("gateway.cors_origins[%d]", i), "%q is not an origin: write one such as https://app.example.com", origin)
 		}
+	}
+	if tls := gateway.Tls; tls != nil && (tls.CertFile == "" || tls.KeyFile == "") {
+		r.complain("gateway.tls", "set both cert_file and key_file, or remove `tls` to serve plain text")
 	}
 	if gateway.MaxMessageBytes > MaxMessageLimit {
 		r.complain("gateway.max_message_bytes", "too large: write at most %s", FormatBytes(MaxMessageLimit))

@@ -2,6 +2,8 @@ package failure
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 
 	"google.golang.org/grpc/codes"
 )
@@ -109,6 +111,9 @@ var callReasons = map[Reason]traits{
 	TooLarge:            {codes.InvalidArgument, false},
 	Unauthenticated:     {codes.Unauthenticated, false},
 }
+
+// RunReasons lists those for which a run may fail.
+func RunReasons() []Reason { return slices.Sorted(maps.Keys(runReasons)) }
 
 // EndsRuns reports whether a run may fail for this reason.
 func (r Reason) EndsRuns() bool {

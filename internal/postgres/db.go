@@ -147,6 +147,9 @@ func behindPooler(ctx context.Context, config *pgx.ConnConfig) (bool, error) {
 	return pid != conn.PgConn().PID(), err
 }
 
+// Ping checks that Postgres answers.
+func (db *DB) Ping(ctx context.Context) error { return db.pool.Ping(ctx) }
+
 // Close waits for statements in flight, then disconnects.
 func (db *DB) Close() {
 	db.stop()
@@ -161,7 +164,11 @@ type Tx struct {
 	q     *sql.Queries
 	queue *configv1.Queue
 	hints []Hint
+	// counts are changes to metrics, made once the commit is known to have happened.
+	counts []func()
 }
+
+func (tx *Tx) count(change func()) { tx.counts = append(tx.counts, change) }
 
 // Hint sends h once the transaction has committed.
 func (tx *Tx) Hint(h Hint) { tx.hints = append(tx.hints, h) }
@@ -185,6 +192,9 @@ func (db *DB) txWith(ctx context.Context, name, settings string, fn func(*Tx) er
 		return failpoint.Reach(ctx, failpoint.Commit, name)
 	})
 	if err == nil {
+		for _, change := range tx.counts {
+			change()
+		}
 		err = failpoint.Reach(ctx, failpoint.Committed, name)
 	}
 	if committing {

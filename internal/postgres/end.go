@@ -14,6 +14,7 @@ import (
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
 	"github.com/turnstead/turnstead/internal/postgres/sql"
+	"github.com/turnstead/turnstead/internal/telemetry"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
@@ -61,6 +62,7 @@ func (db *DB) Publish(ctx context.Context, lease Lease, checkpoint Checkpoint, s
 		outcome.Content, outcome.LastMessage = clip(report.Content), clip(report.LastMessage)
 		outcome.StopReason, outcome.StructuredOutput, outcome.ExitCode = report.StopReason, report.StructuredOutput, report.ExitCode
 		outcome.ChangedFiles = checkpoint.ChangedFiles
+		run.tx.count(func() { telemetry.CheckpointSize.Observe(float64(checkpoint.SizeBytes)) })
 		outcome.Sandbox.ConversationId = checkpoint.Conversations[run.ComponentID]
 		outcome.Sandbox.Checkpoint = &apiv1.CheckpointRef{
 			Id: checkpoint.ID.String(), Sha256: hex.EncodeToString(checkpoint.Root), SizeBytes: checkpoint.SizeBytes,
@@ -90,6 +92,7 @@ func (r *lockedRun) fail(ctx context.Context, cause *failure.Error, report Repor
 		return err
 	}
 	outcome.Failure = cause.Proto()
+	r.tx.count(func() { telemetry.CountFailure(cause.Reason) })
 	if !cause.Retryable || r.Attempt >= *r.MaxAttempts {
 		return r.end(ctx, failed, outcome, &apiv1.RunEvent{Kind: &apiv1.RunEvent_Failed{Failed: &apiv1.RunFailed{Failure: outcome.GetFailure()}}})
 	}
@@ -158,6 +161,7 @@ func (r *lockedRun) conclude(ctx context.Context, report Report, published *Chec
 		}
 	}
 	if usage := outcome.GetUsage(); proto.Size(usage) > 0 {
+		r.tx.count(func() { telemetry.CountUsage(usage) })
 		err := r.tx.q.UsageRecord(ctx, sql.UsageRecordParams{
 			ExecutionID: *r.binding.ExecutionID, RunID: r.ID, UserID: r.UserID, ComponentID: r.ComponentID,
 			InputTokens: usage.GetInputTokens(), OutputTokens: usage.GetOutputTokens(), ReasoningTokens: usage.GetReasoningTokens(),
@@ -205,5 +209,6 @@ func (r *lockedRun) end(ctx context.Context, status string, outcome *storedv1.Ou
 	if err := r.tx.q.RunEnd(ctx, sql.RunEndParams{ID: r.ID, Status: status, Outcome: stored}); err != nil {
 		return err
 	}
+	r.tx.count(telemetry.RunsEnded.WithLabelValues(status).Inc)
 	return r.promoteHead(ctx)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
 	"github.com/turnstead/turnstead/internal/postgres/sql"
+	"github.com/turnstead/turnstead/internal/telemetry"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
@@ -35,8 +36,12 @@ type Submission struct {
 // generatedSessionID derives from the run's id, so that a repeat finds the same session.
 func generatedSessionID(run uuid.UUID) string { return uuid.NewSHA1(run, []byte("session")).String() }
 
-// Enqueue commits a run at the back of its session, or returns the run that it repeats.
+// Enqueue commits a run at the back of its session, or returns the run that it
+// repeats. The run goes on in ctx's trace.
 func (db *DB) Enqueue(ctx context.Context, s Submission) (run *apiv1.Run, err error) {
+	if s.Body != nil {
+		s.Body.TraceContext = telemetry.Save(ctx)
+	}
 	body, err := proto.Marshal(s.Body)
 	if err != nil {
 		return nil, err
@@ -90,6 +95,7 @@ func (db *DB) Enqueue(ctx context.Context, s Submission) (run *apiv1.Run, err er
 				return err
 			}
 		}
+		tx.count(telemetry.RunsAccepted.Inc)
 		// A claim may have passed over a ready head while this transaction held its session.
 		if first || head.Ready {
 			tx.Hint(TicketReady)
@@ -122,6 +128,7 @@ func (tx *Tx) repeatOf(ctx context.Context, s Submission) (*apiv1.Run, error) {
 	if err := proto.Unmarshal(row.TurnsteadRun.Submission, first); err != nil {
 		return nil, err
 	}
+	first.TraceContext = s.Body.GetTraceContext()
 	var differs string
 	switch {
 	case row.ComponentID != s.AgentID:
@@ -165,6 +172,7 @@ func (tx *Tx) checkRoom(ctx context.Context, limit int32, complaint string, coun
 	if err != nil || waiting < int64(limit) {
 		return err
 	}
+	telemetry.RunsRefused.Inc()
 	full := failure.New(failure.QueueFull, complaint+": try again when some have started", limit)
 	full.RetryAfter = fullQueueDelay
 	return full

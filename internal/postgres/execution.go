@@ -12,6 +12,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
 	"github.com/turnstead/turnstead/internal/postgres/sql"
+	"github.com/turnstead/turnstead/internal/telemetry"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
@@ -121,6 +122,7 @@ func (db *DB) BeginTurn(ctx context.Context, lease Lease, turn int32, agent *con
 // If that goes on, the run's watchers are told why, once.
 func (db *DB) Postpone(ctx context.Context, lease Lease, why string) error {
 	return db.fenced(ctx, "postpone", lease, func(run *lockedRun) error {
+		run.tx.count(telemetry.Postponed.Inc)
 		waits := *run.Waits
 		if waits == quietWaits {
 			if err := run.emit(ctx, warning(why)); err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/postgres/sql"
+	"github.com/turnstead/turnstead/internal/telemetry"
 )
 
 // maxAdoptions stops a run that kills its coordinators from killing them for ever.
@@ -103,5 +104,6 @@ func (tx *Tx) expire(ctx context.Context, id uuid.UUID) error {
 		return run.fail(ctx, failure.New(failure.TooManyAdoptions,
 			"the run lost its coordinator %d times: look for crashes in their logs, or raise queue.lease_seconds", maxAdoptions+1), Report{})
 	}
+	tx.count(telemetry.LeasesLapsed.Inc)
 	return run.release(ctx, *run.Adoptions+1)
 }

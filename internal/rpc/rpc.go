@@ -31,7 +31,14 @@ const (
 
 // NewServer returns a server with health checks and reflection.
 func NewServer(options ...grpc.ServerOption) *grpc.Server {
-	server := grpc.NewServer(append([]grpc.ServerOption{
+	server := NewEmptyServer(options...)
+	RegisterStandard(server)
+	return server
+}
+
+// NewEmptyServer returns a server with no service.
+func NewEmptyServer(options ...grpc.ServerOption) *grpc.Server {
+	return grpc.NewServer(append([]grpc.ServerOption{
 		grpc.MaxRecvMsgSize(MaxMessageBytes),
 		grpc.StaticStreamWindowSize(window),
 		grpc.StaticConnWindowSize(8 * window),
@@ -39,9 +46,12 @@ func NewServer(options ...grpc.ServerOption) *grpc.Server {
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: 15 * time.Second, Timeout: 10 * time.Second}),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 5 * time.Second, PermitWithoutStream: true}),
 	}, options...)...)
+}
+
+// RegisterStandard adds health checks and reflection.
+func RegisterStandard(server reflection.GRPCServer) {
 	grpc_health_v1.RegisterHealthServer(server, health.NewServer())
 	reflection.Register(server)
-	return server
 }
 
 // Serve serves until ctx ends, and returns once every handler has.

@@ -21,6 +21,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/rpc"
+	"github.com/turnstead/turnstead/internal/telemetry"
 	"github.com/turnstead/turnstead/services/checkpointd"
 	"github.com/turnstead/turnstead/services/coordinator"
 	"github.com/turnstead/turnstead/services/gateway"
@@ -37,6 +38,8 @@ const (
 	Gateway     = "gateway"
 	// HTTP names the gateway's second listener.
 	HTTP = "http"
+	// Telemetry names the listener for metrics and probes.
+	Telemetry = "telemetry"
 )
 
 // Services is in starting order. They stop in reverse, each before those that it calls.
@@ -47,7 +50,7 @@ const AnyPort = "127.0.0.1:0"
 
 // Options says what to run.
 type Options struct {
-	// Listen maps each service to start, and HTTP for a gateway, to its address.
+	// Listen maps each service to start, HTTP for a gateway, and Telemetry if it is wanted, to its address.
 	// A service that is not here is found through the config.
 	Listen map[string]string
 	// Advertise is where coordinators find this sandboxd, if not where it listens.
@@ -82,6 +85,11 @@ type innerService interface {
 	Register(*grpc.Server)
 }
 
+// dependentService is one that needs more than Postgres in order to serve.
+type dependentService interface {
+	Dependencies() []telemetry.Dependency
+}
+
 // Stack is a set of running services.
 type Stack struct {
 	cfg     *configv1.Config
@@ -92,6 +100,8 @@ type Stack struct {
 	security  credentials.TransportCredentials
 	listeners map[string]net.Listener
 	failed    chan error
+	// probes is nil without a Telemetry listener.
+	probes *telemetry.Server
 	// cleanups run in reverse.
 	cleanups []func() error
 }
@@ -110,6 +120,10 @@ func Start(ctx context.Context, cfg *configv1.Config, log *slog.Logger, options 
 	if err := s.listen(ctx); err != nil {
 		return nil, err
 	}
+	if listener := s.listeners[Telemetry]; listener != nil {
+		s.probes = telemetry.Serve(listener, log)
+		s.cleanups = append(s.cleanups, s.probes.Close)
+	}
 	if variable := cfg.GetDatabaseUrlEnv(); variable != "" {
 		if cfg.DatabaseUrl, err = config.Secret(options.Getenv, "database_url_env", variable); err != nil {
 			return nil, err
@@ -119,6 +133,7 @@ func Start(ctx context.Context, cfg *configv1.Config, log *slog.Logger, options 
 		return nil, err
 	}
 	s.cleanups = append(s.cleanups, func() error { s.db.Close(); return nil })
+	needs := []telemetry.Dependency{{Name: "Postgres", Ping: s.db.Ping}}
 	for _, name := range Services {
 		if s.listeners[name] == nil {
 			continue
@@ -128,6 +143,15 @@ func Start(ctx context.Context, cfg *configv1.Config, log *slog.Logger, options 
 			return nil, err
 		}
 		s.run(context.WithoutCancel(ctx), name, built)
+		if dependent, ok := built.(dependentService); ok {
+			needs = append(needs, dependent.Dependencies()...)
+		}
+	}
+	if s.probes != nil {
+		if s.listeners[Queue] != nil {
+			s.probes.Collect(telemetry.BacklogCollector(s.db.Backlog))
+		}
+		s.probes.Ready(needs)
 	}
 	return s, nil
 }
@@ -136,14 +160,18 @@ func (s *Stack) listen(ctx context.Context) error {
 	for name, address := range s.options.Listen {
 		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 		if errors.Is(err, syscall.EADDRINUSE) {
-			return fmt.Errorf("%s is in use: stop the program that has it, or choose another address with --listen or --grpc-listen", address)
+			flags := "--listen or --grpc-listen"
+			if name == Telemetry {
+				flags = "--telemetry-listen"
+			}
+			return fmt.Errorf("%s is in use: stop the program that has it, or choose another address with %s", address, flags)
 		} else if err != nil {
 			return fmt.Errorf("cannot listen on %q: give host:port with an address of this machine (%w)", address, err)
 		}
 		s.listeners[name] = listener
 		// A server closes its own listener, so this is for those that never got one.
 		s.cleanups = append(s.cleanups, func() error { _ = listener.Close(); return nil })
-		if name != Gateway && name != HTTP && s.cfg.GetServices().GetTls() == nil && !rpc.IsLoopback(listener.Addr().String()) {
+		if name != Gateway && name != HTTP && name != Telemetry && s.cfg.GetServices().GetTls() == nil && !rpc.IsLoopback(listener.Addr().String()) {
 			return fmt.Errorf("refusing to serve %s on %s, where anyone could call it: set services.tls (see `turnstead certs`), or listen on 127.0.0.1", name, address)
 		}
 		if tcp, ok := listener.Addr().(*net.TCPAddr); ok && name == Sandboxd && tcp.IP.IsUnspecified() && s.options.Advertise == "" {
@@ -163,7 +191,7 @@ func (s *Stack) Address(name string) string {
 
 // Dial connects to an inner service as a peer.
 func (s *Stack) Dial(address string) (*grpc.ClientConn, error) {
-	return rpc.Dial(address, grpc.WithTransportCredentials(s.security))
+	return rpc.Dial(address, append(telemetry.Propagation(), grpc.WithTransportCredentials(s.security))...)
 }
 
 func (s *Stack) build(ctx context.Context, name string) (service, error) {
@@ -204,7 +232,7 @@ func (s *Stack) run(ctx context.Context, name string, built service) {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return built.Run(ctx) })
 	if inner, ok := built.(innerService); ok {
-		server := rpc.NewServer(grpc.Creds(s.security))
+		server := rpc.NewServer(append(telemetry.InnerServer(), grpc.Creds(s.security))...)
 		inner.Register(server)
 		group.Go(func() error { return rpc.Serve(ctx, server, s.listeners[name]) })
 	}
@@ -234,6 +262,9 @@ func (s *Stack) Wait(ctx context.Context) error {
 
 // Stop ends the services. Running turns go on in their computers, to be adopted.
 func (s *Stack) Stop() (err error) {
+	if s.probes != nil {
+		s.probes.Stopping()
+	}
 	for _, cleanup := range slices.Backward(s.cleanups) {
 		err = errors.Join(err, cleanup())
 	}

@@ -3,6 +3,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"fmt"
@@ -44,6 +45,7 @@ type Client struct {
 
 type settings struct {
 	patience time.Duration
+	tls      *tls.Config
 	dial     []grpc.DialOption
 }
 
@@ -66,6 +68,12 @@ func WithPatience(patience time.Duration) Option {
 	return func(s *settings) { s.patience = patience }
 }
 
+// WithTLS configures the connection to an https server, such as with the
+// RootCAs of a private authority. The default trusts the system's authorities.
+func WithTLS(config *tls.Config) Option {
+	return func(s *settings) { s.tls = config }
+}
+
 // WithDialOptions adds to, or overrides, the options of the gRPC connection.
 func WithDialOptions(options ...grpc.DialOption) Option {
 	return func(s *settings) { s.dial = append(s.dial, options...) }
@@ -75,12 +83,11 @@ func WithDialOptions(options ...grpc.DialOption) Option {
 // https://host, or host:port for plain text. Either of a gateway's ports will
 // do. It connects on first use.
 func New(server string, options ...Option) (*Client, error) {
-	address, transport, err := parseServer(server)
+	address, secure, err := parseServer(server)
 	if err != nil {
 		return nil, err
 	}
 	s := settings{patience: defaultPatience, dial: []grpc.DialOption{
-		grpc.WithTransportCredentials(transport),
 		grpc.WithDisableServiceConfig(),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxMessageBytes)),
 		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 30 * time.Second}),
@@ -92,7 +99,13 @@ func New(server string, options ...Option) (*Client, error) {
 	for _, option := range options {
 		option(&s)
 	}
-	conn, err := grpc.NewClient("dns:///"+address, s.dial...)
+	transport := insecure.NewCredentials()
+	if secure {
+		transport = credentials.NewTLS(cmp.Or(s.tls, &tls.Config{MinVersion: tls.VersionTLS12}))
+	} else if s.tls != nil {
+		return nil, fmt.Errorf("TLS is configured, but %q is a plain-text address: write https://%s", server, address)
+	}
+	conn, err := grpc.NewClient("dns:///"+address, append([]grpc.DialOption{grpc.WithTransportCredentials(transport)}, s.dial...)...)
 	if err != nil {
 		return nil, fmt.Errorf("connect to %s: %w", server, err)
 	}
@@ -106,23 +119,20 @@ func New(server string, options ...Option) (*Client, error) {
 	}, nil
 }
 
-func parseServer(server string) (address string, transport credentials.TransportCredentials, err error) {
+func parseServer(server string) (address string, secure bool, err error) {
 	text := strings.TrimSpace(server)
 	if !strings.Contains(text, "://") {
 		text = "http://" + text
 	}
 	u, err := url.Parse(text)
 	if err != nil || u.Hostname() == "" || (u.Scheme != "http" && u.Scheme != "https") || strings.Trim(u.Path, "/") != "" {
-		return "", nil, fmt.Errorf("%q is not a server's address: write http://host:port or https://host, with no path", server)
+		return "", false, fmt.Errorf("%q is not a server's address: write http://host:port or https://host, with no path", server)
 	}
-	port, transport := "80", insecure.NewCredentials()
-	if u.Scheme == "https" {
-		port, transport = "443", credentials.NewTLS(&tls.Config{MinVersion: tls.VersionTLS12})
+	port := "80"
+	if secure = u.Scheme == "https"; secure {
+		port = "443"
 	}
-	if u.Port() != "" {
-		port = u.Port()
-	}
-	return net.JoinHostPort(u.Hostname(), port), transport, nil
+	return net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), port)), secure, nil
 }
 
 // Close ends every call in progress. Runs go on.

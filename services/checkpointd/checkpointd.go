@@ -13,6 +13,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/rpc"
+	"github.com/turnstead/turnstead/internal/telemetry"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/repository"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/store"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/workspace"
@@ -45,6 +46,11 @@ func (s *Service) Register(registrar *grpc.Server) {
 	checkpointdv1.RegisterCheckpointServiceServer(registrar, &server{repository: s.repository, limits: config.Limits(s.cfg)})
 	checkpointdv1.RegisterStoreServiceServer(registrar, storeServer{repository: s.repository})
 	checkpointdv1.RegisterWorkspaceServiceServer(registrar, &workspace.Server{Config: s.cfg, DB: s.db, Repository: s.repository})
+}
+
+// Dependencies is the store.
+func (s *Service) Dependencies() []telemetry.Dependency {
+	return []telemetry.Dependency{{Name: "the store", Ping: s.store.Present}}
 }
 
 // Run collects until ctx ends, and then returns nil.

@@ -20,6 +20,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/rpc"
+	"github.com/turnstead/turnstead/internal/telemetry"
 	"github.com/turnstead/turnstead/services/gateway/internal/agentos"
 	"github.com/turnstead/turnstead/services/gateway/internal/api"
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
@@ -73,6 +74,14 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 			return nil, fmt.Errorf("refusing to listen on %s without auth: set auth.security_key_env or auth.jwt, or listen on 127.0.0.1", address)
 		}
 	}
+	if files := cfg.GetGateway().GetTls(); files != nil {
+		certificate, err := edge.LoadCertificate(files, log)
+		if err != nil {
+			return nil, err
+		}
+		// Browsers offer both protocols and gRPC only h2, so each goes on as it would without TLS.
+		s.options.HTTP, s.options.GRPC = certificate.Secure(options.HTTP, "http/1.1", "h2"), certificate.Secure(options.GRPC, "h2")
+	}
 	s.backend = &api.Backend{
 		Config: cfg, DB: db, Queue: queuev1.NewQueueServiceClient(options.Queue), Tailer: tail.New(db), Auth: authenticator, Log: log,
 		Coordinator: coordinatorv1.NewCoordinatorServiceClient(options.Coordinator),
@@ -80,9 +89,9 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 		Store:       checkpointdv1.NewStoreServiceClient(options.Checkpointd),
 	}
 	s.server = s.backend.NewServer()
-	s.self, err = rpc.Dial("passthrough:///gateway", grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) {
+	s.self, err = rpc.Dial("passthrough:///gateway", append(telemetry.Propagation(), grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) {
 		return s.memory.DialContext(ctx)
-	}), grpc.WithUnaryInterceptor(api.CheckBeforeSending))
+	}), grpc.WithUnaryInterceptor(api.CheckBeforeSending))...)
 	if err != nil {
 		return nil, err
 	}

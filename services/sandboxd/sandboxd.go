@@ -18,6 +18,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/internal/gen/sandboxdv1"
 	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/telemetry"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/links"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/node"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
@@ -77,6 +78,14 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 func (s *Service) Register(to *grpc.Server) {
 	sandboxdv1.RegisterSandboxServiceServer(to, &server.Sandboxes{Providers: s.providers, Links: s.links, Relay: s.relay})
 	guestv1.RegisterGuestServiceServer(to, &server.Guests{Links: s.links, Relay: s.relay})
+}
+
+// Dependencies are the providers that it has opened.
+func (s *Service) Dependencies() (needs []telemetry.Dependency) {
+	for _, p := range s.providers {
+		needs = append(needs, telemetry.Dependency{Name: "the provider " + p.Node().Provider, Ping: p.Ping})
+	}
+	return needs
 }
 
 // Run keeps the nodes registered and swept until ctx ends, then withdraws this replica.

@@ -39,7 +39,8 @@ type Config struct {
 	Nodes                  *Nodes                 `protobuf:"bytes,12,opt,name=nodes,proto3" json:"nodes,omitempty"`
 	Agents                 []*AgentSpec           `protobuf:"bytes,13,rep,name=agents,proto3" json:"agents,omitempty"`
 	// Deletes a session that has been idle for so long; 0 for never.
-	SessionTtlSeconds float64 `protobuf:"fixed64,14,opt,name=session_ttl_seconds,json=sessionTtlSeconds,proto3" json:"session_ttl_seconds,omitempty"`
+	SessionTtlSeconds float64    `protobuf:"fixed64,14,opt,name=session_ttl_seconds,json=sessionTtlSeconds,proto3" json:"session_ttl_seconds,omitempty"`
+	Telemetry         *Telemetry `protobuf:"bytes,20,opt,name=telemetry,proto3" json:"telemetry,omitempty"`
 	unknownFields     protoimpl.UnknownFields
 	sizeCache         protoimpl.SizeCache
 }
@@ -172,6 +173,58 @@ func (x *Config) GetSessionTtlSeconds() float64 {
 	return 0
 }
 
+func (x *Config) GetTelemetry() *Telemetry {
+	if x != nil {
+		return x.Telemetry
+	}
+	return nil
+}
+
+type Telemetry struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Where a process serves /metrics, /healthz and /readyz; empty for nowhere.
+	Listen        string `protobuf:"bytes,1,opt,name=listen,proto3" json:"listen,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Telemetry) Reset() {
+	*x = Telemetry{}
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Telemetry) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Telemetry) ProtoMessage() {}
+
+func (x *Telemetry) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Telemetry.ProtoReflect.Descriptor instead.
+func (*Telemetry) Descriptor() ([]byte, []int) {
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Telemetry) GetListen() string {
+	if x != nil {
+		return x.Listen
+	}
+	return ""
+}
+
 type Checkpoints struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Url   string                 `protobuf:"bytes,1,opt,name=url,proto3" json:"url,omitempty"`
@@ -193,7 +246,7 @@ type Checkpoints struct {
 
 func (x *Checkpoints) Reset() {
 	*x = Checkpoints{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[1]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -205,7 +258,7 @@ func (x *Checkpoints) String() string {
 func (*Checkpoints) ProtoMessage() {}
 
 func (x *Checkpoints) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[1]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -218,7 +271,7 @@ func (x *Checkpoints) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Checkpoints.ProtoReflect.Descriptor instead.
 func (*Checkpoints) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{1}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Checkpoints) GetUrl() string {
@@ -301,7 +354,7 @@ type Services struct {
 
 func (x *Services) Reset() {
 	*x = Services{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[2]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -313,7 +366,7 @@ func (x *Services) String() string {
 func (*Services) ProtoMessage() {}
 
 func (x *Services) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[2]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -326,7 +379,7 @@ func (x *Services) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Services.ProtoReflect.Descriptor instead.
 func (*Services) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{2}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Services) GetGateway() string {
@@ -382,7 +435,7 @@ type Tls struct {
 
 func (x *Tls) Reset() {
 	*x = Tls{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[3]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -394,7 +447,7 @@ func (x *Tls) String() string {
 func (*Tls) ProtoMessage() {}
 
 func (x *Tls) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[3]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -407,7 +460,7 @@ func (x *Tls) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Tls.ProtoReflect.Descriptor instead.
 func (*Tls) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{3}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Tls) GetCaFile() string {
@@ -443,7 +496,7 @@ type Model struct {
 
 func (x *Model) Reset() {
 	*x = Model{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[4]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -455,7 +508,7 @@ func (x *Model) String() string {
 func (*Model) ProtoMessage() {}
 
 func (x *Model) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[4]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -468,7 +521,7 @@ func (x *Model) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Model.ProtoReflect.Descriptor instead.
 func (*Model) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{4}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Model) GetBaseUrl() string {
@@ -517,7 +570,7 @@ type Queue struct {
 
 func (x *Queue) Reset() {
 	*x = Queue{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[5]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -529,7 +582,7 @@ func (x *Queue) String() string {
 func (*Queue) ProtoMessage() {}
 
 func (x *Queue) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[5]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -542,7 +595,7 @@ func (x *Queue) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Queue.ProtoReflect.Descriptor instead.
 func (*Queue) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{5}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Queue) GetMaxConcurrency() int32 {
@@ -660,7 +713,7 @@ type Auth struct {
 
 func (x *Auth) Reset() {
 	*x = Auth{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[6]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -672,7 +725,7 @@ func (x *Auth) String() string {
 func (*Auth) ProtoMessage() {}
 
 func (x *Auth) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[6]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -685,7 +738,7 @@ func (x *Auth) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Auth.ProtoReflect.Descriptor instead.
 func (*Auth) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{6}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Auth) GetSecurityKeyEnv() string {
@@ -719,7 +772,7 @@ type Jwt struct {
 
 func (x *Jwt) Reset() {
 	*x = Jwt{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[7]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -731,7 +784,7 @@ func (x *Jwt) String() string {
 func (*Jwt) ProtoMessage() {}
 
 func (x *Jwt) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[7]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -744,7 +797,7 @@ func (x *Jwt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Jwt.ProtoReflect.Descriptor instead.
 func (*Jwt) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{7}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Jwt) GetSecretEnv() string {
@@ -809,13 +862,15 @@ type Gateway struct {
 	MaxMessageBytes    int64                  `protobuf:"varint,2,opt,name=max_message_bytes,json=maxMessageBytes,proto3" json:"max_message_bytes,omitempty"`
 	MaxMetadataBytes   int64                  `protobuf:"varint,3,opt,name=max_metadata_bytes,json=maxMetadataBytes,proto3" json:"max_metadata_bytes,omitempty"`
 	MaxAttachmentBytes int64                  `protobuf:"varint,4,opt,name=max_attachment_bytes,json=maxAttachmentBytes,proto3" json:"max_attachment_bytes,omitempty"`
-	unknownFields      protoimpl.UnknownFields
-	sizeCache          protoimpl.SizeCache
+	// With it, both of the gateway's ports serve only TLS.
+	Tls           *GatewayTls `protobuf:"bytes,10,opt,name=tls,proto3" json:"tls,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Gateway) Reset() {
 	*x = Gateway{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[8]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -827,7 +882,7 @@ func (x *Gateway) String() string {
 func (*Gateway) ProtoMessage() {}
 
 func (x *Gateway) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[8]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -840,7 +895,7 @@ func (x *Gateway) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Gateway.ProtoReflect.Descriptor instead.
 func (*Gateway) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{8}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Gateway) GetCorsOrigins() []string {
@@ -871,6 +926,65 @@ func (x *Gateway) GetMaxAttachmentBytes() int64 {
 	return 0
 }
 
+func (x *Gateway) GetTls() *GatewayTls {
+	if x != nil {
+		return x.Tls
+	}
+	return nil
+}
+
+type GatewayTls struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	CertFile      string                 `protobuf:"bytes,1,opt,name=cert_file,json=certFile,proto3" json:"cert_file,omitempty"`
+	KeyFile       string                 `protobuf:"bytes,2,opt,name=key_file,json=keyFile,proto3" json:"key_file,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GatewayTls) Reset() {
+	*x = GatewayTls{}
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GatewayTls) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GatewayTls) ProtoMessage() {}
+
+func (x *GatewayTls) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GatewayTls.ProtoReflect.Descriptor instead.
+func (*GatewayTls) Descriptor() ([]byte, []int) {
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *GatewayTls) GetCertFile() string {
+	if x != nil {
+		return x.CertFile
+	}
+	return ""
+}
+
+func (x *GatewayTls) GetKeyFile() string {
+	if x != nil {
+		return x.KeyFile
+	}
+	return ""
+}
+
 type Nodes struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The computers, running or warm, that one node may hold.
@@ -883,7 +997,7 @@ type Nodes struct {
 
 func (x *Nodes) Reset() {
 	*x = Nodes{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[9]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -895,7 +1009,7 @@ func (x *Nodes) String() string {
 func (*Nodes) ProtoMessage() {}
 
 func (x *Nodes) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[9]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -908,7 +1022,7 @@ func (x *Nodes) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Nodes.ProtoReflect.Descriptor instead.
 func (*Nodes) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{9}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Nodes) GetMaxComputers() int32 {
@@ -929,7 +1043,7 @@ var File_turnstead_config_v1_config_proto protoreflect.FileDescriptor
 
 const file_turnstead_config_v1_config_proto_rawDesc = "" +
 	"\n" +
-	" turnstead/config/v1/config.proto\x12\x13turnstead.config.v1\x1a\x1fturnstead/config/v1/agent.proto\"\xa0\x06\n" +
+	" turnstead/config/v1/config.proto\x12\x13turnstead.config.v1\x1a\x1fturnstead/config/v1/agent.proto\"\xde\x06\n" +
 	"\x06Config\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12!\n" +
 	"\fdatabase_url\x18\x02 \x01(\tR\vdatabaseUrl\x12(\n" +
@@ -945,10 +1059,13 @@ const file_turnstead_config_v1_config_proto_rawDesc = "" +
 	"\agateway\x18\v \x01(\v2\x1c.turnstead.config.v1.GatewayR\agateway\x120\n" +
 	"\x05nodes\x18\f \x01(\v2\x1a.turnstead.config.v1.NodesR\x05nodes\x126\n" +
 	"\x06agents\x18\r \x03(\v2\x1e.turnstead.config.v1.AgentSpecR\x06agents\x12.\n" +
-	"\x13session_ttl_seconds\x18\x0e \x01(\x01R\x11sessionTtlSeconds\x1aU\n" +
+	"\x13session_ttl_seconds\x18\x0e \x01(\x01R\x11sessionTtlSeconds\x12<\n" +
+	"\ttelemetry\x18\x14 \x01(\v2\x1e.turnstead.config.v1.TelemetryR\ttelemetry\x1aU\n" +
 	"\vModelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
-	"\x05value\x18\x02 \x01(\v2\x1a.turnstead.config.v1.ModelR\x05value:\x028\x01\"\xe0\x02\n" +
+	"\x05value\x18\x02 \x01(\v2\x1a.turnstead.config.v1.ModelR\x05value:\x028\x01\"#\n" +
+	"\tTelemetry\x12\x16\n" +
+	"\x06listen\x18\x01 \x01(\tR\x06listen\"\xe0\x02\n" +
 	"\vCheckpoints\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x12\n" +
 	"\x04keep\x18\x02 \x01(\x05R\x04keep\x128\n" +
@@ -1015,12 +1132,18 @@ const file_turnstead_config_v1_config_proto_rawDesc = "" +
 	"\baudience\x18\x06 \x01(\tR\baudience\x12\x16\n" +
 	"\x06issuer\x18\a \x01(\tR\x06issuer\x12*\n" +
 	"\x0euser_isolation\x18\b \x01(\bH\x00R\ruserIsolation\x88\x01\x01B\x11\n" +
-	"\x0f_user_isolation\"\xb8\x01\n" +
+	"\x0f_user_isolation\"\xeb\x01\n" +
 	"\aGateway\x12!\n" +
 	"\fcors_origins\x18\x01 \x03(\tR\vcorsOrigins\x12*\n" +
 	"\x11max_message_bytes\x18\x02 \x01(\x03R\x0fmaxMessageBytes\x12,\n" +
 	"\x12max_metadata_bytes\x18\x03 \x01(\x03R\x10maxMetadataBytes\x120\n" +
-	"\x14max_attachment_bytes\x18\x04 \x01(\x03R\x12maxAttachmentBytes\"X\n" +
+	"\x14max_attachment_bytes\x18\x04 \x01(\x03R\x12maxAttachmentBytes\x121\n" +
+	"\x03tls\x18\n" +
+	" \x01(\v2\x1f.turnstead.config.v1.GatewayTlsR\x03tls\"D\n" +
+	"\n" +
+	"GatewayTls\x12\x1b\n" +
+	"\tcert_file\x18\x01 \x01(\tR\bcertFile\x12\x19\n" +
+	"\bkey_file\x18\x02 \x01(\tR\akeyFile\"X\n" +
 	"\x05Nodes\x12#\n" +
 	"\rmax_computers\x18\x01 \x01(\x05R\fmaxComputers\x12*\n" +
 	"\x11node_lost_seconds\x18\x02 \x01(\x01R\x0fnodeLostSecondsB6Z4github.com/turnstead/turnstead/internal/gen/configv1b\x06proto3"
@@ -1037,38 +1160,42 @@ func file_turnstead_config_v1_config_proto_rawDescGZIP() []byte {
 	return file_turnstead_config_v1_config_proto_rawDescData
 }
 
-var file_turnstead_config_v1_config_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_turnstead_config_v1_config_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_turnstead_config_v1_config_proto_goTypes = []any{
 	(*Config)(nil),      // 0: turnstead.config.v1.Config
-	(*Checkpoints)(nil), // 1: turnstead.config.v1.Checkpoints
-	(*Services)(nil),    // 2: turnstead.config.v1.Services
-	(*Tls)(nil),         // 3: turnstead.config.v1.Tls
-	(*Model)(nil),       // 4: turnstead.config.v1.Model
-	(*Queue)(nil),       // 5: turnstead.config.v1.Queue
-	(*Auth)(nil),        // 6: turnstead.config.v1.Auth
-	(*Jwt)(nil),         // 7: turnstead.config.v1.Jwt
-	(*Gateway)(nil),     // 8: turnstead.config.v1.Gateway
-	(*Nodes)(nil),       // 9: turnstead.config.v1.Nodes
-	nil,                 // 10: turnstead.config.v1.Config.ModelsEntry
-	(*AgentSpec)(nil),   // 11: turnstead.config.v1.AgentSpec
+	(*Telemetry)(nil),   // 1: turnstead.config.v1.Telemetry
+	(*Checkpoints)(nil), // 2: turnstead.config.v1.Checkpoints
+	(*Services)(nil),    // 3: turnstead.config.v1.Services
+	(*Tls)(nil),         // 4: turnstead.config.v1.Tls
+	(*Model)(nil),       // 5: turnstead.config.v1.Model
+	(*Queue)(nil),       // 6: turnstead.config.v1.Queue
+	(*Auth)(nil),        // 7: turnstead.config.v1.Auth
+	(*Jwt)(nil),         // 8: turnstead.config.v1.Jwt
+	(*Gateway)(nil),     // 9: turnstead.config.v1.Gateway
+	(*GatewayTls)(nil),  // 10: turnstead.config.v1.GatewayTls
+	(*Nodes)(nil),       // 11: turnstead.config.v1.Nodes
+	nil,                 // 12: turnstead.config.v1.Config.ModelsEntry
+	(*AgentSpec)(nil),   // 13: turnstead.config.v1.AgentSpec
 }
 var file_turnstead_config_v1_config_proto_depIdxs = []int32{
-	1,  // 0: turnstead.config.v1.Config.checkpoints:type_name -> turnstead.config.v1.Checkpoints
-	2,  // 1: turnstead.config.v1.Config.services:type_name -> turnstead.config.v1.Services
-	10, // 2: turnstead.config.v1.Config.models:type_name -> turnstead.config.v1.Config.ModelsEntry
-	5,  // 3: turnstead.config.v1.Config.queue:type_name -> turnstead.config.v1.Queue
-	6,  // 4: turnstead.config.v1.Config.auth:type_name -> turnstead.config.v1.Auth
-	8,  // 5: turnstead.config.v1.Config.gateway:type_name -> turnstead.config.v1.Gateway
-	9,  // 6: turnstead.config.v1.Config.nodes:type_name -> turnstead.config.v1.Nodes
-	11, // 7: turnstead.config.v1.Config.agents:type_name -> turnstead.config.v1.AgentSpec
-	3,  // 8: turnstead.config.v1.Services.tls:type_name -> turnstead.config.v1.Tls
-	7,  // 9: turnstead.config.v1.Auth.jwt:type_name -> turnstead.config.v1.Jwt
-	4,  // 10: turnstead.config.v1.Config.ModelsEntry.value:type_name -> turnstead.config.v1.Model
-	11, // [11:11] is the sub-list for method output_type
-	11, // [11:11] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	2,  // 0: turnstead.config.v1.Config.checkpoints:type_name -> turnstead.config.v1.Checkpoints
+	3,  // 1: turnstead.config.v1.Config.services:type_name -> turnstead.config.v1.Services
+	12, // 2: turnstead.config.v1.Config.models:type_name -> turnstead.config.v1.Config.ModelsEntry
+	6,  // 3: turnstead.config.v1.Config.queue:type_name -> turnstead.config.v1.Queue
+	7,  // 4: turnstead.config.v1.Config.auth:type_name -> turnstead.config.v1.Auth
+	9,  // 5: turnstead.config.v1.Config.gateway:type_name -> turnstead.config.v1.Gateway
+	11, // 6: turnstead.config.v1.Config.nodes:type_name -> turnstead.config.v1.Nodes
+	13, // 7: turnstead.config.v1.Config.agents:type_name -> turnstead.config.v1.AgentSpec
+	1,  // 8: turnstead.config.v1.Config.telemetry:type_name -> turnstead.config.v1.Telemetry
+	4,  // 9: turnstead.config.v1.Services.tls:type_name -> turnstead.config.v1.Tls
+	8,  // 10: turnstead.config.v1.Auth.jwt:type_name -> turnstead.config.v1.Jwt
+	10, // 11: turnstead.config.v1.Gateway.tls:type_name -> turnstead.config.v1.GatewayTls
+	5,  // 12: turnstead.config.v1.Config.ModelsEntry.value:type_name -> turnstead.config.v1.Model
+	13, // [13:13] is the sub-list for method output_type
+	13, // [13:13] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_config_v1_config_proto_init() }
@@ -1077,16 +1204,16 @@ func file_turnstead_config_v1_config_proto_init() {
 		return
 	}
 	file_turnstead_config_v1_agent_proto_init()
-	file_turnstead_config_v1_config_proto_msgTypes[1].OneofWrappers = []any{}
-	file_turnstead_config_v1_config_proto_msgTypes[5].OneofWrappers = []any{}
-	file_turnstead_config_v1_config_proto_msgTypes[7].OneofWrappers = []any{}
+	file_turnstead_config_v1_config_proto_msgTypes[2].OneofWrappers = []any{}
+	file_turnstead_config_v1_config_proto_msgTypes[6].OneofWrappers = []any{}
+	file_turnstead_config_v1_config_proto_msgTypes[8].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_config_v1_config_proto_rawDesc), len(file_turnstead_config_v1_config_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   11,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -34,7 +34,9 @@ type Submission struct {
 	Attachments  []*v1.Attachment `protobuf:"bytes,3,rep,name=attachments,proto3" json:"attachments,omitempty"`
 	OutputSchema string           `protobuf:"bytes,4,opt,name=output_schema,json=outputSchema,proto3" json:"output_schema,omitempty"`
 	// Its script is the message.
-	Command       *v1.Command `protobuf:"bytes,5,opt,name=command,proto3" json:"command,omitempty"`
+	Command *v1.Command `protobuf:"bytes,5,opt,name=command,proto3" json:"command,omitempty"`
+	// The W3C headers of the trace that the run is part of. A repeated request may differ in them.
+	TraceContext  map[string]string `protobuf:"bytes,15,rep,name=trace_context,json=traceContext,proto3" json:"trace_context,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -100,6 +102,13 @@ func (x *Submission) GetOutputSchema() string {
 func (x *Submission) GetCommand() *v1.Command {
 	if x != nil {
 		return x.Command
+	}
+	return nil
+}
+
+func (x *Submission) GetTraceContext() map[string]string {
+	if x != nil {
+		return x.TraceContext
 	}
 	return nil
 }
@@ -408,14 +417,18 @@ var File_turnstead_stored_v1_stored_proto protoreflect.FileDescriptor
 
 const file_turnstead_stored_v1_stored_proto_rawDesc = "" +
 	"\n" +
-	" turnstead/stored/v1/stored.proto\x12\x13turnstead.stored.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x16turnstead/v1/run.proto\"\xed\x01\n" +
+	" turnstead/stored/v1/stored.proto\x12\x13turnstead.stored.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x16turnstead/v1/run.proto\"\x86\x03\n" +
 	"\n" +
 	"Submission\x12\x18\n" +
 	"\amessage\x18\x01 \x01(\tR\amessage\x123\n" +
 	"\bmetadata\x18\x02 \x01(\v2\x17.google.protobuf.StructR\bmetadata\x12:\n" +
 	"\vattachments\x18\x03 \x03(\v2\x18.turnstead.v1.AttachmentR\vattachments\x12#\n" +
 	"\routput_schema\x18\x04 \x01(\tR\foutputSchema\x12/\n" +
-	"\acommand\x18\x05 \x01(\v2\x15.turnstead.v1.CommandR\acommand\"\xab\x05\n" +
+	"\acommand\x18\x05 \x01(\v2\x15.turnstead.v1.CommandR\acommand\x12V\n" +
+	"\rtrace_context\x18\x0f \x03(\v21.turnstead.stored.v1.Submission.TraceContextEntryR\ftraceContext\x1a?\n" +
+	"\x11TraceContextEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xab\x05\n" +
 	"\aOutcome\x12\x18\n" +
 	"\acontent\x18\x01 \x01(\tR\acontent\x12!\n" +
 	"\flast_message\x18\x02 \x01(\tR\vlastMessage\x125\n" +
@@ -460,48 +473,50 @@ func file_turnstead_stored_v1_stored_proto_rawDescGZIP() []byte {
 	return file_turnstead_stored_v1_stored_proto_rawDescData
 }
 
-var file_turnstead_stored_v1_stored_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_turnstead_stored_v1_stored_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_turnstead_stored_v1_stored_proto_goTypes = []any{
 	(*Submission)(nil),        // 0: turnstead.stored.v1.Submission
 	(*Outcome)(nil),           // 1: turnstead.stored.v1.Outcome
 	(*SessionDetails)(nil),    // 2: turnstead.stored.v1.SessionDetails
 	(*Conversations)(nil),     // 3: turnstead.stored.v1.Conversations
 	(*Decisions)(nil),         // 4: turnstead.stored.v1.Decisions
-	nil,                       // 5: turnstead.stored.v1.Conversations.IdsEntry
-	(*structpb.Struct)(nil),   // 6: google.protobuf.Struct
-	(*v1.Attachment)(nil),     // 7: turnstead.v1.Attachment
-	(*v1.Command)(nil),        // 8: turnstead.v1.Command
-	(*v1.ToolCall)(nil),       // 9: turnstead.v1.ToolCall
-	(*v1.Usage)(nil),          // 10: turnstead.v1.Usage
-	(*v1.Failure)(nil),        // 11: turnstead.v1.Failure
-	(v1.CancellationStage)(0), // 12: turnstead.v1.CancellationStage
-	(*v1.SandboxInfo)(nil),    // 13: turnstead.v1.SandboxInfo
-	(*v1.Timing)(nil),         // 14: turnstead.v1.Timing
-	(*v1.FileChanges)(nil),    // 15: turnstead.v1.FileChanges
-	(*v1.Decision)(nil),       // 16: turnstead.v1.Decision
+	nil,                       // 5: turnstead.stored.v1.Submission.TraceContextEntry
+	nil,                       // 6: turnstead.stored.v1.Conversations.IdsEntry
+	(*structpb.Struct)(nil),   // 7: google.protobuf.Struct
+	(*v1.Attachment)(nil),     // 8: turnstead.v1.Attachment
+	(*v1.Command)(nil),        // 9: turnstead.v1.Command
+	(*v1.ToolCall)(nil),       // 10: turnstead.v1.ToolCall
+	(*v1.Usage)(nil),          // 11: turnstead.v1.Usage
+	(*v1.Failure)(nil),        // 12: turnstead.v1.Failure
+	(v1.CancellationStage)(0), // 13: turnstead.v1.CancellationStage
+	(*v1.SandboxInfo)(nil),    // 14: turnstead.v1.SandboxInfo
+	(*v1.Timing)(nil),         // 15: turnstead.v1.Timing
+	(*v1.FileChanges)(nil),    // 16: turnstead.v1.FileChanges
+	(*v1.Decision)(nil),       // 17: turnstead.v1.Decision
 }
 var file_turnstead_stored_v1_stored_proto_depIdxs = []int32{
-	6,  // 0: turnstead.stored.v1.Submission.metadata:type_name -> google.protobuf.Struct
-	7,  // 1: turnstead.stored.v1.Submission.attachments:type_name -> turnstead.v1.Attachment
-	8,  // 2: turnstead.stored.v1.Submission.command:type_name -> turnstead.v1.Command
-	9,  // 3: turnstead.stored.v1.Outcome.tool_calls:type_name -> turnstead.v1.ToolCall
-	10, // 4: turnstead.stored.v1.Outcome.usage:type_name -> turnstead.v1.Usage
-	11, // 5: turnstead.stored.v1.Outcome.failure:type_name -> turnstead.v1.Failure
-	12, // 6: turnstead.stored.v1.Outcome.cancellation_stage:type_name -> turnstead.v1.CancellationStage
-	13, // 7: turnstead.stored.v1.Outcome.sandbox:type_name -> turnstead.v1.SandboxInfo
-	14, // 8: turnstead.stored.v1.Outcome.timing:type_name -> turnstead.v1.Timing
-	9,  // 9: turnstead.stored.v1.Outcome.awaiting_approval:type_name -> turnstead.v1.ToolCall
-	15, // 10: turnstead.stored.v1.Outcome.changed_files:type_name -> turnstead.v1.FileChanges
-	6,  // 11: turnstead.stored.v1.SessionDetails.metadata:type_name -> google.protobuf.Struct
-	6,  // 12: turnstead.stored.v1.SessionDetails.state:type_name -> google.protobuf.Struct
-	6,  // 13: turnstead.stored.v1.SessionDetails.summary:type_name -> google.protobuf.Struct
-	5,  // 14: turnstead.stored.v1.Conversations.ids:type_name -> turnstead.stored.v1.Conversations.IdsEntry
-	16, // 15: turnstead.stored.v1.Decisions.decisions:type_name -> turnstead.v1.Decision
-	16, // [16:16] is the sub-list for method output_type
-	16, // [16:16] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	7,  // 0: turnstead.stored.v1.Submission.metadata:type_name -> google.protobuf.Struct
+	8,  // 1: turnstead.stored.v1.Submission.attachments:type_name -> turnstead.v1.Attachment
+	9,  // 2: turnstead.stored.v1.Submission.command:type_name -> turnstead.v1.Command
+	5,  // 3: turnstead.stored.v1.Submission.trace_context:type_name -> turnstead.stored.v1.Submission.TraceContextEntry
+	10, // 4: turnstead.stored.v1.Outcome.tool_calls:type_name -> turnstead.v1.ToolCall
+	11, // 5: turnstead.stored.v1.Outcome.usage:type_name -> turnstead.v1.Usage
+	12, // 6: turnstead.stored.v1.Outcome.failure:type_name -> turnstead.v1.Failure
+	13, // 7: turnstead.stored.v1.Outcome.cancellation_stage:type_name -> turnstead.v1.CancellationStage
+	14, // 8: turnstead.stored.v1.Outcome.sandbox:type_name -> turnstead.v1.SandboxInfo
+	15, // 9: turnstead.stored.v1.Outcome.timing:type_name -> turnstead.v1.Timing
+	10, // 10: turnstead.stored.v1.Outcome.awaiting_approval:type_name -> turnstead.v1.ToolCall
+	16, // 11: turnstead.stored.v1.Outcome.changed_files:type_name -> turnstead.v1.FileChanges
+	7,  // 12: turnstead.stored.v1.SessionDetails.metadata:type_name -> google.protobuf.Struct
+	7,  // 13: turnstead.stored.v1.SessionDetails.state:type_name -> google.protobuf.Struct
+	7,  // 14: turnstead.stored.v1.SessionDetails.summary:type_name -> google.protobuf.Struct
+	6,  // 15: turnstead.stored.v1.Conversations.ids:type_name -> turnstead.stored.v1.Conversations.IdsEntry
+	17, // 16: turnstead.stored.v1.Decisions.decisions:type_name -> turnstead.v1.Decision
+	17, // [17:17] is the sub-list for method output_type
+	17, // [17:17] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_stored_v1_stored_proto_init() }
@@ -516,7 +531,7 @@ func file_turnstead_stored_v1_stored_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_stored_v1_stored_proto_rawDesc), len(file_turnstead_stored_v1_stored_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   6,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

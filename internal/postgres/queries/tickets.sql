@@ -25,6 +25,14 @@ SELECT count(*) FROM (SELECT FROM turnstead.tickets WHERE status = 'pending' AND
 -- name: TicketCountRunning :many
 SELECT user_id, count(*) FROM turnstead.tickets WHERE status = 'running' AND user_id <> '' GROUP BY user_id;
 
+-- name: TicketBacklog :one
+SELECT count(*) FILTER (WHERE status = 'pending') AS pending,
+       count(*) FILTER (WHERE status = 'running') AS running,
+       count(*) FILTER (WHERE status = 'paused') AS paused,
+       greatest(extract(epoch FROM now() - min(created_at) FILTER (WHERE status = 'pending')), 0)::float8 AS oldest_pending_seconds,
+       greatest(extract(epoch FROM now() - min(available_at) FILTER (WHERE ready)), 0)::float8 AS oldest_ready_seconds
+FROM turnstead.tickets WHERE ended_at IS NULL;
+
 -- name: TicketLockReady :many
 SELECT t.run_id, t.session_uid, t.user_id, t.status
 FROM turnstead.tickets t,

@@ -9,6 +9,36 @@ import (
 	"github.com/google/uuid"
 )
 
+const ticketBacklog = `-- name: TicketBacklog :one
+SELECT count(*) FILTER (WHERE status = 'pending') AS pending,
+       count(*) FILTER (WHERE status = 'running') AS running,
+       count(*) FILTER (WHERE status = 'paused') AS paused,
+       greatest(extract(epoch FROM now() - min(created_at) FILTER (WHERE status = 'pending')), 0)::float8 AS oldest_pending_seconds,
+       greatest(extract(epoch FROM now() - min(available_at) FILTER (WHERE ready)), 0)::float8 AS oldest_ready_seconds
+FROM turnstead.tickets WHERE ended_at IS NULL
+`
+
+type TicketBacklogRow struct {
+	Pending              int64
+	Running              int64
+	Paused               int64
+	OldestPendingSeconds float64
+	OldestReadySeconds   float64
+}
+
+func (q *Queries) TicketBacklog(ctx context.Context) (TicketBacklogRow, error) {
+	row := q.db.QueryRow(ctx, ticketBacklog)
+	var i TicketBacklogRow
+	err := row.Scan(
+		&i.Pending,
+		&i.Running,
+		&i.Paused,
+		&i.OldestPendingSeconds,
+		&i.OldestReadySeconds,
+	)
+	return i, err
+}
+
 const ticketByKey = `-- name: TicketByKey :one
 SELECT run_id FROM turnstead.tickets WHERE user_id = $1 AND idempotency_key = $2::text
 `

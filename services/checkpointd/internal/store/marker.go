@@ -53,7 +53,8 @@ func (s *Store) WriteMarker(ctx context.Context, m Marker) error {
 // Expect names the Marker that the store must show from now on. Call it before the store is shared.
 func (s *Store) Expect(m Marker) { s.marker = m }
 
-func (s *Store) present(ctx context.Context) error {
+// Present fails with ErrAway unless the store shows its Marker.
+func (s *Store) Present(ctx context.Context) error {
 	found, err := s.ReadMarker(ctx)
 	if err != nil {
 		// The cause is left out of the chain, so that no caller takes it as final.

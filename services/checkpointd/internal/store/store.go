@@ -78,7 +78,7 @@ func (s *Store) Create(ctx context.Context, key string) (*Writer, error) {
 	if err := failpoint.Reach(ctx, failpoint.StorePack, key); err != nil {
 		return nil, err
 	}
-	if err := s.present(ctx); err != nil {
+	if err := s.Present(ctx); err != nil {
 		return nil, err
 	}
 	return s.create(ctx, key)
@@ -146,7 +146,7 @@ func (s *Store) confirm(ctx context.Context, look func() error) error {
 		if err := look(); !errors.Is(err, ErrMissing) {
 			return err
 		}
-		if err := s.present(ctx); err != nil {
+		if err := s.Present(ctx); err != nil {
 			return err
 		}
 	}
@@ -155,7 +155,7 @@ func (s *Store) confirm(ctx context.Context, look func() error) error {
 
 // Delete removes a pack, and whatever a killed Writer left of it. It may be repeated.
 func (s *Store) Delete(ctx context.Context, key string) error {
-	if err := s.present(ctx); err != nil {
+	if err := s.Present(ctx); err != nil {
 		return err
 	}
 	return s.medium.remove(ctx, key)

@@ -17,6 +17,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/rpc"
+	"github.com/turnstead/turnstead/internal/telemetry"
 )
 
 // storePatience is how long a finished turn waits for checkpointd or its store to come back.
@@ -27,13 +28,15 @@ const remoteRestoreBytes = 8 << 20
 
 // restore pipes the recovery point into the new computer. A stream that breaks
 // part-way cannot be taken up again, so its computer is given up.
-func (x *execution) restore(ctx context.Context, withoutConversations bool) error {
+func (x *execution) restore(ctx context.Context, withoutConversations bool) (err error) {
+	ctx, end := x.observePhase(ctx, telemetry.Restore)
+	defer end(&err)
 	defer x.clock(&x.report.Timing.RestoreMs)()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var stream checkpointdv1.CheckpointService_GetClient
 	var piece *checkpointdv1.GetResponse
-	err := rpc.Retry(ctx, x.patience(), func() (err error) {
+	err = rpc.Retry(ctx, x.patience(), func() (err error) {
 		if err := failpoint.Reach(ctx, failpoint.Restore, x.SessionID); err != nil {
 			return err
 		}
@@ -64,6 +67,7 @@ func (x *execution) restore(ctx context.Context, withoutConversations bool) erro
 			_, err := guest.Restore(ctx, request)
 			return err
 		})
+		restoredBytes.Add(float64(len(request.GetData())))
 		if request.GetLast() {
 			break
 		}
@@ -74,7 +78,9 @@ func (x *execution) restore(ctx context.Context, withoutConversations bool) erro
 }
 
 // checkpoint captures the finished turn and has it verified and stored.
-func (x *execution) checkpoint(ctx context.Context, full bool) (postgres.Checkpoint, error) {
+func (x *execution) checkpoint(ctx context.Context, full bool) (_ postgres.Checkpoint, err error) {
+	ctx, end := x.observePhase(ctx, telemetry.Capture)
+	defer end(&err)
 	defer x.clock(&x.report.Timing.CaptureMs)()
 	stored, err := x.capture(ctx, full)
 	// The computer still holds everything, so damage to the parent need not cost the turn.
@@ -154,6 +160,7 @@ func (x *execution) transfer(ctx context.Context, sandboxd grpc.ClientConnInterf
 			return nil, fmt.Errorf("capture: %w", err)
 		}
 		if len(piece.GetData()) > 0 {
+			capturedBytes.Add(float64(len(piece.GetData())))
 			x.progressed()
 		}
 		sendErr = put.Send(&checkpointdv1.PutRequest{Data: piece.GetData(), Root: piece.GetRoot()})

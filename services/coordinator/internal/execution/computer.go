@@ -28,6 +28,8 @@ const (
 
 // getComputer readies a computer that holds the recovery point, and says whether it was warm.
 func (x *execution) getComputer(ctx context.Context) (resumed bool, err error) {
+	ctx, end := x.observeComputer(ctx)
+	defer end(&resumed, &err)
 	settings, err := proto.MarshalOptions{Deterministic: true}.Marshal(x.Agent.GetSandbox())
 	if err != nil {
 		return false, err

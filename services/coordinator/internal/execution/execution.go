@@ -21,6 +21,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/rpc"
+	"github.com/turnstead/turnstead/internal/telemetry"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/coordinator/internal/appender"
 	"github.com/turnstead/turnstead/services/coordinator/internal/nodes"
@@ -49,6 +50,7 @@ type execution struct {
 	dropped int
 	// progressed puts off the stall timeout.
 	progressed func()
+	observed   observed
 }
 
 // Drive takes a lease's execution to its end. If ctx ends first it writes
@@ -64,7 +66,7 @@ func (d *Driver) Drive(ctx context.Context, lease postgres.Lease) {
 	case ctx.Err() != nil || errors.Is(err, postgres.ErrLeaseLost):
 	case paused:
 		err = x.persist(ctx, func() error { return d.DB.Pause(ctx, lease, pause, x.Agent.GetApprovalTimeoutSeconds()) })
-	case errors.Is(err, postgres.ErrNoNode) || errors.Is(err, postgres.ErrNoRoom):
+	case mustWait(err):
 		why := errors.Unwrap(err).Error()
 		err = x.persist(ctx, func() error { return d.DB.Postpone(ctx, lease, why) })
 	default:
@@ -76,8 +78,8 @@ func (d *Driver) Drive(ctx context.Context, lease postgres.Lease) {
 	x.log.Debug("lease given up", "cause", err)
 }
 
-func (x *execution) run(ctx context.Context) error {
-	err := x.persist(ctx, func() (err error) {
+func (x *execution) run(ctx context.Context) (err error) {
+	err = x.persist(ctx, func() (err error) {
 		x.Execution, err = x.DB.GetExecution(ctx, x.lease)
 		return err
 	})
@@ -87,6 +89,8 @@ func (x *execution) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	ctx, end := x.observeExecution(ctx)
+	defer end(&err)
 	if x.Turn > 0 {
 		x.log.Info("adopting a running turn", "session", x.SessionID)
 		x.route = x.Nodes.To(x.Computer)
@@ -124,7 +128,9 @@ func (x *execution) run(ctx context.Context) error {
 	return err
 }
 
-func (x *execution) publish(ctx context.Context, checkpoint postgres.Checkpoint) error {
+func (x *execution) publish(ctx context.Context, checkpoint postgres.Checkpoint) (err error) {
+	ctx, end := x.observePhase(ctx, telemetry.Publish)
+	defer end(&err)
 	return x.persist(ctx, func() error {
 		if err := failpoint.Reach(ctx, failpoint.Publish, x.SessionID); err != nil {
 			return err

@@ -40,13 +40,15 @@ func (awaitingApproval) Error() string { return "the turn awaits approval" }
 
 // follow starts the turn, unless it has started, and stores its events until
 // it ends. It returns the result, and the last events, which are not stored yet.
-func (x *execution) follow(ctx context.Context) (*guestv1.TurnResult, postgres.Batch, error) {
+func (x *execution) follow(ctx context.Context) (result *guestv1.TurnResult, rest postgres.Batch, err error) {
+	ctx, end := x.observeTurn(ctx)
+	defer end(&result, &err)
 	for {
 		// After a broken stream, the repeated start shows that the computer can still be reached.
 		if err := x.start(ctx); err != nil {
 			return nil, postgres.Batch{}, err
 		}
-		result, rest, err := x.watch(ctx, guestv1.NewGuestServiceClient(x.route.Conn()))
+		result, rest, err = x.watch(ctx, guestv1.NewGuestServiceClient(x.route.Conn()))
 		_, final := failure.From(err)
 		if err == nil || final || errors.As(err, new(awaitingApproval)) || !rpc.Sleep(ctx, reconnectDelay) {
 			return result, rest, err
@@ -144,6 +146,7 @@ func (x *execution) watch(ctx context.Context, guest guestv1.GuestServiceClient)
 	var batchBytes, unackedBytes, unackedEvents int
 	for message := range messages {
 		x.progressed()
+		x.observed.tools.observe(ctx, message)
 		batch.Events = append(batch.Events, message.GetEvents()...)
 		if message.GetResult() != nil {
 			return message.GetResult(), batch, nil

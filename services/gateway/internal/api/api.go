@@ -21,6 +21,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/rpc"
+	"github.com/turnstead/turnstead/internal/telemetry"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
 	"github.com/turnstead/turnstead/services/gateway/internal/tail"
@@ -44,7 +45,7 @@ type Backend struct {
 
 // NewServer returns a server of the whole public API, behind its interceptors.
 func (b *Backend) NewServer() *grpc.Server {
-	server := rpc.NewServer(
+	server := b.Auth.Guard(rpc.NewEmptyServer(append(telemetry.PublicServer(),
 		grpc.MaxRecvMsgSize(int(MaxRequestBytes(b.Config))),
 		grpc.ChainUnaryInterceptor(func(ctx context.Context, req any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (any, error) {
 			response, err := handler(ctx, req)
@@ -53,7 +54,8 @@ func (b *Backend) NewServer() *grpc.Server {
 		grpc.ChainStreamInterceptor(func(server any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler) error {
 			return b.public(stream.Context(), info.FullMethod, handler(server, stream))
 		}, b.Auth.Stream, checkStreamedIdentifiers),
-	)
+	)...))
+	rpc.RegisterStandard(server)
 	apiv1.RegisterRunServiceServer(server, runs{Backend: b})
 	apiv1.RegisterSessionServiceServer(server, sessions{Backend: b})
 	apiv1.RegisterAgentServiceServer(server, agents{Backend: b})
@@ -61,7 +63,7 @@ func (b *Backend) NewServer() *grpc.Server {
 	apiv1.RegisterComputerServiceServer(server, computers{Backend: b})
 	apiv1.RegisterWorkspaceServiceServer(server, workspaces{Backend: b})
 	apiv1.RegisterStoreServiceServer(server, checkpointStore{Backend: b})
-	return server
+	return server.Server
 }
 
 // public is the one place where errors become statuses. Only those with a
@@ -79,7 +81,7 @@ func (b *Backend) public(ctx context.Context, method string, err error) error {
 	if slices.Contains([]codes.Code{codes.NotFound, codes.ResourceExhausted, codes.Unimplemented}, status.Code(err)) {
 		return err // gRPC's own answer, such as to a message over the limit
 	}
-	b.Log.Error("request failed", "method", method, "error", err)
+	telemetry.Log(ctx, b.Log).Error("request failed", "method", method, "error", err)
 	// These classes of SQLSTATE are faults in a statement, which no retry will mend.
 	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && slices.Contains([]string{"22", "23", "42"}, pgErr.Code[:2]) {
 		return status.Error(codes.Internal, "internal error: the gateway's log has the cause")

@@ -81,9 +81,12 @@ func (a *Authenticator) admit(ctx context.Context, method string) (context.Conte
 
 // Unary is the interceptor for unary methods.
 func (a *Authenticator) Unary(ctx context.Context, req any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (any, error) {
-	ctx, err := a.admit(ctx, info.FullMethod)
-	if err != nil {
-		return nil, err
+	found, guarded := ctx.Value(verdictKey{}).(verdict)
+	if !guarded {
+		ctx, found.err = a.admit(ctx, info.FullMethod)
+	}
+	if found.err != nil {
+		return nil, found.err
 	}
 	return handler(ctx, req)
 }
@@ -93,6 +96,9 @@ func (a *Authenticator) Stream(server any, stream grpc.ServerStream, info *grpc.
 	ctx, err := a.admit(stream.Context(), info.FullMethod)
 	if err != nil {
 		return err
+	}
+	if strings.HasPrefix(info.FullMethod, healthService) {
+		stream = healthWatch{stream}
 	}
 	return handler(server, admitted{stream, ctx})
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/rpc"
+	"github.com/turnstead/turnstead/internal/telemetry"
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
 )
 
@@ -50,9 +51,14 @@ func NewRouter(authenticator *auth.Authenticator, corsOrigins []string, maxBody 
 // Routes lists all that were added.
 func (rt *Router) Routes() []Route { return rt.routes }
 
-// Add registers a route. Its handler's context carries the caller's token to gRPC calls.
+// Add registers a route. Its handler's context carries the caller's token and trace to gRPC calls.
 func (rt *Router) Add(route Route) {
 	rt.routes = append(rt.routes, route)
+	// A public route is a probe, or a WebSocket that may start any number of runs.
+	handler := route.Handler
+	if !route.Public {
+		handler = telemetry.Traced(route.Pattern, handler)
+	}
 	rt.mux.HandleFunc(route.Pattern, func(w http.ResponseWriter, r *http.Request) {
 		header := r.Header.Get("Authorization")
 		_, err := rt.auth.Authenticate(header)
@@ -75,7 +81,7 @@ func (rt *Router) Add(route Route) {
 		if !route.Unbounded {
 			r.Body = http.MaxBytesReader(w, r.Body, rt.maxBody)
 		}
-		route.Handler.ServeHTTP(w, r)
+		handler.ServeHTTP(w, telemetry.Continued(r))
 	})
 }
 
@@ -112,7 +118,7 @@ func (rt *Router) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			forbid(w, "this server has no auth, so it answers only to localhost: use that name, or set up auth")
 			return
 		}
-		if origin != "" && !listed && origin != "http://"+strings.ToLower(r.Host) {
+		if host := strings.ToLower(r.Host); origin != "" && !listed && origin != "http://"+host && origin != "https://"+host {
 			forbid(w, "this server has no auth, so it refuses other sites' pages: add the origin to gateway.cors_origins")
 			return
 		}

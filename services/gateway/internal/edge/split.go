@@ -2,7 +2,9 @@ package edge
 
 import (
 	"bufio"
+	"crypto/tls"
 	"errors"
+	"io"
 	"net"
 	"sync"
 	"time"
@@ -44,9 +46,13 @@ func Split(port net.Listener) (http1, grpc net.Listener) {
 
 func route(conn net.Conn, web, rpc *half) {
 	peeked := &peekedConn{conn, bufio.NewReaderSize(conn, 16)}
-	_ = conn.SetReadDeadline(time.Now().Add(prefaceTimeout))
+	// With TLS, the first read also makes the handshake.
+	_ = conn.SetDeadline(time.Now().Add(prefaceTimeout))
 	start, err := peeked.reader.Peek(len(http2Preface))
-	if err != nil || conn.SetReadDeadline(time.Time{}) != nil {
+	if plain, ok := errors.AsType[tls.RecordHeaderError](err); ok && plain.Conn != nil {
+		_, _ = io.WriteString(plain.Conn, "HTTP/1.0 400 Bad Request\r\n\r\nThis gateway serves TLS: use https://\n")
+	}
+	if err != nil || conn.SetDeadline(time.Time{}) != nil {
 		_ = conn.Close()
 		return
 	}

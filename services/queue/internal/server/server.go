@@ -7,11 +7,13 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"go.opentelemetry.io/otel/trace"
 
 	"github.com/turnstead/turnstead/internal/failpoint"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
 	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/telemetry"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
@@ -43,10 +45,17 @@ func (s *server) Enqueue(ctx context.Context, req *queuev1.EnqueueRequest) (*api
 	if err := failpoint.Reach(ctx, failpoint.Enqueue, req.GetSessionId()); err != nil {
 		return nil, err
 	}
-	return s.db.Enqueue(ctx, postgres.Submission{
+	run, err := s.db.Enqueue(ctx, postgres.Submission{
 		RunID: id, SessionID: req.GetSessionId(), AgentID: req.GetAgentId(), UserID: req.GetUserId(),
 		IdempotencyKey: req.GetIdempotencyKey(), Body: req.GetSubmission(), AttachmentData: req.GetAttachmentData(),
 	})
+	if err == nil {
+		trace.SpanFromContext(ctx).SetAttributes(telemetry.RunID.String(run.GetId()))
+		if s.log.Enabled(ctx, slog.LevelDebug) {
+			telemetry.Log(ctx, s.log).Debug("run accepted", "run", run.GetId())
+		}
+	}
+	return run, err
 }
 
 func (s *server) Cancel(ctx context.Context, req *queuev1.CancelRequest) (*queuev1.CancelResponse, error) {
