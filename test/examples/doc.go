@@ -1,0 +1,2 @@
+// Package examples runs the programs in examples/ as they are, and checks what each claims.
+package examples
