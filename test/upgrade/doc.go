@@ -1,0 +1,8 @@
+// Package upgrade checks that this build opens what earlier ones stored.
+//
+// Each directory of testdata is an installation as one release left it: a dump
+// of Postgres, the store, and what that release answered about them. None is
+// ever edited or made again. To add one:
+//
+//	go test -tags integration ./test/upgrade -record NAME
+package upgrade
