@@ -13,7 +13,7 @@ IMAGE_FLAGS = $(if $(PLATFORM),--platform '$(PLATFORM)') $(if $(filter-out 0 no 
 LDFLAGS = -X github.com/turnstead/turnstead/internal/version.Version=$(VERSION)
 WITH_ENGINE = eval "$$(scripts/engine.sh env)" &&
 
-.PHONY: help build image images demo test chaos lint generate clean
+.PHONY: help build image images demo test chaos lint generate baseline dist clean
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -65,6 +65,12 @@ lint: ## Check formatting, and run go vet, golangci-lint, shellcheck and buf lin
 
 generate: ## Regenerate the code from the protos and the SQL
 	@scripts/generate.sh
+
+baseline: ## At a release, record the protos that later builds must not break
+	@scripts/breaking.sh --renew
+
+dist: ## Build the release archives in dist/ (VERSION)
+	@scripts/dist.sh '$(VERSION)'
 
 clean: ## Remove what was built in this checkout
 	rm -rf bin dist .cache
