@@ -33,6 +33,19 @@ install_seaweedfs() {
 	die "the tests need SeaweedFS as an S3 server: put its weed program on PATH (brew install seaweedfs, or a release of it), or install micromamba"
 }
 
+# install_compose provides Compose 2 or newer, where test/compose looks for it. Debian 12 has only version 1.
+install_compose() {
+	local dir
+	dir=$(user_cache)/docker-compose
+	if docker compose version >/dev/null 2>&1 || [ -x "$dir/bin/docker-compose" ]; then return; fi
+	if have micromamba; then
+		say "Installing Docker Compose"
+		rm -rf "$dir"
+		micromamba create --yes --quiet --prefix "$dir" --override-channels --channel conda-forge docker-compose=5.5.1 >&2 && return
+	fi
+	die "the tests need docker compose: install Docker's Compose plugin, or micromamba"
+}
+
 need() { missing="$missing $*"; }
 
 case ${1:-} in
@@ -52,6 +65,7 @@ test)
 	have_postgres || need postgresql
 	have pgbouncer || need pgbouncer
 	install_seaweedfs
+	install_compose
 	# The race detector needs cgo on Linux.
 	is_macos || echo '#include <stdlib.h>' | "$(go env CC)" -E - >/dev/null 2>&1 || need gcc libc6-dev
 	;;

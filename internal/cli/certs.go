@@ -13,6 +13,7 @@ import (
 
 func newCerts() *cobra.Command {
 	var days uint16
+	var ifMissing bool
 	cmd := &cobra.Command{
 		Use:   "certs DIRECTORY",
 		Short: "Make the certificates with which services on several hosts know each other",
@@ -23,9 +24,13 @@ func newCerts() *cobra.Command {
 				return err
 			}
 			files := rpc.CertificateFiles(dir)
+			if _, err := rpc.Credentials(files); ifMissing && err == nil {
+				printf(cmd.OutOrStdout(), "# Keeping the certificates in %s.\n", dir)
+				return nil
+			}
 			for _, path := range []string{files.GetCaFile(), files.GetCertFile(), files.GetKeyFile()} {
 				if _, err := os.Lstat(path); err == nil {
-					return fmt.Errorf("%s already exists: use those files, or name another directory", path)
+					return fmt.Errorf("%s already exists: use those files, remove them if they have expired, or name another directory", path)
 				}
 			}
 			if err := rpc.WriteCertificates(dir, time.Duration(days)*24*time.Hour); err != nil {
@@ -37,5 +42,6 @@ func newCerts() *cobra.Command {
 		},
 	}
 	cmd.Flags().Uint16Var(&days, "days", 3650, "how long they are valid")
+	cmd.Flags().BoolVar(&ifMissing, "if-missing", false, "do nothing if the directory has valid ones")
 	return cmd
 }

@@ -1,0 +1,2 @@
+// Package compose tests docker-compose.yml by running it.
+package compose
