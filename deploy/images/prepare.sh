@@ -8,6 +8,9 @@ mkdir -p /etc /tmp /usr/local/bin /workspace /runtime /home/agent
 chmod 1777 /tmp
 chown 1000:1000 /workspace /runtime /home/agent
 chmod 755 /workspace /runtime /home/agent
+# Kubernetes mounts a writable file of the node in every container. In here it is out of reach.
+mkdir -p /var/lib/turnstead
+chmod 700 /var/lib/turnstead
 touch /etc/passwd /etc/group
 
 # ensure_entry FILE FIELDS gives id 1000 one entry. A name that it has already is kept.

@@ -22,7 +22,7 @@ const (
 var (
 	// harnessModels maps each harness to the entry of `models` that it uses by default.
 	harnessModels = map[string]string{"claude": "anthropic", "codex": "openai"}
-	providers     = []string{Docker, AgentCore}
+	providers     = []string{Docker, AgentCore, Kubernetes}
 	networks      = []string{"none", "isolated"}
 
 	agentID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
@@ -53,6 +53,9 @@ func applyAgentDefaults(agent *configv1.AgentSpec) {
 	setDefault(&sandbox.TmpBytes, 512*MiB)
 	setDefault(&sandbox.HomeBytes, 1*GiB)
 	setDefault(&sandbox.MemoryBytes, mountBytes(sandbox)+defaultFreeMemory)
+	if sandbox.Provider == Kubernetes {
+		applyPodDefaults(sandbox)
+	}
 }
 
 func mountBytes(s *configv1.Sandbox) int64 {
@@ -76,6 +79,7 @@ func (r *reader) validateAgent(cfg *configv1.Config, agent *configv1.AgentSpec, 
 func (r *reader) validateSandbox(s *configv1.Sandbox, path string) {
 	r.oneOf(path+".provider", s.Provider, providers)
 	r.validateEnvironment(s, path)
+	r.validatePod(s, path)
 	r.validateMounts(path, map[string]int64{"workspace_bytes": s.WorkspaceBytes, "runtime_bytes": s.RuntimeBytes})
 	if s.Provider == AgentCore {
 		return

@@ -11,8 +11,9 @@ import (
 
 // The values of sandbox.provider.
 const (
-	Docker    = "docker"
-	AgentCore = "agentcore"
+	Docker     = "docker"
+	AgentCore  = "agentcore"
+	Kubernetes = "kubernetes"
 )
 
 // The bounds of a runtime's maxLifetime, in seconds. The upper one is also its default.

@@ -91,6 +91,8 @@ func applyDefaults(cfg *configv1.Config) {
 	setDefault(&nodes.MaxComputers, 128)
 	setDefault(&nodes.NodeLostSeconds, 60)
 
+	applyKubernetesDefaults(section(&cfg.Kubernetes))
+
 	for _, agent := range cfg.Agents {
 		applyAgentDefaults(agent)
 	}

@@ -68,6 +68,7 @@ func (r *reader) validate(cfg *configv1.Config) {
 	if cfg.Queue.PollIntervalSeconds < 0.01 {
 		r.complain("queue.poll_interval_seconds", "too short: write 0.01 or more")
 	}
+	r.validateKubernetes(cfg.Kubernetes)
 	r.validateNetwork(cfg)
 	r.validateAuth(cfg.Auth)
 	r.validateGateway(cfg.Gateway)

@@ -13,29 +13,32 @@ type Reason string
 
 // Why a run fails.
 const (
-	AgentUnknown        Reason = "agent_unknown"
-	CheckpointDamaged   Reason = "checkpoint_damaged"
-	CheckpointFailed    Reason = "checkpoint_failed"
-	CheckpointTooLarge  Reason = "checkpoint_too_large"
-	ComputerFailed      Reason = "computer_failed"
-	ComputerLost        Reason = "computer_lost"
-	GuestIncompatible   Reason = "guest_incompatible"
-	HarnessFailed       Reason = "harness_failed"
-	ImageMissing        Reason = "image_missing"
-	InvalidOutput       Reason = "invalid_output"
-	LimitReached        Reason = "limit_reached"
-	PersistenceFailed   Reason = "persistence_failed"
-	SecretMissing       Reason = "secret_missing"
-	ModelError          Reason = "model_error"
-	ModelKeyMissing     Reason = "model_key_missing"
-	NativeStateMissing  Reason = "native_state_missing"
-	OutOfMemory         Reason = "out_of_memory"
-	OutOfProcesses      Reason = "out_of_processes"
-	ProviderUnavailable Reason = "provider_unavailable"
-	Stalled             Reason = "stalled"
-	Timeout             Reason = "timeout"
-	TooManyAdoptions    Reason = "too_many_adoptions"
-	WorkspaceFull       Reason = "workspace_full"
+	AgentUnknown          Reason = "agent_unknown"
+	CheckpointDamaged     Reason = "checkpoint_damaged"
+	CheckpointFailed      Reason = "checkpoint_failed"
+	CheckpointTooLarge    Reason = "checkpoint_too_large"
+	ComputerEvicted       Reason = "computer_evicted"
+	ComputerFailed        Reason = "computer_failed"
+	ComputerLost          Reason = "computer_lost"
+	ComputerUnschedulable Reason = "computer_unschedulable"
+	GuestIncompatible     Reason = "guest_incompatible"
+	HarnessFailed         Reason = "harness_failed"
+	ImageMissing          Reason = "image_missing"
+	ImagePullFailed       Reason = "image_pull_failed"
+	InvalidOutput         Reason = "invalid_output"
+	LimitReached          Reason = "limit_reached"
+	PersistenceFailed     Reason = "persistence_failed"
+	SecretMissing         Reason = "secret_missing"
+	ModelError            Reason = "model_error"
+	ModelKeyMissing       Reason = "model_key_missing"
+	NativeStateMissing    Reason = "native_state_missing"
+	OutOfMemory           Reason = "out_of_memory"
+	OutOfProcesses        Reason = "out_of_processes"
+	ProviderUnavailable   Reason = "provider_unavailable"
+	Stalled               Reason = "stalled"
+	Timeout               Reason = "timeout"
+	TooManyAdoptions      Reason = "too_many_adoptions"
+	WorkspaceFull         Reason = "workspace_full"
 )
 
 // Why a call is refused.
@@ -66,29 +69,32 @@ type traits struct {
 }
 
 var runReasons = map[Reason]traits{
-	AgentUnknown:        {codes.FailedPrecondition, false},
-	CheckpointDamaged:   {codes.DataLoss, false},
-	CheckpointFailed:    {codes.Internal, true},
-	CheckpointTooLarge:  {codes.FailedPrecondition, false},
-	ComputerFailed:      {codes.FailedPrecondition, true},
-	ComputerLost:        {codes.FailedPrecondition, true},
-	GuestIncompatible:   {codes.FailedPrecondition, false},
-	HarnessFailed:       {codes.Internal, true},
-	ImageMissing:        {codes.FailedPrecondition, false},
-	InvalidOutput:       {codes.FailedPrecondition, true},
-	LimitReached:        {codes.ResourceExhausted, false},
-	PersistenceFailed:   {codes.Internal, true},
-	SecretMissing:       {codes.FailedPrecondition, false},
-	ModelError:          {codes.Internal, true},
-	ModelKeyMissing:     {codes.FailedPrecondition, false},
-	NativeStateMissing:  {codes.DataLoss, true},
-	OutOfMemory:         {codes.ResourceExhausted, false},
-	OutOfProcesses:      {codes.ResourceExhausted, false},
-	ProviderUnavailable: {codes.FailedPrecondition, true},
-	Stalled:             {codes.DeadlineExceeded, true},
-	Timeout:             {codes.DeadlineExceeded, true},
-	TooManyAdoptions:    {codes.Aborted, true},
-	WorkspaceFull:       {codes.ResourceExhausted, false},
+	AgentUnknown:          {codes.FailedPrecondition, false},
+	CheckpointDamaged:     {codes.DataLoss, false},
+	CheckpointFailed:      {codes.Internal, true},
+	CheckpointTooLarge:    {codes.FailedPrecondition, false},
+	ComputerEvicted:       {codes.FailedPrecondition, true},
+	ComputerFailed:        {codes.FailedPrecondition, true},
+	ComputerLost:          {codes.FailedPrecondition, true},
+	ComputerUnschedulable: {codes.ResourceExhausted, true},
+	GuestIncompatible:     {codes.FailedPrecondition, false},
+	HarnessFailed:         {codes.Internal, true},
+	ImageMissing:          {codes.FailedPrecondition, false},
+	ImagePullFailed:       {codes.FailedPrecondition, true},
+	InvalidOutput:         {codes.FailedPrecondition, true},
+	LimitReached:          {codes.ResourceExhausted, false},
+	PersistenceFailed:     {codes.Internal, true},
+	SecretMissing:         {codes.FailedPrecondition, false},
+	ModelError:            {codes.Internal, true},
+	ModelKeyMissing:       {codes.FailedPrecondition, false},
+	NativeStateMissing:    {codes.DataLoss, true},
+	OutOfMemory:           {codes.ResourceExhausted, false},
+	OutOfProcesses:        {codes.ResourceExhausted, false},
+	ProviderUnavailable:   {codes.FailedPrecondition, true},
+	Stalled:               {codes.DeadlineExceeded, true},
+	Timeout:               {codes.DeadlineExceeded, true},
+	TooManyAdoptions:      {codes.Aborted, true},
+	WorkspaceFull:         {codes.ResourceExhausted, false},
 }
 
 var callReasons = map[Reason]traits{

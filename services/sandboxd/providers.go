@@ -13,6 +13,7 @@ import (
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider/agentcore"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider/docker"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/provider/kubernetes"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/store"
 )
 
@@ -63,6 +64,8 @@ func (o opener) open(ctx context.Context, name string) (provider.Provider, error
 		return p, err
 	case config.AgentCore:
 		return agentcore.New(ctx, o.installation, o.locate, o.getenv)
+	case config.Kubernetes:
+		return kubernetes.New(ctx, o.cfg, o.installation, o.secret, o.getenv)
 	}
 	return nil, fmt.Errorf("there is no provider %q; run one release of every service", name)
 }
@@ -75,4 +78,9 @@ func (o opener) locate(ctx context.Context, name string) (location string, secre
 		return "", nil, fmt.Errorf("read the computer's row: %w", err)
 	}
 	return row.Location, row.Secret, nil
+}
+
+func (o opener) secret(ctx context.Context, name string) ([]byte, error) {
+	_, secret, err := o.locate(ctx, name)
+	return secret, err
 }

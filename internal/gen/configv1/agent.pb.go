@@ -576,6 +576,7 @@ type Sandbox struct {
 	RuntimeArn string `protobuf:"bytes,14,opt,name=runtime_arn,json=runtimeArn,proto3" json:"runtime_arn,omitempty"`
 	// That runtime's maxLifetime.
 	MaxLifetimeSeconds int32 `protobuf:"varint,15,opt,name=max_lifetime_seconds,json=maxLifetimeSeconds,proto3" json:"max_lifetime_seconds,omitempty"`
+	Pod                *Pod  `protobuf:"bytes,16,opt,name=pod,proto3" json:"pod,omitempty"`
 	unknownFields      protoimpl.UnknownFields
 	sizeCache          protoimpl.SizeCache
 }
@@ -715,6 +716,202 @@ func (x *Sandbox) GetMaxLifetimeSeconds() int32 {
 	return 0
 }
 
+func (x *Sandbox) GetPod() *Pod {
+	if x != nil {
+		return x.Pod
+	}
+	return nil
+}
+
+// What only a computer on Kubernetes has.
+type Pod struct {
+	state             protoimpl.MessageState `protogen:"open.v1"`
+	RuntimeClassName  string                 `protobuf:"bytes,1,opt,name=runtime_class_name,json=runtimeClassName,proto3" json:"runtime_class_name,omitempty"`
+	NodeSelector      map[string]string      `protobuf:"bytes,2,rep,name=node_selector,json=nodeSelector,proto3" json:"node_selector,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Tolerations       []*Toleration          `protobuf:"bytes,3,rep,name=tolerations,proto3" json:"tolerations,omitempty"`
+	PriorityClassName string                 `protobuf:"bytes,4,opt,name=priority_class_name,json=priorityClassName,proto3" json:"priority_class_name,omitempty"`
+	ImagePullSecrets  []string               `protobuf:"bytes,5,rep,name=image_pull_secrets,json=imagePullSecrets,proto3" json:"image_pull_secrets,omitempty"`
+	// Always, IfNotPresent or Never.
+	ImagePullPolicy string `protobuf:"bytes,6,opt,name=image_pull_policy,json=imagePullPolicy,proto3" json:"image_pull_policy,omitempty"`
+	// What the scheduler reserves. The limits are the sandbox's cpus and memory_bytes.
+	RequestCpus        float64           `protobuf:"fixed64,7,opt,name=request_cpus,json=requestCpus,proto3" json:"request_cpus,omitempty"`
+	RequestMemoryBytes int64             `protobuf:"varint,8,opt,name=request_memory_bytes,json=requestMemoryBytes,proto3" json:"request_memory_bytes,omitempty"`
+	Labels             map[string]string `protobuf:"bytes,9,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Annotations        map[string]string `protobuf:"bytes,10,rep,name=annotations,proto3" json:"annotations,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
+}
+
+func (x *Pod) Reset() {
+	*x = Pod{}
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Pod) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Pod) ProtoMessage() {}
+
+func (x *Pod) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Pod.ProtoReflect.Descriptor instead.
+func (*Pod) Descriptor() ([]byte, []int) {
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Pod) GetRuntimeClassName() string {
+	if x != nil {
+		return x.RuntimeClassName
+	}
+	return ""
+}
+
+func (x *Pod) GetNodeSelector() map[string]string {
+	if x != nil {
+		return x.NodeSelector
+	}
+	return nil
+}
+
+func (x *Pod) GetTolerations() []*Toleration {
+	if x != nil {
+		return x.Tolerations
+	}
+	return nil
+}
+
+func (x *Pod) GetPriorityClassName() string {
+	if x != nil {
+		return x.PriorityClassName
+	}
+	return ""
+}
+
+func (x *Pod) GetImagePullSecrets() []string {
+	if x != nil {
+		return x.ImagePullSecrets
+	}
+	return nil
+}
+
+func (x *Pod) GetImagePullPolicy() string {
+	if x != nil {
+		return x.ImagePullPolicy
+	}
+	return ""
+}
+
+func (x *Pod) GetRequestCpus() float64 {
+	if x != nil {
+		return x.RequestCpus
+	}
+	return 0
+}
+
+func (x *Pod) GetRequestMemoryBytes() int64 {
+	if x != nil {
+		return x.RequestMemoryBytes
+	}
+	return 0
+}
+
+func (x *Pod) GetLabels() map[string]string {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *Pod) GetAnnotations() map[string]string {
+	if x != nil {
+		return x.Annotations
+	}
+	return nil
+}
+
+type Toleration struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Key   string                 `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
+	// Equal or Exists.
+	Operator string `protobuf:"bytes,2,opt,name=operator,proto3" json:"operator,omitempty"`
+	Value    string `protobuf:"bytes,3,opt,name=value,proto3" json:"value,omitempty"`
+	// NoSchedule, PreferNoSchedule or NoExecute; empty for all.
+	Effect        string `protobuf:"bytes,4,opt,name=effect,proto3" json:"effect,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Toleration) Reset() {
+	*x = Toleration{}
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Toleration) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Toleration) ProtoMessage() {}
+
+func (x *Toleration) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Toleration.ProtoReflect.Descriptor instead.
+func (*Toleration) Descriptor() ([]byte, []int) {
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Toleration) GetKey() string {
+	if x != nil {
+		return x.Key
+	}
+	return ""
+}
+
+func (x *Toleration) GetOperator() string {
+	if x != nil {
+		return x.Operator
+	}
+	return ""
+}
+
+func (x *Toleration) GetValue() string {
+	if x != nil {
+		return x.Value
+	}
+	return ""
+}
+
+func (x *Toleration) GetEffect() string {
+	if x != nil {
+		return x.Effect
+	}
+	return ""
+}
+
 var File_turnstead_config_v1_agent_proto protoreflect.FileDescriptor
 
 const file_turnstead_config_v1_agent_proto_rawDesc = "" +
@@ -789,7 +986,7 @@ const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a:\n" +
 	"\fHeadersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xd8\x04\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x84\x05\n" +
 	"\aSandbox\x12\x1a\n" +
 	"\bprovider\x18\x01 \x01(\tR\bprovider\x12\x14\n" +
 	"\x05image\x18\x02 \x01(\tR\x05image\x12\x18\n" +
@@ -809,10 +1006,38 @@ const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	"allowHosts\x12\x1f\n" +
 	"\vruntime_arn\x18\x0e \x01(\tR\n" +
 	"runtimeArn\x120\n" +
-	"\x14max_lifetime_seconds\x18\x0f \x01(\x05R\x12maxLifetimeSeconds\x1a>\n" +
+	"\x14max_lifetime_seconds\x18\x0f \x01(\x05R\x12maxLifetimeSeconds\x12*\n" +
+	"\x03pod\x18\x10 \x01(\v2\x18.turnstead.config.v1.PodR\x03pod\x1a>\n" +
 	"\x10EnvironmentEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B6Z4github.com/turnstead/turnstead/internal/gen/configv1b\x06proto3"
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xed\x05\n" +
+	"\x03Pod\x12,\n" +
+	"\x12runtime_class_name\x18\x01 \x01(\tR\x10runtimeClassName\x12O\n" +
+	"\rnode_selector\x18\x02 \x03(\v2*.turnstead.config.v1.Pod.NodeSelectorEntryR\fnodeSelector\x12A\n" +
+	"\vtolerations\x18\x03 \x03(\v2\x1f.turnstead.config.v1.TolerationR\vtolerations\x12.\n" +
+	"\x13priority_class_name\x18\x04 \x01(\tR\x11priorityClassName\x12,\n" +
+	"\x12image_pull_secrets\x18\x05 \x03(\tR\x10imagePullSecrets\x12*\n" +
+	"\x11image_pull_policy\x18\x06 \x01(\tR\x0fimagePullPolicy\x12!\n" +
+	"\frequest_cpus\x18\a \x01(\x01R\vrequestCpus\x120\n" +
+	"\x14request_memory_bytes\x18\b \x01(\x03R\x12requestMemoryBytes\x12<\n" +
+	"\x06labels\x18\t \x03(\v2$.turnstead.config.v1.Pod.LabelsEntryR\x06labels\x12K\n" +
+	"\vannotations\x18\n" +
+	" \x03(\v2).turnstead.config.v1.Pod.AnnotationsEntryR\vannotations\x1a?\n" +
+	"\x11NodeSelectorEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a9\n" +
+	"\vLabelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a>\n" +
+	"\x10AnnotationsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"h\n" +
+	"\n" +
+	"Toleration\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x1a\n" +
+	"\boperator\x18\x02 \x01(\tR\boperator\x12\x14\n" +
+	"\x05value\x18\x03 \x01(\tR\x05value\x12\x16\n" +
+	"\x06effect\x18\x04 \x01(\tR\x06effectB6Z4github.com/turnstead/turnstead/internal/gen/configv1b\x06proto3"
 
 var (
 	file_turnstead_config_v1_agent_proto_rawDescOnce sync.Once
@@ -826,35 +1051,45 @@ func file_turnstead_config_v1_agent_proto_rawDescGZIP() []byte {
 	return file_turnstead_config_v1_agent_proto_rawDescData
 }
 
-var file_turnstead_config_v1_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_turnstead_config_v1_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_turnstead_config_v1_agent_proto_goTypes = []any{
 	(*AgentSpec)(nil),      // 0: turnstead.config.v1.AgentSpec
 	(*ClaudeSettings)(nil), // 1: turnstead.config.v1.ClaudeSettings
 	(*CodexSettings)(nil),  // 2: turnstead.config.v1.CodexSettings
 	(*McpServer)(nil),      // 3: turnstead.config.v1.McpServer
 	(*Sandbox)(nil),        // 4: turnstead.config.v1.Sandbox
-	nil,                    // 5: turnstead.config.v1.ClaudeSettings.McpServersEntry
-	nil,                    // 6: turnstead.config.v1.CodexSettings.McpServersEntry
-	nil,                    // 7: turnstead.config.v1.McpServer.EnvEntry
-	nil,                    // 8: turnstead.config.v1.McpServer.HeadersEntry
-	nil,                    // 9: turnstead.config.v1.Sandbox.EnvironmentEntry
+	(*Pod)(nil),            // 5: turnstead.config.v1.Pod
+	(*Toleration)(nil),     // 6: turnstead.config.v1.Toleration
+	nil,                    // 7: turnstead.config.v1.ClaudeSettings.McpServersEntry
+	nil,                    // 8: turnstead.config.v1.CodexSettings.McpServersEntry
+	nil,                    // 9: turnstead.config.v1.McpServer.EnvEntry
+	nil,                    // 10: turnstead.config.v1.McpServer.HeadersEntry
+	nil,                    // 11: turnstead.config.v1.Sandbox.EnvironmentEntry
+	nil,                    // 12: turnstead.config.v1.Pod.NodeSelectorEntry
+	nil,                    // 13: turnstead.config.v1.Pod.LabelsEntry
+	nil,                    // 14: turnstead.config.v1.Pod.AnnotationsEntry
 }
 var file_turnstead_config_v1_agent_proto_depIdxs = []int32{
 	4,  // 0: turnstead.config.v1.AgentSpec.sandbox:type_name -> turnstead.config.v1.Sandbox
 	1,  // 1: turnstead.config.v1.AgentSpec.claude:type_name -> turnstead.config.v1.ClaudeSettings
 	2,  // 2: turnstead.config.v1.AgentSpec.codex:type_name -> turnstead.config.v1.CodexSettings
-	5,  // 3: turnstead.config.v1.ClaudeSettings.mcp_servers:type_name -> turnstead.config.v1.ClaudeSettings.McpServersEntry
-	6,  // 4: turnstead.config.v1.CodexSettings.mcp_servers:type_name -> turnstead.config.v1.CodexSettings.McpServersEntry
-	7,  // 5: turnstead.config.v1.McpServer.env:type_name -> turnstead.config.v1.McpServer.EnvEntry
-	8,  // 6: turnstead.config.v1.McpServer.headers:type_name -> turnstead.config.v1.McpServer.HeadersEntry
-	9,  // 7: turnstead.config.v1.Sandbox.environment:type_name -> turnstead.config.v1.Sandbox.EnvironmentEntry
-	3,  // 8: turnstead.config.v1.ClaudeSettings.McpServersEntry.value:type_name -> turnstead.config.v1.McpServer
-	3,  // 9: turnstead.config.v1.CodexSettings.McpServersEntry.value:type_name -> turnstead.config.v1.McpServer
-	10, // [10:10] is the sub-list for method output_type
-	10, // [10:10] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	7,  // 3: turnstead.config.v1.ClaudeSettings.mcp_servers:type_name -> turnstead.config.v1.ClaudeSettings.McpServersEntry
+	8,  // 4: turnstead.config.v1.CodexSettings.mcp_servers:type_name -> turnstead.config.v1.CodexSettings.McpServersEntry
+	9,  // 5: turnstead.config.v1.McpServer.env:type_name -> turnstead.config.v1.McpServer.EnvEntry
+	10, // 6: turnstead.config.v1.McpServer.headers:type_name -> turnstead.config.v1.McpServer.HeadersEntry
+	11, // 7: turnstead.config.v1.Sandbox.environment:type_name -> turnstead.config.v1.Sandbox.EnvironmentEntry
+	5,  // 8: turnstead.config.v1.Sandbox.pod:type_name -> turnstead.config.v1.Pod
+	12, // 9: turnstead.config.v1.Pod.node_selector:type_name -> turnstead.config.v1.Pod.NodeSelectorEntry
+	6,  // 10: turnstead.config.v1.Pod.tolerations:type_name -> turnstead.config.v1.Toleration
+	13, // 11: turnstead.config.v1.Pod.labels:type_name -> turnstead.config.v1.Pod.LabelsEntry
+	14, // 12: turnstead.config.v1.Pod.annotations:type_name -> turnstead.config.v1.Pod.AnnotationsEntry
+	3,  // 13: turnstead.config.v1.ClaudeSettings.McpServersEntry.value:type_name -> turnstead.config.v1.McpServer
+	3,  // 14: turnstead.config.v1.CodexSettings.McpServersEntry.value:type_name -> turnstead.config.v1.McpServer
+	15, // [15:15] is the sub-list for method output_type
+	15, // [15:15] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_config_v1_agent_proto_init() }
@@ -869,7 +1104,7 @@ func file_turnstead_config_v1_agent_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_config_v1_agent_proto_rawDesc), len(file_turnstead_config_v1_agent_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   10,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -39,8 +39,9 @@ type Config struct {
 	Nodes                  *Nodes                 `protobuf:"bytes,12,opt,name=nodes,proto3" json:"nodes,omitempty"`
 	Agents                 []*AgentSpec           `protobuf:"bytes,13,rep,name=agents,proto3" json:"agents,omitempty"`
 	// Deletes a session that has been idle for so long; 0 for never.
-	SessionTtlSeconds float64    `protobuf:"fixed64,14,opt,name=session_ttl_seconds,json=sessionTtlSeconds,proto3" json:"session_ttl_seconds,omitempty"`
-	Telemetry         *Telemetry `protobuf:"bytes,20,opt,name=telemetry,proto3" json:"telemetry,omitempty"`
+	SessionTtlSeconds float64     `protobuf:"fixed64,14,opt,name=session_ttl_seconds,json=sessionTtlSeconds,proto3" json:"session_ttl_seconds,omitempty"`
+	Telemetry         *Telemetry  `protobuf:"bytes,20,opt,name=telemetry,proto3" json:"telemetry,omitempty"`
+	Kubernetes        *Kubernetes `protobuf:"bytes,21,opt,name=kubernetes,proto3" json:"kubernetes,omitempty"`
 	unknownFields     protoimpl.UnknownFields
 	sizeCache         protoimpl.SizeCache
 }
@@ -176,6 +177,13 @@ func (x *Config) GetSessionTtlSeconds() float64 {
 func (x *Config) GetTelemetry() *Telemetry {
 	if x != nil {
 		return x.Telemetry
+	}
+	return nil
+}
+
+func (x *Config) GetKubernetes() *Kubernetes {
+	if x != nil {
+		return x.Kubernetes
 	}
 	return nil
 }
@@ -1039,11 +1047,83 @@ func (x *Nodes) GetNodeLostSeconds() float64 {
 	return 0
 }
 
+// The cluster of `provider: kubernetes`.
+type Kubernetes struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Where the sandboxes' pods go.
+	Namespace string `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	// Without one, sandboxd uses the service account of its own pod.
+	Kubeconfig string `protobuf:"bytes,2,opt,name=kubeconfig,proto3" json:"kubeconfig,omitempty"`
+	Context    string `protobuf:"bytes,3,opt,name=context,proto3" json:"context,omitempty"`
+	// How long a pod may wait for a node and for its image.
+	StartTimeoutSeconds float64 `protobuf:"fixed64,4,opt,name=start_timeout_seconds,json=startTimeoutSeconds,proto3" json:"start_timeout_seconds,omitempty"`
+	unknownFields       protoimpl.UnknownFields
+	sizeCache           protoimpl.SizeCache
+}
+
+func (x *Kubernetes) Reset() {
+	*x = Kubernetes{}
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Kubernetes) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Kubernetes) ProtoMessage() {}
+
+func (x *Kubernetes) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Kubernetes.ProtoReflect.Descriptor instead.
+func (*Kubernetes) Descriptor() ([]byte, []int) {
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Kubernetes) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
+	}
+	return ""
+}
+
+func (x *Kubernetes) GetKubeconfig() string {
+	if x != nil {
+		return x.Kubeconfig
+	}
+	return ""
+}
+
+func (x *Kubernetes) GetContext() string {
+	if x != nil {
+		return x.Context
+	}
+	return ""
+}
+
+func (x *Kubernetes) GetStartTimeoutSeconds() float64 {
+	if x != nil {
+		return x.StartTimeoutSeconds
+	}
+	return 0
+}
+
 var File_turnstead_config_v1_config_proto protoreflect.FileDescriptor
 
 const file_turnstead_config_v1_config_proto_rawDesc = "" +
 	"\n" +
-	" turnstead/config/v1/config.proto\x12\x13turnstead.config.v1\x1a\x1fturnstead/config/v1/agent.proto\"\xde\x06\n" +
+	" turnstead/config/v1/config.proto\x12\x13turnstead.config.v1\x1a\x1fturnstead/config/v1/agent.proto\"\x9f\a\n" +
 	"\x06Config\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12!\n" +
 	"\fdatabase_url\x18\x02 \x01(\tR\vdatabaseUrl\x12(\n" +
@@ -1060,7 +1140,10 @@ const file_turnstead_config_v1_config_proto_rawDesc = "" +
 	"\x05nodes\x18\f \x01(\v2\x1a.turnstead.config.v1.NodesR\x05nodes\x126\n" +
 	"\x06agents\x18\r \x03(\v2\x1e.turnstead.config.v1.AgentSpecR\x06agents\x12.\n" +
 	"\x13session_ttl_seconds\x18\x0e \x01(\x01R\x11sessionTtlSeconds\x12<\n" +
-	"\ttelemetry\x18\x14 \x01(\v2\x1e.turnstead.config.v1.TelemetryR\ttelemetry\x1aU\n" +
+	"\ttelemetry\x18\x14 \x01(\v2\x1e.turnstead.config.v1.TelemetryR\ttelemetry\x12?\n" +
+	"\n" +
+	"kubernetes\x18\x15 \x01(\v2\x1f.turnstead.config.v1.KubernetesR\n" +
+	"kubernetes\x1aU\n" +
 	"\vModelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
 	"\x05value\x18\x02 \x01(\v2\x1a.turnstead.config.v1.ModelR\x05value:\x028\x01\"#\n" +
@@ -1146,7 +1229,15 @@ const file_turnstead_config_v1_config_proto_rawDesc = "" +
 	"\bkey_file\x18\x02 \x01(\tR\akeyFile\"X\n" +
 	"\x05Nodes\x12#\n" +
 	"\rmax_computers\x18\x01 \x01(\x05R\fmaxComputers\x12*\n" +
-	"\x11node_lost_seconds\x18\x02 \x01(\x01R\x0fnodeLostSecondsB6Z4github.com/turnstead/turnstead/internal/gen/configv1b\x06proto3"
+	"\x11node_lost_seconds\x18\x02 \x01(\x01R\x0fnodeLostSeconds\"\x98\x01\n" +
+	"\n" +
+	"Kubernetes\x12\x1c\n" +
+	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x1e\n" +
+	"\n" +
+	"kubeconfig\x18\x02 \x01(\tR\n" +
+	"kubeconfig\x12\x18\n" +
+	"\acontext\x18\x03 \x01(\tR\acontext\x122\n" +
+	"\x15start_timeout_seconds\x18\x04 \x01(\x01R\x13startTimeoutSecondsB6Z4github.com/turnstead/turnstead/internal/gen/configv1b\x06proto3"
 
 var (
 	file_turnstead_config_v1_config_proto_rawDescOnce sync.Once
@@ -1160,7 +1251,7 @@ func file_turnstead_config_v1_config_proto_rawDescGZIP() []byte {
 	return file_turnstead_config_v1_config_proto_rawDescData
 }
 
-var file_turnstead_config_v1_config_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_turnstead_config_v1_config_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_turnstead_config_v1_config_proto_goTypes = []any{
 	(*Config)(nil),      // 0: turnstead.config.v1.Config
 	(*Telemetry)(nil),   // 1: turnstead.config.v1.Telemetry
@@ -1174,28 +1265,30 @@ var file_turnstead_config_v1_config_proto_goTypes = []any{
 	(*Gateway)(nil),     // 9: turnstead.config.v1.Gateway
 	(*GatewayTls)(nil),  // 10: turnstead.config.v1.GatewayTls
 	(*Nodes)(nil),       // 11: turnstead.config.v1.Nodes
-	nil,                 // 12: turnstead.config.v1.Config.ModelsEntry
-	(*AgentSpec)(nil),   // 13: turnstead.config.v1.AgentSpec
+	(*Kubernetes)(nil),  // 12: turnstead.config.v1.Kubernetes
+	nil,                 // 13: turnstead.config.v1.Config.ModelsEntry
+	(*AgentSpec)(nil),   // 14: turnstead.config.v1.AgentSpec
 }
 var file_turnstead_config_v1_config_proto_depIdxs = []int32{
 	2,  // 0: turnstead.config.v1.Config.checkpoints:type_name -> turnstead.config.v1.Checkpoints
 	3,  // 1: turnstead.config.v1.Config.services:type_name -> turnstead.config.v1.Services
-	12, // 2: turnstead.config.v1.Config.models:type_name -> turnstead.config.v1.Config.ModelsEntry
+	13, // 2: turnstead.config.v1.Config.models:type_name -> turnstead.config.v1.Config.ModelsEntry
 	6,  // 3: turnstead.config.v1.Config.queue:type_name -> turnstead.config.v1.Queue
 	7,  // 4: turnstead.config.v1.Config.auth:type_name -> turnstead.config.v1.Auth
 	9,  // 5: turnstead.config.v1.Config.gateway:type_name -> turnstead.config.v1.Gateway
 	11, // 6: turnstead.config.v1.Config.nodes:type_name -> turnstead.config.v1.Nodes
-	13, // 7: turnstead.config.v1.Config.agents:type_name -> turnstead.config.v1.AgentSpec
+	14, // 7: turnstead.config.v1.Config.agents:type_name -> turnstead.config.v1.AgentSpec
 	1,  // 8: turnstead.config.v1.Config.telemetry:type_name -> turnstead.config.v1.Telemetry
-	4,  // 9: turnstead.config.v1.Services.tls:type_name -> turnstead.config.v1.Tls
-	8,  // 10: turnstead.config.v1.Auth.jwt:type_name -> turnstead.config.v1.Jwt
-	10, // 11: turnstead.config.v1.Gateway.tls:type_name -> turnstead.config.v1.GatewayTls
-	5,  // 12: turnstead.config.v1.Config.ModelsEntry.value:type_name -> turnstead.config.v1.Model
-	13, // [13:13] is the sub-list for method output_type
-	13, // [13:13] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	12, // 9: turnstead.config.v1.Config.kubernetes:type_name -> turnstead.config.v1.Kubernetes
+	4,  // 10: turnstead.config.v1.Services.tls:type_name -> turnstead.config.v1.Tls
+	8,  // 11: turnstead.config.v1.Auth.jwt:type_name -> turnstead.config.v1.Jwt
+	10, // 12: turnstead.config.v1.Gateway.tls:type_name -> turnstead.config.v1.GatewayTls
+	5,  // 13: turnstead.config.v1.Config.ModelsEntry.value:type_name -> turnstead.config.v1.Model
+	14, // [14:14] is the sub-list for method output_type
+	14, // [14:14] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_config_v1_config_proto_init() }
@@ -1213,7 +1306,7 @@ func file_turnstead_config_v1_config_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_config_v1_config_proto_rawDesc), len(file_turnstead_config_v1_config_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   13,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -42,7 +42,11 @@ var drivers = map[string]harness.Driver{"claude": claude.New, "codex": codex.New
 func Main(args []string) error {
 	switch {
 	case len(args) == 1 && args[0] == "serve":
-		return serve()
+		return serve(listenForExec)
+	case len(args) == 1 && args[0] == layout.PodMode:
+		return servePod()
+	case len(args) > 1 && args[0] == layout.PodInitMode:
+		return makePodMounts(args[1:])
 	case len(args) == 1 && args[0] == "connect":
 		return connect()
 	case len(args) == 1 && args[0] == "agentcore":
@@ -52,11 +56,11 @@ func Main(args []string) error {
 	case len(args) > 1 && args[0] == readonly.Mode:
 		return readonly.Exec(args[1:])
 	}
-	return errors.New("usage: turnstead-guest serve|connect|agentcore; this program runs only inside a sandbox")
+	return errors.New("usage: turnstead-guest serve|connect|pod|agentcore; this program runs only inside a sandbox")
 }
 
 // serve supervises the sandbox until it is destroyed.
-func serve() error {
+func serve(listen func() (net.Listener, error), options ...grpc.ServerOption) error {
 	processes, err := workload.Supervise()
 	if err != nil {
 		return err
@@ -64,7 +68,7 @@ func serve() error {
 	runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), 4))
 	reserveThreads(runtime.GOMAXPROCS(0) + 8)
 
-	link, err := net.Listen("unix", linkSocket)
+	link, err := listen()
 	if err != nil {
 		return fmt.Errorf("listen for sandboxd: %w", err)
 	}
@@ -83,7 +87,13 @@ func serve() error {
 	t := newTunnel(g.awaitSecret, linkDownLimit)
 	go t.serve(relay)
 	go t.serveProxy(proxy, &g.refusals)
-	return newLinkServer(g, t).Serve(guardedListener{link, layout.LinkUID})
+	return newLinkServer(g, t, options...).Serve(link)
+}
+
+// listenForExec takes links from `connect`.
+func listenForExec() (net.Listener, error) {
+	link, err := net.Listen("unix", linkSocket)
+	return guardedListener{link, layout.LinkUID}, err
 }
 
 // startGuest readies what is the same on every provider.
@@ -104,9 +114,9 @@ func startGuest(processes *workload.Supervisor) (*guest, error) {
 	}), nil
 }
 
-func newLinkServer(g *guest, t guestv1.TunnelServiceServer) *grpc.Server {
-	server := grpc.NewServer(grpc.MaxRecvMsgSize(maxRequest),
-		grpc.StaticStreamWindowSize(layout.LinkWindow), grpc.StaticConnWindowSize(2*layout.LinkWindow))
+func newLinkServer(g *guest, t guestv1.TunnelServiceServer, options ...grpc.ServerOption) *grpc.Server {
+	server := grpc.NewServer(append(options, grpc.MaxRecvMsgSize(maxRequest),
+		grpc.StaticStreamWindowSize(layout.LinkWindow), grpc.StaticConnWindowSize(2*layout.LinkWindow))...)
 	guestv1.RegisterGuestServiceServer(server, g)
 	guestv1.RegisterTunnelServiceServer(server, t)
 	return server

@@ -21,6 +21,19 @@ const (
 	Home      = "/home/agent"
 )
 
+// What the guest of a Kubernetes pod is started with.
+const (
+	PodMode = "pod"
+	// PodInitMode makes PodMountDir in each directory that follows it.
+	PodInitMode = "pod-init"
+	PodMountDir = "content"
+	// PodLinkVariable holds the guest's half of the link's keys.
+	PodLinkVariable = "TURNSTEAD_LINK"
+	PodLinkPort     = 17420
+	// Sealed is a directory of the image that only root can enter.
+	Sealed = "/var/lib/turnstead"
+)
+
 // The bounds on what a guest sends. The guest keeps to them, and sandboxd checks.
 const (
 	// MaxContent bounds a turn's content, its last message, the events of one

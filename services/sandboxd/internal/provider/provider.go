@@ -61,6 +61,8 @@ type Spec struct {
 	Sandbox    *configv1.Sandbox
 	// Secret is the one on the computer's row.
 	Secret []byte
+	// Abandoned closes if the caller leaves. Create may then stop waiting for a computer that it has asked for.
+	Abandoned <-chan struct{}
 }
 
 // Conn is one link to a guest. Once broken it stays so, and calls give Unavailable.
@@ -74,6 +76,8 @@ type Lost struct {
 	OutOfMemory bool
 	// ExitCode is the guest's, if it ended by itself; otherwise 0.
 	ExitCode int
+	// Eviction is the cluster's reason, if it took the computer away.
+	Eviction string
 }
 
 func (l *Lost) Error() string { return l.Unwrap().Error() }
@@ -82,6 +86,8 @@ func (l *Lost) Error() string { return l.Unwrap().Error() }
 func (l *Lost) Unwrap() error {
 	how := "was stopped or removed"
 	switch {
+	case l.Eviction != "":
+		return failure.New(failure.ComputerEvicted, "the cluster evicted the sandbox (%s); send the message again, and the session goes on from its last completed run", l.Eviction)
 	case l.OutOfMemory:
 		return failure.New(failure.OutOfMemory, "the sandbox ran out of memory and was killed; raise sandbox.memory_bytes, which files count against too")
 	case l.ExitCode != 0:

@@ -64,7 +64,7 @@ func (s *Sandboxes) CreateComputer(ctx context.Context, req *sandboxdv1.CreateCo
 // create finishes what it has begun even if the caller leaves, since the engine
 // would. A computer that was retired meanwhile may have escaped its destroyer.
 func (s *Sandboxes) create(ctx context.Context, p provider.Provider, spec provider.Spec) error {
-	ctx = context.WithoutCancel(ctx)
+	spec.Abandoned, ctx = ctx.Done(), context.WithoutCancel(ctx)
 	created := p.Create(ctx, spec)
 	if _, err := s.Links.Row(ctx, spec.Name); provider.IsLost(err) {
 		// The sweep repeats a removal that fails.

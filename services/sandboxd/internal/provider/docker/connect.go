@@ -2,11 +2,9 @@ package docker
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net"
-	"sync/atomic"
 	"time"
 
 	"github.com/docker/docker/api/types"
@@ -37,25 +35,7 @@ func (p *Provider) Connect(ctx context.Context, name string) (provider.Conn, err
 	if err != nil {
 		return nil, fmt.Errorf("attach to the link: %w", err)
 	}
-	stream := newExecStream(attached)
-	var dialled atomic.Bool
-	client, err := grpc.NewClient("passthrough:///guest",
-		grpc.WithTransportCredentials(insecure.NewCredentials()),
-		grpc.WithContextDialer(func(context.Context, string) (net.Conn, error) {
-			if dialled.Swap(true) {
-				return nil, errors.New("the link is broken")
-			}
-			return stream, nil
-		}),
-		grpc.WithIdleTimeout(0),
-		grpc.WithMaxHeaderListSize(32<<10),
-		grpc.WithStaticStreamWindowSize(layout.LinkWindow),
-		grpc.WithStaticConnWindowSize(2*layout.LinkWindow))
-	if err != nil {
-		_ = stream.Close()
-		return nil, fmt.Errorf("open the link: %w", err)
-	}
-	return link{client, stream}, nil
+	return provider.OverStream(newExecStream(attached), grpc.WithTransportCredentials(insecure.NewCredentials()))
 }
 
 // attach ends with ctx, which the client's own call does not once it has dialled.
@@ -81,17 +61,6 @@ func (p *Provider) attach(ctx context.Context, exec string) (types.HijackedRespo
 	case <-ctx.Done():
 		return types.HijackedResponse{}, ctx.Err()
 	}
-}
-
-type link struct {
-	*grpc.ClientConn
-	stream *execStream
-}
-
-// Close breaks the stream first, so that gRPC does not wait to take leave of a frozen guest.
-func (l link) Close() error {
-	_ = l.stream.Close()
-	return l.ClientConn.Close()
 }
 
 // execStream is an exec's standard input and output, less the engine's framing.

@@ -16,6 +16,7 @@ import (
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
 )
@@ -46,6 +47,7 @@ func Run(t *testing.T, s Subject) {
 		"an ended computer stays lost":     ended,
 		"racing destroys succeed":          racingDestroys,
 		"installations are kept apart":     installations,
+		"a link carries model calls out":   tunnel,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -188,4 +190,45 @@ func installations(t *trial) {
 	}
 	t.check(other.Destroy(t.Context(), t.spec.Name))
 	t.check(t.Find(t.Context(), t.spec.Name))
+}
+
+// tunnel has the workload call the relay's port, and answers in the relay's place.
+func tunnel(t *trial) {
+	if !t.Node().HasTunnel {
+		return
+	}
+	conn, incarnation := t.started()
+	guest, key := guestv1.NewGuestServiceClient(conn), &guestv1.TurnKey{ExecutionId: "e", Turn: 1}
+	fence := &guestv1.Fence{Secret: []byte("secret"), Incarnation: incarnation, Epoch: 1}
+	_, err := guest.StartTurn(t.Context(), &guestv1.StartTurnRequest{
+		Fence: fence, Key: key, RunId: "r", Agent: &configv1.AgentSpec{Id: "a", Sandbox: t.Sandbox},
+		Command: &apiv1.Command{Script: "exec 3<>/dev/tcp/127.0.0.1/17421; printf '?' >&3; cat <&3"},
+	})
+	t.check(err)
+
+	relay, err := guestv1.NewTunnelServiceClient(conn).Accept(t.Context())
+	t.check(err)
+	exchange := func(send *guestv1.AcceptRequest) string {
+		t.check(relay.Send(send))
+		received, err := relay.Recv()
+		t.check(err)
+		return string(received.GetData())
+	}
+	exchange(&guestv1.AcceptRequest{Secret: fence.GetSecret()})
+	if call := exchange(&guestv1.AcceptRequest{}); call != "?" {
+		t.Errorf("the relay got %q", call)
+	}
+	t.check(relay.Send(&guestv1.AcceptRequest{Data: []byte("answer")}))
+	t.check(relay.CloseSend())
+
+	events, err := guest.WatchTurn(t.Context(), &guestv1.WatchTurnRequest{Fence: fence, Key: key})
+	t.check(err)
+	var last *guestv1.WatchTurnResponse
+	for last.GetResult() == nil {
+		last, err = events.Recv()
+		t.check(err)
+	}
+	if result := last.GetResult(); result.GetContent() != "answer" {
+		t.Errorf("the workload got %v", result)
+	}
 }
