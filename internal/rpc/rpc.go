@@ -83,6 +83,9 @@ func Dial(address string, options ...grpc.DialOption) (*grpc.ClientConn, error) 
 		list := manual.NewBuilderWithScheme("list")
 		list.InitialState(replicas)
 		target, options = "list:///turnstead", append(options, grpc.WithResolvers(list))
+	} else if host, port, err := net.SplitHostPort(address); err == nil && host != "" && net.ParseIP(host) == nil {
+		names := pollingDNS{host, port, net.DefaultResolver.LookupHost}
+		target, options = names.Scheme()+":///"+address, append(options, grpc.WithResolvers(names))
 	}
 	conn, err := grpc.NewClient(target, append([]grpc.DialOption{
 		grpc.WithTransportCredentials(insecure.NewCredentials()),
