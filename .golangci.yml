@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [integration, failpoints]
+  build-tags: [integration, failpoints, helm]
   allow-parallel-runners: true
 
 linters:

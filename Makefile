@@ -13,7 +13,7 @@ IMAGE_FLAGS = $(if $(PLATFORM),--platform '$(PLATFORM)') $(if $(filter-out 0 no 
 LDFLAGS = -X github.com/turnstead/turnstead/internal/version.Version=$(VERSION)
 WITH_ENGINE = eval "$$(scripts/engine.sh env)" &&
 
-.PHONY: help build image images demo test chaos lint generate baseline dist clean
+.PHONY: help build image images demo test test-helm chaos lint generate baseline dist clean
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -49,6 +49,11 @@ test: ## Run every suite, on real Postgres, Docker and harnesses
 	@$(MAKE) --no-print-directory image
 	@$(WITH_ENGINE) scripts/test.sh
 
+test-helm: ## Test the chart and the Kubernetes provider on a real one-node cluster; needs root on Linux
+	@scripts/setup.sh test
+	@$(MAKE) --no-print-directory images TAG=turnstead:helm-test SANDBOX_TAG=turnstead-sandbox:helm-test
+	@scripts/test-helm.sh
+
 RUNS ?= 500
 FAULTS ?= 100
 SEED ?= 1
@@ -60,7 +65,7 @@ chaos: ## Check the guarantees under random faults (RUNS, FAULTS, SEED), then th
 		-runs $(RUNS) -faults $(FAULTS) -seed $(SEED)
 	@$(WITH_ENGINE) scripts/chaos-breaks.sh
 
-lint: ## Check formatting, and run go vet, golangci-lint, shellcheck and buf lint
+lint: ## Check formatting, and run go vet, golangci-lint, shellcheck, buf lint and the chart's checks
 	@scripts/lint.sh
 
 generate: ## Regenerate the code from the protos and the SQL

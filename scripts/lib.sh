@@ -30,6 +30,17 @@ user_cache() {
 	fi
 }
 
+# conda_packages NAME prints the pinned conda-forge packages of a set of programs that Debian lacks.
+conda_packages() {
+	case $1 in
+	helm) echo kubernetes-helm=4.2.0 ;;
+	kubernetes) echo kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 coredns=1.8.4 ;;
+	esac
+}
+
+# conda_prefix NAME prints where scripts/setup.sh puts them.
+conda_prefix() { echo "$(user_cache)/$1-$(conda_packages "$1" | cksum | cut -d ' ' -f 1)"; }
+
 # apt_install installs Debian packages without starting their services.
 apt_install() {
 	local log policy=/usr/sbin/policy-rc.d

@@ -18,7 +18,10 @@ sources '*.sh' .ci/run | xargs -0 shellcheck --external-sources
 
 say "go vet"
 go vet ./...
-go vet -tags "$TEST_TAGS" ./...
+go vet -tags "$TEST_TAGS,helm" ./...
+
+say "helm lint, and the chart's rendering"
+PATH=$(conda_prefix helm)/bin:$PATH scripts/clean-env.sh go test -count=1 -tags helm ./deploy/helm
 
 scripts/tool.sh buf golangci-lint
 say "buf lint"

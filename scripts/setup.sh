@@ -2,7 +2,7 @@
 # Makes sure that the programs for a task are installed: as root on Debian by
 # installing them, and otherwise by printing the command that does.
 #
-#   scripts/setup.sh image | demo | test | lint
+#   scripts/setup.sh image | demo | test | lint | cluster
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -46,6 +46,22 @@ install_compose() {
 	die "the tests need docker compose: install Docker's Compose plugin, or micromamba"
 }
 
+# install_pinned NAME PROGRAM installs conda_packages NAME. Without micromamba, a PROGRAM on PATH must do.
+install_pinned() {
+	local dir
+	dir=$(conda_prefix "$1")
+	if [ -x "$dir/bin/$2" ]; then
+		return
+	elif have micromamba; then
+		say "Installing $(conda_packages "$1")"
+		rm -rf "$dir"
+		# shellcheck disable=SC2046 # one word for each package
+		micromamba create --yes --quiet --prefix "$dir" --override-channels --channel conda-forge $(conda_packages "$1") >&2
+	else
+		have "$2" || die "$2 is missing: install micromamba, or put these on PATH: $(conda_packages "$1")"
+	fi
+}
+
 need() { missing="$missing $*"; }
 
 case ${1:-} in
@@ -69,8 +85,21 @@ test)
 	# The race detector needs cgo on Linux.
 	is_macos || echo '#include <stdlib.h>' | "$(go env CC)" -E - >/dev/null 2>&1 || need gcc libc6-dev
 	;;
-lint) have shellcheck || need shellcheck ;;
-*) die "usage: $0 image | demo | test | lint" ;;
+lint)
+	have shellcheck || need shellcheck
+	install_pinned helm helm
+	;;
+cluster)
+	have containerd || need containerd
+	have ip || need iproute2
+	have iptables || need iptables
+	have ipset || need ipset
+	have openssl || need openssl
+	[ -x /usr/lib/cni/bridge ] || need containernetworking-plugins
+	install_pinned helm helm
+	install_pinned kubernetes kubelet
+	;;
+*) die "usage: $0 image | demo | test | lint | cluster" ;;
 esac
 
 if [ -z "$missing" ]; then

@@ -1,0 +1,2 @@
+// Package helm holds the chart, and the tests of its rendering that `make lint` runs.
+package helm

@@ -1,0 +1,2 @@
+database: {existingSecret: postgres}
+store: {url: "s3://bucket"}

@@ -1,0 +1,30 @@
+{{- with .Values.gateway.ingress }}
+{{- if .enabled }}
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata:
+  {{- include "turnstead.metadata" (merge (dict "service" "gateway") $) | nindent 2 }}
+  {{- with .annotations }}
+  annotations: {{- toYaml . | nindent 4 }}
+  {{- end }}
+spec:
+  {{- with .className }}
+  ingressClassName: {{ quote . }}
+  {{- end }}
+  {{- if .tlsSecret }}
+  tls:
+    - hosts: [{{ quote .host }}]
+      secretName: {{ quote .tlsSecret }}
+  {{- end }}
+  rules:
+    - host: {{ required "gateway.ingress.host is missing: write the gateway's public name" .host | quote }}
+      http:
+        paths:
+          - path: /
+            pathType: Prefix
+            backend:
+              service:
+                name: {{ include "turnstead.name" $ }}-gateway
+                port: {name: http}
+{{- end }}
+{{- end }}

@@ -1,0 +1,198 @@
+//go:build helm
+
+package helm
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/health/grpc_health_v1"
+
+	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/rpc"
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/pkg/client"
+	"github.com/turnstead/turnstead/test/kubetest"
+	"github.com/turnstead/turnstead/test/launch"
+)
+
+func TestRelease(t *testing.T) {
+	r := install(t)
+	t.Run("a session outlives its pod and an upgrade", r.sessionGoesOn)
+	t.Run("Codex runs too", r.codex)
+	t.Run("a sandbox is confined", r.confinement)
+	t.Run("a sandbox reaches only what its network allows", r.network)
+	t.Run("failures reach the run", r.failures)
+	t.Run("a later replica is called", r.laterReplica)
+	t.Run("certificates are replaced in place", r.certificates)
+}
+
+func equal[T comparable](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s: got %#v, want %#v", what, got, want)
+	}
+}
+
+func (r *release) sessionGoesOn(t *testing.T) {
+	const session = "claude-main"
+	first := r.await(t, r.submit(t, session, "@run echo one > notes; git init -q", "@say done"), "")
+	r.Sandboxes().Kubectl(t, "delete", "pod", r.sandbox(t, session, "metadata.name"))
+	second := r.await(t, r.submit(t, session, "@run echo two >> notes; cat notes"), "")
+	equal(t, "the notes on a new pod", second.GetContent(), "one\ntwo")
+	equal(t, "resumed", second.GetMetadata().GetSandbox().GetResumed(), false)
+
+	// The third turn waits for its model until every service's pod has been replaced.
+	old, certificate := r.pods(t, "", "metadata.name"), r.secret(t, "turnstead-inner-tls", "tls.crt")
+	third := r.submit(t, session, "@run echo three >> notes", "@hold upgrade", "@run cat notes")
+	watched := make(chan error, 1)
+	go func() {
+		var err error
+		for _, err = range r.Watch(t.Context(), third.GetId(), 0) {
+		}
+		watched <- err
+	}()
+	r.arrival(t, "upgrade")
+	upgraded := make(chan struct{})
+	go func() {
+		defer close(upgraded)
+		t.Run("helm upgrade", func(t *testing.T) {
+			r.helm(t, "upgrade", "--set", "config.queue.max_concurrency=31")
+			kubetest.Eventually(t, "the old pods are gone", func() bool {
+				return !slices.ContainsFunc(r.pods(t, "", "metadata.name"), func(name string) bool { return slices.Contains(old, name) })
+			})
+		})
+	}()
+	defer func() { <-upgraded }()
+	// Meanwhile another session keeps every service in use.
+	for busy := true; busy; {
+		r.shell(t, "claude-busy", "date >> log; sleep 2")
+		select {
+		case <-upgraded:
+			busy = false
+		default:
+		}
+	}
+	r.model.Release("upgrade")
+
+	third = r.await(t, third, "")
+	equal(t, "the notes after the upgrade", third.GetContent(), "one\ntwo\nthree")
+	equal(t, "resumed", third.GetMetadata().GetSandbox().GetResumed(), true)
+	equal(t, "the watch's error", <-watched, nil)
+	equal(t, "the certificate is kept", r.secret(t, "turnstead-inner-tls", "tls.crt") == certificate, true)
+	requests := r.model.Requests()
+	if got, want := requests[len(requests)-1].UserTexts(), []string{first.GetMessage(), second.GetMessage(), third.GetMessage()}; !slices.Equal(got, want) {
+		t.Errorf("the model was sent %q, want %q", got, want)
+	}
+}
+
+func (r *release) codex(t *testing.T) {
+	if run := r.await(t, r.submit(t, "codex", "@run echo $((6 * 7))"), ""); !strings.Contains(run.GetContent(), "42") {
+		t.Errorf("the answer is %q", run.GetContent())
+	}
+}
+
+func (r *release) confinement(t *testing.T) {
+	for script, want := range map[string]string{
+		"id -u; grep -E 'CapBnd|NoNewPrivs|Seccomp:' /proc/self/status | cut -f 2":  "1000\n0000000000000000\n1\n2",
+		"tr '\\0' ' ' < /proc/1/cmdline":                                            "/usr/local/bin/turnstead-guest pod",
+		"stat -c '%u %a' /workspace /runtime /tmp /home/agent | uniq":               "1000 755",
+		"df --output=fstype,size /workspace | tail -n 1 | xargs":                    "tmpfs 4096",
+		"env | grep -c -e KUBERNETES -e TURNSTEAD_LINK -e " + launch.Key:            "0",
+		"ls -d /var/run/secrets 2>/dev/null; cat /proc/1/environ 2>/dev/null; echo": "",
+		// Every file or directory of the node's disk that can be written.
+		"findmnt -rn -t notmpfs,proc,sysfs,devpts,mqueue,cgroup,cgroup2 -o TARGET | while read -r m; do test -w $m && echo $m; done": "",
+	} {
+		equal(t, script, r.shell(t, "small", script), want)
+	}
+	r.await(t, r.command(t, "small", "head -c 5M /dev/zero > large"), "workspace_full")
+
+	anonymous := must(client.New(r.pods(t, "gateway", "status.podIP")[0] + ":7777"))(t)
+	defer anonymous.Close()
+	_, err := anonymous.Agents.ListAgents(t.Context(), &apiv1.ListAgentsRequest{})
+	equal(t, "a call without the key", client.Reason(err), "unauthenticated")
+}
+
+// answers reports whether an inner service takes a call with these certificates.
+func answers(t *testing.T, address string, files *configv1.Tls) bool {
+	conn := must(rpc.Dial(address, grpc.WithTransportCredentials(must(rpc.Credentials(files))(t))))(t)
+	defer conn.Close()
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	_, err := grpc_health_v1.NewHealthClient(conn).Check(ctx, &grpc_health_v1.HealthCheckRequest{})
+	return err == nil
+}
+
+func (r *release) network(t *testing.T) {
+	r.shell(t, "codex", "true")
+	listen := func(variable string) string {
+		listener := must(net.Listen("tcp", kubetest.Cluster(t, variable)+":0"))(t)
+		t.Cleanup(func() { _ = listener.Close() })
+		return listener.Addr().String()
+	}
+	public := listen("PUBLIC_IP")
+	targets := map[string]string{
+		"a public host":   public,
+		"the node":        listen("NODE_IP"),
+		"the queue":       r.pods(t, "queue", "status.podIP")[0] + ":7779",
+		"another sandbox": r.sandbox(t, "codex", "status.podIP") + ":17420",
+	}
+	if !kubetest.EnforcesPolicy() {
+		t.Log("NetworkPolicy is not tested: the cluster enforces it only if kube-router was on PATH at its start")
+	}
+	for _, session := range []string{"claude-network", "isolated"} {
+		for name, address := range targets {
+			got := r.shell(t, session, fmt.Sprintf("timeout 3 bash -c ': </dev/tcp/%s' 2>/dev/null && echo reached", strings.Replace(address, ":", "/", 1)))
+			equal(t, session+" reaches "+name, got == "reached", !kubetest.EnforcesPolicy() || session == "isolated" && address == public)
+		}
+	}
+	equal(t, "the queue answers without a certificate", answers(t, targets["the queue"], nil), false)
+}
+
+func (r *release) failures(t *testing.T) {
+	r.await(t, r.submit(t, "unpullable", "hello"), "image_pull_failed")
+
+	const session = "claude-evicted"
+	r.shell(t, session, "echo kept > notes")
+	run := r.submit(t, session, "@run echo lost > notes", "@hold eviction")
+	r.arrival(t, "eviction")
+	r.Sandboxes().Evict(t, r.sandbox(t, session, "metadata.name"))
+	r.await(t, run, "computer_evicted")
+	equal(t, "the notes", r.shell(t, session, "cat notes"), "kept")
+
+	must(r.Sessions.DeleteSession(t.Context(), &apiv1.DeleteSessionRequest{SessionId: session}))(t)
+	kubetest.Eventually(t, "the session's pod is gone", func() bool { return r.sandbox(t, session, "metadata.name") == "" })
+}
+
+func (r *release) laterReplica(t *testing.T) {
+	old := r.pods(t, "queue", "status.podIP")
+	r.Kubectl(t, "scale", "deployment", "turnstead-queue", "--replicas=3")
+	r.Kubectl(t, "rollout", "status", "deployment", "turnstead-queue")
+	added := slices.DeleteFunc(r.pods(t, "queue", "status.podIP"), func(ip string) bool { return slices.Contains(old, ip) })[0]
+	for _, coordinator := range r.pods(t, "coordinator", "status.podIP") {
+		connection := regexp.MustCompile(`ESTABLISHED src=` + regexp.QuoteMeta(coordinator+" dst="+added) + ` sport=\d+ dport=7779`)
+		kubetest.Eventually(t, "a coordinator has connected to the new replica", func() bool {
+			return connection.Match(must(os.ReadFile("/proc/net/nf_conntrack"))(t))
+		})
+	}
+}
+
+func (r *release) certificates(t *testing.T) {
+	dir, queue := t.TempDir(), r.pods(t, "queue", "status.podIP")[0]+":7779"
+	must(0, rpc.WriteCertificates(dir, time.Hour))(t)
+	equal(t, "the queue answers another authority", answers(t, queue, rpc.CertificateFiles(dir)), false)
+	secret := r.Kubectl(t, "create", "secret", "generic", "turnstead-inner-tls", "--type=kubernetes.io/tls", "--from-file", dir, "--dry-run=client", "-o", "yaml")
+	kubetest.Run(t, secret, "kubectl", "replace", "-f", "-")
+	kubetest.Eventually(t, "the queue has the new certificates", func() bool { return answers(t, queue, rpc.CertificateFiles(dir)) })
+	if restarts := r.pods(t, "", "status.containerStatuses[0].restartCount"); slices.ContainsFunc(restarts, func(n string) bool { return n != "0" }) {
+		t.Errorf("the services have restarted %v times", restarts)
+	}
+}
