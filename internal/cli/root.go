@@ -69,7 +69,7 @@ func newRoot() *cobra.Command {
 	group("Serve:", newInit(), newImage(), newDev(), newServe(), newCerts(), newAgentCore())
 	group("Work:", newRun(), newExec(), newAttach(), newApprove(), newDeny(), newCancel(), newRuns(), newSessions(), newAgents())
 	group("Files and history:", newPush(), newPull(), newDiff(), newLs(), newCat(), newDownload(), newLog(), newFork(), newRewind())
-	group("Operate:", newQueue(), newNodes(), newRetire(), newSweep(), newCheckpoints(), newHealth())
+	group("Operate:", newDoctor(), newQueue(), newNodes(), newRetire(), newSweep(), newCheckpoints(), newHealth())
 	root.AddCommand(newVersion())
 	return root
 }

@@ -26,19 +26,25 @@ import (
 
 // Load reads the file at path, and logs a warning for each deprecated key.
 func Load(path string, log *slog.Logger) (*configv1.Config, error) {
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no config file at %s: write one with `turnstead init`, or name another with --config", path)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("read config: %w", err)
-	}
-	r := &reader{name: path, lines: map[string]int{}}
-	cfg, err := r.parse(data)
-	for _, warning := range r.warnings {
+	cfg, warnings, err := Read(path)
+	for _, warning := range warnings {
 		log.Warn(warning)
 	}
 	return cfg, err
+}
+
+// Read is Load for a caller that wants the warnings.
+func Read(path string) (cfg *configv1.Config, warnings []string, err error) {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, fmt.Errorf("there is no config file at %s: write one with `turnstead init`, or name another with --config", path)
+	}
+	if err != nil {
+		return nil, nil, fmt.Errorf("read config: %w", err)
+	}
+	r := &reader{name: path, lines: map[string]int{}}
+	cfg, err = r.parse(data)
+	return cfg, r.warnings, err
 }
 
 // Parse reads YAML or JSON. The name appears in errors.

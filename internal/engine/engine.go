@@ -31,7 +31,10 @@ func New() (*client.Client, error) {
 }
 
 // Connect is New, and also checks that the engine answers.
-func Connect(ctx context.Context) (*client.Client, error) {
+func Connect(ctx context.Context) (*client.Client, error) { return ConnectWithin(ctx, pingTimeout) }
+
+// ConnectWithin is Connect with a limit of the caller's on the wait.
+func ConnectWithin(ctx context.Context, timeout time.Duration) (*client.Client, error) {
 	e, err := resolve()
 	if err != nil {
 		return nil, err
@@ -40,7 +43,7 @@ func Connect(ctx context.Context) (*client.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	pingCtx, cancel := context.WithTimeout(ctx, pingTimeout)
+	pingCtx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	ping, err := c.Ping(pingCtx)
 	if err == nil {

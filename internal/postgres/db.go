@@ -9,7 +9,9 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
+	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -28,6 +30,8 @@ const (
 	connectTimeout     = 10 * time.Second
 	tooManyConnections = "53300"
 )
+
+var strayAt = regexp.MustCompile(`^\w+://[^?]*[@/][^?]*@`)
 
 // DB is one process's access to Postgres. It is itself a Conn, for single
 // statements outside a transaction.
@@ -112,9 +116,18 @@ func poolConfigFor(cfg *configv1.Config) (*pgxpool.Config, error) {
 	if cfg.GetDatabaseUrl() == "" {
 		return nil, errors.New("no database is configured: set database_url or database_url_env, or use `turnstead dev` for an embedded Postgres")
 	}
+	// The driver would take the rest of such a password for the host, which errors name.
+	if strayAt.MatchString(cfg.GetDatabaseUrl()) {
+		return nil, errors.New("database_url has an @ or a / out of place: in the user and the password, write them as %40 and %2F")
+	}
 	poolConfig, err := pgxpool.ParseConfig(cfg.GetDatabaseUrl())
 	if err != nil {
-		return nil, fmt.Errorf("database_url must look like postgres://user:password@host:5432/name: %w", err)
+		// The driver's message begins by quoting the URL.
+		cause := err.Error()
+		if at := strings.LastIndex(cause, "`: "); at >= 0 {
+			cause = cause[at+len("`: "):]
+		}
+		return nil, fmt.Errorf("database_url must look like postgres://user:password@host:5432/name: %s", cause)
 	}
 	poolConfig.MaxConns = cfg.GetDatabaseMaxConnections()
 	conn := poolConfig.ConnConfig

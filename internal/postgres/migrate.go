@@ -48,30 +48,38 @@ func (db *DB) migrate(ctx context.Context) error {
 	})
 }
 
-// schemaVersion creates only what is absent, so that a role which may not
-// create schemas can use one made for it.
-func (db *DB) schemaVersion(ctx context.Context, tx Conn) (version int, err error) {
+// version returns 0 for a schema that is empty or absent, and fails for one that is not ours.
+func (s *schema) version(ctx context.Context, conn Conn) (version int, exists bool, err error) {
 	// Many frameworks have a table named migrations, so that alone does not make a schema ours.
-	var hasSchema, hasVersions, hasTables bool
-	err = tx.QueryRow(ctx, `
+	var hasVersions, hasTables bool
+	err = conn.QueryRow(ctx, `
 		SELECT to_regnamespace($1) IS NOT NULL,
 		       to_regclass($1 || '.migrations') IS NOT NULL AND to_regclass($1 || '.installation') IS NOT NULL,
 		       EXISTS (SELECT FROM pg_class WHERE relnamespace = to_regnamespace($1))`,
-		db.schema.quoted).Scan(&hasSchema, &hasVersions, &hasTables)
+		s.quoted).Scan(&exists, &hasVersions, &hasTables)
 	switch {
 	case err != nil:
-		return 0, err
 	case hasVersions:
-		err = tx.QueryRow(ctx, "SELECT coalesce(max(version), 0) FROM turnstead.migrations").Scan(&version)
-		return version, err
+		err = conn.QueryRow(ctx, "SELECT coalesce(max(version), 0) FROM turnstead.migrations").Scan(&version)
 	case hasTables:
-		return 0, failure.New(failure.SchemaMismatch, "it holds tables that Turnstead did not make: set database_schema to an empty or new schema")
-	case !hasSchema:
+		err = failure.New(failure.SchemaMismatch, "it holds tables that Turnstead did not make: set database_schema to an empty or new schema")
+	}
+	return version, exists, err
+}
+
+// schemaVersion creates only what is absent, so that a role which may not
+// create schemas can use one made for it.
+func (db *DB) schemaVersion(ctx context.Context, tx Conn) (int, error) {
+	version, exists, err := db.schema.version(ctx, tx)
+	if err != nil || version > 0 {
+		return version, err
+	}
+	if !exists {
 		if _, err := tx.Exec(ctx, "CREATE SCHEMA "+db.schema.quoted); err != nil {
 			return 0, fmt.Errorf("%w: create the schema for this role, or grant it CREATE on the database", err)
 		}
 	}
-	_, err = tx.Exec(ctx, `CREATE TABLE turnstead.migrations (
+	_, err = tx.Exec(ctx, `CREATE TABLE IF NOT EXISTS turnstead.migrations (
 		version integer PRIMARY KEY, applied_at timestamptz NOT NULL DEFAULT now())`)
 	return 0, err
 }

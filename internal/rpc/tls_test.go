@@ -1,6 +1,7 @@
 package rpc_test
 
 import (
+	"context"
 	"net"
 	"os"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/peer"
 
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/rpc"
@@ -83,6 +85,23 @@ func TestOnlyPeersOfOneAuthorityTalk(t *testing.T) {
 	}
 	if _, err := rpc.Credentials(certificates(t, t.TempDir(), -time.Minute)); err == nil || !strings.Contains(err.Error(), "expired") {
 		t.Errorf("an expired certificate gave %v", err)
+	}
+}
+
+func TestDialSpreadsCalls(t *testing.T) {
+	conn, err := rpc.Dial(serveWith(t, nil) + "," + serveWith(t, nil))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = conn.Close() }()
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	for used := map[string]bool{}; len(used) < 2; {
+		var replica peer.Peer
+		if _, err := grpc_health_v1.NewHealthClient(conn).Check(ctx, &grpc_health_v1.HealthCheckRequest{}, grpc.Peer(&replica)); err != nil {
+			t.Fatalf("used only %v: %v", used, err)
+		}
+		used[replica.Addr.String()] = true
 	}
 }
 

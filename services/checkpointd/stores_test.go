@@ -35,6 +35,7 @@ func runSuite(t *testing.T, m medium) {
 		"a store without its marker":    testAStoreWithoutItsMarkerIsAway,
 		"retention":                     testRetention,
 		"deletion spares forks":         testDeletionSparesWhatAForkNeeds,
+		"a try leaves nothing":          testTryLeavesNothing,
 		"verify":                        testVerify,
 		"only a conversation is broken": testOnlyAConversationIsDamaged,
 	} {
@@ -219,4 +220,14 @@ func testOnlyOneStoreIsAccepted(t *testing.T, m medium) {
 	fresh, _ := m(t)
 	check(t, open(fresh))
 	refused(open(locations[1-winner]), "checkpoints are in store")
+}
+
+func testTryLeavesNothing(t *testing.T, m medium) {
+	location, bucket := m(t)
+	marker, err := store.Try(t.Context(), location)
+	check(t, err)
+	left, _, err := bucket.ListPage(t.Context(), blob.FirstPageToken, 1, nil)
+	if check(t, err); len(left) > 0 || marker != (store.Marker{}) {
+		t.Errorf("found the marker %v, and left %v", marker, left)
+	}
 }

@@ -187,10 +187,13 @@ func (w *world) history() []string {
 	return requests[len(requests)-1].UserTexts()
 }
 
+func (w *world) ours() container.ListOptions {
+	return container.ListOptions{All: true, Filters: filters.NewArgs(filters.Arg("label", dockertest.NamespaceLabel+"="+w.cfg.GetNamespace()))}
+}
+
 func (w *world) containers() []container.Summary {
 	w.t.Helper()
-	label := filters.Arg("label", dockertest.NamespaceLabel+"="+w.cfg.GetNamespace())
-	return must(w.docker.ContainerList(w.t.Context(), container.ListOptions{All: true, Filters: filters.NewArgs(label)}))(w.t)
+	return must(w.docker.ContainerList(w.t.Context(), w.ours()))(w.t)
 }
 
 // computer waits until only one container is left, and returns it.

@@ -42,24 +42,16 @@ func (r *Repository) claimStore(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("look up the checkpoint store: %w", err)
 	}
-	found, err := r.readMarker(ctx)
-	switch {
-	case err != nil:
-		return err
-	case found.Store == uuid.Nil:
-		return fmt.Errorf("this database's checkpoints are not in %s, which has no %s: mount the store there, or set checkpoints.url to the one that "+
-			"every other checkpointd uses; if it is lost for good, see \"A lost store\" in docs/storage.md", r.store.Location(), store.MarkerKey)
-	case found.Store != known:
-		return fmt.Errorf("%s is store %s, but this database's checkpoints are in store %s: set checkpoints.url to the store whose %s says so",
-			r.store.Location(), found.Store, known, store.MarkerKey)
+	found, err := r.readMarker(ctx, known)
+	if err == nil {
+		r.store.Expect(found)
 	}
-	r.store.Expect(found)
-	return nil
+	return err
 }
 
 // markStore writes a marker, unless a replica did that and then died.
 func (r *Repository) markStore(ctx context.Context) (uuid.UUID, error) {
-	found, err := r.readMarker(ctx)
+	found, err := r.readMarker(ctx, uuid.Nil)
 	if err != nil || found.Store != uuid.Nil {
 		return found.Store, err
 	}
@@ -71,14 +63,26 @@ func (r *Repository) markStore(ctx context.Context) (uuid.UUID, error) {
 	return marker.Store, failpoint.Reach(ctx, failpoint.ClaimStore, r.store.Location())
 }
 
-func (r *Repository) readMarker(ctx context.Context) (store.Marker, error) {
+func (r *Repository) readMarker(ctx context.Context, known uuid.UUID) (store.Marker, error) {
 	found, err := r.store.ReadMarker(ctx)
-	switch {
-	case err != nil:
+	if err != nil {
 		return found, fmt.Errorf("read the checkpoint store: %w; check checkpoints.url, and the credentials or permissions for it", err)
-	case found.Store != uuid.Nil && found.Installation != r.db.Installation:
-		return found, fmt.Errorf("%s holds the checkpoints of another database (installation %s, not %s): set checkpoints.url to this database's own "+
-			"directory or prefix, or correct database_url and database_schema", r.store.Location(), found.Installation, r.db.Installation)
 	}
-	return found, nil
+	return found, MatchStore(r.store.Location(), found, r.db.Installation, known)
+}
+
+// MatchStore refuses a store whose marker does not fit a database. known is zero if that has no store yet.
+func MatchStore(location string, found store.Marker, installation, known uuid.UUID) error {
+	switch {
+	case found.Store != uuid.Nil && found.Installation != installation:
+		return fmt.Errorf("%s holds the checkpoints of another database (installation %s, not %s): set checkpoints.url to this database's own "+
+			"directory or prefix, or correct database_url and database_schema", location, found.Installation, installation)
+	case known == uuid.Nil || found.Store == known:
+		return nil
+	case found.Store == uuid.Nil:
+		return fmt.Errorf("this database's checkpoints are not in %s, which has no %s: mount the store there, or set checkpoints.url to the one that "+
+			"every other checkpointd uses; if it is lost for good, see \"A lost store\" in docs/storage.md", location, store.MarkerKey)
+	}
+	return fmt.Errorf("%s is store %s, but this database's checkpoints are in store %s: set checkpoints.url to the store whose %s says so",
+		location, found.Store, known, store.MarkerKey)
 }

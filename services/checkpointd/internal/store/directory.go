@@ -19,14 +19,21 @@ type directory struct {
 	root   string
 }
 
+func directoryOf(u *url.URL) (string, error) {
+	if u.Host != "" && u.Host != "localhost" || !filepath.IsAbs(u.Path) || u.RawQuery != "" || u.Fragment != "" {
+		return "", errors.New("checkpoints.url must name a directory as file:///absolute/path (with %, ? and # written as %25, %3F and %23)")
+	}
+	return filepath.Clean(u.Path), nil
+}
+
 // openDirectory makes the directory if need be.
 func openDirectory(u *url.URL) (*blob.Bucket, medium, error) {
-	if u.Host != "" && u.Host != "localhost" || !filepath.IsAbs(u.Path) || u.RawQuery != "" || u.Fragment != "" {
-		return nil, nil, errors.New("checkpoints.url must name a directory as file:///absolute/path (with %, ? and # written as %25, %3F and %23)")
+	root, err := directoryOf(u)
+	if err != nil {
+		return nil, nil, err
 	}
-	d := directory{root: filepath.Clean(u.Path)}
-	err := makeDir(d.root)
-	if err == nil {
+	d := directory{root: root}
+	if err = makeDir(d.root); err == nil {
 		d.bucket, err = fileblob.OpenBucket(d.root, &fileblob.Options{NoTempDir: true, DirFileMode: 0o700, Metadata: fileblob.MetadataDontWrite})
 	}
 	if err != nil {

@@ -14,6 +14,8 @@ type api struct {
 	// targets maps each path and query that a harness may send to what follows the base URL.
 	targets                         map[string]string
 	requestHeaders, responseHeaders []string
+	// modelList follows the base URL. Only TryKey asks for it.
+	modelList string
 	// auth is the default of models.NAME.auth.
 	auth string
 	// finalStatus is one that the harness neither repeats nor tries to repair.
@@ -34,6 +36,7 @@ var apis = map[string]api{
 		// Without Retry-After, a turn fails in seconds instead of waiting unseen.
 		responseHeaders: []string{"Content-Type", "Request-Id", "X-Should-Retry"},
 		auth:            "header",
+		modelList:       "/v1/models",
 		// After a 400, Claude Code tries again without each of its betas.
 		finalStatus: http.StatusPaymentRequired,
 		rules: rules{
@@ -51,6 +54,7 @@ var apis = map[string]api{
 		},
 		responseHeaders: []string{"Content-Type", "Openai-Model", "X-Codex-Turn-State", "X-Reasoning-Included", "X-Request-Id"},
 		auth:            "bearer",
+		modelList:       "/models",
 		finalStatus:     http.StatusBadRequest,
 		rules: rules{
 			opaque: []string{"parameters", "outputschema", "schema", "arguments", "metadata", "clientmetadata"},

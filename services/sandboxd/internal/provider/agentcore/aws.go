@@ -52,6 +52,18 @@ func newClient(ctx context.Context, getenv func(string) string) (*bedrockagentco
 	}), nil
 }
 
+// FindCredentials fails, with the remedy, unless a Provider would have some. It does not call AgentCore.
+func FindCredentials(ctx context.Context, getenv func(string) string) error {
+	client, err := newClient(ctx, getenv)
+	if err != nil {
+		return fmt.Errorf("%w; correct AWS_PROFILE, or the files in ~/.aws", err)
+	}
+	if _, err := client.Options().Credentials.Retrieve(ctx); err != nil {
+		return explainStart(config.Runtime{}, errNoCredentials)
+	}
+	return nil
+}
+
 // markedCredentials lets a lack of credentials be told from other errors.
 type markedCredentials struct{ aws.CredentialsProvider }
 

@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"time"
 
@@ -43,6 +44,7 @@ type Provider struct {
 	log                     *slog.Logger
 	node                    provider.Node
 	cpus                    int
+	unenforced              []string
 }
 
 // New takes over the client, and closes it with the provider.
@@ -53,19 +55,27 @@ func New(ctx context.Context, engine *client.Client, namespace, installation str
 	if err != nil {
 		return nil, fmt.Errorf("the Docker engine at %s does not describe itself (%w); restart it", engine.DaemonHost(), err)
 	}
-	if !info.MemoryLimit || !info.PidsLimit || !info.CPUCfsQuota {
-		log.Warn("the Docker engine cannot enforce every limit of a sandbox; enable its cgroup controllers",
-			"memory", info.MemoryLimit, "processes", info.PidsLimit, "cpu", info.CPUCfsQuota)
+	var unenforced []string
+	for limit, enforced := range map[string]bool{"memory": info.MemoryLimit, "processes": info.PidsLimit, "cpu": info.CPUCfsQuota} {
+		if !enforced {
+			unenforced = append(unenforced, limit)
+		}
+	}
+	if slices.Sort(unenforced); len(unenforced) > 0 {
+		log.Warn("the Docker engine cannot enforce every limit of a sandbox; enable its cgroup controllers", "unenforced", unenforced)
 	}
 	// Engines before Docker 23 share one id on a host, and cloned hosts share theirs.
 	id := sha256.Sum256([]byte(info.ID + "\x00" + info.Name + "\x00" + info.DockerRootDir))
 	return &Provider{
-		engine: engine, namespace: namespace, installation: installation, log: log, cpus: info.NCPU,
+		engine: engine, namespace: namespace, installation: installation, log: log, cpus: info.NCPU, unenforced: unenforced,
 		node: provider.Node{ID: hex.EncodeToString(id[:8]), Name: info.Name, Provider: "docker", HasTunnel: true, CanFreeze: info.CgroupDriver != "none"},
 	}, nil
 }
 
 func (p *Provider) Node() provider.Node { return p.node }
+
+// Unenforced names the limits of a sandbox that the engine ignores.
+func (p *Provider) Unenforced() []string { return p.unenforced }
 
 func (p *Provider) Close() error { return p.engine.Close() }
 

@@ -1,0 +1,34 @@
+package gateway
+
+import (
+	"context"
+	"log/slog"
+
+	"github.com/turnstead/turnstead/internal/doctor"
+	"github.com/turnstead/turnstead/services/gateway/internal/auth"
+	"github.com/turnstead/turnstead/services/gateway/internal/edge"
+)
+
+// Checks examines the gateway's keys and its certificate.
+func Checks(s *doctor.Subject) []doctor.Check {
+	return []doctor.Check{
+		{Name: "auth", Run: func(ctx context.Context, r *doctor.Report) {
+			switch authenticator, err := auth.New(ctx, s.Config.GetAuth(), s.Getenv); {
+			case r.Failed(err):
+			case authenticator.Mode == auth.None:
+				r.Skip("not set, so the gateway listens only on loopback, and every caller is an admin")
+			case authenticator.Mode == auth.SecurityKey:
+				r.Pass("%s holds the shared key", s.Config.GetAuth().GetSecurityKeyEnv())
+			default:
+				r.Pass("the keys of auth.jwt can be read")
+			}
+		}},
+		{Name: "gateway.tls", Run: func(_ context.Context, r *doctor.Report) {
+			if files := s.Config.GetGateway().GetTls(); files != nil {
+				if certificate, err := edge.LoadCertificate(files, slog.New(slog.DiscardHandler)); !r.Failed(err) {
+					r.Lifetime(files.GetCertFile(), certificate.Current().Leaf)
+				}
+			}
+		}},
+	}
+}

@@ -1,0 +1,97 @@
+package sandboxd
+
+import (
+	"context"
+	"crypto/rand"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/doctor"
+	"github.com/turnstead/turnstead/internal/engine"
+	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/provider/agentcore"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/provider/docker"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/relay"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/trial"
+)
+
+// providerTimeout leaves time to start computers. A check gives its first question only the subject's Patience.
+const providerTimeout = 2 * time.Minute
+
+// providerChecks has an entry for each provider, which gets the agents that use it.
+var providerChecks = map[string]func(context.Context, *doctor.Report, *doctor.Subject, []*configv1.AgentSpec){
+	config.Docker:    checkDocker,
+	config.AgentCore: checkAgentCore,
+}
+
+// Checks examines the providers, images, model keys and secrets that the agents use.
+func Checks(s *doctor.Subject) (checks []doctor.Check) {
+	byProvider, byModel := map[string][]*configv1.AgentSpec{}, map[string]*configv1.AgentSpec{}
+	for _, agent := range s.Config.GetAgents() {
+		name := agent.GetSandbox().GetProvider()
+		byProvider[name], byModel[agent.GetModelProvider()] = append(byProvider[name], agent), agent
+	}
+	for _, name := range slices.Sorted(maps.Keys(byProvider)) {
+		checks = append(checks, doctor.Check{Name: name, Timeout: s.Patience + providerTimeout, Run: func(ctx context.Context, r *doctor.Report) {
+			if check := providerChecks[name]; check != nil {
+				check(ctx, r, s, byProvider[name])
+			} else {
+				r.Skip("this provider has no checks")
+			}
+		}})
+	}
+	keys := relay.New(s.Config.GetModels(), s.Getenv, nil, nil, slog.New(slog.DiscardHandler))
+	for _, name := range slices.Sorted(maps.Keys(byModel)) {
+		checks = append(checks, doctor.Check{Name: "models." + name, Run: func(ctx context.Context, r *doctor.Report) {
+			switch variable, err := keys.KeyEnv(byModel[name]); {
+			case r.Failed(err):
+			case s.CallModels:
+				keys.TryKey(ctx, r, byModel[name])
+			default:
+				r.Pass("%s is set; --call-models asks the vendor whether it is valid", variable)
+			}
+		}})
+	}
+	return append(checks, doctor.Check{Name: "command_secrets", Run: func(_ context.Context, r *doctor.Report) {
+		for _, agent := range s.Config.GetAgents() {
+			if names := agent.GetCommandSecrets(); len(names) > 0 {
+				if _, err := keys.CommandSecrets(agent, names); err != nil {
+					r.Warn("some commands of %s will fail: %v", agent.GetId(), err)
+				} else {
+					r.Pass("%s has %s", agent.GetId(), strings.Join(names, ", "))
+				}
+			}
+		}
+	}})
+}
+
+func checkDocker(ctx context.Context, r *doctor.Report, s *doctor.Subject, agents []*configv1.AgentSpec) {
+	client, err := engine.ConnectWithin(ctx, s.Patience)
+	if r.Failed(err) {
+		return
+	}
+	defer func() { _ = client.Close() }()
+	// As an installation of its own, it is out of reach of every sandboxd's sweep.
+	p, err := docker.New(ctx, client, s.Config.GetNamespace(), "doctor-"+rand.Text(), slog.New(slog.DiscardHandler))
+	if r.Failed(err) {
+		return
+	}
+	r.Pass("the engine at %s answers", client.DaemonHost())
+	if missing := p.Unenforced(); len(missing) > 0 {
+		r.Warn("the engine cannot limit a sandbox's %s: enable its cgroup controllers", strings.Join(missing, " or "))
+	}
+	trial.Images(ctx, r, p, agents)
+}
+
+func checkAgentCore(ctx context.Context, r *doctor.Report, s *doctor.Subject, agents []*configv1.AgentSpec) {
+	ctx, cancel := context.WithTimeout(ctx, s.Patience)
+	defer cancel()
+	if !r.Failed(agentcore.FindCredentials(ctx, s.Getenv)) {
+		r.Pass("AWS credentials were found")
+		r.Skip("the runtime and its image were not tried, since that costs a microVM: run `turnstead agentcore check --agent %s`", agents[0].GetId())
+	}
+}
