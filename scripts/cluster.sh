@@ -14,7 +14,7 @@ set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-dir=${TURNSTEAD_CLUSTER_DIR:-$(user_cache)/cluster}
+dir=$(user_cache)/cluster
 programs=$(conda_prefix kubernetes)/bin:$(conda_prefix helm)/bin
 PATH=$programs:$PATH
 export KUBECONFIG=$dir/kubeconfig
@@ -163,7 +163,7 @@ start() {
 	say "Starting a one-node cluster (stop it with $0 stop)"
 	(umask 077 && mkdir -p "$dir")
 	write_files
-	env -i PATH="$PATH" HOME="$dir" XDG_CACHE_HOME="$(dirname "$(user_cache)")" TURNSTEAD_CLUSTER_DIR="$dir" \
+	env -i PATH="$PATH" HOME="$dir" XDG_CACHE_HOME="$(dirname "$(user_cache)")" \
 		setsid unshare --net --mount --pid --fork --kill-child --mount-proc "$ROOT/scripts/cluster.sh" boot "$dir" </dev/null >"$dir/log/boot" 2>&1 &
 	echo $! >"$dir/pid"
 	await "the cluster" init_pid

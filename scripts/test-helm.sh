@@ -14,5 +14,4 @@ scripts/cluster.sh run true 2>/dev/null || trap 'scripts/cluster.sh stop' EXIT
 scripts/cluster.sh start
 say "Loading the images"
 scripts/cluster.sh load turnstead:helm-test turnstead-sandbox:helm-test
-scripts/clean-env.sh env TURNSTEAD_CLUSTER_DIR="${TURNSTEAD_CLUSTER_DIR:-}" \
-	scripts/cluster.sh run go test -v -count=1 -p 1 -timeout 30m -tags helm "${suites[@]}" "$@"
+scripts/clean-env.sh scripts/cluster.sh run go test -v -count=1 -p 1 -timeout 30m -tags helm "${suites[@]}" "$@"

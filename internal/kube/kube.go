@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -93,8 +94,11 @@ func (c *Client) pods(verb string) *rest.Request {
 func do(ctx context.Context, request *rest.Request) rest.Result {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	return request.Do(ctx)
+	return request.Do(quiet(ctx))
 }
+
+// quiet keeps client-go from writing to standard error what it also returns.
+func quiet(ctx context.Context) context.Context { return logr.NewContext(ctx, logr.Discard()) }
 
 // Get returns nil if there is no such pod.
 func (c *Client) Get(ctx context.Context, name string) (*corev1.Pod, error) {
@@ -150,7 +154,7 @@ func (c *Client) watchOnce(ctx context.Context, name string, yield func(*corev1.
 	if !yield(&list.Items[0], nil) {
 		return false
 	}
-	changes, err := named().Param("watch", "true").Param("resourceVersion", list.ResourceVersion).Watch(ctx)
+	changes, err := named().Param("watch", "true").Param("resourceVersion", list.ResourceVersion).Watch(quiet(ctx))
 	if err != nil {
 		yield(nil, err)
 		return false

@@ -24,8 +24,9 @@ const providerTimeout = 2 * time.Minute
 
 // providerChecks has an entry for each provider, which gets the agents that use it.
 var providerChecks = map[string]func(context.Context, *doctor.Report, *doctor.Subject, []*configv1.AgentSpec){
-	config.Docker:    checkDocker,
-	config.AgentCore: checkAgentCore,
+	config.Docker:     checkDocker,
+	config.AgentCore:  checkAgentCore,
+	config.Kubernetes: checkKubernetes,
 }
 
 // Checks examines the providers, images, model keys and secrets that the agents use.

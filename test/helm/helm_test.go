@@ -3,10 +3,14 @@
 package helm
 
 import (
+	"bytes"
 	"context"
+	"crypto/tls"
+	"encoding/pem"
 	"fmt"
 	"net"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,6 +22,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/rpc"
+	"github.com/turnstead/turnstead/internal/stack"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/pkg/client"
 	"github.com/turnstead/turnstead/test/kubetest"
@@ -31,6 +36,10 @@ func TestRelease(t *testing.T) {
 	t.Run("a sandbox is confined", r.confinement)
 	t.Run("a sandbox reaches only what its network allows", r.network)
 	t.Run("failures reach the run", r.failures)
+	t.Run("the notes lead to a turn", r.notes)
+	// The rest leave the release unfit for runs.
+	t.Run("the gateway serves TLS", r.gatewayTLS)
+	t.Run("doctor finds what is unsafe", r.doctor)
 	t.Run("a later replica is called", r.laterReplica)
 	t.Run("certificates are replaced in place", r.certificates)
 }
@@ -113,7 +122,7 @@ func (r *release) confinement(t *testing.T) {
 	} {
 		equal(t, script, r.shell(t, "small", script), want)
 	}
-	r.await(t, r.command(t, "small", "head -c 5M /dev/zero > large"), "workspace_full")
+	r.await(t, r.submit(t, "small", "@run head -c 5M /dev/zero > large"), "workspace_full")
 
 	anonymous := must(client.New(r.pods(t, "gateway", "status.podIP")[0] + ":7777"))(t)
 	defer anonymous.Close()
@@ -170,6 +179,65 @@ func (r *release) failures(t *testing.T) {
 
 	must(r.Sessions.DeleteSession(t.Context(), &apiv1.DeleteSessionRequest{SessionId: session}))(t)
 	kubetest.Eventually(t, "the session's pod is gone", func() bool { return r.sandbox(t, session, "metadata.name") == "" })
+}
+
+// notes runs the commands that helm prints after an install.
+func (r *release) notes(t *testing.T) {
+	var script []string
+	for line := range strings.Lines(kubetest.Run(t, "", "helm", "get", "notes", "turnstead", "--namespace", string(r.Namespace))) {
+		if strings.HasPrefix(line, "  ") && !strings.Contains(line, "doctor") {
+			script = append(script, line)
+		}
+	}
+	path := filepath.Dir(launch.Program(t)) + ":" + os.Getenv("PATH")
+	output := kubetest.Run(t, "", "env", "PATH="+path, "bash", "-ec", "trap 'kill $!' EXIT\n"+strings.Join(script, ""))
+	if !slices.Contains(strings.Split(output, "\n"), "ok") {
+		t.Errorf("the notes' commands printed %q", output)
+	}
+}
+
+func (r *release) gatewayTLS(t *testing.T) {
+	const secret = "turnstead-inner-tls"
+	r.helm(t, "upgrade", "--set", "gateway.tls.existingSecret="+secret)
+	want, _ := pem.Decode([]byte(r.secret(t, secret, "tls.crt")))
+	address := r.Kubectl(t, "get", "service", "turnstead-gateway", "-o", "jsonpath={.spec.clusterIP}") + ":7777"
+	kubetest.Eventually(t, "the gateway shows the certificate", func() bool {
+		conn, err := tls.Dial("tcp", address, &tls.Config{InsecureSkipVerify: true})
+		if err != nil {
+			return false
+		}
+		defer conn.Close()
+		return bytes.Equal(conn.ConnectionState().PeerCertificates[0].Raw, want.Bytes)
+	})
+	kubetest.Eventually(t, "the old pods are gone", func() bool { return len(r.pods(t, "", "metadata.name")) == 2*len(stack.Services) })
+}
+
+func (r *release) doctor(t *testing.T) {
+	expect := func(service string, wanted ...string) {
+		t.Helper()
+		// It exits with 1 in sandboxd, for the image that cannot be pulled.
+		report, err := kubetest.Try("", "kubectl", "-n", string(r.Namespace), "exec", "deployment/turnstead-"+service, "--", "turnstead", "doctor", "--service", service, "--timeout", "1m")
+		t.Log(report)
+		equal(t, service+" fails", err != nil, service == "sandboxd")
+		for _, want := range wanted {
+			if !regexp.MustCompile("(?m)^" + want).MatchString(report) {
+				t.Errorf("no line matches %q: %v", want, err)
+			}
+		}
+	}
+	const unenforced = "warn .* NetworkPolicy is not enforced"
+	policy := map[bool]string{true: "(ok .* cannot reach the API server|warn .* for its first seconds)", false: unenforced}[kubetest.EnforcesPolicy()]
+	expect("gateway")
+	expect("checkpointd")
+	expect("sandboxd", "ok .* manage the pods", "ok .* enforces the restricted", policy, "ok .* starts, and has claude and codex", "fail .* could not pull")
+
+	r.Sandboxes().Kubectl(t, "delete", "networkpolicy", "turnstead-link-only")
+	r.Kubectl(t, "label", "namespace", string(r.Sandboxes()), "pod-security.kubernetes.io/enforce-")
+	expect("sandboxd", "warn .* does not enforce the restricted", unenforced)
+	equal(t, "the doctor's pods", r.sandbox(t, "doctor", "metadata.name"), "")
+
+	r.Sandboxes().Kubectl(t, "patch", "role", "turnstead-sandboxd", "--type=json", "--patch", `[{"op": "replace", "path": "/rules/0/verbs", "value": ["get", "list", "watch"]}]`)
+	expect("sandboxd", "fail .* may not create, delete pods")
 }
 
 func (r *release) laterReplica(t *testing.T) {

@@ -106,7 +106,7 @@ func install(t *testing.T) *release {
 	t.Cleanup(func() {
 		if t.Failed() {
 			t.Log(kubetest.Try("", "kubectl", "get", "pods", "--all-namespaces", "-o", "wide"))
-			t.Log(kubetest.Try("", "kubectl", "logs", "-n", string(r.Namespace), "-l", "app.kubernetes.io/name=turnstead", "--prefix", "--tail=40"))
+			t.Log(kubetest.Try("", "kubectl", "logs", "-n", string(r.Namespace), "-l", "app.kubernetes.io/name=turnstead", "--prefix", "--tail=20"))
 		}
 	})
 	r.Kubectl(t, "create", "secret", "generic", "postgres", "--from-literal=url="+database.String())
@@ -153,7 +153,7 @@ func (r *release) await(t *testing.T, run *apiv1.Run, reason string) *apiv1.Run 
 	if run.GetFailure().GetReason() != reason || (reason == "") != (run.GetStatus() == apiv1.RunStatus_RUN_STATUS_COMPLETED) {
 		t.Fatalf("want the failure %q, got %v", reason, run)
 	}
-	t.Logf("%s: %v %s", run.GetSessionId(), run.GetMetadata(), run.GetFailure().GetMessage())
+	t.Logf("%s: %v %s", run.GetSessionId(), run.GetMetadata().GetTiming(), run.GetFailure().GetMessage())
 	return run
 }
 

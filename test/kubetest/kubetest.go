@@ -45,7 +45,7 @@ func Chart() string {
 	return filepath.Join(filepath.Dir(source), "..", "..", "deploy", "helm", "turnstead")
 }
 
-// Try runs helm or kubectl, and returns its output. The error has what it complained of.
+// Try runs a program that may use the cluster, and returns its output. The error has what it complained of.
 func Try(stdin string, program string, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*patience)
 	defer cancel()
