@@ -140,7 +140,12 @@ func poolConfigFor(cfg *configv1.Config) (*pgxpool.Config, error) {
 	return poolConfig, nil
 }
 
+var errEncoding = errors.New("create one with ENCODING 'UTF8' TEMPLATE template0")
+
 func unreachable(conn *pgx.ConnConfig, cause error) error {
+	if errors.Is(cause, errEncoding) {
+		return cause
+	}
 	for errors.Unwrap(cause) != nil {
 		cause = errors.Unwrap(cause)
 	}
@@ -155,6 +160,9 @@ func behindPooler(ctx context.Context, config *pgx.ConnConfig) (bool, error) {
 		return false, err
 	}
 	defer func() { _ = conn.Close(ctx) }()
+	if encoding := conn.PgConn().ParameterStatus("server_encoding"); encoding != "" && encoding != "UTF8" {
+		return false, fmt.Errorf("the database's encoding is %s, which cannot hold every text: %w", encoding, errEncoding)
+	}
 	var pid uint32
 	err = conn.QueryRow(ctx, "SELECT pg_backend_pid()", pgx.QueryExecModeSimpleProtocol).Scan(&pid)
 	return pid != conn.PgConn().PID(), err
