@@ -163,6 +163,7 @@ func TestSessionOutlivesDownAndUp(t *testing.T) {
 
 	p.compose("up", "--wait")
 	wantLeastPrivilege(t, name)
+	p.compose("run", "--rm", "--no-deps", "checkpointd", "doctor", "--service", "checkpointd")
 	if _, err := client("wrong", "agents"); err == nil || !strings.Contains(err.Error(), "refused the token") {
 		t.Errorf("with a wrong key: %v", err)
 	}
