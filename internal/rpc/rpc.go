@@ -83,7 +83,7 @@ func Dial(address string, options ...grpc.DialOption) (*grpc.ClientConn, error) 
 		list := manual.NewBuilderWithScheme("list")
 		list.InitialState(replicas)
 		target, options = "list:///turnstead", append(options, grpc.WithResolvers(list))
-	} else if host, port, err := net.SplitHostPort(address); err == nil && host != "" && net.ParseIP(host) == nil {
+	} else if host, port, err := net.SplitHostPort(address); err == nil && host != "" && net.ParseIP(host) == nil && !strings.Contains(address, "://") {
 		names := pollingDNS{host, port, net.DefaultResolver.LookupHost}
 		target, options = names.Scheme()+":///"+address, append(options, grpc.WithResolvers(names))
 	}
