@@ -7,6 +7,8 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"os"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -86,6 +88,20 @@ func TestProbesAndScrapesThroughAnOutage(t *testing.T) {
 	server.Collect(BacklogCollector(func(context.Context) (Backlog, error) { return Backlog{}, errors.New(cause) }))
 	want("/readyz", http.StatusServiceUnavailable, cause)
 	want("/metrics", http.StatusOK, "turnstead_queue_")
+}
+
+func TestTheGuestLinksNoTelemetry(t *testing.T) {
+	list := exec.CommandContext(t.Context(), "go", "list", "-deps", "../../cmd/turnstead-guest")
+	list.Env = append(os.Environ(), "GOOS=linux", "CGO_ENABLED=0")
+	packages, err := list.CombinedOutput()
+	if err != nil || !strings.Contains(string(packages), "sandboxd/guest") {
+		t.Fatalf("%v: %s", err, packages)
+	}
+	for _, name := range []string{"internal/telemetry", "go.opentelemetry.io", "github.com/prometheus"} {
+		if strings.Contains(string(packages), name) {
+			t.Errorf("the guest links %s", name)
+		}
+	}
 }
 
 // BenchmarkCallWithoutAnExporter is all that telemetry adds to a call of the API and to its inner call.

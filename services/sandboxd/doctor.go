@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"log/slog"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -48,13 +49,7 @@ func Checks(s *doctor.Subject) (checks []doctor.Check) {
 	keys := relay.New(s.Config.GetModels(), s.Getenv, nil, nil, slog.New(slog.DiscardHandler))
 	for _, name := range slices.Sorted(maps.Keys(byModel)) {
 		checks = append(checks, doctor.Check{Name: "models." + name, Run: func(ctx context.Context, r *doctor.Report) {
-			switch variable, err := keys.KeyEnv(byModel[name]); {
-			case r.Failed(err):
-			case s.CallModels:
-				keys.TryKey(ctx, r, byModel[name])
-			default:
-				r.Pass("%s is set; --call-models asks the vendor whether it is valid", variable)
-			}
+			checkKey(ctx, r, s, keys, byModel[name])
 		}})
 	}
 	return append(checks, doctor.Check{Name: "command_secrets", Run: func(_ context.Context, r *doctor.Report) {
@@ -68,6 +63,26 @@ func Checks(s *doctor.Subject) (checks []doctor.Check) {
 			}
 		}
 	}})
+}
+
+func checkKey(ctx context.Context, r *doctor.Report, s *doctor.Subject, keys *relay.Relay, agent *configv1.AgentSpec) {
+	variable, err := keys.KeyEnv(agent)
+	if r.Failed(err) {
+		return
+	}
+	if !s.CallModels {
+		r.Pass("%s is set; --call-models asks the vendor whether it is valid", variable)
+		return
+	}
+	switch host, status, err := keys.TryKey(ctx, agent); {
+	case r.Failed(err):
+	case status == http.StatusOK:
+		r.Pass("%s accepts the key in %s", host, variable)
+	case status == http.StatusUnauthorized:
+		r.Fail("%s refuses the key in %s: set it to a valid key, and check base_url and auth", host, variable)
+	default:
+		r.Warn("%s answered HTTP %d when asked for its models, which says little of the key in %s: check base_url, and try a run", host, status, variable)
+	}
 }
 
 func checkDocker(ctx context.Context, r *doctor.Report, s *doctor.Subject, agents []*configv1.AgentSpec) {
