@@ -206,17 +206,21 @@ func tunnel(t *trial) {
 	})
 	t.check(err)
 
-	relay, err := guestv1.NewTunnelServiceClient(conn).Accept(t.Context())
-	t.check(err)
-	exchange := func(send *guestv1.AcceptRequest) string {
-		t.check(relay.Send(send))
-		received, err := relay.Recv()
+	var relay guestv1.TunnelService_AcceptClient
+	var call *guestv1.AcceptResponse
+	// The guest withdraws an offer that a slow machine has not taken in time.
+	for again := true; again; again = status.Code(err) == codes.Aborted {
+		relay, err = guestv1.NewTunnelServiceClient(conn).Accept(t.Context())
 		t.check(err)
-		return string(received.GetData())
+		// A failed Send shows in the Recv that follows it.
+		_ = relay.Send(&guestv1.AcceptRequest{Secret: fence.GetSecret()})
+		if _, err = relay.Recv(); err == nil {
+			_ = relay.Send(&guestv1.AcceptRequest{})
+			call, err = relay.Recv()
+		}
 	}
-	exchange(&guestv1.AcceptRequest{Secret: fence.GetSecret()})
-	if call := exchange(&guestv1.AcceptRequest{}); call != "?" {
-		t.Errorf("the relay got %q", call)
+	if err != nil || string(call.GetData()) != "?" {
+		t.Fatalf("the relay got %v, %v", call, err)
 	}
 	t.check(relay.Send(&guestv1.AcceptRequest{Data: []byte("answer")}))
 	t.check(relay.CloseSend())
