@@ -1,0 +1,59 @@
+package expression
+
+import (
+	"strings"
+
+	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
+	"cel.dev/cel-go/common/types/traits"
+)
+
+// boundedStrings rebinds the functions whose result can be the product of two
+// sizes. CEL counts the cost of a call only after it has been made.
+var boundedStrings = []cel.EnvOption{
+	cel.Function("replace",
+		textOverload("string_replace_string_string", replace, cel.StringType, cel.StringType, cel.StringType),
+		textOverload("string_replace_string_string_int", replace, cel.StringType, cel.StringType, cel.StringType, cel.IntType)),
+	cel.Function("join",
+		textOverload("list_join", join, cel.ListType(cel.StringType)),
+		textOverload("list_join_string", join, cel.ListType(cel.StringType), cel.StringType)),
+	cel.Function("format", textOverload("string_format", func(...ref.Val) ref.Val {
+		return types.NewErr("format is not available: use + and string()")
+	}, cel.StringType, cel.ListType(cel.DynType))),
+}
+
+func textOverload(id string, binding func(...ref.Val) ref.Val, args ...*cel.Type) cel.FunctionOpt {
+	return cel.MemberOverload(id, args, cel.StringType, cel.FunctionBinding(binding))
+}
+
+func replace(args ...ref.Val) ref.Val {
+	text, old, with := string(args[0].(types.String)), string(args[1].(types.String)), string(args[2].(types.String))
+	times := strings.Count(text, old)
+	if len(args) > 3 && args[3].(types.Int) >= 0 {
+		times = min(times, int(args[3].(types.Int)))
+	}
+	if len(text)+times*(len(with)-len(old)) > MaxBytes {
+		return types.WrapErr(errTooLarge)
+	}
+	return types.String(strings.Replace(text, old, with, times))
+}
+
+func join(args ...ref.Val) ref.Val {
+	var separator types.String
+	if len(args) > 1 {
+		separator = args[1].(types.String)
+	}
+	var parts []string
+	for items, size := args[0].(traits.Lister).Iterator(), 0; items.HasNext() == types.True; {
+		part, ok := items.Next().(types.String)
+		if !ok {
+			return types.NewErr("join takes a list of strings")
+		}
+		if size += len(part) + len(separator); size > MaxBytes {
+			return types.WrapErr(errTooLarge)
+		}
+		parts = append(parts, string(part))
+	}
+	return types.String(strings.Join(parts, string(separator)))
+}
