@@ -3,6 +3,7 @@
 package readonly
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
@@ -42,7 +43,8 @@ func Exec(argv []string) error {
 	// Landlock restricts one thread, which must be the one that goes on.
 	runtime.LockOSThread()
 	if Enforced() {
-		if err := restrict(layout.Runtime, layout.Tmp, layout.Home, "/dev", "/proc"); err != nil {
+		// SQLite, which Codex uses, prefers /var/tmp wherever its mode allows writing.
+		if err := restrict(layout.Runtime, layout.Tmp, layout.Home, "/var/tmp", "/dev", "/proc"); err != nil {
 			return fmt.Errorf("make the workspace read-only: %w", err)
 		}
 	}
@@ -57,7 +59,9 @@ func restrict(writable ...string) error {
 	}
 	for _, dir := range writable {
 		fd, err := unix.Open(dir, unix.O_PATH|unix.O_CLOEXEC, 0)
-		if err != nil {
+		if errors.Is(err, unix.ENOENT) {
+			continue
+		} else if err != nil {
 			return err
 		}
 		rule := unix.LandlockPathBeneathAttr{Allowed_access: writes, Parent_fd: int32(fd)}
