@@ -11,7 +11,7 @@ import (
 func newAgents() *cobra.Command {
 	return calling(&cobra.Command{
 		Use:   "agents",
-		Short: "List the agents that can be run",
+		Short: "List the agents, teams and workflows that can be run",
 		Args:  argCount(0, 0),
 	}, func(ctx context.Context, r *remote, _ []string) error {
 		agents, err := collect(0, func(size int32, token string) ([]*apiv1.Agent, string, error) {
@@ -21,8 +21,12 @@ func newAgents() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return printList(r, agents, "AGENT\tHARNESS\tMODEL\tDESCRIPTION", func(agent *apiv1.Agent) []any {
-			return []any{agent.GetId(), agent.GetHarness(), agent.GetModel(), oneLine(agent.GetDescription(), 60)}
+		return printList(r, agents, "ID\tTYPE\tVERSION\tHARNESS\tMODEL\tDESCRIPTION", func(agent *apiv1.Agent) []any {
+			kind := agent.GetComponentType()
+			if agent.GetIsFactory() {
+				kind += " factory"
+			}
+			return []any{agent.GetId(), kind, versionText(agent.GetVersion()), agent.GetHarness(), agent.GetModel(), oneLine(agent.GetDescription(), 60)}
 		})
 	})
 }

@@ -97,8 +97,12 @@ func greet(w io.Writer, cfg *configv1.Config, running *stack.Stack) {
 	if address != "http://"+defaultListen {
 		server = " --server " + address
 	}
+	first := "ID"
+	if components := config.Components(cfg); len(components) > 0 {
+		first = components[0].GetId()
+	}
 	printf(w, "Turnstead is ready on %s (gRPC on %s). Try:\n  turnstead run%s --agent %s --session first \"Write hello.sh and run it\"\n",
-		address, running.Address(stack.Gateway), server, cfg.GetAgents()[0].GetId())
+		address, running.Address(stack.Gateway), server, first)
 }
 
 // removeWarmComputers is for a database that stops with this process, after which nobody would remove them.

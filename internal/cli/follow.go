@@ -73,6 +73,11 @@ func (r *remote) follow(ctx context.Context, id string, first int32, flags follo
 	case run.GetStatus() != apiv1.RunStatus_RUN_STATUS_COMPLETED:
 		return fmt.Errorf("run %s was %s, and the session is as it was before", id, statusName(run.GetStatus()))
 	case !r.json:
+		if view.answer != nil {
+			view.out, view.held = view.answer, run.GetContent()
+			view.flush()
+			view.endLine()
+		}
 		if output := run.GetStructuredOutput(); output != "" && (flags.structured || output != strings.TrimSpace(run.GetContent())) {
 			printf(r.out, "%s\n", printable(output))
 		}
@@ -108,7 +113,7 @@ func summarise(view *transcript, run *apiv1.Run, withTiming bool) {
 		line += fmt.Sprintf(", files changed: %d", len(changed.GetFiles()))
 	}
 	if run.GetStopReason() != "" {
-		view.note("! the agent stopped at its limit (%s), and its work so far is saved", run.GetStopReason())
+		view.note("! the run stopped at a limit (%s), and its work so far is saved", run.GetStopReason())
 	}
 	// A command's stderr is its own, unless a person is reading it.
 	if run.GetCommand() == nil || isTerminal(view.notes) {

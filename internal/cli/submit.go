@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/turnstead/turnstead/internal/config"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
@@ -23,22 +24,32 @@ type submitFlags struct {
 	followFlags
 	agent, session, user, key string
 	files                     []string
+	version                   int32
+	input                     string
 	detach                    bool
 }
 
 func (f *submitFlags) add(cmd *cobra.Command) {
-	cmd.Flags().StringVarP(&f.agent, "agent", "a", "", "the agent (default the session's, or the server's only one)")
+	cmd.Flags().StringVarP(&f.agent, "agent", "a", "", "the agent, team or workflow (default the session's, or the server's only one)")
 	cmd.Flags().StringVarP(&f.session, "session", "s", "", "the session to continue or create (default a new one)")
 	cmd.Flags().StringVar(&f.user, "user", "", "the user who owns the session")
 	cmd.Flags().StringVar(&f.key, "idempotency-key", "", "a repeat with this key follows the first run")
 	cmd.Flags().StringArrayVarP(&f.files, "file", "f", nil, "attach this file; may be repeated")
 	cmd.Flags().BoolVarP(&f.detach, "detach", "d", false, "print the run's id and return at once")
+	cmd.Flags().Int32Var(&f.version, "version", 0, "this version of a stored component (default the current one)")
+	cmd.Flags().StringVar(&f.input, "factory-input", "", "a JSON object for a factory")
 	f.followFlags.add(cmd)
 }
 
 // submit completes a request from the flags, queues it and follows it. An interrupt cancels it.
 func (r *remote) submit(ctx context.Context, req *apiv1.CreateRunRequest, flags submitFlags) (err error) {
 	req.SessionId, req.UserId, req.IdempotencyKey = flags.session, flags.user, flags.key
+	if req.Version = flags.version; flags.input != "" {
+		req.FactoryInput = &structpb.Struct{}
+		if req.FactoryInput.UnmarshalJSON([]byte(strings.TrimPrefix(flags.input, "\uFEFF"))) != nil {
+			return exitError{2, `--factory-input must be a JSON object, such as '{"language": "go"}'`}
+		}
+	}
 	if req.Attachments, err = readAttachments(flags.files); err != nil {
 		return err
 	}

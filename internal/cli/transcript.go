@@ -21,7 +21,9 @@ const (
 // transcript shows a run's events: the agent's text on stdout, and all else on stderr.
 type transcript struct {
 	out, notes io.Writer
-	reasoning  bool
+	// answer is stdout, once a workflow's steps have been turned away from it.
+	answer    io.Writer
+	reasoning bool
 	// Text is shown as it comes on a terminal. Elsewhere it is held until its
 	// message is finished, because a cut stream can take it back.
 	live bool
@@ -42,7 +44,24 @@ func (t *transcript) show(event *apiv1.RunEvent) {
 		t.note("  %s", strings.TrimSpace(t.thought))
 		t.thought = ""
 	}
+	// A member's closing message is shown when it is done.
+	if event.GetDepth() > 0 && (event.GetText() != nil || event.GetTextRetracted() != nil) {
+		return
+	}
+	// Only the last step's output is a workflow's answer, and which step is the last shows at the end.
+	if event.GetStepId() != "" && !t.live && t.out != t.notes {
+		t.answer, t.out = t.out, t.notes
+	}
 	switch kind := event.GetKind().(type) {
+	case *apiv1.RunEvent_StepStarted:
+		t.note("# %s", stepName(event.GetStepId(), kind.StepStarted.GetIteration()))
+	case *apiv1.RunEvent_StepCompleted:
+		t.flush()
+		t.showStep(kind.StepCompleted)
+	case *apiv1.RunEvent_MemberStarted:
+		t.note("# %s begins", event.GetAgentId())
+	case *apiv1.RunEvent_MemberCompleted:
+		t.note("# %s is done", event.GetAgentId())
 	case *apiv1.RunEvent_Text:
 		if t.held += kind.Text.GetText(); t.live {
 			t.flush()
@@ -70,6 +89,23 @@ func (t *transcript) show(event *apiv1.RunEvent) {
 	case *apiv1.RunEvent_Requeued:
 		t.held = ""
 		t.note("! back in the queue: %s", cmp.Or(kind.Requeued.GetFailure().GetMessage(), "an operator requeued it"))
+	}
+}
+
+func stepName(id string, iteration int32) string {
+	if iteration > 0 {
+		return fmt.Sprintf("%s (iteration %d)", id, iteration)
+	}
+	return id
+}
+
+func (t *transcript) showStep(step *apiv1.StepResult) {
+	t.endLine()
+	switch {
+	case step.GetSkipped():
+		t.note("# %s is skipped", stepName(step.GetStepId(), step.GetIteration()))
+	case step.ExitCode != nil:
+		t.note("  exit code %d", step.GetExitCode())
 	}
 }
 

@@ -17,6 +17,8 @@ const (
 	minFreeMemory = 128 * MiB
 	minMount      = 1 * MiB
 	minProcesses  = 64
+
+	defaultWarmSeconds = 300
 )
 
 var (
@@ -25,7 +27,6 @@ var (
 	providers     = []string{Docker, AgentCore, Kubernetes}
 	networks      = []string{"none", "isolated"}
 
-	agentID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
 	// reservedVariable matches what the guest sets to tie a harness to the relay and to its saved state.
 	reservedVariable = regexp.MustCompile(`^(HOME|CLAUDE_CONFIG_DIR|CODEX_HOME|ANTHROPIC_(API_KEY|AUTH_TOKEN|BASE_URL)|OPENAI_API_KEY|CLAUDE_CODE_OAUTH_TOKEN)$`)
 )
@@ -34,10 +35,15 @@ func applyAgentDefaults(agent *configv1.AgentSpec) {
 	setDefault(&agent.Name, agent.Id)
 	agent.Harness = strings.ToLower(agent.Harness)
 	agent.ModelProvider = cmp.Or(strings.ToLower(agent.ModelProvider), harnessModels[agent.Harness])
-	setDefault(&agent.WarmComputerSeconds, new(int32(300)))
+	setDefault(&agent.WarmComputerSeconds, new(int32(defaultWarmSeconds)))
+	setDefault(&agent.ModelRetrySeconds, new(20.0))
+	for i, tool := range agent.VendorTools {
+		agent.VendorTools[i] = strings.ToLower(strings.TrimSpace(tool))
+	}
 	applyHarnessDefaults(agent)
+}
 
-	sandbox := section(&agent.Sandbox)
+func applySandboxDefaults(sandbox *configv1.Sandbox) {
 	sandbox.Provider = cmp.Or(strings.ToLower(sandbox.Provider), Docker)
 	// A tmpfs rounds each file up to a page, so 2 GiB of files need more than that.
 	setDefault(&sandbox.WorkspaceBytes, 3*GiB)
@@ -63,23 +69,21 @@ func mountBytes(s *configv1.Sandbox) int64 {
 }
 
 func (r *reader) validateAgent(cfg *configv1.Config, agent *configv1.AgentSpec, path string) {
-	if agent.Id == "" {
-		r.complain(path+".id", "missing: give the agent an id, such as `coder`")
-	} else if !agentID.MatchString(agent.Id) {
-		r.complain(path+".id", "cannot use %q: write up to 64 letters, digits, dots, dashes and underscores, starting with a letter or digit", agent.Id)
-	}
+	r.validateID(agent, path)
 	if r.oneOf(path+".harness", agent.Harness, slices.Sorted(maps.Keys(harnessModels))) {
 		r.oneOf(path+".model_provider", agent.ModelProvider, slices.Sorted(maps.Keys(cfg.Models)))
 	}
 	r.validateHarness(agent, path)
-	r.validateSandbox(agent.Sandbox, path+".sandbox")
-	r.validateAgentCore(cfg, agent, path)
+	r.validateRelay(cfg, agent, path)
+	r.validateSecrets(cfg, agent.CommandSecrets, path+".command_secrets")
 }
 
 func (r *reader) validateSandbox(s *configv1.Sandbox, path string) {
 	r.oneOf(path+".provider", s.Provider, providers)
 	r.validateEnvironment(s, path)
 	r.validatePod(s, path)
+	r.validateReach(s, path)
+	r.validateAgentCore(s, path)
 	r.validateMounts(path, map[string]int64{"workspace_bytes": s.WorkspaceBytes, "runtime_bytes": s.RuntimeBytes})
 	if s.Provider == AgentCore {
 		return

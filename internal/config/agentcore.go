@@ -64,8 +64,8 @@ func (r *reader) written(path string) bool {
 	return ok
 }
 
-func (r *reader) validateAgentCore(cfg *configv1.Config, agent *configv1.AgentSpec, path string) {
-	s, sandbox := agent.Sandbox, path+".sandbox."
+func (r *reader) validateAgentCore(s *configv1.Sandbox, path string) {
+	sandbox := path + "."
 	if s.Provider != AgentCore {
 		for _, key := range []string{"runtime_arn", "max_lifetime_seconds"} {
 			if r.written(sandbox + key) {
@@ -86,9 +86,5 @@ func (r *reader) validateAgentCore(cfg *configv1.Config, agent *configv1.AgentSp
 	}
 	if s.MaxLifetimeSeconds < minLifetime || s.MaxLifetimeSeconds > maxLifetime {
 		r.complain(sandbox+"max_lifetime_seconds", "write the runtime's maxLifetime, which is from %d to %d", minLifetime, maxLifetime)
-	}
-	if agent.MaxTokensPerRun > 0 && cfg.Queue.MaxAttempts > 1 {
-		r.complain(path+".max_tokens_per_run",
-			"cannot be honoured across attempts with `provider: agentcore`, where each microVM counts for itself: remove it, or set queue.max_attempts to 1")
 	}
 }

@@ -20,6 +20,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 )
@@ -54,27 +55,41 @@ func Parse(name string, data []byte) (*configv1.Config, error) {
 
 func (r *reader) parse(data []byte) (*configv1.Config, error) {
 	cfg := &configv1.Config{}
-	if root := r.document(data); root != nil {
-		r.message(root, cfg.ProtoReflect(), "")
+	r.read(r.document(data), cfg.ProtoReflect(), "", func() {
+		applyDefaults(cfg)
+		r.validate(cfg)
+	})
+	if err := r.err(); err != nil {
+		return nil, err
+	}
+	return cfg, nil
+}
+
+// read fills in m from root, which may be nil, and then has complete add the defaults and check it.
+func (r *reader) read(root *yaml.Node, m protoreflect.Message, path string, complete func()) {
+	if root != nil {
+		r.message(root, m, path)
 	}
 	for _, step := range r.late {
 		step()
 	}
 	// A key that was not understood would only cause more complaints.
 	if len(r.problems) == 0 {
-		applyDefaults(cfg)
+		complete()
 		r.refuseReplacedZeros()
-		r.validate(cfg)
 	}
-	if len(r.problems) == 0 {
-		return cfg, nil
-	}
+}
+
+// err joins the problems, in the order of the file. What has no name is no file, and has no lines.
+func (r *reader) err() error {
 	slices.SortStableFunc(r.problems, func(a, b problem) int { return cmp.Or(a.line-b.line, strings.Compare(a.text, b.text)) })
 	errs := make([]error, len(r.problems))
 	for i, p := range r.problems {
-		errs[i] = fmt.Errorf("%s:%d: %s", r.name, p.line, p.text)
+		if errs[i] = errors.New(p.text); r.name != "" {
+			errs[i] = fmt.Errorf("%s:%d: %s", r.name, p.line, p.text)
+		}
 	}
-	return nil, errors.Join(errs...)
+	return errors.Join(errs...)
 }
 
 // Seconds converts the value of a *_seconds key.
@@ -107,6 +122,11 @@ type reader struct {
 	warnings []string
 	// late holds the steps that need the whole file.
 	late []func()
+	// stored is set while reading a component that came through the API.
+	stored bool
+	// bridged is the first sandbox on the isolated network.
+	bridged   *configv1.Sandbox
+	bridgedAt string
 }
 
 // complain blames the line of path, or of its nearest parent that was written out.

@@ -13,6 +13,7 @@ const (
 	noHost        = "it is a host-only setting, and every agent runs in a sandbox; "
 	typedSettings = noHost + "use the typed settings under `claude` or `codex`"
 	maxMergeDepth = 16
+	maxDepth      = 12
 )
 
 // refused holds the keys that other systems accept, with what to do instead.
@@ -30,9 +31,15 @@ var refused = map[string]string{
 	"security_key":   "keys do not belong in this file; put the key in a variable and name that in `auth.security_key_env`",
 }
 
+// derived holds the fields that are no keys.
+var derived = map[protoreflect.FullName]bool{"turnstead.config.v1.AgentSpec.members": true, "turnstead.config.v1.Factory.template": true}
+
 type pair struct{ key, value *yaml.Node }
 
 func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.ShortTag() == "!!null" }
+
+// isExtension reports whether a top-level key only holds anchors for use elsewhere, as in Compose files.
+func isExtension(key string) bool { return strings.HasPrefix(key, "x-") }
 
 func resolveAlias(n *yaml.Node) *yaml.Node {
 	if n.Kind == yaml.AliasNode {
@@ -82,9 +89,14 @@ func (r *reader) pairs(n *yaml.Node, path string, same func(string) string, dept
 }
 
 func (r *reader) message(n *yaml.Node, m protoreflect.Message, path string) {
+	// An alias can stand for a mapping that it is part of.
+	if strings.Count(path, ".") > maxDepth {
+		r.complainAt(n.Line, "", "nested too deeply: use fewer levels")
+		return
+	}
+	defer r.keepTemplate(n, m, path)
 	for _, p := range r.pairs(n, path, fold, 0) {
-		// As in Compose files, x- keys hold anchors for use elsewhere.
-		if path == "" && strings.HasPrefix(p.key.Value, "x-") {
+		if path == "" && isExtension(p.key.Value) {
 			continue
 		}
 		if r.harnessKey(&p, m, path) {
@@ -172,7 +184,7 @@ func (r *reader) value(n *yaml.Node, field protoreflect.FieldDescriptor, empty p
 
 func fieldNamed(m protoreflect.MessageDescriptor, key string) protoreflect.FieldDescriptor {
 	for i := range m.Fields().Len() {
-		if field := m.Fields().Get(i); fold(string(field.Name())) == fold(key) {
+		if field := m.Fields().Get(i); fold(string(field.Name())) == fold(key) && !derived[field.FullName()] {
 			return field
 		}
 	}
@@ -188,8 +200,11 @@ func unknownKey(m protoreflect.MessageDescriptor, key string) string {
 	var names []string
 	for i := range m.Fields().Len() {
 		field := m.Fields().Get(i)
+		if derived[field.FullName()] {
+			continue
+		}
 		names = append(names, string(field.Name()))
-		if field.Message() != nil && !field.IsMap() && fieldNamed(field.Message(), key) != nil {
+		if field.Message() != nil && !field.IsMap() && (!field.IsList() || m.Name() == "Config") && fieldNamed(field.Message(), key) != nil {
 			return fmt.Sprintf("unknown key here: move it under `%s`", field.Name())
 		}
 	}

@@ -57,7 +57,7 @@ func applyDefaults(cfg *configv1.Config) {
 		setDefault(&models[name].ApiKeyEnv, vendor.ApiKeyEnv)
 	}
 	for _, model := range models {
-		model.BaseUrl = strings.TrimRight(model.BaseUrl, "/")
+		model.BaseUrl, model.Auth = strings.TrimRight(model.BaseUrl, "/"), strings.ToLower(model.Auth)
 	}
 	cfg.Models = models
 
@@ -93,10 +93,12 @@ func applyDefaults(cfg *configv1.Config) {
 
 	applyKubernetesDefaults(section(&cfg.Kubernetes))
 
-	for _, agent := range cfg.Agents {
-		applyAgentDefaults(agent)
+	for _, profile := range cfg.Sandboxes {
+		applySandboxDefaults(profile)
 	}
-	applyNetworkDefaults(cfg)
+	for _, c := range Components(cfg) {
+		applyComponentDefaults(cfg, c, false)
+	}
 }
 
 // zero is a number that the file sets to 0.

@@ -142,8 +142,8 @@ func (r *reader) validateShared(s sharedSettings, path string, efforts []string)
 	for name, server := range s.GetMcpServers() {
 		at := fmt.Sprintf("%s.mcp_servers.%s", path, name)
 		switch {
-		case !serverName.MatchString(name) || name == "chart_tools":
-			r.complain(at, "cannot use this name: write letters and digits, with single dashes or underscores between them, and not chart_tools")
+		case !serverName.MatchString(name) || name == "chart_tools" || name == "team_tools":
+			r.complain(at, "cannot use this name: write letters and digits, with single dashes or underscores between them, and not chart_tools or team_tools")
 		case (server.Command == "") == (server.Url == ""):
 			r.complain(at, "set either command or url")
 		case server.Url == "" && len(server.Headers) > 0, server.Url != "" && len(server.Args)+len(server.Env) > 0:

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,7 +9,6 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/turnstead/turnstead/internal/gen/configv1"
-	"github.com/turnstead/turnstead/internal/outputschema"
 )
 
 // aliases holds, by message and folded key, the names that Agno or a harness has for our keys.
@@ -21,6 +19,8 @@ var aliases = map[protoreflect.Name]map[string]string{
 		"reasoningeffort": "effort", "approvalpolicy": "approval_mode",
 	},
 	"McpServer": {"httpheaders": "headers"},
+	"Factory":   {"factoryinputschema": "input_schema"},
+	"Step":      {"condition": "if", "when": "if", "run": "command"},
 }
 
 const (
@@ -72,10 +72,11 @@ func (r *reader) harnessKey(p *pair, m protoreflect.Message, path string) (done 
 		return true
 	case settings && key == "tools" && p.value.Kind == yaml.SequenceNode && len(p.value.Content) == 0:
 		p.value = scalar("none", p.value.Line)
-	case settings && key == "outputschema" && p.value.Kind == yaml.MappingNode:
-		var text strings.Builder
-		r.writeJSON(&text, p.value, at, 0)
-		p.value = scalar(text.String(), p.value.Line)
+	case (settings || kind == "Factory") && isSchema(*p):
+		p.value = scalar(r.jsonText(p.value, at), p.value.Line)
+	case kind == "Step" && key == "env":
+		r.complainAt(p.key.Line, at, "not supported: pass data to a command as `args` or `stdin`")
+		return true
 	case aliases[kind][key] != "":
 		p.key = scalar(aliases[kind][key], p.key.Line)
 	}
@@ -115,36 +116,4 @@ func (r *reader) oldSandboxMode(p pair, m protoreflect.Message, path string) {
 		r.complainAt(p.key.Line, path+".sandbox", "`sandbox_mode` is set too: keep only that")
 	}
 	settings.SandboxMode = p.value.Value
-}
-
-// writeJSON keeps the order of keys, which is the order in which a model answers.
-func (r *reader) writeJSON(out *strings.Builder, n *yaml.Node, path string, depth int) {
-	// Aliases can make a small file stand for an endless value.
-	if out.Len() > outputschema.MaxBytes || depth > 64 {
-		return
-	}
-	switch n = resolveAlias(n); n.Kind {
-	case yaml.MappingNode:
-		out.WriteByte('{')
-		for i, p := range r.pairs(n, path, strings.Clone, 0) {
-			key, _ := json.Marshal(p.key.Value)
-			out.WriteString(strings.Repeat(",", min(i, 1)) + string(key) + ":")
-			r.writeJSON(out, p.value, path, depth+1)
-		}
-		out.WriteByte('}')
-	case yaml.SequenceNode:
-		out.WriteByte('[')
-		for i, item := range n.Content {
-			out.WriteString(strings.Repeat(",", min(i, 1)))
-			r.writeJSON(out, item, path, depth+1)
-		}
-		out.WriteByte(']')
-	default:
-		var value any = n.Value
-		if tag := n.ShortTag(); tag != "!!str" && tag != "!!timestamp" {
-			_ = n.Decode(&value)
-		}
-		text, _ := json.Marshal(value)
-		out.Write(text)
-	}
 }

@@ -74,48 +74,24 @@ func ParseHostRule(entry string) (rule HostRule, err error) {
 	return rule, nil
 }
 
-func applyNetworkDefaults(cfg *configv1.Config) {
-	for _, model := range cfg.Models {
-		model.Auth = strings.ToLower(model.Auth)
-	}
-	for _, agent := range cfg.Agents {
-		setDefault(&agent.ModelRetrySeconds, new(20.0))
-		for i, tool := range agent.VendorTools {
-			agent.VendorTools[i] = strings.ToLower(strings.TrimSpace(tool))
+// validateSecrets checks the names of the variables that a command may be given.
+func (r *reader) validateSecrets(cfg *configv1.Config, names []string, path string) {
+	for i, name := range names {
+		at, isKey := fmt.Sprintf("%s[%d]", path, i), false
+		for _, model := range cfg.Models {
+			isKey = isKey || model.ApiKeyEnv == name
+		}
+		if r.variable(at, cmp.Or(name, "?")); isKey || reservedVariable.MatchString(name) {
+			r.complain(at, "%s holds a model's key or is set by Turnstead, and never enters a sandbox: remove it", name)
 		}
 	}
 }
 
-// validateNetwork checks all that decides what leaves a sandbox, and what enters it.
-func (r *reader) validateNetwork(cfg *configv1.Config) {
-	keys := map[string]bool{}
-	for name, model := range cfg.Models {
-		keys[model.ApiKeyEnv] = true
-		if model.Auth != "" {
-			r.oneOf("models."+name+".auth", model.Auth, []string{"header", "bearer"})
-		}
+func (r *reader) validateRelay(cfg *configv1.Config, agent *configv1.AgentSpec, path string) {
+	if agent.GetSandbox().GetProvider() == AgentCore && agent.MaxTokensPerRun > 0 && cfg.Queue.MaxAttempts > 1 {
+		r.complain(path+".max_tokens_per_run",
+			"cannot be honoured across attempts with `provider: agentcore`, where each microVM counts for itself: remove it, or set queue.max_attempts to 1")
 	}
-	var bridged *configv1.AgentSpec
-	for i, agent := range cfg.Agents {
-		path := fmt.Sprintf("agents[%d]", i)
-		r.validateRelay(agent, path)
-		r.validateReach(agent.Sandbox, path+".sandbox")
-		for j, name := range agent.CommandSecrets {
-			at := fmt.Sprintf("%s.command_secrets[%d]", path, j)
-			if r.variable(at, cmp.Or(name, "?")); keys[name] || reservedVariable.MatchString(name) {
-				r.complain(at, "%s holds a model's key or is set by Turnstead, and never enters a sandbox: remove it", name)
-			}
-		}
-		if agent.Sandbox.Network != "isolated" {
-			continue
-		}
-		if bridged = cmp.Or(bridged, agent); bridged.Sandbox.Subnet != agent.Sandbox.Subnet {
-			r.complain(path+".sandbox.subnet", "differs from that of the agent %q, and they share one bridge: write the same for both", bridged.Id)
-		}
-	}
-}
-
-func (r *reader) validateRelay(agent *configv1.AgentSpec, path string) {
 	if agent.GetModelRetrySeconds() > maxModelRetrySeconds {
 		r.complain(path+".model_retry_seconds", "longer than a harness waits for an answer: write at most %d", maxModelRetrySeconds)
 	}
@@ -137,6 +113,13 @@ func (r *reader) validateReach(s *configv1.Sandbox, path string) {
 	}
 	if len(s.AllowHosts) > 0 && s.Network == "isolated" {
 		r.complain(path+".allow_hosts", "cannot limit `network: isolated`, which reaches every host: remove one of the two")
+	}
+	if s.Network == "isolated" {
+		if r.bridged == nil {
+			r.bridged, r.bridgedAt = s, path
+		} else if r.bridged.Subnet != s.Subnet {
+			r.complain(path+".subnet", "differs from that of %s, and they share one bridge: write the same for both", r.bridgedAt)
+		}
 	}
 	if s.Subnet == "" {
 		return

@@ -28,11 +28,11 @@ func parseScalar(text string, field protoreflect.FieldDescriptor) (protoreflect.
 		if strings.ContainsRune(text, 0) {
 			return protoreflect.Value{}, fmt.Errorf("holds a NUL character: remove it")
 		}
-		// The values of maps and lists, such as variables and arguments, are kept as written.
-		if !field.ContainingMessage().IsMapEntry() && !field.IsList() {
+		// Data, such as variables and arguments, is kept as written.
+		if !field.ContainingMessage().IsMapEntry() && !field.IsList() && field.Name() != "stdin" {
 			text = strings.TrimSpace(text)
 		}
-		if prose := field.Name() == "name" || field.Name() == "description" || strings.HasSuffix(string(field.Name()), "_prompt"); !prose && !field.ContainingMessage().IsMapEntry() && curlyQuoted.MatchString(text) {
+		if prose := field.Name() == "name" || field.Name() == "description" || field.Name() == "refusal" || field.Name() == "prompt" || field.Name() == "stdin" || strings.HasSuffix(string(field.Name()), "_prompt"); !prose && !field.ContainingMessage().IsMapEntry() && curlyQuoted.MatchString(text) {
 			return protoreflect.Value{}, fmt.Errorf("curly quotes would be part of the value: use straight ones")
 		}
 		return protoreflect.ValueOfString(text), nil

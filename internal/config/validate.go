@@ -61,6 +61,9 @@ func (r *reader) validate(cfg *configv1.Config) {
 			r.complain("models."+name+".api_key_env", "missing: name the variable that holds the key")
 		}
 		r.variable("models."+name+".api_key_env", model.ApiKeyEnv)
+		if model.Auth != "" {
+			r.oneOf("models."+name+".auth", model.Auth, []string{"header", "bearer"})
+		}
 	}
 	if cfg.Queue.LeaseSeconds < 1 {
 		r.complain("queue.lease_seconds", "too short to renew reliably: write 1 or more")
@@ -69,22 +72,9 @@ func (r *reader) validate(cfg *configv1.Config) {
 		r.complain("queue.poll_interval_seconds", "too short: write 0.01 or more")
 	}
 	r.validateKubernetes(cfg.Kubernetes)
-	r.validateNetwork(cfg)
 	r.validateAuth(cfg.Auth)
 	r.validateGateway(cfg.Gateway)
-
-	if len(cfg.Agents) == 0 {
-		r.complain("agents", "no agent is defined: add one, such as `agents: [{id: coder, harness: claude}]`")
-	}
-	seen := map[string]string{}
-	for i, agent := range cfg.Agents {
-		path := fmt.Sprintf("agents[%d]", i)
-		r.validateAgent(cfg, agent, path)
-		if first, taken := seen[agent.Id]; taken && agent.Id != "" {
-			r.complain(path+".id", "%q is already the id of the agent on line %d: choose another", agent.Id, r.lines[first])
-		}
-		seen[agent.Id] = path
-	}
+	r.validateComponents(cfg)
 }
 
 func (r *reader) validateDatabase(cfg *configv1.Config) {

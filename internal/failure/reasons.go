@@ -17,10 +17,13 @@ const (
 	CheckpointDamaged     Reason = "checkpoint_damaged"
 	CheckpointFailed      Reason = "checkpoint_failed"
 	CheckpointTooLarge    Reason = "checkpoint_too_large"
+	ComponentDeleted      Reason = "component_deleted"
+	ComponentInvalid      Reason = "component_invalid"
 	ComputerEvicted       Reason = "computer_evicted"
 	ComputerFailed        Reason = "computer_failed"
 	ComputerLost          Reason = "computer_lost"
 	ComputerUnschedulable Reason = "computer_unschedulable"
+	FactoryFailed         Reason = "factory_failed"
 	GuestIncompatible     Reason = "guest_incompatible"
 	HarnessFailed         Reason = "harness_failed"
 	ImageMissing          Reason = "image_missing"
@@ -36,6 +39,7 @@ const (
 	OutOfProcesses        Reason = "out_of_processes"
 	ProviderUnavailable   Reason = "provider_unavailable"
 	Stalled               Reason = "stalled"
+	StepFailed            Reason = "step_failed"
 	Timeout               Reason = "timeout"
 	TooManyAdoptions      Reason = "too_many_adoptions"
 	WorkspaceFull         Reason = "workspace_full"
@@ -45,6 +49,8 @@ const (
 const (
 	AgentNotFound       Reason = "agent_not_found"
 	CheckpointNotFound  Reason = "checkpoint_not_found"
+	ComponentExists     Reason = "component_exists"
+	ComponentNotFound   Reason = "component_not_found"
 	FileNotFound        Reason = "file_not_found"
 	EventsExpired       Reason = "events_expired"
 	IdempotencyConflict Reason = "idempotency_conflict"
@@ -61,6 +67,7 @@ const (
 	SessionNotFound     Reason = "session_not_found"
 	TooLarge            Reason = "too_large"
 	Unauthenticated     Reason = "unauthenticated"
+	VersionConflict     Reason = "version_conflict"
 )
 
 type traits struct {
@@ -73,10 +80,13 @@ var runReasons = map[Reason]traits{
 	CheckpointDamaged:     {codes.DataLoss, false},
 	CheckpointFailed:      {codes.Internal, true},
 	CheckpointTooLarge:    {codes.FailedPrecondition, false},
+	ComponentDeleted:      {codes.FailedPrecondition, false},
+	ComponentInvalid:      {codes.FailedPrecondition, false},
 	ComputerEvicted:       {codes.FailedPrecondition, true},
 	ComputerFailed:        {codes.FailedPrecondition, true},
 	ComputerLost:          {codes.FailedPrecondition, true},
 	ComputerUnschedulable: {codes.ResourceExhausted, true},
+	FactoryFailed:         {codes.Internal, false},
 	GuestIncompatible:     {codes.FailedPrecondition, false},
 	HarnessFailed:         {codes.Internal, true},
 	ImageMissing:          {codes.FailedPrecondition, false},
@@ -92,6 +102,7 @@ var runReasons = map[Reason]traits{
 	OutOfProcesses:        {codes.ResourceExhausted, false},
 	ProviderUnavailable:   {codes.FailedPrecondition, true},
 	Stalled:               {codes.DeadlineExceeded, true},
+	StepFailed:            {codes.FailedPrecondition, false},
 	Timeout:               {codes.DeadlineExceeded, true},
 	TooManyAdoptions:      {codes.Aborted, true},
 	WorkspaceFull:         {codes.ResourceExhausted, false},
@@ -100,6 +111,8 @@ var runReasons = map[Reason]traits{
 var callReasons = map[Reason]traits{
 	AgentNotFound:       {codes.NotFound, false},
 	CheckpointNotFound:  {codes.NotFound, false},
+	ComponentExists:     {codes.AlreadyExists, false},
+	ComponentNotFound:   {codes.NotFound, false},
 	FileNotFound:        {codes.NotFound, false},
 	EventsExpired:       {codes.OutOfRange, false},
 	IdempotencyConflict: {codes.AlreadyExists, false},
@@ -116,6 +129,7 @@ var callReasons = map[Reason]traits{
 	SessionNotFound:     {codes.NotFound, false},
 	TooLarge:            {codes.InvalidArgument, false},
 	Unauthenticated:     {codes.Unauthenticated, false},
+	VersionConflict:     {codes.Aborted, false},
 }
 
 // RunReasons lists those for which a run may fail.

@@ -1,5 +1,5 @@
-// Package outputschema checks an agent's answer against a JSON Schema. It never
-// fetches a schema that a $ref names.
+// Package outputschema checks an agent's answer, or a factory's input, against a JSON
+// Schema. It never fetches a schema that a $ref names.
 package outputschema
 
 import (
@@ -42,7 +42,7 @@ func Parse(text string) (*Schema, error) {
 	}
 	switch draft := drafts.FindStringSubmatch(root.Schema); {
 	case root.Type != "object":
-		return nil, errors.New(`must describe an object, as both vendors require: give it "type": "object", and put anything else in a property`)
+		return nil, errors.New(`must describe an object: give it "type": "object", and put anything else in a property`)
 	case draft == nil && root.Schema != "":
 		return nil, fmt.Errorf("names the dialect %.100q: use draft-07 or 2020-12, or remove $schema", root.Schema)
 	case draft != nil && draft[1] == "draft-07":
@@ -94,4 +94,29 @@ func (s *Schema) Accept(answer string) (string, error) {
 	var compact bytes.Buffer
 	err := json.Compact(&compact, data)
 	return compact.String(), err
+}
+
+// ParseInput reads a schema that a service will apply. One that refers to itself could then run for ever.
+func ParseInput(text string) (*Schema, error) {
+	s, err := Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	// Encoding it again undoes any escapes in its keys.
+	if plain, err := json.Marshal(s.resolved.Schema()); err != nil || bytes.Contains(plain, []byte(`"$ref":`)) || bytes.Contains(plain, []byte(`"$dynamicRef":`)) {
+		return nil, errors.New("cannot use $ref: write each definition where it is used")
+	}
+	return s, nil
+}
+
+// Complete adds the schema's defaults to an object, and checks it.
+func (s *Schema) Complete(object map[string]any) error {
+	err := s.resolved.ApplyDefaults(&object)
+	if err == nil {
+		err = s.resolved.Validate(object)
+	}
+	if err != nil {
+		return fmt.Errorf("%.1000v", err)
+	}
+	return nil
 }

@@ -70,7 +70,9 @@ func TestLostRepliesAreHarmless(t *testing.T) {
 	failing(t, failpoint.Committed, func() error { _, err := r.db.Claim(ctx, "test", 1); return err })
 	r.expireLeases()
 	run := r.Claim()
-	failing(t, failpoint.Committed, func() error { return r.db.BeginTurn(ctx, run.Lease, 1, nil, "incarnation", false) })
+	failing(t, failpoint.Committed, func() error {
+		return r.db.BeginTurn(ctx, run.Lease, postgres.Turn{Number: 1, Incarnation: "incarnation"})
+	})
 	run.Begin()
 	failing(t, failpoint.Committed, func() error { return r.appendOne(run.Lease, 1, pgtest.Text("a")) })
 	run.Append(pgtest.Text("a")).Publish("a")

@@ -1,7 +1,6 @@
 package postgres
 
 import (
-	"cmp"
 	"context"
 	"encoding/hex"
 	"math"
@@ -35,7 +34,9 @@ type Checkpoint struct {
 	Root          []byte
 	SizeBytes     int64
 	Conversations map[string]string
-	ChangedFiles  *apiv1.FileChanges
+	// ConversationID is that of the run's agent, or of its team's leader.
+	ConversationID string
+	ChangedFiles   *apiv1.FileChanges
 	// WarmSeconds is how long to keep the computer that it came from.
 	WarmSeconds float64
 }
@@ -63,7 +64,7 @@ func (db *DB) Publish(ctx context.Context, lease Lease, checkpoint Checkpoint, s
 		outcome.StopReason, outcome.StructuredOutput, outcome.ExitCode = report.StopReason, report.StructuredOutput, report.ExitCode
 		outcome.ChangedFiles = checkpoint.ChangedFiles
 		run.tx.count(func() { telemetry.CheckpointSize.Observe(float64(checkpoint.SizeBytes)) })
-		outcome.Sandbox.ConversationId = checkpoint.Conversations[run.ComponentID]
+		outcome.Sandbox.ConversationId = checkpoint.ConversationID
 		outcome.Sandbox.Checkpoint = &apiv1.CheckpointRef{
 			Id: checkpoint.ID.String(), Sha256: hex.EncodeToString(checkpoint.Root), SizeBytes: checkpoint.SizeBytes,
 		}
@@ -73,6 +74,7 @@ func (db *DB) Publish(ctx context.Context, lease Lease, checkpoint Checkpoint, s
 		return run.end(ctx, completed, outcome, &apiv1.RunEvent{Kind: &apiv1.RunEvent_Completed{Completed: &apiv1.RunCompleted{
 			Content: outcome.GetContent(), Usage: outcome.GetUsage(), Metadata: metadataOf(submission, outcome),
 			StopReason: report.StopReason, StructuredOutput: report.StructuredOutput, ExitCode: report.ExitCode, ChangedFiles: checkpoint.ChangedFiles,
+			Steps: outcome.GetSteps(),
 		}}})
 	})
 }
@@ -142,7 +144,9 @@ func (r *lockedRun) conclude(ctx context.Context, report Report, published *Chec
 	if err != nil {
 		return nil, err
 	}
-	summary.usage[r.binding.Turn] = cmp.Or(report.Usage, summary.usage[r.binding.Turn])
+	if report.Usage != nil {
+		summary.usage[r.binding.Turn] = report.Usage
+	}
 	for _, text := range report.Warnings {
 		summary.warn(text)
 	}

@@ -63,7 +63,7 @@ func (db *DB) Enqueue(ctx context.Context, s Submission) (run *apiv1.Run, err er
 				return err
 			}
 		}
-		session, err := tx.EnterSession(ctx, NewSession{ID: sessionID, AgentID: s.AgentID, UserID: s.UserID})
+		session, err := tx.EnterSession(ctx, NewSession{ID: sessionID, AgentID: s.AgentID, ComponentType: ComponentType(s.Body), UserID: s.UserID})
 		if err != nil {
 			return err
 		}
@@ -128,7 +128,8 @@ func (tx *Tx) repeatOf(ctx context.Context, s Submission) (*apiv1.Run, error) {
 	if err := proto.Unmarshal(row.TurnsteadRun.Submission, first); err != nil {
 		return nil, err
 	}
-	first.TraceContext = s.Body.GetTraceContext()
+	// These two are the gateway's, and no part of what was asked for.
+	first.TraceContext, first.Scope = s.Body.GetTraceContext(), s.Body.GetScope()
 	var differs string
 	switch {
 	case row.ComponentID != s.AgentID:

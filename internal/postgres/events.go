@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,6 +30,7 @@ type Batch struct {
 	Lease   Lease
 	Turn    int32
 	AgentID string
+	StepID  string
 	// FirstSeq is the guest's number for Events[0]. A nil event is counted and not stored.
 	FirstSeq int64
 	Events   []*apiv1.RunEvent
@@ -90,7 +92,12 @@ func addBatch(rows *sql.EventAppendParams, batch Batch, log sql.EventLockLogsRow
 		if log.EventBytes += int64(proto.Size(event)) + eventOverhead; log.EventBytes >= maxBytes {
 			event = warning("this run's events have reached queue.max_event_bytes: it goes on, but only its end will be reported")
 		}
-		payload, err := encodeEvent(event, batch.AgentID, batch.Turn)
+		// Only a member's event keeps more than its kind: the rest is not the sender's to set.
+		stored := &apiv1.RunEvent{AgentId: batch.AgentID, Turn: batch.Turn, StepId: batch.StepID, CreateTime: timestamppb.Now(), Kind: event.GetKind()}
+		if event.GetDepth() > 0 {
+			stored.AgentId, stored.Depth = event.GetAgentId(), event.GetDepth()
+		}
+		payload, err := proto.Marshal(stored)
 		if err != nil {
 			return err
 		}
@@ -107,22 +114,18 @@ func addBatch(rows *sql.EventAppendParams, batch Batch, log sql.EventLockLogsRow
 	return nil
 }
 
-// encodeEvent keeps only the event's kind: the rest is not the sender's to set.
-func encodeEvent(event *apiv1.RunEvent, agentID string, turn int32) ([]byte, error) {
-	return proto.Marshal(&apiv1.RunEvent{AgentId: agentID, Turn: turn, CreateTime: timestamppb.Now(), Kind: event.GetKind()})
-}
-
 func warning(text string) *apiv1.RunEvent {
 	return &apiv1.RunEvent{Kind: &apiv1.RunEvent_Warning{Warning: &apiv1.Text{Text: text}}}
 }
 
 // emit appends one of the service's own events, which no cap holds back.
 func (r *lockedRun) emit(ctx context.Context, event *apiv1.RunEvent) error {
-	var turn int32
+	event = proto.CloneOf(event)
+	event.AgentId, event.CreateTime = cmp.Or(event.GetAgentId(), r.ComponentID), timestamppb.Now()
 	if r.live() {
-		turn = r.binding.Turn
+		event.Turn = cmp.Or(event.GetTurn(), r.binding.Turn)
 	}
-	payload, err := encodeEvent(event, r.ComponentID, turn)
+	payload, err := proto.Marshal(event)
 	if err != nil {
 		return err
 	}

@@ -27,6 +27,7 @@ const (
 type Execution struct {
 	ID                 uuid.UUID
 	SessionID, AgentID string
+	UserID             string
 	Submission         *storedv1.Submission
 	// Age is the time since the run was accepted.
 	Age time.Duration
@@ -58,7 +59,7 @@ func (db *DB) GetExecution(ctx context.Context, lease Lease) (*Execution, error)
 	}
 	binding, conversations, decisions := row.TurnsteadBinding, &storedv1.Conversations{}, &storedv1.Decisions{}
 	e := &Execution{
-		ID: *binding.ExecutionID, SessionID: row.SessionID, AgentID: row.ComponentID,
+		ID: *binding.ExecutionID, SessionID: row.SessionID, AgentID: row.ComponentID, UserID: row.UserID,
 		Submission: &storedv1.Submission{}, Age: time.Duration(row.AgeSeconds * float64(time.Second)),
 		Turn: binding.Turn, Agent: &configv1.AgentSpec{}, TurnSeq: binding.TurnSeq,
 		Checkpoint: binding.CheckpointID, Root: row.Root,
@@ -93,29 +94,6 @@ func (db *DB) Attachments(ctx context.Context, run uuid.UUID, submission *stored
 		attachment.Data = data[i]
 	}
 	return attachments, nil
-}
-
-// BeginTurn announces that a turn is about to start on the session's computer.
-// From then on a new holder adopts that computer. A repeat changes nothing.
-func (db *DB) BeginTurn(ctx context.Context, lease Lease, turn int32, agent *configv1.AgentSpec, incarnation string, resumed bool) error {
-	spec, err := proto.Marshal(agent)
-	if err != nil {
-		return err
-	}
-	return db.fenced(ctx, "begin turn", lease, func(run *lockedRun) error {
-		if run.binding.Turn >= turn {
-			return nil
-		}
-		err := run.tx.q.BindingBeginTurn(ctx, sql.BindingBeginTurnParams{
-			SessionUID: lease.Session, RunID: lease.Run, Turn: turn, Agent: spec, Incarnation: incarnation, Resumed: resumed,
-		})
-		if run.binding.Turn = turn; err != nil || turn > 1 {
-			return err
-		}
-		return run.emit(ctx, &apiv1.RunEvent{Kind: &apiv1.RunEvent_Started{
-			Started: &apiv1.RunStarted{Attempt: run.Attempt, Resumed: resumed},
-		}})
-	})
 }
 
 // Postpone gives back the slot and the attempt of a run that cannot start yet.

@@ -119,8 +119,8 @@ type Import struct {
 	Parent *uuid.UUID
 	// Create describes the session, if there was none when the import began.
 	Create *NewSession
-	// AgentID is for a session that has none.
-	AgentID string
+	// The component is for a session that has none.
+	AgentID, ComponentType string
 	// Record adds the checkpoint's row.
 	Record func() error
 }
@@ -142,7 +142,7 @@ func (tx *Tx) Import(ctx context.Context, im Import) error {
 	}
 	session, err := tx.q.HistoryGetSession(ctx, im.Session)
 	if err == nil && session.ComponentID == "" {
-		err = tx.q.SessionSetComponent(ctx, sql.SessionSetComponentParams{UID: im.Session, ComponentID: im.AgentID})
+		err = tx.q.SessionSetComponent(ctx, sql.SessionSetComponentParams{UID: im.Session, ComponentType: im.ComponentType, ComponentID: im.AgentID})
 	}
 	if err != nil {
 		return err
@@ -205,7 +205,7 @@ func (db *DB) Fork(ctx context.Context, session uuid.UUID, id *uuid.UUID, newID 
 		if err != nil {
 			return err
 		}
-		fork, err := tx.CreateSession(ctx, NewSession{ID: newID, AgentID: s.ComponentID, UserID: s.UserID, Name: s.Name, Details: s.Details})
+		fork, err := tx.CreateSession(ctx, NewSession{ID: newID, AgentID: s.ComponentID, ComponentType: s.ComponentType, UserID: s.UserID, Name: s.Name, Details: s.Details})
 		if err != nil {
 			return err
 		}

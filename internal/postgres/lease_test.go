@@ -37,7 +37,7 @@ func TestAStaleLeaseCommitsNothing(t *testing.T) {
 		_, read := r.db.GetExecution(ctx, lease)
 		for call, err := range map[string]error{
 			"place": placed, "read": read,
-			"begin":    r.db.BeginTurn(ctx, lease, 2, &configv1.AgentSpec{}, "", false),
+			"begin":    r.db.BeginTurn(ctx, lease, postgres.Turn{Number: 2, Agent: &configv1.AgentSpec{}, Incarnation: ""}),
 			"append":   r.appendOne(lease, 1, pgtest.Text("late")),
 			"publish":  r.db.Publish(ctx, lease, checkpoint, run.Submission, postgres.Report{}),
 			"fail":     r.db.Fail(ctx, lease, failure.New(failure.ModelError, "late"), postgres.Report{}),
@@ -101,7 +101,7 @@ func TestAdoptionComesFirstCostsNoAttemptAndIsCapped(t *testing.T) {
 		run := r.Claim()
 		equal(t, "execution", run.ID, first.ID)
 		equal(t, "turn and its last event", [2]int64{int64(run.Turn), run.TurnSeq}, [2]int64{1, 1})
-		must(t, r.db.BeginTurn(t.Context(), run.Lease, 1, run.Agent, "incarnation", false))
+		must(t, r.db.BeginTurn(t.Context(), run.Lease, postgres.Turn{Number: 1, Agent: run.Agent, Incarnation: "incarnation"}))
 		r.expireLeases()
 	}
 	equal(t, "reason", r.get(id).GetFailure().GetReason(), "too_many_adoptions")

@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
 	"github.com/turnstead/turnstead/internal/postgres/sql"
@@ -102,6 +104,10 @@ func DecodeRun(row sql.TurnsteadRun, sessionID, agentID, userID string) (*apiv1.
 		StructuredOutput:  outcome.GetStructuredOutput(),
 		ExitCode:          outcome.ExitCode,
 		ChangedFiles:      outcome.GetChangedFiles(),
+		Steps:             outcome.GetSteps(),
+		ComponentType:     ComponentType(submission),
+		ComponentVersion:  submission.GetScope().GetStored().GetVersion(),
+		ComponentName:     cmp.Or(submission.GetScope().GetName(), agentID),
 		SessionSeq:        row.SessionSeq,
 		Attempt:           row.Attempt,
 		EventCount:        row.EventCount,
@@ -110,6 +116,11 @@ func DecodeRun(row sql.TurnsteadRun, sessionID, agentID, userID string) (*apiv1.
 		StartTime:         Timestamp(row.StartedAt),
 		EndTime:           Timestamp(row.EndedAt),
 	}, nil
+}
+
+// ComponentType says whether a run is an agent's, a team's or a workflow's.
+func ComponentType(submission *storedv1.Submission) string {
+	return cmp.Or(submission.GetScope().GetComponentType(), config.AgentType)
 }
 
 func metadataOf(submission *storedv1.Submission, outcome *storedv1.Outcome) *apiv1.RunMetadata {

@@ -15,6 +15,8 @@ const maxDerivedName = 100
 // NewSession describes a session that may have to be created.
 type NewSession struct {
 	ID, AgentID, UserID, Name string
+	// ComponentType is what AgentID names. Empty means an agent.
+	ComponentType string
 	// Details is a marshalled storedv1.SessionDetails.
 	Details []byte
 }
@@ -23,7 +25,7 @@ type NewSession struct {
 func (tx *Tx) CreateSession(ctx context.Context, s NewSession) (uuid.UUID, error) {
 	uid := uuid.New()
 	created, err := tx.q.SessionCreate(ctx, sql.SessionCreateParams{
-		UID: uid, ID: s.ID, ComponentID: s.AgentID, UserID: s.UserID, Name: s.Name, Details: s.Details,
+		UID: uid, ID: s.ID, ComponentType: s.ComponentType, ComponentID: s.AgentID, UserID: s.UserID, Name: s.Name, Details: s.Details,
 	})
 	if err == nil && created == 0 {
 		err = failure.New(failure.SessionExists, "session %q already exists: choose another id", s.ID)
@@ -40,10 +42,10 @@ func (tx *Tx) EnterSession(ctx context.Context, s NewSession) (uuid.UUID, error)
 		case NoRows(err):
 		case err != nil:
 			return uuid.Nil, err
-		case row.UserID == s.UserID && row.ComponentID == s.AgentID:
+		case row.UserID == s.UserID && row.ComponentID == s.AgentID && row.ComponentType == s.ComponentType:
 			return row.UID, nil
-		case row.UserID == s.UserID && row.ComponentID == "":
-			return row.UID, tx.q.SessionSetComponent(ctx, sql.SessionSetComponentParams{UID: row.UID, ComponentID: s.AgentID})
+		case row.UserID == s.UserID && (row.ComponentID == "" || row.ComponentID == s.AgentID):
+			return row.UID, tx.q.SessionSetComponent(ctx, sql.SessionSetComponentParams{UID: row.UID, ComponentType: s.ComponentType, ComponentID: s.AgentID})
 		default:
 			return uuid.Nil, SessionNotFound(s.ID)
 		}

@@ -15,6 +15,9 @@ const (
 	maxToolBytes    = 1 << 20
 	maxToolCalls    = 2000
 	maxWarnings     = 20
+	// A step keeps only its first characters once all together have this much.
+	maxStepBytes      = 256 << 10
+	minStepCharacters = 50
 )
 
 // summary condenses an execution's events into what its run keeps after they have expired.
@@ -22,14 +25,21 @@ type summary struct {
 	content   []byte
 	usage     map[int32]*apiv1.Usage // by turn
 	tools     []*apiv1.ToolCall
-	toolByID  map[string]*apiv1.ToolCall
+	toolByID  map[toolKey]*apiv1.ToolCall
 	toolBytes int
 	warnings  []string
+	steps     []*apiv1.StepResult
+	stepBytes int
+}
+
+type toolKey struct {
+	turn      int32
+	agent, id string
 }
 
 // summarise reads the live execution's events.
 func (r *lockedRun) summarise(ctx context.Context) (*summary, error) {
-	s := &summary{usage: map[int32]*apiv1.Usage{}, toolByID: map[string]*apiv1.ToolCall{}}
+	s := &summary{usage: map[int32]*apiv1.Usage{}, toolByID: map[toolKey]*apiv1.ToolCall{}}
 	for next := r.binding.FirstEvent; next < r.EventCount; {
 		events, err := ReadEvents(ctx, r.tx, r.ID, next)
 		if err != nil || len(events) == 0 {
@@ -44,7 +54,14 @@ func (r *lockedRun) summarise(ctx context.Context) (*summary, error) {
 }
 
 func (s *summary) add(event *apiv1.RunEvent) {
+	if event.GetDepth() > 0 && (event.GetText() != nil || event.GetTextRetracted() != nil) {
+		return
+	}
 	switch kind := event.GetKind().(type) {
+	case *apiv1.RunEvent_StepStarted:
+		s.content = s.content[:0]
+	case *apiv1.RunEvent_StepCompleted:
+		s.step(event.GetTurn(), kind.StepCompleted)
 	case *apiv1.RunEvent_Text:
 		s.say(kind.Text.GetText())
 	case *apiv1.RunEvent_Output:
@@ -52,11 +69,11 @@ func (s *summary) add(event *apiv1.RunEvent) {
 	case *apiv1.RunEvent_TextRetracted:
 		s.content = bytes.TrimSuffix(s.content, []byte(kind.TextRetracted.GetText()))
 	case *apiv1.RunEvent_ToolStarted:
-		if call := s.tool(kind.ToolStarted); call != nil {
+		if call := s.tool(event, kind.ToolStarted); call != nil {
 			call.Truncated = call.GetTruncated() || kind.ToolStarted.GetTruncated()
 		}
 	case *apiv1.RunEvent_ToolCompleted:
-		if call := s.tool(kind.ToolCompleted); call != nil {
+		if call := s.tool(event, kind.ToolCompleted); call != nil {
 			result, fits := s.spend(kind.ToolCompleted.GetResult(), "")
 			call.Result, call.IsError = result, kind.ToolCompleted.GetIsError()
 			call.Truncated = call.GetTruncated() || kind.ToolCompleted.GetTruncated() || !fits
@@ -68,6 +85,17 @@ func (s *summary) add(event *apiv1.RunEvent) {
 	}
 }
 
+func (s *summary) step(turn int32, step *apiv1.StepResult) {
+	if step.GetUsage() != nil {
+		s.usage[turn] = step.GetUsage()
+	}
+	if s.stepBytes += len(step.GetOutput()); s.stepBytes > maxStepBytes {
+		start := strings.Clone(Shorten(step.GetOutput(), minStepCharacters))
+		step.Output, step.Truncated = start, step.GetTruncated() || start != step.GetOutput()
+	}
+	s.steps = append(s.steps, step)
+}
+
 func (s *summary) say(text string) {
 	if len(s.content) < maxContentBytes {
 		s.content = append(s.content, text...)
@@ -75,12 +103,13 @@ func (s *summary) say(text string) {
 }
 
 // tool returns the record of a call, or nil once there are too many.
-func (s *summary) tool(event *apiv1.ToolCall) *apiv1.ToolCall {
-	call := s.toolByID[event.GetId()]
+func (s *summary) tool(from *apiv1.RunEvent, event *apiv1.ToolCall) *apiv1.ToolCall {
+	key := toolKey{from.GetTurn(), from.GetAgentId(), event.GetId()}
+	call := s.toolByID[key]
 	if call == nil && len(s.tools) < maxToolCalls {
 		arguments, fits := s.spend(event.GetArguments(), "{}")
 		call = &apiv1.ToolCall{Id: Shorten(event.GetId(), 128), Name: Shorten(event.GetName(), 128), Arguments: arguments, Truncated: !fits}
-		s.tools, s.toolByID[event.GetId()] = append(s.tools, call), call
+		s.tools, s.toolByID[key] = append(s.tools, call), call
 	}
 	return call
 }
@@ -100,17 +129,12 @@ func (s *summary) warn(text string) {
 }
 
 func (s *summary) outcome() *storedv1.Outcome {
-	outcome := &storedv1.Outcome{Content: clip(string(s.content)), ToolCalls: s.tools, Warnings: s.warnings}
+	outcome := &storedv1.Outcome{Content: clip(string(s.content)), ToolCalls: s.tools, Warnings: s.warnings, Steps: s.steps}
 	for _, usage := range s.usage {
 		if outcome.Usage == nil {
 			outcome.Usage = &apiv1.Usage{}
 		}
-		outcome.Usage.InputTokens += usage.GetInputTokens()
-		outcome.Usage.OutputTokens += usage.GetOutputTokens()
-		outcome.Usage.CacheReadTokens += usage.GetCacheReadTokens()
-		outcome.Usage.CacheWriteTokens += usage.GetCacheWriteTokens()
-		outcome.Usage.ReasoningTokens += usage.GetReasoningTokens()
-		outcome.Usage.CostUsd += usage.GetCostUsd()
+		outcome.Usage.Add(usage)
 	}
 	return outcome
 }

@@ -34,6 +34,7 @@ type Client struct {
 	Runs       apiv1.RunServiceClient
 	Sessions   apiv1.SessionServiceClient
 	Agents     apiv1.AgentServiceClient
+	Components apiv1.ComponentServiceClient
 	Tickets    apiv1.TicketServiceClient
 	Workspaces apiv1.WorkspaceServiceClient
 	Computers  apiv1.ComputerServiceClient
@@ -110,7 +111,8 @@ func New(server string, options ...Option) (*Client, error) {
 		return nil, fmt.Errorf("connect to %s: %w", server, err)
 	}
 	return &Client{
-		Runs: apiv1.NewRunServiceClient(conn), Sessions: apiv1.NewSessionServiceClient(conn),
+		Components: apiv1.NewComponentServiceClient(conn),
+		Runs:       apiv1.NewRunServiceClient(conn), Sessions: apiv1.NewSessionServiceClient(conn),
 		Agents: apiv1.NewAgentServiceClient(conn), Tickets: apiv1.NewTicketServiceClient(conn),
 		Computers:  apiv1.NewComputerServiceClient(conn),
 		Store:      apiv1.NewStoreServiceClient(conn),

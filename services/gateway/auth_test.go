@@ -58,6 +58,7 @@ func TestNothingIsLeftOpen(t *testing.T) {
 		"POST /agents/coder/runs/{run}/continue": "session_id=s"}
 
 	g := start(t, withJWT)
+	sameRoute := strings.NewReplacer("/teams/", "/agents/", "/workflows/", "/agents/", "{agent}", "coder")
 	scopeless := g.user("ann")
 	forger := g.as(sign(jwt.SigningMethodHS256, []byte("wrong"), jwt.MapClaims{"sub": "ann", "scopes": []string{"agent_os:admin"}}))
 	routes := g.routes()
@@ -66,7 +67,7 @@ func TestNothingIsLeftOpen(t *testing.T) {
 		if open.MatchString(route) {
 			continue
 		}
-		target, body := wildcard.ReplaceAllString(route, noSuchID)+"?session_id=s", bodies[strings.Replace(route, "{agent}", "coder", 1)]
+		target, body := wildcard.ReplaceAllString(strings.Replace(route, "{version}", "1", 1), noSuchID)+"?session_id=s", bodies[sameRoute.Replace(route)]
 		equal(t, route, g.call(target, body).is(401).header.Get("WWW-Authenticate"), "Bearer")
 		forger.call(target, body).is(401)
 		if !anyToken.MatchString(route) {

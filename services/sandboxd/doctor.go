@@ -33,9 +33,11 @@ var providerChecks = map[string]func(context.Context, *doctor.Report, *doctor.Su
 // Checks examines the providers, images, model keys and secrets that the agents use.
 func Checks(s *doctor.Subject) (checks []doctor.Check) {
 	byProvider, byModel := map[string][]*configv1.AgentSpec{}, map[string]*configv1.AgentSpec{}
-	for _, agent := range s.Config.GetAgents() {
+	for _, agent := range config.Users(s.Config) {
 		name := agent.GetSandbox().GetProvider()
-		byProvider[name], byModel[agent.GetModelProvider()] = append(byProvider[name], agent), agent
+		if byProvider[name] = append(byProvider[name], agent); agent.GetHarness() != "" {
+			byModel[agent.GetModelProvider()] = agent
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(byProvider)) {
 		checks = append(checks, doctor.Check{Name: name, Timeout: s.Patience + providerTimeout, Run: func(ctx context.Context, r *doctor.Report) {
@@ -53,7 +55,7 @@ func Checks(s *doctor.Subject) (checks []doctor.Check) {
 		}})
 	}
 	return append(checks, doctor.Check{Name: "command_secrets", Run: func(_ context.Context, r *doctor.Report) {
-		for _, agent := range s.Config.GetAgents() {
+		for _, agent := range config.Users(s.Config) {
 			if names := agent.GetCommandSecrets(); len(names) > 0 {
 				if _, err := keys.CommandSecrets(agent, names); err != nil {
 					r.Warn("some commands of %s will fail: %v", agent.GetId(), err)

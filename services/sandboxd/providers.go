@@ -30,8 +30,8 @@ type opener struct {
 // still have computers from an earlier config, so that these can be removed.
 func (o opener) openAll(ctx context.Context) (opened []provider.Provider, err error) {
 	var used []string
-	for _, agent := range o.cfg.GetAgents() {
-		used = append(used, agent.GetSandbox().GetProvider())
+	for _, user := range config.Users(o.cfg) {
+		used = append(used, user.GetSandbox().GetProvider())
 	}
 	earlier, err := o.queries.ComputerProviders(ctx)
 	if err != nil {

@@ -114,9 +114,10 @@ database_url: %q
 database_max_connections: 6
 checkpoints: {url: "file://%s", keep: %d, collect_interval_seconds: 1, grace_seconds: 2, upload_timeout_seconds: %g}
 services: {%s}
-models: {anthropic: {base_url: %q, api_key_env: %s}}
+models: {anthropic: {base_url: %q, api_key_env: %s}, openai: {base_url: "%[7]s/v1", api_key_env: %[8]s}}
 queue: {lease_seconds: %g, max_attempts: %d, retry_delay_seconds: 0, max_concurrency: 4}
-agents: [{id: coder, harness: claude, sandbox: %s}]
+sandboxes: {default: %s}
+agents: [{id: coder, harness: claude}]
 `, c.namespace, database, c.store, keep, 5*lease.Seconds(), services, c.model.URL, launch.KeyVariable, lease.Seconds(), maxAttempts, sandbox(c)), 0o600))
 
 	t.Cleanup(c.stopAll)

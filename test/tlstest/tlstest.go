@@ -41,7 +41,9 @@ func Write(t testing.TB, dir string) Files {
 	keyPEM := pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: keyDER})
 	files := Files{filepath.Join(dir, "gateway.crt"), filepath.Join(dir, "gateway.key"), &tls.Config{RootCAs: x509.NewCertPool()}}
 	files.Trusted.RootCAs.AppendCertsFromPEM(certPEM)
-	write := func(path string, text []byte) error { return os.WriteFile(path, append([]byte("\uFEFF"), text...), 0o600) }
+	write := func(path string, text []byte) error {
+		return os.WriteFile(path, append([]byte("\uFEFF"), text...), 0o600)
+	}
 	if err := errors.Join(certErr, keyErr, write(files.Cert, certPEM), write(files.Key, keyPEM)); err != nil {
 		t.Fatal(err)
 	}

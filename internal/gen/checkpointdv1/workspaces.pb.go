@@ -78,10 +78,14 @@ func (x *ListCheckpointsRequest) GetRequest() *v1.ListCheckpointsRequest {
 type ImportWorkspaceRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Empty for a session that the import must create.
-	SessionUid    string                     `protobuf:"bytes,1,opt,name=session_uid,json=sessionUid,proto3" json:"session_uid,omitempty"`
-	Request       *v1.ImportWorkspaceRequest `protobuf:"bytes,2,opt,name=request,proto3" json:"request,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	SessionUid string                     `protobuf:"bytes,1,opt,name=session_uid,json=sessionUid,proto3" json:"session_uid,omitempty"`
+	Request    *v1.ImportWorkspaceRequest `protobuf:"bytes,2,opt,name=request,proto3" json:"request,omitempty"`
+	// Of the session's component, if it has one: its type, and what its sandbox can hold.
+	ComponentType  string `protobuf:"bytes,3,opt,name=component_type,json=componentType,proto3" json:"component_type,omitempty"`
+	WorkspaceBytes int64  `protobuf:"varint,4,opt,name=workspace_bytes,json=workspaceBytes,proto3" json:"workspace_bytes,omitempty"`
+	RuntimeBytes   int64  `protobuf:"varint,5,opt,name=runtime_bytes,json=runtimeBytes,proto3" json:"runtime_bytes,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *ImportWorkspaceRequest) Reset() {
@@ -126,6 +130,27 @@ func (x *ImportWorkspaceRequest) GetRequest() *v1.ImportWorkspaceRequest {
 		return x.Request
 	}
 	return nil
+}
+
+func (x *ImportWorkspaceRequest) GetComponentType() string {
+	if x != nil {
+		return x.ComponentType
+	}
+	return ""
+}
+
+func (x *ImportWorkspaceRequest) GetWorkspaceBytes() int64 {
+	if x != nil {
+		return x.WorkspaceBytes
+	}
+	return 0
+}
+
+func (x *ImportWorkspaceRequest) GetRuntimeBytes() int64 {
+	if x != nil {
+		return x.RuntimeBytes
+	}
+	return 0
 }
 
 type ExportWorkspaceRequest struct {
@@ -500,11 +525,14 @@ const file_turnstead_checkpointd_v1_workspaces_proto_rawDesc = "" +
 	"\x16ListCheckpointsRequest\x12\x1f\n" +
 	"\vsession_uid\x18\x01 \x01(\tR\n" +
 	"sessionUid\x12>\n" +
-	"\arequest\x18\x02 \x01(\v2$.turnstead.v1.ListCheckpointsRequestR\arequest\"y\n" +
+	"\arequest\x18\x02 \x01(\v2$.turnstead.v1.ListCheckpointsRequestR\arequest\"\xee\x01\n" +
 	"\x16ImportWorkspaceRequest\x12\x1f\n" +
 	"\vsession_uid\x18\x01 \x01(\tR\n" +
 	"sessionUid\x12>\n" +
-	"\arequest\x18\x02 \x01(\v2$.turnstead.v1.ImportWorkspaceRequestR\arequest\"y\n" +
+	"\arequest\x18\x02 \x01(\v2$.turnstead.v1.ImportWorkspaceRequestR\arequest\x12%\n" +
+	"\x0ecomponent_type\x18\x03 \x01(\tR\rcomponentType\x12'\n" +
+	"\x0fworkspace_bytes\x18\x04 \x01(\x03R\x0eworkspaceBytes\x12#\n" +
+	"\rruntime_bytes\x18\x05 \x01(\x03R\fruntimeBytes\"y\n" +
 	"\x16ExportWorkspaceRequest\x12\x1f\n" +
 	"\vsession_uid\x18\x01 \x01(\tR\n" +
 	"sessionUid\x12>\n" +

@@ -55,8 +55,13 @@ type AgentSpec struct {
 	ModelRetrySeconds *float64 `protobuf:"fixed64,19,opt,name=model_retry_seconds,json=modelRetrySeconds,proto3,oneof" json:"model_retry_seconds,omitempty"`
 	// The variables of sandboxd that a command may ask for.
 	CommandSecrets []string `protobuf:"bytes,20,rep,name=command_secrets,json=commandSecrets,proto3" json:"command_secrets,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// The entry of `sandboxes` that `sandbox` is copied from.
+	SandboxProfile string   `protobuf:"bytes,21,opt,name=sandbox_profile,json=sandboxProfile,proto3" json:"sandbox_profile,omitempty"`
+	Factory        *Factory `protobuf:"bytes,22,opt,name=factory,proto3" json:"factory,omitempty"`
+	// Not a key. The resolver gives a team's leader the agents that it may delegate to.
+	Members       []*AgentSpec `protobuf:"bytes,23,rep,name=members,proto3" json:"members,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *AgentSpec) Reset() {
@@ -229,6 +234,109 @@ func (x *AgentSpec) GetCommandSecrets() []string {
 	return nil
 }
 
+func (x *AgentSpec) GetSandboxProfile() string {
+	if x != nil {
+		return x.SandboxProfile
+	}
+	return ""
+}
+
+func (x *AgentSpec) GetFactory() *Factory {
+	if x != nil {
+		return x.Factory
+	}
+	return nil
+}
+
+func (x *AgentSpec) GetMembers() []*AgentSpec {
+	if x != nil {
+		return x.Members
+	}
+	return nil
+}
+
+// Makes a component a template, which is filled in for each run.
+type Factory struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A JSON Schema for the run's factory input, as JSON text.
+	InputSchema string `protobuf:"bytes,1,opt,name=input_schema,json=inputSchema,proto3" json:"input_schema,omitempty"`
+	// A CEL expression. Unless it is true, the caller is refused.
+	Allow string `protobuf:"bytes,2,opt,name=allow,proto3" json:"allow,omitempty"`
+	// What a refused caller is told.
+	Refusal string `protobuf:"bytes,3,opt,name=refusal,proto3" json:"refusal,omitempty"`
+	// Maps the path of a key, such as `claude.model`, to a CEL expression for its value.
+	Settings map[string]string `protobuf:"bytes,4,rep,name=settings,proto3" json:"settings,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Not a key. The component as it was written, as JSON text.
+	Template      string `protobuf:"bytes,5,opt,name=template,proto3" json:"template,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Factory) Reset() {
+	*x = Factory{}
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Factory) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Factory) ProtoMessage() {}
+
+func (x *Factory) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Factory.ProtoReflect.Descriptor instead.
+func (*Factory) Descriptor() ([]byte, []int) {
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Factory) GetInputSchema() string {
+	if x != nil {
+		return x.InputSchema
+	}
+	return ""
+}
+
+func (x *Factory) GetAllow() string {
+	if x != nil {
+		return x.Allow
+	}
+	return ""
+}
+
+func (x *Factory) GetRefusal() string {
+	if x != nil {
+		return x.Refusal
+	}
+	return ""
+}
+
+func (x *Factory) GetSettings() map[string]string {
+	if x != nil {
+		return x.Settings
+	}
+	return nil
+}
+
+func (x *Factory) GetTemplate() string {
+	if x != nil {
+		return x.Template
+	}
+	return ""
+}
+
 // An empty or zero setting leaves Claude Code's default.
 type ClaudeSettings struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -258,7 +366,7 @@ type ClaudeSettings struct {
 
 func (x *ClaudeSettings) Reset() {
 	*x = ClaudeSettings{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[1]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -270,7 +378,7 @@ func (x *ClaudeSettings) String() string {
 func (*ClaudeSettings) ProtoMessage() {}
 
 func (x *ClaudeSettings) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[1]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -283,7 +391,7 @@ func (x *ClaudeSettings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClaudeSettings.ProtoReflect.Descriptor instead.
 func (*ClaudeSettings) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{1}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *ClaudeSettings) GetModel() string {
@@ -391,7 +499,7 @@ type CodexSettings struct {
 
 func (x *CodexSettings) Reset() {
 	*x = CodexSettings{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[2]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -403,7 +511,7 @@ func (x *CodexSettings) String() string {
 func (*CodexSettings) ProtoMessage() {}
 
 func (x *CodexSettings) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[2]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -416,7 +524,7 @@ func (x *CodexSettings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CodexSettings.ProtoReflect.Descriptor instead.
 func (*CodexSettings) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{2}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *CodexSettings) GetModel() string {
@@ -489,7 +597,7 @@ type McpServer struct {
 
 func (x *McpServer) Reset() {
 	*x = McpServer{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[3]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -501,7 +609,7 @@ func (x *McpServer) String() string {
 func (*McpServer) ProtoMessage() {}
 
 func (x *McpServer) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[3]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -514,7 +622,7 @@ func (x *McpServer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use McpServer.ProtoReflect.Descriptor instead.
 func (*McpServer) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{3}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *McpServer) GetCommand() string {
@@ -583,7 +691,7 @@ type Sandbox struct {
 
 func (x *Sandbox) Reset() {
 	*x = Sandbox{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[4]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -595,7 +703,7 @@ func (x *Sandbox) String() string {
 func (*Sandbox) ProtoMessage() {}
 
 func (x *Sandbox) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[4]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -608,7 +716,7 @@ func (x *Sandbox) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sandbox.ProtoReflect.Descriptor instead.
 func (*Sandbox) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{4}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Sandbox) GetProvider() string {
@@ -744,7 +852,7 @@ type Pod struct {
 
 func (x *Pod) Reset() {
 	*x = Pod{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[5]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -756,7 +864,7 @@ func (x *Pod) String() string {
 func (*Pod) ProtoMessage() {}
 
 func (x *Pod) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[5]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -769,7 +877,7 @@ func (x *Pod) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pod.ProtoReflect.Descriptor instead.
 func (*Pod) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{5}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Pod) GetRuntimeClassName() string {
@@ -856,7 +964,7 @@ type Toleration struct {
 
 func (x *Toleration) Reset() {
 	*x = Toleration{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[6]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -868,7 +976,7 @@ func (x *Toleration) String() string {
 func (*Toleration) ProtoMessage() {}
 
 func (x *Toleration) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[6]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -881,7 +989,7 @@ func (x *Toleration) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Toleration.ProtoReflect.Descriptor instead.
 func (*Toleration) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{6}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Toleration) GetKey() string {
@@ -916,7 +1024,7 @@ var File_turnstead_config_v1_agent_proto protoreflect.FileDescriptor
 
 const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	"\n" +
-	"\x1fturnstead/config/v1/agent.proto\x12\x13turnstead.config.v1\"\xdb\a\n" +
+	"\x1fturnstead/config/v1/agent.proto\x12\x13turnstead.config.v1\"\xf6\b\n" +
 	"\tAgentSpec\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12 \n" +
@@ -938,12 +1046,24 @@ const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	"\x0eallowed_models\x18\x11 \x03(\tR\rallowedModels\x12!\n" +
 	"\fvendor_tools\x18\x12 \x03(\tR\vvendorTools\x123\n" +
 	"\x13model_retry_seconds\x18\x13 \x01(\x01H\x04R\x11modelRetrySeconds\x88\x01\x01\x12'\n" +
-	"\x0fcommand_secrets\x18\x14 \x03(\tR\x0ecommandSecretsB\x18\n" +
+	"\x0fcommand_secrets\x18\x14 \x03(\tR\x0ecommandSecrets\x12'\n" +
+	"\x0fsandbox_profile\x18\x15 \x01(\tR\x0esandboxProfile\x126\n" +
+	"\afactory\x18\x16 \x01(\v2\x1c.turnstead.config.v1.FactoryR\afactory\x128\n" +
+	"\amembers\x18\x17 \x03(\v2\x1e.turnstead.config.v1.AgentSpecR\amembersB\x18\n" +
 	"\x16_warm_computer_secondsB\x18\n" +
 	"\x16_require_native_resumeB\x15\n" +
 	"\x13_strict_persistenceB\x1b\n" +
 	"\x19_approval_timeout_secondsB\x16\n" +
-	"\x14_model_retry_seconds\"\xc1\x04\n" +
+	"\x14_model_retry_seconds\"\xfd\x01\n" +
+	"\aFactory\x12!\n" +
+	"\finput_schema\x18\x01 \x01(\tR\vinputSchema\x12\x14\n" +
+	"\x05allow\x18\x02 \x01(\tR\x05allow\x12\x18\n" +
+	"\arefusal\x18\x03 \x01(\tR\arefusal\x12F\n" +
+	"\bsettings\x18\x04 \x03(\v2*.turnstead.config.v1.Factory.SettingsEntryR\bsettings\x12\x1a\n" +
+	"\btemplate\x18\x05 \x01(\tR\btemplate\x1a;\n" +
+	"\rSettingsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xc1\x04\n" +
 	"\x0eClaudeSettings\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12#\n" +
 	"\rsystem_prompt\x18\x02 \x01(\tR\fsystemPrompt\x120\n" +
@@ -1051,45 +1171,50 @@ func file_turnstead_config_v1_agent_proto_rawDescGZIP() []byte {
 	return file_turnstead_config_v1_agent_proto_rawDescData
 }
 
-var file_turnstead_config_v1_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_turnstead_config_v1_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_turnstead_config_v1_agent_proto_goTypes = []any{
 	(*AgentSpec)(nil),      // 0: turnstead.config.v1.AgentSpec
-	(*ClaudeSettings)(nil), // 1: turnstead.config.v1.ClaudeSettings
-	(*CodexSettings)(nil),  // 2: turnstead.config.v1.CodexSettings
-	(*McpServer)(nil),      // 3: turnstead.config.v1.McpServer
-	(*Sandbox)(nil),        // 4: turnstead.config.v1.Sandbox
-	(*Pod)(nil),            // 5: turnstead.config.v1.Pod
-	(*Toleration)(nil),     // 6: turnstead.config.v1.Toleration
-	nil,                    // 7: turnstead.config.v1.ClaudeSettings.McpServersEntry
-	nil,                    // 8: turnstead.config.v1.CodexSettings.McpServersEntry
-	nil,                    // 9: turnstead.config.v1.McpServer.EnvEntry
-	nil,                    // 10: turnstead.config.v1.McpServer.HeadersEntry
-	nil,                    // 11: turnstead.config.v1.Sandbox.EnvironmentEntry
-	nil,                    // 12: turnstead.config.v1.Pod.NodeSelectorEntry
-	nil,                    // 13: turnstead.config.v1.Pod.LabelsEntry
-	nil,                    // 14: turnstead.config.v1.Pod.AnnotationsEntry
+	(*Factory)(nil),        // 1: turnstead.config.v1.Factory
+	(*ClaudeSettings)(nil), // 2: turnstead.config.v1.ClaudeSettings
+	(*CodexSettings)(nil),  // 3: turnstead.config.v1.CodexSettings
+	(*McpServer)(nil),      // 4: turnstead.config.v1.McpServer
+	(*Sandbox)(nil),        // 5: turnstead.config.v1.Sandbox
+	(*Pod)(nil),            // 6: turnstead.config.v1.Pod
+	(*Toleration)(nil),     // 7: turnstead.config.v1.Toleration
+	nil,                    // 8: turnstead.config.v1.Factory.SettingsEntry
+	nil,                    // 9: turnstead.config.v1.ClaudeSettings.McpServersEntry
+	nil,                    // 10: turnstead.config.v1.CodexSettings.McpServersEntry
+	nil,                    // 11: turnstead.config.v1.McpServer.EnvEntry
+	nil,                    // 12: turnstead.config.v1.McpServer.HeadersEntry
+	nil,                    // 13: turnstead.config.v1.Sandbox.EnvironmentEntry
+	nil,                    // 14: turnstead.config.v1.Pod.NodeSelectorEntry
+	nil,                    // 15: turnstead.config.v1.Pod.LabelsEntry
+	nil,                    // 16: turnstead.config.v1.Pod.AnnotationsEntry
 }
 var file_turnstead_config_v1_agent_proto_depIdxs = []int32{
-	4,  // 0: turnstead.config.v1.AgentSpec.sandbox:type_name -> turnstead.config.v1.Sandbox
-	1,  // 1: turnstead.config.v1.AgentSpec.claude:type_name -> turnstead.config.v1.ClaudeSettings
-	2,  // 2: turnstead.config.v1.AgentSpec.codex:type_name -> turnstead.config.v1.CodexSettings
-	7,  // 3: turnstead.config.v1.ClaudeSettings.mcp_servers:type_name -> turnstead.config.v1.ClaudeSettings.McpServersEntry
-	8,  // 4: turnstead.config.v1.CodexSettings.mcp_servers:type_name -> turnstead.config.v1.CodexSettings.McpServersEntry
-	9,  // 5: turnstead.config.v1.McpServer.env:type_name -> turnstead.config.v1.McpServer.EnvEntry
-	10, // 6: turnstead.config.v1.McpServer.headers:type_name -> turnstead.config.v1.McpServer.HeadersEntry
-	11, // 7: turnstead.config.v1.Sandbox.environment:type_name -> turnstead.config.v1.Sandbox.EnvironmentEntry
-	5,  // 8: turnstead.config.v1.Sandbox.pod:type_name -> turnstead.config.v1.Pod
-	12, // 9: turnstead.config.v1.Pod.node_selector:type_name -> turnstead.config.v1.Pod.NodeSelectorEntry
-	6,  // 10: turnstead.config.v1.Pod.tolerations:type_name -> turnstead.config.v1.Toleration
-	13, // 11: turnstead.config.v1.Pod.labels:type_name -> turnstead.config.v1.Pod.LabelsEntry
-	14, // 12: turnstead.config.v1.Pod.annotations:type_name -> turnstead.config.v1.Pod.AnnotationsEntry
-	3,  // 13: turnstead.config.v1.ClaudeSettings.McpServersEntry.value:type_name -> turnstead.config.v1.McpServer
-	3,  // 14: turnstead.config.v1.CodexSettings.McpServersEntry.value:type_name -> turnstead.config.v1.McpServer
-	15, // [15:15] is the sub-list for method output_type
-	15, // [15:15] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	5,  // 0: turnstead.config.v1.AgentSpec.sandbox:type_name -> turnstead.config.v1.Sandbox
+	2,  // 1: turnstead.config.v1.AgentSpec.claude:type_name -> turnstead.config.v1.ClaudeSettings
+	3,  // 2: turnstead.config.v1.AgentSpec.codex:type_name -> turnstead.config.v1.CodexSettings
+	1,  // 3: turnstead.config.v1.AgentSpec.factory:type_name -> turnstead.config.v1.Factory
+	0,  // 4: turnstead.config.v1.AgentSpec.members:type_name -> turnstead.config.v1.AgentSpec
+	8,  // 5: turnstead.config.v1.Factory.settings:type_name -> turnstead.config.v1.Factory.SettingsEntry
+	9,  // 6: turnstead.config.v1.ClaudeSettings.mcp_servers:type_name -> turnstead.config.v1.ClaudeSettings.McpServersEntry
+	10, // 7: turnstead.config.v1.CodexSettings.mcp_servers:type_name -> turnstead.config.v1.CodexSettings.McpServersEntry
+	11, // 8: turnstead.config.v1.McpServer.env:type_name -> turnstead.config.v1.McpServer.EnvEntry
+	12, // 9: turnstead.config.v1.McpServer.headers:type_name -> turnstead.config.v1.McpServer.HeadersEntry
+	13, // 10: turnstead.config.v1.Sandbox.environment:type_name -> turnstead.config.v1.Sandbox.EnvironmentEntry
+	6,  // 11: turnstead.config.v1.Sandbox.pod:type_name -> turnstead.config.v1.Pod
+	14, // 12: turnstead.config.v1.Pod.node_selector:type_name -> turnstead.config.v1.Pod.NodeSelectorEntry
+	7,  // 13: turnstead.config.v1.Pod.tolerations:type_name -> turnstead.config.v1.Toleration
+	15, // 14: turnstead.config.v1.Pod.labels:type_name -> turnstead.config.v1.Pod.LabelsEntry
+	16, // 15: turnstead.config.v1.Pod.annotations:type_name -> turnstead.config.v1.Pod.AnnotationsEntry
+	4,  // 16: turnstead.config.v1.ClaudeSettings.McpServersEntry.value:type_name -> turnstead.config.v1.McpServer
+	4,  // 17: turnstead.config.v1.CodexSettings.McpServersEntry.value:type_name -> turnstead.config.v1.McpServer
+	18, // [18:18] is the sub-list for method output_type
+	18, // [18:18] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_config_v1_agent_proto_init() }
@@ -1104,7 +1229,7 @@ func file_turnstead_config_v1_agent_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_config_v1_agent_proto_rawDesc), len(file_turnstead_config_v1_agent_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   15,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -38,6 +38,10 @@ type Config struct {
 	Gateway                *Gateway               `protobuf:"bytes,11,opt,name=gateway,proto3" json:"gateway,omitempty"`
 	Nodes                  *Nodes                 `protobuf:"bytes,12,opt,name=nodes,proto3" json:"nodes,omitempty"`
 	Agents                 []*AgentSpec           `protobuf:"bytes,13,rep,name=agents,proto3" json:"agents,omitempty"`
+	Teams                  []*Team                `protobuf:"bytes,30,rep,name=teams,proto3" json:"teams,omitempty"`
+	Workflows              []*Workflow            `protobuf:"bytes,31,rep,name=workflows,proto3" json:"workflows,omitempty"`
+	// The sandbox profiles, which are all that a stored component can choose from.
+	Sandboxes map[string]*Sandbox `protobuf:"bytes,32,rep,name=sandboxes,proto3" json:"sandboxes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Deletes a session that has been idle for so long; 0 for never.
 	SessionTtlSeconds float64     `protobuf:"fixed64,14,opt,name=session_ttl_seconds,json=sessionTtlSeconds,proto3" json:"session_ttl_seconds,omitempty"`
 	Telemetry         *Telemetry  `protobuf:"bytes,20,opt,name=telemetry,proto3" json:"telemetry,omitempty"`
@@ -163,6 +167,27 @@ func (x *Config) GetNodes() *Nodes {
 func (x *Config) GetAgents() []*AgentSpec {
 	if x != nil {
 		return x.Agents
+	}
+	return nil
+}
+
+func (x *Config) GetTeams() []*Team {
+	if x != nil {
+		return x.Teams
+	}
+	return nil
+}
+
+func (x *Config) GetWorkflows() []*Workflow {
+	if x != nil {
+		return x.Workflows
+	}
+	return nil
+}
+
+func (x *Config) GetSandboxes() map[string]*Sandbox {
+	if x != nil {
+		return x.Sandboxes
 	}
 	return nil
 }
@@ -1123,7 +1148,7 @@ var File_turnstead_config_v1_config_proto protoreflect.FileDescriptor
 
 const file_turnstead_config_v1_config_proto_rawDesc = "" +
 	"\n" +
-	" turnstead/config/v1/config.proto\x12\x13turnstead.config.v1\x1a\x1fturnstead/config/v1/agent.proto\"\x9f\a\n" +
+	" turnstead/config/v1/config.proto\x12\x13turnstead.config.v1\x1a\x1fturnstead/config/v1/agent.proto\x1a$turnstead/config/v1/components.proto\"\xb3\t\n" +
 	"\x06Config\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12!\n" +
 	"\fdatabase_url\x18\x02 \x01(\tR\vdatabaseUrl\x12(\n" +
@@ -1138,7 +1163,10 @@ const file_turnstead_config_v1_config_proto_rawDesc = "" +
 	" \x01(\v2\x19.turnstead.config.v1.AuthR\x04auth\x126\n" +
 	"\agateway\x18\v \x01(\v2\x1c.turnstead.config.v1.GatewayR\agateway\x120\n" +
 	"\x05nodes\x18\f \x01(\v2\x1a.turnstead.config.v1.NodesR\x05nodes\x126\n" +
-	"\x06agents\x18\r \x03(\v2\x1e.turnstead.config.v1.AgentSpecR\x06agents\x12.\n" +
+	"\x06agents\x18\r \x03(\v2\x1e.turnstead.config.v1.AgentSpecR\x06agents\x12/\n" +
+	"\x05teams\x18\x1e \x03(\v2\x19.turnstead.config.v1.TeamR\x05teams\x12;\n" +
+	"\tworkflows\x18\x1f \x03(\v2\x1d.turnstead.config.v1.WorkflowR\tworkflows\x12H\n" +
+	"\tsandboxes\x18  \x03(\v2*.turnstead.config.v1.Config.SandboxesEntryR\tsandboxes\x12.\n" +
 	"\x13session_ttl_seconds\x18\x0e \x01(\x01R\x11sessionTtlSeconds\x12<\n" +
 	"\ttelemetry\x18\x14 \x01(\v2\x1e.turnstead.config.v1.TelemetryR\ttelemetry\x12?\n" +
 	"\n" +
@@ -1146,7 +1174,10 @@ const file_turnstead_config_v1_config_proto_rawDesc = "" +
 	"kubernetes\x1aU\n" +
 	"\vModelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
-	"\x05value\x18\x02 \x01(\v2\x1a.turnstead.config.v1.ModelR\x05value:\x028\x01\"#\n" +
+	"\x05value\x18\x02 \x01(\v2\x1a.turnstead.config.v1.ModelR\x05value:\x028\x01\x1aZ\n" +
+	"\x0eSandboxesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x122\n" +
+	"\x05value\x18\x02 \x01(\v2\x1c.turnstead.config.v1.SandboxR\x05value:\x028\x01\"#\n" +
 	"\tTelemetry\x12\x16\n" +
 	"\x06listen\x18\x01 \x01(\tR\x06listen\"\xe0\x02\n" +
 	"\vCheckpoints\x12\x10\n" +
@@ -1251,7 +1282,7 @@ func file_turnstead_config_v1_config_proto_rawDescGZIP() []byte {
 	return file_turnstead_config_v1_config_proto_rawDescData
 }
 
-var file_turnstead_config_v1_config_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_turnstead_config_v1_config_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_turnstead_config_v1_config_proto_goTypes = []any{
 	(*Config)(nil),      // 0: turnstead.config.v1.Config
 	(*Telemetry)(nil),   // 1: turnstead.config.v1.Telemetry
@@ -1267,7 +1298,11 @@ var file_turnstead_config_v1_config_proto_goTypes = []any{
 	(*Nodes)(nil),       // 11: turnstead.config.v1.Nodes
 	(*Kubernetes)(nil),  // 12: turnstead.config.v1.Kubernetes
 	nil,                 // 13: turnstead.config.v1.Config.ModelsEntry
-	(*AgentSpec)(nil),   // 14: turnstead.config.v1.AgentSpec
+	nil,                 // 14: turnstead.config.v1.Config.SandboxesEntry
+	(*AgentSpec)(nil),   // 15: turnstead.config.v1.AgentSpec
+	(*Team)(nil),        // 16: turnstead.config.v1.Team
+	(*Workflow)(nil),    // 17: turnstead.config.v1.Workflow
+	(*Sandbox)(nil),     // 18: turnstead.config.v1.Sandbox
 }
 var file_turnstead_config_v1_config_proto_depIdxs = []int32{
 	2,  // 0: turnstead.config.v1.Config.checkpoints:type_name -> turnstead.config.v1.Checkpoints
@@ -1277,18 +1312,22 @@ var file_turnstead_config_v1_config_proto_depIdxs = []int32{
 	7,  // 4: turnstead.config.v1.Config.auth:type_name -> turnstead.config.v1.Auth
 	9,  // 5: turnstead.config.v1.Config.gateway:type_name -> turnstead.config.v1.Gateway
 	11, // 6: turnstead.config.v1.Config.nodes:type_name -> turnstead.config.v1.Nodes
-	14, // 7: turnstead.config.v1.Config.agents:type_name -> turnstead.config.v1.AgentSpec
-	1,  // 8: turnstead.config.v1.Config.telemetry:type_name -> turnstead.config.v1.Telemetry
-	12, // 9: turnstead.config.v1.Config.kubernetes:type_name -> turnstead.config.v1.Kubernetes
-	4,  // 10: turnstead.config.v1.Services.tls:type_name -> turnstead.config.v1.Tls
-	8,  // 11: turnstead.config.v1.Auth.jwt:type_name -> turnstead.config.v1.Jwt
-	10, // 12: turnstead.config.v1.Gateway.tls:type_name -> turnstead.config.v1.GatewayTls
-	5,  // 13: turnstead.config.v1.Config.ModelsEntry.value:type_name -> turnstead.config.v1.Model
-	14, // [14:14] is the sub-list for method output_type
-	14, // [14:14] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	15, // 7: turnstead.config.v1.Config.agents:type_name -> turnstead.config.v1.AgentSpec
+	16, // 8: turnstead.config.v1.Config.teams:type_name -> turnstead.config.v1.Team
+	17, // 9: turnstead.config.v1.Config.workflows:type_name -> turnstead.config.v1.Workflow
+	14, // 10: turnstead.config.v1.Config.sandboxes:type_name -> turnstead.config.v1.Config.SandboxesEntry
+	1,  // 11: turnstead.config.v1.Config.telemetry:type_name -> turnstead.config.v1.Telemetry
+	12, // 12: turnstead.config.v1.Config.kubernetes:type_name -> turnstead.config.v1.Kubernetes
+	4,  // 13: turnstead.config.v1.Services.tls:type_name -> turnstead.config.v1.Tls
+	8,  // 14: turnstead.config.v1.Auth.jwt:type_name -> turnstead.config.v1.Jwt
+	10, // 15: turnstead.config.v1.Gateway.tls:type_name -> turnstead.config.v1.GatewayTls
+	5,  // 16: turnstead.config.v1.Config.ModelsEntry.value:type_name -> turnstead.config.v1.Model
+	18, // 17: turnstead.config.v1.Config.SandboxesEntry.value:type_name -> turnstead.config.v1.Sandbox
+	18, // [18:18] is the sub-list for method output_type
+	18, // [18:18] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_config_v1_config_proto_init() }
@@ -1297,6 +1336,7 @@ func file_turnstead_config_v1_config_proto_init() {
 		return
 	}
 	file_turnstead_config_v1_agent_proto_init()
+	file_turnstead_config_v1_components_proto_init()
 	file_turnstead_config_v1_config_proto_msgTypes[2].OneofWrappers = []any{}
 	file_turnstead_config_v1_config_proto_msgTypes[6].OneofWrappers = []any{}
 	file_turnstead_config_v1_config_proto_msgTypes[8].OneofWrappers = []any{}
@@ -1306,7 +1346,7 @@ func file_turnstead_config_v1_config_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_config_v1_config_proto_rawDesc), len(file_turnstead_config_v1_config_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   14,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

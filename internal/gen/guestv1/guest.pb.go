@@ -482,7 +482,9 @@ type StartTurnRequest struct {
 	// The values of the command's secrets. sandboxd sets them.
 	Secrets map[string]string `protobuf:"bytes,11,rep,name=secrets,proto3" json:"secrets,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// sandboxd sets it for a computer with no tunnel, whose guest relays the model calls itself.
-	Model         *ModelAccess `protobuf:"bytes,12,opt,name=model,proto3" json:"model,omitempty"`
+	Model *ModelAccess `protobuf:"bytes,12,opt,name=model,proto3" json:"model,omitempty"`
+	// For each of the agent's members, by id.
+	Members       map[string]*Member `protobuf:"bytes,20,rep,name=members,proto3" json:"members,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -601,6 +603,74 @@ func (x *StartTurnRequest) GetModel() *ModelAccess {
 	return nil
 }
 
+func (x *StartTurnRequest) GetMembers() map[string]*Member {
+	if x != nil {
+		return x.Members
+	}
+	return nil
+}
+
+// The fields of a StartTurnRequest that each member of a team has for itself.
+type Member struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	ConversationId string                 `protobuf:"bytes,1,opt,name=conversation_id,json=conversationId,proto3" json:"conversation_id,omitempty"`
+	ModelKeyEnv    string                 `protobuf:"bytes,2,opt,name=model_key_env,json=modelKeyEnv,proto3" json:"model_key_env,omitempty"`
+	Model          *ModelAccess           `protobuf:"bytes,3,opt,name=model,proto3" json:"model,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *Member) Reset() {
+	*x = Member{}
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Member) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Member) ProtoMessage() {}
+
+func (x *Member) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Member.ProtoReflect.Descriptor instead.
+func (*Member) Descriptor() ([]byte, []int) {
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Member) GetConversationId() string {
+	if x != nil {
+		return x.ConversationId
+	}
+	return ""
+}
+
+func (x *Member) GetModelKeyEnv() string {
+	if x != nil {
+		return x.ModelKeyEnv
+	}
+	return ""
+}
+
+func (x *Member) GetModel() *ModelAccess {
+	if x != nil {
+		return x.Model
+	}
+	return nil
+}
+
 type ModelAccess struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	BaseUrl       string                 `protobuf:"bytes,1,opt,name=base_url,json=baseUrl,proto3" json:"base_url,omitempty"`
@@ -612,7 +682,7 @@ type ModelAccess struct {
 
 func (x *ModelAccess) Reset() {
 	*x = ModelAccess{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[9]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -624,7 +694,7 @@ func (x *ModelAccess) String() string {
 func (*ModelAccess) ProtoMessage() {}
 
 func (x *ModelAccess) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[9]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -637,7 +707,7 @@ func (x *ModelAccess) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ModelAccess.ProtoReflect.Descriptor instead.
 func (*ModelAccess) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{9}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *ModelAccess) GetBaseUrl() string {
@@ -669,7 +739,7 @@ type StartTurnResponse struct {
 
 func (x *StartTurnResponse) Reset() {
 	*x = StartTurnResponse{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[10]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -681,7 +751,7 @@ func (x *StartTurnResponse) String() string {
 func (*StartTurnResponse) ProtoMessage() {}
 
 func (x *StartTurnResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[10]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -694,7 +764,7 @@ func (x *StartTurnResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartTurnResponse.ProtoReflect.Descriptor instead.
 func (*StartTurnResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{10}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{11}
 }
 
 type WatchTurnRequest struct {
@@ -709,7 +779,7 @@ type WatchTurnRequest struct {
 
 func (x *WatchTurnRequest) Reset() {
 	*x = WatchTurnRequest{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[11]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -721,7 +791,7 @@ func (x *WatchTurnRequest) String() string {
 func (*WatchTurnRequest) ProtoMessage() {}
 
 func (x *WatchTurnRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[11]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -734,7 +804,7 @@ func (x *WatchTurnRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchTurnRequest.ProtoReflect.Descriptor instead.
 func (*WatchTurnRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{11}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *WatchTurnRequest) GetFence() *Fence {
@@ -762,7 +832,7 @@ type WatchTurnResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The number of the first event here. A turn's events count from 1.
 	FirstSeq int64 `protobuf:"varint,1,opt,name=first_seq,json=firstSeq,proto3" json:"first_seq,omitempty"`
-	// Only their kinds are set. At most 1 MiB in all.
+	// Only their kinds are set, and the agent id of a member's. At most 1 MiB in all.
 	Events []*v1.RunEvent `protobuf:"bytes,2,rep,name=events,proto3" json:"events,omitempty"`
 	// Set on the last message.
 	Result *TurnResult `protobuf:"bytes,3,opt,name=result,proto3" json:"result,omitempty"`
@@ -775,7 +845,7 @@ type WatchTurnResponse struct {
 
 func (x *WatchTurnResponse) Reset() {
 	*x = WatchTurnResponse{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[12]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -787,7 +857,7 @@ func (x *WatchTurnResponse) String() string {
 func (*WatchTurnResponse) ProtoMessage() {}
 
 func (x *WatchTurnResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[12]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -800,7 +870,7 @@ func (x *WatchTurnResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchTurnResponse.ProtoReflect.Descriptor instead.
 func (*WatchTurnResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{12}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *WatchTurnResponse) GetFirstSeq() int64 {
@@ -852,7 +922,7 @@ type TurnResult struct {
 
 func (x *TurnResult) Reset() {
 	*x = TurnResult{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[13]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -864,7 +934,7 @@ func (x *TurnResult) String() string {
 func (*TurnResult) ProtoMessage() {}
 
 func (x *TurnResult) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[13]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -877,7 +947,7 @@ func (x *TurnResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TurnResult.ProtoReflect.Descriptor instead.
 func (*TurnResult) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{13}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *TurnResult) GetFailure() *v1.Failure {
@@ -947,7 +1017,7 @@ type AckTurnRequest struct {
 
 func (x *AckTurnRequest) Reset() {
 	*x = AckTurnRequest{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[14]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -959,7 +1029,7 @@ func (x *AckTurnRequest) String() string {
 func (*AckTurnRequest) ProtoMessage() {}
 
 func (x *AckTurnRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[14]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -972,7 +1042,7 @@ func (x *AckTurnRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AckTurnRequest.ProtoReflect.Descriptor instead.
 func (*AckTurnRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{14}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *AckTurnRequest) GetFence() *Fence {
@@ -1004,7 +1074,7 @@ type AckTurnResponse struct {
 
 func (x *AckTurnResponse) Reset() {
 	*x = AckTurnResponse{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[15]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1016,7 +1086,7 @@ func (x *AckTurnResponse) String() string {
 func (*AckTurnResponse) ProtoMessage() {}
 
 func (x *AckTurnResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[15]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1029,7 +1099,7 @@ func (x *AckTurnResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AckTurnResponse.ProtoReflect.Descriptor instead.
 func (*AckTurnResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{15}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{16}
 }
 
 type DecideRequest struct {
@@ -1043,7 +1113,7 @@ type DecideRequest struct {
 
 func (x *DecideRequest) Reset() {
 	*x = DecideRequest{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[16]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1055,7 +1125,7 @@ func (x *DecideRequest) String() string {
 func (*DecideRequest) ProtoMessage() {}
 
 func (x *DecideRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[16]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1068,7 +1138,7 @@ func (x *DecideRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DecideRequest.ProtoReflect.Descriptor instead.
 func (*DecideRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{16}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *DecideRequest) GetFence() *Fence {
@@ -1100,7 +1170,7 @@ type DecideResponse struct {
 
 func (x *DecideResponse) Reset() {
 	*x = DecideResponse{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[17]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1112,7 +1182,7 @@ func (x *DecideResponse) String() string {
 func (*DecideResponse) ProtoMessage() {}
 
 func (x *DecideResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[17]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1125,7 +1195,7 @@ func (x *DecideResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DecideResponse.ProtoReflect.Descriptor instead.
 func (*DecideResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{17}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{18}
 }
 
 type CaptureRequest struct {
@@ -1141,7 +1211,7 @@ type CaptureRequest struct {
 
 func (x *CaptureRequest) Reset() {
 	*x = CaptureRequest{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[18]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1153,7 +1223,7 @@ func (x *CaptureRequest) String() string {
 func (*CaptureRequest) ProtoMessage() {}
 
 func (x *CaptureRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[18]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1166,7 +1236,7 @@ func (x *CaptureRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CaptureRequest.ProtoReflect.Descriptor instead.
 func (*CaptureRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{18}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *CaptureRequest) GetFence() *Fence {
@@ -1203,7 +1273,7 @@ type CaptureResponse struct {
 
 func (x *CaptureResponse) Reset() {
 	*x = CaptureResponse{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[19]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1215,7 +1285,7 @@ func (x *CaptureResponse) String() string {
 func (*CaptureResponse) ProtoMessage() {}
 
 func (x *CaptureResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[19]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1228,7 +1298,7 @@ func (x *CaptureResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CaptureResponse.ProtoReflect.Descriptor instead.
 func (*CaptureResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{19}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *CaptureResponse) GetData() []byte {
@@ -1282,7 +1352,7 @@ const file_turnstead_guest_v1_guest_proto_rawDesc = "" +
 	"\x06offset\x18\x03 \x01(\x03R\x06offset\x12\x12\n" +
 	"\x04data\x18\x04 \x01(\fR\x04data\x12\x12\n" +
 	"\x04last\x18\x05 \x01(\bR\x04last\"\x11\n" +
-	"\x0fRestoreResponse\"\xf6\x04\n" +
+	"\x0fRestoreResponse\"\x9b\x06\n" +
 	"\x10StartTurnRequest\x12/\n" +
 	"\x05fence\x18\x01 \x01(\v2\x19.turnstead.guest.v1.FenceR\x05fence\x12-\n" +
 	"\x03key\x18\x02 \x01(\v2\x1b.turnstead.guest.v1.TurnKeyR\x03key\x12\x15\n" +
@@ -1296,10 +1366,18 @@ const file_turnstead_guest_v1_guest_proto_rawDesc = "" +
 	"\acommand\x18\n" +
 	" \x01(\v2\x15.turnstead.v1.CommandR\acommand\x12K\n" +
 	"\asecrets\x18\v \x03(\v21.turnstead.guest.v1.StartTurnRequest.SecretsEntryR\asecrets\x125\n" +
-	"\x05model\x18\f \x01(\v2\x1f.turnstead.guest.v1.ModelAccessR\x05model\x1a:\n" +
+	"\x05model\x18\f \x01(\v2\x1f.turnstead.guest.v1.ModelAccessR\x05model\x12K\n" +
+	"\amembers\x18\x14 \x03(\v21.turnstead.guest.v1.StartTurnRequest.MembersEntryR\amembers\x1a:\n" +
 	"\fSecretsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"N\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1aV\n" +
+	"\fMembersEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
+	"\x05value\x18\x02 \x01(\v2\x1a.turnstead.guest.v1.MemberR\x05value:\x028\x01\"\x8c\x01\n" +
+	"\x06Member\x12'\n" +
+	"\x0fconversation_id\x18\x01 \x01(\tR\x0econversationId\x12\"\n" +
+	"\rmodel_key_env\x18\x02 \x01(\tR\vmodelKeyEnv\x125\n" +
+	"\x05model\x18\x03 \x01(\v2\x1f.turnstead.guest.v1.ModelAccessR\x05model\"N\n" +
 	"\vModelAccess\x12\x19\n" +
 	"\bbase_url\x18\x01 \x01(\tR\abaseUrl\x12\x12\n" +
 	"\x04auth\x18\x02 \x01(\tR\x04auth\x12\x10\n" +
@@ -1368,7 +1446,7 @@ func file_turnstead_guest_v1_guest_proto_rawDescGZIP() []byte {
 	return file_turnstead_guest_v1_guest_proto_rawDescData
 }
 
-var file_turnstead_guest_v1_guest_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
+var file_turnstead_guest_v1_guest_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
 var file_turnstead_guest_v1_guest_proto_goTypes = []any{
 	(*Fence)(nil),              // 0: turnstead.guest.v1.Fence
 	(*TurnKey)(nil),            // 1: turnstead.guest.v1.TurnKey
@@ -1379,73 +1457,78 @@ var file_turnstead_guest_v1_guest_proto_goTypes = []any{
 	(*RestoreRequest)(nil),     // 6: turnstead.guest.v1.RestoreRequest
 	(*RestoreResponse)(nil),    // 7: turnstead.guest.v1.RestoreResponse
 	(*StartTurnRequest)(nil),   // 8: turnstead.guest.v1.StartTurnRequest
-	(*ModelAccess)(nil),        // 9: turnstead.guest.v1.ModelAccess
-	(*StartTurnResponse)(nil),  // 10: turnstead.guest.v1.StartTurnResponse
-	(*WatchTurnRequest)(nil),   // 11: turnstead.guest.v1.WatchTurnRequest
-	(*WatchTurnResponse)(nil),  // 12: turnstead.guest.v1.WatchTurnResponse
-	(*TurnResult)(nil),         // 13: turnstead.guest.v1.TurnResult
-	(*AckTurnRequest)(nil),     // 14: turnstead.guest.v1.AckTurnRequest
-	(*AckTurnResponse)(nil),    // 15: turnstead.guest.v1.AckTurnResponse
-	(*DecideRequest)(nil),      // 16: turnstead.guest.v1.DecideRequest
-	(*DecideResponse)(nil),     // 17: turnstead.guest.v1.DecideResponse
-	(*CaptureRequest)(nil),     // 18: turnstead.guest.v1.CaptureRequest
-	(*CaptureResponse)(nil),    // 19: turnstead.guest.v1.CaptureResponse
-	nil,                        // 20: turnstead.guest.v1.StartTurnRequest.SecretsEntry
-	(*configv1.Sandbox)(nil),   // 21: turnstead.config.v1.Sandbox
-	(*configv1.AgentSpec)(nil), // 22: turnstead.config.v1.AgentSpec
-	(*v1.Attachment)(nil),      // 23: turnstead.v1.Attachment
-	(*v1.Command)(nil),         // 24: turnstead.v1.Command
-	(*v1.RunEvent)(nil),        // 25: turnstead.v1.RunEvent
-	(*v1.ToolCall)(nil),        // 26: turnstead.v1.ToolCall
-	(*v1.Failure)(nil),         // 27: turnstead.v1.Failure
-	(*v1.Usage)(nil),           // 28: turnstead.v1.Usage
-	(*v1.Decision)(nil),        // 29: turnstead.v1.Decision
+	(*Member)(nil),             // 9: turnstead.guest.v1.Member
+	(*ModelAccess)(nil),        // 10: turnstead.guest.v1.ModelAccess
+	(*StartTurnResponse)(nil),  // 11: turnstead.guest.v1.StartTurnResponse
+	(*WatchTurnRequest)(nil),   // 12: turnstead.guest.v1.WatchTurnRequest
+	(*WatchTurnResponse)(nil),  // 13: turnstead.guest.v1.WatchTurnResponse
+	(*TurnResult)(nil),         // 14: turnstead.guest.v1.TurnResult
+	(*AckTurnRequest)(nil),     // 15: turnstead.guest.v1.AckTurnRequest
+	(*AckTurnResponse)(nil),    // 16: turnstead.guest.v1.AckTurnResponse
+	(*DecideRequest)(nil),      // 17: turnstead.guest.v1.DecideRequest
+	(*DecideResponse)(nil),     // 18: turnstead.guest.v1.DecideResponse
+	(*CaptureRequest)(nil),     // 19: turnstead.guest.v1.CaptureRequest
+	(*CaptureResponse)(nil),    // 20: turnstead.guest.v1.CaptureResponse
+	nil,                        // 21: turnstead.guest.v1.StartTurnRequest.SecretsEntry
+	nil,                        // 22: turnstead.guest.v1.StartTurnRequest.MembersEntry
+	(*configv1.Sandbox)(nil),   // 23: turnstead.config.v1.Sandbox
+	(*configv1.AgentSpec)(nil), // 24: turnstead.config.v1.AgentSpec
+	(*v1.Attachment)(nil),      // 25: turnstead.v1.Attachment
+	(*v1.Command)(nil),         // 26: turnstead.v1.Command
+	(*v1.RunEvent)(nil),        // 27: turnstead.v1.RunEvent
+	(*v1.ToolCall)(nil),        // 28: turnstead.v1.ToolCall
+	(*v1.Failure)(nil),         // 29: turnstead.v1.Failure
+	(*v1.Usage)(nil),           // 30: turnstead.v1.Usage
+	(*v1.Decision)(nil),        // 31: turnstead.v1.Decision
 }
 var file_turnstead_guest_v1_guest_proto_depIdxs = []int32{
-	21, // 0: turnstead.guest.v1.EnrolRequest.sandbox:type_name -> turnstead.config.v1.Sandbox
+	23, // 0: turnstead.guest.v1.EnrolRequest.sandbox:type_name -> turnstead.config.v1.Sandbox
 	0,  // 1: turnstead.guest.v1.GetStateRequest.fence:type_name -> turnstead.guest.v1.Fence
 	0,  // 2: turnstead.guest.v1.RestoreRequest.fence:type_name -> turnstead.guest.v1.Fence
 	0,  // 3: turnstead.guest.v1.StartTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
 	1,  // 4: turnstead.guest.v1.StartTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	22, // 5: turnstead.guest.v1.StartTurnRequest.agent:type_name -> turnstead.config.v1.AgentSpec
-	23, // 6: turnstead.guest.v1.StartTurnRequest.attachments:type_name -> turnstead.v1.Attachment
-	24, // 7: turnstead.guest.v1.StartTurnRequest.command:type_name -> turnstead.v1.Command
-	20, // 8: turnstead.guest.v1.StartTurnRequest.secrets:type_name -> turnstead.guest.v1.StartTurnRequest.SecretsEntry
-	9,  // 9: turnstead.guest.v1.StartTurnRequest.model:type_name -> turnstead.guest.v1.ModelAccess
-	0,  // 10: turnstead.guest.v1.WatchTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
-	1,  // 11: turnstead.guest.v1.WatchTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	25, // 12: turnstead.guest.v1.WatchTurnResponse.events:type_name -> turnstead.v1.RunEvent
-	13, // 13: turnstead.guest.v1.WatchTurnResponse.result:type_name -> turnstead.guest.v1.TurnResult
-	26, // 14: turnstead.guest.v1.WatchTurnResponse.awaiting_approval:type_name -> turnstead.v1.ToolCall
-	27, // 15: turnstead.guest.v1.TurnResult.failure:type_name -> turnstead.v1.Failure
-	28, // 16: turnstead.guest.v1.TurnResult.usage:type_name -> turnstead.v1.Usage
-	0,  // 17: turnstead.guest.v1.AckTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
-	1,  // 18: turnstead.guest.v1.AckTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	0,  // 19: turnstead.guest.v1.DecideRequest.fence:type_name -> turnstead.guest.v1.Fence
-	1,  // 20: turnstead.guest.v1.DecideRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	29, // 21: turnstead.guest.v1.DecideRequest.decisions:type_name -> turnstead.v1.Decision
-	0,  // 22: turnstead.guest.v1.CaptureRequest.fence:type_name -> turnstead.guest.v1.Fence
-	2,  // 23: turnstead.guest.v1.GuestService.Enrol:input_type -> turnstead.guest.v1.EnrolRequest
-	4,  // 24: turnstead.guest.v1.GuestService.GetState:input_type -> turnstead.guest.v1.GetStateRequest
-	6,  // 25: turnstead.guest.v1.GuestService.Restore:input_type -> turnstead.guest.v1.RestoreRequest
-	8,  // 26: turnstead.guest.v1.GuestService.StartTurn:input_type -> turnstead.guest.v1.StartTurnRequest
-	11, // 27: turnstead.guest.v1.GuestService.WatchTurn:input_type -> turnstead.guest.v1.WatchTurnRequest
-	14, // 28: turnstead.guest.v1.GuestService.AckTurn:input_type -> turnstead.guest.v1.AckTurnRequest
-	16, // 29: turnstead.guest.v1.GuestService.Decide:input_type -> turnstead.guest.v1.DecideRequest
-	18, // 30: turnstead.guest.v1.GuestService.Capture:input_type -> turnstead.guest.v1.CaptureRequest
-	3,  // 31: turnstead.guest.v1.GuestService.Enrol:output_type -> turnstead.guest.v1.EnrolResponse
-	5,  // 32: turnstead.guest.v1.GuestService.GetState:output_type -> turnstead.guest.v1.GetStateResponse
-	7,  // 33: turnstead.guest.v1.GuestService.Restore:output_type -> turnstead.guest.v1.RestoreResponse
-	10, // 34: turnstead.guest.v1.GuestService.StartTurn:output_type -> turnstead.guest.v1.StartTurnResponse
-	12, // 35: turnstead.guest.v1.GuestService.WatchTurn:output_type -> turnstead.guest.v1.WatchTurnResponse
-	15, // 36: turnstead.guest.v1.GuestService.AckTurn:output_type -> turnstead.guest.v1.AckTurnResponse
-	17, // 37: turnstead.guest.v1.GuestService.Decide:output_type -> turnstead.guest.v1.DecideResponse
-	19, // 38: turnstead.guest.v1.GuestService.Capture:output_type -> turnstead.guest.v1.CaptureResponse
-	31, // [31:39] is the sub-list for method output_type
-	23, // [23:31] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	24, // 5: turnstead.guest.v1.StartTurnRequest.agent:type_name -> turnstead.config.v1.AgentSpec
+	25, // 6: turnstead.guest.v1.StartTurnRequest.attachments:type_name -> turnstead.v1.Attachment
+	26, // 7: turnstead.guest.v1.StartTurnRequest.command:type_name -> turnstead.v1.Command
+	21, // 8: turnstead.guest.v1.StartTurnRequest.secrets:type_name -> turnstead.guest.v1.StartTurnRequest.SecretsEntry
+	10, // 9: turnstead.guest.v1.StartTurnRequest.model:type_name -> turnstead.guest.v1.ModelAccess
+	22, // 10: turnstead.guest.v1.StartTurnRequest.members:type_name -> turnstead.guest.v1.StartTurnRequest.MembersEntry
+	10, // 11: turnstead.guest.v1.Member.model:type_name -> turnstead.guest.v1.ModelAccess
+	0,  // 12: turnstead.guest.v1.WatchTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
+	1,  // 13: turnstead.guest.v1.WatchTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
+	27, // 14: turnstead.guest.v1.WatchTurnResponse.events:type_name -> turnstead.v1.RunEvent
+	14, // 15: turnstead.guest.v1.WatchTurnResponse.result:type_name -> turnstead.guest.v1.TurnResult
+	28, // 16: turnstead.guest.v1.WatchTurnResponse.awaiting_approval:type_name -> turnstead.v1.ToolCall
+	29, // 17: turnstead.guest.v1.TurnResult.failure:type_name -> turnstead.v1.Failure
+	30, // 18: turnstead.guest.v1.TurnResult.usage:type_name -> turnstead.v1.Usage
+	0,  // 19: turnstead.guest.v1.AckTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
+	1,  // 20: turnstead.guest.v1.AckTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
+	0,  // 21: turnstead.guest.v1.DecideRequest.fence:type_name -> turnstead.guest.v1.Fence
+	1,  // 22: turnstead.guest.v1.DecideRequest.key:type_name -> turnstead.guest.v1.TurnKey
+	31, // 23: turnstead.guest.v1.DecideRequest.decisions:type_name -> turnstead.v1.Decision
+	0,  // 24: turnstead.guest.v1.CaptureRequest.fence:type_name -> turnstead.guest.v1.Fence
+	9,  // 25: turnstead.guest.v1.StartTurnRequest.MembersEntry.value:type_name -> turnstead.guest.v1.Member
+	2,  // 26: turnstead.guest.v1.GuestService.Enrol:input_type -> turnstead.guest.v1.EnrolRequest
+	4,  // 27: turnstead.guest.v1.GuestService.GetState:input_type -> turnstead.guest.v1.GetStateRequest
+	6,  // 28: turnstead.guest.v1.GuestService.Restore:input_type -> turnstead.guest.v1.RestoreRequest
+	8,  // 29: turnstead.guest.v1.GuestService.StartTurn:input_type -> turnstead.guest.v1.StartTurnRequest
+	12, // 30: turnstead.guest.v1.GuestService.WatchTurn:input_type -> turnstead.guest.v1.WatchTurnRequest
+	15, // 31: turnstead.guest.v1.GuestService.AckTurn:input_type -> turnstead.guest.v1.AckTurnRequest
+	17, // 32: turnstead.guest.v1.GuestService.Decide:input_type -> turnstead.guest.v1.DecideRequest
+	19, // 33: turnstead.guest.v1.GuestService.Capture:input_type -> turnstead.guest.v1.CaptureRequest
+	3,  // 34: turnstead.guest.v1.GuestService.Enrol:output_type -> turnstead.guest.v1.EnrolResponse
+	5,  // 35: turnstead.guest.v1.GuestService.GetState:output_type -> turnstead.guest.v1.GetStateResponse
+	7,  // 36: turnstead.guest.v1.GuestService.Restore:output_type -> turnstead.guest.v1.RestoreResponse
+	11, // 37: turnstead.guest.v1.GuestService.StartTurn:output_type -> turnstead.guest.v1.StartTurnResponse
+	13, // 38: turnstead.guest.v1.GuestService.WatchTurn:output_type -> turnstead.guest.v1.WatchTurnResponse
+	16, // 39: turnstead.guest.v1.GuestService.AckTurn:output_type -> turnstead.guest.v1.AckTurnResponse
+	18, // 40: turnstead.guest.v1.GuestService.Decide:output_type -> turnstead.guest.v1.DecideResponse
+	20, // 41: turnstead.guest.v1.GuestService.Capture:output_type -> turnstead.guest.v1.CaptureResponse
+	34, // [34:42] is the sub-list for method output_type
+	26, // [26:34] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_guest_v1_guest_proto_init() }
@@ -1453,14 +1536,14 @@ func file_turnstead_guest_v1_guest_proto_init() {
 	if File_turnstead_guest_v1_guest_proto != nil {
 		return
 	}
-	file_turnstead_guest_v1_guest_proto_msgTypes[13].OneofWrappers = []any{}
+	file_turnstead_guest_v1_guest_proto_msgTypes[14].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_guest_v1_guest_proto_rawDesc), len(file_turnstead_guest_v1_guest_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   21,
+			NumMessages:   23,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

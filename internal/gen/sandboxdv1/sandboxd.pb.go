@@ -23,9 +23,10 @@ const (
 )
 
 type CreateComputerRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Computer      string                 `protobuf:"bytes,1,opt,name=computer,proto3" json:"computer,omitempty"`
-	Agent         *configv1.AgentSpec    `protobuf:"bytes,2,opt,name=agent,proto3" json:"agent,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Computer string                 `protobuf:"bytes,1,opt,name=computer,proto3" json:"computer,omitempty"`
+	// Gives the sandbox. If it or a member has a model whose key is missing, no computer is made.
+	Agent         *configv1.AgentSpec `protobuf:"bytes,2,opt,name=agent,proto3" json:"agent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }

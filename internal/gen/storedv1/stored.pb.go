@@ -9,6 +9,7 @@
 package storedv1
 
 import (
+	configv1 "github.com/turnstead/turnstead/internal/gen/configv1"
 	v1 "github.com/turnstead/turnstead/pkg/api/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
@@ -36,7 +37,12 @@ type Submission struct {
 	// Its script is the message.
 	Command *v1.Command `protobuf:"bytes,5,opt,name=command,proto3" json:"command,omitempty"`
 	// The W3C headers of the trace that the run is part of. A repeated request may differ in them.
-	TraceContext  map[string]string `protobuf:"bytes,15,rep,name=trace_context,json=traceContext,proto3" json:"trace_context,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	TraceContext map[string]string `protobuf:"bytes,15,rep,name=trace_context,json=traceContext,proto3" json:"trace_context,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The version that the caller pinned, if it did.
+	Version      int32            `protobuf:"varint,10,opt,name=version,proto3" json:"version,omitempty"`
+	FactoryInput *structpb.Struct `protobuf:"bytes,11,opt,name=factory_input,json=factoryInput,proto3" json:"factory_input,omitempty"`
+	// Unset, it stands for an agent of the config file.
+	Scope         *Scope `protobuf:"bytes,12,opt,name=scope,proto3" json:"scope,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -113,6 +119,177 @@ func (x *Submission) GetTraceContext() map[string]string {
 	return nil
 }
 
+func (x *Submission) GetVersion() int32 {
+	if x != nil {
+		return x.Version
+	}
+	return 0
+}
+
+func (x *Submission) GetFactoryInput() *structpb.Struct {
+	if x != nil {
+		return x.FactoryInput
+	}
+	return nil
+}
+
+func (x *Submission) GetScope() *Scope {
+	if x != nil {
+		return x.Scope
+	}
+	return nil
+}
+
+// What the accepting gateway found, from which any coordinator resolves the same definition.
+type Scope struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	ComponentType string                 `protobuf:"bytes,1,opt,name=component_type,json=componentType,proto3" json:"component_type,omitempty"`
+	Name          string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	// Unset if the component is from the config file.
+	Stored *VersionRef `protobuf:"bytes,3,opt,name=stored,proto3" json:"stored,omitempty"`
+	// The stored agents that it names, by id. Any other is the config file's.
+	Agents map[string]*VersionRef `protobuf:"bytes,4,rep,name=agents,proto3" json:"agents,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// For a factory: the claims of the caller's verified token, and its input with the schema's defaults.
+	Claims        *structpb.Struct `protobuf:"bytes,5,opt,name=claims,proto3" json:"claims,omitempty"`
+	Input         *structpb.Struct `protobuf:"bytes,6,opt,name=input,proto3" json:"input,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Scope) Reset() {
+	*x = Scope{}
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Scope) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Scope) ProtoMessage() {}
+
+func (x *Scope) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Scope.ProtoReflect.Descriptor instead.
+func (*Scope) Descriptor() ([]byte, []int) {
+	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Scope) GetComponentType() string {
+	if x != nil {
+		return x.ComponentType
+	}
+	return ""
+}
+
+func (x *Scope) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Scope) GetStored() *VersionRef {
+	if x != nil {
+		return x.Stored
+	}
+	return nil
+}
+
+func (x *Scope) GetAgents() map[string]*VersionRef {
+	if x != nil {
+		return x.Agents
+	}
+	return nil
+}
+
+func (x *Scope) GetClaims() *structpb.Struct {
+	if x != nil {
+		return x.Claims
+	}
+	return nil
+}
+
+func (x *Scope) GetInput() *structpb.Struct {
+	if x != nil {
+		return x.Input
+	}
+	return nil
+}
+
+// One version of a stored component.
+type VersionRef struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	UserId  string                 `protobuf:"bytes,1,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
+	Version int32                  `protobuf:"varint,2,opt,name=version,proto3" json:"version,omitempty"`
+	// A draft can still be edited, so its config is copied here.
+	Draft         *structpb.Struct `protobuf:"bytes,3,opt,name=draft,proto3" json:"draft,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *VersionRef) Reset() {
+	*x = VersionRef{}
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *VersionRef) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*VersionRef) ProtoMessage() {}
+
+func (x *VersionRef) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use VersionRef.ProtoReflect.Descriptor instead.
+func (*VersionRef) Descriptor() ([]byte, []int) {
+	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *VersionRef) GetUserId() string {
+	if x != nil {
+		return x.UserId
+	}
+	return ""
+}
+
+func (x *VersionRef) GetVersion() int32 {
+	if x != nil {
+		return x.Version
+	}
+	return 0
+}
+
+func (x *VersionRef) GetDraft() *structpb.Struct {
+	if x != nil {
+		return x.Draft
+	}
+	return nil
+}
+
 // How a run ended, or how it stood when it was paused, in `runs.outcome`.
 type Outcome struct {
 	state             protoimpl.MessageState `protogen:"open.v1"`
@@ -130,13 +307,14 @@ type Outcome struct {
 	StructuredOutput  string                 `protobuf:"bytes,12,opt,name=structured_output,json=structuredOutput,proto3" json:"structured_output,omitempty"`
 	ExitCode          *int32                 `protobuf:"varint,13,opt,name=exit_code,json=exitCode,proto3,oneof" json:"exit_code,omitempty"`
 	ChangedFiles      *v1.FileChanges        `protobuf:"bytes,14,opt,name=changed_files,json=changedFiles,proto3" json:"changed_files,omitempty"`
+	Steps             []*v1.StepResult       `protobuf:"bytes,15,rep,name=steps,proto3" json:"steps,omitempty"`
 	unknownFields     protoimpl.UnknownFields
 	sizeCache         protoimpl.SizeCache
 }
 
 func (x *Outcome) Reset() {
 	*x = Outcome{}
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[1]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -148,7 +326,7 @@ func (x *Outcome) String() string {
 func (*Outcome) ProtoMessage() {}
 
 func (x *Outcome) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[1]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -161,7 +339,7 @@ func (x *Outcome) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Outcome.ProtoReflect.Descriptor instead.
 func (*Outcome) Descriptor() ([]byte, []int) {
-	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{1}
+	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Outcome) GetContent() string {
@@ -262,6 +440,13 @@ func (x *Outcome) GetChangedFiles() *v1.FileChanges {
 	return nil
 }
 
+func (x *Outcome) GetSteps() []*v1.StepResult {
+	if x != nil {
+		return x.Steps
+	}
+	return nil
+}
+
 // The application's own data, in `sessions.details`.
 type SessionDetails struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -274,7 +459,7 @@ type SessionDetails struct {
 
 func (x *SessionDetails) Reset() {
 	*x = SessionDetails{}
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[2]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -286,7 +471,7 @@ func (x *SessionDetails) String() string {
 func (*SessionDetails) ProtoMessage() {}
 
 func (x *SessionDetails) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[2]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -299,7 +484,7 @@ func (x *SessionDetails) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SessionDetails.ProtoReflect.Descriptor instead.
 func (*SessionDetails) Descriptor() ([]byte, []int) {
-	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{2}
+	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *SessionDetails) GetMetadata() *structpb.Struct {
@@ -333,7 +518,7 @@ type Conversations struct {
 
 func (x *Conversations) Reset() {
 	*x = Conversations{}
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[3]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -345,7 +530,7 @@ func (x *Conversations) String() string {
 func (*Conversations) ProtoMessage() {}
 
 func (x *Conversations) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[3]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -358,7 +543,7 @@ func (x *Conversations) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Conversations.ProtoReflect.Descriptor instead.
 func (*Conversations) Descriptor() ([]byte, []int) {
-	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{3}
+	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Conversations) GetIds() map[string]string {
@@ -378,7 +563,7 @@ type Decisions struct {
 
 func (x *Decisions) Reset() {
 	*x = Decisions{}
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[4]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -390,7 +575,7 @@ func (x *Decisions) String() string {
 func (*Decisions) ProtoMessage() {}
 
 func (x *Decisions) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[4]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -403,7 +588,7 @@ func (x *Decisions) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Decisions.ProtoReflect.Descriptor instead.
 func (*Decisions) Descriptor() ([]byte, []int) {
-	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{4}
+	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Decisions) GetDecisions() []*v1.Decision {
@@ -413,11 +598,73 @@ func (x *Decisions) GetDecisions() []*v1.Decision {
 	return nil
 }
 
+// What a live workflow has committed, in `turns.record`. Turn 0 has the workflow, and each later one its result.
+type Turn struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Workflow *configv1.Workflow     `protobuf:"bytes,1,opt,name=workflow,proto3" json:"workflow,omitempty"`
+	// Its output is whole.
+	Step             *v1.StepResult `protobuf:"bytes,2,opt,name=step,proto3" json:"step,omitempty"`
+	StructuredOutput string         `protobuf:"bytes,3,opt,name=structured_output,json=structuredOutput,proto3" json:"structured_output,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
+}
+
+func (x *Turn) Reset() {
+	*x = Turn{}
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Turn) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Turn) ProtoMessage() {}
+
+func (x *Turn) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Turn.ProtoReflect.Descriptor instead.
+func (*Turn) Descriptor() ([]byte, []int) {
+	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Turn) GetWorkflow() *configv1.Workflow {
+	if x != nil {
+		return x.Workflow
+	}
+	return nil
+}
+
+func (x *Turn) GetStep() *v1.StepResult {
+	if x != nil {
+		return x.Step
+	}
+	return nil
+}
+
+func (x *Turn) GetStructuredOutput() string {
+	if x != nil {
+		return x.StructuredOutput
+	}
+	return ""
+}
+
 var File_turnstead_stored_v1_stored_proto protoreflect.FileDescriptor
 
 const file_turnstead_stored_v1_stored_proto_rawDesc = "" +
 	"\n" +
-	" turnstead/stored/v1/stored.proto\x12\x13turnstead.stored.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x16turnstead/v1/run.proto\"\x86\x03\n" +
+	" turnstead/stored/v1/stored.proto\x12\x13turnstead.stored.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a$turnstead/config/v1/components.proto\x1a\x16turnstead/v1/run.proto\"\x90\x04\n" +
 	"\n" +
 	"Submission\x12\x18\n" +
 	"\amessage\x18\x01 \x01(\tR\amessage\x123\n" +
@@ -425,10 +672,29 @@ const file_turnstead_stored_v1_stored_proto_rawDesc = "" +
 	"\vattachments\x18\x03 \x03(\v2\x18.turnstead.v1.AttachmentR\vattachments\x12#\n" +
 	"\routput_schema\x18\x04 \x01(\tR\foutputSchema\x12/\n" +
 	"\acommand\x18\x05 \x01(\v2\x15.turnstead.v1.CommandR\acommand\x12V\n" +
-	"\rtrace_context\x18\x0f \x03(\v21.turnstead.stored.v1.Submission.TraceContextEntryR\ftraceContext\x1a?\n" +
+	"\rtrace_context\x18\x0f \x03(\v21.turnstead.stored.v1.Submission.TraceContextEntryR\ftraceContext\x12\x18\n" +
+	"\aversion\x18\n" +
+	" \x01(\x05R\aversion\x12<\n" +
+	"\rfactory_input\x18\v \x01(\v2\x17.google.protobuf.StructR\ffactoryInput\x120\n" +
+	"\x05scope\x18\f \x01(\v2\x1a.turnstead.stored.v1.ScopeR\x05scope\x1a?\n" +
 	"\x11TraceContextEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xab\x05\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xf7\x02\n" +
+	"\x05Scope\x12%\n" +
+	"\x0ecomponent_type\x18\x01 \x01(\tR\rcomponentType\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x127\n" +
+	"\x06stored\x18\x03 \x01(\v2\x1f.turnstead.stored.v1.VersionRefR\x06stored\x12>\n" +
+	"\x06agents\x18\x04 \x03(\v2&.turnstead.stored.v1.Scope.AgentsEntryR\x06agents\x12/\n" +
+	"\x06claims\x18\x05 \x01(\v2\x17.google.protobuf.StructR\x06claims\x12-\n" +
+	"\x05input\x18\x06 \x01(\v2\x17.google.protobuf.StructR\x05input\x1aZ\n" +
+	"\vAgentsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x125\n" +
+	"\x05value\x18\x02 \x01(\v2\x1f.turnstead.stored.v1.VersionRefR\x05value:\x028\x01\"n\n" +
+	"\n" +
+	"VersionRef\x12\x17\n" +
+	"\auser_id\x18\x01 \x01(\tR\x06userId\x12\x18\n" +
+	"\aversion\x18\x02 \x01(\x05R\aversion\x12-\n" +
+	"\x05draft\x18\x03 \x01(\v2\x17.google.protobuf.StructR\x05draft\"\xdb\x05\n" +
 	"\aOutcome\x12\x18\n" +
 	"\acontent\x18\x01 \x01(\tR\acontent\x12!\n" +
 	"\flast_message\x18\x02 \x01(\tR\vlastMessage\x125\n" +
@@ -446,7 +712,8 @@ const file_turnstead_stored_v1_stored_proto_rawDesc = "" +
 	"stopReason\x12+\n" +
 	"\x11structured_output\x18\f \x01(\tR\x10structuredOutput\x12 \n" +
 	"\texit_code\x18\r \x01(\x05H\x00R\bexitCode\x88\x01\x01\x12>\n" +
-	"\rchanged_files\x18\x0e \x01(\v2\x19.turnstead.v1.FileChangesR\fchangedFilesB\f\n" +
+	"\rchanged_files\x18\x0e \x01(\v2\x19.turnstead.v1.FileChangesR\fchangedFiles\x12.\n" +
+	"\x05steps\x18\x0f \x03(\v2\x18.turnstead.v1.StepResultR\x05stepsB\f\n" +
 	"\n" +
 	"_exit_code\"\xa7\x01\n" +
 	"\x0eSessionDetails\x123\n" +
@@ -459,7 +726,11 @@ const file_turnstead_stored_v1_stored_proto_rawDesc = "" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"A\n" +
 	"\tDecisions\x124\n" +
-	"\tdecisions\x18\x01 \x03(\v2\x16.turnstead.v1.DecisionR\tdecisionsB6Z4github.com/turnstead/turnstead/internal/gen/storedv1b\x06proto3"
+	"\tdecisions\x18\x01 \x03(\v2\x16.turnstead.v1.DecisionR\tdecisions\"\x9c\x01\n" +
+	"\x04Turn\x129\n" +
+	"\bworkflow\x18\x01 \x01(\v2\x1d.turnstead.config.v1.WorkflowR\bworkflow\x12,\n" +
+	"\x04step\x18\x02 \x01(\v2\x18.turnstead.v1.StepResultR\x04step\x12+\n" +
+	"\x11structured_output\x18\x03 \x01(\tR\x10structuredOutputB6Z4github.com/turnstead/turnstead/internal/gen/storedv1b\x06proto3"
 
 var (
 	file_turnstead_stored_v1_stored_proto_rawDescOnce sync.Once
@@ -473,50 +744,67 @@ func file_turnstead_stored_v1_stored_proto_rawDescGZIP() []byte {
 	return file_turnstead_stored_v1_stored_proto_rawDescData
 }
 
-var file_turnstead_stored_v1_stored_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_turnstead_stored_v1_stored_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_turnstead_stored_v1_stored_proto_goTypes = []any{
 	(*Submission)(nil),        // 0: turnstead.stored.v1.Submission
-	(*Outcome)(nil),           // 1: turnstead.stored.v1.Outcome
-	(*SessionDetails)(nil),    // 2: turnstead.stored.v1.SessionDetails
-	(*Conversations)(nil),     // 3: turnstead.stored.v1.Conversations
-	(*Decisions)(nil),         // 4: turnstead.stored.v1.Decisions
-	nil,                       // 5: turnstead.stored.v1.Submission.TraceContextEntry
-	nil,                       // 6: turnstead.stored.v1.Conversations.IdsEntry
-	(*structpb.Struct)(nil),   // 7: google.protobuf.Struct
-	(*v1.Attachment)(nil),     // 8: turnstead.v1.Attachment
-	(*v1.Command)(nil),        // 9: turnstead.v1.Command
-	(*v1.ToolCall)(nil),       // 10: turnstead.v1.ToolCall
-	(*v1.Usage)(nil),          // 11: turnstead.v1.Usage
-	(*v1.Failure)(nil),        // 12: turnstead.v1.Failure
-	(v1.CancellationStage)(0), // 13: turnstead.v1.CancellationStage
-	(*v1.SandboxInfo)(nil),    // 14: turnstead.v1.SandboxInfo
-	(*v1.Timing)(nil),         // 15: turnstead.v1.Timing
-	(*v1.FileChanges)(nil),    // 16: turnstead.v1.FileChanges
-	(*v1.Decision)(nil),       // 17: turnstead.v1.Decision
+	(*Scope)(nil),             // 1: turnstead.stored.v1.Scope
+	(*VersionRef)(nil),        // 2: turnstead.stored.v1.VersionRef
+	(*Outcome)(nil),           // 3: turnstead.stored.v1.Outcome
+	(*SessionDetails)(nil),    // 4: turnstead.stored.v1.SessionDetails
+	(*Conversations)(nil),     // 5: turnstead.stored.v1.Conversations
+	(*Decisions)(nil),         // 6: turnstead.stored.v1.Decisions
+	(*Turn)(nil),              // 7: turnstead.stored.v1.Turn
+	nil,                       // 8: turnstead.stored.v1.Submission.TraceContextEntry
+	nil,                       // 9: turnstead.stored.v1.Scope.AgentsEntry
+	nil,                       // 10: turnstead.stored.v1.Conversations.IdsEntry
+	(*structpb.Struct)(nil),   // 11: google.protobuf.Struct
+	(*v1.Attachment)(nil),     // 12: turnstead.v1.Attachment
+	(*v1.Command)(nil),        // 13: turnstead.v1.Command
+	(*v1.ToolCall)(nil),       // 14: turnstead.v1.ToolCall
+	(*v1.Usage)(nil),          // 15: turnstead.v1.Usage
+	(*v1.Failure)(nil),        // 16: turnstead.v1.Failure
+	(v1.CancellationStage)(0), // 17: turnstead.v1.CancellationStage
+	(*v1.SandboxInfo)(nil),    // 18: turnstead.v1.SandboxInfo
+	(*v1.Timing)(nil),         // 19: turnstead.v1.Timing
+	(*v1.FileChanges)(nil),    // 20: turnstead.v1.FileChanges
+	(*v1.StepResult)(nil),     // 21: turnstead.v1.StepResult
+	(*v1.Decision)(nil),       // 22: turnstead.v1.Decision
+	(*configv1.Workflow)(nil), // 23: turnstead.config.v1.Workflow
 }
 var file_turnstead_stored_v1_stored_proto_depIdxs = []int32{
-	7,  // 0: turnstead.stored.v1.Submission.metadata:type_name -> google.protobuf.Struct
-	8,  // 1: turnstead.stored.v1.Submission.attachments:type_name -> turnstead.v1.Attachment
-	9,  // 2: turnstead.stored.v1.Submission.command:type_name -> turnstead.v1.Command
-	5,  // 3: turnstead.stored.v1.Submission.trace_context:type_name -> turnstead.stored.v1.Submission.TraceContextEntry
-	10, // 4: turnstead.stored.v1.Outcome.tool_calls:type_name -> turnstead.v1.ToolCall
-	11, // 5: turnstead.stored.v1.Outcome.usage:type_name -> turnstead.v1.Usage
-	12, // 6: turnstead.stored.v1.Outcome.failure:type_name -> turnstead.v1.Failure
-	13, // 7: turnstead.stored.v1.Outcome.cancellation_stage:type_name -> turnstead.v1.CancellationStage
-	14, // 8: turnstead.stored.v1.Outcome.sandbox:type_name -> turnstead.v1.SandboxInfo
-	15, // 9: turnstead.stored.v1.Outcome.timing:type_name -> turnstead.v1.Timing
-	10, // 10: turnstead.stored.v1.Outcome.awaiting_approval:type_name -> turnstead.v1.ToolCall
-	16, // 11: turnstead.stored.v1.Outcome.changed_files:type_name -> turnstead.v1.FileChanges
-	7,  // 12: turnstead.stored.v1.SessionDetails.metadata:type_name -> google.protobuf.Struct
-	7,  // 13: turnstead.stored.v1.SessionDetails.state:type_name -> google.protobuf.Struct
-	7,  // 14: turnstead.stored.v1.SessionDetails.summary:type_name -> google.protobuf.Struct
-	6,  // 15: turnstead.stored.v1.Conversations.ids:type_name -> turnstead.stored.v1.Conversations.IdsEntry
-	17, // 16: turnstead.stored.v1.Decisions.decisions:type_name -> turnstead.v1.Decision
-	17, // [17:17] is the sub-list for method output_type
-	17, // [17:17] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	11, // 0: turnstead.stored.v1.Submission.metadata:type_name -> google.protobuf.Struct
+	12, // 1: turnstead.stored.v1.Submission.attachments:type_name -> turnstead.v1.Attachment
+	13, // 2: turnstead.stored.v1.Submission.command:type_name -> turnstead.v1.Command
+	8,  // 3: turnstead.stored.v1.Submission.trace_context:type_name -> turnstead.stored.v1.Submission.TraceContextEntry
+	11, // 4: turnstead.stored.v1.Submission.factory_input:type_name -> google.protobuf.Struct
+	1,  // 5: turnstead.stored.v1.Submission.scope:type_name -> turnstead.stored.v1.Scope
+	2,  // 6: turnstead.stored.v1.Scope.stored:type_name -> turnstead.stored.v1.VersionRef
+	9,  // 7: turnstead.stored.v1.Scope.agents:type_name -> turnstead.stored.v1.Scope.AgentsEntry
+	11, // 8: turnstead.stored.v1.Scope.claims:type_name -> google.protobuf.Struct
+	11, // 9: turnstead.stored.v1.Scope.input:type_name -> google.protobuf.Struct
+	11, // 10: turnstead.stored.v1.VersionRef.draft:type_name -> google.protobuf.Struct
+	14, // 11: turnstead.stored.v1.Outcome.tool_calls:type_name -> turnstead.v1.ToolCall
+	15, // 12: turnstead.stored.v1.Outcome.usage:type_name -> turnstead.v1.Usage
+	16, // 13: turnstead.stored.v1.Outcome.failure:type_name -> turnstead.v1.Failure
+	17, // 14: turnstead.stored.v1.Outcome.cancellation_stage:type_name -> turnstead.v1.CancellationStage
+	18, // 15: turnstead.stored.v1.Outcome.sandbox:type_name -> turnstead.v1.SandboxInfo
+	19, // 16: turnstead.stored.v1.Outcome.timing:type_name -> turnstead.v1.Timing
+	14, // 17: turnstead.stored.v1.Outcome.awaiting_approval:type_name -> turnstead.v1.ToolCall
+	20, // 18: turnstead.stored.v1.Outcome.changed_files:type_name -> turnstead.v1.FileChanges
+	21, // 19: turnstead.stored.v1.Outcome.steps:type_name -> turnstead.v1.StepResult
+	11, // 20: turnstead.stored.v1.SessionDetails.metadata:type_name -> google.protobuf.Struct
+	11, // 21: turnstead.stored.v1.SessionDetails.state:type_name -> google.protobuf.Struct
+	11, // 22: turnstead.stored.v1.SessionDetails.summary:type_name -> google.protobuf.Struct
+	10, // 23: turnstead.stored.v1.Conversations.ids:type_name -> turnstead.stored.v1.Conversations.IdsEntry
+	22, // 24: turnstead.stored.v1.Decisions.decisions:type_name -> turnstead.v1.Decision
+	23, // 25: turnstead.stored.v1.Turn.workflow:type_name -> turnstead.config.v1.Workflow
+	21, // 26: turnstead.stored.v1.Turn.step:type_name -> turnstead.v1.StepResult
+	2,  // 27: turnstead.stored.v1.Scope.AgentsEntry.value:type_name -> turnstead.stored.v1.VersionRef
+	28, // [28:28] is the sub-list for method output_type
+	28, // [28:28] is the sub-list for method input_type
+	28, // [28:28] is the sub-list for extension type_name
+	28, // [28:28] is the sub-list for extension extendee
+	0,  // [0:28] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_stored_v1_stored_proto_init() }
@@ -524,14 +812,14 @@ func file_turnstead_stored_v1_stored_proto_init() {
 	if File_turnstead_stored_v1_stored_proto != nil {
 		return
 	}
-	file_turnstead_stored_v1_stored_proto_msgTypes[1].OneofWrappers = []any{}
+	file_turnstead_stored_v1_stored_proto_msgTypes[3].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_stored_v1_stored_proto_rawDesc), len(file_turnstead_stored_v1_stored_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   7,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

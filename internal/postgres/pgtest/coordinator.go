@@ -63,7 +63,7 @@ type Run struct {
 func (r *Run) Begin() *Run {
 	r.c.tb.Helper()
 	r.Turn, r.TurnSeq = r.Turn+1, 0
-	r.c.check(r.c.db.BeginTurn(r.c.tb.Context(), r.Lease, r.Turn, &configv1.AgentSpec{Id: r.AgentID}, "incarnation", false))
+	r.c.check(r.c.db.BeginTurn(r.c.tb.Context(), r.Lease, postgres.Turn{Number: r.Turn, Agent: &configv1.AgentSpec{Id: r.AgentID}, Incarnation: "incarnation"}))
 	return r
 }
 
@@ -93,7 +93,7 @@ func (r *Run) Capture() postgres.Checkpoint {
 		INSERT INTO turnstead.checkpoints (id, session_uid, run_id, parent_id, root, pack_ids, size_bytes, added_bytes)
 		VALUES ($1, $2, $3, $4, $5, '{}', 0, 0)`, id, r.Lease.Session, r.Lease.Run, r.Checkpoint, root[:])
 	r.c.check(err)
-	return postgres.Checkpoint{ID: id, Root: root[:], Conversations: map[string]string{r.AgentID: "conversation"}, WarmSeconds: 300}
+	return postgres.Checkpoint{ID: id, Root: root[:], Conversations: map[string]string{r.AgentID: "conversation"}, ConversationID: "conversation", WarmSeconds: 300}
 }
 
 // Publish completes the run with this content.

@@ -32,12 +32,15 @@ UPDATE turnstead.bindings b SET epoch = epoch + 1, holder = NULL, lease_expires_
 
 -- Ends the lease and the execution, and moves the recovery point if one is given.
 -- name: BindingFinish :exec
-UPDATE turnstead.bindings
+WITH progress AS (
+    DELETE FROM turnstead.turns t WHERE t.session_uid = @session_uid
+)
+UPDATE turnstead.bindings b
 SET epoch = epoch + 1, holder = NULL, lease_expires_at = NULL, phase = 'idle', run_id = NULL, execution_id = NULL,
     deadline = NULL, resumed = false, turn = 0, agent = NULL, turn_seq = 0, deny_at = NULL, decisions = NULL,
     checkpoint_id = coalesce(sqlc.narg(checkpoint_id), checkpoint_id),
     conversations = coalesce(sqlc.narg(conversations), conversations)
-WHERE session_uid = @session_uid;
+WHERE b.session_uid = @session_uid;
 
 -- name: BindingBeginTurn :exec
 WITH computer AS (
@@ -46,11 +49,11 @@ WITH computer AS (
 ), run AS (
     UPDATE turnstead.runs r SET started_at = coalesce(started_at, clock_timestamp()) WHERE r.id = @run_id
 )
-UPDATE turnstead.bindings b SET phase = 'started', resumed = @resumed, turn = @turn, agent = @agent, turn_seq = 0
+UPDATE turnstead.bindings b SET phase = 'started', resumed = @resumed, turn = @turn, agent = @agent, turn_seq = 0, decisions = NULL
 WHERE b.session_uid = @session_uid;
 
 -- name: BindingGetExecution :one
-SELECT sqlc.embed(b), r.submission, s.id AS session_id, s.component_id, k.root,
+SELECT sqlc.embed(b), r.submission, s.id AS session_id, s.component_id, s.user_id, k.root,
        extract(epoch FROM clock_timestamp() - r.created_at)::float8 AS age_seconds,
        c.name AS computer, c.provider, c.node_id, c.settings, c.secret, c.incarnation,
        coalesce(c.warm_until > now() AND NOT n.draining, false)::boolean AS warm

@@ -14,7 +14,7 @@ WHERE c.session_uid = @session_uid AND c.published_at IS NOT NULL
 ORDER BY c.created_at DESC, c.id DESC LIMIT @at_most;
 
 -- name: HistoryGetSession :one
-SELECT s.id, s.component_id, s.user_id, s.name, s.details, b.checkpoint_id
+SELECT s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, b.checkpoint_id
 FROM turnstead.sessions s JOIN turnstead.bindings b ON b.session_uid = s.uid WHERE s.uid = @uid;
 
 -- Keeps a checkpoint from being removed or repacked until the transaction ends.

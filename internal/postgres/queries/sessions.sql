@@ -2,7 +2,7 @@
 SELECT uid FROM turnstead.sessions WHERE uid = @uid FOR NO KEY UPDATE;
 
 -- name: SessionLockByID :one
-SELECT uid, component_id, user_id FROM turnstead.sessions WHERE id = @id FOR NO KEY UPDATE;
+SELECT uid, component_type, component_id, user_id FROM turnstead.sessions WHERE id = @id FOR NO KEY UPDATE;
 
 -- name: SessionLockByRun :one
 SELECT s.uid FROM turnstead.sessions s
@@ -18,15 +18,15 @@ SELECT uid FROM turnstead.sessions WHERE uid = ANY(@uids::uuid[]);
 -- Creates nothing if the id is taken.
 -- name: SessionCreate :execrows
 WITH session AS (
-    INSERT INTO turnstead.sessions (uid, id, component_id, user_id, name, details)
-    VALUES (@uid, @id, @component_id, @user_id, @name, @details)
+    INSERT INTO turnstead.sessions (uid, id, component_type, component_id, user_id, name, details)
+    VALUES (@uid, @id, coalesce(nullif(@component_type::text, ''), 'agent'), @component_id, @user_id, @name, @details)
     ON CONFLICT (id) DO NOTHING
     RETURNING uid
 )
 INSERT INTO turnstead.bindings (session_uid) SELECT uid FROM session;
 
 -- name: SessionSetComponent :exec
-UPDATE turnstead.sessions SET component_id = @component_id WHERE uid = @uid;
+UPDATE turnstead.sessions SET component_type = coalesce(nullif(@component_type::text, ''), 'agent'), component_id = @component_id WHERE uid = @uid;
 
 -- name: SessionNextSeq :one
 UPDATE turnstead.sessions

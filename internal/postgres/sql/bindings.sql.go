@@ -16,7 +16,7 @@ WITH computer AS (
 ), run AS (
     UPDATE turnstead.runs r SET started_at = coalesce(started_at, clock_timestamp()) WHERE r.id = $6
 )
-UPDATE turnstead.bindings b SET phase = 'started', resumed = $1, turn = $2, agent = $3, turn_seq = 0
+UPDATE turnstead.bindings b SET phase = 'started', resumed = $1, turn = $2, agent = $3, turn_seq = 0, decisions = NULL
 WHERE b.session_uid = $4
 `
 
@@ -42,12 +42,15 @@ func (q *Queries) BindingBeginTurn(ctx context.Context, arg BindingBeginTurnPara
 }
 
 const bindingFinish = `-- name: BindingFinish :exec
-UPDATE turnstead.bindings
+WITH progress AS (
+    DELETE FROM turnstead.turns t WHERE t.session_uid = $3
+)
+UPDATE turnstead.bindings b
 SET epoch = epoch + 1, holder = NULL, lease_expires_at = NULL, phase = 'idle', run_id = NULL, execution_id = NULL,
     deadline = NULL, resumed = false, turn = 0, agent = NULL, turn_seq = 0, deny_at = NULL, decisions = NULL,
     checkpoint_id = coalesce($1, checkpoint_id),
     conversations = coalesce($2, conversations)
-WHERE session_uid = $3
+WHERE b.session_uid = $3
 `
 
 type BindingFinishParams struct {
@@ -63,7 +66,7 @@ func (q *Queries) BindingFinish(ctx context.Context, arg BindingFinishParams) er
 }
 
 const bindingGetExecution = `-- name: BindingGetExecution :one
-SELECT b.session_uid, b.epoch, b.holder, b.lease_expires_at, b.phase, b.run_id, b.execution_id, b.deadline, b.first_event, b.resumed, b.turn, b.agent, b.turn_seq, b.deny_at, b.decisions, b.generation, b.checkpoint_id, b.conversations, r.submission, s.id AS session_id, s.component_id, k.root,
+SELECT b.session_uid, b.epoch, b.holder, b.lease_expires_at, b.phase, b.run_id, b.execution_id, b.deadline, b.first_event, b.resumed, b.turn, b.agent, b.turn_seq, b.deny_at, b.decisions, b.generation, b.checkpoint_id, b.conversations, r.submission, s.id AS session_id, s.component_id, s.user_id, k.root,
        extract(epoch FROM clock_timestamp() - r.created_at)::float8 AS age_seconds,
        c.name AS computer, c.provider, c.node_id, c.settings, c.secret, c.incarnation,
        coalesce(c.warm_until > now() AND NOT n.draining, false)::boolean AS warm
@@ -86,6 +89,7 @@ type BindingGetExecutionRow struct {
 	Submission       []byte
 	SessionID        string
 	ComponentID      string
+	UserID           string
 	Root             []byte
 	AgeSeconds       float64
 	Computer         *string
@@ -122,6 +126,7 @@ func (q *Queries) BindingGetExecution(ctx context.Context, arg BindingGetExecuti
 		&i.Submission,
 		&i.SessionID,
 		&i.ComponentID,
+		&i.UserID,
 		&i.Root,
 		&i.AgeSeconds,
 		&i.Computer,

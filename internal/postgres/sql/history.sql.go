@@ -80,17 +80,18 @@ func (q *Queries) HistoryFind(ctx context.Context, arg HistoryFindParams) (Histo
 }
 
 const historyGetSession = `-- name: HistoryGetSession :one
-SELECT s.id, s.component_id, s.user_id, s.name, s.details, b.checkpoint_id
+SELECT s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, b.checkpoint_id
 FROM turnstead.sessions s JOIN turnstead.bindings b ON b.session_uid = s.uid WHERE s.uid = $1
 `
 
 type HistoryGetSessionRow struct {
-	ID           string
-	ComponentID  string
-	UserID       string
-	Name         string
-	Details      []byte
-	CheckpointID *uuid.UUID
+	ID            string
+	ComponentType string
+	ComponentID   string
+	UserID        string
+	Name          string
+	Details       []byte
+	CheckpointID  *uuid.UUID
 }
 
 func (q *Queries) HistoryGetSession(ctx context.Context, uid uuid.UUID) (HistoryGetSessionRow, error) {
@@ -98,6 +99,7 @@ func (q *Queries) HistoryGetSession(ctx context.Context, uid uuid.UUID) (History
 	var i HistoryGetSessionRow
 	err := row.Scan(
 		&i.ID,
+		&i.ComponentType,
 		&i.ComponentID,
 		&i.UserID,
 		&i.Name,

@@ -11,8 +11,8 @@ import (
 
 const sessionCreate = `-- name: SessionCreate :execrows
 WITH session AS (
-    INSERT INTO turnstead.sessions (uid, id, component_id, user_id, name, details)
-    VALUES ($1, $2, $3, $4, $5, $6)
+    INSERT INTO turnstead.sessions (uid, id, component_type, component_id, user_id, name, details)
+    VALUES ($1, $2, coalesce(nullif($3::text, ''), 'agent'), $4, $5, $6, $7)
     ON CONFLICT (id) DO NOTHING
     RETURNING uid
 )
@@ -20,12 +20,13 @@ INSERT INTO turnstead.bindings (session_uid) SELECT uid FROM session
 `
 
 type SessionCreateParams struct {
-	UID         uuid.UUID
-	ID          string
-	ComponentID string
-	UserID      string
-	Name        string
-	Details     []byte
+	UID           uuid.UUID
+	ID            string
+	ComponentType string
+	ComponentID   string
+	UserID        string
+	Name          string
+	Details       []byte
 }
 
 // Creates nothing if the id is taken.
@@ -33,6 +34,7 @@ func (q *Queries) SessionCreate(ctx context.Context, arg SessionCreateParams) (i
 	result, err := q.db.Exec(ctx, sessionCreate,
 		arg.UID,
 		arg.ID,
+		arg.ComponentType,
 		arg.ComponentID,
 		arg.UserID,
 		arg.Name,
@@ -89,19 +91,25 @@ func (q *Queries) SessionLock(ctx context.Context, uid uuid.UUID) (uuid.UUID, er
 }
 
 const sessionLockByID = `-- name: SessionLockByID :one
-SELECT uid, component_id, user_id FROM turnstead.sessions WHERE id = $1 FOR NO KEY UPDATE
+SELECT uid, component_type, component_id, user_id FROM turnstead.sessions WHERE id = $1 FOR NO KEY UPDATE
 `
 
 type SessionLockByIDRow struct {
-	UID         uuid.UUID
-	ComponentID string
-	UserID      string
+	UID           uuid.UUID
+	ComponentType string
+	ComponentID   string
+	UserID        string
 }
 
 func (q *Queries) SessionLockByID(ctx context.Context, id string) (SessionLockByIDRow, error) {
 	row := q.db.QueryRow(ctx, sessionLockByID, id)
 	var i SessionLockByIDRow
-	err := row.Scan(&i.UID, &i.ComponentID, &i.UserID)
+	err := row.Scan(
+		&i.UID,
+		&i.ComponentType,
+		&i.ComponentID,
+		&i.UserID,
+	)
 	return i, err
 }
 
@@ -163,15 +171,16 @@ func (q *Queries) SessionNextSeq(ctx context.Context, arg SessionNextSeqParams) 
 }
 
 const sessionSetComponent = `-- name: SessionSetComponent :exec
-UPDATE turnstead.sessions SET component_id = $1 WHERE uid = $2
+UPDATE turnstead.sessions SET component_type = coalesce(nullif($1::text, ''), 'agent'), component_id = $2 WHERE uid = $3
 `
 
 type SessionSetComponentParams struct {
-	ComponentID string
-	UID         uuid.UUID
+	ComponentType string
+	ComponentID   string
+	UID           uuid.UUID
 }
 
 func (q *Queries) SessionSetComponent(ctx context.Context, arg SessionSetComponentParams) error {
-	_, err := q.db.Exec(ctx, sessionSetComponent, arg.ComponentID, arg.UID)
+	_, err := q.db.Exec(ctx, sessionSetComponent, arg.ComponentType, arg.ComponentID, arg.UID)
 	return err
 }

@@ -21,14 +21,30 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// An agent, a team or a workflow.
 type Agent struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
 	Id          string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	Name        string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
 	Description string                 `protobuf:"bytes,3,opt,name=description,proto3" json:"description,omitempty"`
-	Harness     string                 `protobuf:"bytes,4,opt,name=harness,proto3" json:"harness,omitempty"`
+	// Empty for a team or a workflow.
+	Harness string `protobuf:"bytes,4,opt,name=harness,proto3" json:"harness,omitempty"`
 	// Empty for the harness's default.
-	Model         string `protobuf:"bytes,5,opt,name=model,proto3" json:"model,omitempty"`
+	Model string `protobuf:"bytes,5,opt,name=model,proto3" json:"model,omitempty"`
+	// `agent`, `team` or `workflow`.
+	ComponentType string `protobuf:"bytes,6,opt,name=component_type,json=componentType,proto3" json:"component_type,omitempty"`
+	// The current version of a stored component; 0 for one from the config file.
+	Version int32 `protobuf:"varint,7,opt,name=version,proto3" json:"version,omitempty"`
+	// The owner of a stored component.
+	UserId    string `protobuf:"bytes,8,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
+	IsFactory bool   `protobuf:"varint,9,opt,name=is_factory,json=isFactory,proto3" json:"is_factory,omitempty"`
+	// A JSON Schema, as text.
+	FactoryInputSchema string `protobuf:"bytes,10,opt,name=factory_input_schema,json=factoryInputSchema,proto3" json:"factory_input_schema,omitempty"`
+	// Of a team.
+	Leader  string   `protobuf:"bytes,11,opt,name=leader,proto3" json:"leader,omitempty"`
+	Members []string `protobuf:"bytes,12,rep,name=members,proto3" json:"members,omitempty"`
+	// The ids of a workflow's steps, those of loops included.
+	Steps         []string `protobuf:"bytes,13,rep,name=steps,proto3" json:"steps,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -98,11 +114,69 @@ func (x *Agent) GetModel() string {
 	return ""
 }
 
+func (x *Agent) GetComponentType() string {
+	if x != nil {
+		return x.ComponentType
+	}
+	return ""
+}
+
+func (x *Agent) GetVersion() int32 {
+	if x != nil {
+		return x.Version
+	}
+	return 0
+}
+
+func (x *Agent) GetUserId() string {
+	if x != nil {
+		return x.UserId
+	}
+	return ""
+}
+
+func (x *Agent) GetIsFactory() bool {
+	if x != nil {
+		return x.IsFactory
+	}
+	return false
+}
+
+func (x *Agent) GetFactoryInputSchema() string {
+	if x != nil {
+		return x.FactoryInputSchema
+	}
+	return ""
+}
+
+func (x *Agent) GetLeader() string {
+	if x != nil {
+		return x.Leader
+	}
+	return ""
+}
+
+func (x *Agent) GetMembers() []string {
+	if x != nil {
+		return x.Members
+	}
+	return nil
+}
+
+func (x *Agent) GetSteps() []string {
+	if x != nil {
+		return x.Steps
+	}
+	return nil
+}
+
 type ListAgentsRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// 20 by default, and at most 1000.
-	PageSize      int32  `protobuf:"varint,1,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
-	PageToken     string `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	PageSize  int32  `protobuf:"varint,1,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken string `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	// `agent`, `team` or `workflow`; all if empty.
+	ComponentType string `protobuf:"bytes,3,opt,name=component_type,json=componentType,proto3" json:"component_type,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -147,6 +221,13 @@ func (x *ListAgentsRequest) GetPageSize() int32 {
 func (x *ListAgentsRequest) GetPageToken() string {
 	if x != nil {
 		return x.PageToken
+	}
+	return ""
+}
+
+func (x *ListAgentsRequest) GetComponentType() string {
+	if x != nil {
+		return x.ComponentType
 	}
 	return ""
 }
@@ -204,8 +285,10 @@ func (x *ListAgentsResponse) GetNextPageToken() string {
 }
 
 type GetAgentRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	AgentId       string                 `protobuf:"bytes,1,opt,name=agent_id,json=agentId,proto3" json:"agent_id,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	AgentId string                 `protobuf:"bytes,1,opt,name=agent_id,json=agentId,proto3" json:"agent_id,omitempty"`
+	// If set, it must be of this type.
+	ComponentType string `protobuf:"bytes,2,opt,name=component_type,json=componentType,proto3" json:"component_type,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -243,6 +326,13 @@ func (*GetAgentRequest) Descriptor() ([]byte, []int) {
 func (x *GetAgentRequest) GetAgentId() string {
 	if x != nil {
 		return x.AgentId
+	}
+	return ""
+}
+
+func (x *GetAgentRequest) GetComponentType() string {
+	if x != nil {
+		return x.ComponentType
 	}
 	return ""
 }
@@ -288,10 +378,11 @@ type ServerConfig struct {
 	Namespace string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
 	Version   string                 `protobuf:"bytes,2,opt,name=version,proto3" json:"version,omitempty"`
 	// Whether a session's runs execute one at a time.
-	QueuePerSession bool     `protobuf:"varint,3,opt,name=queue_per_session,json=queuePerSession,proto3" json:"queue_per_session,omitempty"`
-	Agents          []*Agent `protobuf:"bytes,4,rep,name=agents,proto3" json:"agents,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	QueuePerSession bool `protobuf:"varint,3,opt,name=queue_per_session,json=queuePerSession,proto3" json:"queue_per_session,omitempty"`
+	// The config file's agents, teams and workflows.
+	Agents        []*Agent `protobuf:"bytes,4,rep,name=agents,proto3" json:"agents,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ServerConfig) Reset() {
@@ -462,22 +553,34 @@ var File_turnstead_v1_agent_service_proto protoreflect.FileDescriptor
 
 const file_turnstead_v1_agent_service_proto_rawDesc = "" +
 	"\n" +
-	" turnstead/v1/agent_service.proto\x12\fturnstead.v1\"}\n" +
+	" turnstead/v1/agent_service.proto\x12\fturnstead.v1\"\xf0\x02\n" +
 	"\x05Agent\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12 \n" +
 	"\vdescription\x18\x03 \x01(\tR\vdescription\x12\x18\n" +
 	"\aharness\x18\x04 \x01(\tR\aharness\x12\x14\n" +
-	"\x05model\x18\x05 \x01(\tR\x05model\"O\n" +
+	"\x05model\x18\x05 \x01(\tR\x05model\x12%\n" +
+	"\x0ecomponent_type\x18\x06 \x01(\tR\rcomponentType\x12\x18\n" +
+	"\aversion\x18\a \x01(\x05R\aversion\x12\x17\n" +
+	"\auser_id\x18\b \x01(\tR\x06userId\x12\x1d\n" +
+	"\n" +
+	"is_factory\x18\t \x01(\bR\tisFactory\x120\n" +
+	"\x14factory_input_schema\x18\n" +
+	" \x01(\tR\x12factoryInputSchema\x12\x16\n" +
+	"\x06leader\x18\v \x01(\tR\x06leader\x12\x18\n" +
+	"\amembers\x18\f \x03(\tR\amembers\x12\x14\n" +
+	"\x05steps\x18\r \x03(\tR\x05steps\"v\n" +
 	"\x11ListAgentsRequest\x12\x1b\n" +
 	"\tpage_size\x18\x01 \x01(\x05R\bpageSize\x12\x1d\n" +
 	"\n" +
-	"page_token\x18\x02 \x01(\tR\tpageToken\"i\n" +
+	"page_token\x18\x02 \x01(\tR\tpageToken\x12%\n" +
+	"\x0ecomponent_type\x18\x03 \x01(\tR\rcomponentType\"i\n" +
 	"\x12ListAgentsResponse\x12+\n" +
 	"\x06agents\x18\x01 \x03(\v2\x13.turnstead.v1.AgentR\x06agents\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\",\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"S\n" +
 	"\x0fGetAgentRequest\x12\x19\n" +
-	"\bagent_id\x18\x01 \x01(\tR\aagentId\"\x18\n" +
+	"\bagent_id\x18\x01 \x01(\tR\aagentId\x12%\n" +
+	"\x0ecomponent_type\x18\x02 \x01(\tR\rcomponentType\"\x18\n" +
 	"\x16GetServerConfigRequest\"\x9f\x01\n" +
 	"\fServerConfig\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x18\n" +

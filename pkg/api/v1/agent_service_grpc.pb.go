@@ -29,11 +29,11 @@ const (
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
-// Describes the agents that can be run, and the server.
+// Describes the agents, teams and workflows that can be run, and the server.
 type AgentServiceClient interface {
-	// Lists the agents that the caller may read.
+	// Lists those that the caller may read: the config file's, then the stored ones that are published.
 	ListAgents(ctx context.Context, in *ListAgentsRequest, opts ...grpc.CallOption) (*ListAgentsResponse, error)
-	// Returns an agent.
+	// Returns an agent, a team or a workflow.
 	GetAgent(ctx context.Context, in *GetAgentRequest, opts ...grpc.CallOption) (*Agent, error)
 	// Returns the installation's effective settings.
 	GetServerConfig(ctx context.Context, in *GetServerConfigRequest, opts ...grpc.CallOption) (*ServerConfig, error)
@@ -93,11 +93,11 @@ func (c *agentServiceClient) GetCaller(ctx context.Context, in *GetCallerRequest
 // All implementations must embed UnimplementedAgentServiceServer
 // for forward compatibility.
 //
-// Describes the agents that can be run, and the server.
+// Describes the agents, teams and workflows that can be run, and the server.
 type AgentServiceServer interface {
-	// Lists the agents that the caller may read.
+	// Lists those that the caller may read: the config file's, then the stored ones that are published.
 	ListAgents(context.Context, *ListAgentsRequest) (*ListAgentsResponse, error)
-	// Returns an agent.
+	// Returns an agent, a team or a workflow.
 	GetAgent(context.Context, *GetAgentRequest) (*Agent, error)
 	// Returns the installation's effective settings.
 	GetServerConfig(context.Context, *GetServerConfigRequest) (*ServerConfig, error)

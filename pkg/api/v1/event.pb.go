@@ -28,11 +28,16 @@ type RunEvent struct {
 	RunId     string                 `protobuf:"bytes,1,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
 	SessionId string                 `protobuf:"bytes,2,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
 	// From 0, with no gap, across all of the run's executions.
-	Index   int32  `protobuf:"varint,3,opt,name=index,proto3" json:"index,omitempty"`
+	Index int32 `protobuf:"varint,3,opt,name=index,proto3" json:"index,omitempty"`
+	// The agent whose event it is, or else the team or workflow.
 	AgentId string `protobuf:"bytes,4,opt,name=agent_id,json=agentId,proto3" json:"agent_id,omitempty"`
 	// The turn within the execution, from 1; 0 before any turn.
 	Turn       int32                  `protobuf:"varint,5,opt,name=turn,proto3" json:"turn,omitempty"`
 	CreateTime *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
+	// In a workflow, the step that the event belongs to.
+	StepId string `protobuf:"bytes,7,opt,name=step_id,json=stepId,proto3" json:"step_id,omitempty"`
+	// 1 for the events of a team's member, whose text is no part of the run's content.
+	Depth int32 `protobuf:"varint,8,opt,name=depth,proto3" json:"depth,omitempty"`
 	// Types that are valid to be assigned to Kind:
 	//
 	//	*RunEvent_Started
@@ -50,6 +55,11 @@ type RunEvent struct {
 	//	*RunEvent_Paused
 	//	*RunEvent_Continued
 	//	*RunEvent_Output
+	//	*RunEvent_StepStarted
+	//	*RunEvent_StepOutput
+	//	*RunEvent_StepCompleted
+	//	*RunEvent_MemberStarted
+	//	*RunEvent_MemberCompleted
 	Kind          isRunEvent_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -125,6 +135,20 @@ func (x *RunEvent) GetCreateTime() *timestamppb.Timestamp {
 		return x.CreateTime
 	}
 	return nil
+}
+
+func (x *RunEvent) GetStepId() string {
+	if x != nil {
+		return x.StepId
+	}
+	return ""
+}
+
+func (x *RunEvent) GetDepth() int32 {
+	if x != nil {
+		return x.Depth
+	}
+	return 0
 }
 
 func (x *RunEvent) GetKind() isRunEvent_Kind {
@@ -269,6 +293,51 @@ func (x *RunEvent) GetOutput() *CommandOutput {
 	return nil
 }
 
+func (x *RunEvent) GetStepStarted() *StepStarted {
+	if x != nil {
+		if x, ok := x.Kind.(*RunEvent_StepStarted); ok {
+			return x.StepStarted
+		}
+	}
+	return nil
+}
+
+func (x *RunEvent) GetStepOutput() *Text {
+	if x != nil {
+		if x, ok := x.Kind.(*RunEvent_StepOutput); ok {
+			return x.StepOutput
+		}
+	}
+	return nil
+}
+
+func (x *RunEvent) GetStepCompleted() *StepResult {
+	if x != nil {
+		if x, ok := x.Kind.(*RunEvent_StepCompleted); ok {
+			return x.StepCompleted
+		}
+	}
+	return nil
+}
+
+func (x *RunEvent) GetMemberStarted() *Text {
+	if x != nil {
+		if x, ok := x.Kind.(*RunEvent_MemberStarted); ok {
+			return x.MemberStarted
+		}
+	}
+	return nil
+}
+
+func (x *RunEvent) GetMemberCompleted() *Text {
+	if x != nil {
+		if x, ok := x.Kind.(*RunEvent_MemberCompleted); ok {
+			return x.MemberCompleted
+		}
+	}
+	return nil
+}
+
 type isRunEvent_Kind interface {
 	isRunEvent_Kind()
 }
@@ -278,7 +347,7 @@ type RunEvent_Started struct {
 }
 
 type RunEvent_Text struct {
-	// The next piece of the run's content.
+	// The next piece of the run's content, or in a workflow of the step's.
 	Text *Text `protobuf:"bytes,11,opt,name=text,proto3,oneof"`
 }
 
@@ -339,6 +408,30 @@ type RunEvent_Output struct {
 	Output *CommandOutput `protobuf:"bytes,24,opt,name=output,proto3,oneof"`
 }
 
+type RunEvent_StepStarted struct {
+	StepStarted *StepStarted `protobuf:"bytes,25,opt,name=step_started,json=stepStarted,proto3,oneof"`
+}
+
+type RunEvent_StepOutput struct {
+	// The start of a step's output, once that is committed.
+	StepOutput *Text `protobuf:"bytes,26,opt,name=step_output,json=stepOutput,proto3,oneof"`
+}
+
+type RunEvent_StepCompleted struct {
+	// A step has ended or was skipped.
+	StepCompleted *StepResult `protobuf:"bytes,27,opt,name=step_completed,json=stepCompleted,proto3,oneof"`
+}
+
+type RunEvent_MemberStarted struct {
+	// A team's leader has given a member this task.
+	MemberStarted *Text `protobuf:"bytes,28,opt,name=member_started,json=memberStarted,proto3,oneof"`
+}
+
+type RunEvent_MemberCompleted struct {
+	// The member's closing message, which the leader gets.
+	MemberCompleted *Text `protobuf:"bytes,29,opt,name=member_completed,json=memberCompleted,proto3,oneof"`
+}
+
 func (*RunEvent_Started) isRunEvent_Kind() {}
 
 func (*RunEvent_Text) isRunEvent_Kind() {}
@@ -368,6 +461,16 @@ func (*RunEvent_Paused) isRunEvent_Kind() {}
 func (*RunEvent_Continued) isRunEvent_Kind() {}
 
 func (*RunEvent_Output) isRunEvent_Kind() {}
+
+func (*RunEvent_StepStarted) isRunEvent_Kind() {}
+
+func (*RunEvent_StepOutput) isRunEvent_Kind() {}
+
+func (*RunEvent_StepCompleted) isRunEvent_Kind() {}
+
+func (*RunEvent_MemberStarted) isRunEvent_Kind() {}
+
+func (*RunEvent_MemberCompleted) isRunEvent_Kind() {}
 
 type Text struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -522,6 +625,7 @@ type RunCompleted struct {
 	StructuredOutput string                 `protobuf:"bytes,5,opt,name=structured_output,json=structuredOutput,proto3" json:"structured_output,omitempty"`
 	ExitCode         *int32                 `protobuf:"varint,6,opt,name=exit_code,json=exitCode,proto3,oneof" json:"exit_code,omitempty"`
 	ChangedFiles     *FileChanges           `protobuf:"bytes,7,opt,name=changed_files,json=changedFiles,proto3" json:"changed_files,omitempty"`
+	Steps            []*StepResult          `protobuf:"bytes,8,rep,name=steps,proto3" json:"steps,omitempty"`
 	unknownFields    protoimpl.UnknownFields
 	sizeCache        protoimpl.SizeCache
 }
@@ -605,6 +709,58 @@ func (x *RunCompleted) GetChangedFiles() *FileChanges {
 	return nil
 }
 
+func (x *RunCompleted) GetSteps() []*StepResult {
+	if x != nil {
+		return x.Steps
+	}
+	return nil
+}
+
+type StepStarted struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Of the innermost loop around the step, from 1; 0 outside any.
+	Iteration     int32 `protobuf:"varint,1,opt,name=iteration,proto3" json:"iteration,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StepStarted) Reset() {
+	*x = StepStarted{}
+	mi := &file_turnstead_v1_event_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StepStarted) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StepStarted) ProtoMessage() {}
+
+func (x *StepStarted) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_v1_event_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StepStarted.ProtoReflect.Descriptor instead.
+func (*StepStarted) Descriptor() ([]byte, []int) {
+	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *StepStarted) GetIteration() int32 {
+	if x != nil {
+		return x.Iteration
+	}
+	return 0
+}
+
 type RunFailed struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Failure       *Failure               `protobuf:"bytes,1,opt,name=failure,proto3" json:"failure,omitempty"`
@@ -614,7 +770,7 @@ type RunFailed struct {
 
 func (x *RunFailed) Reset() {
 	*x = RunFailed{}
-	mi := &file_turnstead_v1_event_proto_msgTypes[5]
+	mi := &file_turnstead_v1_event_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -626,7 +782,7 @@ func (x *RunFailed) String() string {
 func (*RunFailed) ProtoMessage() {}
 
 func (x *RunFailed) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_event_proto_msgTypes[5]
+	mi := &file_turnstead_v1_event_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -639,7 +795,7 @@ func (x *RunFailed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunFailed.ProtoReflect.Descriptor instead.
 func (*RunFailed) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{5}
+	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *RunFailed) GetFailure() *Failure {
@@ -660,7 +816,7 @@ type RunCancelled struct {
 
 func (x *RunCancelled) Reset() {
 	*x = RunCancelled{}
-	mi := &file_turnstead_v1_event_proto_msgTypes[6]
+	mi := &file_turnstead_v1_event_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -672,7 +828,7 @@ func (x *RunCancelled) String() string {
 func (*RunCancelled) ProtoMessage() {}
 
 func (x *RunCancelled) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_event_proto_msgTypes[6]
+	mi := &file_turnstead_v1_event_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -685,7 +841,7 @@ func (x *RunCancelled) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunCancelled.ProtoReflect.Descriptor instead.
 func (*RunCancelled) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{6}
+	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *RunCancelled) GetStage() CancellationStage {
@@ -711,7 +867,7 @@ type RunPaused struct {
 
 func (x *RunPaused) Reset() {
 	*x = RunPaused{}
-	mi := &file_turnstead_v1_event_proto_msgTypes[7]
+	mi := &file_turnstead_v1_event_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -723,7 +879,7 @@ func (x *RunPaused) String() string {
 func (*RunPaused) ProtoMessage() {}
 
 func (x *RunPaused) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_event_proto_msgTypes[7]
+	mi := &file_turnstead_v1_event_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -736,7 +892,7 @@ func (x *RunPaused) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunPaused.ProtoReflect.Descriptor instead.
 func (*RunPaused) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{7}
+	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *RunPaused) GetAwaitingApproval() []*ToolCall {
@@ -755,7 +911,7 @@ type RunContinued struct {
 
 func (x *RunContinued) Reset() {
 	*x = RunContinued{}
-	mi := &file_turnstead_v1_event_proto_msgTypes[8]
+	mi := &file_turnstead_v1_event_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -767,7 +923,7 @@ func (x *RunContinued) String() string {
 func (*RunContinued) ProtoMessage() {}
 
 func (x *RunContinued) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_event_proto_msgTypes[8]
+	mi := &file_turnstead_v1_event_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -780,7 +936,7 @@ func (x *RunContinued) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunContinued.ProtoReflect.Descriptor instead.
 func (*RunContinued) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{8}
+	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *RunContinued) GetDecisions() []*Decision {
@@ -801,7 +957,7 @@ type CommandOutput struct {
 
 func (x *CommandOutput) Reset() {
 	*x = CommandOutput{}
-	mi := &file_turnstead_v1_event_proto_msgTypes[9]
+	mi := &file_turnstead_v1_event_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -813,7 +969,7 @@ func (x *CommandOutput) String() string {
 func (*CommandOutput) ProtoMessage() {}
 
 func (x *CommandOutput) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_event_proto_msgTypes[9]
+	mi := &file_turnstead_v1_event_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -826,7 +982,7 @@ func (x *CommandOutput) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CommandOutput.ProtoReflect.Descriptor instead.
 func (*CommandOutput) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{9}
+	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *CommandOutput) GetData() []byte {
@@ -847,7 +1003,8 @@ var File_turnstead_v1_event_proto protoreflect.FileDescriptor
 
 const file_turnstead_v1_event_proto_rawDesc = "" +
 	"\n" +
-	"\x18turnstead/v1/event.proto\x12\fturnstead.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16turnstead/v1/run.proto\"\x80\b\n" +
+	"\x18turnstead/v1/event.proto\x12\fturnstead.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16turnstead/v1/run.proto\"\xe7\n" +
+	"\n" +
 	"\bRunEvent\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x1d\n" +
 	"\n" +
@@ -856,7 +1013,9 @@ const file_turnstead_v1_event_proto_rawDesc = "" +
 	"\bagent_id\x18\x04 \x01(\tR\aagentId\x12\x12\n" +
 	"\x04turn\x18\x05 \x01(\x05R\x04turn\x12;\n" +
 	"\vcreate_time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"createTime\x124\n" +
+	"createTime\x12\x17\n" +
+	"\astep_id\x18\a \x01(\tR\x06stepId\x12\x14\n" +
+	"\x05depth\x18\b \x01(\x05R\x05depth\x124\n" +
 	"\astarted\x18\n" +
 	" \x01(\v2\x18.turnstead.v1.RunStartedH\x00R\astarted\x12(\n" +
 	"\x04text\x18\v \x01(\v2\x12.turnstead.v1.TextH\x00R\x04text\x122\n" +
@@ -872,7 +1031,13 @@ const file_turnstead_v1_event_proto_rawDesc = "" +
 	"\tcancelled\x18\x15 \x01(\v2\x1a.turnstead.v1.RunCancelledH\x00R\tcancelled\x121\n" +
 	"\x06paused\x18\x16 \x01(\v2\x17.turnstead.v1.RunPausedH\x00R\x06paused\x12:\n" +
 	"\tcontinued\x18\x17 \x01(\v2\x1a.turnstead.v1.RunContinuedH\x00R\tcontinued\x125\n" +
-	"\x06output\x18\x18 \x01(\v2\x1b.turnstead.v1.CommandOutputH\x00R\x06outputB\x06\n" +
+	"\x06output\x18\x18 \x01(\v2\x1b.turnstead.v1.CommandOutputH\x00R\x06output\x12>\n" +
+	"\fstep_started\x18\x19 \x01(\v2\x19.turnstead.v1.StepStartedH\x00R\vstepStarted\x125\n" +
+	"\vstep_output\x18\x1a \x01(\v2\x12.turnstead.v1.TextH\x00R\n" +
+	"stepOutput\x12A\n" +
+	"\x0estep_completed\x18\x1b \x01(\v2\x18.turnstead.v1.StepResultH\x00R\rstepCompleted\x12;\n" +
+	"\x0emember_started\x18\x1c \x01(\v2\x12.turnstead.v1.TextH\x00R\rmemberStarted\x12?\n" +
+	"\x10member_completed\x18\x1d \x01(\v2\x12.turnstead.v1.TextH\x00R\x0fmemberCompletedB\x06\n" +
 	"\x04kind\"\x1a\n" +
 	"\x04Text\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\"@\n" +
@@ -881,7 +1046,7 @@ const file_turnstead_v1_event_proto_rawDesc = "" +
 	"\aattempt\x18\x01 \x01(\x05R\aattempt\x12\x18\n" +
 	"\aresumed\x18\x02 \x01(\bR\aresumed\">\n" +
 	"\vRunRequeued\x12/\n" +
-	"\afailure\x18\x01 \x01(\v2\x15.turnstead.v1.FailureR\afailure\"\xc8\x02\n" +
+	"\afailure\x18\x01 \x01(\v2\x15.turnstead.v1.FailureR\afailure\"\xf8\x02\n" +
 	"\fRunCompleted\x12\x18\n" +
 	"\acontent\x18\x01 \x01(\tR\acontent\x12)\n" +
 	"\x05usage\x18\x02 \x01(\v2\x13.turnstead.v1.UsageR\x05usage\x125\n" +
@@ -890,9 +1055,12 @@ const file_turnstead_v1_event_proto_rawDesc = "" +
 	"stopReason\x12+\n" +
 	"\x11structured_output\x18\x05 \x01(\tR\x10structuredOutput\x12 \n" +
 	"\texit_code\x18\x06 \x01(\x05H\x00R\bexitCode\x88\x01\x01\x12>\n" +
-	"\rchanged_files\x18\a \x01(\v2\x19.turnstead.v1.FileChangesR\fchangedFilesB\f\n" +
+	"\rchanged_files\x18\a \x01(\v2\x19.turnstead.v1.FileChangesR\fchangedFiles\x12.\n" +
+	"\x05steps\x18\b \x03(\v2\x18.turnstead.v1.StepResultR\x05stepsB\f\n" +
 	"\n" +
-	"_exit_code\"<\n" +
+	"_exit_code\"+\n" +
+	"\vStepStarted\x12\x1c\n" +
+	"\titeration\x18\x01 \x01(\x05R\titeration\"<\n" +
 	"\tRunFailed\x12/\n" +
 	"\afailure\x18\x01 \x01(\v2\x15.turnstead.v1.FailureR\afailure\"_\n" +
 	"\fRunCancelled\x125\n" +
@@ -918,57 +1086,65 @@ func file_turnstead_v1_event_proto_rawDescGZIP() []byte {
 	return file_turnstead_v1_event_proto_rawDescData
 }
 
-var file_turnstead_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_turnstead_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_turnstead_v1_event_proto_goTypes = []any{
 	(*RunEvent)(nil),              // 0: turnstead.v1.RunEvent
 	(*Text)(nil),                  // 1: turnstead.v1.Text
 	(*RunStarted)(nil),            // 2: turnstead.v1.RunStarted
 	(*RunRequeued)(nil),           // 3: turnstead.v1.RunRequeued
 	(*RunCompleted)(nil),          // 4: turnstead.v1.RunCompleted
-	(*RunFailed)(nil),             // 5: turnstead.v1.RunFailed
-	(*RunCancelled)(nil),          // 6: turnstead.v1.RunCancelled
-	(*RunPaused)(nil),             // 7: turnstead.v1.RunPaused
-	(*RunContinued)(nil),          // 8: turnstead.v1.RunContinued
-	(*CommandOutput)(nil),         // 9: turnstead.v1.CommandOutput
-	(*timestamppb.Timestamp)(nil), // 10: google.protobuf.Timestamp
-	(*ToolCall)(nil),              // 11: turnstead.v1.ToolCall
-	(*Usage)(nil),                 // 12: turnstead.v1.Usage
-	(*Failure)(nil),               // 13: turnstead.v1.Failure
-	(*RunMetadata)(nil),           // 14: turnstead.v1.RunMetadata
-	(*FileChanges)(nil),           // 15: turnstead.v1.FileChanges
-	(CancellationStage)(0),        // 16: turnstead.v1.CancellationStage
-	(*Decision)(nil),              // 17: turnstead.v1.Decision
+	(*StepStarted)(nil),           // 5: turnstead.v1.StepStarted
+	(*RunFailed)(nil),             // 6: turnstead.v1.RunFailed
+	(*RunCancelled)(nil),          // 7: turnstead.v1.RunCancelled
+	(*RunPaused)(nil),             // 8: turnstead.v1.RunPaused
+	(*RunContinued)(nil),          // 9: turnstead.v1.RunContinued
+	(*CommandOutput)(nil),         // 10: turnstead.v1.CommandOutput
+	(*timestamppb.Timestamp)(nil), // 11: google.protobuf.Timestamp
+	(*ToolCall)(nil),              // 12: turnstead.v1.ToolCall
+	(*Usage)(nil),                 // 13: turnstead.v1.Usage
+	(*StepResult)(nil),            // 14: turnstead.v1.StepResult
+	(*Failure)(nil),               // 15: turnstead.v1.Failure
+	(*RunMetadata)(nil),           // 16: turnstead.v1.RunMetadata
+	(*FileChanges)(nil),           // 17: turnstead.v1.FileChanges
+	(CancellationStage)(0),        // 18: turnstead.v1.CancellationStage
+	(*Decision)(nil),              // 19: turnstead.v1.Decision
 }
 var file_turnstead_v1_event_proto_depIdxs = []int32{
-	10, // 0: turnstead.v1.RunEvent.create_time:type_name -> google.protobuf.Timestamp
+	11, // 0: turnstead.v1.RunEvent.create_time:type_name -> google.protobuf.Timestamp
 	2,  // 1: turnstead.v1.RunEvent.started:type_name -> turnstead.v1.RunStarted
 	1,  // 2: turnstead.v1.RunEvent.text:type_name -> turnstead.v1.Text
 	1,  // 3: turnstead.v1.RunEvent.reasoning:type_name -> turnstead.v1.Text
 	1,  // 4: turnstead.v1.RunEvent.text_retracted:type_name -> turnstead.v1.Text
-	11, // 5: turnstead.v1.RunEvent.tool_started:type_name -> turnstead.v1.ToolCall
-	11, // 6: turnstead.v1.RunEvent.tool_completed:type_name -> turnstead.v1.ToolCall
-	12, // 7: turnstead.v1.RunEvent.usage:type_name -> turnstead.v1.Usage
+	12, // 5: turnstead.v1.RunEvent.tool_started:type_name -> turnstead.v1.ToolCall
+	12, // 6: turnstead.v1.RunEvent.tool_completed:type_name -> turnstead.v1.ToolCall
+	13, // 7: turnstead.v1.RunEvent.usage:type_name -> turnstead.v1.Usage
 	1,  // 8: turnstead.v1.RunEvent.warning:type_name -> turnstead.v1.Text
 	3,  // 9: turnstead.v1.RunEvent.requeued:type_name -> turnstead.v1.RunRequeued
 	4,  // 10: turnstead.v1.RunEvent.completed:type_name -> turnstead.v1.RunCompleted
-	5,  // 11: turnstead.v1.RunEvent.failed:type_name -> turnstead.v1.RunFailed
-	6,  // 12: turnstead.v1.RunEvent.cancelled:type_name -> turnstead.v1.RunCancelled
-	7,  // 13: turnstead.v1.RunEvent.paused:type_name -> turnstead.v1.RunPaused
-	8,  // 14: turnstead.v1.RunEvent.continued:type_name -> turnstead.v1.RunContinued
-	9,  // 15: turnstead.v1.RunEvent.output:type_name -> turnstead.v1.CommandOutput
-	13, // 16: turnstead.v1.RunRequeued.failure:type_name -> turnstead.v1.Failure
-	12, // 17: turnstead.v1.RunCompleted.usage:type_name -> turnstead.v1.Usage
-	14, // 18: turnstead.v1.RunCompleted.metadata:type_name -> turnstead.v1.RunMetadata
-	15, // 19: turnstead.v1.RunCompleted.changed_files:type_name -> turnstead.v1.FileChanges
-	13, // 20: turnstead.v1.RunFailed.failure:type_name -> turnstead.v1.Failure
-	16, // 21: turnstead.v1.RunCancelled.stage:type_name -> turnstead.v1.CancellationStage
-	11, // 22: turnstead.v1.RunPaused.awaiting_approval:type_name -> turnstead.v1.ToolCall
-	17, // 23: turnstead.v1.RunContinued.decisions:type_name -> turnstead.v1.Decision
-	24, // [24:24] is the sub-list for method output_type
-	24, // [24:24] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	6,  // 11: turnstead.v1.RunEvent.failed:type_name -> turnstead.v1.RunFailed
+	7,  // 12: turnstead.v1.RunEvent.cancelled:type_name -> turnstead.v1.RunCancelled
+	8,  // 13: turnstead.v1.RunEvent.paused:type_name -> turnstead.v1.RunPaused
+	9,  // 14: turnstead.v1.RunEvent.continued:type_name -> turnstead.v1.RunContinued
+	10, // 15: turnstead.v1.RunEvent.output:type_name -> turnstead.v1.CommandOutput
+	5,  // 16: turnstead.v1.RunEvent.step_started:type_name -> turnstead.v1.StepStarted
+	1,  // 17: turnstead.v1.RunEvent.step_output:type_name -> turnstead.v1.Text
+	14, // 18: turnstead.v1.RunEvent.step_completed:type_name -> turnstead.v1.StepResult
+	1,  // 19: turnstead.v1.RunEvent.member_started:type_name -> turnstead.v1.Text
+	1,  // 20: turnstead.v1.RunEvent.member_completed:type_name -> turnstead.v1.Text
+	15, // 21: turnstead.v1.RunRequeued.failure:type_name -> turnstead.v1.Failure
+	13, // 22: turnstead.v1.RunCompleted.usage:type_name -> turnstead.v1.Usage
+	16, // 23: turnstead.v1.RunCompleted.metadata:type_name -> turnstead.v1.RunMetadata
+	17, // 24: turnstead.v1.RunCompleted.changed_files:type_name -> turnstead.v1.FileChanges
+	14, // 25: turnstead.v1.RunCompleted.steps:type_name -> turnstead.v1.StepResult
+	15, // 26: turnstead.v1.RunFailed.failure:type_name -> turnstead.v1.Failure
+	18, // 27: turnstead.v1.RunCancelled.stage:type_name -> turnstead.v1.CancellationStage
+	12, // 28: turnstead.v1.RunPaused.awaiting_approval:type_name -> turnstead.v1.ToolCall
+	19, // 29: turnstead.v1.RunContinued.decisions:type_name -> turnstead.v1.Decision
+	30, // [30:30] is the sub-list for method output_type
+	30, // [30:30] is the sub-list for method input_type
+	30, // [30:30] is the sub-list for extension type_name
+	30, // [30:30] is the sub-list for extension extendee
+	0,  // [0:30] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_v1_event_proto_init() }
@@ -993,6 +1169,11 @@ func file_turnstead_v1_event_proto_init() {
 		(*RunEvent_Paused)(nil),
 		(*RunEvent_Continued)(nil),
 		(*RunEvent_Output)(nil),
+		(*RunEvent_StepStarted)(nil),
+		(*RunEvent_StepOutput)(nil),
+		(*RunEvent_StepCompleted)(nil),
+		(*RunEvent_MemberStarted)(nil),
+		(*RunEvent_MemberCompleted)(nil),
 	}
 	file_turnstead_v1_event_proto_msgTypes[4].OneofWrappers = []any{}
 	type x struct{}
@@ -1001,7 +1182,7 @@ func file_turnstead_v1_event_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_v1_event_proto_rawDesc), len(file_turnstead_v1_event_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   10,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -197,7 +197,8 @@ type Run struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Id        string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	SessionId string                 `protobuf:"bytes,2,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
-	AgentId   string                 `protobuf:"bytes,3,opt,name=agent_id,json=agentId,proto3" json:"agent_id,omitempty"`
+	// The agent, team or workflow.
+	AgentId string `protobuf:"bytes,3,opt,name=agent_id,json=agentId,proto3" json:"agent_id,omitempty"`
 	// Empty if the session has no user.
 	UserId string    `protobuf:"bytes,4,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
 	Status RunStatus `protobuf:"varint,5,opt,name=status,proto3,enum=turnstead.v1.RunStatus" json:"status,omitempty"`
@@ -232,7 +233,7 @@ type Run struct {
 	Attachments []*Attachment `protobuf:"bytes,21,rep,name=attachments,proto3" json:"attachments,omitempty"`
 	// On a paused run, the tool calls that await a decision.
 	AwaitingApproval []*ToolCall `protobuf:"bytes,22,rep,name=awaiting_approval,json=awaitingApproval,proto3" json:"awaiting_approval,omitempty"`
-	// On a run that completed at a limit: `max_turns`, `max_budget` or `max_tokens`.
+	// On a run that completed at a limit: `max_turns`, `max_budget`, `max_tokens` or `max_iterations`.
 	StopReason string `protobuf:"bytes,23,opt,name=stop_reason,json=stopReason,proto3" json:"stop_reason,omitempty"`
 	// The answer as JSON text, checked against the output schema, if there is one.
 	StructuredOutput string `protobuf:"bytes,24,opt,name=structured_output,json=structuredOutput,proto3" json:"structured_output,omitempty"`
@@ -241,7 +242,15 @@ type Run struct {
 	// On a completed command run.
 	ExitCode *int32 `protobuf:"varint,26,opt,name=exit_code,json=exitCode,proto3,oneof" json:"exit_code,omitempty"`
 	// What a completed run did to the workspace.
-	ChangedFiles  *FileChanges `protobuf:"bytes,27,opt,name=changed_files,json=changedFiles,proto3" json:"changed_files,omitempty"`
+	ChangedFiles *FileChanges `protobuf:"bytes,27,opt,name=changed_files,json=changedFiles,proto3" json:"changed_files,omitempty"`
+	// `agent`, `team` or `workflow`.
+	ComponentType string `protobuf:"bytes,40,opt,name=component_type,json=componentType,proto3" json:"component_type,omitempty"`
+	// The version of a stored component; 0 for one from the config file.
+	ComponentVersion int32 `protobuf:"varint,41,opt,name=component_version,json=componentVersion,proto3" json:"component_version,omitempty"`
+	// The component's name when the run was accepted.
+	ComponentName string `protobuf:"bytes,42,opt,name=component_name,json=componentName,proto3" json:"component_name,omitempty"`
+	// The workflow steps that the last execution finished or skipped, in order.
+	Steps         []*StepResult `protobuf:"bytes,43,rep,name=steps,proto3" json:"steps,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -465,6 +474,150 @@ func (x *Run) GetChangedFiles() *FileChanges {
 	return nil
 }
 
+func (x *Run) GetComponentType() string {
+	if x != nil {
+		return x.ComponentType
+	}
+	return ""
+}
+
+func (x *Run) GetComponentVersion() int32 {
+	if x != nil {
+		return x.ComponentVersion
+	}
+	return 0
+}
+
+func (x *Run) GetComponentName() string {
+	if x != nil {
+		return x.ComponentName
+	}
+	return ""
+}
+
+func (x *Run) GetSteps() []*StepResult {
+	if x != nil {
+		return x.Steps
+	}
+	return nil
+}
+
+// How one iteration of a workflow's step ended.
+type StepResult struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	StepId string                 `protobuf:"bytes,1,opt,name=step_id,json=stepId,proto3" json:"step_id,omitempty"`
+	// Of the innermost loop around the step, from 1; 0 outside any.
+	Iteration int32 `protobuf:"varint,2,opt,name=iteration,proto3" json:"iteration,omitempty"`
+	// Its condition was false.
+	Skipped bool `protobuf:"varint,3,opt,name=skipped,proto3" json:"skipped,omitempty"`
+	// The agent's closing message, or what the command wrote.
+	Output string `protobuf:"bytes,4,opt,name=output,proto3" json:"output,omitempty"`
+	// The output was too long for this record, and was cut. Later steps get all of it.
+	Truncated bool `protobuf:"varint,5,opt,name=truncated,proto3" json:"truncated,omitempty"`
+	// On a command.
+	ExitCode *int32 `protobuf:"varint,6,opt,name=exit_code,json=exitCode,proto3,oneof" json:"exit_code,omitempty"`
+	// Set if an agent or a loop stopped at its limit.
+	StopReason string `protobuf:"bytes,7,opt,name=stop_reason,json=stopReason,proto3" json:"stop_reason,omitempty"`
+	Usage      *Usage `protobuf:"bytes,8,opt,name=usage,proto3" json:"usage,omitempty"`
+	// On a loop, how many iterations it ran.
+	Iterations    int32 `protobuf:"varint,9,opt,name=iterations,proto3" json:"iterations,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StepResult) Reset() {
+	*x = StepResult{}
+	mi := &file_turnstead_v1_run_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StepResult) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StepResult) ProtoMessage() {}
+
+func (x *StepResult) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_v1_run_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StepResult.ProtoReflect.Descriptor instead.
+func (*StepResult) Descriptor() ([]byte, []int) {
+	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *StepResult) GetStepId() string {
+	if x != nil {
+		return x.StepId
+	}
+	return ""
+}
+
+func (x *StepResult) GetIteration() int32 {
+	if x != nil {
+		return x.Iteration
+	}
+	return 0
+}
+
+func (x *StepResult) GetSkipped() bool {
+	if x != nil {
+		return x.Skipped
+	}
+	return false
+}
+
+func (x *StepResult) GetOutput() string {
+	if x != nil {
+		return x.Output
+	}
+	return ""
+}
+
+func (x *StepResult) GetTruncated() bool {
+	if x != nil {
+		return x.Truncated
+	}
+	return false
+}
+
+func (x *StepResult) GetExitCode() int32 {
+	if x != nil && x.ExitCode != nil {
+		return *x.ExitCode
+	}
+	return 0
+}
+
+func (x *StepResult) GetStopReason() string {
+	if x != nil {
+		return x.StopReason
+	}
+	return ""
+}
+
+func (x *StepResult) GetUsage() *Usage {
+	if x != nil {
+		return x.Usage
+	}
+	return nil
+}
+
+func (x *StepResult) GetIterations() int32 {
+	if x != nil {
+		return x.Iterations
+	}
+	return 0
+}
+
 type RunMetadata struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The metadata that came with the request.
@@ -479,7 +632,7 @@ type RunMetadata struct {
 
 func (x *RunMetadata) Reset() {
 	*x = RunMetadata{}
-	mi := &file_turnstead_v1_run_proto_msgTypes[1]
+	mi := &file_turnstead_v1_run_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -491,7 +644,7 @@ func (x *RunMetadata) String() string {
 func (*RunMetadata) ProtoMessage() {}
 
 func (x *RunMetadata) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_run_proto_msgTypes[1]
+	mi := &file_turnstead_v1_run_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -504,7 +657,7 @@ func (x *RunMetadata) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunMetadata.ProtoReflect.Descriptor instead.
 func (*RunMetadata) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{1}
+	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *RunMetadata) GetCustom() *structpb.Struct {
@@ -554,7 +707,7 @@ type SandboxInfo struct {
 
 func (x *SandboxInfo) Reset() {
 	*x = SandboxInfo{}
-	mi := &file_turnstead_v1_run_proto_msgTypes[2]
+	mi := &file_turnstead_v1_run_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -566,7 +719,7 @@ func (x *SandboxInfo) String() string {
 func (*SandboxInfo) ProtoMessage() {}
 
 func (x *SandboxInfo) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_run_proto_msgTypes[2]
+	mi := &file_turnstead_v1_run_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -579,7 +732,7 @@ func (x *SandboxInfo) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SandboxInfo.ProtoReflect.Descriptor instead.
 func (*SandboxInfo) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{2}
+	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *SandboxInfo) GetResumed() bool {
@@ -644,7 +797,7 @@ type CheckpointRef struct {
 
 func (x *CheckpointRef) Reset() {
 	*x = CheckpointRef{}
-	mi := &file_turnstead_v1_run_proto_msgTypes[3]
+	mi := &file_turnstead_v1_run_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -656,7 +809,7 @@ func (x *CheckpointRef) String() string {
 func (*CheckpointRef) ProtoMessage() {}
 
 func (x *CheckpointRef) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_run_proto_msgTypes[3]
+	mi := &file_turnstead_v1_run_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -669,7 +822,7 @@ func (x *CheckpointRef) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckpointRef.ProtoReflect.Descriptor instead.
 func (*CheckpointRef) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{3}
+	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *CheckpointRef) GetId() string {
@@ -709,7 +862,7 @@ type Timing struct {
 
 func (x *Timing) Reset() {
 	*x = Timing{}
-	mi := &file_turnstead_v1_run_proto_msgTypes[4]
+	mi := &file_turnstead_v1_run_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -721,7 +874,7 @@ func (x *Timing) String() string {
 func (*Timing) ProtoMessage() {}
 
 func (x *Timing) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_run_proto_msgTypes[4]
+	mi := &file_turnstead_v1_run_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -734,7 +887,7 @@ func (x *Timing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Timing.ProtoReflect.Descriptor instead.
 func (*Timing) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{4}
+	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Timing) GetQueueMs() float64 {
@@ -796,7 +949,7 @@ type Usage struct {
 
 func (x *Usage) Reset() {
 	*x = Usage{}
-	mi := &file_turnstead_v1_run_proto_msgTypes[5]
+	mi := &file_turnstead_v1_run_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -808,7 +961,7 @@ func (x *Usage) String() string {
 func (*Usage) ProtoMessage() {}
 
 func (x *Usage) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_run_proto_msgTypes[5]
+	mi := &file_turnstead_v1_run_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -821,7 +974,7 @@ func (x *Usage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Usage.ProtoReflect.Descriptor instead.
 func (*Usage) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{5}
+	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Usage) GetInputTokens() int64 {
@@ -880,7 +1033,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_turnstead_v1_run_proto_msgTypes[6]
+	mi := &file_turnstead_v1_run_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -892,7 +1045,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_run_proto_msgTypes[6]
+	mi := &file_turnstead_v1_run_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -905,7 +1058,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{6}
+	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Failure) GetReason() string {
@@ -945,7 +1098,7 @@ type ToolCall struct {
 
 func (x *ToolCall) Reset() {
 	*x = ToolCall{}
-	mi := &file_turnstead_v1_run_proto_msgTypes[7]
+	mi := &file_turnstead_v1_run_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -957,7 +1110,7 @@ func (x *ToolCall) String() string {
 func (*ToolCall) ProtoMessage() {}
 
 func (x *ToolCall) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_run_proto_msgTypes[7]
+	mi := &file_turnstead_v1_run_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -970,7 +1123,7 @@ func (x *ToolCall) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ToolCall.ProtoReflect.Descriptor instead.
 func (*ToolCall) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{7}
+	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ToolCall) GetId() string {
@@ -1033,7 +1186,7 @@ type Attachment struct {
 
 func (x *Attachment) Reset() {
 	*x = Attachment{}
-	mi := &file_turnstead_v1_run_proto_msgTypes[8]
+	mi := &file_turnstead_v1_run_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1045,7 +1198,7 @@ func (x *Attachment) String() string {
 func (*Attachment) ProtoMessage() {}
 
 func (x *Attachment) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_run_proto_msgTypes[8]
+	mi := &file_turnstead_v1_run_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1058,7 +1211,7 @@ func (x *Attachment) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Attachment.ProtoReflect.Descriptor instead.
 func (*Attachment) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{8}
+	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Attachment) GetName() string {
@@ -1103,14 +1256,17 @@ type Command struct {
 	// 0 leaves only the run's own timeout.
 	TimeoutSeconds float64 `protobuf:"fixed64,2,opt,name=timeout_seconds,json=timeoutSeconds,proto3" json:"timeout_seconds,omitempty"`
 	// Variables, from the agent's `command_secrets`, that only this command sees.
-	Secrets       []string `protobuf:"bytes,3,rep,name=secrets,proto3" json:"secrets,omitempty"`
+	Secrets []string `protobuf:"bytes,3,rep,name=secrets,proto3" json:"secrets,omitempty"`
+	// The script's $1, $2 and so on.
+	Args          []string `protobuf:"bytes,4,rep,name=args,proto3" json:"args,omitempty"`
+	Stdin         string   `protobuf:"bytes,5,opt,name=stdin,proto3" json:"stdin,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Command) Reset() {
 	*x = Command{}
-	mi := &file_turnstead_v1_run_proto_msgTypes[9]
+	mi := &file_turnstead_v1_run_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1122,7 +1278,7 @@ func (x *Command) String() string {
 func (*Command) ProtoMessage() {}
 
 func (x *Command) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_run_proto_msgTypes[9]
+	mi := &file_turnstead_v1_run_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1135,7 +1291,7 @@ func (x *Command) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Command.ProtoReflect.Descriptor instead.
 func (*Command) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{9}
+	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Command) GetScript() string {
@@ -1159,6 +1315,20 @@ func (x *Command) GetSecrets() []string {
 	return nil
 }
 
+func (x *Command) GetArgs() []string {
+	if x != nil {
+		return x.Args
+	}
+	return nil
+}
+
+func (x *Command) GetStdin() string {
+	if x != nil {
+		return x.Stdin
+	}
+	return ""
+}
+
 // The answer to one tool call that awaits approval.
 type Decision struct {
 	state      protoimpl.MessageState `protogen:"open.v1"`
@@ -1172,7 +1342,7 @@ type Decision struct {
 
 func (x *Decision) Reset() {
 	*x = Decision{}
-	mi := &file_turnstead_v1_run_proto_msgTypes[10]
+	mi := &file_turnstead_v1_run_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1184,7 +1354,7 @@ func (x *Decision) String() string {
 func (*Decision) ProtoMessage() {}
 
 func (x *Decision) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_run_proto_msgTypes[10]
+	mi := &file_turnstead_v1_run_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1197,7 +1367,7 @@ func (x *Decision) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Decision.ProtoReflect.Descriptor instead.
 func (*Decision) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{10}
+	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Decision) GetToolCallId() string {
@@ -1233,7 +1403,7 @@ type FileChanges struct {
 
 func (x *FileChanges) Reset() {
 	*x = FileChanges{}
-	mi := &file_turnstead_v1_run_proto_msgTypes[11]
+	mi := &file_turnstead_v1_run_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1245,7 +1415,7 @@ func (x *FileChanges) String() string {
 func (*FileChanges) ProtoMessage() {}
 
 func (x *FileChanges) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_run_proto_msgTypes[11]
+	mi := &file_turnstead_v1_run_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1258,7 +1428,7 @@ func (x *FileChanges) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FileChanges.ProtoReflect.Descriptor instead.
 func (*FileChanges) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{11}
+	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *FileChanges) GetFiles() []*FileChange {
@@ -1286,7 +1456,7 @@ type FileChange struct {
 
 func (x *FileChange) Reset() {
 	*x = FileChange{}
-	mi := &file_turnstead_v1_run_proto_msgTypes[12]
+	mi := &file_turnstead_v1_run_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1298,7 +1468,7 @@ func (x *FileChange) String() string {
 func (*FileChange) ProtoMessage() {}
 
 func (x *FileChange) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_run_proto_msgTypes[12]
+	mi := &file_turnstead_v1_run_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1311,7 +1481,7 @@ func (x *FileChange) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FileChange.ProtoReflect.Descriptor instead.
 func (*FileChange) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{12}
+	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *FileChange) GetPath() string {
@@ -1332,7 +1502,8 @@ var File_turnstead_v1_run_proto protoreflect.FileDescriptor
 
 const file_turnstead_v1_run_proto_rawDesc = "" +
 	"\n" +
-	"\x16turnstead/v1/run.proto\x12\fturnstead.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa4\t\n" +
+	"\x16turnstead/v1/run.proto\x12\fturnstead.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xcf\n" +
+	"\n" +
 	"\x03Run\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1d\n" +
 	"\n" +
@@ -1369,7 +1540,27 @@ const file_turnstead_v1_run_proto_rawDesc = "" +
 	"\x11structured_output\x18\x18 \x01(\tR\x10structuredOutput\x12/\n" +
 	"\acommand\x18\x19 \x01(\v2\x15.turnstead.v1.CommandR\acommand\x12 \n" +
 	"\texit_code\x18\x1a \x01(\x05H\x00R\bexitCode\x88\x01\x01\x12>\n" +
-	"\rchanged_files\x18\x1b \x01(\v2\x19.turnstead.v1.FileChangesR\fchangedFilesB\f\n" +
+	"\rchanged_files\x18\x1b \x01(\v2\x19.turnstead.v1.FileChangesR\fchangedFiles\x12%\n" +
+	"\x0ecomponent_type\x18( \x01(\tR\rcomponentType\x12+\n" +
+	"\x11component_version\x18) \x01(\x05R\x10componentVersion\x12%\n" +
+	"\x0ecomponent_name\x18* \x01(\tR\rcomponentName\x12.\n" +
+	"\x05steps\x18+ \x03(\v2\x18.turnstead.v1.StepResultR\x05stepsB\f\n" +
+	"\n" +
+	"_exit_code\"\xaf\x02\n" +
+	"\n" +
+	"StepResult\x12\x17\n" +
+	"\astep_id\x18\x01 \x01(\tR\x06stepId\x12\x1c\n" +
+	"\titeration\x18\x02 \x01(\x05R\titeration\x12\x18\n" +
+	"\askipped\x18\x03 \x01(\bR\askipped\x12\x16\n" +
+	"\x06output\x18\x04 \x01(\tR\x06output\x12\x1c\n" +
+	"\ttruncated\x18\x05 \x01(\bR\ttruncated\x12 \n" +
+	"\texit_code\x18\x06 \x01(\x05H\x00R\bexitCode\x88\x01\x01\x12\x1f\n" +
+	"\vstop_reason\x18\a \x01(\tR\n" +
+	"stopReason\x12)\n" +
+	"\x05usage\x18\b \x01(\v2\x13.turnstead.v1.UsageR\x05usage\x12\x1e\n" +
+	"\n" +
+	"iterations\x18\t \x01(\x05R\n" +
+	"iterationsB\f\n" +
 	"\n" +
 	"_exit_code\"\xbd\x01\n" +
 	"\vRunMetadata\x12/\n" +
@@ -1432,11 +1623,13 @@ const file_turnstead_v1_run_proto_rawDesc = "" +
 	"\x04data\x18\x03 \x01(\fR\x04data\x12\x1d\n" +
 	"\n" +
 	"size_bytes\x18\x04 \x01(\x03R\tsizeBytes\x12\x16\n" +
-	"\x06sha256\x18\x05 \x01(\tR\x06sha256\"d\n" +
+	"\x06sha256\x18\x05 \x01(\tR\x06sha256\"\x8e\x01\n" +
 	"\aCommand\x12\x16\n" +
 	"\x06script\x18\x01 \x01(\tR\x06script\x12'\n" +
 	"\x0ftimeout_seconds\x18\x02 \x01(\x01R\x0etimeoutSeconds\x12\x18\n" +
-	"\asecrets\x18\x03 \x03(\tR\asecrets\"\\\n" +
+	"\asecrets\x18\x03 \x03(\tR\asecrets\x12\x12\n" +
+	"\x04args\x18\x04 \x03(\tR\x04args\x12\x14\n" +
+	"\x05stdin\x18\x05 \x01(\tR\x05stdin\"\\\n" +
 	"\bDecision\x12 \n" +
 	"\ftool_call_id\x18\x01 \x01(\tR\n" +
 	"toolCallId\x12\x1a\n" +
@@ -1482,52 +1675,55 @@ func file_turnstead_v1_run_proto_rawDescGZIP() []byte {
 }
 
 var file_turnstead_v1_run_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_turnstead_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_turnstead_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_turnstead_v1_run_proto_goTypes = []any{
 	(RunStatus)(0),                // 0: turnstead.v1.RunStatus
 	(CancellationStage)(0),        // 1: turnstead.v1.CancellationStage
 	(ChangeKind)(0),               // 2: turnstead.v1.ChangeKind
 	(*Run)(nil),                   // 3: turnstead.v1.Run
-	(*RunMetadata)(nil),           // 4: turnstead.v1.RunMetadata
-	(*SandboxInfo)(nil),           // 5: turnstead.v1.SandboxInfo
-	(*CheckpointRef)(nil),         // 6: turnstead.v1.CheckpointRef
-	(*Timing)(nil),                // 7: turnstead.v1.Timing
-	(*Usage)(nil),                 // 8: turnstead.v1.Usage
-	(*Failure)(nil),               // 9: turnstead.v1.Failure
-	(*ToolCall)(nil),              // 10: turnstead.v1.ToolCall
-	(*Attachment)(nil),            // 11: turnstead.v1.Attachment
-	(*Command)(nil),               // 12: turnstead.v1.Command
-	(*Decision)(nil),              // 13: turnstead.v1.Decision
-	(*FileChanges)(nil),           // 14: turnstead.v1.FileChanges
-	(*FileChange)(nil),            // 15: turnstead.v1.FileChange
-	(*timestamppb.Timestamp)(nil), // 16: google.protobuf.Timestamp
-	(*structpb.Struct)(nil),       // 17: google.protobuf.Struct
+	(*StepResult)(nil),            // 4: turnstead.v1.StepResult
+	(*RunMetadata)(nil),           // 5: turnstead.v1.RunMetadata
+	(*SandboxInfo)(nil),           // 6: turnstead.v1.SandboxInfo
+	(*CheckpointRef)(nil),         // 7: turnstead.v1.CheckpointRef
+	(*Timing)(nil),                // 8: turnstead.v1.Timing
+	(*Usage)(nil),                 // 9: turnstead.v1.Usage
+	(*Failure)(nil),               // 10: turnstead.v1.Failure
+	(*ToolCall)(nil),              // 11: turnstead.v1.ToolCall
+	(*Attachment)(nil),            // 12: turnstead.v1.Attachment
+	(*Command)(nil),               // 13: turnstead.v1.Command
+	(*Decision)(nil),              // 14: turnstead.v1.Decision
+	(*FileChanges)(nil),           // 15: turnstead.v1.FileChanges
+	(*FileChange)(nil),            // 16: turnstead.v1.FileChange
+	(*timestamppb.Timestamp)(nil), // 17: google.protobuf.Timestamp
+	(*structpb.Struct)(nil),       // 18: google.protobuf.Struct
 }
 var file_turnstead_v1_run_proto_depIdxs = []int32{
 	0,  // 0: turnstead.v1.Run.status:type_name -> turnstead.v1.RunStatus
-	10, // 1: turnstead.v1.Run.tool_calls:type_name -> turnstead.v1.ToolCall
-	8,  // 2: turnstead.v1.Run.usage:type_name -> turnstead.v1.Usage
-	9,  // 3: turnstead.v1.Run.failure:type_name -> turnstead.v1.Failure
+	11, // 1: turnstead.v1.Run.tool_calls:type_name -> turnstead.v1.ToolCall
+	9,  // 2: turnstead.v1.Run.usage:type_name -> turnstead.v1.Usage
+	10, // 3: turnstead.v1.Run.failure:type_name -> turnstead.v1.Failure
 	1,  // 4: turnstead.v1.Run.cancellation_stage:type_name -> turnstead.v1.CancellationStage
-	4,  // 5: turnstead.v1.Run.metadata:type_name -> turnstead.v1.RunMetadata
-	16, // 6: turnstead.v1.Run.create_time:type_name -> google.protobuf.Timestamp
-	16, // 7: turnstead.v1.Run.start_time:type_name -> google.protobuf.Timestamp
-	16, // 8: turnstead.v1.Run.end_time:type_name -> google.protobuf.Timestamp
-	11, // 9: turnstead.v1.Run.attachments:type_name -> turnstead.v1.Attachment
-	10, // 10: turnstead.v1.Run.awaiting_approval:type_name -> turnstead.v1.ToolCall
-	12, // 11: turnstead.v1.Run.command:type_name -> turnstead.v1.Command
-	14, // 12: turnstead.v1.Run.changed_files:type_name -> turnstead.v1.FileChanges
-	17, // 13: turnstead.v1.RunMetadata.custom:type_name -> google.protobuf.Struct
-	5,  // 14: turnstead.v1.RunMetadata.sandbox:type_name -> turnstead.v1.SandboxInfo
-	7,  // 15: turnstead.v1.RunMetadata.timing:type_name -> turnstead.v1.Timing
-	6,  // 16: turnstead.v1.SandboxInfo.checkpoint:type_name -> turnstead.v1.CheckpointRef
-	15, // 17: turnstead.v1.FileChanges.files:type_name -> turnstead.v1.FileChange
-	2,  // 18: turnstead.v1.FileChange.kind:type_name -> turnstead.v1.ChangeKind
-	19, // [19:19] is the sub-list for method output_type
-	19, // [19:19] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	5,  // 5: turnstead.v1.Run.metadata:type_name -> turnstead.v1.RunMetadata
+	17, // 6: turnstead.v1.Run.create_time:type_name -> google.protobuf.Timestamp
+	17, // 7: turnstead.v1.Run.start_time:type_name -> google.protobuf.Timestamp
+	17, // 8: turnstead.v1.Run.end_time:type_name -> google.protobuf.Timestamp
+	12, // 9: turnstead.v1.Run.attachments:type_name -> turnstead.v1.Attachment
+	11, // 10: turnstead.v1.Run.awaiting_approval:type_name -> turnstead.v1.ToolCall
+	13, // 11: turnstead.v1.Run.command:type_name -> turnstead.v1.Command
+	15, // 12: turnstead.v1.Run.changed_files:type_name -> turnstead.v1.FileChanges
+	4,  // 13: turnstead.v1.Run.steps:type_name -> turnstead.v1.StepResult
+	9,  // 14: turnstead.v1.StepResult.usage:type_name -> turnstead.v1.Usage
+	18, // 15: turnstead.v1.RunMetadata.custom:type_name -> google.protobuf.Struct
+	6,  // 16: turnstead.v1.RunMetadata.sandbox:type_name -> turnstead.v1.SandboxInfo
+	8,  // 17: turnstead.v1.RunMetadata.timing:type_name -> turnstead.v1.Timing
+	7,  // 18: turnstead.v1.SandboxInfo.checkpoint:type_name -> turnstead.v1.CheckpointRef
+	16, // 19: turnstead.v1.FileChanges.files:type_name -> turnstead.v1.FileChange
+	2,  // 20: turnstead.v1.FileChange.kind:type_name -> turnstead.v1.ChangeKind
+	21, // [21:21] is the sub-list for method output_type
+	21, // [21:21] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_v1_run_proto_init() }
@@ -1536,13 +1732,14 @@ func file_turnstead_v1_run_proto_init() {
 		return
 	}
 	file_turnstead_v1_run_proto_msgTypes[0].OneofWrappers = []any{}
+	file_turnstead_v1_run_proto_msgTypes[1].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_v1_run_proto_rawDesc), len(file_turnstead_v1_run_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   13,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -25,8 +25,9 @@ const (
 )
 
 type CreateRunRequest struct {
-	state   protoimpl.MessageState `protogen:"open.v1"`
-	AgentId string                 `protobuf:"bytes,1,opt,name=agent_id,json=agentId,proto3" json:"agent_id,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// An agent, a team or a workflow.
+	AgentId string `protobuf:"bytes,1,opt,name=agent_id,json=agentId,proto3" json:"agent_id,omitempty"`
 	// An unknown id creates the session. Empty means a new one.
 	SessionId string `protobuf:"bytes,2,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
 	// The subject of a JWT replaces it.
@@ -41,7 +42,13 @@ type CreateRunRequest struct {
 	// A JSON Schema, as text, that the answer must satisfy. It replaces the agent's.
 	OutputSchema string `protobuf:"bytes,8,opt,name=output_schema,json=outputSchema,proto3" json:"output_schema,omitempty"`
 	// Runs a shell command in place of the agent, with no message. It needs the scope `agents:exec`.
-	Command       *Command `protobuf:"bytes,9,opt,name=command,proto3" json:"command,omitempty"`
+	Command *Command `protobuf:"bytes,9,opt,name=command,proto3" json:"command,omitempty"`
+	// If set, the component must be of this type: `agent`, `team` or `workflow`.
+	ComponentType string `protobuf:"bytes,10,opt,name=component_type,json=componentType,proto3" json:"component_type,omitempty"`
+	// Pins a version of a stored component. 0 takes the current one.
+	Version int32 `protobuf:"varint,11,opt,name=version,proto3" json:"version,omitempty"`
+	// For a factory, whose input schema it must satisfy.
+	FactoryInput  *structpb.Struct `protobuf:"bytes,12,opt,name=factory_input,json=factoryInput,proto3" json:"factory_input,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -139,6 +146,27 @@ func (x *CreateRunRequest) GetCommand() *Command {
 	return nil
 }
 
+func (x *CreateRunRequest) GetComponentType() string {
+	if x != nil {
+		return x.ComponentType
+	}
+	return ""
+}
+
+func (x *CreateRunRequest) GetVersion() int32 {
+	if x != nil {
+		return x.Version
+	}
+	return 0
+}
+
+func (x *CreateRunRequest) GetFactoryInput() *structpb.Struct {
+	if x != nil {
+		return x.FactoryInput
+	}
+	return nil
+}
+
 type GetRunRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	RunId         string                 `protobuf:"bytes,1,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
@@ -199,7 +227,9 @@ type ListRunsRequest struct {
 	PageSize  int32  `protobuf:"varint,9,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
 	PageToken string `protobuf:"bytes,10,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
 	// Any of these; all if empty.
-	RunIds        []string `protobuf:"bytes,11,rep,name=run_ids,json=runIds,proto3" json:"run_ids,omitempty"`
+	RunIds []string `protobuf:"bytes,11,rep,name=run_ids,json=runIds,proto3" json:"run_ids,omitempty"`
+	// `agent`, `team` or `workflow`; all if empty.
+	ComponentType string `protobuf:"bytes,12,opt,name=component_type,json=componentType,proto3" json:"component_type,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -309,6 +339,13 @@ func (x *ListRunsRequest) GetRunIds() []string {
 		return x.RunIds
 	}
 	return nil
+}
+
+func (x *ListRunsRequest) GetComponentType() string {
+	if x != nil {
+		return x.ComponentType
+	}
+	return ""
 }
 
 type ListRunsResponse struct {
@@ -571,7 +608,7 @@ var File_turnstead_v1_run_service_proto protoreflect.FileDescriptor
 
 const file_turnstead_v1_run_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1eturnstead/v1/run_service.proto\x12\fturnstead.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18turnstead/v1/event.proto\x1a\x16turnstead/v1/run.proto\"\xef\x02\n" +
+	"\x1eturnstead/v1/run_service.proto\x12\fturnstead.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18turnstead/v1/event.proto\x1a\x16turnstead/v1/run.proto\"\xee\x03\n" +
 	"\x10CreateRunRequest\x12\x19\n" +
 	"\bagent_id\x18\x01 \x01(\tR\aagentId\x12\x1d\n" +
 	"\n" +
@@ -582,9 +619,13 @@ const file_turnstead_v1_run_service_proto_rawDesc = "" +
 	"\x0fidempotency_key\x18\x06 \x01(\tR\x0eidempotencyKey\x12:\n" +
 	"\vattachments\x18\a \x03(\v2\x18.turnstead.v1.AttachmentR\vattachments\x12#\n" +
 	"\routput_schema\x18\b \x01(\tR\foutputSchema\x12/\n" +
-	"\acommand\x18\t \x01(\v2\x15.turnstead.v1.CommandR\acommand\"&\n" +
+	"\acommand\x18\t \x01(\v2\x15.turnstead.v1.CommandR\acommand\x12%\n" +
+	"\x0ecomponent_type\x18\n" +
+	" \x01(\tR\rcomponentType\x12\x18\n" +
+	"\aversion\x18\v \x01(\x05R\aversion\x12<\n" +
+	"\rfactory_input\x18\f \x01(\v2\x17.google.protobuf.StructR\ffactoryInput\"&\n" +
 	"\rGetRunRequest\x12\x15\n" +
-	"\x06run_id\x18\x01 \x01(\tR\x05runId\"\xaf\x03\n" +
+	"\x06run_id\x18\x01 \x01(\tR\x05runId\"\xd6\x03\n" +
 	"\x0fListRunsRequest\x12\x1d\n" +
 	"\n" +
 	"session_id\x18\x01 \x01(\tR\tsessionId\x12\x19\n" +
@@ -599,7 +640,8 @@ const file_turnstead_v1_run_service_proto_rawDesc = "" +
 	"\n" +
 	"page_token\x18\n" +
 	" \x01(\tR\tpageToken\x12\x17\n" +
-	"\arun_ids\x18\v \x03(\tR\x06runIds\"a\n" +
+	"\arun_ids\x18\v \x03(\tR\x06runIds\x12%\n" +
+	"\x0ecomponent_type\x18\f \x01(\tR\rcomponentType\"a\n" +
 	"\x10ListRunsResponse\x12%\n" +
 	"\x04runs\x18\x01 \x03(\v2\x11.turnstead.v1.RunR\x04runs\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"I\n" +
@@ -661,31 +703,32 @@ var file_turnstead_v1_run_service_proto_depIdxs = []int32{
 	8,  // 0: turnstead.v1.CreateRunRequest.metadata:type_name -> google.protobuf.Struct
 	9,  // 1: turnstead.v1.CreateRunRequest.attachments:type_name -> turnstead.v1.Attachment
 	10, // 2: turnstead.v1.CreateRunRequest.command:type_name -> turnstead.v1.Command
-	11, // 3: turnstead.v1.ListRunsRequest.statuses:type_name -> turnstead.v1.RunStatus
-	12, // 4: turnstead.v1.ListRunsRequest.created_after:type_name -> google.protobuf.Timestamp
-	12, // 5: turnstead.v1.ListRunsRequest.created_before:type_name -> google.protobuf.Timestamp
-	13, // 6: turnstead.v1.ListRunsResponse.runs:type_name -> turnstead.v1.Run
-	14, // 7: turnstead.v1.WaitRunRequest.timeout:type_name -> google.protobuf.Duration
-	15, // 8: turnstead.v1.ContinueRunRequest.decisions:type_name -> turnstead.v1.Decision
-	0,  // 9: turnstead.v1.RunService.CreateRun:input_type -> turnstead.v1.CreateRunRequest
-	1,  // 10: turnstead.v1.RunService.GetRun:input_type -> turnstead.v1.GetRunRequest
-	2,  // 11: turnstead.v1.RunService.ListRuns:input_type -> turnstead.v1.ListRunsRequest
-	4,  // 12: turnstead.v1.RunService.WatchRun:input_type -> turnstead.v1.WatchRunRequest
-	5,  // 13: turnstead.v1.RunService.WaitRun:input_type -> turnstead.v1.WaitRunRequest
-	6,  // 14: turnstead.v1.RunService.CancelRun:input_type -> turnstead.v1.CancelRunRequest
-	7,  // 15: turnstead.v1.RunService.ContinueRun:input_type -> turnstead.v1.ContinueRunRequest
-	13, // 16: turnstead.v1.RunService.CreateRun:output_type -> turnstead.v1.Run
-	13, // 17: turnstead.v1.RunService.GetRun:output_type -> turnstead.v1.Run
-	3,  // 18: turnstead.v1.RunService.ListRuns:output_type -> turnstead.v1.ListRunsResponse
-	16, // 19: turnstead.v1.RunService.WatchRun:output_type -> turnstead.v1.RunEvent
-	13, // 20: turnstead.v1.RunService.WaitRun:output_type -> turnstead.v1.Run
-	13, // 21: turnstead.v1.RunService.CancelRun:output_type -> turnstead.v1.Run
-	13, // 22: turnstead.v1.RunService.ContinueRun:output_type -> turnstead.v1.Run
-	16, // [16:23] is the sub-list for method output_type
-	9,  // [9:16] is the sub-list for method input_type
-	9,  // [9:9] is the sub-list for extension type_name
-	9,  // [9:9] is the sub-list for extension extendee
-	0,  // [0:9] is the sub-list for field type_name
+	8,  // 3: turnstead.v1.CreateRunRequest.factory_input:type_name -> google.protobuf.Struct
+	11, // 4: turnstead.v1.ListRunsRequest.statuses:type_name -> turnstead.v1.RunStatus
+	12, // 5: turnstead.v1.ListRunsRequest.created_after:type_name -> google.protobuf.Timestamp
+	12, // 6: turnstead.v1.ListRunsRequest.created_before:type_name -> google.protobuf.Timestamp
+	13, // 7: turnstead.v1.ListRunsResponse.runs:type_name -> turnstead.v1.Run
+	14, // 8: turnstead.v1.WaitRunRequest.timeout:type_name -> google.protobuf.Duration
+	15, // 9: turnstead.v1.ContinueRunRequest.decisions:type_name -> turnstead.v1.Decision
+	0,  // 10: turnstead.v1.RunService.CreateRun:input_type -> turnstead.v1.CreateRunRequest
+	1,  // 11: turnstead.v1.RunService.GetRun:input_type -> turnstead.v1.GetRunRequest
+	2,  // 12: turnstead.v1.RunService.ListRuns:input_type -> turnstead.v1.ListRunsRequest
+	4,  // 13: turnstead.v1.RunService.WatchRun:input_type -> turnstead.v1.WatchRunRequest
+	5,  // 14: turnstead.v1.RunService.WaitRun:input_type -> turnstead.v1.WaitRunRequest
+	6,  // 15: turnstead.v1.RunService.CancelRun:input_type -> turnstead.v1.CancelRunRequest
+	7,  // 16: turnstead.v1.RunService.ContinueRun:input_type -> turnstead.v1.ContinueRunRequest
+	13, // 17: turnstead.v1.RunService.CreateRun:output_type -> turnstead.v1.Run
+	13, // 18: turnstead.v1.RunService.GetRun:output_type -> turnstead.v1.Run
+	3,  // 19: turnstead.v1.RunService.ListRuns:output_type -> turnstead.v1.ListRunsResponse
+	16, // 20: turnstead.v1.RunService.WatchRun:output_type -> turnstead.v1.RunEvent
+	13, // 21: turnstead.v1.RunService.WaitRun:output_type -> turnstead.v1.Run
+	13, // 22: turnstead.v1.RunService.CancelRun:output_type -> turnstead.v1.Run
+	13, // 23: turnstead.v1.RunService.ContinueRun:output_type -> turnstead.v1.Run
+	17, // [17:24] is the sub-list for method output_type
+	10, // [10:17] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_v1_run_service_proto_init() }

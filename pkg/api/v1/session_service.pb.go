@@ -29,7 +29,7 @@ const (
 type Session struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	// If a session is created without one, its first run sets it.
+	// Its agent, team or workflow. If it is created without one, its first run sets it.
 	AgentId string `protobuf:"bytes,2,opt,name=agent_id,json=agentId,proto3" json:"agent_id,omitempty"`
 	UserId  string `protobuf:"bytes,3,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
 	// The start of the first message, unless it was set.
@@ -40,7 +40,9 @@ type Session struct {
 	Summary    *structpb.Struct       `protobuf:"bytes,7,opt,name=summary,proto3" json:"summary,omitempty"`
 	CreateTime *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
 	// The last submission, edit, import, fork or rewind.
-	UpdateTime    *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=update_time,json=updateTime,proto3" json:"update_time,omitempty"`
+	UpdateTime *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=update_time,json=updateTime,proto3" json:"update_time,omitempty"`
+	// Output only: `agent`, `team` or `workflow`.
+	ComponentType string `protobuf:"bytes,10,opt,name=component_type,json=componentType,proto3" json:"component_type,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -136,6 +138,13 @@ func (x *Session) GetUpdateTime() *timestamppb.Timestamp {
 		return x.UpdateTime
 	}
 	return nil
+}
+
+func (x *Session) GetComponentType() string {
+	if x != nil {
+		return x.ComponentType
+	}
+	return ""
 }
 
 type CreateSessionRequest struct {
@@ -240,7 +249,9 @@ type ListSessionsRequest struct {
 	PageSize  int32  `protobuf:"varint,5,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
 	PageToken string `protobuf:"bytes,6,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
 	// How many results to pass over.
-	Skip          int32 `protobuf:"varint,7,opt,name=skip,proto3" json:"skip,omitempty"`
+	Skip int32 `protobuf:"varint,7,opt,name=skip,proto3" json:"skip,omitempty"`
+	// `agent`, `team` or `workflow`; all if empty.
+	ComponentType string `protobuf:"bytes,8,opt,name=component_type,json=componentType,proto3" json:"component_type,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -322,6 +333,13 @@ func (x *ListSessionsRequest) GetSkip() int32 {
 		return x.Skip
 	}
 	return 0
+}
+
+func (x *ListSessionsRequest) GetComponentType() string {
+	if x != nil {
+		return x.ComponentType
+	}
+	return ""
 }
 
 type ListSessionsResponse struct {
@@ -575,7 +593,7 @@ var File_turnstead_v1_session_service_proto protoreflect.FileDescriptor
 
 const file_turnstead_v1_session_service_proto_rawDesc = "" +
 	"\n" +
-	"\"turnstead/v1/session_service.proto\x12\fturnstead.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a google/protobuf/field_mask.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf2\x02\n" +
+	"\"turnstead/v1/session_service.proto\x12\fturnstead.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a google/protobuf/field_mask.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x99\x03\n" +
 	"\aSession\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x19\n" +
 	"\bagent_id\x18\x02 \x01(\tR\aagentId\x12\x17\n" +
@@ -587,12 +605,14 @@ const file_turnstead_v1_session_service_proto_rawDesc = "" +
 	"\vcreate_time\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"createTime\x12;\n" +
 	"\vupdate_time\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"updateTime\"G\n" +
+	"updateTime\x12%\n" +
+	"\x0ecomponent_type\x18\n" +
+	" \x01(\tR\rcomponentType\"G\n" +
 	"\x14CreateSessionRequest\x12/\n" +
 	"\asession\x18\x01 \x01(\v2\x15.turnstead.v1.SessionR\asession\"2\n" +
 	"\x11GetSessionRequest\x12\x1d\n" +
 	"\n" +
-	"session_id\x18\x01 \x01(\tR\tsessionId\"\xd9\x01\n" +
+	"session_id\x18\x01 \x01(\tR\tsessionId\"\x80\x02\n" +
 	"\x13ListSessionsRequest\x12\x19\n" +
 	"\bagent_id\x18\x01 \x01(\tR\aagentId\x12\x17\n" +
 	"\auser_id\x18\x02 \x01(\tR\x06userId\x12#\n" +
@@ -601,7 +621,8 @@ const file_turnstead_v1_session_service_proto_rawDesc = "" +
 	"\tpage_size\x18\x05 \x01(\x05R\bpageSize\x12\x1d\n" +
 	"\n" +
 	"page_token\x18\x06 \x01(\tR\tpageToken\x12\x12\n" +
-	"\x04skip\x18\a \x01(\x05R\x04skip\"\x90\x01\n" +
+	"\x04skip\x18\a \x01(\x05R\x04skip\x12%\n" +
+	"\x0ecomponent_type\x18\b \x01(\tR\rcomponentType\"\x90\x01\n" +
 	"\x14ListSessionsResponse\x121\n" +
 	"\bsessions\x18\x01 \x03(\v2\x15.turnstead.v1.SessionR\bsessions\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x1d\n" +

@@ -46,8 +46,12 @@ type Ticket struct {
 	CreateTime    *timestamppb.Timestamp `protobuf:"bytes,15,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
 	UpdateTime    *timestamppb.Timestamp `protobuf:"bytes,16,opt,name=update_time,json=updateTime,proto3" json:"update_time,omitempty"`
 	EndTime       *timestamppb.Timestamp `protobuf:"bytes,17,opt,name=end_time,json=endTime,proto3" json:"end_time,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	// `agent`, `team` or `workflow`.
+	ComponentType string `protobuf:"bytes,18,opt,name=component_type,json=componentType,proto3" json:"component_type,omitempty"`
+	// The version of a stored component; 0 for one from the config file.
+	ComponentVersion int32 `protobuf:"varint,19,opt,name=component_version,json=componentVersion,proto3" json:"component_version,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *Ticket) Reset() {
@@ -197,6 +201,20 @@ func (x *Ticket) GetEndTime() *timestamppb.Timestamp {
 		return x.EndTime
 	}
 	return nil
+}
+
+func (x *Ticket) GetComponentType() string {
+	if x != nil {
+		return x.ComponentType
+	}
+	return ""
+}
+
+func (x *Ticket) GetComponentVersion() int32 {
+	if x != nil {
+		return x.ComponentVersion
+	}
+	return 0
 }
 
 type ListTicketsRequest struct {
@@ -804,7 +822,7 @@ var File_turnstead_v1_ticket_service_proto protoreflect.FileDescriptor
 
 const file_turnstead_v1_ticket_service_proto_rawDesc = "" +
 	"\n" +
-	"!turnstead/v1/ticket_service.proto\x12\fturnstead.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16turnstead/v1/run.proto\"\xbc\x05\n" +
+	"!turnstead/v1/ticket_service.proto\x12\fturnstead.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16turnstead/v1/run.proto\"\x90\x06\n" +
 	"\x06Ticket\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x1d\n" +
 	"\n" +
@@ -828,7 +846,9 @@ const file_turnstead_v1_ticket_service_proto_rawDesc = "" +
 	"createTime\x12;\n" +
 	"\vupdate_time\x18\x10 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"updateTime\x125\n" +
-	"\bend_time\x18\x11 \x01(\v2\x1a.google.protobuf.TimestampR\aendTime\"\xee\x01\n" +
+	"\bend_time\x18\x11 \x01(\v2\x1a.google.protobuf.TimestampR\aendTime\x12%\n" +
+	"\x0ecomponent_type\x18\x12 \x01(\tR\rcomponentType\x12+\n" +
+	"\x11component_version\x18\x13 \x01(\x05R\x10componentVersion\"\xee\x01\n" +
 	"\x12ListTicketsRequest\x123\n" +
 	"\bstatuses\x18\x01 \x03(\x0e2\x17.turnstead.v1.RunStatusR\bstatuses\x12\x1f\n" +
 	"\vsession_ids\x18\x02 \x03(\tR\n" +

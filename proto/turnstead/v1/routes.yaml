@@ -24,6 +24,19 @@ http:
     - {selector: turnstead.v1.AgentService.GetServerConfig, get: /v1/config}
     - {selector: turnstead.v1.AgentService.GetCaller, get: /v1/caller}
 
+    - {selector: turnstead.v1.ComponentService.CreateComponent, post: /v1/components, body: "*"}
+    - {selector: turnstead.v1.ComponentService.ListComponents, get: /v1/components}
+    - {selector: turnstead.v1.ComponentService.GetComponent, get: "/v1/components/{component_id}"}
+    - {selector: turnstead.v1.ComponentService.UpdateComponent, patch: "/v1/components/{component_id}", body: "*"}
+    - {selector: turnstead.v1.ComponentService.DeleteComponent, delete: "/v1/components/{component_id}"}
+    - {selector: turnstead.v1.ComponentService.RestoreComponent, post: "/v1/components/{component_id}:restore", body: "*"}
+    - {selector: turnstead.v1.ComponentService.CreateComponentVersion, post: "/v1/components/{component_id}/versions", body: "*"}
+    - {selector: turnstead.v1.ComponentService.ListComponentVersions, get: "/v1/components/{component_id}/versions"}
+    - {selector: turnstead.v1.ComponentService.GetComponentVersion, get: "/v1/components/{component_id}/versions/{version}"}
+    - {selector: turnstead.v1.ComponentService.UpdateComponentVersion, patch: "/v1/components/{component_id}/versions/{version}", body: "*"}
+    - {selector: turnstead.v1.ComponentService.DeleteComponentVersion, delete: "/v1/components/{component_id}/versions/{version}"}
+    - {selector: turnstead.v1.ComponentService.SetCurrentVersion, post: "/v1/components/{component_id}/versions/{version}:setCurrent", body: "*"}
+
     - {selector: turnstead.v1.TicketService.ListTickets, get: /v1/tickets}
     - {selector: turnstead.v1.TicketService.GetTicket, get: "/v1/tickets/{run_id}"}
     - {selector: turnstead.v1.TicketService.RequeueTicket, post: "/v1/tickets/{run_id}:requeue", body: "*"}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"sync"
 
@@ -200,12 +199,8 @@ func (g *guest) noteSaved() {
 	for _, a := range g.agents {
 		a.unsaved, a.afresh = "", false
 	}
-	g.savedSizes = map[string]int64{}
 	// An agent that is missed here fails the check before its next turn.
-	entries, _ := os.ReadDir(g.conversations())
-	for _, entry := range entries {
-		g.savedSizes[entry.Name()] = treeSize(filepath.Join(g.conversations(), entry.Name()))
-	}
+	g.savedSizes = g.conversationSizes()
 }
 
 // treeSize sums the sizes of the files that can be seen under dir.

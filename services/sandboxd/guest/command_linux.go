@@ -54,7 +54,7 @@ func (g *guest) runCommand(req *guestv1.StartTurnRequest, log *eventlog.Log) *gu
 	}
 	g.afterTurn(out.warn)
 	if err == nil {
-		err = g.conversationsIntact(conversations)
+		err = g.conversationsIntact(conversations, "the command")
 	}
 	result := &guestv1.TurnResult{Content: out.text(), Usage: &apiv1.Usage{}}
 	if err == nil {
@@ -71,6 +71,9 @@ func (g *guest) runCommand(req *guestv1.StartTurnRequest, log *eventlog.Log) *gu
 
 // execute runs the shell, and returns once nothing that it started is left.
 func (g *guest) execute(req *guestv1.StartTurnRequest, out *commandOutput) (code int, err error) {
+	if _, _, err := g.stage(req); err != nil {
+		return 0, err
+	}
 	env := g.env
 	if secrets := req.GetSecrets(); len(secrets) > 0 {
 		// Any process of the same user could read the command's environment.
@@ -91,7 +94,7 @@ func (g *guest) execute(req *guestv1.StartTurnRequest, out *commandOutput) (code
 		private["HOME"], private["TMPDIR"] = home, home
 		env = workloadEnv(env, private)
 	}
-	command, err := g.startShell(req.GetCommand().GetScript(), env)
+	command, err := g.startShell(req.GetCommand(), env)
 	if err != nil {
 		return 0, err
 	}
@@ -122,16 +125,16 @@ func (g *guest) execute(req *guestv1.StartTurnRequest, out *commandOutput) (code
 	return code, err
 }
 
-func (g *guest) startShell(script string, env []string) (*workload.Command, error) {
-	script = strings.TrimPrefix(script, "\uFEFF")
+func (g *guest) startShell(spec *apiv1.Command, env []string) (*workload.Command, error) {
+	script := strings.TrimPrefix(spec.GetScript(), "\uFEFF")
 	if strings.Count(script, "\r\n") == strings.Count(script, "\n") {
 		script = strings.ReplaceAll(script, "\r\n", "\n")
 	}
-	input := ""
+	input := spec.GetStdin()
 	if len(script) > maxArgument {
 		script, input = `eval "$(</dev/stdin)"`, script
 	}
-	command, err := g.commands.StartCommand(g.workspace, env, []string{"bash", "-c", "--", script})
+	command, err := g.commands.StartCommand(g.workspace, env, append([]string{"bash", "-c", "--", script, "bash"}, spec.GetArgs()...))
 	if errors.Is(err, exec.ErrNotFound) {
 		return nil, failure.New(failure.GuestIncompatible, "the image has no `bash` on its PATH; make it with `turnstead image build`")
 	} else if err != nil {
@@ -153,27 +156,6 @@ func removeTree(dir string) {
 		return nil
 	})
 	_ = os.RemoveAll(dir)
-}
-
-func (g *guest) conversationSizes() map[string]int64 {
-	sizes := map[string]int64{}
-	entries, _ := os.ReadDir(g.conversations())
-	for _, entry := range entries {
-		sizes[entry.Name()] = treeSize(filepath.Join(g.conversations(), entry.Name()))
-	}
-	return sizes
-}
-
-// conversationsIntact keeps a command from publishing a change to any conversation.
-func (g *guest) conversationsIntact(before map[string]int64) error {
-	intact := maps.Equal(before, g.conversationSizes())
-	for id := range before {
-		intact = intact && g.tree.VerifyConversation(id) == nil
-	}
-	if !intact {
-		return harness.ConversationLost("the command changed a conversation under " + g.conversations())
-	}
-	return nil
 }
 
 // commandOutput turns what a command writes into events, less its secrets.

@@ -20,98 +20,138 @@ import (
 
 // agent is one agent's harness on this computer.
 type agent struct {
-	kind    string
-	harness harness.Harness
+	kind, relayURL string
+	harness        harness.Harness
 	// unsaved is the conversation's id while it has turns that no capture holds.
 	unsaved string
 	// afresh is set while the last capture or restore holds a conversation that has been given up.
 	afresh bool
 }
 
-// prepare stages the attachments, and returns the turn that a harness gets.
-func (g *guest) prepare(req *guestv1.StartTurnRequest, approvals *harness.Approvals) (t harness.Turn, err error) {
-	spec := req.GetAgent()
-	t = harness.Turn{Agent: spec, KeyEnv: req.GetModelKeyEnv(), Approvals: approvals}
-	if slices.Contains(spec.GetToolkits(), "chart") {
-		t.ChartURL = g.chartURL
+// stage writes the attachments, and returns a note of them for the prompt.
+func (g *guest) stage(req *guestv1.StartTurnRequest) (note string, media []uploads.Media, err error) {
+	note, media, err = uploads.Stage(g.workspace, req.GetRunId(), req.GetAttachments())
+	if errors.Is(err, syscall.ENOSPC) {
+		err = failure.New(failure.WorkspaceFull, "the attachments do not fit in %s; remove files from it, or raise sandbox.workspace_bytes", g.workspace)
+	} else if err != nil {
+		err = fmt.Errorf("stage the attachments: %w", err)
 	}
-	if text := cmp.Or(req.GetOutputSchema(), spec.GetClaude().GetOutputSchema(), spec.GetCodex().GetOutputSchema()); text != "" {
-		if t.Schema, err = outputschema.Parse(text); err != nil {
+	return note, media, err
+}
+
+// exchange is one prompt to one agent.
+type exchange struct {
+	*agent
+	harness.Turn
+	id      string
+	outcome harness.Outcome
+}
+
+// prepare readies an agent for a prompt. schema, if set, replaces the agent's own.
+func (g *guest) prepare(t harness.Turn, schema, relayURL string) (x *exchange, err error) {
+	x = &exchange{Turn: t, id: t.Agent.GetId()}
+	if slices.Contains(t.Agent.GetToolkits(), "chart") {
+		x.ChartURL = g.toolsURL + chartPath
+	}
+	if text := cmp.Or(schema, t.Agent.GetClaude().GetOutputSchema(), t.Agent.GetCodex().GetOutputSchema()); text != "" {
+		if x.Schema, err = outputschema.Parse(text); err != nil {
 			e := failure.New(failure.InvalidOutput, "output_schema %v", err)
 			e.Retryable = false
-			return t, e
+			return nil, e
 		}
 	}
-	note, media, err := uploads.Stage(g.workspace, req.GetRunId(), req.GetAttachments())
-	if errors.Is(err, syscall.ENOSPC) {
-		return t, failure.New(failure.WorkspaceFull, "the attachments do not fit in %s; remove files from it, or raise sandbox.workspace_bytes", g.workspace)
-	} else if err != nil {
-		return t, fmt.Errorf("stage the attachments: %w", err)
-	}
-	t.Prompt, t.Media = harness.Paragraphs(req.GetPrompt(), note), media
-	return t, nil
+	x.agent, err = g.agentFor(x.id, t.Agent.GetHarness(), relayURL)
+	return x, err
 }
 
 // converse runs the harness between two checks of its conversation.
-func (g *guest) converse(req *guestv1.StartTurnRequest, approvals *harness.Approvals, out *harness.Output) (outcome harness.Outcome, err error) {
-	id := req.GetAgent().GetId()
-	a, err := g.agentFor(id, req.GetAgent().GetHarness())
+func (g *guest) converse(req *guestv1.StartTurnRequest, approvals *harness.Approvals, out *harness.Output, usage *tally) (outcome harness.Outcome, err error) {
+	x, err := g.prepare(harness.Turn{Agent: req.GetAgent(), KeyEnv: req.GetModelKeyEnv(), Approvals: approvals}, req.GetOutputSchema(), g.relayURL)
 	if err != nil {
 		return outcome, err
 	}
-	t, err := g.prepare(req, approvals)
+	note, media, err := g.stage(req)
 	if err != nil {
 		return outcome, err
 	}
+	x.Prompt, x.Media = harness.Paragraphs(req.GetPrompt(), note), media
 	var audit *readonly.Audit
-	if t.ReadOnly() {
+	// A leader's members may write, so only the kernel can hold it to its mode.
+	if leads := len(req.GetAgent().GetMembers()) > 0; x.ReadOnly() && (!leads || !readonly.Enforced()) {
 		audit = readonly.NewAudit(g.workspace)
 	}
+	bystanders := g.conversationSizes()
 
-	dir := filepath.Join(g.conversations(), id)
-	if t.ConversationID, err = g.resumable(id, a, req.GetConversationId()); err == nil {
-		outcome, err = a.harness.Run(t, out)
-	}
-	// Only an explicit false gives a conversation up.
-	if lost, ok := errors.AsType[*harness.ResumeError](err); ok && req.GetAgent().RequireNativeResume != nil && !req.GetAgent().GetRequireNativeResume() {
-		out.Warn(fmt.Sprintf("%s: %s, so the agent starts afresh: it has the workspace, but remembers no earlier message", failure.NativeStateMissing, lost.Cause))
-		a.harness.Close()
-		removeTree(dir)
-		a.afresh, t.ConversationID = true, ""
-		outcome, err = a.harness.Run(t, out)
-	}
+	members := g.gather(req, x, usage)
+	err = g.speak(x, req.GetConversationId(), out)
+	exchanges, failed := members.dismiss(err != nil)
 	approvals.Clear()
 	// Stopping comes first, so that nothing can change what the checks have seen.
-	if err := cmp.Or(err, g.settle()); err != nil {
+	if err := cmp.Or(failed, err, g.settle()); err != nil {
 		return outcome, err
 	}
-	if err := a.harness.Verify(); err != nil {
-		return outcome, err
-	}
-	if err := g.verifySaved(id, a); err != nil {
-		return outcome, harness.ConversationLost(err.Error())
-	}
-	if audit != nil {
-		if err := audit.Settle(readonly.Enforced()); err != nil {
-			e := failure.New(failure.HarnessFailed, "the agent's sandbox_mode is read-only, but %v, so nothing of this turn is kept; ask for no changes, or use workspace-write", err)
-			e.Retryable = false
-			return outcome, e
+	for _, each := range append(exchanges, x) {
+		delete(bystanders, each.id)
+		if err := cmp.Or(g.verify(each), keepOnly(filepath.Join(g.conversations(), each.id), each.harness.Saved())); err != nil {
+			return outcome, err
 		}
 	}
-	if outcome.Answer, err = checkedAnswer(t.Schema, outcome, out); err != nil {
+	if err := cmp.Or(g.conversationsIntact(bystanders, "the agent"), audited(audit)); err != nil {
 		return outcome, err
 	}
-	a.unsaved = outcome.ConversationID
-	return outcome, keepOnly(dir, a.harness.Saved())
+	x.unsaved = x.outcome.ConversationID
+	x.outcome.Answer, err = checkedAnswer(x.Schema, x.outcome, out)
+	return x.outcome, err
+}
+
+// speak runs the harness in the conversation that the checkpoint names as want.
+func (g *guest) speak(x *exchange, want string, out *harness.Output) (err error) {
+	if x.ConversationID, err = g.resumable(x.id, x.agent, want); err == nil {
+		x.outcome, err = x.harness.Run(x.Turn, out)
+	}
+	// Only an explicit false gives a conversation up.
+	if lost, ok := errors.AsType[*harness.ResumeError](err); ok && x.Agent.RequireNativeResume != nil && !x.Agent.GetRequireNativeResume() {
+		out.Warn(fmt.Sprintf("%s: %s, so the agent starts afresh: it has the workspace, but remembers no earlier message", failure.NativeStateMissing, lost.Cause))
+		x.harness.Close()
+		removeTree(filepath.Join(g.conversations(), x.id))
+		x.afresh, x.ConversationID = true, ""
+		x.outcome, err = x.harness.Run(x.Turn, out)
+	}
+	return err
+}
+
+// verify checks that the conversation holds the exchange, after all that was saved of it.
+func (g *guest) verify(x *exchange) error {
+	if err := x.harness.Verify(); err != nil {
+		return err
+	}
+	if err := g.verifySaved(x.id); err != nil {
+		return harness.ConversationLost(err.Error())
+	}
+	return nil
+}
+
+// audited fails if a read-only agent, whose audit is not nil, has changed the workspace.
+func audited(audit *readonly.Audit) error {
+	if audit == nil {
+		return nil
+	}
+	if err := audit.Settle(readonly.Enforced()); err != nil {
+		e := failure.New(failure.HarnessFailed, "the agent's sandbox_mode is read-only, but %v, so nothing of this turn is kept; ask for no changes, or use workspace-write", err)
+		e.Retryable = false
+		return e
+	}
+	return nil
 }
 
 // resumable returns the conversation to go on with, if its files are exactly as they were left.
 func (g *guest) resumable(id string, a *agent, want string) (string, error) {
 	saved := g.tree.ConversationID(id)
-	if want != saved && (want == "" || want != a.unsaved) {
+	// One that began afresh earlier in this run is not what any checkpoint names.
+	if want != saved && (want == "" || want != a.unsaved) && (!a.afresh || a.unsaved == "") {
 		return "", harness.Unresumable("the computer does not hold the conversation that the session's checkpoint names")
 	}
-	if err := g.verifySaved(id, a); err != nil {
+	if err := g.verifySaved(id); err != nil {
 		return "", harness.Unresumable(err.Error())
 	}
 	if a.unsaved == "" && treeSize(filepath.Join(g.conversations(), id)) != g.savedSizes[id] {
@@ -120,8 +160,8 @@ func (g *guest) resumable(id string, a *agent, want string) (string, error) {
 	return cmp.Or(a.unsaved, saved), nil
 }
 
-func (g *guest) verifySaved(id string, a *agent) error {
-	if a.afresh {
+func (g *guest) verifySaved(id string) error {
+	if a := g.agents[id]; a != nil && a.afresh {
 		return nil
 	}
 	return g.tree.VerifyConversation(id)
@@ -142,24 +182,24 @@ func checkedAnswer(schema *outputschema.Schema, outcome harness.Outcome, out *ha
 	return answer, nil
 }
 
-func (g *guest) agentFor(id, kind string) (*agent, error) {
+func (g *guest) agentFor(id, kind, relayURL string) (*agent, error) {
 	driver, ok := g.drivers[kind]
 	if !ok {
 		return nil, failure.New(failure.GuestIncompatible, "the image's guest has no harness %q; run `turnstead image build` with this version of turnstead", kind)
 	}
 	a := g.agents[id]
-	if a != nil && a.kind == kind {
+	if a != nil && a.kind == kind && a.relayURL == relayURL {
 		return a, nil
 	}
 	if a != nil {
 		a.harness.Close()
 	}
-	a = &agent{kind: kind, harness: driver(harness.Place{
+	a = &agent{kind: kind, relayURL: relayURL, harness: driver(harness.Place{
 		Workspace:     g.workspace,
 		State:         filepath.Join(g.runtime, kind, id),
 		Conversations: filepath.Join(g.conversations(), id),
 		Env:           g.env,
-		RelayURL:      g.relayURL,
+		RelayURL:      relayURL,
 		Starter:       g.processes,
 	})}
 	g.agents[id] = a
@@ -176,6 +216,25 @@ func keepOnly(dir string, allowed []string) error {
 	}
 	if err != nil {
 		return fmt.Errorf("clear strays from the conversation's directory: %w", err)
+	}
+	return nil
+}
+
+func (g *guest) conversationSizes() map[string]int64 {
+	sizes := map[string]int64{}
+	entries, _ := os.ReadDir(g.conversations())
+	for _, entry := range entries {
+		sizes[entry.Name()] = treeSize(filepath.Join(g.conversations(), entry.Name()))
+	}
+	return sizes
+}
+
+// conversationsIntact keeps a turn from publishing a change to a conversation that is not its own.
+func (g *guest) conversationsIntact(before map[string]int64, who string) error {
+	for id, size := range before {
+		if size != treeSize(filepath.Join(g.conversations(), id)) || g.verifySaved(id) != nil {
+			return harness.ConversationLost(who + " changed a conversation under " + g.conversations())
+		}
 	}
 	return nil
 }

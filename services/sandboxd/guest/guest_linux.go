@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"google.golang.org/grpc/status"
@@ -40,7 +41,7 @@ type machine struct {
 	// environ is the image's ENV.
 	environ   []string
 	relayURL  string
-	chartURL  string
+	toolsURL  string
 	processes processes
 	commands  commandStarter
 	drivers   map[string]harness.Driver
@@ -55,6 +56,8 @@ type guest struct {
 	machine
 	trim     *time.Timer
 	refusals refusals
+	// team is set while a leader has its turn.
+	team atomic.Pointer[team]
 
 	// These are set once, before enrolled is closed.
 	enrolled    chan struct{}

@@ -31,7 +31,10 @@ const (
 	linkSocket = "@turnstead-guest"
 	// relayAddress is fixed, so that every computer shows the same environment.
 	relayAddress = "127.0.0.1:17421"
-	chartAddress = "127.0.0.1:17423"
+	toolsAddress = "127.0.0.1:17423"
+	chartPath    = "/mcp"
+	teamPath     = "/team"
+	maxToolCalls = 32
 	maxRequest   = 64 << 20
 	startTimeout = 10 * time.Second
 )
@@ -99,19 +102,17 @@ func listenForExec() (net.Listener, error) {
 // startGuest readies what is the same on every provider.
 func startGuest(processes *workload.Supervisor) (*guest, error) {
 	furnishHome(layout.Home)
-	if err := serveCharts(); err != nil {
-		return nil, err
-	}
-	return newGuest(machine{
+	g := newGuest(machine{
 		workspace: layout.Workspace,
 		runtime:   layout.Runtime,
 		environ:   os.Environ(),
 		relayURL:  "http://" + relayAddress,
-		chartURL:  "http://" + chartAddress + "/mcp",
+		toolsURL:  "http://" + toolsAddress,
 		processes: processes,
 		commands:  processes,
 		drivers:   drivers,
-	}), nil
+	})
+	return g, g.serveTools()
 }
 
 func newLinkServer(g *guest, t guestv1.TunnelServiceServer, options ...grpc.ServerOption) *grpc.Server {
@@ -122,15 +123,18 @@ func newLinkServer(g *guest, t guestv1.TunnelServiceServer, options ...grpc.Serv
 	return server
 }
 
-// serveCharts needs no process of its own, so the end of a turn does not end it.
-func serveCharts() error {
-	listener, err := net.Listen("tcp", chartAddress)
+// serveTools needs no process of its own, so the end of a turn does not end it.
+func (g *guest) serveTools() error {
+	listener, err := net.Listen("tcp", toolsAddress)
 	if err != nil {
-		return fmt.Errorf("listen for chart calls: %w", err)
+		return fmt.Errorf("listen for tool calls: %w", err)
 	}
-	server := &http.Server{Handler: http.HandlerFunc(chart.ServeHTTP), MaxHeaderBytes: 16 << 10}
+	tools := http.NewServeMux()
+	tools.HandleFunc(chartPath, chart.ServeHTTP)
+	tools.HandleFunc(teamPath, g.serveTeam)
+	server := &http.Server{Handler: tools, MaxHeaderBytes: 16 << 10}
 	server.SetKeepAlivesEnabled(false)
-	go func() { _ = server.Serve(netutil.LimitListener(listener, 8)) }()
+	go func() { _ = server.Serve(netutil.LimitListener(listener, maxToolCalls)) }()
 	return nil
 }
 

@@ -2,10 +2,11 @@ package guest
 
 import (
 	"context"
-	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/eventlog"
@@ -38,7 +39,7 @@ func (g *guest) StartTurn(_ context.Context, req *guestv1.StartTurnRequest) (*gu
 	switch {
 	case key.execution == "" || key.number < 1:
 		return nil, failure.Invalid("key", "needs an execution and a turn from 1")
-	case !filepath.IsLocal(id) || id != filepath.Base(id) || id == ".":
+	case !uploads.IsName(id) || slices.ContainsFunc(req.GetAgent().GetMembers(), func(m *configv1.AgentSpec) bool { return !uploads.IsName(m.GetId()) }):
 		return nil, failure.Invalid("agent.id", "must be usable as the name of a directory")
 	case g.started[key]:
 		return &guestv1.StartTurnResponse{}, nil
@@ -141,9 +142,10 @@ func (g *guest) run(req *guestv1.StartTurnRequest, log *eventlog.Log, approvals 
 	g.trim.Stop()
 	defer g.trim.Reset(trimDelay)
 
-	out := harness.NewOutput(log.Append)
+	usage := &tally{emit: log.Append}
+	out := harness.NewOutput(usage.of(""))
 	before := workload.ReadLimits()
-	outcome, err := g.converse(req, approvals, out)
+	outcome, err := g.converse(req, approvals, out, usage)
 	g.afterTurn(out.Warn)
 	shortage := g.shortage(before)
 	if shortage != nil && err == nil {
@@ -154,6 +156,7 @@ func (g *guest) run(req *guestv1.StartTurnRequest, log *eventlog.Log, approvals 
 		err = errFull(g.workspace, "workspace")
 	}
 	result := out.Finish()
+	result.Usage = usage.total()
 	if err == nil {
 		result.ConversationId, result.StopReason, result.StructuredOutput = outcome.ConversationID, outcome.StopReason, outcome.Answer
 		return result

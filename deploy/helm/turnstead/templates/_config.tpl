@@ -3,9 +3,10 @@
 {{- $config := deepCopy .Values.config -}}
 
 {{- $sandboxes := values ($config.sandboxes | default dict) -}}
-{{- range $agent := $config.agents -}}
-  {{- if not $agent.sandbox }}{{ $_ := set $agent "sandbox" dict }}{{ end -}}
-  {{- $sandboxes = append $sandboxes $agent.sandbox -}}
+{{- $hasDefault := hasKey ($config.sandboxes | default dict) "default" -}}
+{{- range $component := concat ($config.agents | default list) ($config.teams | default list) ($config.workflows | default list) -}}
+  {{- if not (or $component.sandbox $component.sandbox_profile $hasDefault) }}{{ $_ := set $component "sandbox" dict }}{{ end -}}
+  {{- $sandboxes = append $sandboxes $component.sandbox -}}
 {{- end -}}
 {{- $usesPods := false -}}
 {{- range $sandbox := $sandboxes -}}

@@ -58,10 +58,9 @@ func (s *Server) ImportWorkspace(stream checkpointdv1.WorkspaceService_ImportWor
 		close(unpacked)
 		_ = to.CloseWithError(unpackErr)
 	}()
-	sandbox := config.Agent(s.Config, req.GetAgentId()).GetSandbox()
 	_, err = s.Repository.Put(ctx, repository.PutRequest{
 		Session: im.Session, Parent: im.Parent, Limits: options.Limits,
-		WorkspaceBytes: sandbox.GetWorkspaceBytes(), RuntimeBytes: sandbox.GetRuntimeBytes(),
+		WorkspaceBytes: first.GetWorkspaceBytes(), RuntimeBytes: first.GetRuntimeBytes(),
 		Stream: from, ClaimedRoot: func() []byte { return root.Bytes() },
 		Import: func(tx *postgres.Tx, id uuid.UUID, record func() error) error {
 			im.Checkpoint, im.Record = id, record
@@ -88,7 +87,7 @@ func (s *Server) ImportWorkspace(stream checkpointdv1.WorkspaceService_ImportWor
 // beginImport finds what an import builds on. A busy session is refused now, to spare the upload, and again at the end.
 func (s *Server) beginImport(ctx context.Context, first *checkpointdv1.ImportWorkspaceRequest) (im postgres.Import, base snapshot.Hash, err error) {
 	req := first.GetRequest()
-	if im.AgentID = req.GetAgentId(); first.GetSessionUid() == "" {
+	if im.AgentID, im.ComponentType = req.GetAgentId(), first.GetComponentType(); first.GetSessionUid() == "" {
 		im.Session, im.Create = uuid.New(), &postgres.NewSession{ID: req.GetSessionId(), UserID: req.GetUserId()}
 		return im, base, nil
 	}

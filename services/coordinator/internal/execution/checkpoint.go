@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -95,12 +96,12 @@ func (x *execution) checkpoint(ctx context.Context, full bool) (_ postgres.Check
 	if err != nil {
 		return postgres.Checkpoint{}, failure.New(failure.CheckpointFailed, "checkpointd gave an invalid checkpoint id: run one release of every service")
 	}
-	if stored.GetConversationIds()[x.Agent.GetId()] == "" && x.Submission.GetCommand() == nil {
+	if slices.ContainsFunc(x.spoken, func(agent string) bool { return stored.GetConversationIds()[agent] == "" }) {
 		return postgres.Checkpoint{}, failure.New(failure.NativeStateMissing, "the computer saved no conversation for this turn: submit the run again")
 	}
 	return postgres.Checkpoint{
 		ID: id, Root: stored.GetRoot(), SizeBytes: stored.GetSizeBytes(), Conversations: stored.GetConversationIds(),
-		ChangedFiles: stored.GetChangedFiles(), WarmSeconds: float64(x.Agent.GetWarmComputerSeconds()),
+		ConversationID: stored.GetConversationIds()[x.Agent.GetId()], ChangedFiles: stored.GetChangedFiles(), WarmSeconds: float64(x.Agent.GetWarmComputerSeconds()),
 	}, nil
 }
 

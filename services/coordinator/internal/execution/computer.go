@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
+	"slices"
 	"time"
 
 	"google.golang.org/grpc"
@@ -13,6 +14,7 @@ import (
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failpoint"
 	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/internal/gen/sandboxdv1"
 	"github.com/turnstead/turnstead/internal/postgres"
@@ -27,7 +29,8 @@ const (
 )
 
 // getComputer readies a computer that holds the recovery point, and says whether it was warm.
-func (x *execution) getComputer(ctx context.Context) (resumed bool, err error) {
+// harnesses lists the agents that may have a turn on it.
+func (x *execution) getComputer(ctx context.Context, harnesses []*configv1.AgentSpec) (resumed bool, err error) {
 	ctx, end := x.observeComputer(ctx)
 	defer end(&resumed, &err)
 	settings, err := proto.MarshalOptions{Deterministic: true}.Marshal(x.Agent.GetSandbox())
@@ -42,11 +45,11 @@ func (x *execution) getComputer(ctx context.Context) (resumed bool, err error) {
 		if err := x.place(ctx, hash[:]); err != nil {
 			return false, err
 		}
-		if err = x.create(ctx); err == nil && x.Checkpoint != nil {
+		if err = x.create(ctx, harnesses); err == nil && x.Checkpoint != nil {
 			err = x.restore(ctx, afresh)
 		}
 		// The guest will miss the conversation, start another, and say so.
-		if failure.Is(err, failure.NativeStateMissing) && !afresh && !x.Agent.GetRequireNativeResume() && x.Submission.GetCommand() == nil {
+		if failure.Is(err, failure.NativeStateMissing) && !afresh && len(harnesses) > 0 && !slices.ContainsFunc(harnesses, (*configv1.AgentSpec).GetRequireNativeResume) {
 			afresh = true
 			continue
 		}
@@ -101,7 +104,7 @@ func (x *execution) place(ctx context.Context, settings []byte) error {
 
 // create makes and enrols the computer. Meanwhile it destroys the session's
 // earlier ones, where a cancelled turn may still be running.
-func (x *execution) create(ctx context.Context) error {
+func (x *execution) create(ctx context.Context, harnesses []*configv1.AgentSpec) error {
 	defer x.clock(&x.report.Timing.ComputerMs)()
 	destroyed := make(chan struct{})
 	go func() {
@@ -121,7 +124,7 @@ func (x *execution) create(ctx context.Context) error {
 		}
 		return x.route.Call(ctx, func(conn grpc.ClientConnInterface) error {
 			created, err := sandboxdv1.NewSandboxServiceClient(conn).CreateComputer(ctx,
-				&sandboxdv1.CreateComputerRequest{Computer: x.Computer.Name, Agent: x.Agent})
+				&sandboxdv1.CreateComputerRequest{Computer: x.Computer.Name, Agent: &configv1.AgentSpec{Sandbox: x.Agent.GetSandbox(), Members: harnesses}})
 			x.Computer.Incarnation = created.GetIncarnation()
 			return err
 		})

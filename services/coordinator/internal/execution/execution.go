@@ -1,4 +1,4 @@
-// Package execution drives one attempt at a run: computer, turn, checkpoint, publish.
+// Package execution drives one attempt at a run: computer, turns, checkpoint, publish.
 // Each step is safe to repeat, so a new holder simply starts from the binding's phase.
 // What comes from a guest has been checked by sandboxd, and its checkpoints by checkpointd.
 package execution
@@ -12,7 +12,9 @@ import (
 	"time"
 
 	"google.golang.org/grpc"
+	"google.golang.org/protobuf/proto"
 
+	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failpoint"
 	"github.com/turnstead/turnstead/internal/failure"
@@ -46,6 +48,9 @@ type execution struct {
 	log    *slog.Logger
 	route  *nodes.Route
 	report postgres.Report
+	// task is the current turn's, and spoken lists the agents that have had one.
+	task   task
+	spoken []string
 	// dropped counts the events that Postgres refused.
 	dropped int
 	// progressed puts off the stall timeout.
@@ -94,26 +99,24 @@ func (x *execution) run(ctx context.Context) (err error) {
 	if x.Turn > 0 {
 		x.log.Info("adopting a running turn", "session", x.SessionID)
 		x.route = x.Nodes.To(x.Computer)
-	} else if err := x.begin(ctx); err != nil {
-		return err
+	} else {
+		x.report.Timing.QueueMs = postgres.Milliseconds(x.Age)
 	}
-
-	stop := x.clock(&x.report.Timing.HarnessMs)
-	result, rest, err := x.follow(ctx)
-	stop()
+	var rest postgres.Batch
+	if postgres.ComponentType(x.Submission) == config.WorkflowType && x.Submission.GetCommand() == nil {
+		err = x.runWorkflow(ctx)
+	} else {
+		rest, err = x.runTurn(ctx)
+	}
 	if err != nil {
 		return err
 	}
-	turnErr := x.accept(result)
 
 	// The turn's last events are stored while its checkpoint is.
 	stored := make(chan error, 1)
 	go func() { stored <- x.store(ctx, rest) }()
-	var checkpoint postgres.Checkpoint
-	if turnErr == nil {
-		checkpoint, err = x.checkpoint(ctx, false)
-	}
-	if err = errors.Join(<-stored, turnErr, err); err != nil {
+	checkpoint, err := x.checkpoint(ctx, false)
+	if err = errors.Join(<-stored, err); err != nil {
 		return err
 	}
 	if x.dropped > 0 {
@@ -139,13 +142,47 @@ func (x *execution) publish(ctx context.Context, checkpoint postgres.Checkpoint)
 	})
 }
 
+// resolve returns what the run executes, as its scope says.
+func (x *execution) resolve(ctx context.Context) (c config.Component, err error) {
+	err = x.persist(ctx, func() (err error) {
+		c, err = component.Resolver{Config: x.Config, Conn: x.DB}.Resolve(ctx, x.source())
+		return err
+	})
+	return c, err
+}
+
+func (x *execution) source() component.Run {
+	return component.Run{ComponentID: x.AgentID, UserID: x.UserID, Submission: x.Submission}
+}
+
+// runTurn takes the one turn of an agent, a team or a command. It returns the last events, which are not stored yet.
+func (x *execution) runTurn(ctx context.Context) (postgres.Batch, error) {
+	x.task = task{Prompt: x.Submission.GetMessage(), outputSchema: x.Submission.GetOutputSchema(), attach: true}
+	if command := proto.CloneOf(x.Submission.GetCommand()); command != nil {
+		command.Script = x.Submission.GetMessage()
+		x.task = task{Command: command, attach: true}
+	}
+	if x.Turn == 0 {
+		if err := x.begin(ctx); err != nil {
+			return postgres.Batch{}, err
+		}
+	}
+	return x.take(ctx)
+}
+
 // begin resolves the agent, readies a computer and announces the first turn.
 func (x *execution) begin(ctx context.Context) error {
-	x.report.Timing.QueueMs = postgres.Milliseconds(x.Age)
-	if x.Agent = config.Agent(x.Config, x.AgentID); x.Agent == nil {
-		return failure.New(failure.AgentUnknown, "agent %q is not in this coordinator's config: give every service the same agents", x.AgentID)
+	c, err := x.resolve(ctx)
+	if err != nil {
+		return err
 	}
-	resumed, err := x.getComputer(ctx)
+	var harnesses []*configv1.AgentSpec
+	if x.Agent, _ = c.(*configv1.AgentSpec); x.Agent == nil {
+		x.Agent = shellOf(c)
+	} else if x.task.Command == nil {
+		harnesses = append([]*configv1.AgentSpec{x.Agent}, x.Agent.GetMembers()...)
+	}
+	resumed, err := x.getComputer(ctx, harnesses)
 	if err != nil {
 		return err
 	}
@@ -154,7 +191,7 @@ func (x *execution) begin(ctx context.Context) error {
 		if err := failpoint.Reach(ctx, failpoint.Begin, x.SessionID); err != nil {
 			return err
 		}
-		return x.DB.BeginTurn(ctx, x.lease, x.Turn, x.Agent, x.Computer.Incarnation, resumed)
+		return x.DB.BeginTurn(ctx, x.lease, postgres.Turn{Number: x.Turn, Agent: x.Agent, Incarnation: x.Computer.Incarnation, Resumed: resumed})
 	})
 }
 

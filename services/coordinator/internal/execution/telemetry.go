@@ -98,7 +98,7 @@ func (x *execution) observeComputer(ctx context.Context) (context.Context, func(
 func (x *execution) observeTurn(ctx context.Context) (context.Context, func(**guestv1.TurnResult, *error)) {
 	began := time.Now()
 	name, attributes := "command", []attribute.KeyValue{attribute.Int("turnstead.turn", int(x.Turn))}
-	if x.Submission.GetCommand() == nil {
+	if x.task.Command == nil {
 		name = "invoke_agent " + cmp.Or(x.Agent.GetName(), x.Agent.GetId())
 		attributes = append(attributes, attribute.String("gen_ai.operation.name", "invoke_agent"),
 			attribute.String("gen_ai.agent.id", x.Agent.GetId()), attribute.String("gen_ai.agent.name", cmp.Or(x.Agent.GetName(), x.Agent.GetId())),

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"google.golang.org/protobuf/proto"
 
 	"github.com/turnstead/turnstead/internal/failpoint"
 	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/rpc"
@@ -28,6 +30,35 @@ const (
 
 // limitSettings maps each stop reason to the setting behind it.
 var limitSettings = map[string]string{"max_turns": "max_turns", "max_budget": "max_budget_usd", "max_tokens": "max_tokens_per_run"}
+
+// task is what a turn is to do: a prompt or a command.
+type task struct {
+	Prompt       string
+	Command      *apiv1.Command
+	outputSchema string
+	// step is the workflow's.
+	step string
+	// attach sends the run's attachments along.
+	attach bool
+}
+
+// take follows the current turn to a result that may be published, which it puts
+// in the report. It returns the last events, which are not stored yet.
+func (x *execution) take(ctx context.Context) (postgres.Batch, error) {
+	stop := x.clock(&x.report.Timing.HarnessMs)
+	result, rest, err := x.follow(ctx)
+	stop()
+	if err != nil {
+		return rest, err
+	}
+	if err := x.accept(result); err != nil {
+		return rest, errors.Join(x.store(ctx, rest), err)
+	}
+	if x.task.Command == nil {
+		x.spoken = append(x.spoken, x.Agent.GetId())
+	}
+	return rest, nil
+}
 
 func (x *execution) turnKey() *guestv1.TurnKey {
 	return &guestv1.TurnKey{ExecutionId: x.ID.String(), Turn: x.Turn}
@@ -61,15 +92,14 @@ func (x *execution) follow(ctx context.Context) (result *guestv1.TurnResult, res
 func (x *execution) start(ctx context.Context) error {
 	req := &guestv1.StartTurnRequest{
 		Fence: x.fence(), Key: x.turnKey(), RunId: x.lease.Run.String(), Agent: x.Agent,
-		ConversationId: x.Conversations[x.Agent.GetId()], OutputSchema: x.Submission.GetOutputSchema(),
+		ConversationId: x.Conversations[x.Agent.GetId()], Prompt: x.task.Prompt, Command: x.task.Command, OutputSchema: x.task.outputSchema,
+		Members: map[string]*guestv1.Member{},
 	}
-	if req.Command = proto.CloneOf(x.Submission.GetCommand()); req.Command != nil {
-		req.Command.Script = x.Submission.GetMessage()
-	} else {
-		req.Prompt = x.Submission.GetMessage()
+	for _, member := range x.Agent.GetMembers() {
+		req.Members[member.GetId()] = &guestv1.Member{ConversationId: x.Conversations[member.GetId()]}
 	}
 	// A turn that has sent an event has its attachments.
-	if len(x.Submission.GetAttachments()) > 0 && x.TurnSeq == 0 {
+	if len(x.Submission.GetAttachments()) > 0 && x.task.attach && x.TurnSeq == 0 {
 		err := x.persist(ctx, func() (err error) {
 			req.Attachments, err = x.DB.Attachments(ctx, x.lease.Run, x.Submission)
 			return err
@@ -95,7 +125,7 @@ func (x *execution) accept(result *guestv1.TurnResult) error {
 	x.report.Content, x.report.LastMessage, x.report.Usage = result.GetContent(), result.GetLastMessage(), result.GetUsage()
 	x.report.StopReason, x.report.StructuredOutput = result.GetStopReason(), result.GetStructuredOutput()
 	setting := limitSettings[result.GetStopReason()]
-	switch isCommand := x.Submission.GetCommand() != nil; {
+	switch isCommand := x.task.Command != nil; {
 	case result.GetFailure() != nil:
 		return failure.FromProto(result.GetFailure())
 	case isCommand != (result.ExitCode != nil):
@@ -104,6 +134,19 @@ func (x *execution) accept(result *guestv1.TurnResult) error {
 		return failure.New(failure.LimitReached, "the run reached the agent's %s: raise that, or set on_limit to complete to keep such work", setting)
 	}
 	x.report.ExitCode = result.ExitCode
+	return nil
+}
+
+// nest marks the events of a team's members, and refuses those of anyone else.
+func (x *execution) nest(events []*apiv1.RunEvent) error {
+	for _, event := range events {
+		if event.GetAgentId() == "" {
+			continue
+		}
+		if event.Depth = 1; !slices.ContainsFunc(x.Agent.GetMembers(), func(member *configv1.AgentSpec) bool { return member.GetId() == event.GetAgentId() }) {
+			return failure.New(failure.ComputerFailed, "the guest sent an event of an agent that is not in the team: submit the run again, and rebuild the image if this recurs")
+		}
+	}
 	return nil
 }
 
@@ -142,10 +185,13 @@ func (x *execution) watch(ctx context.Context, guest guestv1.GuestServiceClient)
 		}
 	}()
 
-	batch := postgres.Batch{Lease: x.lease, Turn: x.Turn, AgentID: x.Agent.GetId(), FirstSeq: x.TurnSeq + 1}
+	batch := postgres.Batch{Lease: x.lease, Turn: x.Turn, AgentID: x.Agent.GetId(), StepID: x.task.step, FirstSeq: x.TurnSeq + 1}
 	var batchBytes, unackedBytes, unackedEvents int
 	for message := range messages {
 		x.progressed()
+		if err := x.nest(message.GetEvents()); err != nil {
+			return nil, batch, err
+		}
 		x.observed.tools.observe(ctx, message)
 		batch.Events = append(batch.Events, message.GetEvents()...)
 		if message.GetResult() != nil {

@@ -3,8 +3,8 @@
 package agentos
 
 import (
-	"cmp"
 	"net/http"
+	"strings"
 	"time"
 
 	"google.golang.org/grpc"
@@ -23,18 +23,17 @@ type Info struct {
 	MaxRequestBytes int64
 }
 
-func (i Info) agentName(id string) string { return cmp.Or(config.Agent(i.Config, id).GetName(), id) }
-
 // object is a JSON object.
 type object = map[string]any
 
 type server struct {
-	info     Info
-	started  time.Time
-	runs     apiv1.RunServiceClient
-	sessions apiv1.SessionServiceClient
-	agents   apiv1.AgentServiceClient
-	tickets  apiv1.TicketServiceClient
+	info       Info
+	started    time.Time
+	runs       apiv1.RunServiceClient
+	sessions   apiv1.SessionServiceClient
+	agents     apiv1.AgentServiceClient
+	tickets    apiv1.TicketServiceClient
+	components apiv1.ComponentServiceClient
 }
 
 // handler returns an error only if it has written nothing.
@@ -51,7 +50,7 @@ func Register(router *edge.Router, conn grpc.ClientConnInterface, info Info) {
 	s := &server{
 		info: info, started: time.Now(),
 		runs: apiv1.NewRunServiceClient(conn), sessions: apiv1.NewSessionServiceClient(conn),
-		agents: apiv1.NewAgentServiceClient(conn), tickets: apiv1.NewTicketServiceClient(conn),
+		agents: apiv1.NewAgentServiceClient(conn), tickets: apiv1.NewTicketServiceClient(conn), components: apiv1.NewComponentServiceClient(conn),
 	}
 	for pattern, h := range map[string]handler{
 		"GET /health": s.health,
@@ -61,17 +60,36 @@ func Register(router *edge.Router, conn grpc.ClientConnInterface, info Info) {
 	} {
 		router.Add(edge.Route{Pattern: pattern, Handler: h, Refuse: writeError, Public: true})
 	}
-	for pattern, h := range map[string]handler{
-		"GET /config":         s.getConfig,
-		"GET /agents":         s.listAgents,
-		"GET /agents/{agent}": s.getAgent,
+	for _, kind := range config.Types {
+		for pattern, h := range map[string]handler{
+			"GET /*":         s.listAgents,
+			"GET /*/{agent}": s.getAgent,
 
-		"POST /agents/{agent}/runs":                s.createRun,
-		"GET /agents/{agent}/runs":                 s.listAgentRuns,
-		"GET /agents/{agent}/runs/{run}":           s.getRun,
-		"POST /agents/{agent}/runs/{run}/cancel":   s.cancelRun,
-		"POST /agents/{agent}/runs/{run}/resume":   s.resumeRun,
-		"POST /agents/{agent}/runs/{run}/continue": s.continueRun,
+			"POST /*/{agent}/runs":                s.createRun,
+			"GET /*/{agent}/runs":                 s.listAgentRuns,
+			"GET /*/{agent}/runs/{run}":           s.getRun,
+			"POST /*/{agent}/runs/{run}/cancel":   s.cancelRun,
+			"POST /*/{agent}/runs/{run}/resume":   s.resumeRun,
+			"POST /*/{agent}/runs/{run}/continue": s.continueRun,
+		} {
+			router.Add(edge.Route{Pattern: strings.Replace(pattern, "*", kind+"s", 1), Handler: h, Refuse: writeError})
+		}
+	}
+	for pattern, h := range map[string]handler{
+		"GET /config": s.getConfig,
+
+		"GET /components":                                            s.listComponents,
+		"POST /components":                                           s.createComponent,
+		"GET /components/{component}":                                s.getComponent,
+		"PATCH /components/{component}":                              s.updateComponent,
+		"DELETE /components/{component}":                             s.deleteComponent,
+		"POST /components/{component}/restore":                       s.restoreComponent,
+		"GET /components/{component}/configs":                        s.listVersions,
+		"POST /components/{component}/configs":                       s.createVersion,
+		"GET /components/{component}/configs/{version}":              s.getVersion,
+		"PATCH /components/{component}/configs/{version}":            s.updateVersion,
+		"DELETE /components/{component}/configs/{version}":           s.deleteVersion,
+		"POST /components/{component}/configs/{version}/set-current": s.setCurrentVersion,
 
 		"GET /sessions":                         s.listSessions,
 		"POST /sessions":                        s.createSession,
@@ -91,6 +109,16 @@ func Register(router *edge.Router, conn grpc.ClientConnInterface, info Info) {
 	} {
 		router.Add(edge.Route{Pattern: pattern, Handler: h, Refuse: writeError})
 	}
+}
+
+// kindOf returns the type of component that a route under /agents, /teams or /workflows is for, or else "".
+func kindOf(r *http.Request) string {
+	for _, kind := range config.Types {
+		if strings.HasPrefix(r.URL.Path, "/"+kind+"s") {
+			return kind
+		}
+	}
+	return ""
 }
 
 func reply(w http.ResponseWriter, body any) error {

@@ -1,9 +1,12 @@
 package agentos
 
 import (
+	"encoding/json"
 	"net/http"
+	"strings"
 	"time"
 
+	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/version"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
@@ -26,47 +29,47 @@ func (s *server) health(w http.ResponseWriter, _ *http.Request) error {
 func (s *server) getInfo(w http.ResponseWriter, _ *http.Request) error {
 	return reply(w, object{
 		"os_id": s.info.Config.GetNamespace(), "name": "Turnstead", "os_version": version.Version, "agno_version": agnoVersion,
-		"agent_count": len(s.info.Config.GetAgents()), "team_count": 0, "workflow_count": 0,
+		"agent_count": len(s.info.Config.GetAgents()), "team_count": len(s.info.Config.GetTeams()), "workflow_count": len(s.info.Config.GetWorkflows()),
 		"mcp": object{"enabled": false, "path": nil, "oauth": nil}, "auth_mode": s.info.AuthMode,
 	})
 }
 
 func (s *server) getConfig(w http.ResponseWriter, r *http.Request) error {
-	config, err := s.agents.GetServerConfig(r.Context(), &apiv1.GetServerConfigRequest{})
+	server, err := s.agents.GetServerConfig(r.Context(), &apiv1.GetServerConfigRequest{})
 	if err != nil {
 		return err
 	}
 	models, listed := []object{}, map[string]bool{"": true}
-	for _, agent := range config.GetAgents() {
+	byType := map[string][]*apiv1.Agent{}
+	for _, agent := range server.GetAgents() {
+		byType[agent.GetComponentType()] = append(byType[agent.GetComponentType()], agent)
 		if !listed[agent.GetModel()] {
 			listed[agent.GetModel()] = true
 			models = append(models, object{"id": agent.GetModel(), "provider": harnesses[agent.GetHarness()].vendor})
 		}
 	}
 	return reply(w, object{
-		"os_id": config.GetNamespace(), "databases": []string{databaseID}, "os_database": databaseID, "available_models": models,
+		"os_id": server.GetNamespace(), "databases": []string{databaseID}, "os_database": databaseID, "available_models": models,
 		"session": object{"dbs": []object{{"db_id": databaseID, "domain_config": object{"display_name": "Sessions"}, "tables": []string{"sessions"}}}},
-		"agents":  mapped(config.GetAgents(), agentObject), "teams": []object{}, "workflows": []object{}, "interfaces": []object{},
-		"queue": object{"durable": true, "queue_per_session": config.GetQueuePerSession()},
+		"agents":  mapped(byType[config.AgentType], agentObject), "teams": mapped(byType[config.TeamType], agentObject),
+		"workflows": mapped(byType[config.WorkflowType], agentObject), "interfaces": []object{},
+		"queue": object{"durable": true, "queue_per_session": server.GetQueuePerSession()},
 	})
 }
 
 func (s *server) listAgents(w http.ResponseWriter, r *http.Request) error {
-	var agents []*apiv1.Agent
-	for req := (&apiv1.ListAgentsRequest{PageSize: 1000}); ; {
-		page, err := s.agents.ListAgents(r.Context(), req)
-		if err != nil {
-			return err
-		}
-		agents = append(agents, page.GetAgents()...)
-		if req.PageToken = page.GetNextPageToken(); req.GetPageToken() == "" {
-			return reply(w, mapped(agents, agentObject))
-		}
+	agents, err := allPages(func(token string) ([]*apiv1.Agent, string, error) {
+		page, err := s.agents.ListAgents(r.Context(), &apiv1.ListAgentsRequest{ComponentType: kindOf(r), PageSize: maxPage, PageToken: token})
+		return page.GetAgents(), page.GetNextPageToken(), err
+	})
+	if err != nil {
+		return err
 	}
+	return reply(w, mapped(agents, agentObject))
 }
 
 func (s *server) getAgent(w http.ResponseWriter, r *http.Request) error {
-	agent, err := s.agents.GetAgent(r.Context(), &apiv1.GetAgentRequest{AgentId: r.PathValue("agent")})
+	agent, err := s.agents.GetAgent(r.Context(), &apiv1.GetAgentRequest{AgentId: r.PathValue("agent"), ComponentType: kindOf(r)})
 	if err != nil {
 		return err
 	}
@@ -76,8 +79,22 @@ func (s *server) getAgent(w http.ResponseWriter, r *http.Request) error {
 func agentObject(agent *apiv1.Agent) object {
 	harness := harnesses[agent.GetHarness()]
 	o := object{
-		"id": agent.GetId(), "name": agent.GetName(), "db_id": databaseID, "is_factory": false, "is_component": false,
-		"sessions": object{"session_table": "sessions"}, "metadata": object{"framework": harness.framework},
+		"id": agent.GetId(), "name": agent.GetName(), "db_id": databaseID, "is_factory": agent.GetIsFactory(), "is_component": agent.GetVersion() > 0,
+		"sessions": object{"session_table": "sessions"},
+	}
+	switch agent.GetComponentType() {
+	case config.TeamType:
+		o["leader"], o["members"] = agent.GetLeader(), mapped(agent.GetMembers(), func(id string) object { return object{"id": id, "name": id} })
+	case config.WorkflowType:
+		o["steps"] = mapped(agent.GetSteps(), func(id string) object { return object{"name": id} })
+	default:
+		o["metadata"] = object{"framework": harness.framework}
+	}
+	if agent.GetVersion() > 0 {
+		o["current_version"] = agent.GetVersion()
+	}
+	if schema := json.RawMessage(strings.TrimPrefix(agent.GetFactoryInputSchema(), "\uFEFF")); len(schema) > 0 {
+		o["factory_input_schema"], o["input_schema"] = schema, schema
 	}
 	setText(o, "description", agent.GetDescription())
 	if model := agent.GetModel(); model != "" {

@@ -7,6 +7,7 @@ import (
 
 	"google.golang.org/grpc/status"
 
+	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/services/gateway/internal/edge"
 )
@@ -18,6 +19,8 @@ var details = map[failure.Reason]string{
 	failure.SessionNotFound: "Session not found",
 	failure.QueueFull:       "Job queue is full",
 }
+
+var titles = map[string]string{config.AgentType: "Agent", config.TeamType: "Team", config.WorkflowType: "Workflow"}
 
 // httpError is an answer that has no gRPC counterpart.
 type httpError struct {
@@ -56,6 +59,9 @@ func writeError(w http.ResponseWriter, r *http.Request, err error) {
 	body := object{"detail": status.Convert(err).Message()}
 	if hasReason {
 		body = object{"detail": cmp.Or(details[cause.Reason], cause.Message), "error_type": cause.Reason, "message": cause.Message}
+		if kind := kindOf(r); kind != "" && cause.Reason == failure.AgentNotFound {
+			body["detail"] = titles[kind] + " not found"
+		}
 	}
 	edge.WriteJSON(w, edge.Status(w.Header(), err), body)
 }

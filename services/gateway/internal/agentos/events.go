@@ -19,6 +19,8 @@ type frame struct {
 	name   string
 	index  *int32
 	fields object
+	// last is set on the event with which a stream ends.
+	last bool
 }
 
 type sender func(frame) error
@@ -122,7 +124,7 @@ func (s *server) forward(ctx context.Context, run *apiv1.Run, next int32, send s
 	for err == nil {
 		var event *apiv1.RunEvent
 		if event, err = events.Recv(); err == nil {
-			err = send(s.translate(event))
+			err = send(translate(run, event))
 		}
 		// A pause that had been answered before this stream began does not end it.
 		if event.GetPaused() != nil && event.GetIndex() >= run.GetEventCount()-1 {
@@ -133,59 +135,4 @@ func (s *server) forward(ctx context.Context, run *apiv1.Run, next int32, send s
 		return nil
 	}
 	return err
-}
-
-// translate gives every event a frame, so that indexes have no gap. Those that
-// AgentOS has no name for become a CustomEvent.
-func (s *server) translate(event *apiv1.RunEvent) frame {
-	name, fields := "CustomEvent", object{}
-	switch kind := event.GetKind().(type) {
-	case *apiv1.RunEvent_Started:
-		name, fields = "RunStarted", object{"model": "", "model_provider": ""}
-	case *apiv1.RunEvent_Text:
-		name, fields = "RunContent", object{"content": kind.Text.GetText(), "content_type": "str", "workflow_agent": false}
-	case *apiv1.RunEvent_Reasoning:
-		name, fields = "ReasoningContentDelta", object{"reasoning_content": kind.Reasoning.GetText()}
-	case *apiv1.RunEvent_ToolStarted:
-		name, fields = "ToolCallStarted", object{"tool": toolObject(kind.ToolStarted, false, event.GetCreateTime())}
-	case *apiv1.RunEvent_ToolCompleted:
-		name, fields = "ToolCallCompleted", object{"tool": toolObject(kind.ToolCompleted, true, event.GetCreateTime())}
-	case *apiv1.RunEvent_Completed:
-		name, fields = "RunCompleted", object{
-			"content": kind.Completed.GetContent(), "content_type": "str", "metrics": metrics(kind.Completed.GetUsage()),
-			"metadata": runMetadata(&apiv1.Run{
-				Metadata: kind.Completed.GetMetadata(), StopReason: kind.Completed.GetStopReason(),
-				ExitCode: kind.Completed.ExitCode, ChangedFiles: kind.Completed.GetChangedFiles(),
-			}),
-		}
-		addStructured(fields, kind.Completed.GetStructuredOutput())
-	case *apiv1.RunEvent_Paused:
-		tools, requirements := awaited(kind.Paused.GetAwaitingApproval(), event.GetCreateTime())
-		name, fields = "RunPaused", object{"content": "A tool call awaits approval.", "tools": tools, "requirements": requirements}
-	case *apiv1.RunEvent_Continued:
-		name = "RunContinued"
-	case *apiv1.RunEvent_Output:
-		fields = object{"kind": "output", "text": string(kind.Output.GetData()), "stderr": kind.Output.GetStderr()}
-	case *apiv1.RunEvent_Failed:
-		cause := kind.Failed.GetFailure()
-		name, fields = "RunError", object{"content": cause.GetMessage(), "error_type": cause.GetReason(), "retryable": cause.GetRetryable()}
-	case *apiv1.RunEvent_Cancelled:
-		name, fields = "RunCancelled", object{
-			"reason": "The run was cancelled.", "content": kind.Cancelled.GetContent(), "cancellation_stage": stageName(kind.Cancelled.GetStage()),
-		}
-	case *apiv1.RunEvent_Usage:
-		fields = object{"kind": "usage", "metrics": metrics(kind.Usage)}
-	case *apiv1.RunEvent_TextRetracted:
-		fields = object{"kind": "text_retracted", "text": kind.TextRetracted.GetText()}
-	case *apiv1.RunEvent_Warning:
-		fields = object{"kind": "warning", "text": kind.Warning.GetText()}
-	case *apiv1.RunEvent_Requeued:
-		cause := kind.Requeued.GetFailure()
-		fields = object{"kind": "requeued", "error_type": orNull(cause.GetReason()), "text": cause.GetMessage()}
-	}
-	maps.Copy(fields, object{
-		"created_at": event.GetCreateTime().GetSeconds(), "run_id": event.GetRunId(), "session_id": event.GetSessionId(),
-		"agent_id": event.GetAgentId(), "agent_name": s.info.agentName(event.GetAgentId()), "nested_depth": 0,
-	})
-	return frame{name: name, index: &event.Index, fields: fields}
 }

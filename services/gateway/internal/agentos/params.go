@@ -19,7 +19,10 @@ import (
 	"github.com/turnstead/turnstead/services/gateway/internal/edge"
 )
 
-const maxFormParts = 256
+const (
+	maxFormParts = 256
+	maxPage      = 1000
+)
 
 // params reads the fields of a form or a query, and keeps the first complaint in err.
 // An empty value counts as absent.
@@ -197,7 +200,7 @@ func (p *params) paging(fields map[string]string) paging {
 	if order != "asc" && order != "desc" {
 		p.complain("enum", "sort_order", "Input should be asc or desc")
 	}
-	return paging{limit: int32(p.integer("limit", 20, 1, 1000)), page: int32(p.integer("page", 1, 1, 1_000_000)), orderBy: field + " " + order}
+	return paging{limit: int32(p.integer("limit", 20, 1, maxPage)), page: int32(p.integer("page", 1, 1, 1_000_000)), orderBy: field + " " + order}
 }
 
 // fill gathers one page. fetch may return fewer rows than asked for, with a token for the rest.
@@ -211,6 +214,17 @@ func (g paging) fill(fetch func(size, skip int32, token string) (rows []object, 
 	return object{"data": data, "meta": object{
 		"page": g.page, "limit": g.limit, "total_count": total, "total_pages": (total + g.limit - 1) / g.limit, "search_time_ms": 0,
 	}}, err
+}
+
+// allPages reads a list to its end.
+func allPages[T any](fetch func(token string) (items []T, next string, err error)) (all []T, err error) {
+	for token := ""; ; {
+		var items []T
+		items, token, err = fetch(token)
+		if all = append(all, items...); err != nil || token == "" {
+			return all, err
+		}
+	}
 }
 
 // readJSON decodes a request's body, which may be empty.
@@ -231,5 +245,5 @@ func readJSON(r *http.Request, into any) error {
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return invalidField("type_error", "body", wrong.Field, "Input should not be a JSON "+wrong.Value)
 	}
-	return invalidField("json_invalid", "body", "", "The body should be a JSON object, in which metadata, session_state and summary are objects too")
+	return invalidField("json_invalid", "body", "", "The body should be a JSON object, in which config, metadata, session_state and summary are objects too")
 }

@@ -20,13 +20,16 @@ var ticketOrders = map[string]string{"created_at": "create_time", "updated_at": 
 
 func jobObject(t *apiv1.Ticket) object {
 	o := object{
-		"id": t.GetRunId(), "component_type": "agent", "component_id": t.GetAgentId(), "session_id": t.GetSessionId(),
+		"id": t.GetRunId(), "component_type": t.GetComponentType(), "component_id": t.GetAgentId(), "session_id": t.GetSessionId(),
 		"job_type": "run", "user_id": orNull(t.GetUserId()),
 		"payload": object{"input": t.GetMessage(), "kwargs": object{}, "session_seq": t.GetSessionSeq()},
 		"status":  ticketStatuses[t.GetStatus()], "attempt": t.GetAttempt(), "max_attempts": t.GetMaxAttempts(),
 		"idempotency_key": orNull(t.GetIdempotencyKey()), "available_at": t.GetAvailableTime().GetSeconds(),
 		"locked_by": orNull(t.GetHolder()), "locked_at": nil, "error": orNull(t.GetFailure().GetMessage()),
 		"created_at": t.GetCreateTime().GetSeconds(), "updated_at": t.GetUpdateTime().GetSeconds(), "completed_at": orNull(t.GetEndTime().GetSeconds()),
+	}
+	if t.GetComponentVersion() > 0 {
+		o["payload"].(object)["scope"] = object{"source": "db", "version": t.GetComponentVersion()}
 	}
 	if t.GetHolder() != "" {
 		o["locked_at"] = t.GetClaimTime().GetSeconds()

@@ -19,12 +19,12 @@ import (
 )
 
 var runFields = []string{
-	"message", "stream", "background", "session_id", "user_id", "metadata", "output_schema", "stream_events",
+	"message", "stream", "background", "session_id", "user_id", "metadata", "output_schema", "stream_events", "version", "factory_input",
 	"files", "files_metadata", "images", "input_files", "audio", "videos",
 }
 
 // stateFailures end a run before its turn, yet are the run's own result and no fault of the server.
-var stateFailures = []failure.Reason{failure.NativeStateMissing, failure.CheckpointDamaged}
+var stateFailures = []failure.Reason{failure.NativeStateMissing, failure.CheckpointDamaged, failure.ComponentDeleted}
 
 var errRunNotFound = failure.New(failure.RunNotFound, "there is no such run in this session of this agent: check all three ids")
 
@@ -34,6 +34,7 @@ func (s *server) createRun(w http.ResponseWriter, r *http.Request) error {
 		AgentId: r.PathValue("agent"), Message: p.required("message"), SessionId: p.text("session_id"), UserId: p.text("user_id"),
 		Attachments: p.attachments(), OutputSchema: p.text("output_schema"),
 		Metadata: p.jsonObject("metadata"), IdempotencyKey: strings.TrimSpace(r.Header.Get("Idempotency-Key")),
+		ComponentType: kindOf(r), Version: int32(p.integer("version", 0, 1, math.MaxInt32)), FactoryInput: p.jsonObject("factory_input"),
 	}
 	stream, background := p.boolean("stream", true), p.boolean("background", false)
 	p.boolean("stream_events", true)
@@ -70,7 +71,7 @@ func (s *server) answerRun(w http.ResponseWriter, r *http.Request, run *apiv1.Ru
 		})
 		return nil
 	}
-	return reply(w, s.runObject(run))
+	return reply(w, runObject(run))
 }
 
 // unsupportedField refuses an option rather than run without it.
@@ -113,7 +114,7 @@ func (s *server) getRun(w http.ResponseWriter, r *http.Request) error {
 	if err := cmp.Or(err, belongs(run, r.PathValue("agent"), session)); err != nil {
 		return err
 	}
-	return reply(w, s.runObject(run))
+	return reply(w, runObject(run))
 }
 
 func (s *server) cancelRun(w http.ResponseWriter, r *http.Request) error {
@@ -152,7 +153,7 @@ func (s *server) resumeRun(w http.ResponseWriter, r *http.Request) error {
 
 func (s *server) listAgentRuns(w http.ResponseWriter, r *http.Request) error {
 	p := query(r)
-	req := &apiv1.ListRunsRequest{AgentId: r.PathValue("agent"), SessionId: p.required("session_id"), Statuses: p.statuses(runStatuses)}
+	req := &apiv1.ListRunsRequest{ComponentType: kindOf(r), AgentId: r.PathValue("agent"), SessionId: p.required("session_id"), Statuses: p.statuses(runStatuses)}
 	if p.err != nil {
 		return p.err
 	}
@@ -164,16 +165,10 @@ func (s *server) listAgentRuns(w http.ResponseWriter, r *http.Request) error {
 }
 
 // allRuns reads every page, oldest first.
-func (s *server) allRuns(ctx context.Context, req *apiv1.ListRunsRequest) (runs []*apiv1.Run, err error) {
-	req.OldestFirst, req.PageSize = true, 1000
-	for {
+func (s *server) allRuns(ctx context.Context, req *apiv1.ListRunsRequest) ([]*apiv1.Run, error) {
+	return allPages(func(token string) ([]*apiv1.Run, string, error) {
+		req.OldestFirst, req.PageSize, req.PageToken = true, maxPage, token
 		page, err := s.runs.ListRuns(ctx, req)
-		if err != nil {
-			return nil, err
-		}
-		runs = append(runs, page.GetRuns()...)
-		if req.PageToken = page.GetNextPageToken(); req.GetPageToken() == "" {
-			return runs, nil
-		}
-	}
+		return page.GetRuns(), page.GetNextPageToken(), err
+	})
 }

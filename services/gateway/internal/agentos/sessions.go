@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/gateway/internal/edge"
@@ -23,18 +24,20 @@ var errSessionNotFound = failure.New(failure.SessionNotFound, "there is no such 
 
 // sessionBody is the JSON that creates, edits or renames a session.
 type sessionBody struct {
-	ID       string           `json:"session_id"`
-	AgentID  string           `json:"agent_id"`
-	UserID   string           `json:"user_id"`
-	Name     *string          `json:"session_name"`
-	State    *structpb.Struct `json:"session_state"`
-	Metadata *structpb.Struct `json:"metadata"`
-	Summary  *structpb.Struct `json:"summary"`
+	ID         string           `json:"session_id"`
+	AgentID    string           `json:"agent_id"`
+	TeamID     string           `json:"team_id"`
+	WorkflowID string           `json:"workflow_id"`
+	UserID     string           `json:"user_id"`
+	Name       *string          `json:"session_name"`
+	State      *structpb.Struct `json:"session_state"`
+	Metadata   *structpb.Struct `json:"metadata"`
+	Summary    *structpb.Struct `json:"summary"`
 }
 
 // session also returns the fields that the body sets.
 func (b sessionBody) session(id string) (session *apiv1.Session, mask []string) {
-	session = &apiv1.Session{Id: id, AgentId: b.AgentID, UserId: b.UserID, State: b.State, Metadata: b.Metadata, Summary: b.Summary}
+	session = &apiv1.Session{Id: id, AgentId: cmp.Or(b.AgentID, b.TeamID, b.WorkflowID), UserId: b.UserID, State: b.State, Metadata: b.Metadata, Summary: b.Summary}
 	if b.Name != nil {
 		session.Name = *b.Name
 	}
@@ -48,7 +51,7 @@ func (b sessionBody) session(id string) (session *apiv1.Session, mask []string) 
 
 func sessionRow(session *apiv1.Session) object {
 	o := object{
-		"session_id": session.GetId(), "session_name": session.GetName(), "session_type": "agent", "agent_id": session.GetAgentId(),
+		"session_id": session.GetId(), "session_name": session.GetName(), "session_type": session.GetComponentType(), idKey(session): session.GetAgentId(),
 		"created_at": rfc3339(session.GetCreateTime()), "updated_at": rfc3339(session.GetUpdateTime()),
 	}
 	setText(o, "user_id", session.GetUserId())
@@ -78,29 +81,25 @@ func (s *server) replySession(ctx context.Context, w http.ResponseWriter, code i
 	return nil
 }
 
-// isAgentType reads the `type` parameter. Every session is an agent's.
-func isAgentType(p *params) bool {
+func sessionType(p *params) string {
 	kind := strings.ToLower(p.text("type"))
-	if kind != "" && kind != "agent" && kind != "team" && kind != "workflow" {
+	if kind != "" && titles[kind] == "" {
 		p.complain("enum", "type", "Input should be agent, team or workflow")
 	}
-	return kind == "" || kind == "agent"
+	return kind
 }
 
 func (s *server) listSessions(w http.ResponseWriter, r *http.Request) error {
 	p := query(r)
-	paging, agents := p.paging(sessionOrders), isAgentType(p)
+	paging, kind := p.paging(sessionOrders), sessionType(p)
 	if p.err != nil {
 		return p.err
 	}
 	page, err := paging.fill(func(size, skip int32, token string) ([]object, string, int32, error) {
 		list, err := s.sessions.ListSessions(r.Context(), &apiv1.ListSessionsRequest{
 			AgentId: p.text("component_id"), UserId: p.text("user_id"), NameContains: p.text("session_name"),
-			OrderBy: paging.orderBy, PageSize: size, Skip: skip, PageToken: token,
+			ComponentType: kind, OrderBy: paging.orderBy, PageSize: size, Skip: skip, PageToken: token,
 		})
-		if !agents {
-			list = nil
-		}
 		return mapped(list.GetSessions(), sessionRow), list.GetNextPageToken(), list.GetTotalSize(), err
 	})
 	if err != nil {
@@ -112,14 +111,14 @@ func (s *server) listSessions(w http.ResponseWriter, r *http.Request) error {
 func (s *server) createSession(w http.ResponseWriter, r *http.Request) error {
 	var body sessionBody
 	p := query(r)
-	agent := isAgentType(p)
+	kind := sessionType(p)
 	if err := cmp.Or(p.err, readJSON(r, &body)); err != nil {
 		return err
 	}
-	if !agent {
-		return badRequest("only agents have sessions here: use type=agent")
-	}
 	session, _ := body.session(body.ID)
+	if kind != "" && kind != config.AgentType && session.GetAgentId() == "" {
+		return badRequest("a session has the type of its component: give the %s_id", kind)
+	}
 	session, err := s.sessions.CreateSession(r.Context(), &apiv1.CreateSessionRequest{Session: session})
 	if err != nil {
 		return err

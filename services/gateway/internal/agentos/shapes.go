@@ -23,7 +23,7 @@ var runStatuses = map[apiv1.RunStatus]string{
 }
 
 // ownedMetadata are the keys that a caller's own metadata cannot set.
-var ownedMetadata = []string{"sandbox", "warnings", "attempts", "retryable", "error_type"}
+var ownedMetadata = []string{"sandbox", "warnings", "attempts", "retryable", "error_type", "agno_component_version"}
 
 const cancelledWhileQueued = "cancelled before execution"
 
@@ -50,9 +50,9 @@ func orNull[T comparable](value T) any {
 func rfc3339(t *timestamppb.Timestamp) string { return t.AsTime().Format(time.RFC3339) }
 
 // runObject is a run as it is created and polled.
-func (s *server) runObject(run *apiv1.Run) object {
+func runObject(run *apiv1.Run) object {
 	o := object{
-		"run_id": run.GetId(), "agent_id": run.GetAgentId(), "agent_name": s.info.agentName(run.GetAgentId()), "session_id": run.GetSessionId(),
+		"run_id": run.GetId(), idKey(run): run.GetAgentId(), run.GetComponentType() + "_name": run.GetComponentName(), "session_id": run.GetSessionId(),
 		"status": runStatuses[run.GetStatus()], "content_type": "str", "created_at": run.GetCreateTime().GetSeconds(),
 		"input": object{"input_content": run.GetMessage()}, "messages": messages(run), "queue_attempt": run.GetAttempt(),
 	}
@@ -69,7 +69,7 @@ func (s *server) runObject(run *apiv1.Run) object {
 func runRow(run *apiv1.Run) object {
 	images, files := inputMedia(run)
 	o := object{
-		"run_id": run.GetId(), "run_index": run.GetSessionSeq() - 1, "parent_run_id": "", "agent_id": run.GetAgentId(),
+		"run_id": run.GetId(), "run_index": run.GetSessionSeq() - 1, "parent_run_id": "", idKey(run): run.GetAgentId(),
 		"user_id": run.GetUserId(), "status": runStatuses[run.GetStatus()], "run_input": run.GetMessage(),
 		"content": "", "run_response_format": "text", "metrics": object{}, "messages": messages(run), "created_at": rfc3339(run.GetCreateTime()),
 		"input_media": object{"images": images, "videos": []object{}, "audios": []object{}, "files": files},
@@ -82,11 +82,31 @@ func runRow(run *apiv1.Run) object {
 }
 
 func previewRow(run *apiv1.Run) object {
-	return object{
-		"run_id": run.GetId(), "run_index": run.GetSessionSeq() - 1, "parent_run_id": nil, "agent_id": run.GetAgentId(),
+	o := object{
+		"run_id": run.GetId(), "run_index": run.GetSessionSeq() - 1, "parent_run_id": nil, "agent_id": nil,
 		"team_id": nil, "workflow_id": nil, "user_id": orNull(run.GetUserId()), "status": runStatuses[run.GetStatus()],
 		"run_input": run.GetMessage(), "content_preview": content(run), "created_at": rfc3339(run.GetCreateTime()),
 	}
+	o[idKey(run)] = run.GetAgentId()
+	return o
+}
+
+// idKey is agent_id, team_id or workflow_id.
+func idKey(of interface{ GetComponentType() string }) string { return of.GetComponentType() + "_id" }
+
+func stepObject(step *apiv1.StepResult) object {
+	o := object{
+		"step_id": step.GetStepId(), "step_name": step.GetStepId(), "iteration": step.GetIteration(), "content": step.GetOutput(),
+		"success": step.GetExitCode() == 0 && step.GetStopReason() == "", "skipped": step.GetSkipped(), "truncated": step.GetTruncated(),
+	}
+	setText(o, "stop_reason", step.GetStopReason())
+	if step.ExitCode != nil {
+		o["exit_code"] = step.GetExitCode()
+	}
+	if step.GetIterations() > 0 {
+		o["total_iterations"] = step.GetIterations()
+	}
+	return o
 }
 
 func addResult(o object, run *apiv1.Run) {
@@ -101,6 +121,9 @@ func addResult(o object, run *apiv1.Run) {
 	}
 	o["content"], o["metrics"] = content(run), runMetrics(run)
 	addStructured(o, run.GetStructuredOutput())
+	if len(run.GetSteps()) > 0 {
+		o["step_results"] = mapped(run.GetSteps(), stepObject)
+	}
 	if len(run.GetToolCalls()) > 0 {
 		o["tools"] = mapped(run.GetToolCalls(), func(call *apiv1.ToolCall) object { return toolObject(call, true, run.GetEndTime()) })
 	}
@@ -138,6 +161,9 @@ func runMetadata(run *apiv1.Run) object {
 	}
 	if warnings := run.GetMetadata().GetWarnings(); len(warnings) > 0 {
 		o["warnings"] = warnings
+	}
+	if run.GetComponentVersion() > 0 {
+		o["agno_component_version"] = run.GetComponentVersion()
 	}
 	if run.GetAttempt() > 1 {
 		o["attempts"] = run.GetAttempt()
@@ -180,15 +206,13 @@ func runMetadata(run *apiv1.Run) object {
 }
 
 func metrics(usages ...*apiv1.Usage) object {
-	var input, output, cacheRead, cacheWrite, reasoning int64
-	var cost float64
-	for _, u := range usages {
-		input, output, reasoning, cost = input+u.GetInputTokens(), output+u.GetOutputTokens(), reasoning+u.GetReasoningTokens(), cost+u.GetCostUsd()
-		cacheRead, cacheWrite = cacheRead+u.GetCacheReadTokens(), cacheWrite+u.GetCacheWriteTokens()
+	u := &apiv1.Usage{}
+	for _, usage := range usages {
+		u.Add(usage)
 	}
 	return object{
-		"input_tokens": input, "output_tokens": output, "total_tokens": input + output,
-		"cache_read_tokens": cacheRead, "cache_write_tokens": cacheWrite, "reasoning_tokens": reasoning, "cost": cost,
+		"input_tokens": u.GetInputTokens(), "output_tokens": u.GetOutputTokens(), "total_tokens": u.GetInputTokens() + u.GetOutputTokens(),
+		"cache_read_tokens": u.GetCacheReadTokens(), "cache_write_tokens": u.GetCacheWriteTokens(), "reasoning_tokens": u.GetReasoningTokens(), "cost": u.GetCostUsd(),
 	}
 }
 

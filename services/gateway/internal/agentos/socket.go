@@ -37,6 +37,7 @@ type action struct {
 	Action         string           `json:"action"`
 	Token          string           `json:"token"`
 	AgentID        string           `json:"agent_id"`
+	TeamID         string           `json:"team_id"`
 	WorkflowID     string           `json:"workflow_id"`
 	SessionID      string           `json:"session_id"`
 	UserID         string           `json:"user_id"`
@@ -49,10 +50,11 @@ type action struct {
 	Tools          []answer         `json:"tools"`
 	Requirements   []answer         `json:"step_requirements"`
 	mediaLists
-	// These two are read only to be refused.
-	Version      any `json:"version"`
-	FactoryInput any `json:"factory_input"`
+	Version      int32            `json:"version"`
+	FactoryInput *structpb.Struct `json:"factory_input"`
 }
+
+func (a action) component() string { return cmp.Or(a.AgentID, a.TeamID, a.WorkflowID) }
 
 // socket is one connection. Only its read loop starts tails and changes the token.
 type socket struct {
@@ -142,14 +144,14 @@ func (k *socket) act(a action) error {
 		return k.send(meta("auth_required", object{"error": `Authenticate first: send {"action": "authenticate", "token": "..."}.`}))
 	case a.Action == "ping":
 		return k.send(meta("pong", nil))
-	case a.Action == "start-agent", a.Action == "start-workflow":
+	case a.Action == "start-agent", a.Action == "start-team", a.Action == "start-workflow":
 		return k.start(a)
-	case a.Action == "continue-agent", a.Action == "continue-workflow":
+	case a.Action == "continue-agent", a.Action == "continue-team", a.Action == "continue-workflow":
 		return k.continueRun(a)
 	case a.Action == "reconnect":
 		return k.reconnect(a)
 	}
-	return fmt.Errorf("unknown action %.40q: use authenticate, ping, start-agent, continue-agent or reconnect", a.Action)
+	return fmt.Errorf("unknown action %.40q: use authenticate, ping, reconnect, or start- or continue- and then agent, team or workflow", a.Action)
 }
 
 func (k *socket) authenticate(token string) error {
@@ -169,16 +171,13 @@ func (k *socket) authenticate(token string) error {
 }
 
 func (k *socket) start(a action) error {
-	if a.Version != nil || a.FactoryInput != nil {
-		return failure.New(failure.InvalidArgument, "version and factory_input are not supported for a sandboxed agent: leave them out")
-	}
 	attachments, err := a.attachments()
 	if err := cmp.Or(err, k.checkRoom("")); err != nil {
 		return err
 	}
 	run, err := k.runs.CreateRun(k.calls, &apiv1.CreateRunRequest{
-		AgentId: cmp.Or(a.AgentID, a.WorkflowID), SessionId: a.SessionID, UserId: a.UserID,
-		Message: a.Message, Metadata: a.Metadata, IdempotencyKey: a.IdempotencyKey,
+		AgentId: a.component(), SessionId: a.SessionID, UserId: a.UserID,
+		Message: a.Message, Metadata: a.Metadata, IdempotencyKey: a.IdempotencyKey, Version: a.Version, FactoryInput: a.FactoryInput,
 		Attachments: attachments, OutputSchema: strings.TrimPrefix(string(a.OutputSchema), "null"),
 	})
 	if err == nil {
@@ -192,7 +191,7 @@ func (k *socket) reconnect(a action) error {
 	if last < -1 || last == math.MaxInt32 {
 		return failure.Invalid("last_event_index", "must be the index of the last event received")
 	}
-	run, err := k.peek(k.calls, a.RunID, cmp.Or(a.AgentID, a.WorkflowID), a.SessionID)
+	run, err := k.peek(k.calls, a.RunID, a.component(), a.SessionID)
 	if err := cmp.Or(err, k.checkRoom(run.GetId())); err != nil {
 		return err
 	}
@@ -201,7 +200,7 @@ func (k *socket) reconnect(a action) error {
 }
 
 func (k *socket) continueRun(a action) error {
-	run, err := k.peek(k.calls, a.RunID, cmp.Or(a.AgentID, a.WorkflowID), a.SessionID)
+	run, err := k.peek(k.calls, a.RunID, a.component(), a.SessionID)
 	if err := cmp.Or(err, k.checkRoom(run.GetId())); err != nil {
 		return err
 	}
@@ -254,7 +253,7 @@ func (k *socket) follow(run string, pump func(context.Context, sender)) {
 				return ctx.Err()
 			}
 			// A client that has seen a run end may at once start another in its place.
-			t.ending.Store(f.name == "RunCompleted" || f.name == "RunError" || f.name == "RunCancelled" || f.name == "RunPaused")
+			t.ending.Store(f.last)
 			return k.send(f)
 		})
 	})

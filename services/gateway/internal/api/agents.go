@@ -1,11 +1,12 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/turnstead/turnstead/internal/config"
-	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/version"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
@@ -13,71 +14,89 @@ import (
 	"github.com/turnstead/turnstead/services/gateway/internal/store"
 )
 
+// storedPages begins no id.
+const storedPages = "~"
+
 type agents struct {
 	apiv1.UnimplementedAgentServiceServer
 	*Backend
 }
 
-func agentNotFound(id string) error {
-	return failure.New(failure.AgentNotFound, "there is no agent %q: use an id from the server's config, which `turnstead agents` lists", id)
-}
-
-// agent finds an agent for which the caller has the scope.
-func (b *Backend) agent(ctx context.Context, id string, scope auth.Scope) (*configv1.AgentSpec, error) {
-	if id == "" {
-		return nil, failure.Invalid("agent_id", "is missing: name the agent")
+func describe(c config.Component) *apiv1.Agent {
+	d := &apiv1.Agent{
+		Id: c.GetId(), ComponentType: config.TypeOf(c), Name: c.GetName(), Description: c.GetDescription(),
+		IsFactory: c.GetFactory() != nil, FactoryInputSchema: c.GetFactory().GetInputSchema(),
 	}
-	if err := auth.From(ctx).Require(id, scope); err != nil {
-		return nil, err
+	switch c := c.(type) {
+	case *configv1.AgentSpec:
+		d.Harness, d.Model = c.GetHarness(), config.Model(c)
+	case *configv1.Team:
+		d.Leader, d.Members = c.GetLeader(), c.GetMembers()
+	case *configv1.Workflow:
+		for _, step := range config.AllSteps(c.GetSteps()) {
+			d.Steps = append(d.Steps, step.GetId())
+		}
 	}
-	if spec := config.Agent(b.Config, id); spec != nil {
-		return spec, nil
-	}
-	return nil, agentNotFound(id)
-}
-
-func describeAgent(spec *configv1.AgentSpec) *apiv1.Agent {
-	return &apiv1.Agent{
-		Id: spec.GetId(), Name: spec.GetName(), Description: spec.GetDescription(),
-		Harness: spec.GetHarness(), Model: config.Model(spec),
-	}
+	return d
 }
 
 func (s agents) GetAgent(ctx context.Context, req *apiv1.GetAgentRequest) (*apiv1.Agent, error) {
-	spec, err := s.agent(ctx, req.GetAgentId(), auth.AgentsRead)
-	return describeAgent(spec), err
+	switch t, err := s.target(ctx, req.GetComponentType(), req.GetAgentId(), "", auth.Read); {
+	case err != nil:
+		return nil, err
+	case t.file != nil:
+		return describe(t.file), nil
+	case t.stored.GetCurrentVersion() == 0:
+		return nil, store.VersionNotFound(t.id, 0)
+	default:
+		return store.DescribeCurrent(ctx, s.DB, t.stored)
+	}
 }
 
-// ListAgents keeps the config's order. A page token is the id of the page's first agent.
+// ListAgents keeps the config's order. A page token is the id of the page's first agent, or the store's own after storedPages.
 func (s agents) ListAgents(ctx context.Context, req *apiv1.ListAgentsRequest) (*apiv1.ListAgentsResponse, error) {
 	limit, err := store.Page{Size: req.GetPageSize()}.Limit()
-	if err != nil {
+	if err := cmp.Or(err, checkType(&req.ComponentType)); err != nil {
 		return nil, err
 	}
-	response := &apiv1.ListAgentsResponse{}
-	for _, spec := range s.Config.GetAgents() {
-		if auth.From(ctx).Can(auth.AgentsRead, spec.GetId()) {
-			response.Agents = append(response.Agents, describeAgent(spec))
-		}
+	hidden := func(a *apiv1.Agent) bool {
+		return !auth.From(ctx).Can(auth.Read.On(a.GetComponentType()), a.GetId()) || req.GetComponentType() != "" && req.GetComponentType() != a.GetComponentType()
 	}
-	if token := req.GetPageToken(); token != "" {
-		first := slices.IndexFunc(response.GetAgents(), func(a *apiv1.Agent) bool { return a.GetId() == token })
+	var listed []*apiv1.Agent
+	var taken []string
+	for _, c := range config.Components(s.Config) {
+		listed, taken = append(listed, describe(c)), append(taken, c.GetId())
+	}
+	listed = slices.DeleteFunc(listed, hidden)
+	token, inStore := strings.CutPrefix(req.GetPageToken(), storedPages)
+	if inStore {
+		listed = nil
+	} else if token != "" {
+		first := slices.IndexFunc(listed, func(a *apiv1.Agent) bool { return a.GetId() == token })
 		if first < 0 {
 			return nil, store.ErrBadToken
 		}
-		response.Agents = response.GetAgents()[first:]
+		listed, token = listed[first:], ""
 	}
-	if len(response.GetAgents()) > limit {
-		response.NextPageToken, response.Agents = response.GetAgents()[limit].GetId(), response.GetAgents()[:limit]
+	if len(listed) > limit {
+		return &apiv1.ListAgentsResponse{Agents: listed[:limit], NextPageToken: listed[limit].GetId()}, nil
 	}
-	return response, nil
+	// With no room left, one row says whether there is another page.
+	room := limit - len(listed)
+	stored, next, err := store.ListPublished(ctx, s.DB, req.GetComponentType(), viewer(ctx, ""), taken, store.Page{Size: int32(max(room, 1)), Token: token})
+	if room == 0 && len(stored) > 0 {
+		return &apiv1.ListAgentsResponse{Agents: listed, NextPageToken: storedPages}, err
+	} else if next != "" {
+		next = storedPages + next
+	}
+	return &apiv1.ListAgentsResponse{Agents: append(listed, slices.DeleteFunc(stored, hidden)...), NextPageToken: next}, err
 }
 
 func (s agents) GetServerConfig(context.Context, *apiv1.GetServerConfigRequest) (*apiv1.ServerConfig, error) {
 	// A session has one computer, so its runs are serial whatever queue.queue_per_session says.
 	server := &apiv1.ServerConfig{Namespace: s.Config.GetNamespace(), Version: version.Version, QueuePerSession: true}
-	for _, spec := range s.Config.GetAgents() {
-		server.Agents = append(server.Agents, describeAgent(spec))
+	for _, c := range config.Components(s.Config) {
+		server.Agents = append(server.Agents, describe(c))
 	}
 	return server, nil
 }

@@ -59,6 +59,7 @@ func (b *Backend) NewServer() *grpc.Server {
 	apiv1.RegisterRunServiceServer(server, runs{Backend: b})
 	apiv1.RegisterSessionServiceServer(server, sessions{Backend: b})
 	apiv1.RegisterAgentServiceServer(server, agents{Backend: b})
+	apiv1.RegisterComponentServiceServer(server, components{Backend: b})
 	apiv1.RegisterTicketServiceServer(server, tickets{Backend: b})
 	apiv1.RegisterComputerServiceServer(server, computers{Backend: b})
 	apiv1.RegisterWorkspaceServiceServer(server, workspaces{Backend: b})

@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 	"google.golang.org/grpc/metadata"
 
+	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
 	"github.com/turnstead/turnstead/internal/postgres"
@@ -25,7 +26,7 @@ type runs struct {
 
 func (s runs) CreateRun(ctx context.Context, req *apiv1.CreateRunRequest) (*apiv1.Run, error) {
 	caller := auth.From(ctx)
-	agent, err := s.agent(ctx, req.GetAgentId(), auth.AgentsRun)
+	t, err := s.target(ctx, req.GetComponentType(), req.GetAgentId(), req.GetUserId(), auth.Run)
 	if err != nil {
 		return nil, err
 	}
@@ -38,15 +39,15 @@ func (s runs) CreateRun(ctx context.Context, req *apiv1.CreateRunRequest) (*apiv
 		RunId: id.String(), AgentId: req.GetAgentId(), IdempotencyKey: req.GetIdempotencyKey(),
 		SessionId: cmp.Or(caller.SessionID, req.GetSessionId()), UserId: cmp.Or(caller.Subject, req.GetUserId()),
 	}
-	enqueue.Submission, enqueue.AttachmentData, err = s.submission(ctx, agent, req)
+	enqueue.Submission, enqueue.AttachmentData, err = s.submission(ctx, t, req, enqueue.GetUserId())
 	if err := cmp.Or(err, checkOwner(enqueue.GetSessionId(), enqueue.GetUserId())); err != nil {
 		return nil, err
 	}
 	return callPeer(ctx, s.Queue.Enqueue, enqueue)
 }
 
-// run finds a run that the caller may see, and checks scopes against its agent.
-func (b *Backend) run(ctx context.Context, text string, scopes ...auth.Scope) (uuid.UUID, error) {
+// run finds a run that the caller may see, and on whose component it may take the actions.
+func (b *Backend) run(ctx context.Context, text string, actions ...auth.Action) (uuid.UUID, error) {
 	id, err := parseRunID(text)
 	if err != nil {
 		return id, err
@@ -58,7 +59,7 @@ func (b *Backend) run(ctx context.Context, text string, scopes ...auth.Scope) (u
 	if !auth.From(ctx).Sees(state.UserID) {
 		return id, postgres.RunNotFound(id)
 	}
-	return id, auth.From(ctx).Require(state.AgentID, scopes...)
+	return id, auth.From(ctx).RequireOn(state.ComponentType, state.AgentID, actions...)
 }
 
 func parseRunID(text string) (uuid.UUID, error) {
@@ -70,7 +71,7 @@ func parseRunID(text string) (uuid.UUID, error) {
 }
 
 func (s runs) GetRun(ctx context.Context, req *apiv1.GetRunRequest) (*apiv1.Run, error) {
-	id, err := s.run(ctx, req.GetRunId(), auth.AgentsRead, auth.AgentsRun)
+	id, err := s.run(ctx, req.GetRunId(), auth.Read, auth.Run)
 	if err != nil {
 		return nil, err
 	}
@@ -78,8 +79,13 @@ func (s runs) GetRun(ctx context.Context, req *apiv1.GetRunRequest) (*apiv1.Run,
 }
 
 func (s runs) ListRuns(ctx context.Context, req *apiv1.ListRunsRequest) (*apiv1.ListRunsResponse, error) {
+	if err := checkType(&req.ComponentType); err != nil {
+		return nil, err
+	}
+	// The scopes for one type of component list only that type's runs.
 	if caller := auth.From(ctx); !caller.Can(auth.SessionsRead, req.GetSessionId()) {
-		if err := caller.Require(req.GetAgentId(), auth.AgentsRead, auth.AgentsRun); err != nil {
+		req.ComponentType = cmp.Or(req.GetComponentType(), config.AgentType)
+		if err := caller.RequireOn(req.GetComponentType(), req.GetAgentId(), auth.Read, auth.Run); err != nil {
 			return nil, err
 		}
 	}
@@ -98,7 +104,7 @@ func (s runs) ListRuns(ctx context.Context, req *apiv1.ListRunsRequest) (*apiv1.
 }
 
 func (s runs) WatchRun(req *apiv1.WatchRunRequest, stream apiv1.RunService_WatchRunServer) error {
-	id, err := s.run(stream.Context(), req.GetRunId(), auth.AgentsRun)
+	id, err := s.run(stream.Context(), req.GetRunId(), auth.Run)
 	if err != nil {
 		return err
 	}
@@ -113,7 +119,7 @@ func (s runs) WatchRun(req *apiv1.WatchRunRequest, stream apiv1.RunService_Watch
 }
 
 func (s runs) WaitRun(ctx context.Context, req *apiv1.WaitRunRequest) (*apiv1.Run, error) {
-	id, err := s.run(ctx, req.GetRunId(), auth.AgentsRun)
+	id, err := s.run(ctx, req.GetRunId(), auth.Run)
 	if err != nil {
 		return nil, err
 	}
@@ -130,7 +136,7 @@ func (s runs) WaitRun(ctx context.Context, req *apiv1.WaitRunRequest) (*apiv1.Ru
 }
 
 func (s runs) CancelRun(ctx context.Context, req *apiv1.CancelRunRequest) (*apiv1.Run, error) {
-	id, err := s.run(ctx, req.GetRunId(), auth.AgentsRun)
+	id, err := s.run(ctx, req.GetRunId(), auth.Run)
 	if err != nil {
 		return nil, err
 	}
@@ -141,7 +147,7 @@ func (s runs) CancelRun(ctx context.Context, req *apiv1.CancelRunRequest) (*apiv
 }
 
 func (s runs) ContinueRun(ctx context.Context, req *apiv1.ContinueRunRequest) (*apiv1.Run, error) {
-	id, err := s.run(ctx, req.GetRunId(), auth.AgentsRun)
+	id, err := s.run(ctx, req.GetRunId(), auth.Run)
 	if err != nil {
 		return nil, err
 	}

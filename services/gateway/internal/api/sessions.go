@@ -10,7 +10,6 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/emptypb"
 
-	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
 	"github.com/turnstead/turnstead/internal/postgres"
@@ -50,8 +49,12 @@ func (s sessions) CreateSession(ctx context.Context, req *apiv1.CreateSessionReq
 	if err != nil {
 		return nil, err
 	}
-	if id := session.GetAgentId(); id != "" && config.Agent(s.Config, id) == nil {
-		return nil, agentNotFound(id)
+	if session.ComponentType = ""; session.GetAgentId() != "" {
+		t, err := s.target(ctx, "", session.GetAgentId(), session.GetUserId())
+		if err != nil {
+			return nil, err
+		}
+		session.ComponentType = t.kind
 	}
 	created, err := store.CreateSession(ctx, s.DB, session)
 	return created.Session, err
@@ -63,7 +66,7 @@ func (s sessions) GetSession(ctx context.Context, req *apiv1.GetSessionRequest) 
 }
 
 func (s sessions) ListSessions(ctx context.Context, req *apiv1.ListSessionsRequest) (*apiv1.ListSessionsResponse, error) {
-	if err := auth.From(ctx).Require("", auth.SessionsRead); err != nil {
+	if err := cmp.Or(auth.From(ctx).Require("", auth.SessionsRead), checkType(&req.ComponentType)); err != nil {
 		return nil, err
 	}
 	return store.ListSessions(ctx, s.DB, req, owner(ctx))

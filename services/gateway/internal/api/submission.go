@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
@@ -16,20 +17,24 @@ import (
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
 )
 
-const (
-	// A script becomes one argument of a program, which Linux bounds at 128 KiB.
-	maxArgumentBytes  = 100 << 10
-	maxCommandSeconds = 30 * 24 * 3600
-)
+const maxCommandSeconds = 30 * 24 * 3600
 
 // submission checks all that a request asks for. It returns what is stored with the run, and its attachments' bytes.
-func (b *Backend) submission(ctx context.Context, agent *configv1.AgentSpec, req *apiv1.CreateRunRequest) (*storedv1.Submission, [][]byte, error) {
+func (b *Backend) submission(ctx context.Context, t target, req *apiv1.CreateRunRequest, user string) (*storedv1.Submission, [][]byte, error) {
 	s := &storedv1.Submission{Message: req.GetMessage(), OutputSchema: strings.TrimSpace(strings.TrimPrefix(req.GetOutputSchema(), "\uFEFF"))}
 	if len(req.GetMetadata().GetFields()) > 0 {
 		s.Metadata = req.GetMetadata()
 	}
+	resolved, err := b.stamp(ctx, t, req, component.Run{ComponentID: t.id, UserID: user, Submission: s})
+	if err != nil {
+		return nil, nil, err
+	}
+	agent, _ := resolved.(*configv1.AgentSpec)
+	if agent == nil && s.GetOutputSchema() != "" {
+		return nil, nil, failure.Invalid("output_schema", "does not apply to a workflow: give it to the agent of the last step")
+	}
 	if req.GetCommand() != nil {
-		if err := cmp.Or(auth.From(ctx).Require(agent.GetId(), auth.AgentsExec), checkCommand(agent, req)); err != nil {
+		if err := cmp.Or(auth.From(ctx).RequireOn(t.kind, t.id, auth.Exec), checkCommand(agent, req)); err != nil {
 			return nil, nil, err
 		}
 		s.Command = proto.CloneOf(req.GetCommand())
@@ -38,8 +43,8 @@ func (b *Backend) submission(ctx context.Context, agent *configv1.AgentSpec, req
 		return nil, nil, failure.Invalid("message", "is empty: say what the agent should do")
 	}
 	limits := b.Config.GetGateway()
-	err := cmp.Or(
-		checkSize("message", len(s.GetMessage()), limits.GetMaxMessageBytes(), "gateway.max_message_bytes"),
+	err = cmp.Or(
+		checkSize("message", len(s.GetMessage())+proto.Size(s.GetCommand()), limits.GetMaxMessageBytes(), "gateway.max_message_bytes"),
 		b.checkMetadata("metadata", req.GetMetadata()),
 		checkSchema(s.GetOutputSchema()),
 	)
@@ -70,14 +75,17 @@ func checkCommand(agent *configv1.AgentSpec, req *apiv1.CreateRunRequest) error 
 		return failure.Invalid("command.script", "is empty: give a shell command")
 	case strings.ContainsRune(command.GetScript(), 0):
 		return failure.Invalid("command.script", "holds a NUL character: remove it")
-	case len(command.GetScript()) > maxArgumentBytes:
-		return failure.Invalid("command.script", "is over %s: attach it as a file, and run that", config.FormatBytes(maxArgumentBytes))
+	case len(command.GetScript()) > config.MaxArgumentBytes:
+		return failure.Invalid("command.script", "is over %s: attach it as a file, and run that", config.FormatBytes(config.MaxArgumentBytes))
 	case !(timeout >= 0 && timeout <= maxCommandSeconds):
 		return failure.Invalid("command.timeout_seconds", "must be from 0 to %d", maxCommandSeconds)
 	}
+	if err := config.CheckArguments(command.GetArgs()); err != nil {
+		return failure.Invalid("command.args", "%v", err)
+	}
 	for _, name := range command.GetSecrets() {
 		if !slices.Contains(agent.GetCommandSecrets(), name) {
-			return failure.Invalid("command.secrets", "names %.64q, which agent %s may not use: add it to the agent's command_secrets", name, agent.GetId())
+			return failure.Invalid("command.secrets", "names %.64q, which %s may not use: only an agent's command_secrets can allow it", name, req.GetAgentId())
 		}
 	}
 	return nil

@@ -24,12 +24,12 @@ const (
 )
 
 // textLimits bounds, in characters, the fields that reach SQL as text, besides those named *id and *ids.
-var textLimits = map[protoreflect.Name]int{"idempotency_key": 512, "name": 1024, "name_contains": 1024}
+var textLimits = map[protoreflect.Name]int{"idempotency_key": 512, "name": 1024, "label": 256, "name_contains": 1024}
 
 // MaxRequestBytes bounds a request of any protocol. It leaves room for the escapes of JSON and forms.
 func MaxRequestBytes(cfg *configv1.Config) int64 {
 	limits := cfg.GetGateway()
-	return 6*limits.GetMaxMessageBytes() + 18*limits.GetMaxMetadataBytes() + 3*limits.GetMaxAttachmentBytes() + 6*maxArgumentBytes
+	return 6*limits.GetMaxMessageBytes() + 18*limits.GetMaxMetadataBytes() + 3*limits.GetMaxAttachmentBytes() + 6*(config.MaxArgumentBytes+maxConfigBytes)
 }
 
 func checkIdentifiers(ctx context.Context, req any, _ *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (any, error) {

@@ -9,7 +9,6 @@ import (
 	"github.com/google/uuid"
 	"google.golang.org/grpc"
 
-	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
 	"github.com/turnstead/turnstead/internal/postgres"
@@ -134,7 +133,7 @@ func (w workspaces) ImportWorkspace(stream apiv1.WorkspaceService_ImportWorkspac
 	} else if err != nil {
 		return err
 	}
-	uid, err := w.admitImport(ctx, req)
+	next, err := w.admitImport(ctx, req)
 	if err != nil {
 		return err
 	}
@@ -147,7 +146,7 @@ func (w workspaces) ImportWorkspace(stream apiv1.WorkspaceService_ImportWorkspac
 		return err
 	}
 	// A failed Send tells its cause through CloseAndRecv.
-	for inner.Send(&checkpointdv1.ImportWorkspaceRequest{SessionUid: uid, Request: req}) == nil {
+	for ; inner.Send(next) == nil; next = (&checkpointdv1.ImportWorkspaceRequest{Request: req}) {
 		if req, err = stream.Recv(); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
@@ -161,29 +160,48 @@ func (w workspaces) ImportWorkspace(stream apiv1.WorkspaceService_ImportWorkspac
 	return stream.SendAndClose(response)
 }
 
-// admitImport settles the request's agent and user, and returns the session's uid, or "" if it is new.
-func (w workspaces) admitImport(ctx context.Context, req *apiv1.ImportWorkspaceRequest) (string, error) {
+// admitImport settles the request's component and user, and returns the first message for checkpointd.
+func (w workspaces) admitImport(ctx context.Context, req *apiv1.ImportWorkspaceRequest) (*checkpointdv1.ImportWorkspaceRequest, error) {
 	caller, id := auth.From(ctx), req.GetSessionId()
 	req.UserId = cmp.Or(caller.Subject, req.GetUserId())
 	if err := cmp.Or(caller.Require(id, auth.SessionsWrite), checkOwner(id, req.GetUserId())); err != nil {
-		return "", err
+		return nil, err
 	} else if id == "" {
-		return "", failure.Invalid("session_id", "is missing: name the session in the first message")
+		return nil, failure.Invalid("session_id", "is missing: name the session in the first message")
 	}
-	if agent := req.GetAgentId(); agent != "" && config.Agent(w.Config, agent) == nil {
-		return "", agentNotFound(agent)
+	first := &checkpointdv1.ImportWorkspaceRequest{Request: req}
+	switch session, err := store.GetSession(ctx, w.DB, id); {
+	case failure.Is(err, failure.SessionNotFound):
+	case err != nil:
+		return nil, err
+	case !caller.Sees(session.GetUserId()),
+		caller.Subject == "" && req.GetUserId() != "" && req.GetUserId() != session.GetUserId(),
+		req.GetAgentId() != "" && session.GetAgentId() != "" && req.GetAgentId() != session.GetAgentId():
+		return nil, postgres.SessionNotFound(id)
+	default:
+		first.SessionUid = session.UID.String()
+		// The session's own component may be gone, and only sets a limit here.
+		if session.GetAgentId() != "" {
+			req.AgentId = session.GetAgentId()
+			_ = w.fitImport(ctx, first, session.GetUserId())
+			return first, nil
+		}
 	}
-	session, err := store.GetSession(ctx, w.DB, id)
-	if failure.Is(err, failure.SessionNotFound) {
-		return "", nil
-	} else if err != nil {
-		return "", err
+	if req.GetAgentId() == "" {
+		return first, nil
 	}
-	otherUser := caller.Subject == "" && req.GetUserId() != "" && req.GetUserId() != session.GetUserId()
-	otherAgent := req.GetAgentId() != "" && session.GetAgentId() != "" && req.GetAgentId() != session.GetAgentId()
-	if otherUser || otherAgent || !caller.Sees(session.GetUserId()) {
-		return "", postgres.SessionNotFound(id)
+	return first, w.fitImport(ctx, first, req.GetUserId())
+}
+
+// fitImport has an archive refused if the component's sandbox could not hold it. A factory's is not known yet.
+func (w workspaces) fitImport(ctx context.Context, first *checkpointdv1.ImportWorkspaceRequest, user string) error {
+	t, err := w.target(ctx, "", first.GetRequest().GetAgentId(), user)
+	if err != nil {
+		return err
 	}
-	req.AgentId = cmp.Or(session.GetAgentId(), req.GetAgentId())
-	return session.UID.String(), nil
+	first.ComponentType = t.kind
+	if c, _, err := w.definition(ctx, t, 0); err == nil && c.GetFactory() == nil {
+		first.WorkspaceBytes, first.RuntimeBytes = c.GetSandbox().GetWorkspaceBytes(), c.GetSandbox().GetRuntimeBytes()
+	}
+	return nil
 }

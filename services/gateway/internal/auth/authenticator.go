@@ -1,9 +1,11 @@
 package auth
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"crypto/subtle"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -68,6 +70,12 @@ type claims struct {
 	jwt.RegisteredClaims
 	Scopes    jwt.ClaimStrings `json:"scopes"`
 	SessionID string           `json:"session_id"`
+	all       map[string]any
+}
+
+func (c *claims) UnmarshalJSON(data []byte) error {
+	type known claims
+	return cmp.Or(json.Unmarshal(data, (*known)(c)), json.Unmarshal(data, &c.all))
 }
 
 // Authenticate checks the value of an Authorization header.
@@ -90,7 +98,7 @@ func (a *Authenticator) Authenticate(header string) (*Principal, error) {
 	if _, err := a.parser.ParseWithClaims(token, &c, a.keys); err != nil {
 		return nil, failure.New(failure.Unauthenticated, "the token was refused (%.200s): get a new one", err)
 	}
-	p := &Principal{Subject: c.Subject, SessionID: c.SessionID, Scopes: strings.Fields(strings.Join(c.Scopes, " "))}
+	p := &Principal{Subject: c.Subject, SessionID: c.SessionID, Claims: c.all, Scopes: strings.Fields(strings.Join(c.Scopes, " "))}
 	p.IsAdmin = slices.Contains(p.Scopes, adminScope)
 	p.Isolated = a.isolate && !p.IsAdmin
 	if (p.Isolated && p.Subject == "") || strings.ContainsFunc(p.Subject, unicode.IsControl) {

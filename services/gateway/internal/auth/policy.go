@@ -20,13 +20,13 @@ const healthService = "/grpc.health.v1.Health/"
 // empty list admits any valid token. The method then checks them against the
 // agent or session that it touches. A method that is not listed needs an admin.
 var policy = map[string][]Scope{
-	apiv1.RunService_CreateRun_FullMethodName:   {AgentsRun},
-	apiv1.RunService_GetRun_FullMethodName:      {AgentsRead},
-	apiv1.RunService_ListRuns_FullMethodName:    {SessionsRead, AgentsRead},
-	apiv1.RunService_WatchRun_FullMethodName:    {AgentsRun},
-	apiv1.RunService_WaitRun_FullMethodName:     {AgentsRun},
-	apiv1.RunService_CancelRun_FullMethodName:   {AgentsRun},
-	apiv1.RunService_ContinueRun_FullMethodName: {AgentsRun},
+	apiv1.RunService_CreateRun_FullMethodName:   Run.onAny(),
+	apiv1.RunService_GetRun_FullMethodName:      Read.onAny(),
+	apiv1.RunService_ListRuns_FullMethodName:    append([]Scope{SessionsRead}, Read.onAny()...),
+	apiv1.RunService_WatchRun_FullMethodName:    Run.onAny(),
+	apiv1.RunService_WaitRun_FullMethodName:     Run.onAny(),
+	apiv1.RunService_CancelRun_FullMethodName:   Run.onAny(),
+	apiv1.RunService_ContinueRun_FullMethodName: Run.onAny(),
 
 	apiv1.SessionService_CreateSession_FullMethodName: {SessionsWrite},
 	apiv1.SessionService_GetSession_FullMethodName:    {SessionsRead},
@@ -48,10 +48,23 @@ var policy = map[string][]Scope{
 	apiv1.WorkspaceService_ForkSession_FullMethodName:     {SessionsWrite},
 	apiv1.WorkspaceService_RewindSession_FullMethodName:   {SessionsWrite},
 
-	apiv1.AgentService_ListAgents_FullMethodName:      {AgentsRead},
-	apiv1.AgentService_GetAgent_FullMethodName:        {AgentsRead},
+	apiv1.AgentService_ListAgents_FullMethodName:      Read.onAny(),
+	apiv1.AgentService_GetAgent_FullMethodName:        Read.onAny(),
 	apiv1.AgentService_GetServerConfig_FullMethodName: {ConfigRead},
 	apiv1.AgentService_GetCaller_FullMethodName:       {},
+
+	apiv1.ComponentService_CreateComponent_FullMethodName:        {ComponentsWrite},
+	apiv1.ComponentService_GetComponent_FullMethodName:           {ComponentsRead},
+	apiv1.ComponentService_ListComponents_FullMethodName:         {ComponentsRead},
+	apiv1.ComponentService_UpdateComponent_FullMethodName:        {ComponentsWrite},
+	apiv1.ComponentService_DeleteComponent_FullMethodName:        {ComponentsDelete},
+	apiv1.ComponentService_RestoreComponent_FullMethodName:       {ComponentsWrite},
+	apiv1.ComponentService_CreateComponentVersion_FullMethodName: {ComponentsWrite},
+	apiv1.ComponentService_GetComponentVersion_FullMethodName:    {ComponentsRead},
+	apiv1.ComponentService_ListComponentVersions_FullMethodName:  {ComponentsRead},
+	apiv1.ComponentService_UpdateComponentVersion_FullMethodName: {ComponentsWrite},
+	apiv1.ComponentService_DeleteComponentVersion_FullMethodName: {ComponentsDelete},
+	apiv1.ComponentService_SetCurrentVersion_FullMethodName:      {ComponentsWrite},
 
 	reflectionv1.ServerReflection_ServerReflectionInfo_FullMethodName:      {},
 	reflectionv1alpha.ServerReflection_ServerReflectionInfo_FullMethodName: {},

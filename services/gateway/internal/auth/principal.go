@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
 )
 
@@ -18,16 +19,37 @@ type Scope struct{ resource, action string }
 
 // The scopes that methods need.
 var (
-	AgentsRead     = Scope{"agents", "read"}
-	AgentsRun      = Scope{"agents", "run"}
-	AgentsExec     = Scope{"agents", "exec"}
-	ConfigRead     = Scope{"config", "read"}
-	SessionsRead   = Scope{"sessions", "read"}
-	SessionsWrite  = Scope{"sessions", "write"}
-	SessionsDelete = Scope{"sessions", "delete"}
+	ComponentsRead   = Scope{"components", "read"}
+	ComponentsWrite  = Scope{"components", "write"}
+	ComponentsDelete = Scope{"components", "delete"}
+	ConfigRead       = Scope{"config", "read"}
+	SessionsRead     = Scope{"sessions", "read"}
+	SessionsWrite    = Scope{"sessions", "write"}
+	SessionsDelete   = Scope{"sessions", "delete"}
 	// Admin is granted only by the admin scope, the shared key, or a server without auth.
 	Admin = Scope{"agent_os", "admin"}
 )
+
+// Action is what can be done with an agent, a team or a workflow.
+type Action string
+
+// The actions.
+const (
+	Read Action = "read"
+	Run  Action = "run"
+	Exec Action = "exec"
+)
+
+// On returns the action's scope for a type of component, such as teams:run.
+func (a Action) On(componentType string) Scope { return Scope{componentType + "s", string(a)} }
+
+// onAny returns its scopes for every type.
+func (a Action) onAny() (scopes []Scope) {
+	for _, kind := range config.Types {
+		scopes = append(scopes, a.On(kind))
+	}
+	return scopes
+}
 
 func (s Scope) String() string { return s.resource + ":" + s.action }
 
@@ -37,6 +59,8 @@ type Principal struct {
 	Subject, SessionID string
 	Scopes             []string
 	IsAdmin            bool
+	// Claims is all that a verified JWT says, or nil.
+	Claims map[string]any
 	// Isolated callers see only what their subject owns.
 	Isolated bool
 }
@@ -69,6 +93,21 @@ func (p *Principal) Require(id string, scopes ...Scope) error {
 	for _, scope := range scopes {
 		if !p.Can(scope, id) {
 			return denied(scope)
+		}
+	}
+	return nil
+}
+
+// RequireOn fails unless the caller may take every action on a component. If
+// its type is not known yet, any will do.
+func (p *Principal) RequireOn(componentType, id string, actions ...Action) error {
+	for _, action := range actions {
+		scopes := action.onAny()
+		if componentType != "" {
+			scopes = []Scope{action.On(componentType)}
+		}
+		if !slices.ContainsFunc(scopes, func(scope Scope) bool { return p.Can(scope, id) }) {
+			return denied(scopes[0])
 		}
 	}
 	return nil

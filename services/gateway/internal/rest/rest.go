@@ -54,6 +54,7 @@ func Register(ctx context.Context, router *edge.Router, conn grpc.ClientConnInte
 		restgen.RegisterRunServiceHandlerClient(ctx, mux, keyedRuns{runs}),
 		restgen.RegisterSessionServiceHandlerClient(ctx, mux, apiv1.NewSessionServiceClient(conn)),
 		restgen.RegisterAgentServiceHandlerClient(ctx, mux, apiv1.NewAgentServiceClient(conn)),
+		restgen.RegisterComponentServiceHandlerClient(ctx, mux, apiv1.NewComponentServiceClient(conn)),
 		restgen.RegisterTicketServiceHandlerClient(ctx, mux, apiv1.NewTicketServiceClient(conn)),
 		restgen.RegisterComputerServiceHandlerClient(ctx, mux, apiv1.NewComputerServiceClient(conn)),
 		restgen.RegisterWorkspaceServiceHandlerClient(ctx, mux, workspaces),

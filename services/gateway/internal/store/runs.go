@@ -18,6 +18,7 @@ const previewCharacters = 280
 // RunState is what watchers and access checks need to know of a run.
 type RunState struct {
 	SessionID, AgentID, UserID string
+	ComponentType              string
 	EventCount, FirstEvent     int32
 	Ended, Paused              bool
 }
@@ -25,9 +26,9 @@ type RunState struct {
 // GetRunState reads a run without its input and outcome.
 func GetRunState(ctx context.Context, conn postgres.Conn, id uuid.UUID) (s RunState, err error) {
 	err = conn.QueryRow(ctx, `
-		SELECT s.id, s.component_id, s.user_id, r.event_count, r.first_event, r.ended_at IS NOT NULL, r.status = 'paused'
+		SELECT s.id, s.component_type, s.component_id, s.user_id, r.event_count, r.first_event, r.ended_at IS NOT NULL, r.status = 'paused'
 		FROM turnstead.runs r JOIN turnstead.sessions s ON s.uid = r.session_uid WHERE r.id = $1`, id,
-	).Scan(&s.SessionID, &s.AgentID, &s.UserID, &s.EventCount, &s.FirstEvent, &s.Ended, &s.Paused)
+	).Scan(&s.SessionID, &s.ComponentType, &s.AgentID, &s.UserID, &s.EventCount, &s.FirstEvent, &s.Ended, &s.Paused)
 	if postgres.NoRows(err) {
 		err = postgres.RunNotFound(id)
 	}
@@ -69,6 +70,7 @@ func ListRuns(ctx context.Context, conn postgres.Conn, req *apiv1.ListRunsReques
 		l.where("r.session_uid = ?", *session)
 	}
 	l.whereOwner(req.GetAgentId(), req.GetUserId(), owner)
+	l.whereType("s.component_type", req.GetComponentType())
 	if len(req.GetStatuses()) > 0 {
 		l.where("r.status = ANY(?)", statusNames(req.GetStatuses()))
 	}
@@ -105,7 +107,7 @@ func ListRuns(ctx context.Context, conn postgres.Conn, req *apiv1.ListRunsReques
 		}
 		if req.GetPreview() {
 			run.Message, run.Content, run.LastMessage, run.ToolCalls = preview(run.GetMessage()), preview(run.GetContent()), preview(run.GetLastMessage()), nil
-			run.StructuredOutput, run.ChangedFiles = "", nil
+			run.StructuredOutput, run.ChangedFiles, run.Steps = "", nil, nil
 		}
 		response.Runs = append(response.Runs, run)
 		return proto.Size(run), nil
@@ -123,6 +125,12 @@ func (l *listing) whereOwner(agent string, users ...string) {
 		if user != "" {
 			l.where("s.user_id = ?", user)
 		}
+	}
+}
+
+func (l *listing) whereType(column, componentType string) {
+	if componentType != "" {
+		l.where(column+" = ?", componentType)
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
-const sessionColumns = "s.uid, s.id, s.component_id, s.user_id, s.name, s.details, s.created_at, s.updated_at"
+const sessionColumns = "s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.created_at, s.updated_at"
 
 var sessionOrders = map[string]column{
 	"create_time": {"s.created_at", "timestamptz"},
@@ -30,14 +30,14 @@ type Session struct {
 }
 
 type sessionRow struct {
-	uid                   uuid.UUID
-	id, agent, user, name string
-	details               []byte
-	created, updated      time.Time
+	uid                         uuid.UUID
+	id, kind, agent, user, name string
+	details                     []byte
+	created, updated            time.Time
 }
 
 func (r *sessionRow) fields() []any {
-	return []any{&r.uid, &r.id, &r.agent, &r.user, &r.name, &r.details, &r.created, &r.updated}
+	return []any{&r.uid, &r.id, &r.kind, &r.agent, &r.user, &r.name, &r.details, &r.created, &r.updated}
 }
 
 func (r *sessionRow) decode() (Session, error) {
@@ -46,7 +46,7 @@ func (r *sessionRow) decode() (Session, error) {
 		return Session{}, fmt.Errorf("decode session %s: %w", r.uid, err)
 	}
 	return Session{UID: r.uid, Session: &apiv1.Session{
-		Id: r.id, AgentId: r.agent, UserId: r.user, Name: r.name,
+		Id: r.id, ComponentType: r.kind, AgentId: r.agent, UserId: r.user, Name: r.name,
 		Metadata: details.GetMetadata(), State: details.GetState(), Summary: details.GetSummary(),
 		CreateTime: timestamppb.New(r.created), UpdateTime: timestamppb.New(r.updated),
 	}}, nil
@@ -79,7 +79,9 @@ func CreateSession(ctx context.Context, db *postgres.DB, s *apiv1.Session) (crea
 		return created, err
 	}
 	err = db.Tx(ctx, "create session", func(tx *postgres.Tx) error {
-		_, err := tx.CreateSession(ctx, postgres.NewSession{ID: s.GetId(), AgentID: s.GetAgentId(), UserID: s.GetUserId(), Name: s.GetName(), Details: details})
+		_, err := tx.CreateSession(ctx, postgres.NewSession{
+			ID: s.GetId(), AgentID: s.GetAgentId(), ComponentType: s.GetComponentType(), UserID: s.GetUserId(), Name: s.GetName(), Details: details,
+		})
 		if err == nil {
 			created, err = GetSession(ctx, tx, s.GetId())
 		}
@@ -120,6 +122,7 @@ func ListSessions(ctx context.Context, conn postgres.Conn, req *apiv1.ListSessio
 		return nil, err
 	}
 	l.whereOwner(req.GetAgentId(), req.GetUserId(), owner)
+	l.whereType("s.component_type", req.GetComponentType())
 	if req.GetNameContains() != "" {
 		l.where("strpos(lower(s.name), lower(?)) > 0", req.GetNameContains())
 	}

@@ -53,6 +53,7 @@ func (r *ticketRow) decode() (*apiv1.Ticket, error) {
 	return &apiv1.Ticket{
 		RunId: r.run.String(), SessionId: r.session, AgentId: r.agent, UserId: r.user, Status: postgres.Statuses[r.status],
 		SessionSeq: r.seq, Attempt: r.attempt, MaxAttempts: r.maxAttempts, IdempotencyKey: r.key,
+		ComponentType: postgres.ComponentType(submission), ComponentVersion: submission.GetScope().GetStored().GetVersion(),
 		Message: submission.GetMessage(), Holder: r.holder, Failure: outcome.GetFailure(),
 		AvailableTime: timestamppb.New(r.available), ClaimTime: postgres.Timestamp(r.claimed),
 		CreateTime: timestamppb.New(r.created), UpdateTime: timestamppb.New(r.updated), EndTime: postgres.Timestamp(r.ended),

@@ -34,6 +34,9 @@ const (
 	Sealed = "/var/lib/turnstead"
 )
 
+// MemberPath, and then an id, comes before the path of each model call of a team's member.
+const MemberPath = "/members/"
+
 // The bounds on what a guest sends. The guest keeps to them, and sandboxd checks.
 const (
 	// MaxContent bounds a turn's content, its last message, the events of one

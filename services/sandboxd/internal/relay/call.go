@@ -53,8 +53,14 @@ func (c *caller) forward(w http.ResponseWriter, req *http.Request) *refusal {
 		return refuse(http.StatusServiceUnavailable, "sandboxd cannot reach Postgres")
 	}
 	// The target is compared as it was sent, so no spelling of it can mean anything else.
+	uri := req.RequestURI
+	for _, member := range e.Agent.GetMembers() {
+		if rest, ok := strings.CutPrefix(req.RequestURI, layout.MemberPath+member.GetId()+"/"); ok {
+			e.Agent, uri = member, "/"+rest
+		}
+	}
 	api := apis[e.Agent.GetHarness()]
-	target, ok := api.targets[req.RequestURI]
+	target, ok := api.targets[uri]
 	if !ok || req.Method != http.MethodPost {
 		return refuse(http.StatusNotFound, "only the harness's own model calls are relayed")
 	}

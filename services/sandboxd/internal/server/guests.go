@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/grpc"
 
+	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/links"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/relay"
@@ -70,7 +71,7 @@ func (g *Guests) Restore(ctx context.Context, req *guestv1.RestoreRequest) (*gue
 
 func (g *Guests) StartTurn(ctx context.Context, req *guestv1.StartTurnRequest) (_ *guestv1.StartTurnResponse, err error) {
 	if req.Secrets, err = g.Relay.CommandSecrets(req.GetAgent(), req.GetCommand().GetSecrets()); err == nil && req.GetCommand() == nil {
-		err = g.addModel(ctx, req)
+		err = g.addModels(ctx, req)
 	}
 	if err != nil {
 		return nil, err
@@ -78,16 +79,24 @@ func (g *Guests) StartTurn(ctx context.Context, req *guestv1.StartTurnRequest) (
 	return unary(ctx, g.Links, req, guestv1.GuestServiceClient.StartTurn)
 }
 
-// addModel sends the key only to a guest that has no tunnel to the relay.
-func (g *Guests) addModel(ctx context.Context, req *guestv1.StartTurnRequest) error {
-	model, key, err := g.Relay.ModelOf(req.GetAgent())
+// addModels sends keys only to a guest that has no tunnel to the relay.
+func (g *Guests) addModels(ctx context.Context, req *guestv1.StartTurnRequest) error {
+	tunnel, err := g.Links.HasTunnel(ctx, req.GetFence().GetComputer())
 	if err != nil {
 		return err
 	}
-	req.ModelKeyEnv = model.GetApiKeyEnv()
-	tunnel, err := g.Links.HasTunnel(ctx, req.GetFence().GetComputer())
-	if err == nil && !tunnel {
-		req.Model = &guestv1.ModelAccess{BaseUrl: model.GetBaseUrl(), Auth: model.GetAuth(), Key: key}
+	accessOf := func(agent *configv1.AgentSpec) (string, *guestv1.ModelAccess) {
+		model, key, missing := g.Relay.ModelOf(agent)
+		if err = cmp.Or(err, missing); tunnel {
+			return model.GetApiKeyEnv(), nil
+		}
+		return model.GetApiKeyEnv(), &guestv1.ModelAccess{BaseUrl: model.GetBaseUrl(), Auth: model.GetAuth(), Key: key}
+	}
+	req.ModelKeyEnv, req.Model = accessOf(req.GetAgent())
+	for _, agent := range req.GetAgent().GetMembers() {
+		if member := req.GetMembers()[agent.GetId()]; member != nil {
+			member.ModelKeyEnv, member.Model = accessOf(agent)
+		}
 	}
 	return err
 }

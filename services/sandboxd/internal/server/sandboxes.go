@@ -25,8 +25,10 @@ type Sandboxes struct {
 }
 
 func (s *Sandboxes) CreateComputer(ctx context.Context, req *sandboxdv1.CreateComputerRequest) (*sandboxdv1.CreateComputerResponse, error) {
-	if _, err := s.Relay.KeyEnv(req.GetAgent()); err != nil {
-		return nil, err
+	for _, agent := range append(req.GetAgent().GetMembers(), req.GetAgent()) {
+		if _, err := s.Relay.KeyEnv(agent); err != nil && agent.GetHarness() != "" {
+			return nil, err
+		}
 	}
 	name, sandbox := req.GetComputer(), req.GetAgent().GetSandbox()
 	row, err := s.Links.Row(ctx, name)

@@ -76,7 +76,7 @@ func Failure(e *failure.Error) *failure.Error {
 	case failure.CheckpointDamaged, failure.CheckpointFailed, failure.CheckpointTooLarge,
 		failure.ComputerFailed, failure.ComputerLost, failure.GuestIncompatible, failure.HarnessFailed,
 		failure.ModelError, failure.NativeStateMissing, failure.OutOfMemory, failure.OutOfProcesses, failure.WorkspaceFull,
-		failure.Timeout, failure.InvalidOutput, failure.InvalidArgument, failure.InvalidState, failure.LeaseLost:
+		failure.Timeout, failure.LimitReached, failure.InvalidOutput, failure.InvalidArgument, failure.InvalidState, failure.LeaseLost:
 	default:
 		clean.Reason = failure.HarnessFailed
 	}
@@ -127,10 +127,10 @@ func Batch(m *guestv1.WatchTurnResponse, after int64) error {
 	}
 	size := 0
 	for i, event := range m.GetEvents() {
-		if !validEvent(event) {
+		if !validEvent(event) || ID(event.GetAgentId()) != nil {
 			return Violation("a malformed event")
 		}
-		m.Events[i] = &apiv1.RunEvent{Kind: event.GetKind()}
+		m.Events[i] = &apiv1.RunEvent{AgentId: event.GetAgentId(), Kind: event.GetKind()}
 		size += proto.Size(m.Events[i])
 	}
 	if size > layout.MaxContent || len(m.GetEvents()) > layout.MaxBatch {
@@ -186,7 +186,11 @@ func validEvent(event *apiv1.RunEvent) bool {
 	case *apiv1.RunEvent_Output:
 		return len(kind.Output.GetData()) <= layout.MaxField
 	case *apiv1.RunEvent_Usage:
-		return validUsage(kind.Usage)
+		return event.GetAgentId() == "" && validUsage(kind.Usage)
+	case *apiv1.RunEvent_MemberStarted:
+		return event.GetAgentId() != "" && len(kind.MemberStarted.GetText()) <= layout.MaxField
+	case *apiv1.RunEvent_MemberCompleted:
+		return event.GetAgentId() != "" && len(kind.MemberCompleted.GetText()) <= layout.MaxField
 	}
 	return false
 }

@@ -1,9 +1,11 @@
 package chart
 
 import (
+	"context"
 	"encoding/json"
 	"net/http"
-	"slices"
+
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/mcp"
 )
 
 const (
@@ -13,14 +15,9 @@ const (
 	Tool = "create_chart"
 	// QualifiedTool is its name in a harness.
 	QualifiedTool = "mcp__" + Server + "__" + Tool
-
-	maxRequest = 1 << 20
 )
 
-// versions of MCP that the server speaks, the latest first.
-var versions = []string{"2025-11-25", "2025-06-18", "2025-03-26"}
-
-type message = map[string]any
+type message = mcp.Object
 
 func describe() message {
 	text := func(description string) message { return message{"type": "string", "description": description} }
@@ -45,45 +42,9 @@ func describe() message {
 	}
 }
 
-// ServeHTTP speaks MCP's streamable HTTP with no session and no stream, so a
-// harness that has been stopped or replaced has nothing to lose.
+// ServeHTTP serves the tool.
 func ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if r.Method != http.MethodPost {
-		w.WriteHeader(http.StatusMethodNotAllowed)
-		return
-	}
-	var request struct {
-		ID     json.RawMessage
-		Method string
-		Params struct {
-			ProtocolVersion, Name string
-			Arguments             json.RawMessage
-		}
-	}
-	if json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequest)).Decode(&request) != nil {
-		http.Error(w, "send one JSON-RPC message of at most 1 MiB; a chart needs fewer rows", http.StatusBadRequest)
-		return
-	}
-	answer := message{"jsonrpc": "2.0", "id": request.ID}
-	switch params := request.Params; {
-	case request.ID == nil:
-		w.WriteHeader(http.StatusAccepted)
-		return
-	case request.Method == "initialize":
-		answer["result"] = message{
-			"protocolVersion": versions[max(0, slices.Index(versions, params.ProtocolVersion))],
-			"capabilities":    message{"tools": message{}},
-			"serverInfo":      message{"name": Server, "version": "1"},
-		}
-	case request.Method == "ping":
-		answer["result"] = message{}
-	case request.Method == "tools/list":
-		answer["result"] = message{"tools": []message{describe()}}
-	case request.Method == "tools/call" && params.Name == Tool:
-		answer["result"] = message{"content": []message{{"type": "text", "text": Create(params.Arguments)}}}
-	default:
-		answer["error"] = message{"code": -32601, "message": "this server has only the tool " + Tool}
-	}
-	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(answer)
+	mcp.Server{Name: Server, Tool: describe(), Call: func(_ context.Context, arguments json.RawMessage) (string, bool) {
+		return Create(arguments), false
+	}}.ServeHTTP(w, r)
 }

@@ -23,7 +23,7 @@ const (
 	mergeLimit = 8 << 10
 )
 
-// Log has one writer and any number of readers. Events count from 1.
+// Log has any number of writers and readers. Events count from 1.
 type Log struct {
 	mu sync.Mutex
 	// changed is closed and replaced at every change.
@@ -87,6 +87,7 @@ func (l *Log) Append(event *apiv1.RunEvent) {
 // deltas returns the texts of two events if they are deltas of one kind.
 func deltas(a, b *apiv1.RunEvent) (first, second *apiv1.Text) {
 	switch {
+	case a.GetAgentId() != b.GetAgentId():
 	case a.GetText() != nil && b.GetText() != nil:
 		return a.GetText(), b.GetText()
 	case a.GetReasoning() != nil && b.GetReasoning() != nil:

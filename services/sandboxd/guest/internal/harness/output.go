@@ -11,6 +11,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/chart"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/delegation"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/jsonclip"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 )
@@ -124,8 +125,11 @@ func (o *Output) ToolStarted(id, name string, arguments []byte) {
 }
 
 func newCall(id, name string, arguments []byte) *apiv1.ToolCall {
-	if name == chart.QualifiedTool {
+	switch name {
+	case chart.QualifiedTool:
 		name = chart.Tool
+	case delegation.QualifiedTool:
+		name = delegation.Tool
 	}
 	call := &apiv1.ToolCall{Id: layout.Cut(valid(id), layout.MaxName), Name: layout.Cut(valid(name), layout.MaxName)}
 	call.Arguments, call.Truncated = fitArguments(arguments)

@@ -6,6 +6,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/outputschema"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/chart"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/delegation"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/uploads"
 )
 
@@ -32,7 +33,9 @@ type Turn struct {
 	// KeyEnv names the variable of sandboxd that holds the model's key.
 	KeyEnv string
 	// ChartURL is empty unless the agent has that toolkit.
-	ChartURL  string
+	ChartURL string
+	// TeamURL is empty unless the agent has members.
+	TeamURL   string
 	Approvals *Approvals
 }
 
@@ -52,6 +55,9 @@ func (t Turn) Instructions() (text string) {
 	if t.ChartURL != "" {
 		text = chart.Instructions
 	}
+	if t.TeamURL != "" {
+		text = Paragraphs(text, delegation.Instructions(t.Agent.GetMembers()))
+	}
 	if t.ReadOnly() {
 		text = Paragraphs(text, readOnlyInstructions)
 	}
@@ -64,6 +70,9 @@ func (t Turn) Servers(own map[string]*configv1.McpServer) map[string]*configv1.M
 	maps.Copy(servers, own)
 	if t.ChartURL != "" {
 		servers[chart.Server] = &configv1.McpServer{Url: t.ChartURL}
+	}
+	if t.TeamURL != "" {
+		servers[delegation.Server] = &configv1.McpServer{Url: t.TeamURL}
 	}
 	return servers
 }

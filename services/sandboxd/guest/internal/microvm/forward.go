@@ -67,9 +67,7 @@ func unary[Request, Response proto.Message](ctx context.Context, in *guestv1.Inv
 
 // startTurn keeps the model's key from the supervisor, which shares the workload's user.
 func (s *Server) startTurn(ctx context.Context, req *guestv1.StartTurnRequest) (*guestv1.StartTurnResponse, error) {
-	model := req.GetModel()
-	req.Model = nil
-	return &guestv1.StartTurnResponse{}, s.turns.begin(req, model, func() error {
+	return &guestv1.StartTurnResponse{}, s.turns.begin(req, takeModels(req), func() error {
 		// Whether the turn has started must be known here, even if the caller leaves.
 		_, err := guestv1.NewGuestServiceClient(s.supervisor).StartTurn(context.WithoutCancel(ctx), req)
 		return err

@@ -27,8 +27,32 @@ type turns struct {
 	spent   *ledger
 }
 
+// models is what a turn may call: the entries of `models`, and the value of each one's variable.
+type models struct {
+	entries map[string]*configv1.Model
+	keys    map[string]string
+}
+
+// takeModels moves the keys out of a request.
+func takeModels(req *guestv1.StartTurnRequest) models {
+	m := models{map[string]*configv1.Model{}, map[string]string{}}
+	take := func(agent *configv1.AgentSpec, keyEnv string, access **guestv1.ModelAccess) {
+		if model := *access; model != nil {
+			m.entries[agent.GetModelProvider()] = &configv1.Model{BaseUrl: model.GetBaseUrl(), Auth: model.GetAuth(), ApiKeyEnv: keyEnv}
+			m.keys[keyEnv], *access = model.GetKey(), nil
+		}
+	}
+	take(req.GetAgent(), req.GetModelKeyEnv(), &req.Model)
+	for _, agent := range req.GetAgent().GetMembers() {
+		if member := req.GetMembers()[agent.GetId()]; member != nil {
+			take(agent, member.GetModelKeyEnv(), &member.Model)
+		}
+	}
+	return m
+}
+
 // begin calls start, and takes up the turn unless that fails or is a repeat.
-func (t *turns) begin(req *guestv1.StartTurnRequest, model *guestv1.ModelAccess, start func() error) error {
+func (t *turns) begin(req *guestv1.StartTurnRequest, m models, start func() error) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	key := fmt.Sprint(req.GetKey().GetExecutionId(), " ", req.GetKey().GetTurn())
@@ -47,11 +71,10 @@ func (t *turns) begin(req *guestv1.StartTurnRequest, model *guestv1.ModelAccess,
 	}
 	live := execution.Execution{Run: run, Agent: req.GetAgent()}
 	t.relay = relay.New(
-		map[string]*configv1.Model{req.GetAgent().GetModelProvider(): {BaseUrl: model.GetBaseUrl(), Auth: model.GetAuth(), ApiKeyEnv: req.GetModelKeyEnv()}},
-		func(string) string { return model.GetKey() },
+		m.entries, func(name string) string { return m.keys[name] },
 		func(ctx context.Context, _ string) (execution.Execution, error) {
 			running, err := t.running(ctx)
-			if err == nil && (!running || model == nil) {
+			if err == nil && (!running || len(m.entries) == 0) {
 				err = execution.ErrNotLive
 			}
 			return live, err

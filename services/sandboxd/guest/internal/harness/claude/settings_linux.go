@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/chart"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/delegation"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
 )
 
@@ -52,7 +53,7 @@ func (c *claude) launchFor(turn harness.Turn, out *harness.Output) harness.Launc
 		tools = ""
 	}
 	l.Argv = append(l.Argv, "--tools", tools, "--settings", `{"cleanupPeriodDays":36500}`)
-	for _, rule := range slices.Concat(settings.GetAllowedTools(), []string{chart.QualifiedTool, answerTool}) {
+	for _, rule := range slices.Concat(settings.GetAllowedTools(), []string{chart.QualifiedTool, delegation.QualifiedTool, answerTool}) {
 		option("--allowedTools", rule)
 	}
 	for _, rule := range settings.GetDisallowedTools() {
@@ -73,6 +74,9 @@ func (c *claude) launchFor(turn harness.Turn, out *harness.Output) harness.Launc
 	}
 	if turn.Schema != nil {
 		option("--json-schema", c.schemaFor(string(turn.Schema.JSON)))
+	}
+	if turn.TeamURL != "" {
+		l.Env = append(l.Env, "MCP_TOOL_TIMEOUT="+strconv.Itoa(delegation.TimeoutSeconds*1000))
 	}
 	file("--mcp-config", "servers.json", serversOf(turn))
 	return l

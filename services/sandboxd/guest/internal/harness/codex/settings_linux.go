@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/chart"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/delegation"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/uploads"
 )
@@ -63,8 +64,8 @@ func (c *codex) settingsFor(turn harness.Turn, out *harness.Output) settings {
 		if s.GetUrl() != "" {
 			server = harness.Object{"url": s.GetUrl(), "http_headers": harness.Strings(s.GetHeaders())}
 		}
-		if server["required"] = true; name == chart.Server {
-			server["default_tools_approval_mode"] = "approve"
+		if server["required"] = true; name == chart.Server || name == delegation.Server {
+			server["default_tools_approval_mode"], server["tool_timeout_sec"] = "approve", delegation.TimeoutSeconds
 		}
 		overrides["mcp_servers."+name] = server
 	}

@@ -1,0 +1,68 @@
+package component
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/gen/storedv1"
+)
+
+// link puts in the place of each id the agent that it names, moved into the component's own computer.
+func (r Resolver) link(ctx context.Context, c config.Component, scope *storedv1.Scope) (config.Component, error) {
+	agents := map[string]*configv1.AgentSpec{}
+	for _, agent := range config.OwnAgents(c) {
+		agents[agent.GetId()] = agent
+	}
+	for _, id := range config.NamedAgents(c) {
+		ref := scope.GetAgents()[id]
+		named, err := r.Load(ctx, config.AgentType, id, ref)
+		if err != nil {
+			return nil, err
+		}
+		agents[id] = named.(*configv1.AgentSpec)
+		if named.GetFactory() != nil {
+			return nil, failure.New(failure.ComponentInvalid, "%s", config.FactoryInGroup(id, c))
+		}
+		if ref == nil && scope.GetStored() != nil && holdsCredentials(agents[id]) {
+			return nil, failure.New(failure.ComponentInvalid,
+				"the agent %q gives its MCP servers headers or variables, which all in its computer could read: only the config file can put it in a %s", id, config.TypeOf(c))
+		}
+	}
+	for id, agent := range agents {
+		agent = proto.CloneOf(agent)
+		agent.Sandbox, agent.WarmComputerSeconds, agent.CommandSecrets = c.GetSandbox(), new(c.GetWarmComputerSeconds()), nil
+		agents[id] = agent
+	}
+
+	switch c := c.(type) {
+	case *configv1.Team:
+		leader := agents[c.GetLeader()]
+		for _, id := range c.GetMembers() {
+			leader.Members = append(leader.Members, agents[id])
+		}
+		return leader, nil
+	case *configv1.Workflow:
+		linked := proto.CloneOf(c)
+		linked.Agents = nil
+		for _, id := range slices.Sorted(maps.Keys(agents)) {
+			linked.Agents = append(linked.Agents, agents[id])
+		}
+		return linked, nil
+	}
+	return c, nil
+}
+
+func holdsCredentials(agent *configv1.AgentSpec) bool {
+	for _, server := range config.McpServers(agent) {
+		if len(server.GetHeaders())+len(server.GetEnv()) > 0 {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,11 @@
+package apiv1
+
+// Add counts another usage, which may be nil, into x.
+func (x *Usage) Add(more *Usage) {
+	x.InputTokens += more.GetInputTokens()
+	x.OutputTokens += more.GetOutputTokens()
+	x.CacheReadTokens += more.GetCacheReadTokens()
+	x.CacheWriteTokens += more.GetCacheWriteTokens()
+	x.ReasoningTokens += more.GetReasoningTokens()
+	x.CostUsd += more.GetCostUsd()
+}

@@ -1,0 +1,103 @@
+package agentos
+
+import (
+	"cmp"
+	"maps"
+
+	"github.com/turnstead/turnstead/internal/config"
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+)
+
+// workflowNames replaces the names of the events that are about a whole run.
+var workflowNames = map[string]string{
+	"RunStarted": "WorkflowStarted", "RunCompleted": "WorkflowCompleted", "RunError": "WorkflowError",
+	"RunCancelled": "WorkflowCancelled", "RunPaused": "WorkflowPaused",
+}
+
+// translate gives every event a frame, so that indexes have no gap.
+func translate(run *apiv1.Run, event *apiv1.RunEvent) frame {
+	name, fields := describeEvent(run, event)
+	kind := run.GetComponentType()
+	maps.Copy(fields, object{
+		"created_at": event.GetCreateTime().GetSeconds(), "run_id": event.GetRunId(), "session_id": event.GetSessionId(),
+		idKey(run): run.GetAgentId(), kind + "_name": run.GetComponentName(), "nested_depth": event.GetDepth(),
+	})
+	setText(fields, "step_id", event.GetStepId())
+	setText(fields, "step_name", event.GetStepId())
+	if agent := event.GetAgentId(); event.GetDepth() > 0 || kind == config.WorkflowType && agent != run.GetAgentId() {
+		fields["agent_id"], fields["agent_name"] = agent, agent
+	}
+	switch {
+	case event.GetDepth() > 0:
+		fields["parent_run_id"] = event.GetRunId()
+	case kind == config.TeamType && name != "CustomEvent":
+		name = "Team" + name
+	case kind == config.WorkflowType:
+		name = cmp.Or(workflowNames[name], name)
+	}
+	last := event.GetCompleted() != nil || event.GetFailed() != nil || event.GetCancelled() != nil || event.GetPaused() != nil
+	return frame{name: name, index: &event.Index, fields: fields, last: last}
+}
+
+// describeEvent uses an agent's names. What AgentOS has no name for becomes a CustomEvent.
+func describeEvent(run *apiv1.Run, event *apiv1.RunEvent) (name string, fields object) {
+	name, fields = "CustomEvent", object{}
+	switch kind := event.GetKind().(type) {
+	case *apiv1.RunEvent_Started:
+		name, fields = "RunStarted", object{"model": "", "model_provider": ""}
+	case *apiv1.RunEvent_Text:
+		name, fields = "RunContent", object{"content": kind.Text.GetText(), "content_type": "str", "workflow_agent": false}
+	case *apiv1.RunEvent_Reasoning:
+		name, fields = "ReasoningContentDelta", object{"reasoning_content": kind.Reasoning.GetText()}
+	case *apiv1.RunEvent_ToolStarted:
+		name, fields = "ToolCallStarted", object{"tool": toolObject(kind.ToolStarted, false, event.GetCreateTime())}
+	case *apiv1.RunEvent_ToolCompleted:
+		name, fields = "ToolCallCompleted", object{"tool": toolObject(kind.ToolCompleted, true, event.GetCreateTime())}
+	case *apiv1.RunEvent_Completed:
+		name, fields = "RunCompleted", object{
+			"content": kind.Completed.GetContent(), "content_type": "str", "metrics": metrics(kind.Completed.GetUsage()),
+			"metadata": runMetadata(&apiv1.Run{
+				Metadata: kind.Completed.GetMetadata(), StopReason: kind.Completed.GetStopReason(),
+				ExitCode: kind.Completed.ExitCode, ChangedFiles: kind.Completed.GetChangedFiles(), ComponentVersion: run.GetComponentVersion(),
+			}),
+		}
+		addStructured(fields, kind.Completed.GetStructuredOutput())
+		if steps := kind.Completed.GetSteps(); len(steps) > 0 {
+			fields["step_results"] = mapped(steps, stepObject)
+		}
+	case *apiv1.RunEvent_StepStarted:
+		name, fields = "StepStarted", object{"iteration": kind.StepStarted.GetIteration()}
+	case *apiv1.RunEvent_StepOutput:
+		name, fields = "StepOutput", object{"step_output": object{"step_name": event.GetStepId(), "content": kind.StepOutput.GetText()}}
+	case *apiv1.RunEvent_StepCompleted:
+		name, fields = "StepCompleted", stepObject(kind.StepCompleted)
+	case *apiv1.RunEvent_MemberStarted:
+		name, fields = "RunStarted", object{"model": "", "model_provider": "", "task": kind.MemberStarted.GetText()}
+	case *apiv1.RunEvent_MemberCompleted:
+		name, fields = "RunCompleted", object{"content": kind.MemberCompleted.GetText(), "content_type": "str"}
+	case *apiv1.RunEvent_Paused:
+		tools, requirements := awaited(kind.Paused.GetAwaitingApproval(), event.GetCreateTime())
+		name, fields = "RunPaused", object{"content": "A tool call awaits approval.", "tools": tools, "requirements": requirements}
+	case *apiv1.RunEvent_Continued:
+		name = "RunContinued"
+	case *apiv1.RunEvent_Output:
+		fields = object{"kind": "output", "text": string(kind.Output.GetData()), "stderr": kind.Output.GetStderr()}
+	case *apiv1.RunEvent_Failed:
+		cause := kind.Failed.GetFailure()
+		name, fields = "RunError", object{"content": cause.GetMessage(), "error": cause.GetMessage(), "error_type": cause.GetReason(), "retryable": cause.GetRetryable()}
+	case *apiv1.RunEvent_Cancelled:
+		name, fields = "RunCancelled", object{
+			"reason": "The run was cancelled.", "content": kind.Cancelled.GetContent(), "cancellation_stage": stageName(kind.Cancelled.GetStage()),
+		}
+	case *apiv1.RunEvent_Usage:
+		fields = object{"kind": "usage", "metrics": metrics(kind.Usage)}
+	case *apiv1.RunEvent_TextRetracted:
+		fields = object{"kind": "text_retracted", "text": kind.TextRetracted.GetText()}
+	case *apiv1.RunEvent_Warning:
+		fields = object{"kind": "warning", "text": kind.Warning.GetText()}
+	case *apiv1.RunEvent_Requeued:
+		cause := kind.Requeued.GetFailure()
+		fields = object{"kind": "requeued", "error_type": orNull(cause.GetReason()), "text": cause.GetMessage()}
+	}
+	return name, fields
+}

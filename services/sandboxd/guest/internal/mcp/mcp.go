@@ -1,0 +1,109 @@
+// Package mcp serves one tool over MCP's streamable HTTP. It keeps no session,
+// so a harness that has been stopped or replaced has nothing to lose.
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+)
+
+const (
+	maxRequest = 1 << 20
+	// heartbeat is well within the time for which a harness bears a silent server.
+	heartbeat = 10 * time.Second
+)
+
+// versions of MCP that the server speaks, the latest first.
+var versions = []string{"2025-11-25", "2025-06-18", "2025-03-26"}
+
+// Object is a JSON object.
+type Object = map[string]any
+
+// Server has one tool.
+type Server struct {
+	Name string
+	// Tool describes it, with its name.
+	Tool Object
+	Call func(ctx context.Context, arguments json.RawMessage) (text string, failed bool)
+	// Slow has a call's answer streamed, with signs of life before it.
+	Slow bool
+}
+
+type request struct {
+	ID     json.RawMessage
+	Method string
+	Params struct {
+		ProtocolVersion, Name string
+		Arguments             json.RawMessage
+		Meta                  struct{ ProgressToken json.RawMessage } `json:"_meta"`
+	}
+}
+
+func (s Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.Method != http.MethodPost {
+		w.WriteHeader(http.StatusMethodNotAllowed)
+		return
+	}
+	var req request
+	if json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequest)).Decode(&req) != nil {
+		http.Error(w, "send one JSON-RPC message of at most 1 MiB", http.StatusBadRequest)
+		return
+	}
+	answer := Object{"jsonrpc": "2.0", "id": req.ID}
+	switch params := req.Params; {
+	case req.ID == nil:
+		w.WriteHeader(http.StatusAccepted)
+		return
+	case req.Method == "initialize":
+		answer["result"] = Object{
+			"protocolVersion": versions[max(0, slices.Index(versions, params.ProtocolVersion))],
+			"capabilities":    Object{"tools": Object{}},
+			"serverInfo":      Object{"name": s.Name, "version": "1"},
+		}
+	case req.Method == "ping":
+		answer["result"] = Object{}
+	case req.Method == "tools/list":
+		answer["result"] = Object{"tools": []Object{s.Tool}}
+	case req.Method != "tools/call" || params.Name != s.Tool["name"]:
+		answer["error"] = Object{"code": -32601, "message": fmt.Sprint("this server has only the tool ", s.Tool["name"])}
+	case s.Slow:
+		s.stream(r.Context(), w, req)
+		return
+	default:
+		answer = s.call(r.Context(), req)
+	}
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(answer)
+}
+
+func (s Server) call(ctx context.Context, req request) Object {
+	text, failed := s.Call(ctx, req.Params.Arguments)
+	return Object{"jsonrpc": "2.0", "id": req.ID, "result": Object{"content": []Object{{"type": "text", "text": text}}, "isError": failed}}
+}
+
+func (s Server) stream(ctx context.Context, w http.ResponseWriter, req request) {
+	done := make(chan Object, 1)
+	go func() { done <- s.call(ctx, req) }()
+	w.Header().Set("Content-Type", "text/event-stream")
+	send := func(message Object) {
+		data, _ := json.Marshal(message)
+		_, _ = fmt.Fprintf(w, "event: message\ndata: %s\n\n", data)
+	}
+	for beats := 1; ; beats++ {
+		_, _ = fmt.Fprint(w, ": working\n\n")
+		_ = http.NewResponseController(w).Flush()
+		select {
+		case answer := <-done:
+			send(answer)
+			return
+		case <-time.After(heartbeat):
+		}
+		if token := req.Params.Meta.ProgressToken; token != nil {
+			send(Object{"jsonrpc": "2.0", "method": "notifications/progress", "params": Object{"progressToken": token, "progress": beats}})
+		}
+	}
+}
