@@ -1,0 +1,3 @@
+# A stored component runs in one of these. With no settings, it is the usual sandbox.
+sandboxes:
+  default: {}
