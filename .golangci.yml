@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [integration, failpoints, helm]
+  build-tags: [integration, failpoints, helm, bench]
   allow-parallel-runners: true
 
 linters:

@@ -13,7 +13,7 @@ IMAGE_FLAGS = $(if $(PLATFORM),--platform '$(PLATFORM)') $(if $(filter-out 0 no 
 LDFLAGS = -X github.com/turnstead/turnstead/internal/version.Version=$(VERSION)
 WITH_ENGINE = eval "$$(scripts/engine.sh env)" &&
 
-.PHONY: help build image images demo test test-helm chaos lint generate baseline dist clean
+.PHONY: help build image images demo test test-helm chaos bench lint generate baseline dist clean
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -64,6 +64,16 @@ chaos: ## Check the guarantees under random faults (RUNS, FAULTS, SEED), then th
 	@$(WITH_ENGINE) scripts/clean-env.sh go test -v -count=1 -timeout 3h -tags integration,failpoints -run TestGuarantees ./test/chaos \
 		-runs $(RUNS) -faults $(FAULTS) -seed $(SEED)
 	@$(WITH_ENGINE) scripts/chaos-breaks.sh
+
+ROWS = .
+DOCS =
+
+bench: ## Measure speed and memory beside their baselines (ROWS=REGEXP picks tests, DOCS=1 updates docs/performance.md)
+	@$(if $(and $(DOCS),$(filter-out .,$(ROWS))),$(error DOCS=1 replaces the whole table: leave out ROWS))
+	@scripts/setup.sh bench
+	@$(MAKE) --no-print-directory image
+	@$(WITH_ENGINE) CGO_ENABLED=0 scripts/clean-env.sh go test -v -count=1 -timeout 30m -tags bench -run '$(ROWS)' ./test/bench \
+		$(if $(DOCS),-page '$(CURDIR)/docs/performance.md')
 
 lint: ## Check formatting, and run go vet, golangci-lint, shellcheck, buf lint and the chart's checks
 	@scripts/lint.sh

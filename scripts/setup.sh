@@ -2,7 +2,7 @@
 # Makes sure that the programs for a task are installed: as root on Debian by
 # installing them, and otherwise by printing the command that does.
 #
-#   scripts/setup.sh image | demo | test | lint | cluster
+#   scripts/setup.sh image | demo | test | bench | lint | cluster
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -85,6 +85,10 @@ test)
 	# The race detector needs cgo on Linux.
 	is_macos || echo '#include <stdlib.h>' | "$(go env CC)" -E - >/dev/null 2>&1 || need gcc libc6-dev
 	;;
+bench)
+	have_postgres || need postgresql
+	have zstd || need zstd
+	;;
 lint)
 	have shellcheck || need shellcheck
 	install_pinned helm helm
@@ -99,7 +103,7 @@ cluster)
 	install_pinned helm helm
 	install_pinned kubernetes kubelet
 	;;
-*) die "usage: $0 image | demo | test | lint | cluster" ;;
+*) die "usage: $0 image | demo | test | bench | lint | cluster" ;;
 esac
 
 if [ -z "$missing" ]; then

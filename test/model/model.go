@@ -54,6 +54,7 @@ type Model struct {
 	mu       sync.Mutex
 	key      string
 	requests []Request
+	forgets  bool
 	returned map[int]bool  // indexes of the requests that Next has returned
 	arrival  chan struct{} // closed and replaced at each request
 	holds    map[string]*hold
@@ -107,6 +108,13 @@ func (m *Model) RequireKey(key string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.key = key
+}
+
+// StopRecording keeps later requests out of Requests and Next, and so out of memory.
+func (m *Model) StopRecording() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.forgets = true
 }
 
 // Requests returns all that have arrived, refused ones too, oldest first.
@@ -174,7 +182,9 @@ func (m *Model) shouldFail(prompt string, d direction) bool {
 func (m *Model) record(r Request) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.requests = append(m.requests, r)
+	if !m.forgets {
+		m.requests = append(m.requests, r)
+	}
 	close(m.arrival)
 	m.arrival = make(chan struct{})
 	return m.key == "" || r.Header.Get("X-Api-Key") == m.key || r.Header.Get("Authorization") == "Bearer "+m.key
