@@ -3,6 +3,7 @@
 package expression
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,25 +11,36 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/ast"
+	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/ext"
 )
 
 const (
-	// CostLimit is in CEL's units: about one for each operation, and one for ten bytes of text.
-	CostLimit = 1_000_000
+	// costLimit is in CEL's units: about one for each operation, and one for ten bytes of text.
+	costLimit = 1_000_000
 	// MaxBytes bounds a result.
 	MaxBytes      = 8 << 20
 	maxCharacters = 4096
 	maxDepth      = 32
+	// maxExpressions bounds the work of compiling one component.
+	maxExpressions = 512
+	// maxElements bounds every value on the way, in CEL's count: one for an item, or for ten bytes of text.
+	maxElements = 1_000_000
+	maxNesting  = 70
+	maxPattern  = 500
+	// timeLimit is for all of a scope's evaluations together.
+	timeLimit = 10 * time.Second
 )
 
 var (
 	base = sync.OnceValues(func() (*cel.Env, error) {
 		return cel.NewEnv(append([]cel.EnvOption{
 			ext.Strings(), cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true),
-			cel.ParserExpressionSizeLimit(maxCharacters), cel.ParserRecursionLimit(maxDepth),
+			cel.ParserExpressionSizeLimit(maxCharacters), cel.ParserRecursionLimit(maxDepth), cel.RegexProgramSizeLimit(maxPattern),
 		}, boundedStrings...)...)
 	})
 	undeclared = regexp.MustCompile(`^undeclared reference to '([^']+)'`)
@@ -38,11 +50,13 @@ var (
 // a string, an int64, a bool, or else any JSON.
 type Values map[string]any
 
-// Scope holds the variables that expressions may name.
+// Scope holds the variables that expressions may name. It is not safe for concurrent use.
 type Scope struct {
 	env *cel.Env
 	// hint tells whoever names another variable which there are.
-	hint string
+	hint     string
+	compiled map[string]*Expression
+	spent    time.Duration
 }
 
 // NewScope declares the variables of which these are the values, or examples.
@@ -65,11 +79,12 @@ func NewScope(examples Values, hint string) (*Scope, error) {
 		variables = append(variables, cel.Variable(name, kind))
 	}
 	env, err = env.Extend(variables...)
-	return &Scope{env: env, hint: hint}, err
+	return &Scope{env: env, hint: hint, compiled: map[string]*Expression{}}, err
 }
 
-// Expression is compiled, and safe for concurrent use.
+// Expression is a compiled one.
 type Expression struct {
+	scope   *Scope
 	program cel.Program
 	output  *cel.Type
 }
@@ -80,12 +95,41 @@ func (s *Scope) Compile(source string) (*Expression, error) {
 	if inner, ok := strings.CutPrefix(source, opening); ok {
 		source = strings.TrimSuffix(inner, closing)
 	}
-	ast, issues := s.env.Compile(source)
+	if e := s.compiled[source]; e != nil {
+		return e, nil
+	} else if len(s.compiled) == maxExpressions {
+		return nil, fmt.Errorf("is one expression too many: use at most %d in a component", maxExpressions)
+	}
+	tree, issues := s.env.Parse(source)
+	if issues.Err() == nil {
+		if computesKeys(tree) {
+			return nil, errors.New("has a map with a computed key: write its keys out")
+		}
+		tree, issues = s.env.Check(tree)
+	}
 	if issues.Err() != nil {
 		return nil, s.explain(source, issues.Errors()[0].Message)
 	}
-	program, err := s.env.Program(ast, cel.CostLimit(CostLimit))
-	return &Expression{program, ast.OutputType()}, err
+	sizes := types.NewSizeCalculator(types.SizeCalculatorMaxDepth(maxNesting), types.SizeCalculatorMaxTraversal(maxElements))
+	program, err := s.env.Program(tree, cel.CostLimit(costLimit), cel.InterruptCheckFrequency(1),
+		cel.MemoryTracking(types.MemoryTrackerSizeCalculator(sizes)), cel.MemoryLimit(maxElements))
+	if err != nil {
+		return nil, s.explain(source, err.Error())
+	}
+	s.compiled[source] = &Expression{s, program, tree.OutputType()}
+	return s.compiled[source], nil
+}
+
+// computesKeys finds the one way for a short expression to have a huge type, which would stall the checker.
+func computesKeys(tree *cel.Ast) bool {
+	for _, literal := range ast.MatchDescendants(ast.NavigateAST(tree.NativeRep()), ast.KindMatcher(ast.MapKind)) {
+		for _, entry := range literal.AsMap().Entries() {
+			if entry.AsMapEntry().Key().Kind() != ast.LiteralKind {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (s *Scope) explain(source, complaint string) error {
@@ -110,7 +154,13 @@ func (s *Scope) Condition(source string) (*Expression, error) {
 
 // Value returns the result as encoding/json would decode it, but with whole numbers as int64.
 func (e *Expression) Value(values Values) (any, error) {
-	result, _, err := e.program.Eval(map[string]any(values))
+	if e.scope.spent >= timeLimit {
+		return nil, fmt.Errorf("the component's expressions have taken more than %v", timeLimit)
+	}
+	defer func(began time.Time) { e.scope.spent += time.Since(began) }(time.Now())
+	ctx, cancel := context.WithTimeout(context.Background(), timeLimit-e.scope.spent)
+	defer cancel()
+	result, _, err := e.program.ContextEval(ctx, map[string]any(values))
 	if err != nil {
 		return nil, fmt.Errorf("%.300s", err)
 	}

@@ -8,11 +8,7 @@ import (
 func TestTemplates(t *testing.T) {
 	values := Values{
 		"text": "a ${{ 1 }} <b>", "big": strings.Repeat("x", 1<<20), "steps.test.exit_code": int64(1),
-		"input": FromJSON(map[string]any{"n": 2.0, "half": 0.5, "tags": []any{"a", "b"}, "many": make([]any, 5000)}),
-	}
-	scope, err := NewScope(values, "use text")
-	if err != nil {
-		t.Fatal(err)
+		"input": FromJSON(map[string]any{"n": 2.0, "half": 0.5, "tags": []any{"a", "b"}, "many": make([]any, 1000)}),
 	}
 	for template, want := range map[string]string{
 		"plain {{ text }} }}":                          "plain {{ text }} }}",
@@ -32,13 +28,21 @@ func TestTemplates(t *testing.T) {
 		"${{ input.absent }}":              "error: no such key",
 		"${{ 1.0 / 0.0 }}":                 "error: JSON cannot hold",
 
-		"${{ input.many.all(a, input.many.all(b, a == b)) }}": "error: cost limit",
-		"${{ big.replace('x', big) }}":                        "error: larger than 8MiB",
-		"${{ input.many.map(a, big).join() }}":                "error: larger than 8MiB",
-		"${{ input.many.map(a, big) }}":                       "error: larger than 8MiB",
-		"${{ '%s'.format([input.many.map(a, big)]) }}":        "error: format is not available",
-		strings.Repeat("${{ big }}", 9):                       "error: larger than 8MiB",
+		"${{ input.many.all(a, big.upperAscii() != '') }}":                             "error: cost limit",
+		"${{ [1]" + strings.Repeat(".map(x, {x: x})", 25) + " }}":                      "error: computed key",
+		"${{ [1]" + strings.Repeat(".map(x, [x, x, x, x])", 20) + ".all(x, x == x) }}": "error: memory limit",
+		"${{ text.indexOf(text) }}":                                                    "error: indexOf is not available",
+		"${{ big.matches('(x?){900}y') }}":                                             "error: regex",
+		"${{ big.replace('x', big) }}":                                                 "error: larger than 8MiB",
+		"${{ input.many.map(a, '').join(big) }}":                                       "error: larger than 8MiB",
+		"${{ input.many.map(a, big) }}":                                                "error: memory limit",
+		"${{ '%s'.format([big]) }}":                                                    "error: format is not available",
+		strings.Repeat("${{ big }}", 9):                                                "error: larger than 8MiB",
 	} {
+		scope, err := NewScope(values, "use text")
+		if err != nil {
+			t.Fatal(err)
+		}
 		got := ""
 		compiled, err := scope.Template(template)
 		if err == nil {

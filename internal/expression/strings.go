@@ -9,7 +9,7 @@ import (
 	"cel.dev/cel-go/common/types/traits"
 )
 
-// boundedStrings rebinds the functions whose result can be the product of two
+// boundedStrings rebinds the functions whose result or time can be the product of two
 // sizes. CEL counts the cost of a call only after it has been made.
 var boundedStrings = []cel.EnvOption{
 	cel.Function("replace",
@@ -18,9 +18,17 @@ var boundedStrings = []cel.EnvOption{
 	cel.Function("join",
 		textOverload("list_join", join, cel.ListType(cel.StringType)),
 		textOverload("list_join_string", join, cel.ListType(cel.StringType), cel.StringType)),
-	cel.Function("format", textOverload("string_format", func(...ref.Val) ref.Val {
-		return types.NewErr("format is not available: use + and string()")
-	}, cel.StringType, cel.ListType(cel.DynType))),
+	withdrawn("format", "string_format", cel.StringType, cel.ListType(cel.DynType)),
+	withdrawn("indexOf", "string_index_of_string", cel.IntType, cel.StringType),
+	withdrawn("indexOf", "string_index_of_string_int", cel.IntType, cel.StringType, cel.IntType),
+	withdrawn("lastIndexOf", "string_last_index_of_string", cel.IntType, cel.StringType),
+	withdrawn("lastIndexOf", "string_last_index_of_string_int", cel.IntType, cel.StringType, cel.IntType),
+}
+
+func withdrawn(name, id string, result *cel.Type, args ...*cel.Type) cel.EnvOption {
+	return cel.Function(name, cel.MemberOverload(id, append([]*cel.Type{cel.StringType}, args...), result, cel.FunctionBinding(func(...ref.Val) ref.Val {
+		return types.NewErr("%s is not available: use +, string(), contains() or split()", name)
+	})))
 }
 
 func textOverload(id string, binding func(...ref.Val) ref.Val, args ...*cel.Type) cel.FunctionOpt {
