@@ -31,6 +31,9 @@ var (
 	reservedVariable = regexp.MustCompile(`^(HOME|CLAUDE_CONFIG_DIR|CODEX_HOME|ANTHROPIC_(API_KEY|AUTH_TOKEN|BASE_URL)|OPENAI_API_KEY|CLAUDE_CODE_OAUTH_TOKEN)$`)
 )
 
+// Harnesses lists the values of an agent's `harness`.
+func Harnesses() []string { return slices.Sorted(maps.Keys(harnessModels)) }
+
 func applyAgentDefaults(agent *configv1.AgentSpec) {
 	setDefault(&agent.Name, agent.Id)
 	agent.Harness = strings.ToLower(agent.Harness)
@@ -70,7 +73,7 @@ func mountBytes(s *configv1.Sandbox) int64 {
 
 func (r *reader) validateAgent(cfg *configv1.Config, agent *configv1.AgentSpec, path string) {
 	r.validateID(agent, path)
-	if r.oneOf(path+".harness", agent.Harness, slices.Sorted(maps.Keys(harnessModels))) {
+	if r.oneOf(path+".harness", agent.Harness, Harnesses()) {
 		r.oneOf(path+".model_provider", agent.ModelProvider, slices.Sorted(maps.Keys(cfg.Models)))
 	}
 	r.validateHarness(agent, path)

@@ -54,6 +54,19 @@ func Checks(s *doctor.Subject) (checks []doctor.Check) {
 			checkKey(ctx, r, s, keys, byModel[name])
 		}})
 	}
+	// With a profile, a stored agent can choose any model.
+	for _, name := range slices.Sorted(maps.Keys(s.Config.GetModels())) {
+		if byModel[name] != nil || len(s.Config.GetSandboxes()) == 0 {
+			continue
+		}
+		checks = append(checks, doctor.Check{Name: "models." + name, Run: func(_ context.Context, r *doctor.Report) {
+			if variable, err := keys.KeyEnv(&configv1.AgentSpec{ModelProvider: name}); err != nil {
+				r.Warn("stored agents that use it will fail: %v", err)
+			} else {
+				r.Pass("%s is set", variable)
+			}
+		}})
+	}
 	return append(checks, doctor.Check{Name: "command_secrets", Run: func(_ context.Context, r *doctor.Report) {
 		for _, agent := range config.Users(s.Config) {
 			if names := agent.GetCommandSecrets(); len(names) > 0 {

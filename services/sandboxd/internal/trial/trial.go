@@ -2,6 +2,7 @@
 package trial
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -13,6 +14,7 @@ import (
 	"github.com/google/uuid"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/doctor"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
@@ -41,8 +43,11 @@ func Images(ctx context.Context, r *doctor.Report, p provider.Provider, agents [
 		if harnesses[image] == nil {
 			firsts = append(firsts, agent)
 		}
-		if !slices.Contains(harnesses[image], agent.GetHarness()) {
-			harnesses[image] = append(harnesses[image], agent.GetHarness())
+		// A profile, a team or a workflow may be given agents of any harness.
+		for _, harness := range config.Harnesses() {
+			if cmp.Or(agent.GetHarness(), harness) == harness && !slices.Contains(harnesses[image], harness) {
+				harnesses[image] = append(harnesses[image], harness)
+			}
 		}
 	}
 	for _, agent := range firsts {
