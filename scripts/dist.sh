@@ -37,7 +37,7 @@ done
 for shell in bash zsh fish; do
 	"$work/$(go env GOHOSTOS)_$(go env GOHOSTARCH)/turnstead" completion $shell >"$common/completions/turnstead.$shell"
 done
-$tar -c LICENSE README.md docs docker-compose.yml deploy/compose deploy/helm | $tar -x -C "$common"
+$tar -c LICENSE README.md docs docker-compose.yml deploy/compose deploy/helm deploy/monitoring | $tar -x -C "$common"
 
 for platform in linux_amd64 linux_arm64 darwin_amd64 darwin_arm64; do
 	name=turnstead_${version}_$platform.tar.gz
