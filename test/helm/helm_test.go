@@ -9,6 +9,7 @@ import (
 	"encoding/pem"
 	"fmt"
 	"net"
+	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -24,7 +25,6 @@ import (
 	"github.com/turnstead/turnstead/internal/rpc"
 	"github.com/turnstead/turnstead/internal/stack"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
-	"github.com/turnstead/turnstead/pkg/client"
 	"github.com/turnstead/turnstead/test/kubetest"
 	"github.com/turnstead/turnstead/test/launch"
 )
@@ -33,6 +33,7 @@ func TestRelease(t *testing.T) {
 	r := install(t)
 	t.Run("a session outlives its pod and an upgrade", r.sessionGoesOn)
 	t.Run("Codex runs too", r.codex)
+	t.Run("REST needs the key", r.rest)
 	t.Run("a sandbox is confined", r.confinement)
 	t.Run("a sandbox reaches only what its network allows", r.network)
 	t.Run("failures reach the run", r.failures)
@@ -123,11 +124,16 @@ func (r *release) confinement(t *testing.T) {
 		equal(t, script, r.shell(t, "small", script), want)
 	}
 	r.await(t, r.submit(t, "small", "@run head -c 5M /dev/zero > large"), "workspace_full")
+}
 
-	anonymous := must(client.New(r.pods(t, "gateway", "status.podIP")[0] + ":7777"))(t)
-	defer anonymous.Close()
-	_, err := anonymous.Agents.ListAgents(t.Context(), &apiv1.ListAgentsRequest{})
-	equal(t, "a call without the key", client.Reason(err), "unauthenticated")
+func (r *release) rest(t *testing.T) {
+	for key, want := range map[string]int{r.secret(t, "turnstead-auth", "key"): http.StatusOK, "wrong": http.StatusUnauthorized} {
+		request := must(http.NewRequestWithContext(t.Context(), http.MethodGet, "http://"+r.gateway(t)+"/v1/agents", nil))(t)
+		request.Header.Set("Authorization", "Bearer "+key)
+		response := must(http.DefaultClient.Do(request))(t)
+		_ = response.Body.Close()
+		equal(t, "the status", response.StatusCode, want)
+	}
 }
 
 // answers reports whether an inner service takes a call with these certificates.
@@ -200,7 +206,7 @@ func (r *release) gatewayTLS(t *testing.T) {
 	const secret = "turnstead-inner-tls"
 	r.helm(t, "upgrade", "--set", "gateway.tls.existingSecret="+secret)
 	want, _ := pem.Decode([]byte(r.secret(t, secret, "tls.crt")))
-	address := r.Kubectl(t, "get", "service", "turnstead-gateway", "-o", "jsonpath={.spec.clusterIP}") + ":7777"
+	address := r.gateway(t)
 	kubetest.Eventually(t, "the gateway shows the certificate", func() bool {
 		conn, err := tls.Dial("tcp", address, &tls.Config{InsecureSkipVerify: true})
 		if err != nil {

@@ -113,8 +113,7 @@ func install(t *testing.T) *release {
 	kubetest.Run(t, strings.Join(s3test.Environment, "\n"), "kubectl", "-n", string(r.Namespace), "create", "secret", "generic", "store", "--from-env-file=/dev/stdin")
 	r.helm(t, "install")
 
-	gateway := r.Kubectl(t, "get", "service", "turnstead-gateway", "-o", "jsonpath={.spec.clusterIP}")
-	r.Client = must(client.New(gateway+":7777", client.WithToken(r.secret(t, "turnstead-auth", "key"))))(t)
+	r.Client = must(client.New(r.gateway(t), client.WithToken(r.secret(t, "turnstead-auth", "key"))))(t)
 	t.Cleanup(func() { _ = r.Close() })
 	return r
 }
@@ -122,6 +121,10 @@ func install(t *testing.T) *release {
 func (r *release) helm(t *testing.T, verb string, args ...string) {
 	t.Helper()
 	kubetest.Run(t, r.values, "helm", append([]string{verb, "turnstead", kubetest.Chart(), "--namespace", string(r.Namespace), "--values", "-", "--wait", "--timeout", "8m"}, args...)...)
+}
+
+func (r *release) gateway(t *testing.T) string {
+	return r.Kubectl(t, "get", "service", "turnstead-gateway", "-o", "jsonpath={.spec.clusterIP}") + ":7777"
 }
 
 func (r *release) secret(t *testing.T, name, key string) string {
