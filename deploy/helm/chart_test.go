@@ -151,6 +151,32 @@ config:
 	}
 }
 
+func TestEveryComponentGetsAPod(t *testing.T) {
+	cfg := render(t, `
+sandbox: {defaults: {kubernetes: {image: usual}}}
+config:
+  sandboxes: {big: {image: profile}}
+  agents:
+    - {id: a, harness: claude, sandbox: {image: own}}
+    - {id: b, harness: claude, sandbox: {image: own}}
+    - {id: profiled, harness: claude, sandbox_profile: big}
+  teams:
+    - {id: named, leader: a, members: [b]}
+    - {id: closed, leader: x, members: [z], agents: [{id: x, harness: claude}, {id: z, harness: claude}]}
+  workflows:
+    - {id: asks, steps: [{id: s, agent: a, prompt: go}]}
+    - {id: runs, steps: [{id: s, command: 'echo "agent":"a"'}]}
+`).config(t)
+	for id, image := range map[string]string{"profiled": "profile", "named": "own", "closed": "usual", "asks": "own", "runs": "usual"} {
+		if got := config.Find(cfg, id).GetSandbox(); got.GetImage() != image || got.GetProvider() != config.Kubernetes {
+			t.Errorf("%s has the sandbox %v, want a pod of %s", id, got, image)
+		}
+	}
+	onlyProfiles := render(t, "config: {agents: [], sandboxes: {default: {}}}")
+	onlyProfiles.expect(t, true, "Role/turnstead-sandboxd")
+	onlyProfiles.config(t)
+}
+
 func TestEachServiceGetsOnlyItsSecrets(t *testing.T) {
 	all := render(t, "{store: {existingSecret: s3}, models: {existingSecret: vendor}, auth: {existingSecret: callers}, innerTls: {existingSecret: peers}}")
 	all.expect(t, false, "Secret/turnstead-auth", "Secret/turnstead-inner-tls", "Secret/turnstead-database", "Secret/turnstead-models")
@@ -222,7 +248,7 @@ func TestBadValuesAreRefused(t *testing.T) {
 		"store: {url: bucket}":                                     "/store/url",
 		"database: {existingSecret: ''}":                           "exactly one of database.",
 		"database: {url: 'postgres://db'}":                         "exactly one of database.",
-		"config: {agents: []}":                                     "/config/agents",
+		"config: {agents: []}":                                     "defines no agent",
 		"config: {database_url: 'postgres://'}":                    "/config/database_url",
 		"gateway: {ingress: {enabled: true}}":                      "gateway.ingress.host is missing",
 		"defaults: {autoscaling: {enabled: true, minReplicas: 9}}": "minReplicas above maxReplicas",

@@ -195,6 +195,8 @@ func (r *release) notes(t *testing.T) {
 			script = append(script, line)
 		}
 	}
+	// The first one forwards the port, and is for another terminal.
+	script[0] = strings.TrimSpace(script[0]) + " & until : </dev/tcp/127.0.0.1/7777; do kill -0 $!; sleep 0.2; done\n"
 	path := filepath.Dir(launch.Program(t)) + ":" + os.Getenv("PATH")
 	output := kubetest.Run(t, "", "env", "PATH="+path, "bash", "-ec", "trap 'kill $!' EXIT\n"+strings.Join(script, ""))
 	if !slices.Contains(strings.Split(output, "\n"), "ok") {

@@ -5,9 +5,11 @@
 {{- $sandboxes := values ($config.sandboxes | default dict) -}}
 {{- $hasDefault := hasKey ($config.sandboxes | default dict) "default" -}}
 {{- range $component := concat ($config.agents | default list) ($config.teams | default list) ($config.workflows | default list) -}}
-  {{- if not (or $component.sandbox $component.sandbox_profile $hasDefault) }}{{ $_ := set $component "sandbox" dict }}{{ end -}}
+  {{- $inherits := include "turnstead.namesOtherAgents" $component -}}
+  {{- if not (or $component.sandbox $component.sandbox_profile $inherits $hasDefault) }}{{ $_ := set $component "sandbox" dict }}{{ end -}}
   {{- $sandboxes = append $sandboxes $component.sandbox -}}
 {{- end -}}
+{{- if not $sandboxes }}{{ fail "config defines no agent: add one, such as `agents: [{id: coder, harness: claude}]`" }}{{ end -}}
 {{- $usesPods := false -}}
 {{- range $sandbox := $sandboxes -}}
   {{- if kindIs "map" $sandbox -}}
@@ -37,4 +39,12 @@
   {{- $_ := unset $config "kubernetes" -}}
 {{- end -}}
 {{- mergeOverwrite $config $ours | toJson -}}
+{{- end -}}
+
+{{/* Is empty unless a team or a workflow uses an agent that it does not define, whose sandbox it then takes. */}}
+{{- define "turnstead.namesOtherAgents" -}}
+{{- $named := concat (list .leader) (toStrings .members) -}}
+{{- range regexFindAll `"agent":"[^"]*` (toJson .steps) -1 }}{{ $named = append $named (trimPrefix `"agent":"` .) }}{{ end -}}
+{{- range .agents }}{{ $named = without $named .id }}{{ end -}}
+{{- compact $named | join " " -}}
 {{- end -}}
