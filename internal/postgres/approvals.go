@@ -32,6 +32,7 @@ func (db *DB) Pause(ctx context.Context, lease Lease, awaiting []*apiv1.ToolCall
 			return err
 		}
 		run.tx.userMayRunMore()
+		run.tx.Hint(RunStopped(run.ID))
 		return run.emit(ctx, &apiv1.RunEvent{Kind: &apiv1.RunEvent_Paused{Paused: &apiv1.RunPaused{AwaitingApproval: awaiting}}})
 	})
 }

@@ -12,25 +12,27 @@ import (
 
 // claimPlan leaves the planner one way to claim, whatever its statistics say:
 // walk the index of ready tickets in order, and stop at the limit.
-const claimPlan = `SET LOCAL enable_bitmapscan = off; SET LOCAL enable_sort = off;
-	SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off;`
+var claimPlan = []string{"enable_bitmapscan=off", "enable_sort=off", "enable_hashjoin=off", "enable_mergejoin=off", "plan_cache_mode=force_generic_plan"}
 
 // Claim takes up to n ready tickets and their sessions' leases for holder.
 // Executions that await adoption come first. If the reply is lost, the leases expire.
 func (db *DB) Claim(ctx context.Context, holder string, n int32) (leases []Lease, err error) {
-	err = db.txWith(ctx, "claim", claimPlan, func(tx *Tx) error {
+	err = db.txWith(ctx, "claim", db.claimSettings, func(tx *Tx) error {
 		ids, sessions, err := tx.lockReady(ctx, n)
 		if err != nil || len(ids) == 0 {
 			return err
 		}
-		rows, err := tx.q.TicketClaim(ctx, sql.TicketClaimParams{
-			RunIds: ids, SessionUids: sessions, Holder: holder,
-			LeaseSeconds: tx.queue.GetLeaseSeconds(), TimeoutSeconds: tx.queue.GetTimeoutSeconds(),
+		tx.ask(func(q *sql.Queries) error {
+			rows, err := q.TicketClaim(ctx, sql.TicketClaimParams{
+				RunIds: ids, SessionUids: sessions, Holder: holder,
+				LeaseSeconds: tx.queue.GetLeaseSeconds(), TimeoutSeconds: tx.queue.GetTimeoutSeconds(),
+			})
+			for _, row := range rows {
+				leases = append(leases, Lease{Run: row.ID, Session: row.SessionUID, Epoch: row.Epoch})
+			}
+			return err
 		})
-		for _, row := range rows {
-			leases = append(leases, Lease{Run: row.ID, Session: row.SessionUID, Epoch: row.Epoch})
-		}
-		return err
+		return nil
 	})
 	if err != nil {
 		return nil, err
@@ -56,7 +58,7 @@ func (tx *Tx) lockReady(ctx context.Context, n int32) (ids, sessions []uuid.UUID
 	counts, busy := map[string]int64{}, []string{}
 	if limit > 0 {
 		// Replicas take turns, so that each counts the others' claims.
-		if err := tx.q.InstallationLock(ctx, "claim"); err != nil {
+		if err := tx.later.InstallationLock(ctx, "claim"); err != nil {
 			return nil, nil, err
 		}
 		rows, err := tx.q.TicketCountRunning(ctx)
@@ -84,12 +86,14 @@ func (tx *Tx) lockReady(ctx context.Context, n int32) (ids, sessions []uuid.UUID
 }
 
 // promoteHead makes the session's first open ticket ready, unless it is held.
-func (r *lockedRun) promoteHead(ctx context.Context) error {
-	claimable, err := r.tx.q.TicketPromoteHead(ctx, r.binding.SessionUID)
-	if claimable {
-		r.tx.Hint(TicketReady)
-	}
-	return err
+func (r *lockedRun) promoteHead(ctx context.Context) {
+	r.tx.ask(func(q *sql.Queries) error {
+		claimable, err := q.TicketPromoteHead(ctx, r.binding.SessionUID)
+		if claimable {
+			r.tx.Hint(TicketReady)
+		}
+		return err
+	})
 }
 
 // userMayRunMore wakes claimers that a user's limit may have held back.

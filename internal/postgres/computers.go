@@ -54,7 +54,7 @@ func (db *DB) PlaceComputer(ctx context.Context, lease Lease, namespace, session
 		}
 		generation := run.binding.Generation + 1
 		computer.Name = computerName(namespace, lease.Session, generation)
-		return run.tx.q.ComputerCreate(ctx, sql.ComputerCreateParams{
+		return run.tx.later.ComputerCreate(ctx, sql.ComputerCreateParams{
 			Name: computer.Name, SessionUID: lease.Session, SessionID: sessionID, Generation: generation,
 			Provider: computer.Provider, NodeID: computer.Node, Location: computer.Location, Settings: computer.Settings, Secret: computer.Secret,
 		})
@@ -64,7 +64,7 @@ func (db *DB) PlaceComputer(ctx context.Context, lease Lease, namespace, session
 
 // findRoom returns the emptiest node. If all are full, one gives up its oldest warm computer.
 func (tx *Tx) findRoom(ctx context.Context, provider string) (string, error) {
-	if err := tx.q.InstallationLock(ctx, "placement"); err != nil {
+	if err := tx.later.InstallationLock(ctx, "placement"); err != nil {
 		return "", err
 	}
 	nodes, err := tx.q.NodeListOpen(ctx, provider)

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -20,8 +21,6 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/turnstead/turnstead/internal/failpoint"
-	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/postgres/sql"
 )
@@ -46,10 +45,12 @@ type DB struct {
 	// renewals serves only lease renewals, so that they never wait behind other work.
 	renewals *pgxpool.Pool
 	schema   *schema
-	begin    string
-	queue    *configv1.Queue
-	stop     context.CancelFunc
-	loops    sync.WaitGroup
+	// settings and claimSettings each begin a transaction.
+	settings, claimSettings string
+	depth                   atomic.Pointer[depth]
+	queue                   *configv1.Queue
+	stop                    context.CancelFunc
+	loops                   sync.WaitGroup
 }
 
 // Open connects to the database that cfg names, and brings its schema up to date.
@@ -68,15 +69,12 @@ func Open(ctx context.Context, cfg *configv1.Config, log *slog.Logger) (*DB, err
 	}
 	// A holder that stalls inside a transaction must lose its locks before its lease.
 	idleLimit := int(min(cfg.GetQueue().GetLeaseSeconds()*1000*2/3, math.MaxInt32))
+	// Tables grow much faster than their statistics, so a plan that was cached
+	// when they were small must already use their indexes.
+	settings := []string{fmt.Sprint("idle_in_transaction_session_timeout=", idleLimit), "enable_seqscan=off", "jit=off"}
 	db := &DB{
-		schema: newSchema(cfg.GetDatabaseSchema()),
-		queue:  cfg.GetQueue(),
-		// Tables grow much faster than their statistics, so a plan that was cached
-		// when they were small must already use their indexes.
-		begin: fmt.Sprintf(`BEGIN ISOLATION LEVEL READ COMMITTED;
-			SET LOCAL idle_in_transaction_session_timeout = %d;
-			SET LOCAL enable_seqscan = off; SET LOCAL jit = off;`, idleLimit),
-		stop: func() {},
+		schema: newSchema(cfg.GetDatabaseSchema()), queue: cfg.GetQueue(), stop: func() {},
+		settings: setLocal(settings...), claimSettings: setLocal(append(settings, claimPlan...)...),
 	}
 	renewalConfig := poolConfig.Copy()
 	renewalConfig.MaxConns = 1
@@ -177,58 +175,6 @@ func (db *DB) Close() {
 	db.loops.Wait()
 	db.renewals.Close()
 	db.pool.Close()
-}
-
-// Tx is an open transaction.
-type Tx struct {
-	Conn
-	q     *sql.Queries
-	queue *configv1.Queue
-	hints []Hint
-	// counts are changes to metrics, made once the commit is known to have happened.
-	counts []func()
-}
-
-func (tx *Tx) count(change func()) { tx.counts = append(tx.counts, change) }
-
-// Hint sends h once the transaction has committed.
-func (tx *Tx) Hint(h Hint) { tx.hints = append(tx.hints, h) }
-
-// Tx runs fn in a transaction, and commits unless fn fails. An error from the
-// commit leaves its outcome unknown: lock the same rows and read back.
-func (db *DB) Tx(ctx context.Context, name string, fn func(*Tx) error) error {
-	return db.txWith(ctx, name, "", fn)
-}
-
-// txWith is Tx with further SET LOCAL statements.
-func (db *DB) txWith(ctx context.Context, name, settings string, fn func(*Tx) error) error {
-	tx, committing := &Tx{queue: db.queue}, false
-	err := pgx.BeginTxFunc(ctx, db.pool, pgx.TxOptions{BeginQuery: db.begin + settings}, func(raw pgx.Tx) error {
-		tx.Conn = db.schema.on(raw)
-		tx.q = sql.New(tx.Conn)
-		if err := fn(tx); err != nil {
-			return err
-		}
-		committing = true
-		return failpoint.Reach(ctx, failpoint.Commit, name)
-	})
-	if err == nil {
-		for _, change := range tx.counts {
-			change()
-		}
-		err = failpoint.Reach(ctx, failpoint.Committed, name)
-	}
-	if committing {
-		// A commit whose reply was lost may have happened.
-		for _, h := range tx.hints {
-			db.Hints.Send(h)
-		}
-	}
-	// A failure's message is for users, and gRPC would send any prefix with it.
-	if _, final := failure.From(err); err == nil || final {
-		return err
-	}
-	return fmt.Errorf("%s: %w", name, err)
 }
 
 // Refused reports whether Postgres turned a statement down, rather than being

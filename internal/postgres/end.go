@@ -47,16 +47,25 @@ type Checkpoint struct {
 func (db *DB) Publish(ctx context.Context, lease Lease, checkpoint Checkpoint, submission *storedv1.Submission, report Report) error {
 	began := time.Now()
 	return db.fenced(ctx, "publish", lease, func(run *lockedRun) error {
-		published, err := run.tx.q.CheckpointPublish(ctx, sql.CheckpointPublishParams{
-			ID: checkpoint.ID, SessionUID: lease.Session, ParentID: run.binding.CheckpointID,
+		var published int64
+		run.tx.ask(func(q *sql.Queries) (err error) {
+			published, err = q.CheckpointPublish(ctx, sql.CheckpointPublishParams{
+				ID: checkpoint.ID, SessionUID: lease.Session, ParentID: run.binding.CheckpointID,
+			})
+			return err
 		})
+		summary, err := run.summarise(ctx)
+		if err == nil {
+			// A run with no events has read none.
+			err = run.tx.pipeline.flush(ctx)
+		}
 		if err != nil {
 			return err
 		}
 		if published == 0 {
 			return failure.New(failure.CheckpointFailed, "the checkpoint was collected or overtaken before it could be published: submit the run again")
 		}
-		outcome, err := run.conclude(ctx, report, &checkpoint)
+		outcome, err := run.conclude(ctx, summary, report, &checkpoint)
 		if err != nil {
 			return err
 		}
@@ -89,7 +98,7 @@ func (db *DB) Fail(ctx context.Context, lease Lease, cause *failure.Error, repor
 }
 
 func (r *lockedRun) fail(ctx context.Context, cause *failure.Error, report Report) error {
-	outcome, err := r.conclude(ctx, report, nil)
+	outcome, err := r.abandon(ctx, report)
 	if err != nil {
 		return err
 	}
@@ -103,7 +112,7 @@ func (r *lockedRun) fail(ctx context.Context, cause *failure.Error, report Repor
 		return err
 	}
 	ceiling := r.tx.queue.GetRetryDelaySeconds() * min(math.Pow(2, float64(r.Attempt-1)), 10)
-	err = r.tx.q.RunPostpone(ctx, sql.RunPostponeParams{ID: r.ID, Attempt: r.Attempt, Outcome: stored, DelaySeconds: rand.Float64() * ceiling})
+	err = r.tx.later.RunPostpone(ctx, sql.RunPostponeParams{ID: r.ID, Attempt: r.Attempt, Outcome: stored, DelaySeconds: rand.Float64() * ceiling})
 	if err != nil {
 		return err
 	}
@@ -124,7 +133,7 @@ func (tx *Tx) cancel(ctx context.Context, id uuid.UUID) error {
 	}
 	outcome := &storedv1.Outcome{CancellationStage: apiv1.CancellationStage_CANCELLATION_STAGE_PENDING}
 	if run.live() {
-		if outcome, err = run.conclude(ctx, Report{}, nil); err != nil {
+		if outcome, err = run.abandon(ctx, Report{}); err != nil {
 			return err
 		}
 		outcome.CancellationStage = apiv1.CancellationStage_CANCELLATION_STAGE_EXECUTING
@@ -137,13 +146,18 @@ func (tx *Tx) cancel(ctx context.Context, id uuid.UUID) error {
 	}})
 }
 
-// conclude finishes the live execution, records what it used, and returns its
-// outcome so far. published is nil unless it completed.
-func (r *lockedRun) conclude(ctx context.Context, report Report, published *Checkpoint) (*storedv1.Outcome, error) {
+// abandon concludes an execution that publishes nothing.
+func (r *lockedRun) abandon(ctx context.Context, report Report) (*storedv1.Outcome, error) {
 	summary, err := r.summarise(ctx)
 	if err != nil {
 		return nil, err
 	}
+	return r.conclude(ctx, summary, report, nil)
+}
+
+// conclude finishes the live execution, records what it used, and returns its
+// outcome so far. published is nil unless it completed.
+func (r *lockedRun) conclude(ctx context.Context, summary *summary, report Report, published *Checkpoint) (*storedv1.Outcome, error) {
 	if report.Usage != nil {
 		summary.usage[r.binding.Turn] = report.Usage
 	}
@@ -166,7 +180,7 @@ func (r *lockedRun) conclude(ctx context.Context, report Report, published *Chec
 	}
 	if usage := outcome.GetUsage(); proto.Size(usage) > 0 {
 		r.tx.count(func() { telemetry.CountUsage(usage) })
-		err := r.tx.q.UsageRecord(ctx, sql.UsageRecordParams{
+		err := r.tx.later.UsageRecord(ctx, sql.UsageRecordParams{
 			ExecutionID: *r.binding.ExecutionID, RunID: r.ID, UserID: r.UserID, ComponentID: r.ComponentID,
 			InputTokens: usage.GetInputTokens(), OutputTokens: usage.GetOutputTokens(), ReasoningTokens: usage.GetReasoningTokens(),
 			CacheReadTokens: usage.GetCacheReadTokens(), CacheWriteTokens: usage.GetCacheWriteTokens(), CostUSD: usage.GetCostUsd(),
@@ -190,7 +204,7 @@ func (r *lockedRun) finishExecution(ctx context.Context, published *Checkpoint) 
 		r.tx.Hint(LeaseEnded(r.ID))
 	}
 	if published != nil && published.WarmSeconds > 0 {
-		err = r.tx.q.ComputerKeepWarm(ctx, sql.ComputerKeepWarmParams{SessionUID: finish.SessionUID, WarmSeconds: published.WarmSeconds})
+		err = r.tx.later.ComputerKeepWarm(ctx, sql.ComputerKeepWarmParams{SessionUID: finish.SessionUID, WarmSeconds: published.WarmSeconds})
 	} else {
 		err = r.tx.RetireComputer(ctx, finish.SessionUID)
 	}
@@ -198,7 +212,7 @@ func (r *lockedRun) finishExecution(ctx context.Context, published *Checkpoint) 
 		return err
 	}
 	r.tx.userMayRunMore()
-	return r.tx.q.BindingFinish(ctx, finish)
+	return r.tx.later.BindingFinish(ctx, finish)
 }
 
 // end gives the run its end state and its last event, and lets the session go on.
@@ -210,9 +224,11 @@ func (r *lockedRun) end(ctx context.Context, status string, outcome *storedv1.Ou
 	if err := r.emit(ctx, last); err != nil {
 		return err
 	}
-	if err := r.tx.q.RunEnd(ctx, sql.RunEndParams{ID: r.ID, Status: status, Outcome: stored}); err != nil {
+	if err := r.tx.later.RunEnd(ctx, sql.RunEndParams{ID: r.ID, Status: status, Outcome: stored}); err != nil {
 		return err
 	}
 	r.tx.count(telemetry.RunsEnded.WithLabelValues(status).Inc)
-	return r.promoteHead(ctx)
+	r.tx.Hint(RunStopped(r.ID))
+	r.promoteHead(ctx)
+	return nil
 }

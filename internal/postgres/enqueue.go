@@ -3,7 +3,6 @@ package postgres
 import (
 	"cmp"
 	"context"
-	"time"
 
 	"github.com/google/uuid"
 	"google.golang.org/protobuf/proto"
@@ -13,13 +12,6 @@ import (
 	"github.com/turnstead/turnstead/internal/postgres/sql"
 	"github.com/turnstead/turnstead/internal/telemetry"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
-)
-
-const (
-	// admissionMargin exceeds any likely number of concurrent submissions.
-	// Further than this from a limit, they need not wait for each other.
-	admissionMargin = 256
-	fullQueueDelay  = time.Second
 )
 
 // Submission is a request to run.
@@ -52,10 +44,10 @@ func (db *DB) Enqueue(ctx context.Context, s Submission) (run *apiv1.Run, err er
 		maxAttempts = 1
 	}
 	sessionID := cmp.Or(s.SessionID, generatedSessionID(s.RunID))
+	var created sql.RunCreateRow
+	var head *uuid.UUID
 	err = db.Tx(ctx, "enqueue", func(tx *Tx) (err error) {
-		if err := tx.CheckSchema(ctx); err != nil {
-			return err
-		}
+		tx.checkSchema()
 		var key *string
 		if s.IdempotencyKey != "" {
 			key = &s.IdempotencyKey
@@ -67,51 +59,53 @@ func (db *DB) Enqueue(ctx context.Context, s Submission) (run *apiv1.Run, err er
 		if err != nil {
 			return err
 		}
-		if run, err = GetRun(ctx, tx, s.RunID); !failure.Is(err, failure.RunNotFound) {
-			return err
-		}
-		if err := tx.admit(ctx, s.UserID); err != nil {
-			return err
-		}
-		head, err := tx.q.TicketHead(ctx, session)
-		first := NoRows(err)
-		if err != nil && !first {
-			return err
-		}
-		row := sql.TurnsteadRun{ID: s.RunID, Status: pending, Submission: body}
-		row.SessionSeq, err = tx.q.SessionNextSeq(ctx, sql.SessionNextSeqParams{UID: session, Name: nameFrom(s.Body.GetMessage())})
+		// It is loaded first, so that it is older than the survey.
+		counted := db.depth.Load()
+		survey, err := tx.q.TicketSurvey(ctx, sql.TicketSurveyParams{RunID: s.RunID, SessionUID: session})
 		if err != nil {
 			return err
 		}
-		row.CreatedAt, err = tx.q.RunCreate(ctx, sql.RunCreateParams{
-			ID: s.RunID, SessionUID: session, SessionSeq: row.SessionSeq, Submission: body,
-			UserID: s.UserID, Ready: first, MaxAttempts: maxAttempts, IdempotencyKey: key,
+		if survey.Repeated {
+			run, err = GetRun(ctx, tx, s.RunID)
+			return err
+		}
+		if err := db.admit(ctx, tx, s.UserID, counted.provesRoom(survey.Finished, db.queue.GetMaxQueueDepth())); err != nil {
+			return err
+		}
+		head = survey.Head
+		tx.ask(func(q *sql.Queries) (err error) {
+			created, err = q.RunCreate(ctx, sql.RunCreateParams{
+				ID: s.RunID, SessionUID: session, Name: nameFrom(s.Body.GetMessage()), Submission: body,
+				UserID: s.UserID, Ready: head == nil, MaxAttempts: maxAttempts, IdempotencyKey: key,
+			})
+			return err
 		})
-		if err != nil {
-			return err
-		}
 		for i, data := range s.AttachmentData {
-			if err := tx.q.AttachmentCreate(ctx, sql.AttachmentCreateParams{RunID: s.RunID, Position: int32(i), Data: data}); err != nil {
+			if err := tx.later.AttachmentCreate(ctx, sql.AttachmentCreateParams{RunID: s.RunID, Position: int32(i), Data: data}); err != nil {
 				return err
 			}
 		}
 		tx.count(telemetry.RunsAccepted.Inc)
 		// A claim may have passed over a ready head while this transaction held its session.
-		if first || head.Ready {
+		if head == nil || survey.HeadReady {
 			tx.Hint(TicketReady)
 		}
-		if run, err = DecodeRun(row, sessionID, s.AgentID, s.UserID); err == nil && !first {
-			run.WaitingOn = head.RunID.String()
-		}
-		return err
+		return nil
 	})
+	if err != nil || run != nil {
+		return run, err
+	}
+	row := sql.TurnsteadRun{ID: s.RunID, Status: pending, Submission: body, SessionSeq: created.SessionSeq, CreatedAt: created.CreatedAt}
+	if run, err = DecodeRun(row, sessionID, s.AgentID, s.UserID); err == nil && head != nil {
+		run.WaitingOn = head.String()
+	}
 	return run, err
 }
 
 // repeatOf returns the run that has s's idempotency key, or nil. It holds the
 // key until the transaction ends, so racing requests find the first one's run.
 func (tx *Tx) repeatOf(ctx context.Context, s Submission) (*apiv1.Run, error) {
-	if err := tx.q.InstallationLock(ctx, "key "+s.UserID+" "+s.IdempotencyKey); err != nil {
+	if err := tx.later.InstallationLock(ctx, "key "+s.UserID+" "+s.IdempotencyKey); err != nil {
 		return nil, err
 	}
 	id, err := tx.q.TicketByKey(ctx, sql.TicketByKeyParams{UserID: s.UserID, IdempotencyKey: s.IdempotencyKey})
@@ -145,40 +139,6 @@ func (tx *Tx) repeatOf(ctx context.Context, s Submission) (*apiv1.Run, error) {
 		"this idempotency key was used with a different %s: repeat that request exactly, or use a new key", differs)
 }
 
-// admit enforces the limits on waiting runs.
-func (tx *Tx) admit(ctx context.Context, user string) error {
-	if limit := tx.queue.GetMaxQueueDepth(); limit > 0 {
-		err := tx.checkRoom(ctx, limit, "the queue is full (queue.max_queue_depth is %d)",
-			func() (int64, error) { return tx.q.TicketCountPending(ctx, limit) })
-		if err != nil {
-			return err
-		}
-	}
-	if limit := tx.queue.GetMaxQueuedPerUser(); limit > 0 && user != "" {
-		return tx.checkRoom(ctx, limit, "this user has too many runs waiting (queue.max_queued_per_user is %d)",
-			func() (int64, error) {
-				return tx.q.TicketCountPendingOfUser(ctx, sql.TicketCountPendingOfUserParams{UserID: user, AtMost: limit})
-			})
-	}
-	return nil
-}
-
-func (tx *Tx) checkRoom(ctx context.Context, limit int32, complaint string, count func() (int64, error)) error {
-	waiting, err := count()
-	if err == nil && waiting < int64(limit) && waiting+admissionMargin >= int64(limit) {
-		if err = tx.q.InstallationLock(ctx, "admission"); err == nil {
-			waiting, err = count()
-		}
-	}
-	if err != nil || waiting < int64(limit) {
-		return err
-	}
-	telemetry.RunsRefused.Inc()
-	full := failure.New(failure.QueueFull, complaint+": try again when some have started", limit)
-	full.RetryAfter = fullQueueDelay
-	return full
-}
-
 // Requeue submits a failed or cancelled run again, at the back of its session, for one more attempt.
 func (db *DB) Requeue(ctx context.Context, id uuid.UUID, clearCancellation, force bool) error {
 	return db.Tx(ctx, "requeue", func(tx *Tx) error {
@@ -193,7 +153,7 @@ func (db *DB) Requeue(ctx context.Context, id uuid.UUID, clearCancellation, forc
 		case run.Status == failed && !force && run.Now.Sub(*run.EndedAt).Seconds() < tx.queue.GetLeaseSeconds():
 			return failure.New(failure.SessionBusy, "run %s failed less than a lease ago, and its computer may not be gone yet: wait, or set force", id)
 		}
-		seq, err := tx.q.SessionNextSeq(ctx, sql.SessionNextSeqParams{UID: run.binding.SessionUID})
+		seq, err := tx.q.SessionNextSeq(ctx, run.binding.SessionUID)
 		if err != nil {
 			return err
 		}
@@ -207,6 +167,7 @@ func (db *DB) Requeue(ctx context.Context, id uuid.UUID, clearCancellation, forc
 		if err := run.emit(ctx, &apiv1.RunEvent{Kind: &apiv1.RunEvent_Requeued{Requeued: &apiv1.RunRequeued{}}}); err != nil {
 			return err
 		}
-		return run.promoteHead(ctx)
+		run.promoteHead(ctx)
+		return nil
 	})
 }

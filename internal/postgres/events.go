@@ -47,17 +47,13 @@ func (db *DB) Append(ctx context.Context, batches []Batch) ([]error, error) {
 			sessions[i] = batch.Lease.Session
 		}
 		// One stalled session must not hold up the others.
-		locked, err := tx.q.SessionLockFree(ctx, sessions)
+		logs, err := tx.q.EventLockLogs(ctx, sessions)
 		if err != nil {
 			return err
 		}
-		logs, err := tx.q.EventLockLogs(ctx, locked)
-		if err != nil {
-			return err
-		}
-		existing := locked
-		if len(locked) < len(sessions) {
-			if existing, err = tx.q.SessionListExisting(ctx, sessions); err != nil {
+		var standing []sql.BindingListEpochsRow
+		if len(logs) < len(sessions) {
+			if standing, err = tx.q.BindingListEpochs(ctx, sessions); err != nil {
 				return err
 			}
 		}
@@ -65,7 +61,7 @@ func (db *DB) Append(ctx context.Context, batches []Batch) ([]error, error) {
 		for i, batch := range batches {
 			at := slices.IndexFunc(logs, func(log sql.EventLockLogsRow) bool { return log.ID == batch.Lease.Run })
 			switch {
-			case !slices.Contains(locked, batch.Lease.Session) && slices.Contains(existing, batch.Lease.Session):
+			case at < 0 && slices.Contains(standing, sql.BindingListEpochsRow{SessionUID: batch.Lease.Session, Epoch: batch.Lease.Epoch}):
 				results[i] = ErrSessionLocked
 			case at < 0 || logs[at].Epoch != batch.Lease.Epoch || logs[at].Turn != batch.Turn:
 				results[i] = ErrLeaseLost
@@ -76,7 +72,7 @@ func (db *DB) Append(ctx context.Context, batches []Batch) ([]error, error) {
 				tx.Hint(RunChanged(batch.Lease.Run))
 			}
 		}
-		return tx.q.EventAppend(ctx, rows)
+		return tx.later.EventAppend(ctx, rows)
 	})
 }
 
@@ -130,7 +126,7 @@ func (r *lockedRun) emit(ctx context.Context, event *apiv1.RunEvent) error {
 		return err
 	}
 	r.tx.Hint(RunChanged(r.ID))
-	return r.tx.q.EventAppendOne(ctx, sql.EventAppendOneParams{RunID: r.ID, Payload: payload})
+	return r.tx.later.EventAppendOne(ctx, sql.EventAppendOneParams{RunID: r.ID, Payload: payload})
 }
 
 // ReadEvents returns a bounded page of a run's events from index first, less their session id.

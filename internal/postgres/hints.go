@@ -13,6 +13,8 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/turnstead/turnstead/internal/rpc"
 )
 
 // Hint says that something may have changed. Hints can be lost, so whoever
@@ -28,6 +30,9 @@ const (
 
 // RunChanged says that a run has new events.
 func RunChanged(run uuid.UUID) Hint { return Hint("r" + run.String()) }
+
+// RunStopped says that a run has ended or is paused.
+func RunStopped(run uuid.UUID) Hint { return Hint("s" + run.String()) }
 
 // LeaseEnded says that a run's lease was taken from its holder.
 func LeaseEnded(run uuid.UUID) Hint { return Hint("l" + run.String()) }
@@ -51,6 +56,8 @@ type Hints struct {
 	// unsent is nil unless hints are shared.
 	unsent  map[Hint]struct{}
 	hasNews chan struct{}
+	// wanted is signalled by subscribers. A process that has never had one does not listen.
+	wanted chan struct{}
 }
 
 func newHints(channel string, log *slog.Logger) *Hints {
@@ -60,11 +67,13 @@ func newHints(channel string, log *slog.Logger) *Hints {
 		log:     log,
 		waiters: map[Hint]map[chan struct{}]struct{}{},
 		hasNews: make(chan struct{}, 1),
+		wanted:  make(chan struct{}, 1),
 	}
 }
 
 // Subscribe returns a channel that is ready whenever hint has arrived since it was last read.
 func (h *Hints) Subscribe(hint Hint) (arrived <-chan struct{}, cancel func()) {
+	rpc.Signal(h.wanted)
 	c := make(chan struct{}, 1)
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -89,7 +98,7 @@ func (h *Hints) Send(hint Hint) {
 	defer h.mu.Unlock()
 	if h.unsent != nil {
 		h.unsent[hint] = struct{}{}
-		signal(h.hasNews)
+		rpc.Signal(h.hasNews)
 	}
 }
 
@@ -98,7 +107,7 @@ func (h *Hints) Wake(hint Hint) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for c := range h.waiters[hint] {
-		signal(c)
+		rpc.Signal(c)
 	}
 }
 
@@ -107,15 +116,8 @@ func (h *Hints) wakeAll() {
 	defer h.mu.Unlock()
 	for _, waiters := range h.waiters {
 		for c := range waiters {
-			signal(c)
+			rpc.Signal(c)
 		}
-	}
-}
-
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
 	}
 }
 
@@ -138,6 +140,11 @@ func (h *Hints) keepNotifying(ctx context.Context, pool *pgxpool.Pool) {
 }
 
 func (h *Hints) keepListening(ctx context.Context, config *pgx.ConnConfig) {
+	select {
+	case <-h.wanted:
+	case <-ctx.Done():
+		return
+	}
 	for {
 		err := h.listen(ctx, config)
 		select {

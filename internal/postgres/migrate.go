@@ -84,16 +84,19 @@ func (db *DB) schemaVersion(ctx context.Context, tx Conn) (int, error) {
 	return 0, err
 }
 
-// CheckSchema fails if the schema is no longer the one that this build knows.
-func (tx *Tx) CheckSchema(ctx context.Context) error {
-	var version int
-	if err := tx.QueryRow(ctx, "SELECT coalesce(max(version), 0) FROM turnstead.migrations").Scan(&version); err != nil {
-		return err
-	}
-	if version != len(migrations) {
-		return schemaMismatch(version)
-	}
-	return nil
+// checkSchema fails the next statement if the schema is no longer the one that this build knows.
+func (tx *Tx) checkSchema() {
+	tx.pipeline.held = append(tx.pipeline.held, statement{
+		text: tx.schema.rewrite("SELECT coalesce(max(version), 0) FROM turnstead.migrations"),
+		read: func(results pgx.BatchResults) error {
+			var version int
+			err := results.QueryRow().Scan(&version)
+			if err == nil && version != len(migrations) {
+				return schemaMismatch(version)
+			}
+			return err
+		},
+	})
 }
 
 func schemaMismatch(version int) error {

@@ -150,10 +150,12 @@ type lockedRun struct {
 func (tx *Tx) lockRun(ctx context.Context, id uuid.UUID) (*lockedRun, error) {
 	run := &lockedRun{tx: tx}
 	run.binding = &run.TurnsteadBinding
-	_, err := tx.q.SessionLockByRun(ctx, id)
-	if err == nil {
-		run.RunLockRow, err = tx.q.RunLock(ctx, id)
-	}
+	tx.ask(func(q *sql.Queries) error {
+		_, err := q.SessionLockByRun(ctx, id)
+		return err
+	})
+	var err error
+	run.RunLockRow, err = tx.q.RunLock(ctx, id)
 	if NoRows(err) {
 		return nil, RunNotFound(id)
 	}

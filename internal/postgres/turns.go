@@ -38,7 +38,7 @@ func (r *lockedRun) beginTurn(ctx context.Context, turn Turn) error {
 		return err
 	}
 	r.binding.Turn, r.binding.Resumed = turn.Number, r.binding.Resumed || turn.Resumed
-	err = r.tx.q.BindingBeginTurn(ctx, sql.BindingBeginTurnParams{
+	err = r.tx.later.BindingBeginTurn(ctx, sql.BindingBeginTurnParams{
 		SessionUID: r.binding.SessionUID, RunID: r.ID, Turn: turn.Number, Agent: spec, Incarnation: turn.Incarnation, Resumed: r.binding.Resumed,
 	})
 	if err != nil || turn.Number > 1 {

@@ -25,3 +25,11 @@ func Every(ctx context.Context, log *slog.Logger, job string, interval time.Dura
 		}
 	}
 }
+
+// Signal makes a channel with room for one wake-up ready. It never blocks.
+func Signal(wake chan<- struct{}) {
+	select {
+	case wake <- struct{}{}:
+	default:
+	}
+}

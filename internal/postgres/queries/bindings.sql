@@ -17,6 +17,9 @@ WITH wanted AS (
 SELECT b.session_uid, b.epoch, (b.session_uid IN (SELECT session_uid FROM renewed))::boolean AS renewed
 FROM turnstead.bindings b JOIN wanted w ON w.session_uid = b.session_uid AND w.epoch = b.epoch;
 
+-- name: BindingListEpochs :many
+SELECT session_uid, epoch FROM turnstead.bindings WHERE session_uid = ANY(@session_uids::uuid[]) AND run_id IS NOT NULL;
+
 -- name: BindingListOverdue :many
 SELECT run_id::uuid FROM turnstead.bindings
 WHERE run_id IS NOT NULL AND (lease_expires_at < now() OR deadline < now() OR deny_at < now());

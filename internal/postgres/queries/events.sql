@@ -1,7 +1,10 @@
+-- Passes over the sessions that are locked. Runs and bindings are read as they are once locked.
 -- name: EventLockLogs :many
+WITH free AS MATERIALIZED (
+    SELECT s.uid FROM turnstead.sessions s WHERE s.uid = ANY(@session_uids::uuid[]) FOR NO KEY UPDATE SKIP LOCKED
+)
 SELECT r.id, r.event_count, r.event_bytes, b.epoch, b.turn, b.turn_seq
-FROM turnstead.bindings b JOIN turnstead.runs r ON r.id = b.run_id
-WHERE b.session_uid = ANY(@session_uids::uuid[])
+FROM free JOIN turnstead.bindings b ON b.session_uid = free.uid JOIN turnstead.runs r ON r.id = b.run_id
 FOR NO KEY UPDATE OF r, b;
 
 -- name: EventAppend :exec

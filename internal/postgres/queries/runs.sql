@@ -15,14 +15,19 @@ WHERE r.id = @id
 FOR NO KEY UPDATE OF r, b;
 
 -- name: RunCreate :one
-WITH run AS (
+WITH session AS (
+    UPDATE turnstead.sessions s
+    SET last_seq = last_seq + 1, updated_at = clock_timestamp(), name = CASE WHEN s.name = '' THEN @name::text ELSE s.name END
+    WHERE s.uid = @session_uid
+    RETURNING s.uid, s.last_seq
+), run AS (
     INSERT INTO turnstead.runs (id, session_uid, session_seq, status, submission)
-    VALUES (@id, @session_uid, @session_seq, 'pending', @submission)
+    SELECT @id, session.uid, session.last_seq, 'pending', @submission FROM session
     RETURNING id, session_uid, session_seq, created_at
 )
 INSERT INTO turnstead.tickets (run_id, session_uid, session_seq, user_id, status, ready, max_attempts, idempotency_key, created_at)
 SELECT id, session_uid, session_seq, @user_id, 'pending', @ready, @max_attempts, sqlc.narg(idempotency_key), created_at FROM run
-RETURNING created_at;
+RETURNING session_seq, created_at;
 
 -- name: RunEnd :exec
 WITH ticket AS (

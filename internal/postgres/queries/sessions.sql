@@ -9,12 +9,6 @@ SELECT s.uid FROM turnstead.sessions s
 WHERE s.uid = (SELECT r.session_uid FROM turnstead.runs r WHERE r.id = @run_id)
 FOR NO KEY UPDATE;
 
--- name: SessionLockFree :many
-SELECT uid FROM turnstead.sessions WHERE uid = ANY(@uids::uuid[]) ORDER BY uid FOR NO KEY UPDATE SKIP LOCKED;
-
--- name: SessionListExisting :many
-SELECT uid FROM turnstead.sessions WHERE uid = ANY(@uids::uuid[]);
-
 -- Creates nothing if the id is taken.
 -- name: SessionCreate :execrows
 WITH session AS (
@@ -29,11 +23,7 @@ INSERT INTO turnstead.bindings (session_uid) SELECT uid FROM session;
 UPDATE turnstead.sessions SET component_type = coalesce(nullif(@component_type::text, ''), 'agent'), component_id = @component_id WHERE uid = @uid;
 
 -- name: SessionNextSeq :one
-UPDATE turnstead.sessions
-SET last_seq = last_seq + 1, updated_at = clock_timestamp(),
-    name = CASE WHEN name = '' THEN @name::text ELSE name END
-WHERE uid = @uid
-RETURNING last_seq;
+UPDATE turnstead.sessions SET last_seq = last_seq + 1, updated_at = clock_timestamp() WHERE uid = @uid RETURNING last_seq;
 
 -- name: SessionDelete :exec
 DELETE FROM turnstead.sessions WHERE uid = @uid;

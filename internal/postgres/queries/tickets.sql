@@ -16,8 +16,19 @@ WITH head AS (
 )
 SELECT EXISTS (SELECT FROM head WHERE head.ready OR head.status = 'pending') AS claimable;
 
+-- All that a submission must know once its session is locked. finished counts the server's transactions.
+-- name: TicketSurvey :one
+SELECT EXISTS (SELECT FROM turnstead.runs r WHERE r.id = @run_id) AS repeated,
+       head.run_id AS head, coalesce(head.ready, false)::boolean AS head_ready,
+       (pg_snapshot_xmax(pg_current_snapshot())::text::bigint - (SELECT count(*) FROM pg_snapshot_xip(pg_current_snapshot())))::bigint AS finished
+FROM (SELECT) AS one
+LEFT JOIN turnstead.tickets head ON head.run_id = (
+    SELECT t.run_id FROM turnstead.tickets t WHERE t.session_uid = @session_uid AND t.ended_at IS NULL ORDER BY t.session_seq LIMIT 1);
+
 -- name: TicketCountPending :one
-SELECT count(*) FROM (SELECT FROM turnstead.tickets WHERE status = 'pending' LIMIT @at_most) AS pending;
+SELECT count(*) AS waiting,
+       (pg_snapshot_xmax(pg_current_snapshot())::text::bigint - (SELECT count(*) FROM pg_snapshot_xip(pg_current_snapshot())))::bigint AS finished
+FROM (SELECT FROM turnstead.tickets WHERE status = 'pending' LIMIT @at_most) AS pending;
 
 -- name: TicketCountPendingOfUser :one
 SELECT count(*) FROM (SELECT FROM turnstead.tickets WHERE status = 'pending' AND user_id = @user_id LIMIT @at_most) AS pending;

@@ -151,6 +151,35 @@ func (q *Queries) BindingGetRecoveryRun(ctx context.Context, checkpointID uuid.U
 	return run_id, err
 }
 
+const bindingListEpochs = `-- name: BindingListEpochs :many
+SELECT session_uid, epoch FROM turnstead.bindings WHERE session_uid = ANY($1::uuid[]) AND run_id IS NOT NULL
+`
+
+type BindingListEpochsRow struct {
+	SessionUID uuid.UUID
+	Epoch      int64
+}
+
+func (q *Queries) BindingListEpochs(ctx context.Context, sessionUids []uuid.UUID) ([]BindingListEpochsRow, error) {
+	rows, err := q.db.Query(ctx, bindingListEpochs, sessionUids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []BindingListEpochsRow
+	for rows.Next() {
+		var i BindingListEpochsRow
+		if err := rows.Scan(&i.SessionUID, &i.Epoch); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const bindingListOverdue = `-- name: BindingListOverdue :many
 SELECT run_id::uuid FROM turnstead.bindings
 WHERE run_id IS NOT NULL AND (lease_expires_at < now() OR deadline < now() OR deny_at < now())

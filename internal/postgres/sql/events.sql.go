@@ -140,9 +140,11 @@ func (q *Queries) EventList(ctx context.Context, arg EventListParams) ([]EventLi
 }
 
 const eventLockLogs = `-- name: EventLockLogs :many
+WITH free AS MATERIALIZED (
+    SELECT s.uid FROM turnstead.sessions s WHERE s.uid = ANY($1::uuid[]) FOR NO KEY UPDATE SKIP LOCKED
+)
 SELECT r.id, r.event_count, r.event_bytes, b.epoch, b.turn, b.turn_seq
-FROM turnstead.bindings b JOIN turnstead.runs r ON r.id = b.run_id
-WHERE b.session_uid = ANY($1::uuid[])
+FROM free JOIN turnstead.bindings b ON b.session_uid = free.uid JOIN turnstead.runs r ON r.id = b.run_id
 FOR NO KEY UPDATE OF r, b
 `
 
@@ -155,6 +157,7 @@ type EventLockLogsRow struct {
 	TurnSeq    int64
 }
 
+// Passes over the sessions that are locked. Runs and bindings are read as they are once locked.
 func (q *Queries) EventLockLogs(ctx context.Context, sessionUids []uuid.UUID) ([]EventLockLogsRow, error) {
 	rows, err := q.db.Query(ctx, eventLockLogs, sessionUids)
 	if err != nil {

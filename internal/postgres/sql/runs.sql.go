@@ -50,14 +50,19 @@ func (q *Queries) AttachmentList(ctx context.Context, runID uuid.UUID) ([][]byte
 }
 
 const runCreate = `-- name: RunCreate :one
-WITH run AS (
+WITH session AS (
+    UPDATE turnstead.sessions s
+    SET last_seq = last_seq + 1, updated_at = clock_timestamp(), name = CASE WHEN s.name = '' THEN $5::text ELSE s.name END
+    WHERE s.uid = $6
+    RETURNING s.uid, s.last_seq
+), run AS (
     INSERT INTO turnstead.runs (id, session_uid, session_seq, status, submission)
-    VALUES ($5, $6, $7, 'pending', $8)
+    SELECT $7, session.uid, session.last_seq, 'pending', $8 FROM session
     RETURNING id, session_uid, session_seq, created_at
 )
 INSERT INTO turnstead.tickets (run_id, session_uid, session_seq, user_id, status, ready, max_attempts, idempotency_key, created_at)
 SELECT id, session_uid, session_seq, $1, 'pending', $2, $3, $4, created_at FROM run
-RETURNING created_at
+RETURNING session_seq, created_at
 `
 
 type RunCreateParams struct {
@@ -65,26 +70,31 @@ type RunCreateParams struct {
 	Ready          bool
 	MaxAttempts    int32
 	IdempotencyKey *string
-	ID             uuid.UUID
+	Name           string
 	SessionUID     uuid.UUID
-	SessionSeq     int32
+	ID             uuid.UUID
 	Submission     []byte
 }
 
-func (q *Queries) RunCreate(ctx context.Context, arg RunCreateParams) (time.Time, error) {
+type RunCreateRow struct {
+	SessionSeq int32
+	CreatedAt  time.Time
+}
+
+func (q *Queries) RunCreate(ctx context.Context, arg RunCreateParams) (RunCreateRow, error) {
 	row := q.db.QueryRow(ctx, runCreate,
 		arg.UserID,
 		arg.Ready,
 		arg.MaxAttempts,
 		arg.IdempotencyKey,
-		arg.ID,
+		arg.Name,
 		arg.SessionUID,
-		arg.SessionSeq,
+		arg.ID,
 		arg.Submission,
 	)
-	var created_at time.Time
-	err := row.Scan(&created_at)
-	return created_at, err
+	var i RunCreateRow
+	err := row.Scan(&i.SessionSeq, &i.CreatedAt)
+	return i, err
 }
 
 const runEnd = `-- name: RunEnd :exec

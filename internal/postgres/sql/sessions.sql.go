@@ -55,30 +55,6 @@ func (q *Queries) SessionDelete(ctx context.Context, uid uuid.UUID) error {
 	return err
 }
 
-const sessionListExisting = `-- name: SessionListExisting :many
-SELECT uid FROM turnstead.sessions WHERE uid = ANY($1::uuid[])
-`
-
-func (q *Queries) SessionListExisting(ctx context.Context, uids []uuid.UUID) ([]uuid.UUID, error) {
-	rows, err := q.db.Query(ctx, sessionListExisting, uids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []uuid.UUID
-	for rows.Next() {
-		var uid uuid.UUID
-		if err := rows.Scan(&uid); err != nil {
-			return nil, err
-		}
-		items = append(items, uid)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const sessionLock = `-- name: SessionLock :one
 SELECT uid FROM turnstead.sessions WHERE uid = $1 FOR NO KEY UPDATE
 `
@@ -126,45 +102,12 @@ func (q *Queries) SessionLockByRun(ctx context.Context, runID uuid.UUID) (uuid.U
 	return uid, err
 }
 
-const sessionLockFree = `-- name: SessionLockFree :many
-SELECT uid FROM turnstead.sessions WHERE uid = ANY($1::uuid[]) ORDER BY uid FOR NO KEY UPDATE SKIP LOCKED
-`
-
-func (q *Queries) SessionLockFree(ctx context.Context, uids []uuid.UUID) ([]uuid.UUID, error) {
-	rows, err := q.db.Query(ctx, sessionLockFree, uids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []uuid.UUID
-	for rows.Next() {
-		var uid uuid.UUID
-		if err := rows.Scan(&uid); err != nil {
-			return nil, err
-		}
-		items = append(items, uid)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const sessionNextSeq = `-- name: SessionNextSeq :one
-UPDATE turnstead.sessions
-SET last_seq = last_seq + 1, updated_at = clock_timestamp(),
-    name = CASE WHEN name = '' THEN $1::text ELSE name END
-WHERE uid = $2
-RETURNING last_seq
+UPDATE turnstead.sessions SET last_seq = last_seq + 1, updated_at = clock_timestamp() WHERE uid = $1 RETURNING last_seq
 `
 
-type SessionNextSeqParams struct {
-	Name string
-	UID  uuid.UUID
-}
-
-func (q *Queries) SessionNextSeq(ctx context.Context, arg SessionNextSeqParams) (int32, error) {
-	row := q.db.QueryRow(ctx, sessionNextSeq, arg.Name, arg.UID)
+func (q *Queries) SessionNextSeq(ctx context.Context, uid uuid.UUID) (int32, error) {
+	row := q.db.QueryRow(ctx, sessionNextSeq, uid)
 	var last_seq int32
 	err := row.Scan(&last_seq)
 	return last_seq, err

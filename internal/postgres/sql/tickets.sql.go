@@ -120,14 +120,21 @@ func (q *Queries) TicketClaim(ctx context.Context, arg TicketClaimParams) ([]Tic
 }
 
 const ticketCountPending = `-- name: TicketCountPending :one
-SELECT count(*) FROM (SELECT FROM turnstead.tickets WHERE status = 'pending' LIMIT $1) AS pending
+SELECT count(*) AS waiting,
+       (pg_snapshot_xmax(pg_current_snapshot())::text::bigint - (SELECT count(*) FROM pg_snapshot_xip(pg_current_snapshot())))::bigint AS finished
+FROM (SELECT FROM turnstead.tickets WHERE status = 'pending' LIMIT $1) AS pending
 `
 
-func (q *Queries) TicketCountPending(ctx context.Context, atMost int32) (int64, error) {
+type TicketCountPendingRow struct {
+	Waiting  int64
+	Finished int64
+}
+
+func (q *Queries) TicketCountPending(ctx context.Context, atMost int32) (TicketCountPendingRow, error) {
 	row := q.db.QueryRow(ctx, ticketCountPending, atMost)
-	var count int64
-	err := row.Scan(&count)
-	return count, err
+	var i TicketCountPendingRow
+	err := row.Scan(&i.Waiting, &i.Finished)
+	return i, err
 }
 
 const ticketCountPendingOfUser = `-- name: TicketCountPendingOfUser :one
@@ -285,4 +292,38 @@ func (q *Queries) TicketPromoteHead(ctx context.Context, sessionUid uuid.UUID) (
 	var claimable bool
 	err := row.Scan(&claimable)
 	return claimable, err
+}
+
+const ticketSurvey = `-- name: TicketSurvey :one
+SELECT EXISTS (SELECT FROM turnstead.runs r WHERE r.id = $1) AS repeated,
+       head.run_id AS head, coalesce(head.ready, false)::boolean AS head_ready,
+       (pg_snapshot_xmax(pg_current_snapshot())::text::bigint - (SELECT count(*) FROM pg_snapshot_xip(pg_current_snapshot())))::bigint AS finished
+FROM (SELECT) AS one
+LEFT JOIN turnstead.tickets head ON head.run_id = (
+    SELECT t.run_id FROM turnstead.tickets t WHERE t.session_uid = $2 AND t.ended_at IS NULL ORDER BY t.session_seq LIMIT 1)
+`
+
+type TicketSurveyParams struct {
+	RunID      uuid.UUID
+	SessionUID uuid.UUID
+}
+
+type TicketSurveyRow struct {
+	Repeated  bool
+	Head      *uuid.UUID
+	HeadReady bool
+	Finished  int64
+}
+
+// All that a submission must know once its session is locked. finished counts the server's transactions.
+func (q *Queries) TicketSurvey(ctx context.Context, arg TicketSurveyParams) (TicketSurveyRow, error) {
+	row := q.db.QueryRow(ctx, ticketSurvey, arg.RunID, arg.SessionUID)
+	var i TicketSurveyRow
+	err := row.Scan(
+		&i.Repeated,
+		&i.Head,
+		&i.HeadReady,
+		&i.Finished,
+	)
+	return i, err
 }

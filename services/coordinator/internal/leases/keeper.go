@@ -69,12 +69,7 @@ func (k *Keeper) Hold(ctx context.Context, lease postgres.Lease, drive func(cont
 	}
 }
 
-func (k *Keeper) checkNow() {
-	select {
-	case k.wake <- struct{}{}:
-	default:
-	}
-}
+func (k *Keeper) checkNow() { rpc.Signal(k.wake) }
 
 // Run renews until ctx ends.
 func (k *Keeper) Run(ctx context.Context) {

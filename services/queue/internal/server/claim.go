@@ -8,6 +8,7 @@ import (
 	"github.com/turnstead/turnstead/internal/failpoint"
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
 	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/rpc"
 )
 
 const (
@@ -35,10 +36,7 @@ func (s *server) Claim(stream queuev1.QueueService_ClaimServer) error {
 				return
 			}
 			slots.Add(offer.GetSlots())
-			select {
-			case offered <- struct{}{}:
-			default:
-			}
+			rpc.Signal(offered)
 		}
 	}()
 
@@ -56,7 +54,7 @@ func (s *server) Claim(stream queuev1.QueueService_ClaimServer) error {
 			}
 		}
 		wait := s.poll
-		if slots.Load() > 0 {
+		if slots.Load() > 0 && len(ready)+len(offered) == 0 {
 			// No hint says that a delay has passed, or that a session is no longer locked.
 			due, found, err := s.db.NextReady(stream.Context())
 			if err != nil {
