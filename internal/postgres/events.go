@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/google/uuid"
@@ -18,8 +17,6 @@ import (
 const (
 	// eventOverhead is about what a row and its index entry add to a payload.
 	eventOverhead = 96
-	pageEvents    = 512
-	pageBytes     = 256 << 10
 )
 
 // ErrSessionLocked says that a batch was passed over, and may be tried again.
@@ -127,21 +124,4 @@ func (r *lockedRun) emit(ctx context.Context, event *apiv1.RunEvent) error {
 	}
 	r.tx.Hint(RunChanged(r.ID))
 	return r.tx.later.EventAppendOne(ctx, sql.EventAppendOneParams{RunID: r.ID, Payload: payload})
-}
-
-// ReadEvents returns a bounded page of a run's events from index first, less their session id.
-func ReadEvents(ctx context.Context, conn Conn, run uuid.UUID, first int32) ([]*apiv1.RunEvent, error) {
-	rows, err := sql.New(conn).EventList(ctx, sql.EventListParams{RunID: run, First: first, Beyond: first + pageEvents, MaxBytes: pageBytes})
-	if err != nil {
-		return nil, fmt.Errorf("read events: %w", err)
-	}
-	events := make([]*apiv1.RunEvent, len(rows))
-	for i, row := range rows {
-		events[i] = &apiv1.RunEvent{}
-		if err := proto.Unmarshal(row.Payload, events[i]); err != nil {
-			return nil, fmt.Errorf("decode event %d of run %s: %w", row.Index, run, err)
-		}
-		events[i].RunId, events[i].Index = run.String(), row.Index
-	}
-	return events, nil
 }

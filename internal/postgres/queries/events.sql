@@ -35,6 +35,24 @@ SELECT page.index, page.payload FROM (
 WHERE page.bytes_before < @max_bytes::bigint
 ORDER BY page.index;
 
+-- Returns a row for each position whose run exists, with the events there, up to a gap
+-- or max_bytes. The subqueries hide the arrays' lengths, so that one plan serves for all.
+-- name: EventListNews :many
+SELECT w.position, r.event_count, (r.ended_at IS NOT NULL)::boolean AS ended, (r.status = 'paused')::boolean AS paused, ARRAY(
+    SELECT page.payload FROM (
+        SELECT e.index, e.payload, sum(octet_length(e.payload)) OVER so_far AS bytes, count(*) OVER so_far AS number
+        FROM turnstead.events e
+        WHERE e.run_id = w.run_id AND e.index >= w.first AND e.index < w.first + 32::bigint
+        WINDOW so_far AS (ORDER BY e.index)
+    ) AS page
+    WHERE page.bytes <= @max_bytes::bigint AND page.index = w.first + page.number - 1 ORDER BY page.index
+)::bytea[] AS payloads
+FROM (
+    SELECT unnest((SELECT @run_ids::uuid[])) AS run_id, unnest((SELECT @firsts::integer[])) AS first,
+           generate_subscripts((SELECT @firsts::integer[]), 1)::integer AS position
+) AS w
+JOIN LATERAL (SELECT u.event_count, u.ended_at, u.status FROM turnstead.runs u WHERE u.id = w.run_id LIMIT 1) AS r ON true;
+
 -- Keeps each run's last event, which says how it ended.
 -- name: EventDeleteOld :execrows
 WITH old AS (

@@ -139,6 +139,65 @@ func (q *Queries) EventList(ctx context.Context, arg EventListParams) ([]EventLi
 	return items, nil
 }
 
+const eventListNews = `-- name: EventListNews :many
+SELECT w.position, r.event_count, (r.ended_at IS NOT NULL)::boolean AS ended, (r.status = 'paused')::boolean AS paused, ARRAY(
+    SELECT page.payload FROM (
+        SELECT e.index, e.payload, sum(octet_length(e.payload)) OVER so_far AS bytes, count(*) OVER so_far AS number
+        FROM turnstead.events e
+        WHERE e.run_id = w.run_id AND e.index >= w.first AND e.index < w.first + 32::bigint
+        WINDOW so_far AS (ORDER BY e.index)
+    ) AS page
+    WHERE page.bytes <= $1::bigint AND page.index = w.first + page.number - 1 ORDER BY page.index
+)::bytea[] AS payloads
+FROM (
+    SELECT unnest((SELECT $2::uuid[])) AS run_id, unnest((SELECT $3::integer[])) AS first,
+           generate_subscripts((SELECT $3::integer[]), 1)::integer AS position
+) AS w
+JOIN LATERAL (SELECT u.event_count, u.ended_at, u.status FROM turnstead.runs u WHERE u.id = w.run_id LIMIT 1) AS r ON true
+`
+
+type EventListNewsParams struct {
+	MaxBytes int64
+	RunIds   []uuid.UUID
+	Firsts   []int32
+}
+
+type EventListNewsRow struct {
+	Position   int32
+	EventCount int32
+	Ended      bool
+	Paused     bool
+	Payloads   [][]byte
+}
+
+// Returns a row for each position whose run exists, with the events there, up to a gap
+// or max_bytes. The subqueries hide the arrays' lengths, so that one plan serves for all.
+func (q *Queries) EventListNews(ctx context.Context, arg EventListNewsParams) ([]EventListNewsRow, error) {
+	rows, err := q.db.Query(ctx, eventListNews, arg.MaxBytes, arg.RunIds, arg.Firsts)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []EventListNewsRow
+	for rows.Next() {
+		var i EventListNewsRow
+		if err := rows.Scan(
+			&i.Position,
+			&i.EventCount,
+			&i.Ended,
+			&i.Paused,
+			&i.Payloads,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const eventLockLogs = `-- name: EventLockLogs :many
 WITH free AS MATERIALIZED (
     SELECT s.uid FROM turnstead.sessions s WHERE s.uid = ANY($1::uuid[]) FOR NO KEY UPDATE SKIP LOCKED

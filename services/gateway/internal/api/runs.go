@@ -48,18 +48,21 @@ func (s runs) CreateRun(ctx context.Context, req *apiv1.CreateRunRequest) (*apiv
 
 // run finds a run that the caller may see, and on whose component it may take the actions.
 func (b *Backend) run(ctx context.Context, text string, actions ...auth.Action) (uuid.UUID, error) {
-	id, err := parseRunID(text)
-	if err != nil {
-		return id, err
+	id, _, err := b.runWithState(ctx, text, actions...)
+	return id, err
+}
+
+func (b *Backend) runWithState(ctx context.Context, text string, actions ...auth.Action) (id uuid.UUID, state store.RunState, err error) {
+	if id, err = parseRunID(text); err != nil {
+		return id, state, err
 	}
-	state, err := store.GetRunState(ctx, b.DB, id)
-	if err != nil {
-		return id, err
+	if state, err = store.GetRunState(ctx, b.DB, id); err != nil {
+		return id, state, err
 	}
 	if !auth.From(ctx).Sees(state.UserID) {
-		return id, postgres.RunNotFound(id)
+		return id, state, postgres.RunNotFound(id)
 	}
-	return id, auth.From(ctx).RequireOn(state.ComponentType, state.AgentID, actions...)
+	return id, state, auth.From(ctx).RequireOn(state.ComponentType, state.AgentID, actions...)
 }
 
 func parseRunID(text string) (uuid.UUID, error) {
@@ -104,7 +107,7 @@ func (s runs) ListRuns(ctx context.Context, req *apiv1.ListRunsRequest) (*apiv1.
 }
 
 func (s runs) WatchRun(req *apiv1.WatchRunRequest, stream apiv1.RunService_WatchRunServer) error {
-	id, err := s.run(stream.Context(), req.GetRunId(), auth.Run)
+	id, state, err := s.runWithState(stream.Context(), req.GetRunId(), auth.Run)
 	if err != nil {
 		return err
 	}
@@ -115,7 +118,10 @@ func (s runs) WatchRun(req *apiv1.WatchRunRequest, stream apiv1.RunService_Watch
 	if err := stream.SendHeader(metadata.MD{}); err != nil {
 		return err
 	}
-	return s.Tailer.Watch(stream.Context(), id, req.GetStartIndex(), stream.Send)
+	return s.Tailer.Watch(stream.Context(), postgres.Position{Run: id, Index: req.GetStartIndex()}, func(event *apiv1.RunEvent) error {
+		event.SessionId = state.SessionID
+		return stream.Send(event)
+	})
 }
 
 func (s runs) WaitRun(ctx context.Context, req *apiv1.WaitRunRequest) (*apiv1.Run, error) {

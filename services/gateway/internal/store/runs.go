@@ -19,16 +19,15 @@ const previewCharacters = 280
 type RunState struct {
 	SessionID, AgentID, UserID string
 	ComponentType              string
-	EventCount, FirstEvent     int32
-	Ended, Paused              bool
+	FirstEvent                 int32
 }
 
 // GetRunState reads a run without its input and outcome.
 func GetRunState(ctx context.Context, conn postgres.Conn, id uuid.UUID) (s RunState, err error) {
 	err = conn.QueryRow(ctx, `
-		SELECT s.id, s.component_type, s.component_id, s.user_id, r.event_count, r.first_event, r.ended_at IS NOT NULL, r.status = 'paused'
+		SELECT s.id, s.component_type, s.component_id, s.user_id, r.first_event
 		FROM turnstead.runs r JOIN turnstead.sessions s ON s.uid = r.session_uid WHERE r.id = $1`, id,
-	).Scan(&s.SessionID, &s.ComponentType, &s.AgentID, &s.UserID, &s.EventCount, &s.FirstEvent, &s.Ended, &s.Paused)
+	).Scan(&s.SessionID, &s.ComponentType, &s.AgentID, &s.UserID, &s.FirstEvent)
 	if postgres.NoRows(err) {
 		err = postgres.RunNotFound(id)
 	}

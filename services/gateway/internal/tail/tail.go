@@ -1,11 +1,12 @@
-// Package tail follows runs through Postgres. Each watcher reads its own pages
-// at its own pace, so a slow one holds up nobody and nothing piles up for it.
+// Package tail follows runs through Postgres. Each watcher asks for more at its
+// own pace, so a slow one holds up nobody and nothing piles up for it.
 package tail
 
 import (
 	"context"
 	"log/slog"
 	"maps"
+	"math"
 	"slices"
 	"sync"
 	"time"
@@ -27,14 +28,17 @@ const (
 
 // Tailer wakes watchers on hints, and polls for all of them in one query.
 type Tailer struct {
-	db *postgres.DB
+	db     *postgres.DB
+	reader reader
 
 	mu       sync.Mutex
 	watchers map[uuid.UUID]int
 }
 
 // New returns a tailer that must be run.
-func New(db *postgres.DB) *Tailer { return &Tailer{db: db, watchers: map[uuid.UUID]int{}} }
+func New(db *postgres.DB) *Tailer {
+	return &Tailer{db: db, reader: reader{db: db}, watchers: map[uuid.UUID]int{}}
+}
 
 // Run makes up for lost hints until ctx ends.
 func (t *Tailer) Run(ctx context.Context, log *slog.Logger) {
@@ -54,6 +58,7 @@ func (t *Tailer) Run(ctx context.Context, log *slog.Logger) {
 			count, exists := counts[id]
 			if last, seen := before[id]; !exists || !seen || last != count {
 				t.db.Hints.Wake(postgres.RunChanged(id))
+				t.db.Hints.Wake(postgres.RunStopped(id))
 			}
 		}
 		before = counts
@@ -61,22 +66,22 @@ func (t *Tailer) Run(ctx context.Context, log *slog.Logger) {
 	})
 }
 
-// follow calls step with the run's state now and after each change, until step is done or fails.
-func (t *Tailer) follow(ctx context.Context, run uuid.UUID, step func(store.RunState) (done bool, err error)) error {
-	changed, unsubscribe := t.db.Hints.Subscribe(postgres.RunChanged(run))
+// follow calls step with the news at a position, now and after each hint, until step is done or fails.
+func (t *Tailer) follow(ctx context.Context, hint postgres.Hint, at *postgres.Position, step func(postgres.News) (done bool, err error)) error {
+	changed, unsubscribe := t.db.Hints.Subscribe(hint)
 	defer unsubscribe()
-	t.count(run, 1)
-	defer t.count(run, -1)
+	t.count(at.Run, 1)
+	defer t.count(at.Run, -1)
 	for {
-		var state store.RunState
+		var news postgres.News
 		err := rpc.Retry(ctx, patience, func() (err error) {
-			state, err = store.GetRunState(ctx, t.db, run)
+			news, err = t.reader.read(ctx, *at)
 			return err
 		})
 		if err != nil {
 			return err
 		}
-		if done, err := step(state); done || err != nil {
+		if done, err := step(news); done || err != nil {
 			return err
 		}
 		select {
@@ -97,34 +102,39 @@ func (t *Tailer) count(run uuid.UUID, change int) {
 
 // Wait returns when the run has ended or is paused.
 func (t *Tailer) Wait(ctx context.Context, run uuid.UUID) error {
-	return t.follow(ctx, run, func(state store.RunState) (bool, error) { return state.Ended || state.Paused, nil })
+	beyond := &postgres.Position{Run: run, Index: math.MaxInt32}
+	return t.follow(ctx, postgres.RunStopped(run), beyond, func(news postgres.News) (bool, error) { return news.Ended || news.Paused, nil })
 }
 
-// Watch sends the run's events from index next, and returns after its last.
-func (t *Tailer) Watch(ctx context.Context, run uuid.UUID, next int32, send func(*apiv1.RunEvent) error) error {
-	return t.follow(ctx, run, func(state store.RunState) (bool, error) {
-		for next < state.EventCount {
-			var events []*apiv1.RunEvent
-			err := rpc.Retry(ctx, patience, func() (err error) {
-				events, err = postgres.ReadEvents(ctx, t.db, run, next)
-				return err
-			})
-			if err != nil {
-				return false, err
-			}
-			if len(events) == 0 || events[0].GetIndex() != next {
-				return false, t.missing(ctx, run)
-			}
+// Watch sends the run's events from a position, less their session id, and returns after its last.
+func (t *Tailer) Watch(ctx context.Context, next postgres.Position, send func(*apiv1.RunEvent) error) error {
+	return t.follow(ctx, postgres.RunChanged(next.Run), &next, func(news postgres.News) (bool, error) {
+		events, err := news.Events()
+		for ; err == nil; events, err = t.page(ctx, next) {
 			for _, event := range events {
-				event.SessionId = state.SessionID
 				if err := send(event); err != nil {
 					return false, err
 				}
-				next++
+				next.Index++
+			}
+			if next.Index >= news.EventCount {
+				return news.Ended, nil
 			}
 		}
-		return state.Ended, nil
+		return false, err
 	})
+}
+
+// page reads for one watcher that is behind.
+func (t *Tailer) page(ctx context.Context, from postgres.Position) (events []*apiv1.RunEvent, err error) {
+	err = rpc.Retry(ctx, patience, func() (err error) {
+		events, err = postgres.ReadEvents(ctx, t.db, from.Run, from.Index)
+		return err
+	})
+	if err == nil && (len(events) == 0 || events[0].GetIndex() != from.Index) {
+		return nil, t.missing(ctx, from.Run)
+	}
+	return events, err
 }
 
 // missing explains a gap in the log: the run was deleted, or retention has passed.

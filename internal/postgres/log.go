@@ -1,0 +1,86 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/google/uuid"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/turnstead/turnstead/internal/postgres/sql"
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+)
+
+const (
+	pageEvents = 512
+	pageBytes  = 256 << 10
+	newsBytes  = 16 << 10
+)
+
+// ReadEvents returns a bounded page of a run's events from index first, less their session id.
+func ReadEvents(ctx context.Context, conn Conn, run uuid.UUID, first int32) ([]*apiv1.RunEvent, error) {
+	rows, err := sql.New(conn).EventList(ctx, sql.EventListParams{RunID: run, First: first, Beyond: first + pageEvents, MaxBytes: pageBytes})
+	if err != nil {
+		return nil, fmt.Errorf("read events: %w", err)
+	}
+	events := make([]*apiv1.RunEvent, len(rows))
+	for i, row := range rows {
+		if events[i], err = decodeEvent(run, row.Index, row.Payload); err != nil {
+			return nil, err
+		}
+	}
+	return events, nil
+}
+
+func decodeEvent(run uuid.UUID, index int32, payload []byte) (*apiv1.RunEvent, error) {
+	event := &apiv1.RunEvent{}
+	if err := proto.Unmarshal(payload, event); err != nil {
+		return nil, fmt.Errorf("decode event %d of run %s: %w", index, run, err)
+	}
+	event.RunId, event.Index = run.String(), index
+	return event, nil
+}
+
+// Position is a place in a run's log.
+type Position struct {
+	Run   uuid.UUID
+	Index int32
+}
+
+// News is a run's state, and the first few of its events from some position on.
+type News struct {
+	EventCount    int32
+	Ended, Paused bool
+	from          Position
+	payloads      [][]byte
+}
+
+// Events returns a new copy of the events, less their session id. It may hold
+// none though some exist: ReadEvents has those that are large, or further on.
+func (n News) Events() (events []*apiv1.RunEvent, err error) {
+	events = make([]*apiv1.RunEvent, len(n.payloads))
+	for i, payload := range n.payloads {
+		if events[i], err = decodeEvent(n.from.Run, n.from.Index+int32(i), payload); err != nil {
+			return nil, err
+		}
+	}
+	return events, nil
+}
+
+// ReadNews reads many positions in one query. It leaves out those whose run does not exist.
+func ReadNews(ctx context.Context, conn Conn, positions []Position) (map[Position]News, error) {
+	params := sql.EventListNewsParams{MaxBytes: newsBytes}
+	for _, position := range positions {
+		params.RunIds, params.Firsts = append(params.RunIds, position.Run), append(params.Firsts, position.Index)
+	}
+	rows, err := sql.New(conn).EventListNews(ctx, params)
+	if err != nil {
+		return nil, fmt.Errorf("read new events: %w", err)
+	}
+	news := make(map[Position]News, len(rows))
+	for _, row := range rows {
+		from := positions[row.Position-1]
+		news[from] = News{EventCount: row.EventCount, Ended: row.Ended, Paused: row.Paused, from: from, payloads: row.Payloads}
+	}
+	return news, nil
+}
