@@ -3,20 +3,113 @@
 package bench
 
 import (
+	"fmt"
+	"os"
 	"testing"
-
-	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
-func TestWarmTurn(t *testing.T) {
-	in := install(t, "agents: [{id: claude, harness: claude, sandbox: {image: IMAGE}}]")
-	got := interleave(5, func() float64 {
-		return timed(func() {
-			run := must(in.Run(t.Context(), &apiv1.CreateRunRequest{AgentId: "claude", SessionId: "warm", Message: "hello"}))
-			if run.GetStatus() != apiv1.RunStatus_RUN_STATUS_COMPLETED {
-				t.Fatal(run)
-			}
-		})
+func TestClaudeWarm(t *testing.T) {
+	warmTurns(t, "claude", 20, row{
+		work: "Warm turn of Claude Code, computer frozen", baseline: "`claude -p --resume`", target: atMost(0.5), label: "Warm turn, Claude Code",
 	})
-	report(t, row{work: "Warm turn", got: got[0], unit: "ms"})
+}
+
+func TestClaudeCold(t *testing.T) {
+	coldTurns(t, "claude", 15, row{work: "Cold turn of Claude Code", baseline: "`docker run --rm` of that", target: atMost(1.25), label: "Cold turn, Claude Code"})
+}
+
+func TestCodexWarm(t *testing.T) {
+	warmTurns(t, "codex", 10, row{work: "Warm turn of Codex, computer frozen", baseline: "`codex exec resume`", label: "Warm turn, Codex"})
+}
+
+func TestCodexCold(t *testing.T) {
+	coldTurns(t, "codex", 10, row{work: "Cold turn of Codex", baseline: "`docker run --rm` of that", label: "Cold turn, Codex"})
+}
+
+// smallWorkspace makes 20 files of 4 KB.
+const smallWorkspace = "for i in $(seq 20); do seq $i 1000 >$i.txt; done"
+
+func (in *installation) smallSession(agent string) *session {
+	s := in.session(agent)
+	s.command(smallWorkspace)
+	s.turn("hello")
+	return s
+}
+
+func warmTurns(t *testing.T, harness string, n int, r row) {
+	in := install(t, agents)
+	alone, s := in.bare(harness).warm(), in.smallSession(harness)
+	all := interleave(n, func() float64 { return s.frozenTurn("hello") }, alone)
+	r.got, r.base, r.unit = all[0], all[1], "ms"
+	report(t, r)
+	s.logPhases()
+}
+
+func coldTurns(t *testing.T, harness string, n int, r row) {
+	in := install(t, agents)
+	alone, s := in.bare(harness), in.smallSession(harness)
+	s.retire()
+	all := interleave(n, s.coldTurn, alone.cold)
+	r.got, r.base, r.unit = all[0], all[1], "ms"
+	report(t, r)
+	s.logPhases()
+}
+
+func TestLongSession(t *testing.T) {
+	in := install(t, agents)
+	long := in.session("claude")
+	for range 189 {
+		long.turn("hello")
+	}
+	// Each measured turn follows another at once, so no computer is frozen.
+	second := func(s *session) float64 {
+		s.turn("hello")
+		return s.measure(true, s.turn, "hello")
+	}
+	all := interleave(10, func() float64 { return second(long) }, func() float64 {
+		s := in.session("claude")
+		defer s.retire()
+		return second(s)
+	})
+	report(t, row{work: "Turn 200 of a session", got: all[0], baseline: "Turn 2", base: all[1], unit: "ms"})
+	long.logPhases()
+}
+
+func TestManySessions(t *testing.T) {
+	// Each takes under 80 MiB that it does not share.
+	const sessions, neededMiB = 100, 10 << 10
+	available := func() float64 { return statusField(string(must(os.ReadFile("/proc/meminfo"))), "MemAvailable") }
+	if available() < neededMiB {
+		t.Fatalf("%d warm sessions need %d MiB of free memory; leave this test out with ROWS", sessions, neededMiB)
+	}
+	in, quiet := install(t, agents), install(t, agents)
+	only := quiet.session("claude")
+	only.turn("hello")
+	before := available()
+	var all []*session
+	for range sessions {
+		s := in.session("claude")
+		s.turn("hello")
+		all = append(all, s)
+	}
+	var guests samples
+	for _, s := range all {
+		s.awaitFreeze()
+		guests = append(guests, memory(s.computer().State.Pid, "VmRSS"))
+	}
+	each := (before - available()) / sessions
+
+	// Both sides take their second turn.
+	next := 0
+	turns := interleave(5, func() float64 {
+		next++
+		return all[next].frozenTurn("hello")
+	}, func() float64 {
+		only.retire()
+		only.turn("hello")
+		return only.frozenTurn("hello")
+	})
+	report(t, row{work: fmt.Sprintf("Warm turn among %d warm sessions", sessions), got: turns[0], baseline: "In an installation with one", base: turns[1], unit: "ms"})
+	report(t, row{work: "The machine's memory for each of them", got: samples{each}, unit: "MiB"})
+	report(t, row{work: "An idle guest", got: guests, unit: "MiB", target: under(24, "MiB")})
 }
