@@ -57,8 +57,9 @@ queue: {retention_seconds: 0, event_retention_seconds: 0}
 models:
   anthropic: {base_url: %q}
   openai: {base_url: "%[2]s/v1"}
+sandboxes: {default: {image: %[3]q}}
 agents:
-  - {id: claude, harness: claude, warm_computer_seconds: 0, sandbox: {image: %q}}
+  - {id: claude, harness: claude, warm_computer_seconds: 0, sandbox: {image: %[3]q}}
   - {id: codex, harness: codex, warm_computer_seconds: 0, sandbox: {image: %[3]q}}
 `, namespace, in.model.URL, dockertest.Image(t)))
 	in.store = strings.TrimPrefix(in.cfg.GetCheckpoints().GetUrl(), "file://")

@@ -87,6 +87,8 @@ func record(t *testing.T, dir string) {
 	const list = `find . -mindepth 1 -name .agno -prune -o -type d -printf '%P %m\n' -o -printf '%P %y %m %n %s %T@ %l\n' -type f -exec cksum {} \; | LC_ALL=C sort | cksum`
 	listed := in.complete(&apiv1.CreateRunRequest{AgentId: "claude", SessionId: "imported", UserId: "user-1", Command: &apiv1.Command{Script: list}})
 	f.Conversations = append(f.Conversations, conversation{"claude", "imported", nil, list, strings.TrimSpace(listed.GetContent())})
+	stored := in.storeWorkflow()
+	in.complete(stored)
 	in.stop()
 
 	in.start(stack.Coordinator, stack.Sandboxd)
@@ -94,7 +96,7 @@ func record(t *testing.T, dir string) {
 	must(t, err)
 	request := ask("claude", "queued", "@run cat .agno/uploads/*/note.txt")
 	request.Attachments = []*apiv1.Attachment{{Name: "note.txt", MediaType: "text/plain", Data: []byte("sent before the upgrade")}}
-	f.Queued = map[string]string{in.submit(request).GetId(): "sent before the upgrade"}
+	f.Queued = map[string]string{in.submit(request).GetId(): "sent before the upgrade", in.submit(stored).GetId(): "first version, for user-1"}
 	in.stop()
 
 	// Leases and delays must be over even on a machine whose clock is behind this one's.
@@ -117,9 +119,34 @@ func record(t *testing.T, dir string) {
 	must(t, os.WriteFile(filepath.Join(dir, "expected.json"), append(expected, '\n'), 0o644))
 }
 
-// answers reads every session, run, event and checkpoint.
+// storeWorkflow stores a factory that names a stored agent and has two versions, and returns a run of the first.
+func (in *installation) storeWorkflow() *apiv1.CreateRunRequest {
+	object := func(text string) *structpb.Struct {
+		value := &structpb.Struct{}
+		must(in.t, value.UnmarshalJSON([]byte(text)))
+		return value
+	}
+	for _, c := range [][3]string{
+		{"agent", "helper", `{"harness": "codex"}`},
+		{"workflow", "flow", `{"factory": {"input_schema": {"type": "object"}}, "steps": [
+			{"agent": "helper", "prompt": "@say ${{ input.which }} version"},
+			{"command": "printf '%s, for %s' \"$1\" $2", "args": ["${{ previous.output }}", "${{ user_id }}"]}]}`},
+	} {
+		_, err := in.Components.CreateComponent(in.t.Context(), &apiv1.CreateComponentRequest{
+			ComponentType: c[0], ComponentId: c[1], UserId: "user-1", Config: object(c[2]), Stage: "published", Label: "first",
+		})
+		must(in.t, err)
+	}
+	_, err := in.Components.CreateComponentVersion(in.t.Context(), &apiv1.CreateComponentVersionRequest{
+		ComponentId: "flow", Config: object(`{"steps": [{"command": "echo second version"}]}`), Stage: "published",
+	})
+	must(in.t, err)
+	return &apiv1.CreateRunRequest{AgentId: "flow", SessionId: "flow", UserId: "user-1", Message: "Go.", Version: 1, FactoryInput: object(`{"which": "first"}`)}
+}
+
+// answers reads every component, session, run, event and checkpoint.
 func (in *installation) answers() map[string][]any {
-	ctx, paths := in.t.Context(), []string{"/v1/sessions", "/v1/runs"}
+	ctx, paths := in.t.Context(), []string{"/v1/sessions", "/v1/runs", "/v1/components", "/v1/components/flow/versions", "/v1/agents/flow"}
 	sessions, err := in.Sessions.ListSessions(ctx, &apiv1.ListSessionsRequest{})
 	must(in.t, err)
 	for _, session := range sessions.GetSessions() {

@@ -102,6 +102,25 @@ func TestForwardsOnlyWhatIsListed(t *testing.T) {
 	}
 }
 
+func TestEachMemberHasItsOwnRules(t *testing.T) {
+	leader := &configv1.AgentSpec{Harness: "claude", ModelProvider: "m", Members: []*configv1.AgentSpec{
+		{Id: "one", Harness: "codex", ModelProvider: "m", AllowedModels: []string{"small"}},
+	}}
+	r := newRig(t, func(context.Context, string) (execution.Execution, error) {
+		return execution.Execution{Agent: leader}, nil
+	}, silent)
+	for call, relayed := range map[[2]string]bool{
+		{"/members/one/v1/responses", "small"}: true, {"/v1/messages", "large"}: true,
+		{"/members/one/v1/responses", "large"}: false, {"/members/one/v1/messages", "small"}: false, {"/v1/responses", "small"}: false,
+		{"/members/two/v1/responses", "small"}: false, {"/members/one/../v1/messages", "small"}: false,
+	} {
+		response := r.send("POST "+call[0], "", `{"model": "`+call[1]+`"}`)
+		if reached := r.reached.Swap(0) == 1; reached != relayed {
+			t.Errorf("%v: relayed is %v, with %s", call, reached, text(response))
+		}
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	r := newRig(t, always, silent)
 	want := func(status int, what string, response *http.Response) {
