@@ -109,6 +109,7 @@ func testShortages(t *testing.T, d driver) {
 		c = first.cold(data)
 	}
 	wantReason(t, c.try("@run cat /dev/zero > fill\n@say over").err(), failure.WorkspaceFull, "sandbox.workspace_bytes")
+	wantReason(t, first.cold(data).command(&apiv1.Command{Script: "cat /dev/zero > fill"}).err(), failure.WorkspaceFull, "sandbox.workspace_bytes")
 	if o := first.cold(data).turn("@run ls"); o.GetContent() != "kept" {
 		t.Errorf("the turn after a full workspace gave %v", o.TurnResult)
 	}

@@ -54,7 +54,7 @@ func (g *guest) runCommand(req *guestv1.StartTurnRequest, log *eventlog.Log) *gu
 	}
 	g.afterTurn(out.warn)
 	if err == nil {
-		err = g.conversationsIntact(conversations, "the command")
+		err = cmp.Or(g.conversationsIntact(conversations, "the command"), g.roomLeft())
 	}
 	result := &guestv1.TurnResult{Content: out.text(), Usage: &apiv1.Usage{}}
 	if err == nil {

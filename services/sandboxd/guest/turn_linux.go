@@ -151,9 +151,8 @@ func (g *guest) run(req *guestv1.StartTurnRequest, log *eventlog.Log, approvals 
 	if shortage != nil && err == nil {
 		out.Warn(string(shortage.Reason) + ": " + shortage.Message)
 	}
-	// Files may have been cut short, and a session that kept them could not write again.
-	if err == nil && workload.Full(g.workspace) {
-		err = errFull(g.workspace, "workspace")
+	if err == nil {
+		err = g.roomLeft()
 	}
 	result := out.Finish()
 	result.Usage = usage.total()
@@ -199,6 +198,15 @@ func (g *guest) shortage(before workload.Limits) *failure.Error {
 		if workload.Full(mount[0]) {
 			return errFull(mount[0], mount[1])
 		}
+	}
+	return nil
+}
+
+// roomLeft fails a turn that has filled the workspace. Its files may have been
+// cut short, and a session that kept them could not write again.
+func (g *guest) roomLeft() error {
+	if workload.Full(g.workspace) {
+		return errFull(g.workspace, "workspace")
 	}
 	return nil
 }
