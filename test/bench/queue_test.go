@@ -1,0 +1,196 @@
+//go:build bench
+
+package bench
+
+import (
+	"fmt"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/google/uuid"
+	"google.golang.org/grpc"
+
+	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/gen/queuev1"
+	"github.com/turnstead/turnstead/internal/gen/storedv1"
+	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/postgres/pgtest"
+	"github.com/turnstead/turnstead/internal/rpc"
+	"github.com/turnstead/turnstead/internal/stack"
+)
+
+const (
+	queueSessions = 100
+	queueMessage  = "Fix the failing test."
+	// queueRound is how many tickets make one sample of a rate.
+	queueRound = 1500
+	// queuePause lets everything fall idle between two tickets.
+	queuePause = 20 * time.Millisecond
+)
+
+// ticketQueue is Turnstead's queue, or the baseline.
+type ticketQueue interface {
+	enqueue(session string)
+	// offer asks for so many more claims.
+	offer(slots int)
+	// claim waits for tickets. Each function finishes one, and returns its session.
+	claim() []func() string
+}
+
+// submitToClaim returns the milliseconds from one submission to its claim.
+func submitToClaim(q ticketQueue) float64 {
+	q.offer(1)
+	time.Sleep(queuePause)
+	var submitting sync.WaitGroup
+	var claimed []func() string
+	ms := timed(func() {
+		submitting.Go(func() { q.enqueue("idle") })
+		claimed = q.claim()
+	})
+	submitting.Wait()
+	claimed[0]()
+	return ms
+}
+
+// ticketRate submits a ticket for each session, and another whenever one of
+// the session's has finished. It leaves as many waiting as it found.
+func ticketRate(q ticketQueue, slots int) float64 {
+	var work sync.WaitGroup
+	var finished atomic.Int64
+	began := time.Now()
+	for i := range queueSessions {
+		work.Go(func() { q.enqueue(fmt.Sprint("s", i)) })
+	}
+	q.offer(slots)
+	for claimed := 0; claimed < queueRound; {
+		for _, finish := range q.claim() {
+			claimed++
+			work.Go(func() {
+				session := finish()
+				left := queueRound - int(finished.Add(1))
+				if left >= slots {
+					q.offer(1)
+				}
+				if left >= queueSessions {
+					q.enqueue(session)
+				}
+			})
+		}
+	}
+	work.Wait()
+	return queueRound / time.Since(began).Seconds()
+}
+
+// queueService plays gateway and coordinator to a queue that is a process of its own.
+type queueService struct {
+	*installation
+	db    *postgres.DB
+	queue queuev1.QueueServiceClient
+	// slots and connections are the config's max_concurrency and database_max_connections.
+	slots, connections int
+
+	offering sync.Mutex
+	claims   queuev1.QueueService_ClaimClient
+}
+
+func startQueue(t *testing.T, settings string) *queueService {
+	in := install(t, "agents: [{id: coder, harness: claude}]\nqueue: {"+settings+"}", stack.Queue)
+	cfg := must(config.Load(in.config, slog.New(slog.DiscardHandler)))
+	conn := must(rpc.Dial(in.addresses[stack.Queue], grpc.WithTransportCredentials(must(rpc.Credentials(cfg.GetServices().GetTls())))))
+	t.Cleanup(func() { _ = conn.Close() })
+	q := &queueService{
+		installation: in, db: pgtest.Open(t, cfg), queue: queuev1.NewQueueServiceClient(conn),
+		slots: int(cfg.GetQueue().GetMaxConcurrency()), connections: int(cfg.GetDatabaseMaxConnections()),
+	}
+	q.claims = must(q.queue.Claim(t.Context()))
+	return q
+}
+
+func (q *queueService) enqueue(session string) {
+	must(q.queue.Enqueue(q.t.Context(), &queuev1.EnqueueRequest{
+		RunId: must(uuid.NewV7()).String(), SessionId: session, AgentId: "coder", Submission: &storedv1.Submission{Message: queueMessage},
+	}))
+}
+
+func (q *queueService) offer(slots int) {
+	q.offering.Lock()
+	defer q.offering.Unlock()
+	must(0, q.claims.Send(&queuev1.ClaimRequest{Holder: "bench", Slots: int32(slots)}))
+}
+
+func (q *queueService) claim() (finishers []func() string) {
+	for _, lease := range must(q.claims.Recv()).GetLeases() {
+		finishers = append(finishers, func() string {
+			run := pgtest.NewCoordinator(q.t, q.db).Hold(postgres.Lease{
+				Run: uuid.MustParse(lease.GetRunId()), Session: uuid.MustParse(lease.GetSessionUid()), Epoch: lease.GetEpoch(),
+			})
+			run.Publish("Done.")
+			return run.SessionID
+		})
+	}
+	return finishers
+}
+
+func (q *queueService) rate() float64 { return ticketRate(q, q.slots) }
+
+// seed gives each session so many finished runs, and then so many waiting ones.
+func (q *queueService) seed(finished, waiting int) {
+	// The first round makes the sessions.
+	q.rate()
+	// The ids rise with time, as the gateway's do. Checking foreign keys would take most of the time.
+	must(q.db.Exec(q.t.Context(), fmt.Sprintf(`
+		SET LOCAL session_replication_role = replica;
+		WITH run AS (
+			INSERT INTO turnstead.runs (id, session_uid, session_seq, status, submission, ended_at)
+			SELECT lpad(to_hex(row_number() OVER ()), 32, '0')::uuid, uid, last_seq + n,
+				CASE WHEN n <= %[1]d THEN 'completed' ELSE 'pending' END, '', CASE WHEN n <= %[1]d THEN now() END
+			FROM turnstead.sessions, LATERAL generate_series(1, %[1]d + %[2]d + 0 * last_seq) AS n RETURNING *)
+		INSERT INTO turnstead.tickets (run_id, session_uid, session_seq, user_id, status, ready, max_attempts, ended_at)
+		SELECT id, session_uid, session_seq, '', status, false, 1, ended_at FROM run;
+		UPDATE turnstead.tickets t SET ready = true FROM turnstead.sessions s
+		WHERE t.session_uid = s.uid AND t.session_seq = s.last_seq + %[1]d + 1 AND t.ended_at IS NULL;
+		UPDATE turnstead.sessions SET last_seq = last_seq + %[1]d + %[2]d`, finished, waiting)))
+	// Rows that had come one by one would have had both long ago.
+	must(q.db.Exec(q.t.Context(), "VACUUM ANALYZE"))
+	must(q.db.Exec(q.t.Context(), "CHECKPOINT"))
+}
+
+func (q *queueService) expectTickets(status string, least int) {
+	var found int
+	must(0, q.db.QueryRow(q.t.Context(), "SELECT count(*) FROM turnstead.tickets WHERE status = $1", status).Scan(&found))
+	if found < least {
+		q.t.Fatalf("%d tickets are %s, want at least %d", found, status, least)
+	}
+}
+
+func TestSubmitToClaim(t *testing.T) {
+	q := startQueue(t, "")
+	minimal := newMinimalQueue(q)
+	all := interleave(100, func() float64 { return submitToClaim(q) }, func() float64 { return submitToClaim(minimal) })
+	report(t, row{
+		work: "Submit to claim, idle", got: all[0], unit: "ms",
+		baseline: "one INSERT commit and one claim commit", base: all[1], target: medianWithin(5),
+	})
+}
+
+func TestTicketRate(t *testing.T) {
+	const rounds, finished, waiting = 5, 1_000_000, 100_000
+	q, behind := startQueue(t, ""), startQueue(t, fmt.Sprint("max_queue_depth: ", 2*waiting))
+	minimal := newMinimalQueue(q)
+	behind.seed(finished/queueSessions, waiting/queueSessions)
+	all := interleave(rounds, func() float64 { return ticketRate(minimal, q.slots) }, q.rate, behind.rate)
+	q.expectTickets("completed", rounds*queueRound)
+	behind.expectTickets("completed", finished+rounds*queueRound)
+	behind.expectTickets("pending", waiting)
+	report(t, row{
+		work: "Tickets through enqueue, claim and finish, 100 sessions", got: all[1], unit: "a second",
+		baseline: "a minimal `SKIP LOCKED` queue", base: all[0], target: atLeast(0.25),
+	})
+	report(t, row{
+		work: "The same behind 100,000 waiting tickets and 1,000,000 finished runs", got: all[2], unit: "a second",
+		baseline: "the row above", base: all[1], target: atLeast(0.8),
+	})
+}
