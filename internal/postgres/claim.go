@@ -10,14 +10,10 @@ import (
 	"github.com/turnstead/turnstead/internal/postgres/sql"
 )
 
-// claimPlan leaves the planner one way to claim, whatever its statistics say:
-// walk the index of ready tickets in order, and stop at the limit.
-var claimPlan = []string{"enable_bitmapscan=off", "enable_sort=off", "enable_hashjoin=off", "enable_mergejoin=off", "plan_cache_mode=force_generic_plan"}
-
 // Claim takes up to n ready tickets and their sessions' leases for holder.
 // Executions that await adoption come first. If the reply is lost, the leases expire.
 func (db *DB) Claim(ctx context.Context, holder string, n int32) (leases []Lease, err error) {
-	err = db.txWith(ctx, "claim", db.claimSettings, func(tx *Tx) error {
+	err = db.txWith(ctx, "claim", db.keyedSettings, func(tx *Tx) error {
 		ids, sessions, err := tx.lockReady(ctx, n)
 		if err != nil || len(ids) == 0 {
 			return err

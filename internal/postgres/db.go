@@ -21,6 +21,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/turnstead/turnstead/internal/gather"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/postgres/sql"
 )
@@ -45,9 +46,10 @@ type DB struct {
 	// renewals serves only lease renewals, so that they never wait behind other work.
 	renewals *pgxpool.Pool
 	schema   *schema
-	// settings and claimSettings each begin a transaction.
-	settings, claimSettings string
+	// settings and keyedSettings each begin a transaction.
+	settings, keyedSettings string
 	depth                   atomic.Pointer[depth]
+	arrivals                gather.Rounds[*arrival, *sql.RunCreateRow]
 	queue                   *configv1.Queue
 	stop                    context.CancelFunc
 	loops                   sync.WaitGroup
@@ -74,8 +76,9 @@ func Open(ctx context.Context, cfg *configv1.Config, log *slog.Logger) (*DB, err
 	settings := []string{fmt.Sprint("idle_in_transaction_session_timeout=", idleLimit), "enable_seqscan=off", "jit=off"}
 	db := &DB{
 		schema: newSchema(cfg.GetDatabaseSchema()), queue: cfg.GetQueue(), stop: func() {},
-		settings: setLocal(settings...), claimSettings: setLocal(append(settings, claimPlan...)...),
+		settings: setLocal(settings...), keyedSettings: setLocal(append(settings, keyedPlan...)...),
 	}
+	db.arrivals.Serve, db.arrivals.Size, db.arrivals.Timeout = db.enqueueShared, maxShared, sharedTimeout
 	renewalConfig := poolConfig.Copy()
 	renewalConfig.MaxConns = 1
 	if db.pool, err = pgxpool.NewWithConfig(ctx, poolConfig); err != nil {

@@ -221,10 +221,11 @@ func (r *lockedRun) end(ctx context.Context, status string, outcome *storedv1.Ou
 	if err != nil {
 		return err
 	}
-	if err := r.emit(ctx, last); err != nil {
+	event, err := r.announce(last)
+	if err != nil {
 		return err
 	}
-	if err := r.tx.later.RunEnd(ctx, sql.RunEndParams{ID: r.ID, Status: status, Outcome: stored}); err != nil {
+	if err := r.tx.later.RunEnd(ctx, sql.RunEndParams{ID: r.ID, Status: status, Outcome: stored, LastEvent: event}); err != nil {
 		return err
 	}
 	r.tx.count(telemetry.RunsEnded.WithLabelValues(status).Inc)

@@ -28,76 +28,111 @@ type Submission struct {
 // generatedSessionID derives from the run's id, so that a repeat finds the same session.
 func generatedSessionID(run uuid.UUID) string { return uuid.NewSHA1(run, []byte("session")).String() }
 
+// arrival is a submission on its way into the queue.
+type arrival struct {
+	Submission
+	// stored is Body, marshalled.
+	stored []byte
+}
+
+func (s Submission) sessionID() string { return cmp.Or(s.SessionID, generatedSessionID(s.RunID)) }
+
+// keyLock names the lock on the idempotency key, if there is one.
+func (s Submission) keyLock() string {
+	if s.IdempotencyKey == "" {
+		return ""
+	}
+	return "key " + s.UserID + " " + s.IdempotencyKey
+}
+
 // Enqueue commits a run at the back of its session, or returns the run that it
 // repeats. The run goes on in ctx's trace.
-func (db *DB) Enqueue(ctx context.Context, s Submission) (run *apiv1.Run, err error) {
+func (db *DB) Enqueue(ctx context.Context, s Submission) (*apiv1.Run, error) {
 	if s.Body != nil {
 		s.Body.TraceContext = telemetry.Save(ctx)
 	}
-	body, err := proto.Marshal(s.Body)
+	stored, err := proto.Marshal(s.Body)
 	if err != nil {
 		return nil, err
 	}
-	maxAttempts := db.queue.GetMaxAttempts()
-	if s.Body.GetCommand() != nil {
-		// It may have had effects outside its sandbox, which it must not have twice.
-		maxAttempts = 1
+	a := &arrival{s, stored}
+	if db.mayShare(a) {
+		// What Postgres refused may have been another's submission.
+		if created, err := db.arrivals.Do(ctx, a); created != nil {
+			return a.run(*created)
+		} else if err != nil && !Refused(err) {
+			return nil, err
+		}
 	}
-	sessionID := cmp.Or(s.SessionID, generatedSessionID(s.RunID))
-	var created sql.RunCreateRow
-	var head *uuid.UUID
-	err = db.Tx(ctx, "enqueue", func(tx *Tx) (err error) {
+	return db.enqueueAlone(ctx, a)
+}
+
+func (db *DB) enqueueAlone(ctx context.Context, a *arrival) (repeated *apiv1.Run, err error) {
+	var created []sql.RunCreateRow
+	err = db.txWith(ctx, "enqueue", db.keyedSettings, func(tx *Tx) (err error) {
 		tx.checkSchema()
-		var key *string
-		if s.IdempotencyKey != "" {
-			key = &s.IdempotencyKey
-			if run, err = tx.repeatOf(ctx, s); run != nil || err != nil {
+		if a.IdempotencyKey != "" {
+			if repeated, err = tx.repeatOf(ctx, a.Submission); repeated != nil || err != nil {
 				return err
 			}
 		}
-		session, err := tx.EnterSession(ctx, NewSession{ID: sessionID, AgentID: s.AgentID, ComponentType: ComponentType(s.Body), UserID: s.UserID})
+		session, err := tx.EnterSession(ctx, NewSession{ID: a.sessionID(), AgentID: a.AgentID, ComponentType: ComponentType(a.Body), UserID: a.UserID})
 		if err != nil {
 			return err
 		}
-		// It is loaded first, so that it is older than the survey.
-		counted := db.depth.Load()
-		survey, err := tx.q.TicketSurvey(ctx, sql.TicketSurveyParams{RunID: s.RunID, SessionUID: session})
+		repeats, waiting, err := db.survey(ctx, tx, []*arrival{a})
 		if err != nil {
 			return err
 		}
-		if survey.Repeated {
-			run, err = GetRun(ctx, tx, s.RunID)
+		if len(repeats) > 0 {
+			repeated, err = GetRun(ctx, tx, a.RunID)
 			return err
 		}
-		if err := db.admit(ctx, tx, s.UserID, counted.provesRoom(survey.Finished, db.queue.GetMaxQueueDepth())); err != nil {
+		if err := tx.admit(ctx, a.UserID, waiting); err != nil {
 			return err
 		}
-		head = survey.Head
-		tx.ask(func(q *sql.Queries) (err error) {
-			created, err = q.RunCreate(ctx, sql.RunCreateParams{
-				ID: s.RunID, SessionUID: session, Name: nameFrom(s.Body.GetMessage()), Submission: body,
-				UserID: s.UserID, Ready: head == nil, MaxAttempts: maxAttempts, IdempotencyKey: key,
-			})
-			return err
-		})
-		for i, data := range s.AttachmentData {
-			if err := tx.later.AttachmentCreate(ctx, sql.AttachmentCreateParams{RunID: s.RunID, Position: int32(i), Data: data}); err != nil {
+		tx.createRuns(ctx, []*arrival{a}, []uuid.UUID{session}, &created)
+		for i, data := range a.AttachmentData {
+			if err := tx.later.AttachmentCreate(ctx, sql.AttachmentCreateParams{RunID: a.RunID, Position: int32(i), Data: data}); err != nil {
 				return err
 			}
-		}
-		tx.count(telemetry.RunsAccepted.Inc)
-		// A claim may have passed over a ready head while this transaction held its session.
-		if head == nil || survey.HeadReady {
-			tx.Hint(TicketReady)
 		}
 		return nil
 	})
-	if err != nil || run != nil {
-		return run, err
+	if err != nil || repeated != nil {
+		return repeated, err
 	}
-	row := sql.TurnsteadRun{ID: s.RunID, Status: pending, Submission: body, SessionSeq: created.SessionSeq, CreatedAt: created.CreatedAt}
-	if run, err = DecodeRun(row, sessionID, s.AgentID, s.UserID); err == nil && head != nil {
-		run.WaitingOn = head.String()
+	return a.run(created[0])
+}
+
+// createRuns puts each arrival at the back of its session, which is locked and
+// is no other's. The commit fills created.
+func (tx *Tx) createRuns(ctx context.Context, arrivals []*arrival, sessions []uuid.UUID, created *[]sql.RunCreateRow) {
+	p := sql.RunCreateParams{SessionUids: sessions}
+	for _, a := range arrivals {
+		maxAttempts := tx.queue.GetMaxAttempts()
+		if a.Body.GetCommand() != nil {
+			// It may have had effects outside its sandbox, which it must not have twice.
+			maxAttempts = 1
+		}
+		p.Ids, p.Names = append(p.Ids, a.RunID), append(p.Names, nameFrom(a.Body.GetMessage()))
+		p.Submissions, p.MaxAttempts = append(p.Submissions, a.stored), append(p.MaxAttempts, maxAttempts)
+		p.IdempotencyKeys = append(p.IdempotencyKeys, a.IdempotencyKey)
+		tx.count(telemetry.RunsAccepted.Inc)
+	}
+	tx.ask(func(q *sql.Queries) (err error) {
+		*created, err = q.RunCreate(ctx, p)
+		return err
+	})
+	// Also behind a head: a claim may have passed over that while this transaction held its session.
+	tx.Hint(TicketReady)
+}
+
+func (a *arrival) run(created sql.RunCreateRow) (*apiv1.Run, error) {
+	row := sql.TurnsteadRun{ID: a.RunID, Status: pending, Submission: a.stored, SessionSeq: created.SessionSeq, CreatedAt: created.CreatedAt}
+	run, err := DecodeRun(row, a.sessionID(), a.AgentID, a.UserID)
+	if err == nil && created.Head != a.RunID {
+		run.WaitingOn = created.Head.String()
 	}
 	return run, err
 }
@@ -105,7 +140,7 @@ func (db *DB) Enqueue(ctx context.Context, s Submission) (run *apiv1.Run, err er
 // repeatOf returns the run that has s's idempotency key, or nil. It holds the
 // key until the transaction ends, so racing requests find the first one's run.
 func (tx *Tx) repeatOf(ctx context.Context, s Submission) (*apiv1.Run, error) {
-	if err := tx.later.InstallationLock(ctx, "key "+s.UserID+" "+s.IdempotencyKey); err != nil {
+	if err := tx.later.InstallationLock(ctx, s.keyLock()); err != nil {
 		return nil, err
 	}
 	id, err := tx.q.TicketByKey(ctx, sql.TicketByKeyParams{UserID: s.UserID, IdempotencyKey: s.IdempotencyKey})

@@ -38,7 +38,7 @@ type Batch struct {
 // one result each: nil, ErrLeaseLost or ErrSessionLocked.
 func (db *DB) Append(ctx context.Context, batches []Batch) ([]error, error) {
 	results := make([]error, len(batches))
-	return results, db.Tx(ctx, "append", func(tx *Tx) error {
+	return results, db.txWith(ctx, "append", db.keyedSettings, func(tx *Tx) error {
 		sessions := make([]uuid.UUID, len(batches))
 		for i, batch := range batches {
 			sessions[i] = batch.Lease.Session
@@ -113,15 +113,20 @@ func warning(text string) *apiv1.RunEvent {
 
 // emit appends one of the service's own events, which no cap holds back.
 func (r *lockedRun) emit(ctx context.Context, event *apiv1.RunEvent) error {
+	payload, err := r.announce(event)
+	if err != nil {
+		return err
+	}
+	return r.tx.later.EventAppendOne(ctx, sql.EventAppendOneParams{RunID: r.ID, Payload: payload})
+}
+
+// announce returns the stored form of an event that the transaction appends.
+func (r *lockedRun) announce(event *apiv1.RunEvent) ([]byte, error) {
 	event = proto.CloneOf(event)
 	event.AgentId, event.CreateTime = cmp.Or(event.GetAgentId(), r.ComponentID), timestamppb.Now()
 	if r.live() {
 		event.Turn = cmp.Or(event.GetTurn(), r.binding.Turn)
 	}
-	payload, err := proto.Marshal(event)
-	if err != nil {
-		return err
-	}
 	r.tx.Hint(RunChanged(r.ID))
-	return r.tx.later.EventAppendOne(ctx, sql.EventAppendOneParams{RunID: r.ID, Payload: payload})
+	return proto.Marshal(event)
 }

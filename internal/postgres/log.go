@@ -57,7 +57,7 @@ type News struct {
 
 // Events returns a new copy of the events, less their session id. It may hold
 // none though some exist: ReadEvents has those that are large, or further on.
-func (n News) Events() (events []*apiv1.RunEvent, err error) {
+func (n *News) Events() (events []*apiv1.RunEvent, err error) {
 	events = make([]*apiv1.RunEvent, len(n.payloads))
 	for i, payload := range n.payloads {
 		if events[i], err = decodeEvent(n.from.Run, n.from.Index+int32(i), payload); err != nil {
@@ -67,20 +67,26 @@ func (n News) Events() (events []*apiv1.RunEvent, err error) {
 	return events, nil
 }
 
-// ReadNews reads many positions in one query. It leaves out those whose run does not exist.
-func ReadNews(ctx context.Context, conn Conn, positions []Position) (map[Position]News, error) {
-	params := sql.EventListNewsParams{MaxBytes: newsBytes}
+// ReadNews reads many positions in one query, each only once. It answers nil for one whose run does not exist.
+func ReadNews(ctx context.Context, conn Conn, positions []Position) ([]*News, error) {
+	params, found := sql.EventListNewsParams{MaxBytes: newsBytes}, map[Position]*News{}
 	for _, position := range positions {
-		params.RunIds, params.Firsts = append(params.RunIds, position.Run), append(params.Firsts, position.Index)
+		if _, asked := found[position]; !asked {
+			found[position] = nil
+			params.RunIds, params.Firsts = append(params.RunIds, position.Run), append(params.Firsts, position.Index)
+		}
 	}
 	rows, err := sql.New(conn).EventListNews(ctx, params)
 	if err != nil {
 		return nil, fmt.Errorf("read new events: %w", err)
 	}
-	news := make(map[Position]News, len(rows))
 	for _, row := range rows {
-		from := positions[row.Position-1]
-		news[from] = News{EventCount: row.EventCount, Ended: row.Ended, Paused: row.Paused, from: from, payloads: row.Payloads}
+		from := Position{params.RunIds[row.Position-1], params.Firsts[row.Position-1]}
+		found[from] = &News{EventCount: row.EventCount, Ended: row.Ended, Paused: row.Paused, from: from, payloads: row.Payloads}
+	}
+	news := make([]*News, len(positions))
+	for i, position := range positions {
+		news[i] = found[position]
 	}
 	return news, nil
 }

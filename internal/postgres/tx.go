@@ -33,6 +33,10 @@ func (tx *Tx) count(change func()) { tx.counts = append(tx.counts, change) }
 // Hint sends h once the transaction has committed.
 func (tx *Tx) Hint(h Hint) { tx.hints = append(tx.hints, h) }
 
+// keyedPlan leaves the planner one way, whatever its statistics say: follow
+// indexes from the keys that it is given, or walk one in order up to a limit. So it plans once.
+var keyedPlan = []string{"enable_bitmapscan=off", "enable_sort=off", "enable_hashjoin=off", "enable_mergejoin=off", "plan_cache_mode=force_generic_plan"}
+
 // setLocal returns one statement that makes settings, each a name=value, until the transaction ends.
 func setLocal(settings ...string) string {
 	calls := make([]string, len(settings))

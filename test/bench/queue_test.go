@@ -3,6 +3,7 @@
 package bench
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"log/slog"
 	"sync"
@@ -20,6 +21,7 @@ import (
 	"github.com/turnstead/turnstead/internal/postgres/pgtest"
 	"github.com/turnstead/turnstead/internal/rpc"
 	"github.com/turnstead/turnstead/internal/stack"
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
 const (
@@ -47,7 +49,7 @@ func submitToClaim(q ticketQueue) float64 {
 	var submitting sync.WaitGroup
 	var claimed []func() string
 	ms := timed(func() {
-		submitting.Go(func() { q.enqueue("idle") })
+		submitting.Go(func() { q.enqueue("s0") })
 		claimed = q.claim()
 	})
 	submitting.Wait()
@@ -92,8 +94,17 @@ type queueService struct {
 	// slots and connections are the config's max_concurrency and database_max_connections.
 	slots, connections int
 
+	sessions map[uuid.UUID]*queueSession
+
 	offering sync.Mutex
 	claims   queuev1.QueueService_ClaimClient
+}
+
+// queueSession has its checkpoints that await publishing, and the last that was recorded.
+type queueSession struct {
+	id    string
+	ahead []uuid.UUID
+	last  *uuid.UUID
 }
 
 func startQueue(t *testing.T, settings string) *queueService {
@@ -105,6 +116,14 @@ func startQueue(t *testing.T, settings string) *queueService {
 		installation: in, db: pgtest.Open(t, cfg), queue: queuev1.NewQueueServiceClient(conn),
 		slots: int(cfg.GetQueue().GetMaxConcurrency()), connections: int(cfg.GetDatabaseMaxConnections()),
 	}
+	q.sessions = map[uuid.UUID]*queueSession{}
+	must(0, q.db.Tx(t.Context(), "create sessions", func(tx *postgres.Tx) error {
+		for i := range queueSessions {
+			id := fmt.Sprint("s", i)
+			q.sessions[must(tx.CreateSession(t.Context(), postgres.NewSession{ID: id, AgentID: "coder"}))] = &queueSession{id: id}
+		}
+		return nil
+	}))
 	q.claims = must(q.queue.Claim(t.Context()))
 	return q
 }
@@ -122,24 +141,43 @@ func (q *queueService) offer(slots int) {
 }
 
 func (q *queueService) claim() (finishers []func() string) {
-	for _, lease := range must(q.claims.Recv()).GetLeases() {
+	for _, granted := range must(q.claims.Recv()).GetLeases() {
+		lease := postgres.Lease{Run: uuid.MustParse(granted.GetRunId()), Session: uuid.MustParse(granted.GetSessionUid()), Epoch: granted.GetEpoch()}
+		s := q.sessions[lease.Session]
+		checkpoint := postgres.Checkpoint{ID: s.ahead[0], Root: make([]byte, sha256.Size), Conversations: map[string]string{"coder": s.id}, WarmSeconds: 300}
+		s.ahead = s.ahead[1:]
 		finishers = append(finishers, func() string {
-			run := pgtest.NewCoordinator(q.t, q.db).Hold(postgres.Lease{
-				Run: uuid.MustParse(lease.GetRunId()), Session: uuid.MustParse(lease.GetSessionUid()), Epoch: lease.GetEpoch(),
-			})
-			run.Publish("Done.")
-			return run.SessionID
+			report := postgres.Report{Content: "Done.", LastMessage: "Done.", Timing: &apiv1.Timing{}}
+			must(0, q.db.Publish(q.t.Context(), lease, checkpoint, &storedv1.Submission{Message: queueMessage}, report))
+			return s.id
 		})
 	}
 	return finishers
 }
 
-func (q *queueService) rate() float64 { return ticketRate(q, q.slots) }
+// capture does checkpointd's part for each session's next runs: it records a chain of empty checkpoints.
+func (q *queueService) capture(runs int) {
+	var ids, sessions []uuid.UUID
+	var parents []*uuid.UUID
+	for uid, s := range q.sessions {
+		for len(s.ahead) < runs {
+			id := must(uuid.NewV7())
+			ids, sessions, parents = append(ids, id), append(sessions, uid), append(parents, s.last)
+			s.ahead, s.last = append(s.ahead, id), &id
+		}
+	}
+	must(q.db.Exec(q.t.Context(), `
+		INSERT INTO turnstead.checkpoints (id, session_uid, parent_id, root, pack_ids, size_bytes, added_bytes)
+		SELECT *, sha256(''), '{}', 0, 0 FROM unnest($1::uuid[], $2::uuid[], $3::uuid[])`, ids, sessions, parents))
+}
+
+func (q *queueService) rate() float64 {
+	q.capture(4 * queueRound / queueSessions)
+	return ticketRate(q, q.slots)
+}
 
 // seed gives each session so many finished runs, and then so many waiting ones.
 func (q *queueService) seed(finished, waiting int) {
-	// The first round makes the sessions.
-	q.rate()
 	// The ids rise with time, as the gateway's do. Checking foreign keys would take most of the time.
 	must(q.db.Exec(q.t.Context(), fmt.Sprintf(`
 		SET LOCAL session_replication_role = replica;
@@ -169,7 +207,9 @@ func (q *queueService) expectTickets(status string, least int) {
 func TestSubmitToClaim(t *testing.T) {
 	q := startQueue(t, "")
 	minimal := newMinimalQueue(q)
-	all := interleave(100, func() float64 { return submitToClaim(q) }, func() float64 { return submitToClaim(minimal) })
+	const rounds = 100
+	q.capture(rounds + 1)
+	all := interleave(rounds, func() float64 { return submitToClaim(q) }, func() float64 { return submitToClaim(minimal) })
 	report(t, row{
 		work: "Submit to claim, idle", got: all[0], unit: "ms",
 		baseline: "one INSERT commit and one claim commit", base: all[1], target: medianWithin(5),

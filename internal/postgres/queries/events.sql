@@ -5,6 +5,7 @@ WITH free AS MATERIALIZED (
 )
 SELECT r.id, r.event_count, r.event_bytes, b.epoch, b.turn, b.turn_seq
 FROM free JOIN turnstead.bindings b ON b.session_uid = free.uid JOIN turnstead.runs r ON r.id = b.run_id
+WHERE b.session_uid = ANY(@session_uids::uuid[])
 FOR NO KEY UPDATE OF r, b;
 
 -- name: EventAppend :exec
@@ -12,9 +13,11 @@ WITH log AS (
     SELECT unnest(@log_runs::uuid[]) AS run_id, unnest(@log_sessions::uuid[]) AS session_uid,
            unnest(@counts::integer[]) AS event_count, unnest(@sizes::bigint[]) AS event_bytes, unnest(@seqs::bigint[]) AS turn_seq
 ), run AS (
-    UPDATE turnstead.runs r SET event_count = log.event_count, event_bytes = log.event_bytes FROM log WHERE r.id = log.run_id
+    UPDATE turnstead.runs r SET event_count = log.event_count, event_bytes = log.event_bytes FROM log
+    WHERE r.id = log.run_id AND r.id = ANY(@log_runs::uuid[])
 ), binding AS (
-    UPDATE turnstead.bindings b SET turn_seq = log.turn_seq FROM log WHERE b.session_uid = log.session_uid
+    UPDATE turnstead.bindings b SET turn_seq = log.turn_seq FROM log
+    WHERE b.session_uid = log.session_uid AND b.session_uid = ANY(@log_sessions::uuid[])
 )
 INSERT INTO turnstead.events (run_id, index, payload)
 SELECT unnest(@run_ids::uuid[]), unnest(@indexes::integer[]), unnest(@payloads::bytea[]);

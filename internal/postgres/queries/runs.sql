@@ -14,30 +14,41 @@ LEFT JOIN turnstead.tickets t ON t.run_id = r.id
 WHERE r.id = @id
 FOR NO KEY UPDATE OF r, b;
 
--- name: RunCreate :one
+-- Takes at most one run for each session. head is the session's first open run, which may be this one.
+-- name: RunCreate :many
 WITH session AS (
     UPDATE turnstead.sessions s
-    SET last_seq = last_seq + 1, updated_at = clock_timestamp(), name = CASE WHEN s.name = '' THEN @name::text ELSE s.name END
-    WHERE s.uid = @session_uid
-    RETURNING s.uid, s.last_seq
+    SET last_seq = last_seq + 1, updated_at = clock_timestamp(),
+        name = CASE WHEN s.name = '' THEN (@names::text[])[array_position(@session_uids::uuid[], s.uid)] ELSE s.name END
+    WHERE s.uid = ANY(@session_uids::uuid[])
+    RETURNING s.uid, s.id, s.user_id, s.last_seq, s.updated_at, array_position(@session_uids::uuid[], s.uid) AS i, (
+        SELECT t.run_id FROM turnstead.tickets t WHERE t.session_uid = s.uid AND t.ended_at IS NULL ORDER BY t.session_seq LIMIT 1) AS head
 ), run AS (
-    INSERT INTO turnstead.runs (id, session_uid, session_seq, status, submission)
-    SELECT @id, session.uid, session.last_seq, 'pending', @submission FROM session
-    RETURNING id, session_uid, session_seq, created_at
+    INSERT INTO turnstead.runs (id, session_uid, session_seq, status, submission, created_at)
+    SELECT (@ids::uuid[])[i], uid, last_seq, 'pending', coalesce((@submissions::bytea[])[i], ''), updated_at FROM session
+), ticket AS (
+    INSERT INTO turnstead.tickets (run_id, session_uid, session_seq, user_id, status, ready, max_attempts, idempotency_key, created_at)
+    SELECT (@ids::uuid[])[i], uid, last_seq, user_id, 'pending', head IS NULL, (@max_attempts::integer[])[i],
+           nullif((@idempotency_keys::text[])[i], ''), updated_at
+    FROM session
 )
-INSERT INTO turnstead.tickets (run_id, session_uid, session_seq, user_id, status, ready, max_attempts, idempotency_key, created_at)
-SELECT id, session_uid, session_seq, @user_id, 'pending', @ready, @max_attempts, sqlc.narg(idempotency_key), created_at FROM run
-RETURNING session_seq, created_at;
+SELECT (@ids::uuid[])[i]::uuid AS id, session.id AS session_id, last_seq AS session_seq, updated_at AS created_at,
+       coalesce(head, (@ids::uuid[])[i])::uuid AS head
+FROM session;
 
 -- name: RunEnd :exec
 WITH ticket AS (
-    UPDATE turnstead.tickets
+    UPDATE turnstead.tickets t
     SET status = @status, ready = false, ended_at = clock_timestamp(), updated_at = clock_timestamp()
-    WHERE run_id = @id
+    WHERE t.run_id = @id
 ), log AS (
     INSERT INTO turnstead.ended_logs (run_id) VALUES (@id)
+), run AS (
+    UPDATE turnstead.runs r SET status = @status, outcome = @outcome, ended_at = clock_timestamp(), event_count = r.event_count + 1
+    WHERE r.id = @id
+    RETURNING r.id, r.event_count
 )
-UPDATE turnstead.runs r SET status = @status, outcome = @outcome, ended_at = clock_timestamp() WHERE r.id = @id;
+INSERT INTO turnstead.events (run_id, index, payload) SELECT run.id, run.event_count - 1, @last_event::bytea FROM run;
 
 -- Puts the head of a session back, to be claimed after a delay.
 -- name: RunPostpone :exec

@@ -16,14 +16,16 @@ WITH head AS (
 )
 SELECT EXISTS (SELECT FROM head WHERE head.ready OR head.status = 'pending') AS claimable;
 
--- All that a submission must know once its session is locked. finished counts the server's transactions.
+-- repeats are those of the runs that exist, or whose key does. finished counts the server's transactions.
 -- name: TicketSurvey :one
-SELECT EXISTS (SELECT FROM turnstead.runs r WHERE r.id = @run_id) AS repeated,
-       head.run_id AS head, coalesce(head.ready, false)::boolean AS head_ready,
-       (pg_snapshot_xmax(pg_current_snapshot())::text::bigint - (SELECT count(*) FROM pg_snapshot_xip(pg_current_snapshot())))::bigint AS finished
-FROM (SELECT) AS one
-LEFT JOIN turnstead.tickets head ON head.run_id = (
-    SELECT t.run_id FROM turnstead.tickets t WHERE t.session_uid = @session_uid AND t.ended_at IS NULL ORDER BY t.session_seq LIMIT 1);
+SELECT ARRAY(
+    SELECT (@run_ids::uuid[])[i] FROM generate_subscripts(@run_ids::uuid[], 1) AS i
+    WHERE coalesce(
+        (SELECT true FROM turnstead.runs r WHERE r.id = (@run_ids::uuid[])[i]),
+        (SELECT true FROM turnstead.tickets t
+         WHERE t.user_id = (@user_ids::text[])[i] AND t.idempotency_key = nullif((@idempotency_keys::text[])[i], '')))
+    )::uuid[] AS repeats,
+    (pg_snapshot_xmax(pg_current_snapshot())::text::bigint - (SELECT count(*) FROM pg_snapshot_xip(pg_current_snapshot())))::bigint AS finished;
 
 -- name: TicketCountPending :one
 SELECT count(*) AS waiting,

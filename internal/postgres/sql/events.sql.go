@@ -14,9 +14,11 @@ WITH log AS (
     SELECT unnest($4::uuid[]) AS run_id, unnest($5::uuid[]) AS session_uid,
            unnest($6::integer[]) AS event_count, unnest($7::bigint[]) AS event_bytes, unnest($8::bigint[]) AS turn_seq
 ), run AS (
-    UPDATE turnstead.runs r SET event_count = log.event_count, event_bytes = log.event_bytes FROM log WHERE r.id = log.run_id
+    UPDATE turnstead.runs r SET event_count = log.event_count, event_bytes = log.event_bytes FROM log
+    WHERE r.id = log.run_id AND r.id = ANY($4::uuid[])
 ), binding AS (
-    UPDATE turnstead.bindings b SET turn_seq = log.turn_seq FROM log WHERE b.session_uid = log.session_uid
+    UPDATE turnstead.bindings b SET turn_seq = log.turn_seq FROM log
+    WHERE b.session_uid = log.session_uid AND b.session_uid = ANY($5::uuid[])
 )
 INSERT INTO turnstead.events (run_id, index, payload)
 SELECT unnest($1::uuid[]), unnest($2::integer[]), unnest($3::bytea[])
@@ -204,6 +206,7 @@ WITH free AS MATERIALIZED (
 )
 SELECT r.id, r.event_count, r.event_bytes, b.epoch, b.turn, b.turn_seq
 FROM free JOIN turnstead.bindings b ON b.session_uid = free.uid JOIN turnstead.runs r ON r.id = b.run_id
+WHERE b.session_uid = ANY($1::uuid[])
 FOR NO KEY UPDATE OF r, b
 `
 

@@ -49,73 +49,108 @@ func (q *Queries) AttachmentList(ctx context.Context, runID uuid.UUID) ([][]byte
 	return items, nil
 }
 
-const runCreate = `-- name: RunCreate :one
+const runCreate = `-- name: RunCreate :many
 WITH session AS (
     UPDATE turnstead.sessions s
-    SET last_seq = last_seq + 1, updated_at = clock_timestamp(), name = CASE WHEN s.name = '' THEN $5::text ELSE s.name END
-    WHERE s.uid = $6
-    RETURNING s.uid, s.last_seq
+    SET last_seq = last_seq + 1, updated_at = clock_timestamp(),
+        name = CASE WHEN s.name = '' THEN ($2::text[])[array_position($3::uuid[], s.uid)] ELSE s.name END
+    WHERE s.uid = ANY($3::uuid[])
+    RETURNING s.uid, s.id, s.user_id, s.last_seq, s.updated_at, array_position($3::uuid[], s.uid) AS i, (
+        SELECT t.run_id FROM turnstead.tickets t WHERE t.session_uid = s.uid AND t.ended_at IS NULL ORDER BY t.session_seq LIMIT 1) AS head
 ), run AS (
-    INSERT INTO turnstead.runs (id, session_uid, session_seq, status, submission)
-    SELECT $7, session.uid, session.last_seq, 'pending', $8 FROM session
-    RETURNING id, session_uid, session_seq, created_at
+    INSERT INTO turnstead.runs (id, session_uid, session_seq, status, submission, created_at)
+    SELECT ($1::uuid[])[i], uid, last_seq, 'pending', coalesce(($4::bytea[])[i], ''), updated_at FROM session
+), ticket AS (
+    INSERT INTO turnstead.tickets (run_id, session_uid, session_seq, user_id, status, ready, max_attempts, idempotency_key, created_at)
+    SELECT ($1::uuid[])[i], uid, last_seq, user_id, 'pending', head IS NULL, ($5::integer[])[i],
+           nullif(($6::text[])[i], ''), updated_at
+    FROM session
 )
-INSERT INTO turnstead.tickets (run_id, session_uid, session_seq, user_id, status, ready, max_attempts, idempotency_key, created_at)
-SELECT id, session_uid, session_seq, $1, 'pending', $2, $3, $4, created_at FROM run
-RETURNING session_seq, created_at
+SELECT ($1::uuid[])[i]::uuid AS id, session.id AS session_id, last_seq AS session_seq, updated_at AS created_at,
+       coalesce(head, ($1::uuid[])[i])::uuid AS head
+FROM session
 `
 
 type RunCreateParams struct {
-	UserID         string
-	Ready          bool
-	MaxAttempts    int32
-	IdempotencyKey *string
-	Name           string
-	SessionUID     uuid.UUID
-	ID             uuid.UUID
-	Submission     []byte
+	Ids             []uuid.UUID
+	Names           []string
+	SessionUids     []uuid.UUID
+	Submissions     [][]byte
+	MaxAttempts     []int32
+	IdempotencyKeys []string
 }
 
 type RunCreateRow struct {
+	ID         uuid.UUID
+	SessionID  string
 	SessionSeq int32
 	CreatedAt  time.Time
+	Head       uuid.UUID
 }
 
-func (q *Queries) RunCreate(ctx context.Context, arg RunCreateParams) (RunCreateRow, error) {
-	row := q.db.QueryRow(ctx, runCreate,
-		arg.UserID,
-		arg.Ready,
+// Takes at most one run for each session. head is the session's first open run, which may be this one.
+func (q *Queries) RunCreate(ctx context.Context, arg RunCreateParams) ([]RunCreateRow, error) {
+	rows, err := q.db.Query(ctx, runCreate,
+		arg.Ids,
+		arg.Names,
+		arg.SessionUids,
+		arg.Submissions,
 		arg.MaxAttempts,
-		arg.IdempotencyKey,
-		arg.Name,
-		arg.SessionUID,
-		arg.ID,
-		arg.Submission,
+		arg.IdempotencyKeys,
 	)
-	var i RunCreateRow
-	err := row.Scan(&i.SessionSeq, &i.CreatedAt)
-	return i, err
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []RunCreateRow
+	for rows.Next() {
+		var i RunCreateRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.SessionID,
+			&i.SessionSeq,
+			&i.CreatedAt,
+			&i.Head,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const runEnd = `-- name: RunEnd :exec
 WITH ticket AS (
-    UPDATE turnstead.tickets
-    SET status = $1, ready = false, ended_at = clock_timestamp(), updated_at = clock_timestamp()
-    WHERE run_id = $3
+    UPDATE turnstead.tickets t
+    SET status = $2, ready = false, ended_at = clock_timestamp(), updated_at = clock_timestamp()
+    WHERE t.run_id = $3
 ), log AS (
     INSERT INTO turnstead.ended_logs (run_id) VALUES ($3)
+), run AS (
+    UPDATE turnstead.runs r SET status = $2, outcome = $4, ended_at = clock_timestamp(), event_count = r.event_count + 1
+    WHERE r.id = $3
+    RETURNING r.id, r.event_count
 )
-UPDATE turnstead.runs r SET status = $1, outcome = $2, ended_at = clock_timestamp() WHERE r.id = $3
+INSERT INTO turnstead.events (run_id, index, payload) SELECT run.id, run.event_count - 1, $1::bytea FROM run
 `
 
 type RunEndParams struct {
-	Status  string
-	Outcome []byte
-	ID      uuid.UUID
+	LastEvent []byte
+	Status    string
+	ID        uuid.UUID
+	Outcome   []byte
 }
 
 func (q *Queries) RunEnd(ctx context.Context, arg RunEndParams) error {
-	_, err := q.db.Exec(ctx, runEnd, arg.Status, arg.Outcome, arg.ID)
+	_, err := q.db.Exec(ctx, runEnd,
+		arg.LastEvent,
+		arg.Status,
+		arg.ID,
+		arg.Outcome,
+	)
 	return err
 }
 

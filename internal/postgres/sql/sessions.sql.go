@@ -127,3 +127,54 @@ func (q *Queries) SessionSetComponent(ctx context.Context, arg SessionSetCompone
 	_, err := q.db.Exec(ctx, sessionSetComponent, arg.ComponentType, arg.ComponentID, arg.UID)
 	return err
 }
+
+const sessionTryLock = `-- name: SessionTryLock :many
+SELECT i::integer AS position, s.uid, s.component_type, s.component_id, s.user_id
+FROM generate_subscripts($1::text[], 1) AS i, LATERAL (
+    SELECT x.uid, x.component_type, x.component_id, x.user_id FROM turnstead.sessions x
+    WHERE x.id = ($1::text[])[i] AND CASE WHEN ($2::text[])[i] = '' THEN true
+        ELSE pg_try_advisory_xact_lock(hashtextextended((SELECT n.id::text FROM turnstead.installation n) || ($2::text[])[i], 0)) END
+    FOR NO KEY UPDATE SKIP LOCKED
+) AS s
+`
+
+type SessionTryLockParams struct {
+	Ids      []string
+	KeyLocks []string
+}
+
+type SessionTryLockRow struct {
+	Position      int32
+	UID           uuid.UUID
+	ComponentType string
+	ComponentID   string
+	UserID        string
+}
+
+// Takes for each position the InstallationLock that it names, if any, and then its
+// session's lock. It leaves out those for which it would have to wait.
+func (q *Queries) SessionTryLock(ctx context.Context, arg SessionTryLockParams) ([]SessionTryLockRow, error) {
+	rows, err := q.db.Query(ctx, sessionTryLock, arg.Ids, arg.KeyLocks)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []SessionTryLockRow
+	for rows.Next() {
+		var i SessionTryLockRow
+		if err := rows.Scan(
+			&i.Position,
+			&i.UID,
+			&i.ComponentType,
+			&i.ComponentID,
+			&i.UserID,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}

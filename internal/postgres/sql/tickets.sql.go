@@ -295,35 +295,31 @@ func (q *Queries) TicketPromoteHead(ctx context.Context, sessionUid uuid.UUID) (
 }
 
 const ticketSurvey = `-- name: TicketSurvey :one
-SELECT EXISTS (SELECT FROM turnstead.runs r WHERE r.id = $1) AS repeated,
-       head.run_id AS head, coalesce(head.ready, false)::boolean AS head_ready,
-       (pg_snapshot_xmax(pg_current_snapshot())::text::bigint - (SELECT count(*) FROM pg_snapshot_xip(pg_current_snapshot())))::bigint AS finished
-FROM (SELECT) AS one
-LEFT JOIN turnstead.tickets head ON head.run_id = (
-    SELECT t.run_id FROM turnstead.tickets t WHERE t.session_uid = $2 AND t.ended_at IS NULL ORDER BY t.session_seq LIMIT 1)
+SELECT ARRAY(
+    SELECT ($1::uuid[])[i] FROM generate_subscripts($1::uuid[], 1) AS i
+    WHERE coalesce(
+        (SELECT true FROM turnstead.runs r WHERE r.id = ($1::uuid[])[i]),
+        (SELECT true FROM turnstead.tickets t
+         WHERE t.user_id = ($2::text[])[i] AND t.idempotency_key = nullif(($3::text[])[i], '')))
+    )::uuid[] AS repeats,
+    (pg_snapshot_xmax(pg_current_snapshot())::text::bigint - (SELECT count(*) FROM pg_snapshot_xip(pg_current_snapshot())))::bigint AS finished
 `
 
 type TicketSurveyParams struct {
-	RunID      uuid.UUID
-	SessionUID uuid.UUID
+	RunIds          []uuid.UUID
+	UserIds         []string
+	IdempotencyKeys []string
 }
 
 type TicketSurveyRow struct {
-	Repeated  bool
-	Head      *uuid.UUID
-	HeadReady bool
-	Finished  int64
+	Repeats  []uuid.UUID
+	Finished int64
 }
 
-// All that a submission must know once its session is locked. finished counts the server's transactions.
+// repeats are those of the runs that exist, or whose key does. finished counts the server's transactions.
 func (q *Queries) TicketSurvey(ctx context.Context, arg TicketSurveyParams) (TicketSurveyRow, error) {
-	row := q.db.QueryRow(ctx, ticketSurvey, arg.RunID, arg.SessionUID)
+	row := q.db.QueryRow(ctx, ticketSurvey, arg.RunIds, arg.UserIds, arg.IdempotencyKeys)
 	var i TicketSurveyRow
-	err := row.Scan(
-		&i.Repeated,
-		&i.Head,
-		&i.HeadReady,
-		&i.Finished,
-	)
+	err := row.Scan(&i.Repeats, &i.Finished)
 	return i, err
 }

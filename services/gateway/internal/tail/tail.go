@@ -14,6 +14,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gather"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/rpc"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
@@ -21,15 +22,17 @@ import (
 )
 
 const (
-	pollInterval = 250 * time.Millisecond
+	pollInterval    = 250 * time.Millisecond
+	watchersPerRead = 256
+	readTimeout     = 5 * time.Second
 	// patience lets a stream outlast a restart or failover of Postgres.
 	patience = 2 * time.Minute
 )
 
 // Tailer wakes watchers on hints, and polls for all of them in one query.
 type Tailer struct {
-	db     *postgres.DB
-	reader reader
+	db    *postgres.DB
+	reads gather.Rounds[postgres.Position, *postgres.News]
 
 	mu       sync.Mutex
 	watchers map[uuid.UUID]int
@@ -37,7 +40,12 @@ type Tailer struct {
 
 // New returns a tailer that must be run.
 func New(db *postgres.DB) *Tailer {
-	return &Tailer{db: db, reader: reader{db: db}, watchers: map[uuid.UUID]int{}}
+	t := &Tailer{db: db, watchers: map[uuid.UUID]int{}}
+	t.reads.Size, t.reads.Timeout = watchersPerRead, readTimeout
+	t.reads.Serve = func(ctx context.Context, positions []postgres.Position) ([]*postgres.News, error) {
+		return postgres.ReadNews(ctx, db, positions)
+	}
+	return t
 }
 
 // Run makes up for lost hints until ctx ends.
@@ -67,19 +75,22 @@ func (t *Tailer) Run(ctx context.Context, log *slog.Logger) {
 }
 
 // follow calls step with the news at a position, now and after each hint, until step is done or fails.
-func (t *Tailer) follow(ctx context.Context, hint postgres.Hint, at *postgres.Position, step func(postgres.News) (done bool, err error)) error {
+func (t *Tailer) follow(ctx context.Context, hint postgres.Hint, at *postgres.Position, step func(*postgres.News) (done bool, err error)) error {
 	changed, unsubscribe := t.db.Hints.Subscribe(hint)
 	defer unsubscribe()
 	t.count(at.Run, 1)
 	defer t.count(at.Run, -1)
 	for {
-		var news postgres.News
+		var news *postgres.News
 		err := rpc.Retry(ctx, patience, func() (err error) {
-			news, err = t.reader.read(ctx, *at)
+			news, err = t.reads.Do(ctx, *at)
 			return err
 		})
 		if err != nil {
 			return err
+		}
+		if news == nil {
+			return postgres.RunNotFound(at.Run)
 		}
 		if done, err := step(news); done || err != nil {
 			return err
@@ -103,12 +114,12 @@ func (t *Tailer) count(run uuid.UUID, change int) {
 // Wait returns when the run has ended or is paused.
 func (t *Tailer) Wait(ctx context.Context, run uuid.UUID) error {
 	beyond := &postgres.Position{Run: run, Index: math.MaxInt32}
-	return t.follow(ctx, postgres.RunStopped(run), beyond, func(news postgres.News) (bool, error) { return news.Ended || news.Paused, nil })
+	return t.follow(ctx, postgres.RunStopped(run), beyond, func(news *postgres.News) (bool, error) { return news.Ended || news.Paused, nil })
 }
 
 // Watch sends the run's events from a position, less their session id, and returns after its last.
 func (t *Tailer) Watch(ctx context.Context, next postgres.Position, send func(*apiv1.RunEvent) error) error {
-	return t.follow(ctx, postgres.RunChanged(next.Run), &next, func(news postgres.News) (bool, error) {
+	return t.follow(ctx, postgres.RunChanged(next.Run), &next, func(news *postgres.News) (bool, error) {
 		events, err := news.Events()
 		for ; err == nil; events, err = t.page(ctx, next) {
 			for _, event := range events {
