@@ -130,7 +130,7 @@ func poolConfigFor(cfg *configv1.Config) (*pgxpool.Config, error) {
 		}
 		return nil, fmt.Errorf("database_url must look like postgres://user:password@host:5432/name: %s", cause)
 	}
-	poolConfig.MaxConns = cfg.GetDatabaseMaxConnections()
+	poolConfig.MaxConns, poolConfig.AfterConnect = cfg.GetDatabaseMaxConnections(), registerUUIDs
 	conn := poolConfig.ConnConfig
 	if conn.ConnectTimeout == 0 {
 		conn.ConnectTimeout = connectTimeout
