@@ -85,6 +85,25 @@ workflows:
 	equal(t, "what the failed run left", r.cli("exec", "--session", "t", "ls").result(), result{})
 }
 
+func TestLaterStepsKeepChangesToAttachments(t *testing.T) {
+	t.Parallel()
+	r := newWorld(t, profile+`
+workflows:
+  - id: flow
+    agents: [{id: a, harness: claude}]
+    steps:
+      - {command: 'cd .agno/uploads/*; echo edited > note; rm secret'}
+      - {agent: a, prompt: "@run cd .agno/uploads/*; ls; cat note"}
+      - {agent: a, prompt: "@recall"}
+`).start()
+	run := r.await(must(r.Submit(t.Context(), &apiv1.CreateRunRequest{
+		AgentId: "flow", Message: "go", Attachments: []*apiv1.Attachment{{Name: "note", Data: []byte("sent")}, {Name: "secret", Data: []byte("sent")}},
+	}))(t), statusCompleted)
+	contains(t, "what the agent found", course(run), "step_2/0=note\nedited")
+	contains(t, "what it was told", run.GetContent(), `/note" (7 bytes)`)
+	equal(t, "whether it was told of the removed file", strings.Contains(run.GetContent(), "secret"), false)
+}
+
 func TestWorkflowPausesRetriesAndGuardsConversations(t *testing.T) {
 	t.Parallel()
 	r := newWorld(t, profile+`

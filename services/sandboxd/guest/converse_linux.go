@@ -30,6 +30,13 @@ type agent struct {
 
 // stage writes the attachments, and returns a note of them for the prompt.
 func (g *guest) stage(req *guestv1.StartTurnRequest) (note string, media []uploads.Media, err error) {
+	// A workflow's earlier steps may have changed them, and that must stay.
+	if execution := req.GetKey().GetExecutionId(); execution == g.stagedBy {
+		note, media = uploads.Describe(g.workspace, req.GetRunId(), req.GetAttachments())
+		return note, media, nil
+	} else if len(req.GetAttachments()) > 0 {
+		g.stagedBy = execution
+	}
 	note, media, err = uploads.Stage(g.workspace, req.GetRunId(), req.GetAttachments())
 	if errors.Is(err, syscall.ENOSPC) {
 		err = failure.New(failure.WorkspaceFull, "the attachments do not fit in %s; remove files from it, or raise sandbox.workspace_bytes", g.workspace)

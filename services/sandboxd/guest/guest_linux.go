@@ -86,6 +86,8 @@ type guest struct {
 	agents map[string]*agent
 	// savedSizes has the size of each agent's conversation as of the last capture or restore.
 	savedSizes map[string]int64
+	// stagedBy is the last execution whose attachments were written.
+	stagedBy string
 }
 
 // trimMemory collects twice, since pooled buffers outlast one collection.

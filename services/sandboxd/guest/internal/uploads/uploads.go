@@ -74,18 +74,33 @@ func Stage(workspace, run string, files []*apiv1.Attachment) (note string, media
 	if err := replace(root, ".agno/.gitignore", []byte("*\n")); err != nil {
 		return "", nil, err
 	}
-	note, room := "Files attached to this message:", maxInlineTotal
 	for _, file := range files {
-		name, data := path.Join(dir, file.GetName()), file.GetData()
-		if err := replace(root, name, data); err != nil {
+		if err := replace(root, path.Join(dir, file.GetName()), file.GetData()); err != nil {
 			return "", nil, err
 		}
-		note += fmt.Sprintf("\n- %q (%d bytes)", path.Join(workspace, name), len(data))
-		if kind := mediaType(data); kind != "" && len(data) <= min(maxInline, room) {
-			media, room = append(media, Media{path.Join(workspace, name), kind, data}), room-len(data)
+	}
+	note, media = Describe(workspace, run, files)
+	return note, media, nil
+}
+
+// Describe returns what Stage does, for files that it has written earlier. It
+// leaves out those that are gone since, and gives no media that has changed.
+func Describe(workspace, run string, files []*apiv1.Attachment) (note string, media []Media) {
+	room := maxInlineTotal
+	for _, file := range files {
+		name, data := path.Join(workspace, ".agno/uploads", run, file.GetName()), file.GetData()
+		info, err := os.Lstat(name)
+		if err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		note = fmt.Sprintf("%s\n- %q (%d bytes)", cmp.Or(note, "Files attached to this message:"), name, info.Size())
+		if kind := mediaType(data); kind != "" && len(data) <= min(maxInline, room) && info.Size() == int64(len(data)) {
+			if now, _ := os.ReadFile(name); bytes.Equal(now, data) {
+				media, room = append(media, Media{name, kind, data}), room-len(data)
+			}
 		}
 	}
-	return note, media, nil
+	return note, media
 }
 
 // makeDir makes name a real directory. A link or file that is there is moved aside.
