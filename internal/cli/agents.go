@@ -21,12 +21,12 @@ func newAgents() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return printList(r, agents, "ID\tTYPE\tVERSION\tHARNESS\tMODEL\tDESCRIPTION", func(agent *apiv1.Agent) []any {
+		return printList(r, agents, "ID\tTYPE\tUSER\tVERSION\tHARNESS\tMODEL\tDESCRIPTION", func(agent *apiv1.Agent) []any {
 			kind := agent.GetComponentType()
 			if agent.GetIsFactory() {
 				kind += " factory"
 			}
-			return []any{agent.GetId(), kind, versionText(agent.GetVersion()), agent.GetHarness(), agent.GetModel(), oneLine(agent.GetDescription(), 60)}
+			return []any{agent.GetId(), kind, agent.GetUserId(), versionText(agent.GetVersion()), agent.GetHarness(), agent.GetModel(), oneLine(agent.GetDescription(), 60)}
 		})
 	})
 }

@@ -197,6 +197,9 @@ func TestApplyRunAndRollBack(t *testing.T) {
 	equal(t, "what show prints", r.cli("apply", "-f", shown).result().stdout, "workflow flow: version 1 is unchanged\n")
 	contains(t, "a bad file", r.cli("apply", "-f", writeFile(t, "c.yaml", "agents:\n- {id: x, harness: claude, sandbox: {}}")).result().stderr, "c.yaml:2", "sandbox_profile")
 
+	r.succeed("apply", "--user", "bob", "-f", file("bob"))
+	contains(t, "the list of agents", strings.Join(strings.Fields(r.succeed("agents").stdout), " "), "sayer agent - 1", "sayer agent bob 1")
+
 	// The first run keeps the workflow that it began with, and the second finds it gone.
 	check(t, r.cli("apply", "-f", writeFile(t, "c.yaml", "workflows: [{id: flow, steps: [{agent: sayer}, {command: echo end}]}]")).Run())
 	begun, waiting := r.submitTo("flow", "s", "@hold step"), r.submitTo("flow", "s", "late")
