@@ -88,10 +88,14 @@ func (r *reader) validateComponent(cfg *configv1.Config, c Component, path strin
 		r.validateAgent(cfg, c, path)
 		r.restrict(c, path)
 	case *configv1.Team:
-		r.validateGroup(cfg, c, path)
+		if !r.validateGroup(cfg, c, path) {
+			return
+		}
 		r.validateTeam(cfg, c, path)
 	case *configv1.Workflow:
-		r.validateGroup(cfg, c, path)
+		if !r.validateGroup(cfg, c, path) {
+			return
+		}
 		r.validateWorkflow(cfg, c, path)
 	}
 	r.validatePlace(cfg, c, path)
@@ -130,11 +134,13 @@ func (r *reader) validatePlace(cfg *configv1.Config, c Component, path string) {
 	}
 }
 
-// validateGroup checks what teams and workflows have in common.
-func (r *reader) validateGroup(cfg *configv1.Config, c Component, path string) {
+// validateGroup checks what teams and workflows have in common. With too many agents it
+// returns false, since checking each of them could take long.
+func (r *reader) validateGroup(cfg *configv1.Config, c Component, path string) bool {
 	r.validateID(c, path)
-	if len(OwnAgents(c))+len(NamedAgents(c)) > maxAgents {
+	if own := len(OwnAgents(c)); own > maxAgents || own+len(NamedAgents(c)) > maxAgents {
 		r.complain(path, "too many agents for one computer: use at most %d", maxAgents)
+		return false
 	}
 	seen := map[string]bool{}
 	for i, agent := range OwnAgents(c) {
@@ -151,6 +157,7 @@ func (r *reader) validateGroup(cfg *configv1.Config, c Component, path string) {
 		}
 		seen[agent.Id] = true
 	}
+	return true
 }
 
 // validateReference checks an agent's id in the file. A stored component's are checked by whoever can look them up.

@@ -36,6 +36,8 @@ func TestComponentComplaints(t *testing.T) {
 		"  - {id: b, harness: codex, sandbox: {cpus: 1}}\nteams: [{id: t, leader: coder, members: [b]}]":       "teams[0] ... give it a `sandbox`",
 		factory("") + "\n" + steps("{agent: coder}"):                                                           "steps[0].agent ... make the workflow the factory",
 
+		"teams: [{id: t, agents: [" + strings.Repeat("{}, ", 17) + "]}]": "teams[0] ... at most 16",
+
 		steps(""):                                                    "steps ... add a step",
 		steps("{agent: coder, command: ls}"):                         "steps[0] ... exactly one of",
 		steps("{agent: coder, stdin: x}"):                            "steps[0].stdin ... does not apply to an agent",
