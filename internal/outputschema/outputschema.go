@@ -28,6 +28,7 @@ type Schema struct {
 	// JSON is the schema as the harnesses take it: compact, in its own order, and without $schema.
 	JSON     json.RawMessage
 	resolved *jsonschema.Resolved
+	weight   weight
 }
 
 // Parse reads a schema. Its errors go on from the name of the setting.
@@ -35,6 +36,10 @@ func Parse(text string) (*Schema, error) {
 	data := []byte(strings.TrimPrefix(text, "\uFEFF"))
 	if len(data) > MaxBytes {
 		return nil, errors.New("is larger than 64KiB: shorten it")
+	}
+	weight := weigh(data)
+	if err := weight.check(); err != nil {
+		return nil, err
 	}
 	var root jsonschema.Schema
 	if err := json.Unmarshal(data, &root); err != nil {
@@ -57,7 +62,7 @@ func Parse(text string) (*Schema, error) {
 		return nil, fmt.Errorf("is not a usable JSON Schema: %.400v", err)
 	}
 	plain, err := withoutDialect(data)
-	return &Schema{JSON: plain, resolved: resolved}, err
+	return &Schema{JSON: plain, resolved: resolved, weight: weight}, err
 }
 
 // withoutDialect drops $schema, since Claude Code refuses 2020-12 by name.
@@ -112,6 +117,9 @@ func ParseInput(text string) (*Schema, error) {
 // Complete adds the schema's defaults to an object, and checks it.
 func (s *Schema) Complete(object map[string]any) error {
 	err := s.resolved.ApplyDefaults(&object)
+	if err == nil {
+		err = s.weight.affords(object)
+	}
 	if err == nil {
 		err = s.resolved.Validate(object)
 	}

@@ -3,6 +3,7 @@ package outputschema_test
 import (
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 
@@ -41,6 +42,40 @@ func TestAccept(t *testing.T) {
 	} {
 		if got, err := schema.Accept(answer); got != want || (err == nil) != (want != "") {
 			t.Errorf("%q gave %q, %v", answer, got, err)
+		}
+	}
+}
+
+func TestCostlySchemasAndInputsAreRefused(t *testing.T) {
+	property := func(schema string) string { return `{"type":"object","properties":{"a":` + schema + `}}` }
+	repeats := strings.Repeat("a{0,1000}", 60)
+	for schema, want := range map[string]string{
+		property(`{"pattern":"` + repeats + `"}`):                                  "maxLength",
+		property(`{"patternProperties":{"b":{},"` + repeats + `":{}}}`):            "maxLength",
+		property(`{"pattern":"` + strings.Repeat("a", 9<<10) + `"}`):               "use fewer",
+		property(strings.Repeat(`{"not":`, 100) + "{}" + strings.Repeat("}", 100)): "levels",
+	} {
+		if _, err := outputschema.Parse(schema); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.80s gave %v, want %q", schema, err, want)
+		}
+	}
+	text, list := strings.Repeat("a", 60<<10), slices.Repeat([]any{1.0}, 1000)
+	for _, c := range []struct {
+		schema  string
+		input   any
+		refused bool
+	}{
+		{`{"items":{"anyOf":[` + strings.Repeat(`{"const":2},`, 500) + `{}]}}`, list, true},
+		{`{"pattern":"` + strings.Repeat("a{0,1000}", 3) + `"}`, text, true},
+		{`{"pattern":"^[a-z]{1,64}","enum":[` + strings.Repeat(`"b",`, 500) + `"` + text + `"]}`, text, false},
+		{`{"items":{"type":"integer","minimum":0}}`, list, false},
+	} {
+		schema, err := outputschema.ParseInput(property(c.schema))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := schema.Complete(map[string]any{"a": c.input}); (err != nil) != c.refused || err != nil && !strings.Contains(err.Error(), "simplify the schema") {
+			t.Errorf("%.80s gave %v", c.schema, err)
 		}
 	}
 }
