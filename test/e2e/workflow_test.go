@@ -138,7 +138,7 @@ workflows: [{id: flow, agents: [{id: a, harness: claude}], steps: [{id: talk, ag
 `).start()
 	conn, _, err := websocket.Dial(t.Context(), "ws"+strings.TrimPrefix(r.url, "http")+"/workflows/ws", nil)
 	check(t, err)
-	defer conn.CloseNow()
+	defer func() { _ = conn.CloseNow() }()
 	start := func(session, message string) {
 		check(t, wsjson.Write(t.Context(), conn, map[string]string{"action": "start-workflow", "workflow_id": "flow", "session_id": session, "message": message}))
 	}
