@@ -10,11 +10,14 @@ namespace: default
 # checkpoints:
 #   url: file:///var/lib/turnstead/checkpoints
 
-# Keys are read from the variables named here, and never enter a sandbox.
+# Keys are read from the variables named here, and never enter a container.
 models:
   anthropic:
     base_url: https://api.anthropic.com
     api_key_env: ANTHROPIC_API_KEY
+  openai:
+    base_url: https://api.openai.com/v1
+    api_key_env: OPENAI_API_KEY
 
 queue:
   max_concurrency: 32 # runs at once, on each coordinator
@@ -25,9 +28,14 @@ queue:
 # auth:
 #   security_key_env: TURNSTEAD_KEY
 
+# `turnstead apply` stores agents, teams and workflows only once there is a
+# sandbox for them to choose. With no settings, it is the usual one.
+# sandboxes:
+#   default: {}
+
 agents:
   - id: coder
-    harness: claude
+    harness: claude # or codex
     # How long the container is kept after a run, so that the next starts at once.
     warm_computer_seconds: 300
     sandbox:
