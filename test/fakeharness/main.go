@@ -14,6 +14,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"time"
 
@@ -28,6 +29,8 @@ type prompt struct {
 }
 
 func main() {
+	// The load should be the product's, not that of idle threads looking for work.
+	runtime.GOMAXPROCS(1)
 	// The guest ends the arguments with --session-id or --resume, and the id.
 	conversation := os.Args[len(os.Args)-1]
 	for input := json.NewDecoder(os.Stdin); ; {
@@ -58,7 +61,7 @@ func answer(conversation string, p prompt) error {
 		due = due.Add(gap)
 		stamp := fmt.Sprint(time.Now().UnixNano(), " ")
 		text.WriteString(stamp)
-		if err := output.Encode(object{"type": "stream_event", "event": object{"type": "content_block_delta", "delta": object{"text": stamp}}}); err != nil {
+		if _, err := os.Stdout.WriteString(`{"type":"stream_event","event":{"type":"content_block_delta","delta":{"text":"` + stamp + "\"}}}\n"); err != nil {
 			return err
 		}
 	}

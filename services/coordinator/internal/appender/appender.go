@@ -3,14 +3,22 @@ package appender
 
 import (
 	"context"
+	"time"
 
 	"google.golang.org/protobuf/proto"
 
 	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/rpc"
 )
 
-// maxCommitBytes keeps one transaction's locks brief.
-const maxCommitBytes = 8 << 20
+const (
+	// maxCommitBytes keeps one transaction's locks brief.
+	maxCommitBytes = 8 << 20
+	// A commit that several runs shared is followed by a pause. Otherwise their
+	// trickle would keep Postgres and every gateway busy with commits of a few events.
+	pausePerRun = time.Millisecond
+	maxPause    = 12 * time.Millisecond
+)
 
 type request struct {
 	batch  postgres.Batch
@@ -52,24 +60,27 @@ func (a *Appender) Run(ctx context.Context) {
 	for {
 		select {
 		case first := <-a.requests:
-			a.commit(ctx, a.gather(first))
+			group, full := a.gather(first)
+			if a.commit(ctx, group); !full && len(group) > 1 {
+				rpc.Sleep(ctx, min(time.Duration(len(group))*pausePerRun, maxPause))
+			}
 		case <-ctx.Done():
 			return
 		}
 	}
 }
 
-func (a *Appender) gather(first request) []request {
-	group := []request{first}
+func (a *Appender) gather(first request) (group []request, full bool) {
+	group = []request{first}
 	for bytes := first.bytes; bytes < maxCommitBytes; {
 		select {
 		case next := <-a.requests:
 			group, bytes = append(group, next), bytes+next.bytes
 		default:
-			return group
+			return group, false
 		}
 	}
-	return group
+	return group, true
 }
 
 func (a *Appender) commit(ctx context.Context, group []request) {
