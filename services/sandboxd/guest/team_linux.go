@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/turnstead/turnstead/internal/failure"
@@ -34,6 +35,8 @@ type team struct {
 	req       *guestv1.StartTurnRequest
 	approvals *harness.Approvals
 	usage     *tally
+	// ending is set once a member has failed, before that ends the workload.
+	ending atomic.Bool
 
 	// floor is held by the one member that is working, and guards the rest.
 	floor chan struct{}
@@ -69,7 +72,7 @@ func (t *team) dismiss(abort bool) ([]*exchange, error) {
 		return nil, nil
 	}
 	t.team.Store(nil)
-	killed := false
+	killed, abort := false, abort && !t.ending.Load()
 	for taken := false; !taken; {
 		select {
 		case t.floor <- struct{}{}:
@@ -107,6 +110,7 @@ func (t *team) delegate(ctx context.Context, member *configv1.AgentSpec, task st
 		cause = failure.New(failure.HarnessFailed, "its harness could not run (%v); send the message again", err)
 	}
 	t.failed = &failure.Error{Reason: cause.Reason, Retryable: cause.Retryable, Message: "member " + member.GetId() + ": " + cause.Message}
+	t.ending.Store(true)
 	_ = t.processes.Settle(nil)
 	return "The member has failed.", true
 }
