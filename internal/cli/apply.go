@@ -95,8 +95,8 @@ func (r *remote) apply(ctx context.Context, d config.Document, flags applyFlags)
 		return r.Components.GetComponentVersion(ctx, &apiv1.GetComponentVersionRequest{ComponentId: d.ID, UserId: flags.user, Version: number})
 	}
 	c, err := r.Components.GetComponent(ctx, &apiv1.GetComponentRequest{ComponentId: d.ID, UserId: flags.user})
-	// An id may also find a component that all share, or several of other users.
-	if failure.Is(err, failure.ComponentNotFound) || failure.Is(err, failure.InvalidArgument) || err == nil && c.GetUserId() != flags.user {
+	// An id may also find a component that all share.
+	if failure.Is(err, failure.ComponentNotFound) || err == nil && c.GetUserId() != flags.user {
 		_, err := r.Components.CreateComponent(ctx, &apiv1.CreateComponentRequest{
 			ComponentId: d.ID, UserId: flags.user, ComponentType: d.Type, Config: document, Stage: stage, Label: flags.label, Notes: flags.notes,
 		})

@@ -162,7 +162,9 @@ func TestTenantsKeepTheirComponents(t *testing.T) {
 		c.caller.call("POST /agents/"+c.id+"/runs", background).is(202)
 		equal(t, c.id, g.resolvedModel(), c.wanted)
 	}
-	admin.call("GET /components/secret", "").is(422)
+	admin.call("DELETE /components/flow", "").is(404)
+	admin.call("POST /workflows/flow/runs", background).is(404)
+	admin.call("GET /workflows/flow?user_id=ann", "").is(200)
 	admin.call("GET /components/secret?user_id=bob", "").is(200, "user_id=bob")
 
 	var listed []string

@@ -138,7 +138,7 @@ func (in *installation) storeWorkflow() *apiv1.CreateRunRequest {
 		must(in.t, err)
 	}
 	_, err := in.Components.CreateComponentVersion(in.t.Context(), &apiv1.CreateComponentVersionRequest{
-		ComponentId: "flow", Config: object(`{"steps": [{"command": "echo second version"}]}`), Stage: "published",
+		ComponentId: "flow", UserId: "user-1", Config: object(`{"steps": [{"command": "echo second version"}]}`), Stage: "published",
 	})
 	must(in.t, err)
 	return &apiv1.CreateRunRequest{AgentId: "flow", SessionId: "flow", UserId: "user-1", Message: "Go.", Version: 1, FactoryInput: object(`{"which": "first"}`)}
@@ -146,7 +146,7 @@ func (in *installation) storeWorkflow() *apiv1.CreateRunRequest {
 
 // answers reads every component, session, run, event and checkpoint.
 func (in *installation) answers() map[string][]any {
-	ctx, paths := in.t.Context(), []string{"/v1/sessions", "/v1/runs", "/v1/components", "/v1/components/flow/versions", "/v1/agents/flow"}
+	ctx, paths := in.t.Context(), []string{"/v1/sessions", "/v1/runs", "/v1/components", "/v1/components/flow/versions?user_id=user-1", "/v1/agents/flow?user_id=user-1"}
 	sessions, err := in.Sessions.ListSessions(ctx, &apiv1.ListSessionsRequest{})
 	must(in.t, err)
 	for _, session := range sessions.GetSessions() {

@@ -289,6 +289,8 @@ type GetAgentRequest struct {
 	AgentId string                 `protobuf:"bytes,1,opt,name=agent_id,json=agentId,proto3" json:"agent_id,omitempty"`
 	// If set, it must be of this type.
 	ComponentType string `protobuf:"bytes,2,opt,name=component_type,json=componentType,proto3" json:"component_type,omitempty"`
+	// The owner of a stored one. It defaults to the subject of a JWT.
+	UserId        string `protobuf:"bytes,3,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -333,6 +335,13 @@ func (x *GetAgentRequest) GetAgentId() string {
 func (x *GetAgentRequest) GetComponentType() string {
 	if x != nil {
 		return x.ComponentType
+	}
+	return ""
+}
+
+func (x *GetAgentRequest) GetUserId() string {
+	if x != nil {
+		return x.UserId
 	}
 	return ""
 }
@@ -577,10 +586,11 @@ const file_turnstead_v1_agent_service_proto_rawDesc = "" +
 	"\x0ecomponent_type\x18\x03 \x01(\tR\rcomponentType\"i\n" +
 	"\x12ListAgentsResponse\x12+\n" +
 	"\x06agents\x18\x01 \x03(\v2\x13.turnstead.v1.AgentR\x06agents\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"S\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"l\n" +
 	"\x0fGetAgentRequest\x12\x19\n" +
 	"\bagent_id\x18\x01 \x01(\tR\aagentId\x12%\n" +
-	"\x0ecomponent_type\x18\x02 \x01(\tR\rcomponentType\"\x18\n" +
+	"\x0ecomponent_type\x18\x02 \x01(\tR\rcomponentType\x12\x17\n" +
+	"\auser_id\x18\x03 \x01(\tR\x06userId\"\x18\n" +
 	"\x16GetServerConfigRequest\"\x9f\x01\n" +
 	"\fServerConfig\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x18\n" +

@@ -69,7 +69,7 @@ func (s *server) listAgents(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *server) getAgent(w http.ResponseWriter, r *http.Request) error {
-	agent, err := s.agents.GetAgent(r.Context(), &apiv1.GetAgentRequest{AgentId: r.PathValue("agent"), ComponentType: kindOf(r)})
+	agent, err := s.agents.GetAgent(r.Context(), &apiv1.GetAgentRequest{AgentId: r.PathValue("agent"), ComponentType: kindOf(r), UserId: query(r).text("user_id")})
 	if err != nil {
 		return err
 	}

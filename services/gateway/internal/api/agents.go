@@ -41,7 +41,7 @@ func describe(c config.Component) *apiv1.Agent {
 }
 
 func (s agents) GetAgent(ctx context.Context, req *apiv1.GetAgentRequest) (*apiv1.Agent, error) {
-	switch t, err := s.target(ctx, req.GetComponentType(), req.GetAgentId(), "", auth.Read); {
+	switch t, err := s.target(ctx, req.GetComponentType(), req.GetAgentId(), req.GetUserId(), auth.Read); {
 	case err != nil:
 		return nil, err
 	case t.file != nil:

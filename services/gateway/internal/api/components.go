@@ -60,7 +60,7 @@ func (s components) find(ctx context.Context, req componentRequest, scope auth.S
 	if err := auth.From(ctx).Require(req.GetComponentId(), scope); err != nil {
 		return store.Component{}, err
 	}
-	c, err := store.FindComponent(ctx, s.DB, req.GetComponentId(), viewer(ctx, req.GetUserId()), deleted)
+	c, err := store.FindComponent(ctx, s.DB, req.GetComponentId(), viewer(ctx, req.GetUserId()).User, deleted)
 	if failure.Is(err, failure.ComponentNotFound) && config.Find(s.Config, req.GetComponentId()) != nil {
 		err = failure.New(failure.ComponentNotFound, "%q is not stored, but defined in the server's config file: edit it there", req.GetComponentId())
 	}

@@ -23,7 +23,7 @@ type target struct {
 }
 
 func notFound(kind, id string) error {
-	return failure.New(failure.AgentNotFound, "there is no %s %q: use an id that `turnstead agents` lists, or publish one with `turnstead apply`", cmp.Or(kind, config.AgentType), id)
+	return failure.New(failure.AgentNotFound, "there is no %s %q: use an id and a user that `turnstead agents` lists, or publish one with `turnstead apply`", cmp.Or(kind, config.AgentType), id)
 }
 
 // target finds a component of this type, if one is given, on which the caller may take the actions.
@@ -38,7 +38,7 @@ func (b *Backend) target(ctx context.Context, kind, id, user string, actions ...
 	if t.id, t.file = id, config.Find(b.Config, id); t.file != nil {
 		t.kind = config.TypeOf(t.file)
 	} else {
-		t.stored, err = store.FindComponent(ctx, b.DB, id, viewer(ctx, user), false)
+		t.stored, err = store.FindComponent(ctx, b.DB, id, viewer(ctx, user).User, false)
 		t.kind = t.stored.GetComponentType()
 	}
 	if failure.Is(err, failure.ComponentNotFound) || err == nil && kind != "" && kind != t.kind {

@@ -25,10 +25,10 @@ type Component struct {
 	UID uuid.UUID
 }
 
-// Viewer says whose components an id can stand for: User's own, then those with no owner.
+// Viewer says whose components a list has: User's own, and those with no owner.
 type Viewer struct {
 	User string
-	// All adds everyone else's, after those.
+	// All adds everyone else's.
 	All bool
 }
 
@@ -65,23 +65,18 @@ func (r *componentRow) decode() (Component, error) {
 
 // ComponentNotFound is the one answer for a component that is absent and for another user's.
 func ComponentNotFound(id string) error {
-	return failure.New(failure.ComponentNotFound, "there is no stored component %q: check the id, which `turnstead components` lists", id)
+	return failure.New(failure.ComponentNotFound, "there is no stored component %q: check the id and the user, which `turnstead components` lists", id)
 }
 
-// FindComponent looks among those that are deleted, or those that are not.
-func FindComponent(ctx context.Context, conn postgres.Conn, id string, viewer Viewer, deleted bool) (Component, error) {
+// FindComponent returns the user's own, or else the shared one. It looks among those that are deleted, or those that are not.
+func FindComponent(ctx context.Context, conn postgres.Conn, id, user string, deleted bool) (Component, error) {
 	var row componentRow
-	var rivals int
-	err := conn.QueryRow(ctx, "SELECT "+componentColumns+`, count(*) OVER () FROM turnstead.components c
-		WHERE c.id = $1 AND (c.user_id IN ($2, '') OR $3) AND (c.deleted_at IS NOT NULL) = $4
-		ORDER BY c.user_id = $2 DESC, c.user_id LIMIT 1`, id, viewer.User, viewer.All, deleted).Scan(append(row.fields(), &rivals)...)
-	switch {
-	case postgres.NoRows(err):
+	err := conn.QueryRow(ctx, "SELECT "+componentColumns+` FROM turnstead.components c
+		WHERE c.id = $1 AND c.user_id IN ($2, '') AND (c.deleted_at IS NOT NULL) = $3 ORDER BY c.user_id DESC LIMIT 1`, id, user, deleted).Scan(row.fields()...)
+	if postgres.NoRows(err) {
 		return Component{}, ComponentNotFound(id)
-	case err != nil:
+	} else if err != nil {
 		return Component{}, err
-	case rivals > 1 && row.user != viewer.User && row.user != "":
-		return Component{}, failure.Invalid("user_id", "is missing, and %d users have a component %q: say whose you mean", rivals, id)
 	}
 	return row.decode()
 }
