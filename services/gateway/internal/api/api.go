@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -30,6 +31,8 @@ import (
 // peerPatience lets a request outlast the restart of an inner service.
 const peerPatience = 10 * time.Second
 
+var errInternal = status.Error(codes.Internal, "internal error: the gateway's log has the cause")
+
 // Backend is what the methods work with.
 type Backend struct {
 	Config      *configv1.Config
@@ -47,11 +50,13 @@ type Backend struct {
 func (b *Backend) NewServer() *grpc.Server {
 	server := b.Auth.Guard(rpc.NewEmptyServer(append(telemetry.PublicServer(),
 		grpc.MaxRecvMsgSize(int(MaxRequestBytes(b.Config))),
-		grpc.ChainUnaryInterceptor(func(ctx context.Context, req any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (any, error) {
-			response, err := handler(ctx, req)
+		grpc.ChainUnaryInterceptor(func(ctx context.Context, req any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (response any, err error) {
+			defer b.survive(ctx, info.FullMethod, &err)
+			response, err = handler(ctx, req)
 			return response, b.public(ctx, info.FullMethod, err)
 		}, b.Auth.Unary, checkIdentifiers),
-		grpc.ChainStreamInterceptor(func(server any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler) error {
+		grpc.ChainStreamInterceptor(func(server any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler) (err error) {
+			defer b.survive(stream.Context(), info.FullMethod, &err)
 			return b.public(stream.Context(), info.FullMethod, handler(server, stream))
 		}, b.Auth.Stream, checkStreamedIdentifiers),
 	)...))
@@ -65,6 +70,14 @@ func (b *Backend) NewServer() *grpc.Server {
 	apiv1.RegisterWorkspaceServiceServer(server, workspaces{Backend: b})
 	apiv1.RegisterStoreServiceServer(server, checkpointStore{Backend: b})
 	return server.Server
+}
+
+// survive, when deferred, keeps one caller's request from ending every other's.
+func (b *Backend) survive(ctx context.Context, method string, err *error) {
+	if cause := recover(); cause != nil {
+		telemetry.Log(ctx, b.Log).Error("request panicked", "method", method, "panic", cause, "stack", string(debug.Stack()))
+		*err = errInternal
+	}
 }
 
 // public is the one place where errors become statuses. Only those with a
@@ -85,7 +98,7 @@ func (b *Backend) public(ctx context.Context, method string, err error) error {
 	telemetry.Log(ctx, b.Log).Error("request failed", "method", method, "error", err)
 	// These classes of SQLSTATE are faults in a statement, which no retry will mend.
 	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && slices.Contains([]string{"22", "23", "42"}, pgErr.Code[:2]) {
-		return status.Error(codes.Internal, "internal error: the gateway's log has the cause")
+		return errInternal
 	}
 	return status.Error(codes.Unavailable, "the database or an inner service cannot be reached: try again; the gateway's log has the cause")
 }
