@@ -60,10 +60,9 @@ func (s *session) measure(warm bool, take func(string) *apiv1.Run, text string) 
 	return ms
 }
 
-// frozenTurn measures a turn on the frozen computer, and leaves that frozen.
+// frozenTurn measures a turn on the computer, once that is frozen.
 func (s *session) frozenTurn(prompt string) float64 {
 	s.awaitFreeze()
-	defer s.awaitFreeze()
 	return s.measure(true, s.turn, prompt)
 }
 

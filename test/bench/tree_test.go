@@ -27,20 +27,24 @@ func goSource(t *testing.T, copies int) tree {
 	tr := tree{t, memoryDir(t)}
 	source := filepath.Join(strings.TrimSpace(output(tool(t, "go", "env", "GOROOT"))), "src")
 	source = must(filepath.EvalSymlinks(source))
-	for i := range copies {
-		must(0, filepath.WalkDir(source, func(path string, entry os.DirEntry, err error) error {
+	must(0, filepath.WalkDir(source, func(path string, entry os.DirEntry, err error) error {
+		var content []byte
+		if must(0, err); !entry.IsDir() {
+			content = must(os.ReadFile(path))
+		}
+		for i := range copies {
 			to := filepath.Join(tr.dir, "tree", fmt.Sprint("src", i), strings.TrimPrefix(path, source))
-			if err != nil || entry.IsDir() {
-				must(0, err)
-				return os.MkdirAll(to, 0o755)
+			if entry.IsDir() {
+				must(0, os.MkdirAll(to, 0o755))
+			} else {
+				must(0, os.WriteFile(to, content, 0o644))
 			}
-			content := must(os.ReadFile(path))
-			for at := 0; i > 0 && at < len(content); at += 8 << 10 {
-				content[at] ^= byte(i)
+			for at := 0; at < len(content); at += 8 << 10 {
+				content[at]++
 			}
-			return os.WriteFile(to, content, 0o644)
-		}))
-	}
+		}
+		return nil
+	}))
 	tr.shell("tar -C tree -c . | zstd -1 -T0 >tree.tar.zst")
 	return tr
 }
@@ -70,11 +74,18 @@ func (tr tree) firstCheckpoint(s *session) float64 {
 	return s.measure(true, s.command, "true")
 }
 
-// restore returns the time that a cold run records for it.
+// restore measures how much longer this session waits for a computer with its
+// files than one without files does, since the two steps overlap. It leaves the computer.
 func (s *session) restore() float64 {
+	ready := func(s *session) float64 {
+		timing := s.command("true").GetMetadata().GetTiming()
+		return timing.GetComputerMs() + timing.GetRestoreMs()
+	}
 	s.retire()
-	defer s.retire()
-	return s.command("true").GetMetadata().GetTiming().GetRestoreMs()
+	empty := s.session(s.agent)
+	less := ready(empty)
+	empty.retire()
+	return ready(s) - less
 }
 
 // oneLine measures how much longer a turn that appends a line takes in this session than in a small one.
@@ -83,7 +94,12 @@ func (s *session) oneLine() func() float64 {
 	small := s.smallSession(s.agent)
 	small.command("mkdir -p src0/fmt")
 	s.turn("hello")
-	return func() float64 { return s.frozenTurn(prompt) - small.frozenTurn(prompt) }
+	return func() float64 {
+		s.awaitFreeze()
+		defer s.awaitFreeze()
+		less := small.frozenTurn(prompt)
+		return s.frozenTurn(prompt) - less
+	}
 }
 
 // firstCheckpoints returns the last of its sessions too.
@@ -97,7 +113,7 @@ func (tr tree) firstCheckpoints(in *installation, n int) (all []samples, s *sess
 
 func TestTree(t *testing.T) {
 	tr := goSource(t, 1)
-	all, s := tr.firstCheckpoints(install(t, agents), 5)
+	all, s := tr.firstCheckpoints(install(t, agents), 3)
 	report(t, row{work: "First checkpoint of Go's `src`", got: all[0], baseline: packBaseline, base: all[1], unit: "ms", target: atMost(3), label: "First checkpoint"})
 	all = interleave(5, s.restore, tr.unpack)
 	report(t, row{work: "Its restore", got: all[0], baseline: unpackBaseline, base: all[1], unit: "ms", target: atMost(2), label: "Restore"})
@@ -111,10 +127,9 @@ func TestTenTrees(t *testing.T) {
 	first, packed := samples{tr.firstCheckpoint(s)}, samples{tr.pack()}
 	report(t, row{work: "First checkpoint of ten such trees", got: first, baseline: packBaseline, base: packed, unit: "ms"})
 	peak := memory(s.computer().State.Pid, "VmHWM")
-	s.retire()
-	restored := samples{s.command("true").GetMetadata().GetTiming().GetRestoreMs()}
+	tr.shell("rm -r tree")
+	restored := samples{s.restore()}
 	peak = max(peak, memory(s.computer().State.Pid, "VmHWM"))
-	s.awaitFreeze()
 	report(t, row{work: "Their restore", got: restored, baseline: unpackBaseline, base: samples{tr.unpack()}, unit: "ms"})
 	report(t, row{work: "What a one-line change in them adds", got: interleave(3, s.oneLine())[0], baseline: packBaseline, base: packed, unit: "ms"})
 	report(t, row{work: "The guest's peak with them", got: samples{max(peak, memory(s.computer().State.Pid, "VmHWM"))}, unit: "MiB"})

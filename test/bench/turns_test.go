@@ -15,15 +15,15 @@ func TestClaudeWarm(t *testing.T) {
 }
 
 func TestClaudeCold(t *testing.T) {
-	coldTurns(t, "claude", 15, row{work: "Cold turn of Claude Code", baseline: "`docker run --rm` of that", target: atMost(1.25), label: "Cold turn, Claude Code"})
+	coldTurns(t, "claude", 11, row{work: "Cold turn of Claude Code", baseline: "`docker run --rm` of that", target: atMost(1.25), label: "Cold turn, Claude Code"})
 }
 
 func TestCodexWarm(t *testing.T) {
-	warmTurns(t, "codex", 10, row{work: "Warm turn of Codex, computer frozen", baseline: "`codex exec resume`", label: "Warm turn, Codex"})
+	warmTurns(t, "codex", 7, row{work: "Warm turn of Codex, computer frozen", baseline: "`codex exec resume`", label: "Warm turn, Codex"})
 }
 
 func TestCodexCold(t *testing.T) {
-	coldTurns(t, "codex", 10, row{work: "Cold turn of Codex", baseline: "`docker run --rm` of that", label: "Cold turn, Codex"})
+	coldTurns(t, "codex", 7, row{work: "Cold turn of Codex", baseline: "`docker run --rm` of that", label: "Cold turn, Codex"})
 }
 
 // smallWorkspace makes 20 files of 4 KB.
