@@ -4,14 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"time"
 
 	"github.com/google/uuid"
 	"google.golang.org/grpc"
 
-	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failpoint"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
@@ -23,60 +21,6 @@ import (
 
 // storePatience is how long a finished turn waits for checkpointd or its store to come back.
 const storePatience = 5 * time.Minute
-
-// remoteRestoreBytes is how much one call restores where each is a round trip to AWS.
-const remoteRestoreBytes = 8 << 20
-
-// restore pipes the recovery point into the new computer. A stream that breaks
-// part-way cannot be taken up again, so its computer is given up.
-func (x *execution) restore(ctx context.Context, withoutConversations bool) (err error) {
-	ctx, end := x.observePhase(ctx, telemetry.Restore)
-	defer end(&err)
-	defer x.clock(&x.report.Timing.RestoreMs)()
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	var stream checkpointdv1.CheckpointService_GetClient
-	var piece *checkpointdv1.GetResponse
-	err = rpc.Retry(ctx, x.patience(), func() (err error) {
-		if err := failpoint.Reach(ctx, failpoint.Restore, x.SessionID); err != nil {
-			return err
-		}
-		if stream, err = x.Checkpoints.Get(ctx, &checkpointdv1.GetRequest{CheckpointId: x.Checkpoint.String(), WithoutConversations: withoutConversations}); err == nil {
-			piece, err = stream.Recv()
-		}
-		return err
-	})
-	root := x.Root
-	if withoutConversations {
-		root = piece.GetRoot()
-	}
-	gather := 0
-	if x.Computer.Provider == config.AgentCore {
-		gather = remoteRestoreBytes
-	}
-	for offset := int64(0); err == nil; {
-		request := &guestv1.RestoreRequest{Fence: x.fence(), Root: root, Offset: offset, Data: piece.GetData()}
-		for piece, err = stream.Recv(); err == nil && len(request.Data)+len(piece.GetData()) <= gather; piece, err = stream.Recv() {
-			request.Data = append(request.Data, piece.GetData()...)
-		}
-		if errors.Is(err, io.EOF) {
-			request.Last = true
-		} else if err != nil {
-			break
-		}
-		err = x.callGuest(ctx, func(ctx context.Context, guest guestv1.GuestServiceClient) error {
-			_, err := guest.Restore(ctx, request)
-			return err
-		})
-		restoredBytes.Add(float64(len(request.GetData())))
-		if request.GetLast() {
-			break
-		}
-		offset += int64(len(request.GetData()))
-		x.progressed()
-	}
-	return err
-}
 
 // checkpoint captures the finished turn and has it verified and stored.
 func (x *execution) checkpoint(ctx context.Context, full bool) (_ postgres.Checkpoint, err error) {

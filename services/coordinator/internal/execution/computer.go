@@ -45,9 +45,7 @@ func (x *execution) getComputer(ctx context.Context, harnesses []*configv1.Agent
 		if err := x.place(ctx, hash[:]); err != nil {
 			return false, err
 		}
-		if err = x.create(ctx, harnesses); err == nil && x.Checkpoint != nil {
-			err = x.restore(ctx, afresh)
-		}
+		err = x.furnish(ctx, harnesses, afresh)
 		// The guest will miss the conversation, start another, and say so.
 		if failure.Is(err, failure.NativeStateMissing) && !afresh && len(harnesses) > 0 && !slices.ContainsFunc(harnesses, (*configv1.AgentSpec).GetRequireNativeResume) {
 			afresh = true
@@ -64,6 +62,19 @@ func (x *execution) getComputer(ctx context.Context, harnesses []*configv1.Agent
 		}
 		x.log.Warn("a new computer was lost before its first turn", "computer", x.Computer.Name, "error", describe(err))
 	}
+}
+
+// furnish makes the computer that has been placed, and gives it the recovery point.
+func (x *execution) furnish(ctx context.Context, harnesses []*configv1.AgentSpec, withoutConversations bool) error {
+	if x.Checkpoint == nil {
+		return x.create(ctx, harnesses)
+	}
+	d := x.beginDownload(ctx, withoutConversations)
+	defer d.close()
+	if err := x.create(ctx, harnesses); err != nil {
+		return err
+	}
+	return x.restore(ctx, d)
 }
 
 // isWarm asks the session's computer whether it still holds exactly the recovery point.

@@ -1,0 +1,68 @@
+package execution
+
+import (
+	"context"
+	"errors"
+	"io"
+	"testing"
+
+	"github.com/google/uuid"
+	"google.golang.org/grpc"
+
+	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
+	"github.com/turnstead/turnstead/internal/postgres"
+)
+
+// numberedPieces serves streams of the pieces 0, 1 and so on. The first breaks at breakAt.
+type numberedPieces struct {
+	checkpointdv1.CheckpointServiceClient
+	grpc.ClientStream
+	count, breakAt, next, streams int
+}
+
+func (n *numberedPieces) Get(context.Context, *checkpointdv1.GetRequest, ...grpc.CallOption) (checkpointdv1.CheckpointService_GetClient, error) {
+	n.next, n.streams = 0, n.streams+1
+	return n, nil
+}
+
+func (n *numberedPieces) Recv() (*checkpointdv1.GetResponse, error) {
+	if n.streams == 1 && n.next == n.breakAt {
+		return nil, errors.New("checkpointd went away")
+	} else if n.next == n.count {
+		return nil, io.EOF
+	}
+	n.next++
+	return &checkpointdv1.GetResponse{Data: []byte{byte(n.next - 1)}}, nil
+}
+
+func TestDownloadReadsAheadWithinItsRoom(t *testing.T) {
+	for name, c := range map[string]struct{ count, breakAt, ahead, read, streams int }{
+		"small":        {count: 3, breakAt: -1, ahead: 3, read: 3, streams: 1},
+		"large":        {count: 40, breakAt: -1, ahead: piecesAhead, read: 40, streams: 1},
+		"broken ahead": {count: 40, breakAt: 5, ahead: 5, read: 40, streams: 2},
+		"given up":     {count: 40, breakAt: -1, ahead: piecesAhead, read: 2, streams: 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			store := &numberedPieces{count: c.count, breakAt: c.breakAt}
+			x := &execution{Driver: &Driver{Checkpoints: store}, Execution: &postgres.Execution{Checkpoint: new(uuid.New())}}
+			d := x.beginDownload(t.Context(), false)
+			if <-d.stopped; store.next != c.ahead {
+				t.Errorf("read %d pieces ahead", store.next)
+			}
+			piece, err := d.first(t.Context(), store)
+			for i := range c.read {
+				if err != nil || int(piece.GetData()[0]) != i {
+					t.Fatalf("piece %d: %v, %v", i, piece, err)
+				}
+				piece, err = d.next()
+			}
+			if errors.Is(err, io.EOF) != (c.read == c.count) || store.streams != c.streams {
+				t.Errorf("ended with %v, after %d streams", err, store.streams)
+			}
+			if d.close(); !roomAhead.TryAcquire(piecesAhead) {
+				t.Fatal("the room was not given back")
+			}
+			roomAhead.Release(piecesAhead)
+		})
+	}
+}
