@@ -43,7 +43,7 @@ func (t *Tree) capture(ctx context.Context, w io.Writer, opts CaptureOptions) (_
 	}()
 	// Twice the processors, since a goroutine that waits for its helpers keeps its place.
 	forks := make(forker, 2*t.workers-1)
-	scan := &scanner{tree: t, marks: marks, held: held, settled: last.taken.Add(-t.clockSlack), forks: forks}
+	scan := &scanner{tree: t, marks: marks, held: held, holdsLast: base == last && !opts.Full, settled: last.taken.Add(-t.clockSlack), forks: forks}
 	var workspace, conversations node
 	areas := []struct {
 		path string

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -217,7 +218,11 @@ func (d *openDir) openFile(name string, st *unix.Stat_t) (int, error) {
 func setMTime(at int, name string, t snapshot.Time) error {
 	stamp := unix.Timespec{Sec: t.Sec, Nsec: int64(t.Nsec)}
 	if name == "" {
-		return unix.UtimesNanoAt(unix.AT_FDCWD, procPath(at), []unix.Timespec{stamp, stamp}, 0)
+		// This is futimens, which package unix has only by way of /proc.
+		if _, _, errno := unix.Syscall6(unix.SYS_UTIMENSAT, uintptr(at), 0, uintptr(unsafe.Pointer(&[2]unix.Timespec{stamp, stamp})), 0, 0, 0); errno != 0 {
+			return errno
+		}
+		return nil
 	}
 	return unix.UtimesNanoAt(at, name, []unix.Timespec{stamp, stamp}, unix.AT_SYMLINK_NOFOLLOW)
 }

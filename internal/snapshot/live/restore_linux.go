@@ -320,7 +320,7 @@ func (f *newFile) close() error {
 func (rs *restorer) finishFile(f *newFile) error {
 	err := rs.setOwnerAndMode(f.fd, f.entry.Mode)
 	if err == nil {
-		err = setMTime(f.dir.fd, f.entry.Name, f.entry.MTime)
+		err = setMTime(f.fd, "", f.entry.MTime)
 	}
 	if closeErr := f.close(); err == nil {
 		err = closeErr
@@ -370,7 +370,13 @@ func (rs *restorer) finishDir(forks forker, parent *openDir, name string, d *dir
 		if err := setMTime(at.fd, "", e.MTime); err != nil {
 			return at.path.wrap("finish", err)
 		}
-		return at.path.wrap("finish", rs.setOwnerAndMode(at.fd, e.Mode))
+		var st unix.Stat_t
+		err := rs.setOwnerAndMode(at.fd, e.Mode)
+		if err == nil {
+			err = unix.Fstat(at.fd, &st)
+		}
+		d.stamp = stampOf(&st)
+		return at.path.wrap("finish", err)
 	})
 }
 

@@ -23,8 +23,9 @@ const maxWarnings = 10
 type scanner struct {
 	tree  *Tree
 	marks *marks
-	// held are the objects that the receiver has.
-	held *objectSet
+	// held are the objects that the receiver has. holdsLast says that they are those of the last state.
+	held      *objectSet
+	holdsLast bool
 	// settled is when the last state was taken, less the clock's slack.
 	settled time.Time
 	forks   forker
@@ -84,9 +85,9 @@ func (s *scanner) scan(ctx context.Context, at *openDir, old *dir, depth int) (*
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	d := &dir{watch: s.tree.watcher.watch(at.fd)}
+	d := &dir{stamp: stampOf(&at.stat)}
 	limits := s.tree.opts.Limits
-	names, err := at.names(limits.Entries)
+	names, err := s.list(at, d, old)
 	if err != nil {
 		return nil, err
 	}
@@ -96,13 +97,13 @@ func (s *scanner) scan(ctx context.Context, at *openDir, old *dir, depth int) (*
 		}
 	}
 	// While the directory matches old, nothing is allocated for it.
-	same := old != nil && old.watch == d.watch && len(old.nodes) == len(names) && s.held.has(old.ref.Hash)
+	same := old != nil && old.stamp == d.stamp && old.watch == d.watch && len(old.nodes) == len(names) && s.isHeld(old.ref.Hash)
 	if !same {
 		d.nodes = make([]node, 0, len(names))
 	}
 	var subdirs []int
 	for i, name := range names {
-		before := old.find(name)
+		before := old.findAt(i, name)
 		n, err := s.stat(at, name, before, old != nil && old.watch == d.watch, d.watch)
 		if err != nil {
 			return nil, err
@@ -151,6 +152,32 @@ func (s *scanner) scan(ctx context.Context, at *openDir, old *dir, depth int) (*
 	}
 	return d, nil
 }
+
+// list watches a directory and returns its names, or takes both from old if nothing can have changed them.
+func (s *scanner) list(at *openDir, d, old *dir) ([]string, error) {
+	if old == nil || old.stamp != d.stamp || !s.isSettled(d.stamp.ctime) || s.marks.everything || old.watch == noWatch {
+		d.watch = s.tree.watcher.watch(at.fd)
+		return at.names(s.tree.opts.Limits.Entries)
+	}
+	d.watch = old.watch
+	names := make([]string, len(old.nodes))
+	for i := range names {
+		names[i] = old.nodes[i].Name
+	}
+	return names, nil
+}
+
+// isSettled is false for a time in the same tick of the clock as the last look, since a change then left ctime as it was.
+func (s *scanner) isSettled(ctime int64) bool {
+	settled := s.settled
+	if ctime%int64(time.Second) == 0 {
+		settled = settled.Add(-2 * time.Second) // a file system that keeps only seconds
+	}
+	return ctime < settled.UnixNano()
+}
+
+// isHeld reports whether the receiver has an object of the last state.
+func (s *scanner) isHeld(h snapshot.Hash) bool { return s.holdsLast || s.held.has(h) }
 
 // stat describes one entry, carrying over from before what is still true. The
 // node has no Type if the entry was removed.
@@ -203,12 +230,7 @@ func (s *scanner) unchanged(at *openDir, n, before *node, watch int32) bool {
 		before.inode != n.inode || before.ctime != n.ctime || before.MTime != n.MTime || before.Size != n.Size {
 		return false
 	}
-	// A change in the same tick of the clock as the last look left ctime as it was.
-	settled := s.settled
-	if n.ctime%int64(time.Second) == 0 {
-		settled = settled.Add(-2 * time.Second) // a file system that keeps only seconds
-	}
-	if n.ctime >= settled.UnixNano() || before.Ref.Kind != snapshot.KindNone && !s.held.has(before.Ref.Hash) {
+	if !s.isSettled(n.ctime) || before.Ref.Kind != snapshot.KindNone && !s.isHeld(before.Ref.Hash) {
 		return false
 	}
 	switch s.marks.of(watch, n.Name) {

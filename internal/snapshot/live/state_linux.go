@@ -26,10 +26,20 @@ type dir struct {
 	ref   snapshot.Ref
 	// objects are the listings and branches that encode the directory.
 	objects []snapshot.Hash
-	watch   int32
+	// The directory has these names, and this watch, for as long as it has this stamp.
+	stamp stamp
+	watch int32
 	// linked is set if a file in or below the directory has several names.
 	linked bool
 }
+
+// stamp changes whenever a directory gains, loses or renames an entry.
+type stamp struct {
+	inode uint64
+	ctime int64
+}
+
+func stampOf(st *unix.Stat_t) stamp { return stamp{st.Ino, st.Ctim.Nano()} }
 
 // node is an entry with what is needed to tell whether it has changed. A node
 // of a file whose content is still to be read has stale set.
@@ -80,6 +90,14 @@ func (d *dir) find(name string) *node {
 		}
 	}
 	return nil
+}
+
+// findAt is find for a name that is probably at this position.
+func (d *dir) findAt(position int, name string) *node {
+	if d != nil && position < len(d.nodes) && d.nodes[position].Name == name {
+		return &d.nodes[position]
+	}
+	return d.find(name)
 }
 
 // sameEntries reports whether d and other encode to the same objects.

@@ -156,6 +156,7 @@ func (w *watcher) begin() *marks {
 	defer w.mu.Unlock()
 	w.drain()
 	taken := w.marks
+	taken.everything = taken.everything || w.fd < 0
 	w.marks, w.ignored = marks{}, markOpened
 	return &taken
 }
