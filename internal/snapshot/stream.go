@@ -9,39 +9,50 @@ import (
 )
 
 // A stream opens with streamMagic, the format's version and a hash.
-const (
-	streamMagic  = "TSSTREAM"
-	streamBuffer = 256 << 10
-)
+const streamMagic = "TSSTREAM"
+
+// writeSize leaves a message that carries one write just under the 1 MiB of gRPC's largest pooled buffer.
+const writeSize = 1<<20 - 4<<10
 
 // StreamWriter writes a capture or restore stream. It is not safe for concurrent use.
-type StreamWriter struct{ w *bufio.Writer }
+type StreamWriter struct {
+	w io.Writer
+	// buf grows up to writeSize, since most streams are small.
+	buf []byte
+}
 
 // NewStreamWriter starts a stream. base is the root of the checkpoint whose
 // objects the stream leaves out, or zero.
 func NewStreamWriter(w io.Writer, base Hash) *StreamWriter {
-	s := &StreamWriter{bufio.NewWriterSize(w, streamBuffer)}
-	// This fits in the empty buffer, so it cannot fail.
-	_, _ = s.w.Write(slices.Concat([]byte(streamMagic), []byte{formatVersion}, base[:]))
-	return s
+	return &StreamWriter{w, slices.Concat([]byte(streamMagic), []byte{formatVersion}, base[:])}
 }
 
 // Write adds an object to the stream.
 func (s *StreamWriter) Write(o Object) error {
-	if _, err := s.w.Write(o.append(s.w.AvailableBuffer())); err != nil {
-		return fmt.Errorf("write stream: %w", err)
-	}
-	if _, err := s.w.Write(o.Stored); err != nil {
-		return fmt.Errorf("write stream: %w", err)
+	var header [headerSize]byte
+	for _, rest := range [][]byte{o.append(header[:0]), o.Stored} {
+		for len(rest) > 0 {
+			n := min(len(rest), writeSize-len(s.buf))
+			if s.buf, rest = append(s.buf, rest[:n]...), rest[n:]; len(s.buf) < writeSize {
+				break
+			}
+			if err := s.Flush(); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }
 
 // Flush sends what is buffered. A stream needs no other ending.
 func (s *StreamWriter) Flush() error {
-	if err := s.w.Flush(); err != nil {
+	if len(s.buf) == 0 {
+		return nil
+	}
+	if _, err := s.w.Write(s.buf); err != nil {
 		return fmt.Errorf("write stream: %w", err)
 	}
+	s.buf = s.buf[:0]
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package guest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -22,7 +23,7 @@ type restore struct {
 	err  error
 
 	mu    sync.Mutex
-	pipe  *io.PipeWriter
+	pipe  *pieces
 	taken int64
 }
 
@@ -67,16 +68,15 @@ func (g *guest) restoreFor(req *guestv1.RestoreRequest) (*restore, error) {
 	case g.restore != nil || g.turn != nil:
 		return nil, failure.New(failure.InvalidState, "only a new computer can be restored")
 	}
-	from, to := io.Pipe()
-	r := &restore{root: root, done: make(chan struct{}), pipe: to}
+	r := &restore{root: root, done: make(chan struct{}), pipe: newPieces()}
 	g.restore = r
 	go func() {
 		defer close(r.done)
-		defer from.Close()
+		defer r.pipe.abandon()
 		g.files.Lock()
 		defer g.files.Unlock()
 		defer g.trim.Reset(trimDelay)
-		if err := g.tree.Restore(context.Background(), from, root); err != nil {
+		if err := g.tree.Restore(context.Background(), r.pipe, root); err != nil {
 			r.err = checkpointFailure("restored", err)
 			return
 		}
@@ -96,15 +96,15 @@ func (r *restore) take(req *guestv1.RestoreRequest) (more bool, err error) {
 		return false, failure.Invalid("offset", "is %d, but the restore has taken %d bytes", req.GetOffset(), r.taken)
 	}
 	if seen := r.taken - req.GetOffset(); seen < int64(len(req.GetData())) {
-		n, err := r.pipe.Write(req.GetData()[seen:])
-		r.taken += int64(n)
-		if err != nil {
+		r.taken = req.GetOffset() + int64(len(req.GetData()))
+		if !r.pipe.put(req.GetData()[seen:]) {
 			// The restore has ended, and its own error says why.
 			return false, nil
 		}
 	}
 	if req.GetLast() {
-		return false, r.pipe.Close()
+		r.pipe.end(io.EOF)
+		return false, nil
 	}
 	return true, nil
 }
@@ -122,17 +122,16 @@ func (g *guest) Capture(req *guestv1.CaptureRequest, stream guestv1.GuestService
 
 	// The pipe lets a cancelled capture give up the files while a caller that
 	// has stopped reading keeps this handler in Send.
-	from, to := io.Pipe()
-	context.AfterFunc(ctx, func() { _ = from.Close() })
+	pipe := newPieces()
+	context.AfterFunc(ctx, pipe.abandon)
 	var captured live.Captured
 	go func() {
 		var err error
-		captured, err = g.capture(ctx, to, live.CaptureOptions{Parent: parent, Full: req.GetFull()})
-		_ = to.CloseWithError(err)
+		captured, err = g.capture(ctx, pipe, live.CaptureOptions{Parent: parent, Full: req.GetFull()})
+		pipe.end(cmp.Or(err, io.EOF))
 	}()
-	piece := make([]byte, 256<<10)
 	for {
-		n, err := from.Read(piece)
+		piece, err := pipe.next()
 		switch {
 		case ctx.Err() != nil:
 			return whyEnded(ctx)
@@ -141,7 +140,7 @@ func (g *guest) Capture(req *guestv1.CaptureRequest, stream guestv1.GuestService
 		case err != nil:
 			return err
 		}
-		if err := stream.Send(&guestv1.CaptureResponse{Data: piece[:n]}); err != nil {
+		if err := stream.Send(&guestv1.CaptureResponse{Data: piece}); err != nil {
 			return err
 		}
 	}

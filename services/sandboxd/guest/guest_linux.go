@@ -90,6 +90,16 @@ type guest struct {
 	stagedBy string
 }
 
+// ballast is never touched, so it takes no memory, but the collector counts it.
+var ballast []byte
+
+// paceCollector lets the heap grow by 12 MiB plus half of itself between
+// collections: few for a small tree's transfer, and a low peak for a large tree.
+func paceCollector() {
+	ballast = make([]byte, 24<<20)
+	debug.SetGCPercent(50)
+}
+
 // trimMemory collects twice, since pooled buffers outlast one collection.
 func trimMemory() {
 	runtime.GC()

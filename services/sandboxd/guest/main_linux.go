@@ -101,6 +101,7 @@ func listenForExec() (net.Listener, error) {
 
 // startGuest readies what is the same on every provider.
 func startGuest(processes *workload.Supervisor) (*guest, error) {
+	paceCollector()
 	furnishHome(layout.Home)
 	g := newGuest(machine{
 		workspace: layout.Workspace,
@@ -116,7 +117,7 @@ func startGuest(processes *workload.Supervisor) (*guest, error) {
 }
 
 func newLinkServer(g *guest, t guestv1.TunnelServiceServer, options ...grpc.ServerOption) *grpc.Server {
-	server := grpc.NewServer(append(options, grpc.MaxRecvMsgSize(maxRequest),
+	server := grpc.NewServer(append(options, grpc.MaxRecvMsgSize(maxRequest), grpc.WriteBufferSize(layout.LinkWrite),
 		grpc.StaticStreamWindowSize(layout.LinkWindow), grpc.StaticConnWindowSize(2*layout.LinkWindow))...)
 	guestv1.RegisterGuestServiceServer(server, g)
 	guestv1.RegisterTunnelServiceServer(server, t)
@@ -149,6 +150,10 @@ func connect() error {
 	}
 	if err != nil {
 		return fmt.Errorf("reach the guest: %w", err)
+	}
+	// The engine copies a few kilobytes at a time. Larger pipes spare it a wait for each.
+	for _, pipe := range []uintptr{0, 1} {
+		_, _ = unix.FcntlInt(pipe, unix.F_SETPIPE_SZ, layout.LinkWindow/2)
 	}
 	done := make(chan error, 2)
 	pump := func(to io.Writer, from io.Reader) {

@@ -54,6 +54,8 @@ const (
 	MaxAwaiting = 16
 	// LinkWindow is how much may be in flight on one stream of the link.
 	LinkWindow = 2 << 20
+	// LinkWrite is how much either side gathers for one write to the link.
+	LinkWrite = 256 << 10
 )
 
 // Cut shortens valid UTF-8 to at most limit bytes, between characters.

@@ -23,6 +23,7 @@ func OverStream(stream net.Conn, options ...grpc.DialOption) (Conn, error) {
 			return stream, nil
 		}),
 		grpc.WithIdleTimeout(0),
+		grpc.WithWriteBufferSize(layout.LinkWrite),
 		grpc.WithMaxHeaderListSize(32<<10),
 		grpc.WithStaticStreamWindowSize(layout.LinkWindow),
 		grpc.WithStaticConnWindowSize(2*layout.LinkWindow))...)
