@@ -32,21 +32,25 @@ func (in *installation) session(agent string) *session {
 	return &session{installation: in, agent: agent, id: rand.Text()}
 }
 
-func (s *session) complete(req *apiv1.CreateRunRequest) *apiv1.Run {
+func (s *session) submit(req *apiv1.CreateRunRequest) *apiv1.Run {
 	req.AgentId, req.SessionId = s.agent, s.id
-	run := must(s.Run(s.t.Context(), req))
+	return must(s.Submit(s.t.Context(), req))
+}
+
+func (in *installation) await(run *apiv1.Run) *apiv1.Run {
+	run = must(in.Wait(in.t.Context(), run.GetId()))
 	if run.GetStatus() != apiv1.RunStatus_RUN_STATUS_COMPLETED || run.GetExitCode() != 0 {
-		s.t.Fatalf("the run did not complete: %v", run)
+		in.t.Fatalf("the run did not complete: %v", run)
 	}
 	return run
 }
 
 func (s *session) turn(prompt string) *apiv1.Run {
-	return s.complete(&apiv1.CreateRunRequest{Message: prompt})
+	return s.await(s.submit(&apiv1.CreateRunRequest{Message: prompt}))
 }
 
 func (s *session) command(script string) *apiv1.Run {
-	return s.complete(&apiv1.CreateRunRequest{Command: &apiv1.Command{Script: script}})
+	return s.await(s.submit(&apiv1.CreateRunRequest{Command: &apiv1.Command{Script: script}}))
 }
 
 // measure times a run from its submission until the client knows that it has completed.

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"testing"
+
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
 func TestClaudeWarm(t *testing.T) {
@@ -77,7 +79,7 @@ func TestLongSession(t *testing.T) {
 
 func TestManySessions(t *testing.T) {
 	// Each takes under 80 MiB that it does not share.
-	const sessions, neededMiB = 100, 10 << 10
+	const sessions, atOnce, neededMiB = 100, 4, 8 << 10
 	available := func() float64 { return statusField(string(must(os.ReadFile("/proc/meminfo"))), "MemAvailable") }
 	if available() < neededMiB {
 		t.Fatalf("%d warm sessions need %d MiB of free memory; leave this test out with ROWS", sessions, neededMiB)
@@ -87,10 +89,15 @@ func TestManySessions(t *testing.T) {
 	only.turn("hello")
 	before := available()
 	var all []*session
-	for range sessions {
-		s := in.session("claude")
-		s.turn("hello")
-		all = append(all, s)
+	for len(all) < sessions {
+		var runs []*apiv1.Run
+		for range atOnce {
+			s := in.session("claude")
+			all, runs = append(all, s), append(runs, s.submit(&apiv1.CreateRunRequest{Message: "hello"}))
+		}
+		for _, run := range runs {
+			in.await(run)
+		}
 	}
 	var guests samples
 	for _, s := range all {
@@ -99,17 +106,12 @@ func TestManySessions(t *testing.T) {
 	}
 	each := (before - available()) / sessions
 
-	// Both sides take their second turn.
-	next := 0
-	turns := interleave(5, func() float64 {
-		next++
-		return all[next].frozenTurn("hello")
-	}, func() float64 {
-		only.retire()
-		only.turn("hello")
-		return only.frozenTurn("hello")
-	})
+	turns := interleave(5, func() float64 { return all[0].frozenTurn("hello") }, func() float64 { return only.frozenTurn("hello") })
 	report(t, row{work: fmt.Sprintf("Warm turn among %d warm sessions", sessions), got: turns[0], baseline: "In an installation with one", base: turns[1], unit: "ms"})
 	report(t, row{work: "The machine's memory for each of them", got: samples{each}, unit: "MiB"})
 	report(t, row{work: "An idle guest", got: guests, unit: "MiB", target: under(24, "MiB")})
+
+	// The coordinator removes several at a time.
+	must(in.Computers.SweepWarm(t.Context(), &apiv1.SweepWarmRequest{All: true}))
+	in.poll("the computers are gone", func() bool { return len(in.containers("turnstead.session")) == 0 })
 }
