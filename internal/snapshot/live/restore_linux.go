@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -21,14 +22,31 @@ type restorer struct {
 	asRoot bool
 	stream *snapshot.StreamReader
 	walker *snapshot.Walker
-	writes chan []write
-	// batch gathers writes, so that workers mostly keep to different directories.
-	batch      []write
-	batchBytes int
+	writes chan *batch
+	batch  *batch
 	// objects receives the hash of each list, listing and branch that is read.
 	objects *[]snapshot.Hash
 	// firstNames has the first name of each hard-linked file of the area.
 	firstNames map[snapshot.Entry]*path
+}
+
+// batch gathers writes, so that workers mostly keep to different directories.
+type batch struct {
+	writes []write
+	// bytes counts those of its chunks, which lie in data unless one is unusually large.
+	bytes int
+	data  [2 * batchBytes]byte
+}
+
+const batchWrites, batchBytes = 32, 256 << 10
+
+var batches = sync.Pool{New: func() any { return new(batch) }}
+
+func newBatch() *batch {
+	b := batches.Get().(*batch)
+	clear(b.writes)
+	b.writes, b.bytes = b.writes[:0], 0
+	return b
 }
 
 // write is one chunk for a file, or none if the file holds no data.
@@ -64,15 +82,16 @@ func (t *Tree) restore(ctx context.Context, r io.Reader, want snapshot.Hash) err
 	if err != nil {
 		return err
 	}
-	rs := &restorer{tree: t, asRoot: unix.Geteuid() == 0, stream: stream, writes: make(chan []write, t.workers), objects: new([]snapshot.Hash)}
+	rs := &restorer{tree: t, asRoot: unix.Geteuid() == 0, stream: stream, writes: make(chan *batch, t.workers), batch: newBatch(), objects: new([]snapshot.Hash)}
 	group, groupCtx := errgroup.WithContext(ctx)
 	rs.walker = snapshot.NewWalker(func(ref snapshot.Ref) (snapshot.Object, error) {
 		if err := groupCtx.Err(); err != nil {
 			return snapshot.Object{}, err
 		}
-		if ref.Kind != snapshot.KindChunk {
-			*rs.objects = append(*rs.objects, ref.Hash)
+		if ref.Kind == snapshot.KindChunk {
+			return stream.Next(rs.batch.data[rs.batch.bytes:])
 		}
+		*rs.objects = append(*rs.objects, ref.Hash)
 		return stream.Next(nil)
 	}, t.opts.Limits)
 
@@ -98,7 +117,7 @@ func (t *Tree) restore(ctx context.Context, r io.Reader, want snapshot.Hash) err
 	})
 	err = group.Wait()
 	for abandoned := range rs.writes {
-		rs.abandon(abandoned)
+		rs.abandon(abandoned.writes)
 	}
 	if err != nil {
 		return err
@@ -232,8 +251,9 @@ func (rs *restorer) file(ctx context.Context, at *openDir, n *node, links *[]har
 }
 
 func (rs *restorer) queue(ctx context.Context, w write) {
-	rs.batch, rs.batchBytes = append(rs.batch, w), rs.batchBytes+len(w.chunk.Stored)
-	if len(rs.batch) >= 32 || rs.batchBytes >= 256<<10 {
+	b := rs.batch
+	b.writes, b.bytes = append(b.writes, w), b.bytes+len(w.chunk.Stored)
+	if len(b.writes) >= batchWrites || b.bytes >= batchBytes {
 		rs.flush(ctx)
 	}
 }
@@ -242,9 +262,9 @@ func (rs *restorer) flush(ctx context.Context) {
 	select {
 	case rs.writes <- rs.batch:
 	case <-ctx.Done():
-		rs.abandon(rs.batch)
+		rs.abandon(rs.batch.writes)
 	}
-	rs.batch, rs.batchBytes = make([]write, 0, 32), 0
+	rs.batch = newBatch()
 }
 
 // abandon closes what writes hold open, in a restore that has already failed.
@@ -258,20 +278,21 @@ func (rs *restorer) abandon(writes []write) {
 
 func (rs *restorer) work(ctx context.Context) error {
 	var opener snapshot.Opener
-	for batch := range rs.writes {
-		for i, w := range batch {
+	for b := range rs.writes {
+		for i, w := range b.writes {
 			if err := rs.write(&opener, w); err != nil {
-				rs.abandon(batch[i:])
+				rs.abandon(b.writes[i:])
 				return err
 			}
 			if w.file == nil || w.file.users.Add(-1) > 0 {
 				continue
 			}
 			if err := rs.finishFile(w.file); err != nil {
-				rs.abandon(batch[i+1:])
+				rs.abandon(b.writes[i+1:])
 				return err
 			}
 		}
+		batches.Put(b)
 	}
 	return ctx.Err()
 }

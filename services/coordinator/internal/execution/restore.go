@@ -20,7 +20,7 @@ import (
 const remoteRestoreBytes = 8 << 20
 
 // piecesAhead bounds the pieces, of up to 1 MiB, that all downloads hold for computers that are not ready yet.
-const piecesAhead = 16
+const piecesAhead = 32
 
 var roomAhead = semaphore.NewWeighted(piecesAhead)
 

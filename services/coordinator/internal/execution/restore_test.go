@@ -38,9 +38,9 @@ func (n *numberedPieces) Recv() (*checkpointdv1.GetResponse, error) {
 func TestDownloadReadsAheadWithinItsRoom(t *testing.T) {
 	for name, c := range map[string]struct{ count, breakAt, ahead, read, streams int }{
 		"small":        {count: 3, breakAt: -1, ahead: 3, read: 3, streams: 1},
-		"large":        {count: 40, breakAt: -1, ahead: piecesAhead, read: 40, streams: 1},
-		"broken ahead": {count: 40, breakAt: 5, ahead: 5, read: 40, streams: 2},
-		"given up":     {count: 40, breakAt: -1, ahead: piecesAhead, read: 2, streams: 1},
+		"large":        {count: 50, breakAt: -1, ahead: piecesAhead, read: 50, streams: 1},
+		"broken ahead": {count: 50, breakAt: 5, ahead: 5, read: 50, streams: 2},
+		"given up":     {count: 50, breakAt: -1, ahead: piecesAhead, read: 2, streams: 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			store := &numberedPieces{count: c.count, breakAt: c.breakAt}
