@@ -225,7 +225,8 @@ func TestTelemetryFollowsRunsAcrossFiveProcesses(t *testing.T) {
 		equal(t, "tokens", turn.get("gen_ai.usage.output_tokens"), fmt.Sprint(warm.GetUsage().GetOutputTokens()))
 
 		under = of(overAgentOS, "/runs")
-		under("execution", "computer", "restore", "/Get")
+		under("execution", "computer", "/Get")
+		under("execution", "computer", "restore", "/Restore")
 		equal(t, "error", under("execution", "invoke_agent coder").get("error.type"), "model_error")
 		equal(t, "status", under("execution").GetStatus().GetCode(), otlp.Status_STATUS_CODE_ERROR)
 	})

@@ -91,7 +91,7 @@ type guest struct {
 }
 
 // ballast is never touched, so it takes no memory, but the collector counts it.
-var ballast []byte
+var ballast []byte //nolint:unused // only the collector looks at it
 
 // paceCollector lets the heap grow by 12 MiB plus half of itself between
 // collections: few for a small tree's transfer, and a low peak for a large tree.
