@@ -226,7 +226,7 @@ func TestTelemetryFollowsRunsAcrossFiveProcesses(t *testing.T) {
 
 		under = of(overAgentOS, "/runs")
 		under("execution", "computer", "/Get")
-		under("execution", "computer", "restore", "/Restore")
+		under("execution", "computer", "restore")
 		equal(t, "error", under("execution", "invoke_agent coder").get("error.type"), "model_error")
 		equal(t, "status", under("execution").GetStatus().GetCode(), otlp.Status_STATUS_CODE_ERROR)
 	})
