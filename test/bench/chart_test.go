@@ -13,7 +13,7 @@ import (
 // It has its own background, so that it reads the same on a light page and a dark one.
 func chart(rows []row) string {
 	const (
-		width, top, pitch        = 760, 52, 46
+		width, top, pitch        = 820, 52, 46
 		left, longest, bar       = 230, 400, 14
 		ours, theirs, ink, paper = "#0969da", "#afb8c1", "#1f2328", "#f6f8fa"
 	)

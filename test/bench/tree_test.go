@@ -113,7 +113,7 @@ func (tr tree) firstCheckpoints(in *installation, n int) (all []samples, s *sess
 
 func TestTree(t *testing.T) {
 	tr := goSource(t, 1)
-	all, s := tr.firstCheckpoints(install(t, agents), 3)
+	all, s := tr.firstCheckpoints(install(t, agents), 5)
 	report(t, row{work: "First checkpoint of Go's `src`", got: all[0], baseline: packBaseline, base: all[1], unit: "ms", target: atMost(3), label: "First checkpoint"})
 	all = interleave(5, s.restore, tr.unpack)
 	report(t, row{work: "Its restore", got: all[0], baseline: unpackBaseline, base: all[1], unit: "ms", target: atMost(2), label: "Restore"})
