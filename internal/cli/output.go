@@ -14,7 +14,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/clip"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
@@ -36,8 +36,8 @@ func printable(text string) string {
 // oneLine fits text into a table's cell or a line of progress.
 func oneLine(text string, width int) string {
 	text = strings.Join(strings.Fields(printable(text)), " ")
-	if postgres.Shorten(text, width) != text {
-		return postgres.Shorten(text, width-1) + "…"
+	if clip.Characters(text, width) != text {
+		return clip.Characters(text, width-1) + "…"
 	}
 	return text
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/turnstead/turnstead/internal/clip"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/postgres/sql"
 )
@@ -35,7 +36,7 @@ type Computer struct {
 // computerName is a valid container name, DNS label and AgentCore session id.
 // The session's uid makes it unique; the namespace is there for people.
 func computerName(namespace string, session uuid.UUID, generation int32) string {
-	namespace = strings.NewReplacer(".", "-", "_", "-").Replace(Shorten(namespace, 16))
+	namespace = strings.NewReplacer(".", "-", "_", "-").Replace(clip.Characters(namespace, 16))
 	return fmt.Sprintf("ts-%s-%x-%d", namespace, session[:], generation)
 }
 

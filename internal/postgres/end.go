@@ -69,7 +69,7 @@ func (db *DB) Publish(ctx context.Context, lease Lease, checkpoint Checkpoint, s
 		if err != nil {
 			return err
 		}
-		outcome.Content, outcome.LastMessage = clip(report.Content), clip(report.LastMessage)
+		outcome.Content, outcome.LastMessage = storable(report.Content), storable(report.LastMessage)
 		outcome.StopReason, outcome.StructuredOutput, outcome.ExitCode = report.StopReason, report.StructuredOutput, report.ExitCode
 		outcome.ChangedFiles = checkpoint.ChangedFiles
 		run.tx.count(func() { telemetry.CheckpointSize.Observe(float64(checkpoint.SizeBytes)) })

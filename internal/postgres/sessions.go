@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/turnstead/turnstead/internal/clip"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/postgres/sql"
 )
@@ -80,16 +81,6 @@ func (db *DB) DeleteSession(ctx context.Context, uid uuid.UUID) error {
 
 // nameFrom makes a one-line session name of a message.
 func nameFrom(message string) string {
-	name := strings.Join(strings.Fields(strings.ReplaceAll(Shorten(message, 4*maxDerivedName), "\x00", " ")), " ")
-	return Shorten(name, maxDerivedName)
-}
-
-// Shorten returns the first characters of text.
-func Shorten(text string, characters int) string {
-	for at := range text {
-		if characters--; characters < 0 {
-			return text[:at]
-		}
-	}
-	return text
+	name := strings.Join(strings.Fields(strings.ReplaceAll(clip.Characters(message, 4*maxDerivedName), "\x00", " ")), " ")
+	return clip.Characters(name, maxDerivedName)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/turnstead/turnstead/internal/clip"
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
@@ -90,7 +91,7 @@ func (s *summary) step(turn int32, step *apiv1.StepResult) {
 		s.usage[turn] = step.GetUsage()
 	}
 	if s.stepBytes += len(step.GetOutput()); s.stepBytes > maxStepBytes {
-		start := strings.Clone(Shorten(step.GetOutput(), minStepCharacters))
+		start := strings.Clone(clip.Characters(step.GetOutput(), minStepCharacters))
 		step.Output, step.Truncated = start, step.GetTruncated() || start != step.GetOutput()
 	}
 	s.steps = append(s.steps, step)
@@ -108,7 +109,7 @@ func (s *summary) tool(from *apiv1.RunEvent, event *apiv1.ToolCall) *apiv1.ToolC
 	call := s.toolByID[key]
 	if call == nil && len(s.tools) < maxToolCalls {
 		arguments, fits := s.spend(event.GetArguments(), "{}")
-		call = &apiv1.ToolCall{Id: Shorten(event.GetId(), 128), Name: Shorten(event.GetName(), 128), Arguments: arguments, Truncated: !fits}
+		call = &apiv1.ToolCall{Id: clip.Characters(event.GetId(), 128), Name: clip.Characters(event.GetName(), 128), Arguments: arguments, Truncated: !fits}
 		s.tools, s.toolByID[key] = append(s.tools, call), call
 	}
 	return call
@@ -124,12 +125,12 @@ func (s *summary) spend(text, otherwise string) (kept string, fits bool) {
 
 func (s *summary) warn(text string) {
 	if len(s.warnings) < maxWarnings {
-		s.warnings = append(s.warnings, Shorten(text, 2000))
+		s.warnings = append(s.warnings, clip.Characters(text, 2000))
 	}
 }
 
 func (s *summary) outcome() *storedv1.Outcome {
-	outcome := &storedv1.Outcome{Content: clip(string(s.content)), ToolCalls: s.tools, Warnings: s.warnings, Steps: s.steps}
+	outcome := &storedv1.Outcome{Content: storable(string(s.content)), ToolCalls: s.tools, Warnings: s.warnings, Steps: s.steps}
 	for _, usage := range s.usage {
 		if outcome.Usage == nil {
 			outcome.Usage = &apiv1.Usage{}
@@ -139,6 +140,7 @@ func (s *summary) outcome() *storedv1.Outcome {
 	return outcome
 }
 
-func clip(content string) string {
+// storable takes any bytes, such as a command's output.
+func storable(content string) string {
 	return strings.ToValidUTF8(content[:min(len(content), maxContentBytes)], "")
 }

@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/turnstead/turnstead/internal/clip"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
@@ -215,5 +216,5 @@ func (o *commandOutput) text() string {
 	if o.cut {
 		o.warn("the run's content has only the first 1 MiB of the output; its events have the rest")
 	}
-	return layout.Cut(strings.ReplaceAll(strings.ToValidUTF8(string(o.start), "\uFFFD"), "\x00", "\uFFFD"), layout.MaxContent)
+	return clip.Bytes(strings.ReplaceAll(strings.ToValidUTF8(string(o.start), "\uFFFD"), "\x00", "\uFFFD"), layout.MaxContent)
 }

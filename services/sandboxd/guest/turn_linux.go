@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/turnstead/turnstead/internal/clip"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
@@ -170,7 +171,7 @@ func (g *guest) run(req *guestv1.StartTurnRequest, log *eventlog.Log, approvals 
 		cause = shortage
 	}
 	result.Failure = cause.Proto()
-	result.Failure.Message = layout.Cut(strings.ToValidUTF8(cause.Message, "\uFFFD"), layout.MaxNote)
+	result.Failure.Message = clip.Bytes(strings.ToValidUTF8(cause.Message, "\uFFFD"), layout.MaxNote)
 	return result
 }
 

@@ -12,6 +12,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/turnstead/turnstead/internal/clip"
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
@@ -46,7 +47,7 @@ func acceptAttachments(files []*apiv1.Attachment, limit int64) (listed []*apiv1.
 		sum := sha256.Sum256(file.GetData())
 		data = append(data, file.GetData())
 		listed = append(listed, &apiv1.Attachment{
-			Name: name, MediaType: cut(file.GetMediaType(), maxStemBytes), SizeBytes: int64(len(file.GetData())), Sha256: hex.EncodeToString(sum[:]),
+			Name: name, MediaType: clip.Bytes(file.GetMediaType(), maxStemBytes), SizeBytes: int64(len(file.GetData())), Sha256: hex.EncodeToString(sum[:]),
 		})
 	}
 	if total > limit {
@@ -96,7 +97,7 @@ func distinctName(name string, taken map[string]bool) string {
 	if len(extension) > maxExtensionBytes || extension == name {
 		extension = ""
 	}
-	stem := cut(strings.TrimSuffix(name, extension), maxStemBytes)
+	stem := clip.Bytes(strings.TrimSuffix(name, extension), maxStemBytes)
 	name = stem + extension
 	for n := 2; taken[strings.ToLower(name)]; n++ {
 		name = fmt.Sprintf("%s-%d%s", stem, n, extension)
@@ -104,5 +105,3 @@ func distinctName(name string, taken map[string]bool) string {
 	taken[strings.ToLower(name)] = true
 	return name
 }
-
-func cut(text string, size int) string { return strings.ToValidUTF8(text[:min(len(text), size)], "") }

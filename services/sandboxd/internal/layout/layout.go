@@ -57,14 +57,3 @@ const (
 	// LinkWrite is how much either side gathers for one write to the link.
 	LinkWrite = 256 << 10
 )
-
-// Cut shortens valid UTF-8 to at most limit bytes, between characters.
-func Cut(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	for limit > 0 && text[limit]&0xC0 == 0x80 {
-		limit--
-	}
-	return text[:limit]
-}

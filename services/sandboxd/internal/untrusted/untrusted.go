@@ -15,6 +15,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/turnstead/turnstead/internal/clip"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
@@ -84,12 +85,12 @@ func Failure(e *failure.Error) *failure.Error {
 }
 
 func note(text string) string {
-	return layout.Cut(strings.Map(func(r rune) rune {
+	return clip.Bytes(strings.Map(func(r rune) rune {
 		if unicode.IsPrint(r) {
 			return r
 		}
 		return ' '
-	}, layout.Cut(text, layout.MaxNote)), layout.MaxNote)
+	}, clip.Bytes(text, layout.MaxNote)), layout.MaxNote)
 }
 
 // ID checks an incarnation or a conversation's id, which may be empty.
