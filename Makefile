@@ -68,12 +68,12 @@ chaos: ## Check the guarantees under random faults (RUNS, FAULTS, SEED), then th
 ROWS = .
 DOCS =
 
-bench: ## Measure speed and memory beside their baselines (ROWS=REGEXP picks tests, DOCS=1 updates docs/performance.md)
+bench: ## Measure speed and memory beside their baselines (ROWS=REGEXP picks tests, DOCS=1 updates docs/internals/performance.md)
 	@$(if $(and $(DOCS),$(filter-out .,$(ROWS))),$(error DOCS=1 replaces the whole table: leave out ROWS))
 	@scripts/setup.sh bench
 	@$(MAKE) --no-print-directory image
 	@$(WITH_ENGINE) CGO_ENABLED=0 scripts/clean-env.sh go test -v -count=1 -timeout 30m -tags bench -run '$(ROWS)' ./test/bench \
-		$(if $(DOCS),-page '$(CURDIR)/docs/performance.md')
+		$(if $(DOCS),-page '$(CURDIR)/docs/internals/performance.md')
 
 lint: ## Check formatting, and run go vet, golangci-lint, shellcheck, buf lint and the chart's checks
 	@scripts/lint.sh

@@ -1,5 +1,5 @@
 # Turnstead on one Docker host: `make images`, write .env, `docker compose up --wait`.
-# deploy/compose/env.example lists the variables, and docs/deployment.md explains them.
+# deploy/compose/env.example lists the variables, and docs/operate/deployment.md explains them.
 name: turnstead
 
 # Stops Compose unless there is a model key. No container gets this value.

@@ -1,4 +1,4 @@
-# The config of docker-compose.yml; docs/configuration.md describes every key.
+# The config of docker-compose.yml; docs/reference/configuration.md describes every key.
 # To use your own, copy this file and name the copy in TURNSTEAD_CONFIG.
 
 # Keeps installations apart on one Docker engine.

@@ -1,4 +1,4 @@
-# Prometheus alert rules for one installation. docs/observability.md gives the remedy for each.
+# Prometheus alert rules for one installation. docs/operate/observability.md gives the remedy for each.
 groups:
   - name: turnstead
     rules:

@@ -1,5 +1,5 @@
 # Turnstead's configuration. Only an agent's id and harness are required;
-# docs/configuration.md describes every key.
+# docs/reference/configuration.md describes every key.
 
 # Keeps installations apart on one Docker engine.
 namespace: default

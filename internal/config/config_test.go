@@ -133,7 +133,7 @@ agents:
 }
 
 func TestEveryKeyIsDocumented(t *testing.T) {
-	page, err := os.ReadFile("../../docs/configuration.md")
+	page, err := os.ReadFile("../../docs/reference/configuration.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -151,7 +151,7 @@ func TestEveryKeyIsDocumented(t *testing.T) {
 			} else if field.Message() != nil && !field.IsMap() {
 				check(field.Message())
 			} else if !strings.Contains(string(page), string(field.Name())+"` |") {
-				t.Errorf("docs/configuration.md has no row for %s", field.FullName())
+				t.Errorf("docs/reference/configuration.md has no row for %s", field.FullName())
 			}
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"google.golang.org/grpc/codes"
 )
 
-// Reason is a stable name for a kind of failure. docs/errors.md lists them.
+// Reason is a stable name for a kind of failure. docs/reference/errors.md lists them.
 type Reason string
 
 // Why a run fails.

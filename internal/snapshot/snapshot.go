@@ -1,6 +1,6 @@
 // Package snapshot is the checkpoint format: a Merkle tree of objects, the
 // stream that carries them between a guest and checkpointd, and the packs that
-// store them. docs/checkpoints.md specifies every byte.
+// store them. docs/internals/checkpoints.md specifies every byte.
 package snapshot
 
 import (

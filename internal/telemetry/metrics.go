@@ -1,5 +1,5 @@
 // Package telemetry holds a process's traces, metrics and probes.
-// docs/observability.md describes them. No span or label may hold a prompt, a
+// docs/operate/observability.md describes them. No span or label may hold a prompt, a
 // key or an error's message, and no label any text that a caller chose.
 package telemetry
 

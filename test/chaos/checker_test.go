@@ -26,7 +26,7 @@ type call struct {
 	order int
 }
 
-// checker tests the ten guarantees of docs/architecture.md. It knows only the
+// checker tests the ten guarantees of docs/internals/architecture.md. It knows only the
 // ledger and the model's record: nothing from inside the services.
 type checker struct {
 	*cluster

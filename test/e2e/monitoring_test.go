@@ -129,7 +129,7 @@ func checkMonitoring(t *testing.T, m metrics) {
 			verify(target.Expr, target.Legend)
 		}
 	}
-	manual := string(read("docs/observability.md"))
+	manual := string(read("docs/operate/observability.md"))
 	var documented []string
 	for _, group := range found.Groups {
 		for _, rule := range group.Rules {

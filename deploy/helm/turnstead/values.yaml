@@ -1,4 +1,4 @@
-# docs/kubernetes.md explains these values.
+# docs/operate/kubernetes.md explains these values.
 
 # The service image, which `make images` builds.
 image:
@@ -8,7 +8,7 @@ image:
   # Names of Secrets in the release's namespace.
   pullSecrets: []
 
-# The config file, with any key of docs/configuration.md. The chart adds the
+# The config file, with any key of docs/reference/configuration.md. The chart adds the
 # database, the store, the services' addresses and certificates, and auth.
 config:
   agents:

@@ -21,7 +21,7 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// The config file. docs/configuration.md describes each key; internal/config
+// The config file. docs/reference/configuration.md describes each key; internal/config
 // fills in the defaults. A field is optional where its zero is a choice.
 type Config struct {
 	state                  protoimpl.MessageState `protogen:"open.v1"`

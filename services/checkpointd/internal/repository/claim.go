@@ -81,7 +81,7 @@ func MatchStore(location string, found store.Marker, installation, known uuid.UU
 		return nil
 	case found.Store == uuid.Nil:
 		return fmt.Errorf("this database's checkpoints are not in %s, which has no %s: mount the store there, or set checkpoints.url to the one that "+
-			"every other checkpointd uses; if it is lost for good, see \"A lost store\" in docs/storage.md", location, store.MarkerKey)
+			"every other checkpointd uses; if it is lost for good, see \"A lost store\" in docs/operate/storage.md", location, store.MarkerKey)
 	}
 	return fmt.Errorf("%s is store %s, but this database's checkpoints are in store %s: set checkpoints.url to the store whose %s says so",
 		location, found.Store, known, store.MarkerKey)
