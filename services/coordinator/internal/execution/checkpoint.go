@@ -60,7 +60,7 @@ func (x *execution) capture(ctx context.Context, full bool) (stored *checkpointd
 		if err := failpoint.Reach(ctx, failpoint.Capture, x.SessionID); err != nil {
 			return err
 		}
-		stored, err = x.transfer(ctx, x.route.Conn(), full)
+		stored, err = x.transfer(ctx, x.route, full)
 		if _, final := failure.From(err); err == nil || final {
 			return err
 		}

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/turnstead/turnstead/internal/config"
@@ -85,12 +84,8 @@ func (x *execution) isWarm(ctx context.Context, settings []byte) bool {
 	defer x.clock(&x.report.Timing.ComputerMs)()
 	ctx, cancel := context.WithTimeout(ctx, warmTimeout)
 	defer cancel()
-	var state *guestv1.GetStateResponse
-	x.route = x.Nodes.To(x.Computer)
-	err := x.route.Call(ctx, func(conn grpc.ClientConnInterface) (err error) {
-		state, err = guestv1.NewGuestServiceClient(conn).GetState(ctx, &guestv1.GetStateRequest{Fence: x.fence()})
-		return err
-	})
+	x.route = x.Nodes.To(x.Computer.Node, x.Computer.Name)
+	state, err := guestv1.NewGuestServiceClient(x.route).GetState(ctx, &guestv1.GetStateRequest{Fence: x.fence()})
 	return err == nil && len(x.Root) > 0 && bytes.Equal(state.GetRoot(), x.Root)
 }
 
@@ -109,7 +104,7 @@ func (x *execution) place(ctx context.Context, settings []byte) error {
 	if err != nil {
 		return err
 	}
-	x.route = x.Nodes.To(x.Computer)
+	x.route = x.Nodes.To(x.Computer.Node, x.Computer.Name)
 	return full
 }
 
@@ -133,11 +128,9 @@ func (x *execution) create(ctx context.Context, harnesses []*configv1.AgentSpec)
 		if err := failpoint.Reach(ctx, failpoint.Create, x.SessionID); err != nil {
 			return err
 		}
-		return x.route.Call(ctx, func(conn grpc.ClientConnInterface) error {
-			created, err := sandboxdv1.NewSandboxServiceClient(conn).CreateComputer(ctx,
-				&sandboxdv1.CreateComputerRequest{Computer: x.Computer.Name, Agent: &configv1.AgentSpec{Sandbox: x.Agent.GetSandbox(), Members: harnesses}})
-			x.Computer.Incarnation = created.GetIncarnation()
-			return err
-		})
+		created, err := sandboxdv1.NewSandboxServiceClient(x.route).CreateComputer(ctx,
+			&sandboxdv1.CreateComputerRequest{Computer: x.Computer.Name, Agent: &configv1.AgentSpec{Sandbox: x.Agent.GetSandbox(), Members: harnesses}})
+		x.Computer.Incarnation = created.GetIncarnation()
+		return err
 	})
 }

@@ -11,7 +11,6 @@ import (
 	"math"
 	"time"
 
-	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/turnstead/turnstead/internal/component"
@@ -98,7 +97,7 @@ func (x *execution) run(ctx context.Context) (err error) {
 	defer end(&err)
 	if x.Turn > 0 {
 		x.log.Info("adopting a running turn", "session", x.SessionID)
-		x.route = x.Nodes.To(x.Computer)
+		x.route = x.Nodes.To(x.Computer.Node, x.Computer.Name)
 	} else {
 		x.report.Timing.QueueMs = postgres.Milliseconds(x.Age)
 	}
@@ -234,11 +233,9 @@ func (x *execution) patience() time.Duration {
 // callGuest repeats a unary call until the guest answers, or counts as lost.
 func (x *execution) callGuest(ctx context.Context, fn func(context.Context, guestv1.GuestServiceClient) error) error {
 	return rpc.Retry(ctx, x.patience(), func() error {
-		return x.route.Call(ctx, func(conn grpc.ClientConnInterface) error {
-			ctx, cancel := context.WithTimeout(ctx, max(x.patience(), time.Minute))
-			defer cancel()
-			return fn(ctx, guestv1.NewGuestServiceClient(conn))
-		})
+		ctx, cancel := context.WithTimeout(ctx, max(x.patience(), time.Minute))
+		defer cancel()
+		return fn(ctx, guestv1.NewGuestServiceClient(x.route))
 	})
 }
 

@@ -79,7 +79,7 @@ func (x *execution) follow(ctx context.Context) (result *guestv1.TurnResult, res
 		if err := x.start(ctx); err != nil {
 			return nil, postgres.Batch{}, err
 		}
-		result, rest, err = x.watch(ctx, guestv1.NewGuestServiceClient(x.route.Conn()))
+		result, rest, err = x.watch(ctx, guestv1.NewGuestServiceClient(x.route))
 		_, final := failure.From(err)
 		if err == nil || final || errors.As(err, new(awaitingApproval)) || !rpc.Sleep(ctx, reconnectDelay) {
 			return result, rest, err

@@ -2,12 +2,9 @@
 package nodes
 
 import (
-	"bytes"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 
@@ -17,7 +14,6 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/turnstead/turnstead/internal/failpoint"
-	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/sandboxdv1"
 	"github.com/turnstead/turnstead/internal/postgres"
 )
@@ -66,56 +62,6 @@ func (n *Nodes) conn(address string) (*grpc.ClientConn, error) {
 	return conn, err
 }
 
-// Route is the way to one computer. It is not for concurrent use.
-type Route struct {
-	nodes    *Nodes
-	computer *postgres.Computer
-	// current is the sandboxd that last answered.
-	current *grpc.ClientConn
-}
-
-// To returns the route to a computer.
-func (n *Nodes) To(computer *postgres.Computer) *Route { return &Route{nodes: n, computer: computer} }
-
-// Call runs fn, which must be safe to repeat, on the node's sandboxds in turn until one answers.
-func (r *Route) Call(ctx context.Context, fn func(grpc.ClientConnInterface) error) error {
-	if r.current != nil {
-		return r.try(r.current, fn)
-	}
-	addresses, err := r.nodes.db.NodeServers(ctx, r.computer.Node)
-	if err != nil {
-		return err
-	}
-	// Every coordinator prefers the same one, which then has the link open already.
-	rank := func(address string) []byte {
-		sum := sha256.Sum256([]byte(r.computer.Name + address))
-		return sum[:]
-	}
-	slices.SortFunc(addresses, func(a, b string) int { return bytes.Compare(rank(a), rank(b)) })
-	err = errors.New("no sandboxd serves its node")
-	for _, address := range addresses {
-		var conn *grpc.ClientConn
-		if conn, err = r.nodes.conn(address); err == nil {
-			if err = r.try(conn, fn); r.current != nil {
-				break
-			}
-		}
-	}
-	return err
-}
-
-// Conn returns the sandboxd that answered the last Call.
-func (r *Route) Conn() grpc.ClientConnInterface { return r.current }
-
-func (r *Route) try(conn *grpc.ClientConn, fn func(grpc.ClientConnInterface) error) error {
-	err := fn(conn)
-	r.current = nil
-	if _, final := failure.From(err); err == nil || final {
-		r.current = conn
-	}
-	return err
-}
-
 // DestroyRetired destroys the retired computers of one session, or of all if session is nil.
 func (n *Nodes) DestroyRetired(ctx context.Context, session *uuid.UUID) error {
 	computers, err := n.db.RetiredComputers(ctx, session)
@@ -143,11 +89,8 @@ func (n *Nodes) destroy(ctx context.Context, computer *postgres.Computer) error 
 	if err := failpoint.Reach(ctx, failpoint.Destroy, computer.Name); err != nil {
 		return err
 	}
-	err := n.To(computer).Call(ctx, func(conn grpc.ClientConnInterface) error {
-		_, err := sandboxdv1.NewSandboxServiceClient(conn).DestroyComputer(ctx,
-			&sandboxdv1.DestroyComputerRequest{Computer: computer.Name, Provider: computer.Provider})
-		return err
-	})
+	sandboxd := sandboxdv1.NewSandboxServiceClient(n.To(computer.Node, computer.Name))
+	_, err := sandboxd.DestroyComputer(ctx, &sandboxdv1.DestroyComputerRequest{Computer: computer.Name, Provider: computer.Provider})
 	if err != nil {
 		return fmt.Errorf("destroy %s: %w", computer.Name, err)
 	}
