@@ -10,7 +10,7 @@ PLATFORM =
 PUSH =
 
 IMAGE_FLAGS = $(if $(PLATFORM),--platform '$(PLATFORM)') $(if $(filter-out 0 no false,$(PUSH)),--push)
-LDFLAGS = -X github.com/turnstead/turnstead/internal/version.Version=$(VERSION)
+LDFLAGS = -X github.com/turnstead/turnstead/internal/platform/version.Version=$(VERSION)
 WITH_ENGINE = eval "$$(scripts/engine.sh env)" &&
 
 .PHONY: help build image images demo test test-helm chaos bench lint generate baseline dist clean

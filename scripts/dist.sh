@@ -24,7 +24,7 @@ mkdir -p "$work/dist" "$common/completions"
 build() {
 	say "Building $3 for $1/$2"
 	CGO_ENABLED=0 GOOS=$1 GOARCH=$2 GOAMD64=v1 GOARM64=v8.0 GOFLAGS='' go build -trimpath -buildvcs=false \
-		-ldflags "-s -w -X github.com/turnstead/turnstead/internal/version.Version=$version" -o "$4" "./cmd/$3"
+		-ldflags "-s -w -X github.com/turnstead/turnstead/internal/platform/version.Version=$version" -o "$4" "./cmd/$3"
 }
 
 for arch in amd64 arm64; do

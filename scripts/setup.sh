@@ -9,7 +9,7 @@ set -euo pipefail
 
 missing=
 
-# Where internal/devdb looks.
+# Where internal/stack/devdb looks.
 have_postgres() {
 	local dir
 	have initdb && return

@@ -11,9 +11,9 @@ import (
 	awsconfig "github.com/aws/aws-sdk-go-v2/config"
 	"github.com/spf13/cobra"
 
-	"github.com/turnstead/turnstead/internal/agentcore"
+	"github.com/turnstead/turnstead/internal/cli/agentcore"
+	"github.com/turnstead/turnstead/internal/cli/image"
 	"github.com/turnstead/turnstead/internal/config"
-	"github.com/turnstead/turnstead/internal/image"
 )
 
 func newAgentCore() *cobra.Command {

@@ -14,10 +14,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/turnstead/turnstead/internal/config"
-	"github.com/turnstead/turnstead/internal/devdb"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/coordinatorv1"
 	"github.com/turnstead/turnstead/internal/stack"
+	"github.com/turnstead/turnstead/internal/stack/devdb"
 )
 
 const tidyTimeout = 10 * time.Second

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/turnstead/turnstead/internal/config"
-	"github.com/turnstead/turnstead/internal/doctor"
+	"github.com/turnstead/turnstead/internal/platform/doctor"
 	"github.com/turnstead/turnstead/internal/stack"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/turnstead/turnstead/internal/image"
+	"github.com/turnstead/turnstead/internal/cli/image"
 )
 
 func newImage() *cobra.Command {

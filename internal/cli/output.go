@@ -14,7 +14,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/turnstead/turnstead/internal/clip"
+	"github.com/turnstead/turnstead/internal/platform/truncate"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
@@ -36,8 +36,8 @@ func printable(text string) string {
 // oneLine fits text into a table's cell or a line of progress.
 func oneLine(text string, width int) string {
 	text = strings.Join(strings.Fields(printable(text)), " ")
-	if clip.Characters(text, width) != text {
-		return clip.Characters(text, width-1) + "…"
+	if truncate.Characters(text, width) != text {
+		return truncate.Characters(text, width-1) + "…"
 	}
 	return text
 }

@@ -14,7 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/turnstead/turnstead/internal/worktree"
+	"github.com/turnstead/turnstead/internal/cli/worktree"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"google.golang.org/grpc/status"
 
-	"github.com/turnstead/turnstead/internal/version"
+	"github.com/turnstead/turnstead/internal/platform/version"
 )
 
 // exitInterrupted is what shells report for a program ended by Ctrl-C.

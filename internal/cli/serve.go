@@ -14,8 +14,8 @@ import (
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/idle"
+	"github.com/turnstead/turnstead/internal/platform/telemetry"
 	"github.com/turnstead/turnstead/internal/stack"
-	"github.com/turnstead/turnstead/internal/telemetry"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/turnstead/turnstead/internal/image"
-	"github.com/turnstead/turnstead/internal/version"
+	"github.com/turnstead/turnstead/internal/cli/image"
+	"github.com/turnstead/turnstead/internal/platform/version"
 )
 
 func newVersion() *cobra.Command {

@@ -8,8 +8,8 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/platform/telemetry"
 	"github.com/turnstead/turnstead/internal/postgres/sql"
-	"github.com/turnstead/turnstead/internal/telemetry"
 )
 
 const (

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/turnstead/turnstead/internal/platform/telemetry"
 	"github.com/turnstead/turnstead/internal/postgres/sql"
-	"github.com/turnstead/turnstead/internal/telemetry"
 )
 
 // Backlog counts the open tickets, and reads no ended one.

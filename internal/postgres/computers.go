@@ -9,8 +9,8 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/turnstead/turnstead/internal/clip"
 	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/platform/truncate"
 	"github.com/turnstead/turnstead/internal/postgres/sql"
 )
 
@@ -36,7 +36,7 @@ type Computer struct {
 // computerName is a valid container name, DNS label and AgentCore session id.
 // The session's uid makes it unique; the namespace is there for people.
 func computerName(namespace string, session uuid.UUID, generation int32) string {
-	namespace = strings.NewReplacer(".", "-", "_", "-").Replace(clip.Characters(namespace, 16))
+	namespace = strings.NewReplacer(".", "-", "_", "-").Replace(truncate.Characters(namespace, 16))
 	return fmt.Sprintf("ts-%s-%x-%d", namespace, session[:], generation)
 }
 

@@ -21,8 +21,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/turnstead/turnstead/internal/gather"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/platform/coalesce"
 	"github.com/turnstead/turnstead/internal/postgres/sql"
 )
 
@@ -49,7 +49,7 @@ type DB struct {
 	// settings and keyedSettings each begin a transaction.
 	settings, keyedSettings string
 	depth                   atomic.Pointer[depth]
-	arrivals                gather.Rounds[*arrival, *sql.RunCreateRow]
+	arrivals                coalesce.Rounds[*arrival, *sql.RunCreateRow]
 	queue                   *configv1.Queue
 	stop                    context.CancelFunc
 	loops                   sync.WaitGroup

@@ -11,8 +11,8 @@ import (
 
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
+	"github.com/turnstead/turnstead/internal/platform/telemetry"
 	"github.com/turnstead/turnstead/internal/postgres/sql"
-	"github.com/turnstead/turnstead/internal/telemetry"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 

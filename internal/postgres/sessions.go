@@ -6,8 +6,8 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/turnstead/turnstead/internal/clip"
 	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/platform/truncate"
 	"github.com/turnstead/turnstead/internal/postgres/sql"
 )
 
@@ -81,6 +81,6 @@ func (db *DB) DeleteSession(ctx context.Context, uid uuid.UUID) error {
 
 // nameFrom makes a one-line session name of a message.
 func nameFrom(message string) string {
-	name := strings.Join(strings.Fields(strings.ReplaceAll(clip.Characters(message, 4*maxDerivedName), "\x00", " ")), " ")
-	return clip.Characters(name, maxDerivedName)
+	name := strings.Join(strings.Fields(strings.ReplaceAll(truncate.Characters(message, 4*maxDerivedName), "\x00", " ")), " ")
+	return truncate.Characters(name, maxDerivedName)
 }

@@ -5,8 +5,8 @@ import (
 	"context"
 	"strings"
 
-	"github.com/turnstead/turnstead/internal/clip"
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
+	"github.com/turnstead/turnstead/internal/platform/truncate"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
@@ -91,7 +91,7 @@ func (s *summary) step(turn int32, step *apiv1.StepResult) {
 		s.usage[turn] = step.GetUsage()
 	}
 	if s.stepBytes += len(step.GetOutput()); s.stepBytes > maxStepBytes {
-		start := strings.Clone(clip.Characters(step.GetOutput(), minStepCharacters))
+		start := strings.Clone(truncate.Characters(step.GetOutput(), minStepCharacters))
 		step.Output, step.Truncated = start, step.GetTruncated() || start != step.GetOutput()
 	}
 	s.steps = append(s.steps, step)
@@ -109,7 +109,7 @@ func (s *summary) tool(from *apiv1.RunEvent, event *apiv1.ToolCall) *apiv1.ToolC
 	call := s.toolByID[key]
 	if call == nil && len(s.tools) < maxToolCalls {
 		arguments, fits := s.spend(event.GetArguments(), "{}")
-		call = &apiv1.ToolCall{Id: clip.Characters(event.GetId(), 128), Name: clip.Characters(event.GetName(), 128), Arguments: arguments, Truncated: !fits}
+		call = &apiv1.ToolCall{Id: truncate.Characters(event.GetId(), 128), Name: truncate.Characters(event.GetName(), 128), Arguments: arguments, Truncated: !fits}
 		s.tools, s.toolByID[key] = append(s.tools, call), call
 	}
 	return call
@@ -125,7 +125,7 @@ func (s *summary) spend(text, otherwise string) (kept string, fits bool) {
 
 func (s *summary) warn(text string) {
 	if len(s.warnings) < maxWarnings {
-		s.warnings = append(s.warnings, clip.Characters(text, 2000))
+		s.warnings = append(s.warnings, truncate.Characters(text, 2000))
 	}
 }
 

@@ -3,7 +3,7 @@ package stack
 import (
 	"slices"
 
-	"github.com/turnstead/turnstead/internal/doctor"
+	"github.com/turnstead/turnstead/internal/platform/doctor"
 	"github.com/turnstead/turnstead/services/checkpointd"
 	"github.com/turnstead/turnstead/services/gateway"
 	"github.com/turnstead/turnstead/services/sandboxd"

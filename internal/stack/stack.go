@@ -19,9 +19,9 @@ import (
 
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/platform/rpc"
+	"github.com/turnstead/turnstead/internal/platform/telemetry"
 	"github.com/turnstead/turnstead/internal/postgres"
-	"github.com/turnstead/turnstead/internal/rpc"
-	"github.com/turnstead/turnstead/internal/telemetry"
 	"github.com/turnstead/turnstead/services/checkpointd"
 	"github.com/turnstead/turnstead/services/coordinator"
 	"github.com/turnstead/turnstead/services/gateway"

@@ -5,7 +5,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/turnstead/turnstead/internal/doctor"
+	"github.com/turnstead/turnstead/internal/platform/doctor"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/repository"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/store"
 )

@@ -19,12 +19,12 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/coordinatorv1"
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
+	"github.com/turnstead/turnstead/internal/nodes"
+	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/postgres"
-	"github.com/turnstead/turnstead/internal/rpc"
 	"github.com/turnstead/turnstead/services/coordinator/internal/appender"
 	"github.com/turnstead/turnstead/services/coordinator/internal/execution"
 	"github.com/turnstead/turnstead/services/coordinator/internal/leases"
-	"github.com/turnstead/turnstead/services/coordinator/internal/nodes"
 )
 
 const sweepInterval = time.Second

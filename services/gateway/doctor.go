@@ -4,7 +4,7 @@ import (
 	"context"
 	"log/slog"
 
-	"github.com/turnstead/turnstead/internal/doctor"
+	"github.com/turnstead/turnstead/internal/platform/doctor"
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
 	"github.com/turnstead/turnstead/services/gateway/internal/edge"
 )

@@ -20,9 +20,9 @@ import (
 	"google.golang.org/grpc/metadata"
 
 	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/postgres/pgtest"
-	"github.com/turnstead/turnstead/internal/rpc"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/checkpointd"
 	"github.com/turnstead/turnstead/services/coordinator"

@@ -10,7 +10,7 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
-	"github.com/turnstead/turnstead/internal/failpoint"
+	"github.com/turnstead/turnstead/internal/platform/failpoint"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 

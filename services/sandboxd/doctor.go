@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/turnstead/turnstead/internal/config"
-	"github.com/turnstead/turnstead/internal/doctor"
-	"github.com/turnstead/turnstead/internal/engine"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/platform/doctor"
+	"github.com/turnstead/turnstead/internal/platform/engine"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider/agentcore"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider/docker"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/relay"

@@ -12,11 +12,11 @@ import (
 	"google.golang.org/protobuf/proto"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/turnstead/turnstead/internal/doctor"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
-	"github.com/turnstead/turnstead/internal/kube"
+	"github.com/turnstead/turnstead/internal/platform/doctor"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider/kubernetes"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/provider/kubernetes/kube"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/trial"
 )
 

@@ -12,8 +12,8 @@ import (
 	"github.com/docker/docker/api/types/events"
 	"github.com/docker/docker/api/types/filters"
 
-	"github.com/turnstead/turnstead/internal/failpoint"
 	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/platform/failpoint"
 )
 
 func TestCreateIsRepeatedAfterAFailedEnrolment(t *testing.T) {

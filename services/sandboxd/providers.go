@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/turnstead/turnstead/internal/config"
-	"github.com/turnstead/turnstead/internal/engine"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/platform/engine"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider/agentcore"

@@ -14,9 +14,9 @@ import (
 
 	docker "github.com/docker/docker/client"
 
-	"github.com/turnstead/turnstead/internal/devdb"
-	"github.com/turnstead/turnstead/internal/rpc"
+	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/stack"
+	"github.com/turnstead/turnstead/internal/stack/devdb"
 	"github.com/turnstead/turnstead/pkg/client"
 	"github.com/turnstead/turnstead/test/dockertest"
 	"github.com/turnstead/turnstead/test/launch"

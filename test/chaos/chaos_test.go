@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/turnstead/turnstead/internal/failpoint"
+	"github.com/turnstead/turnstead/internal/platform/failpoint"
 )
 
 var (

@@ -18,7 +18,7 @@ import (
 	"time"
 
 	"github.com/turnstead/turnstead/internal/failure"
-	"github.com/turnstead/turnstead/internal/rpc"
+	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/stack"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/pkg/client"

@@ -19,7 +19,7 @@ import (
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/filters"
 
-	"github.com/turnstead/turnstead/internal/image"
+	"github.com/turnstead/turnstead/internal/cli/image"
 	"github.com/turnstead/turnstead/test/dockertest"
 	"github.com/turnstead/turnstead/test/launch"
 )

@@ -19,7 +19,7 @@ import (
 	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/docker/client"
 
-	"github.com/turnstead/turnstead/internal/engine"
+	"github.com/turnstead/turnstead/internal/platform/engine"
 	"github.com/turnstead/turnstead/test/launch"
 	"github.com/turnstead/turnstead/test/model"
 )

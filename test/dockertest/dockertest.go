@@ -16,8 +16,8 @@ import (
 	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/docker/client"
 
-	"github.com/turnstead/turnstead/internal/engine"
-	"github.com/turnstead/turnstead/internal/image"
+	"github.com/turnstead/turnstead/internal/cli/image"
+	"github.com/turnstead/turnstead/internal/platform/engine"
 )
 
 // NamespaceLabel marks the containers of one installation.

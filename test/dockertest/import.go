@@ -10,7 +10,7 @@ import (
 
 	"github.com/docker/docker/api/types/image"
 
-	"github.com/turnstead/turnstead/internal/engine"
+	"github.com/turnstead/turnstead/internal/platform/engine"
 )
 
 // Tag returns a new image name. Its image is removed when the test ends.

@@ -9,7 +9,7 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/turnstead/turnstead/internal/engine"
+	"github.com/turnstead/turnstead/internal/platform/engine"
 )
 
 // postgresEntrypoint keeps the official image's contract: POSTGRES_USER,

@@ -9,7 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/turnstead/turnstead/internal/failpoint"
+	"github.com/turnstead/turnstead/internal/platform/failpoint"
 	"github.com/turnstead/turnstead/internal/postgres/pgtest"
 )
 

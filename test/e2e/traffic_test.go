@@ -16,7 +16,7 @@ import (
 
 	"github.com/docker/docker/api/types/container"
 
-	"github.com/turnstead/turnstead/internal/rpc"
+	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/stack"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/test/dockertest"

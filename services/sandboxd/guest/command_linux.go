@@ -14,9 +14,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/turnstead/turnstead/internal/clip"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
+	"github.com/turnstead/turnstead/internal/platform/truncate"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/eventlog"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
@@ -216,5 +216,5 @@ func (o *commandOutput) text() string {
 	if o.cut {
 		o.warn("the run's content has only the first 1 MiB of the output; its events have the rest")
 	}
-	return clip.Bytes(strings.ReplaceAll(strings.ToValidUTF8(string(o.start), "\uFFFD"), "\x00", "\uFFFD"), layout.MaxContent)
+	return truncate.Bytes(strings.ReplaceAll(strings.ToValidUTF8(string(o.start), "\uFFFD"), "\x00", "\uFFFD"), layout.MaxContent)
 }

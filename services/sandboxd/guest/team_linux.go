@@ -10,10 +10,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/turnstead/turnstead/internal/clip"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
+	"github.com/turnstead/turnstead/internal/platform/truncate"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/delegation"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
@@ -128,7 +128,7 @@ func (t *team) work(member *configv1.AgentSpec, task string) (string, error) {
 	if x.ReadOnly() && !readonly.Enforced() {
 		audit = readonly.NewAudit(t.workspace)
 	}
-	emit(&apiv1.RunEvent{Kind: &apiv1.RunEvent_MemberStarted{MemberStarted: &apiv1.Text{Text: clip.Bytes(task, layout.MaxField)}}})
+	emit(&apiv1.RunEvent{Kind: &apiv1.RunEvent_MemberStarted{MemberStarted: &apiv1.Text{Text: truncate.Bytes(task, layout.MaxField)}}})
 	out := harness.NewOutput(emit)
 	err = t.speak(x, own.GetConversationId(), out)
 	if out.Finish(); err != nil {
@@ -151,6 +151,6 @@ func (t *team) work(member *configv1.AgentSpec, task string) (string, error) {
 	} else if limit != "" {
 		answer = fmt.Sprintf("The member stopped at its limit (%s), so the task may be unfinished.\n\n%s", limit, answer)
 	}
-	emit(&apiv1.RunEvent{Kind: &apiv1.RunEvent_MemberCompleted{MemberCompleted: &apiv1.Text{Text: clip.Bytes(answer, layout.MaxField)}}})
+	emit(&apiv1.RunEvent{Kind: &apiv1.RunEvent_MemberCompleted{MemberCompleted: &apiv1.Text{Text: truncate.Bytes(answer, layout.MaxField)}}})
 	return answer, nil
 }

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/turnstead/turnstead/internal/clip"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
+	"github.com/turnstead/turnstead/internal/platform/truncate"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/eventlog"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
@@ -171,7 +171,7 @@ func (g *guest) run(req *guestv1.StartTurnRequest, log *eventlog.Log, approvals 
 		cause = shortage
 	}
 	result.Failure = cause.Proto()
-	result.Failure.Message = clip.Bytes(strings.ToValidUTF8(cause.Message, "\uFFFD"), layout.MaxNote)
+	result.Failure.Message = truncate.Bytes(strings.ToValidUTF8(cause.Message, "\uFFFD"), layout.MaxNote)
 	return result
 }
 

@@ -13,9 +13,9 @@ import (
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/turnstead/turnstead/internal/failpoint"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
+	"github.com/turnstead/turnstead/internal/platform/failpoint"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/postgres/sql"
 	"github.com/turnstead/turnstead/internal/snapshot"

@@ -11,7 +11,7 @@ import (
 	"gocloud.dev/blob"
 	"gocloud.dev/gcerrors"
 
-	"github.com/turnstead/turnstead/internal/failpoint"
+	"github.com/turnstead/turnstead/internal/platform/failpoint"
 )
 
 const contentType = "application/octet-stream"

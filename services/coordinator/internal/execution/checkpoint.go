@@ -10,13 +10,13 @@ import (
 	"github.com/google/uuid"
 	"google.golang.org/grpc"
 
-	"github.com/turnstead/turnstead/internal/failpoint"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
+	"github.com/turnstead/turnstead/internal/platform/failpoint"
+	"github.com/turnstead/turnstead/internal/platform/rpc"
+	"github.com/turnstead/turnstead/internal/platform/telemetry"
 	"github.com/turnstead/turnstead/internal/postgres"
-	"github.com/turnstead/turnstead/internal/rpc"
-	"github.com/turnstead/turnstead/internal/telemetry"
 )
 
 // storePatience is how long a finished turn waits for checkpointd or its store to come back.

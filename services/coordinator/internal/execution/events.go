@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/turnstead/turnstead/internal/failpoint"
 	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/platform/failpoint"
 	"github.com/turnstead/turnstead/internal/postgres"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )

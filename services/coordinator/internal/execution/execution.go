@@ -15,17 +15,17 @@ import (
 
 	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/internal/config"
-	"github.com/turnstead/turnstead/internal/failpoint"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
+	"github.com/turnstead/turnstead/internal/nodes"
+	"github.com/turnstead/turnstead/internal/platform/failpoint"
+	"github.com/turnstead/turnstead/internal/platform/rpc"
+	"github.com/turnstead/turnstead/internal/platform/telemetry"
 	"github.com/turnstead/turnstead/internal/postgres"
-	"github.com/turnstead/turnstead/internal/rpc"
-	"github.com/turnstead/turnstead/internal/telemetry"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/coordinator/internal/appender"
-	"github.com/turnstead/turnstead/services/coordinator/internal/nodes"
 )
 
 const forever = time.Duration(math.MaxInt64)

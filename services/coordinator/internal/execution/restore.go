@@ -9,11 +9,11 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/turnstead/turnstead/internal/config"
-	"github.com/turnstead/turnstead/internal/failpoint"
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
-	"github.com/turnstead/turnstead/internal/rpc"
-	"github.com/turnstead/turnstead/internal/telemetry"
+	"github.com/turnstead/turnstead/internal/platform/failpoint"
+	"github.com/turnstead/turnstead/internal/platform/rpc"
+	"github.com/turnstead/turnstead/internal/platform/telemetry"
 )
 
 // remoteRestoreBytes is how much one call restores where each is a round trip to AWS.

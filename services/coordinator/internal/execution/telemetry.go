@@ -12,8 +12,8 @@ import (
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
+	"github.com/turnstead/turnstead/internal/platform/telemetry"
 	"github.com/turnstead/turnstead/internal/postgres"
-	"github.com/turnstead/turnstead/internal/telemetry"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 

@@ -12,8 +12,8 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
+	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/postgres"
-	"github.com/turnstead/turnstead/internal/rpc"
 )
 
 const (

@@ -11,12 +11,12 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/turnstead/turnstead/internal/clip"
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/expression"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
+	"github.com/turnstead/turnstead/internal/platform/truncate"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
@@ -144,7 +144,7 @@ func (k *walk) turn(step *configv1.Step, iteration int32) error {
 	values.Set(k.values, "steps."+step.GetId())
 	values.Set(k.values, "previous")
 
-	shown.Output = clip.Characters(values.Output, shownCharacters)
+	shown.Output = truncate.Characters(values.Output, shownCharacters)
 	shown.Truncated = shown.GetOutput() != values.Output
 	k.emit(&apiv1.RunEvent{AgentId: step.GetAgent(), StepId: step.GetId(), Turn: k.turns, Kind: &apiv1.RunEvent_StepOutput{StepOutput: &apiv1.Text{Text: shown.GetOutput()}}})
 	k.completed(step, k.turns, shown)

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/turnstead/turnstead/internal/config"
-	"github.com/turnstead/turnstead/internal/version"
+	"github.com/turnstead/turnstead/internal/platform/version"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
-	"github.com/turnstead/turnstead/internal/version"
+	"github.com/turnstead/turnstead/internal/platform/version"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
 	"github.com/turnstead/turnstead/services/gateway/internal/store"

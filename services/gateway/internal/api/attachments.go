@@ -12,9 +12,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/turnstead/turnstead/internal/clip"
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/platform/truncate"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
@@ -47,7 +47,7 @@ func acceptAttachments(files []*apiv1.Attachment, limit int64) (listed []*apiv1.
 		sum := sha256.Sum256(file.GetData())
 		data = append(data, file.GetData())
 		listed = append(listed, &apiv1.Attachment{
-			Name: name, MediaType: clip.Bytes(file.GetMediaType(), maxStemBytes), SizeBytes: int64(len(file.GetData())), Sha256: hex.EncodeToString(sum[:]),
+			Name: name, MediaType: truncate.Bytes(file.GetMediaType(), maxStemBytes), SizeBytes: int64(len(file.GetData())), Sha256: hex.EncodeToString(sum[:]),
 		})
 	}
 	if total > limit {
@@ -97,7 +97,7 @@ func distinctName(name string, taken map[string]bool) string {
 	if len(extension) > maxExtensionBytes || extension == name {
 		extension = ""
 	}
-	stem := clip.Bytes(strings.TrimSuffix(name, extension), maxStemBytes)
+	stem := truncate.Bytes(strings.TrimSuffix(name, extension), maxStemBytes)
 	name = stem + extension
 	for n := 2; taken[strings.ToLower(name)]; n++ {
 		name = fmt.Sprintf("%s-%d%s", stem, n, extension)

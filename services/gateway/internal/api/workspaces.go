@@ -11,8 +11,8 @@ import (
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
+	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/postgres"
-	"github.com/turnstead/turnstead/internal/rpc"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
 	"github.com/turnstead/turnstead/services/gateway/internal/store"

@@ -15,8 +15,8 @@ import (
 
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
-	"github.com/turnstead/turnstead/internal/rpc"
-	"github.com/turnstead/turnstead/internal/telemetry"
+	"github.com/turnstead/turnstead/internal/platform/rpc"
+	"github.com/turnstead/turnstead/internal/platform/telemetry"
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
 )
 

@@ -8,7 +8,7 @@ import (
 	"github.com/google/uuid"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/turnstead/turnstead/internal/clip"
+	"github.com/turnstead/turnstead/internal/platform/truncate"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/postgres/sql"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
@@ -146,4 +146,4 @@ func statusNames(statuses []apiv1.RunStatus) []string {
 }
 
 // preview copies, so that the whole text can be freed.
-func preview(text string) string { return strings.Clone(clip.Characters(text, previewCharacters)) }
+func preview(text string) string { return strings.Clone(truncate.Characters(text, previewCharacters)) }

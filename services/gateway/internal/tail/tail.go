@@ -14,9 +14,9 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/turnstead/turnstead/internal/failure"
-	"github.com/turnstead/turnstead/internal/gather"
+	"github.com/turnstead/turnstead/internal/platform/coalesce"
+	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/postgres"
-	"github.com/turnstead/turnstead/internal/rpc"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/gateway/internal/store"
 )
@@ -32,7 +32,7 @@ const (
 // Tailer wakes watchers on hints, and polls for all of them in one query.
 type Tailer struct {
 	db    *postgres.DB
-	reads gather.Rounds[postgres.Position, *postgres.News]
+	reads coalesce.Rounds[postgres.Position, *postgres.News]
 
 	mu       sync.Mutex
 	watchers map[uuid.UUID]int

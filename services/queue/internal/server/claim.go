@@ -5,10 +5,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/turnstead/turnstead/internal/failpoint"
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
+	"github.com/turnstead/turnstead/internal/platform/failpoint"
+	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/postgres"
-	"github.com/turnstead/turnstead/internal/rpc"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/turnstead/turnstead/internal/gen/configv1"
-	"github.com/turnstead/turnstead/internal/rpc"
+	"github.com/turnstead/turnstead/internal/platform/rpc"
 )
 
 const (

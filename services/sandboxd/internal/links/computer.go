@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/turnstead/turnstead/internal/failpoint"
+	"github.com/turnstead/turnstead/internal/platform/failpoint"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/store"

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/turnstead/turnstead/internal/gen/configv1"
-	"github.com/turnstead/turnstead/internal/rpc"
+	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/links"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/store"

@@ -5,10 +5,10 @@ import (
 	"context"
 	"errors"
 
-	"github.com/turnstead/turnstead/internal/failpoint"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/internal/gen/sandboxdv1"
+	"github.com/turnstead/turnstead/internal/platform/failpoint"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/links"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"

@@ -15,9 +15,9 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/turnstead/turnstead/internal/clip"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
+	"github.com/turnstead/turnstead/internal/platform/truncate"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 )
@@ -85,12 +85,12 @@ func Failure(e *failure.Error) *failure.Error {
 }
 
 func note(text string) string {
-	return clip.Bytes(strings.Map(func(r rune) rune {
+	return truncate.Bytes(strings.Map(func(r rune) rune {
 		if unicode.IsPrint(r) {
 			return r
 		}
 		return ' '
-	}, clip.Bytes(text, layout.MaxNote)), layout.MaxNote)
+	}, truncate.Bytes(text, layout.MaxNote)), layout.MaxNote)
 }
 
 // ID checks an incarnation or a conversation's id, which may be empty.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/turnstead/turnstead/internal/clip"
+	"github.com/turnstead/turnstead/internal/platform/truncate"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 )
@@ -38,7 +38,7 @@ func (a *Approvals) Ask(request, id, name string, arguments []byte, answer func(
 	defer a.mu.Unlock()
 	call := newCall(id, name, arguments)
 	// A decision that is delivered again must not answer a later question about the same call.
-	for n, first := 2, clip.Bytes(call.Id, layout.MaxName-16); a.used[call.Id] || call.Id == ""; n++ {
+	for n, first := 2, truncate.Bytes(call.Id, layout.MaxName-16); a.used[call.Id] || call.Id == ""; n++ {
 		call.Id = fmt.Sprintf("%s-%d", first, n)
 	}
 	a.used[call.Id] = true

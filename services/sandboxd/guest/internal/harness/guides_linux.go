@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/turnstead/turnstead/internal/clip"
+	"github.com/turnstead/turnstead/internal/platform/truncate"
 )
 
 const maxGuide = 128 << 10
@@ -40,7 +40,7 @@ func (p Place) Guides(out *Output, native ...string) string {
 		if len(text) > maxGuide {
 			out.Warn(fmt.Sprintf("the model got only the first 128 KiB of %s; shorten it", name))
 		}
-		parts = append(parts, fmt.Sprintf("Instructions from %s/%s:\n\n%s", p.Workspace, name, clip.Bytes(text, maxGuide)))
+		parts = append(parts, fmt.Sprintf("Instructions from %s/%s:\n\n%s", p.Workspace, name, truncate.Bytes(text, maxGuide)))
 	}
 	return Paragraphs(parts...)
 }

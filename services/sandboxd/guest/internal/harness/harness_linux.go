@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/turnstead/turnstead/internal/clip"
 	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/platform/truncate"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/jsonclip"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/workload"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
@@ -93,7 +93,7 @@ func (p Place) EnvNames() (names []string) {
 
 // ModelFailure explains a failed model call. A status of 0 means that it had none.
 func (t Turn) ModelFailure(status int, detail string) error {
-	detail = clip.Bytes(strings.Join(strings.Fields(detail), " "), 1000)
+	detail = truncate.Bytes(strings.Join(strings.Fields(detail), " "), 1000)
 	key, entry := cmp.Or(t.KeyEnv, "its variable"), "models."+t.Agent.GetModelProvider()
 	var e *failure.Error
 	switch {

@@ -8,8 +8,8 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/turnstead/turnstead/internal/clip"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
+	"github.com/turnstead/turnstead/internal/platform/truncate"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/chart"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/delegation"
@@ -42,7 +42,7 @@ func valid(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
 // pieces splits text into parts that fit an event.
 func pieces(text string) (parts []*apiv1.Text) {
 	for text != "" {
-		part := clip.Bytes(text, layout.MaxField)
+		part := truncate.Bytes(text, layout.MaxField)
 		parts, text = append(parts, &apiv1.Text{Text: part}), text[len(part):]
 	}
 	return parts
@@ -63,7 +63,7 @@ func (o *Output) Text(delta string) {
 	if len(o.content) > 0 && len(o.content) == o.starts[len(o.starts)-1] {
 		delta = separator + delta
 	}
-	kept := clip.Bytes(delta, layout.MaxContent-len(o.content))
+	kept := truncate.Bytes(delta, layout.MaxContent-len(o.content))
 	o.content = append(o.content, kept...)
 	for _, piece := range pieces(kept) {
 		o.emit(&apiv1.RunEvent{Kind: &apiv1.RunEvent_Text{Text: piece}})
@@ -115,7 +115,7 @@ func (o *Output) Reasoning(delta string) {
 
 // Warn reports something that the user should know, and that ends nothing.
 func (o *Output) Warn(text string) {
-	o.emit(&apiv1.RunEvent{Kind: &apiv1.RunEvent_Warning{Warning: &apiv1.Text{Text: clip.Bytes(valid(text), layout.MaxNote)}}})
+	o.emit(&apiv1.RunEvent{Kind: &apiv1.RunEvent_Warning{Warning: &apiv1.Text{Text: truncate.Bytes(valid(text), layout.MaxNote)}}})
 }
 
 // ToolStarted reports a call. Its arguments must be valid JSON.
@@ -132,7 +132,7 @@ func newCall(id, name string, arguments []byte) *apiv1.ToolCall {
 	case delegation.QualifiedTool:
 		name = delegation.Tool
 	}
-	call := &apiv1.ToolCall{Id: clip.Bytes(valid(id), layout.MaxName), Name: clip.Bytes(valid(name), layout.MaxName)}
+	call := &apiv1.ToolCall{Id: truncate.Bytes(valid(id), layout.MaxName), Name: truncate.Bytes(valid(name), layout.MaxName)}
 	call.Arguments, call.Truncated = fitArguments(arguments)
 	return call
 }
@@ -163,7 +163,7 @@ func fitArguments(arguments []byte) (object string, cut bool) {
 
 // ToolCompleted reports the result of a call that has started.
 func (o *Output) ToolCompleted(id, result string, isError bool) {
-	id = clip.Bytes(valid(id), layout.MaxName)
+	id = truncate.Bytes(valid(id), layout.MaxName)
 	at := slices.IndexFunc(o.running, func(call *apiv1.ToolCall) bool { return call.GetId() == id })
 	if at < 0 {
 		return
@@ -171,7 +171,7 @@ func (o *Output) ToolCompleted(id, result string, isError bool) {
 	call := proto.CloneOf(o.running[at])
 	o.running = slices.Delete(o.running, at, at+1)
 	result = valid(result)
-	call.Result, call.IsError = strings.Clone(clip.Bytes(result, layout.MaxField)), isError
+	call.Result, call.IsError = strings.Clone(truncate.Bytes(result, layout.MaxField)), isError
 	call.Truncated = call.Truncated || len(call.Result) < len(result)
 	o.emit(&apiv1.RunEvent{Kind: &apiv1.RunEvent_ToolCompleted{ToolCompleted: call}})
 }

@@ -9,7 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/turnstead/turnstead/internal/clip"
+	"github.com/turnstead/turnstead/internal/platform/truncate"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
@@ -45,7 +45,7 @@ func TestEventsJoinToContent(t *testing.T) {
 			}
 			want += message
 		}
-		if got := out.Finish().GetContent(); got != joined || got != clip.Bytes(want, layout.MaxContent) {
+		if got := out.Finish().GetContent(); got != joined || got != truncate.Bytes(want, layout.MaxContent) {
 			t.Fatalf("content has %d bytes, events %d, messages %d", len(got), len(joined), len(want))
 		}
 	})

@@ -17,7 +17,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
-	"github.com/turnstead/turnstead/internal/rpc"
+	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
 )
 

@@ -16,10 +16,10 @@ import (
 	"github.com/docker/docker/api/types/image"
 	"github.com/docker/docker/client"
 
-	engines "github.com/turnstead/turnstead/internal/engine"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
+	engines "github.com/turnstead/turnstead/internal/platform/engine"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider/docker"

@@ -11,7 +11,7 @@ import (
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/keepalive"
 
-	"github.com/turnstead/turnstead/internal/rpc"
+	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/podlink"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"

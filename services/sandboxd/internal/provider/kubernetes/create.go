@@ -11,7 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/turnstead/turnstead/internal/failure"
-	"github.com/turnstead/turnstead/internal/rpc"
+	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/podlink"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
 )

@@ -13,8 +13,8 @@ import (
 
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
-	"github.com/turnstead/turnstead/internal/kube"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/provider/kubernetes/kube"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/turnstead/turnstead/internal/clip"
 	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/platform/truncate"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
@@ -292,7 +292,7 @@ func (s *stream) result(l *line) error {
 	case l.IsError && strings.Contains(detail, layout.TokenLimitMarker):
 		s.outcome.StopReason = harness.MaxTokens
 	case l.TerminalReason == "structured_output_retry_exhausted":
-		return failure.New(failure.InvalidOutput, "the answer does not fit the output schema (%s); send the message again, or loosen the schema", clip.Bytes(detail, 1000))
+		return failure.New(failure.InvalidOutput, "the answer does not fit the output schema (%s); send the message again, or loosen the schema", truncate.Bytes(detail, 1000))
 	case l.TerminalReason == "api_error" || l.IsError && l.Status != 0:
 		// Claude Code's own advice would point at the relay's address.
 		detail, _, _ = strings.Cut(strings.TrimPrefix(detail, "API Error: "), ". This is ")
@@ -300,7 +300,7 @@ func (s *stream) result(l *line) error {
 	// The subtype says "success" for most failures.
 	case l.IsError || l.TerminalReason != "completed":
 		return failure.New(failure.HarnessFailed, "Claude Code ended the turn with %q (%s); send the message again",
-			cmp.Or(l.TerminalReason, l.StartupFailure), clip.Bytes(detail, 1000))
+			cmp.Or(l.TerminalReason, l.StartupFailure), truncate.Bytes(detail, 1000))
 	}
 	if l.Conversation != s.outcome.ConversationID {
 		return harness.ConversationLost("Claude Code went on in another conversation")

@@ -11,8 +11,8 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/turnstead/turnstead/internal/clip"
 	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/platform/truncate"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
 )
 
@@ -110,7 +110,7 @@ type refusal struct{ Message string }
 func (r *refusal) Error() string { return r.Message }
 
 func (r *refusal) failure() error {
-	return failure.New(failure.HarnessFailed, "Codex could not start the turn (%s); check the agent's settings under `codex`", clip.Bytes(r.Message, 1000))
+	return failure.New(failure.HarnessFailed, "Codex could not start the turn (%s); check the agent's settings under `codex`", truncate.Bytes(r.Message, 1000))
 }
 
 // call waits for the answer to a request. Its error may be a *refusal.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/turnstead/turnstead/internal/clip"
 	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/platform/truncate"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
@@ -201,5 +201,5 @@ func (s *stream) result(status string, e turnError) error {
 		_ = json.Unmarshal([]byte(detail), &body)
 		return s.turn.ModelFailure(code, cmp.Or(body.Error.Message, detail))
 	}
-	return failure.New(failure.HarnessFailed, "Codex ended the turn as %q (%s); send the message again", status, clip.Bytes(e.Message, 1000))
+	return failure.New(failure.HarnessFailed, "Codex ended the turn as %q (%s); send the message again", status, truncate.Bytes(e.Message, 1000))
 }

@@ -1,0 +1,224 @@
+// Package image builds sandbox images (a base, the pinned harnesses and the guest) and the service image.
+package image
+
+import (
+	"archive/tar"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/distribution/reference"
+	"github.com/docker/docker/client"
+
+	"github.com/turnstead/turnstead/deploy/images"
+	"github.com/turnstead/turnstead/internal/platform/engine"
+)
+
+// DefaultTag is the image that agents use unless they name another.
+const DefaultTag = "turnstead-sandbox:local"
+
+// Options says what to build. Every field has a default.
+type Options struct {
+	// Base is any image with glibc and bash. The default is Debian with git.
+	Base string
+	// Tag names the result. The default is DefaultTag.
+	Tag string
+	// Guest is the path of the Linux guest. The default is the one beside this program.
+	Guest string
+	// Platform is linux/amd64 or linux/arm64. The default is the engine's.
+	Platform string
+	// AgentCore makes the image start the guest as the root server of a microVM.
+	AgentCore bool
+	// Progress receives a line for each step.
+	Progress io.Writer
+}
+
+// builder works on one engine.
+type builder struct {
+	docker   *client.Client
+	arch     string // the image's, as GOARCH spells it
+	cross    bool   // arch is not the engine's, so nothing in the image is run
+	progress io.Writer
+}
+
+func (b *builder) say(format string, args ...any) {
+	_, _ = fmt.Fprintf(b.progress, format+"\n", args...)
+}
+
+func connect(ctx context.Context, progress io.Writer) (*builder, error) {
+	docker, err := engine.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	version, err := docker.ServerVersion(ctx)
+	if err == nil && (version.Os != "linux" || harnesses[version.Arch] == nil) {
+		err = fmt.Errorf("it runs %s/%s containers; use one for linux/amd64 or linux/arm64", version.Os, version.Arch)
+	}
+	if err != nil {
+		_ = docker.Close()
+		return nil, fmt.Errorf("check the Docker engine: %w", err)
+	}
+	if progress == nil {
+		progress = io.Discard
+	}
+	return &builder{docker: docker, arch: version.Arch, progress: progress}, nil
+}
+
+// connectFor returns a builder for a platform, or for the engine's own if that is empty.
+func connectFor(ctx context.Context, platform string, progress io.Writer) (*builder, error) {
+	arch := strings.TrimPrefix(strings.ToLower(strings.TrimSpace(platform)), "linux/")
+	if arch = strings.TrimSuffix(arch, "/v8"); platform != "" && harnesses[arch] == nil {
+		return nil, fmt.Errorf("cannot build for the platform %q; use linux/amd64 or linux/arm64", platform)
+	}
+	b, err := connect(ctx, progress)
+	if err == nil && arch != "" && arch != b.arch {
+		b.arch, b.cross = arch, true
+	}
+	return b, err
+}
+
+func parseTag(tag, fallback string) (string, error) {
+	tag = cmp.Or(strings.TrimSpace(tag), fallback)
+	if name, err := reference.ParseNormalizedNamed(tag); err != nil || strings.Contains(name.String(), "@") {
+		return "", fmt.Errorf("%q is not a valid tag; use a lower-case name such as %s", tag, fallback)
+	}
+	return tag, nil
+}
+
+// Build makes a sandbox image in the engine that the docker command would use.
+// The tag moves only if every step succeeds.
+func Build(ctx context.Context, opts Options) error {
+	tag, err := parseTag(opts.Tag, DefaultTag)
+	if err != nil {
+		return err
+	}
+	b, err := connectFor(ctx, opts.Platform, opts.Progress)
+	if err != nil {
+		return err
+	}
+	defer b.docker.Close()
+	guest, err := b.readGuest(ctx, opts.Guest)
+	if err != nil {
+		return err
+	}
+	base, err := b.usableBase(ctx, strings.TrimSpace(opts.Base))
+	if err != nil {
+		return err
+	}
+	id, err := b.withHarnesses(ctx, base)
+	if err != nil {
+		return err
+	}
+	b.say("Adding the guest")
+	id, err = b.build(ctx, stage{dockerfile: "guest.Dockerfile", from: id, files: func(w *tar.Writer) error {
+		return writeFile(w, "turnstead-guest", guest)
+	}})
+	if err != nil {
+		return fmt.Errorf("add the guest: %w", err)
+	}
+	if opts.AgentCore {
+		if id, err = b.build(ctx, stage{dockerfile: "agentcore.Dockerfile", from: id}); err != nil {
+			return fmt.Errorf("set the entrypoint: %w", err)
+		}
+	}
+	if err := b.docker.ImageTag(ctx, id, tag); err != nil {
+		return fmt.Errorf("tag %s: %w", tag, err)
+	}
+	return b.confirm(ctx, tag)
+}
+
+func (b *builder) confirm(ctx context.Context, tag string) error {
+	if _, err := b.docker.ImageInspect(ctx, tag); err != nil {
+		return fmt.Errorf("check that %s is in the engine: %w", tag, err)
+	}
+	b.say("Built %s (linux/%s) in the engine at %s", tag, b.arch, b.docker.DaemonHost())
+	return nil
+}
+
+// withHarnesses returns the id of an image that lacks only the guest. It is
+// kept under a tag derived from its inputs, since the engine's own cache would
+// need all 700 MB sent again to find it.
+func (b *builder) withHarnesses(ctx context.Context, base base) (string, error) {
+	inputs := fmt.Append(nil, base.id, harnesses[b.arch])
+	recipe := []string{"prepare.Dockerfile", "prepare.sh", "harnesses.Dockerfile"}
+	next := stage{dockerfile: "harnesses.Dockerfile"}
+	if b.cross {
+		crossing, layer, err := b.crossStage(ctx, base)
+		if err != nil {
+			return "", fmt.Errorf("prepare %s: %w", base.name, err)
+		}
+		next, inputs, recipe = crossing, append(inputs, layer...), []string{crossing.dockerfile}
+	}
+	for _, name := range recipe {
+		content, err := images.Files.ReadFile(name)
+		if err != nil {
+			return "", err
+		}
+		inputs = append(inputs, content...)
+	}
+	key := sha256.Sum256(inputs)
+	next.tag = fmt.Sprintf("turnstead-harnesses:%x", key[:8])
+	if built, err := b.docker.ImageInspect(ctx, next.tag); err == nil {
+		b.say("Reusing Claude Code %s and Codex %s from %s", ClaudeVersion, CodexVersion, next.tag)
+		return built.ID, nil
+	}
+	if !b.cross {
+		var err error
+		if next.from, err = b.prepare(ctx, base); err != nil {
+			return "", err
+		}
+	}
+	return b.addHarnesses(ctx, next)
+}
+
+// prepare returns the id of the base with the sandbox's user and directories.
+func (b *builder) prepare(ctx context.Context, base base) (string, error) {
+	b.say("Preparing %s for UID 1000", base.name)
+	id, err := b.build(ctx, stage{
+		dockerfile: "prepare.Dockerfile", from: base.id,
+		args: base.pathArgs(),
+		files: func(w *tar.Writer) error {
+			script, err := images.Files.ReadFile("prepare.sh")
+			if err != nil {
+				return err
+			}
+			return writeFile(w, "prepare.sh", script)
+		},
+	})
+	if err != nil {
+		return "", fmt.Errorf("prepare %s: %w", base.name, err)
+	}
+	return id, nil
+}
+
+// addHarnesses builds s with the programs in its context, under bin/.
+func (b *builder) addHarnesses(ctx context.Context, s stage) (id string, err error) {
+	archives := make([]*os.File, len(harnesses[b.arch]))
+	for i, h := range harnesses[b.arch] {
+		if archives[i], err = b.fetch(ctx, h); err != nil {
+			return "", err
+		}
+		defer archives[i].Close()
+	}
+	b.say("Adding Claude Code %s and Codex %s", ClaudeVersion, CodexVersion)
+	others := s.files
+	s.files = func(w *tar.Writer) error {
+		for i, h := range harnesses[b.arch] {
+			if err := h.extract(archives[i], w); err != nil {
+				return fmt.Errorf("unpack %s: %w", h.pkg, err)
+			}
+		}
+		if others == nil {
+			return nil
+		}
+		return others(w)
+	}
+	if id, err = b.build(ctx, s); err != nil {
+		return "", fmt.Errorf("add the harnesses, which need glibc: %w", err)
+	}
+	return id, nil
+}
