@@ -13,7 +13,6 @@ import (
 
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
-	"github.com/turnstead/turnstead/internal/idle"
 	"github.com/turnstead/turnstead/internal/platform/telemetry"
 	"github.com/turnstead/turnstead/internal/stack"
 )
@@ -70,7 +69,6 @@ func (f *serverFlags) start(cmd *cobra.Command, name string, cfg *configv1.Confi
 	if f.telemetry != "" {
 		log.Info("serving metrics and probes", "address", running.Address(stack.Telemetry))
 	}
-	go idle.Trim(cmd.Context())
 	return running, func() error {
 		defer stopTracing()
 		return running.Stop()
