@@ -46,6 +46,8 @@ func (f *serverFlags) load(cmd *cobra.Command) (*configv1.Config, *slog.Logger, 
 		handler = slog.NewJSONHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level})
 	}
 	log := slog.New(handler)
+	// Panics are reported through the default logger.
+	slog.SetDefault(log)
 	cfg, err := config.Load(f.config, log)
 	return cfg, log, err
 }

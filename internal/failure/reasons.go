@@ -28,6 +28,7 @@ const (
 	HarnessFailed         Reason = "harness_failed"
 	ImageMissing          Reason = "image_missing"
 	ImagePullFailed       Reason = "image_pull_failed"
+	InternalError         Reason = "internal_error"
 	InvalidOutput         Reason = "invalid_output"
 	LimitReached          Reason = "limit_reached"
 	PersistenceFailed     Reason = "persistence_failed"
@@ -91,6 +92,7 @@ var runReasons = map[Reason]traits{
 	HarnessFailed:         {codes.Internal, true},
 	ImageMissing:          {codes.FailedPrecondition, false},
 	ImagePullFailed:       {codes.FailedPrecondition, true},
+	InternalError:         {codes.Internal, true},
 	InvalidOutput:         {codes.FailedPrecondition, true},
 	LimitReached:          {codes.ResourceExhausted, false},
 	PersistenceFailed:     {codes.Internal, true},

@@ -14,7 +14,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/turnstead/turnstead/internal/platform/rpc"
+	"github.com/turnstead/turnstead/internal/platform/background"
 )
 
 // Hint says that something may have changed. Hints can be lost, so whoever
@@ -73,7 +73,7 @@ func newHints(channel string, log *slog.Logger) *Hints {
 
 // Subscribe returns a channel that is ready whenever hint has arrived since it was last read.
 func (h *Hints) Subscribe(hint Hint) (arrived <-chan struct{}, cancel func()) {
-	rpc.Signal(h.wanted)
+	background.Signal(h.wanted)
 	c := make(chan struct{}, 1)
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -98,7 +98,7 @@ func (h *Hints) Send(hint Hint) {
 	defer h.mu.Unlock()
 	if h.unsent != nil {
 		h.unsent[hint] = struct{}{}
-		rpc.Signal(h.hasNews)
+		background.Signal(h.hasNews)
 	}
 }
 
@@ -107,7 +107,7 @@ func (h *Hints) Wake(hint Hint) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for c := range h.waiters[hint] {
-		rpc.Signal(c)
+		background.Signal(c)
 	}
 }
 
@@ -116,7 +116,7 @@ func (h *Hints) wakeAll() {
 	defer h.mu.Unlock()
 	for _, waiters := range h.waiters {
 		for c := range waiters {
-			rpc.Signal(c)
+			background.Signal(c)
 		}
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
-	"github.com/turnstead/turnstead/internal/platform/rpc"
+	"github.com/turnstead/turnstead/internal/platform/background"
 	"github.com/turnstead/turnstead/internal/platform/telemetry"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/repository"
@@ -61,7 +61,7 @@ func (s *Service) Run(ctx context.Context) error {
 		if err := s.repository.Collect(ctx, policy); err != nil && ctx.Err() == nil {
 			s.log.Warn("collection failed; it will be tried again", "error", err)
 		}
-		if !rpc.Sleep(ctx, config.Seconds(c.GetCollectIntervalSeconds())) {
+		if !background.Sleep(ctx, config.Seconds(c.GetCollectIntervalSeconds())) {
 			return nil
 		}
 	}

@@ -20,7 +20,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/coordinatorv1"
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
 	"github.com/turnstead/turnstead/internal/nodes"
-	"github.com/turnstead/turnstead/internal/platform/rpc"
+	"github.com/turnstead/turnstead/internal/platform/background"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/services/coordinator/internal/appender"
 	"github.com/turnstead/turnstead/services/coordinator/internal/execution"
@@ -77,13 +77,13 @@ func (s *Service) Run(ctx context.Context) error {
 	loops.Go(func() { s.driver.Appender.Run(ctx) })
 	loops.Go(func() { s.claimer.Keeper.Run(ctx) })
 	loops.Go(func() {
-		rpc.Every(ctx, log, "retire idle computers", sweepInterval, nil, func(ctx context.Context) error {
+		background.Every(ctx, log, "retire idle computers", sweepInterval, nil, func(ctx context.Context) error {
 			_, err := db.SweepWarm(ctx, false)
 			return err
 		})
 	})
 	loops.Go(func() {
-		rpc.Every(ctx, log, "destroy retired computers", sweepInterval, retired, func(ctx context.Context) error {
+		background.Every(ctx, log, "destroy retired computers", sweepInterval, retired, func(ctx context.Context) error {
 			return s.driver.Nodes.DestroyRetired(ctx, nil)
 		})
 	})

@@ -12,7 +12,7 @@ import (
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
-	"github.com/turnstead/turnstead/internal/platform/rpc"
+	"github.com/turnstead/turnstead/internal/platform/background"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/services/queue/internal/server"
 )
@@ -50,11 +50,11 @@ func (s *Service) Run(ctx context.Context) error {
 		}
 	}
 	var loops sync.WaitGroup
-	loops.Go(func() { rpc.Every(ctx, s.log, "expire leases", expiryInterval, nil, s.db.Expire) })
-	loops.Go(func() { rpc.Every(ctx, s.log, "apply retention", retentionInterval, nil, s.db.ApplyRetention) })
+	loops.Go(func() { background.Every(ctx, s.log, "expire leases", expiryInterval, nil, s.db.Expire) })
+	loops.Go(func() { background.Every(ctx, s.log, "apply retention", retentionInterval, nil, s.db.ApplyRetention) })
 	if s.sessionTTL > 0 {
 		expire := func(ctx context.Context) error { return s.db.ExpireSessions(ctx, s.sessionTTL) }
-		loops.Go(func() { rpc.Every(ctx, s.log, "expire sessions", retentionInterval, nil, expire) })
+		loops.Go(func() { background.Every(ctx, s.log, "expire sessions", retentionInterval, nil, expire) })
 	}
 	loops.Wait()
 	return nil

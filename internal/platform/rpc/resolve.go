@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"google.golang.org/grpc/resolver"
+
+	"github.com/turnstead/turnstead/internal/platform/background"
 )
 
 const (
@@ -37,7 +39,7 @@ func (d pollingDNS) Build(_ resolver.Target, conn resolver.ClientConn, _ resolve
 				conn.ReportError(err)
 				p.ResolveNow(resolver.ResolveNowOptions{})
 			}
-			if !Sleep(ctx, lookupPause) {
+			if !background.Sleep(ctx, lookupPause) {
 				return
 			}
 			select {
@@ -73,9 +75,4 @@ type poll struct {
 
 func (p *poll) Close() { p.stop() }
 
-func (p *poll) ResolveNow(resolver.ResolveNowOptions) {
-	select {
-	case p.again <- struct{}{}:
-	default:
-	}
-}
+func (p *poll) ResolveNow(resolver.ResolveNowOptions) { background.Signal(p.again) }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/platform/background"
 )
 
 const (
@@ -25,20 +26,8 @@ func Retry(ctx context.Context, patience time.Duration, fn func() error) error {
 		if firstFailure.IsZero() {
 			firstFailure = time.Now()
 		}
-		if time.Since(firstFailure) >= patience || !Sleep(ctx, pause/2+rand.N(pause/2)) {
+		if time.Since(firstFailure) >= patience || !background.Sleep(ctx, pause/2+rand.N(pause/2)) {
 			return err
 		}
-	}
-}
-
-// Sleep waits for d, and reports false if ctx ended first.
-func Sleep(ctx context.Context, d time.Duration) bool {
-	timer := time.NewTimer(d)
-	defer timer.Stop()
-	select {
-	case <-timer.C:
-		return ctx.Err() == nil
-	case <-ctx.Done():
-		return false
 	}
 }

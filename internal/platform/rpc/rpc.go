@@ -18,6 +18,8 @@ import (
 	"google.golang.org/grpc/reflection"
 	"google.golang.org/grpc/resolver"
 	"google.golang.org/grpc/resolver/manual"
+
+	"github.com/turnstead/turnstead/internal/platform/panics"
 )
 
 const (
@@ -36,7 +38,7 @@ func NewServer(options ...grpc.ServerOption) *grpc.Server {
 	return server
 }
 
-// NewEmptyServer returns a server with no service.
+// NewEmptyServer returns a server with no service. A panic in a handler ends only its own call.
 func NewEmptyServer(options ...grpc.ServerOption) *grpc.Server {
 	return grpc.NewServer(append([]grpc.ServerOption{
 		grpc.MaxRecvMsgSize(MaxMessageBytes),
@@ -45,7 +47,19 @@ func NewEmptyServer(options ...grpc.ServerOption) *grpc.Server {
 		grpc.WaitForHandlers(true),
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: 15 * time.Second, Timeout: 10 * time.Second}),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 5 * time.Second, PermitWithoutStream: true}),
+		grpc.ChainUnaryInterceptor(recoverUnary),
+		grpc.ChainStreamInterceptor(recoverStream),
 	}, options...)...)
+}
+
+func recoverUnary(ctx context.Context, req any, _ *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (_ any, err error) {
+	defer panics.Recover(&err)
+	return handler(ctx, req)
+}
+
+func recoverStream(server any, stream grpc.ServerStream, _ *grpc.StreamServerInfo, handler grpc.StreamHandler) (err error) {
+	defer panics.Recover(&err)
+	return handler(server, stream)
 }
 
 // RegisterStandard adds health checks and reflection.

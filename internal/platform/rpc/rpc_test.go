@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"log/slog"
-	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -37,23 +35,6 @@ func TestRetry(t *testing.T) {
 			if took := time.Since(began); !errors.Is(err, io.EOF) || (took-time.Minute).Abs() > time.Second {
 				t.Errorf("patience %v: got %v after %v, want a minute", patience, err, took)
 			}
-		}
-	})
-}
-
-func TestEveryLogsASeriesOfFailuresOnce(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		ctx, cancel := context.WithTimeout(t.Context(), 3500*time.Millisecond)
-		defer cancel()
-		var log strings.Builder
-		results, wake := []error{io.EOF, io.EOF, nil, io.EOF, io.EOF}, make(chan struct{}, 1)
-		wake <- struct{}{}
-		rpc.Every(ctx, slog.New(slog.NewTextHandler(&log, nil)), "sweep", time.Second, wake, func(context.Context) (err error) {
-			err, results = results[0], results[1:]
-			return err
-		})
-		if len(results) != 0 || strings.Count(log.String(), "cannot sweep") != 2 {
-			t.Errorf("%d calls were not made; the log is %q", len(results), log.String())
 		}
 	})
 }

@@ -7,7 +7,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/turnstead/turnstead/internal/platform/rpc"
+	"github.com/turnstead/turnstead/internal/platform/background"
 	"github.com/turnstead/turnstead/internal/postgres"
 )
 
@@ -62,7 +62,7 @@ func (a *Appender) Run(ctx context.Context) {
 		case first := <-a.requests:
 			group, full := a.gather(first)
 			if a.commit(ctx, group); !full && len(group) > 1 {
-				rpc.Sleep(ctx, min(time.Duration(len(group))*pausePerRun, maxPause))
+				background.Sleep(ctx, min(time.Duration(len(group))*pausePerRun, maxPause))
 			}
 		case <-ctx.Done():
 			return

@@ -12,8 +12,8 @@ import (
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
+	"github.com/turnstead/turnstead/internal/platform/background"
 	"github.com/turnstead/turnstead/internal/platform/failpoint"
-	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/postgres"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
@@ -81,7 +81,7 @@ func (x *execution) follow(ctx context.Context) (result *guestv1.TurnResult, res
 		}
 		result, rest, err = x.watch(ctx, guestv1.NewGuestServiceClient(x.route))
 		_, final := failure.From(err)
-		if err == nil || final || errors.As(err, new(awaitingApproval)) || !rpc.Sleep(ctx, reconnectDelay) {
+		if err == nil || final || errors.As(err, new(awaitingApproval)) || !background.Sleep(ctx, reconnectDelay) {
 			return result, rest, err
 		}
 		x.log.Debug("watching the turn again", "error", describe(err))

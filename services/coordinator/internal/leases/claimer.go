@@ -12,7 +12,7 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
-	"github.com/turnstead/turnstead/internal/platform/rpc"
+	"github.com/turnstead/turnstead/internal/platform/background"
 	"github.com/turnstead/turnstead/internal/postgres"
 )
 
@@ -45,7 +45,7 @@ func (c *Claimer) Run(ctx context.Context) {
 		if err := c.claim(ctx); ctx.Err() == nil {
 			c.Log.Debug("reconnecting to the queue", "error", err)
 		}
-		rpc.Sleep(ctx, reconnectDelay)
+		background.Sleep(ctx, reconnectDelay)
 	}
 	c.driving.Wait()
 }

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/turnstead/turnstead/internal/failure"
-	"github.com/turnstead/turnstead/internal/platform/rpc"
+	"github.com/turnstead/turnstead/internal/platform/background"
 	"github.com/turnstead/turnstead/internal/postgres"
 )
 
@@ -69,11 +69,11 @@ func (k *Keeper) Hold(ctx context.Context, lease postgres.Lease, drive func(cont
 	}
 }
 
-func (k *Keeper) checkNow() { rpc.Signal(k.wake) }
+func (k *Keeper) checkNow() { background.Signal(k.wake) }
 
 // Run renews until ctx ends.
 func (k *Keeper) Run(ctx context.Context) {
-	rpc.Every(ctx, k.log, "renew leases", k.lease/3, k.wake, k.renew)
+	background.Every(ctx, k.log, "renew leases", k.lease/3, k.wake, k.renew)
 }
 
 func (k *Keeper) renew(ctx context.Context) error {

@@ -18,7 +18,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/turnstead/turnstead/internal/failure"
-	"github.com/turnstead/turnstead/internal/platform/rpc"
+	"github.com/turnstead/turnstead/internal/platform/background"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
 	"github.com/turnstead/turnstead/services/gateway/internal/sse"
@@ -94,7 +94,7 @@ func (s *server) serveSocket(w http.ResponseWriter, r *http.Request) error {
 		k.admit(ctx)
 	}
 	k.work.Go(func() {
-		for rpc.Sleep(ctx, sse.KeepAliveInterval) {
+		for background.Sleep(ctx, sse.KeepAliveInterval) {
 			pingCtx, cancel := context.WithTimeout(ctx, socketWriteTimeout)
 			_ = conn.Ping(pingCtx)
 			cancel()

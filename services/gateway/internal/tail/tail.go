@@ -14,6 +14,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/platform/background"
 	"github.com/turnstead/turnstead/internal/platform/coalesce"
 	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/postgres"
@@ -51,7 +52,7 @@ func New(db *postgres.DB) *Tailer {
 // Run makes up for lost hints until ctx ends.
 func (t *Tailer) Run(ctx context.Context, log *slog.Logger) {
 	var before map[uuid.UUID]int32
-	rpc.Every(ctx, log, "poll watched runs", pollInterval, nil, func(ctx context.Context) error {
+	background.Every(ctx, log, "poll watched runs", pollInterval, nil, func(ctx context.Context) error {
 		t.mu.Lock()
 		ids := slices.Collect(maps.Keys(t.watchers))
 		t.mu.Unlock()

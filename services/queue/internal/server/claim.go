@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
+	"github.com/turnstead/turnstead/internal/platform/background"
 	"github.com/turnstead/turnstead/internal/platform/failpoint"
-	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/postgres"
 )
 
@@ -36,7 +36,7 @@ func (s *server) Claim(stream queuev1.QueueService_ClaimServer) error {
 				return
 			}
 			slots.Add(offer.GetSlots())
-			rpc.Signal(offered)
+			background.Signal(offered)
 		}
 	}()
 

@@ -10,7 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/turnstead/turnstead/internal/gen/configv1"
-	"github.com/turnstead/turnstead/internal/platform/rpc"
+	"github.com/turnstead/turnstead/internal/platform/background"
 )
 
 const (
@@ -46,7 +46,7 @@ func (l Lookup) While(ctx context.Context, computer string, run uuid.UUID) (cont
 	ctx, cancel := context.WithCancel(ctx)
 	go func() {
 		defer cancel()
-		for rpc.Sleep(ctx, checkInterval) {
+		for background.Sleep(ctx, checkInterval) {
 			if e, err := l.Await(ctx, computer); err != nil || e.Run != run {
 				return
 			}
@@ -61,7 +61,7 @@ func Patiently(ctx context.Context, query func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, databaseWait)
 	defer cancel()
 	for {
-		if err := query(ctx); err == nil || errors.Is(err, ErrNotLive) || !rpc.Sleep(ctx, 250*time.Millisecond) {
+		if err := query(ctx); err == nil || errors.Is(err, ErrNotLive) || !background.Sleep(ctx, 250*time.Millisecond) {
 			return err
 		}
 	}

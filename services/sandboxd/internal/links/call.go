@@ -13,7 +13,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
-	"github.com/turnstead/turnstead/internal/platform/rpc"
+	"github.com/turnstead/turnstead/internal/platform/background"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/untrusted"
 )
@@ -83,7 +83,7 @@ func (c *computer) call(ctx context.Context, fn func(context.Context, guestv1.Gu
 // keepThawed undoes any freeze that this process did not know of, until ctx
 // ends. It returns early if the computer is lost or its provider does not answer.
 func (c *computer) keepThawed(ctx context.Context) error {
-	for wait := firstProbe; rpc.Sleep(ctx, wait); wait = probeInterval {
+	for wait := firstProbe; background.Sleep(ctx, wait); wait = probeInterval {
 		if l := c.current(); l != nil && answers(ctx, l.conn) {
 			continue
 		}
@@ -126,7 +126,7 @@ func (c *computer) explain(ctx context.Context, used *link, err error) error {
 			return fmt.Errorf("the call to the guest ended with %v", code)
 		}
 	}
-	for start := time.Now(); ctx.Err() == nil; rpc.Sleep(ctx, firstProbe) {
+	for start := time.Now(); ctx.Err() == nil; background.Sleep(ctx, firstProbe) {
 		if found := c.provider.Find(ctx, c.name); found != nil && ctx.Err() == nil {
 			return found
 		}

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/turnstead/turnstead/internal/gen/configv1"
-	"github.com/turnstead/turnstead/internal/platform/rpc"
+	"github.com/turnstead/turnstead/internal/platform/background"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/links"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/store"
@@ -50,7 +50,7 @@ func Register(ctx context.Context, cfg *configv1.Config, address string, p provi
 // Renew extends the entry while the node answers, until ctx ends.
 func (n *Node) Renew(ctx context.Context) {
 	lease := time.Duration(n.entry.LeaseSeconds * float64(time.Second))
-	rpc.Every(ctx, n.log, "renew the node", lease/3, nil, func(ctx context.Context) error {
+	background.Every(ctx, n.log, "renew the node", lease/3, nil, func(ctx context.Context) error {
 		ctx, cancel := context.WithTimeout(ctx, lease)
 		defer cancel()
 		if err := n.provider.Ping(ctx); err != nil {
@@ -84,7 +84,7 @@ func (n *Node) Withdraw() {
 
 // Sweep removes the computers that have no unretired row, now and until ctx ends.
 func (n *Node) Sweep(ctx context.Context) {
-	rpc.Every(ctx, n.log, "sweep computers", sweepInterval, nil, func(ctx context.Context) error {
+	background.Every(ctx, n.log, "sweep computers", sweepInterval, nil, func(ctx context.Context) error {
 		// A row is committed before its computer is made, so listing first misses no row.
 		names, err := n.provider.List(ctx)
 		if err != nil {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/turnstead/turnstead/internal/platform/rpc"
+	"github.com/turnstead/turnstead/internal/platform/background"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/execution"
 )
 
@@ -97,7 +97,7 @@ func (c *caller) outwait(ctx context.Context, e execution.Execution, response *h
 	}
 	ctx, cancel := c.live.While(ctx, c.computer, e.Run)
 	defer cancel()
-	if rpc.Sleep(ctx, min(wait, left)) {
+	if background.Sleep(ctx, min(wait, left)) {
 		if now, err := c.live.Await(ctx, c.computer); err == nil && now.Run == e.Run {
 			return nil
 		}

@@ -17,7 +17,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
-	"github.com/turnstead/turnstead/internal/platform/rpc"
+	"github.com/turnstead/turnstead/internal/platform/background"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
 )
 
@@ -104,7 +104,7 @@ func (b *backoff) wait(ctx context.Context, err error) bool {
 	case status >= http.StatusBadRequest && status <= http.StatusNotFound, errors.Is(err, errNoCredentials):
 		return false
 	}
-	return time.Since(b.since) < patience && rpc.Sleep(ctx, b.pause/2+rand.N(b.pause/2))
+	return time.Since(b.since) < patience && background.Sleep(ctx, b.pause/2+rand.N(b.pause/2))
 }
 
 // explainStart names the cause and the remedy of a claim that has failed.

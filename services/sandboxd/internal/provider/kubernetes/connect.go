@@ -11,7 +11,7 @@ import (
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/keepalive"
 
-	"github.com/turnstead/turnstead/internal/platform/rpc"
+	"github.com/turnstead/turnstead/internal/platform/background"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/podlink"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
@@ -58,7 +58,7 @@ func (p *Provider) dial(ctx context.Context, name string) (net.Conn, error) {
 		if err == nil {
 			return stream, nil
 		}
-		if time.Until(dialer.Deadline) < pause || !rpc.Sleep(ctx, pause) {
+		if time.Until(dialer.Deadline) < pause || !background.Sleep(ctx, pause) {
 			return nil, fmt.Errorf("sandboxd cannot reach the pod (%w); it needs a route there, and a NetworkPolicy that admits it", err)
 		}
 	}
@@ -82,7 +82,7 @@ func (p *Provider) witness(ctx context.Context, name string, stream net.Conn) {
 				return
 			}
 		}
-		if !rpc.Sleep(ctx, retryPause) {
+		if !background.Sleep(ctx, retryPause) {
 			return
 		}
 	}

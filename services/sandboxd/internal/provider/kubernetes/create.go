@@ -11,7 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/turnstead/turnstead/internal/failure"
-	"github.com/turnstead/turnstead/internal/platform/rpc"
+	"github.com/turnstead/turnstead/internal/platform/background"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/podlink"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
 )
@@ -86,7 +86,7 @@ func (p *Provider) submit(ctx, waiting context.Context, pod *corev1.Pod) error {
 			if found, _ := p.cluster.Get(ctx, pod.Name); found != nil {
 				return nil
 			}
-			if rpc.Sleep(waiting, retryPause) {
+			if background.Sleep(waiting, retryPause) {
 				continue
 			} else if errors.Is(context.Cause(waiting), errSlow) {
 				return failure.New(failure.ComputerUnschedulable, "the namespace had no room for the sandbox within %v (%v); raise its quota, or lower nodes.max_computers", p.startTimeout, err)

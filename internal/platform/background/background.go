@@ -1,0 +1,53 @@
+// Package background runs the jobs that a service repeats for as long as it is up.
+package background
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/turnstead/turnstead/internal/platform/panics"
+)
+
+// Every runs a job now, and again after each interval or wake-up, until ctx
+// ends. A round that fails or panics does not stop the next one. Only the first
+// of a series of failures is logged, so that an outage does not flood the log.
+func Every(ctx context.Context, log *slog.Logger, job string, interval time.Duration, wake <-chan struct{}, fn func(context.Context) error) {
+	ticker := time.NewTicker(interval)
+	defer ticker.Stop()
+	failing := false
+	for {
+		err := panics.Catch(func() error { return fn(ctx) })
+		if err != nil && !failing && ctx.Err() == nil {
+			log.Warn("cannot "+job+"; will keep trying", "error", err)
+		}
+		failing = err != nil
+		select {
+		case <-ticker.C:
+		case <-wake:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// Signal wakes whoever waits on a channel that has room for one wake-up. It
+// never blocks, since a wake-up that is already waiting serves for this one too.
+func Signal(wake chan<- struct{}) {
+	select {
+	case wake <- struct{}{}:
+	default:
+	}
+}
+
+// Sleep waits for d, and reports false if ctx ended first.
+func Sleep(ctx context.Context, d time.Duration) bool {
+	timer := time.NewTimer(d)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return ctx.Err() == nil
+	case <-ctx.Done():
+		return false
+	}
+}
