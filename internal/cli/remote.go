@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/tls"
@@ -15,6 +14,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/turnstead/turnstead/internal/platform/bom"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/pkg/client"
 )
@@ -74,7 +74,7 @@ func trusting(caFile string) (*tls.Config, error) {
 		return nil, fmt.Errorf("%w: correct --ca-file or TURNSTEAD_CA_FILE", err)
 	}
 	authorities := x509.NewCertPool()
-	if !authorities.AppendCertsFromPEM(bytes.TrimPrefix(text, []byte("\uFEFF"))) {
+	if !authorities.AppendCertsFromPEM(bom.Strip(text)) {
 		return nil, fmt.Errorf("%s holds no PEM certificate: name the file of the authority that signed the gateway's", caFile)
 	}
 	return &tls.Config{RootCAs: authorities, MinVersion: tls.VersionTLS12}, nil

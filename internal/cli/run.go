@@ -9,10 +9,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/platform/bom"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
@@ -62,7 +61,7 @@ exit code is 0 only if the run completed. Ctrl-C cancels the run. A MESSAGE of
 
 // readText drops a byte order mark and Windows's line ends, and converts UTF-16, which PowerShell writes.
 func readText(what string, source io.Reader) (string, error) {
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), config.MaxMessageLimit+1))
+	text, err := io.ReadAll(io.LimitReader(bom.NewReader(source), config.MaxMessageLimit+1))
 	switch {
 	case err != nil:
 		return "", fmt.Errorf("read %s: %w", what, err)

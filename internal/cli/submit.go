@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/platform/bom"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
@@ -46,7 +47,7 @@ func (r *remote) submit(ctx context.Context, req *apiv1.CreateRunRequest, flags 
 	req.SessionId, req.UserId, req.IdempotencyKey = flags.session, flags.user, flags.key
 	if req.Version = flags.version; flags.input != "" {
 		req.FactoryInput = &structpb.Struct{}
-		if req.FactoryInput.UnmarshalJSON([]byte(strings.TrimPrefix(flags.input, "\uFEFF"))) != nil {
+		if req.FactoryInput.UnmarshalJSON([]byte(bom.Strip(flags.input))) != nil {
 			return exitError{2, `--factory-input must be a JSON object, such as '{"language": "go"}'`}
 		}
 	}

@@ -18,11 +18,10 @@ import (
 	"time"
 
 	"go.yaml.in/yaml/v3"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/platform/bom"
 )
 
 // Load reads the file at path, and logs a warning for each deprecated key.
@@ -100,7 +99,7 @@ func Seconds[T int32 | float64](seconds T) time.Duration {
 // Secret reads the variable that a *_env key names, less the white space that
 // files and terminals leave around a value.
 func Secret(getenv func(string) string, key, variable string) (string, error) {
-	value := strings.TrimSpace(strings.TrimPrefix(getenv(variable), "\uFEFF"))
+	value := strings.TrimSpace(bom.Strip(getenv(variable)))
 	if value == "" {
 		return "", fmt.Errorf("%s names the variable %s, which is not set: export it, or name another", key, variable)
 	}
@@ -159,10 +158,7 @@ var (
 
 // document returns the file's one YAML document, or nil if it is empty or broken.
 func (r *reader) document(data []byte) *yaml.Node {
-	// A byte order mark says whether the text is UTF-8 or UTF-16.
-	if decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data); err == nil {
-		data = decoded
-	}
+	data = bom.Strip(data)
 	data = indentation.ReplaceAllFunc(data, func(b []byte) []byte {
 		return bytes.ReplaceAll(b, []byte("\u00A0"), []byte(" "))
 	})

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/turnstead/turnstead/internal/platform/bom"
 )
 
 // pattern is one line of a .gitignore.
@@ -19,7 +21,7 @@ var toMatchSyntax = strings.NewReplacer(`\\`, `\\`, `\[`, `\[`, `\-`, `\-`, "[!"
 	"[:xdigit:]", "0-9a-fA-F", "[:space:]", " \t\r\n", "[:blank:]", " \t")
 
 func parsePatterns(text string) (patterns []pattern) {
-	for line := range strings.Lines(strings.TrimPrefix(text, "\uFEFF")) {
+	for line := range strings.Lines(bom.Strip(text)) {
 		line = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
 		for strings.HasSuffix(line, " ") && !strings.HasSuffix(line, `\ `) {
 			line = line[:len(line)-1]

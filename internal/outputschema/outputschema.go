@@ -13,6 +13,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/turnstead/turnstead/internal/platform/bom"
 )
 
 // MaxBytes keeps a schema within what one argument of a program may hold.
@@ -33,7 +35,7 @@ type Schema struct {
 
 // Parse reads a schema. Its errors go on from the name of the setting.
 func Parse(text string) (*Schema, error) {
-	data := []byte(strings.TrimPrefix(text, "\uFEFF"))
+	data := []byte(bom.Strip(text))
 	if len(data) > MaxBytes {
 		return nil, errors.New("is larger than 64KiB: shorten it")
 	}

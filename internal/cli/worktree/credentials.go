@@ -3,6 +3,8 @@ package worktree
 import (
 	"regexp"
 	"strings"
+
+	"github.com/turnstead/turnstead/internal/platform/bom"
 )
 
 var (
@@ -10,7 +12,7 @@ var (
 	httpUser     = regexp.MustCompile(`(?i)(https?://)[^/\s]*@`)
 	urlPassword  = regexp.MustCompile(`(://[^/\s:@]*):[^/\s]*@`)
 	proxyUser    = regexp.MustCompile(`(?i)^(\s*proxy\s*=\s*"?)[^/\s]*@`)
-	sectionStart = regexp.MustCompile(`^\x{FEFF}?\s*\[\s*([\w-]+)(?:[^\]"]|"(?:[^"\\]|\\.)*")*\]`)
+	sectionStart = regexp.MustCompile(`^\s*\[\s*([\w-]+)(?:[^\]"]|"(?:[^"\\]|\\.)*")*\]`)
 	secretKey    = regexp.MustCompile(`(?i)^[\s#;]*(extraheader|cookiefile|[\w-]*(pass|password|passwd|token|secret|apikey|api-key))\s*=`)
 )
 
@@ -38,7 +40,7 @@ var joinLines = strings.NewReplacer("\\\r\n", "", "\\\n", "")
 
 // cleanLine writes what is safe of one logical line, and returns the section that follows it.
 func cleanLine(out *strings.Builder, section, line string) string {
-	joined := joinLines.Replace(line)
+	joined := bom.Strip(joinLines.Replace(line))
 	header, setting := "", joined
 	if match := sectionStart.FindStringSubmatch(joined); match != nil {
 		header, section, setting = match[0], match[1], joined[len(match[0]):]

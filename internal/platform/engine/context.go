@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/turnstead/turnstead/internal/platform/bom"
 )
 
 func configDir() string {
@@ -61,7 +63,7 @@ func contextEndpoint(name string) (endpoint, error) {
 
 func readJSON(path string, into any) error {
 	content, err := os.ReadFile(path)
-	content = bytes.TrimSpace(bytes.TrimPrefix(content, []byte("\uFEFF")))
+	content = bytes.TrimSpace(bom.Strip(content))
 	if err != nil || len(content) == 0 {
 		return err
 	}

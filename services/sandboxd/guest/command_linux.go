@@ -16,6 +16,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
+	"github.com/turnstead/turnstead/internal/platform/bom"
 	"github.com/turnstead/turnstead/internal/platform/truncate"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/eventlog"
@@ -127,7 +128,7 @@ func (g *guest) execute(req *guestv1.StartTurnRequest, out *commandOutput) (code
 }
 
 func (g *guest) startShell(spec *apiv1.Command, env []string) (*workload.Command, error) {
-	script := strings.TrimPrefix(spec.GetScript(), "\uFEFF")
+	script := bom.Strip(spec.GetScript())
 	if strings.Count(script, "\r\n") == strings.Count(script, "\n") {
 		script = strings.ReplaceAll(script, "\r\n", "\n")
 	}

@@ -3,10 +3,10 @@ package agentos
 import (
 	"encoding/json"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/platform/bom"
 	"github.com/turnstead/turnstead/internal/platform/version"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
@@ -93,7 +93,7 @@ func agentObject(agent *apiv1.Agent) object {
 	if agent.GetVersion() > 0 {
 		o["current_version"] = agent.GetVersion()
 	}
-	if schema := json.RawMessage(strings.TrimPrefix(agent.GetFactoryInputSchema(), "\uFEFF")); len(schema) > 0 {
+	if schema := json.RawMessage(bom.Strip(agent.GetFactoryInputSchema())); len(schema) > 0 {
 		o["factory_input_schema"], o["input_schema"] = schema, schema
 	}
 	setText(o, "description", agent.GetDescription())

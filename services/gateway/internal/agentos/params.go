@@ -15,6 +15,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/turnstead/turnstead/internal/platform/bom"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/gateway/internal/edge"
 )
@@ -65,7 +66,7 @@ func form(r *http.Request) *params {
 // readURLEncoded is as lenient as FastAPI, since `curl -d` sends ; and % as they were typed.
 func (p *params) readURLEncoded(body io.Reader) error {
 	text, err := io.ReadAll(body)
-	for field := range strings.SplitSeq(strings.TrimPrefix(string(text), "\uFEFF"), "&") {
+	for field := range strings.SplitSeq(bom.Strip(string(text)), "&") {
 		if name, value, _ := strings.Cut(field, "="); name != "" {
 			p.values.Add(unescape(name), unescape(value))
 		}
@@ -155,7 +156,7 @@ func (p *params) integer(name string, absent, least, most int64) int64 {
 
 // jsonObject reads a field that holds JSON as text.
 func (p *params) jsonObject(name string) *structpb.Struct {
-	text := strings.TrimSpace(strings.TrimPrefix(p.text(name), "\uFEFF"))
+	text := strings.TrimSpace(bom.Strip(p.text(name)))
 	if text == "" || text == "null" {
 		return nil
 	}
@@ -233,7 +234,7 @@ func readJSON(r *http.Request, into any) error {
 	if err != nil {
 		return edge.BodyError(err)
 	}
-	if body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\uFEFF"))); len(body) == 0 {
+	if body = bytes.TrimSpace(bom.Strip(body)); len(body) == 0 {
 		return nil
 	}
 	if !utf8.Valid(body) {

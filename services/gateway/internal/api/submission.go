@@ -13,6 +13,7 @@ import (
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
+	"github.com/turnstead/turnstead/internal/platform/bom"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
 )
@@ -21,7 +22,7 @@ const maxCommandSeconds = 30 * 24 * 3600
 
 // submission checks all that a request asks for. It returns what is stored with the run, and its attachments' bytes.
 func (b *Backend) submission(ctx context.Context, t target, req *apiv1.CreateRunRequest, user string) (*storedv1.Submission, [][]byte, error) {
-	s := &storedv1.Submission{Message: req.GetMessage(), OutputSchema: strings.TrimSpace(strings.TrimPrefix(req.GetOutputSchema(), "\uFEFF"))}
+	s := &storedv1.Submission{Message: req.GetMessage(), OutputSchema: strings.TrimSpace(bom.Strip(req.GetOutputSchema()))}
 	if len(req.GetMetadata().GetFields()) > 0 {
 		s.Metadata = req.GetMetadata()
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/platform/bom"
 )
 
 // minSecretBytes is what RFC 7518 asks of an HS256 key.
@@ -67,7 +68,7 @@ func readKeyFile(key, path string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("read auth.jwt.%s: %w", key, err)
 	}
-	return strings.TrimPrefix(string(data), "\uFEFF"), nil
+	return bom.Strip(string(data)), nil
 }
 
 func publicKey(pem string) (jwt.Keyfunc, []string, error) {

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/platform/bom"
 )
 
 // Certificate is the gateway's own. It follows its files, so they can be replaced in place.
@@ -37,7 +38,7 @@ func LoadCertificate(files *configv1.GatewayTls, log *slog.Logger) (*Certificate
 func (c *Certificate) reload() error {
 	read := func(path string) ([]byte, error) {
 		text, err := os.ReadFile(path)
-		return bytes.TrimPrefix(text, []byte("\uFEFF")), err
+		return bom.Strip(text), err
 	}
 	chain, chainErr := read(c.files.GetCertFile())
 	key, keyErr := read(c.files.GetKeyFile())

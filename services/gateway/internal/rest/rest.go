@@ -19,6 +19,7 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 
 	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/platform/bom"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/gateway/internal/edge"
 	restgen "github.com/turnstead/turnstead/services/gateway/internal/restgen/v1"
@@ -87,7 +88,7 @@ func prepared(next http.Handler) http.Handler {
 			return
 		}
 		r = r.WithContext(context.WithValue(r.Context(), idempotencyKey{}, r.Header.Get("Idempotency-Key")))
-		r.Body = io.NopCloser(bytes.NewReader(bytes.TrimPrefix(body, []byte("\uFEFF"))))
+		r.Body = io.NopCloser(bytes.NewReader(bom.Strip(body)))
 		// The generated handlers forward these headers, which gRPC would refuse if they were not ASCII.
 		r.Header.Del("X-Forwarded-For")
 		r.Header.Del("X-Forwarded-Host")

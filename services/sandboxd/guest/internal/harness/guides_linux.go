@@ -8,9 +8,7 @@ import (
 	"strings"
 	"syscall"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/turnstead/turnstead/internal/platform/bom"
 	"github.com/turnstead/turnstead/internal/platform/truncate"
 )
 
@@ -54,7 +52,7 @@ func readGuide(root *os.Root, name string) string {
 	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
 		return ""
 	}
-	data, _ := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), 2*maxGuide))
+	data, _ := io.ReadAll(io.LimitReader(bom.NewReader(file), 2*maxGuide))
 	return strings.TrimSpace(strings.ReplaceAll(valid(string(data)), "\r\n", "\n"))
 }
 
