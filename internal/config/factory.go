@@ -12,10 +12,10 @@ import (
 	"go.yaml.in/yaml/v3"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/turnstead/turnstead/internal/expression"
+	"github.com/turnstead/turnstead/internal/component/expression"
+	"github.com/turnstead/turnstead/internal/component/outputschema"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
-	"github.com/turnstead/turnstead/internal/outputschema"
 )
 
 const maxSettings = 64

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/turnstead/turnstead/internal/component/outputschema"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
-	"github.com/turnstead/turnstead/internal/outputschema"
 )
 
 var (

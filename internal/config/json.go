@@ -9,7 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/turnstead/turnstead/internal/outputschema"
+	"github.com/turnstead/turnstead/internal/component/outputschema"
 )
 
 // maxValues bounds what aliases can make of one component.

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/turnstead/turnstead/internal/expression"
+	"github.com/turnstead/turnstead/internal/component/expression"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 )
 

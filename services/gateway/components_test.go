@@ -10,7 +10,7 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 
-	"github.com/turnstead/turnstead/internal/component"
+	"github.com/turnstead/turnstead/internal/component/resolver"
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
@@ -32,7 +32,7 @@ func (g replica) publish(kind, id, definition string) document {
 // resolve does with the next ticket what a coordinator would.
 func (g replica) resolve() (*pgtest.Run, config.Component, error) {
 	run := g.Claim()
-	c, err := component.Resolver{Config: g.cfg, Conn: g.db}.Resolve(g.ctx, component.Run{ComponentID: run.AgentID, UserID: run.UserID, Submission: run.Submission})
+	c, err := resolver.Resolver{Config: g.cfg, Conn: g.db}.Resolve(g.ctx, resolver.Run{ComponentID: run.AgentID, UserID: run.UserID, Submission: run.Submission})
 	return run, c, err
 }
 

@@ -13,7 +13,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/turnstead/turnstead/internal/component"
+	"github.com/turnstead/turnstead/internal/component/resolver"
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
@@ -144,14 +144,14 @@ func (x *execution) publish(ctx context.Context, checkpoint postgres.Checkpoint)
 // resolve returns what the run executes, as its scope says.
 func (x *execution) resolve(ctx context.Context) (c config.Component, err error) {
 	err = x.persist(ctx, func() (err error) {
-		c, err = component.Resolver{Config: x.Config, Conn: x.DB}.Resolve(ctx, x.source())
+		c, err = resolver.Resolver{Config: x.Config, Conn: x.DB}.Resolve(ctx, x.source())
 		return err
 	})
 	return c, err
 }
 
-func (x *execution) source() component.Run {
-	return component.Run{ComponentID: x.AgentID, UserID: x.UserID, Submission: x.Submission}
+func (x *execution) source() resolver.Run {
+	return resolver.Run{ComponentID: x.AgentID, UserID: x.UserID, Submission: x.Submission}
 }
 
 // runTurn takes the one turn of an agent, a team or a command. It returns the last events, which are not stored yet.

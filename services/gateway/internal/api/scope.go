@@ -6,7 +6,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/turnstead/turnstead/internal/component"
+	"github.com/turnstead/turnstead/internal/component/resolver"
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
@@ -47,8 +47,8 @@ func (b *Backend) target(ctx context.Context, kind, id, user string, actions ...
 	return t, cmp.Or(err, caller.RequireOn(t.kind, id, actions...))
 }
 
-func (b *Backend) resolver() component.Resolver {
-	return component.Resolver{Config: b.Config, Conn: b.DB}
+func (b *Backend) resolver() resolver.Resolver {
+	return resolver.Resolver{Config: b.Config, Conn: b.DB}
 }
 
 // definition returns one version of a target, or for 0 its current one, and the scope that leads to it.
@@ -79,7 +79,7 @@ func (b *Backend) definition(ctx context.Context, t target, version int32) (conf
 }
 
 // stamp gives a run its scope, and returns what any coordinator will resolve from that.
-func (b *Backend) stamp(ctx context.Context, t target, req *apiv1.CreateRunRequest, run component.Run) (config.Component, error) {
+func (b *Backend) stamp(ctx context.Context, t target, req *apiv1.CreateRunRequest, run resolver.Run) (config.Component, error) {
 	c, scope, err := b.definition(ctx, t, req.GetVersion())
 	if err != nil {
 		return nil, err

@@ -8,7 +8,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/turnstead/turnstead/internal/component"
+	"github.com/turnstead/turnstead/internal/component/resolver"
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
@@ -26,7 +26,7 @@ func (b *Backend) submission(ctx context.Context, t target, req *apiv1.CreateRun
 	if len(req.GetMetadata().GetFields()) > 0 {
 		s.Metadata = req.GetMetadata()
 	}
-	resolved, err := b.stamp(ctx, t, req, component.Run{ComponentID: t.id, UserID: user, Submission: s})
+	resolved, err := b.stamp(ctx, t, req, resolver.Run{ComponentID: t.id, UserID: user, Submission: s})
 	if err != nil {
 		return nil, nil, err
 	}

@@ -8,7 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/emptypb"
 
-	"github.com/turnstead/turnstead/internal/component"
+	"github.com/turnstead/turnstead/internal/component/resolver"
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
@@ -37,7 +37,7 @@ func (s components) save(ctx context.Context, c store.Edit, v *apiv1.ComponentVe
 			return nil, failure.New(failure.InvalidArgument, "%.4000s", err)
 		}
 		if published {
-			if err := (component.Resolver{Config: s.Config, Conn: c.Tx}).Check(ctx, parsed, c.GetUserId()); err != nil {
+			if err := (resolver.Resolver{Config: s.Config, Conn: c.Tx}).Check(ctx, parsed, c.GetUserId()); err != nil {
 				return nil, err
 			}
 		}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/turnstead/turnstead/internal/outputschema"
+	"github.com/turnstead/turnstead/internal/component/outputschema"
 )
 
 func TestUnusableSchemas(t *testing.T) {

@@ -1,7 +1,7 @@
-// Package component is the one resolver from a run to what it executes. The
+// Package resolver finds the agent, team or workflow that a run executes. The
 // accepting gateway stamps a scope on the run, and from that alone any
 // coordinator comes to the same definition.
-package component
+package resolver
 
 import (
 	"context"

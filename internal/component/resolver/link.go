@@ -1,4 +1,4 @@
-package component
+package resolver
 
 import (
 	"context"
