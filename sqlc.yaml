@@ -1,11 +1,11 @@
 version: "2"
 sql:
-  - queries: internal/postgres/queries
+  - queries: internal/runs/queries
     <<: &source {engine: postgresql, schema: [internal/postgres/schema.sql, internal/postgres/migrations]}
     gen:
       go:
         package: sql
-        out: internal/postgres/sql
+        out: internal/runs/internal/sql
         <<: &go
           sql_package: pgx/v5
           omit_unused_structs: true
@@ -23,4 +23,18 @@ sql:
       go:
         package: store
         out: services/sandboxd/internal/store
+        <<: *go
+  - queries: services/checkpointd/internal/catalog/queries
+    <<: *source
+    gen:
+      go:
+        package: catalog
+        out: services/checkpointd/internal/catalog
+        <<: *go
+  - queries: internal/component/resolver/queries
+    <<: *source
+    gen:
+      go:
+        package: sql
+        out: internal/component/resolver/internal/sql
         <<: *go

@@ -15,7 +15,8 @@ import (
 
 	"github.com/turnstead/turnstead/internal/gen/sandboxdv1"
 	"github.com/turnstead/turnstead/internal/platform/failpoint"
-	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/platform/panics"
+	"github.com/turnstead/turnstead/internal/runs"
 )
 
 const (
@@ -25,7 +26,7 @@ const (
 
 // Nodes keeps a connection to each sandboxd that it has used.
 type Nodes struct {
-	db         *postgres.DB
+	fleet      *runs.Fleet
 	dial       func(address string) (*grpc.ClientConn, error)
 	destroying singleflight.Group
 
@@ -34,8 +35,8 @@ type Nodes struct {
 }
 
 // New returns a Nodes with no connections yet.
-func New(db *postgres.DB, dial func(address string) (*grpc.ClientConn, error)) *Nodes {
-	return &Nodes{db: db, dial: dial, conns: map[string]*grpc.ClientConn{}}
+func New(fleet *runs.Fleet, dial func(address string) (*grpc.ClientConn, error)) *Nodes {
+	return &Nodes{fleet: fleet, dial: dial, conns: map[string]*grpc.ClientConn{}}
 }
 
 // Close drops every connection.
@@ -64,7 +65,7 @@ func (n *Nodes) conn(address string) (*grpc.ClientConn, error) {
 
 // DestroyRetired destroys the retired computers of one session, or of all if session is nil.
 func (n *Nodes) DestroyRetired(ctx context.Context, session *uuid.UUID) error {
-	computers, err := n.db.RetiredComputers(ctx, session)
+	computers, err := n.fleet.RetiredComputers(ctx, session)
 	if err != nil {
 		return fmt.Errorf("list retired computers: %w", err)
 	}
@@ -72,8 +73,10 @@ func (n *Nodes) DestroyRetired(ctx context.Context, session *uuid.UUID) error {
 	group.SetLimit(destroyParallel)
 	for _, computer := range computers {
 		group.Go(func() error {
+			// Two callers that want the same computer gone share one call to its sandboxd.
+			destroyed := n.destroying.DoChan(computer.Name, func() (any, error) { return nil, n.destroy(ctx, &computer) })
 			select {
-			case result := <-n.destroying.DoChan(computer.Name, func() (any, error) { return nil, n.destroy(ctx, &computer) }):
+			case result := <-destroyed:
 				return result.Err
 			case <-ctx.Done():
 				return ctx.Err()
@@ -83,16 +86,17 @@ func (n *Nodes) DestroyRetired(ctx context.Context, session *uuid.UUID) error {
 	return group.Wait()
 }
 
-func (n *Nodes) destroy(ctx context.Context, computer *postgres.Computer) error {
+func (n *Nodes) destroy(ctx context.Context, computer *runs.Computer) (err error) {
+	defer panics.Recover(&err)
 	ctx, cancel := context.WithTimeout(ctx, destroyTimeout)
 	defer cancel()
 	if err := failpoint.Reach(ctx, failpoint.Destroy, computer.Name); err != nil {
 		return err
 	}
 	sandboxd := sandboxdv1.NewSandboxServiceClient(n.To(computer.Node, computer.Name))
-	_, err := sandboxd.DestroyComputer(ctx, &sandboxdv1.DestroyComputerRequest{Computer: computer.Name, Provider: computer.Provider})
+	_, err = sandboxd.DestroyComputer(ctx, &sandboxdv1.DestroyComputerRequest{Computer: computer.Name, Provider: computer.Provider})
 	if err != nil {
 		return fmt.Errorf("destroy %s: %w", computer.Name, err)
 	}
-	return n.db.ForgetComputer(ctx, computer.Name)
+	return n.fleet.ForgetComputer(ctx, computer.Name)
 }

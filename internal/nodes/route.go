@@ -81,7 +81,7 @@ func (r *Route) call(ctx context.Context, send func(*grpc.ClientConn) error) err
 // servers lists the node's live sandboxds in an order that depends only on the
 // computer. Every coordinator then prefers the same one, which has its link to the guest open already.
 func (r *Route) servers(ctx context.Context) ([]string, error) {
-	addresses, err := r.nodes.db.NodeServers(ctx, r.node)
+	addresses, err := r.nodes.fleet.NodeServers(ctx, r.node)
 	rank := func(address string) []byte {
 		sum := sha256.Sum256([]byte(r.computer + address))
 		return sum[:]

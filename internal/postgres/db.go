@@ -1,6 +1,6 @@
-// Package postgres owns the schema, and the transactions that more than one
-// service depends on. Each state change is one named transaction, which locks
-// session, run and binding in that order.
+// Package postgres is a process's access to the database: the pool, transactions,
+// the schema's migrations, and hints that wake other processes. It knows nothing
+// of what the tables mean; internal/runs and the services' own stores do.
 package postgres
 
 import (
@@ -8,12 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"math"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -22,8 +20,6 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/turnstead/turnstead/internal/gen/configv1"
-	"github.com/turnstead/turnstead/internal/platform/coalesce"
-	"github.com/turnstead/turnstead/internal/postgres/sql"
 )
 
 const (
@@ -42,17 +38,13 @@ type DB struct {
 	// Hints wakes those who wait for a change, in this process and in others.
 	Hints *Hints
 
-	pool *pgxpool.Pool
-	// renewals serves only lease renewals, so that they never wait behind other work.
-	renewals *pgxpool.Pool
+	pool     *pgxpool.Pool
+	reserved *pgxpool.Pool
 	schema   *schema
-	// settings and keyedSettings each begin a transaction.
-	settings, keyedSettings string
-	depth                   atomic.Pointer[depth]
-	arrivals                coalesce.Rounds[*arrival, *sql.RunCreateRow]
-	queue                   *configv1.Queue
-	stop                    context.CancelFunc
-	loops                   sync.WaitGroup
+	// begin is the statement that starts a transaction.
+	begin     string
+	stopHints context.CancelFunc
+	hintLoops sync.WaitGroup
 }
 
 // Open connects to the database that cfg names, and brings its schema up to date.
@@ -61,6 +53,11 @@ func Open(ctx context.Context, cfg *configv1.Config, log *slog.Logger) (*DB, err
 	if err != nil {
 		return nil, err
 	}
+	return OpenPool(ctx, poolConfig, cfg, log)
+}
+
+// OpenPool is Open for a caller that needs its own settings of the pool.
+func OpenPool(ctx context.Context, poolConfig *pgxpool.Config, cfg *configv1.Config, log *slog.Logger) (*DB, error) {
 	pooled, err := behindPooler(ctx, poolConfig.ConnConfig)
 	if err != nil {
 		return nil, unreachable(poolConfig.ConnConfig, err)
@@ -69,48 +66,61 @@ func Open(ctx context.Context, cfg *configv1.Config, log *slog.Logger) (*DB, err
 		// The next transaction may get a server connection without our prepared statements.
 		poolConfig.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	}
-	// A holder that stalls inside a transaction must lose its locks before its lease.
-	idleLimit := int(min(cfg.GetQueue().GetLeaseSeconds()*1000*2/3, math.MaxInt32))
-	// Tables grow much faster than their statistics, so a plan that was cached
-	// when they were small must already use their indexes.
-	settings := []string{fmt.Sprint("idle_in_transaction_session_timeout=", idleLimit), "enable_seqscan=off", "jit=off"}
 	db := &DB{
-		schema: newSchema(cfg.GetDatabaseSchema()), queue: cfg.GetQueue(), stop: func() {},
-		settings: setLocal(settings...), keyedSettings: setLocal(append(settings, keyedPlan...)...),
+		Hints:     newHints(cfg.GetDatabaseSchema(), log),
+		schema:    newSchema(cfg.GetDatabaseSchema()),
+		begin:     beginStatement(cfg.GetQueue().GetLeaseSeconds()),
+		stopHints: func() {},
 	}
-	db.arrivals.Serve, db.arrivals.Size, db.arrivals.Timeout = db.enqueueShared, maxShared, sharedTimeout
-	renewalConfig := poolConfig.Copy()
-	renewalConfig.MaxConns = 1
-	if db.pool, err = pgxpool.NewWithConfig(ctx, poolConfig); err != nil {
+	if err := db.connect(ctx, poolConfig); err != nil {
 		return nil, fmt.Errorf("open connection pool: %w", err)
 	}
-	if db.renewals, err = pgxpool.NewWithConfig(ctx, renewalConfig); err != nil {
-		db.pool.Close()
-		return nil, fmt.Errorf("open connection pool: %w", err)
-	}
-	db.Conn = db.schema.on(db.pool)
-	if err = db.migrate(ctx); err == nil {
-		db.Installation, err = sql.New(db).InstallationID(ctx)
+	err = db.migrate(ctx)
+	if err == nil {
+		db.Installation, err = installationID(ctx, db)
 	}
 	if err != nil {
 		db.Close()
 		return nil, fmt.Errorf("prepare schema %q: %w", cfg.GetDatabaseSchema(), err)
 	}
-
-	db.Hints = newHints(cfg.GetDatabaseSchema(), log)
 	if cfg.GetQueue().GetNotify() {
-		var background context.Context
-		background, db.stop = context.WithCancel(context.WithoutCancel(ctx))
-		db.Hints.unsent = map[Hint]struct{}{}
-		db.loops.Go(func() { db.Hints.keepNotifying(background, db.pool) })
-		// A pooler would leave LISTEN on a server connection, and pass what it hears to other clients.
-		if pooled {
-			log.Info("Postgres is behind a pooler, so changes made by other processes are found by polling")
-		} else {
-			db.loops.Go(func() { db.Hints.keepListening(background, poolConfig.ConnConfig) })
-		}
+		db.shareHints(ctx, pooled, log)
 	}
 	return db, nil
+}
+
+func (db *DB) connect(ctx context.Context, poolConfig *pgxpool.Config) (err error) {
+	reservedConfig := poolConfig.Copy()
+	reservedConfig.MaxConns = 1
+	db.pool, err = pgxpool.NewWithConfig(ctx, poolConfig)
+	if err != nil {
+		return err
+	}
+	db.reserved, err = pgxpool.NewWithConfig(ctx, reservedConfig)
+	if err != nil {
+		db.pool.Close()
+		return err
+	}
+	db.Conn = db.schema.on(db.pool)
+	return nil
+}
+
+// shareHints exchanges hints with other processes until Close.
+func (db *DB) shareHints(ctx context.Context, pooled bool, log *slog.Logger) {
+	ctx, db.stopHints = context.WithCancel(context.WithoutCancel(ctx))
+	db.Hints.unsent = map[Hint]struct{}{}
+	db.hintLoops.Go(func() { db.Hints.keepNotifying(ctx, db.pool) })
+	// A pooler would leave LISTEN on a server connection, and pass what it hears to other clients.
+	if pooled {
+		log.Info("Postgres is behind a pooler, so changes made by other processes are found by polling")
+		return
+	}
+	db.hintLoops.Go(func() { db.Hints.keepListening(ctx, db.pool.Config().ConnConfig) })
+}
+
+func installationID(ctx context.Context, conn Conn) (id uuid.UUID, err error) {
+	err = conn.QueryRow(ctx, "SELECT id FROM turnstead.installation").Scan(&id)
+	return id, err
 }
 
 func poolConfigFor(cfg *configv1.Config) (*pgxpool.Config, error) {
@@ -130,7 +140,7 @@ func poolConfigFor(cfg *configv1.Config) (*pgxpool.Config, error) {
 		}
 		return nil, fmt.Errorf("database_url must look like postgres://user:password@host:5432/name: %s", cause)
 	}
-	poolConfig.MaxConns, poolConfig.AfterConnect = cfg.GetDatabaseMaxConnections(), registerUUIDs
+	poolConfig.MaxConns = cfg.GetDatabaseMaxConnections()
 	conn := poolConfig.ConnConfig
 	if conn.ConnectTimeout == 0 {
 		conn.ConnectTimeout = connectTimeout
@@ -169,14 +179,18 @@ func behindPooler(ctx context.Context, config *pgx.ConnConfig) (bool, error) {
 	return pid != conn.PgConn().PID(), err
 }
 
+// Reserved returns a connection outside the pool, for the one job that must never
+// wait behind other work: the renewal of leases.
+func (db *DB) Reserved() Conn { return db.schema.on(db.reserved) }
+
 // Ping checks that Postgres answers.
 func (db *DB) Ping(ctx context.Context) error { return db.pool.Ping(ctx) }
 
 // Close waits for statements in flight, then disconnects.
 func (db *DB) Close() {
-	db.stop()
-	db.loops.Wait()
-	db.renewals.Close()
+	db.stopHints()
+	db.hintLoops.Wait()
+	db.reserved.Close()
 	db.pool.Close()
 }
 

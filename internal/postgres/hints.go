@@ -15,6 +15,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/turnstead/turnstead/internal/platform/background"
+	"github.com/turnstead/turnstead/internal/platform/panics"
 )
 
 // Hint says that something may have changed. Hints can be lost, so whoever
@@ -54,20 +55,20 @@ type Hints struct {
 	mu      sync.Mutex
 	waiters map[Hint]map[chan struct{}]struct{}
 	// unsent is nil unless hints are shared.
-	unsent  map[Hint]struct{}
-	hasNews chan struct{}
+	unsent    map[Hint]struct{}
+	hasUnsent chan struct{}
 	// wanted is signalled by subscribers. A process that has never had one does not listen.
 	wanted chan struct{}
 }
 
 func newHints(channel string, log *slog.Logger) *Hints {
 	return &Hints{
-		channel: channel,
-		origin:  rand.Text(),
-		log:     log,
-		waiters: map[Hint]map[chan struct{}]struct{}{},
-		hasNews: make(chan struct{}, 1),
-		wanted:  make(chan struct{}, 1),
+		channel:   channel,
+		origin:    rand.Text(),
+		log:       log,
+		waiters:   map[Hint]map[chan struct{}]struct{}{},
+		hasUnsent: make(chan struct{}, 1),
+		wanted:    make(chan struct{}, 1),
 	}
 }
 
@@ -98,7 +99,7 @@ func (h *Hints) Send(hint Hint) {
 	defer h.mu.Unlock()
 	if h.unsent != nil {
 		h.unsent[hint] = struct{}{}
-		background.Signal(h.hasNews)
+		background.Signal(h.hasUnsent)
 	}
 }
 
@@ -124,7 +125,7 @@ func (h *Hints) wakeAll() {
 func (h *Hints) keepNotifying(ctx context.Context, pool *pgxpool.Pool) {
 	for {
 		select {
-		case <-h.hasNews:
+		case <-h.hasUnsent:
 		case <-ctx.Done():
 		}
 		// The last round runs after ctx has ended, for leases handed back at shutdown.
@@ -146,7 +147,7 @@ func (h *Hints) keepListening(ctx context.Context, config *pgx.ConnConfig) {
 		return
 	}
 	for {
-		err := h.listen(ctx, config)
+		err := panics.Catch(func() error { return h.listen(ctx, config) })
 		select {
 		case <-time.After(relistenDelay):
 			h.log.Debug("listening for hints again", "error", err)
@@ -157,6 +158,7 @@ func (h *Hints) keepListening(ctx context.Context, config *pgx.ConnConfig) {
 }
 
 func (h *Hints) notify(ctx context.Context, pool *pgxpool.Pool) {
+	defer panics.Log()
 	h.mu.Lock()
 	hints := slices.Collect(maps.Keys(h.unsent))
 	clear(h.unsent)

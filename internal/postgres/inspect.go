@@ -9,7 +9,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/turnstead/turnstead/internal/gen/configv1"
-	"github.com/turnstead/turnstead/internal/postgres/sql"
 )
 
 // Inspection describes a database on which Open would succeed.
@@ -17,8 +16,9 @@ type Inspection struct {
 	Address               string
 	Major, MaxConnections int
 	Pooled                bool
-	// Applied counts the migrations that the schema has had, and Known those of this build.
-	Applied, Known int
+	Version
+	// Known is this build's version.
+	Known int
 	// Installation is zero before the first migration, and Store until a checkpointd has started.
 	Installation, Store uuid.UUID
 }
@@ -32,8 +32,9 @@ func Inspect(ctx context.Context, cfg *configv1.Config) (*Inspection, error) {
 	settings := poolConfig.ConnConfig
 	// This works behind any pooler.
 	settings.DefaultQueryExecMode = pgx.QueryExecModeSimpleProtocol
-	found := &Inspection{Address: fmt.Sprintf("%s:%d", settings.Host, settings.Port), Known: len(migrations)}
-	if found.Pooled, err = behindPooler(ctx, settings); err != nil {
+	found := &Inspection{Address: fmt.Sprintf("%s:%d", settings.Host, settings.Port), Known: len(migrationNames)}
+	found.Pooled, err = behindPooler(ctx, settings)
+	if err != nil {
 		return nil, unreachable(settings, err)
 	}
 	raw, err := pgx.ConnectConfig(ctx, settings)
@@ -42,9 +43,11 @@ func Inspect(ctx context.Context, cfg *configv1.Config) (*Inspection, error) {
 	}
 	defer func() { _ = raw.Close(ctx) }()
 	schema := newSchema(cfg.GetDatabaseSchema())
-	if err := found.read(ctx, schema, schema.on(raw)); Refused(err) {
+	err = found.read(ctx, schema, schema.on(raw))
+	if Refused(err) {
 		return nil, fmt.Errorf("schema %q: %w: connect as the role that owns it", cfg.GetDatabaseSchema(), err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, fmt.Errorf("schema %q: %w", cfg.GetDatabaseSchema(), err)
 	}
 	return found, nil
@@ -59,24 +62,27 @@ func (found *Inspection) read(ctx context.Context, schema *schema, conn Conn) er
 		       to_regclass($1 || '.store') IS NOT NULL`,
 		schema.quoted).Scan(&found.Major, &found.MaxConnections, &readOnly, &mayCreate, &hasStore)
 	if err == nil {
-		found.Applied, _, err = schema.version(ctx, conn)
+		found.Version, err = schema.version(ctx, conn)
 	}
 	switch {
 	case err != nil:
 		return err
 	case readOnly:
 		return errors.New("Postgres is read-only: point database_url at the primary")
-	case found.Applied > found.Known:
-		return schemaMismatch(found.Applied)
+	case found.Oldest > found.Known:
+		return found.admits(found.Known)
 	case found.Applied < found.Known && !mayCreate:
 		return errors.New("this role may not set it up: create the schema for this role, or grant it CREATE on the database")
 	case found.Applied == 0:
 		return nil
 	}
-	if found.Installation, err = sql.New(conn).InstallationID(ctx); err == nil && hasStore {
-		if found.Store, err = sql.New(conn).StoreGet(ctx); NoRows(err) {
-			return nil
-		}
+	found.Installation, err = installationID(ctx, conn)
+	if err != nil || !hasStore {
+		return err
+	}
+	err = conn.QueryRow(ctx, "SELECT id FROM turnstead.store").Scan(&found.Store)
+	if NoRows(err) {
+		return nil
 	}
 	return err
 }

@@ -3,76 +3,83 @@ package postgres
 import (
 	"context"
 	"fmt"
-	"strings"
+	"math"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/turnstead/turnstead/internal/failure"
-	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/platform/failpoint"
-	"github.com/turnstead/turnstead/internal/postgres/sql"
 )
 
 // Tx is an open transaction.
 type Tx struct {
 	Conn
-	q *sql.Queries
-	// later is for statements with no result. They are sent with the next
-	// statement of q, or with the commit, and their errors become its.
-	later    *sql.Queries
-	pipeline *pipeline
-	schema   *schema
-	queue    *configv1.Queue
-	hints    []Hint
-	// counts are changes to metrics, made once the commit is known to have happened.
-	counts []func()
+	hints       []Hint
+	afterCommit []func()
 }
-
-func (tx *Tx) count(change func()) { tx.counts = append(tx.counts, change) }
 
 // Hint sends h once the transaction has committed.
 func (tx *Tx) Hint(h Hint) { tx.hints = append(tx.hints, h) }
 
-// keyedPlan leaves the planner one way, whatever its statistics say: follow
-// indexes from the keys that it is given, or walk one in order up to a limit. So it plans once.
-var keyedPlan = []string{"enable_bitmapscan=off", "enable_sort=off", "enable_hashjoin=off", "enable_mergejoin=off", "plan_cache_mode=force_generic_plan"}
+// AfterCommit calls fn once the commit is known to have happened. It is for metrics.
+func (tx *Tx) AfterCommit(fn func()) { tx.afterCommit = append(tx.afterCommit, fn) }
 
-// setLocal returns one statement that makes settings, each a name=value, until the transaction ends.
-func setLocal(settings ...string) string {
-	calls := make([]string, len(settings))
-	for i, setting := range settings {
-		name, value, _ := strings.Cut(setting, "=")
-		calls[i] = fmt.Sprintf("set_config('%s', '%s', true)", name, value)
-	}
-	return "SELECT " + strings.Join(calls, " || ")
+// Lock waits for every other transaction of this installation that has locked
+// the same name. The lock ends with the transaction, so it holds behind a pooler too.
+func (tx *Tx) Lock(ctx context.Context, name string) error {
+	_, err := tx.Exec(ctx, "SELECT pg_advisory_xact_lock(hashtextextended(id::text || $1::text, 0)) FROM turnstead.installation", name)
+	return err
 }
 
-// Tx runs fn in a transaction, and commits unless fn fails. An error from the
-// commit leaves its outcome unknown: lock the same rows and read back.
+// beginStatement returns what starts each transaction, in one round trip.
+//
+// A holder that stalls inside a transaction must lose its locks before it loses
+// its lease, or its successor could not take over. And tables grow much faster
+// than their statistics, so a plan that was cached while they were small must
+// already use their indexes.
+func beginStatement(leaseSeconds float64) string {
+	idleMilliseconds := int(min(leaseSeconds*1000*2/3, math.MaxInt32))
+	return fmt.Sprintf(`BEGIN ISOLATION LEVEL READ COMMITTED;
+		SET LOCAL idle_in_transaction_session_timeout = %d; SET LOCAL enable_seqscan = off; SET LOCAL jit = off;`, idleMilliseconds)
+}
+
+// keyedPlans leaves the planner one way, whatever its statistics say: to follow
+// indexes from the keys that it is given, or to walk one in order up to a limit.
+const keyedPlans = `SET LOCAL enable_bitmapscan = off; SET LOCAL enable_sort = off; SET LOCAL enable_hashjoin = off;
+	SET LOCAL enable_mergejoin = off; SET LOCAL plan_cache_mode = force_generic_plan;`
+
+// Tx runs fn in a transaction, and commits unless fn fails. The name appears in
+// errors and failpoints. An error from the commit leaves its outcome unknown:
+// lock the same rows again, and read what they say.
 func (db *DB) Tx(ctx context.Context, name string, fn func(*Tx) error) error {
-	return db.txWith(ctx, name, db.settings, fn)
+	return db.transact(ctx, name, db.begin, fn)
 }
 
-// txWith is Tx with another statement from setLocal.
-func (db *DB) txWith(ctx context.Context, name, settings string, fn func(*Tx) error) error {
-	tx, committing := &Tx{schema: db.schema, queue: db.queue}, false
-	err := db.transact(ctx, settings, func(p *pipeline) error {
-		tx.pipeline, tx.Conn = p, db.schema.on(p)
-		tx.q, tx.later = sql.New(tx.Conn), sql.New(db.schema.on(holder{pipeline: p}))
+// KeyedTx is Tx for work that must cost the same however long the queue is. Each
+// of its statements must be able to find its rows through an index.
+func (db *DB) KeyedTx(ctx context.Context, name string, fn func(*Tx) error) error {
+	return db.transact(ctx, name, db.begin+keyedPlans, fn)
+}
+
+func (db *DB) transact(ctx context.Context, name, begin string, fn func(*Tx) error) error {
+	tx := &Tx{}
+	mayHaveCommitted := false
+	err := pgx.BeginTxFunc(ctx, db.pool, pgx.TxOptions{BeginQuery: begin}, func(open pgx.Tx) error {
+		tx.Conn = db.schema.on(open)
 		if err := fn(tx); err != nil {
 			return err
 		}
-		committing = true
+		mayHaveCommitted = true
 		return failpoint.Reach(ctx, failpoint.Commit, name)
 	})
 	if err == nil {
-		for _, change := range tx.counts {
-			change()
+		for _, fn := range tx.afterCommit {
+			fn()
 		}
 		err = failpoint.Reach(ctx, failpoint.Committed, name)
 	}
-	if committing {
-		// A commit whose reply was lost may have happened.
+	// The reply to a commit can be lost, and a needless hint does no harm.
+	if mayHaveCommitted {
 		for _, h := range tx.hints {
 			db.Hints.Send(h)
 		}
@@ -82,25 +89,4 @@ func (db *DB) txWith(ctx context.Context, name, settings string, fn func(*Tx) er
 		return err
 	}
 	return fmt.Errorf("%s: %w", name, err)
-}
-
-// transact sends BEGIN with fn's first statement, and COMMIT with those that it has left unsent.
-func (db *DB) transact(ctx context.Context, settings string, fn func(*pipeline) error) error {
-	conn, err := db.pool.Acquire(ctx)
-	if err != nil {
-		return err
-	}
-	// The pool closes a connection that is still in a transaction.
-	defer conn.Release()
-	p := &pipeline{conn: conn.Conn(), held: []statement{{text: "BEGIN ISOLATION LEVEL READ COMMITTED"}, {text: settings}}}
-	if err = fn(p); err == nil {
-		tag, failed := p.Exec(ctx, "COMMIT")
-		if err = failed; err == nil && tag.String() != "COMMIT" {
-			err = pgx.ErrTxCommitRollback
-		}
-	}
-	if err != nil && conn.Conn().PgConn().TxStatus() != 'I' {
-		_, _ = conn.Exec(ctx, "ROLLBACK")
-	}
-	return err
 }

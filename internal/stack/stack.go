@@ -22,6 +22,7 @@ import (
 	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/platform/telemetry"
 	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/runs"
 	"github.com/turnstead/turnstead/services/checkpointd"
 	"github.com/turnstead/turnstead/services/coordinator"
 	"github.com/turnstead/turnstead/services/gateway"
@@ -149,7 +150,7 @@ func Start(ctx context.Context, cfg *configv1.Config, log *slog.Logger, options 
 	}
 	if s.probes != nil {
 		if s.listeners[Queue] != nil {
-			s.probes.Collect(telemetry.BacklogCollector(s.db.Backlog))
+			s.probes.Collect(telemetry.BacklogCollector(runs.NewReader(s.db).Backlog))
 		}
 		s.probes.Ready(needs)
 	}

@@ -10,7 +10,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/turnstead/turnstead/internal/postgres/pgtest"
+	"github.com/turnstead/turnstead/internal/runs/runstest"
 	"github.com/turnstead/turnstead/internal/stack"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/pkg/client"
@@ -47,7 +47,7 @@ func TestWatchAndWaitOutlastRestarts(t *testing.T) {
 				}
 				if next++; next < 3 {
 					s.stopGateway()
-					run.Append(pgtest.Text(strconv.Itoa(next)))
+					run.Append(runstest.Text(strconv.Itoa(next)))
 					s.startGateway()
 				} else if next == 3 {
 					run.Publish("done")

@@ -11,6 +11,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/postgres/pgtest"
+	"github.com/turnstead/turnstead/internal/runs/runstest"
 	"github.com/turnstead/turnstead/internal/stack"
 )
 
@@ -20,7 +21,7 @@ func TestMain(m *testing.M) { pgtest.Main(m) }
 
 // server is a gateway and a queue, whose coordinator the test plays.
 type server struct {
-	*pgtest.Coordinator
+	*runstest.Coordinator
 	tb    testing.TB
 	cfg   *configv1.Config
 	stack *stack.Stack
@@ -31,7 +32,7 @@ type server struct {
 func startServer(tb testing.TB) *server {
 	cfg := pgtest.Config(tb, "{agents: [{id: coder, harness: claude}], auth: {security_key_env: KEY}, queue: {lease_seconds: 600}}")
 	s := &server{
-		Coordinator: pgtest.NewCoordinator(tb, pgtest.Open(tb, cfg)), tb: tb, cfg: cfg,
+		Coordinator: runstest.NewCoordinator(tb, runstest.Open(tb, cfg)), tb: tb, cfg: cfg,
 		addresses: map[string]string{stack.Gateway: stack.AnyPort, stack.HTTP: stack.AnyPort},
 	}
 	queue, err := stack.Start(tb.Context(), cfg, pgtest.Log(tb), stack.Options{Listen: map[string]string{stack.Queue: stack.AnyPort}})
@@ -77,7 +78,7 @@ func exampleServer(pieces ...string) (address string, stop func()) {
 		}
 		run, whole := s.Claim().Begin(), ""
 		for _, piece := range pieces {
-			run.Append(pgtest.Text(piece))
+			run.Append(runstest.Text(piece))
 			whole += piece
 		}
 		run.Publish(whole)

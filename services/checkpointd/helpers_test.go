@@ -22,9 +22,11 @@ import (
 	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/postgres/pgtest"
-	"github.com/turnstead/turnstead/internal/postgres/sql"
+	"github.com/turnstead/turnstead/internal/runs"
+	"github.com/turnstead/turnstead/internal/runs/runstest"
 	"github.com/turnstead/turnstead/internal/snapshot"
 	"github.com/turnstead/turnstead/internal/snapshot/snapshottest"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/catalog"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/repository"
 	"github.com/turnstead/turnstead/test/s3test"
 )
@@ -55,7 +57,7 @@ type replica struct {
 	*Service
 	tb     testing.TB
 	cfg    *configv1.Config
-	db     *postgres.DB
+	db     *runstest.DB
 	client checkpointdv1.CheckpointServiceClient
 	// bucket reaches the store behind the service's back.
 	bucket *blob.Bucket
@@ -76,7 +78,7 @@ func start(tb testing.TB) *replica { return startOn(tb, directory) }
 func startOn(tb testing.TB, m medium) *replica {
 	r := &replica{tb: tb, cfg: pgtest.Config(tb, "")}
 	r.cfg.Checkpoints.Url, r.bucket = m(tb)
-	r.db = pgtest.Open(tb, r.cfg)
+	r.db = runstest.Open(tb, r.cfg)
 	return r.another()
 }
 
@@ -89,7 +91,7 @@ func (r *replica) dir() string {
 
 // another starts a replica with an empty cache on the same database and store.
 func (r *replica) another() *replica {
-	service, err := New(r.tb.Context(), r.cfg, r.db, pgtest.Log(r.tb))
+	service, err := New(r.tb.Context(), r.cfg, r.db.DB, pgtest.Log(r.tb))
 	check(r.tb, err)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	check(r.tb, err)
@@ -221,8 +223,10 @@ type session struct {
 
 func (r *replica) newSession() *session {
 	s := &session{Store: snapshottest.NewStore(), uid: uuid.New()}
-	_, err := sql.New(r.db).SessionCreate(r.tb.Context(), sql.SessionCreateParams{UID: s.uid, ID: s.uid.String(), ComponentID: "coder"})
-	check(r.tb, err)
+	check(r.tb, r.db.Tx(r.tb.Context(), "create session", func(tx *postgres.Tx) error {
+		_, err := runs.NewSessions(tx).Create(r.tb.Context(), runs.NewSession{UID: s.uid, ID: s.uid.String(), AgentID: "coder"})
+		return err
+	}))
 	return s
 }
 
@@ -240,22 +244,23 @@ func (r *replica) publish(s *session, stored *checkpointdv1.PutResponse) bool {
 	r.tb.Helper()
 	parent, err := parseOptionalID("parent", s.head)
 	check(r.tb, err)
-	var rows int64
+	var published bool
 	err = r.db.Tx(r.tb.Context(), "publish", func(tx *postgres.Tx) (err error) {
-		q, id := sql.New(tx), uuid.MustParse(stored.GetCheckpointId())
-		if _, err := q.SessionLock(r.tb.Context(), s.uid); err != nil {
+		sessions, id := runs.NewSessions(tx), uuid.MustParse(stored.GetCheckpointId())
+		if err := sessions.Lock(r.tb.Context(), s.uid); err != nil {
 			return err
 		}
-		if rows, err = q.CheckpointPublish(r.tb.Context(), sql.CheckpointPublishParams{ID: id, SessionUID: s.uid, ParentID: parent}); rows == 0 {
+		published, err = sessions.MarkPublished(r.tb.Context(), s.uid, id, parent)
+		if !published {
 			return err
 		}
-		return q.HistorySetRecoveryPoint(r.tb.Context(), sql.HistorySetRecoveryPointParams{SessionUID: s.uid, CheckpointID: id})
+		return catalog.New(tx).HistorySetRecoveryPoint(r.tb.Context(), catalog.HistorySetRecoveryPointParams{SessionUID: s.uid, CheckpointID: id})
 	})
 	check(r.tb, err)
-	if rows == 1 {
+	if published {
 		s.head, s.root, s.sent = stored.GetCheckpointId(), snapshot.Hash(stored.GetRoot()), len(s.Objects)
 	}
-	return rows == 1
+	return published
 }
 
 // commit puts and publishes what the session has built since its recovery point.
@@ -283,7 +288,7 @@ func (r *replica) fork(s *session) *session {
 	r.tb.Helper()
 	id, fork := uuid.NewString(), &session{Store: s.Only(s.root), root: s.root}
 	fork.sent = len(fork.Objects)
-	check(r.tb, r.db.Fork(r.tb.Context(), s.uid, new(uuid.MustParse(s.head)), id))
+	check(r.tb, catalog.Fork(r.tb.Context(), r.db.DB, s.uid, new(uuid.MustParse(s.head)), id))
 	check(r.tb, r.db.QueryRow(r.tb.Context(), `SELECT s.uid, b.checkpoint_id::text FROM turnstead.sessions s
 		JOIN turnstead.bindings b ON b.session_uid = s.uid WHERE s.id = $1`, id).Scan(&fork.uid, &fork.head))
 	return fork

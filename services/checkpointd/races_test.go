@@ -18,8 +18,10 @@ import (
 	"github.com/turnstead/turnstead/internal/platform/failpoint"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/postgres/pgtest"
+	"github.com/turnstead/turnstead/internal/runs/runstest"
 	"github.com/turnstead/turnstead/internal/snapshot"
 	"github.com/turnstead/turnstead/internal/snapshot/snapshottest"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/catalog"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/repository"
 )
 
@@ -62,7 +64,7 @@ func TestACollectorMayDieAtAnyStep(t *testing.T) {
 		t.Run(string(step.point)+" "+step.subject, func(t *testing.T) {
 			r, s := untidy(t)
 			// Its connections go first, so it can tidy nothing up.
-			doomed := (&replica{tb: t, cfg: r.cfg, db: pgtest.Open(t, r.cfg)}).another()
+			doomed := (&replica{tb: t, cfg: r.cfg, db: runstest.Open(t, r.cfg)}).another()
 			ctx, kill := context.WithCancel(t.Context())
 			defer kill()
 			at(t, step.point, step.subject, func() error {
@@ -185,7 +187,7 @@ func TestCapturesBesideARepack(t *testing.T) {
 			stored, err := r.repository.Put(t.Context(), repository.PutRequest{
 				Session: s.uid, Parent: parent, Stream: bytes.NewReader(s.increment()), ClaimedRoot: root.Bytes,
 				Import: func(tx *postgres.Tx, id uuid.UUID, record func() error) error {
-					return tx.Import(t.Context(), postgres.Import{Session: s.uid, Checkpoint: id, Parent: parent, Record: record})
+					return catalog.Import{Session: s.uid, Checkpoint: id, Parent: parent, Record: record}.Publish(t.Context(), tx)
 				},
 			})
 			check(t, err)
@@ -238,7 +240,7 @@ func TestHistoryChangesBesideACollector(t *testing.T) {
 			points := r.history(s, 0, 7)
 			target := points[map[failpoint.Point]int{failpoint.Prune: 0, failpoint.Relist: 5}[point]]
 			at(t, point, "", func() error {
-				_, err := r.db.Rewind(t.Context(), s.uid, uuid.MustParse(target.head))
+				_, err := catalog.Rewind(t.Context(), r.db.DB, s.uid, uuid.MustParse(target.head))
 				return err
 			})
 			r.collect(keep(2))
@@ -252,9 +254,9 @@ func TestHistoryChangesBesideACollector(t *testing.T) {
 
 func TestAStoreIsClaimedAfterACrash(t *testing.T) {
 	cfg := pgtest.Config(t, "")
-	r := &replica{tb: t, cfg: cfg, db: pgtest.Open(t, cfg)}
+	r := &replica{tb: t, cfg: cfg, db: runstest.Open(t, cfg)}
 	at(t, failpoint.ClaimStore, "", func() error { return errors.New("killed") })
-	if _, err := New(t.Context(), cfg, r.db, pgtest.Log(t)); err == nil || r.count("store") != 0 {
+	if _, err := New(t.Context(), cfg, r.db.DB, pgtest.Log(t)); err == nil || r.count("store") != 0 {
 		t.Fatalf("the claim went through: %v", err)
 	}
 	s := r.newSession()

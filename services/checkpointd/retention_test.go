@@ -13,11 +13,13 @@ import (
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
-	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/postgres/pgtest"
+	"github.com/turnstead/turnstead/internal/runs"
+	"github.com/turnstead/turnstead/internal/runs/runstest"
 	"github.com/turnstead/turnstead/internal/snapshot"
 	"github.com/turnstead/turnstead/internal/snapshot/snapshottest"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/catalog"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/repository"
 )
 
@@ -47,7 +49,7 @@ func testRetention(t *testing.T, m medium) {
 	base := *s
 	r.commit(s, s.with(removed))
 	points := r.history(s, 0, 12)
-	_, err = r.db.Rewind(t.Context(), s.uid, uuid.MustParse(points[2].head))
+	_, err = catalog.Rewind(t.Context(), r.db.DB, s.uid, uuid.MustParse(points[2].head))
 	check(t, err)
 
 	r.collect(repository.Policy{Keep: 3, UploadTimeout: time.Hour, Grace: time.Hour})
@@ -229,12 +231,12 @@ func TestSessionsOutliveTwoCollectors(t *testing.T) {
 func TestIdleSessionsExpire(t *testing.T) {
 	t.Parallel()
 	r := start(t)
-	coordinator := pgtest.NewCoordinator(t, r.db)
+	coordinator := runstest.NewCoordinator(t, r.db)
 	idle, forked, ended, open := r.newSession(), r.newSession(), r.newSession(), r.newSession()
 	r.history(idle, 0, 1)
 	r.history(forked, 0, 1)
 	submit := func(s *session) {
-		_, err := r.db.Enqueue(t.Context(), postgres.Submission{
+		_, err := r.db.Enqueue(t.Context(), runs.Submission{
 			RunID: uuid.New(), SessionID: s.uid.String(), AgentID: "coder", Body: &storedv1.Submission{Message: "hello"},
 		})
 		check(t, err)

@@ -20,6 +20,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/postgres/pgtest"
+	"github.com/turnstead/turnstead/internal/runs/runstest"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/repository"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/store"
 	"github.com/turnstead/turnstead/test/s3test"
@@ -162,13 +163,13 @@ func testAStoreWithoutItsMarkerIsAway(t *testing.T, m medium) {
 func testOnlyOneStoreIsAccepted(t *testing.T, m medium) {
 	cfg := pgtest.Config(t, "")
 	// Test databases are copies of one, with its id.
-	_, err := pgtest.Open(t, cfg).Exec(t.Context(), "UPDATE turnstead.installation SET id = gen_random_uuid()")
+	_, err := runstest.Open(t, cfg).Exec(t.Context(), "UPDATE turnstead.installation SET id = gen_random_uuid()")
 	check(t, err)
-	db := pgtest.Open(t, cfg)
+	db := runstest.Open(t, cfg)
 	open := func(location string) error {
 		cfg := proto.CloneOf(cfg)
 		cfg.Checkpoints.Url = location
-		service, err := New(t.Context(), cfg, db, pgtest.Log(t))
+		service, err := New(t.Context(), cfg, db.DB, pgtest.Log(t))
 		if err != nil {
 			return err
 		}

@@ -22,6 +22,7 @@ import (
 	"github.com/turnstead/turnstead/internal/nodes"
 	"github.com/turnstead/turnstead/internal/platform/background"
 	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/runs"
 	"github.com/turnstead/turnstead/services/coordinator/internal/appender"
 	"github.com/turnstead/turnstead/services/coordinator/internal/execution"
 	"github.com/turnstead/turnstead/services/coordinator/internal/leases"
@@ -39,24 +40,26 @@ type Peers struct {
 // Service is one replica of the coordinator.
 type Service struct {
 	coordinatorv1.UnimplementedCoordinatorServiceServer
+	fleet   *runs.Fleet
 	driver  *execution.Driver
 	claimer *leases.Claimer
 }
 
 // New returns a replica that claims nothing until it is run.
 func New(cfg *configv1.Config, db *postgres.DB, log *slog.Logger, peers Peers) *Service {
+	holder, fleet := runs.NewHolder(db, cfg.GetQueue()), runs.NewFleet(db)
 	driver := &execution.Driver{
-		Config: cfg, DB: db, Log: log,
+		Config: cfg, DB: db, Runs: holder, Log: log,
 		Checkpoints: checkpointdv1.NewCheckpointServiceClient(peers.Checkpointd),
-		Nodes:       nodes.New(db, peers.DialNode),
-		Appender:    appender.New(db),
+		Nodes:       nodes.New(fleet, peers.DialNode),
+		Appender:    appender.New(holder),
 	}
 	host, _ := os.Hostname()
-	return &Service{driver: driver, claimer: &leases.Claimer{
+	return &Service{fleet: fleet, driver: driver, claimer: &leases.Claimer{
 		Holder: fmt.Sprintf("%s-%d-%.6s", host, os.Getpid(), rand.Text()),
 		Slots:  cfg.GetQueue().GetMaxConcurrency(),
 		Queue:  queuev1.NewQueueServiceClient(peers.Queue),
-		Keeper: leases.NewKeeper(db, config.Seconds(cfg.GetQueue().GetLeaseSeconds()), log),
+		Keeper: leases.NewKeeper(holder, db.Hints, config.Seconds(cfg.GetQueue().GetLeaseSeconds()), log),
 		Drive:  driver.Drive,
 		Log:    log,
 	}}
@@ -78,7 +81,7 @@ func (s *Service) Run(ctx context.Context) error {
 	loops.Go(func() { s.claimer.Keeper.Run(ctx) })
 	loops.Go(func() {
 		background.Every(ctx, log, "retire idle computers", sweepInterval, nil, func(ctx context.Context) error {
-			_, err := db.SweepWarm(ctx, false)
+			_, err := s.fleet.SweepWarm(ctx, false)
 			return err
 		})
 	})
@@ -101,7 +104,7 @@ func (s *Service) RetireComputer(ctx context.Context, req *coordinatorv1.RetireC
 	if err != nil {
 		return nil, failure.Invalid("session_uid", "must be a UUID")
 	}
-	retired, err := s.driver.DB.RetireWarm(ctx, session)
+	retired, err := s.fleet.RetireWarm(ctx, session)
 	if err == nil {
 		s.destroyNow(ctx, &session)
 	}
@@ -110,7 +113,7 @@ func (s *Service) RetireComputer(ctx context.Context, req *coordinatorv1.RetireC
 
 // SweepWarm implements the RPC.
 func (s *Service) SweepWarm(ctx context.Context, req *coordinatorv1.SweepWarmRequest) (*coordinatorv1.SweepWarmResponse, error) {
-	retired, err := s.driver.DB.SweepWarm(ctx, req.GetAll())
+	retired, err := s.fleet.SweepWarm(ctx, req.GetAll())
 	if err == nil {
 		s.destroyNow(ctx, nil)
 	}
@@ -119,7 +122,7 @@ func (s *Service) SweepWarm(ctx context.Context, req *coordinatorv1.SweepWarmReq
 
 // DrainNode implements the RPC.
 func (s *Service) DrainNode(ctx context.Context, req *coordinatorv1.DrainNodeRequest) (*coordinatorv1.DrainNodeResponse, error) {
-	err := s.driver.DB.SetDraining(ctx, req.GetNodeId(), req.GetDraining())
+	err := s.fleet.SetDraining(ctx, req.GetNodeId(), req.GetDraining())
 	if err == nil {
 		_, err = s.SweepWarm(ctx, &coordinatorv1.SweepWarmRequest{})
 	}

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/turnstead/turnstead/internal/failure"
-	"github.com/turnstead/turnstead/internal/postgres/pgtest"
+	"github.com/turnstead/turnstead/internal/runs/runstest"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
@@ -43,7 +43,7 @@ func TestRunModes(t *testing.T) {
 	call := &apiv1.ToolCall{Id: "t1", Name: "Bash", Arguments: `{"command":"ls"}`, Result: "a.txt"}
 	work := func() {
 		g.Claim().Begin().Append(&apiv1.RunEvent{Kind: &apiv1.RunEvent_ToolStarted{ToolStarted: call}},
-			&apiv1.RunEvent{Kind: &apiv1.RunEvent_ToolCompleted{ToolCompleted: call}}, pgtest.Text("a\nb")).Publish("a\nb")
+			&apiv1.RunEvent{Kind: &apiv1.RunEvent_ToolCompleted{ToolCompleted: call}}, runstest.Text("a\nb")).Publish("a\nb")
 	}
 
 	answer := g.foreground(`message=50%+of+a;b&session_id=s&user_id=ann&metadata={"k":1,"sandbox":"mine"}`)
@@ -146,7 +146,7 @@ func TestRefusedRunsLeaveNoTicket(t *testing.T) {
 func TestCancelAndRequeue(t *testing.T) {
 	g := start(t, "")
 	first, second := g.submit("s"), g.submit("s")
-	g.Claim().Begin().Append(pgtest.Text("so far"))
+	g.Claim().Begin().Append(runstest.Text("so far"))
 	poll := func(id string) document { return g.call("GET /agents/coder/runs/"+id+"?session_id=s", "") }
 	poll(second).is(200, "status=PENDING", "waiting_on="+first)
 	g.call("GET /v1/runs?session_id=s", "").is(200, "runs.0.waiting_on="+first, "runs.1.waiting_on=")

@@ -4,10 +4,11 @@ import (
 	"testing"
 
 	"github.com/turnstead/turnstead/internal/postgres/pgtest"
+	"github.com/turnstead/turnstead/internal/runs/runstest"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
-func (g replica) pause(run *pgtest.Run, denyAfterSeconds float64, ids ...string) {
+func (g replica) pause(run *runstest.Run, denyAfterSeconds float64, ids ...string) {
 	g.t.Helper()
 	var calls []*apiv1.ToolCall
 	for _, id := range ids {

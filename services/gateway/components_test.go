@@ -14,7 +14,7 @@ import (
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
-	"github.com/turnstead/turnstead/internal/postgres/pgtest"
+	"github.com/turnstead/turnstead/internal/runs/runstest"
 )
 
 const withProfiles = "sandboxes: {default: {}, big: {cpus: 8}}\n"
@@ -30,7 +30,7 @@ func (g replica) publish(kind, id, definition string) document {
 }
 
 // resolve does with the next ticket what a coordinator would.
-func (g replica) resolve() (*pgtest.Run, config.Component, error) {
+func (g replica) resolve() (*runstest.Run, config.Component, error) {
 	run := g.Claim()
 	c, err := resolver.Resolver{Config: g.cfg, Conn: g.db}.Resolve(g.ctx, resolver.Run{ComponentID: run.AgentID, UserID: run.UserID, Submission: run.Submission})
 	return run, c, err

@@ -21,8 +21,8 @@ import (
 
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/platform/rpc"
-	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/postgres/pgtest"
+	"github.com/turnstead/turnstead/internal/runs/runstest"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/checkpointd"
 	"github.com/turnstead/turnstead/services/coordinator"
@@ -69,11 +69,11 @@ func getenv(string) string { return secret }
 
 // replica is a gateway, seen by one caller. The test plays the coordinator.
 type replica struct {
-	*pgtest.Coordinator
+	*runstest.Coordinator
 	t       *testing.T
 	ctx     context.Context
 	cfg     *configv1.Config
-	db      *postgres.DB
+	db      *runstest.DB
 	queue   *grpc.ClientConn
 	service *gateway.Service
 	stop    func()
@@ -88,17 +88,17 @@ func start(t *testing.T, yaml string) replica {
 	t.Parallel()
 	cfg := pgtest.Config(t, "agents: [{id: coder, name: Coder, harness: claude}, {id: other, harness: claude}]\n"+yaml)
 	cfg.Queue.LeaseSeconds = 600
-	db := pgtest.Open(t, cfg)
+	db := runstest.Open(t, cfg)
 	server, listener := rpc.NewServer(), listen()
-	queue.New(cfg, db, pgtest.Log(t)).Register(server)
+	queue.New(cfg, db.DB, pgtest.Log(t)).Register(server)
 	// It is not run, so it claims nothing.
-	coordinator.New(cfg, db, pgtest.Log(t), coordinator.Peers{}).Register(server)
-	checkpoints := must(checkpointd.New(t.Context(), cfg, db, pgtest.Log(t)))
+	coordinator.New(cfg, db.DB, pgtest.Log(t), coordinator.Peers{}).Register(server)
+	checkpoints := must(checkpointd.New(t.Context(), cfg, db.DB, pgtest.Log(t)))
 	checkpoints.Register(server)
 	t.Cleanup(func() { _ = checkpoints.Close() })
 	go func() { _ = server.Serve(listener) }()
 	t.Cleanup(server.Stop)
-	return replica{Coordinator: pgtest.NewCoordinator(t, db), t: t, cfg: cfg, db: db, queue: dial(t, listener.Addr().String())}.another()
+	return replica{Coordinator: runstest.NewCoordinator(t, db), t: t, cfg: cfg, db: db, queue: dial(t, listener.Addr().String())}.another()
 }
 
 // another starts a gateway that shares only the database and the queue.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/turnstead/turnstead/internal/postgres/pgtest"
+	"github.com/turnstead/turnstead/internal/runs/runstest"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
@@ -17,7 +17,7 @@ func TestResumeFrames(t *testing.T) {
 	g := start(t, "")
 	id := g.submit("s")
 	resume := "POST /agents/coder/runs/" + id + "/resume"
-	run := g.Claim().Begin().Append(pgtest.Text("a"), pgtest.Text("b"))
+	run := g.Claim().Begin().Append(runstest.Text("a"), runstest.Text("b"))
 
 	behind, level := g.stream(resume, "last_event_index=0"), g.stream(resume, "last_event_index=0", "Last-Event-ID", "2")
 	behind.next().has("event=catch_up", "status=running", "missed_events=2", "current_event_count=3", "event_index=<absent>")
@@ -114,7 +114,7 @@ func TestCutStreamsResumeElsewhere(t *testing.T) {
 					var events []*apiv1.RunEvent
 					for range count {
 						stored++
-						events = append(events, pgtest.Text(strconv.Itoa(stored)))
+						events = append(events, runstest.Text(strconv.Itoa(stored)))
 					}
 					run.Append(events...)
 				}
@@ -175,9 +175,9 @@ func TestSocketProtocol(t *testing.T) {
 
 	// Even on a full socket, a second subscription replaces the first, and no other.
 	k.ask(reconnect, first).has("event=subscribed", "run_id="+first)
-	one.Append(pgtest.Text("once"))
+	one.Append(runstest.Text("once"))
 	k.next().has("content=once", "run_id="+first)
-	two.Append(pgtest.Text("still here"))
+	two.Append(runstest.Text("still here"))
 	k.next().has("content=still here", "run_id="+second)
 	one.Publish("once")
 	k.next().has("event=RunCompleted", "run_id="+first)
@@ -199,7 +199,7 @@ func TestStalledReadersHoldNothingUp(t *testing.T) {
 	}
 	keen := overGRPC(g, id, 0)
 	for i := range events {
-		run.Append(pgtest.Text(strings.Repeat("x", size)))
+		run.Append(runstest.Text(strings.Repeat("x", size)))
 		index, _ := keen()
 		equal(t, "the keen reader's event", index, strconv.Itoa(i+1))
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
 	"github.com/turnstead/turnstead/internal/platform/background"
 	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/runs"
 	"github.com/turnstead/turnstead/services/queue/internal/server"
 )
 
@@ -38,7 +39,7 @@ func New(cfg *configv1.Config, db *postgres.DB, log *slog.Logger) *Service {
 
 // Register adds the queue's API to a server.
 func (s *Service) Register(grpcServer *grpc.Server) {
-	queuev1.RegisterQueueServiceServer(grpcServer, server.New(s.db, config.Seconds(s.settings.GetPollIntervalSeconds()), s.log))
+	queuev1.RegisterQueueServiceServer(grpcServer, server.New(s.db, s.settings, s.log))
 }
 
 // Run enforces leases, deadlines and retention until ctx ends. Every replica may do so at once.
@@ -49,11 +50,14 @@ func (s *Service) Run(ctx context.Context) error {
 			retentionInterval = min(retentionInterval, max(config.Seconds(seconds)/2, expiryInterval))
 		}
 	}
+	maintenance := runs.NewMaintenance(s.db, s.settings)
 	var loops sync.WaitGroup
-	loops.Go(func() { background.Every(ctx, s.log, "expire leases", expiryInterval, nil, s.db.Expire) })
-	loops.Go(func() { background.Every(ctx, s.log, "apply retention", retentionInterval, nil, s.db.ApplyRetention) })
+	loops.Go(func() { background.Every(ctx, s.log, "expire leases", expiryInterval, nil, maintenance.Expire) })
+	loops.Go(func() {
+		background.Every(ctx, s.log, "apply retention", retentionInterval, nil, maintenance.ApplyRetention)
+	})
 	if s.sessionTTL > 0 {
-		expire := func(ctx context.Context) error { return s.db.ExpireSessions(ctx, s.sessionTTL) }
+		expire := func(ctx context.Context) error { return maintenance.ExpireSessions(ctx, s.sessionTTL) }
 		loops.Go(func() { background.Every(ctx, s.log, "expire sessions", retentionInterval, nil, expire) })
 	}
 	loops.Wait()

@@ -19,6 +19,8 @@ import (
 	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/postgres/pgtest"
+	"github.com/turnstead/turnstead/internal/runs"
+	"github.com/turnstead/turnstead/internal/runs/runstest"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/queue"
 )
@@ -43,12 +45,12 @@ func must(t *testing.T, err error) {
 type replica struct {
 	queuev1.QueueServiceClient
 	t  *testing.T
-	db *postgres.DB
+	db *runstest.DB
 }
 
 func startReplica(t *testing.T, cfg *configv1.Config) *replica {
-	db := pgtest.Open(t, cfg)
-	service, server := queue.New(cfg, db, pgtest.Log(t)), rpc.NewServer()
+	db := runstest.Open(t, cfg)
+	service, server := queue.New(cfg, db.DB, pgtest.Log(t)), rpc.NewServer()
 	service.Register(server)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
@@ -77,7 +79,7 @@ func (r *replica) enqueue(session string) string {
 
 func (r *replica) wantStatus(id string, want apiv1.RunStatus) {
 	r.t.Helper()
-	run, err := postgres.GetRun(r.t.Context(), r.db, uuid.MustParse(id))
+	run, err := r.db.GetRun(r.t.Context(), uuid.MustParse(id))
 	if err != nil || run.GetStatus() != want {
 		r.t.Fatalf("run is %v (%v), want %v", run.GetStatus(), err, want)
 	}
@@ -104,7 +106,7 @@ func (c claimer) offer(slots int32) {
 }
 
 // receive waits for the lease of one run.
-func (c claimer) receive(id string) *pgtest.Run {
+func (c claimer) receive(id string) *runstest.Run {
 	c.t.Helper()
 	response, err := c.Recv()
 	must(c.t, err)
@@ -112,7 +114,7 @@ func (c claimer) receive(id string) *pgtest.Run {
 	if len(response.GetLeases()) != 1 || lease.GetRunId() != id {
 		c.t.Fatalf("got %v, want the lease of %s", response, id)
 	}
-	return pgtest.NewCoordinator(c.t, c.db).Hold(postgres.Lease{
+	return runstest.NewCoordinator(c.t, c.db).Hold(runs.Lease{
 		Run: uuid.MustParse(id), Session: uuid.MustParse(lease.GetSessionUid()), Epoch: lease.GetEpoch(),
 	})
 }
@@ -122,8 +124,8 @@ func cycle(t *testing.T, front, back *replica) {
 	c := back.claimer(1)
 	for range 10 {
 		first, second, third := front.enqueue("s"), front.enqueue("s"), front.enqueue("s")
-		run := c.receive(first).Begin().Append(pgtest.Text("a"))
-		if lost, _, err := back.db.Renew(t.Context(), []postgres.Lease{run.Lease}); err != nil || len(lost) > 0 {
+		run := c.receive(first).Begin().Append(runstest.Text("a"))
+		if lost, _, err := back.db.Renew(t.Context(), []runs.Lease{run.Lease}); err != nil || len(lost) > 0 {
 			t.Fatalf("renew lost %v: %v", lost, err)
 		}
 		run.Publish("a")

@@ -19,7 +19,8 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
 	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/postgres"
-	"github.com/turnstead/turnstead/internal/postgres/pgtest"
+	"github.com/turnstead/turnstead/internal/runs"
+	"github.com/turnstead/turnstead/internal/runs/runstest"
 	"github.com/turnstead/turnstead/internal/stack"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
@@ -89,7 +90,7 @@ func ticketRate(q ticketQueue, slots int) float64 {
 // queueService plays gateway and coordinator to a queue that is a process of its own.
 type queueService struct {
 	*installation
-	db    *postgres.DB
+	db    *runstest.DB
 	queue queuev1.QueueServiceClient
 	// slots and connections are the config's max_concurrency and database_max_connections.
 	slots, connections int
@@ -113,14 +114,14 @@ func startQueue(t *testing.T, settings string) *queueService {
 	conn := must(rpc.Dial(in.addresses[stack.Queue], grpc.WithTransportCredentials(must(rpc.Credentials(cfg.GetServices().GetTls())))))
 	t.Cleanup(func() { _ = conn.Close() })
 	q := &queueService{
-		installation: in, db: pgtest.Open(t, cfg), queue: queuev1.NewQueueServiceClient(conn),
+		installation: in, db: runstest.Open(t, cfg), queue: queuev1.NewQueueServiceClient(conn),
 		slots: int(cfg.GetQueue().GetMaxConcurrency()), connections: int(cfg.GetDatabaseMaxConnections()),
 	}
 	q.sessions = map[uuid.UUID]*queueSession{}
 	must(0, q.db.Tx(t.Context(), "create sessions", func(tx *postgres.Tx) error {
 		for i := range queueSessions {
 			id := fmt.Sprint("s", i)
-			q.sessions[must(tx.CreateSession(t.Context(), postgres.NewSession{ID: id, AgentID: "coder"}))] = &queueSession{id: id}
+			q.sessions[must(runs.NewSessions(tx).Create(t.Context(), runs.NewSession{ID: id, AgentID: "coder"}))] = &queueSession{id: id}
 		}
 		return nil
 	}))
@@ -142,12 +143,12 @@ func (q *queueService) offer(slots int) {
 
 func (q *queueService) claim() (finishers []func() string) {
 	for _, granted := range must(q.claims.Recv()).GetLeases() {
-		lease := postgres.Lease{Run: uuid.MustParse(granted.GetRunId()), Session: uuid.MustParse(granted.GetSessionUid()), Epoch: granted.GetEpoch()}
+		lease := runs.Lease{Run: uuid.MustParse(granted.GetRunId()), Session: uuid.MustParse(granted.GetSessionUid()), Epoch: granted.GetEpoch()}
 		s := q.sessions[lease.Session]
-		checkpoint := postgres.Checkpoint{ID: s.ahead[0], Root: make([]byte, sha256.Size), Conversations: map[string]string{"coder": s.id}, WarmSeconds: 300}
+		checkpoint := runs.Checkpoint{ID: s.ahead[0], Root: make([]byte, sha256.Size), Conversations: map[string]string{"coder": s.id}, WarmSeconds: 300}
 		s.ahead = s.ahead[1:]
 		finishers = append(finishers, func() string {
-			report := postgres.Report{Content: "Done.", LastMessage: "Done.", Timing: &apiv1.Timing{}}
+			report := runs.Report{Content: "Done.", LastMessage: "Done.", Timing: &apiv1.Timing{}}
 			must(0, q.db.Publish(q.t.Context(), lease, checkpoint, &storedv1.Submission{Message: queueMessage}, report))
 			return s.id
 		})

@@ -21,6 +21,7 @@ import (
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/runs"
 	"github.com/turnstead/turnstead/internal/stack"
 	"github.com/turnstead/turnstead/internal/stack/devdb"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
@@ -199,9 +200,9 @@ func (c *checker) stop(ctx context.Context, runID string) error {
 	if err == nil {
 		_, err = c.Computers.RetireComputer(ctx, &apiv1.RetireComputerRequest{SessionId: checkSession})
 	}
-	var left []postgres.Computer
+	var left []runs.Computer
 	if err == nil {
-		left, err = c.db.RetiredComputers(ctx, nil)
+		left, err = runs.NewFleet(c.db).RetiredComputers(ctx, nil)
 	}
 	const billed = "it is billed until the runtime's idle timeout"
 	if err != nil {

@@ -11,12 +11,13 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/turnstead/turnstead/internal/component/resolver/internal/sql"
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
 	"github.com/turnstead/turnstead/internal/postgres"
-	"github.com/turnstead/turnstead/internal/postgres/sql"
+	"github.com/turnstead/turnstead/internal/runs"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
@@ -58,7 +59,7 @@ func (r Resolver) Accept(ctx context.Context, run Run, c config.Component) (reso
 // Resolve returns an agent, a team's leader with its members, or a workflow with all its agents.
 func (r Resolver) Resolve(ctx context.Context, run Run) (config.Component, error) {
 	scope := run.Submission.GetScope()
-	c, err := r.Load(ctx, postgres.ComponentType(run.Submission), run.ComponentID, scope.GetStored())
+	c, err := r.Load(ctx, runs.ComponentType(run.Submission), run.ComponentID, scope.GetStored())
 	if err == nil {
 		c, err = config.Expand(r.Config, c, scope.GetStored() != nil, run.Caller())
 	}

@@ -93,6 +93,8 @@ func (s *Subject) checkPostgres(ctx context.Context, r *Report) {
 		r.Pass("Postgres %d at %s; the first service to start will set up the schema %s", db.Major, db.Address, schema)
 	case db.Applied < db.Known:
 		r.Warn("the schema %s is at version %d, and this build will migrate it to %d when it starts: back it up first", schema, db.Applied, db.Known)
+	case db.Applied > db.Known:
+		r.Pass("Postgres %d at %s; a newer build has migrated the schema %s to version %d, which this build can use", db.Major, db.Address, schema, db.Applied)
 	default:
 		r.Pass("Postgres %d at %s; the schema %s is current", db.Major, db.Address, schema)
 	}

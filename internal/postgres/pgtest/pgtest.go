@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -137,4 +138,14 @@ func Open(tb testing.TB, cfg *configv1.Config) *postgres.DB {
 // Log writes to the test's output.
 func Log(tb testing.TB) *slog.Logger {
 	return slog.New(slog.NewTextHandler(tb.Output(), nil))
+}
+
+// Eventually polls for a state that sends no signal, and fails the test if it does not come.
+func Eventually(tb testing.TB, what string, reached func() bool) {
+	tb.Helper()
+	for deadline := time.Now().Add(30 * time.Second); !reached(); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			tb.Fatalf("gave up waiting until %s", what)
+		}
+	}
 }

@@ -15,8 +15,8 @@ const (
 	cacheIdle = 6 * time.Minute
 )
 
-// cache keeps each recent session's catalog. A user takes the catalog out and
-// puts it back, so catalogs need no lock, and a second user just loads its own.
+// cache keeps each recent session's index. A user takes the index out and
+// puts it back, so indexes need no lock, and a second user just loads its own.
 type cache struct {
 	mu       sync.Mutex
 	room     int
@@ -26,18 +26,18 @@ type cache struct {
 
 type cached struct {
 	session uuid.UUID
-	base    *catalog
+	base    *objectIndex
 	// added is the last upload on top of base. It stays apart until the next
 	// upload shows whether it was published.
-	added *catalog
+	added *objectIndex
 	bytes int
 	used  time.Time
 }
 
 func newCache(bytes int) *cache { return &cache{room: bytes, sessions: map[uuid.UUID]*list.Element{}} }
 
-// take removes the session's catalog, and returns it if it is of exactly these packs.
-func (c *cache) take(session uuid.UUID, packIDs []int64) *catalog {
+// take removes the session's index, and returns it if it is of exactly these packs.
+func (c *cache) take(session uuid.UUID, packIDs []int64) *objectIndex {
 	c.mu.Lock()
 	entry := c.remove(c.sessions[session])
 	c.mu.Unlock()
@@ -53,7 +53,7 @@ func (c *cache) take(session uuid.UUID, packIDs []int64) *catalog {
 }
 
 // put gives up the caller's use of base and added, which may be nil.
-func (c *cache) put(session uuid.UUID, base, added *catalog) {
+func (c *cache) put(session uuid.UUID, base, added *objectIndex) {
 	entry := &cached{session, base, added, base.bytes() + added.bytes(), time.Now()}
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -43,14 +43,14 @@ func (k *checker) check(ctx context.Context, c checkpoint) error {
 		return err
 	}
 	err = k.reader.tree(ctx).Reach(root, func(ref snapshot.Ref) (bool, error) {
-		at, ok := k.reader.catalog.objects.Get(ref.Hash)
+		at, ok := k.reader.index.objects.Get(ref.Hash)
 		if !ok {
 			return false, &lostError{ref.Hash, k.unreadable}
 		}
 		if ref.Kind != snapshot.KindChunk {
 			return k.complete.Add(ref.Hash, struct{}{}), ctx.Err()
 		}
-		id := k.reader.catalog.packs[at.pack].ID
+		id := k.reader.index.packs[at.pack].ID
 		if in, _ := k.chunks.Get(ref.Hash); in == id || k.whole[id] {
 			return false, nil
 		}
@@ -69,10 +69,10 @@ func (k *checker) check(ctx context.Context, c checkpoint) error {
 // list makes the reader one of exactly these packs.
 func (k *checker) list(ctx context.Context, ids []int64) error {
 	if k.reader == nil || len(ids) < len(k.listed) || !slices.Equal(ids[:len(k.listed)], k.listed) {
-		k.reader, k.listed, k.unreadable = newReader(k.repository.store, new(catalog)), nil, nil
+		k.reader, k.listed, k.unreadable = newReader(k.repository.store, new(objectIndex)), nil, nil
 		k.complete = snapshot.Table[struct{}]{}
 	}
-	unreadable, err := k.repository.loadMore(ctx, k.reader.catalog, ids[len(k.listed):])
+	unreadable, err := k.repository.loadMore(ctx, k.reader.index, ids[len(k.listed):])
 	if err != nil {
 		k.reader = nil
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/platform/failpoint"
 	"github.com/turnstead/turnstead/internal/postgres"
-	"github.com/turnstead/turnstead/internal/postgres/sql"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/catalog"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/store"
 )
 
@@ -23,8 +23,8 @@ func (r *Repository) claimStore(ctx context.Context) error {
 			if _, err := tx.Exec(ctx, "SET LOCAL idle_in_transaction_session_timeout = '5min'"); err != nil {
 				return err
 			}
-			q := sql.New(tx)
-			if err := q.InstallationLock(ctx, "store"); err != nil {
+			q := catalog.New(tx)
+			if err := tx.Lock(ctx, "store"); err != nil {
 				return err
 			}
 			if known, err = q.StoreGet(ctx); !postgres.NoRows(err) {

@@ -12,7 +12,8 @@ import (
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/platform/failpoint"
 	"github.com/turnstead/turnstead/internal/postgres"
-	"github.com/turnstead/turnstead/internal/postgres/sql"
+	"github.com/turnstead/turnstead/internal/runs"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/catalog"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/store"
 )
 
@@ -37,7 +38,7 @@ func (r *Repository) Collect(ctx context.Context, policy Policy) error {
 
 func (r *Repository) abandonUploads(ctx context.Context, policy Policy) error {
 	return r.db.Tx(ctx, "collect abandoned uploads", func(tx *postgres.Tx) error {
-		q, age := sql.New(tx), policy.UploadTimeout.Seconds()
+		q, age := catalog.New(tx), policy.UploadTimeout.Seconds()
 		if err := q.CheckpointCollectUnpublished(ctx, age); err != nil {
 			return err
 		}
@@ -53,7 +54,7 @@ func (r *Repository) tidySessions(ctx context.Context, policy Policy) error {
 	}
 	var stuck error
 	for {
-		claim, err := r.q.UntidyClaim(ctx, sql.UntidyClaimParams{DueBefore: began, ClaimSeconds: policy.UploadTimeout.Seconds()})
+		claim, err := r.q.UntidyClaim(ctx, catalog.UntidyClaimParams{DueBefore: began, ClaimSeconds: policy.UploadTimeout.Seconds()})
 		if postgres.NoRows(err) {
 			return stuck
 		} else if err != nil {
@@ -66,7 +67,7 @@ func (r *Repository) tidySessions(ctx context.Context, policy Policy) error {
 }
 
 // tidy leaves the session for the next round if it fails, or if the session moves on meanwhile.
-func (r *Repository) tidy(ctx context.Context, claim sql.UntidyClaimRow, policy Policy) error {
+func (r *Repository) tidy(ctx context.Context, claim catalog.UntidyClaimRow, policy Policy) error {
 	err := r.prune(ctx, claim.SessionUID, policy.Keep)
 	if err == nil {
 		err = r.repack(ctx, claim.SessionUID)
@@ -75,7 +76,7 @@ func (r *Repository) tidy(ctx context.Context, claim sql.UntidyClaimRow, policy 
 	defer cancel()
 	var finished int64
 	if err == nil {
-		finished, err = r.q.UntidyFinish(ctx, sql.UntidyFinishParams(claim))
+		finished, err = r.q.UntidyFinish(ctx, catalog.UntidyFinishParams(claim))
 	}
 	if errors.Is(err, errCollected) || failure.Is(err, failure.SessionNotFound) {
 		err = nil // a deletion or another collector came first
@@ -94,20 +95,16 @@ func (r *Repository) prune(ctx context.Context, session uuid.UUID, keep int32) e
 		return err
 	}
 	return r.inSession(ctx, "prune checkpoints", session, func(tx *postgres.Tx) error {
-		return sql.New(tx).CheckpointPrune(ctx, sql.CheckpointPruneParams{SessionUID: session, Keep: keep})
+		return catalog.New(tx).CheckpointPrune(ctx, catalog.CheckpointPruneParams{SessionUID: session, Keep: keep})
 	})
 }
 
 // inSession runs fn under a session's lock.
 func (r *Repository) inSession(ctx context.Context, name string, session uuid.UUID, fn func(*postgres.Tx) error) error {
 	return r.db.Tx(ctx, name, func(tx *postgres.Tx) error {
-		if _, err := sql.New(tx).SessionLock(ctx, session); postgres.NoRows(err) {
-			return postgres.ErrSessionGone
-		} else if err != nil {
+		if err := runs.NewSessions(tx).Lock(ctx, session); err != nil {
 			return err
 		}
-		// A claim may pass over the session while it is locked.
-		tx.Hint(postgres.TicketReady)
 		return fn(tx)
 	})
 }
@@ -118,7 +115,7 @@ func keepPacks(ctx context.Context, tx *postgres.Tx, ids []int64) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	q := sql.New(tx)
+	q := catalog.New(tx)
 	held, err := q.HistoryHoldPacks(ctx, ids)
 	if err != nil || len(held) == len(ids) {
 		return err
@@ -134,7 +131,7 @@ func keepPacks(ctx context.Context, tx *postgres.Tx, ids []int64) error {
 func (r *Repository) condemnReleased(ctx context.Context) error {
 	for more := true; more; {
 		err := r.db.Tx(ctx, "condemn packs", func(tx *postgres.Tx) error {
-			q := sql.New(tx)
+			q := catalog.New(tx)
 			ids, err := q.ReleasedTake(ctx, releasedPerTransaction)
 			if more = len(ids) > releasedPerTransaction/2; err != nil || len(ids) == 0 {
 				return err
@@ -153,7 +150,7 @@ func (r *Repository) condemnReleased(ctx context.Context) error {
 
 func (r *Repository) deleteCondemned(ctx context.Context, policy Policy) error {
 	var stuck error
-	for next := (sql.PackBeginDeletingParams{GraceSeconds: policy.Grace.Seconds()}); ; {
+	for next := (catalog.PackBeginDeletingParams{GraceSeconds: policy.Grace.Seconds()}); ; {
 		packs, err := r.q.PackBeginDeleting(ctx, next)
 		if err != nil {
 			return errors.Join(stuck, fmt.Errorf("list condemned packs: %w", err))
@@ -172,7 +169,7 @@ func (r *Repository) deleteCondemned(ctx context.Context, policy Policy) error {
 	}
 }
 
-func (r *Repository) deletePack(ctx context.Context, p sql.PackBeginDeletingRow) error {
+func (r *Repository) deletePack(ctx context.Context, p catalog.PackBeginDeletingRow) error {
 	if err := failpoint.Reach(ctx, failpoint.DeletePack, p.Key); err != nil {
 		return err
 	}

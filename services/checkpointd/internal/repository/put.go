@@ -17,9 +17,9 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
 	"github.com/turnstead/turnstead/internal/platform/failpoint"
 	"github.com/turnstead/turnstead/internal/postgres"
-	"github.com/turnstead/turnstead/internal/postgres/sql"
 	"github.com/turnstead/turnstead/internal/snapshot"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/catalog"
 )
 
 // PutRequest is a capture stream and what the coordinator knows about it.
@@ -120,8 +120,8 @@ func (r *Repository) put(ctx context.Context, req PutRequest) (_ Stored, err err
 
 // base returns the objects that a stream may name without sending them: those
 // in its parent's packs, or none for a full stream.
-func (r *Repository) base(ctx context.Context, req PutRequest, reliesOn snapshot.Hash) (*catalog, error) {
-	var parent sql.CheckpointGetRow
+func (r *Repository) base(ctx context.Context, req PutRequest, reliesOn snapshot.Hash) (*objectIndex, error) {
+	var parent catalog.CheckpointGetRow
 	if req.Parent != nil {
 		var err error
 		if parent, err = r.q.CheckpointGet(ctx, *req.Parent); err != nil && !postgres.NoRows(err) {
@@ -134,7 +134,7 @@ func (r *Repository) base(ctx context.Context, req PutRequest, reliesOn snapshot
 	cached := r.cache.take(req.Session, parent.PackIds)
 	switch {
 	case reliesOn.IsZero():
-		return new(catalog), nil
+		return new(objectIndex), nil
 	case req.Full:
 		return nil, fmt.Errorf("%w: it relies on checkpoint %s, but had to be full", snapshot.ErrDamaged, reliesOn)
 	case !bytes.Equal(reliesOn[:], parent.Root):
@@ -235,7 +235,7 @@ func (r *Repository) record(ctx context.Context, req PutRequest, stored Stored, 
 	if err != nil {
 		return err
 	}
-	row := sql.CheckpointRecordParams{
+	row := catalog.CheckpointRecordParams{
 		ID: stored.ID, SessionUID: req.Session, RunID: req.Run, ParentID: req.Parent,
 		Root: stored.Root[:], SizeBytes: stored.SizeBytes, Origin: "run", Conversations: conversations,
 	}
@@ -248,7 +248,7 @@ func (r *Repository) record(ctx context.Context, req PutRequest, stored Stored, 
 			if err := keepPacks(ctx, tx, idsOf(u.base.packs)); err != nil {
 				return err
 			}
-			recorded, err := sql.New(tx).CheckpointRecord(ctx, row)
+			recorded, err := catalog.New(tx).CheckpointRecord(ctx, row)
 			if err == nil && recorded == 0 {
 				return errors.New("the upload took so long that its packs were collected")
 			}

@@ -16,13 +16,13 @@ const (
 	rereadAfter = 8
 )
 
-// reader reads a catalog's objects. A walk meets them in about the order in
+// reader reads an index's objects. A walk meets them in about the order in
 // which they were stored, so it reads whole blocks and keeps the recent ones.
 type reader struct {
-	store   *store.Store
-	catalog *catalog
-	opener  snapshot.Opener
-	stored  []byte
+	store  *store.Store
+	index  *objectIndex
+	opener snapshot.Opener
+	stored []byte
 	// exact is how many more reads take only what they need.
 	exact int
 
@@ -39,13 +39,13 @@ type block struct {
 	misses  int
 }
 
-func newReader(packs *store.Store, c *catalog) *reader {
-	return &reader{store: packs, catalog: c, blocks: map[blockID]*block{}}
+func newReader(packs *store.Store, c *objectIndex) *reader {
+	return &reader{store: packs, index: c, blocks: map[blockID]*block{}}
 }
 
 // read returns a verified object and its content, both valid until the next read.
 func (r *reader) read(ctx context.Context, h snapshot.Hash, at location) (snapshot.Object, []byte, error) {
-	p := r.catalog.packs[at.pack]
+	p := r.index.packs[at.pack]
 	if cap(r.stored) < int(at.storedSize) {
 		r.stored = make([]byte, max(int(at.storedSize), 2*cap(r.stored)))
 	}
@@ -66,7 +66,7 @@ func (r *reader) read(ctx context.Context, h snapshot.Hash, at location) (snapsh
 
 func (r *reader) tree(ctx context.Context) snapshot.Tree {
 	return func(ref snapshot.Ref) ([]byte, error) {
-		at, ok := r.catalog.objects.Get(ref.Hash)
+		at, ok := r.index.objects.Get(ref.Hash)
 		if !ok {
 			return nil, &lostError{hash: ref.Hash}
 		}
@@ -77,7 +77,7 @@ func (r *reader) tree(ctx context.Context) snapshot.Tree {
 
 // fill reads a stretch that lies within one block.
 func (r *reader) fill(ctx context.Context, into []byte, position, offset uint32) error {
-	p, id := r.catalog.packs[position], blockID{position, offset / blockSize}
+	p, id := r.index.packs[position], blockID{position, offset / blockSize}
 	if r.exact > 0 {
 		r.exact--
 		return r.store.ReadAt(ctx, p.Key, into, int64(offset))

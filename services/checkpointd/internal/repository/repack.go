@@ -10,14 +10,14 @@ import (
 
 	"github.com/turnstead/turnstead/internal/platform/failpoint"
 	"github.com/turnstead/turnstead/internal/postgres"
-	"github.com/turnstead/turnstead/internal/postgres/sql"
 	"github.com/turnstead/turnstead/internal/snapshot"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/catalog"
 )
 
 // catchUps is how often a repack looks for checkpoints that were made while it worked.
 const catchUps = 4
 
-type checkpoint = sql.CheckpointListRow
+type checkpoint = catalog.CheckpointListRow
 
 // repack gives a session's checkpoints new lists of packs, without those that
 // none of them reaches, and with sparse or small ones rewritten. It reads and
@@ -34,7 +34,7 @@ func (r *Repository) repack(ctx context.Context, session uuid.UUID) error {
 		return nil
 	}
 	p := &repacking{repository: r, session: session, head: rows[at], others: slices.Concat(rows[:at], rows[at+1:])}
-	p.upload = r.newUpload(ctx, session, new(catalog))
+	p.upload = r.newUpload(ctx, session, new(objectIndex))
 	if err = r.judge(ctx, p.run(ctx)); err != nil {
 		p.upload.abandon()
 	}
@@ -55,7 +55,7 @@ type repacking struct {
 }
 
 func (p *repacking) run(ctx context.Context) error {
-	p.survey = p.repository.newSurvey(new(catalog))
+	p.survey = p.repository.newSurvey(new(objectIndex))
 	// The recovery point comes first, so that it keeps to its own copy of any object.
 	if err := p.include(ctx, p.head, hot); err != nil {
 		return err
@@ -88,16 +88,16 @@ func (p *repacking) run(ctx context.Context) error {
 	}
 	fullList := union(headList, p.ids(coldPacks), idsOf(p.upload.written()))
 
-	var changes []sql.CheckpointRelistParams
+	var changes []catalog.CheckpointRelistParams
 	for _, c := range p.others {
 		if !contains(fullList, c.PackIds) {
-			changes = append(changes, sql.CheckpointRelistParams{ID: c.ID, OldIds: c.PackIds, NewIds: fullList})
+			changes = append(changes, catalog.CheckpointRelistParams{ID: c.ID, OldIds: c.PackIds, NewIds: fullList})
 		}
 	}
 	if slices.Equal(headList, p.head.PackIds) {
 		return p.relist(ctx, changes, p.upload.written())
 	}
-	changes = append(changes, sql.CheckpointRelistParams{ID: p.head.ID, OldIds: p.head.PackIds, NewIds: headList})
+	changes = append(changes, catalog.CheckpointRelistParams{ID: p.head.ID, OldIds: p.head.PackIds, NewIds: headList})
 	if err := p.relist(ctx, changes, p.upload.written()); err != nil {
 		return err
 	}
@@ -106,8 +106,8 @@ func (p *repacking) run(ctx context.Context) error {
 
 // include adds a checkpoint's packs and tree to the survey.
 func (p *repacking) include(ctx context.Context, c checkpoint, as use) error {
-	known := union(idsOf(p.catalog.packs))
-	unreadable, err := p.repository.loadMore(ctx, p.catalog, slices.DeleteFunc(slices.Clone(c.PackIds), func(id int64) bool { return contains(known, []int64{id}) }))
+	known := union(idsOf(p.index.packs))
+	unreadable, err := p.repository.loadMore(ctx, p.index, slices.DeleteFunc(slices.Clone(c.PackIds), func(id int64) bool { return contains(known, []int64{id}) }))
 	if err != nil {
 		return err
 	} else if len(unreadable) > 0 {
@@ -118,12 +118,12 @@ func (p *repacking) include(ctx context.Context, c checkpoint, as use) error {
 
 // copy writes the objects of one use that are in none of the kept packs.
 func (p *repacking) copy(ctx context.Context, as use, kept []uint32) error {
-	stays := make([]bool, len(p.catalog.packs))
+	stays := make([]bool, len(p.index.packs))
 	for _, position := range kept {
 		stays[position] = true
 	}
 	for _, position := range p.order[as] {
-		hash, at := p.catalog.objects.At(int(position))
+		hash, at := p.index.objects.At(int(position))
 		if stays[at.pack] {
 			continue
 		}
@@ -158,7 +158,7 @@ func (p *repacking) catchUp(ctx context.Context, headList []int64) error {
 		if err != nil {
 			return fmt.Errorf("list checkpoints: %w", err)
 		}
-		var changes []sql.CheckpointRelistParams
+		var changes []catalog.CheckpointRelistParams
 		for _, c := range rows {
 			if done[c.ID] || c.Damaged || !contains(c.PackIds, dropped) {
 				continue
@@ -168,7 +168,7 @@ func (p *repacking) catchUp(ctx context.Context, headList []int64) error {
 				return err
 			}
 			own := p.ids(p.positions(func(position uint32) bool { return p.needed(late, position) }))
-			changes = append(changes, sql.CheckpointRelistParams{ID: c.ID, OldIds: c.PackIds, NewIds: union(headList, own)})
+			changes = append(changes, catalog.CheckpointRelistParams{ID: c.ID, OldIds: c.PackIds, NewIds: union(headList, own)})
 		}
 		if err := p.relist(ctx, changes, nil); err != nil || len(changes) == 0 {
 			return err
@@ -178,7 +178,7 @@ func (p *repacking) catchUp(ctx context.Context, headList []int64) error {
 }
 
 // relist records the written packs, and changes each list that is still as it was surveyed.
-func (p *repacking) relist(ctx context.Context, changes []sql.CheckpointRelistParams, written []pack) error {
+func (p *repacking) relist(ctx context.Context, changes []catalog.CheckpointRelistParams, written []pack) error {
 	if len(changes)+len(written) == 0 {
 		return nil
 	}
@@ -190,9 +190,9 @@ func (p *repacking) relist(ctx context.Context, changes []sql.CheckpointRelistPa
 		named, released = union(named, change.NewIds), union(released, change.OldIds)
 	}
 	return p.repository.inSession(ctx, "relist packs", p.session, func(tx *postgres.Tx) error {
-		q := sql.New(tx)
+		q := catalog.New(tx)
 		for _, w := range written {
-			if recorded, err := q.PackRecord(ctx, sql.PackRecordParams{ID: w.ID, SizeBytes: w.SizeBytes, Objects: w.Objects}); err != nil {
+			if recorded, err := q.PackRecord(ctx, catalog.PackRecordParams{ID: w.ID, SizeBytes: w.SizeBytes, Objects: w.Objects}); err != nil {
 				return err
 			} else if recorded == 0 {
 				return errors.New("the repack outlasted checkpoints.upload_timeout_seconds")

@@ -10,14 +10,14 @@ import (
 	"time"
 
 	"github.com/turnstead/turnstead/internal/postgres"
-	"github.com/turnstead/turnstead/internal/postgres/sql"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/catalog"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/store"
 )
 
 // Repository is safe for concurrent use, and beside other replicas.
 type Repository struct {
 	db    *postgres.DB
-	q     *sql.Queries
+	q     *catalog.Queries
 	store *store.Store
 	cache *cache
 	log   *slog.Logger
@@ -25,12 +25,12 @@ type Repository struct {
 
 // New returns a Repository with an empty cache, if the store is the database's.
 func New(ctx context.Context, db *postgres.DB, packs *store.Store, log *slog.Logger) (*Repository, error) {
-	r := &Repository{db: db, q: sql.New(db), store: packs, cache: newCache(cacheBytes), log: log}
+	r := &Repository{db: db, q: catalog.New(db), store: packs, cache: newCache(cacheBytes), log: log}
 	return r, r.claimStore(ctx)
 }
 
 // pack is a durable pack.
-type pack = sql.PackListRow
+type pack = catalog.PackListRow
 
 // packError is damage to one pack, as opposed to a store that cannot be reached.
 type packError struct {

@@ -9,8 +9,8 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/turnstead/turnstead/internal/postgres"
-	"github.com/turnstead/turnstead/internal/postgres/sql"
 	"github.com/turnstead/turnstead/internal/snapshot"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/catalog"
 )
 
 var errNoCheckpoint = errors.New("the checkpoint does not exist")
@@ -43,13 +43,13 @@ func isDamage(err error) bool {
 type source struct {
 	repository *Repository
 	id         uuid.UUID
-	row        sql.CheckpointGetRow
+	row        catalog.CheckpointGetRow
 	root       snapshot.Hash
 	reader     *reader
 	unreadable []*packError
 }
 
-// openSource borrows the session's cached catalog if cached is set. Otherwise
+// openSource borrows the session's cached index if cached is set. Otherwise
 // it reads the indexes afresh, since a cache would hide their damage.
 func (r *Repository) openSource(ctx context.Context, id uuid.UUID, cached bool) (*source, error) {
 	s := &source{repository: r, id: id}
@@ -103,7 +103,7 @@ func (s *source) follow(ctx context.Context) error {
 // read returns a verified object and its content, both valid until the next read.
 func (s *source) read(ctx context.Context, ref snapshot.Ref) (snapshot.Object, []byte, error) {
 	for ctx.Err() == nil {
-		at, ok := s.reader.catalog.objects.Get(ref.Hash)
+		at, ok := s.reader.index.objects.Get(ref.Hash)
 		if !ok {
 			return snapshot.Object{}, nil, &lostError{ref.Hash, s.unreadable}
 		}
@@ -125,9 +125,9 @@ func (s *source) tree(ctx context.Context) snapshot.Tree {
 	}
 }
 
-// close leaves the catalog for the session's next call.
+// close leaves the index for the session's next call.
 func (s *source) close() {
 	if len(s.unreadable) == 0 {
-		s.repository.cache.put(s.row.SessionUID, s.reader.catalog, nil)
+		s.repository.cache.put(s.row.SessionUID, s.reader.index, nil)
 	}
 }

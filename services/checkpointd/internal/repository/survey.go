@@ -34,9 +34,9 @@ const (
 
 // survey finds out how much of each pack a session's checkpoints need.
 type survey struct {
-	catalog *catalog
-	reader  *reader
-	uses    []use // by position in the catalog
+	index  *objectIndex
+	reader *reader
+	uses   []use // by position in the index
 	// order lists the positions of each use's objects, as a restore meets them.
 	order [late + 1][]uint32
 	// needs says what each use takes from each pack, by its position.
@@ -46,8 +46,8 @@ type survey struct {
 // need is the size of some objects in a pack, and the part of it that a writer holds in memory.
 type need struct{ bytes, held int64 }
 
-func (r *Repository) newSurvey(c *catalog) *survey {
-	return &survey{catalog: c, reader: newReader(r.store, c), needs: [late + 1]map[uint32]need{hot: {}, cold: {}, late: {}}}
+func (r *Repository) newSurvey(c *objectIndex) *survey {
+	return &survey{index: c, reader: newReader(r.store, c), needs: [late + 1]map[uint32]need{hot: {}, cold: {}, late: {}}}
 }
 
 // mark gives a use to each object of a tree that is neither hot nor of that use already.
@@ -56,9 +56,9 @@ func (s *survey) mark(ctx context.Context, root []byte, as use) error {
 	if err != nil {
 		return err
 	}
-	s.uses = append(s.uses, make([]use, s.catalog.objects.Len()-len(s.uses))...)
+	s.uses = append(s.uses, make([]use, s.index.objects.Len()-len(s.uses))...)
 	return s.reader.tree(ctx).Reach(hash, func(ref snapshot.Ref) (bool, error) {
-		position, ok := s.catalog.objects.Position(ref.Hash)
+		position, ok := s.index.objects.Position(ref.Hash)
 		if !ok {
 			return false, &lostError{hash: ref.Hash}
 		}
@@ -66,7 +66,7 @@ func (s *survey) mark(ctx context.Context, root []byte, as use) error {
 			return false, nil
 		}
 		s.uses[position], s.order[as] = as, append(s.order[as], uint32(position))
-		_, at := s.catalog.objects.At(position)
+		_, at := s.index.objects.At(position)
 		n, entry := s.needs[as][at.pack], snapshot.PackTailSize(1)-snapshot.PackTailSize(0)
 		n.bytes, n.held = n.bytes+entry+int64(at.storedSize), n.held+entry
 		if at.kind != snapshot.KindChunk {
@@ -79,7 +79,7 @@ func (s *survey) mark(ctx context.Context, root []byte, as use) error {
 
 // positions returns the positions of the packs that want accepts.
 func (s *survey) positions(want func(uint32) bool) (found []uint32) {
-	for position := range uint32(len(s.catalog.packs)) {
+	for position := range uint32(len(s.index.packs)) {
 		if want(position) {
 			found = append(found, position)
 		}
@@ -89,7 +89,7 @@ func (s *survey) positions(want func(uint32) bool) (found []uint32) {
 
 func (s *survey) ids(positions []uint32) (ids []int64) {
 	for _, position := range positions {
-		ids = append(ids, s.catalog.packs[position].ID)
+		ids = append(ids, s.index.packs[position].ID)
 	}
 	return ids
 }
@@ -99,7 +99,7 @@ func (s *survey) needed(by use, position uint32) bool { return s.needs[by][posit
 // worthKeeping returns those of the packs that need no rewriting for one use.
 // That is all of them, unless a third of their bytes is waste or too many are small.
 func (s *survey) worthKeeping(packs []uint32, as use) []uint32 {
-	size := func(position uint32) int64 { return s.catalog.packs[position].SizeBytes - snapshot.PackTailSize(0) }
+	size := func(position uint32) int64 { return s.index.packs[position].SizeBytes - snapshot.PackTailSize(0) }
 	var kept, small []uint32
 	var total, used, rewritten int64
 	var smallOnes int

@@ -10,8 +10,8 @@ import (
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/postgres"
-	"github.com/turnstead/turnstead/internal/postgres/sql"
 	"github.com/turnstead/turnstead/internal/snapshot"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/catalog"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/store"
 )
 
@@ -27,10 +27,10 @@ type upload struct {
 	repository          *Repository
 	session, checkpoint uuid.UUID
 
-	base   *catalog
+	base   *objectIndex
 	reader *reader // of base
 	// added lists the packs of base and then the new ones, but has only new objects.
-	added    *catalog
+	added    *objectIndex
 	open     *openPack
 	finished int
 	// keys are those of its packs that Postgres or the store may know of.
@@ -47,10 +47,10 @@ type openPack struct {
 	headers snapshot.Table[location]
 }
 
-func (r *Repository) newUpload(ctx context.Context, session uuid.UUID, base *catalog) *upload {
+func (r *Repository) newUpload(ctx context.Context, session uuid.UUID, base *objectIndex) *upload {
 	return &upload{
 		ctx: ctx, repository: r, session: session, checkpoint: uuid.Must(uuid.NewV7()),
-		base: base, reader: newReader(r.store, base), added: &catalog{packs: slices.Clip(base.packs)},
+		base: base, reader: newReader(r.store, base), added: &objectIndex{packs: slices.Clip(base.packs)},
 	}
 }
 
@@ -114,7 +114,7 @@ func (u *upload) keyPrefix() string { return "packs/" + u.session.String() + "/"
 func (u *upload) startPack() error {
 	key := u.keyPrefix() + uuid.NewString() + ".pack"
 	u.keys = append(u.keys, key)
-	id, err := u.repository.q.PackCreate(u.ctx, sql.PackCreateParams{Key: key, SessionUID: u.session, CheckpointID: u.checkpoint, Importing: u.importing})
+	id, err := u.repository.q.PackCreate(u.ctx, catalog.PackCreateParams{Key: key, SessionUID: u.session, CheckpointID: u.checkpoint, Importing: u.importing})
 	if postgres.NoRows(err) {
 		return failure.New(failure.SessionNotFound, "the session was deleted before its checkpoint was stored")
 	}
@@ -160,7 +160,7 @@ func (u *upload) abandon() {
 	}
 	ctx, cancel := detach(u.ctx)
 	defer cancel()
-	err := u.repository.q.PackCondemnUpload(ctx, sql.PackCondemnUploadParams{SessionUID: u.session, CheckpointID: u.checkpoint, Keys: u.keys})
+	err := u.repository.q.PackCondemnUpload(ctx, catalog.PackCondemnUploadParams{SessionUID: u.session, CheckpointID: u.checkpoint, Keys: u.keys})
 	if err != nil {
 		u.repository.log.Warn("cannot condemn the packs of a failed upload; they will be collected later", "error", err)
 	}

@@ -10,9 +10,10 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/turnstead/turnstead/internal/postgres"
-	"github.com/turnstead/turnstead/internal/postgres/sql"
+	"github.com/turnstead/turnstead/internal/runs"
 	"github.com/turnstead/turnstead/internal/snapshot"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/catalog"
 )
 
 const (
@@ -29,7 +30,7 @@ func (r *Repository) Verify(ctx context.Context, only *uuid.UUID, report func(*a
 	if only != nil {
 		session, err := r.q.HistoryGetSession(ctx, *only)
 		if postgres.NoRows(err) {
-			return postgres.ErrSessionGone
+			return runs.ErrSessionGone
 		} else if err != nil {
 			return fmt.Errorf("look up session: %w", err)
 		}
@@ -128,7 +129,7 @@ func (v *verification) checkpoints(ctx context.Context, uid uuid.UUID, id string
 }
 
 // pack reads a pack, and sets or clears its mark of damage.
-func (v *verification) pack(ctx context.Context, p sql.PackListRow) error {
+func (v *verification) pack(ctx context.Context, p catalog.PackListRow) error {
 	findings := &apiv1.VerifyCheckpointsResponse{}
 	err := v.repository.judge(ctx, v.repository.readWhole(ctx, p))
 	if damage, ok := errors.AsType[*packError](err); ok {
@@ -155,7 +156,7 @@ func (r *Repository) readWhole(ctx context.Context, p pack) error {
 	if err := blame(p, r.store.ReadAt(ctx, p.Key, tail, p.SizeBytes-int64(len(tail)))); err != nil {
 		return err
 	}
-	c := new(catalog)
+	c := new(objectIndex)
 	if err := c.addPack(p, tail); err != nil {
 		return &packError{p, err}
 	}

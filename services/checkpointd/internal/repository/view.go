@@ -48,10 +48,10 @@ func (r *Repository) Open(ctx context.Context, id uuid.UUID) (*View, error) {
 	return view, err
 }
 
-// tree reads each object from the first catalog that has it.
-func (r *Repository) tree(ctx context.Context, unreadable []*packError, catalogs ...*catalog) snapshot.Tree {
-	readers := make([]*reader, len(catalogs))
-	for i, c := range catalogs {
+// tree reads each object from the first index that has it.
+func (r *Repository) tree(ctx context.Context, unreadable []*packError, indexes ...*objectIndex) snapshot.Tree {
+	readers := make([]*reader, len(indexes))
+	for i, c := range indexes {
 		readers[i] = newReader(r.store, c)
 		readers[i].exact = exactReads
 	}
@@ -59,7 +59,7 @@ func (r *Repository) tree(ctx context.Context, unreadable []*packError, catalogs
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		for i, c := range catalogs {
+		for i, c := range indexes {
 			if at, ok := c.objects.Get(ref.Hash); ok {
 				_, content, err := readers[i].read(ctx, ref.Hash, at)
 				return content, err

@@ -11,9 +11,9 @@ import (
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
-	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/snapshot"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/catalog"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/patch"
 )
 
@@ -31,12 +31,12 @@ func (s *Server) sides(ctx context.Context, sessionUID string, c *apiv1.Comparis
 	case from != nil && c.GetFromEmpty():
 		return nil, nil, failure.Invalid("from_empty", "cannot go with from_id: set one of the two")
 	}
-	after, err := postgres.FindCheckpoint(ctx, s.DB, session, cmp.Or(run, to))
+	after, err := catalog.FindCheckpoint(ctx, s.DB, session, cmp.Or(run, to))
 	switch {
 	case err != nil:
 		return nil, nil, err
 	case from != nil:
-		before, err := postgres.FindCheckpoint(ctx, s.DB, session, from)
+		before, err := catalog.FindCheckpoint(ctx, s.DB, session, from)
 		return idOf(before), idOf(after), err
 	case after == nil || c.GetFromEmpty():
 		return nil, idOf(after), nil

@@ -17,10 +17,10 @@ import (
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
-	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/snapshot"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/archive"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/catalog"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/repository"
 )
 
@@ -60,7 +60,7 @@ func (s *Server) find(ctx context.Context, sessionUID string, which selector, at
 	if err := cmp.Or(err, pathErr); err != nil {
 		return nil, err
 	}
-	checkpoint, err := postgres.FindCheckpoint(ctx, s.DB, session, id)
+	checkpoint, err := catalog.FindCheckpoint(ctx, s.DB, session, id)
 	if err != nil {
 		return nil, err
 	}

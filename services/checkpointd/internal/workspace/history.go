@@ -13,9 +13,8 @@ import (
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
-	"github.com/turnstead/turnstead/internal/postgres"
-	"github.com/turnstead/turnstead/internal/postgres/sql"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/catalog"
 )
 
 // ListCheckpoints implements the call of that name.
@@ -25,7 +24,7 @@ func (s *Server) ListCheckpoints(ctx context.Context, req *checkpointdv1.ListChe
 	if err := cmp.Or(err, sizeErr); err != nil {
 		return nil, err
 	}
-	page := sql.HistoryListParams{SessionUID: session, AtMost: int32(size) + 1}
+	page := catalog.HistoryListParams{SessionUID: session, AtMost: int32(size) + 1}
 	if token := req.GetRequest().GetPageToken(); token != "" {
 		at, id, _ := strings.Cut(token, ".")
 		micros, timeErr := strconv.ParseUint(at, 10, 56)
@@ -34,7 +33,7 @@ func (s *Server) ListCheckpoints(ctx context.Context, req *checkpointdv1.ListChe
 		}
 		page.BeforeTime = new(time.UnixMicro(int64(micros)))
 	}
-	rows, err := sql.New(s.DB).HistoryList(ctx, page)
+	rows, err := catalog.New(s.DB).HistoryList(ctx, page)
 	if err != nil {
 		return nil, fmt.Errorf("list checkpoints: %w", err)
 	}
@@ -44,7 +43,7 @@ func (s *Server) ListCheckpoints(ctx context.Context, req *checkpointdv1.ListChe
 		response.NextPageToken = fmt.Sprintf("%d.%s", rows[size-1].CreatedAt.UnixMicro(), rows[size-1].ID)
 	}
 	for i := range rows {
-		response.Checkpoints = append(response.Checkpoints, (*postgres.Published)(&rows[i]).Proto())
+		response.Checkpoints = append(response.Checkpoints, (*catalog.Published)(&rows[i]).Proto())
 	}
 	return response, nil
 }
@@ -53,7 +52,7 @@ func (s *Server) ListCheckpoints(ctx context.Context, req *checkpointdv1.ListChe
 func (s *Server) ForkSession(ctx context.Context, req *checkpointdv1.ForkSessionRequest) (*emptypb.Empty, error) {
 	session, id, err := parseSelector(req.GetSessionUid(), req.GetRequest())
 	if err == nil {
-		err = s.DB.Fork(ctx, session, id, req.GetRequest().GetNewSessionId())
+		err = catalog.Fork(ctx, s.DB, session, id, req.GetRequest().GetNewSessionId())
 	}
 	return &emptypb.Empty{}, err
 }
@@ -66,7 +65,7 @@ func (s *Server) RewindSession(ctx context.Context, req *checkpointdv1.RewindSes
 	} else if id == nil {
 		return nil, failure.Invalid("checkpoint_id", "is missing: name the checkpoint or the run to go back to")
 	}
-	target, err := s.DB.Rewind(ctx, session, *id)
+	target, err := catalog.Rewind(ctx, s.DB, session, *id)
 	if err != nil {
 		return nil, err
 	}

@@ -15,9 +15,11 @@ import (
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
 	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/runs"
 	"github.com/turnstead/turnstead/internal/snapshot"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/archive"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/catalog"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/repository"
 )
 
@@ -64,7 +66,7 @@ func (s *Server) ImportWorkspace(stream checkpointdv1.WorkspaceService_ImportWor
 		Stream: from, ClaimedRoot: func() []byte { return root.Bytes() },
 		Import: func(tx *postgres.Tx, id uuid.UUID, record func() error) error {
 			im.Checkpoint, im.Record = id, record
-			return tx.Import(ctx, im)
+			return im.Publish(ctx, tx)
 		},
 	})
 	// An unpacker that is waiting for its caller is let go when this call ends.
@@ -77,7 +79,7 @@ func (s *Server) ImportWorkspace(stream checkpointdv1.WorkspaceService_ImportWor
 	if err != nil {
 		return explainImport(err)
 	}
-	checkpoint, err := postgres.FindCheckpoint(ctx, s.DB, im.Session, &im.Checkpoint)
+	checkpoint, err := catalog.FindCheckpoint(ctx, s.DB, im.Session, &im.Checkpoint)
 	if err != nil {
 		return err
 	}
@@ -85,19 +87,19 @@ func (s *Server) ImportWorkspace(stream checkpointdv1.WorkspaceService_ImportWor
 }
 
 // beginImport finds what an import builds on. A busy session is refused now, to spare the upload, and again at the end.
-func (s *Server) beginImport(ctx context.Context, first *checkpointdv1.ImportWorkspaceRequest) (im postgres.Import, base snapshot.Hash, err error) {
+func (s *Server) beginImport(ctx context.Context, first *checkpointdv1.ImportWorkspaceRequest) (im catalog.Import, base snapshot.Hash, err error) {
 	req := first.GetRequest()
 	if im.AgentID, im.ComponentType = req.GetAgentId(), first.GetComponentType(); first.GetSessionUid() == "" {
-		im.Session, im.Create = uuid.New(), &postgres.NewSession{ID: req.GetSessionId(), UserID: req.GetUserId()}
+		im.Session, im.Create = uuid.New(), &runs.NewSession{ID: req.GetSessionId(), UserID: req.GetUserId()}
 		return im, base, nil
 	}
 	if im.Session, err = parseSession(first.GetSessionUid()); err != nil {
 		return im, base, err
 	}
-	if err := postgres.CheckIdle(ctx, s.DB, im.Session); err != nil {
+	if err := runs.NewReader(s.DB).CheckIdle(ctx, im.Session); err != nil {
 		return im, base, err
 	}
-	recovery, err := postgres.FindCheckpoint(ctx, s.DB, im.Session, nil)
+	recovery, err := catalog.FindCheckpoint(ctx, s.DB, im.Session, nil)
 	if recovery != nil {
 		im.Parent = &recovery.ID
 		base, err = snapshot.HashFromBytes(recovery.Root)

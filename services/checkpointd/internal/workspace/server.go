@@ -17,6 +17,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/snapshot"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/catalog"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/repository"
 )
 
@@ -81,7 +82,7 @@ func (s *Server) open(ctx context.Context, id *uuid.UUID) (*repository.View, err
 	return &repository.View{Root: snapshot.Root{Workspace: workspace, Conversations: snapshot.EmptyDir}, Close: func() {}}, nil
 }
 
-func idOf(c *postgres.Published) *uuid.UUID {
+func idOf(c *catalog.Published) *uuid.UUID {
 	if c == nil {
 		return nil
 	}

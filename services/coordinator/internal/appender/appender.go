@@ -9,6 +9,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/platform/background"
 	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/runs"
 )
 
 const (
@@ -21,23 +22,25 @@ const (
 )
 
 type request struct {
-	batch  postgres.Batch
+	batch  runs.Batch
 	bytes  int
 	result chan error
 }
 
 // Appender commits whatever arrived during its last commit, so a lone run waits for nobody.
 type Appender struct {
-	db       *postgres.DB
+	holder   *runs.Holder
 	requests chan request
 }
 
 // New returns an appender that must be run.
-func New(db *postgres.DB) *Appender { return &Appender{db: db, requests: make(chan request)} }
+func New(holder *runs.Holder) *Appender {
+	return &Appender{holder: holder, requests: make(chan request)}
+}
 
 // Append returns once the batch is stored. It is safe to repeat, and a lease's
 // holder must not call it concurrently.
-func (a *Appender) Append(ctx context.Context, batch postgres.Batch) error {
+func (a *Appender) Append(ctx context.Context, batch runs.Batch) error {
 	r := request{batch: batch, result: make(chan error, 1)}
 	for _, event := range batch.Events {
 		r.bytes += proto.Size(event)
@@ -84,11 +87,11 @@ func (a *Appender) gather(first request) (group []request, full bool) {
 }
 
 func (a *Appender) commit(ctx context.Context, group []request) {
-	batches := make([]postgres.Batch, len(group))
+	batches := make([]runs.Batch, len(group))
 	for i, r := range group {
 		batches[i] = r.batch
 	}
-	results, err := a.db.Append(ctx, batches)
+	results, err := a.holder.Append(ctx, batches)
 	// One run's event must not cost the others theirs.
 	if postgres.Refused(err) && len(group) > 1 {
 		for i := range group {

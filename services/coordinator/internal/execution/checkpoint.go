@@ -16,14 +16,14 @@ import (
 	"github.com/turnstead/turnstead/internal/platform/failpoint"
 	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/platform/telemetry"
-	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/runs"
 )
 
 // storePatience is how long a finished turn waits for checkpointd or its store to come back.
 const storePatience = 5 * time.Minute
 
 // checkpoint captures the finished turn and has it verified and stored.
-func (x *execution) checkpoint(ctx context.Context, full bool) (_ postgres.Checkpoint, err error) {
+func (x *execution) checkpoint(ctx context.Context, full bool) (_ runs.Checkpoint, err error) {
 	ctx, end := x.observePhase(ctx, telemetry.Capture)
 	defer end(&err)
 	defer x.clock(&x.report.Timing.CaptureMs)()
@@ -34,16 +34,16 @@ func (x *execution) checkpoint(ctx context.Context, full bool) (_ postgres.Check
 		stored, err = x.capture(ctx, true)
 	}
 	if err != nil {
-		return postgres.Checkpoint{}, err
+		return runs.Checkpoint{}, err
 	}
 	id, err := uuid.Parse(stored.GetCheckpointId())
 	if err != nil {
-		return postgres.Checkpoint{}, failure.New(failure.CheckpointFailed, "checkpointd gave an invalid checkpoint id: run one release of every service")
+		return runs.Checkpoint{}, failure.New(failure.CheckpointFailed, "checkpointd gave an invalid checkpoint id: run one release of every service")
 	}
 	if slices.ContainsFunc(x.spoken, func(agent string) bool { return stored.GetConversationIds()[agent] == "" }) {
-		return postgres.Checkpoint{}, failure.New(failure.NativeStateMissing, "the computer saved no conversation for this turn: submit the run again")
+		return runs.Checkpoint{}, failure.New(failure.NativeStateMissing, "the computer saved no conversation for this turn: submit the run again")
 	}
-	return postgres.Checkpoint{
+	return runs.Checkpoint{
 		ID: id, Root: stored.GetRoot(), SizeBytes: stored.GetSizeBytes(), Conversations: stored.GetConversationIds(),
 		ConversationID: stored.GetConversationIds()[x.Agent.GetId()], ChangedFiles: stored.GetChangedFiles(), WarmSeconds: float64(x.Agent.GetWarmComputerSeconds()),
 	}, nil

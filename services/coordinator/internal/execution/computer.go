@@ -17,7 +17,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/sandboxdv1"
 	"github.com/turnstead/turnstead/internal/platform/failpoint"
 	"github.com/turnstead/turnstead/internal/platform/rpc"
-	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/runs"
 )
 
 const (
@@ -94,9 +94,9 @@ func (x *execution) place(ctx context.Context, settings []byte) error {
 	defer x.clock(&x.report.Timing.ComputerMs)()
 	var full error
 	err := x.persist(ctx, func() (err error) {
-		x.Computer, err = x.DB.PlaceComputer(ctx, x.lease, x.Config.GetNamespace(), x.SessionID,
-			postgres.Computer{Provider: x.Agent.GetSandbox().GetProvider(), Location: x.Agent.GetSandbox().GetRuntimeArn(), Settings: settings})
-		if errors.Is(err, postgres.ErrNoNode) || errors.Is(err, postgres.ErrNoRoom) {
+		x.Computer, err = x.Runs.PlaceComputer(ctx, x.lease, x.Config.GetNamespace(), x.SessionID,
+			runs.Computer{Provider: x.Agent.GetSandbox().GetProvider(), Location: x.Agent.GetSandbox().GetRuntimeArn(), Settings: settings})
+		if errors.Is(err, runs.ErrNoNode) || errors.Is(err, runs.ErrNoRoom) {
 			full, err = err, nil
 		}
 		return err

@@ -7,6 +7,7 @@ import (
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/platform/failpoint"
 	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/runs"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
@@ -17,7 +18,7 @@ var errEventsRefused = failure.New(failure.PersistenceFailed,
 
 // store appends a batch. Events that Postgres refuses fail the run, or are
 // dropped unnumbered if the agent allows that.
-func (x *execution) store(ctx context.Context, batch postgres.Batch) error {
+func (x *execution) store(ctx context.Context, batch runs.Batch) error {
 	if len(batch.Events) == 0 {
 		return nil
 	}
@@ -42,7 +43,7 @@ func (x *execution) store(ctx context.Context, batch postgres.Batch) error {
 }
 
 // append waits for as long as Postgres is out of reach, and gives up once it has refused this often.
-func (x *execution) append(ctx context.Context, batch postgres.Batch, refusals int) error {
+func (x *execution) append(ctx context.Context, batch runs.Batch, refusals int) error {
 	return x.persist(ctx, func() error {
 		if err := failpoint.Reach(ctx, failpoint.Append, x.SessionID); err != nil {
 			return err

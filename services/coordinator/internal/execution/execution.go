@@ -24,6 +24,7 @@ import (
 	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/platform/telemetry"
 	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/runs"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/coordinator/internal/appender"
 )
@@ -34,6 +35,7 @@ const forever = time.Duration(math.MaxInt64)
 type Driver struct {
 	Config      *configv1.Config
 	DB          *postgres.DB
+	Runs        *runs.Holder
 	Checkpoints checkpointdv1.CheckpointServiceClient
 	Nodes       *nodes.Nodes
 	Appender    *appender.Appender
@@ -42,11 +44,11 @@ type Driver struct {
 
 type execution struct {
 	*Driver
-	*postgres.Execution
-	lease  postgres.Lease
+	*runs.Execution
+	lease  runs.Lease
 	log    *slog.Logger
 	route  *nodes.Route
-	report postgres.Report
+	report runs.Report
 	// task is the current turn's, and spoken lists the agents that have had one.
 	task   task
 	spoken []string
@@ -59,23 +61,23 @@ type execution struct {
 
 // Drive takes a lease's execution to its end. If ctx ends first it writes
 // nothing more, and leaves the turn running for the next holder.
-func (d *Driver) Drive(ctx context.Context, lease postgres.Lease) {
-	x := &execution{Driver: d, lease: lease, log: d.Log.With("run", lease.Run), report: postgres.Report{Timing: &apiv1.Timing{}}}
+func (d *Driver) Drive(ctx context.Context, lease runs.Lease) {
+	x := &execution{Driver: d, lease: lease, log: d.Log.With("run", lease.Run), report: runs.Report{Timing: &apiv1.Timing{}}}
 	err := x.watchedForStalls(ctx, x.run)
 	pause, paused := errors.AsType[awaitingApproval](err)
 	switch {
 	case err == nil:
 		x.log.Info("run completed", "session", x.SessionID)
 		return
-	case ctx.Err() != nil || errors.Is(err, postgres.ErrLeaseLost):
+	case ctx.Err() != nil || errors.Is(err, runs.ErrLeaseLost):
 	case paused:
-		err = x.persist(ctx, func() error { return d.DB.Pause(ctx, lease, pause, x.Agent.GetApprovalTimeoutSeconds()) })
+		err = x.persist(ctx, func() error { return d.Runs.Pause(ctx, lease, pause, x.Agent.GetApprovalTimeoutSeconds()) })
 	case mustWait(err):
 		why := errors.Unwrap(err).Error()
-		err = x.persist(ctx, func() error { return d.DB.Postpone(ctx, lease, why) })
+		err = x.persist(ctx, func() error { return d.Runs.Postpone(ctx, lease, why) })
 	default:
 		cause := explain(err)
-		if err = x.persist(ctx, func() error { return d.DB.Fail(ctx, lease, cause, x.report) }); err == nil {
+		if err = x.persist(ctx, func() error { return d.Runs.Fail(ctx, lease, cause, x.report) }); err == nil {
 			x.log.Warn("execution failed", "reason", cause.Reason)
 		}
 	}
@@ -84,7 +86,7 @@ func (d *Driver) Drive(ctx context.Context, lease postgres.Lease) {
 
 func (x *execution) run(ctx context.Context) (err error) {
 	err = x.persist(ctx, func() (err error) {
-		x.Execution, err = x.DB.GetExecution(ctx, x.lease)
+		x.Execution, err = x.Runs.GetExecution(ctx, x.lease)
 		return err
 	})
 	if err == nil {
@@ -99,10 +101,10 @@ func (x *execution) run(ctx context.Context) (err error) {
 		x.log.Info("adopting a running turn", "session", x.SessionID)
 		x.route = x.Nodes.To(x.Computer.Node, x.Computer.Name)
 	} else {
-		x.report.Timing.QueueMs = postgres.Milliseconds(x.Age)
+		x.report.Timing.QueueMs = runs.Milliseconds(x.Age)
 	}
-	var rest postgres.Batch
-	if postgres.ComponentType(x.Submission) == config.WorkflowType && x.Submission.GetCommand() == nil {
+	var rest runs.Batch
+	if runs.ComponentType(x.Submission) == config.WorkflowType && x.Submission.GetCommand() == nil {
 		err = x.runWorkflow(ctx)
 	} else {
 		rest, err = x.runTurn(ctx)
@@ -130,14 +132,14 @@ func (x *execution) run(ctx context.Context) (err error) {
 	return err
 }
 
-func (x *execution) publish(ctx context.Context, checkpoint postgres.Checkpoint) (err error) {
+func (x *execution) publish(ctx context.Context, checkpoint runs.Checkpoint) (err error) {
 	ctx, end := x.observePhase(ctx, telemetry.Publish)
 	defer end(&err)
 	return x.persist(ctx, func() error {
 		if err := failpoint.Reach(ctx, failpoint.Publish, x.SessionID); err != nil {
 			return err
 		}
-		return x.DB.Publish(ctx, x.lease, checkpoint, x.Submission, x.report)
+		return x.Runs.Publish(ctx, x.lease, checkpoint, x.Submission, x.report)
 	})
 }
 
@@ -155,7 +157,7 @@ func (x *execution) source() resolver.Run {
 }
 
 // runTurn takes the one turn of an agent, a team or a command. It returns the last events, which are not stored yet.
-func (x *execution) runTurn(ctx context.Context) (postgres.Batch, error) {
+func (x *execution) runTurn(ctx context.Context) (runs.Batch, error) {
 	x.task = task{Prompt: x.Submission.GetMessage(), outputSchema: x.Submission.GetOutputSchema(), attach: true}
 	if command := proto.CloneOf(x.Submission.GetCommand()); command != nil {
 		command.Script = x.Submission.GetMessage()
@@ -163,7 +165,7 @@ func (x *execution) runTurn(ctx context.Context) (postgres.Batch, error) {
 	}
 	if x.Turn == 0 {
 		if err := x.begin(ctx); err != nil {
-			return postgres.Batch{}, err
+			return runs.Batch{}, err
 		}
 	}
 	return x.take(ctx)
@@ -190,7 +192,7 @@ func (x *execution) begin(ctx context.Context) error {
 		if err := failpoint.Reach(ctx, failpoint.Begin, x.SessionID); err != nil {
 			return err
 		}
-		return x.DB.BeginTurn(ctx, x.lease, postgres.Turn{Number: x.Turn, Agent: x.Agent, Incarnation: x.Computer.Incarnation, Resumed: resumed})
+		return x.Runs.BeginTurn(ctx, x.lease, runs.Turn{Number: x.Turn, Agent: x.Agent, Incarnation: x.Computer.Incarnation, Resumed: resumed})
 	})
 }
 
@@ -247,7 +249,7 @@ func (x *execution) fence() *guestv1.Fence {
 func (x *execution) clock(total *float64) (stop func()) {
 	began := time.Now()
 	return func() {
-		*total += postgres.Milliseconds(time.Since(began))
+		*total += runs.Milliseconds(time.Since(began))
 		x.progressed()
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
-	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/runs"
 )
 
 // numberedPieces serves streams of the pieces 0, 1 and so on. The first breaks at breakAt.
@@ -44,7 +44,7 @@ func TestDownloadReadsAheadWithinItsRoom(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			store := &numberedPieces{count: c.count, breakAt: c.breakAt}
-			x := &execution{Driver: &Driver{Checkpoints: store}, Execution: &postgres.Execution{Checkpoint: new(uuid.New())}}
+			x := &execution{Driver: &Driver{Checkpoints: store}, Execution: &runs.Execution{Checkpoint: new(uuid.New())}}
 			d := x.beginDownload(t.Context(), false)
 			if <-d.stopped; store.next != c.ahead {
 				t.Errorf("read %d pieces ahead", store.next)

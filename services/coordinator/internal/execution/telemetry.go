@@ -13,7 +13,7 @@ import (
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/internal/platform/telemetry"
-	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/runs"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
@@ -130,7 +130,7 @@ func (x *execution) observeTurn(ctx context.Context) (context.Context, func(**gu
 
 // mustWait reports whether an execution is put off for want of a computer.
 func mustWait(err error) bool {
-	return errors.Is(err, postgres.ErrNoNode) || errors.Is(err, postgres.ErrNoRoom)
+	return errors.Is(err, runs.ErrNoNode) || errors.Is(err, runs.ErrNoRoom)
 }
 
 // endSpan does not count a pause, a cancel or a change of holder as an error.
@@ -143,7 +143,7 @@ func endSpan(ctx context.Context, span trace.Span, err error) {
 		span.End()
 	case err != nil && ctx.Err() != nil && failure.Is(context.Cause(ctx), failure.Stalled):
 		telemetry.End(span, context.Cause(ctx))
-	case err != nil && (ctx.Err() != nil || errors.Is(err, postgres.ErrLeaseLost)):
+	case err != nil && (ctx.Err() != nil || errors.Is(err, runs.ErrLeaseLost)):
 		span.AddEvent("lease ended")
 		span.End()
 	default:

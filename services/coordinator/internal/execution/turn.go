@@ -14,7 +14,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/internal/platform/background"
 	"github.com/turnstead/turnstead/internal/platform/failpoint"
-	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/runs"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
@@ -44,7 +44,7 @@ type task struct {
 
 // take follows the current turn to a result that may be published, which it puts
 // in the report. It returns the last events, which are not stored yet.
-func (x *execution) take(ctx context.Context) (postgres.Batch, error) {
+func (x *execution) take(ctx context.Context) (runs.Batch, error) {
 	stop := x.clock(&x.report.Timing.HarnessMs)
 	result, rest, err := x.follow(ctx)
 	stop()
@@ -71,13 +71,13 @@ func (awaitingApproval) Error() string { return "the turn awaits approval" }
 
 // follow starts the turn, unless it has started, and stores its events until
 // it ends. It returns the result, and the last events, which are not stored yet.
-func (x *execution) follow(ctx context.Context) (result *guestv1.TurnResult, rest postgres.Batch, err error) {
+func (x *execution) follow(ctx context.Context) (result *guestv1.TurnResult, rest runs.Batch, err error) {
 	ctx, end := x.observeTurn(ctx)
 	defer end(&result, &err)
 	for {
 		// After a broken stream, the repeated start shows that the computer can still be reached.
 		if err := x.start(ctx); err != nil {
-			return nil, postgres.Batch{}, err
+			return nil, runs.Batch{}, err
 		}
 		result, rest, err = x.watch(ctx, guestv1.NewGuestServiceClient(x.route))
 		_, final := failure.From(err)
@@ -101,7 +101,7 @@ func (x *execution) start(ctx context.Context) error {
 	// A turn that has sent an event has its attachments.
 	if len(x.Submission.GetAttachments()) > 0 && x.task.attach && x.TurnSeq == 0 {
 		err := x.persist(ctx, func() (err error) {
-			req.Attachments, err = x.DB.Attachments(ctx, x.lease.Run, x.Submission)
+			req.Attachments, err = x.Runs.Attachments(ctx, x.lease.Run, x.Submission)
 			return err
 		})
 		if err != nil {
@@ -151,7 +151,7 @@ func (x *execution) nest(events []*apiv1.RunEvent) error {
 }
 
 // watch reads one stream, from the last stored event.
-func (x *execution) watch(ctx context.Context, guest guestv1.GuestServiceClient) (*guestv1.TurnResult, postgres.Batch, error) {
+func (x *execution) watch(ctx context.Context, guest guestv1.GuestServiceClient) (*guestv1.TurnResult, runs.Batch, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	ack := func() error {
@@ -160,12 +160,12 @@ func (x *execution) watch(ctx context.Context, guest guestv1.GuestServiceClient)
 	}
 	if x.TurnSeq > 0 {
 		if err := ack(); err != nil {
-			return nil, postgres.Batch{}, err
+			return nil, runs.Batch{}, err
 		}
 	}
 	stream, err := guest.WatchTurn(ctx, &guestv1.WatchTurnRequest{Fence: x.fence(), Key: x.turnKey(), AfterSeq: x.TurnSeq})
 	if err != nil {
-		return nil, postgres.Batch{}, err
+		return nil, runs.Batch{}, err
 	}
 	messages := make(chan *guestv1.WatchTurnResponse, readAhead)
 	var streamErr error
@@ -185,7 +185,7 @@ func (x *execution) watch(ctx context.Context, guest guestv1.GuestServiceClient)
 		}
 	}()
 
-	batch := postgres.Batch{Lease: x.lease, Turn: x.Turn, AgentID: x.Agent.GetId(), StepID: x.task.step, FirstSeq: x.TurnSeq + 1}
+	batch := runs.Batch{Lease: x.lease, Turn: x.Turn, AgentID: x.Agent.GetId(), StepID: x.task.step, FirstSeq: x.TurnSeq + 1}
 	var batchBytes, unackedBytes, unackedEvents int
 	for message := range messages {
 		x.progressed()

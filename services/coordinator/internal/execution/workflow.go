@@ -11,7 +11,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
 	"github.com/turnstead/turnstead/internal/platform/failpoint"
-	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/runs"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/coordinator/internal/workflow"
 )
@@ -29,7 +29,7 @@ type steps struct {
 	// reached is the last turn that the walk has come to.
 	reached int32
 	// pending is committed before the next turn starts.
-	pending postgres.Progress
+	pending runs.Progress
 }
 
 func (x *execution) runWorkflow(ctx context.Context) (err error) {
@@ -70,7 +70,7 @@ func (s *steps) open(ctx context.Context) error {
 
 func (s *steps) recorded(ctx context.Context, number int32) (turn *storedv1.Turn, err error) {
 	err = s.persist(ctx, func() (err error) {
-		turn, err = s.DB.GetTurn(ctx, s.lease, number)
+		turn, err = s.Runs.GetTurn(ctx, s.lease, number)
 		return err
 	})
 	return turn, err
@@ -79,7 +79,7 @@ func (s *steps) recorded(ctx context.Context, number int32) (turn *storedv1.Turn
 // advance commits what is pending and announces the next turn, unless an earlier holder has.
 func (s *steps) advance(ctx context.Context, agent *configv1.AgentSpec, command bool) error {
 	progress := s.pending
-	if s.reached, s.pending = s.reached+1, (postgres.Progress{}); s.reached <= s.Turn {
+	if s.reached, s.pending = s.reached+1, (runs.Progress{}); s.reached <= s.Turn {
 		return nil
 	}
 	s.Turn, s.TurnSeq, s.Agent, s.Decisions, s.report.Usage = s.reached, 0, agent, nil, nil
@@ -88,7 +88,7 @@ func (s *steps) advance(ctx context.Context, agent *configv1.AgentSpec, command 
 		if err := failpoint.Reach(ctx, failpoint.Begin, s.SessionID); err != nil {
 			return err
 		}
-		return s.DB.Advance(ctx, s.lease, progress)
+		return s.Runs.Advance(ctx, s.lease, progress)
 	})
 }
 
@@ -112,7 +112,7 @@ func (s *steps) turn(ctx context.Context, turn workflow.Turn) (*storedv1.Turn, e
 	if err == nil {
 		err = s.store(ctx, rest)
 	}
-	if cause, ok := failure.From(err); ok && !errors.Is(err, postgres.ErrLeaseLost) {
+	if cause, ok := failure.From(err); ok && !errors.Is(err, runs.ErrLeaseLost) {
 		return nil, &failure.Error{Reason: cause.Reason, Retryable: cause.Retryable, Message: "step " + step.GetId() + ": " + cause.Message}
 	} else if err != nil {
 		return nil, err

@@ -13,7 +13,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
 	"github.com/turnstead/turnstead/internal/platform/background"
-	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/runs"
 )
 
 const (
@@ -29,7 +29,7 @@ type Claimer struct {
 	Queue  queuev1.QueueServiceClient
 	Keeper *Keeper
 	// Drive returns when the execution has ended, or soon after its context has.
-	Drive func(context.Context, postgres.Lease)
+	Drive func(context.Context, runs.Lease)
 	Log   *slog.Logger
 
 	mu sync.Mutex
@@ -77,12 +77,12 @@ func (c *Claimer) claim(ctx context.Context) error {
 			if err := errors.Join(runErr, sessionErr); err != nil {
 				return err
 			}
-			c.start(ctx, postgres.Lease{Run: run, Session: session, Epoch: granted.GetEpoch()})
+			c.start(ctx, runs.Lease{Run: run, Session: session, Epoch: granted.GetEpoch()})
 		}
 	}
 }
 
-func (c *Claimer) start(ctx context.Context, lease postgres.Lease) {
+func (c *Claimer) start(ctx context.Context, lease runs.Lease) {
 	c.mu.Lock()
 	c.busy++
 	c.mu.Unlock()

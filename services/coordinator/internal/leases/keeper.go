@@ -11,6 +11,7 @@ import (
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/platform/background"
 	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/runs"
 )
 
 const (
@@ -20,25 +21,26 @@ const (
 
 // Keeper renews all of a coordinator's leases together, whatever their turns wait on.
 type Keeper struct {
-	db    *postgres.DB
-	lease time.Duration
-	log   *slog.Logger
-	wake  chan struct{}
+	holder *runs.Holder
+	hints  *postgres.Hints
+	lease  time.Duration
+	log    *slog.Logger
+	wake   chan struct{}
 
 	mu   sync.Mutex
-	held map[postgres.Lease]context.CancelCauseFunc
+	held map[runs.Lease]context.CancelCauseFunc
 }
 
 // NewKeeper returns a keeper for leases of this length.
-func NewKeeper(db *postgres.DB, lease time.Duration, log *slog.Logger) *Keeper {
-	return &Keeper{db: db, lease: lease, log: log, wake: make(chan struct{}, 1), held: map[postgres.Lease]context.CancelCauseFunc{}}
+func NewKeeper(holder *runs.Holder, hints *postgres.Hints, lease time.Duration, log *slog.Logger) *Keeper {
+	return &Keeper{holder: holder, hints: hints, lease: lease, log: log, wake: make(chan struct{}, 1), held: map[runs.Lease]context.CancelCauseFunc{}}
 }
 
 // Hold keeps the lease while drive runs, and ends drive's context if it is
 // lost. If ctx ends first, it hands the lease back.
-func (k *Keeper) Hold(ctx context.Context, lease postgres.Lease, drive func(context.Context, postgres.Lease)) {
+func (k *Keeper) Hold(ctx context.Context, lease runs.Lease, drive func(context.Context, runs.Lease)) {
 	held, lose := context.WithCancelCause(ctx)
-	ended, unsubscribe := k.db.Hints.Subscribe(postgres.LeaseEnded(lease.Run))
+	ended, unsubscribe := k.hints.Subscribe(postgres.LeaseEnded(lease.Run))
 	k.mu.Lock()
 	k.held[lease] = lose
 	k.mu.Unlock()
@@ -63,7 +65,7 @@ func (k *Keeper) Hold(ctx context.Context, lease postgres.Lease, drive func(cont
 	if ctx.Err() != nil {
 		releaseCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), releaseTimeout)
 		defer cancel()
-		if err := k.db.Release(releaseCtx, lease); err != nil && !failure.Is(err, failure.LeaseLost) {
+		if err := k.holder.Release(releaseCtx, lease); err != nil && !failure.Is(err, failure.LeaseLost) {
 			k.log.Warn("a lease could not be handed back, and will expire", "run", lease.Run, "error", err)
 		}
 	}
@@ -85,7 +87,7 @@ func (k *Keeper) renew(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, k.lease/2)
 	defer cancel()
-	lost, skipped, err := k.db.Renew(ctx, leases)
+	lost, skipped, err := k.holder.Renew(ctx, leases)
 	if err != nil {
 		time.AfterFunc(k.lease/15, k.checkNow)
 	} else if len(skipped) > 0 {
@@ -95,7 +97,7 @@ func (k *Keeper) renew(ctx context.Context) error {
 	defer k.mu.Unlock()
 	for _, lease := range lost {
 		if lose, ok := k.held[lease]; ok {
-			lose(postgres.ErrLeaseLost)
+			lose(runs.ErrLeaseLost)
 		}
 	}
 	return err

@@ -61,7 +61,7 @@ func (b *Backend) NewServer() *grpc.Server {
 		}, b.Auth.Stream, checkStreamedIdentifiers),
 	)...))
 	rpc.RegisterStandard(server)
-	apiv1.RegisterRunServiceServer(server, runs{Backend: b})
+	apiv1.RegisterRunServiceServer(server, runService{Backend: b})
 	apiv1.RegisterSessionServiceServer(server, sessions{Backend: b})
 	apiv1.RegisterAgentServiceServer(server, agents{Backend: b})
 	apiv1.RegisterComponentServiceServer(server, components{Backend: b})

@@ -11,7 +11,7 @@ import (
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
-	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/runs"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
 	"github.com/turnstead/turnstead/services/gateway/internal/store"
@@ -19,12 +19,12 @@ import (
 
 const maxNoteBytes = 4096
 
-type runs struct {
+type runService struct {
 	apiv1.UnimplementedRunServiceServer
 	*Backend
 }
 
-func (s runs) CreateRun(ctx context.Context, req *apiv1.CreateRunRequest) (*apiv1.Run, error) {
+func (s runService) CreateRun(ctx context.Context, req *apiv1.CreateRunRequest) (*apiv1.Run, error) {
 	caller := auth.From(ctx)
 	t, err := s.target(ctx, req.GetComponentType(), req.GetAgentId(), req.GetUserId(), auth.Run)
 	if err != nil {
@@ -60,7 +60,7 @@ func (b *Backend) runWithState(ctx context.Context, text string, actions ...auth
 		return id, state, err
 	}
 	if !auth.From(ctx).Sees(state.UserID) {
-		return id, state, postgres.RunNotFound(id)
+		return id, state, runs.RunNotFound(id)
 	}
 	return id, state, auth.From(ctx).RequireOn(state.ComponentType, state.AgentID, actions...)
 }
@@ -68,20 +68,20 @@ func (b *Backend) runWithState(ctx context.Context, text string, actions ...auth
 func parseRunID(text string) (uuid.UUID, error) {
 	id, err := uuid.Parse(strings.TrimSpace(text))
 	if err != nil {
-		return id, postgres.RunNotFound(text)
+		return id, runs.RunNotFound(text)
 	}
 	return id, nil
 }
 
-func (s runs) GetRun(ctx context.Context, req *apiv1.GetRunRequest) (*apiv1.Run, error) {
+func (s runService) GetRun(ctx context.Context, req *apiv1.GetRunRequest) (*apiv1.Run, error) {
 	id, err := s.run(ctx, req.GetRunId(), auth.Read, auth.Run)
 	if err != nil {
 		return nil, err
 	}
-	return postgres.GetRun(ctx, s.DB, id)
+	return runs.NewReader(s.DB).GetRun(ctx, id)
 }
 
-func (s runs) ListRuns(ctx context.Context, req *apiv1.ListRunsRequest) (*apiv1.ListRunsResponse, error) {
+func (s runService) ListRuns(ctx context.Context, req *apiv1.ListRunsRequest) (*apiv1.ListRunsResponse, error) {
 	if err := checkType(&req.ComponentType); err != nil {
 		return nil, err
 	}
@@ -99,14 +99,14 @@ func (s runs) ListRuns(ctx context.Context, req *apiv1.ListRunsRequest) (*apiv1.
 			return nil, err
 		}
 		if req.GetAgentId() != "" && session.GetAgentId() != "" && session.GetAgentId() != req.GetAgentId() {
-			return nil, postgres.SessionNotFound(req.GetSessionId())
+			return nil, runs.SessionNotFound(req.GetSessionId())
 		}
 		uid = &session.UID
 	}
 	return store.ListRuns(ctx, s.DB, req, uid, owner(ctx))
 }
 
-func (s runs) WatchRun(req *apiv1.WatchRunRequest, stream apiv1.RunService_WatchRunServer) error {
+func (s runService) WatchRun(req *apiv1.WatchRunRequest, stream apiv1.RunService_WatchRunServer) error {
 	id, state, err := s.runWithState(stream.Context(), req.GetRunId(), auth.Run)
 	if err != nil {
 		return err
@@ -118,13 +118,13 @@ func (s runs) WatchRun(req *apiv1.WatchRunRequest, stream apiv1.RunService_Watch
 	if err := stream.SendHeader(metadata.MD{}); err != nil {
 		return err
 	}
-	return s.Tailer.Watch(stream.Context(), postgres.Position{Run: id, Index: req.GetStartIndex()}, func(event *apiv1.RunEvent) error {
+	return s.Tailer.Watch(stream.Context(), runs.Position{Run: id, Index: req.GetStartIndex()}, func(event *apiv1.RunEvent) error {
 		event.SessionId = state.SessionID
 		return stream.Send(event)
 	})
 }
 
-func (s runs) WaitRun(ctx context.Context, req *apiv1.WaitRunRequest) (*apiv1.Run, error) {
+func (s runService) WaitRun(ctx context.Context, req *apiv1.WaitRunRequest) (*apiv1.Run, error) {
 	id, err := s.run(ctx, req.GetRunId(), auth.Run)
 	if err != nil {
 		return nil, err
@@ -138,10 +138,10 @@ func (s runs) WaitRun(ctx context.Context, req *apiv1.WaitRunRequest) (*apiv1.Ru
 	if err := s.Tailer.Wait(waitCtx, id); err != nil && waitCtx.Err() == nil {
 		return nil, err
 	}
-	return postgres.GetRun(ctx, s.DB, id)
+	return runs.NewReader(s.DB).GetRun(ctx, id)
 }
 
-func (s runs) CancelRun(ctx context.Context, req *apiv1.CancelRunRequest) (*apiv1.Run, error) {
+func (s runService) CancelRun(ctx context.Context, req *apiv1.CancelRunRequest) (*apiv1.Run, error) {
 	id, err := s.run(ctx, req.GetRunId(), auth.Run)
 	if err != nil {
 		return nil, err
@@ -149,10 +149,10 @@ func (s runs) CancelRun(ctx context.Context, req *apiv1.CancelRunRequest) (*apiv
 	if _, err := callPeer(ctx, s.Queue.Cancel, &queuev1.CancelRequest{RunId: id.String()}); err != nil {
 		return nil, err
 	}
-	return postgres.GetRun(ctx, s.DB, id)
+	return runs.NewReader(s.DB).GetRun(ctx, id)
 }
 
-func (s runs) ContinueRun(ctx context.Context, req *apiv1.ContinueRunRequest) (*apiv1.Run, error) {
+func (s runService) ContinueRun(ctx context.Context, req *apiv1.ContinueRunRequest) (*apiv1.Run, error) {
 	id, err := s.run(ctx, req.GetRunId(), auth.Run)
 	if err != nil {
 		return nil, err
@@ -169,5 +169,5 @@ func (s runs) ContinueRun(ctx context.Context, req *apiv1.ContinueRunRequest) (*
 	if _, err := s.Queue.Continue(ctx, &queuev1.ContinueRequest{RunId: id.String(), Decisions: req.GetDecisions()}); err != nil {
 		return nil, err
 	}
-	return postgres.GetRun(ctx, s.DB, id)
+	return runs.NewReader(s.DB).GetRun(ctx, id)
 }

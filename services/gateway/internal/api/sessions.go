@@ -12,7 +12,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
-	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/runs"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
 	"github.com/turnstead/turnstead/services/gateway/internal/store"
@@ -32,7 +32,7 @@ func (b *Backend) session(ctx context.Context, id string, scopes ...auth.Scope) 
 	}
 	session, err := store.GetSession(ctx, b.DB, id)
 	if err == nil && !auth.From(ctx).Sees(session.GetUserId()) {
-		return store.Session{}, postgres.SessionNotFound(id)
+		return store.Session{}, runs.SessionNotFound(id)
 	}
 	return session, err
 }
@@ -88,7 +88,7 @@ func (s sessions) UpdateSession(ctx context.Context, req *apiv1.UpdateSessionReq
 	}
 	updated, err := store.UpdateSession(ctx, s.DB, id, func(session *apiv1.Session) error {
 		if !auth.From(ctx).Sees(session.GetUserId()) {
-			return postgres.SessionNotFound(id)
+			return runs.SessionNotFound(id)
 		}
 		from, to := req.GetSession().ProtoReflect(), session.ProtoReflect()
 		for _, name := range editable {

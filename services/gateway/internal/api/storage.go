@@ -7,7 +7,7 @@ import (
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
-	"github.com/turnstead/turnstead/internal/postgres/sql"
+	"github.com/turnstead/turnstead/internal/runs"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
 )
@@ -42,7 +42,7 @@ func (s sessions) DeleteUserSessions(ctx context.Context, req *apiv1.DeleteUserS
 	}
 	response := &apiv1.DeleteUserSessionsResponse{}
 	for {
-		uids, err := sql.New(s.DB).SessionListOfUser(ctx, user)
+		uids, err := runs.NewReader(s.DB).SessionsOfUser(ctx, user)
 		if err != nil {
 			return nil, fmt.Errorf("list a user's sessions: %w", err)
 		} else if len(uids) == 0 {

@@ -12,7 +12,7 @@ import (
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
 	"github.com/turnstead/turnstead/internal/platform/rpc"
-	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/runs"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
 	"github.com/turnstead/turnstead/services/gateway/internal/store"
@@ -177,7 +177,7 @@ func (w workspaces) admitImport(ctx context.Context, req *apiv1.ImportWorkspaceR
 	case !caller.Sees(session.GetUserId()),
 		caller.Subject == "" && req.GetUserId() != "" && req.GetUserId() != session.GetUserId(),
 		req.GetAgentId() != "" && session.GetAgentId() != "" && req.GetAgentId() != session.GetAgentId():
-		return nil, postgres.SessionNotFound(id)
+		return nil, runs.SessionNotFound(id)
 	default:
 		first.SessionUid = session.UID.String()
 		// The session's own component may be gone, and only sets a limit here.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/runs"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
@@ -54,7 +55,7 @@ func (r *componentRow) fields() []any {
 func (r *componentRow) decode() (Component, error) {
 	c := &apiv1.Component{
 		Id: r.id, ComponentType: r.kind, Name: r.name, Description: r.description, UserId: r.user, CurrentVersion: r.current, LatestVersion: r.latest,
-		CreateTime: timestamppb.New(r.created), UpdateTime: timestamppb.New(r.updated), DeleteTime: postgres.Timestamp(r.deleted),
+		CreateTime: timestamppb.New(r.created), UpdateTime: timestamppb.New(r.updated), DeleteTime: runs.Timestamp(r.deleted),
 	}
 	if len(r.metadata) == 0 {
 		return Component{c, r.uid}, nil

@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/runs"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
@@ -30,7 +31,7 @@ func ListNodes(ctx context.Context, conn postgres.Conn, page Page, id string) (*
 	next, err := l.page(ctx, conn, page, []any{
 		&row.Id, &row.Name, &row.Provider, &row.Capacity, &row.Draining, &row.Computers, &row.BusyComputers, &row.Servers, &expires,
 	}, func() (int, error) {
-		row.ExpireTime = postgres.Timestamp(expires)
+		row.ExpireTime = runs.Timestamp(expires)
 		response.Nodes = append(response.Nodes, proto.CloneOf(row))
 		return proto.Size(row), nil
 	})

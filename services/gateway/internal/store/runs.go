@@ -10,7 +10,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/platform/truncate"
 	"github.com/turnstead/turnstead/internal/postgres"
-	"github.com/turnstead/turnstead/internal/postgres/sql"
+	"github.com/turnstead/turnstead/internal/runs"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
@@ -30,7 +30,7 @@ func GetRunState(ctx context.Context, conn postgres.Conn, id uuid.UUID) (s RunSt
 		FROM turnstead.runs r JOIN turnstead.sessions s ON s.uid = r.session_uid WHERE r.id = $1`, id,
 	).Scan(&s.SessionID, &s.ComponentType, &s.AgentID, &s.UserID, &s.FirstEvent)
 	if postgres.NoRows(err) {
-		err = postgres.RunNotFound(id)
+		err = runs.RunNotFound(id)
 	}
 	return s, err
 }
@@ -90,7 +90,7 @@ func ListRuns(ctx context.Context, conn postgres.Conn, req *apiv1.ListRunsReques
 		l.where("r.created_at < ?", req.GetCreatedBefore().AsTime())
 	}
 
-	var r sql.TurnsteadRun
+	var r runs.Row
 	var sessionID, agentID, userID string
 	var head *uuid.UUID
 	response := &apiv1.ListRunsResponse{}
@@ -98,7 +98,7 @@ func ListRuns(ctx context.Context, conn postgres.Conn, req *apiv1.ListRunsReques
 		&r.ID, &r.SessionSeq, &r.Status, &r.Attempt, &r.Submission, &r.Outcome, &r.EventCount, &r.CreatedAt, &r.StartedAt, &r.EndedAt,
 		&sessionID, &agentID, &userID, &head,
 	}, func() (int, error) {
-		run, err := postgres.DecodeRun(r, sessionID, agentID, userID)
+		run, err := runs.DecodeRun(r, sessionID, agentID, userID)
 		if err != nil {
 			return 0, err
 		}
@@ -136,7 +136,7 @@ func (l *listing) whereType(column, componentType string) {
 
 func statusNames(statuses []apiv1.RunStatus) []string {
 	names := []string{}
-	for name, status := range postgres.Statuses {
+	for name, status := range runs.Statuses {
 		if slices.Contains(statuses, status) {
 			names = append(names, name)
 		}

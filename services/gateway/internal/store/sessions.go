@@ -11,6 +11,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
 	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/runs"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
@@ -60,7 +61,7 @@ func readSession(ctx context.Context, conn postgres.Conn, id, lock string) (Sess
 	var row sessionRow
 	err := conn.QueryRow(ctx, "SELECT "+sessionColumns+" FROM turnstead.sessions s WHERE s.id = $1 "+lock, id).Scan(row.fields()...)
 	if postgres.NoRows(err) {
-		return Session{}, postgres.SessionNotFound(id)
+		return Session{}, runs.SessionNotFound(id)
 	} else if err != nil {
 		return Session{}, err
 	}
@@ -79,7 +80,7 @@ func CreateSession(ctx context.Context, db *postgres.DB, s *apiv1.Session) (crea
 		return created, err
 	}
 	err = db.Tx(ctx, "create session", func(tx *postgres.Tx) error {
-		_, err := tx.CreateSession(ctx, postgres.NewSession{
+		_, err := runs.NewSessions(tx).Create(ctx, runs.NewSession{
 			ID: s.GetId(), AgentID: s.GetAgentId(), ComponentType: s.GetComponentType(), UserID: s.GetUserId(), Name: s.GetName(), Details: details,
 		})
 		if err == nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
 	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/runs"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
@@ -51,12 +52,12 @@ func (r *ticketRow) decode() (*apiv1.Ticket, error) {
 		return nil, fmt.Errorf("decode run %s: %w", r.run, err)
 	}
 	return &apiv1.Ticket{
-		RunId: r.run.String(), SessionId: r.session, AgentId: r.agent, UserId: r.user, Status: postgres.Statuses[r.status],
+		RunId: r.run.String(), SessionId: r.session, AgentId: r.agent, UserId: r.user, Status: runs.Statuses[r.status],
 		SessionSeq: r.seq, Attempt: r.attempt, MaxAttempts: r.maxAttempts, IdempotencyKey: r.key,
-		ComponentType: postgres.ComponentType(submission), ComponentVersion: submission.GetScope().GetStored().GetVersion(),
+		ComponentType: runs.ComponentType(submission), ComponentVersion: submission.GetScope().GetStored().GetVersion(),
 		Message: submission.GetMessage(), Holder: r.holder, Failure: outcome.GetFailure(),
-		AvailableTime: timestamppb.New(r.available), ClaimTime: postgres.Timestamp(r.claimed),
-		CreateTime: timestamppb.New(r.created), UpdateTime: timestamppb.New(r.updated), EndTime: postgres.Timestamp(r.ended),
+		AvailableTime: timestamppb.New(r.available), ClaimTime: runs.Timestamp(r.claimed),
+		CreateTime: timestamppb.New(r.created), UpdateTime: timestamppb.New(r.updated), EndTime: runs.Timestamp(r.ended),
 	}, nil
 }
 

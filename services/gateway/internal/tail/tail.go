@@ -18,6 +18,7 @@ import (
 	"github.com/turnstead/turnstead/internal/platform/coalesce"
 	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/runs"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/gateway/internal/store"
 )
@@ -33,7 +34,7 @@ const (
 // Tailer wakes watchers on hints, and polls for all of them in one query.
 type Tailer struct {
 	db    *postgres.DB
-	reads coalesce.Rounds[postgres.Position, *postgres.News]
+	reads coalesce.Rounds[runs.Position, *runs.Update]
 
 	mu       sync.Mutex
 	watchers map[uuid.UUID]int
@@ -43,8 +44,8 @@ type Tailer struct {
 func New(db *postgres.DB) *Tailer {
 	t := &Tailer{db: db, watchers: map[uuid.UUID]int{}}
 	t.reads.Size, t.reads.Timeout = watchersPerRead, readTimeout
-	t.reads.Serve = func(ctx context.Context, positions []postgres.Position) ([]*postgres.News, error) {
-		return postgres.ReadNews(ctx, db, positions)
+	t.reads.Serve = func(ctx context.Context, positions []runs.Position) ([]*runs.Update, error) {
+		return runs.NewReader(db).ReadUpdates(ctx, positions)
 	}
 	return t
 }
@@ -75,25 +76,25 @@ func (t *Tailer) Run(ctx context.Context, log *slog.Logger) {
 	})
 }
 
-// follow calls step with the news at a position, now and after each hint, until step is done or fails.
-func (t *Tailer) follow(ctx context.Context, hint postgres.Hint, at *postgres.Position, step func(*postgres.News) (done bool, err error)) error {
+// follow calls step with the update at a position, now and after each hint, until step is done or fails.
+func (t *Tailer) follow(ctx context.Context, hint postgres.Hint, at *runs.Position, step func(*runs.Update) (done bool, err error)) error {
 	changed, unsubscribe := t.db.Hints.Subscribe(hint)
 	defer unsubscribe()
 	t.count(at.Run, 1)
 	defer t.count(at.Run, -1)
 	for {
-		var news *postgres.News
+		var update *runs.Update
 		err := rpc.Retry(ctx, patience, func() (err error) {
-			news, err = t.reads.Do(ctx, *at)
+			update, err = t.reads.Do(ctx, *at)
 			return err
 		})
 		if err != nil {
 			return err
 		}
-		if news == nil {
-			return postgres.RunNotFound(at.Run)
+		if update == nil {
+			return runs.RunNotFound(at.Run)
 		}
-		if done, err := step(news); done || err != nil {
+		if done, err := step(update); done || err != nil {
 			return err
 		}
 		select {
@@ -114,14 +115,14 @@ func (t *Tailer) count(run uuid.UUID, change int) {
 
 // Wait returns when the run has ended or is paused.
 func (t *Tailer) Wait(ctx context.Context, run uuid.UUID) error {
-	beyond := &postgres.Position{Run: run, Index: math.MaxInt32}
-	return t.follow(ctx, postgres.RunStopped(run), beyond, func(news *postgres.News) (bool, error) { return news.Ended || news.Paused, nil })
+	beyond := &runs.Position{Run: run, Index: math.MaxInt32}
+	return t.follow(ctx, postgres.RunStopped(run), beyond, func(update *runs.Update) (bool, error) { return update.Ended || update.Paused, nil })
 }
 
 // Watch sends the run's events from a position, less their session id, and returns after its last.
-func (t *Tailer) Watch(ctx context.Context, next postgres.Position, send func(*apiv1.RunEvent) error) error {
-	return t.follow(ctx, postgres.RunChanged(next.Run), &next, func(news *postgres.News) (bool, error) {
-		events, err := news.Events()
+func (t *Tailer) Watch(ctx context.Context, next runs.Position, send func(*apiv1.RunEvent) error) error {
+	return t.follow(ctx, postgres.RunChanged(next.Run), &next, func(update *runs.Update) (bool, error) {
+		events, err := update.Events()
 		for ; err == nil; events, err = t.page(ctx, next) {
 			for _, event := range events {
 				if err := send(event); err != nil {
@@ -129,8 +130,8 @@ func (t *Tailer) Watch(ctx context.Context, next postgres.Position, send func(*a
 				}
 				next.Index++
 			}
-			if next.Index >= news.EventCount {
-				return news.Ended, nil
+			if next.Index >= update.EventCount {
+				return update.Ended, nil
 			}
 		}
 		return false, err
@@ -138,9 +139,9 @@ func (t *Tailer) Watch(ctx context.Context, next postgres.Position, send func(*a
 }
 
 // page reads for one watcher that is behind.
-func (t *Tailer) page(ctx context.Context, from postgres.Position) (events []*apiv1.RunEvent, err error) {
+func (t *Tailer) page(ctx context.Context, from runs.Position) (events []*apiv1.RunEvent, err error) {
 	err = rpc.Retry(ctx, patience, func() (err error) {
-		events, err = postgres.ReadEvents(ctx, t.db, from.Run, from.Index)
+		events, err = runs.NewReader(t.db).ReadEvents(ctx, from.Run, from.Index)
 		return err
 	})
 	if err == nil && (len(events) == 0 || events[0].GetIndex() != from.Index) {

@@ -8,6 +8,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
 	"github.com/turnstead/turnstead/internal/platform/background"
 	"github.com/turnstead/turnstead/internal/platform/failpoint"
+	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/internal/postgres"
 )
 
@@ -30,6 +31,7 @@ func (s *server) Claim(stream queuev1.QueueService_ClaimServer) error {
 	offered, closed := make(chan struct{}, 1), make(chan struct{})
 	go func() {
 		defer close(closed)
+		defer panics.Log()
 		for {
 			offer, err := stream.Recv()
 			if err != nil {
@@ -40,26 +42,29 @@ func (s *server) Claim(stream queuev1.QueueService_ClaimServer) error {
 		}
 	}()
 
-	ready, unsubscribe := s.db.Hints.Subscribe(postgres.TicketReady)
+	ready, unsubscribe := s.hints.Subscribe(postgres.TicketReady)
 	defer unsubscribe()
-	for recheck := firstRecheck; ; {
+	recheck := firstRecheck
+	for {
 		for slots.Load() > 0 {
 			wanted := min(slots.Load(), maxPerClaim)
 			claimed, err := s.claimFor(stream, first.GetHolder(), wanted)
 			if err != nil {
 				return err
 			}
-			if slots.Add(-claimed); claimed < wanted {
+			slots.Add(-claimed)
+			if claimed < wanted {
 				break
 			}
 		}
 		wait := s.poll
 		if slots.Load() > 0 && len(ready)+len(offered) == 0 {
 			// No hint says that a delay has passed, or that a session is no longer locked.
-			due, found, err := s.db.NextReady(stream.Context())
+			due, found, err := s.queue.NextReady(stream.Context())
 			if err != nil {
 				return err
-			} else if found {
+			}
+			if found {
 				wait = min(wait, max(due, recheck))
 			}
 		}
@@ -83,7 +88,7 @@ func (s *server) claimFor(stream queuev1.QueueService_ClaimServer, holder string
 	if err := failpoint.Reach(ctx, failpoint.Claim, holder); err != nil {
 		return 0, err
 	}
-	leases, err := s.db.Claim(ctx, holder, n)
+	leases, err := s.queue.Claim(ctx, holder, n)
 	if err != nil || len(leases) == 0 {
 		return 0, err
 	}
@@ -93,7 +98,7 @@ func (s *server) claimFor(stream queuev1.QueueService_ClaimServer, holder string
 	}
 	if err := stream.Send(response); err != nil {
 		for _, lease := range leases {
-			if err := s.db.Release(ctx, lease); err != nil {
+			if err := s.queue.Unclaim(ctx, lease); err != nil {
 				s.log.Warn("an undelivered lease will have to expire", "run", lease.Run, "error", err)
 			}
 		}

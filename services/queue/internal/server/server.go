@@ -9,24 +9,28 @@ import (
 	"github.com/google/uuid"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
 	"github.com/turnstead/turnstead/internal/platform/failpoint"
 	"github.com/turnstead/turnstead/internal/platform/telemetry"
 	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/runs"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
 type server struct {
 	queuev1.UnimplementedQueueServiceServer
-	db   *postgres.DB
-	poll time.Duration
-	log  *slog.Logger
+	queue *runs.Queue
+	hints *postgres.Hints
+	poll  time.Duration
+	log   *slog.Logger
 }
 
-// New returns a server whose claims look for work every poll, and whenever they are woken.
-func New(db *postgres.DB, poll time.Duration, log *slog.Logger) queuev1.QueueServiceServer {
-	return &server{db: db, poll: poll, log: log}
+// New returns a server whose claims look for work at each poll interval, and whenever they are woken.
+func New(db *postgres.DB, settings *configv1.Queue, log *slog.Logger) queuev1.QueueServiceServer {
+	return &server{queue: runs.NewQueue(db, settings), hints: db.Hints, poll: config.Seconds(settings.GetPollIntervalSeconds()), log: log}
 }
 
 func parseID(field, id string) (uuid.UUID, error) {
@@ -45,15 +49,13 @@ func (s *server) Enqueue(ctx context.Context, req *queuev1.EnqueueRequest) (*api
 	if err := failpoint.Reach(ctx, failpoint.Enqueue, req.GetSessionId()); err != nil {
 		return nil, err
 	}
-	run, err := s.db.Enqueue(ctx, postgres.Submission{
+	run, err := s.queue.Enqueue(ctx, runs.Submission{
 		RunID: id, SessionID: req.GetSessionId(), AgentID: req.GetAgentId(), UserID: req.GetUserId(),
 		IdempotencyKey: req.GetIdempotencyKey(), Body: req.GetSubmission(), AttachmentData: req.GetAttachmentData(),
 	})
 	if err == nil {
 		trace.SpanFromContext(ctx).SetAttributes(telemetry.RunID.String(run.GetId()))
-		if s.log.Enabled(ctx, slog.LevelDebug) {
-			telemetry.Log(ctx, s.log).Debug("run accepted", "run", run.GetId())
-		}
+		telemetry.Log(ctx, s.log).Debug("run accepted", "run", run.GetId())
 	}
 	return run, err
 }
@@ -63,7 +65,7 @@ func (s *server) Cancel(ctx context.Context, req *queuev1.CancelRequest) (*queue
 	if err != nil {
 		return nil, err
 	}
-	return &queuev1.CancelResponse{}, s.db.Cancel(ctx, id)
+	return &queuev1.CancelResponse{}, s.queue.Cancel(ctx, id)
 }
 
 func (s *server) Continue(ctx context.Context, req *queuev1.ContinueRequest) (*queuev1.ContinueResponse, error) {
@@ -71,7 +73,7 @@ func (s *server) Continue(ctx context.Context, req *queuev1.ContinueRequest) (*q
 	if err != nil {
 		return nil, err
 	}
-	return &queuev1.ContinueResponse{}, s.db.Continue(ctx, id, req.GetDecisions())
+	return &queuev1.ContinueResponse{}, s.queue.Continue(ctx, id, req.GetDecisions())
 }
 
 func (s *server) Requeue(ctx context.Context, req *queuev1.RequeueRequest) (*queuev1.RequeueResponse, error) {
@@ -79,7 +81,7 @@ func (s *server) Requeue(ctx context.Context, req *queuev1.RequeueRequest) (*que
 	if err != nil {
 		return nil, err
 	}
-	return &queuev1.RequeueResponse{}, s.db.Requeue(ctx, id, req.GetClearCancellation(), req.GetForce())
+	return &queuev1.RequeueResponse{}, s.queue.Requeue(ctx, id, req.GetClearCancellation(), req.GetForce())
 }
 
 func (s *server) DeleteSession(ctx context.Context, req *queuev1.DeleteSessionRequest) (*queuev1.DeleteSessionResponse, error) {
@@ -87,5 +89,5 @@ func (s *server) DeleteSession(ctx context.Context, req *queuev1.DeleteSessionRe
 	if err != nil {
 		return nil, err
 	}
-	return &queuev1.DeleteSessionResponse{}, s.db.DeleteSession(ctx, uid)
+	return &queuev1.DeleteSessionResponse{}, s.queue.DeleteSession(ctx, uid)
 }

@@ -1,0 +1,96 @@
+package runs
+
+import (
+	"context"
+	"slices"
+
+	"github.com/google/uuid"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/storedv1"
+	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/runs/internal/sql"
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+)
+
+// Pause frees the holder of a turn that awaits approval. The run keeps its
+// session and its computer. If denyAfterSeconds is not 0, the calls are denied then.
+func (h *Holder) Pause(ctx context.Context, lease Lease, awaiting []*apiv1.ToolCall, denyAfterSeconds float64) error {
+	return h.fenced(ctx, "pause", lease, func(run *lockedRun) error {
+		summary, err := run.summarise(ctx)
+		if err != nil {
+			return err
+		}
+		outcome := summary.outcome()
+		outcome.AwaitingApproval = awaiting
+		stored, err := proto.Marshal(outcome)
+		if err != nil {
+			return err
+		}
+		err = run.tx.q.RunPause(ctx, sql.RunPauseParams{RunID: run.ID, SessionUID: lease.Session, Outcome: stored, DenyAfterSeconds: denyAfterSeconds})
+		if err != nil {
+			return err
+		}
+		run.tx.userMayRunMore()
+		run.tx.Hint(postgres.RunStopped(run.ID))
+		return run.emit(ctx, &apiv1.RunEvent{Kind: &apiv1.RunEvent_Paused{Paused: &apiv1.RunPaused{AwaitingApproval: awaiting}}})
+	})
+}
+
+// Continue commits decisions for a paused run. Its next holder delivers them.
+func (q *Queue) Continue(ctx context.Context, id uuid.UUID, decisions []*apiv1.Decision) error {
+	return q.inTx(ctx, "continue", func(tx *txn) error {
+		run, err := tx.lockRun(ctx, id)
+		if err != nil {
+			return err
+		}
+		if run.Status != paused {
+			return failure.New(failure.InvalidState, "run %s is %s: only a paused run can be continued", id, run.Status)
+		}
+		open, err := run.awaiting(ctx)
+		if err != nil {
+			return err
+		}
+		for _, decision := range decisions {
+			at := slices.IndexFunc(open, func(call *apiv1.ToolCall) bool { return call.GetId() == decision.GetToolCallId() })
+			if at < 0 {
+				return failure.New(failure.InvalidState, "tool call %q does not await a decision: read the run again, and decide each call once", decision.GetToolCallId())
+			}
+			open = slices.Delete(open, at, at+1)
+		}
+		return run.decide(ctx, decisions)
+	})
+}
+
+func (r *lockedRun) awaiting(ctx context.Context) ([]*apiv1.ToolCall, error) {
+	run, err := r.tx.reader().GetRun(ctx, r.ID)
+	return run.GetAwaitingApproval(), err
+}
+
+// denyAll answers a paused run that nobody else has.
+func (r *lockedRun) denyAll(ctx context.Context) error {
+	open, err := r.awaiting(ctx)
+	if err != nil {
+		return err
+	}
+	var decisions []*apiv1.Decision
+	for _, call := range open {
+		decisions = append(decisions, &apiv1.Decision{ToolCallId: call.GetId(), Note: "Nobody approved this call in time."})
+	}
+	return r.decide(ctx, decisions)
+}
+
+func (r *lockedRun) decide(ctx context.Context, decisions []*apiv1.Decision) error {
+	stored, err := proto.Marshal(&storedv1.Decisions{Decisions: decisions})
+	if err != nil {
+		return err
+	}
+	if err := r.tx.q.RunContinue(ctx, sql.RunContinueParams{RunID: r.ID, SessionUID: r.binding.SessionUID, Decisions: stored}); err != nil {
+		return err
+	}
+	if err := r.emit(ctx, &apiv1.RunEvent{Kind: &apiv1.RunEvent_Continued{Continued: &apiv1.RunContinued{Decisions: decisions}}}); err != nil {
+		return err
+	}
+	return r.offerForAdoption(ctx, *r.Adoptions)
+}

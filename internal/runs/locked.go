@@ -1,0 +1,37 @@
+package runs
+
+import (
+	"context"
+
+	"github.com/google/uuid"
+
+	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/runs/internal/sql"
+)
+
+// lockedRun is a run whose session, run and binding rows the transaction holds.
+// Every change to a run is a method of this type, so none can be made without the locks.
+type lockedRun struct {
+	sql.RunLockRow
+	tx      *txn
+	binding *sql.TurnsteadBinding
+}
+
+func (tx *txn) lockRun(ctx context.Context, id uuid.UUID) (*lockedRun, error) {
+	if err := tx.q.SessionLockByRun(ctx, id); err != nil {
+		return nil, err
+	}
+	row, err := tx.q.RunLock(ctx, id)
+	if postgres.NoRows(err) {
+		return nil, RunNotFound(id)
+	}
+	if err != nil {
+		return nil, err
+	}
+	run := &lockedRun{RunLockRow: row, tx: tx}
+	run.binding = &run.TurnsteadBinding
+	return run, nil
+}
+
+// live reports whether the binding's execution is this run's.
+func (r *lockedRun) live() bool { return r.binding.RunID != nil && *r.binding.RunID == r.ID }

@@ -1,0 +1,142 @@
+package runs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/google/uuid"
+
+	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/platform/panics"
+	"github.com/turnstead/turnstead/internal/platform/telemetry"
+	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/runs/internal/sql"
+)
+
+// maxAdoptions stops a run that kills its coordinators from killing them for ever.
+const maxAdoptions = 20
+
+// Each statement of retention removes only this much, so that it holds its locks briefly.
+const (
+	ticketsPerDelete = 1000
+	logsPerDelete    = 20
+)
+
+// Maintenance does what the passing of time calls for. Any number of replicas may run its jobs at once.
+type Maintenance struct{ store }
+
+// NewMaintenance returns the jobs of a database.
+func NewMaintenance(db *postgres.DB, settings *configv1.Queue) *Maintenance {
+	return &Maintenance{store{db, settings}}
+}
+
+// Expire fails the executions that are past their deadline, denies approvals
+// that nobody gave in time, and offers for adoption those whose lease has run
+// out. Trouble with one run does not keep it from the others.
+func (m *Maintenance) Expire(ctx context.Context) error {
+	ids, err := sql.New(m.db).BindingListOverdue(ctx)
+	for _, id := range ids {
+		err = errors.Join(err, panics.Catch(func() error {
+			return m.inTx(ctx, "expire", func(tx *txn) error { return tx.expire(ctx, id) })
+		}))
+	}
+	return err
+}
+
+func (tx *txn) expire(ctx context.Context, id uuid.UUID) error {
+	run, err := tx.lockRun(ctx, id)
+	if failure.Is(err, failure.RunNotFound) {
+		return nil
+	}
+	if err != nil || !run.live() {
+		return err
+	}
+	binding := run.binding
+	switch {
+	case binding.Deadline != nil && binding.Deadline.Before(run.Now):
+		return run.fail(ctx, failure.New(failure.Timeout,
+			"the run was stopped after %g seconds: ask for less in one run, or raise queue.timeout_seconds", tx.settings.GetTimeoutSeconds()), Report{})
+	case binding.DenyAt != nil && binding.DenyAt.Before(run.Now):
+		return run.denyAll(ctx)
+	case binding.LeaseExpiresAt == nil || binding.LeaseExpiresAt.After(run.Now):
+		return nil
+	case *run.Adoptions >= maxAdoptions:
+		return run.fail(ctx, failure.New(failure.TooManyAdoptions,
+			"the run lost its coordinator %d times: look for crashes in their logs, or raise queue.lease_seconds", maxAdoptions+1), Report{})
+	}
+	tx.AfterCommit(telemetry.LeasesLapsed.Inc)
+	return run.offerForAdoption(ctx, *run.Adoptions+1)
+}
+
+// ApplyRetention removes the tickets and events of runs that ended long enough ago. The runs stay.
+func (m *Maintenance) ApplyRetention(ctx context.Context) error {
+	if err := m.removeOldTickets(ctx); err != nil {
+		return fmt.Errorf("remove old tickets: %w", err)
+	}
+	if err := m.removeOldEvents(ctx); err != nil {
+		return fmt.Errorf("remove old events: %w", err)
+	}
+	return nil
+}
+
+func (m *Maintenance) removeOldTickets(ctx context.Context) error {
+	age := m.settings.GetRetentionSeconds()
+	if age == 0 {
+		return nil
+	}
+	for {
+		removed, err := sql.New(m.db).TicketDeleteOld(ctx, sql.TicketDeleteOldParams{AgeSeconds: age, AtMost: ticketsPerDelete})
+		if err != nil || removed < ticketsPerDelete {
+			return err
+		}
+	}
+}
+
+func (m *Maintenance) removeOldEvents(ctx context.Context) error {
+	age := m.settings.GetEventRetentionSeconds()
+	if age == 0 {
+		return nil
+	}
+	for {
+		removed, err := sql.New(m.db).EventDeleteOld(ctx, sql.EventDeleteOldParams{AgeSeconds: age, AtMost: logsPerDelete})
+		if err != nil || removed < logsPerDelete {
+			return err
+		}
+	}
+}
+
+// ExpireSessions deletes the sessions that have been idle for so many seconds.
+func (m *Maintenance) ExpireSessions(ctx context.Context, idleSeconds float64) error {
+	for {
+		sessions, err := sql.New(m.db).SessionListIdle(ctx, idleSeconds)
+		if err != nil {
+			return fmt.Errorf("list idle sessions: %w", err)
+		}
+		if len(sessions) == 0 {
+			return nil
+		}
+		for _, uid := range sessions {
+			err := m.inTx(ctx, "expire session", func(tx *txn) error { return tx.expireSession(ctx, uid, idleSeconds) })
+			if err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// expireSession looks again under the session's lock, since a run may have arrived after it was listed.
+func (tx *txn) expireSession(ctx context.Context, uid uuid.UUID, idleSeconds float64) error {
+	found, err := tx.sessions().lock(ctx, uid)
+	if err != nil || !found {
+		return err
+	}
+	idle, err := tx.q.SessionIsIdle(ctx, sql.SessionIsIdleParams{UID: uid, IdleSeconds: idleSeconds})
+	if err != nil || !idle {
+		// A claim may have passed over the session while it was locked.
+		tx.Hint(postgres.TicketReady)
+		return err
+	}
+	return tx.sessions().remove(ctx, uid)
+}

@@ -1,0 +1,151 @@
+package runs
+
+import (
+	"bytes"
+	"context"
+	"strings"
+
+	"github.com/turnstead/turnstead/internal/gen/storedv1"
+	"github.com/turnstead/turnstead/internal/platform/truncate"
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+)
+
+// A run's row keeps this much of its events, so that any client can read it in one message.
+const (
+	maxContentBytes = 1 << 20
+	maxToolBytes    = 1 << 20
+	maxToolCalls    = 2000
+	maxWarnings     = 20
+	// A step keeps only its first characters once all together have this much.
+	maxStepBytes      = 256 << 10
+	minStepCharacters = 50
+)
+
+// summary condenses an execution's events into what its run keeps after they have expired.
+type summary struct {
+	content   []byte
+	usage     map[int32]*apiv1.Usage // by turn
+	tools     []*apiv1.ToolCall
+	toolByID  map[toolKey]*apiv1.ToolCall
+	toolBytes int
+	warnings  []string
+	steps     []*apiv1.StepResult
+	stepBytes int
+}
+
+type toolKey struct {
+	turn      int32
+	agent, id string
+}
+
+// summarise reads the live execution's events.
+func (r *lockedRun) summarise(ctx context.Context) (*summary, error) {
+	s := &summary{usage: map[int32]*apiv1.Usage{}, toolByID: map[toolKey]*apiv1.ToolCall{}}
+	for next := r.binding.FirstEvent; next < r.EventCount; {
+		events, err := r.tx.reader().ReadEvents(ctx, r.ID, next)
+		if err != nil || len(events) == 0 {
+			return s, err
+		}
+		for _, event := range events {
+			s.add(event)
+		}
+		next += int32(len(events))
+	}
+	return s, nil
+}
+
+func (s *summary) add(event *apiv1.RunEvent) {
+	if event.GetDepth() > 0 && (event.GetText() != nil || event.GetTextRetracted() != nil) {
+		return
+	}
+	switch kind := event.GetKind().(type) {
+	case *apiv1.RunEvent_StepStarted:
+		s.content = s.content[:0]
+	case *apiv1.RunEvent_StepCompleted:
+		s.step(event.GetTurn(), kind.StepCompleted)
+	case *apiv1.RunEvent_Text:
+		s.addContent(kind.Text.GetText())
+	case *apiv1.RunEvent_Output:
+		s.addContent(string(kind.Output.GetData()))
+	case *apiv1.RunEvent_TextRetracted:
+		s.content = bytes.TrimSuffix(s.content, []byte(kind.TextRetracted.GetText()))
+	case *apiv1.RunEvent_ToolStarted:
+		if call := s.tool(event, kind.ToolStarted); call != nil {
+			call.Truncated = call.GetTruncated() || kind.ToolStarted.GetTruncated()
+		}
+	case *apiv1.RunEvent_ToolCompleted:
+		if call := s.tool(event, kind.ToolCompleted); call != nil {
+			result, fits := s.keepToolText(kind.ToolCompleted.GetResult(), "")
+			call.Result = result
+			call.IsError = kind.ToolCompleted.GetIsError()
+			call.Truncated = call.GetTruncated() || kind.ToolCompleted.GetTruncated() || !fits
+		}
+	case *apiv1.RunEvent_Usage:
+		s.usage[event.GetTurn()] = kind.Usage
+	case *apiv1.RunEvent_Warning:
+		s.warn(kind.Warning.GetText())
+	}
+}
+
+func (s *summary) step(turn int32, step *apiv1.StepResult) {
+	if step.GetUsage() != nil {
+		s.usage[turn] = step.GetUsage()
+	}
+	s.stepBytes += len(step.GetOutput())
+	if s.stepBytes > maxStepBytes {
+		start := strings.Clone(truncate.Characters(step.GetOutput(), minStepCharacters))
+		step.Truncated = step.GetTruncated() || start != step.GetOutput()
+		step.Output = start
+	}
+	s.steps = append(s.steps, step)
+}
+
+func (s *summary) addContent(text string) {
+	if len(s.content) < maxContentBytes {
+		s.content = append(s.content, text...)
+	}
+}
+
+// tool returns the record of a call, or nil once there are too many.
+func (s *summary) tool(from *apiv1.RunEvent, event *apiv1.ToolCall) *apiv1.ToolCall {
+	key := toolKey{from.GetTurn(), from.GetAgentId(), event.GetId()}
+	call := s.toolByID[key]
+	if call == nil && len(s.tools) < maxToolCalls {
+		arguments, fits := s.keepToolText(event.GetArguments(), "{}")
+		call = &apiv1.ToolCall{Id: truncate.Characters(event.GetId(), 128), Name: truncate.Characters(event.GetName(), 128), Arguments: arguments, Truncated: !fits}
+		s.tools = append(s.tools, call)
+		s.toolByID[key] = call
+	}
+	return call
+}
+
+// keepToolText returns text while the budget for tool calls lasts, and otherwise the stand-in.
+func (s *summary) keepToolText(text, otherwise string) (kept string, fits bool) {
+	if s.toolBytes+len(text) > maxToolBytes {
+		return otherwise, false
+	}
+	s.toolBytes += len(text)
+	return text, true
+}
+
+func (s *summary) warn(text string) {
+	if len(s.warnings) < maxWarnings {
+		s.warnings = append(s.warnings, truncate.Characters(text, 2000))
+	}
+}
+
+func (s *summary) outcome() *storedv1.Outcome {
+	outcome := &storedv1.Outcome{Content: storable(string(s.content)), ToolCalls: s.tools, Warnings: s.warnings, Steps: s.steps}
+	for _, usage := range s.usage {
+		if outcome.Usage == nil {
+			outcome.Usage = &apiv1.Usage{}
+		}
+		outcome.Usage.Add(usage)
+	}
+	return outcome
+}
+
+// storable turns any bytes, such as a command's output, into text of a size that a run's row can hold.
+func storable(content string) string {
+	return strings.ToValidUTF8(content[:min(len(content), maxContentBytes)], "")
+}

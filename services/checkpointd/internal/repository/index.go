@@ -1,0 +1,118 @@
+package repository
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/turnstead/turnstead/internal/snapshot"
+)
+
+// parallelReads is how many packs are looked at together, since a bucket answers slowly.
+const parallelReads = 8
+
+// objectIndex says where the objects of a set of packs are, and which of them are
+// known to be complete within that set. The store can give all of it back.
+type objectIndex struct {
+	packs     []pack
+	objects   snapshot.Table[location]
+	summaries snapshot.Table[snapshot.Summary]
+}
+
+// location is an object's Header, less the hash, and its place.
+type location struct {
+	pack                          uint32 // a position in objectIndex.packs
+	offset, size, storedSize, crc uint32
+	kind                          snapshot.Kind
+}
+
+func locate(h snapshot.Header, pack int, offset uint32) location {
+	return location{uint32(pack), offset, h.Size, h.StoredSize, h.CRC, h.Kind}
+}
+
+func (l location) header(h snapshot.Hash) snapshot.Header {
+	return snapshot.Header{Ref: snapshot.Ref{Kind: l.kind, Hash: h}, Size: l.size, StoredSize: l.storedSize, CRC: l.crc}
+}
+
+// addPack appends a pack, and the objects in its tail if that is sound.
+func (c *objectIndex) addPack(p pack, tail []byte) error {
+	c.packs = append(c.packs, p)
+	return snapshot.ReadPackIndex(tail, p.SizeBytes, func(h snapshot.Header, offset uint32) {
+		c.objects.Add(h.Hash, locate(h, len(c.packs)-1, offset))
+	})
+}
+
+func (c *objectIndex) covers(ids []int64) bool {
+	return slices.EqualFunc(c.packs, ids, func(p pack, id int64) bool { return p.ID == id })
+}
+
+// extend adds what an upload on top of c learnt.
+func (c *objectIndex) extend(added *objectIndex) *objectIndex {
+	if len(c.packs) == 0 {
+		return added
+	}
+	c.packs = added.packs
+	for h, l := range added.objects.All() {
+		c.objects.Add(h, l)
+	}
+	for h, s := range added.summaries.All() {
+		c.summaries.Add(h, s)
+	}
+	return c
+}
+
+// bytes estimates the index's memory. c may be nil.
+func (c *objectIndex) bytes() int {
+	if c == nil {
+		return 0
+	}
+	return 1024 + 160*len(c.packs) + 66*c.objects.Len() + 90*c.summaries.Len()
+}
+
+// load reads the indexes of packs. It goes on past those that are damaged,
+// since a checkpoint may need nothing from them, and returns them too.
+func (r *Repository) load(ctx context.Context, ids []int64) (*objectIndex, []*packError, error) {
+	c := new(objectIndex)
+	unreadable, err := r.loadMore(ctx, c, ids)
+	return c, unreadable, err
+}
+
+// loadMore is load for an index that has other packs already.
+func (r *Repository) loadMore(ctx context.Context, c *objectIndex, ids []int64) (unreadable []*packError, err error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	packs, err := r.q.PackList(ctx, ids)
+	if err != nil {
+		return nil, fmt.Errorf("list packs: %w", err)
+	}
+	if len(packs) < len(ids) {
+		return nil, errCollected
+	}
+	for batch := range slices.Chunk(packs, parallelReads) {
+		tails, errs := make([][]byte, len(batch)), make([]error, len(batch))
+		var reads sync.WaitGroup
+		for i, p := range batch {
+			tails[i] = make([]byte, snapshot.PackTailSize(int(p.Objects)))
+			reads.Go(func() { errs[i] = blame(p, r.store.ReadAt(ctx, p.Key, tails[i], p.SizeBytes-int64(len(tails[i])))) })
+		}
+		reads.Wait()
+		for i, p := range batch {
+			err := errs[i]
+			if err == nil {
+				if err = c.addPack(p, tails[i]); err != nil {
+					err = &packError{p, err}
+				}
+			}
+			err = r.judge(ctx, err)
+			if damage, ok := errors.AsType[*packError](err); ok {
+				unreadable = append(unreadable, damage)
+			} else if err != nil {
+				return nil, err
+			}
+		}
+	}
+	return unreadable, nil
+}
