@@ -192,7 +192,7 @@ func (s *Stack) Address(name string) string {
 
 // Dial connects to an inner service as a peer.
 func (s *Stack) Dial(address string) (*grpc.ClientConn, error) {
-	return rpc.Dial(address, append(telemetry.Propagation(), grpc.WithTransportCredentials(s.security))...)
+	return rpc.Dial(address, telemetry.Propagation(), grpc.WithTransportCredentials(s.security))
 }
 
 func (s *Stack) build(ctx context.Context, name string) (service, error) {

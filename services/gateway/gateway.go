@@ -89,9 +89,8 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 		Store:       checkpointdv1.NewStoreServiceClient(options.Checkpointd),
 	}
 	s.server = s.backend.NewServer()
-	s.self, err = rpc.Dial("passthrough:///gateway", append(telemetry.Propagation(), grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) {
-		return s.memory.DialContext(ctx)
-	}), grpc.WithUnaryInterceptor(api.CheckBeforeSending))...)
+	dialMemory := func(ctx context.Context, _ string) (net.Conn, error) { return s.memory.DialContext(ctx) }
+	s.self, err = rpc.Dial("passthrough:///gateway", grpc.WithContextDialer(dialMemory), telemetry.Propagation(), grpc.WithUnaryInterceptor(api.CheckBeforeSending))
 	if err != nil {
 		return nil, err
 	}

@@ -5,101 +5,100 @@ import (
 	"strings"
 	"time"
 
-	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/contrib/instrumentation/google.golang.org/grpc/otelgrpc"
 	"go.opentelemetry.io/otel/trace"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/stats"
 	"google.golang.org/grpc/status"
 
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 )
 
-// Propagation makes a connection's calls carry their trace.
-func Propagation() []grpc.DialOption {
-	return []grpc.DialOption{
-		grpc.WithChainUnaryInterceptor(func(ctx context.Context, method string, req, reply any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
-			return invoke(outgoing(ctx, method), method, req, reply, conn, options...)
-		}),
-		grpc.WithChainStreamInterceptor(func(ctx context.Context, desc *grpc.StreamDesc, conn *grpc.ClientConn, method string, open grpc.Streamer, options ...grpc.CallOption) (grpc.ClientStream, error) {
-			return open(outgoing(ctx, method), desc, conn, method, options...)
-		}),
-	}
+// Propagation makes a connection's calls carry their trace. A call has one span, which its server makes.
+func Propagation() grpc.DialOption {
+	noSpans := func(*stats.RPCTagInfo) bool { return false }
+	return grpc.WithStatsHandler(otelgrpc.NewClientHandler(otelgrpc.WithPropagators(traceContext{}), otelgrpc.WithFilter(noSpans)))
 }
 
-func outgoing(ctx context.Context, method string) context.Context {
-	// These are called for each piece of a checkpoint or of a turn, and would bury its other spans.
-	if method == guestv1.GuestService_Restore_FullMethodName || method == guestv1.GuestService_AckTurn_FullMethodName {
+// InnerServer gives a span to each call that is part of a trace. Background work is in no trace, so it gets none.
+func InnerServer() []grpc.ServerOption {
+	return append(afterEachCall(recordReason), grpc.StatsHandler(tracedCallsOnly{serverSpans()}))
+}
+
+// PublicServer counts each call and gives it a span, in its caller's trace or in a new one.
+func PublicServer() []grpc.ServerOption {
+	return append(afterEachCall(recordReason, countRequest), grpc.StatsHandler(serverSpans()))
+}
+
+func serverSpans() stats.Handler {
+	return otelgrpc.NewServerHandler(otelgrpc.WithTracerProvider(tracerProvider()), otelgrpc.WithPropagators(traceContext{}), otelgrpc.WithFilter(needsSpan))
+}
+
+func needsSpan(call *stats.RPCTagInfo) bool {
+	switch call.FullMethodName {
+	case guestv1.GuestService_Restore_FullMethodName, guestv1.GuestService_AckTurn_FullMethodName:
+		// These are called for each piece of a checkpoint or of a turn, and would bury the run's other spans.
+		return false
+	}
+	return isTurnsteadMethod(call.FullMethodName)
+}
+
+// isTurnsteadMethod is false for health checks and reflection.
+func isTurnsteadMethod(method string) bool { return strings.HasPrefix(method, "/turnstead.") }
+
+// tracedCallsOnly keeps otelgrpc from starting a new trace. Its own filter cannot, as it does not see a call's metadata.
+type tracedCallsOnly struct{ stats.Handler }
+
+func (h tracedCallsOnly) TagRPC(ctx context.Context, call *stats.RPCTagInfo) context.Context {
+	if len(metadata.ValueFromIncomingContext(ctx, traceparent)) == 0 {
 		return ctx
 	}
-	for name, value := range Save(ctx) {
-		ctx = metadata.AppendToOutgoingContext(ctx, name, value)
-	}
-	return ctx
+	return h.Handler.TagRPC(ctx, call)
 }
 
-// InnerServer gives a span to each call that is part of a trace. Background work is in none.
-func InnerServer() []grpc.ServerOption { return observer{}.options() }
-
-// PublicServer counts each call and gives it a span, in its caller's trace or a new one.
-func PublicServer() []grpc.ServerOption { return observer{public: true}.options() }
-
-type observer struct{ public bool }
-
-func (o observer) options() []grpc.ServerOption {
-	return []grpc.ServerOption{grpc.ChainUnaryInterceptor(o.unary), grpc.ChainStreamInterceptor(o.stream)}
+// endedCall is a call whose handler has returned.
+type endedCall struct {
+	method   string
+	isStream bool
+	duration time.Duration
+	err      error
 }
 
-func (o observer) unary(ctx context.Context, req any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (any, error) {
-	if !isOurs(info.FullMethod) {
-		return handler(ctx, req)
+// afterEachCall returns interceptors that report each call of a Turnstead method. A call of a method that does not
+// exist reaches no interceptor, so a caller cannot choose the method's name.
+func afterEachCall(reports ...func(context.Context, endedCall)) []grpc.ServerOption {
+	report := func(ctx context.Context, call endedCall) {
+		if !isTurnsteadMethod(call.method) {
+			return
+		}
+		for _, report := range reports {
+			report(ctx, call)
+		}
 	}
-	began := time.Now()
-	ctx, span := o.begin(ctx, info.FullMethod)
-	response, err := handler(ctx, req)
-	o.end(span, info.FullMethod, err)
-	if o.public {
-		requestTimes.WithLabelValues(info.FullMethod[1:]).Observe(time.Since(began).Seconds())
+	unary := func(ctx context.Context, req any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (any, error) {
+		began := time.Now()
+		response, err := handler(ctx, req)
+		report(ctx, endedCall{method: info.FullMethod, duration: time.Since(began), err: err})
+		return response, err
 	}
-	return response, err
+	stream := func(server any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler) error {
+		err := handler(server, stream)
+		report(stream.Context(), endedCall{method: info.FullMethod, isStream: true, err: err})
+		return err
+	}
+	return []grpc.ServerOption{grpc.ChainUnaryInterceptor(unary), grpc.ChainStreamInterceptor(stream)}
 }
 
-func (o observer) stream(server any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler) error {
-	if !isOurs(info.FullMethod) {
-		return handler(server, stream)
-	}
-	ctx, span := o.begin(stream.Context(), info.FullMethod)
-	err := handler(server, tracedStream{stream, ctx})
-	o.end(span, info.FullMethod, err)
-	return err
+// recordReason adds an error's reason to the call's span, since otelgrpc knows only its code.
+func recordReason(ctx context.Context, call endedCall) {
+	recordError(trace.SpanFromContext(ctx), call.err)
 }
 
-// isOurs leaves out health checks and reflection. A method that does not exist reaches no interceptor.
-func isOurs(method string) bool { return strings.HasPrefix(method, "/turnstead.") }
-
-func (o observer) begin(ctx context.Context, method string) (context.Context, trace.Span) {
-	header := func(name string) string { return strings.Join(metadata.ValueFromIncomingContext(ctx, name), ",") }
-	if parent := header(traceparent); parent != "" {
-		ctx = resume(ctx, parent, header(tracestate))
-	} else if !o.public {
-		return ctx, noSpan
-	}
-	if tracer.Load() == nil {
-		return ctx, noSpan
-	}
-	return Start(ctx, method[1:], trace.WithSpanKind(trace.SpanKindServer),
-		trace.WithAttributes(attribute.String("rpc.system.name", "grpc"), attribute.String("rpc.method", method[1:])))
-}
-
-func (o observer) end(span trace.Span, method string, err error) {
-	End(span, err)
-	if o.public {
-		requests.WithLabelValues(method[1:], status.Code(err).String()).Inc()
+func countRequest(_ context.Context, call endedCall) {
+	method := strings.TrimPrefix(call.method, "/")
+	requests.WithLabelValues(method, status.Code(call.err).String()).Inc()
+	if !call.isStream {
+		requestTimes.WithLabelValues(method).Observe(call.duration.Seconds())
 	}
 }
-
-type tracedStream struct {
-	grpc.ServerStream
-	ctx context.Context
-}
-
-func (s tracedStream) Context() context.Context { return s.ctx }

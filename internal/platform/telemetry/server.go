@@ -38,7 +38,7 @@ func Serve(listener net.Listener, log *slog.Logger) *Server {
 	errorLog := slog.NewLogLogger(log.Handler(), slog.LevelWarn)
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", promhttp.HandlerFor(prometheus.Gatherers{registry, s.own}, promhttp.HandlerOpts{
-		// A gzip writer would outweigh the page many times over.
+		// Compression is off, because a gzip writer needs far more memory than the page does.
 		ErrorHandling: promhttp.ContinueOnError, ErrorLog: errorLog, MaxRequestsInFlight: 8, DisableCompression: true,
 	}))
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })

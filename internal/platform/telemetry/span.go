@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"strings"
 
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/codes"
@@ -12,6 +13,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/platform/version"
 )
 
 // RunID is the attribute by which a run's trace is found.
@@ -24,33 +26,34 @@ const (
 	maxTracestate = 512
 )
 
-var noSpan = trace.SpanFromContext(context.Background())
-
-// Start begins a span. With no exporter it returns ctx, whose trace is still passed on.
+// Start begins a span. With no exporter it records nothing, and ctx's trace is still passed on.
 func Start(ctx context.Context, name string, options ...trace.SpanStartOption) (context.Context, trace.Span) {
-	if t := tracer.Load(); t != nil {
-		return (*t).Start(ctx, name, options...)
-	}
-	return ctx, noSpan
+	return tracerProvider().Tracer(scopeName, trace.WithInstrumentationVersion(version.Version)).Start(ctx, name, options...)
 }
 
-// End ends a span. Of an error it records only the kind, since a message may quote a caller or a sandbox.
+// End ends a span, as failed if there is an error.
 func End(span trace.Span, err error) {
-	if err != nil && span.IsRecording() {
-		kind := status.Code(err).String()
-		if cause, ok := failure.From(err); ok {
-			kind = string(cause.Reason)
-		} else if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
-			kind = status.FromContextError(err).Code().String()
-		}
-		Fail(span, kind)
-	}
+	recordError(span, err)
 	span.End()
+}
+
+// recordError records only the kind of an error, since its message may quote a caller or a sandbox.
+func recordError(span trace.Span, err error) {
+	if err == nil || !span.IsRecording() {
+		return
+	}
+	kind := status.Code(err).String()
+	if cause, ok := failure.From(err); ok {
+		kind = string(cause.Reason)
+	} else if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+		kind = status.FromContextError(err).Code().String()
+	}
+	Fail(span, kind)
 }
 
 // Fail marks a span as failed.
 func Fail(span trace.Span, kind string) {
-	span.SetAttributes(attribute.String("error.type", kind))
+	span.SetAttributes(errorType.String(kind))
 	span.SetStatus(codes.Error, kind)
 }
 
@@ -60,24 +63,28 @@ func Save(ctx context.Context) map[string]string {
 		return nil
 	}
 	headers := propagation.MapCarrier{}
-	propagation.TraceContext{}.Inject(ctx, headers)
+	traceContext{}.Inject(ctx, headers)
 	return headers
 }
 
 // Resume continues the trace that Save described.
 func Resume(ctx context.Context, saved map[string]string) context.Context {
-	return resume(ctx, saved[traceparent], saved[tracestate])
+	return traceContext{}.Extract(ctx, propagation.MapCarrier(saved))
 }
 
-// resume ignores headers that are malformed.
-func resume(ctx context.Context, parent, state string) context.Context {
-	if parent == "" {
-		return ctx
+// traceContext is W3C Trace Context with a limit on the tracestate, which a caller chooses and each run stores.
+type traceContext struct{ propagation.TraceContext }
+
+// Extract ignores headers that are malformed, and a tracestate that is too long.
+func (c traceContext) Extract(ctx context.Context, headers propagation.TextMapCarrier) context.Context {
+	state := headers.Get(tracestate)
+	if repeated, ok := headers.(propagation.ValuesGetter); ok {
+		state = strings.Join(repeated.Values(tracestate), ",")
 	}
 	if len(state) > maxTracestate {
 		state = ""
 	}
-	return propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier{traceparent: parent, tracestate: state})
+	return c.TraceContext.Extract(ctx, propagation.MapCarrier{traceparent: headers.Get(traceparent), tracestate: state})
 }
 
 // Log returns a logger that names ctx's trace, if it is in one.

@@ -11,9 +11,6 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
-
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/metadata"
 )
 
 func TestExportProtocol(t *testing.T) {
@@ -40,20 +37,6 @@ func TestExportProtocol(t *testing.T) {
 		}
 		if got != want {
 			t.Errorf("%q gave %q, %v; want %q", variables, got, err, want)
-		}
-	}
-}
-
-func TestATraceIsPassedOnWithoutAnExporter(t *testing.T) {
-	const parent = "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01"
-	for _, c := range []struct{ parent, state, want string }{
-		{parent, "a=1", parent + "a=1"},
-		{parent, strings.Repeat("a", 250) + "=1," + strings.Repeat("b", 250) + "=2,c=3456789", parent},
-		{"00-not-a-trace\xff-01", "a=1", ""},
-	} {
-		ctx, _ := observer{public: true}.begin(metadata.NewIncomingContext(t.Context(), metadata.Pairs(traceparent, c.parent, tracestate, c.state)), "/turnstead.x/Y")
-		if saved := Save(Resume(t.Context(), Save(ctx))); saved[traceparent]+saved[tracestate] != c.want {
-			t.Errorf("%q was saved as %q", c.parent, saved)
 		}
 	}
 }
@@ -101,19 +84,5 @@ func TestTheGuestLinksNoTelemetry(t *testing.T) {
 		if strings.Contains(string(packages), name) {
 			t.Errorf("the guest links %s", name)
 		}
-	}
-}
-
-// BenchmarkCallWithoutAnExporter is all that telemetry adds to a call of the API and to its inner call.
-func BenchmarkCallWithoutAnExporter(b *testing.B) {
-	ctx := metadata.NewIncomingContext(b.Context(), metadata.Pairs(":authority", "x", "content-type", "application/grpc", "user-agent", "x", "authorization", "x"))
-	info := &grpc.UnaryServerInfo{FullMethod: "/turnstead.v1.RunService/CreateRun"}
-	nothing := func(context.Context, any) (any, error) { return nil, nil }
-	inner := func(ctx context.Context, _ any) (any, error) {
-		return observer{}.unary(outgoing(ctx, info.FullMethod), nil, info, nothing)
-	}
-	b.ReportAllocs()
-	for b.Loop() {
-		_, _ = observer{public: true}.unary(ctx, nil, info, inner)
 	}
 }

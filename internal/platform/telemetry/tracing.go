@@ -18,21 +18,32 @@ import (
 	"go.opentelemetry.io/otel/sdk/resource"
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 	"go.opentelemetry.io/otel/trace"
+	"go.opentelemetry.io/otel/trace/noop"
 
 	"github.com/turnstead/turnstead/internal/platform/version"
 )
 
 const (
+	// scopeName marks the spans that Start makes.
+	scopeName    = "github.com/turnstead/turnstead"
 	flushTimeout = 5 * time.Second
 	// complaintInterval keeps a collector that is down from filling the log.
 	complaintInterval = time.Minute
 )
 
-// tracer is nil unless spans are exported. It is not OpenTelemetry's global one,
-// through which the clients of Docker and S3 would trace their every poll.
-var tracer atomic.Pointer[trace.Tracer]
+// exporting is nil unless spans are exported. It is not OpenTelemetry's global
+// provider, through which the clients of Docker and S3 would trace every poll.
+var exporting atomic.Pointer[sdktrace.TracerProvider]
 
-// StartTracing exports spans if the OTEL_* variables ask for that. stop sends those that are left.
+func tracerProvider() trace.TracerProvider {
+	if provider := exporting.Load(); provider != nil {
+		return provider
+	}
+	return noop.NewTracerProvider()
+}
+
+// StartTracing exports spans if the OTEL_* variables ask for that. It must be called
+// before any server is made. stop sends the spans that are left.
 func StartTracing(ctx context.Context, service string, log *slog.Logger) (stop func(), err error) {
 	protocol, err := ExportProtocol(os.Getenv)
 	if protocol == "" {
@@ -61,11 +72,11 @@ func StartTracing(ctx context.Context, service string, log *slog.Logger) (stop f
 	if err != nil {
 		return nil, fmt.Errorf("OTEL_RESOURCE_ATTRIBUTES cannot be read (%w): write key=value,key=value", err)
 	}
-	provider := sdktrace.NewTracerProvider(sdktrace.WithBatcher(exporter), sdktrace.WithResource(origin))
-	tracer.Store(new(provider.Tracer("github.com/turnstead/turnstead", trace.WithInstrumentationVersion(version.Version))))
+	provider := sdktrace.NewTracerProvider(sdktrace.WithBatcher(redactingExporter{exporter}), sdktrace.WithResource(origin))
+	exporting.Store(provider)
 	log.Info("exporting spans", "protocol", protocol)
 	return func() {
-		tracer.Store(nil)
+		exporting.Store(nil)
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), flushTimeout)
 		defer cancel()
 		if err := provider.Shutdown(ctx); err != nil {
@@ -80,9 +91,11 @@ func ExportProtocol(getenv func(string) string) (string, error) {
 	otlp := func(setting string) string {
 		return cmp.Or(get("OTEL_EXPORTER_OTLP_TRACES_"+setting), get("OTEL_EXPORTER_OTLP_"+setting))
 	}
-	exporter, endpoint, protocol := get("OTEL_TRACES_EXPORTER"), otlp("ENDPOINT"), cmp.Or(otlp("PROTOCOL"), "http/protobuf")
+	exporter := get("OTEL_TRACES_EXPORTER")
+	endpoint := otlp("ENDPOINT")
+	protocol := cmp.Or(otlp("PROTOCOL"), "http/protobuf")
 	switch {
-	case get("OTEL_SDK_DISABLED") == "true" || exporter == "none" || exporter+endpoint == "":
+	case get("OTEL_SDK_DISABLED") == "true" || exporter == "none" || (exporter == "" && endpoint == ""):
 		return "", nil
 	case exporter != "" && exporter != "otlp":
 		return "", fmt.Errorf("OTEL_TRACES_EXPORTER cannot be %q: write otlp or none", exporter)

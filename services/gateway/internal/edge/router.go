@@ -54,10 +54,10 @@ func (rt *Router) Routes() []Route { return rt.routes }
 // Add registers a route. Its handler's context carries the caller's token and trace to gRPC calls.
 func (rt *Router) Add(route Route) {
 	rt.routes = append(rt.routes, route)
-	// A public route is a probe, or a WebSocket that may start any number of runs.
+	// A public route gets no span: it is a probe, or a WebSocket that may start any number of runs.
 	handler := route.Handler
 	if !route.Public {
-		handler = telemetry.Traced(route.Pattern, handler)
+		handler = telemetry.Traced(handler)
 	}
 	rt.mux.HandleFunc(route.Pattern, func(w http.ResponseWriter, r *http.Request) {
 		header := r.Header.Get("Authorization")
