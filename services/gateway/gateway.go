@@ -26,6 +26,7 @@ import (
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
 	"github.com/turnstead/turnstead/services/gateway/internal/edge"
 	"github.com/turnstead/turnstead/services/gateway/internal/rest"
+	"github.com/turnstead/turnstead/services/gateway/internal/submit"
 	"github.com/turnstead/turnstead/services/gateway/internal/tail"
 )
 
@@ -82,8 +83,10 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 		// Browsers offer both protocols and gRPC only h2, so each goes on as it would without TLS.
 		s.options.HTTP, s.options.GRPC = certificate.Secure(options.HTTP, "http/1.1", "h2"), certificate.Secure(options.GRPC, "h2")
 	}
+	queue := queuev1.NewQueueServiceClient(options.Queue)
 	s.backend = &api.Backend{
-		Config: cfg, DB: db, Queue: queuev1.NewQueueServiceClient(options.Queue), Tailer: tail.New(db), Auth: authenticator, Log: log,
+		Config: cfg, DB: db, Queue: queue, Tailer: tail.New(db), Auth: authenticator, Log: log,
+		Submitter:   &submit.Submitter{Config: cfg, DB: db, Queue: queue},
 		Coordinator: coordinatorv1.NewCoordinatorServiceClient(options.Coordinator),
 		Workspaces:  checkpointdv1.NewWorkspaceServiceClient(options.Checkpointd),
 		Store:       checkpointdv1.NewStoreServiceClient(options.Checkpointd),

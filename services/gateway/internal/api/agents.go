@@ -12,6 +12,8 @@ import (
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
 	"github.com/turnstead/turnstead/services/gateway/internal/store"
+	"github.com/turnstead/turnstead/services/gateway/internal/submit"
+	"github.com/turnstead/turnstead/services/gateway/internal/validate"
 )
 
 // storedPages begins no id.
@@ -41,22 +43,23 @@ func describe(c config.Component) *apiv1.Agent {
 }
 
 func (s agents) GetAgent(ctx context.Context, req *apiv1.GetAgentRequest) (*apiv1.Agent, error) {
-	switch t, err := s.target(ctx, req.GetComponentType(), req.GetAgentId(), req.GetUserId(), auth.Read); {
+	name := submit.Name{Type: req.GetComponentType(), ID: req.GetAgentId(), UserID: req.GetUserId()}
+	target, err := s.Submitter.Find(ctx, auth.From(ctx), name, auth.Read)
+	switch {
 	case err != nil:
 		return nil, err
-	case t.file != nil:
-		return describe(t.file), nil
-	case t.stored.GetCurrentVersion() == 0:
-		return nil, store.VersionNotFound(t.id, 0)
-	default:
-		return store.DescribeCurrent(ctx, s.DB, t.stored)
+	case target.File != nil:
+		return describe(target.File), nil
+	case target.Stored.GetCurrentVersion() == 0:
+		return nil, store.VersionNotFound(target.ID, 0)
 	}
+	return store.DescribeCurrent(ctx, s.DB, target.Stored)
 }
 
 // ListAgents keeps the config's order. A page token is the id of the page's first agent, or the store's own after storedPages.
 func (s agents) ListAgents(ctx context.Context, req *apiv1.ListAgentsRequest) (*apiv1.ListAgentsResponse, error) {
 	limit, err := store.Page{Size: req.GetPageSize()}.Limit()
-	if err := cmp.Or(err, checkType(&req.ComponentType)); err != nil {
+	if err := cmp.Or(err, validate.ComponentType(&req.ComponentType)); err != nil {
 		return nil, err
 	}
 	hidden := func(a *apiv1.Agent) bool {

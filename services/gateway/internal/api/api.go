@@ -25,6 +25,7 @@ import (
 	"github.com/turnstead/turnstead/internal/postgres"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
+	"github.com/turnstead/turnstead/services/gateway/internal/submit"
 	"github.com/turnstead/turnstead/services/gateway/internal/tail"
 )
 
@@ -41,6 +42,7 @@ type Backend struct {
 	Coordinator coordinatorv1.CoordinatorServiceClient
 	Workspaces  checkpointdv1.WorkspaceServiceClient
 	Store       checkpointdv1.StoreServiceClient
+	Submitter   *submit.Submitter
 	Tailer      *tail.Tailer
 	Auth        *auth.Authenticator
 	Log         *slog.Logger

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"regexp"
-	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/types/known/emptypb"
@@ -16,6 +15,7 @@ import (
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
 	"github.com/turnstead/turnstead/services/gateway/internal/store"
+	"github.com/turnstead/turnstead/services/gateway/internal/validate"
 )
 
 const maxProseBytes = 16 << 10
@@ -35,18 +35,8 @@ type componentRequest interface {
 
 // viewer returns whose components the caller means, given the user that its request names.
 func viewer(ctx context.Context, user string) store.Viewer {
-	if caller := auth.From(ctx); caller.Isolated || user == "" {
-		return store.Viewer{User: caller.Subject, All: !caller.Isolated}
-	}
-	return store.Viewer{User: user}
-}
-
-// checkType puts a type of component in its one spelling. It may be empty.
-func checkType(kind *string) error {
-	if *kind = strings.ToLower(strings.TrimSpace(*kind)); *kind != "" && !slices.Contains(config.Types, *kind) {
-		return failure.Invalid("component_type", "cannot be %.40q: write agent, team or workflow", *kind)
-	}
-	return nil
+	caller := auth.From(ctx)
+	return store.Viewer{User: caller.ActsFor(user), All: !caller.Isolated && user == ""}
 }
 
 func checkProse(field, text string) error {
@@ -98,7 +88,7 @@ func (s components) CreateComponent(ctx context.Context, req *apiv1.CreateCompon
 	slug := notInSlug.ReplaceAllString(strings.ToLower(c.GetName()), "-")
 	c.Id = cmp.Or(req.GetComponentId(), configText(req.GetConfig(), "id"), strings.Trim(slug[:min(len(slug), 64)], "-_"))
 	c.Name = cmp.Or(c.GetName(), c.GetId())
-	if err := cmp.Or(auth.From(ctx).Require(c.GetId(), auth.ComponentsWrite), checkType(&c.ComponentType), s.checkDetails(c)); err != nil {
+	if err := cmp.Or(auth.From(ctx).Require(c.GetId(), auth.ComponentsWrite), validate.ComponentType(&c.ComponentType), s.checkDetails(c)); err != nil {
 		return nil, err
 	}
 	switch err := config.CheckID(c.GetId()); {
@@ -120,7 +110,7 @@ func (s components) CreateComponent(ctx context.Context, req *apiv1.CreateCompon
 }
 
 func (s components) checkDetails(c *apiv1.Component) error {
-	return cmp.Or(checkFields(c.ProtoReflect()), checkProse("description", c.GetDescription()), s.checkMetadata("metadata", c.GetMetadata()))
+	return cmp.Or(validate.Fields(c), checkProse("description", c.GetDescription()), validate.Metadata(s.Config, "metadata", c.GetMetadata()))
 }
 
 func (s components) GetComponent(ctx context.Context, req *apiv1.GetComponentRequest) (*apiv1.Component, error) {
@@ -129,7 +119,7 @@ func (s components) GetComponent(ctx context.Context, req *apiv1.GetComponentReq
 }
 
 func (s components) ListComponents(ctx context.Context, req *apiv1.ListComponentsRequest) (*apiv1.ListComponentsResponse, error) {
-	if err := cmp.Or(auth.From(ctx).Require("", auth.ComponentsRead), checkType(&req.ComponentType)); err != nil {
+	if err := cmp.Or(auth.From(ctx).Require("", auth.ComponentsRead), validate.ComponentType(&req.ComponentType)); err != nil {
 		return nil, err
 	}
 	return store.ListComponents(ctx, s.DB, req, viewer(ctx, req.GetUserId()))

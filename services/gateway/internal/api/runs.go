@@ -15,6 +15,7 @@ import (
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
 	"github.com/turnstead/turnstead/services/gateway/internal/store"
+	"github.com/turnstead/turnstead/services/gateway/internal/validate"
 )
 
 const maxNoteBytes = 4096
@@ -25,25 +26,7 @@ type runService struct {
 }
 
 func (s runService) CreateRun(ctx context.Context, req *apiv1.CreateRunRequest) (*apiv1.Run, error) {
-	caller := auth.From(ctx)
-	t, err := s.target(ctx, req.GetComponentType(), req.GetAgentId(), req.GetUserId(), auth.Run)
-	if err != nil {
-		return nil, err
-	}
-	// Ids that rise with time keep the indexes on them compact.
-	id, err := uuid.NewV7()
-	if err != nil {
-		return nil, err
-	}
-	enqueue := &queuev1.EnqueueRequest{
-		RunId: id.String(), AgentId: req.GetAgentId(), IdempotencyKey: req.GetIdempotencyKey(),
-		SessionId: cmp.Or(caller.SessionID, req.GetSessionId()), UserId: cmp.Or(caller.Subject, req.GetUserId()),
-	}
-	enqueue.Submission, enqueue.AttachmentData, err = s.submission(ctx, t, req, enqueue.GetUserId())
-	if err := cmp.Or(err, checkOwner(enqueue.GetSessionId(), enqueue.GetUserId())); err != nil {
-		return nil, err
-	}
-	return callPeer(ctx, s.Queue.Enqueue, enqueue)
+	return s.Submitter.Submit(ctx, auth.From(ctx), req)
 }
 
 // run finds a run that the caller may see, and on whose component it may take the actions.
@@ -82,7 +65,7 @@ func (s runService) GetRun(ctx context.Context, req *apiv1.GetRunRequest) (*apiv
 }
 
 func (s runService) ListRuns(ctx context.Context, req *apiv1.ListRunsRequest) (*apiv1.ListRunsResponse, error) {
-	if err := checkType(&req.ComponentType); err != nil {
+	if err := validate.ComponentType(&req.ComponentType); err != nil {
 		return nil, err
 	}
 	// The scopes for one type of component list only that type's runs.

@@ -16,6 +16,8 @@ import (
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
 	"github.com/turnstead/turnstead/services/gateway/internal/store"
+	"github.com/turnstead/turnstead/services/gateway/internal/submit"
+	"github.com/turnstead/turnstead/services/gateway/internal/validate"
 )
 
 var editable = []string{"name", "metadata", "state", "summary"}
@@ -38,23 +40,23 @@ func (b *Backend) session(ctx context.Context, id string, scopes ...auth.Scope) 
 }
 
 func (s sessions) checkDetails(session *apiv1.Session) error {
-	return cmp.Or(s.checkMetadata("metadata", session.GetMetadata()), s.checkMetadata("state", session.GetState()),
-		s.checkMetadata("summary", session.GetSummary()))
+	return cmp.Or(validate.Metadata(s.Config, "metadata", session.GetMetadata()), validate.Metadata(s.Config, "state", session.GetState()),
+		validate.Metadata(s.Config, "summary", session.GetSummary()))
 }
 
 func (s sessions) CreateSession(ctx context.Context, req *apiv1.CreateSessionRequest) (*apiv1.Session, error) {
 	caller, session := auth.From(ctx), cmp.Or(req.GetSession(), &apiv1.Session{})
 	session.Id, session.UserId = cmp.Or(session.GetId(), uuid.NewString()), cmp.Or(caller.Subject, session.GetUserId())
-	err := cmp.Or(caller.Require(session.GetId(), auth.SessionsWrite), checkOwner(session.GetId(), session.GetUserId()), s.checkDetails(session))
+	err := cmp.Or(caller.Require(session.GetId(), auth.SessionsWrite), validate.Owner(session.GetId(), session.GetUserId()), s.checkDetails(session))
 	if err != nil {
 		return nil, err
 	}
 	if session.ComponentType = ""; session.GetAgentId() != "" {
-		t, err := s.target(ctx, "", session.GetAgentId(), session.GetUserId())
+		target, err := s.Submitter.Find(ctx, caller, submit.Name{ID: session.GetAgentId(), UserID: session.GetUserId()})
 		if err != nil {
 			return nil, err
 		}
-		session.ComponentType = t.kind
+		session.ComponentType = target.Type
 	}
 	created, err := store.CreateSession(ctx, s.DB, session)
 	return created.Session, err
@@ -66,7 +68,7 @@ func (s sessions) GetSession(ctx context.Context, req *apiv1.GetSessionRequest) 
 }
 
 func (s sessions) ListSessions(ctx context.Context, req *apiv1.ListSessionsRequest) (*apiv1.ListSessionsResponse, error) {
-	if err := cmp.Or(auth.From(ctx).Require("", auth.SessionsRead), checkType(&req.ComponentType)); err != nil {
+	if err := cmp.Or(auth.From(ctx).Require("", auth.SessionsRead), validate.ComponentType(&req.ComponentType)); err != nil {
 		return nil, err
 	}
 	return store.ListSessions(ctx, s.DB, req, owner(ctx))

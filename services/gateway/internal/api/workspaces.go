@@ -16,6 +16,8 @@ import (
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
 	"github.com/turnstead/turnstead/services/gateway/internal/store"
+	"github.com/turnstead/turnstead/services/gateway/internal/submit"
+	"github.com/turnstead/turnstead/services/gateway/internal/validate"
 )
 
 // workspaces decides who may use which session, and leaves the work to checkpointd.
@@ -106,7 +108,7 @@ func (w workspaces) ForkSession(ctx context.Context, req *apiv1.ForkSessionReque
 	id := cmp.Or(req.GetNewSessionId(), uuid.NewString())
 	req.NewSessionId = id
 	uid, err := w.uid(ctx, req.GetSessionId(), auth.SessionsRead)
-	if err := cmp.Or(auth.From(ctx).Require(id, auth.SessionsWrite), err, checkOwner(id, "")); err != nil {
+	if err := cmp.Or(auth.From(ctx).Require(id, auth.SessionsWrite), err, validate.Owner(id, "")); err != nil {
 		return nil, err
 	}
 	if _, err := w.Workspaces.ForkSession(ctx, &checkpointdv1.ForkSessionRequest{SessionUid: uid, Request: req}); err != nil {
@@ -164,7 +166,7 @@ func (w workspaces) ImportWorkspace(stream apiv1.WorkspaceService_ImportWorkspac
 func (w workspaces) admitImport(ctx context.Context, req *apiv1.ImportWorkspaceRequest) (*checkpointdv1.ImportWorkspaceRequest, error) {
 	caller, id := auth.From(ctx), req.GetSessionId()
 	req.UserId = cmp.Or(caller.Subject, req.GetUserId())
-	if err := cmp.Or(caller.Require(id, auth.SessionsWrite), checkOwner(id, req.GetUserId())); err != nil {
+	if err := cmp.Or(caller.Require(id, auth.SessionsWrite), validate.Owner(id, req.GetUserId())); err != nil {
 		return nil, err
 	} else if id == "" {
 		return nil, failure.Invalid("session_id", "is missing: name the session in the first message")
@@ -195,12 +197,13 @@ func (w workspaces) admitImport(ctx context.Context, req *apiv1.ImportWorkspaceR
 
 // fitImport has an archive refused if the component's sandbox could not hold it. A factory's is not known yet.
 func (w workspaces) fitImport(ctx context.Context, first *checkpointdv1.ImportWorkspaceRequest, user string) error {
-	t, err := w.target(ctx, "", first.GetRequest().GetAgentId(), user)
+	caller := auth.From(ctx)
+	target, err := w.Submitter.Find(ctx, caller, submit.Name{ID: first.GetRequest().GetAgentId(), UserID: user})
 	if err != nil {
 		return err
 	}
-	first.ComponentType = t.kind
-	if c, _, err := w.definition(ctx, t, 0); err == nil && c.GetFactory() == nil {
+	first.ComponentType = target.Type
+	if c, _, err := w.Submitter.Definition(ctx, caller, target, 0); err == nil && c.GetFactory() == nil {
 		first.WorkspaceBytes, first.RuntimeBytes = c.GetSandbox().GetWorkspaceBytes(), c.GetSandbox().GetRuntimeBytes()
 	}
 	return nil

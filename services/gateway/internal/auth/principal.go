@@ -118,6 +118,14 @@ func (p *Principal) Sees(owner string) bool {
 	return !p.Isolated || (owner == p.Subject && owner != "")
 }
 
+// ActsFor returns the user whose components the caller means. Only a caller that is not isolated can name another.
+func (p *Principal) ActsFor(named string) string {
+	if p.Isolated || named == "" {
+		return p.Subject
+	}
+	return named
+}
+
 func denied(scope Scope) error {
 	return failure.New(failure.PermissionDenied, "the token does not allow this: it needs the scope %s", scope)
 }

@@ -1,4 +1,4 @@
-package api
+package submit
 
 import (
 	"bytes"
@@ -57,14 +57,14 @@ func acceptAttachments(files []*apiv1.Attachment, limit int64) (listed []*apiv1.
 	return listed, data, nil
 }
 
-// isRecording believes the bytes where they are clear, and the label or the name where they are not.
+// isRecording reports whether a file is audio or video. Its content decides where that is clear, and otherwise its media type or name.
 func isRecording(name string, file *apiv1.Attachment) bool {
 	recorded := func(mediaType string) bool {
 		mediaType = strings.ToLower(strings.TrimSpace(mediaType))
 		return strings.HasPrefix(mediaType, "audio/") || strings.HasPrefix(mediaType, "video/") || mediaType == "application/ogg"
 	}
-	sniffed, extension := http.DetectContentType(file.GetData()), strings.ToLower(path.Ext(name))
-	named := slices.Contains(recordingExtensions, extension)
+	sniffed := http.DetectContentType(file.GetData())
+	named := slices.Contains(recordingExtensions, strings.ToLower(path.Ext(name)))
 	isText := strings.HasPrefix(sniffed, "text/") || (utf8.Valid(file.GetData()) && !bytes.ContainsRune(file.GetData(), 0))
 	switch {
 	case extensions[sniffed] != "":
@@ -76,7 +76,7 @@ func isRecording(name string, file *apiv1.Attachment) bool {
 	return recorded(sniffed) || recorded(file.GetMediaType()) || named
 }
 
-// safeName keeps the last part of a path, in the style of any system, without what a file's name should not hold.
+// safeName returns the last part of a Unix or Windows path, with its control characters replaced.
 func safeName(file *apiv1.Attachment) string {
 	name := file.GetName()
 	name = strings.TrimSpace(strings.Map(func(r rune) rune {

@@ -1,4 +1,4 @@
-package api
+package submit
 
 import (
 	"cmp"
@@ -16,45 +16,53 @@ import (
 	"github.com/turnstead/turnstead/internal/platform/bom"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
+	"github.com/turnstead/turnstead/services/gateway/internal/validate"
 )
 
 const maxCommandSeconds = 30 * 24 * 3600
 
-// submission checks all that a request asks for. It returns what is stored with the run, and its attachments' bytes.
-func (b *Backend) submission(ctx context.Context, t target, req *apiv1.CreateRunRequest, user string) (*storedv1.Submission, [][]byte, error) {
-	s := &storedv1.Submission{Message: req.GetMessage(), OutputSchema: strings.TrimSpace(bom.Strip(req.GetOutputSchema()))}
+// newSubmission checks all that a request asks for. It returns what is stored with the run, and its attachments' bytes.
+func (s *Submitter) newSubmission(ctx context.Context, caller *auth.Principal, target Target, req *apiv1.CreateRunRequest, userID string) (*storedv1.Submission, [][]byte, error) {
+	submission := &storedv1.Submission{Message: req.GetMessage(), OutputSchema: strings.TrimSpace(bom.Strip(req.GetOutputSchema()))}
 	if len(req.GetMetadata().GetFields()) > 0 {
-		s.Metadata = req.GetMetadata()
+		submission.Metadata = req.GetMetadata()
 	}
-	resolved, err := b.stamp(ctx, t, req, resolver.Run{ComponentID: t.id, UserID: user, Submission: s})
+	resolved, err := s.stampScope(ctx, caller, target, req, resolver.Run{ComponentID: target.ID, UserID: userID, Submission: submission})
 	if err != nil {
 		return nil, nil, err
 	}
+	// A team resolves to its leader, so agent is nil only for a workflow.
 	agent, _ := resolved.(*configv1.AgentSpec)
-	if agent == nil && s.GetOutputSchema() != "" {
+	if agent == nil && submission.GetOutputSchema() != "" {
 		return nil, nil, failure.Invalid("output_schema", "does not apply to a workflow: give it to the agent of the last step")
 	}
 	if req.GetCommand() != nil {
-		if err := cmp.Or(auth.From(ctx).RequireOn(t.kind, t.id, auth.Exec), checkCommand(agent, req)); err != nil {
+		if err := cmp.Or(caller.RequireOn(target.Type, target.ID, auth.Exec), checkCommand(agent, req)); err != nil {
 			return nil, nil, err
 		}
-		s.Command = proto.CloneOf(req.GetCommand())
-		s.Message, s.Command.Script = s.GetCommand().GetScript(), ""
-	} else if strings.TrimSpace(s.GetMessage()) == "" {
+		// The script is stored once, as the run's message.
+		submission.Message = req.GetCommand().GetScript()
+		submission.Command = proto.CloneOf(req.GetCommand())
+		submission.Command.Script = ""
+	} else if strings.TrimSpace(submission.GetMessage()) == "" {
 		return nil, nil, failure.Invalid("message", "is empty: say what the agent should do")
 	}
-	limits := b.Config.GetGateway()
+	limits := s.Config.GetGateway()
+	messageBytes := len(submission.GetMessage()) + proto.Size(submission.GetCommand())
 	err = cmp.Or(
-		checkSize("message", len(s.GetMessage())+proto.Size(s.GetCommand()), limits.GetMaxMessageBytes(), "gateway.max_message_bytes"),
-		b.checkMetadata("metadata", req.GetMetadata()),
-		checkSchema(s.GetOutputSchema()),
+		validate.Size("message", messageBytes, limits.GetMaxMessageBytes(), "gateway.max_message_bytes"),
+		validate.Metadata(s.Config, "metadata", req.GetMetadata()),
+		checkSchema(submission.GetOutputSchema()),
 	)
 	if err != nil {
 		return nil, nil, err
 	}
-	var data [][]byte
-	s.Attachments, data, err = acceptAttachments(req.GetAttachments(), limits.GetMaxAttachmentBytes())
-	return s, data, err
+	attachments, data, err := acceptAttachments(req.GetAttachments(), limits.GetMaxAttachmentBytes())
+	if err != nil {
+		return nil, nil, err
+	}
+	submission.Attachments = attachments
+	return submission, data, nil
 }
 
 func checkSchema(schema string) error {

@@ -1,0 +1,71 @@
+// Package submit turns a request for a run into a run in the queue.
+//
+// It finds the component that the request names, checks the caller's rights and
+// the request's limits, and stamps the run with a scope: the record from which
+// any coordinator resolves the same component later. The caller is an argument,
+// and is never read from a context, so a run can also be submitted for a user
+// who has no request open.
+package submit
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/gen/queuev1"
+	"github.com/turnstead/turnstead/internal/platform/rpc"
+	"github.com/turnstead/turnstead/internal/postgres"
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/gateway/internal/auth"
+	"github.com/turnstead/turnstead/services/gateway/internal/validate"
+)
+
+// queuePatience lets a submission outlast a restart of the queue.
+const queuePatience = 10 * time.Second
+
+// Submitter submits runs. It is safe for concurrent use.
+type Submitter struct {
+	Config *configv1.Config
+	DB     postgres.Conn
+	Queue  queuev1.QueueServiceClient
+}
+
+// Submit checks a request against the caller's rights, and returns the run once the queue has committed it.
+func (s *Submitter) Submit(ctx context.Context, caller *auth.Principal, req *apiv1.CreateRunRequest) (*apiv1.Run, error) {
+	if err := validate.Fields(req); err != nil {
+		return nil, err
+	}
+	named := Name{Type: req.GetComponentType(), ID: req.GetAgentId(), UserID: req.GetUserId()}
+	target, err := s.Find(ctx, caller, named, auth.Run)
+	if err != nil {
+		return nil, err
+	}
+	sessionID := cmp.Or(caller.SessionID, req.GetSessionId())
+	userID := cmp.Or(caller.Subject, req.GetUserId())
+	submission, attachmentData, err := s.newSubmission(ctx, caller, target, req, userID)
+	if err != nil {
+		return nil, err
+	}
+	if err := validate.Owner(sessionID, userID); err != nil {
+		return nil, err
+	}
+	// Ids that rise with time keep the indexes on them compact.
+	id, err := uuid.NewV7()
+	if err != nil {
+		return nil, err
+	}
+	enqueue := &queuev1.EnqueueRequest{
+		RunId: id.String(), AgentId: req.GetAgentId(), SessionId: sessionID, UserId: userID,
+		IdempotencyKey: req.GetIdempotencyKey(), Submission: submission, AttachmentData: attachmentData,
+	}
+	// The call is safe to repeat, because the queue knows a run by its id.
+	var run *apiv1.Run
+	err = rpc.Retry(ctx, queuePatience, func() (err error) {
+		run, err = s.Queue.Enqueue(ctx, enqueue)
+		return err
+	})
+	return run, err
+}
