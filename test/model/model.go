@@ -28,6 +28,9 @@
 // fails that many requests and is passed over from then on. Without TIMES, or
 // with 0, it fails them all.
 //
+// A prompt that must stay as a person would write it can get its directions
+// from a file instead: see Model.Prepare.
+//
 // Give Claude Code the base URL as it is, and Codex the base URL plus "/v1".
 package model
 
@@ -59,6 +62,7 @@ type Model struct {
 	arrival  chan struct{} // closed and replaced at each request
 	holds    map[string]*hold
 	failures map[failureKey]int
+	prepared []preparedPrompt
 }
 
 type hold struct {

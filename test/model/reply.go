@@ -49,7 +49,7 @@ type reply struct {
 // play returns an error only before it has written anything.
 func (r *reply) play(ctx context.Context) error {
 	c := r.conversation
-	script, err := parseScript(c.prompt())
+	script, err := parseScript(r.model.withDirections(c.prompt()))
 	if err != nil {
 		return err
 	}
