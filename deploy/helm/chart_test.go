@@ -14,6 +14,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/yaml"
 
+	"github.com/turnstead/turnstead/internal/component"
+	"github.com/turnstead/turnstead/internal/component/providers"
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/stack"
@@ -168,7 +170,7 @@ config:
     - {id: runs, steps: [{id: s, command: 'echo "agent":"a"'}]}
 `).config(t)
 	for id, image := range map[string]string{"profiled": "profile", "named": "own", "closed": "usual", "asks": "own", "runs": "usual"} {
-		if got := config.Find(cfg, id).GetSandbox(); got.GetImage() != image || got.GetProvider() != config.Kubernetes {
+		if got := component.Find(cfg, id).GetSandbox(); got.GetImage() != image || got.GetProvider() != providers.Kubernetes.Name {
 			t.Errorf("%s has the sandbox %v, want a pod of %s", id, got, image)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/internal/failure"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
@@ -47,7 +47,7 @@ version, which is published. A FILE of "-" is read from stdin.`,
 		if err != nil {
 			return fmt.Errorf("%w: name another with -f", err)
 		}
-		documents, err := config.ReadDocuments(file, data)
+		documents, err := component.ReadDocuments(file, data)
 		if err != nil {
 			return err
 		}
@@ -82,7 +82,7 @@ version, which is published. A FILE of "-" is read from stdin.`,
 }
 
 // apply makes one component what its document says, and returns the version that has it.
-func (r *remote) apply(ctx context.Context, d config.Document, flags applyFlags) (_ *apiv1.ComponentVersion, what string, err error) {
+func (r *remote) apply(ctx context.Context, d component.Document, flags applyFlags) (_ *apiv1.ComponentVersion, what string, err error) {
 	document, err := structpb.NewStruct(d.Config)
 	if err != nil {
 		return nil, "", err

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/coordinatorv1"
@@ -98,7 +99,7 @@ func greet(w io.Writer, cfg *configv1.Config, running *stack.Stack) {
 		server = " --server " + address
 	}
 	first := "ID"
-	if components := config.Components(cfg); len(components) > 0 {
+	if components := component.All(cfg); len(components) > 0 {
 		first = components[0].GetId()
 	}
 	printf(w, "Turnstead is ready on %s (gRPC on %s). Try:\n  turnstead run%s --agent %s --session first \"Write hello.sh and run it\"\n",

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/turnstead/turnstead/internal/cli/image"
+	"github.com/turnstead/turnstead/internal/component/harnesses"
 	"github.com/turnstead/turnstead/internal/platform/version"
 )
 
@@ -15,8 +15,8 @@ func newVersion() *cobra.Command {
 		Short: "Print the version, and those of the pinned harnesses",
 		Args:  argCount(0, 0),
 		Run: func(cmd *cobra.Command, _ []string) {
-			printf(cmd.OutOrStdout(), "turnstead %s %s/%s\nClaude Code %s\nCodex %s\n",
-				version.Version, runtime.GOOS, runtime.GOARCH, image.ClaudeVersion, image.CodexVersion)
+			printf(cmd.OutOrStdout(), "turnstead %s %s/%s\n%s\n",
+				version.Version, runtime.GOOS, runtime.GOARCH, harnesses.Releases("\n"))
 		},
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 )
@@ -124,7 +125,7 @@ agents:
   - <<: *base
     id: coder
     sandbox: {environment: {Mode: no, MODE: 010, PAD: " a "}}`)
-	coder := config.Agent(cfg, "coder")
+	coder := component.Agent(cfg, "coder")
 	variables := coder.GetSandbox().GetEnvironment()
 	if coder.GetHarness() != "claude" || coder.GetWarmComputerSeconds() != 0 || cfg.GetQueue().GetTimeoutSeconds() != 0 ||
 		cfg.GetQueue().GetMaxQueueDepth() != 0 || variables["Mode"]+variables["MODE"]+variables["PAD"] != "no010 a " {

@@ -10,7 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
 	"github.com/turnstead/turnstead/internal/platform/telemetry"
@@ -157,7 +157,7 @@ func DecodeRun(row Row, sessionID, agentID, userID string) (*apiv1.Run, error) {
 
 // ComponentType says whether a run is an agent's, a team's or a workflow's.
 func ComponentType(submission *storedv1.Submission) string {
-	return cmp.Or(submission.GetScope().GetComponentType(), config.AgentType)
+	return cmp.Or(submission.GetScope().GetComponentType(), component.AgentType)
 }
 
 func metadataOf(submission *storedv1.Submission, outcome *storedv1.Outcome) *apiv1.RunMetadata {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 
+	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/internal/component/resolver"
-	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/runs/runstest"
@@ -30,7 +30,7 @@ func (g replica) publish(kind, id, definition string) document {
 }
 
 // resolve does with the next ticket what a coordinator would.
-func (g replica) resolve() (*runstest.Run, config.Component, error) {
+func (g replica) resolve() (*runstest.Run, component.Component, error) {
 	run := g.Claim()
 	c, err := resolver.Resolver{Config: g.cfg, Conn: g.db}.Resolve(g.ctx, resolver.Run{ComponentID: run.AgentID, UserID: run.UserID, Submission: run.Submission})
 	return run, c, err
@@ -39,7 +39,7 @@ func (g replica) resolve() (*runstest.Run, config.Component, error) {
 func (g replica) resolvedModel() string {
 	g.t.Helper()
 	_, c, err := g.resolve()
-	return config.Model(must(c, err).(*configv1.AgentSpec))
+	return component.Model(must(c, err).(*configv1.AgentSpec))
 }
 
 func TestComponentVersions(t *testing.T) {
@@ -205,7 +205,7 @@ func TestAGroupKeepsTheAgentsThatItWasAcceptedWith(t *testing.T) {
 	g.call("POST /components/member/configs", `{"stage": "published", "config": `+claudeWith("two")+`}`).is(201)
 	_, c, err := g.resolve()
 	member := must(c, err).(*configv1.AgentSpec).GetMembers()[0]
-	equal(t, "the member's model", config.Model(member), "one")
+	equal(t, "the member's model", component.Model(member), "one")
 	equal(t, "the member's sandbox", member.GetSandbox().GetCpus(), 8)
 	g.call("DELETE /components/member", "").is(204)
 	_, _, err = g.resolve()
@@ -237,9 +237,9 @@ func TestFactoryRuns(t *testing.T) {
 		_, resolved, err := g.resolve()
 		agent, _ := must(resolved, err).(*configv1.AgentSpec)
 		if agent == nil {
-			agent = config.OwnAgents(resolved)[0]
+			agent = component.OwnAgents(resolved)[0]
 		}
-		equal(t, kind, config.Model(agent), "acme-ann-s")
+		equal(t, kind, component.Model(agent), "acme-ann-s")
 		pro.call("GET "+path+"/runs/"+id+"?session_id="+kind, "").is(200, "status=RUNNING", kind+"_id="+kind)
 		pro.call("GET "+path+"/runs?session_id="+kind, "").is(200, "0.run_id="+id)
 		events := pro.stream("POST "+path+"/runs/"+id+"/resume", "")

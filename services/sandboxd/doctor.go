@@ -10,7 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/component"
+	"github.com/turnstead/turnstead/internal/component/providers"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/platform/doctor"
 	"github.com/turnstead/turnstead/internal/platform/engine"
@@ -25,15 +26,15 @@ const providerTimeout = 2 * time.Minute
 
 // providerChecks has an entry for each provider, which gets the agents that use it.
 var providerChecks = map[string]func(context.Context, *doctor.Report, *doctor.Subject, []*configv1.AgentSpec){
-	config.Docker:     checkDocker,
-	config.AgentCore:  checkAgentCore,
-	config.Kubernetes: checkKubernetes,
+	providers.Docker.Name:     checkDocker,
+	providers.AgentCore.Name:  checkAgentCore,
+	providers.Kubernetes.Name: checkKubernetes,
 }
 
 // Checks examines the providers, images, model keys and secrets that the agents use.
 func Checks(s *doctor.Subject) (checks []doctor.Check) {
 	byProvider, byModel := map[string][]*configv1.AgentSpec{}, map[string]*configv1.AgentSpec{}
-	for _, agent := range config.Users(s.Config) {
+	for _, agent := range component.Users(s.Config) {
 		name := agent.GetSandbox().GetProvider()
 		if byProvider[name] = append(byProvider[name], agent); agent.GetHarness() != "" {
 			byModel[agent.GetModelProvider()] = agent
@@ -68,7 +69,7 @@ func Checks(s *doctor.Subject) (checks []doctor.Check) {
 		}})
 	}
 	return append(checks, doctor.Check{Name: "command_secrets", Run: func(_ context.Context, r *doctor.Report) {
-		for _, agent := range config.Users(s.Config) {
+		for _, agent := range component.Users(s.Config) {
 			if names := agent.GetCommandSecrets(); len(names) > 0 {
 				if _, err := keys.CommandSecrets(agent, names); err != nil {
 					r.Warn("some commands of %s will fail: %v", agent.GetId(), err)

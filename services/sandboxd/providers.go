@@ -6,7 +6,8 @@ import (
 	"log/slog"
 	"slices"
 
-	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/component"
+	"github.com/turnstead/turnstead/internal/component/providers"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/platform/engine"
 	"github.com/turnstead/turnstead/internal/postgres"
@@ -30,7 +31,7 @@ type opener struct {
 // still have computers from an earlier config, so that these can be removed.
 func (o opener) openAll(ctx context.Context) (opened []provider.Provider, err error) {
 	var used []string
-	for _, user := range config.Users(o.cfg) {
+	for _, user := range component.Users(o.cfg) {
 		used = append(used, user.GetSandbox().GetProvider())
 	}
 	earlier, err := o.queries.ComputerProviders(ctx)
@@ -52,7 +53,7 @@ func (o opener) openAll(ctx context.Context) (opened []provider.Provider, err er
 
 func (o opener) open(ctx context.Context, name string) (provider.Provider, error) {
 	switch name {
-	case config.Docker:
+	case providers.Docker.Name:
 		client, err := engine.Connect(ctx)
 		if err != nil {
 			return nil, err
@@ -62,9 +63,9 @@ func (o opener) open(ctx context.Context, name string) (provider.Provider, error
 			_ = client.Close()
 		}
 		return p, err
-	case config.AgentCore:
+	case providers.AgentCore.Name:
 		return agentcore.New(ctx, o.installation, o.locate, o.getenv)
-	case config.Kubernetes:
+	case providers.Kubernetes.Name:
 		return kubernetes.New(ctx, o.cfg, o.installation, o.secret, o.getenv)
 	}
 	return nil, fmt.Errorf("there is no provider %q; run one release of every service", name)

@@ -12,7 +12,7 @@ import (
 	"github.com/docker/docker/api/types/container"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/internal/platform/failpoint"
 	"github.com/turnstead/turnstead/internal/stack"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
@@ -22,7 +22,7 @@ const example = "../../examples/workflow/"
 
 func TestWorkflowOutlivesItsCoordinatorAndItsComputer(t *testing.T) {
 	c, ctx := newCluster(t, lease), t.Context()
-	for _, d := range must(config.ReadDocuments("example", must(os.ReadFile(example+"components.yaml")))) {
+	for _, d := range must(component.ReadDocuments("example", must(os.ReadFile(example+"components.yaml")))) {
 		must(c.gateway().Components.CreateComponent(ctx, &apiv1.CreateComponentRequest{ComponentType: d.Type, Config: must(structpb.NewStruct(d.Config)), Stage: "published"}))
 	}
 	submit := func(req *apiv1.CreateRunRequest) string {

@@ -18,6 +18,9 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/encoding/protojson"
 
+	"github.com/turnstead/turnstead/internal/component"
+	"github.com/turnstead/turnstead/internal/component/harnesses"
+	"github.com/turnstead/turnstead/internal/component/providers"
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/postgres"
@@ -103,7 +106,7 @@ func Check(ctx context.Context, options CheckOptions) (err error) {
 // the microVM: prompts, approvals, output schemas, toolkits and MCP servers.
 func checkConfig(user *configv1.Config, id string) (*configv1.Config, error) {
 	i := slices.IndexFunc(user.GetAgents(), func(a *configv1.AgentSpec) bool {
-		return a.GetSandbox().GetProvider() == config.AgentCore && (id == "" || strings.EqualFold(a.GetId(), id))
+		return a.GetSandbox().GetProvider() == providers.AgentCore.Name && (id == "" || strings.EqualFold(a.GetId(), id))
 	})
 	if i < 0 && id != "" {
 		return nil, fmt.Errorf("the config has no agent %q with `provider: agentcore`: name another with --agent", id)
@@ -113,13 +116,10 @@ func checkConfig(user *configv1.Config, id string) (*configv1.Config, error) {
 	from := user.GetAgents()[i]
 	agent := &configv1.AgentSpec{
 		Id: from.GetId(), Harness: from.GetHarness(), ModelProvider: from.GetModelProvider(),
-		Sandbox: &configv1.Sandbox{Provider: config.AgentCore, RuntimeArn: from.GetSandbox().GetRuntimeArn(), Environment: from.GetSandbox().GetEnvironment()},
+		Sandbox: &configv1.Sandbox{Provider: providers.AgentCore.Name, RuntimeArn: from.GetSandbox().GetRuntimeArn(), Environment: from.GetSandbox().GetEnvironment()},
 	}
-	if model := from.GetClaude().GetModel(); model != "" {
-		agent.Claude = &configv1.ClaudeSettings{Model: model}
-	}
-	if model := from.GetCodex().GetModel(); model != "" {
-		agent.Codex = &configv1.CodexSettings{Model: model}
+	if model := component.Model(from); model != "" {
+		harnesses.Named(from.GetHarness()).SetModel(agent, model)
 	}
 	// Parsing supplies the defaults.
 	text, err := protojson.MarshalOptions{UseProtoNames: true}.Marshal(&configv1.Config{

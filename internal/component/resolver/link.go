@@ -7,31 +7,32 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/component"
+	"github.com/turnstead/turnstead/internal/component/harnesses"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
 )
 
 // link puts in the place of each id the agent that it names, moved into the component's own computer.
-func (r Resolver) link(ctx context.Context, c config.Component, scope *storedv1.Scope) (config.Component, error) {
+func (r Resolver) link(ctx context.Context, c component.Component, scope *storedv1.Scope) (component.Component, error) {
 	agents := map[string]*configv1.AgentSpec{}
-	for _, agent := range config.OwnAgents(c) {
+	for _, agent := range component.OwnAgents(c) {
 		agents[agent.GetId()] = agent
 	}
-	for _, id := range config.NamedAgents(c) {
+	for _, id := range component.NamedAgents(c) {
 		ref := scope.GetAgents()[id]
-		named, err := r.Load(ctx, config.AgentType, id, ref)
+		named, err := r.Load(ctx, component.AgentType, id, ref)
 		if err != nil {
 			return nil, err
 		}
 		agents[id] = named.(*configv1.AgentSpec)
 		if named.GetFactory() != nil {
-			return nil, failure.New(failure.ComponentInvalid, "%s", config.FactoryInGroup(id, c))
+			return nil, failure.New(failure.ComponentInvalid, "%s", component.FactoryInGroup(id, c))
 		}
 		if ref == nil && scope.GetStored() != nil && holdsCredentials(agents[id]) {
 			return nil, failure.New(failure.ComponentInvalid,
-				"the agent %q gives its MCP servers headers or variables, which all in its computer could read: only the config file can put it in a %s", id, config.TypeOf(c))
+				"the agent %q gives its MCP servers headers or variables, which all in its computer could read: only the config file can put it in a %s", id, component.TypeOf(c))
 		}
 	}
 	for id, agent := range agents {
@@ -59,7 +60,7 @@ func (r Resolver) link(ctx context.Context, c config.Component, scope *storedv1.
 }
 
 func holdsCredentials(agent *configv1.AgentSpec) bool {
-	for _, server := range config.McpServers(agent) {
+	for _, server := range harnesses.SettingsOf(agent).GetMcpServers() {
 		if len(server.GetHeaders())+len(server.GetEnv()) > 0 {
 			return true
 		}

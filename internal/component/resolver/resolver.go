@@ -11,8 +11,8 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/internal/component/resolver/internal/sql"
-	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
@@ -34,34 +34,34 @@ type Run struct {
 }
 
 // Caller returns all that a factory, or a workflow that is one, may know of the run.
-func (run Run) Caller() config.Caller {
+func (run Run) Caller() component.Caller {
 	scope := run.Submission.GetScope()
-	return config.Caller{UserID: run.UserID, Claims: scope.GetClaims().AsMap(), Input: scope.GetInput().AsMap()}
+	return component.Caller{UserID: run.UserID, Claims: scope.GetClaims().AsMap(), Input: scope.GetInput().AsMap()}
 }
 
 // Accept is Resolve for the gateway, which has the component at hand. It adds to the run's scope
 // the current version of each stored agent that is named. borrowed lists the file's agents that a stored component names.
-func (r Resolver) Accept(ctx context.Context, run Run, c config.Component) (resolved config.Component, borrowed []string, err error) {
+func (r Resolver) Accept(ctx context.Context, run Run, c component.Component) (resolved component.Component, borrowed []string, err error) {
 	scope := run.Submission.GetScope()
-	if c, err = config.Expand(r.Config, c, scope.GetStored() != nil, run.Caller()); err != nil {
+	if c, err = component.Expand(r.Config, c, scope.GetStored() != nil, run.Caller()); err != nil {
 		return nil, nil, err
 	}
 	if scope.GetStored() != nil {
 		if scope.Agents, err = r.pin(ctx, c, scope.GetStored().GetUserId()); err != nil {
 			return nil, nil, err
 		}
-		borrowed = slices.DeleteFunc(config.NamedAgents(c), func(id string) bool { return scope.GetAgents()[id] != nil })
+		borrowed = slices.DeleteFunc(component.NamedAgents(c), func(id string) bool { return scope.GetAgents()[id] != nil })
 	}
 	resolved, err = r.link(ctx, c, scope)
 	return resolved, borrowed, err
 }
 
 // Resolve returns an agent, a team's leader with its members, or a workflow with all its agents.
-func (r Resolver) Resolve(ctx context.Context, run Run) (config.Component, error) {
+func (r Resolver) Resolve(ctx context.Context, run Run) (component.Component, error) {
 	scope := run.Submission.GetScope()
 	c, err := r.Load(ctx, runs.ComponentType(run.Submission), run.ComponentID, scope.GetStored())
 	if err == nil {
-		c, err = config.Expand(r.Config, c, scope.GetStored() != nil, run.Caller())
+		c, err = component.Expand(r.Config, c, scope.GetStored() != nil, run.Caller())
 	}
 	// Only an edit to the config file can refuse a caller who was accepted.
 	if failure.Is(err, failure.PermissionDenied) {
@@ -73,7 +73,7 @@ func (r Resolver) Resolve(ctx context.Context, run Run) (config.Component, error
 }
 
 // Check says whether an owner's stored component could run now, as far as that is known before a factory is filled in.
-func (r Resolver) Check(ctx context.Context, c config.Component, owner string) (err error) {
+func (r Resolver) Check(ctx context.Context, c component.Component, owner string) (err error) {
 	scope := &storedv1.Scope{Stored: &storedv1.VersionRef{UserId: owner}}
 	if scope.Agents, err = r.pin(ctx, c, owner); err == nil {
 		_, err = r.link(ctx, c, scope)
@@ -82,9 +82,9 @@ func (r Resolver) Check(ctx context.Context, c config.Component, owner string) (
 }
 
 // Load returns a component as it was written: the file's if ref is nil.
-func (r Resolver) Load(ctx context.Context, kind, id string, ref *storedv1.VersionRef) (config.Component, error) {
+func (r Resolver) Load(ctx context.Context, kind, id string, ref *storedv1.VersionRef) (component.Component, error) {
 	if ref == nil {
-		if c := config.Find(r.Config, id); c != nil && config.TypeOf(c) == kind {
+		if c := component.Find(r.Config, id); c != nil && component.TypeOf(c) == kind {
 			return c, nil
 		}
 		return nil, failure.New(failure.AgentUnknown, "%s %q is not in this coordinator's config: give every service the same agents, teams and workflows", kind, id)
@@ -100,9 +100,9 @@ func (r Resolver) Load(ctx context.Context, kind, id string, ref *storedv1.Versi
 		document = &structpb.Struct{}
 		err = proto.Unmarshal(row.Config, document)
 	}
-	var c config.Component
+	var c component.Component
 	if err == nil {
-		c, err = config.ParseStored(r.Config, kind, id, document.AsMap())
+		c, err = component.ParseStored(r.Config, kind, id, document.AsMap())
 	}
 	if err != nil {
 		return nil, failure.New(failure.ComponentInvalid, "version %d of the %s %q does not fit the server's config (%.1000s): publish a version that does", ref.GetVersion(), kind, id, err)
@@ -115,15 +115,15 @@ func (r Resolver) Load(ctx context.Context, kind, id string, ref *storedv1.Versi
 }
 
 // pin finds the stored agents that an owner's component names. The file's agents come before them.
-func (r Resolver) pin(ctx context.Context, c config.Component, owner string) (map[string]*storedv1.VersionRef, error) {
+func (r Resolver) pin(ctx context.Context, c component.Component, owner string) (map[string]*storedv1.VersionRef, error) {
 	refs := map[string]*storedv1.VersionRef{}
-	for _, id := range config.NamedAgents(c) {
-		if config.Agent(r.Config, id) != nil {
+	for _, id := range component.NamedAgents(c) {
+		if component.Agent(r.Config, id) != nil {
 			continue
 		}
 		row, err := sql.New(r.Conn).ComponentFindAgent(ctx, sql.ComponentFindAgentParams{ID: id, UserID: owner})
 		if postgres.NoRows(err) {
-			return nil, failure.New(failure.ComponentInvalid, "the %s %q names the agent %q, and there is none: publish it, or define it under the %[1]s's own `agents`", config.TypeOf(c), c.GetId(), id)
+			return nil, failure.New(failure.ComponentInvalid, "the %s %q names the agent %q, and there is none: publish it, or define it under the %[1]s's own `agents`", component.TypeOf(c), c.GetId(), id)
 		} else if err != nil {
 			return nil, fmt.Errorf("find agent: %w", err)
 		}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/turnstead/turnstead/internal/component/harnesses"
 	"github.com/turnstead/turnstead/internal/component/outputschema"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
@@ -60,7 +61,7 @@ func (g *guest) prepare(t harness.Turn, schema, relayURL string) (x *exchange, e
 	if slices.Contains(t.Agent.GetToolkits(), "chart") {
 		x.ChartURL = g.toolsURL + chartPath
 	}
-	if text := cmp.Or(schema, t.Agent.GetClaude().GetOutputSchema(), t.Agent.GetCodex().GetOutputSchema()); text != "" {
+	if text := cmp.Or(schema, harnesses.SettingsOf(t.Agent).GetOutputSchema()); text != "" {
 		if x.Schema, err = outputschema.Parse(text); err != nil {
 			e := failure.New(failure.InvalidOutput, "output_schema %v", err)
 			e.Retryable = false

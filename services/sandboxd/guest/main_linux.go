@@ -19,9 +19,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/chart"
-	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
-	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness/claude"
-	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness/codex"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness/drivers"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/readonly"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/workload"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
@@ -38,8 +36,6 @@ const (
 	maxRequest   = 64 << 20
 	startTimeout = 10 * time.Second
 )
-
-var drivers = map[string]harness.Driver{"claude": claude.New, "codex": codex.New}
 
 // Main runs the mode that args name.
 func Main(args []string) error {
@@ -111,7 +107,7 @@ func startGuest(processes *workload.Supervisor) (*guest, error) {
 		toolsURL:  "http://" + toolsAddress,
 		processes: processes,
 		commands:  processes,
-		drivers:   drivers,
+		drivers:   drivers.ByHarness,
 	})
 	return g, g.serveTools()
 }

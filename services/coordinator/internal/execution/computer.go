@@ -10,6 +10,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/turnstead/turnstead/internal/component/providers"
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
@@ -95,7 +96,7 @@ func (x *execution) place(ctx context.Context, settings []byte) error {
 	var full error
 	err := x.persist(ctx, func() (err error) {
 		x.Computer, err = x.Runs.PlaceComputer(ctx, x.lease, x.Config.GetNamespace(), x.SessionID,
-			runs.Computer{Provider: x.Agent.GetSandbox().GetProvider(), Location: x.Agent.GetSandbox().GetRuntimeArn(), Settings: settings})
+			runs.Computer{Provider: x.Agent.GetSandbox().GetProvider(), Location: providers.LocationOf(x.Agent.GetSandbox()), Settings: settings})
 		if errors.Is(err, runs.ErrNoNode) || errors.Is(err, runs.ErrNoRoom) {
 			full, err = err, nil
 		}

@@ -13,6 +13,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/internal/component/resolver"
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
@@ -104,7 +105,7 @@ func (x *execution) run(ctx context.Context) (err error) {
 		x.report.Timing.QueueMs = runs.Milliseconds(x.Age)
 	}
 	var rest runs.Batch
-	if runs.ComponentType(x.Submission) == config.WorkflowType && x.Submission.GetCommand() == nil {
+	if runs.ComponentType(x.Submission) == component.WorkflowType && x.Submission.GetCommand() == nil {
 		err = x.runWorkflow(ctx)
 	} else {
 		rest, err = x.runTurn(ctx)
@@ -144,7 +145,7 @@ func (x *execution) publish(ctx context.Context, checkpoint runs.Checkpoint) (er
 }
 
 // resolve returns what the run executes, as its scope says.
-func (x *execution) resolve(ctx context.Context) (c config.Component, err error) {
+func (x *execution) resolve(ctx context.Context) (c component.Component, err error) {
 	err = x.persist(ctx, func() (err error) {
 		c, err = resolver.Resolver{Config: x.Config, Conn: x.DB}.Resolve(ctx, x.source())
 		return err

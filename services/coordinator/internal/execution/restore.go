@@ -8,16 +8,13 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/component/providers"
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/internal/platform/failpoint"
 	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/platform/telemetry"
 )
-
-// remoteRestoreBytes is how much one call restores where each is a round trip to AWS.
-const remoteRestoreBytes = 8 << 20
 
 // piecesAhead bounds the pieces, of up to 1 MiB, that all downloads hold for computers that are not ready yet.
 const piecesAhead = 32
@@ -111,10 +108,7 @@ func (x *execution) restore(ctx context.Context, d *download) (err error) {
 	if d.request.GetWithoutConversations() {
 		root = piece.GetRoot()
 	}
-	gather := 0
-	if x.Computer.Provider == config.AgentCore {
-		gather = remoteRestoreBytes
-	}
+	gather := providers.Of(x.Agent.GetSandbox()).RestoreBytes
 	for offset := int64(0); err == nil; {
 		request := &guestv1.RestoreRequest{Fence: x.fence(), Root: root, Offset: offset, Data: piece.GetData()}
 		for piece, err = d.next(); err == nil && len(request.Data)+len(piece.GetData()) <= gather; piece, err = d.next() {

@@ -10,6 +10,7 @@ import (
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/internal/platform/telemetry"
@@ -104,7 +105,7 @@ func (x *execution) observeTurn(ctx context.Context) (context.Context, func(**gu
 			attribute.String("gen_ai.agent.id", x.Agent.GetId()), attribute.String("gen_ai.agent.name", cmp.Or(x.Agent.GetName(), x.Agent.GetId())),
 			attribute.String("gen_ai.provider.name", x.Agent.GetModelProvider()), attribute.String("gen_ai.conversation.id", x.SessionID),
 			attribute.String("turnstead.harness", x.Agent.GetHarness()))
-		if model := cmp.Or(x.Agent.GetClaude().GetModel(), x.Agent.GetCodex().GetModel()); model != "" {
+		if model := component.Model(x.Agent); model != "" {
 			attributes = append(attributes, attribute.String("gen_ai.request.model", model))
 		}
 	}

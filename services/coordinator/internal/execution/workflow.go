@@ -6,7 +6,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
@@ -17,7 +17,7 @@ import (
 )
 
 // shellOf stands for the agent where there is none. With no harness, it gets no model calls relayed.
-func shellOf(c config.Component) *configv1.AgentSpec {
+func shellOf(c component.Component) *configv1.AgentSpec {
 	return &configv1.AgentSpec{Id: c.GetId(), Sandbox: c.GetSandbox(), WarmComputerSeconds: new(c.GetWarmComputerSeconds()), StrictPersistence: new(true)}
 }
 

@@ -11,8 +11,8 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/internal/component/expression"
-	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
@@ -53,8 +53,8 @@ type walk struct {
 
 // Walk has take do each turn, and gives emit the events between them. It
 // returns take's error, or step_failed if an expression has no value.
-func Walk(w *configv1.Workflow, message string, caller config.Caller, emit func(*apiv1.RunEvent), take func(Turn) (*storedv1.Turn, error)) (Result, error) {
-	scope, values, err := config.WorkflowScope(w, message, caller)
+func Walk(w *configv1.Workflow, message string, caller component.Caller, emit func(*apiv1.RunEvent), take func(Turn) (*storedv1.Turn, error)) (Result, error) {
+	scope, values, err := component.WorkflowScope(w, message, caller)
 	if err != nil {
 		return Result{}, failure.New(failure.StepFailed, "the workflow's expressions cannot be read (%v): run one release of every service", err)
 	}
@@ -89,8 +89,8 @@ func (k *walk) steps(steps []*configv1.Step, iteration int32) error {
 
 // skip also forgets what the step gave in an earlier iteration.
 func (k *walk) skip(step *configv1.Step, iteration int32) {
-	for _, inner := range config.AllSteps([]*configv1.Step{step}) {
-		config.StepValues{}.Set(k.values, "steps."+inner.GetId())
+	for _, inner := range component.AllSteps([]*configv1.Step{step}) {
+		component.StepValues{}.Set(k.values, "steps."+inner.GetId())
 		delete(k.bounded, inner.GetId())
 	}
 	k.completed(step, 0, &apiv1.StepResult{StepId: step.GetId(), Iteration: iteration, Skipped: true})
@@ -115,7 +115,7 @@ func (k *walk) loop(step *configv1.Step, iteration int32) (err error) {
 		k.emit(&apiv1.RunEvent{StepId: step.GetId(), Kind: &apiv1.RunEvent_Warning{Warning: &apiv1.Text{Text: fmt.Sprintf(
 			"%s: the loop %s stopped at its bound of %d before `%s` was true; its work is kept", MaxIterations, step.GetId(), loop.GetMaxIterations(), loop.GetUntil())}}})
 	}
-	values := config.StepValues{Ran: true, StopReason: result.GetStopReason(), Iterations: result.GetIterations()}
+	values := component.StepValues{Ran: true, StopReason: result.GetStopReason(), Iterations: result.GetIterations()}
 	if k.turns > before {
 		values.Output, values.ExitCode = k.last.GetStep().GetOutput(), k.last.GetStep().ExitCode
 	}
@@ -137,7 +137,7 @@ func (k *walk) turn(step *configv1.Step, iteration int32) error {
 	}
 	k.last, k.turns = record, k.turns+1
 	shown := proto.CloneOf(record.GetStep())
-	values := config.StepValues{Ran: true, Output: shown.GetOutput(), ExitCode: shown.ExitCode, StopReason: shown.GetStopReason()}
+	values := component.StepValues{Ran: true, Output: shown.GetOutput(), ExitCode: shown.ExitCode, StopReason: shown.GetStopReason()}
 	if json.Unmarshal([]byte(record.GetStructuredOutput()), &values.Data) == nil {
 		values.Data = expression.FromJSON(values.Data)
 	}
@@ -169,7 +169,7 @@ func (k *walk) prepare(step *configv1.Step) (turn Turn, err error) {
 		}
 		turn.Command.Args = append(turn.Command.Args, arg)
 	}
-	if err := config.CheckArguments(turn.Command.GetArgs()); err != nil {
+	if err := component.CheckArguments(turn.Command.GetArgs()); err != nil {
 		return turn, failure.New(failure.StepFailed, "step %s: args %v", step.GetId(), err)
 	}
 	turn.Command.Stdin, err = k.render(step, "stdin", step.GetStdin())

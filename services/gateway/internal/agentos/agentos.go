@@ -9,7 +9,7 @@ import (
 
 	"google.golang.org/grpc"
 
-	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
@@ -60,7 +60,7 @@ func Register(router *edge.Router, conn grpc.ClientConnInterface, info Info) {
 	} {
 		router.Add(edge.Route{Pattern: pattern, Handler: h, Refuse: writeError, Public: true})
 	}
-	for _, kind := range config.Types {
+	for _, kind := range component.Types {
 		for pattern, h := range map[string]handler{
 			"GET /*":         s.listAgents,
 			"GET /*/{agent}": s.getAgent,
@@ -113,7 +113,7 @@ func Register(router *edge.Router, conn grpc.ClientConnInterface, info Info) {
 
 // kindOf returns the type of component that a route under /agents, /teams or /workflows is for, or else "".
 func kindOf(r *http.Request) string {
-	for _, kind := range config.Types {
+	for _, kind := range component.Types {
 		if strings.HasPrefix(r.URL.Path, "/"+kind+"s") {
 			return kind
 		}

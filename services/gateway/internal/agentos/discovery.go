@@ -5,7 +5,8 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/component"
+	"github.com/turnstead/turnstead/internal/component/harnesses"
 	"github.com/turnstead/turnstead/internal/platform/bom"
 	"github.com/turnstead/turnstead/internal/platform/version"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
@@ -17,9 +18,13 @@ const (
 	databaseID  = "turnstead"
 )
 
-var harnesses = map[string]struct{ framework, vendor string }{
-	"claude": {"claude-agent-sdk", "Anthropic"},
-	"codex":  {"codex", "OpenAI"},
+// namesOf returns AgentOS's names for an agent's harness and for its models' vendor. A team or a workflow has neither.
+func namesOf(agent *apiv1.Agent) (framework, vendor string) {
+	h := harnesses.Named(agent.GetHarness())
+	if h == nil {
+		return "", ""
+	}
+	return h.Framework, h.API.Vendor
 }
 
 func (s *server) health(w http.ResponseWriter, _ *http.Request) error {
@@ -45,14 +50,15 @@ func (s *server) getConfig(w http.ResponseWriter, r *http.Request) error {
 		byType[agent.GetComponentType()] = append(byType[agent.GetComponentType()], agent)
 		if !listed[agent.GetModel()] {
 			listed[agent.GetModel()] = true
-			models = append(models, object{"id": agent.GetModel(), "provider": harnesses[agent.GetHarness()].vendor})
+			_, vendor := namesOf(agent)
+			models = append(models, object{"id": agent.GetModel(), "provider": vendor})
 		}
 	}
 	return reply(w, object{
 		"os_id": server.GetNamespace(), "databases": []string{databaseID}, "os_database": databaseID, "available_models": models,
 		"session": object{"dbs": []object{{"db_id": databaseID, "domain_config": object{"display_name": "Sessions"}, "tables": []string{"sessions"}}}},
-		"agents":  mapped(byType[config.AgentType], agentObject), "teams": mapped(byType[config.TeamType], agentObject),
-		"workflows": mapped(byType[config.WorkflowType], agentObject), "interfaces": []object{},
+		"agents":  mapped(byType[component.AgentType], agentObject), "teams": mapped(byType[component.TeamType], agentObject),
+		"workflows": mapped(byType[component.WorkflowType], agentObject), "interfaces": []object{},
 		"queue": object{"durable": true, "queue_per_session": server.GetQueuePerSession()},
 	})
 }
@@ -77,18 +83,18 @@ func (s *server) getAgent(w http.ResponseWriter, r *http.Request) error {
 }
 
 func agentObject(agent *apiv1.Agent) object {
-	harness := harnesses[agent.GetHarness()]
+	framework, vendor := namesOf(agent)
 	o := object{
 		"id": agent.GetId(), "name": agent.GetName(), "db_id": databaseID, "is_factory": agent.GetIsFactory(), "is_component": agent.GetVersion() > 0,
 		"sessions": object{"session_table": "sessions"},
 	}
 	switch agent.GetComponentType() {
-	case config.TeamType:
+	case component.TeamType:
 		o["leader"], o["members"] = agent.GetLeader(), mapped(agent.GetMembers(), func(id string) object { return object{"id": id, "name": id} })
-	case config.WorkflowType:
+	case component.WorkflowType:
 		o["steps"] = mapped(agent.GetSteps(), func(id string) object { return object{"name": id} })
 	default:
-		o["metadata"] = object{"framework": harness.framework}
+		o["metadata"] = object{"framework": framework}
 	}
 	if agent.GetVersion() > 0 {
 		o["current_version"] = agent.GetVersion()
@@ -98,7 +104,7 @@ func agentObject(agent *apiv1.Agent) object {
 	}
 	setText(o, "description", agent.GetDescription())
 	if model := agent.GetModel(); model != "" {
-		o["model"] = object{"name": model, "model": model, "provider": harness.vendor}
+		o["model"] = object{"name": model, "model": model, "provider": vendor}
 	}
 	return o
 }

@@ -7,7 +7,7 @@ import (
 
 	"google.golang.org/grpc/status"
 
-	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/services/gateway/internal/edge"
 )
@@ -20,7 +20,7 @@ var details = map[failure.Reason]string{
 	failure.QueueFull:       "Job queue is full",
 }
 
-var titles = map[string]string{config.AgentType: "Agent", config.TeamType: "Team", config.WorkflowType: "Workflow"}
+var titles = map[string]string{component.AgentType: "Agent", component.TeamType: "Team", component.WorkflowType: "Workflow"}
 
 // httpError is an answer that has no gRPC counterpart.
 type httpError struct {

@@ -10,7 +10,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/internal/failure"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/gateway/internal/edge"
@@ -116,7 +116,7 @@ func (s *server) createSession(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	session, _ := body.session(body.ID)
-	if kind != "" && kind != config.AgentType && session.GetAgentId() == "" {
+	if kind != "" && kind != component.AgentType && session.GetAgentId() == "" {
 		return badRequest("a session has the type of its component: give the %s_id", kind)
 	}
 	session, err := s.sessions.CreateSession(r.Context(), &apiv1.CreateSessionRequest{Session: session})

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"maps"
 
-	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/component"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
@@ -24,15 +24,15 @@ func translate(run *apiv1.Run, event *apiv1.RunEvent) frame {
 	})
 	setText(fields, "step_id", event.GetStepId())
 	setText(fields, "step_name", event.GetStepId())
-	if agent := event.GetAgentId(); event.GetDepth() > 0 || kind == config.WorkflowType && agent != run.GetAgentId() {
+	if agent := event.GetAgentId(); event.GetDepth() > 0 || kind == component.WorkflowType && agent != run.GetAgentId() {
 		fields["agent_id"], fields["agent_name"] = agent, agent
 	}
 	switch {
 	case event.GetDepth() > 0:
 		fields["parent_run_id"] = event.GetRunId()
-	case kind == config.TeamType && name != "CustomEvent":
+	case kind == component.TeamType && name != "CustomEvent":
 		name = "Team" + name
-	case kind == config.WorkflowType:
+	case kind == component.WorkflowType:
 		name = cmp.Or(workflowNames[name], name)
 	}
 	last := event.GetCompleted() != nil || event.GetFailed() != nil || event.GetCancelled() != nil || event.GetPaused() != nil

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/platform/version"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
@@ -24,18 +24,18 @@ type agents struct {
 	*Backend
 }
 
-func describe(c config.Component) *apiv1.Agent {
+func describe(c component.Component) *apiv1.Agent {
 	d := &apiv1.Agent{
-		Id: c.GetId(), ComponentType: config.TypeOf(c), Name: c.GetName(), Description: c.GetDescription(),
+		Id: c.GetId(), ComponentType: component.TypeOf(c), Name: c.GetName(), Description: c.GetDescription(),
 		IsFactory: c.GetFactory() != nil, FactoryInputSchema: c.GetFactory().GetInputSchema(),
 	}
 	switch c := c.(type) {
 	case *configv1.AgentSpec:
-		d.Harness, d.Model = c.GetHarness(), config.Model(c)
+		d.Harness, d.Model = c.GetHarness(), component.Model(c)
 	case *configv1.Team:
 		d.Leader, d.Members = c.GetLeader(), c.GetMembers()
 	case *configv1.Workflow:
-		for _, step := range config.AllSteps(c.GetSteps()) {
+		for _, step := range component.AllSteps(c.GetSteps()) {
 			d.Steps = append(d.Steps, step.GetId())
 		}
 	}
@@ -67,7 +67,7 @@ func (s agents) ListAgents(ctx context.Context, req *apiv1.ListAgentsRequest) (*
 	}
 	var listed []*apiv1.Agent
 	var taken []string
-	for _, c := range config.Components(s.Config) {
+	for _, c := range component.All(s.Config) {
 		listed, taken = append(listed, describe(c)), append(taken, c.GetId())
 	}
 	listed = slices.DeleteFunc(listed, hidden)
@@ -98,7 +98,7 @@ func (s agents) ListAgents(ctx context.Context, req *apiv1.ListAgentsRequest) (*
 func (s agents) GetServerConfig(context.Context, *apiv1.GetServerConfigRequest) (*apiv1.ServerConfig, error) {
 	// A session has one computer, so its runs are serial whatever queue.queue_per_session says.
 	server := &apiv1.ServerConfig{Namespace: s.Config.GetNamespace(), Version: version.Version, QueuePerSession: true}
-	for _, c := range config.Components(s.Config) {
+	for _, c := range component.All(s.Config) {
 		server.Agents = append(server.Agents, describe(c))
 	}
 	return server, nil

@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
@@ -51,7 +52,7 @@ func (s components) find(ctx context.Context, req componentRequest, scope auth.S
 		return store.Component{}, err
 	}
 	c, err := store.FindComponent(ctx, s.DB, req.GetComponentId(), viewer(ctx, req.GetUserId()).User, deleted)
-	if failure.Is(err, failure.ComponentNotFound) && config.Find(s.Config, req.GetComponentId()) != nil {
+	if failure.Is(err, failure.ComponentNotFound) && component.Find(s.Config, req.GetComponentId()) != nil {
 		err = failure.New(failure.ComponentNotFound, "%q is not stored, but defined in the server's config file: edit it there", req.GetComponentId())
 	}
 	return c, err
@@ -91,14 +92,14 @@ func (s components) CreateComponent(ctx context.Context, req *apiv1.CreateCompon
 	if err := cmp.Or(auth.From(ctx).Require(c.GetId(), auth.ComponentsWrite), validate.ComponentType(&c.ComponentType), s.checkDetails(c)); err != nil {
 		return nil, err
 	}
-	switch err := config.CheckID(c.GetId()); {
+	switch err := component.CheckID(c.GetId()); {
 	case c.GetComponentType() == "":
 		return nil, failure.Invalid("component_type", "is missing: write agent, team or workflow")
 	case c.GetId() == "":
 		return nil, failure.Invalid("component_id", "is missing, and no name gives one: write an id, such as coder")
 	case err != nil:
 		return nil, failure.Invalid("component_id", "%v", err)
-	case config.Find(s.Config, c.GetId()) != nil:
+	case component.Find(s.Config, c.GetId()) != nil:
 		return nil, failure.New(failure.ComponentExists, "the server's config file already has a component %q: choose another id", c.GetId())
 	}
 	created, err := store.CreateComponent(ctx, s.DB, c, func(edit store.Edit) error {

@@ -8,7 +8,7 @@ import (
 	"github.com/google/uuid"
 	"google.golang.org/grpc/metadata"
 
-	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
 	"github.com/turnstead/turnstead/internal/runs"
@@ -70,7 +70,7 @@ func (s runService) ListRuns(ctx context.Context, req *apiv1.ListRunsRequest) (*
 	}
 	// The scopes for one type of component list only that type's runs.
 	if caller := auth.From(ctx); !caller.Can(auth.SessionsRead, req.GetSessionId()) {
-		req.ComponentType = cmp.Or(req.GetComponentType(), config.AgentType)
+		req.ComponentType = cmp.Or(req.GetComponentType(), component.AgentType)
 		if err := caller.RequireOn(req.GetComponentType(), req.GetAgentId(), auth.Read, auth.Run); err != nil {
 			return nil, err
 		}

@@ -6,7 +6,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/services/gateway/internal/validate"
 )
@@ -14,7 +14,7 @@ import (
 // MaxRequestBytes bounds a request of any protocol. It leaves room for the escapes of JSON and forms.
 func MaxRequestBytes(cfg *configv1.Config) int64 {
 	limits := cfg.GetGateway()
-	return 6*limits.GetMaxMessageBytes() + 18*limits.GetMaxMetadataBytes() + 3*limits.GetMaxAttachmentBytes() + 6*(config.MaxArgumentBytes+maxConfigBytes)
+	return 6*limits.GetMaxMessageBytes() + 18*limits.GetMaxMetadataBytes() + 3*limits.GetMaxAttachmentBytes() + 6*(component.MaxArgumentBytes+maxConfigBytes)
 }
 
 func checkIdentifiers(ctx context.Context, req any, _ *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (any, error) {

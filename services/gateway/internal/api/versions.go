@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/emptypb"
 
+	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/internal/component/resolver"
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
@@ -32,7 +33,7 @@ func (s components) save(ctx context.Context, c store.Edit, v *apiv1.ComponentVe
 	}
 	summary := &apiv1.Agent{}
 	if published || len(v.GetConfig().GetFields()) > 0 {
-		parsed, err := config.ParseStored(s.Config, c.GetComponentType(), c.GetId(), v.GetConfig().AsMap())
+		parsed, err := component.ParseStored(s.Config, c.GetComponentType(), c.GetId(), v.GetConfig().AsMap())
 		if err != nil {
 			return nil, failure.New(failure.InvalidArgument, "%.4000s", err)
 		}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/internal/failure"
 )
 
@@ -45,7 +45,7 @@ func (a Action) On(componentType string) Scope { return Scope{componentType + "s
 
 // onAny returns its scopes for every type.
 func (a Action) onAny() (scopes []Scope) {
-	for _, kind := range config.Types {
+	for _, kind := range component.Types {
 		scopes = append(scopes, a.On(kind))
 	}
 	return scopes

@@ -6,8 +6,8 @@ import (
 
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/internal/component/resolver"
-	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
@@ -25,12 +25,12 @@ type Name struct {
 type Target struct {
 	ID, Type string
 	// File is set for a component of the config file, and Stored for any other.
-	File   config.Component
+	File   component.Component
 	Stored store.Component
 }
 
 func notFound(componentType, id string) error {
-	return failure.New(failure.AgentNotFound, "there is no %s %q: use an id and a user that `turnstead agents` lists, or publish one with `turnstead apply`", cmp.Or(componentType, config.AgentType), id)
+	return failure.New(failure.AgentNotFound, "there is no %s %q: use an id and a user that `turnstead agents` lists, or publish one with `turnstead apply`", cmp.Or(componentType, component.AgentType), id)
 }
 
 // Find returns the named component, if the caller may take the actions on it.
@@ -60,8 +60,8 @@ func (s *Submitter) Find(ctx context.Context, caller *auth.Principal, name Name,
 }
 
 func (s *Submitter) lookUp(ctx context.Context, id, userID string) (Target, error) {
-	if file := config.Find(s.Config, id); file != nil {
-		return Target{ID: id, Type: config.TypeOf(file), File: file}, nil
+	if file := component.Find(s.Config, id); file != nil {
+		return Target{ID: id, Type: component.TypeOf(file), File: file}, nil
 	}
 	stored, err := store.FindComponent(ctx, s.DB, id, userID, false)
 	return Target{ID: id, Type: stored.GetComponentType(), Stored: stored}, err
@@ -72,7 +72,7 @@ func (s *Submitter) resolver() resolver.Resolver {
 }
 
 // Definition returns one version of a target, or for 0 its current one, and the scope that leads to it.
-func (s *Submitter) Definition(ctx context.Context, caller *auth.Principal, target Target, version int32) (config.Component, *storedv1.Scope, error) {
+func (s *Submitter) Definition(ctx context.Context, caller *auth.Principal, target Target, version int32) (component.Component, *storedv1.Scope, error) {
 	if target.File != nil {
 		if version != 0 {
 			return nil, nil, failure.New(failure.InvalidArgument, "%q is defined in the config file, and has no versions: leave version out", target.ID)
@@ -100,7 +100,7 @@ func (s *Submitter) Definition(ctx context.Context, caller *auth.Principal, targ
 }
 
 // stampScope gives a run its scope, and returns the component that any coordinator will resolve from that.
-func (s *Submitter) stampScope(ctx context.Context, caller *auth.Principal, target Target, req *apiv1.CreateRunRequest, run resolver.Run) (config.Component, error) {
+func (s *Submitter) stampScope(ctx context.Context, caller *auth.Principal, target Target, req *apiv1.CreateRunRequest, run resolver.Run) (component.Component, error) {
 	definition, scope, err := s.Definition(ctx, caller, target, req.GetVersion())
 	if err != nil {
 		return nil, err
@@ -114,7 +114,7 @@ func (s *Submitter) stampScope(ctx context.Context, caller *auth.Principal, targ
 	if err := validate.Metadata(s.Config, "factory_input", req.GetFactoryInput()); err != nil {
 		return nil, err
 	}
-	if err := config.AcceptInput(definition, input); err != nil {
+	if err := component.AcceptInput(definition, input); err != nil {
 		return nil, err
 	}
 	if definition.GetFactory() != nil {
@@ -133,7 +133,7 @@ func (s *Submitter) stampScope(ctx context.Context, caller *auth.Principal, targ
 	}
 	// Naming an agent in a stored team or workflow gives no right to run it.
 	for _, id := range borrowed {
-		if err := caller.RequireOn(config.AgentType, id, auth.Run); err != nil {
+		if err := caller.RequireOn(component.AgentType, id, auth.Run); err != nil {
 			return nil, err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/internal/component/resolver"
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
@@ -69,7 +70,7 @@ func checkSchema(schema string) error {
 	if schema == "" {
 		return nil
 	}
-	if err := config.CheckOutputSchema(schema); err != nil {
+	if err := component.CheckOutputSchema(schema); err != nil {
 		return failure.Invalid("output_schema", "%.500s", err)
 	}
 	return nil
@@ -84,12 +85,12 @@ func checkCommand(agent *configv1.AgentSpec, req *apiv1.CreateRunRequest) error 
 		return failure.Invalid("command.script", "is empty: give a shell command")
 	case strings.ContainsRune(command.GetScript(), 0):
 		return failure.Invalid("command.script", "holds a NUL character: remove it")
-	case len(command.GetScript()) > config.MaxArgumentBytes:
-		return failure.Invalid("command.script", "is over %s: attach it as a file, and run that", config.FormatBytes(config.MaxArgumentBytes))
+	case len(command.GetScript()) > component.MaxArgumentBytes:
+		return failure.Invalid("command.script", "is over %s: attach it as a file, and run that", config.FormatBytes(component.MaxArgumentBytes))
 	case !(timeout >= 0 && timeout <= maxCommandSeconds):
 		return failure.Invalid("command.timeout_seconds", "must be from 0 to %d", maxCommandSeconds)
 	}
-	if err := config.CheckArguments(command.GetArgs()); err != nil {
+	if err := component.CheckArguments(command.GetArgs()); err != nil {
 		return failure.Invalid("command.args", "%v", err)
 	}
 	for _, name := range command.GetSecrets() {

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
@@ -142,7 +143,7 @@ func Metadata(cfg *configv1.Config, field string, data *structpb.Struct) error {
 // ComponentType checks a type of component, which may be empty, and rewrites it in lower case without spaces.
 func ComponentType(componentType *string) error {
 	*componentType = strings.ToLower(strings.TrimSpace(*componentType))
-	if *componentType != "" && !slices.Contains(config.Types, *componentType) {
+	if *componentType != "" && !slices.Contains(component.Types, *componentType) {
 		return failure.Invalid("component_type", "cannot be %.40q: write agent, team or workflow", *componentType)
 	}
 	return nil

@@ -16,7 +16,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/execution"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 )
@@ -115,7 +115,7 @@ func (p *Proxy) check(ctx context.Context, allowed policy, host string, port uin
 	if address, err := netip.ParseAddr(host); err == nil && allowed.allowsAddress(address, port) {
 		return []netip.Addr{address}, nil
 	}
-	name := config.HostName(host)
+	name := component.HostName(host)
 	if !allowed.allowsName(name, port) {
 		return nil, refuse(http.StatusForbidden, "%+.270q is not in the agent's sandbox.allow_hosts", net.JoinHostPort(host, strconv.Itoa(int(port))))
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/google/uuid"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/component/harnesses"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
@@ -37,16 +37,16 @@ const (
 // release, and has their harnesses. p must be of an installation that no sandboxd sweeps.
 func Images(ctx context.Context, r *doctor.Report, p provider.Provider, agents []*configv1.AgentSpec) {
 	var firsts []*configv1.AgentSpec
-	harnesses := map[string][]string{}
+	needed := map[string][]string{}
 	for _, agent := range agents {
 		image := agent.GetSandbox().GetImage()
-		if harnesses[image] == nil {
+		if needed[image] == nil {
 			firsts = append(firsts, agent)
 		}
 		// A profile, a team or a workflow may be given agents of any harness.
-		for _, harness := range config.Harnesses() {
-			if cmp.Or(agent.GetHarness(), harness) == harness && !slices.Contains(harnesses[image], harness) {
-				harnesses[image] = append(harnesses[image], harness)
+		for _, harness := range harnesses.Names() {
+			if cmp.Or(agent.GetHarness(), harness) == harness && !slices.Contains(needed[image], harness) {
+				needed[image] = append(needed[image], harness)
 			}
 		}
 	}
@@ -55,8 +55,8 @@ func Images(ctx context.Context, r *doctor.Report, p provider.Provider, agents [
 		agent = proto.CloneOf(agent)
 		agent.Sandbox.Network, agent.Sandbox.AllowHosts = "none", nil
 		image := agent.GetSandbox().GetImage()
-		wanted := strings.Join(harnesses[image], " and ")
-		result, err := Command(ctx, p, agent, "command -v "+strings.Join(harnesses[image], " && command -v "))
+		wanted := strings.Join(needed[image], " and ")
+		result, err := Command(ctx, p, agent, "command -v "+strings.Join(needed[image], " && command -v "))
 		switch _, explained := failure.From(err); {
 		case explained:
 			r.Failed(err)

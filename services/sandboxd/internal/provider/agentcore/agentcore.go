@@ -17,7 +17,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/bedrockagentcore"
 
-	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/component/providers"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
@@ -54,7 +54,7 @@ func New(ctx context.Context, installation string, locate Locate, getenv func(st
 }
 
 func (p *Provider) Node() provider.Node {
-	return provider.Node{ID: config.AgentCore, Name: "AgentCore", Provider: config.AgentCore}
+	return provider.Node{ID: providers.AgentCore.Name, Name: "AgentCore", Provider: providers.AgentCore.Name}
 }
 
 // Ping asks nothing, since the only question that AWS takes starts a microVM.
@@ -63,7 +63,7 @@ func (p *Provider) Ping(context.Context) error { return nil }
 func (p *Provider) Close() error { return nil }
 
 func (p *Provider) newSession(name, arn string, secret []byte) (*session, error) {
-	runtime, err := config.ParseRuntime(arn)
+	runtime, err := providers.ParseRuntime(arn)
 	if err != nil {
 		return nil, unfit("sandbox.runtime_arn is not valid; %v", err)
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
-	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/component/providers"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/platform/background"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
@@ -59,7 +59,7 @@ func FindCredentials(ctx context.Context, getenv func(string) string) error {
 		return fmt.Errorf("%w; correct AWS_PROFILE, or the files in ~/.aws", err)
 	}
 	if _, err := client.Options().Credentials.Retrieve(ctx); err != nil {
-		return explainStart(config.Runtime{}, errNoCredentials)
+		return explainStart(providers.Runtime{}, errNoCredentials)
 	}
 	return nil
 }
@@ -108,7 +108,7 @@ func (b *backoff) wait(ctx context.Context, err error) bool {
 }
 
 // explainStart names the cause and the remedy of a claim that has failed.
-func explainStart(runtime config.Runtime, err error) error {
+func explainStart(runtime providers.Runtime, err error) error {
 	says := err.Error()
 	if refusal, ok := errors.AsType[smithy.APIError](err); ok {
 		says = refusal.ErrorMessage()

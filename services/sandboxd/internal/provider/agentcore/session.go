@@ -14,7 +14,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/component/providers"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/invocation"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
@@ -29,7 +29,7 @@ var errForeign = errors.New("the guest was claimed by someone else")
 // session is the way to one computer.
 type session struct {
 	client         *bedrockagentcore.Client
-	runtime        config.Runtime
+	runtime        providers.Runtime
 	id, credential string
 	// claimed is set once its guest has been seen to be ours, and lost once it is known to be gone.
 	claimed, lost atomic.Bool

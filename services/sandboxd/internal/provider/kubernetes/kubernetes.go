@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/turnstead/turnstead/internal/component/providers"
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
@@ -58,7 +59,7 @@ func New(ctx context.Context, cfg *configv1.Config, installation string, secret 
 }
 
 func (p *Provider) Node() provider.Node {
-	return provider.Node{ID: config.Kubernetes, Name: p.cluster.Namespace, Provider: config.Kubernetes, HasTunnel: true}
+	return provider.Node{ID: providers.Kubernetes.Name, Name: p.cluster.Namespace, Provider: providers.Kubernetes.Name, HasTunnel: true}
 }
 
 func (p *Provider) Close() error {

@@ -1,0 +1,46 @@
+package harnesses
+
+import (
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/turnstead/turnstead/internal/gen/configv1"
+)
+
+// Settings are those that every harness has.
+type Settings interface {
+	proto.Message
+	// GetModel returns "" for the harness's default.
+	GetModel() string
+	GetEffort() string
+	GetOutputSchema() string
+	GetMcpServers() map[string]*configv1.McpServer
+}
+
+// Field returns the field of AgentSpec that holds the harness's settings.
+func (h *Harness) Field() protoreflect.FieldDescriptor {
+	return new(configv1.AgentSpec).ProtoReflect().Descriptor().Fields().ByName(protoreflect.Name(h.Name))
+}
+
+// HasSettings reports whether an agent has settings for this harness.
+func (h *Harness) HasSettings(agent *configv1.AgentSpec) bool {
+	return agent.ProtoReflect().Has(h.Field())
+}
+
+// SettingsOf returns an agent's settings, whichever harness they are for. It
+// never returns nil: an agent that has none gets empty ones.
+func SettingsOf(agent *configv1.AgentSpec) Settings {
+	owner := All[0]
+	for _, h := range All {
+		if h.HasSettings(agent) {
+			owner = h
+		}
+	}
+	return agent.ProtoReflect().Get(owner.Field()).Message().Interface().(Settings)
+}
+
+// SetModel chooses the model in an agent's settings for this harness.
+func (h *Harness) SetModel(agent *configv1.AgentSpec, model string) {
+	settings := agent.ProtoReflect().Mutable(h.Field()).Message()
+	settings.Set(settings.Descriptor().Fields().ByName("model"), protoreflect.ValueOfString(model))
+}

@@ -1,0 +1,54 @@
+package providers
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/turnstead/turnstead/internal/config/yamlproto"
+	"github.com/turnstead/turnstead/internal/gen/configv1"
+)
+
+// DefaultImage is the tag that `turnstead image build` makes.
+const DefaultImage = "turnstead-sandbox:local"
+
+const (
+	// defaultFreeMemory is what processes get by default with every mount full.
+	defaultFreeMemory = 2 * yamlproto.GiB
+	// minFreeMemory is enough for a harness to run a tool.
+	minFreeMemory = 128 * yamlproto.MiB
+	minProcesses  = 64
+)
+
+var networks = []string{"none", "isolated"}
+
+// applyContainerDefaults is for any provider that runs an image within limits, with its mounts in memory.
+func applyContainerDefaults(s *configv1.Sandbox) {
+	s.Network = cmp.Or(strings.ToLower(s.Network), "none")
+	yamlproto.SetDefault(&s.Image, DefaultImage)
+	yamlproto.SetDefault(&s.Cpus, 2)
+	yamlproto.SetDefault(&s.MaxProcesses, 1024)
+	yamlproto.SetDefault(&s.TmpBytes, 512*yamlproto.MiB)
+	yamlproto.SetDefault(&s.HomeBytes, 1*yamlproto.GiB)
+	yamlproto.SetDefault(&s.MemoryBytes, mountBytes(s)+defaultFreeMemory)
+}
+
+func mountBytes(s *configv1.Sandbox) int64 {
+	return s.WorkspaceBytes + s.RuntimeBytes + s.TmpBytes + s.HomeBytes
+}
+
+func checkContainer(r *yamlproto.Reader, s *configv1.Sandbox, path string) {
+	r.OneOf(path+".network", s.Network, networks)
+	if s.Cpus < 0.01 {
+		r.Complain(path+".cpus", "too small: write 0.01 or more")
+	}
+	if s.MaxProcesses < minProcesses {
+		r.Complain(path+".max_processes", "too few for a harness, whose threads count too: write %d or more", minProcesses)
+	}
+	checkMount(r, path+".tmp_bytes", s.TmpBytes)
+	checkMount(r, path+".home_bytes", s.HomeBytes)
+	if need := mountBytes(s) + minFreeMemory; s.MemoryBytes < need {
+		r.Complain(path+".memory_bytes",
+			"%s cannot hold the mounts, which live in memory and add up to %s: raise it to %s or more, or lower workspace_bytes, runtime_bytes, tmp_bytes and home_bytes",
+			yamlproto.FormatBytes(s.MemoryBytes), yamlproto.FormatBytes(mountBytes(s)), yamlproto.FormatBytes(need))
+	}
+}
