@@ -38,3 +38,10 @@ sql:
         package: sql
         out: internal/component/resolver/internal/sql
         <<: *go
+  - queries: services/gateway/internal/store/queries
+    <<: *source
+    gen:
+      go:
+        package: sql
+        out: services/gateway/internal/store/internal/sql
+        <<: *go

@@ -1,9 +1,8 @@
 package store
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"time"
 
 	"github.com/google/uuid"
 	"google.golang.org/protobuf/proto"
@@ -14,11 +13,8 @@ import (
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/runs"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/gateway/internal/store/internal/sql"
 )
-
-const componentColumns = `c.uid, c.id, c.type, c.name, c.description, c.user_id, c.metadata, c.current_version,
-	(SELECT coalesce(max(v.version), 0) FROM turnstead.component_versions v WHERE v.component_uid = c.uid),
-	c.created_at, c.updated_at, c.deleted_at`
 
 // Component is a component with the uid that its versions know it by.
 type Component struct {
@@ -33,35 +29,21 @@ type Viewer struct {
 	All bool
 }
 
-func (v Viewer) filter(l *listing) {
-	if !v.All {
-		l.where("c.user_id IN (?, '')", v.User)
-	}
-}
+// componentRow is what every query for whole components returns.
+type componentRow = sql.ComponentListRow
 
-type componentRow struct {
-	uid                               uuid.UUID
-	id, kind, name, description, user string
-	metadata                          []byte
-	current, latest                   int32
-	created, updated                  time.Time
-	deleted                           *time.Time
-}
-
-func (r *componentRow) fields() []any {
-	return []any{&r.uid, &r.id, &r.kind, &r.name, &r.description, &r.user, &r.metadata, &r.current, &r.latest, &r.created, &r.updated, &r.deleted}
-}
-
-func (r *componentRow) decode() (Component, error) {
-	c := &apiv1.Component{
-		Id: r.id, ComponentType: r.kind, Name: r.name, Description: r.description, UserId: r.user, CurrentVersion: r.current, LatestVersion: r.latest,
-		CreateTime: timestamppb.New(r.created), UpdateTime: timestamppb.New(r.updated), DeleteTime: runs.Timestamp(r.deleted),
-	}
-	if len(r.metadata) == 0 {
-		return Component{c, r.uid}, nil
+func decodeComponent(row componentRow) (Component, error) {
+	stored := row.TurnsteadComponent
+	c := Component{UID: stored.UID, Component: &apiv1.Component{
+		Id: stored.ID, ComponentType: stored.Type, Name: stored.Name, Description: stored.Description, UserId: stored.UserID,
+		CurrentVersion: stored.CurrentVersion, LatestVersion: row.LatestVersion,
+		CreateTime: timestamppb.New(stored.CreatedAt), UpdateTime: timestamppb.New(stored.UpdatedAt), DeleteTime: runs.Timestamp(stored.DeletedAt),
+	}}
+	if len(stored.Metadata) == 0 {
+		return c, nil
 	}
 	c.Metadata = &structpb.Struct{}
-	return Component{c, r.uid}, proto.Unmarshal(r.metadata, c.Metadata)
+	return c, proto.Unmarshal(stored.Metadata, c.Metadata)
 }
 
 // ComponentNotFound is the one answer for a component that is absent and for another user's.
@@ -71,23 +53,21 @@ func ComponentNotFound(id string) error {
 
 // FindComponent returns the user's own, or else the shared one. It looks among those that are deleted, or those that are not.
 func FindComponent(ctx context.Context, conn postgres.Conn, id, user string, deleted bool) (Component, error) {
-	var row componentRow
-	err := conn.QueryRow(ctx, "SELECT "+componentColumns+` FROM turnstead.components c
-		WHERE c.id = $1 AND c.user_id IN ($2, '') AND (c.deleted_at IS NOT NULL) = $3 ORDER BY c.user_id DESC LIMIT 1`, id, user, deleted).Scan(row.fields()...)
+	row, err := sql.New(conn).ComponentFind(ctx, sql.ComponentFindParams{ID: id, UserID: user, Deleted: deleted})
 	if postgres.NoRows(err) {
 		return Component{}, ComponentNotFound(id)
 	} else if err != nil {
 		return Component{}, err
 	}
-	return row.decode()
+	return decodeComponent(componentRow(row))
 }
 
 func readComponent(ctx context.Context, conn postgres.Conn, uid uuid.UUID) (Component, error) {
-	var row componentRow
-	if err := conn.QueryRow(ctx, "SELECT "+componentColumns+" FROM turnstead.components c WHERE c.uid = $1", uid).Scan(row.fields()...); err != nil {
+	row, err := sql.New(conn).ComponentGet(ctx, uid)
+	if err != nil {
 		return Component{}, err
 	}
-	return row.decode()
+	return decodeComponent(componentRow(row))
 }
 
 // Edit is a change to one component, which its transaction has locked. The component's own fields are saved at its end.
@@ -99,14 +79,13 @@ type Edit struct {
 // CreateComponent fails with component_exists if the owner has one with this id.
 func CreateComponent(ctx context.Context, db *postgres.DB, c *apiv1.Component, fill func(Edit) error) (created Component, err error) {
 	err = db.Tx(ctx, "create component", func(tx *postgres.Tx) error {
-		edit := Edit{Component{Component: proto.CloneOf(c)}, tx}
-		err := tx.QueryRow(ctx, `INSERT INTO turnstead.components (user_id, id, type, name, description) VALUES ($1, $2, $3, '', '')
-			ON CONFLICT DO NOTHING RETURNING uid`, c.GetUserId(), c.GetId(), c.GetComponentType()).Scan(&edit.UID)
+		uid, err := sql.New(tx).ComponentCreate(ctx, sql.ComponentCreateParams{UserID: c.GetUserId(), ID: c.GetId(), Type: c.GetComponentType()})
 		if postgres.NoRows(err) {
 			return failure.New(failure.ComponentExists, "the component %q already exists: add a version to it, restore it if it was deleted, or choose another id", c.GetId())
 		} else if err != nil {
 			return err
 		}
+		edit := Edit{Component: Component{Component: proto.CloneOf(c), UID: uid}, Tx: tx}
 		created, err = edit.apply(ctx, fill)
 		return err
 	})
@@ -117,7 +96,7 @@ func CreateComponent(ctx context.Context, db *postgres.DB, c *apiv1.Component, f
 func EditComponent(ctx context.Context, db *postgres.DB, found Component, guard *apiv1.Guard, change func(Edit) error) (edited Component, err error) {
 	err = db.Tx(ctx, "edit component", func(tx *postgres.Tx) error {
 		// The read is a statement of its own, so that it sees the versions of a transaction that this one waited for.
-		if _, err := tx.Exec(ctx, "SELECT FROM turnstead.components WHERE uid = $1 FOR NO KEY UPDATE", found.UID); err != nil {
+		if err := sql.New(tx).ComponentLock(ctx, found.UID); err != nil {
 			return err
 		}
 		c, err := readComponent(ctx, tx, found.UID)
@@ -126,8 +105,7 @@ func EditComponent(ctx context.Context, db *postgres.DB, found Component, guard 
 			return err
 		case (c.DeleteTime == nil) != (found.DeleteTime == nil):
 			return ComponentNotFound(c.GetId())
-		case guard != nil && (guard.LatestVersion != nil && guard.GetLatestVersion() != c.GetLatestVersion() ||
-			guard.CurrentVersion != nil && guard.GetCurrentVersion() != c.GetCurrentVersion()):
+		case !guardHolds(guard, c):
 			return failure.New(failure.VersionConflict, "%q has changed: its latest version is %d, and its current one %d; read it again, and repeat the change",
 				c.GetId(), c.GetLatestVersion(), c.GetCurrentVersion())
 		}
@@ -137,81 +115,135 @@ func EditComponent(ctx context.Context, db *postgres.DB, found Component, guard 
 	return edited, err
 }
 
+// guardHolds reports whether a component has the versions that a guard names. No guard always holds.
+func guardHolds(guard *apiv1.Guard, c Component) bool {
+	if guard == nil {
+		return true
+	}
+	sameLatest := guard.LatestVersion == nil || guard.GetLatestVersion() == c.GetLatestVersion()
+	sameCurrent := guard.CurrentVersion == nil || guard.GetCurrentVersion() == c.GetCurrentVersion()
+	return sameLatest && sameCurrent
+}
+
 func (e Edit) apply(ctx context.Context, change func(Edit) error) (Component, error) {
 	if err := change(e); err != nil {
 		return Component{}, err
 	}
 	metadata, err := proto.Marshal(e.GetMetadata())
-	if err == nil {
-		_, err = e.Tx.Exec(ctx, `UPDATE turnstead.components SET name = $2, description = $3, metadata = $4, current_version = $5,
-			deleted_at = CASE WHEN $6 THEN clock_timestamp() END, updated_at = clock_timestamp() WHERE uid = $1`,
-			e.UID, e.GetName(), e.GetDescription(), metadata, e.GetCurrentVersion(), e.DeleteTime != nil)
+	if err != nil {
+		return Component{}, err
 	}
+	err = sql.New(e.Tx).ComponentUpdate(ctx, sql.ComponentUpdateParams{
+		UID: e.UID, Name: e.GetName(), Description: e.GetDescription(), Metadata: metadata,
+		CurrentVersion: e.GetCurrentVersion(), Deleted: e.DeleteTime != nil,
+	})
 	if err != nil {
 		return Component{}, err
 	}
 	return readComponent(ctx, e.Tx, e.UID)
 }
 
+// componentFilter says which components a list has.
+type componentFilter struct {
+	Viewer         Viewer
+	ComponentType  string
+	IncludeDeleted bool
+}
+
 // ListComponents applies the request's filters to what the viewer can see.
 func ListComponents(ctx context.Context, conn postgres.Conn, req *apiv1.ListComponentsRequest, viewer Viewer) (*apiv1.ListComponentsResponse, error) {
-	l := listing{
-		columns: componentColumns, from: "turnstead.components c",
-		key: column{"c.created_at", "timestamptz"}, id: column{"c.uid", "uuid"}, descending: true,
-	}
-	viewer.filter(&l)
-	l.whereType("c.type", req.GetComponentType())
-	if !req.GetIncludeDeleted() {
-		l.where("c.deleted_at IS NULL")
-	}
-	var row componentRow
+	filter := componentFilter{Viewer: viewer, ComponentType: req.GetComponentType(), IncludeDeleted: req.GetIncludeDeleted()}
 	response := &apiv1.ListComponentsResponse{}
-	next, err := l.page(ctx, conn, Page{Size: req.GetPageSize(), Token: req.GetPageToken(), Skip: req.GetSkip()}, row.fields(), func() (int, error) {
-		c, err := row.decode()
-		response.Components = append(response.Components, c.Component)
-		return proto.Size(c.Component), err
-	})
-	if response.NextPageToken = next; err == nil {
-		response.TotalSize, err = l.count(ctx, conn)
+	next, err := listing[componentRow]{
+		identity: []any{"components", filter},
+		query:    func(q *sql.Queries, w window) ([]componentRow, error) { return filter.query(ctx, q, w) },
+		cursor: func(row componentRow) cursor {
+			return cursor{Time: row.TurnsteadComponent.CreatedAt, ID: row.TurnsteadComponent.UID}
+		},
+		add: func(row componentRow) (int, error) {
+			c, err := decodeComponent(row)
+			response.Components = append(response.Components, c.Component)
+			return proto.Size(c.Component), err
+		},
+	}.readPage(conn, Page{Size: req.GetPageSize(), Token: req.GetPageToken(), Skip: req.GetSkip()})
+	if err != nil {
+		return nil, err
 	}
+	response.NextPageToken = next
+	response.TotalSize, err = filter.count(ctx, sql.New(conn))
 	return response, err
 }
 
-// ListPublished describes the current versions that the viewer can run, oldest component first. It leaves out the ids in hidden.
-func ListPublished(ctx context.Context, conn postgres.Conn, kind string, viewer Viewer, hidden []string, page Page) (agents []*apiv1.Agent, next string, err error) {
-	l := listing{
-		columns: "c.user_id, c.name, c.description, v.version, v.summary",
-		from:    "turnstead.components c JOIN turnstead.component_versions v ON v.component_uid = c.uid AND v.version = c.current_version",
-		key:     column{"c.created_at", "timestamptz"}, id: column{"c.uid", "uuid"},
+func (f componentFilter) query(ctx context.Context, q *sql.Queries, w window) ([]componentRow, error) {
+	if f.Viewer.All {
+		return q.ComponentList(ctx, sql.ComponentListParams{
+			ComponentType: f.ComponentType, IncludeDeleted: f.IncludeDeleted,
+			FirstPage: w.first, AfterTime: w.after.Time, AfterID: w.after.ID, Skip: w.skip, MaxRows: w.maxRows,
+		})
 	}
-	viewer.filter(&l)
-	l.whereType("c.type", kind)
-	l.where("c.deleted_at IS NULL AND c.id <> ALL(?)", append([]string{""}, hidden...))
-	l.where(`NOT EXISTS (SELECT FROM turnstead.components own
-		WHERE own.id = c.id AND own.user_id = ? AND own.user_id <> '' AND c.user_id = '' AND own.deleted_at IS NULL)`, viewer.User)
-	c, summary := &apiv1.Component{}, []byte(nil)
-	next, err = l.page(ctx, conn, page, []any{&c.UserId, &c.Name, &c.Description, &c.CurrentVersion, &summary}, func() (int, error) {
-		agent, err := describe(c, summary)
-		agents = append(agents, agent)
-		return proto.Size(agent), err
+	rows, err := q.ComponentListOfUser(ctx, sql.ComponentListOfUserParams{
+		UserID: f.Viewer.User, ComponentType: f.ComponentType, IncludeDeleted: f.IncludeDeleted,
+		FirstPage: w.first, AfterTime: w.after.Time, AfterID: w.after.ID, Skip: w.skip, MaxRows: w.maxRows,
 	})
+	return convertRows(rows, func(row sql.ComponentListOfUserRow) componentRow { return componentRow(row) }), err
+}
+
+func (f componentFilter) count(ctx context.Context, q *sql.Queries) (int32, error) {
+	if f.Viewer.All {
+		return q.ComponentCount(ctx, sql.ComponentCountParams{ComponentType: f.ComponentType, IncludeDeleted: f.IncludeDeleted})
+	}
+	return q.ComponentCountOfUser(ctx, sql.ComponentCountOfUserParams{UserID: f.Viewer.User, ComponentType: f.ComponentType, IncludeDeleted: f.IncludeDeleted})
+}
+
+type publishedRow = sql.ComponentListPublishedRow
+
+// ListPublished describes the current versions that the viewer can run, oldest component first. It leaves out the ids in hidden.
+func ListPublished(ctx context.Context, conn postgres.Conn, componentType string, viewer Viewer, hidden []string, page Page) (agents []*apiv1.Agent, next string, err error) {
+	if hidden == nil {
+		// The driver would send NULL, and no id is known to differ from that.
+		hidden = []string{}
+	}
+	next, err = listing[publishedRow]{
+		identity: []any{"published", componentType, viewer, hidden},
+		query: func(q *sql.Queries, w window) ([]publishedRow, error) {
+			params := sql.ComponentListPublishedParams{
+				UserID: viewer.User, ComponentType: componentType, HiddenIds: hidden,
+				FirstPage: w.first, AfterTime: w.after.Time, AfterID: w.after.ID, MaxRows: w.maxRows,
+			}
+			if viewer.All {
+				return q.ComponentListPublished(ctx, params)
+			}
+			rows, err := q.ComponentListPublishedOfUser(ctx, sql.ComponentListPublishedOfUserParams(params))
+			return convertRows(rows, func(row sql.ComponentListPublishedOfUserRow) publishedRow { return publishedRow(row) }), err
+		},
+		cursor: func(row publishedRow) cursor { return cursor{Time: row.CreatedAt, ID: row.UID} },
+		add: func(row publishedRow) (int, error) {
+			agent, err := describe(&apiv1.Component{UserId: row.UserID, Name: row.Name, Description: row.Description, CurrentVersion: row.Version}, row.Summary)
+			agents = append(agents, agent)
+			return proto.Size(agent), err
+		},
+	}.readPage(conn, page)
 	return agents, next, err
 }
 
 // DescribeCurrent describes a component that has a current version.
 func DescribeCurrent(ctx context.Context, conn postgres.Conn, c Component) (*apiv1.Agent, error) {
-	var summary []byte
-	err := conn.QueryRow(ctx, "SELECT summary FROM turnstead.component_versions WHERE component_uid = $1 AND version = $2", c.UID, c.GetCurrentVersion()).Scan(&summary)
-	agent, undecoded := describe(c.Component, summary)
-	return agent, errors.Join(err, undecoded)
+	summary, err := sql.New(conn).VersionGetSummary(ctx, sql.VersionGetSummaryParams{ComponentUID: c.UID, Version: c.GetCurrentVersion()})
+	if err != nil {
+		return nil, err
+	}
+	return describe(c.Component, summary)
 }
 
+// describe completes the summary that is stored with a version, from the fields that a component can change later.
 func describe(c *apiv1.Component, summary []byte) (*apiv1.Agent, error) {
 	agent := &apiv1.Agent{}
-	err := proto.Unmarshal(summary, agent)
-	agent.UserId, agent.Name, agent.Version = c.GetUserId(), c.GetName(), c.GetCurrentVersion()
-	if c.GetDescription() != "" {
-		agent.Description = c.GetDescription()
+	if err := proto.Unmarshal(summary, agent); err != nil {
+		return nil, err
 	}
-	return agent, err
+	agent.UserId = c.GetUserId()
+	agent.Name = c.GetName()
+	agent.Version = c.GetCurrentVersion()
+	agent.Description = cmp.Or(c.GetDescription(), agent.GetDescription())
+	return agent, nil
 }

@@ -1,5 +1,3 @@
-// Package store holds the gateway's own queries. Lists are assembled from
-// constant fragments, so that each mix of filters gets a plan that suits it.
 package store
 
 import (
@@ -9,14 +7,17 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"strconv"
+	"slices"
 	"strings"
+	"time"
 
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/services/gateway/internal/store/internal/sql"
 )
 
 const (
@@ -24,6 +25,8 @@ const (
 	maxPageSize     = 1000
 	// maxPageBytes ends a page, leaving room for its last row in the 4 MiB that gRPC clients take by default.
 	maxPageBytes = 1 << 20
+	// maxReadBytes is about as much of one query's answer as is kept in memory.
+	maxReadBytes = 4 << 20
 )
 
 // Page says which part of a list is wanted.
@@ -48,102 +51,151 @@ func (p Page) Limit() (int, error) {
 // ErrBadToken is the answer to a page token from another list, or from nowhere.
 var ErrBadToken = failure.Invalid("page_token", "does not belong to this request: send the filters and order that it came with, or leave it out")
 
-// column is an expression and its SQL type.
-type column struct{ expression, sqlType string }
-
-// listing is a query whose rows are ordered by key, then by id.
-type listing struct {
-	columns, from string
-	key, id       column
-	descending    bool
-	conditions    []string
-	args          []any
-}
-
-// where adds a condition, in which each ? stands for the next of args.
-func (l *listing) where(condition string, args ...any) {
-	for _, arg := range args {
-		l.args = append(l.args, arg)
-		condition = strings.Replace(condition, "?", "$"+strconv.Itoa(len(l.args)), 1)
-	}
-	l.conditions = append(l.conditions, condition)
-}
-
-func (l *listing) source() string {
-	return " FROM " + l.from + " WHERE " + strings.Join(append([]string{"true"}, l.conditions...), " AND ")
-}
-
-// orderBy applies "field [asc|desc]", or create_time descending.
-func (l *listing) orderBy(order string, keys map[string]column) error {
+// parseOrder reads "field [asc|desc]". The default is create_time descending.
+func parseOrder(order string, fields ...string) (field string, descending bool, err error) {
 	if order == "" {
 		order = "create_time desc"
 	}
 	field, direction, _ := strings.Cut(strings.ToLower(strings.Join(strings.Fields(order), " ")), " ")
-	key, known := keys[field]
-	if !known || (direction != "" && direction != "asc" && direction != "desc") {
-		return failure.Invalid("order_by", "cannot be %.40q: write a field such as create_time or update_time, then asc or desc", order)
+	if !slices.Contains(fields, field) || (direction != "" && direction != "asc" && direction != "desc") {
+		return "", false, failure.Invalid("order_by", "cannot be %.40q: write a field such as create_time or update_time, then asc or desc", order)
 	}
-	l.key, l.descending = key, direction == "desc"
-	return nil
+	return field, direction == "desc", nil
 }
 
-func (l *listing) count(ctx context.Context, conn postgres.Conn) (total int32, err error) {
-	err = conn.QueryRow(ctx, "SELECT count(*)"+l.source(), l.args...).Scan(&total)
-	return total, err
+// cursor is a row's place in the order of its list. A list sets only the fields that it sorts by.
+type cursor struct {
+	Time   time.Time `json:",omitzero"`
+	Number int32     `json:",omitzero"`
+	Name   string    `json:",omitzero"`
+	// ID or TextID breaks a tie.
+	ID     uuid.UUID `json:",omitzero"`
+	TextID string    `json:",omitzero"`
 }
 
-// cursor is a page token: the last row sent, and a digest of the list that it was in.
-type cursor struct{ Key, ID, List string }
+// pageToken is the last row that was sent, and a digest of the list that it was in.
+type pageToken struct {
+	After cursor
+	List  string
+}
 
-// page scans each row into fields and then calls add, which returns the row's size in the response.
-func (l listing) page(ctx context.Context, conn postgres.Conn, page Page, fields []any, add func() (int, error)) (next string, err error) {
+// window is the part of a list that one query reads.
+type window struct {
+	// first is set at the start of the list. Otherwise the rows follow the cursor after.
+	first         bool
+	after         cursor
+	skip, maxRows int32
+}
+
+// listing is one list with its filters and its order.
+type listing[Row any] struct {
+	// identity names the list, its filters and its order. A token is valid only for the same identity.
+	identity []any
+	query    func(*sql.Queries, window) ([]Row, error)
+	cursor   func(Row) cursor
+	// add puts a row in the response, and returns its size there.
+	add func(Row) (int, error)
+}
+
+// readPage adds the rows of a page, and returns the token of the next page if there is one.
+//
+// A page ends at its number of rows or at maxPageBytes. One row more is asked
+// for, to learn whether another page follows. That is usually one query. But a
+// thousand runs can hold gigabytes, so a query's answer is cut at maxReadBytes.
+// If the page still has room then, as with previews of large runs, the next
+// query goes on from the last row.
+func (l listing[Row]) readPage(conn postgres.Conn, page Page) (next string, err error) {
 	limit, err := page.Limit()
 	if err != nil {
 		return "", err
 	}
-	digest := sha256.Sum256(fmt.Append(nil, l.source(), l.args, l.key, l.descending))
-	last := cursor{List: hex.EncodeToString(digest[:6])}
-	direction, beyond := "ASC", ">"
-	if l.descending {
-		direction, beyond = "DESC", "<"
-	}
-	if page.Token != "" {
-		var from cursor
-		text, err := base64.RawURLEncoding.DecodeString(page.Token)
-		if err != nil || json.Unmarshal(text, &from) != nil || from.List != last.List {
-			return "", ErrBadToken
-		}
-		l.where(fmt.Sprintf("(%s, %s) %s (?::text::%s, ?::text::%s)", l.key.expression, l.id.expression, beyond, l.key.sqlType, l.id.sqlType), from.Key, from.ID)
-	}
-	statement := fmt.Sprintf("SELECT %s, %s::text AS page_key, %s::text AS page_id %s ORDER BY %[2]s %[5]s, %[3]s %[5]s LIMIT $%[6]d OFFSET $%[7]d",
-		l.columns, l.key.expression, l.id.expression, l.source(), direction, len(l.args)+1, len(l.args)+2)
-	rows, err := conn.Query(ctx, statement, append(l.args, limit+1, page.Skip)...)
+	identity, err := json.Marshal(l.identity)
 	if err != nil {
-		return "", listError(err, page)
+		return "", err
 	}
-	defer rows.Close()
-	for sent, bytes := 0, 0; rows.Next(); sent++ {
-		if sent == limit || bytes >= maxPageBytes {
-			text, err := json.Marshal(last)
-			return base64.RawURLEncoding.EncodeToString(text), err
-		}
-		if err := rows.Scan(append(fields, &last.Key, &last.ID)...); err != nil {
-			return "", err
-		}
-		size, err := add()
+	digest := sha256.Sum256(identity)
+	list := hex.EncodeToString(digest[:6])
+	w := window{first: page.Token == "", skip: page.Skip, maxRows: int32(limit + 1)}
+	if !w.first {
+		w.after, err = decodeToken(page.Token, list)
 		if err != nil {
 			return "", err
 		}
-		bytes += size
 	}
-	return "", listError(rows.Err(), page)
+	var sent, bytes int
+	for {
+		bounded := &boundedConn{Conn: conn}
+		rows, err := l.query(sql.New(bounded), w)
+		if err != nil {
+			return "", listError(err, page)
+		}
+		for _, row := range rows {
+			if sent == limit || bytes >= maxPageBytes {
+				return encodeToken(pageToken{After: w.after, List: list})
+			}
+			size, err := l.add(row)
+			if err != nil {
+				return "", err
+			}
+			sent++
+			bytes += size
+			w.after = l.cursor(row)
+		}
+		if !bounded.isFull() && len(rows) < int(w.maxRows) {
+			return "", nil
+		}
+		// Postgres also sends the rows that are cut, so the next query asks for about as many as fitted.
+		w = window{after: w.after, maxRows: int32(min(limit+1-sent, 2*len(rows)))}
+	}
 }
 
-// listError blames a token that Postgres could not cast.
+func encodeToken(token pageToken) (string, error) {
+	text, err := json.Marshal(token)
+	return base64.RawURLEncoding.EncodeToString(text), err
+}
+
+func decodeToken(encoded, list string) (cursor, error) {
+	var token pageToken
+	text, err := base64.RawURLEncoding.DecodeString(encoded)
+	if err != nil || json.Unmarshal(text, &token) != nil || token.List != list {
+		return cursor{}, ErrBadToken
+	}
+	return token.After, nil
+}
+
+// listError blames the token if Postgres refuses a value, such as text with a NUL. All other values have been checked.
 func listError(err error, page Page) error {
 	const dataException = "22"
 	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && page.Token != "" && strings.HasPrefix(pgErr.Code, dataException) {
 		return ErrBadToken
 	}
 	return err
+}
+
+// boundedConn ends a query's rows once they have maxReadBytes. Generated code would keep them all.
+type boundedConn struct {
+	postgres.Conn
+	bytes int
+}
+
+func (c *boundedConn) isFull() bool { return c.bytes >= maxReadBytes }
+
+func (c *boundedConn) Query(ctx context.Context, statement string, args ...any) (pgx.Rows, error) {
+	rows, err := c.Conn.Query(ctx, statement, args...)
+	return boundedRows{Rows: rows, conn: c}, err
+}
+
+type boundedRows struct {
+	pgx.Rows
+	conn *boundedConn
+}
+
+func (r boundedRows) Next() bool {
+	if r.conn.isFull() || !r.Rows.Next() {
+		return false
+	}
+	for _, value := range r.RawValues() {
+		r.conn.bytes += len(value)
+	}
+	return true
 }

@@ -2,148 +2,155 @@ package store
 
 import (
 	"context"
-	"slices"
-	"strings"
+	"time"
 
 	"github.com/google/uuid"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/turnstead/turnstead/internal/platform/truncate"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/runs"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/gateway/internal/store/internal/sql"
 )
 
-const previewCharacters = 280
-
 // RunState is what watchers and access checks need to know of a run.
-type RunState struct {
-	SessionID, AgentID, UserID string
-	ComponentType              string
-	FirstEvent                 int32
-}
+type RunState = sql.RunGetStateRow
 
 // GetRunState reads a run without its input and outcome.
-func GetRunState(ctx context.Context, conn postgres.Conn, id uuid.UUID) (s RunState, err error) {
-	err = conn.QueryRow(ctx, `
-		SELECT s.id, s.component_type, s.component_id, s.user_id, r.first_event
-		FROM turnstead.runs r JOIN turnstead.sessions s ON s.uid = r.session_uid WHERE r.id = $1`, id,
-	).Scan(&s.SessionID, &s.ComponentType, &s.AgentID, &s.UserID, &s.FirstEvent)
+func GetRunState(ctx context.Context, conn postgres.Conn, id uuid.UUID) (RunState, error) {
+	state, err := sql.New(conn).RunGetState(ctx, id)
 	if postgres.NoRows(err) {
-		err = runs.RunNotFound(id)
+		return RunState{}, runs.RunNotFound(id)
 	}
-	return s, err
+	return state, err
 }
 
 // EventCounts returns the number of events of each run that exists.
 func EventCounts(ctx context.Context, conn postgres.Conn, ids []uuid.UUID) (map[uuid.UUID]int32, error) {
-	rows, err := conn.Query(ctx, "SELECT id, event_count FROM turnstead.runs WHERE id = ANY($1)", ids)
+	rows, err := sql.New(conn).RunEventCounts(ctx, ids)
 	if err != nil {
 		return nil, err
 	}
-	defer rows.Close()
-	counts := map[uuid.UUID]int32{}
-	for rows.Next() {
-		var id uuid.UUID
-		var count int32
-		if err := rows.Scan(&id, &count); err != nil {
-			return nil, err
-		}
-		counts[id] = count
+	counts := make(map[uuid.UUID]int32, len(rows))
+	for _, row := range rows {
+		counts[row.ID] = row.EventCount
 	}
-	return counts, rows.Err()
+	return counts, nil
+}
+
+// runRow is what every query that lists runs returns.
+type runRow = sql.RunListNewestRow
+
+// runFilter says which runs a list has. A field that is empty or nil does not filter.
+type runFilter struct {
+	Session                        *uuid.UUID
+	IDs                            []uuid.UUID
+	UserID, AgentID, ComponentType string
+	Statuses                       []string
+	CreatedAfter, CreatedBefore    *time.Time
+	Descending                     bool
 }
 
 // ListRuns applies the request's filters. session is the uid of the one it
 // names, if any, and owner, if set, is the only user whose runs are listed.
 func ListRuns(ctx context.Context, conn postgres.Conn, req *apiv1.ListRunsRequest, session *uuid.UUID, owner string) (*apiv1.ListRunsResponse, error) {
-	l := listing{
-		columns: `r.id, r.session_seq, r.status, r.attempt, r.submission, r.outcome, r.event_count, r.created_at, r.started_at, r.ended_at,
-			s.id, s.component_id, s.user_id, CASE WHEN r.status = 'pending' THEN nullif((
-				SELECT t.run_id FROM turnstead.tickets t WHERE t.session_uid = r.session_uid AND t.ended_at IS NULL ORDER BY t.session_seq LIMIT 1
-			), r.id) END`,
-		from: "turnstead.runs r JOIN turnstead.sessions s ON s.uid = r.session_uid",
-		key:  column{"r.created_at", "timestamptz"}, id: column{"r.id", "uuid"}, descending: !req.GetOldestFirst(),
+	user, canMatch := userFilter(req.GetUserId(), owner)
+	filter := runFilter{
+		Session: session, IDs: idFilter(req.GetRunIds()), UserID: user, AgentID: req.GetAgentId(), ComponentType: req.GetComponentType(),
+		Statuses: statusFilter(req.GetStatuses()), Descending: !req.GetOldestFirst(),
+		CreatedAfter: optionalTime(req.GetCreatedAfter()), CreatedBefore: optionalTime(req.GetCreatedBefore()),
 	}
-	if session != nil {
-		l.key = column{"r.session_seq", "integer"}
-		l.where("r.session_uid = ?", *session)
-	}
-	l.whereOwner(req.GetAgentId(), req.GetUserId(), owner)
-	l.whereType("s.component_type", req.GetComponentType())
-	if len(req.GetStatuses()) > 0 {
-		l.where("r.status = ANY(?)", statusNames(req.GetStatuses()))
-	}
-	if len(req.GetRunIds()) > 0 {
-		ids := []uuid.UUID{}
-		for _, text := range req.GetRunIds() {
-			if id, err := uuid.Parse(text); err == nil {
-				ids = append(ids, id)
-			}
-		}
-		l.where("r.id = ANY(?)", ids)
-	}
-	if req.GetCreatedAfter() != nil {
-		l.where("r.created_at >= ?", req.GetCreatedAfter().AsTime())
-	}
-	if req.GetCreatedBefore() != nil {
-		l.where("r.created_at < ?", req.GetCreatedBefore().AsTime())
-	}
-
-	var r runs.Row
-	var sessionID, agentID, userID string
-	var head *uuid.UUID
 	response := &apiv1.ListRunsResponse{}
-	next, err := l.page(ctx, conn, Page{Size: req.GetPageSize(), Token: req.GetPageToken()}, []any{
-		&r.ID, &r.SessionSeq, &r.Status, &r.Attempt, &r.Submission, &r.Outcome, &r.EventCount, &r.CreatedAt, &r.StartedAt, &r.EndedAt,
-		&sessionID, &agentID, &userID, &head,
-	}, func() (int, error) {
-		run, err := runs.DecodeRun(r, sessionID, agentID, userID)
-		if err != nil {
-			return 0, err
-		}
-		if head != nil {
-			run.WaitingOn = head.String()
-		}
-		if req.GetPreview() {
-			run.Message, run.Content, run.LastMessage, run.ToolCalls = preview(run.GetMessage()), preview(run.GetContent()), preview(run.GetLastMessage()), nil
-			run.StructuredOutput, run.ChangedFiles, run.Steps = "", nil, nil
-		}
-		response.Runs = append(response.Runs, run)
-		return proto.Size(run), nil
-	})
+	next, err := listing[runRow]{
+		identity: []any{"runs", filter},
+		query: func(q *sql.Queries, w window) ([]runRow, error) {
+			if !canMatch {
+				return nil, nil
+			}
+			return filter.query(ctx, q, w)
+		},
+		cursor: func(row runRow) cursor {
+			if session != nil {
+				return cursor{Number: row.TurnsteadRun.SessionSeq}
+			}
+			return cursor{Time: row.TurnsteadRun.CreatedAt, ID: row.TurnsteadRun.ID}
+		},
+		add: func(row runRow) (int, error) {
+			run, err := runs.DecodeRun(runs.Row(row.TurnsteadRun), row.SessionID, row.ComponentID, row.UserID)
+			if err != nil {
+				return 0, err
+			}
+			if row.FirstOpenRun != run.GetId() {
+				run.WaitingOn = row.FirstOpenRun
+			}
+			if req.GetPreview() {
+				shorten(run)
+			}
+			response.Runs = append(response.Runs, run)
+			return proto.Size(run), nil
+		},
+	}.readPage(conn, Page{Size: req.GetPageSize(), Token: req.GetPageToken()})
 	response.NextPageToken = next
 	return response, err
 }
 
-// whereOwner filters the sessions `s` by agent, and by every user given.
-func (l *listing) whereOwner(agent string, users ...string) {
-	if agent != "" {
-		l.where("s.component_id = ?", agent)
+// query picks the query whose index leaves the fewest rows.
+func (f runFilter) query(ctx context.Context, q *sql.Queries, w window) ([]runRow, error) {
+	switch {
+	case f.Session != nil:
+		rows, err := q.RunListOfSession(ctx, sql.RunListOfSessionParams{
+			SessionUID: *f.Session, Ids: f.IDs, UserID: f.UserID,
+			AgentID: f.AgentID, ComponentType: f.ComponentType, Statuses: f.Statuses, CreatedAfter: f.CreatedAfter, CreatedBefore: f.CreatedBefore,
+			Descending: f.Descending, FirstPage: w.first, AfterSeq: w.after.Number, MaxRows: w.maxRows,
+		})
+		return convertRows(rows, func(row sql.RunListOfSessionRow) runRow { return runRow(row) }), err
+	case f.IDs != nil:
+		rows, err := q.RunListByID(ctx, sql.RunListByIDParams{
+			Ids: f.IDs, UserID: f.UserID,
+			AgentID: f.AgentID, ComponentType: f.ComponentType, Statuses: f.Statuses, CreatedAfter: f.CreatedAfter, CreatedBefore: f.CreatedBefore,
+			Descending: f.Descending, FirstPage: w.first, AfterTime: w.after.Time, AfterID: w.after.ID, MaxRows: w.maxRows,
+		})
+		return convertRows(rows, func(row sql.RunListByIDRow) runRow { return runRow(row) }), err
+	case f.UserID != "":
+		rows, err := q.RunListOfUser(ctx, sql.RunListOfUserParams{
+			UserID:  f.UserID,
+			AgentID: f.AgentID, ComponentType: f.ComponentType, Statuses: f.Statuses, CreatedAfter: f.CreatedAfter, CreatedBefore: f.CreatedBefore,
+			Descending: f.Descending, FirstPage: w.first, AfterTime: w.after.Time, AfterID: w.after.ID, MaxRows: w.maxRows,
+		})
+		return convertRows(rows, func(row sql.RunListOfUserRow) runRow { return runRow(row) }), err
 	}
-	for _, user := range users {
-		if user != "" {
-			l.where("s.user_id = ?", user)
+	params := sql.RunListNewestParams{
+		AgentID: f.AgentID, ComponentType: f.ComponentType, Statuses: f.Statuses, CreatedAfter: f.CreatedAfter, CreatedBefore: f.CreatedBefore,
+		FirstPage: w.first, AfterTime: w.after.Time, AfterID: w.after.ID, MaxRows: w.maxRows,
+	}
+	if f.Descending {
+		return q.RunListNewest(ctx, params)
+	}
+	rows, err := q.RunListOldest(ctx, sql.RunListOldestParams(params))
+	return convertRows(rows, func(row sql.RunListOldestRow) runRow { return runRow(row) }), err
+}
+
+// idFilter returns nil only if no id is given. Text that is no UUID matches no run.
+func idFilter(texts []string) []uuid.UUID {
+	if len(texts) == 0 {
+		return nil
+	}
+	ids := []uuid.UUID{}
+	for _, text := range texts {
+		if id, err := uuid.Parse(text); err == nil {
+			ids = append(ids, id)
 		}
 	}
+	return ids
 }
 
-func (l *listing) whereType(column, componentType string) {
-	if componentType != "" {
-		l.where(column+" = ?", componentType)
-	}
+// shorten makes a run into its preview.
+func shorten(run *apiv1.Run) {
+	run.Message = preview(run.GetMessage())
+	run.Content = preview(run.GetContent())
+	run.LastMessage = preview(run.GetLastMessage())
+	run.StructuredOutput = ""
+	run.ToolCalls = nil
+	run.ChangedFiles = nil
+	run.Steps = nil
 }
-
-func statusNames(statuses []apiv1.RunStatus) []string {
-	names := []string{}
-	for name, status := range runs.Statuses {
-		if slices.Contains(statuses, status) {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return names
-}
-
-// preview copies, so that the whole text can be freed.
-func preview(text string) string { return strings.Clone(truncate.Characters(text, previewCharacters)) }

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/google/uuid"
 	"google.golang.org/protobuf/proto"
@@ -13,16 +12,8 @@ import (
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/runs"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/gateway/internal/store/internal/sql"
 )
-
-const sessionColumns = "s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.created_at, s.updated_at"
-
-var sessionOrders = map[string]column{
-	"create_time": {"s.created_at", "timestamptz"},
-	"update_time": {"s.updated_at", "timestamptz"},
-	"name":        {"s.name", "text"},
-	"id":          {"s.id", "text"},
-}
 
 // Session is a session with the uid that other tables know it by.
 type Session struct {
@@ -30,26 +21,15 @@ type Session struct {
 	UID uuid.UUID
 }
 
-type sessionRow struct {
-	uid                         uuid.UUID
-	id, kind, agent, user, name string
-	details                     []byte
-	created, updated            time.Time
-}
-
-func (r *sessionRow) fields() []any {
-	return []any{&r.uid, &r.id, &r.kind, &r.agent, &r.user, &r.name, &r.details, &r.created, &r.updated}
-}
-
-func (r *sessionRow) decode() (Session, error) {
+func decodeSession(row sql.TurnsteadSession) (Session, error) {
 	details := &storedv1.SessionDetails{}
-	if err := proto.Unmarshal(r.details, details); err != nil {
-		return Session{}, fmt.Errorf("decode session %s: %w", r.uid, err)
+	if err := proto.Unmarshal(row.Details, details); err != nil {
+		return Session{}, fmt.Errorf("decode session %s: %w", row.UID, err)
 	}
-	return Session{UID: r.uid, Session: &apiv1.Session{
-		Id: r.id, ComponentType: r.kind, AgentId: r.agent, UserId: r.user, Name: r.name,
+	return Session{UID: row.UID, Session: &apiv1.Session{
+		Id: row.ID, ComponentType: row.ComponentType, AgentId: row.ComponentID, UserId: row.UserID, Name: row.Name,
 		Metadata: details.GetMetadata(), State: details.GetState(), Summary: details.GetSummary(),
-		CreateTime: timestamppb.New(r.created), UpdateTime: timestamppb.New(r.updated),
+		CreateTime: timestamppb.New(row.CreatedAt), UpdateTime: timestamppb.New(row.UpdatedAt),
 	}}, nil
 }
 
@@ -57,20 +37,20 @@ func encodeDetails(s *apiv1.Session) ([]byte, error) {
 	return proto.Marshal(&storedv1.SessionDetails{Metadata: s.GetMetadata(), State: s.GetState(), Summary: s.GetSummary()})
 }
 
-func readSession(ctx context.Context, conn postgres.Conn, id, lock string) (Session, error) {
-	var row sessionRow
-	err := conn.QueryRow(ctx, "SELECT "+sessionColumns+" FROM turnstead.sessions s WHERE s.id = $1 "+lock, id).Scan(row.fields()...)
+// readSession reads a session with a query that may also lock it.
+func readSession(ctx context.Context, id string, query func(context.Context, string) (sql.TurnsteadSession, error)) (Session, error) {
+	row, err := query(ctx, id)
 	if postgres.NoRows(err) {
 		return Session{}, runs.SessionNotFound(id)
 	} else if err != nil {
 		return Session{}, err
 	}
-	return row.decode()
+	return decodeSession(row)
 }
 
 // GetSession fails with session_not_found if there is none.
 func GetSession(ctx context.Context, conn postgres.Conn, id string) (Session, error) {
-	return readSession(ctx, conn, id, "")
+	return readSession(ctx, id, sql.New(conn).SessionGet)
 }
 
 // CreateSession fails with session_exists if the id is taken.
@@ -94,7 +74,8 @@ func CreateSession(ctx context.Context, db *postgres.DB, s *apiv1.Session) (crea
 // UpdateSession lets edit change the name and details of a locked session.
 func UpdateSession(ctx context.Context, db *postgres.DB, id string, edit func(*apiv1.Session) error) (updated Session, err error) {
 	err = db.Tx(ctx, "update session", func(tx *postgres.Tx) error {
-		s, err := readSession(ctx, tx, id, "FOR NO KEY UPDATE")
+		q := sql.New(tx)
+		s, err := readSession(ctx, id, q.SessionLock)
 		if err != nil {
 			return err
 		}
@@ -105,10 +86,11 @@ func UpdateSession(ctx context.Context, db *postgres.DB, id string, edit func(*a
 		if err != nil {
 			return err
 		}
-		_, err = tx.Exec(ctx, "UPDATE turnstead.sessions SET name = $2, details = $3, updated_at = clock_timestamp() WHERE uid = $1", s.UID, s.GetName(), details)
-		if err == nil {
-			updated, err = GetSession(ctx, tx, id)
+		row, err := q.SessionUpdate(ctx, sql.SessionUpdateParams{UID: s.UID, Name: s.GetName(), Details: details})
+		if err != nil {
+			return err
 		}
+		updated, err = decodeSession(row)
 		// A claim may have passed over this session while it was locked.
 		tx.Hint(postgres.TicketReady)
 		return err
@@ -116,26 +98,101 @@ func UpdateSession(ctx context.Context, db *postgres.DB, id string, edit func(*a
 	return updated, err
 }
 
+// sessionFilter says which sessions a list has, and in what order. A field that is empty does not filter.
+type sessionFilter struct {
+	UserID, AgentID, ComponentType, NameContains string
+	SortBy                                       string
+	Descending                                   bool
+}
+
 // ListSessions applies the request's filters. owner, if set, is the only user whose sessions are listed.
 func ListSessions(ctx context.Context, conn postgres.Conn, req *apiv1.ListSessionsRequest, owner string) (*apiv1.ListSessionsResponse, error) {
-	l := listing{columns: sessionColumns, from: "turnstead.sessions s", id: column{"s.uid", "uuid"}}
-	if err := l.orderBy(req.GetOrderBy(), sessionOrders); err != nil {
+	sortBy, descending, err := parseOrder(req.GetOrderBy(), "create_time", "update_time", "name", "id")
+	if err != nil {
 		return nil, err
 	}
-	l.whereOwner(req.GetAgentId(), req.GetUserId(), owner)
-	l.whereType("s.component_type", req.GetComponentType())
-	if req.GetNameContains() != "" {
-		l.where("strpos(lower(s.name), lower(?)) > 0", req.GetNameContains())
+	user, canMatch := userFilter(req.GetUserId(), owner)
+	filter := sessionFilter{
+		UserID: user, AgentID: req.GetAgentId(), ComponentType: req.GetComponentType(), NameContains: req.GetNameContains(),
+		SortBy: sortBy, Descending: descending,
 	}
-	var row sessionRow
 	response := &apiv1.ListSessionsResponse{}
-	next, err := l.page(ctx, conn, Page{Size: req.GetPageSize(), Token: req.GetPageToken(), Skip: req.GetSkip()}, row.fields(), func() (int, error) {
-		session, err := row.decode()
-		response.Sessions = append(response.Sessions, session.Session)
-		return proto.Size(session.Session), err
-	})
-	if response.NextPageToken = next; err == nil {
-		response.TotalSize, err = l.count(ctx, conn)
+	response.NextPageToken, err = listing[sql.TurnsteadSession]{
+		identity: []any{"sessions", filter},
+		query: func(q *sql.Queries, w window) ([]sql.TurnsteadSession, error) {
+			if !canMatch {
+				return nil, nil
+			}
+			return filter.query(ctx, q, w)
+		},
+		cursor: filter.cursor,
+		add: func(row sql.TurnsteadSession) (int, error) {
+			session, err := decodeSession(row)
+			response.Sessions = append(response.Sessions, session.Session)
+			return proto.Size(session.Session), err
+		},
+	}.readPage(conn, Page{Size: req.GetPageSize(), Token: req.GetPageToken(), Skip: req.GetSkip()})
+	if err != nil || !canMatch {
+		return response, err
 	}
+	response.TotalSize, err = filter.count(ctx, sql.New(conn))
 	return response, err
+}
+
+func (f sessionFilter) cursor(row sql.TurnsteadSession) cursor {
+	switch f.SortBy {
+	case "create_time":
+		return cursor{Time: row.CreatedAt, ID: row.UID}
+	case "update_time":
+		return cursor{Time: row.UpdatedAt, ID: row.UID}
+	case "name":
+		return cursor{Name: row.Name, ID: row.UID}
+	}
+	return cursor{Name: row.ID, ID: row.UID}
+}
+
+// query reads one user's sessions through their index, and everyone's through the index that has the order.
+func (f sessionFilter) query(ctx context.Context, q *sql.Queries, w window) ([]sql.TurnsteadSession, error) {
+	if f.UserID != "" {
+		return q.SessionListOfUser(ctx, sql.SessionListOfUserParams{
+			UserID: f.UserID, AgentID: f.AgentID, ComponentType: f.ComponentType, NameContains: f.NameContains,
+			SortBy: f.SortBy, Descending: f.Descending,
+			FirstPage: w.first, AfterTime: w.after.Time, AfterText: w.after.Name, AfterID: w.after.ID, Skip: w.skip, MaxRows: w.maxRows,
+		})
+	}
+	byTime := sql.SessionListByCreateTimeParams{
+		AgentID: f.AgentID, ComponentType: f.ComponentType, NameContains: f.NameContains,
+		FirstPage: w.first, AfterTime: w.after.Time, AfterID: w.after.ID, Skip: w.skip, MaxRows: w.maxRows,
+	}
+	byID := sql.SessionListByIDParams{
+		AgentID: f.AgentID, ComponentType: f.ComponentType, NameContains: f.NameContains,
+		FirstPage: w.first, AfterText: w.after.Name, Skip: w.skip, MaxRows: w.maxRows,
+	}
+	switch {
+	case f.SortBy == "create_time" && f.Descending:
+		return q.SessionListByCreateTimeDesc(ctx, sql.SessionListByCreateTimeDescParams(byTime))
+	case f.SortBy == "create_time":
+		return q.SessionListByCreateTime(ctx, byTime)
+	case f.SortBy == "update_time" && f.Descending:
+		return q.SessionListByUpdateTimeDesc(ctx, sql.SessionListByUpdateTimeDescParams(byTime))
+	case f.SortBy == "update_time":
+		return q.SessionListByUpdateTime(ctx, sql.SessionListByUpdateTimeParams(byTime))
+	case f.SortBy == "id" && f.Descending:
+		return q.SessionListByIDDesc(ctx, sql.SessionListByIDDescParams(byID))
+	case f.SortBy == "id":
+		return q.SessionListByID(ctx, byID)
+	}
+	return q.SessionListByName(ctx, sql.SessionListByNameParams{
+		AgentID: f.AgentID, ComponentType: f.ComponentType, NameContains: f.NameContains, Descending: f.Descending,
+		FirstPage: w.first, AfterText: w.after.Name, AfterID: w.after.ID, Skip: w.skip, MaxRows: w.maxRows,
+	})
+}
+
+func (f sessionFilter) count(ctx context.Context, q *sql.Queries) (int32, error) {
+	if f.UserID != "" {
+		return q.SessionCountOfUser(ctx, sql.SessionCountOfUserParams{
+			UserID: f.UserID, AgentID: f.AgentID, ComponentType: f.ComponentType, NameContains: f.NameContains,
+		})
+	}
+	return q.SessionCount(ctx, sql.SessionCountParams{AgentID: f.AgentID, ComponentType: f.ComponentType, NameContains: f.NameContains})
 }

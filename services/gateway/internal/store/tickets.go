@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/google/uuid"
 	"google.golang.org/protobuf/proto"
@@ -15,102 +14,95 @@ import (
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/runs"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/gateway/internal/store/internal/sql"
 )
 
-const (
-	ticketColumns = `t.run_id, s.id, s.component_id, t.user_id, t.status, t.session_seq, r.attempt, t.max_attempts,
-		coalesce(t.idempotency_key, ''), r.submission, r.outcome,
-		coalesce((SELECT b.holder FROM turnstead.bindings b WHERE b.run_id = t.run_id), ''),
-		t.available_at, t.claimed_at, t.created_at, t.updated_at, t.ended_at`
-	ticketTables = "turnstead.tickets t JOIN turnstead.runs r ON r.id = t.run_id JOIN turnstead.sessions s ON s.uid = t.session_uid"
-)
-
-var ticketOrders = map[string]column{
-	"create_time": {"t.created_at", "timestamptz"},
-	"update_time": {"t.updated_at", "timestamptz"},
-}
-
-type ticketRow struct {
-	run                                       uuid.UUID
-	session, agent, user, status, key, holder string
-	seq, attempt, maxAttempts                 int32
-	submission, outcome                       []byte
-	available, created, updated               time.Time
-	claimed, ended                            *time.Time
-}
-
-func (r *ticketRow) fields() []any {
-	return []any{
-		&r.run, &r.session, &r.agent, &r.user, &r.status, &r.seq, &r.attempt, &r.maxAttempts,
-		&r.key, &r.submission, &r.outcome, &r.holder, &r.available, &r.claimed, &r.created, &r.updated, &r.ended,
+func decodeTicket(row sql.TicketListRow) (*apiv1.Ticket, error) {
+	t := row.TurnsteadTicket
+	submission := &storedv1.Submission{}
+	outcome := &storedv1.Outcome{}
+	if err := errors.Join(proto.Unmarshal(row.Submission, submission), proto.Unmarshal(row.Outcome, outcome)); err != nil {
+		return nil, fmt.Errorf("decode run %s: %w", t.RunID, err)
 	}
-}
-
-func (r *ticketRow) decode() (*apiv1.Ticket, error) {
-	submission, outcome := &storedv1.Submission{}, &storedv1.Outcome{}
-	if err := errors.Join(proto.Unmarshal(r.submission, submission), proto.Unmarshal(r.outcome, outcome)); err != nil {
-		return nil, fmt.Errorf("decode run %s: %w", r.run, err)
-	}
-	return &apiv1.Ticket{
-		RunId: r.run.String(), SessionId: r.session, AgentId: r.agent, UserId: r.user, Status: runs.Statuses[r.status],
-		SessionSeq: r.seq, Attempt: r.attempt, MaxAttempts: r.maxAttempts, IdempotencyKey: r.key,
+	ticket := &apiv1.Ticket{
+		RunId: t.RunID.String(), SessionId: row.SessionID, AgentId: row.ComponentID, UserId: t.UserID, Status: runs.Statuses[t.Status],
+		SessionSeq: t.SessionSeq, Attempt: row.Attempt, MaxAttempts: t.MaxAttempts,
 		ComponentType: runs.ComponentType(submission), ComponentVersion: submission.GetScope().GetStored().GetVersion(),
-		Message: submission.GetMessage(), Holder: r.holder, Failure: outcome.GetFailure(),
-		AvailableTime: timestamppb.New(r.available), ClaimTime: runs.Timestamp(r.claimed),
-		CreateTime: timestamppb.New(r.created), UpdateTime: timestamppb.New(r.updated), EndTime: runs.Timestamp(r.ended),
-	}, nil
+		Message: submission.GetMessage(), Holder: row.Holder, Failure: outcome.GetFailure(),
+		AvailableTime: timestamppb.New(t.AvailableAt), ClaimTime: runs.Timestamp(t.ClaimedAt),
+		CreateTime: timestamppb.New(t.CreatedAt), UpdateTime: timestamppb.New(t.UpdatedAt), EndTime: runs.Timestamp(t.EndedAt),
+	}
+	if t.IdempotencyKey != nil {
+		ticket.IdempotencyKey = *t.IdempotencyKey
+	}
+	return ticket, nil
 }
 
 // GetTicket fails with run_not_found if there is none, or retention has removed it.
 func GetTicket(ctx context.Context, conn postgres.Conn, run uuid.UUID) (*apiv1.Ticket, error) {
-	var row ticketRow
-	err := conn.QueryRow(ctx, "SELECT "+ticketColumns+" FROM "+ticketTables+" WHERE t.run_id = $1", run).Scan(row.fields()...)
+	row, err := sql.New(conn).TicketGet(ctx, run)
 	if postgres.NoRows(err) {
 		return nil, failure.New(failure.RunNotFound, "there is no ticket for run %s: check the id; tickets last for queue.retention_seconds", run)
 	} else if err != nil {
 		return nil, err
 	}
-	return row.decode()
+	return decodeTicket(sql.TicketListRow(row))
 }
 
 // ListTickets applies the request's filters.
 func ListTickets(ctx context.Context, conn postgres.Conn, req *apiv1.ListTicketsRequest) (*apiv1.ListTicketsResponse, error) {
-	l := listing{columns: ticketColumns, from: ticketTables, id: column{"t.run_id", "uuid"}}
-	if err := l.orderBy(req.GetOrderBy(), ticketOrders); err != nil {
+	sortBy, descending, err := parseOrder(req.GetOrderBy(), "create_time", "update_time")
+	if err != nil {
 		return nil, err
 	}
-	l.whereOwner("", req.GetUserId())
-	if len(req.GetStatuses()) > 0 {
-		l.where("t.status = ANY(?)", statusNames(req.GetStatuses()))
-	}
+	byUpdateTime := sortBy == "update_time"
+	filter := sql.TicketCountParams{UserID: req.GetUserId(), Statuses: statusFilter(req.GetStatuses())}
 	if len(req.GetSessionIds()) > 0 {
-		l.where("s.id = ANY(?)", req.GetSessionIds())
+		filter.SessionIds = req.GetSessionIds()
 	}
-	var row ticketRow
 	response := &apiv1.ListTicketsResponse{}
-	next, err := l.page(ctx, conn, Page{Size: req.GetPageSize(), Token: req.GetPageToken(), Skip: req.GetSkip()}, row.fields(), func() (int, error) {
-		ticket, err := row.decode()
-		if err != nil {
-			return 0, err
-		}
-		ticket.Message = preview(ticket.GetMessage())
-		response.Tickets = append(response.Tickets, ticket)
-		return proto.Size(ticket), nil
-	})
-	if response.NextPageToken = next; err == nil {
-		response.TotalSize, err = l.count(ctx, conn)
+	response.NextPageToken, err = listing[sql.TicketListRow]{
+		identity: []any{"tickets", filter, sortBy, descending},
+		query: func(q *sql.Queries, w window) ([]sql.TicketListRow, error) {
+			return q.TicketList(ctx, sql.TicketListParams{
+				UserID: filter.UserID, Statuses: filter.Statuses, SessionIds: filter.SessionIds, ByUpdateTime: byUpdateTime, Descending: descending,
+				FirstPage: w.first, AfterTime: w.after.Time, AfterID: w.after.ID, Skip: w.skip, MaxRows: w.maxRows,
+			})
+		},
+		cursor: func(row sql.TicketListRow) cursor {
+			if byUpdateTime {
+				return cursor{Time: row.TurnsteadTicket.UpdatedAt, ID: row.TurnsteadTicket.RunID}
+			}
+			return cursor{Time: row.TurnsteadTicket.CreatedAt, ID: row.TurnsteadTicket.RunID}
+		},
+		add: func(row sql.TicketListRow) (int, error) {
+			ticket, err := decodeTicket(row)
+			if err != nil {
+				return 0, err
+			}
+			ticket.Message = preview(ticket.GetMessage())
+			response.Tickets = append(response.Tickets, ticket)
+			return proto.Size(ticket), nil
+		},
+	}.readPage(conn, Page{Size: req.GetPageSize(), Token: req.GetPageToken(), Skip: req.GetSkip()})
+	if err != nil {
+		return nil, err
 	}
+	response.TotalSize, err = sql.New(conn).TicketCount(ctx, filter)
 	return response, err
 }
 
 // QueueStats counts the tickets.
 func QueueStats(ctx context.Context, conn postgres.Conn) (*apiv1.QueueStats, error) {
-	s := &apiv1.QueueStats{}
-	return s, conn.QueryRow(ctx, `
-		SELECT count(*) FILTER (WHERE status = 'pending'), count(*) FILTER (WHERE status = 'running'),
-		       count(*) FILTER (WHERE status = 'paused'), count(*) FILTER (WHERE status = 'completed'),
-		       count(*) FILTER (WHERE status = 'cancelled'), count(*) FILTER (WHERE status = 'failed'),
-		       extract(epoch FROM clock_timestamp() - min(created_at) FILTER (WHERE status = 'pending'))::float8
-		FROM turnstead.tickets`,
-	).Scan(&s.Pending, &s.Running, &s.Paused, &s.Completed, &s.Cancelled, &s.Failed, &s.OldestPendingAgeSeconds)
+	row, err := sql.New(conn).TicketStats(ctx)
+	if err != nil {
+		return nil, err
+	}
+	stats := &apiv1.QueueStats{
+		Pending: row.Pending, Running: row.Running, Paused: row.Paused, Completed: row.Completed, Cancelled: row.Cancelled, Failed: row.Failed,
+	}
+	if row.Pending > 0 {
+		stats.OldestPendingAgeSeconds = &row.OldestPendingSeconds
+	}
+	return stats, nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -12,6 +11,7 @@ import (
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/postgres"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/gateway/internal/store/internal/sql"
 )
 
 // UsageReport totals what executions used, by the time at which they ended.
@@ -20,36 +20,30 @@ func UsageReport(ctx context.Context, conn postgres.Conn, req *apiv1.GetUsageRep
 	if !slices.Contains([]string{"", "hour", "day", "week", "month"}, period) {
 		return nil, failure.Invalid("period", "cannot be %.40q: write hour, day, week or month", req.GetPeriod())
 	}
-	var executions listing
-	executions.from, executions.args = "turnstead.usage s", []any{period}
-	executions.whereOwner("", req.GetUserId())
-	if req.GetStartTime() != nil {
-		executions.where("s.ended_at >= ?", req.GetStartTime().AsTime())
-	}
-	if req.GetEndTime() != nil {
-		executions.where("s.ended_at < ?", req.GetEndTime().AsTime())
-	}
-	l := listing{
-		columns: "total.*",
-		from: `(SELECT coalesce(date_trunc(nullif($1, ''), s.ended_at, 'UTC'), 'epoch') AS period, s.user_id, count(DISTINCT s.run_id),
-			sum(s.input_tokens)::bigint, sum(s.output_tokens)::bigint, sum(s.cache_read_tokens)::bigint,
-			sum(s.cache_write_tokens)::bigint, sum(s.reasoning_tokens)::bigint, sum(s.cost_usd)` + executions.source() + ` GROUP BY 1, 2) AS total`,
-		key: column{"total.period", "timestamptz"}, id: column{"total.user_id", "text"}, args: executions.args,
-	}
-	var start time.Time
-	row := &apiv1.UsageTotal{Usage: &apiv1.Usage{}}
+	start := optionalTime(req.GetStartTime())
+	end := optionalTime(req.GetEndTime())
 	report := &apiv1.UsageReport{}
-	next, err := l.page(ctx, conn, Page{Size: req.GetPageSize(), Token: req.GetPageToken()}, []any{
-		&start, &row.UserId, &row.Runs, &row.Usage.InputTokens, &row.Usage.OutputTokens, &row.Usage.CacheReadTokens,
-		&row.Usage.CacheWriteTokens, &row.Usage.ReasoningTokens, &row.Usage.CostUsd,
-	}, func() (int, error) {
-		total := proto.CloneOf(row)
-		if period != "" {
-			total.PeriodStartTime = timestamppb.New(start)
-		}
-		report.Totals = append(report.Totals, total)
-		return proto.Size(total), nil
-	})
+	next, err := listing[sql.UsageTotalsRow]{
+		identity: []any{"usage", period, req.GetUserId(), start, end},
+		query: func(q *sql.Queries, w window) ([]sql.UsageTotalsRow, error) {
+			return q.UsageTotals(ctx, sql.UsageTotalsParams{
+				Period: period, UserID: req.GetUserId(), StartTime: start, EndTime: end,
+				FirstPage: w.first, AfterTime: w.after.Time, AfterUserID: w.after.TextID, MaxRows: w.maxRows,
+			})
+		},
+		cursor: func(row sql.UsageTotalsRow) cursor { return cursor{Time: row.PeriodStart, TextID: row.UserID} },
+		add: func(row sql.UsageTotalsRow) (int, error) {
+			total := &apiv1.UsageTotal{UserId: row.UserID, Runs: int32(row.Runs), Usage: &apiv1.Usage{
+				InputTokens: row.InputTokens, OutputTokens: row.OutputTokens, CacheReadTokens: row.CacheReadTokens,
+				CacheWriteTokens: row.CacheWriteTokens, ReasoningTokens: row.ReasoningTokens, CostUsd: row.CostUSD,
+			}}
+			if period != "" {
+				total.PeriodStartTime = timestamppb.New(row.PeriodStart)
+			}
+			report.Totals = append(report.Totals, total)
+			return proto.Size(total), nil
+		},
+	}.readPage(conn, Page{Size: req.GetPageSize(), Token: req.GetPageToken()})
 	report.NextPageToken = next
 	return report, err
 }

@@ -1,0 +1,14 @@
+-- name: NodeList :many
+-- expiries has the time at which each sandboxd's registration ends, or has ended, the latest first.
+SELECT n.id, n.name, n.provider, n.capacity, n.draining, held.computers, held.busy,
+       ARRAY(SELECT v.address FROM turnstead.node_servers v WHERE v.node_id = n.id AND v.expires_at > now() ORDER BY 1)::text[] AS servers,
+       ARRAY(SELECT v.expires_at FROM turnstead.node_servers v WHERE v.node_id = n.id ORDER BY 1 DESC)::timestamptz[] AS expiries
+FROM turnstead.nodes n, LATERAL (
+    SELECT count(*)::integer AS computers, count(b.run_id)::integer AS busy
+    FROM turnstead.computers c JOIN turnstead.bindings b ON b.session_uid = c.session_uid
+    WHERE c.node_id = n.id AND c.retired_at IS NULL
+) AS held
+WHERE CASE WHEN @id::text = '' THEN true ELSE n.id = @id END
+  AND CASE WHEN @first_page::boolean THEN true ELSE (n.name, n.id) > (@after_name::text, @after_id::text) END
+ORDER BY n.name, n.id
+LIMIT @max_rows;
