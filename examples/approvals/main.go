@@ -42,9 +42,10 @@ func show(ctx context.Context, c *client.Client) error {
 			}
 			decisions = append(decisions, decision)
 		}
-		if _, err = c.Runs.ContinueRun(ctx, &apiv1.ContinueRunRequest{RunId: run.GetId(), Decisions: decisions}); err == nil {
-			run, err = c.Wait(ctx, run.GetId())
+		if _, err := c.Runs.ContinueRun(ctx, &apiv1.ContinueRunRequest{RunId: run.GetId(), Decisions: decisions}); err != nil {
+			return err
 		}
+		run, err = c.Wait(ctx, run.GetId())
 	}
 	if err != nil {
 		return err

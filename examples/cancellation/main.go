@@ -46,7 +46,8 @@ func show(ctx context.Context, c *client.Client) error {
 		}
 	}
 	// The answer is the run's final state. One that has already ended stays as it is.
-	if run, err = c.Runs.CancelRun(ctx, &apiv1.CancelRunRequest{RunId: run.GetId()}); err != nil {
+	run, err = c.Runs.CancelRun(ctx, &apiv1.CancelRunRequest{RunId: run.GetId()})
+	if err != nil {
 		return err
 	}
 	fmt.Println(run.GetStatus(), run.GetCancellationStage())

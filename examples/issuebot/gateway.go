@@ -82,15 +82,15 @@ func (g gateway) diff(ctx context.Context, session, runID string) (string, error
 	return string(patch), err
 }
 
-// call rides out a restart of the gateway. Every request here may safely be repeated.
+// call repeats a request while the gateway is restarting or busy. Every request here is safe to repeat.
 func (g gateway) call(ctx context.Context, method, path string, body []byte) ([]byte, error) {
 	for pause := time.Second; ; pause *= 2 {
 		status, answer, err := g.send(ctx, method, path, body)
 		if err == nil && status == http.StatusOK {
 			return answer, nil
 		}
-		passing := err != nil || status == http.StatusServiceUnavailable || status == http.StatusTooManyRequests
-		if !passing || pause > 8*time.Second {
+		temporary := err != nil || status == http.StatusServiceUnavailable || status == http.StatusTooManyRequests
+		if !temporary || pause > 8*time.Second {
 			return nil, cmp.Or(err, fmt.Errorf("%s %s: status %d: %s", method, path, status, answer))
 		}
 		time.Sleep(pause)

@@ -13,16 +13,20 @@ import (
 type repository struct{ dir, remote string }
 
 // clone leaves no trace of the remote in dir, since its URL may hold a token and dir goes to the agent.
-func clone(ctx context.Context, remote, dir string) (repo repository, err error) {
-	if _, missing := os.Stat(remote); missing == nil {
-		if remote, err = filepath.Abs(remote); err != nil {
-			return repo, err
+func clone(ctx context.Context, remote, dir string) (repository, error) {
+	// git runs in dir, so a remote on this machine needs its absolute path.
+	if _, err := os.Stat(remote); err == nil {
+		remote, err = filepath.Abs(remote)
+		if err != nil {
+			return repository{}, err
 		}
 	}
-	repo = repository{dir, remote}
-	if _, err = repo.git(ctx, "", "clone", "--quiet", "--single-branch", "--config", "core.logAllRefUpdates=false", "--origin", "origin", "--", remote, "."); err == nil {
-		_, err = repo.git(ctx, "", "remote", "remove", "origin")
+	repo := repository{dir, remote}
+	_, err := repo.git(ctx, "", "clone", "--quiet", "--single-branch", "--config", "core.logAllRefUpdates=false", "--origin", "origin", "--", remote, ".")
+	if err != nil {
+		return repository{}, err
 	}
+	_, err = repo.git(ctx, "", "remote", "remove", "origin")
 	return repo, err
 }
 
@@ -39,7 +43,8 @@ func (r repository) propose(ctx context.Context, branch, message, patch string) 
 		{"", []string{"push", "--quiet", r.remote, branch}},
 		{"", []string{"request-pull", "HEAD~", r.remote, branch}},
 	} {
-		if output, err = r.git(ctx, step.input, step.args...); err != nil {
+		output, err = r.git(ctx, step.input, step.args...)
+		if err != nil {
 			break
 		}
 	}
@@ -51,7 +56,9 @@ func (r repository) git(ctx context.Context, input string, args ...string) (stri
 	settings := []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "user.name=Issue bot", "-c", "user.email=issuebot@example.com"}
 	var stderr strings.Builder
 	cmd := exec.CommandContext(ctx, "git", append(settings, args...)...)
-	cmd.Dir, cmd.Stdin, cmd.Stderr = r.dir, strings.NewReader(input), &stderr
+	cmd.Dir = r.dir
+	cmd.Stdin = strings.NewReader(input)
+	cmd.Stderr = &stderr
 	output, err := cmd.Output()
 	if err != nil {
 		return "", fmt.Errorf("git %s: %w: %s", args[0], err, &stderr)

@@ -86,7 +86,7 @@ func (b bot) resolve(ctx context.Context, number uint, issue string) error {
 	if err := json.Unmarshal([]byte(answer.StructuredOutput), &p); err != nil {
 		return fmt.Errorf("read the agent's answer: %w", err)
 	}
-	// Up to the agent's last run, so that what the last check wrote is left out.
+	// The patch ends at the agent's last run, so that what the last check wrote is left out.
 	patch, err := b.gateway.diff(ctx, session, answer.ID)
 	if err != nil {
 		return err

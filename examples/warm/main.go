@@ -37,7 +37,8 @@ func show(ctx context.Context, c *client.Client) error {
 			return err
 		}
 		session = run.GetSessionId()
-		kind, timing := "cold", run.GetMetadata().GetTiming()
+		kind := "cold"
+		timing := run.GetMetadata().GetTiming()
 		if run.GetMetadata().GetSandbox().GetResumed() {
 			kind = "warm"
 		}

@@ -42,11 +42,14 @@ Credentials are found as the aws command finds them.`,
 		Example: "  turnstead agentcore deploy --region eu-west-1 --dry-run",
 		Args:    argCount(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if options.AWS, err = awsconfig.LoadDefaultConfig(cmd.Context(), awsconfig.WithRegion(strings.ToLower(strings.TrimSpace(region)))); err != nil {
+			options.AWS, err = awsconfig.LoadDefaultConfig(cmd.Context(), awsconfig.WithRegion(strings.ToLower(strings.TrimSpace(region))))
+			if err != nil {
 				return fmt.Errorf("read the AWS settings: %w", err)
 			}
-			build.Tag, build.Progress = "turnstead-agentcore:"+strings.ToLower(strings.TrimSpace(options.Name)), cmd.ErrOrStderr()
-			options.Image, options.Progress = build, build.Progress
+			build.Tag = "turnstead-agentcore:" + strings.ToLower(strings.TrimSpace(options.Name))
+			build.Progress = cmd.ErrOrStderr()
+			options.Image = build
+			options.Progress = build.Progress
 			deployed, err := agentcore.Deploy(cmd.Context(), options)
 			if deployed == nil {
 				return err
@@ -80,7 +83,8 @@ model calls. It needs no server, and leaves the config's database and store alon
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			options.Progress = cmd.ErrOrStderr()
 			options.Log = slog.New(slog.NewTextHandler(options.Progress, &slog.HandlerOptions{Level: slog.LevelWarn}))
-			if options.Config, err = config.Load(path, options.Log); err != nil {
+			options.Config, err = config.Load(path, options.Log)
+			if err != nil {
 				return err
 			}
 			if err := agentcore.Check(cmd.Context(), options); err != nil {

@@ -9,7 +9,7 @@ import (
 )
 
 func newAgents() *cobra.Command {
-	return calling(&cobra.Command{
+	return remoteCommand(&cobra.Command{
 		Use:   "agents",
 		Short: "List the agents, teams and workflows that can be run",
 		Args:  argCount(0, 0),

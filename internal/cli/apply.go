@@ -25,7 +25,7 @@ type applyFlags struct {
 func newApply() *cobra.Command {
 	var flags applyFlags
 	var file string
-	cmd := calling(&cobra.Command{
+	cmd := remoteCommand(&cobra.Command{
 		Use:   "apply -f FILE",
 		Short: "Store the agents, teams and workflows of a file",
 		Long: `Store the components that a YAML or JSON file lists under agents, teams and
@@ -34,7 +34,7 @@ version, which is published. A FILE of "-" is read from stdin.`,
 		Example: "  turnstead apply -f components.yaml --label v2",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if file == "" {
-				return exitError{2, "which file? Name it with -f"}
+				return exitError{exitUsage, "which file? Name it with -f"}
 			}
 			return argCount(0, 0)(cmd, args)
 		},
@@ -87,9 +87,11 @@ func (r *remote) apply(ctx context.Context, d component.Document, flags applyFla
 	if err != nil {
 		return nil, "", err
 	}
-	stage, what := "published", "published"
+	stage := "published"
+	what = "published"
 	if flags.draft {
-		stage, what = "draft", "saved as a draft"
+		stage = "draft"
+		what = "saved as a draft"
 	}
 	version := func(number int32) (*apiv1.ComponentVersion, error) {
 		return r.Components.GetComponentVersion(ctx, &apiv1.GetComponentVersionRequest{ComponentId: d.ID, UserId: flags.user, Version: number})

@@ -27,7 +27,7 @@ func newDeny() *cobra.Command {
 
 func newDecision(name, short string, approved bool) *cobra.Command {
 	var note string
-	cmd := calling(&cobra.Command{
+	cmd := remoteCommand(&cobra.Command{
 		Use:   name + " RUN [TOOL-CALL...]",
 		Short: short,
 		Long:  short + ". With no tool call named, it answers all that wait.",
@@ -50,7 +50,8 @@ func newDecision(name, short string, approved bool) *cobra.Command {
 		for _, id := range calls {
 			req.Decisions = append(req.Decisions, &apiv1.Decision{ToolCallId: id, Approved: approved, Note: note})
 		}
-		if run, err = r.Runs.ContinueRun(ctx, req); err != nil {
+		run, err = r.Runs.ContinueRun(ctx, req)
+		if err != nil {
 			return err
 		}
 		return r.printRuns([]*apiv1.Run{run})
@@ -76,9 +77,10 @@ type asker struct {
 	working sync.WaitGroup
 }
 
-// ask shows a pause, unless it is history, and on a terminal asks about each call.
+// ask shows a pause that has not been answered yet, and on a terminal asks about each call.
 func (a *asker) ask(ctx context.Context, pause *apiv1.RunEvent) {
-	id, calls := pause.GetRunId(), pause.GetPaused().GetAwaitingApproval()
+	id := pause.GetRunId()
+	calls := pause.GetPaused().GetAwaitingApproval()
 	if run, err := a.peek(ctx, id); err == nil && run.GetEventCount() > pause.GetIndex()+1 {
 		return
 	}

@@ -13,22 +13,25 @@ func newAttach() *cobra.Command {
 	var flags followFlags
 	var session string
 	var first int32
-	cmd := calling(&cobra.Command{
+	cmd := remoteCommand(&cobra.Command{
 		Use:   "attach [RUN]",
 		Short: "Follow a run, or replay one that has ended",
 		Long:  "Follow a run, or replay one that has ended. Ctrl-C leaves it running.",
 		Args:  argCount(0, 1),
 	}, func(ctx context.Context, r *remote, args []string) (err error) {
 		if (len(args) == 1) == (session != "") {
-			return exitError{2, "name either a run or, with --session, a session"}
+			return exitError{exitUsage, "name either a run or, with --session, a session"}
 		}
+		id := optionalArg(args, 0, "")
 		if session != "" {
-			if args, err = r.currentRun(ctx, session); err != nil {
+			id, err = r.currentRun(ctx, session)
+			if err != nil {
 				return err
 			}
 		}
-		if err = r.follow(ctx, args[0], first, flags); ctx.Err() != nil {
-			return exitError{exitInterrupted, fmt.Sprintf("detached from run %s, which goes on", args[0])}
+		err = r.follow(ctx, id, first, flags)
+		if ctx.Err() != nil {
+			return exitError{exitInterrupted, fmt.Sprintf("detached from run %s, which goes on", id)}
 		}
 		return err
 	})
@@ -40,16 +43,17 @@ func newAttach() *cobra.Command {
 }
 
 // currentRun returns the id of the run at the head of a session, or of its last.
-func (r *remote) currentRun(ctx context.Context, session string) ([]string, error) {
-	for _, req := range []*apiv1.ListRunsRequest{{Statuses: openStatuses, OldestFirst: true}, {}} {
-		req.SessionId, req.PageSize, req.Preview = session, 1, true
+func (r *remote) currentRun(ctx context.Context, session string) (string, error) {
+	oldestOpen := &apiv1.ListRunsRequest{SessionId: session, PageSize: 1, Preview: true, Statuses: openStatuses, OldestFirst: true}
+	newest := &apiv1.ListRunsRequest{SessionId: session, PageSize: 1, Preview: true}
+	for _, req := range []*apiv1.ListRunsRequest{oldestOpen, newest} {
 		list, err := r.Runs.ListRuns(ctx, req)
 		if err != nil {
-			return nil, err
+			return "", err
 		}
-		for _, run := range list.GetRuns() {
-			return []string{run.GetId()}, nil
+		if runs := list.GetRuns(); len(runs) > 0 {
+			return runs[0].GetId(), nil
 		}
 	}
-	return nil, fmt.Errorf("session %q has no runs: start one with `turnstead run`", session)
+	return "", fmt.Errorf("session %q has no runs: start one with `turnstead run`", session)
 }

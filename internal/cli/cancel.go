@@ -12,15 +12,15 @@ var openStatuses = []apiv1.RunStatus{apiv1.RunStatus_RUN_STATUS_PENDING, apiv1.R
 
 func newCancel() *cobra.Command {
 	var session string
-	cmd := calling(&cobra.Command{
+	cmd := remoteCommand(&cobra.Command{
 		Use:   "cancel [RUN...]",
 		Short: "Cancel runs, queued or running",
 	}, func(ctx context.Context, r *remote, ids []string) error {
 		if (len(ids) > 0) == (session != "") {
-			return exitError{2, "name either runs or, with --session, a session"}
+			return exitError{exitUsage, "name either runs or, with --session, a session"}
 		}
 		if session != "" {
-			// Newest first, so that cancelling one does not start the next.
+			// The newest run is cancelled first, so that cancelling one does not start the next.
 			open, err := r.listRuns(ctx, &apiv1.ListRunsRequest{SessionId: session, Statuses: openStatuses, Preview: true}, 0)
 			if err != nil {
 				return err

@@ -17,9 +17,11 @@ import (
 func newCat() *cobra.Command {
 	req := &apiv1.ReadFileRequest{}
 	var length int64
-	cmd := calling(&cobra.Command{Use: "cat SESSION PATH", Short: "Print a file of a session's workspace", Args: argCount(2, 2)},
+	cmd := remoteCommand(&cobra.Command{Use: "cat SESSION PATH", Short: "Print a file of a session's workspace", Args: argCount(2, 2)},
 		func(ctx context.Context, r *remote, args []string) error {
-			if req.SessionId, req.RawPath = args[0], []byte(args[1]); length != 0 {
+			req.SessionId = args[0]
+			req.RawPath = []byte(args[1])
+			if length != 0 {
 				req.Length = &length
 			}
 			return r.writeContent(func(w io.Writer) error { return r.ReadFile(ctx, req, w) })

@@ -15,7 +15,7 @@ import (
 const verifyProgressEvery = 2 * time.Second
 
 func newCheckpoints() *cobra.Command {
-	return parent("checkpoints", "Look after the checkpoint store", calling(&cobra.Command{
+	return parent("checkpoints", "Look after the checkpoint store", remoteCommand(&cobra.Command{
 		Use: "verify [SESSION]", Short: "Re-read the checkpoints of one session or all, and name what is damaged", Args: argCount(0, 1),
 	}, func(ctx context.Context, r *remote, args []string) error {
 		req := &apiv1.VerifyCheckpointsRequest{}
@@ -33,7 +33,8 @@ func (r *remote) verify(ctx context.Context, req *apiv1.VerifyCheckpointsRequest
 	}
 	var progress *apiv1.VerifyProgress
 	var packs, checkpoints int
-	for shown := time.Now(); ; {
+	shown := time.Now()
+	for {
 		found, err := stream.Recv()
 		if errors.Is(err, io.EOF) {
 			break
@@ -41,7 +42,8 @@ func (r *remote) verify(ctx context.Context, req *apiv1.VerifyCheckpointsRequest
 			return err
 		}
 		progress = found.GetProgress()
-		packs, checkpoints = packs+len(found.GetDamagedPacks()), checkpoints+len(found.GetDamagedCheckpoints())
+		packs += len(found.GetDamagedPacks())
+		checkpoints += len(found.GetDamagedCheckpoints())
 		if err := r.printFindings(found); err != nil {
 			return err
 		}

@@ -12,8 +12,8 @@ import (
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
-// named is one stored component, and perhaps one of its versions.
-type named struct {
+// componentRef is one stored component, and perhaps one of its versions.
+type componentRef struct {
 	id, user string
 	version  int32
 }
@@ -25,25 +25,18 @@ func newComponents() *cobra.Command {
 		newComponentList("list"),
 		onComponent("show ID [VERSION]", "Print a version, by default the current one, as apply reads it", showComponent),
 		onComponent("versions ID", "List a component's versions", listVersions),
-		onComponent("publish ID VERSION", "Publish a draft, and make it current", func(ctx context.Context, r *remote, n named) error {
+		onComponent("publish ID VERSION", "Publish a draft, and make it current", func(ctx context.Context, r *remote, n componentRef) error {
 			_, err := r.Components.UpdateComponentVersion(ctx, &apiv1.UpdateComponentVersionRequest{ComponentId: n.id, UserId: n.user, Version: n.version, Stage: "published"})
 			if err != nil {
 				return err
 			}
 			return r.printComponent(r.Components.GetComponent(ctx, &apiv1.GetComponentRequest{ComponentId: n.id, UserId: n.user}))
 		}),
-		onComponent("rollback ID VERSION", "Make a published version the current one", func(ctx context.Context, r *remote, n named) error {
+		onComponent("rollback ID VERSION", "Make a published version the current one", func(ctx context.Context, r *remote, n componentRef) error {
 			return r.printComponent(r.Components.SetCurrentVersion(ctx, &apiv1.SetCurrentVersionRequest{ComponentId: n.id, UserId: n.user, Version: n.version}))
 		}),
-		onComponent("delete ID [VERSION]", "Delete a component, or one of its drafts", func(ctx context.Context, r *remote, n named) (err error) {
-			if n.version > 0 {
-				_, err = r.Components.DeleteComponentVersion(ctx, &apiv1.DeleteComponentVersionRequest{ComponentId: n.id, UserId: n.user, Version: n.version})
-			} else if _, err = r.Components.DeleteComponent(ctx, &apiv1.DeleteComponentRequest{ComponentId: n.id, UserId: n.user}); err == nil {
-				printf(r.err, "deleted %s; `turnstead components restore` brings it back\n", printable(n.id))
-			}
-			return err
-		}),
-		onComponent("restore ID", "Bring back a deleted component", func(ctx context.Context, r *remote, n named) error {
+		onComponent("delete ID [VERSION]", "Delete a component, or one of its drafts", deleteComponent),
+		onComponent("restore ID", "Bring back a deleted component", func(ctx context.Context, r *remote, n componentRef) error {
 			return r.printComponent(r.Components.RestoreComponent(ctx, &apiv1.RestoreComponentRequest{ComponentId: n.id, UserId: n.user}))
 		}),
 	)
@@ -51,16 +44,18 @@ func newComponents() *cobra.Command {
 }
 
 // onComponent makes a subcommand that takes the arguments which its usage names.
-func onComponent(use, short string, run func(context.Context, *remote, named) error) *cobra.Command {
-	var n named
+func onComponent(use, short string, run func(context.Context, *remote, componentRef) error) *cobra.Command {
+	var n componentRef
 	most := strings.Count(use, " ")
-	cmd := calling(&cobra.Command{Use: use, Short: short, Args: argCount(most-strings.Count(use, "["), most)},
+	cmd := remoteCommand(&cobra.Command{Use: use, Short: short, Args: argCount(most-strings.Count(use, "["), most)},
 		func(ctx context.Context, r *remote, args []string) error {
-			if n.id = args[0]; len(args) > 1 {
+			n.id = args[0]
+			if len(args) > 1 {
 				version, err := strconv.ParseInt(strings.TrimLeft(args[1], "vV"), 10, 32)
-				if n.version = int32(version); err != nil || version < 1 {
-					return exitError{2, fmt.Sprintf("%q is not a version: write a number that `turnstead components versions` lists", args[1])}
+				if err != nil || version < 1 {
+					return exitError{exitUsage, fmt.Sprintf("%q is not a version: write a number that `turnstead components versions` lists", args[1])}
 				}
+				n.version = int32(version)
 			}
 			return run(ctx, r, n)
 		})
@@ -71,7 +66,7 @@ func onComponent(use, short string, run func(context.Context, *remote, named) er
 func newComponentList(use string) *cobra.Command {
 	req := &apiv1.ListComponentsRequest{}
 	var limit int
-	cmd := calling(&cobra.Command{Use: use, Short: "List stored components, newest first", Args: cobra.NoArgs},
+	cmd := remoteCommand(&cobra.Command{Use: use, Short: "List stored components, newest first", Args: cobra.NoArgs},
 		func(ctx context.Context, r *remote, _ []string) error {
 			components, err := collect(limit, func(size int32, token string) ([]*apiv1.Component, string, error) {
 				req.PageSize, req.PageToken = size, token
@@ -90,7 +85,7 @@ func newComponentList(use string) *cobra.Command {
 	return cmd
 }
 
-func showComponent(ctx context.Context, r *remote, n named) error {
+func showComponent(ctx context.Context, r *remote, n componentRef) error {
 	c, err := r.Components.GetComponent(ctx, &apiv1.GetComponentRequest{ComponentId: n.id, UserId: n.user})
 	if err != nil {
 		return err
@@ -109,7 +104,19 @@ func showComponent(ctx context.Context, r *remote, n named) error {
 	return encoder.Encode(map[string]any{c.GetComponentType() + "s": []any{document}})
 }
 
-func listVersions(ctx context.Context, r *remote, n named) error {
+func deleteComponent(ctx context.Context, r *remote, n componentRef) error {
+	if n.version > 0 {
+		_, err := r.Components.DeleteComponentVersion(ctx, &apiv1.DeleteComponentVersionRequest{ComponentId: n.id, UserId: n.user, Version: n.version})
+		return err
+	}
+	if _, err := r.Components.DeleteComponent(ctx, &apiv1.DeleteComponentRequest{ComponentId: n.id, UserId: n.user}); err != nil {
+		return err
+	}
+	printf(r.err, "deleted %s; `turnstead components restore` brings it back\n", printable(n.id))
+	return nil
+}
+
+func listVersions(ctx context.Context, r *remote, n componentRef) error {
 	c, err := r.Components.GetComponent(ctx, &apiv1.GetComponentRequest{ComponentId: n.id, UserId: n.user})
 	if err != nil {
 		return err

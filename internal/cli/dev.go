@@ -21,7 +21,7 @@ import (
 	"github.com/turnstead/turnstead/internal/stack/devdb"
 )
 
-const tidyTimeout = 10 * time.Second
+const sweepTimeout = 10 * time.Second
 
 func newDev() *cobra.Command {
 	var flags serverFlags
@@ -37,7 +37,8 @@ func newDev() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if dataDir, err = filepath.Abs(dataDir); err != nil {
+			dataDir, err = filepath.Abs(dataDir)
+			if err != nil {
 				return err
 			}
 			if cfg.GetCheckpoints().GetUrl() == "" {
@@ -62,12 +63,13 @@ func newDev() *cobra.Command {
 			}
 
 			addresses := stack.Everything()
-			addresses[stack.HTTP], addresses[stack.Gateway] = listen, grpcListen
+			addresses[stack.HTTP] = listen
+			addresses[stack.Gateway] = grpcListen
 			running, stop, err := flags.start(cmd, "turnstead", cfg, log, stack.Options{Listen: addresses, Getenv: os.Getenv})
 			if err != nil {
 				return err
 			}
-			greet(cmd.ErrOrStderr(), cfg, running)
+			printReady(cmd.ErrOrStderr(), cfg, running)
 			err = running.Wait(ctx)
 			if embedded {
 				removeWarmComputers(context.WithoutCancel(ctx), running, log)
@@ -82,7 +84,7 @@ func newDev() *cobra.Command {
 	return cmd
 }
 
-func greet(w io.Writer, cfg *configv1.Config, running *stack.Stack) {
+func printReady(w io.Writer, cfg *configv1.Config, running *stack.Stack) {
 	warned := map[string]bool{}
 	for _, agent := range cfg.GetAgents() {
 		name := agent.GetModelProvider()
@@ -91,7 +93,8 @@ func greet(w io.Writer, cfg *configv1.Config, running *stack.Stack) {
 			printf(w, "Runs of %s will fail: %v.\n", agent.GetId(), err)
 		}
 	}
-	address, server := "http://"+running.Address(stack.HTTP), ""
+	address := "http://" + running.Address(stack.HTTP)
+	server := ""
 	if cfg.GetGateway().GetTls() != nil {
 		address = "https://" + running.Address(stack.HTTP)
 	}
@@ -108,7 +111,7 @@ func greet(w io.Writer, cfg *configv1.Config, running *stack.Stack) {
 
 // removeWarmComputers is for a database that stops with this process, after which nobody would remove them.
 func removeWarmComputers(ctx context.Context, running *stack.Stack, log *slog.Logger) {
-	ctx, cancel := context.WithTimeout(ctx, tidyTimeout)
+	ctx, cancel := context.WithTimeout(ctx, sweepTimeout)
 	defer cancel()
 	conn, err := running.Dial(running.Address(stack.Coordinator))
 	if err == nil {

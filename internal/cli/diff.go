@@ -15,7 +15,7 @@ import (
 func newDiff() *cobra.Command {
 	c := &apiv1.Comparison{}
 	var names bool
-	cmd := calling(&cobra.Command{
+	cmd := remoteCommand(&cobra.Command{
 		Use:   "diff SESSION",
 		Short: "Show what changed, as a patch for git apply",
 		Long: `Show what changed since the last import, in one run, or between two checkpoints.
@@ -52,15 +52,19 @@ Ignored files, .agno and .git are left out.`,
 
 func (r *remote) eachChange(ctx context.Context, session string, c *apiv1.Comparison, visit func(*apiv1.ListChangesResponse)) error {
 	stream, err := r.Workspaces.ListChanges(ctx, &apiv1.ListChangesRequest{SessionId: session, Comparison: c})
-	for err == nil {
-		var change *apiv1.ListChangesResponse
-		if change, err = stream.Recv(); errors.Is(err, io.EOF) {
-			return nil
-		} else if err == nil {
-			visit(change)
-		}
+	if err != nil {
+		return err
 	}
-	return err
+	for {
+		change, err := stream.Recv()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		visit(change)
+	}
 }
 
 func (r *remote) printChanges(files []*apiv1.FileChange) error {

@@ -31,15 +31,17 @@ behind. It exits with 1 if a check fails; warnings do not count.`,
 		Args:    argCount(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			for i, name := range services {
-				if services[i] = strings.ToLower(strings.TrimSpace(name)); !slices.Contains(stack.Services, services[i]) {
-					return exitError{2, fmt.Sprintf("there is no service %q: name one of %s", name, strings.Join(stack.Services, ", "))}
+				services[i] = strings.ToLower(strings.TrimSpace(name))
+				if !slices.Contains(stack.Services, services[i]) {
+					return exitError{exitUsage, fmt.Sprintf("there is no service %q: name one of %s", name, strings.Join(stack.Services, ", "))}
 				}
 			}
-			if subject.Serving = len(services) > 0; !subject.Serving {
+			subject.Serving = len(services) > 0
+			if !subject.Serving {
 				services = stack.Services
 			}
 			if subject.Patience <= 0 {
-				return exitError{2, "--timeout must be above 0: write one such as 30s"}
+				return exitError{exitUsage, "--timeout must be above 0: write one such as 30s"}
 			}
 			checks := []doctor.Check{readConfig(path, subject)}
 			if subject.Config != nil {
@@ -52,7 +54,7 @@ behind. It exits with 1 if a check fails; warnings do not count.`,
 				}
 				switch {
 				case cmd.Context().Err() != nil:
-					// The checks are tidying up, and what they find now says nothing.
+					// The command was interrupted. The checks still clean up, but their findings only report the interruption.
 				case asJSON:
 					_ = json.NewEncoder(cmd.OutOrStdout()).Encode(finding)
 				default:

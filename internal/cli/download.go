@@ -14,13 +14,13 @@ import (
 
 func newDownload() *cobra.Command {
 	var at, output string
-	cmd := calling(&cobra.Command{
+	cmd := remoteCommand(&cobra.Command{
 		Use: "download SESSION [PATH]", Short: "Download a session's whole workspace, or a directory of it, as a tar", Args: argCount(1, 2),
 	}, func(ctx context.Context, r *remote, args []string) error {
-		req := &apiv1.ExportWorkspaceRequest{SessionId: args[0], CheckpointId: at, Path: append(args, "")[1]}
+		req := &apiv1.ExportWorkspaceRequest{SessionId: args[0], CheckpointId: at, Path: optionalArg(args, 1, "")}
 		if output == "" || output == "-" {
 			if r.outIsTerminal() {
-				return exitError{2, "a tar cannot be shown on a terminal: name a file with --output, or pipe it to `tar x`"}
+				return exitError{exitUsage, "a tar cannot be shown on a terminal: name a file with --output, or pipe it to `tar x`"}
 			}
 			return r.Export(ctx, req, r.out)
 		}

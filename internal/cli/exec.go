@@ -22,7 +22,7 @@ func newExec() *cobra.Command {
 	var flags submitFlags
 	var timeout time.Duration
 	command := &apiv1.Command{}
-	cmd := calling(&cobra.Command{
+	cmd := remoteCommand(&cobra.Command{
 		Use:   "exec [flags] -- COMMAND [ARGUMENT...]",
 		Short: "Run a shell command in a session's workspace",
 		Long: `Run a shell command in a session's workspace, as a queued run. One argument is
@@ -33,7 +33,8 @@ command timed out, and 125 if it did not run to its end; then nothing is saved.`
   turnstead exec --session first --secret GITHUB_TOKEN -- 'git push "https://x:$GITHUB_TOKEN@github.com/o/r"'`,
 		Args: argCount(1, -1),
 	}, func(ctx context.Context, r *remote, args []string) error {
-		command.Script, command.TimeoutSeconds = shellScript(args), timeout.Seconds()
+		command.Script = shellScript(args)
+		command.TimeoutSeconds = timeout.Seconds()
 		return r.submit(ctx, &apiv1.CreateRunRequest{Command: command}, flags)
 	})
 	call := cmd.RunE
@@ -59,7 +60,8 @@ func shellScript(args []string) string {
 	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_@%+=:,./-"
 	words := make([]string, len(args))
 	for i, arg := range args {
-		if words[i] = arg; arg == "" || strings.Trim(arg, plain) != "" {
+		words[i] = arg
+		if arg == "" || strings.Trim(arg, plain) != "" {
 			words[i] = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
 		}
 	}

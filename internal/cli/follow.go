@@ -74,7 +74,8 @@ func (r *remote) follow(ctx context.Context, id string, first int32, flags follo
 		return fmt.Errorf("run %s was %s, and the session is as it was before", id, statusName(run.GetStatus()))
 	case !r.json:
 		if view.answer != nil {
-			view.out, view.held = view.answer, run.GetContent()
+			view.out = view.answer
+			view.held = run.GetContent()
 			view.flush()
 			view.endLine()
 		}
@@ -95,7 +96,8 @@ func summarise(view *transcript, run *apiv1.Run, withTiming bool) {
 			view.note("! %s", warning)
 		}
 	}
-	path, usage := "cold", run.GetUsage()
+	path := "cold"
+	usage := run.GetUsage()
 	if run.GetMetadata().GetSandbox().GetResumed() {
 		path = "warm"
 	}

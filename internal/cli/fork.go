@@ -10,10 +10,10 @@ import (
 
 func newFork() *cobra.Command {
 	var at string
-	cmd := calling(&cobra.Command{
+	cmd := remoteCommand(&cobra.Command{
 		Use: "fork SESSION [NEW_SESSION]", Short: "Start a new session from a checkpoint's files and conversation", Args: argCount(1, 2),
 	}, func(ctx context.Context, r *remote, args []string) error {
-		session, err := r.Workspaces.ForkSession(ctx, &apiv1.ForkSessionRequest{SessionId: args[0], CheckpointId: at, NewSessionId: append(args, "")[1]})
+		session, err := r.Workspaces.ForkSession(ctx, &apiv1.ForkSessionRequest{SessionId: args[0], CheckpointId: at, NewSessionId: optionalArg(args, 1, "")})
 		if err != nil {
 			return err
 		} else if r.json {

@@ -26,7 +26,7 @@ func newHealth() *cobra.Command {
 			address := strings.TrimSuffix(strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(args[0]), "http://"), "/readyz"), "/")
 			request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+address+"/readyz", nil)
 			if err != nil || request.URL.Host != address {
-				return exitError{2, fmt.Sprintf("%q is not an address: write host:port", args[0])}
+				return exitError{exitUsage, fmt.Sprintf("%q is not an address: write host:port", args[0])}
 			}
 			// A transport of its own ignores HTTP_PROXY, which is meant for the service's calls.
 			response, err := new(http.Transport).RoundTrip(request)

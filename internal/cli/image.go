@@ -22,8 +22,10 @@ func newImageBuild() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&options.Base, "base", "", "any image with glibc and bash (default Debian with git)")
 	cmd.Flags().StringVar(&options.Guest, "guest", "", "the Linux guest (default the one beside this program)")
-	return building(cmd, image.DefaultTag, func(ctx context.Context, tag, platform string, progress io.Writer) error {
-		options.Tag, options.Platform, options.Progress = tag, platform, progress
+	return buildCommand(cmd, image.DefaultTag, func(ctx context.Context, tag, platform string, progress io.Writer) error {
+		options.Tag = tag
+		options.Platform = platform
+		options.Progress = progress
 		return image.Build(ctx, options)
 	})
 }
@@ -36,14 +38,16 @@ func newImageService() *cobra.Command {
 		Example: "  turnstead image service --tag registry.example.com/team/turnstead:1 --push",
 	}
 	cmd.Flags().StringVar(&options.Program, "program", "", "a static turnstead for Linux (default this program)")
-	return building(cmd, image.DefaultServiceTag, func(ctx context.Context, tag, platform string, progress io.Writer) error {
-		options.Tag, options.Platform, options.Progress = tag, platform, progress
+	return buildCommand(cmd, image.DefaultServiceTag, func(ctx context.Context, tag, platform string, progress io.Writer) error {
+		options.Tag = tag
+		options.Platform = platform
+		options.Progress = progress
 		return image.BuildService(ctx, options)
 	})
 }
 
-// building makes cmd one that builds an image, and gives it the flags for that.
-func building(cmd *cobra.Command, defaultTag string, build func(ctx context.Context, tag, platform string, progress io.Writer) error) *cobra.Command {
+// buildCommand makes cmd one that builds an image, and gives it the flags for that.
+func buildCommand(cmd *cobra.Command, defaultTag string, build func(ctx context.Context, tag, platform string, progress io.Writer) error) *cobra.Command {
 	tag := cmd.Flags().StringP("tag", "t", defaultTag, "the name of the result")
 	platform := cmd.Flags().String("platform", "", "linux/amd64 or linux/arm64 (default the engine's)")
 	push := cmd.Flags().Bool("push", false, "then push it to the repository that the tag names, with docker's logins")

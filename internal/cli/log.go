@@ -11,7 +11,7 @@ import (
 
 func newLog() *cobra.Command {
 	var limit int
-	cmd := calling(&cobra.Command{Use: "log SESSION", Short: "List a session's checkpoints, newest first", Args: argCount(1, 1)},
+	cmd := remoteCommand(&cobra.Command{Use: "log SESSION", Short: "List a session's checkpoints, newest first", Args: argCount(1, 1)},
 		func(ctx context.Context, r *remote, args []string) error {
 			checkpoints, err := r.listCheckpoints(ctx, args[0], limit)
 			if err != nil {

@@ -12,11 +12,11 @@ import (
 
 func newLs() *cobra.Command {
 	var at string
-	cmd := calling(&cobra.Command{Use: "ls SESSION [PATH]", Short: "List a directory of a session's workspace", Args: argCount(1, 2)},
+	cmd := remoteCommand(&cobra.Command{Use: "ls SESSION [PATH]", Short: "List a directory of a session's workspace", Args: argCount(1, 2)},
 		func(ctx context.Context, r *remote, args []string) error {
 			files, err := collect(0, func(size int32, token string) ([]*apiv1.File, string, error) {
 				page, err := r.Workspaces.ListFiles(ctx, &apiv1.ListFilesRequest{
-					SessionId: args[0], CheckpointId: at, RawPath: []byte(append(args, "")[1]), PageSize: size, PageToken: token,
+					SessionId: args[0], CheckpointId: at, RawPath: []byte(optionalArg(args, 1, "")), PageSize: size, PageToken: token,
 				})
 				return page.GetFiles(), page.GetNextPageToken(), err
 			})
@@ -24,11 +24,14 @@ func newLs() *cobra.Command {
 				return err
 			}
 			return printList(r, files, "MODE\tSIZE\tMODIFIED\tPATH", func(f *apiv1.File) []any {
-				name, size := f.GetPath(), humanSize(f.GetSizeBytes())
+				name := f.GetPath()
+				size := humanSize(f.GetSizeBytes())
 				if f.GetType() == apiv1.FileType_FILE_TYPE_DIRECTORY {
-					name, size = name+"/", ""
+					name += "/"
+					size = ""
 				} else if f.GetType() == apiv1.FileType_FILE_TYPE_SYMLINK {
-					name, size = name+" -> "+f.GetTarget(), ""
+					name += " -> " + f.GetTarget()
+					size = ""
 				}
 				return []any{fmt.Sprintf("%04o", f.GetMode()), size, localTime(f.GetModifyTime()), name}
 			})

@@ -12,7 +12,7 @@ import (
 )
 
 func newNodes() *cobra.Command {
-	cmd := calling(&cobra.Command{Use: "nodes", Short: "List and drain the engines that hold computers", Args: cobra.NoArgs},
+	cmd := remoteCommand(&cobra.Command{Use: "nodes", Short: "List and drain the engines that hold computers", Args: cobra.NoArgs},
 		func(ctx context.Context, r *remote, _ []string) error {
 			nodes, err := r.listNodes(ctx)
 			if err != nil {
@@ -21,7 +21,7 @@ func newNodes() *cobra.Command {
 			return r.printNodes(nodes...)
 		})
 	req := &apiv1.DrainNodeRequest{}
-	drain := calling(&cobra.Command{
+	drain := remoteCommand(&cobra.Command{
 		Use:   "drain NODE",
 		Short: "Stop a node from taking computers, and give up its others as they fall idle",
 		Long:  "Stop a node from taking computers, and give up its others as they fall idle. NODE is its name, or the start of its id.",

@@ -21,7 +21,7 @@ import (
 func newPull() *cobra.Command {
 	var options worktree.PullOptions
 	var at, from string
-	cmd := calling(&cobra.Command{
+	cmd := remoteCommand(&cobra.Command{
 		Use:   "pull SESSION [DIRECTORY]",
 		Short: "Write a session's changes into a local directory",
 		Long: `Write what changed since the last import into a directory, by default this one.
@@ -29,7 +29,7 @@ If that would lose a local edit, nothing is written. A new or empty directory
 gets every file. Ignored files, .agno and .git are never written.`,
 		Args: argCount(1, 2),
 	}, func(ctx context.Context, r *remote, args []string) error {
-		dir := append(args, ".")[1]
+		dir := optionalArg(args, 1, ".")
 		entries, err := os.ReadDir(dir)
 		isNew := errors.Is(err, fs.ErrNotExist)
 		if err != nil && !isNew {
@@ -47,7 +47,7 @@ gets every file. Ignored files, .agno and .git are never written.`,
 			if options.Force {
 				remedy = "move away the local link, file or directory that is in their way"
 			}
-			return fmt.Errorf("nothing was written, since local edits to %s would be lost: %s", nameSome(conflict.Paths), remedy)
+			return fmt.Errorf("nothing was written, since local edits to %s would be lost: %s", listPaths(conflict.Paths), remedy)
 		} else if err != nil {
 			return err
 		}
@@ -86,14 +86,18 @@ func (r *remote) changesToPull(ctx context.Context, session string, c *apiv1.Com
 		return nil, err
 	}
 	to := slices.IndexFunc(history, func(k *apiv1.Checkpoint) bool {
-		return (c.GetToId() == "" && k.GetRecoveryPoint()) || (c.GetToId() != "" && (strings.EqualFold(k.GetId(), c.GetToId()) || strings.EqualFold(k.GetRunId(), c.GetToId())))
+		if c.GetToId() == "" {
+			return k.GetRecoveryPoint()
+		}
+		return strings.EqualFold(k.GetId(), c.GetToId()) || strings.EqualFold(k.GetRunId(), c.GetToId())
 	})
 	if to < 0 {
 		return nil, fmt.Errorf("this session has no checkpoint of %q: `turnstead log` lists them", c.GetToId())
 	}
 	c.ToId = history[to].GetId()
 	changes := map[string]*worktree.Change{}
-	// note records a change. Where it is new to us, it ends as its `result`, which the checkpoint `in` holds.
+	// note records that a path has had a version. The first change that is noted for a path also
+	// decides what the pull leaves there: result, which can be read from the checkpoint `in`.
 	note := func(change *apiv1.ListChangesResponse, result *apiv1.File, in string) {
 		path := filePath(cmp.Or(change.GetAfter(), change.GetBefore()))
 		if changes[path] == nil {
@@ -105,6 +109,7 @@ func (r *remote) changesToPull(ctx context.Context, session string, c *apiv1.Com
 	}
 	err = r.eachChange(ctx, session, c, func(change *apiv1.ListChangesResponse) { note(change, change.GetAfter(), c.GetToId()) })
 
+	// A path that only the steps in between have changed goes back to what it was before its first change.
 	base := history[to].GetBaseId()
 	previous := base
 	for _, k := range slices.Backward(history) {

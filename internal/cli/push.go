@@ -24,7 +24,7 @@ const maxNamed = 10
 func newPush() *cobra.Command {
 	req := &apiv1.ImportWorkspaceRequest{}
 	var all bool
-	cmd := calling(&cobra.Command{
+	cmd := remoteCommand(&cobra.Command{
 		Use:   "push SESSION [DIRECTORY | ARCHIVE]",
 		Short: "Make a directory or an archive a session's workspace",
 		Long: `Send a directory, by default this one, and create the session if need be. What
@@ -33,7 +33,7 @@ tar.gz or zip archive, or "-" for one on stdin, is sent as it is.`,
 		Args: argCount(1, 2),
 	}, func(ctx context.Context, r *remote, args []string) error {
 		req.SessionId = args[0]
-		response, err := r.push(ctx, req, append(args, ".")[1], all)
+		response, err := r.push(ctx, req, optionalArg(args, 1, "."), all)
 		if err != nil {
 			return err
 		} else if r.json {
@@ -61,7 +61,8 @@ func (r *remote) push(ctx context.Context, req *apiv1.ImportWorkspaceRequest, so
 		response, err = r.pushDirectory(ctx, req, source, all)
 	default:
 		var file *os.File
-		if file, err = os.Open(source); err == nil {
+		file, err = os.Open(source)
+		if err == nil {
 			defer func() { _ = file.Close() }()
 			response, err = r.Import(ctx, req, file)
 		}
@@ -103,7 +104,7 @@ func (r *remote) pushDirectory(ctx context.Context, req *apiv1.ImportWorkspaceRe
 	}
 	printf(r.err, "sent %d files, %s\n", report.Files, humanSize(report.Bytes))
 	if len(report.Ignored) > 0 {
-		printf(r.err, "left out what git ignores: %s\n", nameSome(report.Ignored))
+		printf(r.err, "left out what git ignores: %s\n", listPaths(report.Ignored))
 	}
 	for _, note := range report.Notes {
 		printf(r.err, "%s\n", oneLine(note, 500))
@@ -114,9 +115,10 @@ func (r *remote) pushDirectory(ctx context.Context, req *apiv1.ImportWorkspaceRe
 // pushFirst does `run --dir`, and settles the session and the agent for the run that follows.
 func (r *remote) pushFirst(ctx context.Context, dir string, flags *submitFlags) (err error) {
 	if flags.key != "" {
-		return exitError{2, "a repeat with --dir would replace the first run's files: use `turnstead push`, and then --idempotency-key without --dir"}
+		return exitError{exitUsage, "a repeat with --dir would replace the first run's files: use `turnstead push`, and then --idempotency-key without --dir"}
 	}
-	if flags.agent, err = r.chooseAgent(ctx, flags.agent, flags.session); err != nil {
+	flags.agent, err = r.chooseAgent(ctx, flags.agent, flags.session)
+	if err != nil {
 		return err
 	}
 	flags.session = cmp.Or(flags.session, uuid.NewString())
@@ -124,7 +126,7 @@ func (r *remote) pushFirst(ctx context.Context, dir string, flags *submitFlags) 
 	return err
 }
 
-func nameSome(paths []string) string {
+func listPaths(paths []string) string {
 	text := oneLine(strings.Join(paths[:min(len(paths), maxNamed)], ", "), 1000)
 	if len(paths) > maxNamed {
 		text += fmt.Sprintf(" and %d more", len(paths)-maxNamed)
@@ -133,10 +135,12 @@ func nameSome(paths []string) string {
 }
 
 func humanSize(bytes int64) string {
-	size, unit := float64(bytes), "B"
+	size := float64(bytes)
+	unit := "B"
 	for _, next := range []string{"KiB", "MiB", "GiB"} {
 		if size >= 1024 {
-			size, unit = size/1024, next
+			size /= 1024
+			unit = next
 		}
 	}
 	return strings.TrimSuffix(fmt.Sprintf("%.1f", size), ".0") + unit

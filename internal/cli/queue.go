@@ -19,7 +19,7 @@ func newQueue() *cobra.Command {
 }
 
 func newQueueStats(use string) *cobra.Command {
-	return calling(&cobra.Command{Use: use, Short: "Count tickets by status", Args: cobra.NoArgs},
+	return remoteCommand(&cobra.Command{Use: use, Short: "Count tickets by status", Args: cobra.NoArgs},
 		func(ctx context.Context, r *remote, _ []string) error {
 			stats, err := r.Tickets.GetQueueStats(ctx, &apiv1.GetQueueStatsRequest{})
 			if err != nil {
@@ -38,9 +38,10 @@ func newQueueList() *cobra.Command {
 	req := &apiv1.ListTicketsRequest{}
 	var statuses []string
 	var limit int
-	cmd := calling(&cobra.Command{Use: "list", Short: "List tickets, newest first", Args: argCount(0, 0)},
+	cmd := remoteCommand(&cobra.Command{Use: "list", Short: "List tickets, newest first", Args: argCount(0, 0)},
 		func(ctx context.Context, r *remote, _ []string) (err error) {
-			if req.Statuses, err = parseStatuses(statuses); err != nil {
+			req.Statuses, err = parseStatuses(statuses)
+			if err != nil {
 				return err
 			}
 			tickets, err := collect(limit, func(size int32, token string) ([]*apiv1.Ticket, string, error) {
@@ -62,7 +63,7 @@ func newQueueList() *cobra.Command {
 
 func newRequeue() *cobra.Command {
 	req := &apiv1.RequeueTicketRequest{ClearCancellation: true}
-	cmd := calling(&cobra.Command{Use: "requeue RUN", Short: "Submit a failed or cancelled run again", Args: argCount(1, 1)},
+	cmd := remoteCommand(&cobra.Command{Use: "requeue RUN", Short: "Submit a failed or cancelled run again", Args: argCount(1, 1)},
 		func(ctx context.Context, r *remote, args []string) error {
 			req.RunId = args[0]
 			ticket, err := r.Tickets.RequeueTicket(ctx, req)
@@ -87,7 +88,7 @@ func (r *remote) printTickets(tickets ...*apiv1.Ticket) error {
 func newUsage() *cobra.Command {
 	req := &apiv1.GetUsageReportRequest{}
 	var since, until time.Time
-	cmd := calling(&cobra.Command{Use: "usage", Short: "Total tokens and cost by user", Args: argCount(0, 0)},
+	cmd := remoteCommand(&cobra.Command{Use: "usage", Short: "Total tokens and cost by user", Args: argCount(0, 0)},
 		func(ctx context.Context, r *remote, _ []string) error {
 			if !since.IsZero() {
 				req.StartTime = timestamppb.New(since)
@@ -104,7 +105,8 @@ func newUsage() *cobra.Command {
 				return err
 			}
 			return printList(r, totals, "FROM (UTC)\tUSER\tRUNS\tINPUT\tOUTPUT\tCACHE READ\tCACHE WRITE\tCOST", func(t *apiv1.UsageTotal) []any {
-				from, u := "", t.GetUsage()
+				from := ""
+				u := t.GetUsage()
 				if t.GetPeriodStartTime() != nil {
 					from = t.GetPeriodStartTime().AsTime().Format(time.DateTime)
 				}

@@ -27,8 +27,8 @@ type remote struct {
 	json     bool
 }
 
-// calling makes cmd one that calls a gateway, and gives it the flags for that.
-func calling(cmd *cobra.Command, run func(ctx context.Context, r *remote, args []string) error) *cobra.Command {
+// remoteCommand makes cmd one that calls a gateway, and gives it the flags for that.
+func remoteCommand(cmd *cobra.Command, run func(ctx context.Context, r *remote, args []string) error) *cobra.Command {
 	var server, caFile string
 	r := &remote{}
 	cmd.Flags().StringVar(&server, "server", "", "the gateway's URL (default $TURNSTEAD_SERVER, or http://"+defaultListen+"); $TURNSTEAD_KEY holds the key or token")
@@ -36,21 +36,25 @@ func calling(cmd *cobra.Command, run func(ctx context.Context, r *remote, args [
 	cmd.Flags().BoolVar(&r.json, "json", false, "print JSON, one object a line")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		server = cmp.Or(server, os.Getenv("TURNSTEAD_SERVER"), "http://"+defaultListen)
-		// The variable may be set for another server; the flag is meant for this one.
+		// The variable may be meant for another server, so it is ignored for one without TLS. The flag is not.
 		if strings.HasPrefix(strings.ToLower(strings.TrimSpace(server)), "https://") {
 			caFile = cmp.Or(caFile, os.Getenv("TURNSTEAD_CA_FILE"))
 		}
-		trusted, err := trusting(caFile)
+		trusted, err := loadAuthority(caFile)
 		if err != nil {
 			return err
 		}
-		if r.Client, err = client.New(server, client.WithToken(os.Getenv("TURNSTEAD_KEY")), client.WithTLS(trusted)); err != nil {
+		r.Client, err = client.New(server, client.WithToken(os.Getenv("TURNSTEAD_KEY")), client.WithTLS(trusted))
+		if err != nil {
 			return err
 		}
 		defer func() { _ = r.Close() }()
-		r.in, r.out, r.err = cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()
+		r.in = cmd.InOrStdin()
+		r.out = cmd.OutOrStdout()
+		r.err = cmd.ErrOrStderr()
 		// A wrong address should fail now, and not after the client's patience with a restart.
-		switch _, err = r.Agents.GetCaller(cmd.Context(), &apiv1.GetCallerRequest{}); status.Code(err) {
+		_, err = r.Agents.GetCaller(cmd.Context(), &apiv1.GetCallerRequest{})
+		switch status.Code(err) {
 		case codes.OK:
 			return run(cmd.Context(), r, args)
 		case codes.Unauthenticated:
@@ -58,14 +62,14 @@ func calling(cmd *cobra.Command, run func(ctx context.Context, r *remote, args [
 		case codes.PermissionDenied:
 			return err
 		default:
-			return unanswered(server, status.Convert(err).Message())
+			return connectionError(server, status.Convert(err).Message())
 		}
 	}
 	return cmd
 }
 
-// trusting returns nil if there is no file.
-func trusting(caFile string) (*tls.Config, error) {
+// loadAuthority returns TLS settings that trust the authority in a file, or nil if no file is named.
+func loadAuthority(caFile string) (*tls.Config, error) {
 	if caFile == "" {
 		return nil, nil
 	}
@@ -80,8 +84,8 @@ func trusting(caFile string) (*tls.Config, error) {
 	return &tls.Config{RootCAs: authorities, MinVersion: tls.VersionTLS12}, nil
 }
 
-// unanswered explains a failure to connect, of which gRPC keeps only the text.
-func unanswered(server, cause string) error {
+// connectionError explains a failure to connect, of which gRPC keeps only the text.
+func connectionError(server, cause string) error {
 	if _, why, refused := strings.Cut(cause, "x509: "); refused {
 		return fmt.Errorf("the certificate of %s is not accepted (%s): use a name that it has, and give a private authority with --ca-file", server, strings.TrimRight(why, `"`))
 	}
@@ -97,14 +101,16 @@ func unanswered(server, cause string) error {
 // collect reads pages until it has limit items, or all if limit is 0.
 func collect[T any](limit int, page func(size int32, token string) (items []T, next string, err error)) (all []T, err error) {
 	const maxPage = 1000
-	for token := ""; ; {
+	token := ""
+	for {
 		size := maxPage
 		if limit > 0 {
 			size = min(size, limit-len(all))
 		}
 		var items []T
 		items, token, err = page(int32(size), token)
-		if all = append(all, items...); err != nil || token == "" || (limit > 0 && len(all) >= limit) {
+		all = append(all, items...)
+		if err != nil || token == "" || (limit > 0 && len(all) >= limit) {
 			return all, err
 		}
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 func newRetire() *cobra.Command {
-	return calling(&cobra.Command{Use: "retire SESSION", Short: "Remove a session's warm computer, so that its next turn is cold", Args: argCount(1, 1)},
+	return remoteCommand(&cobra.Command{Use: "retire SESSION", Short: "Remove a session's warm computer, so that its next turn is cold", Args: argCount(1, 1)},
 		func(ctx context.Context, r *remote, args []string) error {
 			response, err := r.Computers.RetireComputer(ctx, &apiv1.RetireComputerRequest{SessionId: args[0]})
 			switch {

@@ -9,7 +9,7 @@ import (
 )
 
 func newRewind() *cobra.Command {
-	return calling(&cobra.Command{
+	return remoteCommand(&cobra.Command{
 		Use: "rewind SESSION CHECKPOINT_OR_RUN", Short: "Take a session's files and conversation back to a checkpoint", Args: argCount(2, 2),
 	}, func(ctx context.Context, r *remote, args []string) error {
 		checkpoint, err := r.Workspaces.RewindSession(ctx, &apiv1.RewindSessionRequest{SessionId: args[0], CheckpointId: args[1]})

@@ -15,8 +15,12 @@ import (
 	"github.com/turnstead/turnstead/internal/platform/version"
 )
 
-// exitInterrupted is what shells report for a program ended by Ctrl-C.
-const exitInterrupted = 130
+const (
+	// exitUsage is for a command line that cannot be right.
+	exitUsage = 2
+	// exitInterrupted is what shells report for a program ended by Ctrl-C.
+	exitInterrupted = 130
+)
 
 // exitError ends the program with a code of its own, and with no message if it has none.
 type exitError struct {
@@ -57,7 +61,7 @@ func newRoot() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return exitError{2, fmt.Sprintf("%v: see `%s --help`", err, cmd.CommandPath())}
+		return exitError{exitUsage, fmt.Sprintf("%v: see `%s --help`", err, cmd.CommandPath())}
 	})
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title})
@@ -75,6 +79,14 @@ func newRoot() *cobra.Command {
 	return root
 }
 
+// optionalArg returns the argument at an index, or fallback if there are fewer.
+func optionalArg(args []string, index int, fallback string) string {
+	if index < len(args) {
+		return args[index]
+	}
+	return fallback
+}
+
 // parent returns a command that only holds others, and refuses an unknown one.
 func parent(use, short string, children ...*cobra.Command) *cobra.Command {
 	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
@@ -86,7 +98,7 @@ func parent(use, short string, children ...*cobra.Command) *cobra.Command {
 func argCount(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) < least || (most >= 0 && len(args) > most) {
-			return exitError{2, fmt.Sprintf("wrong number of arguments: use `%s`", cmd.UseLine())}
+			return exitError{exitUsage, fmt.Sprintf("wrong number of arguments: use `%s`", cmd.UseLine())}
 		}
 		return nil
 	}

@@ -18,7 +18,7 @@ import (
 func newRun() *cobra.Command {
 	var flags submitFlags
 	var schemaFile, dir string
-	cmd := calling(&cobra.Command{
+	cmd := remoteCommand(&cobra.Command{
 		Use:   "run MESSAGE",
 		Short: "Run an agent and stream its answer",
 		Long: `Run an agent. Its answer goes to stdout and its tool calls to stderr, and the
@@ -32,7 +32,8 @@ exit code is 0 only if the run completed. Ctrl-C cancels the run. A MESSAGE of
 		if len(args) == 1 && args[0] == "-" {
 			message = r.in
 		}
-		if req.Message, err = readText("the message", message); err != nil {
+		req.Message, err = readText("the message", message)
+		if err != nil {
 			return err
 		}
 		if schemaFile != "" {

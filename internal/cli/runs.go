@@ -12,25 +12,28 @@ func newRuns() *cobra.Command {
 	req := &apiv1.ListRunsRequest{}
 	var statuses []string
 	var limit int
-	cmd := calling(&cobra.Command{
+	cmd := remoteCommand(&cobra.Command{
 		Use:   "runs [RUN...]",
 		Short: "List runs, newest first",
 	}, func(ctx context.Context, r *remote, ids []string) (err error) {
-		if req.Statuses, err = parseStatuses(statuses); err != nil {
+		req.Statuses, err = parseStatuses(statuses)
+		if err != nil {
 			return err
 		}
 		req.Preview = !r.json
 		var runs []*apiv1.Run
 		if len(ids) == 0 {
 			runs, err = r.listRuns(ctx, req, limit)
+			if err != nil {
+				return err
+			}
 		}
-		for i := 0; i < len(ids) && err == nil; i++ {
-			var run *apiv1.Run
-			run, err = r.Runs.GetRun(ctx, &apiv1.GetRunRequest{RunId: ids[i]})
+		for _, id := range ids {
+			run, err := r.Runs.GetRun(ctx, &apiv1.GetRunRequest{RunId: id})
+			if err != nil {
+				return err
+			}
 			runs = append(runs, run)
-		}
-		if err != nil {
-			return err
 		}
 		return r.printRuns(runs)
 	})

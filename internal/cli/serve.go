@@ -64,7 +64,8 @@ func (f *serverFlags) start(cmd *cobra.Command, name string, cfg *configv1.Confi
 	if err != nil {
 		return nil, nil, err
 	}
-	if running, err = stack.Start(cmd.Context(), cfg, log, options); err != nil {
+	running, err = stack.Start(cmd.Context(), cfg, log, options)
+	if err != nil {
 		stopTracing()
 		return nil, nil, err
 	}

@@ -14,11 +14,11 @@ func newSessions() *cobra.Command {
 	cmd.Short = "List, rename and delete sessions"
 	cmd.AddCommand(
 		newSessionList("list"),
-		calling(&cobra.Command{Use: "show SESSION", Short: "Show a session", Args: argCount(1, 1)},
+		remoteCommand(&cobra.Command{Use: "show SESSION", Short: "Show a session", Args: argCount(1, 1)},
 			func(ctx context.Context, r *remote, args []string) error {
 				return r.printSession(r.Sessions.GetSession(ctx, &apiv1.GetSessionRequest{SessionId: args[0]}))
 			}),
-		calling(&cobra.Command{Use: "rename SESSION NAME", Short: "Name a session", Args: argCount(2, 2)},
+		remoteCommand(&cobra.Command{Use: "rename SESSION NAME", Short: "Name a session", Args: argCount(2, 2)},
 			func(ctx context.Context, r *remote, args []string) error {
 				return r.printSession(r.Sessions.UpdateSession(ctx, &apiv1.UpdateSessionRequest{
 					Session: &apiv1.Session{Id: args[0], Name: args[1]}, UpdateMask: &fieldmaskpb.FieldMask{Paths: []string{"name"}},
@@ -32,7 +32,7 @@ func newSessions() *cobra.Command {
 func newSessionList(use string) *cobra.Command {
 	req := &apiv1.ListSessionsRequest{OrderBy: "update_time desc"}
 	var limit int
-	cmd := calling(&cobra.Command{Use: use, Short: "List sessions, last used first", Args: cobra.NoArgs},
+	cmd := remoteCommand(&cobra.Command{Use: use, Short: "List sessions, last used first", Args: cobra.NoArgs},
 		func(ctx context.Context, r *remote, _ []string) error {
 			sessions, err := r.listSessions(ctx, req, limit)
 			if err != nil {
@@ -49,7 +49,7 @@ func newSessionList(use string) *cobra.Command {
 
 func newSessionDelete() *cobra.Command {
 	var user string
-	cmd := calling(&cobra.Command{
+	cmd := remoteCommand(&cobra.Command{
 		Use: "delete (SESSION... | --user USER)", Short: "Stop sessions' runs, and delete the sessions",
 		Args: func(cmd *cobra.Command, ids []string) error {
 			if cmd.Flags().Changed("user") {

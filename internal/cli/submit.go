@@ -44,25 +44,33 @@ func (f *submitFlags) add(cmd *cobra.Command) {
 
 // submit completes a request from the flags, queues it and follows it. An interrupt cancels it.
 func (r *remote) submit(ctx context.Context, req *apiv1.CreateRunRequest, flags submitFlags) (err error) {
-	req.SessionId, req.UserId, req.IdempotencyKey = flags.session, flags.user, flags.key
-	if req.Version = flags.version; flags.input != "" {
+	req.SessionId = flags.session
+	req.UserId = flags.user
+	req.IdempotencyKey = flags.key
+	req.Version = flags.version
+	if flags.input != "" {
 		req.FactoryInput = &structpb.Struct{}
 		if req.FactoryInput.UnmarshalJSON([]byte(bom.Strip(flags.input))) != nil {
-			return exitError{2, `--factory-input must be a JSON object, such as '{"language": "go"}'`}
+			return exitError{exitUsage, `--factory-input must be a JSON object, such as '{"language": "go"}'`}
 		}
 	}
-	if req.Attachments, err = readAttachments(flags.files); err != nil {
+	req.Attachments, err = readAttachments(flags.files)
+	if err != nil {
 		return err
 	}
-	if req.AgentId, err = r.chooseAgent(ctx, flags.agent, flags.session); err != nil {
+	req.AgentId, err = r.chooseAgent(ctx, flags.agent, flags.session)
+	if err != nil {
 		return err
 	}
 
-	// Once sent, a request may be accepted, and only its answer says what to cancel.
-	steady, giveUp := context.WithCancel(context.WithoutCancel(ctx))
+	// An interrupt ends ctx, but must not end the calls below: a request that has
+	// been sent may be accepted, and only its answer names the run to cancel. So
+	// they use a context of their own, which ends cancelTimeout after the interrupt.
+	callCtx, giveUp := context.WithCancel(context.WithoutCancel(ctx))
 	defer giveUp()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(cancelTimeout, giveUp) })()
-	run, err := r.Submit(steady, req)
+	stopTimeout := context.AfterFunc(ctx, func() { time.AfterFunc(cancelTimeout, giveUp) })
+	defer stopTimeout()
+	run, err := r.Submit(callCtx, req)
 	switch {
 	case err != nil:
 		return err
@@ -74,13 +82,15 @@ func (r *remote) submit(ctx context.Context, req *apiv1.CreateRunRequest, flags 
 	case run.GetWaitingOn() != "" && !r.json:
 		printf(r.err, "waiting for run %s, which is ahead in this session\n", run.GetWaitingOn())
 	}
-	defer context.AfterFunc(ctx, func() {
-		if _, err := r.Runs.CancelRun(steady, &apiv1.CancelRunRequest{RunId: run.GetId()}); err != nil && steady.Err() == nil {
+	stopCancelling := context.AfterFunc(ctx, func() {
+		if _, err := r.Runs.CancelRun(callCtx, &apiv1.CancelRunRequest{RunId: run.GetId()}); err != nil && callCtx.Err() == nil {
 			printf(r.err, "The run could not be cancelled: try `turnstead cancel %s`.\n", run.GetId())
 			giveUp()
 		}
-	})()
-	if err = r.follow(steady, run.GetId(), 0, flags.followFlags); err != nil && ctx.Err() != nil {
+	})
+	defer stopCancelling()
+	err = r.follow(callCtx, run.GetId(), 0, flags.followFlags)
+	if err != nil && ctx.Err() != nil {
 		return exitError{exitInterrupted, err.Error()}
 	}
 	return err
@@ -93,7 +103,8 @@ func readAttachments(paths []string) (files []*apiv1.Attachment, err error) {
 		if err != nil {
 			return nil, fmt.Errorf("--file takes a file on this machine, not a directory or a URL: %w", err)
 		}
-		if room -= int64(len(data)); room < 0 {
+		room -= int64(len(data))
+		if room < 0 {
 			return nil, fmt.Errorf("the files have over %s: send them with `turnstead push`", config.FormatBytes(config.MaxAttachmentLimit))
 		}
 		name := strings.ToValidUTF8(filepath.Base(path), "_")
@@ -124,7 +135,7 @@ func (r *remote) chooseAgent(ctx context.Context, named, sessionID string) (stri
 	}
 	list, _ := r.Agents.ListAgents(ctx, &apiv1.ListAgentsRequest{})
 	if len(list.GetAgents()) != 1 {
-		return "", exitError{2, "which agent? Name it with --agent; `turnstead agents` lists them"}
+		return "", exitError{exitUsage, "which agent? Name it with --agent; `turnstead agents` lists them"}
 	}
 	return list.GetAgents()[0].GetId(), nil
 }

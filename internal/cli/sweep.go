@@ -10,7 +10,7 @@ import (
 
 func newSweep() *cobra.Command {
 	req := &apiv1.SweepWarmRequest{}
-	cmd := calling(&cobra.Command{Use: "sweep", Short: "Remove the warm computers whose time is over", Args: argCount(0, 0)},
+	cmd := remoteCommand(&cobra.Command{Use: "sweep", Short: "Remove the warm computers whose time is over", Args: argCount(0, 0)},
 		func(ctx context.Context, r *remote, _ []string) error {
 			response, err := r.Computers.SweepWarm(ctx, req)
 			if err != nil {

@@ -21,7 +21,7 @@ const (
 // transcript shows a run's events: the agent's text on stdout, and all else on stderr.
 type transcript struct {
 	out, notes io.Writer
-	// answer is stdout, once a workflow's steps have been turned away from it.
+	// answer holds stdout while a workflow's steps are written to stderr in its place.
 	answer    io.Writer
 	reasoning bool
 	// Text is shown as it comes on a terminal. Elsewhere it is held until its
@@ -50,7 +50,8 @@ func (t *transcript) show(event *apiv1.RunEvent) {
 	}
 	// Only the last step's output is a workflow's answer, and which step is the last shows at the end.
 	if event.GetStepId() != "" && !t.live && t.out != t.notes {
-		t.answer, t.out = t.out, t.notes
+		t.answer = t.out
+		t.out = t.notes
 	}
 	switch kind := event.GetKind().(type) {
 	case *apiv1.RunEvent_StepStarted:
@@ -63,7 +64,8 @@ func (t *transcript) show(event *apiv1.RunEvent) {
 	case *apiv1.RunEvent_MemberCompleted:
 		t.note("# %s is done", event.GetAgentId())
 	case *apiv1.RunEvent_Text:
-		if t.held += kind.Text.GetText(); t.live {
+		t.held += kind.Text.GetText()
+		if t.live {
 			t.flush()
 		}
 	case *apiv1.RunEvent_TextRetracted:
@@ -111,7 +113,8 @@ func (t *transcript) showStep(step *apiv1.StepResult) {
 
 // showOutput passes a command's bytes as they are to a file or a pipe, and only text to a terminal.
 func (t *transcript) showOutput(output *apiv1.CommandOutput) {
-	stream, text := t.out, string(output.GetData())
+	stream := t.out
+	text := string(output.GetData())
 	if output.GetStderr() {
 		stream = t.notes
 	}
@@ -154,16 +157,19 @@ func (t *transcript) flush() {
 	if t.afterNote {
 		text = strings.TrimPrefix(text, "\n")
 	}
-	if t.held = ""; text != "" {
+	t.held = ""
+	if text != "" {
 		printf(t.out, "%s", text)
-		t.midLine, t.afterNote = !strings.HasSuffix(text, "\n"), false
+		t.midLine = !strings.HasSuffix(text, "\n")
+		t.afterNote = false
 	}
 }
 
 func (t *transcript) endLine() {
 	if t.midLine {
 		printf(t.out, "\n")
-		t.midLine, t.afterNote = false, true
+		t.midLine = false
+		t.afterNote = true
 	}
 }
 

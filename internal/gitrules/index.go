@@ -45,13 +45,23 @@ func parseIndex(data []byte) index {
 	return nil
 }
 
+// parseEntries returns nil unless data is an index whose object ids have this size.
+//
+// After the header, each entry has fixed stat fields, an object id, two bytes of
+// flags, two more if the flags say "extended", and a path that ends in a NUL.
+// Versions 2 and 3 then pad the entry to a multiple of eight bytes. Version 4
+// has no padding, and writes a path as the number of bytes to drop from the end
+// of the previous path, followed by the bytes to add. The flags repeat the
+// path's length, which is how a wrong guess at the size of an id is noticed.
 func parseEntries(data []byte, hashSize int) index {
 	const header, statFields, extended, lengthBits = 12, 40, 0x4000, 0xfff
 	if len(data) < header || string(data[:4]) != "DIRC" {
 		return nil
 	}
-	version, count := binary.BigEndian.Uint32(data[4:]), binary.BigEndian.Uint32(data[8:])
-	x, rest := index{}, data[header:]
+	version := binary.BigEndian.Uint32(data[4:])
+	count := binary.BigEndian.Uint32(data[8:])
+	x := index{}
+	rest := data[header:]
 	var path []byte
 	for range count {
 		at := statFields + hashSize + 2
@@ -62,7 +72,7 @@ func parseEntries(data []byte, hashSize int) index {
 		if flags&extended != 0 {
 			at += 2
 		}
-		// Version 4 says how much of the last path to drop.
+		// Before version 4 each path is written whole, so all of the previous one is dropped.
 		drop := len(path)
 		if version == 4 {
 			drop = int(rest[at] & 0x7f)
@@ -75,11 +85,13 @@ func parseEntries(data []byte, hashSize int) index {
 		if drop > len(path) || length < 0 || len(path)-drop+length > maxIndexPath {
 			return nil
 		}
-		if path = append(path[:len(path)-drop], rest[at:at+length]...); min(len(path), lengthBits) != int(flags&lengthBits) {
+		path = append(path[:len(path)-drop], rest[at:at+length]...)
+		if min(len(path), lengthBits) != int(flags&lengthBits) {
 			return nil
 		}
 		x.add(path)
-		if at += length + 1; version != 4 {
+		at += length + 1
+		if version != 4 {
 			at = (at + 7) &^ 7
 		}
 		rest = rest[min(at, len(rest)):]

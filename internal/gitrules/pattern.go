@@ -31,7 +31,8 @@ func parsePatterns(text string) (patterns []pattern) {
 		}
 		var p pattern
 		line, p.negated = strings.CutPrefix(line, "!")
-		if line, p.dirOnly = strings.CutSuffix(line, "/"); line == "" {
+		line, p.dirOnly = strings.CutSuffix(line, "/")
+		if line == "" {
 			continue
 		}
 		p.anchored = strings.Contains(line, "/")
@@ -57,19 +58,28 @@ func (p *pattern) matches(names []string, isDir bool) bool {
 	if !p.anchored {
 		return matchName(p.parts[0], names[len(names)-1])
 	}
-	// Only the latest "**" ever needs to take more, so the work is at most quadratic.
-	part, star, taken := 0, -1, 0
+	// Parts and names are matched from left to right. A "**" at first takes no
+	// name. When a later part does not match, the latest "**" takes one more name,
+	// and matching goes on from the part after it. An earlier "**" never needs to
+	// take more, so the work is at most quadratic.
+	part := 0
+	lastStar := -1 // the index in parts of the latest "**"
+	afterStar := 0 // the index of the first name that it has not taken
 	for name := 0; name < len(names); {
 		switch {
 		case part < len(p.parts) && p.parts[part] == "**":
-			star, taken, part = part, name, part+1
+			lastStar = part
+			afterStar = name
+			part++
 		case part < len(p.parts) && matchName(p.parts[part], names[name]):
-			part, name = part+1, name+1
-		case star < 0:
+			part++
+			name++
+		case lastStar < 0:
 			return false
 		default:
-			taken++
-			part, name = star+1, taken
+			afterStar++
+			name = afterStar
+			part = lastStar + 1
 		}
 	}
 	return !slices.ContainsFunc(p.parts[part:], func(rest string) bool { return rest != "**" })

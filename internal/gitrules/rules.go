@@ -73,7 +73,7 @@ func (r *Rules) load(versions []Files) error {
 		}
 	}
 	if tracked != nil {
-		// A repository inside another owes nothing to the outer one's rules.
+		// This directory is the top of a repository, so the rules of an outer repository do not apply in it.
 		*r = Rules{patterns: r.global, global: r.global, tracked: tracked}
 	}
 	for _, name := range []string{".git/info/exclude", ".gitignore"} {

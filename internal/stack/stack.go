@@ -19,6 +19,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/platform/telemetry"
 	"github.com/turnstead/turnstead/internal/postgres"
@@ -115,7 +116,8 @@ func Start(ctx context.Context, cfg *configv1.Config, log *slog.Logger, options 
 			_ = s.Stop()
 		}
 	}()
-	if s.security, err = rpc.Credentials(cfg.GetServices().GetTls()); err != nil {
+	s.security, err = rpc.Credentials(cfg.GetServices().GetTls())
+	if err != nil {
 		return nil, err
 	}
 	if err := s.listen(ctx); err != nil {
@@ -126,11 +128,13 @@ func Start(ctx context.Context, cfg *configv1.Config, log *slog.Logger, options 
 		s.cleanups = append(s.cleanups, s.probes.Close)
 	}
 	if variable := cfg.GetDatabaseUrlEnv(); variable != "" {
-		if cfg.DatabaseUrl, err = config.Secret(options.Getenv, "database_url_env", variable); err != nil {
+		cfg.DatabaseUrl, err = config.Secret(options.Getenv, "database_url_env", variable)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if s.db, err = postgres.Open(ctx, cfg, log); err != nil {
+	s.db, err = postgres.Open(ctx, cfg, log)
+	if err != nil {
 		return nil, err
 	}
 	s.cleanups = append(s.cleanups, func() error { s.db.Close(); return nil })
@@ -170,9 +174,10 @@ func (s *Stack) listen(ctx context.Context) error {
 			return fmt.Errorf("cannot listen on %q: give host:port with an address of this machine (%w)", address, err)
 		}
 		s.listeners[name] = listener
-		// A server closes its own listener, so this is for those that never got one.
+		// A server closes its own listener. This closes one whose server never started.
 		s.cleanups = append(s.cleanups, func() error { _ = listener.Close(); return nil })
-		if name != Gateway && name != HTTP && name != Telemetry && s.cfg.GetServices().GetTls() == nil && !rpc.IsLoopback(listener.Addr().String()) {
+		isInner := name != Gateway && name != HTTP && name != Telemetry
+		if isInner && s.cfg.GetServices().GetTls() == nil && !rpc.IsLoopback(listener.Addr().String()) {
 			return fmt.Errorf("refusing to serve %s on %s, where anyone could call it: set services.tls (see `turnstead certs`), or listen on 127.0.0.1", name, address)
 		}
 		if tcp, ok := listener.Addr().(*net.TCPAddr); ok && name == Sandboxd && tcp.IP.IsUnspecified() && s.options.Advertise == "" {
@@ -200,9 +205,11 @@ func (s *Stack) build(ctx context.Context, name string) (service, error) {
 	var dialErr error
 	peer := func(name string) grpc.ClientConnInterface {
 		conn, err := s.Dial(s.Address(name))
-		if dialErr = errors.Join(dialErr, err); err == nil {
-			s.cleanups = append(s.cleanups, conn.Close)
+		if err != nil {
+			dialErr = errors.Join(dialErr, err)
+			return nil
 		}
+		s.cleanups = append(s.cleanups, conn.Close)
 		return conn
 	}
 	switch name {
@@ -228,14 +235,16 @@ func (s *Stack) build(ctx context.Context, name string) (service, error) {
 	return nil, fmt.Errorf("there is no service %q: name one of %s", name, strings.Join(Services, ", "))
 }
 
+// run starts a service, and adds its stop to the cleanups. A service guards its own requests and
+// jobs. A panic that still reaches this far is reported by Wait, so that all stop in order.
 func (s *Stack) run(ctx context.Context, name string, built service) {
 	ctx, stop := context.WithCancel(ctx)
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return built.Run(ctx) })
+	group.Go(panics.Guard(func() error { return built.Run(ctx) }))
 	if inner, ok := built.(innerService); ok {
 		server := rpc.NewServer(append(telemetry.InnerServer(), grpc.Creds(s.security))...)
 		inner.Register(server)
-		group.Go(func() error { return rpc.Serve(ctx, server, s.listeners[name]) })
+		group.Go(panics.Guard(func() error { return rpc.Serve(ctx, server, s.listeners[name]) }))
 	}
 	done := make(chan struct{})
 	go func() {

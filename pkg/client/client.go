@@ -111,13 +111,16 @@ func New(server string, options ...Option) (*Client, error) {
 		return nil, fmt.Errorf("connect to %s: %w", server, err)
 	}
 	return &Client{
+		Runs:       apiv1.NewRunServiceClient(conn),
+		Sessions:   apiv1.NewSessionServiceClient(conn),
+		Agents:     apiv1.NewAgentServiceClient(conn),
 		Components: apiv1.NewComponentServiceClient(conn),
-		Runs:       apiv1.NewRunServiceClient(conn), Sessions: apiv1.NewSessionServiceClient(conn),
-		Agents: apiv1.NewAgentServiceClient(conn), Tickets: apiv1.NewTicketServiceClient(conn),
+		Tickets:    apiv1.NewTicketServiceClient(conn),
+		Workspaces: apiv1.NewWorkspaceServiceClient(conn),
 		Computers:  apiv1.NewComputerServiceClient(conn),
 		Store:      apiv1.NewStoreServiceClient(conn),
-		Workspaces: apiv1.NewWorkspaceServiceClient(conn),
-		conn:       conn, patience: s.patience,
+		conn:       conn,
+		patience:   s.patience,
 	}, nil
 }
 
@@ -131,7 +134,8 @@ func parseServer(server string) (address string, secure bool, err error) {
 		return "", false, fmt.Errorf("%q is not a server's address: write http://host:port or https://host, with no path", server)
 	}
 	port := "80"
-	if secure = u.Scheme == "https"; secure {
+	secure = u.Scheme == "https"
+	if secure {
 		port = "443"
 	}
 	return net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), port)), secure, nil
@@ -154,7 +158,8 @@ type bearer func(context.Context) (string, error)
 
 func (b bearer) GetRequestMetadata(ctx context.Context, _ ...string) (map[string]string, error) {
 	token, err := b(ctx)
-	if token = strings.TrimSpace(token); token == "" {
+	token = strings.TrimSpace(token)
+	if token == "" {
 		return nil, err
 	}
 	return map[string]string{"authorization": "Bearer " + token}, err

@@ -40,12 +40,14 @@ func TestWatchAndWaitOutlastRestarts(t *testing.T) {
 				run, err := c.Run(t.Context(), request())
 				result <- run.GetContent() + status.Convert(err).Message()
 			}()
-			run, next := s.Claim().Begin(), 0
+			run := s.Claim().Begin()
+			next := 0
 			for event, err := range c.Watch(t.Context(), run.Lease.Run.String(), 0) {
 				if err != nil || int(event.GetIndex()) != next {
 					t.Fatalf("got %v, %v; want event %d", event, err, next)
 				}
-				if next++; next < 3 {
+				next++
+				if next < 3 {
 					s.stopGateway()
 					run.Append(runstest.Text(strconv.Itoa(next)))
 					s.startGateway()
@@ -70,9 +72,11 @@ func intercept(after func(error) error) client.Option {
 
 func TestSubmitRetriesMakeOneRun(t *testing.T) {
 	t.Parallel()
-	calls, req := 0, request()
+	calls := 0
+	req := request()
 	c := connect(t, startServer(t).addresses[stack.Gateway], intercept(func(err error) error {
-		if calls++; calls <= 2 {
+		calls++
+		if calls <= 2 {
 			return status.Error(codes.Unavailable, "the answer was lost")
 		}
 		return err
@@ -89,7 +93,8 @@ func TestSubmitRetriesMakeOneRun(t *testing.T) {
 
 func TestFinalErrorsAreNotRetried(t *testing.T) {
 	t.Parallel()
-	s, calls := startServer(t), 0
+	s := startServer(t)
+	calls := 0
 	c := connect(t, s.addresses[stack.Gateway], client.WithPatience(200*time.Millisecond), intercept(func(err error) error {
 		calls++
 		return err

@@ -76,7 +76,8 @@ func exampleServer(pieces ...string) (address string, stop func()) {
 		if len(pieces) == 0 {
 			return
 		}
-		run, whole := s.Claim().Begin(), ""
+		run := s.Claim().Begin()
+		whole := ""
 		for _, piece := range pieces {
 			run.Append(runstest.Text(piece))
 			whole += piece

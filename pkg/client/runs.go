@@ -32,8 +32,10 @@ func (c *Client) Submit(ctx context.Context, req *apiv1.CreateRunRequest) (*apiv
 		req = proto.CloneOf(req)
 		req.IdempotencyKey = rand.Text()
 	}
-	for retry := c.retrier(); ; {
-		if run, err := c.Runs.CreateRun(ctx, req); !retry.after(ctx, err) {
+	retry := c.retrier()
+	for {
+		run, err := c.Runs.CreateRun(ctx, req)
+		if !retry.waitToRepeat(ctx, err) {
 			return run, err
 		}
 	}
@@ -41,11 +43,12 @@ func (c *Client) Submit(ctx context.Context, req *apiv1.CreateRunRequest) (*apiv
 
 // Wait returns the run once it has ended or is paused. A run that failed or was cancelled is no error: check its status.
 func (c *Client) Wait(ctx context.Context, runID string) (*apiv1.Run, error) {
-	for retry := c.retrier(); ; {
+	retry := c.retrier()
+	for {
 		run, err := c.Runs.WaitRun(ctx, &apiv1.WaitRunRequest{RunId: runID, Timeout: durationpb.New(longPoll)})
 		if err == nil && run.GetEndTime() == nil && run.GetStatus() != apiv1.RunStatus_RUN_STATUS_PAUSED {
 			retry = c.retrier()
-		} else if !retry.after(ctx, err) {
+		} else if !retry.waitToRepeat(ctx, err) {
 			return run, err
 		}
 	}
@@ -66,26 +69,32 @@ func (c *Client) Watch(ctx context.Context, runID string, first int32) iter.Seq2
 	return func(yield func(*apiv1.RunEvent, error) bool) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
-		for next, retry := first, c.retrier(); ; {
+		next := first
+		retry := c.retrier()
+		for {
 			opened := time.Now()
 			stream, err := c.Runs.WatchRun(ctx, &apiv1.WatchRunRequest{RunId: runID, StartIndex: next})
 			connected := err == nil
 			for err == nil {
 				var event *apiv1.RunEvent
-				if event, err = stream.Recv(); err == nil {
-					if next, retry = event.GetIndex()+1, c.retrier(); !yield(event, nil) {
-						return
-					}
+				event, err = stream.Recv()
+				if err != nil {
+					break
+				}
+				next = event.GetIndex() + 1
+				retry = c.retrier()
+				if !yield(event, nil) {
+					return
 				}
 			}
 			if errors.Is(err, io.EOF) {
 				return
 			}
-			// A stream that stood for a while was healthy, however quiet.
+			// A stream that stayed open for long was healthy even if it had no events, so its end starts a new series of retries.
 			if connected && time.Since(opened) > longPoll {
 				retry = c.retrier()
 			}
-			if !retry.after(ctx, err) {
+			if !retry.waitToRepeat(ctx, err) {
 				yield(nil, err)
 				return
 			}
@@ -101,8 +110,8 @@ type retrier struct {
 
 func (c *Client) retrier() *retrier { return &retrier{patience: c.patience, pause: firstPause} }
 
-// after reports whether a call that ended in err should be made again, and if so waits first.
-func (r *retrier) after(ctx context.Context, err error) bool {
+// waitToRepeat reports whether a call that ended in err should be made again, and if so waits first.
+func (r *retrier) waitToRepeat(ctx context.Context, err error) bool {
 	if !isTransient(err) {
 		return false
 	}

@@ -27,7 +27,8 @@ func (c *Client) Import(ctx context.Context, req *apiv1.ImportWorkspaceRequest, 
 		if err != nil {
 			return nil, fmt.Errorf("read archive: %w", err)
 		}
-		req, ended = &apiv1.ImportWorkspaceRequest{Data: data}, len(data) < uploadPiece
+		req = &apiv1.ImportWorkspaceRequest{Data: data}
+		ended = len(data) < uploadPiece
 	}
 	return stream.CloseAndRecv()
 }
@@ -54,13 +55,19 @@ func download[Request, Response any, P interface {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	stream, err := call(ctx, req)
-	for err == nil {
-		var message *Response
-		if message, err = stream.Recv(); errors.Is(err, io.EOF) {
+	if err != nil {
+		return err
+	}
+	for {
+		message, err := stream.Recv()
+		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err == nil {
-			_, err = w.Write(P(message).GetData())
+		}
+		if err != nil {
+			return err
+		}
+		if _, err := w.Write(P(message).GetData()); err != nil {
+			return err
 		}
 	}
-	return err
 }

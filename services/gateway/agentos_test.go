@@ -105,7 +105,8 @@ func TestFailedForegroundRuns(t *testing.T) {
 func TestDisconnectCancelsNothing(t *testing.T) {
 	g := start(t, "")
 	for _, mode := range []string{"true", "false"} {
-		leaver, gone := g.another(), make(chan struct{})
+		leaver := g.another()
+		gone := make(chan struct{})
 		ctx, leave := context.WithCancel(g.ctx)
 		leaver.ctx = ctx
 		go func() {
@@ -218,7 +219,8 @@ func TestSessions(t *testing.T) {
 
 func TestIdempotencyKey(t *testing.T) {
 	g := start(t, "")
-	gateways, answers := []replica{g, g.another()}, make([]document, 50)
+	gateways := []replica{g, g.another()}
+	answers := make([]document, 50)
 	var racers sync.WaitGroup
 	for i := range answers {
 		racers.Go(func() { answers[i] = gateways[i%2].call(createRun, background, "Idempotency-Key", "k") })

@@ -22,7 +22,8 @@ func TestPauseAndContinue(t *testing.T) {
 	other := g.another()
 	events := g.stream("POST /agents/coder/runs", "message=go&session_id=s")
 	id := events.next().has("event=queued").get("run_id")
-	path, behind := "/agents/coder/runs/"+id, g.submit("s")
+	path := "/agents/coder/runs/" + id
+	behind := g.submit("s")
 	g.call("POST "+path+"/continue", `session_id=s&tools=[{"tool_call_id":"a","confirmed":true}]`).is(409)
 
 	g.pause(g.Claim().Begin(), 0, "a", "b")

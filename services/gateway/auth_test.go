@@ -67,7 +67,8 @@ func TestNothingIsLeftOpen(t *testing.T) {
 		if open.MatchString(route) {
 			continue
 		}
-		target, body := wildcard.ReplaceAllString(strings.Replace(route, "{version}", "1", 1), noSuchID)+"?session_id=s", bodies[sameRoute.Replace(route)]
+		target := wildcard.ReplaceAllString(strings.Replace(route, "{version}", "1", 1), noSuchID) + "?session_id=s"
+		body := bodies[sameRoute.Replace(route)]
 		equal(t, route, g.call(target, body).is(401).header.Get("WWW-Authenticate"), "Bearer")
 		forger.call(target, body).is(401)
 		if !anyToken.MatchString(route) {
@@ -112,7 +113,8 @@ func TestSharedKey(t *testing.T) {
 
 func TestJWTKeys(t *testing.T) {
 	t.Parallel()
-	rsaKey, ecKey := must(rsa.GenerateKey(rand.Reader, 2048)), must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
+	rsaKey := must(rsa.GenerateKey(rand.Reader, 2048))
+	ecKey := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
 	stranger := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
 	save := func(text []byte) string {
 		path := filepath.Join(t.TempDir(), "key")
@@ -122,7 +124,8 @@ func TestJWTKeys(t *testing.T) {
 	toPEM := func(key any) []byte {
 		return pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: must(x509.MarshalPKIXPublicKey(key))})
 	}
-	b64, point := base64.RawURLEncoding.EncodeToString, must(ecKey.PublicKey.Bytes())
+	b64 := base64.RawURLEncoding.EncodeToString
+	point := must(ecKey.PublicKey.Bytes())
 	jwks := fmt.Appendf(nil, `{"keys":[{"kty":"RSA","kid":"RS256","n":%q,"e":"AQAB"},{"kty":"EC","kid":"ES256","crv":"P-256","x":%q,"y":%q}]}`,
 		b64(rsaKey.N.Bytes()), b64(point[1:33]), b64(point[33:]))
 	issuer := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(jwks) }))

@@ -170,7 +170,9 @@ func TestTenantsKeepTheirComponents(t *testing.T) {
 	var listed []string
 	for token := ""; ; {
 		page := bob.call("GET /v1/agents?page_size=1&page_token="+url.QueryEscape(token), "").is(200, "agents.#=1")
-		if listed, token = append(listed, page.get("agents.0.model")), page.get("next_page_token"); token == "" || t.Failed() {
+		listed = append(listed, page.get("agents.0.model"))
+		token = page.get("next_page_token")
+		if token == "" || t.Failed() {
 			break
 		}
 	}

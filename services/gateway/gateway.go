@@ -18,6 +18,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/coordinatorv1"
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
+	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/platform/telemetry"
 	"github.com/turnstead/turnstead/internal/postgres"
@@ -57,7 +58,7 @@ type Service struct {
 	stopKeys context.CancelFunc
 }
 
-// New refuses to serve beyond loopback without auth.
+// New returns a gateway that is ready to run. It refuses to serve beyond loopback without auth.
 func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.Logger, options Options) (_ *Service, err error) {
 	s := &Service{options: options, memory: bufconn.Listen(memoryBuffer)}
 	ctx, s.stopKeys = context.WithCancel(context.WithoutCancel(ctx))
@@ -80,8 +81,10 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 		if err != nil {
 			return nil, err
 		}
-		// Browsers offer both protocols and gRPC only h2, so each goes on as it would without TLS.
-		s.options.HTTP, s.options.GRPC = certificate.Secure(options.HTTP, "http/1.1", "h2"), certificate.Secure(options.GRPC, "h2")
+		// A browser offers both protocols and gets HTTP/1.1. A gRPC client offers only h2. So edge.Split
+		// can tell them apart, as it does without TLS.
+		s.options.HTTP = certificate.Secure(options.HTTP, "http/1.1", "h2")
+		s.options.GRPC = certificate.Secure(options.GRPC, "h2")
 	}
 	queue := queuev1.NewQueueServiceClient(options.Queue)
 	s.backend = &api.Backend{
@@ -115,27 +118,31 @@ func (s *Service) Run(ctx context.Context) error {
 	web.BaseContext = func(net.Listener) context.Context { return requests }
 
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error {
+	group.Go(panics.Guard(func() error {
 		s.backend.Tailer.Run(ctx, s.backend.Log)
 		return nil
-	})
-	group.Go(func() error {
+	}))
+	group.Go(panics.Guard(func() error {
 		if err := web.Serve(http1); !errors.Is(err, http.ErrServerClosed) && ctx.Err() == nil {
 			return err
 		}
 		return nil
-	})
-	group.Go(func() error {
+	}))
+	group.Go(panics.Guard(func() error {
 		// gRPC stops first, so that the HTTP routes can tell their callers.
-		err := rpc.Serve(ctx, s.server, s.options.GRPC, http2, s.memory)
-		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
-		defer cancel()
-		if web.Shutdown(grace) != nil {
-			_ = web.Close()
-		}
-		return err
-	})
+		defer shutDown(context.WithoutCancel(ctx), web)
+		return rpc.Serve(ctx, s.server, s.options.GRPC, http2, s.memory)
+	}))
 	return group.Wait()
+}
+
+// shutDown gives the requests in flight a moment to end, and then closes their connections.
+func shutDown(ctx context.Context, web *http.Server) {
+	ctx, cancel := context.WithTimeout(ctx, shutdownGrace)
+	defer cancel()
+	if web.Shutdown(ctx) != nil {
+		_ = web.Close()
+	}
 }
 
 // Close releases what New made.

@@ -89,7 +89,8 @@ func start(t *testing.T, yaml string) replica {
 	cfg := pgtest.Config(t, "agents: [{id: coder, name: Coder, harness: claude}, {id: other, harness: claude}]\n"+yaml)
 	cfg.Queue.LeaseSeconds = 600
 	db := runstest.Open(t, cfg)
-	server, listener := rpc.NewServer(), listen()
+	server := rpc.NewServer()
+	listener := listen()
 	queue.New(cfg, db.DB, pgtest.Log(t)).Register(server)
 	// It is not run, so it claims nothing.
 	coordinator.New(cfg, db.DB, pgtest.Log(t), coordinator.Peers{}).Register(server)
@@ -119,7 +120,9 @@ func (g replica) another() replica {
 		_ = service.Close()
 	})
 	g.t.Cleanup(g.stop)
-	g.service, g.address, g.conn = service, options.HTTP.Addr().String(), dial(g.t, options.GRPC.Addr().String())
+	g.service = service
+	g.address = options.HTTP.Addr().String()
+	g.conn = dial(g.t, options.GRPC.Addr().String())
 	g.runs = apiv1.NewRunServiceClient(g.conn)
 	return g.as(g.token)
 }
@@ -127,7 +130,9 @@ func (g replica) another() replica {
 func (g replica) as(token string) replica {
 	ctx, cancel := context.WithTimeout(g.t.Context(), time.Minute)
 	g.t.Cleanup(cancel)
-	if g.token, g.ctx = token, ctx; token != "" {
+	g.token = token
+	g.ctx = ctx
+	if token != "" {
 		g.ctx = metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+token)
 	}
 	return g
@@ -182,7 +187,8 @@ func (g replica) call(route, body string, headers ...string) document {
 	response := must(g.request(route, body, headers...))
 	defer response.Body.Close()
 	d := g.parse(fmt.Sprintf("%s %.40q", route, body), must(io.ReadAll(response.Body)))
-	d.code, d.header = response.StatusCode, response.Header
+	d.code = response.StatusCode
+	d.header = response.Header
 	return d
 }
 
@@ -198,7 +204,8 @@ func (d document) get(path string) string {
 		} else {
 			fields, _ := value.(map[string]any)
 			var found bool
-			if value, found = fields[key]; !found {
+			value, found = fields[key]
+			if !found {
 				return "<absent>"
 			}
 		}

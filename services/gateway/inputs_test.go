@@ -60,7 +60,8 @@ func TestAttachmentsAreNamedSafelyAndKept(t *testing.T) {
 func TestAttachmentsOnEveryRoute(t *testing.T) {
 	g := start(t, "")
 	encoded := base64.StdEncoding.EncodeToString([]byte(png))
-	images, texts := `[{"id": "1", "content": "`+encoded+`", "format": "png"}]`, `[{"content": "plain", "mime_type": "text/csv", "filename": "a.csv"}]`
+	images := `[{"id": "1", "content": "` + encoded + `", "format": "png"}]`
+	texts := `[{"content": "plain", "mime_type": "text/csv", "filename": "a.csv"}]`
 	form := url.Values{"message": {"look"}, "stream": {"false"}, "background": {"true"}, "images": {images}, "input_files": {texts}}
 	for _, id := range []string{
 		g.call("POST /agents/coder/runs", form.Encode()).is(202).get("run_id"),

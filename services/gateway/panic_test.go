@@ -23,7 +23,8 @@ func TestAPanicFailsOnlyItsRequest(t *testing.T) {
 		}
 		return nil
 	})()
-	sessions, req := apiv1.NewSessionServiceClient(g.conn), &apiv1.CreateSessionRequest{Session: &apiv1.Session{Id: "s"}}
+	sessions := apiv1.NewSessionServiceClient(g.conn)
+	req := &apiv1.CreateSessionRequest{Session: &apiv1.Session{Id: "s"}}
 	_, err := sessions.CreateSession(metadata.AppendToOutgoingContext(g.ctx, "doomed", "yes"), req)
 	equal(t, "the request that panicked", status.Code(err), codes.Internal)
 	equal(t, "the same request again", must(sessions.CreateSession(g.ctx, req)).GetId(), "s")

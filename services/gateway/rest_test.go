@@ -109,7 +109,8 @@ func TestOpenAPIOrder(t *testing.T) {
 		tags = append(tags, tag.Name)
 	}
 	for _, match := range regexp.MustCompile(`"operationId": "(\w+)"(?s:.*?)"tags": \[\s*"(\w+)"`).FindAllStringSubmatch(string(text), -1) {
-		operations, groups = append(operations, match[1]), append(groups, match[2])
+		operations = append(operations, match[1])
+		groups = append(groups, match[2])
 	}
 	shapes := map[string]bool{}
 	for path := range spec.Paths {

@@ -4,7 +4,8 @@ import "testing"
 
 func TestDeletingAUsersSessions(t *testing.T) {
 	g := start(t, withJWT)
-	ann, bob := g.user("ann", "agents:run", "sessions:delete"), g.user("bob", "agents:run", "sessions:read", "sessions:delete")
+	ann := g.user("ann", "agents:run", "sessions:delete")
+	bob := g.user("bob", "agents:run", "sessions:read", "sessions:delete")
 	ann.submit("a")
 	ann.submit("b")
 	bob.submit("c")

@@ -19,7 +19,8 @@ func TestResumeFrames(t *testing.T) {
 	resume := "POST /agents/coder/runs/" + id + "/resume"
 	run := g.Claim().Begin().Append(runstest.Text("a"), runstest.Text("b"))
 
-	behind, level := g.stream(resume, "last_event_index=0"), g.stream(resume, "last_event_index=0", "Last-Event-ID", "2")
+	behind := g.stream(resume, "last_event_index=0")
+	level := g.stream(resume, "last_event_index=0", "Last-Event-ID", "2")
 	behind.next().has("event=catch_up", "status=running", "missed_events=2", "current_event_count=3", "event_index=<absent>")
 	behind.next().has("content=a")
 	behind.next().has("content=b")
@@ -106,10 +107,12 @@ func TestCutStreamsResumeElsewhere(t *testing.T) {
 		for _, notify := range []string{"true", "false"} {
 			t.Run(name+", notify "+notify, func(t *testing.T) {
 				g := start(t, "queue: {notify: "+notify+"}")
-				gateways, random := []replica{g, g.another()}, rand.New(rand.NewPCG(uint64(len(name)), uint64(len(notify))))
+				gateways := []replica{g, g.another()}
+				random := rand.New(rand.NewPCG(uint64(len(name)), uint64(len(notify))))
 				id := g.submit("s")
 				run := g.Claim().Begin()
-				last, stored := 0, 0
+				last := 0
+				stored := 0
 				store := func(count int) {
 					var events []*apiv1.RunEvent
 					for range count {
@@ -144,7 +147,8 @@ func TestCutStreamsResumeElsewhere(t *testing.T) {
 
 func TestSocketProtocol(t *testing.T) {
 	g := start(t, withJWT)
-	ann, k := g.user("ann", "agents:run"), g.socket()
+	ann := g.user("ann", "agents:run")
+	k := g.socket()
 	k.ask(`{"action":"ping"}`).has("event=auth_required")
 	k.ask(`{"action":"authenticate","token":"é"}`).has("event=auth_error")
 	k.ask(`{"action":"start-agent","agent_id":"coder","message":"hi"}`).has("event=auth_required")
@@ -208,7 +212,10 @@ func TestStalledReadersHoldNothingUp(t *testing.T) {
 		t.Errorf("%d bytes were held for an SSE reader", held)
 	}
 	held := 0
-	for _, err := direct.Recv(); err == nil; _, err = direct.Recv() {
+	for {
+		if _, err := direct.Recv(); err != nil {
+			break
+		}
 		held++
 	}
 	if held > events/4 {

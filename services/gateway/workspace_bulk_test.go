@@ -18,7 +18,8 @@ import (
 func (d document) adds(limit int) {
 	d.t.Helper()
 	added := must(strconv.Atoi(d.is(200).get("checkpoint.added_bytes")))
-	if d.t.Logf("stored %d bytes", added); added >= limit {
+	d.t.Logf("stored %d bytes", added)
+	if added >= limit {
 		d.t.Errorf("stored %d bytes, want under %d", added, limit)
 	}
 }
@@ -45,7 +46,8 @@ func TestBulkOneInsertedByteStoresLittle(t *testing.T) {
 		const half = 100_000_000
 		from, to := io.Pipe()
 		go func() {
-			random, w := rand.NewChaCha8([32]byte{}), tar.NewWriter(to)
+			random := rand.NewChaCha8([32]byte{})
+			w := tar.NewWriter(to)
 			_ = w.WriteHeader(&tar.Header{Name: "big", Mode: 0o644, Size: 2*half + int64(len(inserted))})
 			_, _ = io.Copy(w, io.MultiReader(io.LimitReader(random, half), strings.NewReader(inserted), io.LimitReader(random, half)))
 			_ = to.CloseWithError(w.Close())

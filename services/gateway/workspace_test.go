@@ -82,7 +82,9 @@ func TestWorkspaceInAndOut(t *testing.T) {
 
 func TestRefusedImportsChangeNothing(t *testing.T) {
 	g := start(t, "")
-	g.cfg.Checkpoints.MaxEntries, g.cfg.Checkpoints.MaxPathBytes, g.cfg.Agents[0].Sandbox.WorkspaceBytes = 3, 10, 1<<20
+	g.cfg.Checkpoints.MaxEntries = 3
+	g.cfg.Checkpoints.MaxPathBytes = 10
+	g.cfg.Agents[0].Sandbox.WorkspaceBytes = 1 << 20
 	g.put("", "a=1", "../b=2").is(400)
 	g.put("", "a=1", "b=", "c=", "d=").is(413)
 	g.put("", "12345/12345=").is(413)

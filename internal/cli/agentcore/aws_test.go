@@ -61,7 +61,8 @@ func newCloud(t *testing.T) *cloud {
 func (c *cloud) takeChanges() (changes string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	changes, c.changes = strings.Join(c.changes, " "), nil
+	changes = strings.Join(c.changes, " ")
+	c.changes = nil
 	return changes
 }
 
@@ -94,7 +95,8 @@ func (c *cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	form, _ := url.ParseQuery(string(body))
 	var input object
 	_ = json.Unmarshal(body, &input)
-	service, name := scope[1], form.Get("Action")
+	service := scope[1]
+	name := form.Get("Action")
 	inXML := service == "iam" || service == "sts"
 	if service == "ecr" {
 		_, name, _ = strings.Cut(r.Header.Get("X-Amz-Target"), ".")
@@ -152,13 +154,15 @@ func (c *cloud) identity(action string, form url.Values) any {
 	case form.Get("RoleName") != roleName, document != "" && !json.Valid([]byte(document)):
 		return nil
 	case action == "CreateRole" && c.trust == "":
-		c.trust, c.roleDescription = document, form.Get("Description")
+		c.trust = document
+		c.roleDescription = form.Get("Description")
 	case c.trust == "", action == "GetRolePolicy" && c.policy == "":
 		return refusal{404, "NoSuchEntity", "not found"}
 	case action == "GetRolePolicy":
 		return "<PolicyDocument>" + encoded(c.policy) + "</PolicyDocument>"
 	case action == "PutRolePolicy":
-		c.policy, c.roleLag = document, 2
+		c.policy = document
+		c.roleLag = 2
 		return ""
 	case action == "UpdateAssumeRolePolicy":
 		c.trust = document
@@ -221,14 +225,21 @@ func (c *cloud) newVersion(input object, verb string) any {
 	if !strings.Contains(fmt.Sprint(input["agentRuntimeArtifact"]), "containerUri:"+c.registry+"/"+c.repository+"@sha256:") || input["networkConfiguration"] == nil {
 		return nil
 	}
-	if c.roleLag--; c.roleLag >= 0 || c.policy == "" || input["roleArn"] != roleARN {
+	c.roleLag--
+	if c.roleLag >= 0 || c.policy == "" || input["roleArn"] != roleARN {
 		return refusal{400, "ValidationException", "Role validation failed"}
 	}
-	c.runtime, c.runtimeLag = input, 2
+	c.runtime = input
+	c.runtimeLag = 2
 	c.version++
-	input["agentRuntimeId"], input["agentRuntimeArn"], input["agentRuntimeVersion"], input["status"] = runtimeID, runtimeARN, fmt.Sprint(c.version), "READY"
+	input["agentRuntimeId"] = runtimeID
+	input["agentRuntimeArn"] = runtimeARN
+	input["agentRuntimeVersion"] = fmt.Sprint(c.version)
+	input["status"] = "READY"
 	if c.failure != "" {
-		input["status"], input["failureReason"], c.failure = verb+"_FAILED", c.failure, ""
+		input["status"] = verb + "_FAILED"
+		input["failureReason"] = c.failure
+		c.failure = ""
 	}
 	return object{"agentRuntimeId": runtimeID}
 }

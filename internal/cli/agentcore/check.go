@@ -83,7 +83,8 @@ func Check(ctx context.Context, options CheckOptions) (err error) {
 		return fmt.Errorf("start a temporary database: %w", err)
 	}
 	defer func() { err = errors.Join(err, cluster.Stop()) }()
-	cfg.DatabaseUrl, cfg.Checkpoints.Url = cluster.URL(), (&url.URL{Scheme: "file", Path: store}).String()
+	cfg.DatabaseUrl = cluster.URL()
+	cfg.Checkpoints.Url = (&url.URL{Scheme: "file", Path: store}).String()
 	running, err := stack.Start(ctx, cfg, options.Log, stack.Options{Listen: stack.Everything(), Getenv: options.Getenv})
 	if err != nil {
 		return err
@@ -91,11 +92,13 @@ func Check(ctx context.Context, options CheckOptions) (err error) {
 	defer func() { err = errors.Join(err, running.Stop()) }()
 
 	c := &checker{agent: agent.GetId(), progress: options.Progress}
-	if c.db, err = postgres.Open(ctx, cfg, options.Log); err != nil {
+	c.db, err = postgres.Open(ctx, cfg, options.Log)
+	if err != nil {
 		return err
 	}
 	defer c.db.Close()
-	if c.Client, err = client.New(running.Address(stack.Gateway)); err != nil {
+	c.Client, err = client.New(running.Address(stack.Gateway))
+	if err != nil {
 		return err
 	}
 	defer func() { _ = c.Close() }()

@@ -21,8 +21,8 @@ import (
 	"github.com/aws/smithy-go"
 )
 
-// mark is the description of a role or runtime that Deploy made. It changes no others.
-const mark = "Managed by turnstead agentcore deploy"
+// managedDescription is the description of a role or runtime that Deploy made. It changes no others.
+const managedDescription = "Managed by turnstead agentcore deploy"
 
 // A name must suit a runtime and a repository, and leave room for the region in a role's.
 var validName = regexp.MustCompile(`^[a-z](_?[a-z0-9])*$`)
@@ -135,7 +135,8 @@ func (d *deployer) repositoryName() string { return d.Name + "-agentcore" }
 
 // publish returns the image's name in ECR, or "" in a dry run.
 func (d *deployer) publish(ctx context.Context) (string, error) {
-	name, repository := d.repositoryName(), ""
+	name := d.repositoryName()
+	repository := ""
 	switch found, err := d.ecr.DescribeRepositories(ctx, &ecr.DescribeRepositoriesInput{RepositoryNames: []string{name}}); {
 	case err == nil && len(found.Repositories) > 0:
 		repository = aws.ToString(found.Repositories[0].RepositoryUri)

@@ -77,8 +77,10 @@ func TestDeployChangesOnlyWhatDiffers(t *testing.T) {
 	}
 	r.deploy("", "ready at version 1")
 
-	trust, policy := r.trust, r.policy
-	r.trust, r.policy = `{}`, `{}`
+	trust := r.trust
+	policy := r.policy
+	r.trust = `{}`
+	r.policy = `{}`
 	r.deploy("UpdateAssumeRolePolicy PutRolePolicy", "ready at version 1")
 	if r.trust != trust || r.policy != policy {
 		t.Errorf("the role was not put back: %s %s", r.trust, r.policy)
@@ -141,7 +143,9 @@ func TestDryRunChangesNothing(t *testing.T) {
 	r.deploy(everything)
 	r.options.DryRun = true
 	r.deploy("", "only if the build gives another image")
-	r.trust, r.policy, r.runtime["roleArn"] = `{}`, `{}`, "another"
+	r.trust = `{}`
+	r.policy = `{}`
+	r.runtime["roleArn"] = "another"
 	r.deploy("", "Would reset who may assume", "Would set the policy", "Would update the runtime turnstead, since it has another role")
 }
 
@@ -164,10 +168,12 @@ func TestDeployMendsARuntime(t *testing.T) {
 	r := newRig(t)
 	r.oldMetadata = true
 	r.deploy(everything+" UpdateAgentRuntime", "MMDSv2", "ready at version 2")
-	r.image.content, r.failure = "new", "the image is too large"
+	r.image.content = "new"
+	r.failure = "the image is too large"
 	r.deploy("UpdateAgentRuntime", "error: the runtime is UPDATE_FAILED: the image is too large")
 	r.deploy("UpdateAgentRuntime", "ready at version 4")
-	r.image.content, r.roleLag = "newer", 1000
+	r.image.content = "newer"
+	r.roleLag = 1000
 	r.deploy("", "error: update the runtime", "Role validation failed")
 }
 

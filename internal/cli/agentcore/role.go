@@ -14,7 +14,7 @@ import (
 
 const policyName = "turnstead"
 
-// Roles are global, and this one's rights are for one region.
+// roleName includes the region, because roles are global and this one's rights are for one region.
 func (d *deployer) roleName() string { return d.Name + "-agentcore-" + d.AWS.Region }
 
 func (d *deployer) trustPolicy() string {
@@ -49,8 +49,8 @@ func (d *deployer) findRole(ctx context.Context) (*types.Role, error) {
 		return nil, nil
 	case err != nil:
 		return nil, fmt.Errorf("look for the role: %w", err)
-	case aws.ToString(found.Role.Description) != mark:
-		return nil, fmt.Errorf("the role %s is not described as %q, so it is left alone: choose another --name", d.roleName(), mark)
+	case aws.ToString(found.Role.Description) != managedDescription:
+		return nil, fmt.Errorf("the role %s is not described as %q, so it is left alone: choose another --name", d.roleName(), managedDescription)
 	default:
 		return found.Role, nil
 	}
@@ -58,12 +58,14 @@ func (d *deployer) findRole(ctx context.Context) (*types.Role, error) {
 
 // ensureRole returns the role's ARN, or "" if a dry run would create it.
 func (d *deployer) ensureRole(ctx context.Context, role *types.Role) (string, error) {
-	name, trust, policy := d.roleName(), d.trustPolicy(), d.rolePolicy()
+	name := d.roleName()
+	trust := d.trustPolicy()
+	policy := d.rolePolicy()
 	if role == nil {
 		if !d.step("create the role %s, which may pull the image and write logs", name) {
 			return "", nil
 		}
-		created, err := d.iam.CreateRole(ctx, &iam.CreateRoleInput{RoleName: &name, AssumeRolePolicyDocument: &trust, Description: new(mark)})
+		created, err := d.iam.CreateRole(ctx, &iam.CreateRoleInput{RoleName: &name, AssumeRolePolicyDocument: &trust, Description: new(managedDescription)})
 		if err != nil {
 			return "", fmt.Errorf("create the role: %w", err)
 		}

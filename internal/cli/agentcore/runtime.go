@@ -30,12 +30,12 @@ func (d *deployer) findRuntime(ctx context.Context) (*runtime, error) {
 			if aws.ToString(listed.AgentRuntimeName) != d.Name {
 				continue
 			}
-			found, err := d.settled(ctx, listed.AgentRuntimeId)
+			found, err := d.awaitStable(ctx, listed.AgentRuntimeId)
 			switch {
 			case err != nil:
 				return nil, err
-			case aws.ToString(found.Description) != mark:
-				return nil, fmt.Errorf("the runtime %s is not described as %q, so it is left alone: choose another --name", d.Name, mark)
+			case aws.ToString(found.Description) != managedDescription:
+				return nil, fmt.Errorf("the runtime %s is not described as %q, so it is left alone: choose another --name", d.Name, managedDescription)
 			case strings.HasPrefix(string(found.Status), "DELET"):
 				return nil, fmt.Errorf("the runtime %s is %s: deploy again once it is gone, or choose another --name", d.Name, found.Status)
 			}
@@ -50,7 +50,8 @@ func (d *deployer) ensureRuntime(ctx context.Context, current *runtime, image, r
 		if !d.step("create the runtime %s, with the public network", d.Name) {
 			return nil, nil
 		}
-		if current, err = d.create(ctx, image, role); err != nil {
+		current, err = d.create(ctx, image, role)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -59,7 +60,8 @@ func (d *deployer) ensureRuntime(ctx context.Context, current *runtime, image, r
 	case change == "" && d.DryRun:
 		d.step("update the runtime %s only if the build gives another image", d.Name)
 	case change != "" && d.step("update the runtime %s, since %s", d.Name, change):
-		if current, err = d.update(ctx, current, image, role); err != nil {
+		current, err = d.update(ctx, current, image, role)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -101,7 +103,7 @@ func (d *deployer) create(ctx context.Context, image, role string) (*runtime, er
 	var created *control.CreateAgentRuntimeOutput
 	err := d.onceRoleIsKnown(ctx, func() (err error) {
 		created, err = d.control.CreateAgentRuntime(ctx, &control.CreateAgentRuntimeInput{
-			AgentRuntimeName: &d.Name, Description: new(mark), AgentRuntimeArtifact: artifact(image), RoleArn: &role,
+			AgentRuntimeName: &d.Name, Description: new(managedDescription), AgentRuntimeArtifact: artifact(image), RoleArn: &role,
 			NetworkConfiguration:  &types.NetworkConfiguration{NetworkMode: types.NetworkModePublic},
 			ProtocolConfiguration: &types.ProtocolConfiguration{ServerProtocol: types.ServerProtocolHttp},
 		})
@@ -157,10 +159,11 @@ func (d *deployer) onceRoleIsKnown(ctx context.Context, call func() error) error
 
 func inProgress[S ~string](status S) bool { return status == "CREATING" || status == "UPDATING" }
 
-// settled returns the runtime once no change is under way. A dry run does not wait.
-func (d *deployer) settled(ctx context.Context, id *string) (r *runtime, err error) {
+// awaitStable returns the runtime once no change is under way. A dry run does not wait.
+func (d *deployer) awaitStable(ctx context.Context, id *string) (r *runtime, err error) {
 	err = d.poll(ctx, "the runtime", func(ctx context.Context) (bool, error) {
-		if r, err = d.control.GetAgentRuntime(ctx, &control.GetAgentRuntimeInput{AgentRuntimeId: id}); err != nil {
+		r, err = d.control.GetAgentRuntime(ctx, &control.GetAgentRuntimeInput{AgentRuntimeId: id})
+		if err != nil {
 			return false, fmt.Errorf("read the runtime: %w", err)
 		}
 		return d.DryRun || !inProgress(r.Status), nil
@@ -169,7 +172,7 @@ func (d *deployer) settled(ctx context.Context, id *string) (r *runtime, err err
 }
 
 func (d *deployer) ready(ctx context.Context, id *string) (*runtime, error) {
-	r, err := d.settled(ctx, id)
+	r, err := d.awaitStable(ctx, id)
 	if err == nil && r.Status != types.AgentRuntimeStatusReady {
 		err = fmt.Errorf("the runtime is %s: %s; correct that, and deploy again", r.Status, aws.ToString(r.FailureReason))
 	}

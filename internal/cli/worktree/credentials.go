@@ -28,8 +28,11 @@ func cleanConfig(text string) string {
 	for part := range strings.Lines(text) {
 		// An odd number of backslashes continues a line.
 		content := strings.TrimRight(part, "\r\n")
-		if line += part; (len(content)-len(strings.TrimRight(content, `\`)))%2 == 0 {
-			section, line = cleanLine(&cleaned, section, line), ""
+		backslashes := len(content) - len(strings.TrimRight(content, `\`))
+		line += part
+		if backslashes%2 == 0 {
+			section = cleanLine(&cleaned, section, line)
+			line = ""
 		}
 	}
 	cleanLine(&cleaned, section, line)
@@ -41,12 +44,16 @@ var joinLines = strings.NewReplacer("\\\r\n", "", "\\\n", "")
 // cleanLine writes what is safe of one logical line, and returns the section that follows it.
 func cleanLine(out *strings.Builder, section, line string) string {
 	joined := bom.Strip(joinLines.Replace(line))
-	header, setting := "", joined
+	header := ""
+	setting := joined
 	if match := sectionStart.FindStringSubmatch(joined); match != nil {
-		header, section, setting = match[0], match[1], joined[len(match[0]):]
+		header = match[0]
+		section = match[1]
+		setting = joined[len(match[0]):]
 	}
 	if strings.TrimSpace(setting) != "" && (strings.EqualFold(section, "credential") || secretKey.MatchString(setting)) {
-		if setting = ""; header != "" {
+		setting = ""
+		if header != "" {
 			setting = "\n"
 		}
 	}

@@ -15,8 +15,8 @@ type gitDir struct {
 	inPlace, relative bool
 }
 
-// pointer reads a file that holds a path, and resolves it.
-func pointer(file, prefix string) (path string, relative bool) {
+// readPathFile reads a file that holds a path, and resolves it.
+func readPathFile(file, prefix string) (path string, relative bool) {
 	text, err := os.ReadFile(file)
 	path, ok := strings.CutPrefix(strings.TrimSpace(string(text)), prefix)
 	if err != nil || !ok {
@@ -35,10 +35,12 @@ func findGit(dir string) *gitDir {
 	if err != nil {
 		return nil
 	}
-	if g.inPlace = info.IsDir(); info.Mode().IsRegular() {
-		g.own, g.relative = pointer(g.own, "gitdir: ")
+	g.inPlace = info.IsDir()
+	if info.Mode().IsRegular() {
+		g.own, g.relative = readPathFile(g.own, "gitdir: ")
 	}
-	if g.common, _ = pointer(filepath.Join(g.own, "commondir"), ""); g.common == "" {
+	g.common, _ = readPathFile(filepath.Join(g.own, "commondir"), "")
+	if g.common == "" {
 		g.common = g.own
 	}
 	if !g.inPlace && (g.own == "" || !isGitDir(g.common)) {
@@ -66,7 +68,8 @@ var perWorkTree = regexp.MustCompile(`^([A-Z_]+|index|sharedindex\..*|config\.wo
 
 // git adds the .git of a work tree. One that points out of what is sent is replaced by a repository of its own.
 func (p *packer) git(dir, prefix string) error {
-	g, name := findGit(dir), prefix+".git"
+	g := findGit(dir)
+	name := prefix + ".git"
 	switch {
 	case g == nil:
 		p.note("left out %s, which leads to no repository", name)
@@ -100,8 +103,10 @@ func (p *packer) gitTree(top, prefix string, omit func(inside string) bool) erro
 		if err != nil || path == top {
 			return err
 		}
-		inside, base := filepath.ToSlash(path[len(top)+1:]), entry.Name()
-		name, within := prefix+inside, "/"+inside
+		inside := filepath.ToSlash(path[len(top)+1:])
+		base := entry.Name()
+		name := prefix + inside
+		within := "/" + inside
 		switch omitted := omit != nil && omit(inside); {
 		case omitted && entry.IsDir():
 			return filepath.SkipDir
@@ -114,6 +119,7 @@ func (p *packer) gitTree(top, prefix string, omit func(inside string) bool) erro
 		case strings.HasSuffix(within, "/objects/info/alternates"):
 			p.note("%s borrows objects from a repository that is not sent: run `git repack -a -d` first", name)
 		case strings.Contains(within, "/refs/") && !isGitDir(filepath.Dir(path)), strings.Contains(within, "/hooks/"):
+			// A branch or a hook is sent as it is, even if its name has one of the words below.
 		case strings.Contains(base, "credentials"), strings.Contains(base, "cookies"):
 			p.note("left out %s, which holds credentials", name)
 			return nil

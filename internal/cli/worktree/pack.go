@@ -115,7 +115,7 @@ func filesOf(dir string) gitrules.Files {
 		}
 		info, err := os.Lstat(path)
 		switch {
-		case missing(err):
+		case isMissing(err):
 			return nil, nil
 		case err != nil || !info.Mode().IsRegular():
 			return nil, err
@@ -126,7 +126,7 @@ func filesOf(dir string) gitrules.Files {
 	}
 }
 
-func missing(err error) bool {
+func isMissing(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
@@ -138,7 +138,8 @@ func (p *packer) tree(dir, prefix string, rules *gitrules.Rules) error {
 	entries, err := os.ReadDir(dir)
 	for i := 0; i < len(entries) && err == nil; i++ {
 		entry := entries[i]
-		path, name := filepath.Join(dir, entry.Name()), prefix+entry.Name()
+		path := filepath.Join(dir, entry.Name())
+		name := prefix + entry.Name()
 		if entry.IsDir() {
 			name += "/"
 		}
@@ -149,7 +150,8 @@ func (p *packer) tree(dir, prefix string, rules *gitrules.Rules) error {
 			p.Ignored = append(p.Ignored, name)
 		case entry.IsDir():
 			var inner *gitrules.Rules
-			if inner, err = rules.Enter(entry.Name(), filesOf(path)); err == nil {
+			inner, err = rules.Enter(entry.Name(), filesOf(path))
+			if err == nil {
 				err = p.add(path, name, nil)
 			}
 			if err == nil {
@@ -174,7 +176,7 @@ func (p *packer) note(format string, args ...any) {
 func (p *packer) add(path, name string, edit func(string) string) error {
 	info, err := os.Lstat(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil // it went after its directory was read, as git's lock files do
+		return nil // The entry was removed after its directory was read, as git's lock files are.
 	} else if err != nil {
 		return err
 	}
@@ -186,19 +188,22 @@ func (p *packer) add(path, name string, edit func(string) string) error {
 		h.Typeflag = tar.TypeDir
 	case info.Mode()&fs.ModeSymlink != 0:
 		h.Typeflag = tar.TypeSymlink
-		if h.Linkname, err = os.Readlink(path); err != nil {
+		h.Linkname, err = os.Readlink(path)
+		if err != nil {
 			return err
 		}
 	case !info.Mode().IsRegular():
 		p.note("left out %s, which is a socket, a FIFO or a device", name)
 		return nil
 	case edit == nil && p.firstNames[id] != "":
-		h.Typeflag, h.Linkname = tar.TypeLink, p.firstNames[id]
+		h.Typeflag = tar.TypeLink
+		h.Linkname = p.firstNames[id]
 	default:
 		if edit == nil && stat.Nlink > 1 {
 			p.firstNames[id] = name
 		}
-		h.Typeflag, h.Size = tar.TypeReg, info.Size()
+		h.Typeflag = tar.TypeReg
+		h.Size = info.Size()
 		return p.addFile(path, h, edit)
 	}
 	return p.archive.WriteHeader(h)
@@ -217,7 +222,8 @@ func (p *packer) addFile(path string, h *tar.Header, edit func(string) string) e
 			return err
 		}
 		edited := edit(string(original))
-		content, h.Size = strings.NewReader(edited), int64(len(edited))
+		content = strings.NewReader(edited)
+		h.Size = int64(len(edited))
 	}
 	if err := p.archive.WriteHeader(h); err != nil {
 		return err
@@ -232,7 +238,8 @@ func (p *packer) addFile(path string, h *tar.Header, edit func(string) string) e
 
 // Write passes on a file's content, and counts it.
 func (p *packer) Write(b []byte) (int, error) {
-	if p.Bytes += int64(len(b)); p.Progress != nil {
+	p.Bytes += int64(len(b))
+	if p.Progress != nil {
 		p.Progress(p.Files, p.Bytes)
 	}
 	return p.archive.Write(b)

@@ -24,8 +24,8 @@ type Version struct {
 	Executable     bool
 }
 
-// other is a local directory or special file, which no Change has.
-var other = Version{SHA256: "other"}
+// notAFile stands for a local directory or special file, which no Change has.
+var notAFile = Version{SHA256: "other"}
 
 // Change says what a path should come to hold.
 type Change struct {
@@ -57,7 +57,7 @@ type PullOptions struct {
 type puller struct {
 	PullOptions
 	root *os.Root
-	// removed has the paths that go, and folded the same in lower case.
+	// removed has the paths that the pull will remove. folded has their changes, by the path in lower case.
 	removed map[string]bool
 	folded  map[string]*Change
 }
@@ -118,7 +118,8 @@ func Pull(dir string, changes []*Change, options PullOptions) ([]*Change, error)
 
 // plan returns the changes that are still to make, or a ConflictError.
 func (p *puller) plan(changes []*Change) (due []*Change, err error) {
-	p.removed, p.folded = map[string]bool{}, map[string]*Change{}
+	p.removed = map[string]bool{}
+	p.folded = map[string]*Change{}
 	var conflicts []string
 	// Removals come first, since they make room for the rest.
 	for _, removals := range []bool{true, false} {
@@ -135,14 +136,17 @@ func (p *puller) plan(changes []*Change) (due []*Change, err error) {
 			switch {
 			case err != nil:
 				return nil, err
-			case local == c.After, removals && local == other:
+			case local == c.After, removals && local == notAFile:
+				// The path is as it should be, or the file to remove is gone already.
 			case c.After == c.Base && (blocked || !c.knows(local)):
 				// The session has no change here, so the user's stands.
 			case blocked, !c.knows(local) && !p.Force:
 				conflicts = append(conflicts, c.Path)
 			default:
-				if due = append(due, c); removals {
-					p.removed[c.Path], p.folded[strings.ToLower(c.Path)] = true, c
+				due = append(due, c)
+				if removals {
+					p.removed[c.Path] = true
+					p.folded[strings.ToLower(c.Path)] = c
 				}
 			}
 		}
@@ -158,7 +162,8 @@ func (p *puller) plan(changes []*Change) (due []*Change, err error) {
 func (p *puller) local(name string) (v Version, blocked bool, err error) {
 	var info fs.FileInfo
 	for prefix := range prefixes(name) {
-		if info, err = p.root.Lstat(prefix); missing(err) || p.goes(prefix, info) {
+		info, err = p.root.Lstat(prefix)
+		if isMissing(err) || p.willBeRemoved(prefix, info) {
 			return v, false, nil
 		} else if err != nil {
 			return v, false, err
@@ -174,14 +179,14 @@ func (p *puller) local(name string) (v Version, blocked bool, err error) {
 			return err
 		})
 		if blocked {
-			v = other
+			v = notAFile
 		}
 		return v, blocked, err
 	case info.Mode()&fs.ModeSymlink != 0:
 		v.Target, err = p.root.Readlink(name)
 		return v, false, err
 	case !info.Mode().IsRegular():
-		return other, false, nil
+		return notAFile, false, nil
 	}
 	file, err := p.root.Open(name)
 	if err != nil {
@@ -193,8 +198,8 @@ func (p *puller) local(name string) (v Version, blocked bool, err error) {
 	return Version{SHA256: hex.EncodeToString(hash.Sum(nil)), Executable: info.Mode()&0o100 != 0}, false, err
 }
 
-// goes reports whether a removal takes this entry, perhaps under a name in another letter case.
-func (p *puller) goes(name string, info fs.FileInfo) bool {
+// willBeRemoved reports whether a removal takes this entry, perhaps under a name in another letter case.
+func (p *puller) willBeRemoved(name string, info fs.FileInfo) bool {
 	removal := p.folded[strings.ToLower(name)]
 	if removal == nil || p.removed[name] {
 		return p.removed[name]
@@ -232,7 +237,11 @@ func (p *puller) fetch(c *Change, staged string) error {
 	// A file keeps who may read and write it.
 	if old, statErr := p.root.Lstat(c.Path); statErr == nil && old.Mode().IsRegular() {
 		kept := old.Mode().Perm() & 0o666
-		err = file.Chmod(kept | (kept>>2|0o100)&mode&0o111)
+		if c.After.Executable {
+			// Its owner, and whoever may read it, may run it.
+			kept |= 0o100 | (kept&0o444)>>2
+		}
+		err = file.Chmod(kept)
 	}
 	hash := sha256.New()
 	if err := errors.Join(err, c.Fetch(io.MultiWriter(file, hash)), file.Close()); err != nil {
@@ -249,8 +258,10 @@ func (p *puller) remove(name string) error {
 	if err := p.root.Remove(name); err != nil {
 		return err
 	}
-	for name = path.Dir(name); name != "." && p.root.Remove(name) == nil; {
-		name = path.Dir(name)
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if p.root.Remove(dir) != nil {
+			break
+		}
 	}
 	return nil
 }
@@ -260,9 +271,9 @@ func (p *puller) place(staged, name string) error {
 	for prefix := range prefixes(name) {
 		info, err := p.root.Lstat(prefix)
 		switch last := prefix == name; {
-		case missing(err) && last:
+		case isMissing(err) && last:
 			err = nil
-		case missing(err):
+		case isMissing(err):
 			err = p.root.Mkdir(prefix, 0o777)
 		case err != nil:
 		case !last && !info.IsDir():

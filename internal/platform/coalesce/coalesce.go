@@ -6,11 +6,19 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/turnstead/turnstead/internal/platform/panics"
 )
 
-// Rounds serves in one round the requests that arrived during the last, so a lone caller waits for nobody.
+// Rounds answers requests in batches, which it calls rounds.
+//
+// The first request starts a round at once, so a lone caller waits for nobody.
+// Requests that arrive during a round are served together in the next one. The
+// busier the process is, the larger its rounds become, and no timer is needed.
+// One goroutine serves the rounds, and ends when no request is waiting.
 type Rounds[Request, Answer any] struct {
 	// Serve returns an answer for each request, in their order. Its calls never overlap.
+	// If it fails or panics, every caller of that round gets an error.
 	Serve func(context.Context, []Request) ([]Answer, error)
 	// Size is the most requests in a round.
 	Size int
@@ -50,23 +58,37 @@ func (r *Rounds[Request, Answer]) Do(ctx context.Context, request Request) (answ
 }
 
 func (r *Rounds[Request, Answer]) drain() {
-	for round := r.next(); len(round) > 0; round = r.next() {
-		requests := make([]Request, len(round))
-		for i, c := range round {
-			requests[i] = c.request
+	for {
+		round := r.next()
+		if len(round) == 0 {
+			return
 		}
-		ctx, cancel := context.WithTimeout(context.Background(), r.Timeout)
-		answers, err := r.Serve(ctx, requests)
-		cancel()
-		for i, c := range round {
-			if c.err = err; err == nil {
-				c.answer = answers[i]
-			}
+		err := panics.Catch(func() error { return r.serve(round) })
+		for _, c := range round {
+			c.err = err
 			close(c.done)
 		}
 	}
 }
 
+func (r *Rounds[Request, Answer]) serve(round []*call[Request, Answer]) error {
+	requests := make([]Request, len(round))
+	for i, c := range round {
+		requests[i] = c.request
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), r.Timeout)
+	defer cancel()
+	answers, err := r.Serve(ctx, requests)
+	if err != nil {
+		return err
+	}
+	for i, c := range round {
+		c.answer = answers[i]
+	}
+	return nil
+}
+
+// next takes the calls of the next round. If there are none, the next call of Do starts a new goroutine.
 func (r *Rounds[Request, Answer]) next() []*call[Request, Answer] {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -79,6 +101,7 @@ func (r *Rounds[Request, Answer]) next() []*call[Request, Answer] {
 		}
 	})
 	round := slices.Clone(r.waiting[:min(len(r.waiting), r.Size)])
-	r.waiting, r.busy = slices.Delete(r.waiting, 0, len(round)), len(round) > 0
+	r.waiting = slices.Delete(r.waiting, 0, len(round))
+	r.busy = len(round) > 0
 	return round
 }

@@ -8,6 +8,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/platform/coalesce"
 )
 
@@ -15,7 +16,8 @@ func TestRounds(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var served [][]int
 		rounds := &coalesce.Rounds[int, int]{Size: 2, Timeout: time.Minute, Serve: func(ctx context.Context, requests []int) ([]int, error) {
-			if served = append(served, requests); requests[0] == 0 {
+			served = append(served, requests)
+			if requests[0] == 0 {
 				<-ctx.Done()
 			}
 			return requests, ctx.Err()
@@ -41,4 +43,16 @@ func TestRounds(t *testing.T) {
 			t.Errorf("the rounds were %s", got)
 		}
 	})
+}
+
+func TestAPanicFailsOnlyItsRound(t *testing.T) {
+	rounds := &coalesce.Rounds[int, int]{Size: 1, Timeout: time.Minute, Serve: func(_ context.Context, requests []int) ([]int, error) {
+		return []int{6 / requests[0]}, nil
+	}}
+	if _, err := rounds.Do(t.Context(), 0); !failure.Is(err, failure.InternalError) {
+		t.Errorf("the round that panicked gave %v", err)
+	}
+	if answer, err := rounds.Do(t.Context(), 2); answer != 3 || err != nil {
+		t.Errorf("the next round gave %d, %v", answer, err)
+	}
 }

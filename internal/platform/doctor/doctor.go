@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/turnstead/turnstead/internal/platform/panics"
 )
 
 // Status is the verdict of a Finding. Only Failed makes the command fail.
@@ -80,7 +82,8 @@ func Run(ctx context.Context, s *Subject, checks []Check) iter.Seq[Finding] {
 		}
 		for _, result := range results {
 			for _, finding := range <-result {
-				if finding.Message = conceal(finding.Message, secrets); !yield(finding) {
+				finding.Message = conceal(finding.Message, secrets)
+				if !yield(finding) {
 					return
 				}
 			}
@@ -91,28 +94,34 @@ func Run(ctx context.Context, s *Subject, checks []Check) iter.Seq[Finding] {
 func (c Check) run(ctx context.Context, timeout time.Duration) []Finding {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	report, done := &Report{check: c.Name}, make(chan struct{})
+	report := &Report{check: c.Name}
+	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		c.Run(ctx, report)
+		report.Failed(panics.Catch(func() error {
+			c.Run(ctx, report)
+			return nil
+		}))
 	}()
 	select {
 	case <-done:
 		return report.findings
-	// A read of a dead mount, for one, heeds no context.
+	// Some calls ignore their context, such as a read from a mount whose server is gone.
 	case <-time.After(timeout + timeout/2):
 		return []Finding{{c.Name, Failed, fmt.Sprintf("no answer in %v: check its address in the config, and the network or the mount that leads there", timeout)}}
 	}
 }
 
-// leastSecretBytes spares short values, since to blank out a common word would give it away.
+// leastSecretBytes is the length of the shortest secret that is concealed. A shorter one may be a
+// common word, and a reader could guess it from the gaps that it leaves in a message.
 const leastSecretBytes = 12
 
 var urlCredentials = regexp.MustCompile(`://[^/\s]*@`)
 
 func conceal(message string, secrets []string) string {
 	for _, secret := range secrets {
-		if secret = strings.TrimSpace(secret); len(secret) >= leastSecretBytes {
+		secret = strings.TrimSpace(secret)
+		if len(secret) >= leastSecretBytes {
 			message = strings.ReplaceAll(message, secret, "***")
 		}
 	}

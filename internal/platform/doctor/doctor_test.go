@@ -38,7 +38,8 @@ func TestChecksRunTogetherAndCannotHang(t *testing.T) {
 		s := &doctor.Subject{
 			Config: &configv1.Config{Auth: &configv1.Auth{SecurityKeyEnv: "KEY"}}, Getenv: func(string) string { return key + "\r\n" }, Patience: 2 * time.Second,
 		}
-		began, stuck := time.Now(), make(chan struct{})
+		began := time.Now()
+		stuck := make(chan struct{})
 		defer close(stuck)
 		got := report(t, s,
 			doctor.Check{Name: "deaf", Run: func(context.Context, *doctor.Report) { <-stuck }},
@@ -60,7 +61,8 @@ func TestChecksRunTogetherAndCannotHang(t *testing.T) {
 
 func TestPostgres(t *testing.T) {
 	cfg := pgtest.Config(t, "agents: [{id: coder, harness: claude}]")
-	db, address := pgtest.Open(t, cfg), cfg.GetDatabaseUrl()
+	db := pgtest.Open(t, cfg)
+	address := cfg.GetDatabaseUrl()
 	examine := func(address, schema string) string {
 		s := &doctor.Subject{Config: &configv1.Config{DatabaseUrl: address, DatabaseSchema: schema}, Getenv: func(string) string { return "" }, Patience: time.Minute}
 		return report(t, s, doctor.Shared(s)...)

@@ -98,6 +98,7 @@ func (s *Subject) checkPostgres(ctx context.Context, r *Report) {
 	default:
 		r.Pass("Postgres %d at %s; the schema %s is current", db.Major, db.Address, schema)
 	}
+	// Besides its pool, a service has one connection for renewing leases and one for hints.
 	if each := int(s.Config.GetDatabaseMaxConnections()) + 2; !db.Pooled && db.MaxConnections < 5*each {
 		r.Warn("Postgres allows %d connections, and each service may open %d: raise its max_connections, or lower database_max_connections", db.MaxConnections, each)
 	}

@@ -36,7 +36,8 @@ func contextName() (string, error) {
 
 // contextEndpoint reads the docker command's store, where a context is filed under its name's hash.
 func contextEndpoint(name string) (endpoint, error) {
-	store, id := filepath.Join(configDir(), "contexts"), fmt.Sprintf("%x", sha256.Sum256([]byte(name)))
+	store := filepath.Join(configDir(), "contexts")
+	id := fmt.Sprintf("%x", sha256.Sum256([]byte(name)))
 	var meta struct {
 		Endpoints struct {
 			Docker struct {
@@ -50,7 +51,8 @@ func contextEndpoint(name string) (endpoint, error) {
 	} else if err != nil {
 		return endpoint{}, fmt.Errorf("read the Docker context %q: %w", name, err)
 	}
-	docker, certDir := meta.Endpoints.Docker, filepath.Join(store, "tls", id, "docker")
+	docker := meta.Endpoints.Docker
+	certDir := filepath.Join(store, "tls", id, "docker")
 	certs, _ := os.ReadDir(certDir)
 	return endpoint{
 		host:       docker.Host,

@@ -124,7 +124,8 @@ func (e endpoint) client() (*client.Client, error) {
 
 func (e endpoint) tlsConfig() (*tls.Config, error) {
 	config := &tls.Config{MinVersion: tls.VersionTLS12, InsecureSkipVerify: e.skipVerify}
-	caFile, certFile := filepath.Join(e.certDir, "ca.pem"), filepath.Join(e.certDir, "cert.pem")
+	caFile := filepath.Join(e.certDir, "ca.pem")
+	certFile := filepath.Join(e.certDir, "cert.pem")
 	if ca, err := os.ReadFile(caFile); err == nil {
 		config.RootCAs = x509.NewCertPool()
 		if !config.RootCAs.AppendCertsFromPEM(ca) {

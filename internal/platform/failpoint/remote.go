@@ -45,18 +45,20 @@ func init() {
 		if err != nil {
 			panic(err)
 		}
-		go obey(conn)
+		go followOrders(conn)
 	}
 }
 
-func obey(conn net.Conn) {
+func followOrders(conn net.Conn) {
 	// mu is held throughout an action, so an order is answered before it or after it.
 	var mu sync.Mutex
 	report := func(fired bool) {
 		_ = json.NewEncoder(conn).Encode(Report{Fired: fired, Goroutines: runtime.NumGoroutine()})
 	}
-	disarm, current := func() {}, new(Order)
-	for orders := json.NewDecoder(conn); ; {
+	disarm := func() {}
+	current := new(Order)
+	orders := json.NewDecoder(conn)
+	for {
 		order := new(Order)
 		if orders.Decode(order) != nil {
 			// The test has died, and cannot stop this process.

@@ -28,8 +28,9 @@ func WriteCertificates(dir string, lifetime time.Duration) error {
 	if err := errors.Join(authorityErr, keyErr, os.MkdirAll(dir, 0o700)); err != nil {
 		return err
 	}
-	// Clocks differ between hosts.
-	from, until := time.Now().Add(-time.Hour), time.Now().Add(lifetime)
+	// The certificates are valid from an hour ago, because clocks differ between hosts.
+	from := time.Now().Add(-time.Hour)
+	until := time.Now().Add(lifetime)
 	authority := &x509.Certificate{
 		Subject: pkix.Name{CommonName: "turnstead authority " + rand.Text()}, NotBefore: from, NotAfter: until,
 		IsCA: true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign,

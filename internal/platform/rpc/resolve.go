@@ -9,6 +9,7 @@ import (
 	"google.golang.org/grpc/resolver"
 
 	"github.com/turnstead/turnstead/internal/platform/background"
+	"github.com/turnstead/turnstead/internal/platform/panics"
 )
 
 const (
@@ -34,8 +35,12 @@ func (d pollingDNS) Build(_ resolver.Target, conn resolver.ClientConn, _ resolve
 	go func() {
 		var known []string
 		for {
-			var err error
-			if known, err = d.update(ctx, conn, known); err != nil && known == nil {
+			err := panics.Catch(func() (err error) {
+				known, err = d.update(ctx, conn, known)
+				return err
+			})
+			// Calls fail only while no address has ever been found. The name is then looked up again soon.
+			if err != nil && known == nil {
 				conn.ReportError(err)
 				p.ResolveNow(resolver.ResolveNowOptions{})
 			}
@@ -58,7 +63,8 @@ func (d pollingDNS) update(ctx context.Context, conn resolver.ClientConn, known 
 	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
 	found, err := d.lookup(ctx, d.host)
-	if slices.Sort(found); err != nil || slices.Equal(found, known) {
+	slices.Sort(found)
+	if err != nil || slices.Equal(found, known) {
 		return known, err
 	}
 	var state resolver.State

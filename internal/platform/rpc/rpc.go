@@ -72,15 +72,15 @@ func RegisterStandard(server reflection.GRPCServer) {
 func Serve(ctx context.Context, server *grpc.Server, listeners ...net.Listener) error {
 	failed := make(chan error, len(listeners))
 	for _, listener := range listeners {
-		go func() { failed <- server.Serve(listener) }()
+		go func() { failed <- panics.Catch(func() error { return server.Serve(listener) }) }()
 	}
 	var err error
 	select {
 	case err = <-failed:
 	case <-ctx.Done():
 	}
-	cut := time.AfterFunc(stopGrace, server.Stop)
-	defer cut.Stop()
+	forceStop := time.AfterFunc(stopGrace, server.Stop)
+	defer forceStop.Stop()
 	server.GracefulStop()
 	return err
 }
@@ -96,10 +96,12 @@ func Dial(address string, options ...grpc.DialOption) (*grpc.ClientConn, error) 
 		}
 		list := manual.NewBuilderWithScheme("list")
 		list.InitialState(replicas)
-		target, options = "list:///turnstead", append(options, grpc.WithResolvers(list))
+		target = "list:///turnstead"
+		options = append(options, grpc.WithResolvers(list))
 	} else if host, port, err := net.SplitHostPort(address); err == nil && host != "" && net.ParseIP(host) == nil && !strings.Contains(address, "://") {
 		names := pollingDNS{host, port, net.DefaultResolver.LookupHost}
-		target, options = names.Scheme()+":///"+address, append(options, grpc.WithResolvers(names))
+		target = names.Scheme() + ":///" + address
+		options = append(options, grpc.WithResolvers(names))
 	}
 	conn, err := grpc.NewClient(target, append([]grpc.DialOption{
 		grpc.WithTransportCredentials(insecure.NewCredentials()),

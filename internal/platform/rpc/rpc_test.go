@@ -17,7 +17,8 @@ func TestRetry(t *testing.T) {
 		for _, last := range []error{nil, failure.New(failure.LeaseLost, "lost")} {
 			calls := 0
 			err := rpc.Retry(t.Context(), time.Minute, func() error {
-				if calls++; calls < 3 {
+				calls++
+				if calls < 3 {
 					return io.EOF
 				}
 				return last

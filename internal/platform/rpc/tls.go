@@ -61,7 +61,8 @@ func readIdentity(files *configv1.Tls) (*identity, error) {
 	if !id.authority.AppendCertsFromPEM(authority) {
 		return nil, fmt.Errorf("%s holds no PEM certificate", files.GetCaFile())
 	}
-	if id.certificate, err = tls.LoadX509KeyPair(files.GetCertFile(), files.GetKeyFile()); err != nil {
+	id.certificate, err = tls.LoadX509KeyPair(files.GetCertFile(), files.GetKeyFile())
+	if err != nil {
 		return nil, err
 	}
 	var own []*x509.Certificate

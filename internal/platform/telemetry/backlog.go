@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/turnstead/turnstead/internal/platform/panics"
 )
 
 // Backlog is the state of the whole installation's queue.
@@ -36,7 +38,12 @@ func (BacklogCollector) Describe(to chan<- *prometheus.Desc) {
 func (read BacklogCollector) Collect(to chan<- prometheus.Metric) {
 	ctx, cancel := context.WithTimeout(context.Background(), backlogTimeout)
 	defer cancel()
-	b, err := read(ctx)
+	// The registry calls Collect on a goroutine of its own, which net/http does not guard.
+	var b Backlog
+	err := panics.Catch(func() (err error) {
+		b, err = read(ctx)
+		return err
+	})
 	if err != nil {
 		to <- prometheus.NewInvalidMetric(openRuns, err)
 		return

@@ -6,9 +6,10 @@ import "unicode/utf8"
 // Characters returns the first n characters of text.
 func Characters(text string, n int) string {
 	for at := range text {
-		if n--; n < 0 {
+		if n <= 0 {
 			return text[:at]
 		}
+		n--
 	}
 	return text
 }

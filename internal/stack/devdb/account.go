@@ -61,7 +61,8 @@ func (a account) own(dir string) error {
 	if owner, ok := info.Sys().(*syscall.Stat_t); ok && owner.Uid == a.credential.Uid {
 		return nil
 	}
-	uid, gid := int(a.credential.Uid), int(a.credential.Gid)
+	uid := int(a.credential.Uid)
+	gid := int(a.credential.Gid)
 	err = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || path == dir {
 			return err

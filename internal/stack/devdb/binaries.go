@@ -36,7 +36,8 @@ func findBinaries(ctx context.Context, major int, user account) (string, error) 
 		matches, _ := filepath.Glob(pattern)
 		dirs = append(dirs, matches...)
 	}
-	best, bestMajor := "", oldestMajor-1
+	best := ""
+	bestMajor := oldestMajor - 1
 	for _, dir := range dirs {
 		if _, err := exec.LookPath(filepath.Join(dir, "initdb")); err != nil || !filepath.IsAbs(dir) {
 			continue
@@ -51,7 +52,8 @@ func findBinaries(ctx context.Context, major int, user account) (string, error) 
 			return dir, nil
 		}
 		if major == 0 && found > bestMajor {
-			best, bestMajor = dir, found
+			best = dir
+			bestMajor = found
 		}
 	}
 	switch {

@@ -24,6 +24,7 @@ import (
 	"github.com/docker/docker/pkg/stdcopy"
 
 	"github.com/turnstead/turnstead/internal/platform/engine"
+	"github.com/turnstead/turnstead/internal/platform/panics"
 )
 
 const (
@@ -72,7 +73,7 @@ func newContainer(ctx context.Context, opts Options, password string) (*inContai
 	if err != nil {
 		return nil, err
 	}
-	defer docker.Close() // only its idle connections
+	defer docker.Close() // Close ends only idle connections, so the client stays usable.
 	c := &inContainer{Options: opts, password: password, docker: docker}
 	if _, err := engine.EnsureImage(ctx, docker, containerImage, func() { opts.Log.Info("pulling Postgres", "image", containerImage) }); err != nil {
 		return nil, err
@@ -108,14 +109,17 @@ func (c *inContainer) start(ctx context.Context, port int) error {
 	if err := c.launch(ctx, port); err != nil {
 		return errors.Join(err, listener.Close(), c.remove())
 	}
-	c.listener, c.exited = listener, make(chan struct{})
+	c.listener = listener
+	c.exited = make(chan struct{})
 	output := &tail{}
 	go func() {
 		defer close(c.exited)
+		defer panics.Log()
 		_, _ = stdcopy.StdCopy(output, output, c.attached.Reader)
 	}()
 	c.relays.Go(func() { c.serve(listener, port) })
-	if err = awaitReady(ctx, c.password, port, c.exited); err == nil {
+	err = awaitReady(ctx, c.password, port, c.exited)
+	if err == nil {
 		return nil
 	}
 	_ = c.stop()
@@ -178,6 +182,7 @@ func (c *inContainer) serve(listener net.Listener, port int) {
 			continue
 		}
 		c.relays.Go(func() {
+			defer panics.Log()
 			if err := c.relay(ctx, conn, port); err != nil {
 				c.Log.Debug("could not reach the Postgres container", "error", err)
 			}
@@ -200,8 +205,9 @@ func (c *inContainer) relay(ctx context.Context, conn net.Conn, port int) error 
 	defer stream.Close()
 	defer context.AfterFunc(ctx, func() { stream.Close(); _ = conn.Close() })()
 	c.relays.Go(func() {
+		defer panics.Log()
+		defer func() { _ = stream.CloseWrite() }()
 		_, _ = io.Copy(stream.Conn, conn)
-		_ = stream.CloseWrite()
 	})
 	_, err = stdcopy.StdCopy(conn, io.Discard, stream.Reader)
 	return err

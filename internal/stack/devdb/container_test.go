@@ -14,9 +14,15 @@ import (
 )
 
 func TestContainerWhenThereAreNoBinaries(t *testing.T) {
-	docker, dir := dockertest.Client(t), t.TempDir()
-	officialImage, dirs, path := containerImage, installDirs, os.Getenv("PATH")
-	t.Cleanup(func() { containerImage, installDirs = officialImage, dirs })
+	docker := dockertest.Client(t)
+	dir := t.TempDir()
+	officialImage := containerImage
+	dirs := installDirs
+	path := os.Getenv("PATH")
+	t.Cleanup(func() {
+		containerImage = officialImage
+		installDirs = dirs
+	})
 	containerImage = dockertest.PostgresImage(t, officialImage)
 	installDirs = nil
 	t.Setenv("PATH", "")

@@ -79,7 +79,8 @@ func Start(ctx context.Context, opts Options) (_ *Cluster, err error) {
 	if opts.Log == nil {
 		opts.Log = slog.New(slog.DiscardHandler)
 	}
-	if opts.Dir, err = filepath.Abs(opts.Dir); err != nil {
+	opts.Dir, err = filepath.Abs(opts.Dir)
+	if err != nil {
 		return nil, fmt.Errorf("resolve the Postgres directory: %w", err)
 	}
 	if err := os.MkdirAll(opts.Dir, 0o700); err != nil {
@@ -97,10 +98,12 @@ func Start(ctx context.Context, opts Options) (_ *Cluster, err error) {
 			_ = c.lock.Close()
 		}
 	}()
-	if c.password, err = keptSecret(filepath.Join(opts.Dir, "password")); err != nil {
+	c.password, err = readOrCreateSecret(filepath.Join(opts.Dir, "password"))
+	if err != nil {
 		return nil, fmt.Errorf("keep the Postgres password: %w", err)
 	}
-	if c.server, err = newServer(ctx, opts, c.password); err != nil {
+	c.server, err = newServer(ctx, opts, c.password)
+	if err != nil {
 		return nil, err
 	}
 	if err := c.startOnFreePort(ctx, filepath.Join(opts.Dir, "port")); err != nil {
@@ -132,10 +135,11 @@ func (c *Cluster) startOnFreePort(ctx context.Context, portFile string) (err err
 	c.port, _ = strconv.Atoi(strings.TrimSpace(string(saved)))
 	for attempt := range 20 {
 		if c.port <= 0 || attempt > 0 {
-			// Below the ephemeral range, so that no outgoing connection takes it during a restart.
+			// The port is below the ephemeral range, so that no outgoing connection takes it during a restart.
 			c.port = 20000 + mathrand.IntN(12000)
 		}
-		if err = c.server.start(ctx, c.port); !errors.Is(err, errPortTaken) {
+		err = c.server.start(ctx, c.port)
+		if !errors.Is(err, errPortTaken) {
 			break
 		}
 	}
@@ -247,8 +251,8 @@ func unlock(f *os.File) error {
 	return errors.Join(syscall.Flock(int(f.Fd()), syscall.LOCK_UN), f.Close())
 }
 
-// keptSecret returns the random text in the file, writing it first if there is none.
-func keptSecret(path string) (string, error) {
+// readOrCreateSecret returns the random text in the file, writing it first if there is none.
+func readOrCreateSecret(path string) (string, error) {
 	kept, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", err

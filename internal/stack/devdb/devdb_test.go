@@ -92,7 +92,8 @@ func wantPrivateAndDurable(t *testing.T, c *Cluster) {
 		t.Error("a wrong password was accepted")
 	}
 	query(t, c.URL(), keepNote)
-	url, started := c.URL(), query(t, c.URL(), "select pg_postmaster_start_time()")
+	url := c.URL()
+	started := query(t, c.URL(), "select pg_postmaster_start_time()")
 	must(t, c.Restart(t.Context()))
 	if query(t, url, "select pg_postmaster_start_time()") == started {
 		t.Error("Restart kept the old server")

@@ -17,8 +17,12 @@ import (
 	"time"
 )
 
-// watchdog runs its arguments as a program that is interrupted if standard
-// input ends without a line, as it does when the owner dies.
+// watchdog is a shell script that makes Postgres end with its owner, even one
+// that is killed. Its standard input is a pipe whose other end only the owner
+// holds. It forks a subshell that reads from the pipe, and then becomes the
+// program that its arguments name. If the owner dies, the read meets the end of
+// the pipe, and the subshell interrupts the program. If the program ends first,
+// the owner writes a line, and the subshell exits without a signal.
 const watchdog = `exec 9<&0 </dev/null; ( (read -r _ || kill -INT $$) <&9 3>&- 4>&- >/dev/null 2>&1 & ); exec "$@" 9<&-`
 
 // local runs Postgres from this machine's binaries.
@@ -43,10 +47,12 @@ func newLocal(ctx context.Context, opts Options, password string) (*local, error
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("read the Postgres version of the data: %w", err)
 	}
-	if l.user, err = accountFor(l.home); err != nil {
+	l.user, err = accountFor(l.home)
+	if err != nil {
 		return nil, err
 	}
-	if l.bin, err = findBinaries(ctx, major, l.user); err != nil {
+	l.bin, err = findBinaries(ctx, major, l.user)
+	if err != nil {
 		return nil, err
 	}
 	if err := os.MkdirAll(l.home, 0o700); err != nil {
@@ -86,7 +92,10 @@ func (l *local) inherit(ctx context.Context, cmd *exec.Cmd) (release func(), err
 		return nil, err
 	}
 	cmd.ExtraFiles = []*os.File{home, lock}
-	return func() { _, _ = home.Close(), lock.Close() }, nil
+	return func() {
+		_ = home.Close()
+		_ = lock.Close()
+	}, nil
 }
 
 func (l *local) pidFile() string { return filepath.Join(l.home, "data", "postmaster.pid") }
@@ -137,7 +146,7 @@ func (l *local) create(ctx context.Context) error {
 	if err := home.RemoveAll("new"); err != nil {
 		return err
 	}
-	// home keeps others out; the mode lets its owner read a file of root's.
+	// The file may be root's, and initdb's user must read it. Other users cannot enter home.
 	if err := errors.Join(home.WriteFile("password", []byte(l.password), 0o600), home.Chmod("password", 0o644)); err != nil {
 		return err
 	}
@@ -172,7 +181,8 @@ func (l *local) start(ctx context.Context, port int) error {
 		return err
 	}
 	defer log.Close()
-	cmd.Stdout, cmd.Stderr = log, log
+	cmd.Stdout = log
+	cmd.Stderr = log
 	if err := l.launch(cmd); err != nil {
 		return err
 	}
@@ -192,23 +202,24 @@ func (l *local) start(ctx context.Context, port int) error {
 }
 
 func (l *local) launch(cmd *exec.Cmd) error {
-	stdin, lifeline, err := os.Pipe()
+	stdin, ownerEnd, err := os.Pipe()
 	if err != nil {
 		return err
 	}
 	defer stdin.Close()
 	cmd.Stdin = stdin
 	if err := cmd.Start(); err != nil {
-		_ = lifeline.Close()
+		_ = ownerEnd.Close()
 		return err
 	}
 	exited := make(chan struct{})
-	l.process, l.exited = cmd.Process, exited
+	l.process = cmd.Process
+	l.exited = exited
 	go func() {
 		defer close(exited)
 		_ = cmd.Wait()
-		_, _ = io.WriteString(lifeline, "\n")
-		_ = lifeline.Close()
+		_, _ = io.WriteString(ownerEnd, "\n")
+		_ = ownerEnd.Close()
 	}()
 	return nil
 }
@@ -217,7 +228,7 @@ func (l *local) stop() error {
 	if l.process == nil {
 		return nil
 	}
-	// Postgres's fast shutdown, then its immediate one.
+	// SIGINT asks Postgres for a fast shutdown, and SIGQUIT for an immediate one.
 	for _, signal := range []os.Signal{syscall.SIGINT, syscall.SIGQUIT, syscall.SIGKILL} {
 		_ = l.process.Signal(signal)
 		select {

@@ -24,7 +24,7 @@ type answer struct {
 	Tool         *answer `json:"tool_execution"`
 }
 
-// decisions passes over the tools that were left as they were.
+// decisions returns one for each tool that the caller has confirmed or refused.
 func decisions(answers []answer) (all []*apiv1.Decision) {
 	for _, outer := range answers {
 		tool := cmp.Or(outer.Tool, &outer)
@@ -38,7 +38,8 @@ func decisions(answers []answer) (all []*apiv1.Decision) {
 
 func (s *server) continueRun(w http.ResponseWriter, r *http.Request) error {
 	p := form(r)
-	stream, background := p.boolean("stream", true), p.boolean("background", false)
+	stream := p.boolean("stream", true)
+	background := p.boolean("background", false)
 	if err := cmp.Or(p.err, unsupportedField(p, continueFields)); err != nil {
 		return err
 	}
@@ -53,11 +54,11 @@ func (s *server) continueRun(w http.ResponseWriter, r *http.Request) error {
 		}
 		answers = append(answers, some...)
 	}
-	run, err := s.peek(r.Context(), r.PathValue("run"), r.PathValue("agent"), p.text("session_id"))
+	run, err := s.currentRun(r.Context(), r.PathValue("run"), r.PathValue("agent"), p.text("session_id"))
 	if err != nil {
 		return err
 	}
-	if user := p.text("user_id"); user != "" && user != run.GetUserId() && !s.hides(r.Context()) {
+	if user := p.text("user_id"); user != "" && user != run.GetUserId() && !s.isIsolated(r.Context()) {
 		return errRunNotFound
 	}
 	continued, err := s.decide(r.Context(), run, answers)
@@ -69,7 +70,8 @@ func (s *server) continueRun(w http.ResponseWriter, r *http.Request) error {
 	return s.answerRun(w, r, continued, stream, background, func(send sender) { s.stream(r.Context(), continued, run.GetEventCount(), send) })
 }
 
-// decide continues a run. The one that it returns stands just after the pause, whatever has happened since.
+// decide continues a run. It returns the run as it was just after the decision, whatever has
+// happened since, so that the caller's stream begins there.
 func (s *server) decide(ctx context.Context, run *apiv1.Run, answers []answer) (*apiv1.Run, error) {
 	req := &apiv1.ContinueRunRequest{RunId: run.GetId(), Decisions: decisions(answers)}
 	if len(req.GetDecisions()) == 0 && run.GetStatus() == apiv1.RunStatus_RUN_STATUS_PAUSED {
@@ -82,12 +84,13 @@ func (s *server) decide(ctx context.Context, run *apiv1.Run, answers []answer) (
 	if err != nil {
 		return nil, err
 	}
-	continued.Status, continued.EventCount = apiv1.RunStatus_RUN_STATUS_PENDING, run.GetEventCount()+1
+	continued.Status = apiv1.RunStatus_RUN_STATUS_PENDING
+	continued.EventCount = run.GetEventCount() + 1
 	return continued, nil
 }
 
-// awaited returns the tools and the requirements of a pause.
-func awaited(calls []*apiv1.ToolCall, at *timestamppb.Timestamp) (tools, requirements []object) {
+// pauseObjects returns the tools and the requirements of a pause.
+func pauseObjects(calls []*apiv1.ToolCall, at *timestamppb.Timestamp) (tools, requirements []object) {
 	tools = mapped(calls, func(call *apiv1.ToolCall) object {
 		tool := toolObject(call, false, at)
 		tool["requires_confirmation"] = true
@@ -100,10 +103,12 @@ func awaited(calls []*apiv1.ToolCall, at *timestamppb.Timestamp) (tools, require
 
 // addPause shows a paused run's finished tools, and then those that wait.
 func addPause(o object, run *apiv1.Run) {
-	waiting, requirements := awaited(run.GetAwaitingApproval(), run.GetStartTime())
+	waiting, requirements := pauseObjects(run.GetAwaitingApproval(), run.GetStartTime())
 	finished := slices.DeleteFunc(slices.Clone(run.GetToolCalls()), func(call *apiv1.ToolCall) bool {
 		return slices.ContainsFunc(run.GetAwaitingApproval(), func(open *apiv1.ToolCall) bool { return open.GetId() == call.GetId() })
 	})
 	tools := mapped(finished, func(call *apiv1.ToolCall) object { return toolObject(call, true, run.GetStartTime()) })
-	o["content"], o["tools"], o["requirements"] = run.GetContent(), append(tools, waiting...), requirements
+	o["content"] = run.GetContent()
+	o["tools"] = append(tools, waiting...)
+	o["requirements"] = requirements
 }

@@ -46,7 +46,8 @@ func (l mediaLists) attachments() (all []*apiv1.Attachment, err error) {
 		}
 		// The client sends the text of a text file as it is.
 		if isImage := i < len(l.Images); isImage || !strings.HasPrefix(strings.ToLower(item.MimeType), "text/") {
-			if file.Data, err = decodeBase64(*item.Content); err != nil {
+			file.Data, err = decodeBase64(*item.Content)
+			if err != nil {
 				return nil, badRequest("the content of attachment %d is not base64: encode it, or give it a mime_type that starts with text/", i+1)
 			}
 		}
@@ -88,7 +89,8 @@ func (p *params) attachments() []*apiv1.Attachment {
 
 // inputMedia lists a run's attachments, without their bytes.
 func inputMedia(run *apiv1.Run) (images, files []object) {
-	images, files = []object{}, []object{}
+	images = []object{}
+	files = []object{}
 	for _, file := range run.GetAttachments() {
 		o := object{
 			"id": file.GetSha256(), "filename": file.GetName(), "size": file.GetSizeBytes(),

@@ -37,7 +37,8 @@ type componentBody struct {
 // readComponent reads a request's body, if it has one, and adds what its path and query say.
 func readComponent(r *http.Request) (b componentBody, err error) {
 	err = readJSON(r, &b)
-	b.ID, b.UserID = cmp.Or(r.PathValue("component"), b.ID), cmp.Or(query(r).text("user_id"), b.UserID)
+	b.ID = cmp.Or(r.PathValue("component"), b.ID)
+	b.UserID = cmp.Or(query(r).text("user_id"), b.UserID)
 	path := &params{values: url.Values{"version": {r.PathValue("version")}}, place: "path"}
 	if !strings.EqualFold(r.PathValue("version"), "current") {
 		b.version = int32(path.integer("version", 0, 1, math.MaxInt32))

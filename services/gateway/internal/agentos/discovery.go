@@ -44,7 +44,8 @@ func (s *server) getConfig(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	models, listed := []object{}, map[string]bool{"": true}
+	models := []object{}
+	listed := map[string]bool{"": true}
 	byType := map[string][]*apiv1.Agent{}
 	for _, agent := range server.GetAgents() {
 		byType[agent.GetComponentType()] = append(byType[agent.GetComponentType()], agent)
@@ -90,7 +91,8 @@ func agentObject(agent *apiv1.Agent) object {
 	}
 	switch agent.GetComponentType() {
 	case component.TeamType:
-		o["leader"], o["members"] = agent.GetLeader(), mapped(agent.GetMembers(), func(id string) object { return object{"id": id, "name": id} })
+		o["leader"] = agent.GetLeader()
+		o["members"] = mapped(agent.GetMembers(), func(id string) object { return object{"id": id, "name": id} })
 	case component.WorkflowType:
 		o["steps"] = mapped(agent.GetSteps(), func(id string) object { return object{"name": id} })
 	default:
@@ -100,7 +102,8 @@ func agentObject(agent *apiv1.Agent) object {
 		o["current_version"] = agent.GetVersion()
 	}
 	if schema := json.RawMessage(bom.Strip(agent.GetFactoryInputSchema())); len(schema) > 0 {
-		o["factory_input_schema"], o["input_schema"] = schema, schema
+		o["factory_input_schema"] = schema
+		o["input_schema"] = schema
 	}
 	setText(o, "description", agent.GetDescription())
 	if model := agent.GetModel(); model != "" {

@@ -25,7 +25,8 @@ type frame struct {
 
 type sender func(frame) error
 
-func meta(name string, fields object) frame { return frame{name: name, fields: fields} }
+// controlFrame is a frame about the stream or the socket, which is not one of the run's events.
+func controlFrame(name string, fields object) frame { return frame{name: name, fields: fields} }
 
 func (f frame) marshal() ([]byte, error) {
 	o := object{"event": f.name}
@@ -51,22 +52,22 @@ func sendTo(stream *sse.Stream) sender {
 	}
 }
 
-// opening names the run before it starts, or announces the replay of one that an idempotency key found ended.
-func opening(run *apiv1.Run) frame {
-	if isStill(run) {
+// firstFrame names the run before it starts, or announces the replay of one that an idempotency key found ended.
+func firstFrame(run *apiv1.Run) frame {
+	if isStopped(run) {
 		return replay(run, -1)
 	}
-	return meta("queued", object{"run_id": run.GetId(), "session_id": run.GetSessionId()})
+	return controlFrame("queued", object{"run_id": run.GetId(), "session_id": run.GetSessionId()})
 }
 
-// isStill reports whether a run has ended or is paused, so that a stream has only the past to tell.
-func isStill(run *apiv1.Run) bool {
+// isStopped reports whether a run has ended or is paused, so that a stream of it only replays stored events.
+func isStopped(run *apiv1.Run) bool {
 	return run.GetEndTime() != nil || run.GetStatus() == apiv1.RunStatus_RUN_STATUS_PAUSED
 }
 
 func replay(run *apiv1.Run, last int32) frame {
 	missed := max(0, run.GetEventCount()-last-1)
-	return meta("replay", object{
+	return controlFrame("replay", object{
 		"run_id": run.GetId(), "status": runStatuses[run.GetStatus()], "total_events": missed, "total_buffered": run.GetEventCount(),
 		"last_event_index_requested": last, "message": fmt.Sprintf("Replaying %d events.", missed),
 	})
@@ -74,18 +75,18 @@ func replay(run *apiv1.Run, last int32) frame {
 
 // resume sends the events after last, behind the frames that say where the run stands.
 func (s *server) resume(ctx context.Context, run *apiv1.Run, last int32, send sender) {
-	if isStill(run) {
+	if isStopped(run) {
 		s.tail(ctx, run, last, replay(run, last), send)
 		return
 	}
 	count := run.GetEventCount()
-	subscribed := meta("subscribed", object{"run_id": run.GetId(), "status": "running", "current_event_count": count, "message": "Following the live run."})
+	subscribed := controlFrame("subscribed", object{"run_id": run.GetId(), "status": "running", "current_event_count": count, "message": "Following the live run."})
 	missed := count - last - 1
 	if missed <= 0 {
 		s.tail(ctx, run, last, subscribed, send)
 		return
 	}
-	s.tail(ctx, run, last, meta("catch_up", object{
+	s.tail(ctx, run, last, controlFrame("catch_up", object{
 		"run_id": run.GetId(), "status": "running", "missed_events": missed, "current_event_count": count,
 		"message": fmt.Sprintf("Catching up on %d events.", missed),
 	}), func(f frame) error {
@@ -98,7 +99,7 @@ func (s *server) resume(ctx context.Context, run *apiv1.Run, last int32, send se
 
 // tail sends first, and then the run's events after last.
 func (s *server) tail(ctx context.Context, run *apiv1.Run, last int32, first frame, send sender) {
-	if send(first) == nil && (!isStill(run) || last < run.GetEventCount()-1) {
+	if send(first) == nil && (!isStopped(run) || last < run.GetEventCount()-1) {
 		s.stream(ctx, run, last+1, send)
 	}
 }
@@ -107,10 +108,11 @@ func (s *server) tail(ctx context.Context, run *apiv1.Run, last int32, first fra
 func (s *server) stream(ctx context.Context, run *apiv1.Run, next int32, send sender) {
 	err := s.forward(ctx, run, next, send)
 	if failure.Is(err, failure.EventsExpired) {
+		// Retention keeps a run's last event, which says how it ended.
 		err = s.forward(ctx, run, run.GetEventCount()-1, send)
 	}
 	if err != nil && ctx.Err() == nil {
-		_ = send(meta("stream_expired", object{
+		_ = send(controlFrame("stream_expired", object{
 			"run_id": run.GetId(), "status": runStatuses[run.GetStatus()],
 			"message": fmt.Sprintf("The stream was cut (%s). Resume it from the last event_index, or poll the run.", errorText(err)["error"]),
 		}))
@@ -121,18 +123,23 @@ func (s *server) forward(ctx context.Context, run *apiv1.Run, next int32, send s
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	events, err := s.runs.WatchRun(ctx, &apiv1.WatchRunRequest{RunId: run.GetId(), StartIndex: next})
-	for err == nil {
-		var event *apiv1.RunEvent
-		if event, err = events.Recv(); err == nil {
-			err = send(translate(run, event))
+	if err != nil {
+		return err
+	}
+	for {
+		event, err := events.Recv()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if err := send(translate(run, event)); err != nil {
+			return err
 		}
 		// A pause that had been answered before this stream began does not end it.
 		if event.GetPaused() != nil && event.GetIndex() >= run.GetEventCount()-1 {
-			return err
+			return nil
 		}
 	}
-	if errors.Is(err, io.EOF) {
-		return nil
-	}
-	return err
 }

@@ -25,7 +25,7 @@ const (
 	maxPage      = 1000
 )
 
-// params reads the fields of a form or a query, and keeps the first complaint in err.
+// params reads the fields of a form or a query, and keeps the first error in err.
 // An empty value counts as absent.
 type params struct {
 	values url.Values
@@ -57,7 +57,7 @@ func form(r *http.Request) *params {
 	}
 	for name, values := range p.values {
 		if !utf8.ValidString(name + " " + strings.Join(values, " ")) {
-			p.complain("string_unicode", name, "Input should be UTF-8 text")
+			p.addError("string_unicode", name, "Input should be UTF-8 text")
 		}
 	}
 	return p
@@ -82,7 +82,8 @@ func unescape(text string) string {
 			c = ' '
 		} else if c == '%' && i+2 < len(text) {
 			if code, err := strconv.ParseUint(text[i+1:i+3], 16, 8); err == nil {
-				c, i = byte(code), i+2
+				c = byte(code)
+				i += 2
 			}
 		}
 		out.WriteByte(c)
@@ -115,7 +116,7 @@ func (p *params) readMultipart(r *http.Request) error {
 	return errors.New("it has too many parts")
 }
 
-func (p *params) complain(kind, name, message string) {
+func (p *params) addError(kind, name, message string) {
 	p.err = cmp.Or(p.err, invalidField(kind, p.place, name, message))
 }
 
@@ -137,7 +138,7 @@ func (p *params) boolean(name string, absent bool) bool {
 	case "false", "0", "no", "off":
 		return false
 	}
-	p.complain("bool_parsing", name, "Input should be a valid boolean: true or false")
+	p.addError("bool_parsing", name, "Input should be a valid boolean: true or false")
 	return absent
 }
 
@@ -148,7 +149,7 @@ func (p *params) integer(name string, absent, least, most int64) int64 {
 	}
 	n, err := strconv.ParseInt(text, 10, 64)
 	if err != nil || n < least || n > most {
-		p.complain("int_parsing", name, "Input should be a whole number from "+strconv.FormatInt(least, 10)+" to "+strconv.FormatInt(most, 10))
+		p.addError("int_parsing", name, "Input should be a whole number from "+strconv.FormatInt(least, 10)+" to "+strconv.FormatInt(most, 10))
 		return absent
 	}
 	return n
@@ -173,7 +174,8 @@ func (p *params) statuses(names map[apiv1.RunStatus]string) (statuses []apiv1.Ru
 		found := apiv1.RunStatus_RUN_STATUS_UNSPECIFIED
 		var known []string
 		for status := apiv1.RunStatus(1); names[status] != ""; status++ {
-			if known = append(known, names[status]); strings.EqualFold(names[status], word) {
+			known = append(known, names[status])
+			if strings.EqualFold(names[status], word) {
 				found = status
 			}
 		}
@@ -195,11 +197,11 @@ type paging struct {
 func (p *params) paging(fields map[string]string) paging {
 	field, known := fields[strings.ToLower(cmp.Or(p.text("sort_by"), "created_at"))]
 	if !known {
-		p.complain("enum", "sort_by", "Input should be a field such as created_at or updated_at")
+		p.addError("enum", "sort_by", "Input should be a field such as created_at or updated_at")
 	}
 	order := strings.ToLower(cmp.Or(p.text("sort_order"), "desc"))
 	if order != "asc" && order != "desc" {
-		p.complain("enum", "sort_order", "Input should be asc or desc")
+		p.addError("enum", "sort_order", "Input should be asc or desc")
 	}
 	return paging{limit: int32(p.integer("limit", 20, 1, maxPage)), page: int32(p.integer("page", 1, 1, 1_000_000)), orderBy: field + " " + order}
 }
@@ -219,10 +221,12 @@ func (g paging) fill(fetch func(size, skip int32, token string) (rows []object, 
 
 // allPages reads a list to its end.
 func allPages[T any](fetch func(token string) (items []T, next string, err error)) (all []T, err error) {
-	for token := ""; ; {
+	token := ""
+	for {
 		var items []T
 		items, token, err = fetch(token)
-		if all = append(all, items...); err != nil || token == "" {
+		all = append(all, items...)
+		if err != nil || token == "" {
 			return all, err
 		}
 	}
@@ -234,13 +238,15 @@ func readJSON(r *http.Request, into any) error {
 	if err != nil {
 		return edge.BodyError(err)
 	}
-	if body = bytes.TrimSpace(bom.Strip(body)); len(body) == 0 {
+	body = bytes.TrimSpace(bom.Strip(body))
+	if len(body) == 0 {
 		return nil
 	}
 	if !utf8.Valid(body) {
 		return invalidField("string_unicode", "body", "", "The body should be UTF-8 text")
 	}
-	if err = json.Unmarshal(body, into); err == nil {
+	err = json.Unmarshal(body, into)
+	if err == nil {
 		return nil
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {

@@ -39,7 +39,8 @@ func jobObject(t *apiv1.Ticket) object {
 
 func (s *server) listJobs(w http.ResponseWriter, r *http.Request) error {
 	p := query(r)
-	paging, statuses := p.paging(ticketOrders), p.statuses(ticketStatuses)
+	paging := p.paging(ticketOrders)
+	statuses := p.statuses(ticketStatuses)
 	if p.err != nil {
 		return p.err
 	}

@@ -36,7 +36,8 @@ func (s *server) createRun(w http.ResponseWriter, r *http.Request) error {
 		Metadata: p.jsonObject("metadata"), IdempotencyKey: strings.TrimSpace(r.Header.Get("Idempotency-Key")),
 		ComponentType: kindOf(r), Version: int32(p.integer("version", 0, 1, math.MaxInt32)), FactoryInput: p.jsonObject("factory_input"),
 	}
-	stream, background := p.boolean("stream", true), p.boolean("background", false)
+	stream := p.boolean("stream", true)
+	background := p.boolean("background", false)
 	p.boolean("stream_events", true)
 	if err := cmp.Or(p.err, unsupportedField(p, runFields)); err != nil {
 		return err
@@ -45,7 +46,7 @@ func (s *server) createRun(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return s.answerRun(w, r, run, stream, background, func(send sender) { s.tail(r.Context(), run, -1, opening(run), send) })
+	return s.answerRun(w, r, run, stream, background, func(send sender) { s.tail(r.Context(), run, -1, firstFrame(run), send) })
 }
 
 // answerRun answers for a run that is under way, in the mode that the caller chose.
@@ -62,7 +63,8 @@ func (s *server) answerRun(w http.ResponseWriter, r *http.Request, run *apiv1.Ru
 		edge.WriteJSON(w, http.StatusAccepted, object{"run_id": run.GetId(), "session_id": run.GetSessionId(), "status": runStatuses[run.GetStatus()]})
 		return nil
 	}
-	if run, err = s.runs.WaitRun(r.Context(), &apiv1.WaitRunRequest{RunId: run.GetId()}); err != nil {
+	run, err = s.runs.WaitRun(r.Context(), &apiv1.WaitRunRequest{RunId: run.GetId()})
+	if err != nil {
 		return err
 	}
 	if cause := run.GetFailure(); cause != nil && run.GetStartTime() == nil && !slices.Contains(stateFailures, failure.Reason(cause.GetReason())) {
@@ -84,22 +86,22 @@ func unsupportedField(p *params, supported []string) error {
 	return nil
 }
 
-// peek returns a run as it is now, if it belongs to the agent and session, where those are given.
-func (s *server) peek(ctx context.Context, id, agent, session string) (*apiv1.Run, error) {
+// currentRun returns a run as it is now, if it belongs to the agent and session, where those are given.
+func (s *server) currentRun(ctx context.Context, id, agent, session string) (*apiv1.Run, error) {
 	run, err := s.runs.WaitRun(ctx, &apiv1.WaitRunRequest{RunId: id, Timeout: &durationpb.Duration{}})
-	return run, cmp.Or(err, belongs(run, agent, session))
+	return run, cmp.Or(err, checkBelongs(run, agent, session))
 }
 
-func belongs(run *apiv1.Run, agent, session string) error {
+func checkBelongs(run *apiv1.Run, agent, session string) error {
 	if (agent != "" && agent != run.GetAgentId()) || (session != "" && session != run.GetSessionId()) {
 		return errRunNotFound
 	}
 	return nil
 }
 
-// hides reports whether the caller is isolated. To such a caller an unknown
+// isIsolated reports whether the caller is isolated. To such a caller an unknown
 // run and another user's must look alike: both are 404.
-func (s *server) hides(ctx context.Context) bool {
+func (s *server) isIsolated(ctx context.Context) bool {
 	caller, err := s.agents.GetCaller(ctx, &apiv1.GetCallerRequest{})
 	return err != nil || caller.GetIsolated()
 }
@@ -111,17 +113,17 @@ func (s *server) getRun(w http.ResponseWriter, r *http.Request) error {
 		return p.err
 	}
 	run, err := s.runs.GetRun(r.Context(), &apiv1.GetRunRequest{RunId: r.PathValue("run")})
-	if err := cmp.Or(err, belongs(run, r.PathValue("agent"), session)); err != nil {
+	if err := cmp.Or(err, checkBelongs(run, r.PathValue("agent"), session)); err != nil {
 		return err
 	}
 	return reply(w, runObject(run))
 }
 
 func (s *server) cancelRun(w http.ResponseWriter, r *http.Request) error {
-	run, err := s.peek(r.Context(), r.PathValue("run"), r.PathValue("agent"), query(r).text("session_id"))
+	run, err := s.currentRun(r.Context(), r.PathValue("run"), r.PathValue("agent"), query(r).text("session_id"))
 	if err == nil {
 		_, err = s.runs.CancelRun(r.Context(), &apiv1.CancelRunRequest{RunId: run.GetId()})
-	} else if run == nil && failure.Is(err, failure.RunNotFound) && !s.hides(r.Context()) {
+	} else if run == nil && failure.Is(err, failure.RunNotFound) && !s.isIsolated(r.Context()) {
 		err = nil
 	}
 	if err != nil {
@@ -137,14 +139,14 @@ func (s *server) resumeRun(w http.ResponseWriter, r *http.Request) error {
 	if err := cmp.Or(err, p.err); err != nil {
 		return err
 	}
-	run, err := s.peek(r.Context(), r.PathValue("run"), r.PathValue("agent"), p.text("session_id"))
-	if err != nil && (!failure.Is(err, failure.RunNotFound) || s.hides(r.Context())) {
+	run, err := s.currentRun(r.Context(), r.PathValue("run"), r.PathValue("agent"), p.text("session_id"))
+	if err != nil && (!failure.Is(err, failure.RunNotFound) || s.isIsolated(r.Context())) {
 		return err
 	}
 	events := sse.Open(w)
 	defer events.Close()
 	if err != nil {
-		_ = sendTo(events)(meta("error", errorText(err)))
+		_ = sendTo(events)(controlFrame("error", errorText(err)))
 	} else {
 		s.resume(r.Context(), run, last, sendTo(events))
 	}
@@ -167,7 +169,9 @@ func (s *server) listAgentRuns(w http.ResponseWriter, r *http.Request) error {
 // allRuns reads every page, oldest first.
 func (s *server) allRuns(ctx context.Context, req *apiv1.ListRunsRequest) ([]*apiv1.Run, error) {
 	return allPages(func(token string) ([]*apiv1.Run, string, error) {
-		req.OldestFirst, req.PageSize, req.PageToken = true, maxPage, token
+		req.OldestFirst = true
+		req.PageSize = maxPage
+		req.PageToken = token
 		page, err := s.runs.ListRuns(ctx, req)
 		return page.GetRuns(), page.GetNextPageToken(), err
 	})

@@ -67,15 +67,21 @@ func (s *server) replySession(ctx context.Context, w http.ResponseWriter, code i
 	if err != nil && !failure.Is(err, failure.PermissionDenied) {
 		return err
 	}
-	history, usages := []object{}, []*apiv1.Usage{}
+	history := []object{}
+	usages := []*apiv1.Usage{}
 	for _, run := range runs {
-		if usages = append(usages, run.GetUsage()); run.GetStatus() == apiv1.RunStatus_RUN_STATUS_COMPLETED {
+		usages = append(usages, run.GetUsage())
+		if run.GetStatus() == apiv1.RunStatus_RUN_STATUS_COMPLETED {
 			run.ToolCalls = nil
 			history = append(history, messages(run)...)
 		}
 	}
-	o, totals := sessionRow(session), metrics(usages...)
-	o["agent_session_id"], o["chat_history"], o["metrics"], o["total_tokens"] = session.GetId(), history, totals, totals["total_tokens"]
+	o := sessionRow(session)
+	totals := metrics(usages...)
+	o["agent_session_id"] = session.GetId()
+	o["chat_history"] = history
+	o["metrics"] = totals
+	o["total_tokens"] = totals["total_tokens"]
 	setStruct(o, "session_summary", session.GetSummary())
 	edge.WriteJSON(w, code, o)
 	return nil
@@ -84,14 +90,15 @@ func (s *server) replySession(ctx context.Context, w http.ResponseWriter, code i
 func sessionType(p *params) string {
 	kind := strings.ToLower(p.text("type"))
 	if kind != "" && titles[kind] == "" {
-		p.complain("enum", "type", "Input should be agent, team or workflow")
+		p.addError("enum", "type", "Input should be agent, team or workflow")
 	}
 	return kind
 }
 
 func (s *server) listSessions(w http.ResponseWriter, r *http.Request) error {
 	p := query(r)
-	paging, kind := p.paging(sessionOrders), sessionType(p)
+	paging := p.paging(sessionOrders)
+	kind := sessionType(p)
 	if p.err != nil {
 		return p.err
 	}
@@ -129,7 +136,7 @@ func (s *server) createSession(w http.ResponseWriter, r *http.Request) error {
 // checkUser applies the `user_id` parameter, with which a caller that sees every session can narrow a request.
 func (s *server) checkUser(r *http.Request, id string) error {
 	user := query(r).text("user_id")
-	if user == "" || s.hides(r.Context()) {
+	if user == "" || s.isIsolated(r.Context()) {
 		return nil
 	}
 	session, err := s.sessions.GetSession(r.Context(), &apiv1.GetSessionRequest{SessionId: id})
@@ -209,7 +216,7 @@ func (s *server) deleteAll(w http.ResponseWriter, r *http.Request, ids []string)
 			return err
 		}
 	}
-	if missing != nil && s.hides(r.Context()) {
+	if missing != nil && s.isIsolated(r.Context()) {
 		return missing
 	}
 	w.WriteHeader(http.StatusNoContent)
@@ -219,7 +226,8 @@ func (s *server) deleteAll(w http.ResponseWriter, r *http.Request, ids []string)
 // sessionRuns completes req from the path and the query, and lists its runs.
 func (s *server) sessionRuns(r *http.Request, req *apiv1.ListRunsRequest) ([]*apiv1.Run, error) {
 	p := query(r)
-	req.SessionId, req.Statuses = r.PathValue("session"), p.statuses(runStatuses)
+	req.SessionId = r.PathValue("session")
+	req.Statuses = p.statuses(runStatuses)
 	if after := p.integer("created_after", -1, 0, lastEpochSecond); after >= 0 {
 		req.CreatedAfter = &timestamppb.Timestamp{Seconds: after}
 	}

@@ -119,7 +119,8 @@ func addResult(o object, run *apiv1.Run) {
 	if run.GetEndTime() == nil {
 		return
 	}
-	o["content"], o["metrics"] = content(run), runMetrics(run)
+	o["content"] = content(run)
+	o["metrics"] = runMetrics(run)
 	addStructured(o, run.GetStructuredOutput())
 	if len(run.GetSteps()) > 0 {
 		o["step_results"] = mapped(run.GetSteps(), stepObject)
@@ -136,7 +137,8 @@ func addResult(o object, run *apiv1.Run) {
 func addStructured(o object, output string) {
 	var fields map[string]json.RawMessage
 	if json.Unmarshal([]byte(output), &fields) == nil && fields != nil {
-		o["content"], o["content_type"] = fields, "dict"
+		o["content"] = fields
+		o["content_type"] = "dict"
 	} else if output != "" {
 		o["content"] = output
 	}
@@ -169,7 +171,8 @@ func runMetadata(run *apiv1.Run) object {
 		o["attempts"] = run.GetAttempt()
 	}
 	if failure := run.GetFailure(); failure != nil {
-		o["error_type"], o["retryable"] = failure.GetReason(), failure.GetRetryable()
+		o["error_type"] = failure.GetReason()
+		o["retryable"] = failure.GetRetryable()
 	}
 	info := run.GetMetadata().GetSandbox()
 	if info == nil {
@@ -197,7 +200,8 @@ func runMetadata(run *apiv1.Run) object {
 		}
 	} else {
 		o["retryable"] = run.GetFailure().GetRetryable()
-		sandbox["workspace_rolled_back"], sandbox["recovery_run_id"] = true, orNull(info.GetRecoveryRunId())
+		sandbox["workspace_rolled_back"] = true
+		sandbox["recovery_run_id"] = orNull(info.GetRecoveryRunId())
 		sandbox["stop_reason"] = cmp.Or(run.GetFailure().GetReason(), "cancelled")
 		setText(sandbox, "stop_message", run.GetFailure().GetMessage())
 	}
@@ -242,7 +246,8 @@ func toolObject(call *apiv1.ToolCall, finished bool, at *timestamppb.Timestamp) 
 		o[unset] = nil
 	}
 	if finished {
-		o["result"], o["tool_call_error"] = call.GetResult(), call.GetIsError()
+		o["result"] = call.GetResult()
+		o["tool_call_error"] = call.GetIsError()
 	}
 	if call.GetTruncated() {
 		o["truncated"] = true
@@ -255,8 +260,11 @@ func messages(run *apiv1.Run) []object {
 	var all []object
 	answered := cmp.Or(run.GetEndTime(), run.GetStartTime())
 	add := func(role string, at *timestamppb.Timestamp, o object) {
-		o["id"], o["role"], o["created_at"] = fmt.Sprintf("%s-%d", run.GetId(), len(all)), role, at.GetSeconds()
-		o["from_history"], o["stop_after_tool_call"] = false, false
+		o["id"] = fmt.Sprintf("%s-%d", run.GetId(), len(all))
+		o["role"] = role
+		o["created_at"] = at.GetSeconds()
+		o["from_history"] = false
+		o["stop_after_tool_call"] = false
 		all = append(all, o)
 	}
 	add("user", run.GetCreateTime(), object{"content": run.GetMessage()})

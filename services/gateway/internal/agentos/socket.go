@@ -19,6 +19,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/platform/background"
+	"github.com/turnstead/turnstead/internal/platform/panics"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
 	"github.com/turnstead/turnstead/services/gateway/internal/sse"
@@ -69,9 +70,11 @@ type socket struct {
 	tails map[string]*socketTail // by run
 }
 
+// socketTail is the goroutine that sends one run's events to a socket.
 type socketTail struct {
-	stop   context.CancelFunc
-	done   chan struct{}
+	stop context.CancelFunc
+	done chan struct{}
+	// ending is set once the last frame is being sent. The tail then no longer counts toward maxTails.
 	ending atomic.Bool
 }
 
@@ -93,30 +96,49 @@ func (s *server) serveSocket(w http.ResponseWriter, r *http.Request) error {
 	if md, _ := metadata.FromOutgoingContext(ctx); md.Len() > 0 || s.info.AuthMode == auth.None {
 		k.admit(ctx)
 	}
-	k.work.Go(func() {
-		for background.Sleep(ctx, sse.KeepAliveInterval) {
-			pingCtx, cancel := context.WithTimeout(ctx, socketWriteTimeout)
-			_ = conn.Ping(pingCtx)
-			cancel()
-		}
-	})
+	k.work.Go(k.keepAlive)
+	k.readActions()
+	return nil
+}
 
-	err = k.send(meta("connected", object{"message": "Connected.", "requires_auth": k.calls == nil}))
-	for err == nil {
-		var data []byte
-		if _, data, err = conn.Read(ctx); err != nil {
-			break
-		}
-		var a action
-		if parseErr := json.Unmarshal(data, &a); parseErr != nil || !utf8.Valid(data) {
-			err = k.send(meta("error", object{"error": "The frame is not a valid action: send a JSON object such as {\"action\": \"ping\"}."}))
-		} else if actErr := k.act(a); actErr != nil {
-			fields := errorText(actErr)
-			setText(fields, "run_id", a.RunID)
-			err = k.send(meta("error", fields))
+// keepAlive pings until the connection ends. A ping that fails or panics does not stop the next.
+func (k *socket) keepAlive() {
+	for background.Sleep(k.open, sse.KeepAliveInterval) {
+		ctx, cancel := context.WithTimeout(k.open, socketWriteTimeout)
+		_ = panics.Catch(func() error { return k.conn.Ping(ctx) })
+		cancel()
+	}
+}
+
+// readActions greets the client, and acts on its frames until a read or a write fails.
+func (k *socket) readActions() {
+	if k.send(controlFrame("connected", object{"message": "Connected.", "requires_auth": k.calls == nil})) != nil {
+		return
+	}
+	for {
+		_, data, err := k.conn.Read(k.open)
+		if err != nil || k.handleFrame(data) != nil {
+			return
 		}
 	}
+}
+
+// handleFrame tells the client of a frame that is refused. It returns an error only if it cannot.
+func (k *socket) handleFrame(data []byte) error {
+	var a action
+	if json.Unmarshal(data, &a) != nil || !utf8.Valid(data) {
+		return k.send(controlFrame("error", object{"error": "The frame is not a valid action: send a JSON object such as {\"action\": \"ping\"}."}))
+	}
+	if err := k.act(a); err != nil {
+		return k.sendError(a.RunID, err)
+	}
 	return nil
+}
+
+func (k *socket) sendError(run string, err error) error {
+	fields := errorText(err)
+	setText(fields, "run_id", run)
+	return k.send(controlFrame("error", fields))
 }
 
 func (k *socket) admit(calls context.Context) {
@@ -141,9 +163,9 @@ func (k *socket) act(a action) error {
 	case a.Action == "authenticate":
 		return k.authenticate(strings.TrimSpace(a.Token))
 	case k.calls == nil:
-		return k.send(meta("auth_required", object{"error": `Authenticate first: send {"action": "authenticate", "token": "..."}.`}))
+		return k.send(controlFrame("auth_required", object{"error": `Authenticate first: send {"action": "authenticate", "token": "..."}.`}))
 	case a.Action == "ping":
-		return k.send(meta("pong", nil))
+		return k.send(controlFrame("pong", nil))
 	case a.Action == "start-agent", a.Action == "start-team", a.Action == "start-workflow":
 		return k.start(a)
 	case a.Action == "continue-agent", a.Action == "continue-team", a.Action == "continue-workflow":
@@ -161,13 +183,13 @@ func (k *socket) authenticate(token string) error {
 	calls := metadata.NewOutgoingContext(k.open, metadata.Pairs("authorization", "Bearer "+strings.TrimPrefix(token, "Bearer ")))
 	caller, err := k.agents.GetCaller(calls, &apiv1.GetCallerRequest{})
 	if err != nil {
-		return k.send(meta("auth_error", errorText(err)))
+		return k.send(controlFrame("auth_error", errorText(err)))
 	}
 	k.admit(calls)
-	if err := k.send(meta("authenticated", object{"message": "Authenticated."})); err != nil || k.info.AuthMode != auth.JWT {
+	if err := k.send(controlFrame("authenticated", object{"message": "Authenticated."})); err != nil || k.info.AuthMode != auth.JWT {
 		return err
 	}
-	return k.send(meta("authenticated", object{"message": "Authenticated.", "user_id": orNull(caller.GetUserId())}))
+	return k.send(controlFrame("authenticated", object{"message": "Authenticated.", "user_id": orNull(caller.GetUserId())}))
 }
 
 func (k *socket) start(a action) error {
@@ -181,7 +203,7 @@ func (k *socket) start(a action) error {
 		Attachments: attachments, OutputSchema: strings.TrimPrefix(string(a.OutputSchema), "null"),
 	})
 	if err == nil {
-		k.follow(run.GetId(), func(ctx context.Context, send sender) { k.tail(ctx, run, -1, opening(run), send) })
+		k.follow(run.GetId(), func(ctx context.Context, send sender) { k.tail(ctx, run, -1, firstFrame(run), send) })
 	}
 	return err
 }
@@ -191,7 +213,7 @@ func (k *socket) reconnect(a action) error {
 	if last < -1 || last == math.MaxInt32 {
 		return failure.Invalid("last_event_index", "must be the index of the last event received")
 	}
-	run, err := k.peek(k.calls, a.RunID, a.component(), a.SessionID)
+	run, err := k.currentRun(k.calls, a.RunID, a.component(), a.SessionID)
 	if err := cmp.Or(err, k.checkRoom(run.GetId())); err != nil {
 		return err
 	}
@@ -200,7 +222,7 @@ func (k *socket) reconnect(a action) error {
 }
 
 func (k *socket) continueRun(a action) error {
-	run, err := k.peek(k.calls, a.RunID, a.component(), a.SessionID)
+	run, err := k.currentRun(k.calls, a.RunID, a.component(), a.SessionID)
 	if err := cmp.Or(err, k.checkRoom(run.GetId())); err != nil {
 		return err
 	}
@@ -227,6 +249,7 @@ func (k *socket) checkRoom(run string) error {
 }
 
 // follow starts a run's tail, once any earlier tail of that run has sent its last frame.
+// A tail that panics ends with an error frame, and the socket's other tails go on.
 func (k *socket) follow(run string, pump func(context.Context, sender)) {
 	ctx, stop := context.WithCancel(k.calls)
 	t := &socketTail{stop: stop, done: make(chan struct{})}
@@ -248,13 +271,20 @@ func (k *socket) follow(run string, pump func(context.Context, sender)) {
 				delete(k.tails, run)
 			}
 		}()
-		pump(ctx, func(f frame) error {
+		send := func(f frame) error {
 			if ctx.Err() != nil {
 				return ctx.Err()
 			}
 			// A client that has seen a run end may at once start another in its place.
 			t.ending.Store(f.last)
 			return k.send(f)
+		}
+		err := panics.Catch(func() error {
+			pump(ctx, send)
+			return nil
 		})
+		if err != nil {
+			_ = k.sendError(run, err)
+		}
 	})
 }

@@ -25,7 +25,8 @@ func translate(run *apiv1.Run, event *apiv1.RunEvent) frame {
 	setText(fields, "step_id", event.GetStepId())
 	setText(fields, "step_name", event.GetStepId())
 	if agent := event.GetAgentId(); event.GetDepth() > 0 || kind == component.WorkflowType && agent != run.GetAgentId() {
-		fields["agent_id"], fields["agent_name"] = agent, agent
+		fields["agent_id"] = agent
+		fields["agent_name"] = agent
 	}
 	switch {
 	case event.GetDepth() > 0:
@@ -41,20 +42,19 @@ func translate(run *apiv1.Run, event *apiv1.RunEvent) frame {
 
 // describeEvent uses an agent's names. What AgentOS has no name for becomes a CustomEvent.
 func describeEvent(run *apiv1.Run, event *apiv1.RunEvent) (name string, fields object) {
-	name, fields = "CustomEvent", object{}
 	switch kind := event.GetKind().(type) {
 	case *apiv1.RunEvent_Started:
-		name, fields = "RunStarted", object{"model": "", "model_provider": ""}
+		return "RunStarted", object{"model": "", "model_provider": ""}
 	case *apiv1.RunEvent_Text:
-		name, fields = "RunContent", object{"content": kind.Text.GetText(), "content_type": "str", "workflow_agent": false}
+		return "RunContent", object{"content": kind.Text.GetText(), "content_type": "str", "workflow_agent": false}
 	case *apiv1.RunEvent_Reasoning:
-		name, fields = "ReasoningContentDelta", object{"reasoning_content": kind.Reasoning.GetText()}
+		return "ReasoningContentDelta", object{"reasoning_content": kind.Reasoning.GetText()}
 	case *apiv1.RunEvent_ToolStarted:
-		name, fields = "ToolCallStarted", object{"tool": toolObject(kind.ToolStarted, false, event.GetCreateTime())}
+		return "ToolCallStarted", object{"tool": toolObject(kind.ToolStarted, false, event.GetCreateTime())}
 	case *apiv1.RunEvent_ToolCompleted:
-		name, fields = "ToolCallCompleted", object{"tool": toolObject(kind.ToolCompleted, true, event.GetCreateTime())}
+		return "ToolCallCompleted", object{"tool": toolObject(kind.ToolCompleted, true, event.GetCreateTime())}
 	case *apiv1.RunEvent_Completed:
-		name, fields = "RunCompleted", object{
+		fields = object{
 			"content": kind.Completed.GetContent(), "content_type": "str", "metrics": metrics(kind.Completed.GetUsage()),
 			"metadata": runMetadata(&apiv1.Run{
 				Metadata: kind.Completed.GetMetadata(), StopReason: kind.Completed.GetStopReason(),
@@ -65,39 +65,40 @@ func describeEvent(run *apiv1.Run, event *apiv1.RunEvent) (name string, fields o
 		if steps := kind.Completed.GetSteps(); len(steps) > 0 {
 			fields["step_results"] = mapped(steps, stepObject)
 		}
+		return "RunCompleted", fields
 	case *apiv1.RunEvent_StepStarted:
-		name, fields = "StepStarted", object{"iteration": kind.StepStarted.GetIteration()}
+		return "StepStarted", object{"iteration": kind.StepStarted.GetIteration()}
 	case *apiv1.RunEvent_StepOutput:
-		name, fields = "StepOutput", object{"step_output": object{"step_name": event.GetStepId(), "content": kind.StepOutput.GetText()}}
+		return "StepOutput", object{"step_output": object{"step_name": event.GetStepId(), "content": kind.StepOutput.GetText()}}
 	case *apiv1.RunEvent_StepCompleted:
-		name, fields = "StepCompleted", stepObject(kind.StepCompleted)
+		return "StepCompleted", stepObject(kind.StepCompleted)
 	case *apiv1.RunEvent_MemberStarted:
-		name, fields = "RunStarted", object{"model": "", "model_provider": "", "task": kind.MemberStarted.GetText()}
+		return "RunStarted", object{"model": "", "model_provider": "", "task": kind.MemberStarted.GetText()}
 	case *apiv1.RunEvent_MemberCompleted:
-		name, fields = "RunCompleted", object{"content": kind.MemberCompleted.GetText(), "content_type": "str"}
+		return "RunCompleted", object{"content": kind.MemberCompleted.GetText(), "content_type": "str"}
 	case *apiv1.RunEvent_Paused:
-		tools, requirements := awaited(kind.Paused.GetAwaitingApproval(), event.GetCreateTime())
-		name, fields = "RunPaused", object{"content": "A tool call awaits approval.", "tools": tools, "requirements": requirements}
+		tools, requirements := pauseObjects(kind.Paused.GetAwaitingApproval(), event.GetCreateTime())
+		return "RunPaused", object{"content": "A tool call awaits approval.", "tools": tools, "requirements": requirements}
 	case *apiv1.RunEvent_Continued:
-		name = "RunContinued"
+		return "RunContinued", object{}
 	case *apiv1.RunEvent_Output:
-		fields = object{"kind": "output", "text": string(kind.Output.GetData()), "stderr": kind.Output.GetStderr()}
+		return "CustomEvent", object{"kind": "output", "text": string(kind.Output.GetData()), "stderr": kind.Output.GetStderr()}
 	case *apiv1.RunEvent_Failed:
 		cause := kind.Failed.GetFailure()
-		name, fields = "RunError", object{"content": cause.GetMessage(), "error": cause.GetMessage(), "error_type": cause.GetReason(), "retryable": cause.GetRetryable()}
+		return "RunError", object{"content": cause.GetMessage(), "error": cause.GetMessage(), "error_type": cause.GetReason(), "retryable": cause.GetRetryable()}
 	case *apiv1.RunEvent_Cancelled:
-		name, fields = "RunCancelled", object{
+		return "RunCancelled", object{
 			"reason": "The run was cancelled.", "content": kind.Cancelled.GetContent(), "cancellation_stage": stageName(kind.Cancelled.GetStage()),
 		}
 	case *apiv1.RunEvent_Usage:
-		fields = object{"kind": "usage", "metrics": metrics(kind.Usage)}
+		return "CustomEvent", object{"kind": "usage", "metrics": metrics(kind.Usage)}
 	case *apiv1.RunEvent_TextRetracted:
-		fields = object{"kind": "text_retracted", "text": kind.TextRetracted.GetText()}
+		return "CustomEvent", object{"kind": "text_retracted", "text": kind.TextRetracted.GetText()}
 	case *apiv1.RunEvent_Warning:
-		fields = object{"kind": "warning", "text": kind.Warning.GetText()}
+		return "CustomEvent", object{"kind": "warning", "text": kind.Warning.GetText()}
 	case *apiv1.RunEvent_Requeued:
 		cause := kind.Requeued.GetFailure()
-		fields = object{"kind": "requeued", "error_type": orNull(cause.GetReason()), "text": cause.GetMessage()}
+		return "CustomEvent", object{"kind": "requeued", "error_type": orNull(cause.GetReason()), "text": cause.GetMessage()}
 	}
-	return name, fields
+	return "CustomEvent", object{}
 }

@@ -16,8 +16,9 @@ import (
 	"github.com/turnstead/turnstead/services/gateway/internal/validate"
 )
 
-// storedPages begins no id.
-const storedPages = "~"
+// storedTokenPrefix marks the page tokens that come from the store. No id can start
+// with this character, so such a token is never taken for a component of the config file.
+const storedTokenPrefix = "~"
 
 type agents struct {
 	apiv1.UnimplementedAgentServiceServer
@@ -31,9 +32,11 @@ func describe(c component.Component) *apiv1.Agent {
 	}
 	switch c := c.(type) {
 	case *configv1.AgentSpec:
-		d.Harness, d.Model = c.GetHarness(), component.Model(c)
+		d.Harness = c.GetHarness()
+		d.Model = component.Model(c)
 	case *configv1.Team:
-		d.Leader, d.Members = c.GetLeader(), c.GetMembers()
+		d.Leader = c.GetLeader()
+		d.Members = c.GetMembers()
 	case *configv1.Workflow:
 		for _, step := range component.AllSteps(c.GetSteps()) {
 			d.Steps = append(d.Steps, step.GetId())
@@ -56,22 +59,27 @@ func (s agents) GetAgent(ctx context.Context, req *apiv1.GetAgentRequest) (*apiv
 	return store.DescribeCurrent(ctx, s.DB, target.Stored)
 }
 
-// ListAgents keeps the config's order. A page token is the id of the page's first agent, or the store's own after storedPages.
+// ListAgents lists the config file's components in the file's order, and then the stored ones.
+// Within the file, a page token is the id of the page's first component. After it, a token is
+// storedTokenPrefix followed by the store's own token.
 func (s agents) ListAgents(ctx context.Context, req *apiv1.ListAgentsRequest) (*apiv1.ListAgentsResponse, error) {
 	limit, err := store.Page{Size: req.GetPageSize()}.Limit()
 	if err := cmp.Or(err, validate.ComponentType(&req.ComponentType)); err != nil {
 		return nil, err
 	}
 	hidden := func(a *apiv1.Agent) bool {
-		return !auth.From(ctx).Can(auth.Read.On(a.GetComponentType()), a.GetId()) || req.GetComponentType() != "" && req.GetComponentType() != a.GetComponentType()
+		otherType := req.GetComponentType() != "" && req.GetComponentType() != a.GetComponentType()
+		return otherType || !auth.From(ctx).Can(auth.Read.On(a.GetComponentType()), a.GetId())
 	}
 	var listed []*apiv1.Agent
-	var taken []string
+	var fileIDs []string
 	for _, c := range component.All(s.Config) {
-		listed, taken = append(listed, describe(c)), append(taken, c.GetId())
+		listed = append(listed, describe(c))
+		fileIDs = append(fileIDs, c.GetId())
 	}
 	listed = slices.DeleteFunc(listed, hidden)
-	token, inStore := strings.CutPrefix(req.GetPageToken(), storedPages)
+
+	token, inStore := strings.CutPrefix(req.GetPageToken(), storedTokenPrefix)
 	if inStore {
 		listed = nil
 	} else if token != "" {
@@ -79,20 +87,26 @@ func (s agents) ListAgents(ctx context.Context, req *apiv1.ListAgentsRequest) (*
 		if first < 0 {
 			return nil, store.ErrBadToken
 		}
-		listed, token = listed[first:], ""
+		listed = listed[first:]
+		token = ""
 	}
 	if len(listed) > limit {
 		return &apiv1.ListAgentsResponse{Agents: listed[:limit], NextPageToken: listed[limit].GetId()}, nil
 	}
-	// With no room left, one row says whether there is another page.
+
+	// If the page is full, one row is still read, to learn whether there is another page.
 	room := limit - len(listed)
-	stored, next, err := store.ListPublished(ctx, s.DB, req.GetComponentType(), viewer(ctx, ""), taken, store.Page{Size: int32(max(room, 1)), Token: token})
-	if room == 0 && len(stored) > 0 {
-		return &apiv1.ListAgentsResponse{Agents: listed, NextPageToken: storedPages}, err
-	} else if next != "" {
-		next = storedPages + next
+	stored, next, err := store.ListPublished(ctx, s.DB, req.GetComponentType(), viewer(ctx, ""), fileIDs, store.Page{Size: int32(max(room, 1)), Token: token})
+	if err != nil {
+		return nil, err
 	}
-	return &apiv1.ListAgentsResponse{Agents: append(listed, slices.DeleteFunc(stored, hidden)...), NextPageToken: next}, err
+	if room == 0 && len(stored) > 0 {
+		return &apiv1.ListAgentsResponse{Agents: listed, NextPageToken: storedTokenPrefix}, nil
+	}
+	if next != "" {
+		next = storedTokenPrefix + next
+	}
+	return &apiv1.ListAgentsResponse{Agents: append(listed, slices.DeleteFunc(stored, hidden)...), NextPageToken: next}, nil
 }
 
 func (s agents) GetServerConfig(context.Context, *apiv1.GetServerConfigRequest) (*apiv1.ServerConfig, error) {

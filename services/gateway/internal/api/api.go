@@ -53,13 +53,13 @@ func (b *Backend) NewServer() *grpc.Server {
 	server := b.Auth.Guard(rpc.NewEmptyServer(append(telemetry.PublicServer(),
 		grpc.MaxRecvMsgSize(int(MaxRequestBytes(b.Config))),
 		grpc.ChainUnaryInterceptor(func(ctx context.Context, req any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (response any, err error) {
-			defer b.survive(ctx, info.FullMethod, &err)
+			defer b.recoverCall(ctx, info.FullMethod, &err)
 			response, err = handler(ctx, req)
-			return response, b.public(ctx, info.FullMethod, err)
+			return response, b.publicError(ctx, info.FullMethod, err)
 		}, b.Auth.Unary, checkIdentifiers),
 		grpc.ChainStreamInterceptor(func(server any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler) (err error) {
-			defer b.survive(stream.Context(), info.FullMethod, &err)
-			return b.public(stream.Context(), info.FullMethod, handler(server, stream))
+			defer b.recoverCall(stream.Context(), info.FullMethod, &err)
+			return b.publicError(stream.Context(), info.FullMethod, handler(server, stream))
 		}, b.Auth.Stream, checkStreamedIdentifiers),
 	)...))
 	rpc.RegisterStandard(server)
@@ -74,17 +74,19 @@ func (b *Backend) NewServer() *grpc.Server {
 	return server.Server
 }
 
-// survive, when deferred, keeps one caller's request from ending every other's.
-func (b *Backend) survive(ctx context.Context, method string, err *error) {
+// recoverCall stops a panic in a call, and must be deferred directly. It differs
+// from panics.Recover in that its error has no reason: the API answers a panic
+// with a plain Internal, and clients repeat such a call.
+func (b *Backend) recoverCall(ctx context.Context, method string, err *error) {
 	if cause := recover(); cause != nil {
 		telemetry.Log(ctx, b.Log).Error("request panicked", "method", method, "panic", cause, "stack", string(debug.Stack()))
 		*err = errInternal
 	}
 }
 
-// public is the one place where errors become statuses. Only those with a
+// publicError is the one place where errors become statuses. Only those with a
 // reason are meant for callers; the rest go to the log.
-func (b *Backend) public(ctx context.Context, method string, err error) error {
+func (b *Backend) publicError(ctx context.Context, method string, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -95,7 +97,7 @@ func (b *Backend) public(ctx context.Context, method string, err error) error {
 		return status.FromContextError(ctx.Err()).Err()
 	}
 	if slices.Contains([]codes.Code{codes.NotFound, codes.ResourceExhausted, codes.Unimplemented}, status.Code(err)) {
-		return err // gRPC's own answer, such as to a message over the limit
+		return err // This is gRPC's own answer, such as to a message over the limit.
 	}
 	telemetry.Log(ctx, b.Log).Error("request failed", "method", method, "error", err)
 	// These classes of SQLSTATE are faults in a statement, which no retry will mend.
@@ -114,8 +116,8 @@ func callPeer[Request, Response any](ctx context.Context, call func(context.Cont
 	return response, err
 }
 
-// owner returns the only user whose things the caller may list, or "" for all.
-func owner(ctx context.Context) string {
+// visibleOwner returns the only user whose things the caller may list, or "" for all.
+func visibleOwner(ctx context.Context) string {
 	if caller := auth.From(ctx); caller.Isolated {
 		return caller.Subject
 	}

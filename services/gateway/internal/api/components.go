@@ -128,8 +128,14 @@ func (s components) ListComponents(ctx context.Context, req *apiv1.ListComponent
 
 func (s components) UpdateComponent(ctx context.Context, req *apiv1.UpdateComponentRequest) (*apiv1.Component, error) {
 	return s.edit(ctx, req, auth.ComponentsWrite, false, func(c store.Edit) error {
-		c.Name = cmp.Or(strings.TrimSpace(*cmp.Or(req.Name, &c.Name)), c.GetId())
-		c.Description, c.Metadata = *cmp.Or(req.Description, &c.Description), cmp.Or(req.GetMetadata(), c.GetMetadata())
+		if req.Name != nil {
+			c.Name = req.GetName()
+		}
+		c.Name = cmp.Or(strings.TrimSpace(c.GetName()), c.GetId())
+		if req.Description != nil {
+			c.Description = req.GetDescription()
+		}
+		c.Metadata = cmp.Or(req.GetMetadata(), c.GetMetadata())
 		if err := s.checkDetails(c.Component.Component); err != nil || req.CurrentVersion == nil {
 			return err
 		}

@@ -16,7 +16,7 @@ type computers struct {
 }
 
 func (s computers) RetireComputer(ctx context.Context, req *apiv1.RetireComputerRequest) (*apiv1.RetireComputerResponse, error) {
-	session, err := s.session(ctx, req.GetSessionId(), auth.SessionsWrite)
+	session, err := s.findSession(ctx, req.GetSessionId(), auth.SessionsWrite)
 	if err != nil {
 		return nil, err
 	}

@@ -29,17 +29,19 @@ func (s runService) CreateRun(ctx context.Context, req *apiv1.CreateRunRequest) 
 	return s.Submitter.Submit(ctx, auth.From(ctx), req)
 }
 
-// run finds a run that the caller may see, and on whose component it may take the actions.
-func (b *Backend) run(ctx context.Context, text string, actions ...auth.Action) (uuid.UUID, error) {
-	id, _, err := b.runWithState(ctx, text, actions...)
+// findRun finds a run that the caller may see, and on whose component it may take the actions.
+func (b *Backend) findRun(ctx context.Context, text string, actions ...auth.Action) (uuid.UUID, error) {
+	id, _, err := b.findRunState(ctx, text, actions...)
 	return id, err
 }
 
-func (b *Backend) runWithState(ctx context.Context, text string, actions ...auth.Action) (id uuid.UUID, state store.RunState, err error) {
-	if id, err = parseRunID(text); err != nil {
+func (b *Backend) findRunState(ctx context.Context, text string, actions ...auth.Action) (id uuid.UUID, state store.RunState, err error) {
+	id, err = parseRunID(text)
+	if err != nil {
 		return id, state, err
 	}
-	if state, err = store.GetRunState(ctx, b.DB, id); err != nil {
+	state, err = store.GetRunState(ctx, b.DB, id)
+	if err != nil {
 		return id, state, err
 	}
 	if !auth.From(ctx).Sees(state.UserID) {
@@ -57,7 +59,7 @@ func parseRunID(text string) (uuid.UUID, error) {
 }
 
 func (s runService) GetRun(ctx context.Context, req *apiv1.GetRunRequest) (*apiv1.Run, error) {
-	id, err := s.run(ctx, req.GetRunId(), auth.Read, auth.Run)
+	id, err := s.findRun(ctx, req.GetRunId(), auth.Read, auth.Run)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +79,7 @@ func (s runService) ListRuns(ctx context.Context, req *apiv1.ListRunsRequest) (*
 	}
 	var uid *uuid.UUID
 	if req.GetSessionId() != "" {
-		session, err := s.session(ctx, req.GetSessionId())
+		session, err := s.findSession(ctx, req.GetSessionId())
 		if err != nil {
 			return nil, err
 		}
@@ -86,18 +88,18 @@ func (s runService) ListRuns(ctx context.Context, req *apiv1.ListRunsRequest) (*
 		}
 		uid = &session.UID
 	}
-	return store.ListRuns(ctx, s.DB, req, uid, owner(ctx))
+	return store.ListRuns(ctx, s.DB, req, uid, visibleOwner(ctx))
 }
 
 func (s runService) WatchRun(req *apiv1.WatchRunRequest, stream apiv1.RunService_WatchRunServer) error {
-	id, state, err := s.runWithState(stream.Context(), req.GetRunId(), auth.Run)
+	id, state, err := s.findRunState(stream.Context(), req.GetRunId(), auth.Run)
 	if err != nil {
 		return err
 	}
 	if req.GetStartIndex() < 0 {
 		return failure.Invalid("start_index", "must not be negative")
 	}
-	// Headers tell the caller that the watch stands, which may be long before the first event.
+	// Headers tell the caller that the watch is accepted, which may be long before the first event.
 	if err := stream.SendHeader(metadata.MD{}); err != nil {
 		return err
 	}
@@ -108,7 +110,7 @@ func (s runService) WatchRun(req *apiv1.WatchRunRequest, stream apiv1.RunService
 }
 
 func (s runService) WaitRun(ctx context.Context, req *apiv1.WaitRunRequest) (*apiv1.Run, error) {
-	id, err := s.run(ctx, req.GetRunId(), auth.Run)
+	id, err := s.findRun(ctx, req.GetRunId(), auth.Run)
 	if err != nil {
 		return nil, err
 	}
@@ -125,7 +127,7 @@ func (s runService) WaitRun(ctx context.Context, req *apiv1.WaitRunRequest) (*ap
 }
 
 func (s runService) CancelRun(ctx context.Context, req *apiv1.CancelRunRequest) (*apiv1.Run, error) {
-	id, err := s.run(ctx, req.GetRunId(), auth.Run)
+	id, err := s.findRun(ctx, req.GetRunId(), auth.Run)
 	if err != nil {
 		return nil, err
 	}
@@ -136,7 +138,7 @@ func (s runService) CancelRun(ctx context.Context, req *apiv1.CancelRunRequest) 
 }
 
 func (s runService) ContinueRun(ctx context.Context, req *apiv1.ContinueRunRequest) (*apiv1.Run, error) {
-	id, err := s.run(ctx, req.GetRunId(), auth.Run)
+	id, err := s.findRun(ctx, req.GetRunId(), auth.Run)
 	if err != nil {
 		return nil, err
 	}

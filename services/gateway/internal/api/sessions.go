@@ -27,8 +27,8 @@ type sessions struct {
 	*Backend
 }
 
-// session finds a session that the caller may see, and checks scopes against it.
-func (b *Backend) session(ctx context.Context, id string, scopes ...auth.Scope) (store.Session, error) {
+// findSession finds a session that the caller may see, and checks scopes against it.
+func (b *Backend) findSession(ctx context.Context, id string, scopes ...auth.Scope) (store.Session, error) {
 	if err := auth.From(ctx).Require(id, scopes...); err != nil {
 		return store.Session{}, err
 	}
@@ -45,13 +45,16 @@ func (s sessions) checkDetails(session *apiv1.Session) error {
 }
 
 func (s sessions) CreateSession(ctx context.Context, req *apiv1.CreateSessionRequest) (*apiv1.Session, error) {
-	caller, session := auth.From(ctx), cmp.Or(req.GetSession(), &apiv1.Session{})
-	session.Id, session.UserId = cmp.Or(session.GetId(), uuid.NewString()), cmp.Or(caller.Subject, session.GetUserId())
+	caller := auth.From(ctx)
+	session := cmp.Or(req.GetSession(), &apiv1.Session{})
+	session.Id = cmp.Or(session.GetId(), uuid.NewString())
+	session.UserId = cmp.Or(caller.Subject, session.GetUserId())
 	err := cmp.Or(caller.Require(session.GetId(), auth.SessionsWrite), validate.Owner(session.GetId(), session.GetUserId()), s.checkDetails(session))
 	if err != nil {
 		return nil, err
 	}
-	if session.ComponentType = ""; session.GetAgentId() != "" {
+	session.ComponentType = ""
+	if session.GetAgentId() != "" {
 		target, err := s.Submitter.Find(ctx, caller, submit.Name{ID: session.GetAgentId(), UserID: session.GetUserId()})
 		if err != nil {
 			return nil, err
@@ -63,7 +66,7 @@ func (s sessions) CreateSession(ctx context.Context, req *apiv1.CreateSessionReq
 }
 
 func (s sessions) GetSession(ctx context.Context, req *apiv1.GetSessionRequest) (*apiv1.Session, error) {
-	session, err := s.session(ctx, req.GetSessionId(), auth.SessionsRead)
+	session, err := s.findSession(ctx, req.GetSessionId(), auth.SessionsRead)
 	return session.Session, err
 }
 
@@ -71,7 +74,7 @@ func (s sessions) ListSessions(ctx context.Context, req *apiv1.ListSessionsReque
 	if err := cmp.Or(auth.From(ctx).Require("", auth.SessionsRead), validate.ComponentType(&req.ComponentType)); err != nil {
 		return nil, err
 	}
-	return store.ListSessions(ctx, s.DB, req, owner(ctx))
+	return store.ListSessions(ctx, s.DB, req, visibleOwner(ctx))
 }
 
 func (s sessions) UpdateSession(ctx context.Context, req *apiv1.UpdateSessionRequest) (*apiv1.Session, error) {
@@ -92,9 +95,11 @@ func (s sessions) UpdateSession(ctx context.Context, req *apiv1.UpdateSessionReq
 		if !auth.From(ctx).Sees(session.GetUserId()) {
 			return runs.SessionNotFound(id)
 		}
-		from, to := req.GetSession().ProtoReflect(), session.ProtoReflect()
+		from := req.GetSession().ProtoReflect()
+		to := session.ProtoReflect()
 		for _, name := range editable {
-			field, named := to.Descriptor().Fields().ByName(protoreflect.Name(name)), slices.Contains(masked, name)
+			field := to.Descriptor().Fields().ByName(protoreflect.Name(name))
+			named := slices.Contains(masked, name)
 			if from.Has(field) && (named || len(masked) == 0) {
 				to.Set(field, from.Get(field))
 			} else if named {
@@ -107,7 +112,7 @@ func (s sessions) UpdateSession(ctx context.Context, req *apiv1.UpdateSessionReq
 }
 
 func (s sessions) DeleteSession(ctx context.Context, req *apiv1.DeleteSessionRequest) (*emptypb.Empty, error) {
-	session, err := s.session(ctx, req.GetSessionId(), auth.SessionsDelete)
+	session, err := s.findSession(ctx, req.GetSessionId(), auth.SessionsDelete)
 	if err == nil {
 		_, err = callPeer(ctx, s.Queue.DeleteSession, &queuev1.DeleteSessionRequest{SessionUid: session.UID.String()})
 	}

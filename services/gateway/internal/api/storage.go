@@ -20,7 +20,7 @@ type checkpointStore struct {
 func (s checkpointStore) VerifyCheckpoints(req *apiv1.VerifyCheckpointsRequest, stream apiv1.StoreService_VerifyCheckpointsServer) error {
 	inner := &checkpointdv1.VerifyCheckpointsRequest{}
 	if id := req.GetSessionId(); id != "" {
-		session, err := s.session(stream.Context(), id, auth.Admin)
+		session, err := s.findSession(stream.Context(), id, auth.Admin)
 		if err != nil {
 			return err
 		}
@@ -30,7 +30,8 @@ func (s checkpointStore) VerifyCheckpoints(req *apiv1.VerifyCheckpointsRequest, 
 }
 
 func (s sessions) DeleteUserSessions(ctx context.Context, req *apiv1.DeleteUserSessionsRequest) (*apiv1.DeleteUserSessionsResponse, error) {
-	caller, user := auth.From(ctx), req.GetUserId()
+	caller := auth.From(ctx)
+	user := req.GetUserId()
 	if err := caller.Require("", auth.SessionsDelete); err != nil {
 		return nil, err
 	}

@@ -52,16 +52,16 @@ func (s components) save(ctx context.Context, c store.Edit, v *apiv1.ComponentVe
 	return saved, err
 }
 
-// numbered returns a version that a request names by its number.
-func numbered(ctx context.Context, c store.Edit, version int32) (*apiv1.ComponentVersion, error) {
+// getNumberedVersion returns a version that a request names by its number.
+func getNumberedVersion(ctx context.Context, c store.Edit, version int32) (*apiv1.ComponentVersion, error) {
 	if version < 1 {
 		return nil, failure.Invalid("version", "must be 1 or more")
 	}
 	return store.GetVersion(ctx, c.Tx, c.Component, version)
 }
 
-func draft(ctx context.Context, c store.Edit, version int32) (*apiv1.ComponentVersion, error) {
-	v, err := numbered(ctx, c, version)
+func getDraft(ctx context.Context, c store.Edit, version int32) (*apiv1.ComponentVersion, error) {
+	v, err := getNumberedVersion(ctx, c, version)
 	if v.GetStage() == store.Published {
 		return nil, failure.New(failure.InvalidState, "version %d of %q is published, so runs may depend on it and it never changes: add a new version", version, c.GetId())
 	}
@@ -69,7 +69,7 @@ func draft(ctx context.Context, c store.Edit, version int32) (*apiv1.ComponentVe
 }
 
 func makeCurrent(ctx context.Context, c store.Edit, version int32) error {
-	v, err := numbered(ctx, c, version)
+	v, err := getNumberedVersion(ctx, c, version)
 	if v.GetStage() == store.Draft {
 		return failure.New(failure.InvalidState, "version %d of %q is a draft: publish it, which makes it current", version, c.GetId())
 	}
@@ -103,12 +103,18 @@ func (s components) ListComponentVersions(ctx context.Context, req *apiv1.ListCo
 
 func (s components) UpdateComponentVersion(ctx context.Context, req *apiv1.UpdateComponentVersionRequest) (saved *apiv1.ComponentVersion, err error) {
 	_, err = s.edit(ctx, req, auth.ComponentsWrite, false, func(c store.Edit) error {
-		v, err := draft(ctx, c, req.GetVersion())
+		v, err := getDraft(ctx, c, req.GetVersion())
 		if err != nil {
 			return err
 		}
-		v.Config, v.Stage = cmp.Or(req.GetConfig(), v.GetConfig()), req.GetStage()
-		v.Label, v.Notes = *cmp.Or(req.Label, &v.Label), *cmp.Or(req.Notes, &v.Notes)
+		v.Config = cmp.Or(req.GetConfig(), v.GetConfig())
+		v.Stage = req.GetStage()
+		if req.Label != nil {
+			v.Label = req.GetLabel()
+		}
+		if req.Notes != nil {
+			v.Notes = req.GetNotes()
+		}
 		saved, err = s.save(ctx, c, v, req.SetCurrent)
 		return err
 	})
@@ -117,7 +123,7 @@ func (s components) UpdateComponentVersion(ctx context.Context, req *apiv1.Updat
 
 func (s components) DeleteComponentVersion(ctx context.Context, req *apiv1.DeleteComponentVersionRequest) (*emptypb.Empty, error) {
 	_, err := s.edit(ctx, req, auth.ComponentsDelete, false, func(c store.Edit) error {
-		if _, err := draft(ctx, c, req.GetVersion()); err != nil {
+		if _, err := getDraft(ctx, c, req.GetVersion()); err != nil {
 			return err
 		}
 		return c.DeleteDraft(ctx, req.GetVersion())

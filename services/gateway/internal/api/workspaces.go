@@ -26,8 +26,8 @@ type workspaces struct {
 	*Backend
 }
 
-func (w workspaces) uid(ctx context.Context, id string, scope auth.Scope) (string, error) {
-	session, err := w.session(ctx, id, scope)
+func (w workspaces) sessionUID(ctx context.Context, id string, scope auth.Scope) (string, error) {
+	session, err := w.findSession(ctx, id, scope)
 	return session.UID.String(), err
 }
 
@@ -37,27 +37,34 @@ func relay[Request, Response any](
 	call func(context.Context, Request, ...grpc.CallOption) (grpc.ServerStreamingClient[Response], error),
 ) error {
 	var in grpc.ServerStreamingClient[Response]
+	// receive returns nil at the end of the stream.
+	receive := func() (*Response, error) {
+		message, err := in.Recv()
+		if errors.Is(err, io.EOF) {
+			return nil, nil
+		}
+		return message, err
+	}
 	var message *Response
 	err := rpc.Retry(out.Context(), peerPatience, func() (err error) {
-		if in, err = call(out.Context(), req); err == nil {
-			if message, err = in.Recv(); errors.Is(err, io.EOF) {
-				return nil
-			}
+		in, err = call(out.Context(), req)
+		if err != nil {
+			return err
 		}
+		message, err = receive()
 		return err
 	})
 	for err == nil && message != nil {
-		if err = out.Send(message); err == nil {
-			if message, err = in.Recv(); errors.Is(err, io.EOF) {
-				return nil
-			}
+		if err := out.Send(message); err != nil {
+			return err
 		}
+		message, err = receive()
 	}
 	return err
 }
 
 func (w workspaces) ListCheckpoints(ctx context.Context, req *apiv1.ListCheckpointsRequest) (*apiv1.ListCheckpointsResponse, error) {
-	uid, err := w.uid(ctx, req.GetSessionId(), auth.SessionsRead)
+	uid, err := w.sessionUID(ctx, req.GetSessionId(), auth.SessionsRead)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +72,7 @@ func (w workspaces) ListCheckpoints(ctx context.Context, req *apiv1.ListCheckpoi
 }
 
 func (w workspaces) ListFiles(ctx context.Context, req *apiv1.ListFilesRequest) (*apiv1.ListFilesResponse, error) {
-	uid, err := w.uid(ctx, req.GetSessionId(), auth.SessionsRead)
+	uid, err := w.sessionUID(ctx, req.GetSessionId(), auth.SessionsRead)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +80,7 @@ func (w workspaces) ListFiles(ctx context.Context, req *apiv1.ListFilesRequest) 
 }
 
 func (w workspaces) ExportWorkspace(req *apiv1.ExportWorkspaceRequest, stream apiv1.WorkspaceService_ExportWorkspaceServer) error {
-	uid, err := w.uid(stream.Context(), req.GetSessionId(), auth.SessionsRead)
+	uid, err := w.sessionUID(stream.Context(), req.GetSessionId(), auth.SessionsRead)
 	if err != nil {
 		return err
 	}
@@ -81,7 +88,7 @@ func (w workspaces) ExportWorkspace(req *apiv1.ExportWorkspaceRequest, stream ap
 }
 
 func (w workspaces) ReadFile(req *apiv1.ReadFileRequest, stream apiv1.WorkspaceService_ReadFileServer) error {
-	uid, err := w.uid(stream.Context(), req.GetSessionId(), auth.SessionsRead)
+	uid, err := w.sessionUID(stream.Context(), req.GetSessionId(), auth.SessionsRead)
 	if err != nil {
 		return err
 	}
@@ -89,7 +96,7 @@ func (w workspaces) ReadFile(req *apiv1.ReadFileRequest, stream apiv1.WorkspaceS
 }
 
 func (w workspaces) DiffWorkspace(req *apiv1.DiffWorkspaceRequest, stream apiv1.WorkspaceService_DiffWorkspaceServer) error {
-	uid, err := w.uid(stream.Context(), req.GetSessionId(), auth.SessionsRead)
+	uid, err := w.sessionUID(stream.Context(), req.GetSessionId(), auth.SessionsRead)
 	if err != nil {
 		return err
 	}
@@ -97,7 +104,7 @@ func (w workspaces) DiffWorkspace(req *apiv1.DiffWorkspaceRequest, stream apiv1.
 }
 
 func (w workspaces) ListChanges(req *apiv1.ListChangesRequest, stream apiv1.WorkspaceService_ListChangesServer) error {
-	uid, err := w.uid(stream.Context(), req.GetSessionId(), auth.SessionsRead)
+	uid, err := w.sessionUID(stream.Context(), req.GetSessionId(), auth.SessionsRead)
 	if err != nil {
 		return err
 	}
@@ -107,7 +114,7 @@ func (w workspaces) ListChanges(req *apiv1.ListChangesRequest, stream apiv1.Work
 func (w workspaces) ForkSession(ctx context.Context, req *apiv1.ForkSessionRequest) (*apiv1.Session, error) {
 	id := cmp.Or(req.GetNewSessionId(), uuid.NewString())
 	req.NewSessionId = id
-	uid, err := w.uid(ctx, req.GetSessionId(), auth.SessionsRead)
+	uid, err := w.sessionUID(ctx, req.GetSessionId(), auth.SessionsRead)
 	if err := cmp.Or(auth.From(ctx).Require(id, auth.SessionsWrite), err, validate.Owner(id, "")); err != nil {
 		return nil, err
 	}
@@ -119,7 +126,7 @@ func (w workspaces) ForkSession(ctx context.Context, req *apiv1.ForkSessionReque
 }
 
 func (w workspaces) RewindSession(ctx context.Context, req *apiv1.RewindSessionRequest) (*apiv1.Checkpoint, error) {
-	uid, err := w.uid(ctx, req.GetSessionId(), auth.SessionsWrite)
+	uid, err := w.sessionUID(ctx, req.GetSessionId(), auth.SessionsWrite)
 	if err != nil {
 		return nil, err
 	}
@@ -148,12 +155,15 @@ func (w workspaces) ImportWorkspace(stream apiv1.WorkspaceService_ImportWorkspac
 		return err
 	}
 	// A failed Send tells its cause through CloseAndRecv.
-	for ; inner.Send(next) == nil; next = (&checkpointdv1.ImportWorkspaceRequest{Request: req}) {
-		if req, err = stream.Recv(); errors.Is(err, io.EOF) {
+	for inner.Send(next) == nil {
+		req, err := stream.Recv()
+		if errors.Is(err, io.EOF) {
 			break
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
+		next = &checkpointdv1.ImportWorkspaceRequest{Request: req}
 	}
 	response, err := inner.CloseAndRecv()
 	if err != nil {
@@ -162,9 +172,11 @@ func (w workspaces) ImportWorkspace(stream apiv1.WorkspaceService_ImportWorkspac
 	return stream.SendAndClose(response)
 }
 
-// admitImport settles the request's component and user, and returns the first message for checkpointd.
+// admitImport checks the caller's rights, fills in the request's component and user,
+// and returns the first message for checkpointd.
 func (w workspaces) admitImport(ctx context.Context, req *apiv1.ImportWorkspaceRequest) (*checkpointdv1.ImportWorkspaceRequest, error) {
-	caller, id := auth.From(ctx), req.GetSessionId()
+	caller := auth.From(ctx)
+	id := req.GetSessionId()
 	req.UserId = cmp.Or(caller.Subject, req.GetUserId())
 	if err := cmp.Or(caller.Require(id, auth.SessionsWrite), validate.Owner(id, req.GetUserId())); err != nil {
 		return nil, err
@@ -174,6 +186,7 @@ func (w workspaces) admitImport(ctx context.Context, req *apiv1.ImportWorkspaceR
 	first := &checkpointdv1.ImportWorkspaceRequest{Request: req}
 	switch session, err := store.GetSession(ctx, w.DB, id); {
 	case failure.Is(err, failure.SessionNotFound):
+		// The import will create the session.
 	case err != nil:
 		return nil, err
 	case !caller.Sees(session.GetUserId()),
@@ -185,18 +198,19 @@ func (w workspaces) admitImport(ctx context.Context, req *apiv1.ImportWorkspaceR
 		// The session's own component may be gone, and only sets a limit here.
 		if session.GetAgentId() != "" {
 			req.AgentId = session.GetAgentId()
-			_ = w.fitImport(ctx, first, session.GetUserId())
+			_ = w.setImportLimits(ctx, first, session.GetUserId())
 			return first, nil
 		}
 	}
 	if req.GetAgentId() == "" {
 		return first, nil
 	}
-	return first, w.fitImport(ctx, first, req.GetUserId())
+	return first, w.setImportLimits(ctx, first, req.GetUserId())
 }
 
-// fitImport has an archive refused if the component's sandbox could not hold it. A factory's is not known yet.
-func (w workspaces) fitImport(ctx context.Context, first *checkpointdv1.ImportWorkspaceRequest, user string) error {
+// setImportLimits gives checkpointd the size of the component's sandbox, so that it refuses an archive
+// which would not fit. A factory gets no limit, because its sandbox is known only when it runs.
+func (w workspaces) setImportLimits(ctx context.Context, first *checkpointdv1.ImportWorkspaceRequest, user string) error {
 	caller := auth.From(ctx)
 	target, err := w.Submitter.Find(ctx, caller, submit.Name{ID: first.GetRequest().GetAgentId(), UserID: user})
 	if err != nil {
@@ -204,7 +218,8 @@ func (w workspaces) fitImport(ctx context.Context, first *checkpointdv1.ImportWo
 	}
 	first.ComponentType = target.Type
 	if c, _, err := w.Submitter.Definition(ctx, caller, target, 0); err == nil && c.GetFactory() == nil {
-		first.WorkspaceBytes, first.RuntimeBytes = c.GetSandbox().GetWorkspaceBytes(), c.GetSandbox().GetRuntimeBytes()
+		first.WorkspaceBytes = c.GetSandbox().GetWorkspaceBytes()
+		first.RuntimeBytes = c.GetSandbox().GetRuntimeBytes()
 	}
 	return nil
 }

@@ -84,7 +84,8 @@ func (a *Authenticator) Authenticate(header string) (*Principal, error) {
 		return &Principal{IsAdmin: true}, nil
 	}
 	scheme, token, _ := strings.Cut(strings.TrimSpace(header), " ")
-	if token = strings.TrimSpace(token); token == "" || !IsToken(header) || !strings.EqualFold(scheme, "Bearer") {
+	token = strings.TrimSpace(token)
+	if token == "" || !IsToken(header) || !strings.EqualFold(scheme, "Bearer") {
 		return nil, failure.New(failure.Unauthenticated, "this server needs a token: send `Authorization: Bearer <token>`")
 	}
 	if a.Mode == SecurityKey {

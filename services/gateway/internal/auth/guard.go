@@ -6,10 +6,18 @@ import (
 	"strings"
 
 	"google.golang.org/grpc"
+
+	"github.com/turnstead/turnstead/internal/platform/panics"
 )
 
-// Guarded is a server that does not read the message of a call that it will
-// refuse. gRPC would read it, however large, before it calls any interceptor.
+// Guarded is a server that does not read the message of a call that it will refuse.
+//
+// gRPC reads the whole message of a unary call before it calls any interceptor,
+// so a caller without a token could make the gateway hold a large one. Guarded
+// wraps each method's handler, and checks the token first. If the call is
+// refused, the message is left unread, and the refusal travels in the context
+// to the interceptor Unary, which returns it. The outer interceptors thus count
+// and trace a refused call like any other.
 type Guarded struct {
 	*grpc.Server
 	auth *Authenticator
@@ -30,10 +38,14 @@ func (g Guarded) RegisterService(desc *grpc.ServiceDesc, service any) {
 	for i, method := range desc.Methods {
 		name := "/" + desc.ServiceName + "/" + method.MethodName
 		guarded.Methods[i].Handler = func(service any, ctx context.Context, read func(any) error, interceptor grpc.UnaryServerInterceptor) (any, error) {
-			admitted, err := g.auth.admit(ctx, name)
-			if err == nil {
-				ctx = admitted
-			}
+			// This runs before the server's interceptors, so they cannot stop a panic in it.
+			err := panics.Catch(func() error {
+				admitted, err := g.auth.admit(ctx, name)
+				if err == nil {
+					ctx = admitted
+				}
+				return err
+			})
 			if err != nil || strings.HasPrefix(name, healthService) {
 				read = leaveUnread
 			}
@@ -45,7 +57,8 @@ func (g Guarded) RegisterService(desc *grpc.ServiceDesc, service any) {
 
 func leaveUnread(any) error { return nil }
 
-// healthWatch is open to anyone, so like a health check it is answered unread: for the whole gateway.
+// healthWatch leaves its request unread, as a health check does, because anyone may call it.
+// The answer is then always about the whole gateway.
 type healthWatch struct{ grpc.ServerStream }
 
 func (healthWatch) RecvMsg(message any) error { return leaveUnread(message) }

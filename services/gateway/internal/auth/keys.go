@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/MicahParks/keyfunc/v3"
 	"github.com/golang-jwt/jwt/v5"
@@ -54,13 +53,11 @@ func loadKeys(ctx context.Context, settings *configv1.Jwt, getenv func(string) s
 		}
 		return set.Keyfunc, asymmetric, nil
 	}
-	set, err := keyfunc.NewDefaultOverrideCtx(ctx, []string{settings.GetJwksUrl()}, keyfunc.Override{
-		HTTPTimeout: 10 * time.Second, RateLimitWaitMax: time.Second, NoErrorReturnFirstHTTPReq: new(false),
-	})
+	keys, err := keepFresh(ctx, fetchKeySet(settings.GetJwksUrl()))
 	if err != nil {
 		return nil, nil, fmt.Errorf("cannot fetch auth.jwt.jwks_url: check the URL: %w", err)
 	}
-	return set.Keyfunc, asymmetric, nil
+	return keys, asymmetric, nil
 }
 
 func readKeyFile(key, path string) (string, error) {

@@ -77,8 +77,12 @@ func From(ctx context.Context) *Principal {
 
 // Can reports whether the caller has the scope for the thing with this id, or for all things if id is empty.
 func (p *Principal) Can(scope Scope, id string) bool {
-	granted := func(middle string) bool { return slices.Contains(p.Scopes, scope.resource+middle+scope.action) }
-	return p.IsAdmin || (scope != Admin && (granted(":") || granted(":*:") || (id != "" && granted(":"+id+":"))))
+	if p.IsAdmin || scope == Admin {
+		return p.IsAdmin
+	}
+	has := func(parts ...string) bool { return slices.Contains(p.Scopes, strings.Join(parts, ":")) }
+	forAll := has(scope.resource, scope.action) || has(scope.resource, "*", scope.action)
+	return forAll || (id != "" && has(scope.resource, id, scope.action))
 }
 
 // canSome reports whether the caller has the scope for anything at all.

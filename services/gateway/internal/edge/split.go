@@ -8,6 +8,8 @@ import (
 	"net"
 	"sync"
 	"time"
+
+	"github.com/turnstead/turnstead/internal/platform/panics"
 )
 
 const (
@@ -35,7 +37,7 @@ func Split(port net.Listener) (http1, grpc net.Listener) {
 			case errors.Is(err, net.ErrClosed):
 				return
 			case err != nil:
-				time.Sleep(acceptPause) // out of descriptors, for now
+				time.Sleep(acceptPause) // The process may be out of descriptors for a moment.
 			default:
 				go route(conn, web, rpc)
 			}
@@ -44,20 +46,16 @@ func Split(port net.Listener) (http1, grpc net.Listener) {
 	return web, rpc
 }
 
+// route hands a connection to the half that serves its protocol, or else closes it.
 func route(conn net.Conn, web, rpc *half) {
 	peeked := &peekedConn{conn, bufio.NewReaderSize(conn, 16)}
-	// With TLS, the first read also makes the handshake.
-	_ = conn.SetDeadline(time.Now().Add(prefaceTimeout))
-	start, err := peeked.reader.Peek(len(http2Preface))
-	if plain, ok := errors.AsType[tls.RecordHeaderError](err); ok && plain.Conn != nil {
-		_, _ = io.WriteString(plain.Conn, "HTTP/1.0 400 Bad Request\r\n\r\nThis gateway serves TLS: use https://\n")
-	}
-	if err != nil || conn.SetDeadline(time.Time{}) != nil {
+	start, err := peeked.peekStart()
+	if err != nil {
 		_ = conn.Close()
 		return
 	}
 	to := web
-	if string(start) == http2Preface {
+	if start == http2Preface {
 		to = rpc
 	}
 	select {
@@ -89,6 +87,20 @@ func (h *half) Addr() net.Addr { return h.addr }
 type peekedConn struct {
 	net.Conn
 	reader *bufio.Reader
+}
+
+// peekStart returns the connection's first bytes, and leaves them to be read. With TLS, it also makes the handshake.
+func (c *peekedConn) peekStart() (_ string, err error) {
+	defer panics.Recover(&err)
+	_ = c.SetDeadline(time.Now().Add(prefaceTimeout))
+	start, err := c.reader.Peek(len(http2Preface))
+	if plain, ok := errors.AsType[tls.RecordHeaderError](err); ok && plain.Conn != nil {
+		_, _ = io.WriteString(plain.Conn, "HTTP/1.0 400 Bad Request\r\n\r\nThis gateway serves TLS: use https://\n")
+	}
+	if err != nil {
+		return "", err
+	}
+	return string(start), c.SetDeadline(time.Time{})
 }
 
 func (c *peekedConn) Read(p []byte) (int, error) { return c.reader.Read(p) }

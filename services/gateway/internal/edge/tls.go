@@ -12,6 +12,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/platform/bom"
+	"github.com/turnstead/turnstead/internal/platform/panics"
 )
 
 // Certificate is the gateway's own. It follows its files, so they can be replaced in place.
@@ -45,7 +46,8 @@ func (c *Certificate) reload() error {
 	if c.pair != nil && bytes.Equal(chain, c.chain) && bytes.Equal(key, c.key) {
 		return nil
 	}
-	c.chain, c.key = chain, key
+	c.chain = chain
+	c.key = key
 	if err := errors.Join(chainErr, keyErr); err != nil {
 		return err
 	}
@@ -70,6 +72,10 @@ func (c *Certificate) Current() *tls.Certificate {
 func (c *Certificate) Secure(port net.Listener, protocols ...string) net.Listener {
 	return tls.NewListener(port, &tls.Config{
 		MinVersion: tls.VersionTLS12, NextProtos: protocols,
-		GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return c.Current(), nil },
+		GetCertificate: func(*tls.ClientHelloInfo) (_ *tls.Certificate, err error) {
+			// On the gRPC port, a handshake runs on a goroutine of gRPC's, which has no guard.
+			defer panics.Recover(&err)
+			return c.Current(), nil
+		},
 	})
 }

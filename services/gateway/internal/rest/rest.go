@@ -33,7 +33,8 @@ var marshaler = &runtime.JSONPb{MarshalOptions: protojson.MarshalOptions{UseProt
 
 // Register adds /v1/ and the OpenAPI document.
 func Register(ctx context.Context, router *edge.Router, conn grpc.ClientConnInterface) error {
-	runs, workspaces := apiv1.NewRunServiceClient(conn), apiv1.NewWorkspaceServiceClient(conn)
+	runs := apiv1.NewRunServiceClient(conn)
+	workspaces := apiv1.NewWorkspaceServiceClient(conn)
 	mux := runtime.NewServeMux(
 		runtime.WithMarshalerOption(runtime.MIMEWildcard, marshaler),
 		runtime.WithUnescapingMode(runtime.UnescapingModeAllExceptReserved),
@@ -63,7 +64,7 @@ func Register(ctx context.Context, router *edge.Router, conn grpc.ClientConnInte
 		// This takes the place of the generated handler.
 		mux.HandlePath(http.MethodGet, "/v1/runs/{run_id}:watch", watch(runs)),
 	)
-	router.Add(edge.Route{Pattern: "/v1/", Refuse: writeError, Handler: prepared(mux)})
+	router.Add(edge.Route{Pattern: "/v1/", Refuse: writeError, Handler: prepareRequest(mux)})
 	workspaceRoutes{workspaces}.register(router)
 	document := withRawPaths(openAPI)
 	for _, pattern := range []string{"GET /openapi.json", "GET /v1/openapi.json"} {
@@ -79,8 +80,9 @@ func noHeader(string) (string, bool) { return "", false }
 
 type idempotencyKey struct{}
 
-// prepared reads the body first, so that one over the limit is reported as that.
-func prepared(next http.Handler) http.Handler {
+// prepareRequest adapts a request to the generated handlers. It reads the body
+// first, because they would report one that is over the limit as bad JSON.
+func prepareRequest(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, err := io.ReadAll(r.Body)
 		if err != nil {

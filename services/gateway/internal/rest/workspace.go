@@ -48,20 +48,20 @@ type workspaceRoutes struct{ apiv1.WorkspaceServiceClient }
 
 func (c workspaceRoutes) register(router *edge.Router) {
 	for _, route := range []edge.Route{
-		{Pattern: "PUT /v1/sessions/{session_id}/workspace", Handler: refusing(c.put), Unbounded: true},
-		{Pattern: "GET /v1/sessions/{session_id}/workspace", Handler: refusing(c.get)},
-		{Pattern: "GET /v1/sessions/{session_id}/file", Handler: refusing(c.file)},
-		{Pattern: "GET /v1/sessions/{session_id}/diff", Handler: refusing(c.diff)},
+		{Pattern: "PUT /v1/sessions/{session_id}/workspace", Handler: errorHandler(c.put), Unbounded: true},
+		{Pattern: "GET /v1/sessions/{session_id}/workspace", Handler: errorHandler(c.get)},
+		{Pattern: "GET /v1/sessions/{session_id}/file", Handler: errorHandler(c.file)},
+		{Pattern: "GET /v1/sessions/{session_id}/diff", Handler: errorHandler(c.diff)},
 	} {
 		route.Refuse = writeError
 		router.Add(route)
 	}
 }
 
-// refusing is a handler that returns an error only if it has not begun to answer.
-type refusing func(http.ResponseWriter, *http.Request) error
+// errorHandler is a handler that returns an error only if it has not begun to answer.
+type errorHandler func(http.ResponseWriter, *http.Request) error
 
-func (handle refusing) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (handle errorHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err := handle(w, r); err != nil {
 		writeError(w, r, err)
 	}
@@ -95,7 +95,8 @@ func (c workspaceRoutes) put(w http.ResponseWriter, r *http.Request) error {
 	control := http.NewResponseController(w)
 	response, err := c.upload(control, r)
 	if err != nil {
-		// A client that was waiting for leave to send, such as curl, also listens while it sends.
+		// A client that sends Expect, such as curl, reads the answer while it sends. Any other
+		// may not read it until its whole body has been taken.
 		if r.Header.Get("Expect") == "" {
 			_ = control.SetReadDeadline(time.Now().Add(refusalDrain))
 			_, _ = io.Copy(io.Discard, r.Body)
@@ -124,7 +125,8 @@ func (c workspaceRoutes) upload(control *http.ResponseController, r *http.Reques
 		data := make([]byte, uploadPiece)
 		_ = control.SetReadDeadline(time.Now().Add(transferStall))
 		n, err := r.Body.Read(data)
-		if ended = errors.Is(err, io.EOF); err != nil && !ended {
+		ended = errors.Is(err, io.EOF)
+		if err != nil && !ended {
 			return nil, failure.New(failure.InvalidArgument, "the upload broke off (%v), and nothing was changed: send it again", err)
 		}
 		req = &apiv1.ImportWorkspaceRequest{Data: data[:n]}
@@ -185,10 +187,11 @@ func download(w http.ResponseWriter, contentType, name string, next pieces) erro
 		return err
 	}
 	asAttachment(w.Header(), contentType, name)
-	for ; err == nil; data, err = next() {
-		if _, err := (steadyWriter{w}).Write(data); err != nil {
+	for err == nil {
+		if _, err := (deadlineWriter{w}).Write(data); err != nil {
 			panic(http.ErrAbortHandler)
 		}
+		data, err = next()
 	}
 	if !errors.Is(err, io.EOF) {
 		panic(http.ErrAbortHandler)
@@ -196,10 +199,10 @@ func download(w http.ResponseWriter, contentType, name string, next pieces) erro
 	return nil
 }
 
-// steadyWriter gives up on a reader that has stopped.
-type steadyWriter struct{ http.ResponseWriter }
+// deadlineWriter gives up on a reader that has stopped.
+type deadlineWriter struct{ http.ResponseWriter }
 
-func (w steadyWriter) Write(b []byte) (int, error) {
+func (w deadlineWriter) Write(b []byte) (int, error) {
 	control := http.NewResponseController(w.ResponseWriter)
 	_ = control.SetWriteDeadline(time.Now().Add(transferStall))
 	defer func() { _ = control.SetWriteDeadline(time.Time{}) }()
@@ -208,6 +211,7 @@ func (w steadyWriter) Write(b []byte) (int, error) {
 
 // file answers with a Content-Length, which shows if it is cut short.
 func (c workspaceRoutes) file(w http.ResponseWriter, r *http.Request) error {
+	// The first call reads no content. It gets the size, and the checkpoint from which the second will read.
 	req := &apiv1.ReadFileRequest{Length: new(int64(0))}
 	if err := readQuery(r, req, "checkpoint_id", "run_id", "path", "raw_path"); err != nil {
 		return err
@@ -220,7 +224,9 @@ func (c workspaceRoutes) file(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	req.CheckpointId, req.RunId, req.Length = about.GetCheckpointId(), "", nil
+	req.CheckpointId = about.GetCheckpointId()
+	req.RunId = ""
+	req.Length = nil
 	content := &remoteFile{ctx: r.Context(), client: c, req: req}
 	asAttachment(w.Header(), "application/octet-stream", path.Base(about.GetFile().GetPath()))
 	w.Header().Set("ETag", `"`+about.GetCheckpointId()+`"`)
@@ -228,7 +234,7 @@ func (c workspaceRoutes) file(w http.ResponseWriter, r *http.Request) error {
 	if strings.Contains(r.Header.Get("Range"), ",") {
 		r.Header.Del("Range")
 	}
-	http.ServeContent(steadyWriter{w}, r, "", time.Time{}, io.NewSectionReader(content, 0, about.GetFile().GetSizeBytes()))
+	http.ServeContent(deadlineWriter{w}, r, "", time.Time{}, io.NewSectionReader(content, 0, about.GetFile().GetSizeBytes()))
 	return nil
 }
 
@@ -255,7 +261,8 @@ func (f *remoteFile) ReadAt(b []byte, offset int64) (n int, err error) {
 			f.data, err = f.next()
 		}
 		copied := copy(b[n:], f.data)
-		n, f.data = n+copied, f.data[copied:]
+		n += copied
+		f.data = f.data[copied:]
 	}
 	return n, err
 }

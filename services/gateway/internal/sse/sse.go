@@ -10,12 +10,13 @@ import (
 	"time"
 
 	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/platform/panics"
 )
 
 // KeepAliveInterval is short enough for the idle limits of common proxies.
 var KeepAliveInterval = 10 * time.Second
 
-// writeTimeout ends a stream whose reader has stopped. It can resume.
+// writeTimeout ends a stream whose reader has stopped. The reader can resume it later.
 const writeTimeout = 2 * time.Minute
 
 // Stream is an open response. It must be closed before the handler returns.
@@ -34,10 +35,16 @@ func Open(w http.ResponseWriter) *Stream {
 	w.Header().Set("X-Accel-Buffering", "no")
 	s := &Stream{w: w}
 	s.mu.Lock()
-	s.keepAlive = time.AfterFunc(KeepAliveInterval, func() { _ = s.write(": keepalive\n\n") })
+	s.keepAlive = time.AfterFunc(KeepAliveInterval, s.sendKeepAlive)
 	s.mu.Unlock()
 	_ = s.write("")
 	return s
+}
+
+// sendKeepAlive runs on the timer's goroutine, which net/http does not guard.
+func (s *Stream) sendKeepAlive() {
+	defer panics.Log()
+	_ = s.write(": keepalive\n\n")
 }
 
 // Send writes one event, whose data must be one line. index is its id, unless it is nil.

@@ -31,7 +31,12 @@ const (
 	patience = 2 * time.Minute
 )
 
-// Tailer wakes watchers on hints, and polls for all of them in one query.
+// Tailer follows runs for all of a gateway's watchers.
+//
+// A watcher reads what is new, and then sleeps until a hint says that its run
+// has changed. Reads that are due at the same time share one query. A hint can
+// be lost, so Run also polls the event counts of all watched runs, in one
+// query, and wakes the watchers of each run whose count has moved.
 type Tailer struct {
 	db    *postgres.DB
 	reads coalesce.Rounds[runs.Position, *runs.Update]
@@ -43,14 +48,15 @@ type Tailer struct {
 // New returns a tailer that must be run.
 func New(db *postgres.DB) *Tailer {
 	t := &Tailer{db: db, watchers: map[uuid.UUID]int{}}
-	t.reads.Size, t.reads.Timeout = watchersPerRead, readTimeout
+	t.reads.Size = watchersPerRead
+	t.reads.Timeout = readTimeout
 	t.reads.Serve = func(ctx context.Context, positions []runs.Position) ([]*runs.Update, error) {
 		return runs.NewReader(db).ReadUpdates(ctx, positions)
 	}
 	return t
 }
 
-// Run makes up for lost hints until ctx ends.
+// Run polls until ctx ends, for the changes whose hints were lost.
 func (t *Tailer) Run(ctx context.Context, log *slog.Logger) {
 	var before map[uuid.UUID]int32
 	background.Every(ctx, log, "poll watched runs", pollInterval, nil, func(ctx context.Context) error {
@@ -80,8 +86,8 @@ func (t *Tailer) Run(ctx context.Context, log *slog.Logger) {
 func (t *Tailer) follow(ctx context.Context, hint postgres.Hint, at *runs.Position, step func(*runs.Update) (done bool, err error)) error {
 	changed, unsubscribe := t.db.Hints.Subscribe(hint)
 	defer unsubscribe()
-	t.count(at.Run, 1)
-	defer t.count(at.Run, -1)
+	t.addWatchers(at.Run, 1)
+	defer t.addWatchers(at.Run, -1)
 	for {
 		var update *runs.Update
 		err := rpc.Retry(ctx, patience, func() (err error) {
@@ -105,16 +111,18 @@ func (t *Tailer) follow(ctx context.Context, hint postgres.Hint, at *runs.Positi
 	}
 }
 
-func (t *Tailer) count(run uuid.UUID, change int) {
+func (t *Tailer) addWatchers(run uuid.UUID, change int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.watchers[run] += change; t.watchers[run] == 0 {
+	t.watchers[run] += change
+	if t.watchers[run] == 0 {
 		delete(t.watchers, run)
 	}
 }
 
 // Wait returns when the run has ended or is paused.
 func (t *Tailer) Wait(ctx context.Context, run uuid.UUID) error {
+	// A position past every event makes each read bring only the run's state.
 	beyond := &runs.Position{Run: run, Index: math.MaxInt32}
 	return t.follow(ctx, postgres.RunStopped(run), beyond, func(update *runs.Update) (bool, error) { return update.Ended || update.Paused, nil })
 }
@@ -123,7 +131,7 @@ func (t *Tailer) Wait(ctx context.Context, run uuid.UUID) error {
 func (t *Tailer) Watch(ctx context.Context, next runs.Position, send func(*apiv1.RunEvent) error) error {
 	return t.follow(ctx, postgres.RunChanged(next.Run), &next, func(update *runs.Update) (bool, error) {
 		events, err := update.Events()
-		for ; err == nil; events, err = t.page(ctx, next) {
+		for err == nil {
 			for _, event := range events {
 				if err := send(event); err != nil {
 					return false, err
@@ -133,25 +141,26 @@ func (t *Tailer) Watch(ctx context.Context, next runs.Position, send func(*apiv1
 			if next.Index >= update.EventCount {
 				return update.Ended, nil
 			}
+			events, err = t.readMissed(ctx, next)
 		}
 		return false, err
 	})
 }
 
-// page reads for one watcher that is behind.
-func (t *Tailer) page(ctx context.Context, from runs.Position) (events []*apiv1.RunEvent, err error) {
+// readMissed reads events for a watcher that is further behind than one shared read brings.
+func (t *Tailer) readMissed(ctx context.Context, from runs.Position) (events []*apiv1.RunEvent, err error) {
 	err = rpc.Retry(ctx, patience, func() (err error) {
 		events, err = runs.NewReader(t.db).ReadEvents(ctx, from.Run, from.Index)
 		return err
 	})
 	if err == nil && (len(events) == 0 || events[0].GetIndex() != from.Index) {
-		return nil, t.missing(ctx, from.Run)
+		return nil, t.explainGap(ctx, from.Run)
 	}
 	return events, err
 }
 
-// missing explains a gap in the log: the run was deleted, or retention has passed.
-func (t *Tailer) missing(ctx context.Context, run uuid.UUID) error {
+// explainGap returns the error for events that are not there: the run was deleted, or retention has passed.
+func (t *Tailer) explainGap(ctx context.Context, run uuid.UUID) error {
 	state, err := store.GetRunState(ctx, t.db, run)
 	if err != nil {
 		return err
