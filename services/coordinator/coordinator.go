@@ -13,6 +13,7 @@ import (
 	"github.com/google/uuid"
 	"google.golang.org/grpc"
 
+	"github.com/turnstead/turnstead/internal/component/resolver"
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
@@ -24,6 +25,7 @@ import (
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/runs"
 	"github.com/turnstead/turnstead/services/coordinator/internal/appender"
+	"github.com/turnstead/turnstead/services/coordinator/internal/computers"
 	"github.com/turnstead/turnstead/services/coordinator/internal/execution"
 	"github.com/turnstead/turnstead/services/coordinator/internal/leases"
 )
@@ -40,29 +42,39 @@ type Peers struct {
 // Service is one replica of the coordinator.
 type Service struct {
 	coordinatorv1.UnimplementedCoordinatorServiceServer
-	fleet   *runs.Fleet
-	driver  *execution.Driver
-	claimer *leases.Claimer
+	fleet    *runs.Fleet
+	hints    *postgres.Hints
+	nodes    *nodes.Nodes
+	appender *appender.Appender
+	claimer  *leases.Claimer
+	log      *slog.Logger
 }
 
 // New returns a replica that claims nothing until it is run.
 func New(cfg *configv1.Config, db *postgres.DB, log *slog.Logger, peers Peers) *Service {
-	holder, fleet := runs.NewHolder(db, cfg.GetQueue()), runs.NewFleet(db)
+	holder := runs.NewHolder(db, cfg.GetQueue())
+	checkpoints := checkpointdv1.NewCheckpointServiceClient(peers.Checkpointd)
+	s := &Service{fleet: runs.NewFleet(db), hints: db.Hints, appender: appender.New(holder), log: log}
+	s.nodes = nodes.New(s.fleet, peers.DialNode)
 	driver := &execution.Driver{
-		Config: cfg, DB: db, Runs: holder, Log: log,
-		Checkpoints: checkpointdv1.NewCheckpointServiceClient(peers.Checkpointd),
-		Nodes:       nodes.New(fleet, peers.DialNode),
-		Appender:    appender.New(holder),
+		Config:      cfg,
+		Holder:      holder,
+		Resolver:    resolver.Resolver{Config: cfg, Conn: db},
+		Computers:   &computers.Supplier{Config: cfg, Holder: holder, Nodes: s.nodes, Checkpoints: checkpoints},
+		Checkpoints: checkpoints,
+		Appender:    s.appender,
+		Log:         log,
 	}
 	host, _ := os.Hostname()
-	return &Service{fleet: fleet, driver: driver, claimer: &leases.Claimer{
+	s.claimer = &leases.Claimer{
 		Holder: fmt.Sprintf("%s-%d-%.6s", host, os.Getpid(), rand.Text()),
 		Slots:  cfg.GetQueue().GetMaxConcurrency(),
 		Queue:  queuev1.NewQueueServiceClient(peers.Queue),
 		Keeper: leases.NewKeeper(holder, db.Hints, config.Seconds(cfg.GetQueue().GetLeaseSeconds()), log),
 		Drive:  driver.Drive,
 		Log:    log,
-	}}
+	}
+	return s
 }
 
 // Register adds the coordinator's API to a server.
@@ -73,21 +85,20 @@ func (s *Service) Register(server *grpc.Server) {
 // Run drives runs until ctx ends, and then hands its leases back: their turns
 // go on in their computers, for another coordinator to adopt.
 func (s *Service) Run(ctx context.Context) error {
-	db, log := s.driver.DB, s.driver.Log
-	retired, unsubscribe := db.Hints.Subscribe(postgres.ComputerRetired)
+	retired, unsubscribe := s.hints.Subscribe(postgres.ComputerRetired)
 	defer unsubscribe()
 	var loops sync.WaitGroup
-	loops.Go(func() { s.driver.Appender.Run(ctx) })
+	loops.Go(func() { s.appender.Run(ctx) })
 	loops.Go(func() { s.claimer.Keeper.Run(ctx) })
 	loops.Go(func() {
-		background.Every(ctx, log, "retire idle computers", sweepInterval, nil, func(ctx context.Context) error {
+		background.Every(ctx, s.log, "retire idle computers", sweepInterval, nil, func(ctx context.Context) error {
 			_, err := s.fleet.SweepWarm(ctx, false)
 			return err
 		})
 	})
 	loops.Go(func() {
-		background.Every(ctx, log, "destroy retired computers", sweepInterval, retired, func(ctx context.Context) error {
-			return s.driver.Nodes.DestroyRetired(ctx, nil)
+		background.Every(ctx, s.log, "destroy retired computers", sweepInterval, retired, func(ctx context.Context) error {
+			return s.nodes.DestroyRetired(ctx, nil)
 		})
 	})
 	s.claimer.Run(ctx)
@@ -96,7 +107,7 @@ func (s *Service) Run(ctx context.Context) error {
 }
 
 // Close drops the connections to the sandboxds.
-func (s *Service) Close() error { return s.driver.Nodes.Close() }
+func (s *Service) Close() error { return s.nodes.Close() }
 
 // RetireComputer implements the RPC.
 func (s *Service) RetireComputer(ctx context.Context, req *coordinatorv1.RetireComputerRequest) (*coordinatorv1.RetireComputerResponse, error) {
@@ -131,7 +142,7 @@ func (s *Service) DrainNode(ctx context.Context, req *coordinatorv1.DrainNodeReq
 
 // destroyNow lets an operator see the computers gone when the call returns.
 func (s *Service) destroyNow(ctx context.Context, session *uuid.UUID) {
-	if err := s.driver.Nodes.DestroyRetired(ctx, session); err != nil {
-		s.driver.Log.Warn("retired computers will be destroyed later", "error", err)
+	if err := s.nodes.DestroyRetired(ctx, session); err != nil {
+		s.log.Warn("retired computers will be destroyed later", "error", err)
 	}
 }

@@ -41,7 +41,7 @@ const ClaimStore Point = "claim-store"
 
 // The two ends of every transaction. Their subject is the transaction's name.
 const (
-	// Commit is reached with the locks held, before the last writes are sent with the commit.
+	// Commit is reached with the locks held, after the last write.
 	Commit Point = "commit"
 	// Committed is reached after the commit: an error here is a lost reply.
 	Committed Point = "committed"

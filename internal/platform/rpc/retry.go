@@ -2,8 +2,12 @@ package rpc
 
 import (
 	"context"
+	"errors"
+	"math"
 	"math/rand/v2"
 	"time"
+
+	"google.golang.org/grpc/status"
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/platform/background"
@@ -13,6 +17,9 @@ const (
 	firstPause = 10 * time.Millisecond
 	maxPause   = 500 * time.Millisecond
 )
+
+// Forever is a patience that never runs out.
+const Forever = time.Duration(math.MaxInt64)
 
 // Retry calls fn until it succeeds, fails with a reason, has been failing for
 // longer than patience, or ctx ends. fn must be safe to repeat.
@@ -30,4 +37,13 @@ func Retry(ctx context.Context, patience time.Duration, fn func() error) error {
 			return err
 		}
 	}
+}
+
+// Describe returns an error's text without gRPC's own prefix, for a message to a user.
+func Describe(err error) string {
+	var remote interface{ GRPCStatus() *status.Status }
+	if errors.As(err, &remote) {
+		return remote.GRPCStatus().Message()
+	}
+	return err.Error()
 }

@@ -7,7 +7,9 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/platform/background"
+	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/runs"
 )
@@ -63,8 +65,9 @@ func (a *Appender) Run(ctx context.Context) {
 	for {
 		select {
 		case first := <-a.requests:
-			group, full := a.gather(first)
-			if a.commit(ctx, group); !full && len(group) > 1 {
+			group, full := a.takeWaiting(first)
+			a.commit(ctx, group)
+			if !full && len(group) > 1 {
 				background.Sleep(ctx, min(time.Duration(len(group))*pausePerRun, maxPause))
 			}
 		case <-ctx.Done():
@@ -73,12 +76,14 @@ func (a *Appender) Run(ctx context.Context) {
 	}
 }
 
-func (a *Appender) gather(first request) (group []request, full bool) {
+// takeWaiting returns first and the requests that wait behind it. full says that it left some for the next commit.
+func (a *Appender) takeWaiting(first request) (group []request, full bool) {
 	group = []request{first}
 	for bytes := first.bytes; bytes < maxCommitBytes; {
 		select {
 		case next := <-a.requests:
-			group, bytes = append(group, next), bytes+next.bytes
+			group = append(group, next)
+			bytes += next.bytes
 		default:
 			return group, false
 		}
@@ -91,9 +96,14 @@ func (a *Appender) commit(ctx context.Context, group []request) {
 	for i, r := range group {
 		batches[i] = r.batch
 	}
-	results, err := a.holder.Append(ctx, batches)
-	// One run's event must not cost the others theirs.
-	if postgres.Refused(err) && len(group) > 1 {
+	var results []error
+	err := panics.Catch(func() (err error) {
+		results, err = a.holder.Append(ctx, batches)
+		return err
+	})
+	// One run's event must not cost the others theirs, so each is tried again alone.
+	mayBeOneRunsFault := postgres.Refused(err) || failure.Is(err, failure.InternalError)
+	if mayBeOneRunsFault && len(group) > 1 {
 		for i := range group {
 			a.commit(ctx, group[i:i+1])
 		}
@@ -101,8 +111,9 @@ func (a *Appender) commit(ctx context.Context, group []request) {
 	}
 	for i, r := range group {
 		if err != nil {
-			results[i] = err
+			r.result <- err
+		} else {
+			r.result <- results[i]
 		}
-		r.result <- results[i]
 	}
 }

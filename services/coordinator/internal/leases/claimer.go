@@ -13,6 +13,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
 	"github.com/turnstead/turnstead/internal/platform/background"
+	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/internal/runs"
 )
 
@@ -42,7 +43,8 @@ type Claimer struct {
 // Run returns once ctx has ended and every lease has been handed back.
 func (c *Claimer) Run(ctx context.Context) {
 	for ctx.Err() == nil {
-		if err := c.claim(ctx); ctx.Err() == nil {
+		err := panics.Catch(func() error { return c.claim(ctx) })
+		if ctx.Err() == nil {
 			c.Log.Debug("reconnecting to the queue", "error", err)
 		}
 		background.Sleep(ctx, reconnectDelay)
@@ -53,10 +55,12 @@ func (c *Claimer) Run(ctx context.Context) {
 func (c *Claimer) claim(ctx context.Context) error {
 	streamCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
-	defer context.AfterFunc(ctx, func() {
+	// At shutdown the stream stays open a little longer, so that leases on their way can be handed back.
+	stopDraining := context.AfterFunc(ctx, func() {
 		c.withdraw()
 		time.AfterFunc(drainTimeout, cancel)
-	})()
+	})
+	defer stopDraining()
 	stream, err := c.Queue.Claim(streamCtx, grpc.WaitForReady(true))
 	if err != nil {
 		return err
@@ -87,16 +91,23 @@ func (c *Claimer) start(ctx context.Context, lease runs.Lease) {
 	c.busy++
 	c.mu.Unlock()
 	c.driving.Go(func() {
+		defer c.freeSlot(ctx)
+		defer panics.Log()
 		c.Keeper.Hold(ctx, lease, c.Drive)
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		if c.busy--; ctx.Err() == nil {
-			c.offer(1)
-		}
 	})
 }
 
-// offer needs c.mu. If it fails, so does the stream's Recv, and the next stream offers all free slots.
+func (c *Claimer) freeSlot(ctx context.Context) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.busy--
+	if ctx.Err() == nil {
+		c.offer(1)
+	}
+}
+
+// offer tells the queue of free slots. The caller must hold c.mu. If the send
+// fails, so does the stream's Recv, and the next stream offers all free slots.
 func (c *Claimer) offer(slots int32) {
 	if c.stream != nil {
 		_ = c.stream.Send(&queuev1.ClaimRequest{Holder: c.Holder, Slots: slots})

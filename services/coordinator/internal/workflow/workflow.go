@@ -70,7 +70,7 @@ func Walk(w *configv1.Workflow, message string, caller component.Caller, emit fu
 func (k *walk) steps(steps []*configv1.Step, iteration int32) error {
 	for _, step := range steps {
 		k.values["iteration"] = int64(iteration)
-		runs, err := k.holds(step, "if", cmp.Or(step.GetIf(), "true"))
+		runs, err := k.evaluate(step, "if", cmp.Or(step.GetIf(), "true"))
 		switch {
 		case err != nil:
 		case !runs:
@@ -98,7 +98,9 @@ func (k *walk) skip(step *configv1.Step, iteration int32) {
 
 func (k *walk) loop(step *configv1.Step, iteration int32) (err error) {
 	k.started(step, iteration)
-	loop, before, done := step.GetLoop(), k.turns, false
+	loop := step.GetLoop()
+	turnsBefore := k.turns
+	done := false
 	result := &apiv1.StepResult{StepId: step.GetId(), Iteration: iteration}
 	for !done && result.Iterations < loop.GetMaxIterations() {
 		result.Iterations++
@@ -106,18 +108,22 @@ func (k *walk) loop(step *configv1.Step, iteration int32) (err error) {
 			return err
 		}
 		k.values["iteration"] = int64(result.GetIterations())
-		if done, err = k.holds(step, "until", cmp.Or(loop.GetUntil(), "false")); err != nil {
+		done, err = k.evaluate(step, "until", cmp.Or(loop.GetUntil(), "false"))
+		if err != nil {
 			return err
 		}
 	}
-	if delete(k.bounded, step.GetId()); !done && loop.GetUntil() != "" {
-		result.StopReason, k.bounded[step.GetId()] = MaxIterations, true
+	delete(k.bounded, step.GetId())
+	if !done && loop.GetUntil() != "" {
+		result.StopReason = MaxIterations
+		k.bounded[step.GetId()] = true
 		k.emit(&apiv1.RunEvent{StepId: step.GetId(), Kind: &apiv1.RunEvent_Warning{Warning: &apiv1.Text{Text: fmt.Sprintf(
 			"%s: the loop %s stopped at its bound of %d before `%s` was true; its work is kept", MaxIterations, step.GetId(), loop.GetMaxIterations(), loop.GetUntil())}}})
 	}
 	values := component.StepValues{Ran: true, StopReason: result.GetStopReason(), Iterations: result.GetIterations()}
-	if k.turns > before {
-		values.Output, values.ExitCode = k.last.GetStep().GetOutput(), k.last.GetStep().ExitCode
+	if k.turns > turnsBefore {
+		values.Output = k.last.GetStep().GetOutput()
+		values.ExitCode = k.last.GetStep().ExitCode
 	}
 	values.Set(k.values, "steps."+step.GetId())
 	k.completed(step, 0, result)
@@ -135,7 +141,8 @@ func (k *walk) turn(step *configv1.Step, iteration int32) error {
 	if err != nil {
 		return err
 	}
-	k.last, k.turns = record, k.turns+1
+	k.last = record
+	k.turns++
 	shown := proto.CloneOf(record.GetStep())
 	values := component.StepValues{Ran: true, Output: shown.GetOutput(), ExitCode: shown.ExitCode, StopReason: shown.GetStopReason()}
 	if json.Unmarshal([]byte(record.GetStructuredOutput()), &values.Data) == nil {
@@ -152,8 +159,10 @@ func (k *walk) turn(step *configv1.Step, iteration int32) error {
 }
 
 func (k *walk) prepare(step *configv1.Step) (turn Turn, err error) {
-	if turn.Step = step; step.GetAgent() != "" {
-		if turn.Prompt = k.defaultPrompt(); step.GetPrompt() != "" {
+	turn.Step = step
+	if step.GetAgent() != "" {
+		turn.Prompt = k.defaultPrompt()
+		if step.GetPrompt() != "" {
 			turn.Prompt, err = k.render(step, "prompt", step.GetPrompt())
 		}
 		if err == nil && strings.TrimSpace(turn.Prompt) == "" {
@@ -189,7 +198,7 @@ func (k *walk) defaultPrompt() string {
 	return fmt.Sprintf("%s\n\nThe output of the previous step, %s%s:\n\n%s", k.message, previous.GetStepId(), how, previous.GetOutput())
 }
 
-func (k *walk) holds(step *configv1.Step, key, source string) (holds bool, err error) {
+func (k *walk) evaluate(step *configv1.Step, key, source string) (holds bool, err error) {
 	condition, err := k.scope.Condition(source)
 	if err == nil {
 		holds, err = condition.Holds(k.values)
@@ -202,7 +211,7 @@ func (k *walk) render(step *configv1.Step, key, source string) (text string, err
 	if err == nil {
 		text, err = template.Render(k.values)
 	}
-	// CEL can cut a text anywhere.
+	// An expression can cut a text in the middle of a character.
 	return strings.ToValidUTF8(text, "\uFFFD"), explain(step, key, err)
 }
 

@@ -1,4 +1,4 @@
-package execution
+package computers
 
 import (
 	"context"
@@ -10,7 +10,6 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
-	"github.com/turnstead/turnstead/internal/runs"
 )
 
 // numberedPieces serves streams of the pieces 0, 1 and so on. The first breaks at breakAt.
@@ -21,7 +20,8 @@ type numberedPieces struct {
 }
 
 func (n *numberedPieces) Get(context.Context, *checkpointdv1.GetRequest, ...grpc.CallOption) (checkpointdv1.CheckpointService_GetClient, error) {
-	n.next, n.streams = 0, n.streams+1
+	n.next = 0
+	n.streams++
 	return n, nil
 }
 
@@ -44,12 +44,12 @@ func TestDownloadReadsAheadWithinItsRoom(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			store := &numberedPieces{count: c.count, breakAt: c.breakAt}
-			x := &execution{Driver: &Driver{Checkpoints: store}, Execution: &runs.Execution{Checkpoint: new(uuid.New())}}
-			d := x.beginDownload(t.Context(), false)
-			if <-d.stopped; store.next != c.ahead {
+			d := beginDownload(t.Context(), store, uuid.New(), false)
+			<-d.stopped
+			if store.next != c.ahead {
 				t.Errorf("read %d pieces ahead", store.next)
 			}
-			piece, err := d.first(t.Context(), store)
+			piece, err := d.first(t.Context())
 			for i := range c.read {
 				if err != nil || int(piece.GetData()[0]) != i {
 					t.Fatalf("piece %d: %v, %v", i, piece, err)
@@ -59,7 +59,8 @@ func TestDownloadReadsAheadWithinItsRoom(t *testing.T) {
 			if errors.Is(err, io.EOF) != (c.read == c.count) || store.streams != c.streams {
 				t.Errorf("ended with %v, after %d streams", err, store.streams)
 			}
-			if d.close(); !roomAhead.TryAcquire(piecesAhead) {
+			d.close()
+			if !roomAhead.TryAcquire(piecesAhead) {
 				t.Fatal("the room was not given back")
 			}
 			roomAhead.Release(piecesAhead)

@@ -1,0 +1,81 @@
+// Package computers gives a lease's holder a computer to work on: the one that
+// its execution has already, a warm one, or a new one with the recovery point restored.
+package computers
+
+import (
+	"context"
+	"time"
+
+	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
+	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/gen/guestv1"
+	"github.com/turnstead/turnstead/internal/nodes"
+	"github.com/turnstead/turnstead/internal/platform/rpc"
+	"github.com/turnstead/turnstead/internal/runs"
+)
+
+// Supplier is shared by all of a coordinator's executions.
+type Supplier struct {
+	Config      *configv1.Config
+	Holder      *runs.Holder
+	Nodes       *nodes.Nodes
+	Checkpoints checkpointdv1.CheckpointServiceClient
+}
+
+// Computer is one that its holder can call. It comes only from a Supplier, with
+// its route and its fence in place, and does not change afterwards.
+type Computer struct {
+	row      runs.Computer
+	epoch    int64
+	guest    guestv1.GuestServiceClient
+	patience time.Duration
+	warm     bool
+}
+
+// Adopt returns the computer on which an earlier holder began the execution.
+func (s *Supplier) Adopt(lease runs.Lease, row *runs.Computer) (*Computer, error) {
+	if row == nil {
+		return nil, failure.New(failure.ComputerLost, "the run's computer was given up: submit the run again, and it starts from the last checkpoint")
+	}
+	return s.connect(lease, *row, s.Nodes.To(row.Node, row.Name)), nil
+}
+
+func (s *Supplier) connect(lease runs.Lease, row runs.Computer, route *nodes.Route) *Computer {
+	return &Computer{
+		row:      row,
+		epoch:    lease.Epoch,
+		guest:    guestv1.NewGuestServiceClient(route),
+		patience: config.Seconds(s.Config.GetNodes().GetNodeLostSeconds()),
+	}
+}
+
+// Name is unique to the session and the generation.
+func (c *Computer) Name() string { return c.row.Name }
+
+// Provider names what made the computer.
+func (c *Computer) Provider() string { return c.row.Provider }
+
+// Incarnation tells this start of the guest from any other in the same container.
+func (c *Computer) Incarnation() string { return c.row.Incarnation }
+
+// Warm reports whether Prepare found the computer ready, and restored nothing.
+func (c *Computer) Warm() bool { return c.warm }
+
+// Fence must go with every call to the guest.
+func (c *Computer) Fence() *guestv1.Fence {
+	return &guestv1.Fence{Computer: c.row.Name, Secret: c.row.Secret, Incarnation: c.row.Incarnation, Epoch: c.epoch}
+}
+
+// Guest returns the client for streams, and for calls that are not worth repeating.
+func (c *Computer) Guest() guestv1.GuestServiceClient { return c.guest }
+
+// Call repeats fn's unary calls until the guest answers, or has been out of reach for node_lost_seconds.
+func (c *Computer) Call(ctx context.Context, fn func(context.Context, guestv1.GuestServiceClient) error) error {
+	return rpc.Retry(ctx, c.patience, func() error {
+		ctx, cancel := context.WithTimeout(ctx, max(c.patience, time.Minute))
+		defer cancel()
+		return fn(ctx, c.guest)
+	})
+}

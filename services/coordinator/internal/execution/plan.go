@@ -1,0 +1,61 @@
+package execution
+
+import (
+	"context"
+
+	"github.com/turnstead/turnstead/internal/component"
+	"github.com/turnstead/turnstead/internal/component/resolver"
+	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/runs"
+)
+
+// plan is what an execution is to run. Once a turn has begun it stays as it
+// began, whatever is edited or deleted afterwards.
+type plan struct {
+	// agent gives the settings of the computer and of its checkpoint. It is an
+	// agent, a team's leader with its members, or a stand-in for a workflow.
+	agent *configv1.AgentSpec
+	// workflow is nil for a run of one turn. A command in a workflow's session is such a run.
+	workflow *configv1.Workflow
+}
+
+// plan resolves the run's component, or reads what an earlier holder resolved.
+func (x *execution) plan(ctx context.Context) (plan, error) {
+	submission := x.claimed.Submission
+	isWorkflow := runs.ComponentType(submission) == component.WorkflowType && submission.GetCommand() == nil
+	if x.begun() && isWorkflow {
+		start, err := x.recordedTurn(ctx, 0)
+		if err != nil {
+			return plan{}, err
+		}
+		return plan{agent: standIn(start.GetWorkflow()), workflow: start.GetWorkflow()}, nil
+	}
+	if x.begun() {
+		return plan{agent: x.claimed.Agent}, nil
+	}
+
+	var resolved component.Component
+	err := persist(ctx, func() (err error) {
+		resolved, err = x.Resolver.Resolve(ctx, x.source())
+		return err
+	})
+	if err != nil {
+		return plan{}, err
+	}
+	if agent, ok := resolved.(*configv1.AgentSpec); ok {
+		return plan{agent: agent}, nil
+	}
+	if isWorkflow {
+		return plan{agent: standIn(resolved), workflow: resolved.(*configv1.Workflow)}, nil
+	}
+	return plan{agent: standIn(resolved)}, nil
+}
+
+func (x *execution) source() resolver.Run {
+	return resolver.Run{ComponentID: x.claimed.AgentID, UserID: x.claimed.UserID, Submission: x.claimed.Submission}
+}
+
+// standIn takes the place of an agent where there is none. It has no harness, so no model call is relayed for it.
+func standIn(c component.Component) *configv1.AgentSpec {
+	return &configv1.AgentSpec{Id: c.GetId(), Sandbox: c.GetSandbox(), WarmComputerSeconds: new(c.GetWarmComputerSeconds()), StrictPersistence: new(true)}
+}

@@ -1,0 +1,44 @@
+package execution
+
+import (
+	"context"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/turnstead/turnstead/internal/platform/failpoint"
+	"github.com/turnstead/turnstead/internal/runs"
+	"github.com/turnstead/turnstead/services/coordinator/internal/computers"
+)
+
+// runSingleTurn takes the one turn of an agent, a team or a command.
+func (x *execution) runSingleTurn(ctx context.Context, p plan, computer *computers.Computer) (work, error) {
+	submission := x.claimed.Submission
+	t := turn{number: 1, agent: p.agent, attach: true}
+	var done work
+	if submission.GetCommand() != nil {
+		t.command = proto.CloneOf(submission.GetCommand())
+		t.command.Script = submission.GetMessage()
+	} else {
+		t.prompt = submission.GetMessage()
+		t.outputSchema = submission.GetOutputSchema()
+		done.spoken = []string{p.agent.GetId()}
+	}
+	if !x.begun() {
+		if err := x.announceSingleTurn(ctx, t, computer); err != nil {
+			return done, err
+		}
+	}
+	report, events, err := x.takeTurn(ctx, computer, t)
+	done.report = report
+	done.events = []*eventWriter{events}
+	return done, err
+}
+
+func (x *execution) announceSingleTurn(ctx context.Context, t turn, computer *computers.Computer) error {
+	return persist(ctx, func() error {
+		if err := failpoint.Reach(ctx, failpoint.Begin, x.claimed.SessionID); err != nil {
+			return err
+		}
+		return x.Holder.BeginTurn(ctx, x.lease, runs.Turn{Number: t.number, Agent: t.agent, Incarnation: computer.Incarnation(), Resumed: computer.Warm()})
+	})
+}
