@@ -81,7 +81,7 @@ func TestPostgres(t *testing.T) {
 	exec("CREATE ROLE doctor_visitor")
 	want(t, examine(address+"&role=doctor_visitor", "other"), "fail postgres", "grant it CREATE")
 	want(t, examine(address+"&role=doctor_visitor", "turnstead"), "fail postgres", "the role that owns it")
-	exec("DELETE FROM turnstead.migrations WHERE version > 1")
+	exec("DROP TABLE turnstead.schema_version; DELETE FROM turnstead.migrations WHERE version > 1")
 	want(t, examine(address, "turnstead"), "warn postgres", "back it up")
 	exec("INSERT INTO turnstead.migrations (version) VALUES (9999)")
 	want(t, examine(address, "turnstead"), "fail postgres", "upgrade Turnstead")
