@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -19,7 +20,8 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/internal/snapshot"
 	"github.com/turnstead/turnstead/internal/snapshot/snapshottest"
-	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/tunnel"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/turns"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 )
 
@@ -46,11 +48,11 @@ func listen(t *testing.T) net.Listener {
 
 // noProcesses stands for a workload that these tests never start.
 type noProcesses struct {
-	harness.Starter
-	settled error
+	turns.Processes
+	settle func() error
 }
 
-func (p *noProcesses) Settle([]int) error { return p.settled }
+func (p *noProcesses) Settle([]int) error { return p.settle() }
 
 type rig struct {
 	guestv1.GuestServiceClient
@@ -64,13 +66,11 @@ type rig struct {
 // newRig serves an enrolled guest, whose tunnel holds connections for this long.
 func newRig(t *testing.T, hold time.Duration) *rig {
 	link, relay := listen(t), listen(t)
-	r := &rig{workspace: t.TempDir(), relay: relay.Addr().String(), processes: &noProcesses{}}
+	r := &rig{workspace: t.TempDir(), relay: relay.Addr().String(), processes: &noProcesses{settle: func() error { return nil }}}
 	g := newGuest(machine{workspace: r.workspace, runtime: t.TempDir(), processes: r.processes})
-	tunnel := newTunnel(g.awaitSecret, hold)
-	go tunnel.serve(relay)
-	server := grpc.NewServer()
-	guestv1.RegisterGuestServiceServer(server, g)
-	guestv1.RegisterTunnelServiceServer(server, tunnel)
+	connections := tunnel.New(g.authorizeTunnel, hold)
+	go connections.ServeRelay(relay)
+	server := newLinkServer(g, connections)
 	go func() { _ = server.Serve(link) }()
 	t.Cleanup(server.Stop)
 	conn, err := grpc.NewClient(link.Addr().String(), grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithStaticStreamWindowSize(64<<10))
@@ -164,11 +164,30 @@ func TestStalledCaptureDoesNotHoldUpItsSuccessor(t *testing.T) {
 
 func TestNoCaptureWhileProcessesRun(t *testing.T) {
 	r := newRig(t, 0)
-	r.processes.settled = errors.New("1 still runs")
+	r.processes.settle = func() error { return errors.New("1 still runs") }
 	stream, err := r.Capture(t.Context(), &guestv1.CaptureRequest{Fence: r.fence})
 	check(t, err)
 	_, err = drain(stream)
 	wantReason(t, err, failure.ComputerFailed)
+}
+
+func TestPanicFailsOnlyItsCapture(t *testing.T) {
+	r := newRig(t, 0)
+	var calls atomic.Int32
+	r.processes.settle = func() error {
+		if calls.Add(1) == 1 {
+			panic("a bug")
+		}
+		return nil
+	}
+	capture := func() error {
+		stream, err := r.Capture(t.Context(), &guestv1.CaptureRequest{Fence: r.fence})
+		check(t, err)
+		_, err = drain(stream)
+		return err
+	}
+	wantReason(t, capture(), failure.InternalError)
+	check(t, capture())
 }
 
 func TestTunnelHoldsAConnectionUntilItIsTaken(t *testing.T) {

@@ -26,7 +26,8 @@ import (
 
 // In a microVM the guest is two processes, joined by a pair of sockets. The root
 // server has the port and the key. The supervisor has the workload's processes
-// and files, and none of root's rights, so no link can lead it anywhere new.
+// and files, and none of root's rights, so a symbolic link that the workload
+// plants cannot lead it to anything that the workload could not open itself.
 const (
 	platformAddress     = "0.0.0.0:8080"
 	supervisorMode      = "agentcore-supervisor"
@@ -55,7 +56,8 @@ func serveAgentCore() error {
 	if err != nil {
 		return fmt.Errorf("listen for AgentCore: %w", err)
 	}
-	root, ended := microvm.New(conn), make(chan error, 3)
+	root := microvm.New(conn)
+	ended := make(chan error, 3)
 	// A kept connection could break unnoticed while the harness is stopped.
 	models := httpServer(root.Relay())
 	models.SetKeepAlivesEnabled(false)
@@ -81,7 +83,8 @@ func startSupervisor() (*exec.Cmd, *grpc.ClientConn, error) {
 	}
 	theirs := os.NewFile(uintptr(pair[1]), "link")
 	supervisor := exec.CommandContext(context.Background(), layout.Guest, supervisorMode)
-	supervisor.ExtraFiles, supervisor.Stderr = []*os.File{theirs}, os.Stderr
+	supervisor.ExtraFiles = []*os.File{theirs}
+	supervisor.Stderr = os.Stderr
 	if err := errors.Join(supervisor.Start(), theirs.Close()); err != nil {
 		return nil, nil, err
 	}
@@ -123,12 +126,11 @@ type activity struct {
 }
 
 func (a activity) Ping(context.Context, *guestv1.PingRequest) (*guestv1.PingResponse, error) {
-	a.guest.mu.Lock()
-	defer a.guest.mu.Unlock()
-	return &guestv1.PingResponse{TurnRunning: a.guest.turn != nil && a.guest.turn.log.Result() == nil}, nil
+	return &guestv1.PingResponse{TurnRunning: a.guest.turnRunning()}, nil
 }
 
-// soleConn is a connection, and a listener that gives it once and ends with it.
+// soleConn is a connection that is also a listener. Accept returns the connection
+// once, and after that waits until it is closed.
 type soleConn struct {
 	net.Conn
 	taken  atomic.Bool

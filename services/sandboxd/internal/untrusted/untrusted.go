@@ -77,7 +77,8 @@ func Failure(e *failure.Error) *failure.Error {
 	case failure.CheckpointDamaged, failure.CheckpointFailed, failure.CheckpointTooLarge,
 		failure.ComputerFailed, failure.ComputerLost, failure.GuestIncompatible, failure.HarnessFailed,
 		failure.ModelError, failure.NativeStateMissing, failure.OutOfMemory, failure.OutOfProcesses, failure.WorkspaceFull,
-		failure.Timeout, failure.LimitReached, failure.InvalidOutput, failure.InvalidArgument, failure.InvalidState, failure.LeaseLost:
+		failure.Timeout, failure.LimitReached, failure.InvalidOutput, failure.InvalidArgument, failure.InvalidState, failure.LeaseLost,
+		failure.InternalError:
 	default:
 		clean.Reason = failure.HarnessFailed
 	}

@@ -78,6 +78,14 @@ func TestBatchCleans(t *testing.T) {
 	}
 }
 
+func TestBatchKeepsTheReasonOfAPanic(t *testing.T) {
+	m := batch(text(1))
+	m.Result = &guestv1.TurnResult{Failure: failure.New(failure.InternalError, "a bug").Proto()}
+	if err := Batch(m, 0); err != nil || m.GetResult().GetFailure().GetReason() != string(failure.InternalError) {
+		t.Errorf("got %v, %v", m.GetResult(), err)
+	}
+}
+
 func TestCodecRefusesAmplification(t *testing.T) {
 	encode := func(m proto.Message) []byte {
 		data, err := proto.Marshal(m)

@@ -96,8 +96,8 @@ func deltas(a, b *apiv1.RunEvent) (first, second *apiv1.Text) {
 	return nil, nil
 }
 
-// Await replaces the tool calls that await approval.
-func (l *Log) Await(calls []*apiv1.ToolCall) {
+// SetAwaiting replaces the tool calls that await approval.
+func (l *Log) SetAwaiting(calls []*apiv1.ToolCall) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.awaiting = calls

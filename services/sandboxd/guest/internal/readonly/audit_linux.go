@@ -42,9 +42,9 @@ func NewAudit(dir string) *Audit {
 	return a
 }
 
-// Settle, which can be called once, fails if the tree has changed. If writes were
+// Finish, which can be called once, fails if the tree has changed. If writes were
 // refused, only modes and times can have, and it puts those back instead.
-func (a *Audit) Settle(writesRefused bool) error {
+func (a *Audit) Finish(writesRefused bool) error {
 	err := walk(a.dir, func(path string, now entry) error {
 		was, known := a.entries[path]
 		delete(a.entries, path)

@@ -35,7 +35,7 @@ func TestAudit(t *testing.T) {
 		audit := readonly.NewAudit(dir)
 		// A change is seen by its time, which moves in ticks.
 		shell(`tick=$(mktemp); until [ "$(stat -c %z "$tick")" != "$(stat -c %z link)" ] && [ "$(stat -c %z "$tick")" != "$(stat -c %z d/f)" ]; do touch "$tick"; done; rm "$tick"; ` + test.script)
-		err := audit.Settle(test.writesRefused)
+		err := audit.Finish(test.writesRefused)
 		if test.fault == "" && (err != nil || shell(listing) != before) || test.fault != "" && (err == nil || !strings.Contains(err.Error(), test.fault)) {
 			t.Errorf("%s: got %v, want %q", test.script, err, test.fault)
 		}

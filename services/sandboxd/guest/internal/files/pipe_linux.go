@@ -1,4 +1,4 @@
-package guest
+package files
 
 import (
 	"bytes"
@@ -9,8 +9,8 @@ import (
 // piecesAhead lets the link carry one piece while the files are worked on.
 const piecesAhead = 2
 
-// pieces is a pipe that holds a few writes, from one goroutine at a time to one other.
-type pieces struct {
+// pipe is like io.Pipe, but holds a few pieces. It has one writer at a time, and one reader.
+type pipe struct {
 	queue     chan []byte
 	abandoned chan struct{}
 	// abandon makes both sides fail from now on.
@@ -21,14 +21,14 @@ type pieces struct {
 	unread []byte
 }
 
-func newPieces() *pieces {
-	p := &pieces{queue: make(chan []byte, piecesAhead), abandoned: make(chan struct{})}
+func newPipe() *pipe {
+	p := &pipe{queue: make(chan []byte, piecesAhead), abandoned: make(chan struct{})}
 	p.abandon = sync.OnceFunc(func() { close(p.abandoned) })
 	return p
 }
 
 // put hands a piece over, and reports false if the pipe has ended or is abandoned.
-func (p *pieces) put(piece []byte) bool {
+func (p *pipe) put(piece []byte) bool {
 	if p.err != nil {
 		return false
 	}
@@ -45,7 +45,7 @@ func (p *pieces) put(piece []byte) bool {
 	}
 }
 
-func (p *pieces) Write(b []byte) (int, error) {
+func (p *pipe) Write(b []byte) (int, error) {
 	if !p.put(bytes.Clone(b)) {
 		return 0, io.ErrClosedPipe
 	}
@@ -53,14 +53,14 @@ func (p *pieces) Write(b []byte) (int, error) {
 }
 
 // end gives the reader err after the last piece. Only the first call counts.
-func (p *pieces) end(err error) {
+func (p *pipe) end(err error) {
 	if p.err == nil {
 		p.err = err
 		close(p.queue)
 	}
 }
 
-func (p *pieces) next() ([]byte, error) {
+func (p *pipe) next() ([]byte, error) {
 	select {
 	case piece, ok := <-p.queue:
 		if !ok {
@@ -72,13 +72,15 @@ func (p *pieces) next() ([]byte, error) {
 	}
 }
 
-func (p *pieces) Read(b []byte) (n int, err error) {
+func (p *pipe) Read(b []byte) (n int, err error) {
 	if len(p.unread) == 0 {
 		p.unread, err = p.next()
 	}
 	n = copy(b, p.unread)
-	if p.unread = p.unread[n:]; len(p.unread) == 0 {
-		p.unread = nil // frees the piece
+	p.unread = p.unread[n:]
+	if len(p.unread) == 0 {
+		// An empty slice would still keep the piece's memory.
+		p.unread = nil
 	}
 	return n, err
 }

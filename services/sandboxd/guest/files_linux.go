@@ -1,0 +1,89 @@
+package guest
+
+import (
+	"context"
+
+	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/guestv1"
+	"github.com/turnstead/turnstead/internal/snapshot"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/files"
+)
+
+// GetState names the checkpoint that the computer holds, if its files equal one.
+func (g *guest) GetState(_ context.Context, req *guestv1.GetStateRequest) (*guestv1.GetStateResponse, error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if err := g.fence.admit(req.GetFence()); err != nil {
+		return nil, err
+	}
+	return &guestv1.GetStateResponse{Root: g.files.Root().Bytes()}, nil
+}
+
+// Restore takes one piece of a restore stream. The call with the last piece waits for the outcome.
+func (g *guest) Restore(ctx context.Context, req *guestv1.RestoreRequest) (*guestv1.RestoreResponse, error) {
+	restore, err := g.admitRestore(req)
+	if err != nil {
+		return nil, err
+	}
+	more, err := restore.Add(req.GetOffset(), req.GetData(), req.GetLast())
+	if err != nil || more {
+		return &guestv1.RestoreResponse{}, err
+	}
+	return &guestv1.RestoreResponse{}, explainEnd(ctx, restore.Wait(ctx))
+}
+
+// admitRestore returns the restore to which a piece belongs, and starts it for the first piece.
+func (g *guest) admitRestore(req *guestv1.RestoreRequest) (*files.Restore, error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if err := g.fence.admit(req.GetFence()); err != nil {
+		return nil, err
+	}
+	root, err := snapshot.HashFromBytes(req.GetRoot())
+	switch {
+	case err != nil || root.IsZero():
+		return nil, failure.Invalid("root", "must be a SHA-256 hash")
+	case g.restore != nil && g.restore.Root() == root:
+		return g.restore, nil
+	case g.restore != nil || g.turns.Latest() != nil:
+		return nil, failure.New(failure.InvalidState, "only a new computer can be restored")
+	}
+	g.restore = g.files.StartRestore(root)
+	return g.restore, nil
+}
+
+// Capture streams a checkpoint of the files. Its last message has the root.
+func (g *guest) Capture(req *guestv1.CaptureRequest, stream guestv1.GuestService_CaptureServer) error {
+	parent, err := snapshot.HashFromBytes(req.GetParentRoot())
+	if err != nil {
+		return failure.Invalid("parent_root", "must be empty or a SHA-256 hash")
+	}
+	ctx, cancel, err := g.admitCapture(stream.Context(), req.GetFence())
+	if err != nil {
+		return err
+	}
+	defer cancel()
+	opts := files.CaptureOptions{Parent: parent, Full: req.GetFull(), StopWorkload: g.turns.StopWorkload}
+	captured, err := g.files.Capture(ctx, opts, func(piece []byte) error {
+		return stream.Send(&guestv1.CaptureResponse{Data: piece})
+	})
+	if err != nil {
+		return explainEnd(ctx, err)
+	}
+	return stream.Send(&guestv1.CaptureResponse{Root: captured.Root.Bytes(), Warnings: captured.Warnings})
+}
+
+// admitCapture returns the context of a new capture, and cancels any that is under way.
+func (g *guest) admitCapture(ctx context.Context, call *guestv1.Fence) (context.Context, context.CancelFunc, error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if err := g.fence.admit(call); err != nil {
+		return nil, nil, err
+	}
+	if err := g.checkUsable(); err != nil {
+		return nil, nil, err
+	}
+	g.stopCapture()
+	ctx, g.stopCapture = g.fence.duringEpoch(ctx)
+	return ctx, g.stopCapture, nil
+}

@@ -1,0 +1,79 @@
+package files
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+
+	"github.com/turnstead/turnstead/internal/platform/panics"
+	"github.com/turnstead/turnstead/internal/snapshot"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/files/live"
+)
+
+// CaptureOptions describe one capture.
+type CaptureOptions struct {
+	// Parent is the checkpoint that the receiver already holds, or zero.
+	Parent snapshot.Hash
+	// Full reads and sends everything, whatever Parent is.
+	Full bool
+	// StopWorkload is called with the lock held, and returns once no process can write to the files.
+	StopWorkload func() error
+}
+
+// Capture makes a checkpoint of the files, and gives its stream to send in pieces.
+//
+// The files are read in a goroutine of their own. If ctx ends, that goroutine gives
+// up the lock even while send is blocked on a receiver that has stopped reading.
+// A stalled coordinator therefore cannot hold up the one that takes over from it.
+func (f *Files) Capture(ctx context.Context, opts CaptureOptions, send func(piece []byte) error) (live.Captured, error) {
+	stream := newPipe()
+	defer stream.abandon()
+	context.AfterFunc(ctx, stream.abandon)
+	var captured live.Captured
+	go func() {
+		err := panics.Catch(func() (err error) {
+			f.Lock()
+			defer f.Unlock()
+			captured, err = f.capture(ctx, stream, opts)
+			return err
+		})
+		stream.end(cmp.Or(err, io.EOF))
+	}()
+	for {
+		piece, err := stream.next()
+		switch {
+		case ctx.Err() != nil:
+			return live.Captured{}, ctx.Err()
+		case errors.Is(err, io.EOF):
+			return captured, nil
+		case err != nil:
+			return live.Captured{}, err
+		}
+		if err := send(piece); err != nil {
+			return live.Captured{}, err
+		}
+	}
+}
+
+// capture writes the stream to w. The caller holds the lock.
+func (f *Files) capture(ctx context.Context, w io.Writer, opts CaptureOptions) (live.Captured, error) {
+	if err := ctx.Err(); err != nil {
+		return live.Captured{}, err
+	}
+	if err := opts.StopWorkload(); err != nil {
+		return live.Captured{}, err
+	}
+	captured, err := f.tree.Capture(ctx, w, live.CaptureOptions{Parent: opts.Parent, Full: opts.Full, ConversationIDs: f.Conversations.unsavedIDs()})
+	if err != nil {
+		return captured, explain("saved", err)
+	}
+	f.Conversations.markSaved()
+	f.rootMu.Lock()
+	defer f.rootMu.Unlock()
+	// If a turn has started meanwhile, it has cancelled ctx, and the root must stay forgotten.
+	if ctx.Err() == nil {
+		f.root = captured.Root
+	}
+	return captured, nil
+}

@@ -1,0 +1,122 @@
+// Package files looks after what a computer saves: the workspace and the agents'
+// conversations. It lets one turn, capture or restore use them at a time, knows
+// which checkpoint they equal, and moves checkpoints in and out in pieces. Reading
+// and writing the tree itself, and detecting what has changed, is package live's job.
+package files
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/snapshot"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/files/live"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/memory"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
+)
+
+// Options say where the files are.
+type Options struct {
+	Workspace string
+	// Runtime is the mount that holds the conversations. Nothing else in it is saved.
+	Runtime string
+	// MaxBytes is the size of the two mounts together.
+	MaxBytes int64
+	// Trimmer is told when the files are in use, which is when the guest is busy.
+	Trimmer *memory.Trimmer
+}
+
+// Files are one computer's saved files.
+type Files struct {
+	// Conversations may be used by whoever holds the lock.
+	Conversations *Conversations
+
+	tree    *live.Tree
+	trimmer *memory.Trimmer
+	inUse   sync.Mutex
+
+	rootMu sync.Mutex
+	root   snapshot.Hash
+}
+
+// Open starts to track the files of a new computer.
+func Open(opts Options) (*Files, error) {
+	conversations := filepath.Join(opts.Runtime, "conversations")
+	if err := os.MkdirAll(conversations, 0o755); err != nil {
+		return nil, err
+	}
+	tree, err := live.Open(live.Options{
+		Workspace:     opts.Workspace,
+		Conversations: conversations,
+		Limits:        snapshot.Limits{Bytes: opts.MaxBytes},
+		UID:           layout.WorkloadUID,
+		GID:           layout.WorkloadUID,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Files{Conversations: newConversations(conversations, tree), tree: tree, trimmer: opts.Trimmer}, nil
+}
+
+// Lock waits until nothing else uses the files. A turn holds the lock from its
+// start to its end. Capture and StartRestore take it by themselves.
+func (f *Files) Lock() {
+	f.inUse.Lock()
+	f.trimmer.Busy()
+}
+
+// Unlock undoes Lock.
+func (f *Files) Unlock() {
+	f.trimmer.Idle()
+	f.inUse.Unlock()
+}
+
+// Root is the hash of the checkpoint that the files equal. It is zero on a new
+// computer, and from ForgetRoot until the next capture.
+func (f *Files) Root() snapshot.Hash {
+	f.rootMu.Lock()
+	defer f.rootMu.Unlock()
+	return f.root
+}
+
+// ForgetRoot must be called before anything changes the files. The caller first
+// cancels any capture that is under way, so that this cannot set the root again.
+func (f *Files) ForgetRoot() { f.setRoot(snapshot.Hash{}) }
+
+func (f *Files) setRoot(root snapshot.Hash) {
+	f.rootMu.Lock()
+	defer f.rootMu.Unlock()
+	f.root = root
+}
+
+// RemoveTree removes a directory, even if parts of it are read-only.
+func RemoveTree(dir string) {
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	_ = os.RemoveAll(dir)
+}
+
+// explain gives the error of a capture or a restore its reason. The verb is "saved" or "restored".
+func explain(verb string, err error) error {
+	switch {
+	case failure.Is(err, failure.InternalError):
+		cause, _ := failure.From(err)
+		return cause
+	case errors.Is(err, snapshot.ErrLimit):
+		return failure.New(failure.CheckpointTooLarge, "the session's files could not be %s: %v", verb, err)
+	case errors.Is(err, live.ErrNoSpace):
+		return failure.New(failure.WorkspaceFull, "the session's files do not fit in the sandbox; raise sandbox.workspace_bytes or sandbox.runtime_bytes")
+	case errors.Is(err, snapshot.ErrVersion):
+		return failure.New(failure.GuestIncompatible, "the image's guest cannot read the checkpoint (%v); run `turnstead image build` with this version of turnstead", err)
+	case errors.Is(err, snapshot.ErrDamaged):
+		return failure.New(failure.CheckpointDamaged, "the session's files could not be %s (%v); check the checkpoint store", verb, err)
+	}
+	return failure.New(failure.CheckpointFailed, "the session's files could not be %s (%v); send the message again", verb, err)
+}

@@ -1,0 +1,91 @@
+package files
+
+import (
+	"context"
+	"io"
+	"sync"
+
+	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/platform/panics"
+	"github.com/turnstead/turnstead/internal/snapshot"
+)
+
+// Restore builds a checkpoint's files from a stream that arrives in pieces. It
+// outlives the calls that bring them, so a call whose answer was lost can be repeated.
+type Restore struct {
+	root snapshot.Hash
+	// err may be read once done is closed.
+	done chan struct{}
+	err  error
+
+	mu     sync.Mutex
+	stream *pipe
+	// taken is how many bytes of the stream have arrived.
+	taken int64
+}
+
+// StartRestore begins to restore the checkpoint that has this root. The directories must be empty.
+func (f *Files) StartRestore(root snapshot.Hash) *Restore {
+	r := &Restore{root: root, done: make(chan struct{}), stream: newPipe()}
+	go func() {
+		defer close(r.done)
+		defer r.stream.abandon()
+		r.err = panics.Catch(func() error { return f.restore(r.stream, root) })
+	}()
+	return r
+}
+
+func (f *Files) restore(stream io.Reader, root snapshot.Hash) error {
+	f.Lock()
+	defer f.Unlock()
+	if err := f.tree.Restore(context.Background(), stream, root); err != nil {
+		return explain("restored", err)
+	}
+	f.Conversations.markSaved()
+	f.setRoot(root)
+	return nil
+}
+
+// Root is the hash of the checkpoint that is being restored.
+func (r *Restore) Root() snapshot.Hash { return r.root }
+
+// Add takes the piece of the stream that begins at offset, and skips any part of it
+// that has come before. If more is false, no piece need follow, and Wait gives the outcome.
+func (r *Restore) Add(offset int64, data []byte, last bool) (more bool, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if offset < 0 || offset > r.taken {
+		return false, failure.Invalid("offset", "is %d, but the restore has taken %d bytes", offset, r.taken)
+	}
+	if seen := r.taken - offset; seen < int64(len(data)) {
+		r.taken = offset + int64(len(data))
+		if !r.stream.put(data[seen:]) {
+			// The restore has ended, and its own error says why.
+			return false, nil
+		}
+	}
+	if last {
+		r.stream.end(io.EOF)
+	}
+	return !last, nil
+}
+
+// Wait returns the outcome of the restore, or the error of ctx if that ends first.
+func (r *Restore) Wait(ctx context.Context) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-r.done:
+		return r.err
+	}
+}
+
+// Succeeded reports whether the restore has ended without an error.
+func (r *Restore) Succeeded() bool {
+	select {
+	case <-r.done:
+		return r.err == nil
+	default:
+		return false
+	}
+}

@@ -1,0 +1,153 @@
+package turns
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/guestv1"
+	"github.com/turnstead/turnstead/internal/platform/bom"
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/environment"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/files"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/workload"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
+)
+
+const (
+	// maxArgument is within the kernel's limit on one argument. A longer script goes through a pipe.
+	maxArgument = 100 << 10
+	// lingerLimit lets a child such as `> >(tee log)` finish writing after the shell has gone.
+	lingerLimit = 250 * time.Millisecond
+)
+
+// runCommand takes a command turn to its result, and leaves the workload stopped.
+func (r *Runner) runCommand(t *Turn, req *guestv1.StartTurnRequest) *guestv1.TurnResult {
+	out := &commandOutput{emit: t.log.Append, secrets: slices.Collect(maps.Values(req.GetSecrets()))}
+	limits := workload.ReadLimits()
+	sizes := r.opts.Files.Conversations.Sizes()
+
+	code, err := r.execute(req, out)
+	shortage := r.shortage(limits)
+	if shortage != nil {
+		out.warn(string(shortage.Reason) + ": " + shortage.Message)
+	}
+	r.afterTurn(out.warn)
+	if err == nil {
+		err = cmp.Or(r.verifyUnchanged(sizes, "the command"), r.verifyRoomLeft())
+	}
+
+	result := &guestv1.TurnResult{Content: out.content(), Usage: &apiv1.Usage{}}
+	if err != nil {
+		cause, ok := failure.From(err)
+		if !ok {
+			cause = cmp.Or(shortage, failure.New(failure.ComputerFailed, "the command could not start (%v); run it again", err))
+		}
+		result.Failure = cause.Proto()
+		return result
+	}
+	result.ExitCode = new(int32(code))
+	result.ConversationId = req.GetConversationId()
+	return result
+}
+
+// execute runs the shell, and returns once nothing that it started is left.
+func (r *Runner) execute(req *guestv1.StartTurnRequest, out *commandOutput) (code int, err error) {
+	if _, _, err := r.stageAttachments(req); err != nil {
+		return 0, err
+	}
+	env := r.opts.Env
+	if secrets := req.GetSecrets(); len(secrets) > 0 {
+		home, err := r.isolate()
+		if err != nil {
+			return 0, err
+		}
+		defer files.RemoveTree(home)
+		private := maps.Clone(secrets)
+		private["HOME"] = home
+		private["TMPDIR"] = home
+		env = environment.With(env, private)
+	}
+	command, err := r.startShell(req.GetCommand(), env)
+	if err != nil {
+		return 0, err
+	}
+	defer command.Close()
+	drained := out.startReading(command)
+
+	var expired <-chan time.Time
+	limit := time.Duration(min(req.GetCommand().GetTimeoutSeconds(), 1e9) * float64(time.Second))
+	if limit > 0 {
+		expired = time.After(limit)
+	}
+	select {
+	case <-expired:
+		err = failure.New(failure.Timeout, "the command did not end within %v, and nothing that it changed is kept; give it a longer timeout", limit)
+	case <-command.Exited():
+		code = command.ExitCode()
+		select {
+		case <-drained:
+		case <-time.After(lingerLimit):
+		}
+	}
+	// This kills whatever still holds the pipes open, so the readers will reach their ends.
+	stopErr := r.StopWorkload()
+	if stopErr != nil {
+		command.Close()
+	}
+	<-drained
+	return code, cmp.Or(stopErr, out.err, err)
+}
+
+// isolate readies the computer for a command that has secrets, and returns a home
+// directory for it, which the caller must remove.
+func (r *Runner) isolate() (home string, err error) {
+	// Any process of the same user could read the command's environment.
+	for _, a := range r.agents {
+		a.harness.Close()
+	}
+	if err := r.StopWorkload(); err != nil {
+		return "", err
+	}
+	// Tools keep credentials in the home directory, and take their settings from it.
+	home, err = os.MkdirTemp(layout.Home, ".command-")
+	if err != nil {
+		return "", fmt.Errorf("make its home directory: %w", err)
+	}
+	environment.PrepareHome(home)
+	return home, nil
+}
+
+func (r *Runner) startShell(spec *apiv1.Command, env []string) (*workload.Command, error) {
+	script := bom.Strip(spec.GetScript())
+	// A script whose every line ends in CRLF was written on Windows, and bash would choke on the CRs.
+	if strings.Count(script, "\r\n") == strings.Count(script, "\n") {
+		script = strings.ReplaceAll(script, "\r\n", "\n")
+	}
+	input := spec.GetStdin()
+	if len(script) > maxArgument {
+		input = script
+		script = `eval "$(</dev/stdin)"`
+	}
+	argv := append([]string{"bash", "-c", "--", script, "bash"}, spec.GetArgs()...)
+	command, err := r.opts.Processes.StartCommand(r.opts.Workspace, env, argv)
+	if errors.Is(err, exec.ErrNotFound) {
+		return nil, failure.New(failure.GuestIncompatible, "the image has no `bash` on its PATH; make it with `turnstead image build`")
+	}
+	if err != nil {
+		return nil, err
+	}
+	go func() {
+		_, _ = io.WriteString(command.Stdin, input)
+		_ = command.Stdin.Close()
+	}()
+	return command, nil
+}

@@ -1,0 +1,90 @@
+package turns
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/turnstead/turnstead/internal/component/harnesses"
+	"github.com/turnstead/turnstead/internal/component/outputschema"
+	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
+)
+
+// exchange is one prompt to one agent, and its answer. A turn has one, and a team's
+// turn has one more for each task that the leader gives out.
+type exchange struct {
+	agentID string
+	harness harness.Harness
+	turn    harness.Turn
+	// outcome is set by runHarness.
+	outcome harness.Outcome
+}
+
+// newExchange readies an agent for a prompt. schema, if set, replaces the agent's own.
+func (r *Runner) newExchange(turn harness.Turn, schema, relayURL string) (*exchange, error) {
+	if slices.Contains(turn.Agent.GetToolkits(), "chart") {
+		turn.ChartURL = r.opts.Tools.url + chartPath
+	}
+	if text := cmp.Or(schema, harnesses.SettingsOf(turn.Agent).GetOutputSchema()); text != "" {
+		parsed, err := outputschema.Parse(text)
+		if err != nil {
+			e := failure.New(failure.InvalidOutput, "output_schema %v", err)
+			e.Retryable = false
+			return nil, e
+		}
+		turn.Schema = parsed
+	}
+	h, err := r.harnessFor(turn.Agent.GetId(), turn.Agent.GetHarness(), relayURL)
+	if err != nil {
+		return nil, err
+	}
+	return &exchange{agentID: turn.Agent.GetId(), harness: h, turn: turn}, nil
+}
+
+// runHarness sends the prompt in the conversation that the coordinator names as want.
+// If that conversation is lost, and the agent's settings allow it, it starts a new one.
+func (r *Runner) runHarness(x *exchange, want string, out *harness.Output) error {
+	err := r.resumeAndRun(x, want, out)
+	lost, isLost := errors.AsType[*harness.ResumeError](err)
+	// require_native_resume counts as true unless it is set to false.
+	mayStartAfresh := x.turn.Agent.RequireNativeResume != nil && !x.turn.Agent.GetRequireNativeResume()
+	if !isLost || !mayStartAfresh {
+		return err
+	}
+	out.Warn(fmt.Sprintf("%s: %s, so the agent starts afresh: it has the workspace, but remembers no earlier message", failure.NativeStateMissing, lost.Cause))
+	x.harness.Close()
+	r.opts.Files.Conversations.Discard(x.agentID)
+	x.turn.ConversationID = ""
+	x.outcome, err = x.harness.Run(x.turn, out)
+	return err
+}
+
+func (r *Runner) resumeAndRun(x *exchange, want string, out *harness.Output) error {
+	id, err := r.opts.Files.Conversations.Resume(x.agentID, want)
+	if err != nil {
+		return harness.Unresumable(err.Error())
+	}
+	x.turn.ConversationID = id
+	x.outcome, err = x.harness.Run(x.turn, out)
+	return err
+}
+
+// checkedAnswer returns the answer that the schema accepts, or "" if there is no
+// schema. An exchange that stopped at a limit does not fail for lack of one.
+func (x *exchange) checkedAnswer(out *harness.Output) (string, error) {
+	if x.turn.Schema == nil {
+		return "", nil
+	}
+	answer, err := x.turn.Schema.Accept(cmp.Or(x.outcome.Answer, out.LastMessage()))
+	if err == nil && len(answer) > layout.MaxContent {
+		answer = ""
+		err = errors.New("it is larger than 1 MiB")
+	}
+	if err != nil && x.outcome.StopReason == "" {
+		return "", failure.New(failure.InvalidOutput, "the answer does not fit the output schema (%v); send the message again, or loosen the schema", err)
+	}
+	return answer, nil
+}

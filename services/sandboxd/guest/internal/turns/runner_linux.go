@@ -1,0 +1,145 @@
+// Package turns runs a computer's turns, one at a time. A turn is a prompt to an
+// agent's harness (prompt_linux.go), which may lead a team (team_linux.go), or a
+// shell command (command_linux.go). Every turn ends by settling (settle_linux.go).
+//
+// A turn runs in a goroutine of its own, and outlives the call that started it.
+// Callers reach it through its Turn, which keeps its events until they are stored.
+package turns
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/gen/guestv1"
+	"github.com/turnstead/turnstead/internal/platform/panics"
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/files"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/uploads"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/workload"
+)
+
+// Processes is a Runner's control over the workload. Outside tests it is a *workload.Supervisor.
+type Processes interface {
+	harness.Starter
+	StartCommand(dir string, env, argv []string) (*workload.Command, error)
+	// Settle kills all but these processes, and returns once those have stopped.
+	Settle(keep []int) error
+}
+
+// Options are what a Runner works with.
+type Options struct {
+	// Workspace and Runtime are the two mounts, and Files is what is saved of them.
+	Workspace, Runtime string
+	Files              *files.Files
+	// Env is the workload's environment.
+	Env       []string
+	Processes Processes
+	// Drivers maps each value of an agent's `harness` to its driver.
+	Drivers map[string]harness.Driver
+	// RelayURL is where a harness sends its model calls.
+	RelayURL string
+	Tools    *Tools
+	// TakeWarnings returns the warnings that have arisen outside the turn since the last call.
+	TakeWarnings func() []string
+}
+
+// Runner starts turns, and keeps the agents' harnesses between them.
+type Runner struct {
+	opts Options
+
+	// mu guards latest and started.
+	mu      sync.Mutex
+	latest  *Turn
+	started map[key]bool
+
+	// The rest belongs to whoever holds the lock of opts.Files.
+	agents map[string]*agent
+	// stagedBy is the last execution whose attachments were written.
+	stagedBy string
+}
+
+// key names a turn.
+type key struct {
+	execution string
+	number    int32
+}
+
+func keyOf(k *guestv1.TurnKey) key { return key{k.GetExecutionId(), k.GetTurn()} }
+
+// NewRunner returns the Runner of a new computer.
+func NewRunner(opts Options) *Runner {
+	return &Runner{opts: opts, started: map[key]bool{}, agents: map[string]*agent{}}
+}
+
+// Check refuses a malformed request. It also reports whether the turn has been
+// started before, as it has when a coordinator adopts a run and repeats the start.
+func (r *Runner) Check(req *guestv1.StartTurnRequest) (repeat bool, err error) {
+	k := keyOf(req.GetKey())
+	if k.execution == "" || k.number < 1 {
+		return false, failure.Invalid("key", "needs an execution and a turn from 1")
+	}
+	hasBadID := func(agent *configv1.AgentSpec) bool { return !uploads.IsName(agent.GetId()) }
+	if hasBadID(req.GetAgent()) || slices.ContainsFunc(req.GetAgent().GetMembers(), hasBadID) {
+		return false, failure.Invalid("agent.id", "must be usable as the name of a directory")
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.started[k] {
+		return true, nil
+	}
+	if err := uploads.Check(req.GetRunId(), req.GetAttachments()); err != nil {
+		return false, failure.Invalid("attachments", "%v", err)
+	}
+	return false, nil
+}
+
+// Start begins a turn that Check has passed, and returns at once. The turn before it must have ended well.
+func (r *Runner) Start(req *guestv1.StartTurnRequest) {
+	t := newTurn(req)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.latest = t
+	r.started[t.key] = true
+	go r.run(t, req)
+}
+
+// run takes a turn to its result. A panic fails the turn with internal_error.
+func (r *Runner) run(t *Turn, req *guestv1.StartTurnRequest) {
+	var result *guestv1.TurnResult
+	err := panics.Catch(func() error {
+		r.opts.Files.Lock()
+		defer r.opts.Files.Unlock()
+		if req.GetCommand() != nil {
+			result = r.runCommand(t, req)
+		} else {
+			result = r.runPrompt(t, req)
+		}
+		return nil
+	})
+	if cause, panicked := failure.From(err); panicked {
+		// The turn has not settled, so its processes may still be at work and calling the model.
+		_ = panics.Catch(func() error { return r.opts.Processes.Settle(nil) })
+		t.approvals.Clear()
+		result = &guestv1.TurnResult{Failure: cause.Proto(), Usage: &apiv1.Usage{}}
+	}
+	t.log.Finish(result)
+}
+
+// Latest returns the last turn that was started, or nil.
+func (r *Runner) Latest() *Turn {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.latest
+}
+
+// Find returns the turn that has this key. Only the latest turn is kept.
+func (r *Runner) Find(k *guestv1.TurnKey) (*Turn, error) {
+	t := r.Latest()
+	if t == nil || t.key != keyOf(k) {
+		return nil, failure.New(failure.InvalidState, "turn %d of this execution is not the computer's latest", k.GetTurn())
+	}
+	return t, nil
+}

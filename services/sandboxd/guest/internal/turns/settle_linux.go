@@ -1,0 +1,98 @@
+package turns
+
+// Settling decides that a turn is over, and that what it leaves may be saved.
+//
+// A turn's work ends when the harness reports its result, or the command's shell
+// exits. That alone proves little. Background jobs may still be writing files, a
+// harness reports success even if it could not write its transcript, and the
+// workload is free to edit any transcript. So the guest goes on in two steps.
+//
+// First it stops the workload. It kills every process except the harnesses that
+// can take another turn, suspends those with SIGSTOP, and waits until no thread
+// of the workload can run. From then until the next turn nothing can change a
+// file, so whatever is checked now is also what a capture will read.
+//
+// Then it checks the files. Each transcript that took part must hold this turn in
+// whole lines, from the prompt to the last message, and must still start with the
+// bytes that were last saved. Every other conversation must be untouched, a
+// read-only agent must have changed nothing, and the workspace must not be full.
+// If any check fails, the turn fails, and the guest refuses to capture or use
+// these files again. The session then goes on from its recovery point.
+
+import (
+	"cmp"
+
+	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/environment"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/files"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/readonly"
+)
+
+// StopWorkload kills every process but the agents' harnesses, and suspends those.
+// The caller holds the lock of the files.
+func (r *Runner) StopWorkload() error {
+	var keep []int
+	for _, a := range r.agents {
+		keep = append(keep, a.harness.Processes()...)
+	}
+	if err := r.opts.Processes.Settle(keep); err != nil {
+		return failure.New(failure.ComputerFailed, "the sandbox's processes could not be stopped (%v); send the message again", err)
+	}
+	return nil
+}
+
+// verifyConversations checks the conversations after a prompt, once the workload
+// has stopped. before has their sizes from the start of the turn.
+func (r *Runner) verifyConversations(exchanges []*exchange, before files.Sizes) error {
+	for _, x := range exchanges {
+		delete(before, x.agentID)
+		transcriptErr := r.verifyTranscript(x)
+		// All that is left in the directory will be saved, so only the harness's own entries may stay.
+		strayErr := r.opts.Files.Conversations.KeepOnly(x.agentID, x.harness.Saved())
+		if err := cmp.Or(transcriptErr, strayErr); err != nil {
+			return err
+		}
+	}
+	return r.verifyUnchanged(before, "the agent")
+}
+
+// verifyTranscript checks that a conversation holds the exchange, after all that was saved of it.
+func (r *Runner) verifyTranscript(x *exchange) error {
+	if err := x.harness.Verify(); err != nil {
+		return err
+	}
+	if err := r.opts.Files.Conversations.VerifySaved(x.agentID); err != nil {
+		return harness.ConversationLost(err.Error())
+	}
+	return nil
+}
+
+// verifyUnchanged keeps a turn from publishing a change to a conversation that is not its own.
+func (r *Runner) verifyUnchanged(before files.Sizes, suspect string) error {
+	if err := r.opts.Files.Conversations.VerifyUnchanged(before, suspect); err != nil {
+		return harness.ConversationLost(err.Error())
+	}
+	return nil
+}
+
+// verifyReadOnly fails if the workspace has changed since the audit began. A nil audit passes.
+func verifyReadOnly(audit *readonly.Audit) error {
+	if audit == nil {
+		return nil
+	}
+	if err := audit.Finish(readonly.Enforced()); err != nil {
+		e := failure.New(failure.HarnessFailed, "the agent's sandbox_mode is read-only, but %v, so nothing of this turn is kept; ask for no changes, or use workspace-write", err)
+		e.Retryable = false
+		return e
+	}
+	return nil
+}
+
+// afterTurn follows every turn, failed or not, once the workload has stopped.
+func (r *Runner) afterTurn(warn func(string)) {
+	for _, warning := range r.opts.TakeWarnings() {
+		warn(warning)
+	}
+	environment.HideInstalls(r.opts.Workspace)
+}

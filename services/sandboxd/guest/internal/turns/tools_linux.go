@@ -1,0 +1,42 @@
+package turns
+
+import (
+	"net/http"
+	"sync/atomic"
+
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/chart"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/delegation"
+)
+
+const (
+	chartPath = "/mcp"
+	teamPath  = "/team"
+)
+
+// Tools are the MCP servers that the guest itself offers to harnesses. They run
+// in the guest's process, so the end of a turn does not end them.
+type Tools struct {
+	url string
+	// team is set while a leader has its turn.
+	team atomic.Pointer[team]
+}
+
+// NewTools returns Tools whose Handler the caller serves at url.
+func NewTools(url string) *Tools { return &Tools{url: url} }
+
+// Handler serves the tools.
+func (t *Tools) Handler() http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc(chartPath, chart.ServeHTTP)
+	mux.HandleFunc(teamPath, t.serveTeam)
+	return mux
+}
+
+func (t *Tools) serveTeam(w http.ResponseWriter, r *http.Request) {
+	current := t.team.Load()
+	if current == nil {
+		http.Error(w, "no team is at work on this computer", http.StatusServiceUnavailable)
+		return
+	}
+	delegation.NewServer(current.req.GetAgent().GetMembers(), current.delegate).ServeHTTP(w, r)
+}
