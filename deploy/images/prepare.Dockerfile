@@ -2,6 +2,7 @@
 ARG BASE
 FROM ${BASE}
 ARG PATH_SUFFIX
+ARG HARNESSES
 USER 0:0
 ENV LANG="${LANG:-C.UTF-8}" PATH="${PATH}${PATH_SUFFIX}"
 COPY prepare.sh /turnstead-prepare.sh

@@ -40,7 +40,7 @@ fi
 
 # The base's own copies must not come before the pinned ones on PATH.
 IFS=: read -ra dirs <<<"$search_path"
-for program in claude codex; do
+for program in ${HARNESSES:?}; do
 	rm -f "/usr/local/bin/$program"
 	for dir in "${dirs[@]}"; do
 		[ ! -e "$dir/$program" ] || ln -sf "/usr/local/bin/$program" "$dir/$program"

@@ -115,7 +115,8 @@ func (b *builder) usableBase(ctx context.Context, name string) (base, error) {
 		return base{}, fmt.Errorf("the base %s is for %s, and not %s; run: docker pull --platform linux/%[3]s %[1]s", name, found.Architecture, b.arch)
 	}
 	usable := base{name: name, id: found.ID}
-	if usable.bash, err = b.checkBase(ctx, name); err != nil {
+	usable.bash, err = b.checkBase(ctx, name)
+	if err != nil {
 		return base{}, err
 	}
 	if found.Config != nil {
@@ -188,7 +189,7 @@ func (b *builder) ensureDefaultBase(ctx context.Context) error {
 }
 
 func (b *builder) debootstrap(ctx context.Context) error {
-	// Not in /tmp, which is often mounted nodev or noexec.
+	// The work is not done in /tmp, which is often mounted nodev or noexec.
 	cache, err := cacheDir()
 	if err != nil {
 		return err

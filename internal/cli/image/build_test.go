@@ -12,6 +12,7 @@ import (
 	"github.com/docker/docker/api/types/container"
 
 	"github.com/turnstead/turnstead/internal/cli/image"
+	"github.com/turnstead/turnstead/internal/component/harnesses"
 	"github.com/turnstead/turnstead/test/dockertest"
 )
 
@@ -25,8 +26,10 @@ func must(t *testing.T, err error) {
 // variant commits the sandbox image after a script has run in it as root, and
 // also returns a program for the engine's architecture, to stand for the guest.
 func variant(t *testing.T, script string, changes ...string) (tag, guest string) {
-	docker, ctx := dockertest.Client(t), t.Context()
-	tag, guest = dockertest.Tag(t), filepath.Join(t.TempDir(), "guest")
+	docker := dockertest.Client(t)
+	ctx := t.Context()
+	tag = dockertest.Tag(t)
+	guest = filepath.Join(t.TempDir(), "guest")
 	created, err := docker.ContainerCreate(ctx, &container.Config{
 		Image: dockertest.Image(t), User: "0", Entrypoint: []string{"bash", "-ec", script},
 		Labels: map[string]string{dockertest.NamespaceLabel: dockertest.Namespace(t)},
@@ -75,7 +78,7 @@ func wantReport(lang string) string {
 /home/agent 755 1000:1000
 Turnstead agent
 *
-` + image.ClaudeVersion + " (Claude Code)\ncodex-cli " + image.CodexVersion + "\n"
+` + harnesses.Claude.Version + " (Claude Code)\ncodex-cli " + harnesses.Codex.Version + "\n"
 }
 
 func TestDefaultImage(t *testing.T) {

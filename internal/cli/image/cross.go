@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	cerrdefs "github.com/containerd/errdefs"
+
+	"github.com/turnstead/turnstead/internal/component/harnesses"
 )
 
 // crossBase is the default base for another architecture. It has basePackages
@@ -27,7 +29,8 @@ func (b *builder) crossStage(ctx context.Context, base base) (s stage, layer []b
 	defer remove()
 	found := map[string]string{}
 	for _, name := range []string{"etc/passwd", "etc/group", "etc/gitconfig"} {
-		if found[name], err = b.readText(ctx, id, "/"+name); err != nil {
+		found[name], err = b.readText(ctx, id, "/"+name)
+		if err != nil {
 			return stage{}, nil, fmt.Errorf("read /%s: %w", name, err)
 		}
 	}
@@ -49,7 +52,7 @@ func (b *builder) crossStage(ctx context.Context, base base) (s stage, layer []b
 	// Git takes the last value, so an identity of the base's own wins.
 	add(tar.Header{Name: "etc/gitconfig", Mode: 0o644},
 		"[user]\n\tname = Turnstead agent\n\temail = agent@turnstead.invalid\n"+found["etc/gitconfig"]+"\n[safe]\n\tdirectory = *\n")
-	for _, program := range []string{"claude", "codex"} {
+	for _, program := range harnesses.Names() {
 		for _, dir := range slices.Concat(base.searchPath(), []string{binDir}) {
 			name := path.Join("/", dir, program)
 			if _, err := b.docker.ContainerStatPath(ctx, id, name); cerrdefs.IsNotFound(err) {
@@ -58,7 +61,7 @@ func (b *builder) crossStage(ctx context.Context, base base) (s stage, layer []b
 				return stage{}, nil, fmt.Errorf("look for %s: %w", name, err)
 			}
 			if path.Dir(name) == binDir {
-				// A plain file, so that the pinned program is not written through a link.
+				// A plain file replaces what is there, so that the pinned program is not written through a link.
 				add(tar.Header{Name: name[1:], Mode: 0o755}, "")
 			} else {
 				add(tar.Header{Name: name[1:], Typeflag: tar.TypeSymlink, Linkname: path.Join(binDir, program)}, "")

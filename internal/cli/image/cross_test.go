@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/turnstead/turnstead/internal/cli/image"
+	"github.com/turnstead/turnstead/internal/component/harnesses"
 	"github.com/turnstead/turnstead/test/dockertest"
 )
 
@@ -24,7 +25,7 @@ func TestCrossStageDoesWhatTheScriptDoes(t *testing.T) {
 	must(t, err)
 	tag := dockertest.Tag(t)
 	must(t, image.CrossPrepare(t.Context(), base, found.Architecture, tag, map[string]string{
-		"claude": "echo '" + image.ClaudeVersion + " (Claude Code)'", "codex": "echo codex-cli " + image.CodexVersion, "codex-code-mode-host": "",
+		"claude": "echo '" + harnesses.Claude.Version + " (Claude Code)'", "codex": "echo codex-cli " + harnesses.Codex.Version, "codex-code-mode-host": "",
 	}))
 	got := dockertest.Bash(t, tag, nil, report+`echo "$(id -un):$(id -gn) $(id -u agent) $(cat /opt/codex.js)"`)
 	if want := wantReport("POSIX") + "node:agent 7 kept\n"; got != want {

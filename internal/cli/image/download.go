@@ -82,7 +82,8 @@ func openVerified(path, integrity string) (*os.File, error) {
 		return nil, err
 	}
 	hash := sha512.New()
-	if _, err = io.Copy(hash, f); err == nil {
+	_, err = io.Copy(hash, f)
+	if err == nil {
 		_, err = f.Seek(0, io.SeekStart)
 	}
 	if err == nil && "sha512-"+base64.StdEncoding.EncodeToString(hash.Sum(nil)) != integrity {
@@ -113,7 +114,9 @@ func (b *builder) download(ctx context.Context, source *url.URL, to io.Writer) e
 		return fmt.Errorf("the registry answered %s", response.Status)
 	}
 	const step = 64 << 10
-	for received, reported := int64(0), time.Now(); ; {
+	var received int64
+	reported := time.Now()
+	for {
 		n, err := io.CopyN(to, response.Body, step)
 		if errors.Is(err, io.EOF) {
 			return nil
@@ -121,7 +124,8 @@ func (b *builder) download(ctx context.Context, source *url.URL, to io.Writer) e
 			return err
 		}
 		stall.Reset(stallTimeout)
-		if received += n; time.Since(reported) > reportInterval {
+		received += n
+		if time.Since(reported) > reportInterval {
 			b.say("  %d of %d MB", received/1e6, max(received, response.ContentLength)/1e6)
 			reported = time.Now()
 		}
@@ -135,7 +139,8 @@ func (b *builder) registry(ctx context.Context) (*url.URL, error) {
 		out, err := exec.CommandContext(ctx, "npm", "config", "get", "registry").Output()
 		address = string(out)
 		if err != nil {
-			if address, err = b.registryIn(ctx, npmImage); err != nil {
+			address, err = b.registryIn(ctx, npmImage)
+			if err != nil {
 				return nil, fmt.Errorf("find the npm registry to download the harnesses from: install npm, or set npm_config_registry (npm in a container failed too: %w)", err)
 			}
 		}

@@ -23,7 +23,8 @@ func CrossPrepare(ctx context.Context, name, arch, tag string, scripts map[strin
 		return err
 	}
 	defer b.docker.Close()
-	b.arch, b.cross = arch, true
+	b.arch = arch
+	b.cross = true
 	base, err := b.usableBase(ctx, name)
 	if err != nil {
 		return err
@@ -33,7 +34,8 @@ func CrossPrepare(ctx context.Context, name, arch, tag string, scripts map[strin
 		return err
 	}
 	prepared := s.files
-	s.tag, s.files = tag, func(w *tar.Writer) error {
+	s.tag = tag
+	s.files = func(w *tar.Writer) error {
 		for name, script := range scripts {
 			if err := writeFile(w, "bin/"+name, []byte("#!/bin/sh\n"+script)); err != nil {
 				return err

@@ -8,36 +8,30 @@ import (
 	"io"
 	"path"
 	"slices"
+	"strings"
+
+	"github.com/turnstead/turnstead/internal/component/harnesses"
 )
 
-// The harness versions that the guest's drivers are tested against.
-const (
-	ClaudeVersion = "2.1.358"
-	CodexVersion  = "0.177.3"
-)
-
-// harness is an npm package that holds native programs.
+// harness is the npm package of one harness for one architecture.
 type harness struct {
 	pkg, version string
-	integrity    string   // as `npm view PKG@VERSION dist.integrity` prints it
-	programs     []string // file names in the package that go to /usr/local/bin
+	integrity    string
+	programs     []string
 }
 
-var (
-	claudePrograms = []string{"claude"}
-	codexPrograms  = []string{"codex", "codex-code-mode-host"}
-)
+// pinned returns every harness's package for an architecture.
+func pinned(arch string) (packages []harness) {
+	for _, h := range harnesses.All {
+		p := h.Packages[arch]
+		packages = append(packages, harness{pkg: p.Name, version: p.Version, integrity: p.Integrity, programs: h.Programs})
+	}
+	return packages
+}
 
-// harnesses are keyed by the engine's architecture.
-var harnesses = map[string][]harness{
-	"amd64": {
-		{"@anthropic-ai/claude-code-linux-x64", ClaudeVersion, "sha512-hJzq7K+oWwLZAe6VlpCAvk2WE3ZQKybzSveBE3a+9VD5ICQHkoc+J5wu1aiabJuTafMImHES9i9CQYI6LfF1KA==", claudePrograms},
-		{"@openai/codex", CodexVersion + "-linux-x64", "sha512-l6avzBA53njl5CfebGNa2PN/sYb7QrNMgb598P9SRgpGmemNGVrt3IeW8Ov4ZCsZdMzkoZvl897mBzR+RjzRmg==", codexPrograms},
-	},
-	"arm64": {
-		{"@anthropic-ai/claude-code-linux-arm64", ClaudeVersion, "sha512-Ygp6cwBQruDgABJMGuNqU9vzBke06TY2XnS6TWr+7LgQfiKSBwqrrTFmKCICdVQRZIw1+Z8OToxAMqvUq+caEg==", claudePrograms},
-		{"@openai/codex", CodexVersion + "-linux-arm64", "sha512-UKpOueFYuSQzb9g004tLHgrGbTTBSQ9NVU5AOLxI+urQkaXayKKrEUj5SJtnmdmm8ADSboSICNIT3EUplwoXPA==", codexPrograms},
-	},
+// harnessArgs gives a Dockerfile the harnesses' commands.
+func harnessArgs() map[string]*string {
+	return map[string]*string{"HARNESSES": new(strings.Join(harnesses.Names(), " "))}
 }
 
 func (h harness) archiveName() string { return path.Base(h.pkg) + "-" + h.version + ".tgz" }

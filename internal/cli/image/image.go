@@ -8,18 +8,22 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/distribution/reference"
 	"github.com/docker/docker/client"
 
 	"github.com/turnstead/turnstead/deploy/images"
+	"github.com/turnstead/turnstead/internal/component/harnesses"
+	"github.com/turnstead/turnstead/internal/component/providers"
 	"github.com/turnstead/turnstead/internal/platform/engine"
 )
 
 // DefaultTag is the image that agents use unless they name another.
-const DefaultTag = "turnstead-sandbox:local"
+const DefaultTag = providers.DefaultImage
 
 // Options says what to build. Every field has a default.
 type Options struct {
@@ -55,7 +59,7 @@ func connect(ctx context.Context, progress io.Writer) (*builder, error) {
 		return nil, err
 	}
 	version, err := docker.ServerVersion(ctx)
-	if err == nil && (version.Os != "linux" || harnesses[version.Arch] == nil) {
+	if err == nil && (version.Os != "linux" || !slices.Contains(harnesses.Architectures, version.Arch)) {
 		err = fmt.Errorf("it runs %s/%s containers; use one for linux/amd64 or linux/arm64", version.Os, version.Arch)
 	}
 	if err != nil {
@@ -71,12 +75,14 @@ func connect(ctx context.Context, progress io.Writer) (*builder, error) {
 // connectFor returns a builder for a platform, or for the engine's own if that is empty.
 func connectFor(ctx context.Context, platform string, progress io.Writer) (*builder, error) {
 	arch := strings.TrimPrefix(strings.ToLower(strings.TrimSpace(platform)), "linux/")
-	if arch = strings.TrimSuffix(arch, "/v8"); platform != "" && harnesses[arch] == nil {
+	arch = strings.TrimSuffix(arch, "/v8")
+	if platform != "" && !slices.Contains(harnesses.Architectures, arch) {
 		return nil, fmt.Errorf("cannot build for the platform %q; use linux/amd64 or linux/arm64", platform)
 	}
 	b, err := connect(ctx, progress)
 	if err == nil && arch != "" && arch != b.arch {
-		b.arch, b.cross = arch, true
+		b.arch = arch
+		b.cross = true
 	}
 	return b, err
 }
@@ -121,7 +127,8 @@ func Build(ctx context.Context, opts Options) error {
 		return fmt.Errorf("add the guest: %w", err)
 	}
 	if opts.AgentCore {
-		if id, err = b.build(ctx, stage{dockerfile: "agentcore.Dockerfile", from: id}); err != nil {
+		id, err = b.build(ctx, stage{dockerfile: "agentcore.Dockerfile", from: id})
+		if err != nil {
 			return fmt.Errorf("set the entrypoint: %w", err)
 		}
 	}
@@ -143,15 +150,17 @@ func (b *builder) confirm(ctx context.Context, tag string) error {
 // kept under a tag derived from its inputs, since the engine's own cache would
 // need all 700 MB sent again to find it.
 func (b *builder) withHarnesses(ctx context.Context, base base) (string, error) {
-	inputs := fmt.Append(nil, base.id, harnesses[b.arch])
+	inputs := fmt.Append(nil, base.id, pinned(b.arch))
 	recipe := []string{"prepare.Dockerfile", "prepare.sh", "harnesses.Dockerfile"}
-	next := stage{dockerfile: "harnesses.Dockerfile"}
+	next := stage{dockerfile: "harnesses.Dockerfile", args: harnessArgs()}
 	if b.cross {
 		crossing, layer, err := b.crossStage(ctx, base)
 		if err != nil {
 			return "", fmt.Errorf("prepare %s: %w", base.name, err)
 		}
-		next, inputs, recipe = crossing, append(inputs, layer...), []string{crossing.dockerfile}
+		next = crossing
+		inputs = append(inputs, layer...)
+		recipe = []string{crossing.dockerfile}
 	}
 	for _, name := range recipe {
 		content, err := images.Files.ReadFile(name)
@@ -163,12 +172,13 @@ func (b *builder) withHarnesses(ctx context.Context, base base) (string, error) 
 	key := sha256.Sum256(inputs)
 	next.tag = fmt.Sprintf("turnstead-harnesses:%x", key[:8])
 	if built, err := b.docker.ImageInspect(ctx, next.tag); err == nil {
-		b.say("Reusing Claude Code %s and Codex %s from %s", ClaudeVersion, CodexVersion, next.tag)
+		b.say("Reusing %s from %s", harnesses.Releases(" and "), next.tag)
 		return built.ID, nil
 	}
 	if !b.cross {
 		var err error
-		if next.from, err = b.prepare(ctx, base); err != nil {
+		next.from, err = b.prepare(ctx, base)
+		if err != nil {
 			return "", err
 		}
 	}
@@ -178,9 +188,11 @@ func (b *builder) withHarnesses(ctx context.Context, base base) (string, error) 
 // prepare returns the id of the base with the sandbox's user and directories.
 func (b *builder) prepare(ctx context.Context, base base) (string, error) {
 	b.say("Preparing %s for UID 1000", base.name)
+	args := base.pathArgs()
+	maps.Copy(args, harnessArgs())
 	id, err := b.build(ctx, stage{
 		dockerfile: "prepare.Dockerfile", from: base.id,
-		args: base.pathArgs(),
+		args: args,
 		files: func(w *tar.Writer) error {
 			script, err := images.Files.ReadFile("prepare.sh")
 			if err != nil {
@@ -197,17 +209,19 @@ func (b *builder) prepare(ctx context.Context, base base) (string, error) {
 
 // addHarnesses builds s with the programs in its context, under bin/.
 func (b *builder) addHarnesses(ctx context.Context, s stage) (id string, err error) {
-	archives := make([]*os.File, len(harnesses[b.arch]))
-	for i, h := range harnesses[b.arch] {
-		if archives[i], err = b.fetch(ctx, h); err != nil {
+	packages := pinned(b.arch)
+	archives := make([]*os.File, len(packages))
+	for i, h := range packages {
+		archives[i], err = b.fetch(ctx, h)
+		if err != nil {
 			return "", err
 		}
 		defer archives[i].Close()
 	}
-	b.say("Adding Claude Code %s and Codex %s", ClaudeVersion, CodexVersion)
+	b.say("Adding %s", harnesses.Releases(" and "))
 	others := s.files
 	s.files = func(w *tar.Writer) error {
-		for i, h := range harnesses[b.arch] {
+		for i, h := range packages {
 			if err := h.extract(archives[i], w); err != nil {
 				return fmt.Errorf("unpack %s: %w", h.pkg, err)
 			}
@@ -217,7 +231,8 @@ func (b *builder) addHarnesses(ctx context.Context, s stage) (id string, err err
 		}
 		return others(w)
 	}
-	if id, err = b.build(ctx, s); err != nil {
+	id, err = b.build(ctx, s)
+	if err != nil {
 		return "", fmt.Errorf("add the harnesses, which need glibc: %w", err)
 	}
 	return id, nil

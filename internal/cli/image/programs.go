@@ -80,7 +80,8 @@ func (b *builder) readGuest(ctx context.Context, path string) ([]byte, error) {
 func (b *builder) readService(ctx context.Context, path string) (_ []byte, err error) {
 	named := path != ""
 	if !named {
-		if path, err = executable(); err != nil {
+		path, err = executable()
+		if err != nil {
 			return nil, err
 		}
 	}

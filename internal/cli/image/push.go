@@ -72,7 +72,8 @@ func CheckPushable(tag string) error {
 func PushTag(ctx context.Context, tag string, progress io.Writer) error {
 	tag = strings.TrimSpace(tag)
 	cmd := exec.CommandContext(ctx, "docker", "push", tag)
-	cmd.Stdout, cmd.Stderr = progress, progress
+	cmd.Stdout = progress
+	cmd.Stderr = progress
 	if err := cmd.Run(); err != nil {
 		return fmt.Errorf("%s is built, but was not pushed (%w); check the registry's name, and run docker login if it needs one", tag, err)
 	}

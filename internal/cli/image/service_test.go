@@ -33,7 +33,8 @@ func emptyProgram(t *testing.T, machine elf.Machine) string {
 }
 
 func TestServiceImageForEachPlatform(t *testing.T) {
-	docker, ctx := dockertest.Client(t), t.Context()
+	docker := dockertest.Client(t)
+	ctx := t.Context()
 	for arch, machine := range map[string]elf.Machine{"amd64": elf.EM_X86_64, "arm64": elf.EM_AARCH64} {
 		tag := dockertest.Tag(t)
 		must(t, image.BuildService(ctx, image.ServiceOptions{Tag: tag, Platform: "linux/" + arch, Program: emptyProgram(t, machine)}))

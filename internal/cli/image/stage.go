@@ -12,6 +12,7 @@ import (
 
 	"github.com/turnstead/turnstead/deploy/images"
 	"github.com/turnstead/turnstead/internal/platform/engine"
+	"github.com/turnstead/turnstead/internal/platform/panics"
 )
 
 // stage is one Dockerfile of deploy/images applied to an image.
@@ -43,7 +44,7 @@ func (b *builder) build(ctx context.Context, s stage) (string, error) {
 	buildContext, w := io.Pipe()
 	written := make(chan error, 1)
 	go func() {
-		err := s.writeContext(w)
+		err := panics.Catch(func() error { return s.writeContext(w) })
 		w.CloseWithError(err)
 		written <- err
 	}()
