@@ -23,7 +23,8 @@ func (c *computer) awaiting(after int64, count int) (calls []*apiv1.ToolCall, se
 	for {
 		batch, err := stream.Recv()
 		check(c.t, err)
-		if after += int64(len(batch.GetEvents())); batch.GetResult() != nil || len(batch.GetAwaitingApproval()) >= count {
+		after += int64(len(batch.GetEvents()))
+		if batch.GetResult() != nil || len(batch.GetAwaitingApproval()) >= count {
 			return batch.GetAwaitingApproval(), after
 		}
 	}

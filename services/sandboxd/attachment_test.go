@@ -20,7 +20,10 @@ import (
 )
 
 func attach(run string, files ...*apiv1.Attachment) func(*guestv1.StartTurnRequest) {
-	return func(req *guestv1.StartTurnRequest) { req.RunId, req.Attachments = run, files }
+	return func(req *guestv1.StartTurnRequest) {
+		req.RunId = run
+		req.Attachments = files
+	}
 }
 
 func TestAttachments(t *testing.T) { eachDriver(t, testAttachments) }

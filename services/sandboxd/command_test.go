@@ -34,7 +34,8 @@ func (c *computer) command(command *apiv1.Command) (o outcome) {
 	for o.TurnResult == nil {
 		batch, err := stream.Recv()
 		check(c.t, err)
-		o.events, o.TurnResult = append(o.events, batch.GetEvents()...), batch.GetResult()
+		o.events = append(o.events, batch.GetEvents()...)
+		o.TurnResult = batch.GetResult()
 		_, err = c.guests.AckTurn(c.t.Context(), &guestv1.AckTurnRequest{Fence: c.fence, Key: c.key, Seq: int64(len(o.events))})
 		check(c.t, err)
 	}

@@ -40,7 +40,7 @@ func (x executions) Adjust(ctx context.Context, e execution.Execution, tokens in
 	return x.queries.SpendingAdjust(ctx, store.SpendingAdjustParams{SessionUID: e.Session, RunID: e.Run, Tokens: tokens})
 }
 
-// tunnelHandler serves all that a computer sends through its tunnel.
+// tunnelHandler serves all that a computer sends through its tunnel. A request that names a host is for the proxy, and any other is a model call.
 func tunnelHandler(models *relay.Relay, hosts *proxy.Proxy) func(computer string) http.Handler {
 	return func(computer string) http.Handler {
 		toModel := models.For(computer)

@@ -30,15 +30,35 @@ func TestCreateIsRepeatedAfterAFailedEnrolment(t *testing.T) {
 		t.Fatalf("got %v, want an error that may be repeated", err)
 	}
 	id := c.inspect().ID
-	if check(t, c.create()); c.inspect().ID != id {
+	check(t, c.create())
+	if c.inspect().ID != id {
 		t.Error("the repeat made another container")
 	}
+}
+
+func TestFreezingGoesOnAfterAPanic(t *testing.T) {
+	c := newWorld(t).computer()
+	panicked := make(chan struct{})
+	var fired atomic.Bool
+	defer failpoint.Arm(failpoint.Freeze, func(_ context.Context, session string) error {
+		if session == c.sessionID() && !fired.Swap(true) {
+			close(panicked)
+			panic("injected")
+		}
+		return nil
+	})()
+	c.setPhase("idle")
+	<-panicked
+	wantText(t, c.turn("@say still here").GetContent(), "still here")
+	c.setPhase("idle")
+	c.awaitFrozen()
 }
 
 func TestLateFreezeFromAnotherSandboxd(t *testing.T) {
 	w := newWorld(t)
 	c := w.computer()
-	decided, proceed := make(chan struct{}), make(chan struct{})
+	decided := make(chan struct{})
+	proceed := make(chan struct{})
 	announce := sync.OnceFunc(func() { close(decided) })
 	defer failpoint.Arm(failpoint.Freeze, func(ctx context.Context, session string) error {
 		if session == c.sessionID() {

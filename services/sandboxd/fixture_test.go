@@ -247,7 +247,8 @@ func (c *computer) watch() (o outcome, err error) {
 	for err == nil && o.TurnResult == nil {
 		var batch *guestv1.WatchTurnResponse
 		batch, err = stream.Recv()
-		o.events, o.TurnResult = append(o.events, batch.GetEvents()...), batch.GetResult()
+		o.events = append(o.events, batch.GetEvents()...)
+		o.TurnResult = batch.GetResult()
 	}
 	return o, err
 }
@@ -260,7 +261,8 @@ func (c *computer) finish() outcome {
 	joined := ""
 	for _, event := range o.events {
 		rest, ok := strings.CutSuffix(joined+event.GetText().GetText(), event.GetTextRetracted().GetText())
-		if joined = rest; !ok {
+		joined = rest
+		if !ok {
 			c.t.Errorf("retracted %q, which does not end %q", event.GetTextRetracted().GetText(), joined)
 		}
 	}
@@ -292,7 +294,8 @@ func (c *computer) capture() (root, data []byte, err error) {
 	for err == nil && root == nil {
 		var m *guestv1.CaptureResponse
 		m, err = stream.Recv()
-		root, data = m.GetRoot(), append(data, m.GetData()...)
+		root = m.GetRoot()
+		data = append(data, m.GetData()...)
 	}
 	return root, data, err
 }
@@ -340,8 +343,10 @@ func (c *computer) cold(captured []byte) *computer {
 	root, err := store.Put(bytes.NewReader(captured), snapshot.Limits{})
 	check(c.t, err)
 	next := c.computer()
-	next.agent, next.conversation = c.agent, c.conversation
-	stream, offset := store.Get(root), 0
+	next.agent = c.agent
+	next.conversation = c.conversation
+	stream := store.Get(root)
+	offset := 0
 	for piece := range slices.Chunk(stream, 4000) {
 		req := &guestv1.RestoreRequest{Fence: next.fence, Root: root[:], Offset: int64(offset), Data: piece, Last: offset+len(piece) == len(stream)}
 		for range 2 {
@@ -366,6 +371,11 @@ func (w *world) awaitHold(name string) {
 // small makes limits that a test can reach.
 func small(cfg *configv1.Config) {
 	s := cfg.GetAgents()[0].GetSandbox()
-	s.WorkspaceBytes, s.RuntimeBytes, s.TmpBytes, s.HomeBytes = 8<<20, 8<<20, 32<<20, 8<<20
-	s.MemoryBytes, s.MaxProcesses, s.Cpus = 512<<20, 96, 1.5
+	s.WorkspaceBytes = 8 << 20
+	s.RuntimeBytes = 8 << 20
+	s.TmpBytes = 32 << 20
+	s.HomeBytes = 8 << 20
+	s.MemoryBytes = 512 << 20
+	s.MaxProcesses = 96
+	s.Cpus = 1.5
 }

@@ -57,7 +57,8 @@ func (c *computer) watching() (ended func() error) {
 func TestFencingAndRepeats(t *testing.T) {
 	c := newWorld(t).computer()
 	incarnation := c.fence.Incarnation
-	if check(t, c.create()); c.fence.Incarnation != incarnation {
+	check(t, c.create())
+	if c.fence.Incarnation != incarnation {
 		t.Errorf("a repeated create gave the incarnation %s after %s", c.fence.Incarnation, incarnation)
 	}
 	for _, spoil := range []func(*guestv1.Fence){
@@ -76,7 +77,8 @@ func TestFencingAndRepeats(t *testing.T) {
 	const prompt = "@say a\n@hold gate\n@say b"
 	c.begin(prompt)
 	c.awaitHold("gate")
-	former, ended := *c, c.watching()
+	former := *c
+	ended := c.watching()
 	c.fence = proto.CloneOf(c.fence)
 	c.fence.Epoch++
 	_, err := c.guests.StartTurn(t.Context(), c.request(prompt))
@@ -148,7 +150,8 @@ func TestLostComputer(t *testing.T) {
 
 func TestFreezing(t *testing.T) {
 	w := newWorld(t)
-	c, queued := w.computer(), w.computer()
+	c := w.computer()
+	queued := w.computer()
 	queued.openTicket()
 	queued.setPhase("idle")
 	c.turn("@say one")
@@ -198,7 +201,10 @@ func TestCreateRefusals(t *testing.T) {
 
 func TestDestroyAndSweep(t *testing.T) {
 	w := newWorld(t)
-	kept, destroyed, retired, orphan := w.computer(), w.computer(), w.computer(), w.computer()
+	kept := w.computer()
+	destroyed := w.computer()
+	retired := w.computer()
+	orphan := w.computer()
 	wantReason(t, destroyed.destroy(), failure.InvalidState)
 	destroyed.retire()
 	for range 2 {

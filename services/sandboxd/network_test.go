@@ -29,7 +29,8 @@ import (
 // mockInternet restarts sandboxd so that every name leads to the handler, and
 // returns a certificate that holds for example.com.
 func (w *world) mockInternet(handler http.Handler) (certificate []byte) {
-	plain, secure := httptest.NewServer(handler), httptest.NewTLSServer(handler)
+	plain := httptest.NewServer(handler)
+	secure := httptest.NewTLSServer(handler)
 	w.t.Cleanup(plain.Close)
 	w.t.Cleanup(secure.Close)
 	w.stop()
@@ -57,7 +58,8 @@ func TestGitClonesFromAllowedHosts(t *testing.T) {
 	dir := t.TempDir()
 	git := exec.Command("sh", "-ec", `git init -q repo; cd repo; echo cloned >note; head -c 5000000 /dev/urandom >large
 		git add .; git -c user.name=test -c user.email=test@example.com commit -qm first; git update-server-info`)
-	git.Dir, git.Env = dir, []string{"PATH=/usr/bin:/bin:/usr/local/bin"}
+	git.Dir = dir
+	git.Env = []string{"PATH=/usr/bin:/bin:/usr/local/bin"}
 	if out, err := git.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
@@ -79,7 +81,8 @@ func TestIsolatedBridge(t *testing.T) {
 	subnet := netip.PrefixFrom(netip.AddrFrom4([4]byte{10, 213, byte(rand.N(256)), byte(16 * rand.N(16))}), 28)
 	w := newWorld(t, func(cfg *configv1.Config) {
 		s := cfg.GetAgents()[0].GetSandbox()
-		s.Network, s.Subnet = "isolated", subnet.String()
+		s.Network = "isolated"
+		s.Subnet = subnet.String()
 	})
 	name := "turnstead-" + w.cfg.GetNamespace()
 	ours := network.ListOptions{Filters: filters.NewArgs(filters.Arg("name", name))}
@@ -104,9 +107,11 @@ func TestIsolatedBridge(t *testing.T) {
 		t.Fatalf("got the networks %v, %v", found, err)
 	}
 
-	a, b := computers[0], computers[1]
+	a := computers[0]
+	b := computers[1]
 	address := a.exits(0, `test -z "$https_proxy" && hostname -i`).GetContent()
-	if address = strings.TrimSpace(address); !subnet.Contains(netip.MustParseAddr(address)) {
+	address = strings.TrimSpace(address)
+	if !subnet.Contains(netip.MustParseAddr(address)) {
 		t.Fatalf("%s is not in %s", address, subnet)
 	}
 	a.shell(`perl -MIO::Socket::INET -e '$s = IO::Socket::INET->new(LocalPort => 8000, Listen => 9) or die; exit if fork; close STDOUT; close STDERR; sleep 600'`)

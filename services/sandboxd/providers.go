@@ -3,13 +3,10 @@ package sandboxd
 import (
 	"context"
 	"fmt"
-	"log/slog"
 	"slices"
 
 	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/internal/component/providers"
-	"github.com/turnstead/turnstead/internal/gen/configv1"
-	"github.com/turnstead/turnstead/internal/platform/engine"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider/agentcore"
@@ -18,70 +15,55 @@ import (
 	"github.com/turnstead/turnstead/services/sandboxd/internal/store"
 )
 
-// opener holds what any provider may need.
-type opener struct {
-	cfg          *configv1.Config
-	installation string
-	queries      *store.Queries
-	getenv       func(string) string
-	log          *slog.Logger
+// kinds maps each value of sandbox.provider to the package that implements it.
+var kinds = map[string]provider.Kind{
+	providers.Docker.Name:     docker.Kind,
+	providers.AgentCore.Name:  agentcore.Kind,
+	providers.Kubernetes.Name: kubernetes.Kind,
 }
 
-// openAll opens each provider that an agent uses. It also tries those that
+// openProviders opens each provider that an agent uses. It also tries those that
 // still have computers from an earlier config, so that these can be removed.
-func (o opener) openAll(ctx context.Context) (opened []provider.Provider, err error) {
+// On an error, it returns those that it has opened, for the caller to close.
+func openProviders(ctx context.Context, env provider.Env, queries *store.Queries) (opened []provider.Provider, err error) {
 	var used []string
-	for _, user := range component.Users(o.cfg) {
+	for _, user := range component.Users(env.Config) {
 		used = append(used, user.GetSandbox().GetProvider())
 	}
-	earlier, err := o.queries.ComputerProviders(ctx)
+	earlier, err := queries.ComputerProviders(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("list the computers' providers: %w", err)
 	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(append(earlier, used...)))) {
-		switch p, err := o.open(ctx, name); {
+		switch p, err := openProvider(ctx, name, env); {
 		case err == nil:
 			opened = append(opened, p)
 		case slices.Contains(used, name):
 			return opened, err
 		default:
-			o.log.Warn("cannot remove the computers of a provider that no agent uses now", "provider", name, "error", err)
+			env.Log.Warn("cannot remove the computers of a provider that no agent uses now", "provider", name, "error", err)
 		}
 	}
 	return opened, nil
 }
 
-func (o opener) open(ctx context.Context, name string) (provider.Provider, error) {
-	switch name {
-	case providers.Docker.Name:
-		client, err := engine.Connect(ctx)
-		if err != nil {
-			return nil, err
-		}
-		p, err := docker.New(ctx, client, o.cfg.GetNamespace(), o.installation, o.log)
-		if err != nil {
-			_ = client.Close()
-		}
-		return p, err
-	case providers.AgentCore.Name:
-		return agentcore.New(ctx, o.installation, o.locate, o.getenv)
-	case providers.Kubernetes.Name:
-		return kubernetes.New(ctx, o.cfg, o.installation, o.secret, o.getenv)
+func openProvider(ctx context.Context, name string, env provider.Env) (provider.Provider, error) {
+	kind, ok := kinds[name]
+	if !ok {
+		return nil, fmt.Errorf("there is no provider %q; run one release of every service", name)
 	}
-	return nil, fmt.Errorf("there is no provider %q; run one release of every service", name)
+	return kind.Open(ctx, env)
 }
 
-func (o opener) locate(ctx context.Context, name string) (location string, secret []byte, err error) {
-	row, err := o.queries.ComputerGet(ctx, name)
-	if postgres.NoRows(err) {
-		return "", nil, &provider.Lost{}
-	} else if err != nil {
-		return "", nil, fmt.Errorf("read the computer's row: %w", err)
+// locator returns the Locate of a provider.Env.
+func locator(queries *store.Queries) func(context.Context, string) (string, []byte, error) {
+	return func(ctx context.Context, name string) (location string, secret []byte, err error) {
+		row, err := queries.ComputerGet(ctx, name)
+		if postgres.NoRows(err) {
+			return "", nil, &provider.Lost{}
+		} else if err != nil {
+			return "", nil, fmt.Errorf("read the computer's row: %w", err)
+		}
+		return row.Location, row.Secret, nil
 	}
-	return row.Location, row.Secret, nil
-}
-
-func (o opener) secret(ctx context.Context, name string) ([]byte, error) {
-	_, secret, err := o.locate(ctx, name)
-	return secret, err
 }

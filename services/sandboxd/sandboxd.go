@@ -58,18 +58,21 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 	queries := store.New(db)
 	running := executions{queries}
 	hosts := &proxy.Proxy{Live: running.lookup, Resolve: opts.Resolve, Dial: opts.Dial}
-	providers, err := opener{cfg, db.Installation.String(), queries, opts.Getenv, log}.openAll(ctx)
-	s := &Service{providers: providers, relay: relay.New(cfg.GetModels(), opts.Getenv, running.lookup, running, log)}
-	s.links = links.New(providers, queries, tunnelHandler(s.relay, hosts), log)
-	for i := 0; i < len(providers) && err == nil; i++ {
-		var n *node.Node
-		if n, err = node.Register(ctx, cfg, opts.Advertise, providers[i], s.links, queries, log); err == nil {
-			s.nodes = append(s.nodes, n)
-		}
-	}
+	env := provider.Env{Config: cfg, Installation: db.Installation.String(), Locate: locator(queries), Getenv: opts.Getenv, Log: log}
+	opened, err := openProviders(ctx, env, queries)
+	s := &Service{providers: opened, relay: relay.New(cfg.GetModels(), opts.Getenv, running.lookup, running, log)}
+	s.links = links.New(opened, queries, tunnelHandler(s.relay, hosts), log)
 	if err != nil {
 		_ = s.Close()
 		return nil, err
+	}
+	for _, p := range opened {
+		n, err := node.Register(ctx, cfg, opts.Advertise, p, s.links, queries, log)
+		if err != nil {
+			_ = s.Close()
+			return nil, err
+		}
+		s.nodes = append(s.nodes, n)
 	}
 	return s, nil
 }

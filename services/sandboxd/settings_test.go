@@ -41,7 +41,8 @@ func TestSettingsReachTheModel(t *testing.T) { eachDriver(t, testSettingsReachTh
 func testSettingsReachTheModel(t *testing.T, d driver) {
 	c := d.computer(t)
 	c.turn("@say The conversation begins with no settings.")
-	usualModel, usualEffort := c.lastRequest().Model(), c.effort()
+	usualModel := c.lastRequest().Model()
+	usualEffort := c.effort()
 	other := map[driver]string{claude: "claude-opus-4-7", codex: "gpt-6.2-sol"}[d]
 
 	c.configure(d, "", "model: "+other+", effort: max, system_prompt: 'Be OLD.', append_system_prompt: 'Add OLD.'")

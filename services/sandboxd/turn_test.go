@@ -35,7 +35,8 @@ func testTurnBecomesEvents(t *testing.T, d driver) {
 	if thought != "Let me see." {
 		t.Errorf("reasoning %q", thought)
 	}
-	started, completed := all(o, (*apiv1.RunEvent).GetToolStarted), o.calls()
+	started := all(o, (*apiv1.RunEvent).GetToolStarted)
+	completed := o.calls()
 	if len(started) != 2 || len(completed) != 2 {
 		t.Fatalf("tools started %v, completed %v", started, completed)
 	}
@@ -239,7 +240,8 @@ func testDamagedConversation(t *testing.T, d driver) {
 	refused(c, "truncated under a live harness")
 
 	empty := c.computer()
-	empty.agent, empty.conversation = c.agent, uuid.NewString()
+	empty.agent = c.agent
+	empty.conversation = uuid.NewString()
 	refused(empty, "never restored")
 
 	lenient := c.cold(data)

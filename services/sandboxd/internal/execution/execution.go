@@ -11,6 +11,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/platform/background"
+	"github.com/turnstead/turnstead/internal/platform/panics"
 )
 
 const (
@@ -34,7 +35,7 @@ type Lookup func(ctx context.Context, computer string) (Execution, error)
 
 // Await is a lookup that outlasts a restart of Postgres.
 func (l Lookup) Await(ctx context.Context, computer string) (e Execution, err error) {
-	err = Patiently(ctx, func(ctx context.Context) (err error) {
+	err = RetryQuery(ctx, func(ctx context.Context) (err error) {
 		e, err = l(ctx, computer)
 		return err
 	})
@@ -45,7 +46,9 @@ func (l Lookup) Await(ctx context.Context, computer string) (e Execution, err er
 func (l Lookup) While(ctx context.Context, computer string, run uuid.UUID) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(ctx)
 	go func() {
+		// After a panic the context ends too, so no connection stays open unwatched.
 		defer cancel()
+		defer panics.Log()
 		for background.Sleep(ctx, checkInterval) {
 			if e, err := l.Await(ctx, computer); err != nil || e.Run != run {
 				return
@@ -55,9 +58,9 @@ func (l Lookup) While(ctx context.Context, computer string, run uuid.UUID) (cont
 	return ctx, cancel
 }
 
-// Patiently repeats a query through a restart of Postgres, which a harness's
+// RetryQuery repeats a query through a restart of Postgres, which a harness's
 // own retries would not outlast. ErrNotLive is final.
-func Patiently(ctx context.Context, query func(context.Context) error) error {
+func RetryQuery(ctx context.Context, query func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, databaseWait)
 	defer cancel()
 	for {

@@ -14,6 +14,7 @@ import (
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/internal/platform/background"
+	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/untrusted"
 )
@@ -40,15 +41,15 @@ func (l *Links) Call(ctx context.Context, name string, fn func(context.Context, 
 	defer func() {
 		c.uses.Add(1)
 		c.calls.Add(-1)
-		c.stir()
+		background.Signal(c.activity)
 	}()
 
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	defer context.AfterFunc(c.ctx, func() { cancel(context.Cause(c.ctx)) })()
-	// Where each call is a request, a probe would be one too, and heartbeats do its work.
+	// Without a tunnel, each probe would cost a request of its own, and the guest's heartbeats serve instead.
 	if c.provider.Node().HasTunnel {
-		go func() { cancel(c.keepThawed(ctx)) }()
+		go func() { cancel(panics.Catch(func() error { return c.keepThawed(ctx) })) }()
 	}
 
 	used, err := c.call(ctx, fn)
@@ -101,7 +102,10 @@ func answers(ctx context.Context, conn grpc.ClientConnInterface) bool {
 	return err == nil
 }
 
-// explain turns the error of a call over this link, if it got one, into what the caller may know.
+// explain turns the error of a call into one that the caller can act on. The link
+// is nil if the call did not get one. A guest's own words are cleaned or dropped,
+// since it is not trusted. If the link has broken, the computer may have ended, but
+// its provider can be slow to notice, so it is asked for up to lossNotice.
 func (c *computer) explain(ctx context.Context, used *link, err error) error {
 	if lost, ok := errors.AsType[*provider.Lost](err); ok {
 		return lost
@@ -112,7 +116,7 @@ func (c *computer) explain(ctx context.Context, used *link, err error) error {
 	if ctx.Err() == nil && used != nil && used.ctx.Err() == nil {
 		switch code := status.Code(err); code {
 		case codes.Unavailable:
-			used.sever()
+			used.close()
 		case codes.Unimplemented:
 			return failure.New(failure.GuestIncompatible, "the image's guest is too old; run `turnstead image build` with this version of turnstead")
 		case codes.ResourceExhausted:

@@ -8,7 +8,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/turnstead/turnstead/internal/platform/background"
 	"github.com/turnstead/turnstead/internal/platform/failpoint"
+	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/store"
@@ -33,12 +35,13 @@ type computer struct {
 
 	// calls counts those in flight, and uses all that have begun or ended.
 	calls, uses atomic.Int64
-	// stirred wakes tend after a call has ended or a link has broken.
-	stirred chan struct{}
-	// frozen is a guess, since others freeze and thaw too. It only saves time.
+	// activity wakes maintain after a call has ended or a link has broken.
+	activity chan struct{}
+	// frozen says that this process has frozen the computer. Other replicas freeze
+	// and thaw it too, so this is only a hint, which saves a call the wait for a probe.
 	frozen atomic.Bool
 
-	// dialling is held to replace link.
+	// dialling is a lock that a context can give up on. It is held while link is replaced.
 	dialling chan struct{}
 	link     atomic.Pointer[link]
 }
@@ -48,13 +51,13 @@ type link struct {
 	conn provider.Conn
 	// ctx ends when the link breaks.
 	ctx   context.Context
-	sever context.CancelFunc
+	close context.CancelFunc
 }
 
 func newComputer(set *Links, name string, row store.ComputerGetRow) *computer {
 	c := &computer{
 		set: set, name: name, row: row, relay: set.relayFor(name), provider: set.Provider(row.Provider),
-		stirred: make(chan struct{}, 1), dialling: make(chan struct{}, 1),
+		activity: make(chan struct{}, 1), dialling: make(chan struct{}, 1),
 	}
 	c.ctx, c.cancel = context.WithCancelCause(set.ctx)
 	return c
@@ -66,13 +69,6 @@ func (c *computer) forget(cause error) {
 	defer c.set.mu.Unlock()
 	if c.set.computers[c.name] == c {
 		delete(c.set.computers, c.name)
-	}
-}
-
-func (c *computer) stir() {
-	select {
-	case c.stirred <- struct{}{}:
-	default:
 	}
 }
 
@@ -105,22 +101,30 @@ func (c *computer) connect(ctx context.Context) (*link, error) {
 		return nil, fmt.Errorf("connect to the guest: %w", err)
 	}
 	l := &link{conn: conn}
-	l.ctx, l.sever = context.WithCancel(c.ctx)
+	l.ctx, l.close = context.WithCancel(c.ctx)
 	c.link.Store(l)
 	c.serving.Go(func() {
-		if c.provider.Node().HasTunnel {
-			c.serveTunnel(l)
-		} else {
-			<-l.ctx.Done()
-			_ = l.conn.Close()
-		}
-		c.stir()
+		defer panics.Log()
+		c.serveLink(l)
 	})
 	return l, nil
 }
 
-// tend looks after the computer while no call does, until it is forgotten.
-func (c *computer) tend() {
+// serveLink holds a link until it breaks, and then closes it.
+func (c *computer) serveLink(l *link) {
+	defer background.Signal(c.activity)
+	defer l.close()
+	if c.provider.Node().HasTunnel {
+		c.serveTunnel(l)
+		return
+	}
+	<-l.ctx.Done()
+	_ = l.conn.Close()
+}
+
+// maintain looks after the computer between calls, until it is forgotten. Each time
+// that no call has used it for idleTime, it is frozen or linked again.
+func (c *computer) maintain() {
 	defer func() {
 		// After this no connect is under way, and none can begin.
 		c.dialling <- struct{}{}
@@ -133,17 +137,21 @@ func (c *computer) tend() {
 		select {
 		case <-c.ctx.Done():
 			return
-		case <-c.stirred:
+		case <-c.activity:
 			timer.Reset(idleTime)
 		case <-timer.C:
 			if c.calls.Load() > 0 {
 				continue
 			}
-			again, err := c.rest()
+			var again bool
+			err := panics.Catch(func() (err error) {
+				again, err = c.freezeOrRelink()
+				return err
+			})
 			if provider.IsLost(err) {
 				c.forget(err)
 			} else if err != nil && c.ctx.Err() == nil {
-				c.set.log.Warn("could not tend a computer", "computer", c.name, "error", err)
+				c.set.log.Warn("could not freeze or relink a computer", "computer", c.name, "error", err)
 				timer.Reset(10 * idleTime)
 			} else if again {
 				timer.Reset(idleTime)
@@ -152,9 +160,15 @@ func (c *computer) tend() {
 	}
 }
 
-// rest freezes an idle computer, and keeps a busy one linked so that its model
-// calls go on without a coordinator. It says whether to look again.
-func (c *computer) rest() (again bool, err error) {
+// freezeOrRelink freezes an idle computer, and keeps a busy one linked so that its
+// model calls go on without a coordinator. It says whether to look again.
+//
+// Freezing takes no lock, so a slow freeze delays no call. A run may therefore
+// arrive while it is under way, here or at another sandboxd. To catch that, the
+// session is read again after the freeze, and the computer is thawed unless it is
+// still idle and unused. A run that arrives later finds the computer frozen, and
+// its own call thaws it (see keepThawed).
+func (c *computer) freezeOrRelink() (again bool, err error) {
 	if node := c.provider.Node(); !node.HasTunnel && !node.CanFreeze {
 		return false, nil
 	}
@@ -175,11 +189,11 @@ func (c *computer) rest() (again bool, err error) {
 	if c.calls.Load() > 0 || c.uses.Load() != uses {
 		return true, nil
 	}
-	// No lock is held, so a slow freeze delays no call. Instead it is undone if
-	// a run has arrived meanwhile, here or at another sandboxd.
 	c.frozen.Store(true)
-	if err = c.provider.Freeze(c.ctx, c.name); err == nil {
-		if idle, err = c.idle(); idle && c.uses.Load() == uses {
+	err = c.provider.Freeze(c.ctx, c.name)
+	if err == nil {
+		idle, err = c.idle()
+		if idle && c.uses.Load() == uses {
 			return false, nil
 		}
 	}

@@ -125,10 +125,11 @@ func (l *Links) get(ctx context.Context, name string) (*computer, error) {
 	if l.ctx.Err() != nil {
 		return nil, errClosed
 	}
-	if c = l.computers[name]; c == nil {
+	c = l.computers[name]
+	if c == nil {
 		c = newComputer(l, name, row)
 		l.computers[name] = c
-		l.work.Go(c.tend)
+		l.work.Go(c.maintain)
 	}
 	return c, nil
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/platform/background"
+	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/links"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/store"
@@ -56,7 +57,7 @@ func (n *Node) Renew(ctx context.Context) {
 		if err := n.provider.Ping(ctx); err != nil {
 			return err
 		}
-		// Ending a statement early could let it land after the withdrawal.
+		// A cancelled statement could still commit after Withdraw and undo it, so this one is waited for.
 		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), min(lease, withdrawTimeout))
 		defer cancel()
 		renewed, err := n.extend(ctx, n.entry.LeaseSeconds)
@@ -100,15 +101,16 @@ func (n *Node) Sweep(ctx context.Context) {
 		for _, name := range names {
 			if !slices.Contains(current, name) {
 				n.links.Forget(name)
-				removals.Go(func() error { return n.provider.Destroy(ctx, name) })
+				removals.Go(panics.Guard(func() error { return n.provider.Destroy(ctx, name) }))
 			}
 		}
 		return removals.Wait()
 	})
 }
 
-// Relink gives the turns that were running before this replica started their relay back.
+// Relink links to the computers whose turns began before this replica started, so that their model calls go on.
 func (n *Node) Relink(ctx context.Context) {
+	defer panics.Log()
 	if !n.provider.Node().HasTunnel {
 		return
 	}
@@ -116,7 +118,7 @@ func (n *Node) Relink(ctx context.Context) {
 	var attempts errgroup.Group
 	attempts.SetLimit(4)
 	for _, name := range names {
-		attempts.Go(func() error { return n.links.Link(ctx, name) })
+		attempts.Go(panics.Guard(func() error { return n.links.Link(ctx, name) }))
 	}
 	if err := cmp.Or(err, attempts.Wait()); err != nil && ctx.Err() == nil {
 		n.log.Warn("could not link to every running computer", "error", err)

@@ -39,7 +39,7 @@ type link struct {
 	stream net.Conn
 }
 
-// Close breaks the stream first, so that gRPC does not wait to take leave of a frozen guest.
+// Close breaks the stream first, since gRPC would otherwise wait for a frozen guest to read its last frame.
 func (l link) Close() error {
 	_ = l.stream.Close()
 	return l.ClientConn.Close()

@@ -60,30 +60,30 @@ func policyOf(entries []string) (p policy) {
 	return p
 }
 
-func opens(rule component.HostRule, port uint16) bool {
+func opensPort(rule component.HostRule, port uint16) bool {
 	if rule.Port != 0 {
 		return port == rule.Port
 	}
 	return port == 80 || port == 443
 }
 
-func holds(rule component.HostRule, address netip.Addr) bool {
+func holdsAddress(rule component.HostRule, address netip.Addr) bool {
 	return rule.Addresses.Contains(address) || rule.Addresses.Contains(destination(address))
 }
 
 func (p policy) allowsName(name string, port uint16) bool {
 	return name != "" && slices.ContainsFunc(p, func(rule component.HostRule) bool {
-		return opens(rule, port) && (rule.Name == name || strings.HasPrefix(rule.Name, ".") && strings.HasSuffix(name, rule.Name))
+		return opensPort(rule, port) && (rule.Name == name || strings.HasPrefix(rule.Name, ".") && strings.HasSuffix(name, rule.Name))
 	})
 }
 
 func (p policy) allowsAddress(address netip.Addr, port uint16) bool {
-	return slices.ContainsFunc(p, func(rule component.HostRule) bool { return opens(rule, port) && holds(rule, address) })
+	return slices.ContainsFunc(p, func(rule component.HostRule) bool { return opensPort(rule, port) && holdsAddress(rule, address) })
 }
 
 // allowsResolved judges an address of an allowed name, whose own entry has opened the port.
 func (p policy) allowsResolved(address netip.Addr, port uint16) bool {
 	return public(address) || slices.ContainsFunc(p, func(rule component.HostRule) bool {
-		return (rule.Port == 0 || rule.Port == port) && holds(rule, address)
+		return (rule.Port == 0 || rule.Port == port) && holdsAddress(rule, address)
 	})
 }

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/turnstead/turnstead/internal/component"
+	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/execution"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 )
@@ -72,7 +73,8 @@ func (p *Proxy) serve(w http.ResponseWriter, req *http.Request, computer string)
 	} else if err != nil {
 		return refuse(http.StatusServiceUnavailable, "sandboxd cannot reach Postgres")
 	}
-	connect, spelledPort := req.Method == http.MethodConnect, req.URL.Port()
+	connect := req.Method == http.MethodConnect
+	spelledPort := req.URL.Port()
 	if !connect {
 		spelledPort = cmp.Or(spelledPort, "80")
 	}
@@ -161,8 +163,9 @@ func splice(ctx context.Context, w http.ResponseWriter, remote net.Conn) {
 		return
 	}
 	go func() {
+		defer remote.Close()
+		defer panics.Log()
 		_, _ = io.Copy(remote, buffered.Reader)
-		_ = remote.Close()
 	}()
 	_, _ = io.Copy(local, remote)
 }

@@ -25,9 +25,10 @@ func answer(w http.ResponseWriter, response *http.Response, api api, key string)
 		// These bodies often quote a part of the key.
 		return refuse(status, "the model's API refused the key")
 	case status >= http.StatusBadRequest:
-		// One that is cut could end in the middle of the key.
+		// A body that is cut short could end in the middle of the key, which masking would miss.
 		var err error
-		if complaint, err = io.ReadAll(io.LimitReader(response.Body, maxError)); err != nil || len(complaint) == maxError {
+		complaint, err = io.ReadAll(io.LimitReader(response.Body, maxError))
+		if err != nil || len(complaint) == maxError {
 			complaint = []byte(http.StatusText(status))
 		}
 	case status != http.StatusOK:
@@ -45,26 +46,35 @@ func answer(w http.ResponseWriter, response *http.Response, api api, key string)
 		return nil
 	}
 	if err := stream(w, http.MaxBytesReader(nil, response.Body, maxResponse), []byte(key)); err != nil {
-		// The harness must see a cut stream as one.
+		// Aborting breaks the connection, so the harness cannot take a cut stream for a whole one.
 		panic(http.ErrAbortHandler)
 	}
 	return nil
+}
+
+// cutPartialKey splits off the longest end of piece that the key begins with.
+func cutPartialKey(piece, key []byte) (safe, partial []byte) {
+	for at := max(len(piece)-len(key)+1, 0); at < len(piece); at++ {
+		if bytes.HasPrefix(key, piece[at:]) {
+			return piece[:at], piece[at:]
+		}
+	}
+	return piece, nil
 }
 
 // stream sends each piece as it comes. It holds back only an end that may be the start of the key.
 func stream(w http.ResponseWriter, body io.Reader, key []byte) error {
 	control := http.NewResponseController(w)
 	var held []byte
-	for buffer := make([]byte, 32<<10); ; {
+	buffer := make([]byte, 32<<10)
+	for {
 		n, readErr := body.Read(buffer)
 		piece := append(held, buffer[:n]...)
 		held = nil
 		if len(key) >= minSecret {
 			piece = bytes.ReplaceAll(piece, key, []byte(mask))
-			for keep := min(len(key)-1, len(piece)); keep > 0 && held == nil && !errors.Is(readErr, io.EOF); keep-- {
-				if at := len(piece) - keep; bytes.HasPrefix(key, piece[at:]) {
-					piece, held = piece[:at], piece[at:]
-				}
+			if !errors.Is(readErr, io.EOF) {
+				piece, held = cutPartialKey(piece, key)
 			}
 		}
 		if _, err := w.Write(piece); err != nil {

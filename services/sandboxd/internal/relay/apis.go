@@ -7,9 +7,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/turnstead/turnstead/internal/component/harnesses"
+	"github.com/turnstead/turnstead/internal/gen/configv1"
 )
 
-// api is the part of a vendor's API that one harness uses.
+// api is the part of a vendor's API that the harnesses use.
 type api struct {
 	// targets maps each path and query that a harness may send to what follows the base URL.
 	targets                         map[string]string
@@ -23,9 +26,9 @@ type api struct {
 	rules
 }
 
-// apis is keyed by harness.
-var apis = map[string]api{
-	"claude": {
+// apis has the rules of each API that the descriptor of a harness names.
+var apis = map[*harnesses.API]api{
+	harnesses.AnthropicMessages: {
 		targets: map[string]string{
 			"/v1/messages":                        "/v1/messages",
 			"/v1/messages?beta=true":              "/v1/messages?beta=true",
@@ -42,12 +45,12 @@ var apis = map[string]api{
 		rules: rules{
 			opaque:  []string{"input", "inputschema", "inputexamples", "schema", "text", "data", "contextmanagement"},
 			refused: []string{"mcpservers", "container", "websearchoptions", "fileid", "fileids", "imageurl", "fileurl"},
-			judge:   judgeAnthropic,
+			inspect: inspectMessages,
 		},
 	},
-	"codex": {
+	harnesses.OpenAIResponses: {
 		targets: map[string]string{"/v1/responses": "/responses"},
-		// X-Codex-Exclude stays behind, since it asks for parts of the usage to be left out.
+		// X-Codex-Exclude is not passed on, since it asks for parts of the usage to be left out.
 		requestHeaders: []string{
 			"Accept", "Openai-Beta", "Originator", "Session-Id", "Thread-Id", "User-Agent", "X-Client-Request-Id", "X-Codex-Beta-Features",
 			"X-Codex-Turn-Metadata", "X-Codex-Turn-State", "X-Codex-Window-Id", "X-Openai-Internal-Codex-Responses-Lite",
@@ -62,9 +65,18 @@ var apis = map[string]api{
 				"previousresponseid", "conversation", "prompt", "container", "containerid", "websearchoptions",
 				"fileid", "fileids", "fileurl", "vectorstoreids", "serverurl", "connectorid", "skillid",
 			},
-			judge: judgeOpenAI,
+			inspect: inspectResponses,
 		},
 	},
+}
+
+// apiOf returns the rules for an agent's model calls. An agent with no known harness gets empty ones, which allow no call.
+func apiOf(agent *configv1.AgentSpec) api {
+	h := harnesses.Named(agent.GetHarness())
+	if h == nil {
+		return api{}
+	}
+	return apis[h.API]
 }
 
 // authorize adds the key in the way that auth names.
@@ -91,7 +103,7 @@ func vendorTool(kind string, enabled []string) error {
 	return fmt.Errorf("the tool %.60q runs at the vendor and reaches past the sandbox; to allow it, add it to the agent's vendor_tools", kind)
 }
 
-func judgeAnthropic(o object, enabled []string) error {
+func inspectMessages(o object, enabled []string) error {
 	kind, typed := o.members["type"].(string)
 	_, linked := o.members["url"]
 	// The results of a search or a fetch come back in the history, and the vendor does not follow their links.
@@ -107,7 +119,7 @@ func judgeAnthropic(o object, enabled []string) error {
 	return nil
 }
 
-func judgeOpenAI(o object, enabled []string) error {
+func inspectResponses(o object, enabled []string) error {
 	kind, typed := o.members["type"].(string)
 	if address, ok := o.members["imageurl"]; ok {
 		if text, _ := address.(string); !strings.HasPrefix(text, "data:") {

@@ -52,14 +52,15 @@ func (c *caller) forward(w http.ResponseWriter, req *http.Request) *refusal {
 	} else if err != nil {
 		return refuse(http.StatusServiceUnavailable, "sandboxd cannot reach Postgres")
 	}
-	// The target is compared as it was sent, so no spelling of it can mean anything else.
+	// The target is compared byte for byte as it was sent, so no other spelling can slip through.
 	uri := req.RequestURI
 	for _, member := range e.Agent.GetMembers() {
 		if rest, ok := strings.CutPrefix(req.RequestURI, layout.MemberPath+member.GetId()+"/"); ok {
-			e.Agent, uri = member, "/"+rest
+			e.Agent = member
+			uri = "/" + rest
 		}
 	}
-	api := apis[e.Agent.GetHarness()]
+	api := apiOf(e.Agent)
 	target, ok := api.targets[uri]
 	if !ok || req.Method != http.MethodPost {
 		return refuse(http.StatusNotFound, "only the harness's own model calls are relayed")
@@ -77,7 +78,8 @@ func (c *caller) forward(w http.ResponseWriter, req *http.Request) *refusal {
 	}
 	defer c.buffered.Release(req.ContentLength)
 
-	body, control := make([]byte, req.ContentLength), http.NewResponseController(w)
+	body := make([]byte, req.ContentLength)
+	control := http.NewResponseController(w)
 	_ = control.SetReadDeadline(time.Now().Add(bodyTimeout))
 	if _, err := io.ReadFull(req.Body, body); err != nil {
 		return refuse(http.StatusBadRequest, "the request was cut short")
@@ -106,7 +108,7 @@ func (c *caller) forward(w http.ResponseWriter, req *http.Request) *refusal {
 
 // allowed matches a model against patterns in which only * is special. An empty list allows any.
 func allowed(model string, patterns []string) bool {
-	// To path.Match, a slash ends what a star matches.
+	// path.Match stops a star at a slash, so slashes are replaced on both sides.
 	literal := strings.NewReplacer("/", "\x00", `\`, `\\`, "[", `\[`, "?", `\?`)
 	model = strings.ReplaceAll(strings.ToLower(model), "/", "\x00")
 	return len(patterns) == 0 || model != "" && slices.ContainsFunc(patterns, func(pattern string) bool {
@@ -115,9 +117,11 @@ func allowed(model string, patterns []string) bool {
 	})
 }
 
+// meteredExchange is exchange for an agent with max_tokens_per_run.
 func (c *caller) meteredExchange(ctx context.Context, w http.ResponseWriter, out call) *refusal {
-	estimate, admitted := estimateInput(out.body), false
-	err := execution.Patiently(ctx, func(ctx context.Context) (err error) {
+	estimate := estimateInput(out.body)
+	admitted := false
+	err := execution.RetryQuery(ctx, func(ctx context.Context) (err error) {
 		admitted, err = c.ledger.Admit(ctx, out.Execution, estimate)
 		return err
 	})
@@ -128,7 +132,7 @@ func (c *caller) meteredExchange(ctx context.Context, w http.ResponseWriter, out
 	}
 	m := &meter{ledger: c.ledger, execution: out.Execution, estimate: estimate, recorded: estimate}
 	defer func() {
-		if err := execution.Patiently(context.WithoutCancel(ctx), m.record); err != nil {
+		if err := execution.RetryQuery(context.WithoutCancel(ctx), m.record); err != nil {
 			c.log.Warn("could not record a model call's tokens", "computer", c.computer, "error", err)
 		}
 	}()
@@ -146,10 +150,12 @@ func (c *caller) exchange(ctx context.Context, w http.ResponseWriter, out call, 
 			return refuse(http.StatusBadRequest, "%s is not a URL", entry)
 		}
 		req.Header = out.header
-		// A transport follows no redirects.
+		// Unlike a client, a transport follows no redirects, which could take the key elsewhere.
 		response, err := c.transport.RoundTrip(req)
 		if m != nil {
-			m.free = err != nil && !sent.Load() || err == nil && response.StatusCode != http.StatusOK
+			neverSent := err != nil && !sent.Load()
+			declined := err == nil && response.StatusCode != http.StatusOK
+			m.free = neverSent || declined
 		}
 		if err != nil {
 			if ctx.Err() == nil {
@@ -158,7 +164,7 @@ func (c *caller) exchange(ctx context.Context, w http.ResponseWriter, out call, 
 			return refuse(http.StatusBadGateway, "cannot reach %s: %s", entry, cause(err))
 		}
 		if busy := response.StatusCode == http.StatusTooManyRequests || response.StatusCode == statusOverloaded; busy && out.Agent.GetModelRetrySeconds() > 0 {
-			if refused := c.outwait(ctx, out.Execution, response, out.key, attempt); refused != nil {
+			if refused := c.waitToRetry(ctx, out.Execution, response, out.key, attempt); refused != nil {
 				return refused
 			}
 			continue

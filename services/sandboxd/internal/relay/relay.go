@@ -73,7 +73,8 @@ func (r *Relay) ModelOf(agent *configv1.AgentSpec) (model *configv1.Model, key s
 	if !ok {
 		return nil, "", failure.New(failure.ModelKeyMissing, "sandboxd's config has no entry models.%s; add it, and restart sandboxd", name)
 	}
-	switch key = strings.TrimSpace(r.getenv(model.GetApiKeyEnv())); {
+	key = strings.TrimSpace(r.getenv(model.GetApiKeyEnv()))
+	switch {
 	case key == "":
 		return nil, "", failure.New(failure.ModelKeyMissing, "%s is not set; set it to your key for models.%s where turnstead runs, and restart it", model.GetApiKeyEnv(), name)
 	case !httpguts.ValidHeaderFieldValue(key):

@@ -39,7 +39,8 @@ func (o *overload) extend(run uuid.UUID, wait time.Duration) time.Duration {
 	defer o.mu.Unlock()
 	now := time.Now()
 	if o.run != run || now.After(o.until) {
-		o.run, o.start = run, now
+		o.run = run
+		o.start = now
 	}
 	o.until = now.Add(wait + overloadGap)
 	return now.Sub(o.start)
@@ -68,8 +69,8 @@ func retryAfter(header http.Header) time.Duration {
 	return max(at.Sub(now), 0)
 }
 
-// outwait waits after a 429 or 529, and returns nil if the call should be sent again.
-func (c *caller) outwait(ctx context.Context, e execution.Execution, response *http.Response, key string, attempt int) *refusal {
+// waitToRetry waits after a 429 or 529, and returns nil if the call should be sent again.
+func (c *caller) waitToRetry(ctx context.Context, e execution.Execution, response *http.Response, key string, attempt int) *refusal {
 	var complaint struct {
 		Error struct{ Type, Message string }
 	}
@@ -82,7 +83,8 @@ func (c *caller) outwait(ctx context.Context, e execution.Execution, response *h
 	wait := max(asked, backoff/2) + rand.N(backoff/2)
 	left := budget - c.overload.extend(e.Run, min(wait, budget))
 
-	status, says := response.StatusCode, strings.ReplaceAll(complaint.Error.Message, key, mask)
+	status := response.StatusCode
+	says := strings.ReplaceAll(complaint.Error.Message, key, mask)
 	if status == statusOverloaded {
 		// Neither harness repeats a 429 that has no Retry-After and is marked final.
 		says = "overloaded, HTTP 529: " + says

@@ -26,8 +26,8 @@ type rules struct {
 	opaque []string
 	// refused keys name stored objects or other servers.
 	refused []string
-	// judge looks at each object once it has been read. The agent has enabled some vendor tools.
-	judge func(o object, enabled []string) error
+	// inspect looks at each object once it has been read. It also gets the agent's vendor_tools.
+	inspect func(o object, enabled []string) error
 }
 
 // object is one JSON object of a request.
@@ -94,11 +94,13 @@ func (r reader) object(parent string, depth int) (object, error) {
 		case slices.Contains(r.refused, key):
 			return o, fmt.Errorf("%.60q reaches past the sandbox, and is refused", spelled)
 		case slices.Contains(r.opaque, key):
-			if o.members[key] = json.Delim('{'); r.Decode(&skipped{}) != nil {
+			o.members[key] = json.Delim('{')
+			if r.Decode(&skipped{}) != nil {
 				return o, errNotJSON
 			}
 		default:
-			if o.members[key], err = r.value(key, depth+1); err != nil {
+			o.members[key], err = r.value(key, depth+1)
+			if err != nil {
 				return o, err
 			}
 			if _, text := o.members[key].(string); key == "type" && !text {
@@ -106,7 +108,7 @@ func (r reader) object(parent string, depth int) (object, error) {
 			}
 		}
 	}
-	return o, cmp.Or(r.closing(), r.judge(o, r.enabled))
+	return o, cmp.Or(r.closing(), r.inspect(o, r.enabled))
 }
 
 // value reads a value, and returns its first token.

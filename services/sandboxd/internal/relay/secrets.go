@@ -23,7 +23,8 @@ func (r *Relay) CommandSecrets(agent *configv1.AgentSpec, names []string) (map[s
 				return nil, failure.New(failure.SecretMissing, "%s holds the key of models.%s, which never enters a sandbox; remove it from command_secrets", name, entry)
 			}
 		}
-		switch values[name] = r.getenv(name); {
+		values[name] = r.getenv(name)
+		switch {
 		case values[name] == "":
 			return nil, failure.New(failure.SecretMissing, "%s is not set; set it where turnstead runs, and restart it", name)
 		case len(values[name]) > maxSecret:

@@ -32,10 +32,13 @@ type Ledger interface {
 	Adjust(ctx context.Context, e execution.Execution, tokens int64) error
 }
 
+// estimateInput guesses a request's tokens from its size. A long run of bytes with
+// no separator is taken for base64, and counts for at most maxBlob.
 func estimateInput(body []byte) int64 {
 	var counted, run int64
 	for _, c := range body {
-		if run++; c == ' ' || c == '"' || c == '\\' || c == ',' || c >= 0x80 {
+		run++
+		if c == ' ' || c == '"' || c == '\\' || c == ',' || c >= 0x80 {
 			run = 0
 		}
 		if run <= maxBlob {
@@ -90,7 +93,7 @@ func (m *meter) record(ctx context.Context) error {
 	if tokens == m.recorded {
 		return nil
 	}
-	// A write that the harness could cancel might or might not have counted.
+	// The harness must not be able to cancel the write, since we would not know whether it had counted.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
 	err := m.ledger.Adjust(ctx, m.execution, tokens-m.recorded)
@@ -118,7 +121,8 @@ func (m *meter) note(data []byte) {
 	}
 	m.unreported += int64(len(delta.Text) + len(delta.Thinking) + len(delta.PartialJSON))
 	for _, report := range []usage{event.Usage, event.Message.Usage, event.Response.Usage} {
-		if m.reported.raise(report); report.Output > 0 {
+		m.reported.raise(report)
+		if report.Output > 0 {
 			m.unreported = 0
 		}
 	}
@@ -136,7 +140,8 @@ type meteredBody struct {
 
 func (b *meteredBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
-	m, before := b.meter, b.meter.reported
+	m := b.meter
+	before := b.meter.reported
 	for line := range bytes.Lines(p[:n]) {
 		if len(b.pending) < maxEvent {
 			b.pending = append(b.pending, line...)
@@ -149,7 +154,7 @@ func (b *meteredBody) Read(p []byte) (int, error) {
 		b.flush()
 	}
 	if m.reported != before || m.tokens()-m.recorded >= recordStep {
-		// The end of the call makes up for a failure here.
+		// If this fails, the count is recorded again at the end of the call.
 		_ = m.record(b.ctx)
 	}
 	return n, err

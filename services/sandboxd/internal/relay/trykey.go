@@ -17,7 +17,7 @@ func (r *Relay) TryKey(ctx context.Context, agent *configv1.AgentSpec) (host str
 	if err != nil {
 		return "", 0, err
 	}
-	api := apis[agent.GetHarness()]
+	api := apiOf(agent)
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, model.GetBaseUrl()+api.modelList, nil)
 	if err != nil {
 		return "", 0, errors.New("base_url is not a URL: correct it")

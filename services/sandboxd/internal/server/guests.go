@@ -15,7 +15,7 @@ import (
 	"github.com/turnstead/turnstead/services/sandboxd/internal/untrusted"
 )
 
-// Guests implements GuestService, but for Enrol, by passing each call to the
+// Guests implements GuestService, except Enrol, by passing each call to the
 // computer that its fence names and checking the answer.
 type Guests struct {
 	guestv1.UnimplementedGuestServiceServer
@@ -44,18 +44,25 @@ func pipe[Request fenced, Response any](to grpc.ServerStreamingServer[Response],
 	var sendErr error
 	err := l.Call(to.Context(), req.GetFence().GetComputer(), func(ctx context.Context, guest guestv1.GuestServiceClient) error {
 		from, err := call(guest, ctx, req)
-		for last := false; err == nil && sendErr == nil && !last; {
-			var m *Response
-			if m, err = from.Recv(); errors.Is(err, io.EOF) {
+		if err != nil {
+			return err
+		}
+		for {
+			m, err := from.Recv()
+			if errors.Is(err, io.EOF) {
 				return untrusted.Violation("a stream without its last message")
 			} else if err != nil {
-				break
+				return err
 			}
-			if last, err = check(m); err == nil {
-				sendErr = to.Send(m)
+			last, err := check(m)
+			if err != nil {
+				return err
+			}
+			sendErr = to.Send(m)
+			if last || sendErr != nil {
+				return nil
 			}
 		}
-		return err
 	})
 	return cmp.Or(err, sendErr)
 }
@@ -69,36 +76,53 @@ func (g *Guests) Restore(ctx context.Context, req *guestv1.RestoreRequest) (*gue
 	return unary(ctx, g.Links, req, guestv1.GuestServiceClient.Restore)
 }
 
-func (g *Guests) StartTurn(ctx context.Context, req *guestv1.StartTurnRequest) (_ *guestv1.StartTurnResponse, err error) {
-	if req.Secrets, err = g.Relay.CommandSecrets(req.GetAgent(), req.GetCommand().GetSecrets()); err == nil && req.GetCommand() == nil {
-		err = g.addModels(ctx, req)
-	}
+func (g *Guests) StartTurn(ctx context.Context, req *guestv1.StartTurnRequest) (*guestv1.StartTurnResponse, error) {
+	secrets, err := g.Relay.CommandSecrets(req.GetAgent(), req.GetCommand().GetSecrets())
 	if err != nil {
 		return nil, err
+	}
+	req.Secrets = secrets
+	if req.GetCommand() == nil {
+		if err := g.addModels(ctx, req); err != nil {
+			return nil, err
+		}
 	}
 	return unary(ctx, g.Links, req, guestv1.GuestServiceClient.StartTurn)
 }
 
-// addModels sends keys only to a guest that has no tunnel to the relay.
+// addModels tells the guest how the agent, and each of its members, reaches its model.
 func (g *Guests) addModels(ctx context.Context, req *guestv1.StartTurnRequest) error {
-	tunnel, err := g.Links.HasTunnel(ctx, req.GetFence().GetComputer())
+	hasTunnel, err := g.Links.HasTunnel(ctx, req.GetFence().GetComputer())
 	if err != nil {
 		return err
 	}
-	accessOf := func(agent *configv1.AgentSpec) (string, *guestv1.ModelAccess) {
-		model, key, missing := g.Relay.ModelOf(agent)
-		if err = cmp.Or(err, missing); tunnel {
-			return model.GetApiKeyEnv(), nil
-		}
-		return model.GetApiKeyEnv(), &guestv1.ModelAccess{BaseUrl: model.GetBaseUrl(), Auth: model.GetAuth(), Key: key}
+	req.ModelKeyEnv, req.Model, err = g.modelAccess(req.GetAgent(), hasTunnel)
+	if err != nil {
+		return err
 	}
-	req.ModelKeyEnv, req.Model = accessOf(req.GetAgent())
 	for _, agent := range req.GetAgent().GetMembers() {
-		if member := req.GetMembers()[agent.GetId()]; member != nil {
-			member.ModelKeyEnv, member.Model = accessOf(agent)
+		member := req.GetMembers()[agent.GetId()]
+		if member == nil {
+			continue
+		}
+		member.ModelKeyEnv, member.Model, err = g.modelAccess(agent, hasTunnel)
+		if err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
+}
+
+// modelAccess gives the key itself only to a guest that has no tunnel to the relay.
+func (g *Guests) modelAccess(agent *configv1.AgentSpec, hasTunnel bool) (keyEnv string, access *guestv1.ModelAccess, err error) {
+	model, key, err := g.Relay.ModelOf(agent)
+	if err != nil {
+		return "", nil, err
+	}
+	if hasTunnel {
+		return model.GetApiKeyEnv(), nil, nil
+	}
+	return model.GetApiKeyEnv(), &guestv1.ModelAccess{BaseUrl: model.GetBaseUrl(), Auth: model.GetAuth(), Key: key}, nil
 }
 
 func (g *Guests) AckTurn(ctx context.Context, req *guestv1.AckTurnRequest) (*guestv1.AckTurnResponse, error) {

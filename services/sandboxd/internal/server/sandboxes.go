@@ -30,7 +30,8 @@ func (s *Sandboxes) CreateComputer(ctx context.Context, req *sandboxdv1.CreateCo
 			return nil, err
 		}
 	}
-	name, sandbox := req.GetComputer(), req.GetAgent().GetSandbox()
+	name := req.GetComputer()
+	sandbox := req.GetAgent().GetSandbox()
 	row, err := s.Links.Row(ctx, name)
 	if err != nil {
 		return nil, links.Repeatable(err)
@@ -64,9 +65,11 @@ func (s *Sandboxes) CreateComputer(ctx context.Context, req *sandboxdv1.CreateCo
 }
 
 // create finishes what it has begun even if the caller leaves, since the engine
-// would. A computer that was retired meanwhile may have escaped its destroyer.
+// would too. If the computer is retired meanwhile, its removal may come before it
+// exists and find nothing. So create reads the row again, and removes it itself.
 func (s *Sandboxes) create(ctx context.Context, p provider.Provider, spec provider.Spec) error {
-	spec.Abandoned, ctx = ctx.Done(), context.WithoutCancel(ctx)
+	spec.Abandoned = ctx.Done()
+	ctx = context.WithoutCancel(ctx)
 	created := p.Create(ctx, spec)
 	if _, err := s.Links.Row(ctx, spec.Name); provider.IsLost(err) {
 		// The sweep repeats a removal that fails.

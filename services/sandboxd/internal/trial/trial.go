@@ -36,6 +36,7 @@ const (
 // Images checks that each of the agents' images starts, has a guest of this
 // release, and has their harnesses. p must be of an installation that no sandboxd sweeps.
 func Images(ctx context.Context, r *doctor.Report, p provider.Provider, agents []*configv1.AgentSpec) {
+	// One agent is tried for each image, and needed maps that image to the harnesses that it must have.
 	var firsts []*configv1.AgentSpec
 	needed := map[string][]string{}
 	for _, agent := range agents {
@@ -51,9 +52,10 @@ func Images(ctx context.Context, r *doctor.Report, p provider.Provider, agents [
 		}
 	}
 	for _, agent := range firsts {
-		// A network would outlast the computer.
+		// The computer gets no network, since a bridge that was made for it would stay behind.
 		agent = proto.CloneOf(agent)
-		agent.Sandbox.Network, agent.Sandbox.AllowHosts = "none", nil
+		agent.Sandbox.Network = "none"
+		agent.Sandbox.AllowHosts = nil
 		image := agent.GetSandbox().GetImage()
 		wanted := strings.Join(needed[image], " and ")
 		result, err := Command(ctx, p, agent, "command -v "+strings.Join(needed[image], " && command -v "))
@@ -118,13 +120,18 @@ func run(ctx context.Context, guest guestv1.GuestServiceClient, spec provider.Sp
 		return nil, err
 	}
 	stream, err := guest.WatchTurn(ctx, &guestv1.WatchTurnRequest{Fence: fence, Key: key})
-	for err == nil {
-		var message *guestv1.WatchTurnResponse
-		if message, err = stream.Recv(); message.GetResult().GetFailure() != nil {
-			return nil, untrusted.Failure(failure.FromProto(message.GetResult().GetFailure()))
-		} else if message.GetResult() != nil {
-			return message.GetResult(), nil
+	if err != nil {
+		return nil, fmt.Errorf("watch the command: %w", err)
+	}
+	for {
+		message, err := stream.Recv()
+		switch result := message.GetResult(); {
+		case err != nil:
+			return nil, fmt.Errorf("watch the command: %w", err)
+		case result.GetFailure() != nil:
+			return nil, untrusted.Failure(failure.FromProto(result.GetFailure()))
+		case result != nil:
+			return result, nil
 		}
 	}
-	return nil, fmt.Errorf("watch the command: %w", err)
 }

@@ -53,7 +53,8 @@ func (codec) Name() string { return "proto" }
 func (codec) Marshal(v any) ([]byte, error) { return proto.Marshal(v.(proto.Message)) }
 
 func (codec) Unmarshal(data []byte, v any) error {
-	for rest, fields := data, 0; len(rest) > 0; fields++ {
+	rest := data
+	for fields := 0; len(rest) > 0; fields++ {
 		_, _, n := protowire.ConsumeField(rest)
 		if n < 0 || fields > 2*layout.MaxBatch {
 			return errors.New("malformed, or too many fields")
@@ -139,7 +140,7 @@ func Batch(m *guestv1.WatchTurnResponse, after int64) error {
 		return Violation("too many events at once")
 	}
 	result := m.GetResult()
-	if calls := m.GetAwaitingApproval(); len(calls) > 0 && (result != nil || !validQuestions(calls)) {
+	if calls := m.GetAwaitingApproval(); len(calls) > 0 && (result != nil || !validApprovalRequests(calls)) {
 		return Violation("a malformed request for approval")
 	}
 	if !validResult(result) {
@@ -151,7 +152,7 @@ func Batch(m *guestv1.WatchTurnResponse, after int64) error {
 	return ID(result.GetConversationId())
 }
 
-func validQuestions(calls []*apiv1.ToolCall) bool {
+func validApprovalRequests(calls []*apiv1.ToolCall) bool {
 	seen := map[string]bool{"": true}
 	for _, call := range calls {
 		if seen[call.GetId()] || ID(call.GetId()) != nil || !validCall(call) || call.GetResult() != "" {

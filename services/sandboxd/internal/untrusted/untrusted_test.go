@@ -67,7 +67,8 @@ func TestBatchRefusesBrokenContracts(t *testing.T) {
 
 func TestBatchCleans(t *testing.T) {
 	m := batch(text(1))
-	m.Events[0].RunId, m.Events[0].Index = "another run", 9
+	m.Events[0].RunId = "another run"
+	m.Events[0].Index = 9
 	m.Result = &guestv1.TurnResult{Failure: &apiv1.Failure{Reason: string(failure.Unauthenticated), Message: "\x1b[2J" + strings.Repeat("é", 9000)}}
 	if err := Batch(m, 0); err != nil {
 		t.Fatal(err)

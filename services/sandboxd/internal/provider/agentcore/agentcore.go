@@ -65,7 +65,7 @@ func (p *Provider) Close() error { return nil }
 func (p *Provider) newSession(name, arn string, secret []byte) (*session, error) {
 	runtime, err := providers.ParseRuntime(arn)
 	if err != nil {
-		return nil, unfit("sandbox.runtime_arn is not valid; %v", err)
+		return nil, permanentFailure("sandbox.runtime_arn is not valid; %v", err)
 	}
 	credential := sha256.Sum256(fmt.Appendf(nil, "%s %s %x", p.installation, name, secret))
 	return &session{client: p.client, runtime: runtime, id: name, credential: fmt.Sprintf("%x", credential)}, nil
@@ -145,7 +145,8 @@ func (p *Provider) find(ctx context.Context, name string) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = s.ask(ctx, &guestv1.Invocation{}); errors.Is(err, errForeign) {
+	err = s.ask(ctx, &guestv1.Invocation{})
+	if errors.Is(err, errForeign) {
 		err = &provider.Lost{}
 	}
 	return s, err

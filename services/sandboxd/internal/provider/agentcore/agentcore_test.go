@@ -71,14 +71,16 @@ func enrol(t *testing.T, p provider.Provider, spec provider.Spec) (guestv1.Guest
 	check(t, p.Create(t.Context(), spec))
 	conn, err := p.Connect(t.Context(), spec.Name)
 	check(t, err)
-	guest, secret := guestv1.NewGuestServiceClient(conn), []byte("secret")
+	guest := guestv1.NewGuestServiceClient(conn)
+	secret := []byte("secret")
 	enrolled, err := guest.Enrol(t.Context(), &guestv1.EnrolRequest{Secret: secret, ProtocolVersion: layout.ProtocolVersion, Sandbox: spec.Sandbox})
 	check(t, err)
 	return guest, &guestv1.Fence{Secret: secret, Incarnation: enrolled.GetIncarnation()}
 }
 
 func TestStaleHandleNeverActsOnALaterEnrolment(t *testing.T) {
-	aws, spec := start(t, emulator.Options{}), newSpec()
+	aws := start(t, emulator.Options{})
+	spec := newSpec()
 	stale, fence := enrol(t, open(t, aws.Env(), ours), spec)
 	aws.End(spec.Name)
 	p := open(t, aws.Env(), ours)
@@ -107,8 +109,10 @@ func awaitNone(t *testing.T, aws *emulator.Emulator) {
 }
 
 func TestEndOfLifetimeIsALossAndItsProbeIsStopped(t *testing.T) {
-	aws, spec := start(t, emulator.Options{MaxLifetime: 2 * time.Second}), newSpec()
-	p, stops := open(t, aws.Env(), ours), 0
+	aws := start(t, emulator.Options{MaxLifetime: 2 * time.Second})
+	spec := newSpec()
+	p := open(t, aws.Env(), ours)
+	stops := 0
 	check(t, p.Create(t.Context(), spec))
 	awaitNone(t, aws)
 	aws.Inject(func(call emulator.Call) emulator.Fault {
@@ -118,14 +122,19 @@ func TestEndOfLifetimeIsALossAndItsProbeIsStopped(t *testing.T) {
 		return emulator.None
 	})
 	err := p.Find(t.Context(), spec.Name)
-	if aws.Inject(nil); !provider.IsLost(err) || stops == 0 {
+	aws.Inject(nil)
+	if !provider.IsLost(err) || stops == 0 {
 		t.Errorf("Find gave %v, and stopped %d", err, stops)
 	}
 }
 
 func TestCreateWaitsForTheQuota(t *testing.T) {
-	aws, first, second := start(t, emulator.Options{MaxSessions: 1}), newSpec(), newSpec()
-	p, tries, created := open(t, aws.Env(), ours), make(chan struct{}, 100), make(chan error)
+	aws := start(t, emulator.Options{MaxSessions: 1})
+	first := newSpec()
+	second := newSpec()
+	p := open(t, aws.Env(), ours)
+	tries := make(chan struct{}, 100)
+	created := make(chan error)
 	check(t, p.Create(t.Context(), first))
 	aws.Inject(func(emulator.Call) emulator.Fault {
 		tries <- struct{}{}

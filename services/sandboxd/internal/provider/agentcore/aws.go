@@ -44,7 +44,8 @@ func newClient(ctx context.Context, getenv func(string) string) (*bedrockagentco
 	}
 	return bedrockagentcore.NewFromConfig(cfg, func(o *bedrockagentcore.Options) {
 		// The SDK would resend what may have arrived, and would not retry a conflict.
-		o.Retryer, o.RetryMaxAttempts = aws.NopRetryer{}, 0
+		o.Retryer = aws.NopRetryer{}
+		o.RetryMaxAttempts = 0
 		o.Credentials = markedCredentials{cfg.Credentials}
 		if endpoint := getenv("AWS_ENDPOINT_URL_BEDROCK_AGENTCORE"); endpoint != "" {
 			o.BaseEndpoint = &endpoint
@@ -52,8 +53,8 @@ func newClient(ctx context.Context, getenv func(string) string) (*bedrockagentco
 	}), nil
 }
 
-// FindCredentials fails, with the remedy, unless a Provider would have some. It does not call AgentCore.
-func FindCredentials(ctx context.Context, getenv func(string) string) error {
+// findCredentials fails, with the remedy, unless a Provider would have some. It does not call AgentCore.
+func findCredentials(ctx context.Context, getenv func(string) string) error {
 	client, err := newClient(ctx, getenv)
 	if err != nil {
 		return fmt.Errorf("%w; correct AWS_PROFILE, or the files in ~/.aws", err)
@@ -83,7 +84,7 @@ func statusOf(err error) int {
 	return 0
 }
 
-// backoff paces the repeats of one request. Each is one that the guest or AWS takes twice without harm.
+// backoff paces the repeats of one request. Every request that uses it is safe to send twice.
 type backoff struct {
 	since time.Time
 	pause time.Duration
@@ -98,7 +99,8 @@ func (b *backoff) wait(ctx context.Context, err error) bool {
 	patience := unknownPatience
 	switch status := statusOf(err); {
 	case status == http.StatusPaymentRequired:
-		patience, b.pause = refusedPatience, quotaPause
+		patience = refusedPatience
+		b.pause = quotaPause
 	case status == http.StatusConflict || status == http.StatusTooManyRequests:
 		patience = refusedPatience
 	case status >= http.StatusBadRequest && status <= http.StatusNotFound, errors.Is(err, errNoCredentials):
@@ -117,13 +119,13 @@ func explainStart(runtime providers.Runtime, err error) error {
 	case provider.IsLost(err):
 		return err
 	case errors.Is(err, errNoCredentials):
-		return unfit("sandboxd has no AWS credentials; give it a role, or set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
+		return permanentFailure("sandboxd has no AWS credentials; give it a role, or set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
 	case status == http.StatusForbidden || status == http.StatusUnauthorized:
-		return unfit("AWS refuses sandboxd's credentials (%s); they need bedrock-agentcore:InvokeAgentRuntime on %s and its endpoint", says, runtime.ARN)
+		return permanentFailure("AWS refuses sandboxd's credentials (%s); they need bedrock-agentcore:InvokeAgentRuntime on %s and its endpoint", says, runtime.ARN)
 	case status == http.StatusNotFound:
-		return unfit("AWS has no runtime %s with the endpoint %s; correct sandbox.runtime_arn", runtime.ARN, runtime.Endpoint)
+		return permanentFailure("AWS has no runtime %s with the endpoint %s; correct sandbox.runtime_arn", runtime.ARN, runtime.Endpoint)
 	case status == http.StatusBadRequest:
-		return unfit("AWS refuses to invoke the runtime (%s); deploy it again", says)
+		return permanentFailure("AWS refuses to invoke the runtime (%s); deploy it again", says)
 	case status == http.StatusPaymentRequired || status == http.StatusTooManyRequests:
 		return failure.New(failure.ProviderUnavailable, "an AgentCore quota is used up (%s); raise it, or lower nodes.max_computers or warm_computer_seconds", says)
 	case status == http.StatusFailedDependency:
@@ -132,8 +134,8 @@ func explainStart(runtime providers.Runtime, err error) error {
 	return err
 }
 
-// unfit is the failure for a setup that no repeat can make work.
-func unfit(format string, args ...any) error {
+// permanentFailure is the failure for a setup that no repeat can make work.
+func permanentFailure(format string, args ...any) error {
 	e := failure.New(failure.ComputerFailed, format, args...)
 	e.Retryable = false
 	return e

@@ -35,7 +35,7 @@ func (c conn) Invoke(ctx context.Context, method string, args, reply any, opts .
 	} else if err != nil {
 		return err
 	}
-	// Only a call that has succeeded has a message, so what follows it is not news.
+	// Only a call that has succeeded has a message, so the status that follows need not be read.
 	s.finish()
 	return nil
 }

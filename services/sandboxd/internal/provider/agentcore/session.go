@@ -26,7 +26,7 @@ const silenceLimit = 4 * invocation.Heartbeat
 
 var errForeign = errors.New("the guest was claimed by someone else")
 
-// session is the way to one computer.
+// session holds what is needed to invoke one computer.
 type session struct {
 	client         *bedrockagentcore.Client
 	runtime        providers.Runtime
@@ -40,7 +40,8 @@ func (s *session) inRegion(o *bedrockagentcore.Options) { o.Region = s.runtime.R
 func (s *session) stop(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, stopTimeout)
 	defer cancel()
-	for retry := (backoff{}); ; {
+	var retry backoff
+	for {
 		_, err := s.client.StopRuntimeSession(ctx, &bedrockagentcore.StopRuntimeSessionInput{
 			AgentRuntimeArn: &s.runtime.ARN, Qualifier: &s.runtime.Endpoint, RuntimeSessionId: &s.id,
 		}, s.inRegion)
@@ -66,7 +67,10 @@ func (s *session) ask(ctx context.Context, in *guestv1.Invocation) error {
 	return err
 }
 
-// exchange is one call to the guest, over as many invocations as it takes.
+// exchange is one call to the guest, over as many invocations as it takes. AWS
+// bounds the size and the time of an answer, so the guest ends a long one with
+// More. The next invocation then says how many messages have arrived, and the
+// guest goes on from there. The same happens after a broken connection.
 type exchange struct {
 	*session
 	ctx context.Context
@@ -80,7 +84,8 @@ type exchange struct {
 
 // next returns the call's next message, or io.EOF or the guest's error after the last.
 func (x *exchange) next() ([]byte, error) {
-	for retry := (backoff{}); ; {
+	var retry backoff
+	for {
 		if x.lost.Load() {
 			return nil, &provider.Lost{}
 		}
@@ -149,7 +154,8 @@ func (x *exchange) open() error {
 		ContentType: new("application/json"), Accept: new("text/event-stream"), Payload: payload,
 	}, x.inRegion)
 	if err == nil {
-		x.body, x.frames = answer.Response, invocation.NewFrames(answer.Response)
+		x.body = answer.Response
+		x.frames = invocation.NewFrames(answer.Response)
 	}
 	return err
 }

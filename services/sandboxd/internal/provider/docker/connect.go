@@ -13,6 +13,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 
+	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
 )
@@ -38,7 +39,7 @@ func (p *Provider) Connect(ctx context.Context, name string) (provider.Conn, err
 	return provider.OverStream(newExecStream(attached), grpc.WithTransportCredentials(insecure.NewCredentials()))
 }
 
-// attach ends with ctx, which the client's own call does not once it has dialled.
+// attach returns when ctx ends. The client's own call ignores ctx once it has dialled, so it runs in a goroutine.
 func (p *Provider) attach(ctx context.Context, exec string) (types.HijackedResponse, error) {
 	type outcome struct {
 		stream types.HijackedResponse
@@ -46,7 +47,11 @@ func (p *Provider) attach(ctx context.Context, exec string) (types.HijackedRespo
 	}
 	done := make(chan outcome)
 	go func() {
-		stream, err := p.engine.ContainerExecAttach(ctx, exec, container.ExecAttachOptions{})
+		var stream types.HijackedResponse
+		err := panics.Catch(func() (err error) {
+			stream, err = p.engine.ContainerExecAttach(ctx, exec, container.ExecAttachOptions{})
+			return err
+		})
 		select {
 		case done <- outcome{stream, err}:
 		case <-ctx.Done():
@@ -72,7 +77,10 @@ type execStream struct {
 func newExecStream(attached types.HijackedResponse) *execStream {
 	from, to := io.Pipe()
 	go func() {
-		_, err := stdcopy.StdCopy(to, io.Discard, attached.Reader)
+		err := panics.Catch(func() error {
+			_, err := stdcopy.StdCopy(to, io.Discard, attached.Reader)
+			return err
+		})
 		_ = to.CloseWithError(err)
 	}()
 	return &execStream{attached.Conn, from}

@@ -14,7 +14,6 @@ import (
 	"github.com/docker/docker/client"
 
 	"github.com/turnstead/turnstead/internal/failure"
-	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
 )
@@ -60,11 +59,12 @@ func (p *Provider) create(ctx context.Context, spec provider.Spec) (id string, e
 	if image.Config != nil {
 		volumes = image.Config.Volumes
 	}
-	host, err := p.hostConfig(sandbox, volumes)
+	host, err := p.hostConfig(spec, volumes)
 	if err != nil {
 		return "", err
 	}
-	if host.NetworkMode, err = p.networkMode(ctx, sandbox); err != nil {
+	host.NetworkMode, err = p.networkMode(ctx, sandbox)
+	if err != nil {
 		return "", err
 	}
 	created, err := p.engine.ContainerCreate(ctx, &container.Config{
@@ -75,7 +75,7 @@ func (p *Provider) create(ctx context.Context, spec provider.Spec) (id string, e
 		WorkingDir:  "/",
 		Hostname:    "sandbox",
 		Healthcheck: &container.HealthConfig{Test: []string{"NONE"}},
-		// The guest drops every signal that it can.
+		// The guest ignores every signal that can be ignored.
 		StopSignal: "SIGKILL",
 		Labels: map[string]string{
 			labelNamespace:    p.namespace,
@@ -85,7 +85,7 @@ func (p *Provider) create(ctx context.Context, spec provider.Spec) (id string, e
 		},
 	}, host, nil, nil, spec.Name)
 	if cerrdefs.IsInvalidArgument(err) {
-		return "", unfit("the Docker engine refuses the sandbox (%v); correct the agent's sandbox settings", err)
+		return "", permanentFailure("the Docker engine refuses the sandbox (%v); correct the agent's sandbox settings", err)
 	} else if err != nil {
 		return "", fmt.Errorf("create container: %w", err)
 	}
@@ -119,8 +119,8 @@ func answered(err error) bool {
 	return false
 }
 
-// unfit is the failure for settings that no repeat can make work.
-func unfit(format string, args ...any) error {
+// permanentFailure is the failure for settings that no repeat can make work.
+func permanentFailure(format string, args ...any) error {
 	e := failure.New(failure.ComputerFailed, format, args...)
 	e.Retryable = false
 	return e
@@ -128,12 +128,13 @@ func unfit(format string, args ...any) error {
 
 func user(uid int) string { return fmt.Sprintf("%d:%[1]d", uid) }
 
-func (p *Provider) hostConfig(sandbox *configv1.Sandbox, volumes map[string]struct{}) (*container.HostConfig, error) {
+func (p *Provider) hostConfig(spec provider.Spec, volumes map[string]struct{}) (*container.HostConfig, error) {
+	sandbox := spec.Sandbox
 	// To Docker, a zero means no limit.
 	if sandbox.GetCpus() <= 0 || sandbox.GetMemoryBytes() <= 0 || sandbox.GetMaxProcesses() <= 0 {
-		return nil, unfit("the sandbox lacks a limit; set cpus, memory_bytes and max_processes")
+		return nil, permanentFailure("the sandbox lacks a limit; set cpus, memory_bytes and max_processes")
 	}
-	mounts, err := mountsFor(sandbox, volumes)
+	mounts, err := tmpfsOptions(spec, volumes)
 	if err != nil {
 		return nil, err
 	}
@@ -158,31 +159,28 @@ func (p *Provider) hostConfig(sandbox *configv1.Sandbox, volumes map[string]stru
 	}, nil
 }
 
-func mountsFor(sandbox *configv1.Sandbox, volumes map[string]struct{}) (map[string]string, error) {
-	sizes := map[string]int64{
-		layout.Workspace: sandbox.GetWorkspaceBytes(),
-		layout.Runtime:   sandbox.GetRuntimeBytes(),
-		layout.Tmp:       sandbox.GetTmpBytes(),
-		layout.Home:      sandbox.GetHomeBytes(),
-	}
-	mounts, room := map[string]string{}, sandbox.GetMemoryBytes()
-	for dir, size := range sizes {
+// tmpfsOptions maps each of the computer's mounts, and each of its image's volumes, to the options of a tmpfs.
+func tmpfsOptions(spec provider.Spec, volumes map[string]struct{}) (map[string]string, error) {
+	mounts := map[string]string{}
+	room := spec.Sandbox.GetMemoryBytes()
+	for _, mount := range spec.Mounts() {
 		// A tmpfs that memory cannot hold ends in a kill, not in "no space left".
-		if room -= size; size <= 0 || room <= 0 {
-			return nil, unfit("each mount of the sandbox needs a size, and memory_bytes must exceed their sum; correct the agent's sandbox settings")
+		room -= mount.Bytes
+		if mount.Bytes <= 0 || room <= 0 {
+			return nil, permanentFailure("each mount of the sandbox needs a size, and memory_bytes must exceed their sum; correct the agent's sandbox settings")
 		}
 		// An inode costs memory even if its file is empty.
-		inodes := min(max(size/4096, 4096), 900_000)
-		mounts[dir] = fmt.Sprintf("rw,exec,nosuid,nodev,size=%d,nr_inodes=%d,uid=%d,gid=%[3]d,mode=755", size, inodes, layout.WorkloadUID)
+		inodes := min(max(mount.Bytes/4096, 4096), 900_000)
+		mounts[mount.Path] = fmt.Sprintf("rw,exec,nosuid,nodev,size=%d,nr_inodes=%d,uid=%d,gid=%[3]d,mode=755", mount.Bytes, inodes, layout.WorkloadUID)
 	}
 	// An image's VOLUME would be unbounded space on the host's disk, unless it is covered.
 	for volume := range volumes {
 		dir := path.Clean("/" + volume)
-		if _, ours := sizes[dir]; ours {
+		if _, covered := mounts[dir]; covered {
 			continue
 		}
 		if within(dir, layout.Workspace) || within(dir, layout.Runtime) || within(layout.Guest, dir) {
-			return nil, unfit("the image declares VOLUME %s, which is in the sandbox's way; use an image without it", dir)
+			return nil, permanentFailure("the image declares VOLUME %s, which is in the sandbox's way; use an image without it", dir)
 		}
 		mounts[dir] = "ro,size=4096,mode=755"
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/docker/client"
 
+	"github.com/turnstead/turnstead/internal/component/providers"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
 )
 
@@ -44,7 +45,8 @@ type Provider struct {
 	log                     *slog.Logger
 	node                    provider.Node
 	cpus                    int
-	unenforced              []string
+	// unenforced names the limits of a sandbox that the engine ignores.
+	unenforced []string
 }
 
 // New takes over the client, and closes it with the provider.
@@ -61,21 +63,19 @@ func New(ctx context.Context, engine *client.Client, namespace, installation str
 			unenforced = append(unenforced, limit)
 		}
 	}
-	if slices.Sort(unenforced); len(unenforced) > 0 {
+	slices.Sort(unenforced)
+	if len(unenforced) > 0 {
 		log.Warn("the Docker engine cannot enforce every limit of a sandbox; enable its cgroup controllers", "unenforced", unenforced)
 	}
 	// Engines before Docker 23 share one id on a host, and cloned hosts share theirs.
 	id := sha256.Sum256([]byte(info.ID + "\x00" + info.Name + "\x00" + info.DockerRootDir))
 	return &Provider{
 		engine: engine, namespace: namespace, installation: installation, log: log, cpus: info.NCPU, unenforced: unenforced,
-		node: provider.Node{ID: hex.EncodeToString(id[:8]), Name: info.Name, Provider: "docker", HasTunnel: true, CanFreeze: info.CgroupDriver != "none"},
+		node: provider.Node{ID: hex.EncodeToString(id[:8]), Name: info.Name, Provider: providers.Docker.Name, HasTunnel: true, CanFreeze: info.CgroupDriver != "none"},
 	}, nil
 }
 
 func (p *Provider) Node() provider.Node { return p.node }
-
-// Unenforced names the limits of a sandbox that the engine ignores.
-func (p *Provider) Unenforced() []string { return p.unenforced }
 
 func (p *Provider) Close() error { return p.engine.Close() }
 
@@ -140,7 +140,8 @@ func (p *Provider) setFrozen(ctx context.Context, name string, frozen bool, chan
 		if err != nil || found.State.Paused == frozen {
 			return err
 		}
-		if refusal = change(ctx, found.ID); refusal == nil {
+		refusal = change(ctx, found.ID)
+		if refusal == nil {
 			return nil
 		}
 	}

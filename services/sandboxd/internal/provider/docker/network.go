@@ -28,14 +28,17 @@ func (p *Provider) networkMode(ctx context.Context, sandbox *configv1.Sandbox) (
 		id, err := p.bridge(ctx, sandbox.GetSubnet())
 		return container.NetworkMode(id), err
 	}
-	return "", unfit("sandbox.network is %q, which this version does not know; use none or isolated", sandbox.GetNetwork())
+	return "", permanentFailure("sandbox.network is %q, which this version does not know; use none or isolated", sandbox.GetNetwork())
 }
 
-// bridge finds or makes the namespace's bridge, and returns its id.
+// bridge finds or makes the namespace's bridge, and returns its id. Several
+// callers may race to make it, and the engine refuses all but one. So after a
+// refusal it keeps looking for bridgeWait before it gives up.
 func (p *Provider) bridge(ctx context.Context, subnet string) (string, error) {
 	name := "turnstead-" + p.namespace
 	var refusal error
-	for refusedAt := (time.Time{}); ; time.Sleep(racePause) {
+	var refusedAt time.Time
+	for ; ; time.Sleep(racePause) {
 		found, err := p.engine.NetworkInspect(ctx, name, network.InspectOptions{})
 		switch {
 		case err == nil:
@@ -43,7 +46,7 @@ func (p *Provider) bridge(ctx context.Context, subnet string) (string, error) {
 		case !cerrdefs.IsNotFound(err):
 			return "", fmt.Errorf("inspect network: %w", err)
 		case refusal != nil && time.Since(refusedAt) > bridgeWait:
-			return "", unfit("the Docker engine cannot make the network %s (%v); set sandbox.subnet to a range that is free on its host", name, refusal)
+			return "", permanentFailure("the Docker engine cannot make the network %s (%v); set sandbox.subnet to a range that is free on its host", name, refusal)
 		case refusal != nil:
 			continue
 		}
@@ -63,20 +66,21 @@ func (p *Provider) bridge(ctx context.Context, subnet string) (string, error) {
 		} else if !answered(err) {
 			return "", fmt.Errorf("create network: %w", err)
 		}
-		refusal, refusedAt = err, time.Now()
+		refusal = err
+		refusedAt = time.Now()
 	}
 }
 
 func (p *Provider) checkBridge(found network.Inspect, subnet string) error {
 	if found.Labels[labelNamespace] != p.namespace || found.Driver != "bridge" || found.Options[optionICC] != "false" {
-		return unfit("the Docker network %s is not Turnstead's isolated bridge; remove it, or choose another namespace", found.Name)
+		return permanentFailure("the Docker network %s is not Turnstead's isolated bridge; remove it, or choose another namespace", found.Name)
 	}
 	has := "no range"
 	if len(found.IPAM.Config) > 0 {
 		has = found.IPAM.Config[0].Subnet
 	}
 	if subnet != "" && subnet != has {
-		return unfit("sandbox.subnet is %s, but the Docker network %s has %s; set it back, or run `docker network rm %[2]s` once no computer uses it", subnet, found.Name, has)
+		return permanentFailure("sandbox.subnet is %s, but the Docker network %s has %s; set it back, or run `docker network rm %[2]s` once no computer uses it", subnet, found.Name, has)
 	}
 	return nil
 }

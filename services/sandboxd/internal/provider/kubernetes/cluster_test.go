@@ -147,7 +147,8 @@ func TestPodsThatCannotStart(t *testing.T) {
 		if want.reason == failure.ComputerUnschedulable {
 			cfg.Kubernetes.StartTimeoutSeconds = 5
 		}
-		p, spec := open(t, cfg, "i"), specOf(cfg)
+		p := open(t, cfg, "i")
+		spec := specOf(cfg)
 		wantFailure(t, p.Create(t.Context(), spec), want.reason, want.text)
 		check(t, p.Destroy(t.Context(), spec.Name))
 	}
@@ -158,7 +159,8 @@ func TestPodsThatCannotStart(t *testing.T) {
 
 func TestAnAbandonedCreateStopsWaiting(t *testing.T) {
 	cfg := install(t, "").config(t, "pod: {node_selector: {pool: none}}")
-	spec, left := specOf(cfg), make(chan struct{})
+	spec := specOf(cfg)
+	left := make(chan struct{})
 	spec.Abandoned = left
 	close(left)
 	err := open(t, cfg, "i").Create(t.Context(), spec)
@@ -204,7 +206,8 @@ func TestPodsThatEnd(t *testing.T) {
 	})
 	t.Run("out of memory", func(t *testing.T) {
 		spec := specOf(c.config(t, ""))
-		spec.Sandbox.MemoryBytes, spec.Sandbox.Pod.RequestMemoryBytes = 48<<20, 48<<20
+		spec.Sandbox.MemoryBytes = 48 << 20
+		spec.Sandbox.Pod.RequestMemoryBytes = 48 << 20
 		if linked(t, spec)(make([]byte, 60<<20)) == nil {
 			t.Fatal("the guest took a request larger than its memory")
 		}

@@ -12,6 +12,7 @@ import (
 	"google.golang.org/grpc/keepalive"
 
 	"github.com/turnstead/turnstead/internal/platform/background"
+	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/podlink"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
@@ -40,7 +41,12 @@ func (p *Provider) Connect(ctx context.Context, name string) (provider.Conn, err
 		return nil, err
 	}
 	watching, stop := context.WithCancel(context.WithoutCancel(ctx))
-	go p.witness(watching, name, stream)
+	go func() {
+		// However the watch ends, the link ends with it. The next call links and watches anew.
+		defer stream.Close()
+		defer panics.Log()
+		p.watchUntilLost(watching, name)
+	}()
 	return watchedConn{conn, stop}, nil
 }
 
@@ -64,9 +70,9 @@ func (p *Provider) dial(ctx context.Context, name string) (net.Conn, error) {
 	}
 }
 
-// witness follows a linked pod to its end, then notes the cause and breaks the link.
-// An evicted pod is soon deleted, and then the cluster no longer says why.
-func (p *Provider) witness(ctx context.Context, name string, stream net.Conn) {
+// watchUntilLost returns when ctx ends or a linked pod does. It records the cause of the
+// pod's end, since an evicted pod is soon deleted, and then the cluster no longer says why.
+func (p *Provider) watchUntilLost(ctx context.Context, name string) {
 	for {
 		for pod, err := range p.cluster.Watch(ctx, name) {
 			if err != nil {
@@ -74,11 +80,10 @@ func (p *Provider) witness(ctx context.Context, name string, stream net.Conn) {
 			}
 			lost := &provider.Lost{}
 			if pod != nil {
-				lost = ending(pod)
+				lost = lossOf(pod)
 			}
 			if lost != nil {
 				p.remember(name, lost)
-				_ = stream.Close()
 				return
 			}
 		}

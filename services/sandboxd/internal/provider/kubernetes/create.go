@@ -29,7 +29,7 @@ func (p *Provider) Create(ctx context.Context, spec provider.Spec) error {
 		return lost.(*provider.Lost)
 	}
 	return p.start(ctx, p.pod(spec, podlink.GuestKeys(secret)), spec.Abandoned, func(pod *corev1.Pod) (bool, error) {
-		if lost := ending(pod); lost != nil {
+		if lost := lossOf(pod); lost != nil {
 			return false, lost
 		}
 		return pod.Status.Phase == corev1.PodRunning && pod.Status.PodIP != "", nil
@@ -62,7 +62,7 @@ func (p *Provider) start(ctx context.Context, pod *corev1.Pod, abandoned <-chan 
 			return failure.New(failure.ComputerFailed, "the pod %s belongs to another installation; give this one a namespace of its own", now.Name)
 		}
 		pod = now
-		if err := obstacle(pod); err != nil {
+		if err := startFailure(pod); err != nil {
 			return err
 		}
 		if ok, err := done(pod); ok || err != nil {
@@ -74,7 +74,8 @@ func (p *Provider) start(ctx context.Context, pod *corev1.Pod, abandoned <-chan 
 
 var errSlow = errors.New("the pod did not start in time")
 
-// submit waits for room in the namespace's quota. A request that is sent is not given up with waiting.
+// submit creates the pod, and waits for room in the namespace's quota until waiting ends.
+// The requests use ctx, so that the end of the wait leaves none with an unknown outcome.
 func (p *Provider) submit(ctx, waiting context.Context, pod *corev1.Pod) error {
 	for {
 		err := p.cluster.Create(ctx, pod)

@@ -48,7 +48,8 @@ func New(ctx context.Context, cfg *configv1.Config, installation string, secret 
 		cluster: cluster, namespace: cfg.GetNamespace(), installation: installation, secret: secret,
 		startTimeout: config.Seconds(cfg.GetKubernetes().GetStartTimeoutSeconds()),
 	}
-	if _, err = p.List(ctx); err == nil {
+	_, err = p.List(ctx)
+	if err == nil {
 		return p, nil
 	}
 	cluster.Close()
@@ -80,7 +81,7 @@ func (p *Provider) owns(pod *corev1.Pod) bool {
 // alive returns a *provider.Lost unless this installation has a pod of that name that has not ended.
 func (p *Provider) alive(ctx context.Context, name string) (*corev1.Pod, error) {
 	pod, err := p.cluster.Get(ctx, name)
-	// The first cause stands: an evicted pod is then killed, and then gone.
+	// A recorded cause comes first, since an evicted pod later looks killed, and then removed.
 	if lost, ok := p.losses.Load(name); ok {
 		return nil, lost.(*provider.Lost)
 	} else if err != nil {
@@ -89,7 +90,7 @@ func (p *Provider) alive(ctx context.Context, name string) (*corev1.Pod, error) 
 	if !p.owns(pod) {
 		return nil, &provider.Lost{}
 	}
-	if lost := ending(pod); lost != nil {
+	if lost := lossOf(pod); lost != nil {
 		return nil, lost
 	}
 	return pod, nil

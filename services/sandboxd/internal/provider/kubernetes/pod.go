@@ -29,7 +29,7 @@ const (
 	prepareContainer = "prepare"
 	guestContainer   = "guest"
 
-	// graceSeconds is the least that is not a forced removal. The guest drops SIGTERM.
+	// graceSeconds is the least that is not a forced removal. The guest ignores SIGTERM.
 	graceSeconds = 1
 	// diskBytes bounds the use of the node's disk. The mounts are in memory, so this is for logs.
 	diskBytes   = 64 << 20
@@ -37,31 +37,28 @@ const (
 )
 
 // pod describes a computer that meets the `restricted` Pod Security Standard.
+//
+// Each mount is an emptyDir in memory, whose top directory belongs to root. An init
+// container therefore makes a directory of the workload's own in each, and the
+// guest mounts that as a subPath.
 func (p *Provider) pod(spec provider.Spec, guestKeys string) *corev1.Pod {
-	sandbox, settings := spec.Sandbox, spec.Sandbox.GetPod()
+	sandbox := spec.Sandbox
+	settings := spec.Sandbox.GetPod()
 	prepare := container(prepareContainer, sandbox, layout.Guest, layout.PodInitMode)
 	guest := container(guestContainer, sandbox, layout.Guest, layout.PodMode)
 	guest.Env = []corev1.EnvVar{{Name: layout.PodLinkVariable, Value: guestKeys}}
 	guest.Ports = []corev1.ContainerPort{{Name: "link", ContainerPort: layout.PodLinkPort}}
 
 	var volumes []corev1.Volume
-	for _, mount := range []struct {
-		name, path string
-		size       int64
-	}{
-		{"workspace", layout.Workspace, sandbox.GetWorkspaceBytes()},
-		{"runtime", layout.Runtime, sandbox.GetRuntimeBytes()},
-		{"tmp", layout.Tmp, sandbox.GetTmpBytes()},
-		{"home", layout.Home, sandbox.GetHomeBytes()},
-	} {
+	for _, mount := range spec.Mounts() {
 		// A tmpfs rounds its size up to a page, and the kubelet evicts a pod that holds a byte more than it asked for.
-		size := bytes((mount.size + largestPage - 1) / largestPage * largestPage)
-		volumes = append(volumes, corev1.Volume{Name: mount.name, VolumeSource: corev1.VolumeSource{
+		size := bytes((mount.Bytes + largestPage - 1) / largestPage * largestPage)
+		volumes = append(volumes, corev1.Volume{Name: mount.Name, VolumeSource: corev1.VolumeSource{
 			EmptyDir: &corev1.EmptyDirVolumeSource{Medium: corev1.StorageMediumMemory, SizeLimit: &size},
 		}})
-		prepare.Args = append(prepare.Args, mount.path)
-		prepare.VolumeMounts = append(prepare.VolumeMounts, corev1.VolumeMount{Name: mount.name, MountPath: mount.path})
-		guest.VolumeMounts = append(guest.VolumeMounts, corev1.VolumeMount{Name: mount.name, MountPath: mount.path, SubPath: layout.PodMountDir})
+		prepare.Args = append(prepare.Args, mount.Path)
+		prepare.VolumeMounts = append(prepare.VolumeMounts, corev1.VolumeMount{Name: mount.Name, MountPath: mount.Path})
+		guest.VolumeMounts = append(guest.VolumeMounts, corev1.VolumeMount{Name: mount.Name, MountPath: mount.Path, SubPath: layout.PodMountDir})
 	}
 
 	pod := &corev1.Pod{ObjectMeta: p.metadata(spec), Spec: corev1.PodSpec{
@@ -84,7 +81,8 @@ func (p *Provider) pod(spec provider.Spec, guestKeys string) *corev1.Pod {
 	}}
 	if sandbox.GetNetwork() == "none" {
 		// A lookup then fails at once, where the NetworkPolicy would let it time out.
-		pod.Spec.DNSPolicy, pod.Spec.DNSConfig = corev1.DNSNone, &corev1.PodDNSConfig{Nameservers: []string{"127.0.0.1"}}
+		pod.Spec.DNSPolicy = corev1.DNSNone
+		pod.Spec.DNSConfig = &corev1.PodDNSConfig{Nameservers: []string{"127.0.0.1"}}
 	}
 	if name := settings.GetRuntimeClassName(); name != "" {
 		pod.Spec.RuntimeClassName = &name

@@ -24,17 +24,17 @@ func condition(pod *corev1.Pod, kind corev1.PodConditionType, status corev1.Cond
 	return nil
 }
 
-// ours leaves out any container that the cluster has added.
-func ours(pod *corev1.Pod) []corev1.ContainerStatus {
+// ownContainers leaves out any container that the cluster has added.
+func ownContainers(pod *corev1.Pod) []corev1.ContainerStatus {
 	return slices.DeleteFunc(slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses), func(c corev1.ContainerStatus) bool {
 		return c.Name != prepareContainer && c.Name != guestContainer
 	})
 }
 
-// ending returns how a pod has ended or is being ended, and nil if it may still be used.
-func ending(pod *corev1.Pod) *provider.Lost {
+// lossOf returns how a pod has ended or is being ended, and nil if it may still be used.
+func lossOf(pod *corev1.Pod) *provider.Lost {
 	var ended *corev1.ContainerStateTerminated
-	for _, c := range ours(pod) {
+	for _, c := range ownContainers(pod) {
 		if t := c.State.Terminated; t != nil && (c.Name == guestContainer || t.ExitCode != 0) {
 			ended = cmp.Or(ended, t)
 		}
@@ -59,15 +59,17 @@ func ending(pod *corev1.Pod) *provider.Lost {
 	return &provider.Lost{ExitCode: int(ended.ExitCode)}
 }
 
-// obstacle returns the failure of a pod whose containers cannot start.
-func obstacle(pod *corev1.Pod) error {
+// startFailure returns the failure of a pod whose containers cannot start.
+func startFailure(pod *corev1.Pod) error {
 	image := pod.Spec.Containers[0].Image
-	for _, c := range ours(pod) {
+	for _, c := range ownContainers(pod) {
 		var reason, message string
 		if w := c.State.Waiting; w != nil {
-			reason, message = w.Reason, w.Message
+			reason = w.Reason
+			message = w.Message
 		} else if t := c.State.Terminated; t != nil {
-			reason, message = t.Reason, t.Message
+			reason = t.Reason
+			message = t.Message
 		}
 		switch reason {
 		case "ErrImagePull", "ImagePullBackOff", "RegistryUnavailable", "SignatureValidationFailed":

@@ -36,8 +36,8 @@ func TestWhatAStatusMeans(t *testing.T) {
 		if err := json.Unmarshal([]byte(`{"spec": {"containers": [{}]}, "status": {`+status+`}}`), pod); err != nil {
 			t.Fatal(err)
 		}
-		err := obstacle(pod)
-		if lost := ending(pod); lost != nil {
+		err := startFailure(pod)
+		if lost := lossOf(pod); lost != nil {
 			err = cmp.Or(err, error(lost))
 		}
 		if (err == nil) != (want == "") || err != nil && !failure.Is(err, want) {

@@ -198,7 +198,8 @@ func tunnel(t *trial) {
 		return
 	}
 	conn, incarnation := t.started()
-	guest, key := guestv1.NewGuestServiceClient(conn), &guestv1.TurnKey{ExecutionId: "e", Turn: 1}
+	guest := guestv1.NewGuestServiceClient(conn)
+	key := &guestv1.TurnKey{ExecutionId: "e", Turn: 1}
 	fence := &guestv1.Fence{Secret: []byte("secret"), Incarnation: incarnation, Epoch: 1}
 	_, err := guest.StartTurn(t.Context(), &guestv1.StartTurnRequest{
 		Fence: fence, Key: key, RunId: "r", Agent: &configv1.AgentSpec{Id: "a", Sandbox: t.Sandbox},
@@ -214,7 +215,8 @@ func tunnel(t *trial) {
 		t.check(err)
 		// A failed Send shows in the Recv that follows it.
 		_ = relay.Send(&guestv1.AcceptRequest{Secret: fence.GetSecret()})
-		if _, err = relay.Recv(); err == nil {
+		_, err = relay.Recv()
+		if err == nil {
 			_ = relay.Send(&guestv1.AcceptRequest{})
 			call, err = relay.Recv()
 		}

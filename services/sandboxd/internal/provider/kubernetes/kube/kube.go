@@ -45,13 +45,17 @@ func New(settings *configv1.Kubernetes, getenv func(string) string) (*Client, er
 	scheme := runtime.NewScheme()
 	scheme.AddKnownTypes(corev1.SchemeGroupVersion, &corev1.Pod{}, &corev1.PodList{})
 	metav1.AddToGroupVersion(scheme, corev1.SchemeGroupVersion)
-	cfg.APIPath, cfg.GroupVersion, cfg.NegotiatedSerializer = "/api", &corev1.SchemeGroupVersion, serializer.NewCodecFactory(scheme).WithoutConversion()
-	cfg.UserAgent, cfg.WarningHandler = "turnstead/"+version.Version, rest.NoWarnings{}
+	cfg.APIPath = "/api"
+	cfg.GroupVersion = &corev1.SchemeGroupVersion
+	cfg.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
+	cfg.UserAgent = "turnstead/" + version.Version
+	cfg.WarningHandler = rest.NoWarnings{}
 	// The API server limits its callers itself.
 	cfg.QPS = -1
 
 	c := &Client{Host: cfg.Host, Namespace: settings.GetNamespace()}
-	if c.http, err = rest.HTTPClientFor(cfg); err == nil {
+	c.http, err = rest.HTTPClientFor(cfg)
+	if err == nil {
 		c.api, err = rest.RESTClientForConfigAndClient(cfg, c.http)
 	}
 	if err != nil {
@@ -144,7 +148,7 @@ func (c *Client) Watch(ctx context.Context, name string) iter.Seq2[*corev1.Pod, 
 
 // watchOnce reports whether to go on, as after the API server's own limit on a watch.
 func (c *Client) watchOnce(ctx context.Context, name string, yield func(*corev1.Pod, error) bool) bool {
-	// A list's version is current. That of a pod which has long been quiet is too old to watch from.
+	// The watch starts from a list's version, which is current. A pod's own version may be too old to watch from.
 	named := func() *rest.Request { return c.pods(http.MethodGet).Param("fieldSelector", "metadata.name="+name) }
 	var list corev1.PodList
 	if err := do(ctx, named()).Into(&list); err != nil || len(list.Items) == 0 {

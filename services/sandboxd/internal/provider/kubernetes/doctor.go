@@ -1,4 +1,4 @@
-package sandboxd
+package kubernetes
 
 import (
 	"cmp"
@@ -15,14 +15,13 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/platform/doctor"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
-	"github.com/turnstead/turnstead/services/sandboxd/internal/provider/kubernetes"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider/kubernetes/kube"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/trial"
 )
 
 const podSecurityLabel = "pod-security.kubernetes.io/enforce"
 
-func checkKubernetes(ctx context.Context, r *doctor.Report, s *doctor.Subject, agents []*configv1.AgentSpec) {
+func runDoctor(ctx context.Context, r *doctor.Report, s *doctor.Subject, agents []*configv1.AgentSpec) {
 	cluster, err := kube.New(s.Config.GetKubernetes(), s.Getenv)
 	if r.Failed(err) {
 		return
@@ -35,10 +34,11 @@ func checkKubernetes(ctx context.Context, r *doctor.Report, s *doctor.Subject, a
 	}
 
 	// The provider must give up first, since it knows why a pod has not started.
-	cfg, secret := proto.CloneOf(s.Config), []byte(rand.Text())
-	cfg.Kubernetes.StartTimeoutSeconds = min(cfg.Kubernetes.StartTimeoutSeconds, providerTimeout.Seconds()/2)
+	cfg := proto.CloneOf(s.Config)
+	secret := []byte(rand.Text())
+	cfg.Kubernetes.StartTimeoutSeconds = min(cfg.Kubernetes.StartTimeoutSeconds, provider.DoctorTimeout.Seconds()/2)
 	// As an installation of its own, it is out of reach of every sandboxd's sweep.
-	p, err := kubernetes.New(ctx, cfg, "doctor-"+rand.Text(), func(context.Context, string) ([]byte, error) { return secret, nil }, s.Getenv)
+	p, err := New(ctx, cfg, "doctor-"+rand.Text(), func(context.Context, string) ([]byte, error) { return secret, nil }, s.Getenv)
 	if r.Failed(err) {
 		return
 	}

@@ -1,0 +1,24 @@
+package provider
+
+import (
+	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
+)
+
+// Mount is a directory that the workload can write to, with a bound on its size.
+type Mount struct {
+	// Name is a DNS label, for a provider that must name its volumes.
+	Name  string
+	Path  string
+	Bytes int64
+}
+
+// Mounts lists the writable directories of the computer. A provider that makes
+// file systems gives each an empty one of its own, and keeps the rest read-only.
+func (s Spec) Mounts() []Mount {
+	return []Mount{
+		{Name: "workspace", Path: layout.Workspace, Bytes: s.Sandbox.GetWorkspaceBytes()},
+		{Name: "runtime", Path: layout.Runtime, Bytes: s.Sandbox.GetRuntimeBytes()},
+		{Name: "tmp", Path: layout.Tmp, Bytes: s.Sandbox.GetTmpBytes()},
+		{Name: "home", Path: layout.Home, Bytes: s.Sandbox.GetHomeBytes()},
+	}
+}
