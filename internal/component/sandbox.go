@@ -66,7 +66,8 @@ func (r *checker) checkNetwork(s *configv1.Sandbox, path string) {
 	}
 	if s.Network == "isolated" {
 		if r.bridged == nil {
-			r.bridged, r.bridgedAt = s, path
+			r.bridged = s
+			r.bridgedAt = path
 		} else if r.bridged.Subnet != s.Subnet {
 			r.Complain(path+".subnet", "differs from that of %s, and they share one bridge: write the same for both", r.bridgedAt)
 		}

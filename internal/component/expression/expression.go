@@ -59,7 +59,7 @@ type Scope struct {
 	spent    time.Duration
 }
 
-// NewScope declares the variables of which these are the values, or examples.
+// NewScope declares a variable for each example, with the type of its value.
 func NewScope(examples Values, hint string) (*Scope, error) {
 	env, err := base()
 	if err != nil {
@@ -82,7 +82,7 @@ func NewScope(examples Values, hint string) (*Scope, error) {
 	return &Scope{env: env, hint: hint, compiled: map[string]*Expression{}}, err
 }
 
-// Expression is a compiled one.
+// Expression is a compiled expression.
 type Expression struct {
 	scope   *Scope
 	program cel.Program
@@ -120,7 +120,8 @@ func (s *Scope) Compile(source string) (*Expression, error) {
 	return s.compiled[source], nil
 }
 
-// computesKeys finds the one way for a short expression to have a huge type, which would stall the checker.
+// computesKeys reports whether a map has a key that is not a literal. That is the one
+// way for a short expression to have a huge type, which would stall the type checker.
 func computesKeys(tree *cel.Ast) bool {
 	for _, literal := range ast.MatchDescendants(ast.NavigateAST(tree.NativeRep()), ast.KindMatcher(ast.MapKind)) {
 		for _, entry := range literal.AsMap().Entries() {

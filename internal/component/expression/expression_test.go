@@ -66,7 +66,8 @@ func TestConditions(t *testing.T) {
 		got := "refused"
 		if condition, err := scope.Condition(source); err == nil {
 			holds, err := condition.Holds(values)
-			if got = map[bool]string{true: "true", false: "false"}[holds]; err != nil {
+			got = map[bool]string{true: "true", false: "false"}[holds]
+			if err != nil {
 				got = "fails"
 			}
 		}

@@ -18,14 +18,14 @@ var boundedStrings = []cel.EnvOption{
 	cel.Function("join",
 		textOverload("list_join", join, cel.ListType(cel.StringType)),
 		textOverload("list_join_string", join, cel.ListType(cel.StringType), cel.StringType)),
-	withdrawn("format", "string_format", cel.StringType, cel.ListType(cel.DynType)),
-	withdrawn("indexOf", "string_index_of_string", cel.IntType, cel.StringType),
-	withdrawn("indexOf", "string_index_of_string_int", cel.IntType, cel.StringType, cel.IntType),
-	withdrawn("lastIndexOf", "string_last_index_of_string", cel.IntType, cel.StringType),
-	withdrawn("lastIndexOf", "string_last_index_of_string_int", cel.IntType, cel.StringType, cel.IntType),
+	disabled("format", "string_format", cel.StringType, cel.ListType(cel.DynType)),
+	disabled("indexOf", "string_index_of_string", cel.IntType, cel.StringType),
+	disabled("indexOf", "string_index_of_string_int", cel.IntType, cel.StringType, cel.IntType),
+	disabled("lastIndexOf", "string_last_index_of_string", cel.IntType, cel.StringType),
+	disabled("lastIndexOf", "string_last_index_of_string_int", cel.IntType, cel.StringType, cel.IntType),
 }
 
-func withdrawn(name, id string, result *cel.Type, args ...*cel.Type) cel.EnvOption {
+func disabled(name, id string, result *cel.Type, args ...*cel.Type) cel.EnvOption {
 	return cel.Function(name, cel.MemberOverload(id, append([]*cel.Type{cel.StringType}, args...), result, cel.FunctionBinding(func(...ref.Val) ref.Val {
 		return types.NewErr("%s is not available: use +, string(), contains() or split()", name)
 	})))
@@ -36,7 +36,9 @@ func textOverload(id string, binding func(...ref.Val) ref.Val, args ...*cel.Type
 }
 
 func replace(args ...ref.Val) ref.Val {
-	text, old, with := string(args[0].(types.String)), string(args[1].(types.String)), string(args[2].(types.String))
+	text := string(args[0].(types.String))
+	old := string(args[1].(types.String))
+	with := string(args[2].(types.String))
 	times := strings.Count(text, old)
 	if len(args) > 3 && args[3].(types.Int) >= 0 {
 		times = min(times, int(args[3].(types.Int)))
@@ -53,12 +55,14 @@ func join(args ...ref.Val) ref.Val {
 		separator = args[1].(types.String)
 	}
 	var parts []string
-	for items, size := args[0].(traits.Lister).Iterator(), 0; items.HasNext() == types.True; {
+	size := 0
+	for items := args[0].(traits.Lister).Iterator(); items.HasNext() == types.True; {
 		part, ok := items.Next().(types.String)
 		if !ok {
 			return types.NewErr("join takes a list of strings")
 		}
-		if size += len(part) + len(separator); size > MaxBytes {
+		size += len(part) + len(separator)
+		if size > MaxBytes {
 			return types.WrapErr(errTooLarge)
 		}
 		parts = append(parts, string(part))

@@ -23,7 +23,8 @@ func (s *Scope) Template(text string) (*Template, error) {
 	t := &Template{}
 	for {
 		before, rest, found := strings.Cut(text, opening)
-		if t.texts = append(t.texts, before); !found {
+		t.texts = append(t.texts, before)
+		if !found {
 			return t, nil
 		}
 		end := expressionEnd(rest)
@@ -36,14 +37,16 @@ func (s *Scope) Template(text string) (*Template, error) {
 		if err != nil {
 			return nil, err
 		}
-		t.expressions, text = append(t.expressions, e), rest[end+len(closing):]
+		t.expressions = append(t.expressions, e)
+		text = rest[end+len(closing):]
 	}
 }
 
 // expressionEnd finds the first `}}` that is outside CEL's own quotes and braces.
 func expressionEnd(text string) int {
 	var quote byte
-	for at, depth := 0, 0; at < len(text); at++ {
+	depth := 0
+	for at := 0; at < len(text); at++ {
 		switch c := text[at]; {
 		case quote != 0 && c == '\\':
 			at++
@@ -83,7 +86,8 @@ func (t *Template) Render(values Values) (string, error) {
 			}
 			text = strings.TrimSuffix(encoded.String(), "\n")
 		}
-		if out.WriteString(text + t.texts[i+1]); out.Len() > MaxBytes {
+		out.WriteString(text + t.texts[i+1])
+		if out.Len() > MaxBytes {
 			return "", errTooLarge
 		}
 	}

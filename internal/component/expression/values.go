@@ -15,7 +15,7 @@ const valueOverhead = 16
 
 var errTooLarge = errors.New("its result is larger than 8MiB")
 
-// FromJSON readies a decoded value, which it takes over. Its whole numbers become
+// FromJSON prepares a decoded value for CEL, and changes it in place. Its whole numbers become
 // ints, since CEL would not add 1 to a double.
 func FromJSON(value any) any {
 	switch v := value.(type) {
@@ -35,12 +35,14 @@ func FromJSON(value any) any {
 	return value
 }
 
-// native converts a result, within room bytes: a cheap list can name one large text many times.
+// native converts a result, and takes its size from room. The size needs a bound of its
+// own, since a list that is cheap to make can hold one large text many times.
 func native(value ref.Val, room *int) (any, error) {
 	if text, ok := value.(types.String); ok {
 		*room -= len(text)
 	}
-	if *room -= valueOverhead; *room < 0 {
+	*room -= valueOverhead
+	if *room < 0 {
 		return nil, errTooLarge
 	}
 	switch v := value.(type) {

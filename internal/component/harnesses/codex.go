@@ -87,7 +87,8 @@ func readOldSandboxMode(r *yamlproto.Reader, p *yamlproto.Pair, m protoreflect.M
 	if yamlproto.Fold(p.Key.Value) != "sandbox" || p.Value.Kind != yaml.ScalarNode {
 		return false
 	}
-	mode, line := p.Value.Value, p.Key.Line
+	mode := p.Value.Value
+	line := p.Key.Line
 	if !slices.Contains(sandboxModes, yamlproto.Spelled(mode, sandboxModes, codexSynonyms)) {
 		return false
 	}

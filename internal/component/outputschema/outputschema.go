@@ -69,12 +69,14 @@ func Parse(text string) (*Schema, error) {
 
 // withoutDialect drops $schema, since Claude Code refuses 2020-12 by name.
 func withoutDialect(object []byte) ([]byte, error) {
-	in, members := json.NewDecoder(bytes.NewReader(object)), []string{}
+	in := json.NewDecoder(bytes.NewReader(object))
+	members := []string{}
 	_, err := in.Token()
 	for err == nil && in.More() {
 		var key json.Token
 		var value json.RawMessage
-		if key, err = in.Token(); err == nil {
+		key, err = in.Token()
+		if err == nil {
 			err = in.Decode(&value)
 		}
 		if name, _ := json.Marshal(key); key != "$schema" {
@@ -103,7 +105,8 @@ func (s *Schema) Accept(answer string) (string, error) {
 	return compact.String(), err
 }
 
-// ParseInput reads a schema that a service will apply. One that refers to itself could then run for ever.
+// ParseInput reads a schema that a service, and not a sandbox, will apply. It refuses
+// references, since checking against a schema that refers to itself could run for ever.
 func ParseInput(text string) (*Schema, error) {
 	s, err := Parse(text)
 	if err != nil {
@@ -120,7 +123,7 @@ func ParseInput(text string) (*Schema, error) {
 func (s *Schema) Complete(object map[string]any) error {
 	err := s.resolved.ApplyDefaults(&object)
 	if err == nil {
-		err = s.weight.affords(object)
+		err = s.weight.checkCost(object)
 	}
 	if err == nil {
 		err = s.resolved.Validate(object)

@@ -59,7 +59,8 @@ func TestCostlySchemasAndInputsAreRefused(t *testing.T) {
 			t.Errorf("%.80s gave %v, want %q", schema, err, want)
 		}
 	}
-	text, list := strings.Repeat("a", 60<<10), slices.Repeat([]any{1.0}, 1000)
+	text := strings.Repeat("a", 60<<10)
+	list := slices.Repeat([]any{1.0}, 1000)
 	for _, c := range []struct {
 		schema  string
 		input   any

@@ -25,13 +25,16 @@ type weight struct{ tokens, depth, patternBytes, instructions int }
 
 // weigh reads up to the first error in the text. Any string after a key `pattern` counts as one, whether it is or not.
 func weigh(data []byte) weight {
-	w, in := weight{}, json.NewDecoder(bytes.NewReader(data))
+	w := weight{}
+	in := json.NewDecoder(bytes.NewReader(data))
 	in.UseNumber()
 	// keysArePatterns has an entry for each object or array that is open.
-	keysArePatterns, previous := []bool{false}, ""
+	keysArePatterns := []bool{false}
+	previous := ""
 	for token, err := in.Token(); err == nil; token, err = in.Token() {
 		text, _ := token.(string)
-		switch w.tokens++; token {
+		w.tokens++
+		switch token {
 		case json.Delim('{'), json.Delim('['):
 			w.depth = max(w.depth, len(keysArePatterns))
 			keysArePatterns = append(keysArePatterns, strings.EqualFold(previous, "patternProperties"))
@@ -39,7 +42,8 @@ func weigh(data []byte) weight {
 			keysArePatterns = keysArePatterns[:len(keysArePatterns)-1]
 		}
 		if keysArePatterns[len(keysArePatterns)-1] || strings.EqualFold(previous, "pattern") {
-			if w.patternBytes += len(text); w.patternBytes > maxPatternBytes {
+			w.patternBytes += len(text)
+			if w.patternBytes > maxPatternBytes {
 				break
 			}
 			if pattern, err := syntax.Parse(text, syntax.Perl); err == nil {
@@ -78,13 +82,14 @@ func (w weight) check() error {
 	return nil
 }
 
-// affords refuses a value that could take too long, if every part of the schema were applied to every part of it.
-func (w weight) affords(value any) error {
+// checkCost refuses a value that could take too long, if every part of the schema were applied to every part of it.
+func (w weight) checkCost(value any) error {
 	data, err := json.Marshal(value)
 	if err != nil {
 		return err
 	}
-	size, values := int64(len(data)), int64(count(value))
+	size := int64(len(data))
+	values := int64(count(value))
 	if int64(w.tokens)*(values*valueWork+size*byteWork)+int64(w.instructions)*size > maxWork {
 		return errors.New("it is too large to be checked against so large a schema: send less, or simplify the schema")
 	}

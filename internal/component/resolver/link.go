@@ -14,7 +14,8 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
 )
 
-// link puts in the place of each id the agent that it names, moved into the component's own computer.
+// link replaces each id in a team or a workflow with the agent that it names. All
+// of them share one computer, so each gets the component's sandbox in place of its own.
 func (r Resolver) link(ctx context.Context, c component.Component, scope *storedv1.Scope) (component.Component, error) {
 	agents := map[string]*configv1.AgentSpec{}
 	for _, agent := range component.OwnAgents(c) {
@@ -37,7 +38,9 @@ func (r Resolver) link(ctx context.Context, c component.Component, scope *stored
 	}
 	for id, agent := range agents {
 		agent = proto.CloneOf(agent)
-		agent.Sandbox, agent.WarmComputerSeconds, agent.CommandSecrets = c.GetSandbox(), new(c.GetWarmComputerSeconds()), nil
+		agent.Sandbox = c.GetSandbox()
+		agent.WarmComputerSeconds = new(c.GetWarmComputerSeconds())
+		agent.CommandSecrets = nil
 		agents[id] = agent
 	}
 

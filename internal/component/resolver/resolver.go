@@ -21,13 +21,13 @@ import (
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
-// Resolver reads the config file and the stored components. An error with no reason is Postgres's.
+// Resolver reads the config file and the stored components. An error with no reason comes from Postgres.
 type Resolver struct {
 	Config *configv1.Config
 	Conn   postgres.Conn
 }
 
-// Run is what resolving needs of one.
+// Run holds the parts of a run that decide its component.
 type Run struct {
 	ComponentID, UserID string
 	Submission          *storedv1.Submission
@@ -43,11 +43,13 @@ func (run Run) Caller() component.Caller {
 // the current version of each stored agent that is named. borrowed lists the file's agents that a stored component names.
 func (r Resolver) Accept(ctx context.Context, run Run, c component.Component) (resolved component.Component, borrowed []string, err error) {
 	scope := run.Submission.GetScope()
-	if c, err = component.Expand(r.Config, c, scope.GetStored() != nil, run.Caller()); err != nil {
+	c, err = component.Expand(r.Config, c, scope.GetStored() != nil, run.Caller())
+	if err != nil {
 		return nil, nil, err
 	}
 	if scope.GetStored() != nil {
-		if scope.Agents, err = r.pin(ctx, c, scope.GetStored().GetUserId()); err != nil {
+		scope.Agents, err = r.pin(ctx, c, scope.GetStored().GetUserId())
+		if err != nil {
 			return nil, nil, err
 		}
 		borrowed = slices.DeleteFunc(component.NamedAgents(c), func(id string) bool { return scope.GetAgents()[id] != nil })
@@ -75,7 +77,8 @@ func (r Resolver) Resolve(ctx context.Context, run Run) (component.Component, er
 // Check says whether an owner's stored component could run now, as far as that is known before a factory is filled in.
 func (r Resolver) Check(ctx context.Context, c component.Component, owner string) (err error) {
 	scope := &storedv1.Scope{Stored: &storedv1.VersionRef{UserId: owner}}
-	if scope.Agents, err = r.pin(ctx, c, owner); err == nil {
+	scope.Agents, err = r.pin(ctx, c, owner)
+	if err == nil {
 		_, err = r.link(ctx, c, scope)
 	}
 	return err
@@ -95,7 +98,8 @@ func (r Resolver) Load(ctx context.Context, kind, id string, ref *storedv1.Versi
 	} else if err != nil {
 		return nil, fmt.Errorf("read component: %w", err)
 	}
-	document, summary := ref.GetDraft(), &apiv1.Agent{}
+	document := ref.GetDraft()
+	summary := &apiv1.Agent{}
 	if document == nil {
 		document = &structpb.Struct{}
 		err = proto.Unmarshal(row.Config, document)
@@ -107,7 +111,7 @@ func (r Resolver) Load(ctx context.Context, kind, id string, ref *storedv1.Versi
 	if err != nil {
 		return nil, failure.New(failure.ComponentInvalid, "version %d of the %s %q does not fit the server's config (%.1000s): publish a version that does", ref.GetVersion(), kind, id, err)
 	}
-	// A team's leader chooses by description, which the component may have had in place of its config.
+	// A team's leader chooses members by their descriptions. If the config has none, that of the stored component serves.
 	if agent, ok := c.(*configv1.AgentSpec); ok && agent.GetDescription() == "" && proto.Unmarshal(row.Summary, summary) == nil {
 		agent.Description = summary.GetDescription()
 	}
