@@ -66,6 +66,11 @@ func (r *checker) checkAgent(agent *configv1.AgentSpec, path string) {
 	if r.OneOf(path+".harness", agent.Harness, harnesses.Names()) {
 		r.OneOf(path+".model_provider", agent.ModelProvider, slices.Sorted(maps.Keys(r.cfg.Models)))
 		r.checkSettings(harnesses.Named(agent.Harness), agent, path)
+	} else {
+		// No settings can be examined until the harness is known.
+		for _, name := range harnesses.Names() {
+			r.refused[path+"."+name] = true
+		}
 	}
 	r.OneOf(path+".on_limit", agent.OnLimit, []string{"complete", "fail"})
 	for _, name := range agent.Toolkits {

@@ -24,7 +24,7 @@ type checker struct {
 	cfg *configv1.Config
 	// stored is set for a component that came through the API.
 	stored bool
-	// refused holds the paths that were given to refuse.
+	// refused holds the paths that a complaint already covers as a whole.
 	refused map[string]bool
 	// bridged is the first sandbox on the isolated network, and bridgedAt is its path.
 	bridged   *configv1.Sandbox
