@@ -12,6 +12,7 @@ linters:
     - durationcheck
     - errorlint
     - gocheckcompilerdirectives
+    - gochecksumtype
     - godox
     - nilnesserr
     - nolintlint
@@ -23,6 +24,8 @@ linters:
         - (github.com/jackc/pgx/v5.Tx).Rollback
     errorlint:
       errorf: false # %v is how an error is kept out of the chain on purpose
+    gochecksumtype:
+      default-signifies-exhaustive: false # a default would hide a new kind of event
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -91,6 +91,9 @@ func (t *transcript) show(event *apiv1.RunEvent) {
 	case *apiv1.RunEvent_Requeued:
 		t.held = ""
 		t.note("! back in the queue: %s", cmp.Or(kind.Requeued.GetFailure().GetMessage(), "an operator requeued it"))
+	case *apiv1.RunEvent_Started, *apiv1.RunEvent_Usage, *apiv1.RunEvent_Completed, *apiv1.RunEvent_Failed,
+		*apiv1.RunEvent_Cancelled, *apiv1.RunEvent_Continued, *apiv1.RunEvent_StepOutput:
+		// The run's result shows these, or they mean nothing to a reader.
 	}
 }
 

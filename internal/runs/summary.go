@@ -84,6 +84,10 @@ func (s *summary) add(event *apiv1.RunEvent) {
 		s.usage[event.GetTurn()] = kind.Usage
 	case *apiv1.RunEvent_Warning:
 		s.warn(kind.Warning.GetText())
+	case *apiv1.RunEvent_Started, *apiv1.RunEvent_Reasoning, *apiv1.RunEvent_Requeued, *apiv1.RunEvent_Completed,
+		*apiv1.RunEvent_Failed, *apiv1.RunEvent_Cancelled, *apiv1.RunEvent_Paused, *apiv1.RunEvent_Continued,
+		*apiv1.RunEvent_StepOutput, *apiv1.RunEvent_MemberStarted, *apiv1.RunEvent_MemberCompleted:
+		// A run's row keeps nothing of these, or takes it from the holder's report.
 	}
 }
 

@@ -66,12 +66,12 @@ func (k *checker) require(guarantee int, holds bool, format string, args ...any)
 }
 
 func endOf(event *apiv1.RunEvent) apiv1.RunStatus {
-	switch event.GetKind().(type) {
-	case *apiv1.RunEvent_Completed:
+	switch {
+	case event.GetCompleted() != nil:
 		return apiv1.RunStatus_RUN_STATUS_COMPLETED
-	case *apiv1.RunEvent_Failed:
+	case event.GetFailed() != nil:
 		return apiv1.RunStatus_RUN_STATUS_FAILED
-	case *apiv1.RunEvent_Cancelled:
+	case event.GetCancelled() != nil:
 		return apiv1.RunStatus_RUN_STATUS_CANCELLED
 	}
 	return apiv1.RunStatus_RUN_STATUS_UNSPECIFIED

@@ -194,6 +194,11 @@ func validEvent(event *apiv1.RunEvent) bool {
 		return event.GetAgentId() != "" && len(kind.MemberStarted.GetText()) <= layout.MaxField
 	case *apiv1.RunEvent_MemberCompleted:
 		return event.GetAgentId() != "" && len(kind.MemberCompleted.GetText()) <= layout.MaxField
+	case *apiv1.RunEvent_Started, *apiv1.RunEvent_Requeued, *apiv1.RunEvent_Completed, *apiv1.RunEvent_Failed,
+		*apiv1.RunEvent_Cancelled, *apiv1.RunEvent_Paused, *apiv1.RunEvent_Continued, *apiv1.RunEvent_StepStarted,
+		*apiv1.RunEvent_StepOutput, *apiv1.RunEvent_StepCompleted:
+		// Only the services make these.
+		return false
 	}
 	return false
 }
