@@ -3,15 +3,12 @@ package store
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
@@ -61,22 +58,6 @@ func parseOrder(order string, fields ...string) (field string, descending bool, 
 		return "", false, failure.Invalid("order_by", "cannot be %.40q: write a field such as create_time or update_time, then asc or desc", order)
 	}
 	return field, direction == "desc", nil
-}
-
-// cursor is a row's place in the order of its list. A list sets only the fields that it sorts by.
-type cursor struct {
-	Time   time.Time `json:",omitzero"`
-	Number int32     `json:",omitzero"`
-	Name   string    `json:",omitzero"`
-	// ID or TextID breaks a tie.
-	ID     uuid.UUID `json:",omitzero"`
-	TextID string    `json:",omitzero"`
-}
-
-// pageToken is the last row that was sent, and a digest of the list that it was in.
-type pageToken struct {
-	After cursor
-	List  string
 }
 
 // window is the part of a list that one query reads.
@@ -147,20 +128,6 @@ func (l listing[Row]) readPage(conn postgres.Conn, page Page) (next string, err 
 		// Postgres also sends the rows that are cut, so the next query asks for about as many as fitted.
 		w = window{after: w.after, maxRows: int32(min(limit+1-sent, 2*len(rows)))}
 	}
-}
-
-func encodeToken(token pageToken) (string, error) {
-	text, err := json.Marshal(token)
-	return base64.RawURLEncoding.EncodeToString(text), err
-}
-
-func decodeToken(encoded, list string) (cursor, error) {
-	var token pageToken
-	text, err := base64.RawURLEncoding.DecodeString(encoded)
-	if err != nil || json.Unmarshal(text, &token) != nil || token.List != list {
-		return cursor{}, ErrBadToken
-	}
-	return token.After, nil
 }
 
 // listError blames the token if Postgres refuses a value, such as text with a NUL. All other values have been checked.

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"cmp"
+	"encoding/base64"
 	"fmt"
 	"slices"
 	"strings"
@@ -154,5 +156,19 @@ func TestAPageOfPreviewsIsWholeHoweverLargeItsRunsAre(t *testing.T) {
 		if !slices.Equal(sizes, c.want) {
 			t.Errorf("with preview %v, the pages had %v runs", c.preview, sizes)
 		}
+	}
+}
+
+func TestAPageTokenOfTheFirstReleaseGoesOn(t *testing.T) {
+	db, _ := filled(t, 10, 1)
+	for order, column := range map[string]string{"create_time": "created_at", "name": "name"} {
+		sorted := " FROM turnstead.sessions ORDER BY " + column + ", uid"
+		var token []byte
+		must(0, db.QueryRow(t.Context(), "SELECT json_build_object('Key', "+column+"::text, 'ID', uid::text, 'List', '0123456789ab')"+sorted+" OFFSET 2 LIMIT 1").Scan(&token))
+		wantPages(t, db, "SELECT id"+sorted+" OFFSET 3", (*apiv1.Session).GetId, func(next string) ([]*apiv1.Session, string) {
+			req := &apiv1.ListSessionsRequest{OrderBy: order + " asc", PageSize: 3, PageToken: cmp.Or(next, base64.RawURLEncoding.EncodeToString(token))}
+			list := must(ListSessions(t.Context(), db, req, ""))
+			return list.GetSessions(), list.GetNextPageToken()
+		})
 	}
 }
