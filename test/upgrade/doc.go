@@ -5,4 +5,9 @@
 // ever edited or made again. To add one:
 //
 //	go test -tags integration ./test/upgrade -record NAME
+//
+// It also runs two versions side by side on one database. By default these are this
+// build and a next one with an additive migration. To try the last release instead:
+//
+//	go test -tags integration ./test/upgrade -run SideBySide -previous PATH/turnstead
 package upgrade
