@@ -99,7 +99,11 @@ func (in *installation) serve(service string) {
 	})
 }
 
-// memory returns a field of a process's status, such as VmRSS or VmHWM, in MiB.
+// anonymous is the memory that is a process's own. It leaves out the pages of the
+// program file, which processes share and the kernel can take back.
+const anonymous = "RssAnon"
+
+// memory returns a field of a process's status, such as RssAnon or VmHWM, in MiB.
 func memory(pid int, field string) float64 {
 	return statusField(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/status", pid)))), field)
 }

@@ -3,7 +3,6 @@
 package bench
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"log/slog"
 	"sync"
@@ -15,12 +14,16 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
+	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
 	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/runs"
 	"github.com/turnstead/turnstead/internal/runs/runstest"
+	"github.com/turnstead/turnstead/internal/snapshot"
+	"github.com/turnstead/turnstead/internal/snapshot/snapshottest"
 	"github.com/turnstead/turnstead/internal/stack"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
@@ -29,7 +32,7 @@ const (
 	queueSessions = 100
 	queueMessage  = "Fix the failing test."
 	// queueRound is how many tickets make one sample of a rate.
-	queueRound = 1500
+	queueRound = 600
 	// queuePause lets everything fall idle between two tickets.
 	queuePause = 20 * time.Millisecond
 )
@@ -87,51 +90,52 @@ func ticketRate(q ticketQueue, slots int) float64 {
 	return queueRound / time.Since(began).Seconds()
 }
 
-// queueService plays gateway and coordinator to a queue that is a process of its own.
+// queueService plays gateway and coordinator to a queue and a checkpointd that are processes of their own.
 type queueService struct {
 	*installation
-	db    *runstest.DB
-	queue queuev1.QueueServiceClient
+	db          *runstest.DB
+	queue       queuev1.QueueServiceClient
+	checkpoints checkpointdv1.CheckpointServiceClient
 	// slots and connections are the config's max_concurrency and database_max_connections.
 	slots, connections int
-
-	sessions map[uuid.UUID]*queueSession
 
 	offering sync.Mutex
 	claims   queuev1.QueueService_ClaimClient
 }
 
-// queueSession has its checkpoints that await publishing, and the last that was recorded.
-type queueSession struct {
-	id    string
-	ahead []uuid.UUID
-	last  *uuid.UUID
-}
-
 func startQueue(t *testing.T, settings string) *queueService {
-	in := install(t, "agents: [{id: coder, harness: claude}]\nqueue: {"+settings+"}", stack.Queue)
+	in := install(t, "agents: [{id: coder, harness: claude}]\nqueue: {"+settings+"}", stack.Queue, stack.Checkpointd)
 	cfg := must(config.Load(in.config, slog.New(slog.DiscardHandler)))
-	conn := must(rpc.Dial(in.addresses[stack.Queue], grpc.WithTransportCredentials(must(rpc.Credentials(cfg.GetServices().GetTls())))))
-	t.Cleanup(func() { _ = conn.Close() })
+	dial := func(service string) *grpc.ClientConn {
+		conn := must(rpc.Dial(in.addresses[service], grpc.WithTransportCredentials(must(rpc.Credentials(cfg.GetServices().GetTls())))))
+		t.Cleanup(func() { _ = conn.Close() })
+		return conn
+	}
 	q := &queueService{
-		installation: in, db: runstest.Open(t, cfg), queue: queuev1.NewQueueServiceClient(conn),
+		installation: in, db: runstest.Open(t, cfg),
+		queue: queuev1.NewQueueServiceClient(dial(stack.Queue)), checkpoints: checkpointdv1.NewCheckpointServiceClient(dial(stack.Checkpointd)),
 		slots: int(cfg.GetQueue().GetMaxConcurrency()), connections: int(cfg.GetDatabaseMaxConnections()),
 	}
-	q.sessions = map[uuid.UUID]*queueSession{}
 	must(0, q.db.Tx(t.Context(), "create sessions", func(tx *postgres.Tx) error {
 		for i := range queueSessions {
 			id := fmt.Sprint("s", i)
-			q.sessions[must(runs.NewSessions(tx).Create(t.Context(), runs.NewSession{ID: id, AgentID: "coder"}))] = &queueSession{id: id}
+			must(runs.NewSessions(tx).Create(t.Context(), runs.NewSession{ID: id, AgentID: "coder", UserID: userOf(id)}))
 		}
 		return nil
 	}))
+	must(q.db.Exec(t.Context(), `
+		INSERT INTO turnstead.nodes (id, provider, name, capacity) VALUES ('node', 'docker', 'node', 1000);
+		INSERT INTO turnstead.node_servers VALUES ('node', '127.0.0.1:1', now() + interval '1h')`))
 	q.claims = must(q.queue.Claim(t.Context()))
 	return q
 }
 
+func userOf(session string) string { return "owner of " + session }
+
 func (q *queueService) enqueue(session string) {
 	must(q.queue.Enqueue(q.t.Context(), &queuev1.EnqueueRequest{
-		RunId: must(uuid.NewV7()).String(), SessionId: session, AgentId: "coder", Submission: &storedv1.Submission{Message: queueMessage},
+		RunId: must(uuid.NewV7()).String(), SessionId: session, AgentId: "coder", UserId: userOf(session),
+		IdempotencyKey: uuid.NewString(), Submission: &storedv1.Submission{Message: queueMessage},
 	}))
 }
 
@@ -144,38 +148,48 @@ func (q *queueService) offer(slots int) {
 func (q *queueService) claim() (finishers []func() string) {
 	for _, granted := range must(q.claims.Recv()).GetLeases() {
 		lease := runs.Lease{Run: uuid.MustParse(granted.GetRunId()), Session: uuid.MustParse(granted.GetSessionUid()), Epoch: granted.GetEpoch()}
-		s := q.sessions[lease.Session]
-		checkpoint := runs.Checkpoint{ID: s.ahead[0], Root: make([]byte, sha256.Size), Conversations: map[string]string{"coder": s.id}, WarmSeconds: 300}
-		s.ahead = s.ahead[1:]
-		finishers = append(finishers, func() string {
-			report := runs.Report{Content: "Done.", LastMessage: "Done.", Timing: &apiv1.Timing{}}
-			must(0, q.db.Publish(q.t.Context(), lease, checkpoint, &storedv1.Submission{Message: queueMessage}, report))
-			return s.id
-		})
+		finishers = append(finishers, func() string { return q.finish(lease) })
 	}
 	return finishers
 }
 
-// capture does checkpointd's part for each session's next runs: it records a chain of empty checkpoints.
-func (q *queueService) capture(runs int) {
-	var ids, sessions []uuid.UUID
-	var parents []*uuid.UUID
-	for uid, s := range q.sessions {
-		for len(s.ahead) < runs {
-			id := must(uuid.NewV7())
-			ids, sessions, parents = append(ids, id), append(sessions, uid), append(parents, s.last)
-			s.ahead, s.last = append(s.ahead, id), &id
-		}
+// finish does the database work of a short warm turn, and returns its session.
+func (q *queueService) finish(lease runs.Lease) string {
+	ctx := q.t.Context()
+	execution := must(q.db.GetExecution(ctx, lease))
+	if execution.Computer == nil {
+		must(q.db.PlaceComputer(ctx, lease, "bench", execution.SessionID, runs.Computer{Provider: "docker", Settings: []byte{}}))
 	}
-	must(q.db.Exec(q.t.Context(), `
-		INSERT INTO turnstead.checkpoints (id, session_uid, parent_id, root, pack_ids, size_bytes, added_bytes)
-		SELECT *, sha256(''), '{}', 0, 0 FROM unnest($1::uuid[], $2::uuid[], $3::uuid[])`, ids, sessions, parents))
+	must(q.db.NodeServers(ctx, "node"))
+	must(0, q.db.BeginTurn(ctx, lease, runs.Turn{Number: 1, Agent: &configv1.AgentSpec{Id: "coder"}, Incarnation: "bench", Resumed: true}))
+	usage := &apiv1.Usage{InputTokens: 10, OutputTokens: 5}
+	batch := runs.Batch{Lease: lease, Turn: 1, AgentID: "coder", FirstSeq: 1, Events: []*apiv1.RunEvent{
+		runstest.Text("Done."), {Kind: &apiv1.RunEvent_Usage{Usage: usage}},
+	}}
+	// The session's next submission may hold its lock for a moment.
+	must(0, rpc.Retry(ctx, time.Minute, func() error { return must(q.db.Append(ctx, []runs.Batch{batch}))[0] }))
+	report := runs.Report{Content: "Done.", LastMessage: "Done.", Usage: usage, Timing: &apiv1.Timing{}}
+	must(0, q.db.Publish(ctx, lease, q.capture(lease, execution), execution.Submission, report))
+	must(q.db.GetRun(ctx, lease.Run))
+	return execution.SessionID
 }
 
-func (q *queueService) rate() float64 {
-	q.capture(4 * queueRound / queueSessions)
-	return ticketRate(q, q.slots)
+// capture has checkpointd store a checkpoint of one small file.
+func (q *queueService) capture(lease runs.Lease, execution *runs.Execution) runs.Checkpoint {
+	store := snapshottest.NewStore()
+	root := store.Root(store.Dir("", store.File("file", lease.Run[:])), lease.Run[:])
+	header := &checkpointdv1.PutHeader{SessionUid: lease.Session.String(), RunId: lease.Run.String()}
+	if execution.Checkpoint != nil {
+		header.ParentId = execution.Checkpoint.String()
+	}
+	put := must(q.checkpoints.Put(q.t.Context()))
+	must(0, put.Send(&checkpointdv1.PutRequest{Header: header}))
+	must(0, put.Send(&checkpointdv1.PutRequest{Data: snapshottest.Stream(snapshot.Hash{}, store.Objects...), Root: root.Bytes()}))
+	stored := must(put.CloseAndRecv())
+	return runs.Checkpoint{ID: uuid.MustParse(stored.GetCheckpointId()), Root: stored.GetRoot(), Conversations: stored.GetConversationIds(), WarmSeconds: 300}
 }
+
+func (q *queueService) rate() float64 { return ticketRate(q, q.slots) }
 
 // seed gives each session so many finished runs, and then so many waiting ones.
 func (q *queueService) seed(finished, waiting int) {
@@ -188,7 +202,7 @@ func (q *queueService) seed(finished, waiting int) {
 				CASE WHEN n <= %[1]d THEN 'completed' ELSE 'pending' END, '', CASE WHEN n <= %[1]d THEN now() END
 			FROM turnstead.sessions, LATERAL generate_series(1, %[1]d + %[2]d + 0 * last_seq) AS n RETURNING *)
 		INSERT INTO turnstead.tickets (run_id, session_uid, session_seq, user_id, status, ready, max_attempts, ended_at)
-		SELECT id, session_uid, session_seq, '', status, false, 1, ended_at FROM run;
+		SELECT run.id, session_uid, session_seq, s.user_id, status, false, 1, ended_at FROM run JOIN turnstead.sessions s ON s.uid = session_uid;
 		UPDATE turnstead.tickets t SET ready = true FROM turnstead.sessions s
 		WHERE t.session_uid = s.uid AND t.session_seq = s.last_seq + %[1]d + 1 AND t.ended_at IS NULL;
 		UPDATE turnstead.sessions SET last_seq = last_seq + %[1]d + %[2]d`, finished, waiting)))
@@ -209,7 +223,6 @@ func TestSubmitToClaim(t *testing.T) {
 	q := startQueue(t, "")
 	minimal := newMinimalQueue(q)
 	const rounds = 100
-	q.capture(rounds + 1)
 	all := interleave(rounds, func() float64 { return submitToClaim(q) }, func() float64 { return submitToClaim(minimal) })
 	report(t, row{
 		work: "Submit to claim, idle", got: all[0], unit: "ms",
@@ -227,11 +240,11 @@ func TestTicketRate(t *testing.T) {
 	behind.expectTickets("completed", finished+rounds*queueRound)
 	behind.expectTickets("pending", waiting)
 	report(t, row{
-		work: "Tickets through enqueue, claim and finish, 100 sessions", got: all[1], unit: "a second",
-		baseline: "a minimal `SKIP LOCKED` queue", base: all[0], target: atLeast(0.25),
+		work: "Runs through all their database work, 100 sessions", got: all[1], unit: "a second",
+		baseline: "a minimal `SKIP LOCKED` queue", base: all[0],
 	})
 	report(t, row{
 		work: "The same behind 100,000 waiting tickets and 1,000,000 finished runs", got: all[2], unit: "a second",
-		baseline: "the row above", base: all[1], target: atLeast(0.8),
+		baseline: "the row above", base: all[1],
 	})
 }

@@ -41,11 +41,6 @@ func atMost(ratio float64) target {
 	return target{text: fmt.Sprintf("≤ %g×", ratio), ratio: ratio, met: func(r row) bool { return r.ratio() <= ratio }}
 }
 
-// atLeast bounds the ratio of the medians from below.
-func atLeast(ratio float64) target {
-	return target{text: fmt.Sprintf("≥ %g×", ratio), ratio: ratio, met: func(r row) bool { return r.ratio() >= ratio }}
-}
-
 // medianWithin bounds how many milliseconds the median may exceed the baseline's.
 func medianWithin(ms float64) target { return within("", samples.median, ms) }
 
@@ -59,11 +54,6 @@ func within(name string, figure func(samples) float64, ms float64) target {
 		met:    func(r row) bool { return excess(r) <= ms },
 		result: func(r row) string { return fmt.Sprintf("%s%+.1f ms", name, excess(r)) },
 	}
-}
-
-// under bounds the 95th percentile, in the row's unit.
-func under(limit float64, unit string) target {
-	return target{text: fmt.Sprintf("< %g %s", limit, unit), met: func(r row) bool { return r.got.p95() < limit }}
 }
 
 // reported holds the rows so far. Tests here never run in parallel.

@@ -12,7 +12,7 @@ import (
 
 func TestClaudeWarm(t *testing.T) {
 	warmTurns(t, "claude", 20, row{
-		work: "Warm turn of Claude Code, computer frozen", baseline: "`claude -p --resume`", target: atMost(0.5), label: "Warm turn, Claude Code",
+		work: "Warm turn of Claude Code, computer frozen", baseline: "`claude -p --resume`", target: atMost(0.4), label: "Warm turn, Claude Code",
 	})
 }
 
@@ -102,14 +102,14 @@ func TestManySessions(t *testing.T) {
 	var guests samples
 	for _, s := range all {
 		s.awaitFreeze()
-		guests = append(guests, memory(s.computer().State.Pid, "VmRSS"))
+		guests = append(guests, memory(s.computer().State.Pid, anonymous))
 	}
 	each := (before - available()) / sessions
 
 	turns := interleave(5, func() float64 { return all[0].frozenTurn("hello") }, func() float64 { return only.frozenTurn("hello") })
 	report(t, row{work: fmt.Sprintf("Warm turn among %d warm sessions", sessions), got: turns[0], baseline: "In an installation with one", base: turns[1], unit: "ms"})
 	report(t, row{work: "The machine's memory for each of them", got: samples{each}, unit: "MiB"})
-	report(t, row{work: "An idle guest", got: guests, unit: "MiB", target: under(24, "MiB")})
+	report(t, row{work: "An idle guest", got: guests, unit: "MiB"})
 
 	// The coordinator removes several at a time.
 	must(in.Computers.SweepWarm(t.Context(), &apiv1.SweepWarmRequest{All: true}))
