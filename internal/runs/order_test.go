@@ -30,7 +30,8 @@ func TestASessionsRunsWaitInOrderAndSpendNothing(t *testing.T) {
 			equal(t, "attempt", r.get(waiting).GetAttempt(), 0)
 			equal(t, "waiting_on", r.get(waiting).GetWaitingOn(), id.String())
 		}
-		if run.Begin().Publish(""); i+1 < len(ids) {
+		run.Begin().Publish("")
+		if i+1 < len(ids) {
 			equal(t, "the head's waiting_on", r.get(ids[i+1]).GetWaitingOn(), "")
 			run = r.Claim()
 		}

@@ -200,7 +200,8 @@ func (e *Emulator) furnish() error {
 		return err
 	}
 	// A test's own directory may be too long for the path of a socket.
-	if e.dir, err = os.MkdirTemp("", "agentcore-"); err != nil {
+	e.dir, err = os.MkdirTemp("", "agentcore-")
+	if err != nil {
 		return err
 	}
 	e.t.Cleanup(func() { _ = os.RemoveAll(e.dir) })

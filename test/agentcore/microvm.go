@@ -153,7 +153,8 @@ func (e *Emulator) watch(vm *microVM) {
 		if last.Updated != 0 && now.Updated > last.Updated {
 			vm.active.Store(time.Now().UnixNano())
 		}
-		if last = now; time.Since(time.Unix(0, vm.active.Load())) > e.options.IdleTimeout {
+		last = now
+		if time.Since(time.Unix(0, vm.active.Load())) > e.options.IdleTimeout {
 			return
 		}
 	}

@@ -196,7 +196,8 @@ func (e *Emulator) stream(w http.ResponseWriter, body io.Reader, cut bool) bool 
 			n /= 2
 		}
 		for piece := range bytes.Lines(buffer[:n]) {
-			if total, line = total+len(piece), line+len(piece); total > maxPayload || line > maxChunk {
+			total, line = total+len(piece), line+len(piece)
+			if total > maxPayload || line > maxChunk {
 				e.t.Errorf("AgentCore emulator: an answer of %d bytes, with a chunk of %d, is over a limit", total, line)
 				return false
 			}

@@ -79,13 +79,15 @@ func (in *installation) bare(harness string) *bare {
 // turn takes the next turn under this docker command, and returns the harness's own time.
 func (b *bare) turn(docker ...string) (ms float64) {
 	argv := b.resume
-	if b.turns++; b.turns == 1 {
+	b.turns++
+	if b.turns == 1 {
 		argv = b.first
 	}
 	cmd := tool(b.t, "docker", slices.Concat(docker, []string{"/bare"}, argv)...)
 	cmd.Stdin = strings.NewReader(b.input)
 	var prompts int
-	if must(fmt.Sscan(output(cmd), &ms, &prompts)); prompts != b.turns {
+	must(fmt.Sscan(output(cmd), &ms, &prompts))
+	if prompts != b.turns {
 		b.t.Fatalf("the bare harness sent %d prompts in turn %d", prompts, b.turns)
 	}
 	return ms

@@ -29,7 +29,8 @@ func goSource(t *testing.T, copies int) tree {
 	source = must(filepath.EvalSymlinks(source))
 	must(0, filepath.WalkDir(source, func(path string, entry os.DirEntry, err error) error {
 		var content []byte
-		if must(0, err); !entry.IsDir() {
+		must(0, err)
+		if !entry.IsDir() {
 			content = must(os.ReadFile(path))
 		}
 		for i := range copies {

@@ -38,7 +38,8 @@ func (c *cluster) caughtCoordinator() *process {
 // unharmed follows runs, which must complete at their first attempt.
 func (c *cluster) unharmed(s *story, by string, entries ...*entry) {
 	for _, e := range entries {
-		if c.follow(s, e); !e.completed() || e.run.GetAttempt() != 1 {
+		c.follow(s, e)
+		if !e.completed() || e.run.GetAttempt() != 1 {
 			c.t.Errorf("%s cost a turn: %v", by, e.run)
 		}
 	}
@@ -134,7 +135,8 @@ func TestPublishIsOneStep(t *testing.T) {
 	holder := c.caughtCoordinator()
 	c.cancel(late)
 	holder.mend(failpoint.Stall)
-	if c.follow(s, late); late.run.GetStatus() != apiv1.RunStatus_RUN_STATUS_CANCELLED {
+	c.follow(s, late)
+	if late.run.GetStatus() != apiv1.RunStatus_RUN_STATUS_CANCELLED {
 		t.Errorf("the cancel did not hold: %v", late.run)
 	}
 
@@ -178,12 +180,14 @@ func (c *cluster) silenceAfter(signal syscall.Signal) (longest time.Duration) {
 	const signalAt, eventsAfter = 10, 100
 	var last time.Time
 	for event, err := range gateway.Watch(ctx, run.GetId(), 0) {
-		if must(0, err); event.GetIndex() == 0 {
+		must(0, err)
+		if event.GetIndex() == 0 {
 			successor.start()
 		} else if event.GetIndex() > signalAt {
 			longest = max(longest, time.Since(last))
 		}
-		if last = time.Now(); event.GetIndex() == signalAt {
+		last = time.Now()
+		if event.GetIndex() == signalAt {
 			holder.server.Signal(signal)
 		} else if event.GetIndex() == signalAt+eventsAfter {
 			break

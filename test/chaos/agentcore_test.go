@@ -102,7 +102,8 @@ func BenchmarkAgentCoreCheckpoint(b *testing.B) {
 	for i := 0; b.Loop(); i++ {
 		timing := func(script string) *apiv1.Timing {
 			run := must(gateway.Submit(b.Context(), &apiv1.CreateRunRequest{AgentId: "coder", SessionId: fmt.Sprint(i), Command: &apiv1.Command{Script: script}}))
-			if run = must(gateway.Wait(b.Context(), run.GetId())); run.GetStatus() != apiv1.RunStatus_RUN_STATUS_COMPLETED || run.GetExitCode() != 0 {
+			run = must(gateway.Wait(b.Context(), run.GetId()))
+			if run.GetStatus() != apiv1.RunStatus_RUN_STATUS_COMPLETED || run.GetExitCode() != 0 {
 				b.Fatal(run)
 			}
 			return run.GetMetadata().GetTiming()

@@ -60,7 +60,8 @@ func (k *checker) require(guarantee int, holds bool, format string, args ...any)
 	if holds {
 		return
 	}
-	if k.complaints[guarantee]++; k.complaints[guarantee] <= complaintsShown {
+	k.complaints[guarantee]++
+	if k.complaints[guarantee] <= complaintsShown {
 		k.t.Errorf("guarantee %d is broken: %.1500s", guarantee, fmt.Sprintf(format, args...))
 	}
 }

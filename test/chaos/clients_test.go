@@ -76,7 +76,8 @@ func (c *cluster) fork(parent *story, at int) *story {
 	refused := false
 	c.insist("fork "+parent.id, func(ctx context.Context) error {
 		_, err := c.gateway().Workspaces.ForkSession(ctx, &apiv1.ForkSessionRequest{SessionId: parent.id, RunId: parent.entries[at].ids[0], NewSessionId: s.id})
-		if refused = failure.Is(err, failure.CheckpointDamaged) || failure.Is(err, failure.CheckpointNotFound); refused || failure.Is(err, failure.SessionExists) {
+		refused = failure.Is(err, failure.CheckpointDamaged) || failure.Is(err, failure.CheckpointNotFound)
+		if refused || failure.Is(err, failure.SessionExists) {
 			return nil
 		}
 		return err
@@ -113,7 +114,8 @@ func (c *cluster) follow(s *story, e *entry) {
 				if err != nil {
 					return err
 				}
-				if e.live, cut = append(e.live, event), rand.IntN(6) == 0; cut {
+				e.live, cut = append(e.live, event), rand.IntN(6) == 0
+				if cut {
 					break
 				}
 			}
@@ -165,7 +167,8 @@ func (c *cluster) work(random *rand.Rand, done func() bool) {
 			next = c.fork(s, max(0, len(s.entries)-1-random.IntN(keep+2)))
 		}
 		c.delete(s)
-		if s = next; s == nil && !done() {
+		s = next
+		if s == nil && !done() {
 			s = c.newStory()
 		}
 	}

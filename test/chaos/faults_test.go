@@ -83,7 +83,8 @@ func (c *cluster) victims(service string, within time.Duration) (hit []*process)
 	})
 	for _, p := range replicas {
 		_ = p.orders.Encode(failpoint.Order{})
-		if eventually(func() bool { return p.fired.Load() || len(p.answers) > 0 }); p.fired.Load() {
+		eventually(func() bool { return p.fired.Load() || len(p.answers) > 0 })
+		if p.fired.Load() {
 			hit = append(hit, p)
 		} else {
 			<-p.answers

@@ -58,7 +58,8 @@ func (p *process) start() {
 	var err error
 	if !eventually(func() bool {
 		p.server, err = launch.Start(context.Background(), program, append([]string{failpoint.ControlVariable + "=" + p.control.Addr().String()}, p.cluster.env...), args...)
-		if conn = must(p.control.Accept()); err != nil {
+		conn = must(p.control.Accept())
+		if err != nil {
 			_ = conn.Close()
 		}
 		return err == nil

@@ -88,7 +88,8 @@ func TestSessionMovesFromDockerToAgentCoreAndBack(t *testing.T) {
 		moved := must(config.Parse("moved.yaml", []byte(agent(harness, onAgentCore))))(t).Agents
 		var runs []*apiv1.Run
 		for i, place := range []string{"docker", "agentcore", "docker"} {
-			if w.cfg.Agents = onDocker; place == "agentcore" {
+			w.cfg.Agents = onDocker
+			if place == "agentcore" {
 				w.cfg.Agents = moved
 			}
 			r := w.start()
@@ -178,7 +179,8 @@ func TestAgentCoreOutlastsEveryFaultOfTheService(t *testing.T) {
 	r := newWorld(t, agent("claude", onAgentCore)).withAgentCore(agentcore.Options{}).start()
 	var requests, uploaded int
 	r.aws.Inject(func(call agentcore.Call) agentcore.Fault {
-		if requests++; requests%2 == 0 {
+		requests++
+		if requests%2 == 0 {
 			return agentcore.None
 		}
 		return agentcore.Faults[requests/2%len(agentcore.Faults)]

@@ -31,7 +31,8 @@ func TestDoctorLeavesNothingBehind(t *testing.T) {
 	w := newWorld(t, agent("claude"))
 	var calls atomic.Int32
 	vendor := httptest.NewServer(http.HandlerFunc(func(answer http.ResponseWriter, r *http.Request) {
-		if calls.Add(1); r.URL.Path != "/v1/models" || r.Header.Get("X-Api-Key") != launch.Key {
+		calls.Add(1)
+		if r.URL.Path != "/v1/models" || r.Header.Get("X-Api-Key") != launch.Key {
 			http.Error(answer, "wrong key "+r.Header.Get("X-Api-Key"), http.StatusUnauthorized)
 		}
 	}))

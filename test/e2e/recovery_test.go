@@ -95,7 +95,8 @@ func TestStoppedTurnsLeaveNothingBehind(t *testing.T) {
 
 		run := r.submit("s", spoil+"@say partial", "@hold cancel")
 		for event, err := range r.Watch(t.Context(), run.GetId(), 0) {
-			if check(t, err); event.GetToolCompleted() != nil {
+			check(t, err)
+			if event.GetToolCompleted() != nil {
 				break
 			}
 		}

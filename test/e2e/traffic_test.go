@@ -105,7 +105,8 @@ func TestIsolatedSandboxGetsNothingFromInnerServices(t *testing.T) {
 		port := fmt.Sprint(7001 + i)
 		go forward(listen(t, "unix", filepath.Join(sockets, port)), r.stack.Address(name))
 		// That the services' own certificate and the public port get answers shows that the knocks arrive.
-		if ports = append(ports, port); name == stack.Gateway {
+		ports = append(ports, port)
+		if name == stack.Gateway {
 			want = append(want, port+" 1 0 0 0")
 		} else {
 			want = append(want, port+" 0 0 0 1")

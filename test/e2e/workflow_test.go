@@ -150,11 +150,13 @@ workflows: [{id: flow, agents: [{id: a, harness: claude}], steps: [{id: talk, ag
 				Session        string `json:"session_id"`
 				Index          *int   `json:"event_index"`
 			}
-			if check(t, wsjson.Read(t.Context(), conn, &frame)); frame.Index == nil {
+			check(t, wsjson.Read(t.Context(), conn, &frame))
+			if frame.Index == nil {
 				continue
 			}
 			equal(t, "index in "+frame.Session, *frame.Index, counts[frame.Session])
-			if counts[frame.Session]++; strings.HasPrefix(frame.Event, "Step") || strings.HasPrefix(frame.Event, "Workflow") {
+			counts[frame.Session]++
+			if strings.HasPrefix(frame.Event, "Step") || strings.HasPrefix(frame.Event, "Workflow") {
 				names[frame.Session] = append(names[frame.Session], frame.Event)
 			}
 			if frame.Session == session && slices.Contains([]string{"WorkflowCompleted", "WorkflowError"}, frame.Event) {

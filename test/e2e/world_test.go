@@ -74,7 +74,8 @@ models:
   openai: {base_url: "%[4]s/v1", api_key_env: %[5]s}
 `, namespace, pgtest.URL(t), w.store, w.model.URL, launch.KeyVariable) + strings.ReplaceAll(yaml, "IMAGE", dockertest.Image(t))
 	var err error
-	if w.cfg, err = config.Parse("e2e.yaml", []byte(w.yaml)); err != nil {
+	w.cfg, err = config.Parse("e2e.yaml", []byte(w.yaml))
+	if err != nil {
 		t.Fatal(err)
 	}
 	return w

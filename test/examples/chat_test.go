@@ -82,7 +82,8 @@ func (w *world) testChat(t *testing.T) {
 	chat, streamed := response.Request.URL.String(), ""
 	for buffer := make([]byte, 4096); !strings.Contains(streamed, `class="answer">&lt;b&gt;Shouted`); {
 		n, err := response.Body.Read(buffer)
-		if streamed += string(buffer[:n]); err != nil {
+		streamed += string(buffer[:n])
+		if err != nil {
 			t.Fatalf("%v, after:\n%s", err, streamed)
 		}
 	}

@@ -143,7 +143,8 @@ func (r *reply) enter(kind blockKind) {
 		r.out.close(r.block, r.text.String())
 	}
 	r.text.Reset()
-	if r.block = kind; kind != noBlock {
+	r.block = kind
+	if kind != noBlock {
 		r.out.open(kind)
 	}
 }

@@ -84,7 +84,8 @@ func forCall(script []direction, results int) ([]direction, usage) {
 			directions = append(directions, d)
 		}
 		if d.callsTool() {
-			if results--; results < 0 && d.verb != "@along" {
+			results--
+			if results < 0 && d.verb != "@along" {
 				break
 			}
 		}

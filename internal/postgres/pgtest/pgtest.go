@@ -33,7 +33,8 @@ var (
 // Main runs a package's tests and then removes their cluster. Call it from TestMain.
 func Main(m *testing.M) {
 	var err error
-	if directory, err = os.MkdirTemp("", "turnstead-pg-"); err != nil {
+	directory, err = os.MkdirTemp("", "turnstead-pg-")
+	if err != nil {
 		panic(err)
 	}
 	code := m.Run()
