@@ -50,7 +50,8 @@ func BuildFile(pieces []Piece, sink Sink) (Ref, error) {
 				list.Size += p.Size
 			}
 			var err error
-			if list.Ref, err = sink(KindList, content); err != nil {
+			list.Ref, err = sink(KindList, content)
+			if err != nil {
 				return Ref{}, err
 			}
 			lists = append(lists, list)

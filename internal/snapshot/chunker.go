@@ -23,7 +23,7 @@ var gear = func() (table [256]uint64) {
 }()
 
 // cut returns the length of the first chunk of data, by a gear hash of the
-// last 64 bytes. Unlike a Rabin fingerprint, it costs a shift and an add a byte.
+// last 64 bytes. Unlike a Rabin fingerprint, it costs one shift and one add for each byte.
 func cut(data []byte) int {
 	data = data[:min(len(data), maxChunk)]
 	if len(data) <= minChunk {
@@ -34,7 +34,8 @@ func cut(data []byte) int {
 		h = h<<1 + gear[b]
 	}
 	for i, b := range data[minChunk:] {
-		if h = h<<1 + gear[b]; h>>(64-cutBits) == 0 {
+		h = h<<1 + gear[b]
+		if h>>(64-cutBits) == 0 {
 			return minChunk + i + 1
 		}
 	}
@@ -67,7 +68,8 @@ func (c *Chunker) Split(pieces []Piece, r io.Reader, size int64, sink Sink) ([]P
 		if err != nil {
 			return nil, err
 		}
-		pieces, window = append(pieces, Piece{ref, int64(n)}), window[n:]
+		pieces = append(pieces, Piece{ref, int64(n)})
+		window = window[n:]
 	}
 	return pieces, nil
 }

@@ -219,7 +219,8 @@ func decodeListing(content []byte) ([]Entry, error) {
 		default:
 			f.fail("%q has unknown type %d", e.Name, e.Type)
 		}
-		if entries = append(entries, e); len(entries) > maxGroup {
+		entries = append(entries, e)
+		if len(entries) > maxGroup {
 			f.fail("a listing has more than %d entries", maxGroup)
 		}
 		previous = e.Name
@@ -235,7 +236,8 @@ func decodeList(content []byte) ([]Piece, error) {
 		if p.Size == 0 {
 			f.fail("a list has an empty piece")
 		}
-		if pieces = append(pieces, p); len(pieces) > maxGroup {
+		pieces = append(pieces, p)
+		if len(pieces) > maxGroup {
 			f.fail("a list has more than %d pieces", maxGroup)
 		}
 	}
@@ -251,7 +253,8 @@ func decodeBranch(content []byte) ([]span, error) {
 		if s.first != s.last {
 			f.inOrder(s.first, s.last)
 		}
-		if spans = append(spans, s); len(spans) > maxGroup {
+		spans = append(spans, s)
+		if len(spans) > maxGroup {
 			f.fail("a branch has more than %d spans", maxGroup)
 		}
 		previous = s.last
@@ -267,7 +270,8 @@ func DecodeRoot(content []byte) (Root, error) {
 	}
 	r := Root{Workspace: Entry{Type: TypeDir}, ConversationIDs: map[string]string{}}
 	f.modeAndTime(&r.Workspace)
-	r.Workspace.Ref, r.Conversations = f.dirRef(), f.dirRef()
+	r.Workspace.Ref = f.dirRef()
+	r.Conversations = f.dirRef()
 	for previous := ""; f.more(); {
 		agent := f.name()
 		f.inOrder(previous, agent)

@@ -72,7 +72,7 @@ func decodeHeader(b []byte) (Header, error) {
 	return h, nil
 }
 
-// Object is an object as it is sent and stored. Only Open vouches for it.
+// Object is an object as it is sent and stored. It is not to be trusted until Open has checked it.
 type Object struct {
 	Header
 	Stored []byte
@@ -104,7 +104,8 @@ func (op *Opener) Open(o Object) ([]byte, error) {
 			op.buf = make([]byte, 0, max(room, 2*cap(op.buf)))
 		}
 		var err error
-		if content, err = decoder().DecodeAll(o.Stored, op.buf[:0:room]); err != nil {
+		content, err = decoder().DecodeAll(o.Stored, op.buf[:0:room])
+		if err != nil {
 			return nil, damaged("object %s does not decompress: %v", o.Hash, err)
 		}
 	}

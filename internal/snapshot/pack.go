@@ -36,10 +36,12 @@ func NewPackWriter(w io.Writer) *PackWriter {
 // Add appends an object. It does not keep o.Stored.
 func (p *PackWriter) Add(o Object) error {
 	if o.Kind != KindChunk {
-		p.nodes, p.nodeIndex = append(p.nodes, o.Stored...), o.append(p.nodeIndex)
+		p.nodes = append(p.nodes, o.Stored...)
+		p.nodeIndex = o.append(p.nodeIndex)
 		return nil
 	}
-	p.chunkBytes, p.chunkIndex = p.chunkBytes+int64(len(o.Stored)), o.append(p.chunkIndex)
+	p.chunkBytes += int64(len(o.Stored))
+	p.chunkIndex = o.append(p.chunkIndex)
 	if _, err := p.w.Write(o.Stored); err != nil {
 		return fmt.Errorf("write pack: %w", err)
 	}

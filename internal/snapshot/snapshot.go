@@ -108,7 +108,9 @@ func (l Limits) WithDefaults() Limits {
 	if l.Depth <= 0 {
 		l.Depth = DefaultDepth
 	}
-	l.Bytes, l.Entries, l.Depth = min(l.Bytes, maxFileSize), min(l.Entries, maxFileSize), min(l.Depth, 1<<15)
+	l.Bytes = min(l.Bytes, maxFileSize)
+	l.Entries = min(l.Entries, maxFileSize)
+	l.Depth = min(l.Depth, 1<<15)
 	return l
 }
 

@@ -28,7 +28,9 @@ func sample() (*snapshottest.Store, snapshot.Hash) {
 		fmt.Fprintf(&text, "%d: %s\n", i, bytes.Repeat(snapshottest.Random(byte(i), 12), 400))
 	}
 	linked := s.File("linked", []byte("one file"))
-	linked.Link, linked.Mode, linked.MTime = 77, 0o4755, snapshot.Time{Sec: -5, Nsec: 999_999_999}
+	linked.Link = 77
+	linked.Mode = 0o4755
+	linked.MTime = snapshot.Time{Sec: -5, Nsec: 999_999_999}
 	sparse := s.File("sparse", []byte("data"))
 	sparse.Ref, _ = snapshot.BuildFile([]snapshot.Piece{{Size: 8192}, {Ref: sparse.Ref, Size: 4}}, s.Sink)
 	sparse.Size += 8192
@@ -70,7 +72,8 @@ func fixture(t *testing.T, name string, today []byte) []byte {
 	t.Helper()
 	data, err := os.ReadFile("testdata/" + name)
 	if *create && errors.Is(err, os.ErrNotExist) {
-		data, err = today, os.WriteFile("testdata/"+name, today, 0o644)
+		data = today
+		err = os.WriteFile("testdata/"+name, today, 0o644)
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -105,7 +108,8 @@ func TestVersion1IsPinned(t *testing.T) {
 func TestEveryFlippedOrMissingByteIsCaught(t *testing.T) {
 	s := snapshottest.NewStore()
 	s.Root(s.Dir("", s.File("a", bytes.Repeat([]byte("compressible "), 50)), s.File("b", []byte("raw"))), []byte("hello"))
-	pack, stream := packOf(t, s.Objects), snapshottest.Stream(snapshot.Hash{}, s.Objects...)
+	pack := packOf(t, s.Objects)
+	stream := snapshottest.Stream(snapshot.Hash{}, s.Objects...)
 	flip := func(data []byte, i int) []byte {
 		data = bytes.Clone(data)
 		data[i] ^= 1 << (i % 8)
@@ -169,7 +173,8 @@ func TestFileOfTinyPiecesIsRefused(t *testing.T) {
 		file.Ref, _ = snapshot.BuildFile([]snapshot.Piece{piece, piece}, s.Sink)
 		file.Size *= 2
 	}
-	root, limits := s.Root(s.Dir("", file), nil), snapshot.Limits{Bytes: 1 << 20, Entries: 10}
+	root := s.Root(s.Dir("", file), nil)
+	limits := snapshot.Limits{Bytes: 1 << 20, Entries: 10}
 	_, putErr := snapshottest.NewStore().Put(bytes.NewReader(snapshottest.Stream(snapshot.Hash{}, s.Objects...)), limits)
 	_, walkErr := s.Walk(root, limits)
 	if !errors.Is(putErr, snapshot.ErrLimit) || !errors.Is(walkErr, snapshot.ErrLimit) {
@@ -270,7 +275,8 @@ func FuzzOpen(f *testing.F) {
 	f.Add(sealed.Stored)
 	f.Fuzz(func(t *testing.T, stored []byte) {
 		o := snapshot.Object{Header: sealed.Header, Stored: stored}
-		o.StoredSize, o.CRC = uint32(len(stored)), crc32.Checksum(stored, crc32.MakeTable(crc32.Castagnoli))
+		o.StoredSize = uint32(len(stored))
+		o.CRC = crc32.Checksum(stored, crc32.MakeTable(crc32.Castagnoli))
 		if got, err := new(snapshot.Opener).Open(o); err == nil && !bytes.Equal(got, content) {
 			t.Fatal("other content passed for the object")
 		}

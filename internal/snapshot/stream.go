@@ -33,7 +33,9 @@ func (s *StreamWriter) Write(o Object) error {
 	for _, rest := range [][]byte{o.append(header[:0]), o.Stored} {
 		for len(rest) > 0 {
 			n := min(len(rest), writeSize-len(s.buf))
-			if s.buf, rest = append(s.buf, rest[:n]...), rest[n:]; len(s.buf) < writeSize {
+			s.buf = append(s.buf, rest[:n]...)
+			rest = rest[n:]
+			if len(s.buf) < writeSize {
 				break
 			}
 			if err := s.Flush(); err != nil {

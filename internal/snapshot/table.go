@@ -5,7 +5,7 @@ import (
 	"iter"
 )
 
-// seed keeps a sandbox from choosing hashes or names that collide in memory.
+// seed is random, which keeps a sandbox from choosing hashes or names that collide in memory.
 var seed = maphash.MakeSeed()
 
 const tablePage = 1024

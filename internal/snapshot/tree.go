@@ -77,7 +77,8 @@ func (t Tree) Copy(w io.Writer, file *Entry, offset, length int64) error {
 var zeros [64 << 10]byte
 
 func (t Tree) copyPiece(w io.Writer, p Piece, from, to int64) error {
-	if from, to = max(from, 0), min(to, p.Size); from >= to {
+	from, to = max(from, 0), min(to, p.Size)
+	if from >= to {
 		return nil
 	}
 	if p.Kind == KindNone {
@@ -102,7 +103,8 @@ func (t Tree) copyPiece(w io.Writer, p Piece, from, to int64) error {
 	pieces, err := decodeList(content)
 	for i := 0; i < len(pieces) && err == nil; i++ {
 		err = t.copyPiece(w, pieces[i], from, to)
-		from, to = from-pieces[i].Size, to-pieces[i].Size
+		from -= pieces[i].Size
+		to -= pieces[i].Size
 	}
 	return err
 }
@@ -128,7 +130,8 @@ func (c *cursor) open() error {
 	entries, spans, err := c.tree.node(c.next().Ref)
 	c.skip()
 	slices.Reverse(spans)
-	c.entries, c.unread = entries, append(c.unread, spans...)
+	c.entries = entries
+	c.unread = append(c.unread, spans...)
 	return err
 }
 
@@ -160,8 +163,11 @@ func (c *cursor) take(name string) *Entry {
 func Compare(oldTree Tree, oldDir Ref, newTree Tree, newDir Ref, visit func(before, after *Entry) error) (err error) {
 	a, b := &cursor{tree: oldTree, unread: []span{{Ref: oldDir}}}, &cursor{tree: newTree, unread: []span{{Ref: newDir}}}
 	for err == nil {
-		name, spanA, spanB := min(a.first(), b.first()), a.next(), b.next()
-		dueA, dueB := spanA != nil && spanA.first == name, spanB != nil && spanB.first == name
+		name := min(a.first(), b.first())
+		spanA, spanB := a.next(), b.next()
+		// A span is due if it starts with the lowest name that is left on either side.
+		dueA := spanA != nil && spanA.first == name
+		dueB := spanB != nil && spanB.first == name
 		switch {
 		case name == beyondNames:
 			return nil
@@ -169,11 +175,13 @@ func Compare(oldTree Tree, oldDir Ref, newTree Tree, newDir Ref, visit func(befo
 			a.skip()
 			b.skip()
 		case dueA && (!dueB || spanA.last >= spanB.last):
+			// The wider span is opened first, since the narrower may be one of its children.
 			err = a.open()
 		case dueB:
 			err = b.open()
 		default:
-			if before, after := a.take(name), b.take(name); before == nil || after == nil || *before != *after {
+			before, after := a.take(name), b.take(name)
+			if before == nil || after == nil || *before != *after {
 				err = visit(before, after)
 			}
 		}

@@ -12,7 +12,8 @@ import (
 )
 
 func TestCompareReadsOnlyWhatDiffers(t *testing.T) {
-	s, reads := snapshottest.NewStore(), 0
+	s := snapshottest.NewStore()
+	reads := 0
 	tree := func(ref snapshot.Ref) ([]byte, error) {
 		reads++
 		return s.Content(ref.Hash)
@@ -27,7 +28,8 @@ func TestCompareReadsOnlyWhatDiffers(t *testing.T) {
 				before = append(before, e)
 			}
 			if rank < edits {
-				want, e.Mode = append(want, e.Name), 1
+				want = append(want, e.Name)
+				e.Mode = 1
 			}
 			if rank >= edits || rank%3 != 1 {
 				after = append(after, e)
@@ -48,7 +50,8 @@ func TestCompareReadsOnlyWhatDiffers(t *testing.T) {
 }
 
 func TestCopyReadsAnyStretch(t *testing.T) {
-	s, content := snapshottest.NewStore(), snapshottest.Random(1, 1<<20)
+	s := snapshottest.NewStore()
+	content := snapshottest.Random(1, 1<<20)
 	file := s.File("f", content)
 	tree := snapshot.Tree(func(ref snapshot.Ref) ([]byte, error) { return s.Content(ref.Hash) })
 	for _, c := range [][2]int64{{0, 0}, {0, 1 << 20}, {100_000, 300_001}, {1<<20 - 1, 1}} {

@@ -56,7 +56,7 @@ func (v Verifier) Summarize(ref Ref) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
-	// A remembered Summary may date from other limits.
+	// A remembered Summary may have been checked against other limits, so it is checked again.
 	return child, v.add(new(Summary), child)
 }
 

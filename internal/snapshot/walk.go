@@ -61,7 +61,9 @@ func (w *Walker) Root(h Hash) (Root, error) { return decodeNode(w, Ref{KindRoot,
 
 // Dir calls visit for each entry of a directory. visit may descend, with Dir or File.
 func (w *Walker) Dir(ref Ref, visit func(Entry) error) error {
-	if w.depth++; w.depth == 1 {
+	w.depth++
+	if w.depth == 1 {
+		// The limits apply to each area by itself.
 		w.bytes, w.entries, w.pieces = 0, 0, 0
 	}
 	defer func() { w.depth-- }()
@@ -115,7 +117,8 @@ func (w *Walker) File(e Entry, visit func(Piece, Object) error) error {
 }
 
 func (w *Walker) piece(p Piece, height int, visit func(Piece, Object) error) error {
-	if w.pieces++; w.pieces > w.limits.maxPieces() {
+	w.pieces++
+	if w.pieces > w.limits.maxPieces() {
 		return errPieces
 	}
 	if p.Kind == KindNone {
@@ -150,7 +153,7 @@ func (w *Walker) piece(p Piece, height int, visit func(Piece, Object) error) err
 	return nil
 }
 
-// All reads a directory and everything below it, for the Source's sake.
+// All reads a directory and everything below it. It is for callers whose Source does the work, such as sending each object.
 func (w *Walker) All(dir Ref) error {
 	return w.Dir(dir, func(e Entry) error {
 		if e.Type == TypeDir {

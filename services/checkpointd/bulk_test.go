@@ -33,7 +33,8 @@ func (r *replica) restoreCost(s *session) (requests, bytes int64) {
 	cfg := proto.CloneOf(r.cfg)
 	cfg.Checkpoints.Url = "s3://bucket?endpoint=" + server.URL
 	reader := (&replica{tb: r.tb, cfg: cfg, db: r.db}).another()
-	requests, bytes = counted.Load(), sent.Load()
+	requests = counted.Load()
+	bytes = sent.Load()
 	reader.wantRestorable(s)
 	return counted.Load() - requests, sent.Load() - bytes
 }
@@ -46,14 +47,17 @@ func TestBulkRestoreAfter500Turns(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			r, random := start(t), rand.New(rand.NewPCG(1, 2))
-			s, noise := r.newSession(), rand.NewChaCha8([32]byte{})
+			r := start(t)
+			random := rand.New(rand.NewPCG(1, 2))
+			s := r.newSession()
+			noise := rand.NewChaCha8([32]byte{})
 			text := func(size int) []byte {
 				b := make([]byte, size)
 				_, _ = noise.Read(b) // never fails
 				return b
 			}
-			files, dirs := make([][]snapshot.Entry, tc.dirs), make([]snapshot.Entry, tc.dirs)
+			files := make([][]snapshot.Entry, tc.dirs)
+			dirs := make([]snapshot.Entry, tc.dirs)
 			for d := range dirs {
 				for f := range 5 * tc.dirs {
 					files[d] = append(files[d], s.File(strconv.Itoa(100+f), text(4096)))
@@ -64,7 +68,8 @@ func TestBulkRestoreAfter500Turns(t *testing.T) {
 			longest := 0
 			for turn := 1; turn <= 500; turn++ {
 				for range 3 {
-					d, f := random.IntN(tc.dirs), random.IntN(5*tc.dirs)
+					d := random.IntN(tc.dirs)
+					f := random.IntN(5 * tc.dirs)
 					files[d][f] = s.File(files[d][f].Name, text(4096))
 					dirs[d] = s.Dir(dirs[d].Name, files[d]...)
 				}

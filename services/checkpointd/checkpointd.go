@@ -12,6 +12,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/platform/background"
+	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/internal/platform/telemetry"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/repository"
@@ -48,17 +49,18 @@ func (s *Service) Register(registrar *grpc.Server) {
 	checkpointdv1.RegisterWorkspaceServiceServer(registrar, &workspace.Server{Config: s.cfg, DB: s.db, Repository: s.repository})
 }
 
-// Dependencies is the store.
+// Dependencies names the store, without which the service is not ready.
 func (s *Service) Dependencies() []telemetry.Dependency {
 	return []telemetry.Dependency{{Name: "the store", Ping: s.store.Present}}
 }
 
-// Run collects until ctx ends, and then returns nil.
+// Run collects until ctx ends, and then returns nil. A round that fails or panics does not stop the next.
 func (s *Service) Run(ctx context.Context) error {
 	c := s.cfg.GetCheckpoints()
 	policy := repository.Policy{Keep: c.GetKeep(), UploadTimeout: config.Seconds(c.GetUploadTimeoutSeconds()), Grace: config.Seconds(c.GetGraceSeconds())}
 	for {
-		if err := s.repository.Collect(ctx, policy); err != nil && ctx.Err() == nil {
+		err := panics.Catch(func() error { return s.repository.Collect(ctx, policy) })
+		if err != nil && ctx.Err() == nil {
 			s.log.Warn("collection failed; it will be tried again", "error", err)
 		}
 		if !background.Sleep(ctx, config.Seconds(c.GetCollectIntervalSeconds())) {

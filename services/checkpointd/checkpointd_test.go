@@ -36,7 +36,8 @@ func (s *session) turn(n int) snapshot.Hash {
 
 func testHistoryAcrossReplicas(t *testing.T, m medium) {
 	first := startOn(t, m)
-	second, s := first.another(), first.newSession()
+	second := first.another()
+	s := first.newSession()
 	var history []session
 	for n, r := range []*replica{first, first, second, first, second, second} {
 		root := s.turn(n)
@@ -208,7 +209,9 @@ func testDamageIsNamedAndHealedByAFullCapture(t *testing.T, m medium) {
 				t.Fatal("published a checkpoint that needs a damaged pack")
 			}
 
-			s.Store, s.root, s.sent = snapshottest.NewStore(), snapshot.Hash{}, 0
+			s.Store = snapshottest.NewStore()
+			s.root = snapshot.Hash{}
+			s.sent = 0
 			r.commit(s, s.turn(2))
 			r.commit(s, s.turn(3))
 			r.wantRestorable(s)

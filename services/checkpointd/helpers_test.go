@@ -15,6 +15,7 @@ import (
 	"github.com/google/uuid"
 	"gocloud.dev/blob"
 	"gocloud.dev/blob/fileblob"
+	"google.golang.org/grpc"
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
@@ -58,6 +59,7 @@ type replica struct {
 	tb     testing.TB
 	cfg    *configv1.Config
 	db     *runstest.DB
+	conn   *grpc.ClientConn
 	client checkpointdv1.CheckpointServiceClient
 	// bucket reaches the store behind the service's back.
 	bucket *blob.Bucket
@@ -102,7 +104,7 @@ func (r *replica) another() *replica {
 	conn, err := rpc.Dial(listener.Addr().String())
 	check(r.tb, err)
 	r.tb.Cleanup(func() { check(r.tb, errors.Join(conn.Close(), <-served, service.Close())) })
-	return &replica{service, r.tb, r.cfg, r.db, checkpointdv1.NewCheckpointServiceClient(conn), r.bucket}
+	return &replica{service, r.tb, r.cfg, r.db, conn, checkpointdv1.NewCheckpointServiceClient(conn), r.bucket}
 }
 
 // packs lists every key in the store but its marker's.
@@ -201,7 +203,8 @@ func (r *replica) getInto(w io.Writer, id string) error {
 	call, err := r.client.Get(r.tb.Context(), &checkpointdv1.GetRequest{CheckpointId: id})
 	for err == nil {
 		var message *checkpointdv1.GetResponse
-		if message, err = call.Recv(); err == nil {
+		message, err = call.Recv()
+		if err == nil {
 			_, err = w.Write(message.GetData())
 		}
 	}
@@ -246,7 +249,8 @@ func (r *replica) publish(s *session, stored *checkpointdv1.PutResponse) bool {
 	check(r.tb, err)
 	var published bool
 	err = r.db.Tx(r.tb.Context(), "publish", func(tx *postgres.Tx) (err error) {
-		sessions, id := runs.NewSessions(tx), uuid.MustParse(stored.GetCheckpointId())
+		sessions := runs.NewSessions(tx)
+		id := uuid.MustParse(stored.GetCheckpointId())
 		if err := sessions.Lock(r.tb.Context(), s.uid); err != nil {
 			return err
 		}
@@ -258,7 +262,9 @@ func (r *replica) publish(s *session, stored *checkpointdv1.PutResponse) bool {
 	})
 	check(r.tb, err)
 	if published {
-		s.head, s.root, s.sent = stored.GetCheckpointId(), snapshot.Hash(stored.GetRoot()), len(s.Objects)
+		s.head = stored.GetCheckpointId()
+		s.root = snapshot.Hash(stored.GetRoot())
+		s.sent = len(s.Objects)
 	}
 	return published
 }
@@ -286,7 +292,8 @@ func (r *replica) wantRestorable(s *session) {
 // fork returns a new session whose recovery point is a copy of this one's.
 func (r *replica) fork(s *session) *session {
 	r.tb.Helper()
-	id, fork := uuid.NewString(), &session{Store: s.Only(s.root), root: s.root}
+	id := uuid.NewString()
+	fork := &session{Store: s.Only(s.root), root: s.root}
 	fork.sent = len(fork.Objects)
 	check(r.tb, catalog.Fork(r.tb.Context(), r.db.DB, s.uid, new(uuid.MustParse(s.head)), id))
 	check(r.tb, r.db.QueryRow(r.tb.Context(), `SELECT s.uid, b.checkpoint_id::text FROM turnstead.sessions s

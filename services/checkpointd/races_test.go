@@ -37,14 +37,15 @@ func at(t *testing.T, point failpoint.Point, subject string, act func() error) {
 		return act()
 	})
 	t.Cleanup(func() {
-		if disarm(); !reached.Load() {
+		disarm()
+		if !reached.Load() {
 			t.Errorf("%s %s was never reached", point, subject)
 		}
 	})
 }
 
-// untidy returns a session that the next collection will prune and repack.
-func untidy(t *testing.T) (*replica, *session) {
+// dueForCompaction returns a session that the next collection will prune and repack.
+func dueForCompaction(t *testing.T) (*replica, *session) {
 	r := start(t)
 	s := r.newSession()
 	r.commit(s, s.with(snapshottest.Random(4, 30_000)))
@@ -62,21 +63,21 @@ func TestACollectorMayDieAtAnyStep(t *testing.T) {
 		{failpoint.Condemn, ""}, {failpoint.Commit, "condemn"}, {failpoint.DeletePack, ""}, {failpoint.ForgetPack, ""},
 	} {
 		t.Run(string(step.point)+" "+step.subject, func(t *testing.T) {
-			r, s := untidy(t)
-			// Its connections go first, so it can tidy nothing up.
-			doomed := (&replica{tb: t, cfg: r.cfg, db: runstest.Open(t, r.cfg)}).another()
+			r, s := dueForCompaction(t)
+			// Its connections go first, so it cannot clean up after itself.
+			dying := (&replica{tb: t, cfg: r.cfg, db: runstest.Open(t, r.cfg)}).another()
 			ctx, kill := context.WithCancel(t.Context())
 			defer kill()
 			at(t, step.point, step.subject, func() error {
-				go doomed.db.Close()
+				go dying.db.Close()
 				pgtest.Eventually(t, "its pool to close", func() bool {
-					_, err := doomed.db.Exec(ctx, "SELECT")
+					_, err := dying.db.Exec(ctx, "SELECT")
 					return err != nil
 				})
 				kill()
 				return errors.New("killed")
 			})
-			if doomed.repository.Collect(ctx, keep(2)) == nil {
+			if dying.repository.Collect(ctx, keep(2)) == nil {
 				t.Fatal("the collector survived")
 			}
 			r.wantRestorable(s)
@@ -97,7 +98,7 @@ func TestACollectorMayDieAtAnyStep(t *testing.T) {
 func TestReadersFollowARepack(t *testing.T) {
 	for name, skip := range map[string]int32{"among the indexes": 0, "among the objects": 7} {
 		t.Run("a restore "+name, func(t *testing.T) {
-			r, s := untidy(t)
+			r, s := dueForCompaction(t)
 			var reads atomic.Int32
 			defer failpoint.Arm(failpoint.StoreRead, func(context.Context, string) error {
 				if reads.Add(1) == skip+1 {
@@ -113,7 +114,7 @@ func TestReadersFollowARepack(t *testing.T) {
 		})
 	}
 	t.Run("a view", func(t *testing.T) {
-		r, s := untidy(t)
+		r, s := dueForCompaction(t)
 		view, err := r.repository.Open(t.Context(), uuid.MustParse(s.head))
 		check(t, err)
 		other, err := r.repository.Open(t.Context(), uuid.MustParse(s.head))
@@ -127,7 +128,7 @@ func TestReadersFollowARepack(t *testing.T) {
 		wantReason(t, err, failure.CheckpointNotFound, "no longer kept")
 	})
 	t.Run("a verification", func(t *testing.T) {
-		r, s := untidy(t)
+		r, s := dueForCompaction(t)
 		at(t, failpoint.StoreRead, "", func() error { return r.repository.Collect(t.Context(), keep(1)) })
 		found, err := r.verify(&s.uid)
 		if err != nil || len(found.GetDamagedPacks())+len(found.GetDamagedCheckpoints()) > 0 {
@@ -148,13 +149,13 @@ func TestCapturesBesideARepack(t *testing.T) {
 		r.wantNoGarbage()
 	}
 	t.Run("one that it overtakes moves to the new packs", func(t *testing.T) {
-		r, s := untidy(t)
+		r, s := dueForCompaction(t)
 		at(t, failpoint.StorePack, "", func() error { return r.repository.Collect(t.Context(), patient) })
 		r.history(s, 7, 8)
 		settled(r, s, 3)
 	})
 	t.Run("one that overtakes it is moved", func(t *testing.T) {
-		r, s := untidy(t)
+		r, s := dueForCompaction(t)
 		at(t, failpoint.Relist, "", func() error {
 			r.history(s, 7, 8)
 			// It relies on an object that the repack has left out.
@@ -165,13 +166,13 @@ func TestCapturesBesideARepack(t *testing.T) {
 		settled(r, s, 4)
 	})
 	t.Run("one that relies on dropped objects spares their packs", func(t *testing.T) {
-		r, s := untidy(t)
+		r, s := dueForCompaction(t)
 		at(t, failpoint.StorePack, "", func() error { return r.repository.Collect(t.Context(), patient) })
 		r.commit(s, s.Root(s.Dir("", s.File("old", []byte("1"))), transcript))
 		settled(r, s, 8)
 	})
 	t.Run("one whose packs are deleted may be repeated", func(t *testing.T) {
-		r, s := untidy(t)
+		r, s := dueForCompaction(t)
 		at(t, failpoint.Record, "", func() error { return r.repository.Collect(t.Context(), keep(1)) })
 		root := s.turn(7)
 		_, err := r.put(s.header(), s.increment(), root)
@@ -181,9 +182,10 @@ func TestCapturesBesideARepack(t *testing.T) {
 	})
 	for _, point := range []failpoint.Point{failpoint.StorePack, failpoint.Record} {
 		t.Run("an import that it overtakes at "+string(point)+" is accepted", func(t *testing.T) {
-			r, s := untidy(t)
+			r, s := dueForCompaction(t)
 			at(t, point, "", func() error { return r.repository.Collect(t.Context(), patient) })
-			root, parent := s.turn(7), new(uuid.MustParse(s.head))
+			root := s.turn(7)
+			parent := new(uuid.MustParse(s.head))
 			stored, err := r.repository.Put(t.Context(), repository.PutRequest{
 				Session: s.uid, Parent: parent, Stream: bytes.NewReader(s.increment()), ClaimedRoot: root.Bytes,
 				Import: func(tx *postgres.Tx, id uuid.UUID, record func() error) error {
@@ -191,7 +193,8 @@ func TestCapturesBesideARepack(t *testing.T) {
 				},
 			})
 			check(t, err)
-			s.head, s.root = stored.ID.String(), root
+			s.head = stored.ID.String()
+			s.root = root
 			settled(r, s, 8)
 		})
 	}
@@ -210,7 +213,7 @@ func TestCapturesBesideARepack(t *testing.T) {
 func TestHistoryChangesBesideACollector(t *testing.T) {
 	for _, point := range []failpoint.Point{failpoint.Prune, failpoint.Repack, failpoint.Relist, failpoint.DeletePack} {
 		t.Run("a fork and a delete at "+string(point), func(t *testing.T) {
-			r, s := untidy(t)
+			r, s := dueForCompaction(t)
 			var fork *session
 			at(t, point, "", func() error {
 				fork = r.fork(s)
@@ -223,7 +226,7 @@ func TestHistoryChangesBesideACollector(t *testing.T) {
 		})
 	}
 	t.Run("a fork that has yet to commit", func(t *testing.T) {
-		r, s := untidy(t)
+		r, s := dueForCompaction(t)
 		r.collect(keep(1))
 		_, err := r.db.Exec(t.Context(), "INSERT INTO turnstead.released_packs (pack_id) SELECT id FROM turnstead.packs")
 		check(t, err)

@@ -42,7 +42,9 @@ func (r *replica) verify(only *uuid.UUID) (*apiv1.VerifyCheckpointsResponse, err
 
 func testRetention(t *testing.T, m medium) {
 	r := startOn(t, m)
-	s, imported, removed := r.newSession(), snapshottest.Random(4, 30_000), snapshottest.Random(5, 30_000)
+	s := r.newSession()
+	imported := snapshottest.Random(4, 30_000)
+	removed := snapshottest.Random(5, 30_000)
 	r.commit(s, s.with(imported))
 	_, err := r.db.Exec(t.Context(), "UPDATE turnstead.checkpoints SET origin = 'import', base_id = id")
 	check(t, err)
@@ -81,7 +83,9 @@ func testRetention(t *testing.T, m medium) {
 
 func testDeletionSparesWhatAForkNeeds(t *testing.T, m medium) {
 	r := startOn(t, m)
-	s, unrelated, private := r.newSession(), r.newSession(), snapshottest.Random(4, 30_000)
+	s := r.newSession()
+	unrelated := r.newSession()
+	private := snapshottest.Random(4, 30_000)
 	r.history(unrelated, 0, 7)
 	points := r.history(s, 0, 7)
 	r.commit(s, s.with(private))
@@ -128,7 +132,9 @@ func (r *replica) flip(content []byte) (key string, whole []byte) {
 
 func testVerify(t *testing.T, m medium) {
 	r := startOn(t, m)
-	s, other, file := r.newSession(), r.newSession(), snapshottest.Random(4, 30_000)
+	s := r.newSession()
+	other := r.newSession()
+	file := snapshottest.Random(4, 30_000)
 	r.history(other, 0, 1)
 	good := r.history(s, 0, 2)[1]
 	r.commit(s, s.with(file))
@@ -143,7 +149,8 @@ func testVerify(t *testing.T, m medium) {
 	key, whole := r.flip(file)
 	found, err = r.verify(&s.uid)
 	check(t, err)
-	packs, checkpoints := found.GetDamagedPacks(), found.GetDamagedCheckpoints()
+	packs := found.GetDamagedPacks()
+	checkpoints := found.GetDamagedCheckpoints()
 	if len(packs) != 1 || packs[0].GetKey() != key || len(checkpoints) != 2 || checkpoints[0].GetRecoveryPoint() ||
 		checkpoints[1].GetCheckpointId() != s.head || !checkpoints[1].GetRecoveryPoint() || checkpoints[1].GetNewestGoodCheckpointId() != good.head {
 		t.Fatalf("a flipped bit: %v", found)
@@ -203,7 +210,8 @@ func TestSessionsOutliveTwoCollectors(t *testing.T) {
 	}
 	s := first.newSession()
 	for n := range 40 {
-		r, root := replicas[n/3%2], s.turn(n)
+		r := replicas[n/3%2]
+		root := s.turn(n)
 		// With no grace, a coordinator may have to repeat a capture.
 		pgtest.Eventually(t, "a capture to be accepted", func() bool {
 			stored, err := r.put(s.header(), s.increment(), root)

@@ -34,13 +34,16 @@ func (s *server) Put(stream checkpointdv1.CheckpointService_PutServer) error {
 		WorkspaceBytes: header.GetWorkspaceBytes(), RuntimeBytes: header.GetRuntimeBytes(), Full: header.GetFull(),
 		Limits: s.limits, Stream: body, ClaimedRoot: func() []byte { return body.root },
 	}
-	if req.Session, err = parseID("session_uid", header.GetSessionUid()); err != nil {
+	req.Session, err = parseID("session_uid", header.GetSessionUid())
+	if err != nil {
 		return err
 	}
-	if req.Run, err = parseOptionalID("run_id", header.GetRunId()); err != nil {
+	req.Run, err = parseOptionalID("run_id", header.GetRunId())
+	if err != nil {
 		return err
 	}
-	if req.Parent, err = parseOptionalID("parent_id", header.GetParentId()); err != nil {
+	req.Parent, err = parseOptionalID("parent_id", header.GetParentId())
+	if err != nil {
 		return err
 	}
 	stored, err := s.repository.Put(stream.Context(), req)
@@ -103,7 +106,8 @@ func (r *putReader) Read(b []byte) (int, error) {
 		if err != nil {
 			return 0, err
 		}
-		if r.data = message.GetData(); len(message.GetRoot()) > 0 {
+		r.data = message.GetData()
+		if len(message.GetRoot()) > 0 {
 			r.root = message.GetRoot()
 		}
 	}

@@ -54,7 +54,7 @@ func TestDirectory(t *testing.T) {
 	t.Run("unmounted", func(t *testing.T) {
 		t.Parallel()
 		r := start(t)
-		r.wantPatience(func() {
+		r.wantNothingLost(func() {
 			check(t, os.Rename(r.dir(), r.dir()+".away"))
 			check(t, os.Mkdir(r.dir(), 0o700))
 		}, func() {
@@ -90,7 +90,7 @@ func TestS3(t *testing.T) {
 		startOn(t, func(tb testing.TB) (string, *blob.Bucket) {
 			location, bucket := onS3(tb)
 			return strings.Replace(location, "http://"+server.Address, proxy.URL, 1), bucket
-		}).wantPatience(func() { down.Store(true) }, func() { down.Store(false) })
+		}).wantNothingLost(func() { down.Store(true) }, func() { down.Store(false) })
 	})
 
 	t.Run("the parts of a killed upload are removed", func(t *testing.T) {
@@ -123,8 +123,8 @@ func wantRepeatable(tb testing.TB, what string, err error) {
 	}
 }
 
-// wantPatience checks that nothing is taken as damaged or deleted while the store is away.
-func (r *replica) wantPatience(leave, comeBack func()) {
+// wantNothingLost checks that nothing is taken as damaged or deleted while the store is away.
+func (r *replica) wantNothingLost(leave, comeBack func()) {
 	s, deleted := r.newSession(), r.newSession()
 	r.history(s, 0, 7)
 	r.history(deleted, 0, 1)
@@ -147,8 +147,9 @@ func (r *replica) wantPatience(leave, comeBack func()) {
 }
 
 func testAStoreWithoutItsMarkerIsAway(t *testing.T, m medium) {
-	r, saved := startOn(t, m), map[string][]byte{}
-	r.wantPatience(func() {
+	r := startOn(t, m)
+	saved := map[string][]byte{}
+	r.wantNothingLost(func() {
 		for _, key := range append(r.packs(), store.MarkerKey) {
 			saved[key] = r.read(key)
 			r.write(key, nil)
@@ -228,7 +229,8 @@ func testTryLeavesNothing(t *testing.T, m medium) {
 	marker, err := store.Try(t.Context(), location)
 	check(t, err)
 	left, _, err := bucket.ListPage(t.Context(), blob.FirstPageToken, 1, nil)
-	if check(t, err); len(left) > 0 || marker != (store.Marker{}) {
+	check(t, err)
+	if len(left) > 0 || marker != (store.Marker{}) {
 		t.Errorf("found the marker %v, and left %v", marker, left)
 	}
 }

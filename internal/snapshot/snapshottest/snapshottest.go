@@ -40,7 +40,8 @@ func Random(seed byte, size int) []byte {
 
 func (s *Store) keep(o snapshot.Object) {
 	if _, ok := s.byHash[o.Hash]; !ok {
-		s.byHash[o.Hash], s.Objects = o, append(s.Objects, o)
+		s.byHash[o.Hash] = o
+		s.Objects = append(s.Objects, o)
 	}
 }
 
@@ -107,7 +108,8 @@ func (s *Store) Put(r io.Reader, limits snapshot.Limits) (snapshot.Hash, error) 
 		if err != nil {
 			return snapshot.Hash{}, err
 		}
-		if s.keep(o); o.Kind == snapshot.KindRoot {
+		s.keep(o)
+		if o.Kind == snapshot.KindRoot {
 			return o.Hash, stream.End()
 		}
 	}

@@ -76,7 +76,8 @@ func newRig(t *testing.T, hold time.Duration) *rig {
 	conn, err := grpc.NewClient(link.Addr().String(), grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithStaticStreamWindowSize(64<<10))
 	check(t, err)
 	t.Cleanup(func() { _ = conn.Close() })
-	r.GuestServiceClient, r.tunnel = guestv1.NewGuestServiceClient(conn), guestv1.NewTunnelServiceClient(conn)
+	r.GuestServiceClient = guestv1.NewGuestServiceClient(conn)
+	r.tunnel = guestv1.NewTunnelServiceClient(conn)
 
 	_, err = r.Enrol(t.Context(), &guestv1.EnrolRequest{Secret: []byte("s"), ProtocolVersion: layout.ProtocolVersion + 1})
 	wantReason(t, err, failure.GuestIncompatible)
@@ -87,7 +88,8 @@ func newRig(t *testing.T, hold time.Duration) *rig {
 }
 
 func checkpoint() (root snapshot.Hash, stream, content []byte) {
-	store, content := snapshottest.NewStore(), snapshottest.Random(1, 9000)
+	store := snapshottest.NewStore()
+	content = snapshottest.Random(1, 9000)
 	root = store.Root(store.Dir("", store.File("a", content)), []byte("transcript"))
 	return root, store.Get(root), content
 }
@@ -137,7 +139,8 @@ func TestDamagedRestoreIsFinal(t *testing.T) {
 func drain(stream guestv1.GuestService_CaptureClient) (data []byte, err error) {
 	for {
 		m, err := stream.Recv()
-		if data = append(data, m.GetData()...); err != nil || m.GetRoot() != nil {
+		data = append(data, m.GetData()...)
+		if err != nil || m.GetRoot() != nil {
 			return data, err
 		}
 	}

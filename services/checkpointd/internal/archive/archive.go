@@ -32,15 +32,17 @@ func Import(r io.Reader, old snapshot.Tree, workspace snapshot.Entry, sink snaps
 	options.Limits = options.Limits.WithDefaults()
 	u := newUnpacker(old, sink, options)
 	source := &watchedReader{r: r}
-	if err := u.read(bufio.NewReaderSize(source, 64<<10)); source.err != nil {
+	err := u.read(bufio.NewReaderSize(source, 64<<10))
+	if source.err != nil {
 		return workspace, nil, source.err
-	} else if err != nil {
+	}
+	if err != nil {
 		return workspace, nil, err
 	}
 	if u.entries == 0 && u.skipped[stripped] > 0 {
 		return workspace, nil, failure.Invalid("strip_components", "leaves nothing of the archive: lower it")
 	}
-	workspace, err := u.graft(workspace)
+	workspace, err = u.mergeInto(workspace)
 	return workspace, u.warnings(), err
 }
 

@@ -120,8 +120,10 @@ func TestSparseFilesKeepTheirHolesAndCountInFull(t *testing.T) {
 }
 
 func refusedArchives() map[string][]byte {
-	whole, large := files.Tar("a=1", "b=2"), strings.Repeat("x", 5<<20)
-	badSum, badZip := gzipped(whole), zipped("content", zip.FileHeader{Name: "a"})
+	whole := files.Tar("a=1", "b=2")
+	large := strings.Repeat("x", 5<<20)
+	badSum := gzipped(whole)
+	badZip := zipped("content", zip.FileHeader{Name: "a"})
 	badSum[len(badSum)-6]++
 	badZip[33]++
 	return map[string][]byte{

@@ -41,13 +41,17 @@ func (x *exporter) dir(prefix string, dir snapshot.Ref) error {
 		}
 		switch first := x.firstName(e, h.Name); {
 		case e.Type == snapshot.TypeDir:
-			h.Typeflag, h.Name = tar.TypeDir, h.Name+"/"
+			h.Typeflag = tar.TypeDir
+			h.Name += "/"
 		case e.Type == snapshot.TypeSymlink:
-			h.Typeflag, h.Linkname = tar.TypeSymlink, e.Target
+			h.Typeflag = tar.TypeSymlink
+			h.Linkname = e.Target
 		case first != "":
-			h.Typeflag, h.Linkname = tar.TypeLink, first
+			h.Typeflag = tar.TypeLink
+			h.Linkname = first
 		default:
-			h.Typeflag, h.Size = tar.TypeReg, e.Size
+			h.Typeflag = tar.TypeReg
+			h.Size = e.Size
 		}
 		if err := x.archive.WriteHeader(h); err != nil {
 			return fmt.Errorf("write tar header: %w", err)
@@ -67,7 +71,8 @@ func (x *exporter) firstName(e snapshot.Entry, path string) string {
 	e.Name = ""
 	first := x.firstNames[e]
 	if first == "" && x.linkMemory < maxLinkMemory {
-		x.firstNames[e], x.linkMemory = path, x.linkMemory+len(path)+linkOverhead
+		x.firstNames[e] = path
+		x.linkMemory = x.linkMemory + len(path) + linkOverhead
 	}
 	return first
 }

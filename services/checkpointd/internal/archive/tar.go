@@ -21,7 +21,8 @@ const (
 
 func (u *unpacker) readTar(r io.Reader) error {
 	stream := &tarStream{r: r, left: u.maxArchiveBytes()}
-	for archive := tar.NewReader(stream); ; {
+	archive := tar.NewReader(stream)
+	for {
 		h, err := archive.Next()
 		switch {
 		case errors.Is(err, io.EOF) && !stream.ended:
@@ -38,11 +39,15 @@ func (u *unpacker) readTar(r io.Reader) error {
 		case tar.TypeDir, typeGNUDumpDir:
 			m.Type = snapshot.TypeDir
 		case tar.TypeSymlink:
-			m.Type, m.Target, m.Mode = snapshot.TypeSymlink, h.Linkname, 0o777
+			m.Type = snapshot.TypeSymlink
+			m.Target = h.Linkname
+			m.Mode = 0o777
 		case tar.TypeLink:
 			m.linkTo = h.Linkname
 		case tar.TypeReg, tar.TypeCont, tar.TypeGNUSparse:
-			m.Type, m.Size, m.sparse = snapshot.TypeFile, h.Size, h.Typeflag == tar.TypeGNUSparse
+			m.Type = snapshot.TypeFile
+			m.Size = h.Size
+			m.sparse = h.Typeflag == tar.TypeGNUSparse
 			for key := range h.PAXRecords {
 				m.sparse = m.sparse || strings.HasPrefix(key, "GNU.sparse.")
 			}
@@ -66,7 +71,8 @@ type tarStream struct {
 
 func (s *tarStream) Read(b []byte) (int, error) {
 	n, err := s.r.Read(b)
-	if s.read += int64(n); s.read > s.left {
+	s.read += int64(n)
+	if s.read > s.left {
 		return 0, errBomb()
 	}
 	if errors.Is(err, io.EOF) {
@@ -114,7 +120,8 @@ func (g *gzipMembers) Read(b []byte) (n int, err error) {
 			g.member.Multistream(false)
 		}
 		n, err = g.member.Read(b)
-		if g.inside = !errors.Is(err, io.EOF); !g.inside {
+		g.inside = !errors.Is(err, io.EOF)
+		if !g.inside {
 			err = nil
 		}
 	}

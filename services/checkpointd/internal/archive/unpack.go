@@ -23,7 +23,7 @@ const (
 	maxNameMemory = 64 << 20
 )
 
-// Why an entry is left out.
+// These are the reasons for leaving an entry out, as the warnings give them.
 const (
 	macMetadata = "macOS metadata files (._* and __MACOSX)"
 	special     = "devices, sockets and FIFOs"
@@ -113,7 +113,8 @@ func SplitPath(path string) (parts []string, err error) {
 
 // place returns where a name belongs below Path, or else why it is left out.
 func (u *unpacker) place(name string) (parts []string, skip string, err error) {
-	if parts, err = SplitPath(name); err != nil {
+	parts, err = SplitPath(name)
+	if err != nil {
 		return nil, "", refuse("the name %.200q %v", name, err)
 	}
 	if len(parts) > 0 && parts[0] == "__MACOSX" {
@@ -131,7 +132,8 @@ func (u *unpacker) place(name string) (parts []string, skip string, err error) {
 }
 
 func (u *unpacker) add(m member) error {
-	if u.members++; u.members > u.maxMembers() {
+	u.members++
+	if u.members > u.maxMembers() {
 		return u.Limits.Check(0, u.members, 0)
 	}
 	parts, skip, err := u.place(m.name)
@@ -156,7 +158,8 @@ func (u *unpacker) add(m member) error {
 		return nil
 	}
 	if m.linkTo != "" {
-		if m.Entry, err = u.link(m); err != nil {
+		m.Entry, err = u.link(m)
+		if err != nil {
 			return err
 		}
 	}
@@ -207,7 +210,8 @@ func (u *unpacker) insert(parts []string, m member) (*node, error) {
 		if n.Type != snapshot.TypeDir {
 			return nil, refuse("%.200q lies below %.200q, which is a link or a file: name it by its real path", m.name, strings.Join(parts[:i], "/"))
 		}
-		child, last := n.children[part], i == len(parts)-1
+		child := n.children[part]
+		last := i == len(parts)-1
 		if child != nil && last && (child.Type != snapshot.TypeDir || m.Type != snapshot.TypeDir) {
 			return nil, refuse("the name %.200q is used twice: keep one", m.name)
 		}
@@ -217,16 +221,20 @@ func (u *unpacker) insert(parts []string, m member) (*node, error) {
 			}
 			child = u.impliedDir(strings.Clone(part))
 			n.children[child.Name] = child
-			u.entries, u.nameBytes = u.entries+1, u.nameBytes+int64(len(part))
+			u.entries++
+			u.nameBytes += int64(len(part))
 		}
 		n = child
 	}
-	// The clones let go of the headers that the strings are part of.
-	m.Name, m.Target = n.Name, strings.Clone(m.Target)
-	n.Entry, n.implied = m.Entry, false
+	// The strings are cloned, since they would keep the archive's whole headers in memory.
+	m.Name = n.Name
+	m.Target = strings.Clone(m.Target)
+	n.Entry = m.Entry
+	n.implied = false
 
 	u.bytes += min(m.Size, u.Limits.Bytes+1) + int64(len(m.Target))
-	if u.nameBytes += int64(len(m.Target)); u.nameBytes > maxNameMemory {
+	u.nameBytes += int64(len(m.Target))
+	if u.nameBytes > maxNameMemory {
 		return nil, fmt.Errorf("%w: its names and link targets hold more than %d bytes; send it in parts, with merge", snapshot.ErrLimit, maxNameMemory)
 	}
 	return n, u.Limits.Check(u.bytes, u.entries, len(u.Path)+len(parts))
@@ -236,11 +244,14 @@ func (u *unpacker) insert(parts []string, m member) (*node, error) {
 func (u *unpacker) store(m member) (_ snapshot.Ref, err error) {
 	var pieces []snapshot.Piece
 	for left := m.Size; left > 0; {
-		size, hole, data := left, false, io.Reader(u.content)
+		size := left
+		hole := false
+		data := io.Reader(u.content)
 		if m.sparse {
 			var stretch []byte
 			stretch, size, err = u.nextStretch(left)
-			hole, data = stretch == nil, bytes.NewReader(stretch)
+			hole = stretch == nil
+			data = bytes.NewReader(stretch)
 		}
 		switch {
 		case err != nil:

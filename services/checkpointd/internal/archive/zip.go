@@ -42,14 +42,16 @@ func (u *unpacker) readZip(r io.Reader) error {
 	size, err := io.Copy(spool, io.LimitReader(r, u.maxArchiveBytes()+1))
 	if err != nil {
 		return fmt.Errorf("keep a zip archive: %w", err)
-	} else if size > u.maxArchiveBytes() {
+	}
+	if size > u.maxArchiveBytes() {
 		return errBomb()
 	}
 	directory := &zipDirectory{file: spool}
 	archive, err := zip.NewReader(directory, size)
 	if errors.Is(err, zip.ErrFormat) {
 		return refuse("it ends early, or its directory is damaged: send all of it")
-	} else if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
+	}
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		return unreadable(err)
 	}
 	directory.read = true
@@ -89,11 +91,13 @@ func (u *unpacker) addZipped(f *zip.File, slashes bool) error {
 	}
 	switch kind := mode & typeBits; {
 	case strings.HasSuffix(m.name, "/"), kind == typeDir, kind == 0 && f.ExternalAttrs&dosDirectory != 0:
-		m.Type, m.Mode = snapshot.TypeDir, 0o755
+		m.Type = snapshot.TypeDir
+		m.Mode = 0o755
 	case kind == typeLink:
 		m.Type = snapshot.TypeSymlink
 	case kind == typeFile, kind == 0:
-		m.Type, m.Size = snapshot.TypeFile, int64(min(f.UncompressedSize64, math.MaxInt64))
+		m.Type = snapshot.TypeFile
+		m.Size = int64(min(f.UncompressedSize64, math.MaxInt64))
 	}
 	if mode != 0 {
 		m.Mode = uint16(mode & 0o7777)
@@ -107,16 +111,19 @@ func (u *unpacker) addZipped(f *zip.File, slashes bool) error {
 	content, err := f.Open()
 	if errors.Is(err, zip.ErrAlgorithm) {
 		return refuse("%.200q is compressed by method %d: use deflate, or send a tar", m.name, f.Method)
-	} else if err != nil {
+	}
+	if err != nil {
 		return unreadable(err)
 	}
 	defer func() { _ = content.Close() }()
-	if m.content = content; m.Type == snapshot.TypeSymlink {
+	m.content = content
+	if m.Type == snapshot.TypeSymlink {
 		target, err := io.ReadAll(io.LimitReader(content, maxTarget+1))
 		if err != nil {
 			return unreadable(err)
 		}
-		m.Target, m.Mode = string(target), 0o777
+		m.Target = string(target)
+		m.Mode = 0o777
 	}
 	return u.add(m)
 }
@@ -125,7 +132,8 @@ func (u *unpacker) addZipped(f *zip.File, slashes bool) error {
 func zipName(f *zip.File, unix bool) string {
 	const unicodePath = 0x7075
 	for extra := f.Extra; len(extra) >= 4; {
-		id, size := binary.LittleEndian.Uint16(extra), int(binary.LittleEndian.Uint16(extra[2:]))
+		id := binary.LittleEndian.Uint16(extra)
+		size := int(binary.LittleEndian.Uint16(extra[2:]))
 		field := extra[4:min(4+size, len(extra))]
 		if id == unicodePath && len(field) > 5 && binary.LittleEndian.Uint32(field[1:]) == crc32.ChecksumIEEE([]byte(f.Name)) {
 			return string(field[5:])
@@ -151,7 +159,8 @@ func (d *zipDirectory) ReadAt(b []byte, offset int64) (int, error) {
 	if d.read {
 		return n, err
 	}
-	d.bytes, d.members = d.bytes+n, d.members+bytes.Count(b[:n], []byte("PK\x01\x02"))
+	d.bytes += n
+	d.members += bytes.Count(b[:n], []byte("PK\x01\x02"))
 	if d.bytes > maxZipDirectory || d.members > maxZipMembers {
 		return 0, fmt.Errorf("%w: a zip archive may list %d files, in %d bytes; send a tar", snapshot.ErrLimit, maxZipMembers, maxZipDirectory)
 	}

@@ -207,12 +207,12 @@ func (q *Queries) PackMarkDamaged(ctx context.Context, id int64) (int64, error) 
 	return result.RowsAffected(), nil
 }
 
-const packReprieve = `-- name: PackReprieve :execrows
+const packUncondemn = `-- name: PackUncondemn :execrows
 UPDATE turnstead.packs SET condemned_at = NULL WHERE id = ANY ($1::bigint[]) AND NOT deleting
 `
 
-func (q *Queries) PackReprieve(ctx context.Context, ids []int64) (int64, error) {
-	result, err := q.db.Exec(ctx, packReprieve, ids)
+func (q *Queries) PackUncondemn(ctx context.Context, ids []int64) (int64, error) {
+	result, err := q.db.Exec(ctx, packUncondemn, ids)
 	if err != nil {
 		return 0, err
 	}

@@ -129,6 +129,59 @@ func (q *Queries) CollectNow(ctx context.Context) (time.Time, error) {
 	return column_1, err
 }
 
+const compactionClaim = `-- name: CompactionClaim :one
+UPDATE turnstead.untidy_sessions SET due_at = now() + make_interval(secs => $1::float8)
+WHERE session_uid = (
+    SELECT u.session_uid FROM turnstead.untidy_sessions u WHERE u.due_at < $2
+    ORDER BY u.due_at LIMIT 1 FOR UPDATE SKIP LOCKED)
+RETURNING session_uid, moves
+`
+
+type CompactionClaimParams struct {
+	ClaimSeconds float64
+	DueBefore    time.Time
+}
+
+type CompactionClaimRow struct {
+	SessionUID uuid.UUID
+	Moves      int64
+}
+
+// Takes the session that has waited longest. Two collectors on one session
+// would only waste work, so the claim needs no fence.
+func (q *Queries) CompactionClaim(ctx context.Context, arg CompactionClaimParams) (CompactionClaimRow, error) {
+	row := q.db.QueryRow(ctx, compactionClaim, arg.ClaimSeconds, arg.DueBefore)
+	var i CompactionClaimRow
+	err := row.Scan(&i.SessionUID, &i.Moves)
+	return i, err
+}
+
+const compactionFinish = `-- name: CompactionFinish :execrows
+DELETE FROM turnstead.untidy_sessions WHERE session_uid = $1 AND moves = $2
+`
+
+type CompactionFinishParams struct {
+	SessionUID uuid.UUID
+	Moves      int64
+}
+
+func (q *Queries) CompactionFinish(ctx context.Context, arg CompactionFinishParams) (int64, error) {
+	result, err := q.db.Exec(ctx, compactionFinish, arg.SessionUID, arg.Moves)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const compactionRelease = `-- name: CompactionRelease :exec
+UPDATE turnstead.untidy_sessions SET due_at = now() WHERE session_uid = $1
+`
+
+func (q *Queries) CompactionRelease(ctx context.Context, sessionUid uuid.UUID) error {
+	_, err := q.db.Exec(ctx, compactionRelease, sessionUid)
+	return err
+}
+
 const packBeginDeleting = `-- name: PackBeginDeleting :many
 UPDATE turnstead.packs SET deleting = true WHERE id = ANY (ARRAY(
     SELECT p.id FROM turnstead.packs p
@@ -259,57 +312,4 @@ func (q *Queries) ReleasedTake(ctx context.Context, atMost int32) ([]int64, erro
 		return nil, err
 	}
 	return items, nil
-}
-
-const untidyClaim = `-- name: UntidyClaim :one
-UPDATE turnstead.untidy_sessions SET due_at = now() + make_interval(secs => $1::float8)
-WHERE session_uid = (
-    SELECT u.session_uid FROM turnstead.untidy_sessions u WHERE u.due_at < $2
-    ORDER BY u.due_at LIMIT 1 FOR UPDATE SKIP LOCKED)
-RETURNING session_uid, moves
-`
-
-type UntidyClaimParams struct {
-	ClaimSeconds float64
-	DueBefore    time.Time
-}
-
-type UntidyClaimRow struct {
-	SessionUID uuid.UUID
-	Moves      int64
-}
-
-// Takes the session that has waited longest. Two collectors on one session
-// would only waste work, so the claim needs no fence.
-func (q *Queries) UntidyClaim(ctx context.Context, arg UntidyClaimParams) (UntidyClaimRow, error) {
-	row := q.db.QueryRow(ctx, untidyClaim, arg.ClaimSeconds, arg.DueBefore)
-	var i UntidyClaimRow
-	err := row.Scan(&i.SessionUID, &i.Moves)
-	return i, err
-}
-
-const untidyFinish = `-- name: UntidyFinish :execrows
-DELETE FROM turnstead.untidy_sessions WHERE session_uid = $1 AND moves = $2
-`
-
-type UntidyFinishParams struct {
-	SessionUID uuid.UUID
-	Moves      int64
-}
-
-func (q *Queries) UntidyFinish(ctx context.Context, arg UntidyFinishParams) (int64, error) {
-	result, err := q.db.Exec(ctx, untidyFinish, arg.SessionUID, arg.Moves)
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected(), nil
-}
-
-const untidyRelease = `-- name: UntidyRelease :exec
-UPDATE turnstead.untidy_sessions SET due_at = now() WHERE session_uid = $1
-`
-
-func (q *Queries) UntidyRelease(ctx context.Context, sessionUid uuid.UUID) error {
-	_, err := q.db.Exec(ctx, untidyRelease, sessionUid)
-	return err
 }

@@ -64,24 +64,27 @@ func compare(prefix string, before, after Dir, rules *gitrules.Rules, visit func
 			if (change.Before == nil && change.After == nil) || rules.Ignores(name, false) {
 				return nil
 			}
-			if same, err := change.isNone(); same || err != nil {
+			if same, err := change.isUnchanged(); same || err != nil {
 				return err
 			}
 			return visit(change)
 		}
 		// Where a file and a directory trade places, the one that goes comes first.
-		first, second := report, descend
 		if change.Before == nil {
-			first, second = descend, report
+			if err := descend(); err != nil {
+				return err
+			}
+			return report()
 		}
-		if err := first(); err != nil {
+		if err := report(); err != nil {
 			return err
 		}
-		return second()
+		return descend()
 	})
 }
 
-func (c Change) isNone() (bool, error) {
+// isUnchanged reports whether git would see the two sides as equal.
+func (c Change) isUnchanged() (bool, error) {
 	a, b := c.Before, c.After
 	switch {
 	case a == nil || b == nil || a.gitMode() != b.gitMode() || a.Size != b.Size || a.Target != b.Target:
@@ -101,11 +104,12 @@ func (d Dir) file(e *snapshot.Entry) *File {
 	return &File{e, d.Tree}
 }
 
-// read is a gitrules.Files.
+// read implements gitrules.Files. It returns nil for a file that is missing or over the limit.
 func (d Dir) read(path string, limit int64) (_ []byte, err error) {
 	e := &snapshot.Entry{Type: snapshot.TypeDir, Ref: d.Ref}
 	for name := range strings.SplitSeq(path, "/") {
-		if e, err = d.Tree.Find(e.Dir(), name); e == nil {
+		e, err = d.Tree.Find(e.Dir(), name)
+		if e == nil {
 			return nil, err
 		}
 	}

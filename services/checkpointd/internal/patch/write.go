@@ -40,7 +40,7 @@ func Write(w io.Writer, before, after Dir) error {
 	return p.Flush()
 }
 
-// writer leaves it to bufio.Writer to keep the first error.
+// writer does not check each write, since bufio.Writer keeps the first error for Flush.
 type writer struct {
 	*bufio.Writer
 	deflater *zlib.Writer
@@ -55,7 +55,8 @@ func (c Change) blobIDs() (ids [2]string, err error) {
 		if f != nil {
 			h := sha1.New()
 			_, _ = fmt.Fprintf(h, "blob %d\x00", f.length())
-			if sum, err = f.Sum(h); err != nil {
+			sum, err = f.Sum(h)
+			if err != nil {
 				return ids, err
 			}
 		}
@@ -69,7 +70,9 @@ func (p *writer) change(c Change) error {
 	if err != nil {
 		return err
 	}
-	oldName, newName, mode := quote("a/"+c.Path), quote("b/"+c.Path), ""
+	oldName := quote("a/" + c.Path)
+	newName := quote("b/" + c.Path)
+	mode := ""
 	p.printf("diff --git %s %s\n", oldName, newName)
 	switch {
 	case c.Before == nil:
@@ -111,8 +114,12 @@ func (c Change) hunks() (hunks []byte, isText bool, err error) {
 		if f.length() > maxTextBytes {
 			return nil, false, nil
 		}
-		if texts[i], err = f.bytes(); err != nil || bytes.IndexByte(texts[i], 0) >= 0 || bytes.Count(texts[i], []byte("\n")) > maxTextLines {
+		texts[i], err = f.bytes()
+		if err != nil {
 			return nil, false, err
+		}
+		if bytes.IndexByte(texts[i], 0) >= 0 || bytes.Count(texts[i], []byte("\n")) > maxTextLines {
+			return nil, false, nil
 		}
 	}
 	unified := diff.Diff("a", texts[0], "b", texts[1])
@@ -149,7 +156,9 @@ type base85Lines struct {
 func (l *base85Lines) Write(b []byte) (written int, err error) {
 	for written < len(b) && err == nil {
 		n := copy(l.line[l.used:], b[written:])
-		if written, l.used = written+n, l.used+n; l.used == len(l.line) {
+		written += n
+		l.used += n
+		if l.used == len(l.line) {
 			err = l.flush()
 		}
 	}
@@ -165,8 +174,10 @@ func (l *base85Lines) flush() error {
 	text := append(l.w.AvailableBuffer(), digits[9+l.used])
 	for at := 0; at < l.used; at += 4 {
 		var group [5]byte
-		for i, value := 4, binary.BigEndian.Uint32(l.line[at:]); i >= 0; i, value = i-1, value/85 {
+		value := binary.BigEndian.Uint32(l.line[at:])
+		for i := 4; i >= 0; i-- {
 			group[i] = digits[value%85]
+			value /= 85
 		}
 		text = append(text, group[:]...)
 	}

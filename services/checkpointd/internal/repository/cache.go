@@ -58,7 +58,8 @@ func (c *cache) put(session uuid.UUID, base, added *objectIndex) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.remove(c.sessions[session])
-	c.sessions[session], c.room = c.byAge.PushFront(entry), c.room-entry.bytes
+	c.sessions[session] = c.byAge.PushFront(entry)
+	c.room -= entry.bytes
 	for c.room < 0 {
 		c.remove(c.byAge.Back())
 	}

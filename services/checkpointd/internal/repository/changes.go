@@ -19,8 +19,8 @@ const (
 
 var errEnoughChanges = errors.New("the list of changes is full")
 
-// changedFiles compares a finished upload with its parent. The list is not
-// worth a run, so one that cannot be completed is only marked as truncated.
+// changedFiles compares a finished upload with its parent. The list is not worth
+// failing a run for, so one that cannot be completed is only marked as truncated.
 func (r *Repository) changedFiles(ctx context.Context, req PutRequest, reliesOn snapshot.Hash, u *upload, stored Stored) *apiv1.FileChanges {
 	list := &changeList{tree: r.tree(ctx, nil, u.added, u.base), changes: &apiv1.FileChanges{}}
 	err := func() error {
@@ -31,13 +31,15 @@ func (r *Repository) changedFiles(ctx context.Context, req PutRequest, reliesOn 
 			if err != nil {
 				return err
 			}
-			list.oldTree, before = list.tree, parent.Workspace.Ref
+			list.oldTree = list.tree
+			before = parent.Workspace.Ref
 		case req.Parent != nil:
 			parent, err := r.Open(ctx, *req.Parent)
 			if err != nil {
 				return err
 			}
-			list.oldTree, before = parent.Tree, parent.Root.Workspace.Ref
+			list.oldTree = parent.Tree
+			before = parent.Root.Workspace.Ref
 		}
 		return list.add("", before, stored.workspace)
 	}()
@@ -62,7 +64,8 @@ func (l *changeList) add(prefix string, oldDir, newDir snapshot.Ref) error {
 			return nil
 		}
 		if kind := changeKind(before.Leaf(), after.Leaf()); kind != apiv1.ChangeKind_CHANGE_KIND_UNSPECIFIED {
-			if l.bytes += len(path); len(l.changes.Files) == maxChangedFiles || l.bytes > maxChangedBytes {
+			l.bytes += len(path)
+			if len(l.changes.Files) == maxChangedFiles || l.bytes > maxChangedBytes {
 				return errEnoughChanges
 			}
 			l.changes.Files = append(l.changes.Files, &apiv1.FileChange{Path: strings.ToValidUTF8(path, "\uFFFD"), Kind: kind})

@@ -63,25 +63,28 @@ func (k *checker) check(ctx context.Context, c checkpoint) error {
 	if err != nil {
 		k.complete = snapshot.Table[struct{}]{}
 	}
-	return k.repository.judge(ctx, err)
+	return k.repository.recordDamage(ctx, err)
 }
 
-// list makes the reader one of exactly these packs.
+// list points the reader at exactly these packs. If they only add to its packs, it keeps what it has learnt.
 func (k *checker) list(ctx context.Context, ids []int64) error {
 	if k.reader == nil || len(ids) < len(k.listed) || !slices.Equal(ids[:len(k.listed)], k.listed) {
-		k.reader, k.listed, k.unreadable = newReader(k.repository.store, new(objectIndex)), nil, nil
+		k.reader = newReader(k.repository.store, new(objectIndex))
+		k.listed = nil
+		k.unreadable = nil
 		k.complete = snapshot.Table[struct{}]{}
 	}
 	unreadable, err := k.repository.loadMore(ctx, k.reader.index, ids[len(k.listed):])
 	if err != nil {
 		k.reader = nil
 	}
-	k.listed, k.unreadable = ids, append(k.unreadable, unreadable...)
+	k.listed = ids
+	k.unreadable = append(k.unreadable, unreadable...)
 	return err
 }
 
-// advise says what to do about a session's damaged checkpoint.
-func (r *Repository) advise(ctx context.Context, session, damaged uuid.UUID) string {
+// damageAdvice says what to do about a session's damaged checkpoint.
+func (r *Repository) damageAdvice(ctx context.Context, session, damaged uuid.UUID) string {
 	ctx, cancel := context.WithTimeout(ctx, searchTime)
 	defer cancel()
 	row, err := r.q.HistoryGetSession(ctx, session)

@@ -19,7 +19,7 @@ func (r *Repository) claimStore(ctx context.Context) error {
 	if postgres.NoRows(err) {
 		var refusal error
 		err = r.db.Tx(ctx, "claim store", func(tx *postgres.Tx) error {
-			// It waits on the store, and holds no lock that a run needs.
+			// This transaction may be idle for long: it waits on the store, and holds no lock that a run needs.
 			if _, err := tx.Exec(ctx, "SET LOCAL idle_in_transaction_session_timeout = '5min'"); err != nil {
 				return err
 			}
@@ -27,10 +27,13 @@ func (r *Repository) claimStore(ctx context.Context) error {
 			if err := tx.Lock(ctx, "store"); err != nil {
 				return err
 			}
-			if known, err = q.StoreGet(ctx); !postgres.NoRows(err) {
+			known, err = q.StoreGet(ctx)
+			if !postgres.NoRows(err) {
 				return err
 			}
-			if known, refusal = r.markStore(ctx); refusal != nil {
+			known, refusal = r.markStore(ctx)
+			if refusal != nil {
+				// Tx would put its name in front of this message, which is for the operator.
 				return nil
 			}
 			return q.StoreCreate(ctx, known)
@@ -55,7 +58,7 @@ func (r *Repository) markStore(ctx context.Context) (uuid.UUID, error) {
 	if err != nil || found.Store != uuid.Nil {
 		return found.Store, err
 	}
-	// The id follows from the place, so a write that comes late changes nothing.
+	// The id derives from the store's location, so a stalled replica that writes late writes the same marker.
 	marker := store.Marker{Installation: r.db.Installation, Store: uuid.NewSHA1(r.db.Installation, []byte(r.store.Location()))}
 	if err := r.store.WriteMarker(ctx, marker); err != nil {
 		return uuid.Nil, fmt.Errorf("write to the checkpoint store: %w; point checkpoints.url at a directory or a bucket that exists and may be written to", err)

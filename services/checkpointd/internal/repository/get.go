@@ -33,9 +33,10 @@ func (s *source) stream(ctx context.Context, withoutConversations bool, announce
 		if !isDamage(err) {
 			return err
 		}
-		return failure.New(reason, "the %s in checkpoint %s cannot be read (%v); %s", area, s.id, err, s.repository.advise(ctx, s.row.SessionUID, s.id))
+		return failure.New(reason, "the %s in checkpoint %s cannot be read (%v); %s", area, s.id, err, s.repository.damageAdvice(ctx, s.row.SessionUID, s.id))
 	}
-	rootHash, stream := s.root, snapshot.NewStreamWriter(w, snapshot.Hash{})
+	rootHash := s.root
+	stream := snapshot.NewStreamWriter(w, snapshot.Hash{})
 	// made holds the objects that take the place of the conversations.
 	made := map[snapshot.Ref]snapshot.Object{}
 	if withoutConversations {
@@ -45,14 +46,16 @@ func (s *source) stream(ctx context.Context, withoutConversations bool, announce
 		}
 		content := snapshot.Root{Workspace: root.Workspace, Conversations: snapshot.EmptyDir}.Encode()
 		ref := snapshot.RefOf(snapshot.KindRoot, content)
-		made[ref], made[snapshot.EmptyDir] = snapshot.Seal(ref, content, nil), snapshot.Seal(snapshot.EmptyDir, nil, nil)
+		made[ref] = snapshot.Seal(ref, content, nil)
+		made[snapshot.EmptyDir] = snapshot.Seal(snapshot.EmptyDir, nil, nil)
 		rootHash = ref.Hash
 	}
 	announce(rootHash)
 	walker := snapshot.NewWalker(func(ref snapshot.Ref) (o snapshot.Object, err error) {
 		o, ok := made[ref]
 		if !ok {
-			if o, _, err = s.read(ctx, ref); err != nil {
+			o, _, err = s.read(ctx, ref)
+			if err != nil {
 				return o, err
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/internal/snapshot"
 )
 
@@ -14,7 +15,7 @@ import (
 const parallelReads = 8
 
 // objectIndex says where the objects of a set of packs are, and which of them are
-// known to be complete within that set. The store can give all of it back.
+// known to be complete within that set. All of it can be rebuilt from the store.
 type objectIndex struct {
 	packs     []pack
 	objects   snapshot.Table[location]
@@ -44,6 +45,7 @@ func (c *objectIndex) addPack(p pack, tail []byte) error {
 	})
 }
 
+// covers reports whether the index is of exactly these packs.
 func (c *objectIndex) covers(ids []int64) bool {
 	return slices.EqualFunc(c.packs, ids, func(p pack, id int64) bool { return p.ID == id })
 }
@@ -79,6 +81,13 @@ func (r *Repository) load(ctx context.Context, ids []int64) (*objectIndex, []*pa
 	return c, unreadable, err
 }
 
+// readTail reads a pack's index and trailer.
+func (r *Repository) readTail(ctx context.Context, p pack) ([]byte, error) {
+	tail := make([]byte, snapshot.PackTailSize(int(p.Objects)))
+	err := r.store.ReadAt(ctx, p.Key, tail, p.SizeBytes-int64(len(tail)))
+	return tail, readError(p, err)
+}
+
 // loadMore is load for an index that has other packs already.
 func (r *Repository) loadMore(ctx context.Context, c *objectIndex, ids []int64) (unreadable []*packError, err error) {
 	if len(ids) == 0 {
@@ -92,21 +101,24 @@ func (r *Repository) loadMore(ctx context.Context, c *objectIndex, ids []int64) 
 		return nil, errCollected
 	}
 	for batch := range slices.Chunk(packs, parallelReads) {
-		tails, errs := make([][]byte, len(batch)), make([]error, len(batch))
+		tails := make([][]byte, len(batch))
+		errs := make([]error, len(batch))
 		var reads sync.WaitGroup
 		for i, p := range batch {
-			tails[i] = make([]byte, snapshot.PackTailSize(int(p.Objects)))
-			reads.Go(func() { errs[i] = blame(p, r.store.ReadAt(ctx, p.Key, tails[i], p.SizeBytes-int64(len(tails[i])))) })
+			reads.Go(func() {
+				defer panics.Recover(&errs[i])
+				tails[i], errs[i] = r.readTail(ctx, p)
+			})
 		}
 		reads.Wait()
 		for i, p := range batch {
 			err := errs[i]
 			if err == nil {
-				if err = c.addPack(p, tails[i]); err != nil {
-					err = &packError{p, err}
+				if malformed := c.addPack(p, tails[i]); malformed != nil {
+					err = &packError{p, malformed}
 				}
 			}
-			err = r.judge(ctx, err)
+			err = r.recordDamage(ctx, err)
 			if damage, ok := errors.AsType[*packError](err); ok {
 				unreadable = append(unreadable, damage)
 			} else if err != nil {

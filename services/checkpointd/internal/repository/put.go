@@ -16,6 +16,7 @@ import (
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
 	"github.com/turnstead/turnstead/internal/platform/failpoint"
+	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/snapshot"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
@@ -54,7 +55,7 @@ type Stored struct {
 // Put verifies and stores a capture stream.
 func (r *Repository) Put(ctx context.Context, req PutRequest) (Stored, error) {
 	stored, err := r.put(ctx, req)
-	err = r.judge(ctx, err)
+	err = r.recordDamage(ctx, err)
 	if damage, ok := errors.AsType[*packError](err); ok {
 		return stored, errParentDamaged(damage.Error())
 	}
@@ -86,17 +87,20 @@ func (r *Repository) put(ctx context.Context, req PutRequest) (_ Stored, err err
 	}
 	u := r.newUpload(ctx, req.Session, base)
 	u.importing = req.Import != nil
-	// The parent's packs are looked for while the upload waits on its own writes.
-	var present errgroup.Group
-	present.Go(func() error { return r.checkPacks(ctx, base.packs) })
+	// The parent's packs are checked in the background, while the upload waits on its own writes.
+	var parentCheck errgroup.Group
+	parentCheck.Go(panics.Guard(func() error { return r.checkPacks(ctx, base.packs) }))
 	defer func() {
-		_ = present.Wait() // already reported, or outranked by err
+		// By now the check's error has been returned, or no longer matters.
+		_ = parentCheck.Wait()
 		if err != nil {
 			u.abandon()
 			u.added = nil
 		}
 		r.cache.put(req.Session, base, u.added)
 	}()
+	// This runs before the function above, which must see a panic as a failure.
+	defer panics.Recover(&err)
 
 	stored, err := receive(u, stream, req)
 	if err != nil {
@@ -107,7 +111,7 @@ func (r *Repository) put(ctx context.Context, req PutRequest) (_ Stored, err err
 	}
 	rebased, err := u.rebase(req.Parent, stored.Root)
 	if err == nil && !rebased {
-		err = present.Wait()
+		err = parentCheck.Wait()
 	}
 	if err != nil {
 		return Stored{}, err
@@ -124,7 +128,8 @@ func (r *Repository) base(ctx context.Context, req PutRequest, reliesOn snapshot
 	var parent catalog.CheckpointGetRow
 	if req.Parent != nil {
 		var err error
-		if parent, err = r.q.CheckpointGet(ctx, *req.Parent); err != nil && !postgres.NoRows(err) {
+		parent, err = r.q.CheckpointGet(ctx, *req.Parent)
+		if err != nil && !postgres.NoRows(err) {
 			return nil, fmt.Errorf("look up parent: %w", err)
 		}
 		if !parent.Published || parent.SessionUID != req.Session {
@@ -154,11 +159,12 @@ func (r *Repository) base(ctx context.Context, req PutRequest, reliesOn snapshot
 	return loaded, nil
 }
 
+// checkPacks makes sure that the store has each pack, with the right size.
 func (r *Repository) checkPacks(ctx context.Context, packs []pack) error {
 	var checks errgroup.Group
 	checks.SetLimit(parallelReads)
 	for _, p := range packs {
-		checks.Go(func() error { return blame(p, r.store.Check(ctx, p.Key, p.SizeBytes)) })
+		checks.Go(panics.Guard(func() error { return readError(p, r.store.Check(ctx, p.Key, p.SizeBytes)) }))
 	}
 	return checks.Wait()
 }
@@ -171,8 +177,8 @@ func receive(u *upload, stream *snapshot.StreamReader, req PutRequest) (Stored, 
 		limits.Bytes = min(limits.Bytes, mounts)
 	}
 	verifier := snapshot.Verifier{Holdings: u, Limits: limits}
-	// These bound a stream of objects that no tree names. They leave room for an
-	// object an entry, for files whose every other page is a hole, and for listings.
+	// These bound a stream of objects that no tree names. They leave room for one
+	// object for each entry, for files whose every other page is a hole, and for listings.
 	objectsLeft := limits.Entries*5/4 + limits.Bytes/8192
 	bytesLeft := 2*limits.Bytes + 512*limits.Entries
 
@@ -181,13 +187,17 @@ func receive(u *upload, stream *snapshot.StreamReader, req PutRequest) (Stored, 
 	var content []byte
 	for o.Kind != snapshot.KindRoot {
 		var err error
-		if o, err = stream.Next(o.Stored); err != nil {
+		o, err = stream.Next(o.Stored)
+		if err != nil {
 			return Stored{}, err
 		}
-		if objectsLeft, bytesLeft = objectsLeft-1, bytesLeft-int64(o.Size); objectsLeft < 0 || bytesLeft < 0 {
+		objectsLeft--
+		bytesLeft -= int64(o.Size)
+		if objectsLeft < 0 || bytesLeft < 0 {
 			return Stored{}, fmt.Errorf("%w: the upload is larger than any tree within the limits; keep fewer files in the workspace", snapshot.ErrLimit)
 		}
-		if content, err = opener.Open(o); err != nil {
+		content, err = opener.Open(o)
+		if err != nil {
 			return Stored{}, err
 		}
 		if err := verifier.Verify(o.Ref, content); err != nil {
@@ -227,6 +237,7 @@ func receive(u *upload, stream *snapshot.StreamReader, req PutRequest) (Stored, 
 	return stored, nil
 }
 
+// record commits the upload's packs and its unpublished checkpoint together.
 func (r *Repository) record(ctx context.Context, req PutRequest, stored Stored, u *upload) error {
 	if err := failpoint.Reach(ctx, failpoint.Record, req.Session.String()); err != nil {
 		return err
@@ -240,7 +251,9 @@ func (r *Repository) record(ctx context.Context, req PutRequest, stored Stored, 
 		Root: stored.Root[:], SizeBytes: stored.SizeBytes, Origin: "run", Conversations: conversations,
 	}
 	for _, p := range u.written() {
-		row.NewIds, row.NewSizes, row.NewObjects = append(row.NewIds, p.ID), append(row.NewSizes, p.SizeBytes), append(row.NewObjects, p.Objects)
+		row.NewIds = append(row.NewIds, p.ID)
+		row.NewSizes = append(row.NewSizes, p.SizeBytes)
+		row.NewObjects = append(row.NewObjects, p.Objects)
 	}
 	row.PackIds = union(idsOf(u.base.packs), row.NewIds)
 	return r.db.Tx(ctx, "record checkpoint", func(tx *postgres.Tx) error {

@@ -11,8 +11,9 @@ import (
 const (
 	blockSize   = 1 << 20
 	readerBytes = 16 << 20
-	// rereadAfter is how many small reads an evicted block must draw before it is
-	// read whole again. Duplicate files send a walk back to old blocks at random.
+	// rereadAfter is how many small reads go to an evicted block before it is read
+	// whole again. Duplicate files send a walk back to old blocks at random, and
+	// reading a whole block for each would multiply the traffic.
 	rereadAfter = 8
 )
 
@@ -50,12 +51,15 @@ func (r *reader) read(ctx context.Context, h snapshot.Hash, at location) (snapsh
 		r.stored = make([]byte, max(int(at.storedSize), 2*cap(r.stored)))
 	}
 	o := snapshot.Object{Header: at.header(h), Stored: r.stored[:at.storedSize]}
-	for rest, offset := o.Stored, at.offset; len(rest) > 0; {
+	rest := o.Stored
+	offset := at.offset
+	for len(rest) > 0 {
 		n := min(len(rest), int(blockSize-offset%blockSize))
 		if err := r.fill(ctx, rest[:n], at.pack, offset); err != nil {
-			return o, nil, blame(p, err)
+			return o, nil, readError(p, err)
 		}
-		rest, offset = rest[n:], offset+uint32(n)
+		rest = rest[n:]
+		offset += uint32(n)
 	}
 	content, err := r.opener.Open(o)
 	if err != nil {
@@ -77,7 +81,8 @@ func (r *reader) tree(ctx context.Context) snapshot.Tree {
 
 // fill reads a stretch that lies within one block.
 func (r *reader) fill(ctx context.Context, into []byte, position, offset uint32) error {
-	p, id := r.index.packs[position], blockID{position, offset / blockSize}
+	p := r.index.packs[position]
+	id := blockID{position, offset / blockSize}
 	if r.exact > 0 {
 		r.exact--
 		return r.store.ReadAt(ctx, p.Key, into, int64(offset))
@@ -111,7 +116,8 @@ func (r *reader) allocate(size int) []byte {
 	var data []byte
 	for r.bytes+size > readerBytes {
 		oldest := r.loaded.Remove(r.loaded.Back()).(*block)
-		data, r.bytes = oldest.data, r.bytes-len(oldest.data)
+		data = oldest.data
+		r.bytes -= len(oldest.data)
 		*oldest = block{}
 	}
 	if len(data) != size {

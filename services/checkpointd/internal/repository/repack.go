@@ -9,13 +9,14 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/turnstead/turnstead/internal/platform/failpoint"
+	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/snapshot"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/catalog"
 )
 
-// catchUps is how often a repack looks for checkpoints that were made while it worked.
-const catchUps = 4
+// catchUpRounds is how often a repack looks for checkpoints that were made while it worked.
+const catchUpRounds = 4
 
 type checkpoint = catalog.CheckpointListRow
 
@@ -35,7 +36,9 @@ func (r *Repository) repack(ctx context.Context, session uuid.UUID) error {
 	}
 	p := &repacking{repository: r, session: session, head: rows[at], others: slices.Concat(rows[:at], rows[at+1:])}
 	p.upload = r.newUpload(ctx, session, new(objectIndex))
-	if err = r.judge(ctx, p.run(ctx)); err != nil {
+	err = panics.Catch(func() error { return p.run(ctx) })
+	err = r.recordDamage(ctx, err)
+	if err != nil {
 		p.upload.abandon()
 	}
 	if isDamage(err) {
@@ -45,8 +48,9 @@ func (r *Repository) repack(ctx context.Context, session uuid.UUID) error {
 	return err
 }
 
+// repacking is one repack of one session. Its head is the recovery point.
 type repacking struct {
-	*survey
+	*packUsage
 	repository *Repository
 	session    uuid.UUID
 	head       checkpoint
@@ -54,39 +58,46 @@ type repacking struct {
 	upload     *upload
 }
 
+// run first finds which objects each checkpoint needs, and chooses the packs to keep.
+// It then copies the needed objects of all other packs into new ones. The head's
+// objects go into packs of their own, so that a restore reads nothing of the history.
+// Last, it replaces the checkpoints' lists, which releases the old packs.
 func (p *repacking) run(ctx context.Context) error {
-	p.survey = p.repository.newSurvey(new(objectIndex))
+	p.packUsage = p.repository.newPackUsage(new(objectIndex))
 	// The recovery point comes first, so that it keeps to its own copy of any object.
-	if err := p.include(ctx, p.head, hot); err != nil {
+	if err := p.include(ctx, p.head, byHead); err != nil {
 		return err
 	}
 	for _, c := range p.others {
-		if err := p.include(ctx, c, cold); err != nil {
+		if err := p.include(ctx, c, byOthers); err != nil {
 			return err
 		}
 	}
 	// A fork copies nothing until it has a checkpoint of its own.
 	mayCopy := p.head.Origin != "fork"
-	hotPacks := p.positions(func(position uint32) bool {
-		// One that only others need can wait: a change of list empties the session's cache.
-		return int(position) < len(p.head.PackIds) && (p.needed(hot, position) || p.needed(cold, position))
+	headPacks := p.positions(func(position uint32) bool {
+		// A pack that only other checkpoints need stays on the head's list for now,
+		// since any change of that list empties the session's cache.
+		return int(position) < len(p.head.PackIds) && (p.needed(byHead, position) || p.needed(byOthers, position))
 	})
 	if mayCopy {
-		hotPacks = p.worthKeeping(hotPacks, hot)
+		headPacks = p.worthKeeping(headPacks, byHead)
 	}
-	coldPacks := p.positions(func(position uint32) bool { return p.needed(cold, position) && !slices.Contains(hotPacks, position) })
+	otherPacks := p.positions(func(position uint32) bool {
+		return p.needed(byOthers, position) && !slices.Contains(headPacks, position)
+	})
 	if mayCopy {
-		coldPacks = p.worthKeeping(coldPacks, cold)
+		otherPacks = p.worthKeeping(otherPacks, byOthers)
 	}
 
-	if err := p.copy(ctx, hot, hotPacks); err != nil {
+	if err := p.copy(ctx, byHead, headPacks); err != nil {
 		return err
 	}
-	headList := union(p.ids(hotPacks), idsOf(p.upload.written()))
-	if err := p.copy(ctx, cold, slices.Concat(hotPacks, coldPacks)); err != nil {
+	headList := union(p.ids(headPacks), idsOf(p.upload.written()))
+	if err := p.copy(ctx, byOthers, slices.Concat(headPacks, otherPacks)); err != nil {
 		return err
 	}
-	fullList := union(headList, p.ids(coldPacks), idsOf(p.upload.written()))
+	fullList := union(headList, p.ids(otherPacks), idsOf(p.upload.written()))
 
 	var changes []catalog.CheckpointRelistParams
 	for _, c := range p.others {
@@ -104,13 +115,15 @@ func (p *repacking) run(ctx context.Context) error {
 	return p.catchUp(ctx, headList)
 }
 
-// include adds a checkpoint's packs and tree to the survey.
+// include adds a checkpoint's packs and tree to the usage.
 func (p *repacking) include(ctx context.Context, c checkpoint, as use) error {
 	known := union(idsOf(p.index.packs))
-	unreadable, err := p.repository.loadMore(ctx, p.index, slices.DeleteFunc(slices.Clone(c.PackIds), func(id int64) bool { return contains(known, []int64{id}) }))
+	unknown := slices.DeleteFunc(slices.Clone(c.PackIds), func(id int64) bool { return contains(known, []int64{id}) })
+	unreadable, err := p.repository.loadMore(ctx, p.index, unknown)
 	if err != nil {
 		return err
-	} else if len(unreadable) > 0 {
+	}
+	if len(unreadable) > 0 {
 		return unreadable[0]
 	}
 	return p.mark(ctx, c.Root, as)
@@ -153,7 +166,7 @@ func (p *repacking) catchUp(ctx context.Context, headList []int64) error {
 		done[c.ID] = true
 	}
 	dropped := slices.DeleteFunc(slices.Clone(p.head.PackIds), func(id int64) bool { return slices.Contains(headList, id) })
-	for range catchUps {
+	for range catchUpRounds {
 		rows, err := p.repository.q.CheckpointList(ctx, p.session)
 		if err != nil {
 			return fmt.Errorf("list checkpoints: %w", err)
@@ -164,10 +177,10 @@ func (p *repacking) catchUp(ctx context.Context, headList []int64) error {
 				continue
 			}
 			done[c.ID] = true
-			if err := p.include(ctx, c, late); err != nil {
+			if err := p.include(ctx, c, byNewer); err != nil {
 				return err
 			}
-			own := p.ids(p.positions(func(position uint32) bool { return p.needed(late, position) }))
+			own := p.ids(p.positions(func(position uint32) bool { return p.needed(byNewer, position) }))
 			changes = append(changes, catalog.CheckpointRelistParams{ID: c.ID, OldIds: c.PackIds, NewIds: union(headList, own)})
 		}
 		if err := p.relist(ctx, changes, nil); err != nil || len(changes) == 0 {
@@ -177,7 +190,7 @@ func (p *repacking) catchUp(ctx context.Context, headList []int64) error {
 	return nil
 }
 
-// relist records the written packs, and changes each list that is still as it was surveyed.
+// relist records the written packs, and changes each list that is still as the repack read it.
 func (p *repacking) relist(ctx context.Context, changes []catalog.CheckpointRelistParams, written []pack) error {
 	if len(changes)+len(written) == 0 {
 		return nil
@@ -187,14 +200,17 @@ func (p *repacking) relist(ctx context.Context, changes []catalog.CheckpointReli
 	}
 	var named, released []int64
 	for _, change := range changes {
-		named, released = union(named, change.NewIds), union(released, change.OldIds)
+		named = union(named, change.NewIds)
+		released = union(released, change.OldIds)
 	}
 	return p.repository.inSession(ctx, "relist packs", p.session, func(tx *postgres.Tx) error {
 		q := catalog.New(tx)
 		for _, w := range written {
-			if recorded, err := q.PackRecord(ctx, catalog.PackRecordParams{ID: w.ID, SizeBytes: w.SizeBytes, Objects: w.Objects}); err != nil {
+			recorded, err := q.PackRecord(ctx, catalog.PackRecordParams{ID: w.ID, SizeBytes: w.SizeBytes, Objects: w.Objects})
+			if err != nil {
 				return err
-			} else if recorded == 0 {
+			}
+			if recorded == 0 {
 				return errors.New("the repack outlasted checkpoints.upload_timeout_seconds")
 			}
 		}
@@ -206,7 +222,7 @@ func (p *repacking) relist(ctx context.Context, changes []catalog.CheckpointReli
 				return err
 			}
 		}
-		// A list that did not change leaves its new packs unnamed.
+		// The new packs are released too: if a list could not be replaced, nothing may name them.
 		return q.ReleasedAdd(ctx, union(named, released, idsOf(written)))
 	})
 }
@@ -219,10 +235,14 @@ func (u *upload) rebase(parent *uuid.UUID, root snapshot.Hash) (bool, error) {
 	}
 	r := u.repository
 	row, err := r.q.CheckpointGet(u.ctx, *parent)
-	if postgres.NoRows(err) || err == nil && (u.base.covers(row.PackIds) || len(row.UnusablePacks) > 0) {
+	if postgres.NoRows(err) {
 		return false, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return false, fmt.Errorf("look up parent: %w", err)
+	}
+	if u.base.covers(row.PackIds) || len(row.UnusablePacks) > 0 {
+		return false, nil
 	}
 	fresh, unreadable, err := r.load(u.ctx, row.PackIds)
 	if err != nil || len(unreadable) > 0 {
@@ -238,10 +258,12 @@ func (u *upload) rebase(parent *uuid.UUID, root snapshot.Hash) (bool, error) {
 	})
 	if _, lost := errors.AsType[*lostError](err); lost {
 		return false, nil
-	} else if err == nil {
-		u.base = fresh
 	}
-	return err == nil, err
+	if err != nil {
+		return false, err
+	}
+	u.base = fresh
+	return true, nil
 }
 
 func idsOf(packs []pack) (ids []int64) {
@@ -258,6 +280,7 @@ func union(lists ...[]int64) []int64 {
 	return slices.Compact(ids)
 }
 
+// contains reports whether sorted holds every one of ids.
 func contains(sorted, ids []int64) bool {
 	return !slices.ContainsFunc(ids, func(id int64) bool {
 		_, found := slices.BinarySearch(sorted, id)

@@ -1,5 +1,9 @@
 // Package repository verifies, stores, reads and collects checkpoints, on a
 // store of packs and the rows in Postgres that name them.
+//
+// A checkpoint's row lists the packs that hold its objects. Put (put.go) writes
+// new packs and then adds such a row. Get (get.go) and Open (view.go) read through
+// an index of the listed packs. Collect (collect.go) explains when a pack is deleted.
 package repository
 
 import (
@@ -29,7 +33,7 @@ func New(ctx context.Context, db *postgres.DB, packs *store.Store, log *slog.Log
 	return r, r.claimStore(ctx)
 }
 
-// pack is a durable pack.
+// pack is the row of a pack that has been written completely.
 type pack = catalog.PackListRow
 
 // packError is damage to one pack, as opposed to a store that cannot be reached.
@@ -40,8 +44,8 @@ type packError struct {
 
 func (e *packError) Error() string { return fmt.Sprintf("pack %s: %v", e.pack.Key, e.cause) }
 
-// blame tells damage from other errors of the store.
-func blame(p pack, err error) error {
+// readError turns the store's error about a pack into a *packError, if it shows damage.
+func readError(p pack, err error) error {
 	switch {
 	case err == nil:
 		return nil
@@ -59,9 +63,10 @@ func detach(ctx context.Context) (context.Context, context.CancelFunc) {
 // errCollected means that a list of packs was out of date: look it up again.
 var errCollected = errors.New("a pack was collected while it was in use")
 
-// judge passes err on. If it blames a pack, judge marks that, so that nothing
-// more is built on it, or returns errCollected if it is not damaged but deleted.
-func (r *Repository) judge(ctx context.Context, err error) error {
+// recordDamage returns err, and if that is a *packError marks the pack as damaged,
+// so that nothing more is built on it. If the pack turns out to be missing only
+// because the collector is deleting it, it returns errCollected instead.
+func (r *Repository) recordDamage(ctx context.Context, err error) error {
 	damage, ok := errors.AsType[*packError](err)
 	if !ok {
 		return err

@@ -82,10 +82,13 @@ func (s *source) load(ctx context.Context) error {
 	c, unreadable, err := s.repository.load(ctx, s.row.PackIds)
 	if errors.Is(err, errCollected) {
 		return s.follow(ctx)
-	} else if err == nil {
-		s.reader, s.unreadable = newReader(s.repository.store, c), unreadable
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	s.reader = newReader(s.repository.store, c)
+	s.unreadable = unreadable
+	return nil
 }
 
 // follow finds the packs that have replaced one that was collected.
@@ -108,7 +111,8 @@ func (s *source) read(ctx context.Context, ref snapshot.Ref) (snapshot.Object, [
 			return snapshot.Object{}, nil, &lostError{ref.Hash, s.unreadable}
 		}
 		o, content, err := s.reader.read(ctx, ref.Hash, at)
-		if err = s.repository.judge(ctx, err); !errors.Is(err, errCollected) {
+		err = s.repository.recordDamage(ctx, err)
+		if !errors.Is(err, errCollected) {
 			return o, content, err
 		}
 		if err := s.follow(ctx); err != nil {

@@ -111,6 +111,7 @@ func (u *upload) written() []pack {
 
 func (u *upload) keyPrefix() string { return "packs/" + u.session.String() + "/" }
 
+// startPack commits the pack's row before it creates its file, so that the collector can find every file.
 func (u *upload) startPack() error {
 	key := u.keyPrefix() + uuid.NewString() + ".pack"
 	u.keys = append(u.keys, key)
@@ -141,11 +142,12 @@ func (u *upload) finishPack() error {
 	}
 	u.open = nil
 	prefix := u.keyPrefix()
-	first := !slices.ContainsFunc(u.added.packs, func(p pack) bool { return strings.HasPrefix(p.Key, prefix) })
-	if err := open.file.Commit(first); err != nil {
+	firstInDirectory := !slices.ContainsFunc(u.added.packs, func(p pack) bool { return strings.HasPrefix(p.Key, prefix) })
+	if err := open.file.Commit(firstInDirectory); err != nil {
 		return fmt.Errorf("store pack: %w", err)
 	}
-	open.SizeBytes, open.Objects = open.writer.Size(), int32(open.writer.Objects())
+	open.SizeBytes = open.writer.Size()
+	open.Objects = int32(open.writer.Objects())
 	u.finished++
 	return u.added.addPack(open.pack, tail)
 }

@@ -11,15 +11,14 @@ import (
 
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/runs"
-	"github.com/turnstead/turnstead/internal/snapshot"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/catalog"
 )
 
 const (
-	// rememberedPacks bounds the memory that spares forks' packs a second reading.
+	// rememberedPacks bounds how many verified packs are remembered, so that those which forks share are read once.
 	rememberedPacks = 100_000
-	// verifyTries is how often a session may be repacked under its verification.
+	// verifyTries is how often a session's verification starts again because it was repacked meanwhile.
 	verifyTries = 20
 )
 
@@ -31,20 +30,24 @@ func (r *Repository) Verify(ctx context.Context, only *uuid.UUID, report func(*a
 		session, err := r.q.HistoryGetSession(ctx, *only)
 		if postgres.NoRows(err) {
 			return runs.ErrSessionGone
-		} else if err != nil {
+		}
+		if err != nil {
 			return fmt.Errorf("look up session: %w", err)
 		}
 		return v.session(ctx, *only, session.ID)
 	}
 	var err error
-	if v.progress.TotalSessions, err = r.q.SessionCount(ctx); err != nil {
+	v.progress.TotalSessions, err = r.q.SessionCount(ctx)
+	if err != nil {
 		return fmt.Errorf("count sessions: %w", err)
 	}
-	for after := uuid.Nil; ; {
+	after := uuid.Nil
+	for {
 		sessions, err := r.q.SessionListAfter(ctx, after)
 		if err != nil {
 			return fmt.Errorf("list sessions: %w", err)
-		} else if len(sessions) == 0 {
+		}
+		if len(sessions) == 0 {
 			return v.report(&apiv1.VerifyCheckpointsResponse{})
 		}
 		for _, s := range sessions {
@@ -60,7 +63,7 @@ type verification struct {
 	repository *Repository
 	send       func(*apiv1.VerifyCheckpointsResponse) error
 	progress   *apiv1.VerifyProgress
-	// whole has an entry for each pack that has been read.
+	// whole has an entry for each pack that has been read, which is true if it was undamaged.
 	whole map[int64]bool
 }
 
@@ -102,7 +105,8 @@ func (v *verification) checkpoints(ctx context.Context, uid uuid.UUID, id string
 		}
 	}
 
-	findings, k := &apiv1.VerifyCheckpointsResponse{}, checker{repository: v.repository, whole: v.whole}
+	findings := &apiv1.VerifyCheckpointsResponse{}
+	k := checker{repository: v.repository, whole: v.whole}
 	var good *uuid.UUID
 	for _, c := range rows {
 		switch err := k.check(ctx, c); {
@@ -131,7 +135,7 @@ func (v *verification) checkpoints(ctx context.Context, uid uuid.UUID, id string
 // pack reads a pack, and sets or clears its mark of damage.
 func (v *verification) pack(ctx context.Context, p catalog.PackListRow) error {
 	findings := &apiv1.VerifyCheckpointsResponse{}
-	err := v.repository.judge(ctx, v.repository.readWhole(ctx, p))
+	err := v.repository.recordDamage(ctx, v.repository.readWhole(ctx, p))
 	if damage, ok := errors.AsType[*packError](err); ok {
 		findings.DamagedPacks = []*apiv1.DamagedPack{{Key: p.Key, Problem: damage.cause.Error()}}
 	} else if err != nil {
@@ -149,11 +153,11 @@ func (v *verification) pack(ctx context.Context, p catalog.PackListRow) error {
 
 // readWhole checks every byte of a pack.
 func (r *Repository) readWhole(ctx context.Context, p pack) error {
-	if err := blame(p, r.store.Check(ctx, p.Key, p.SizeBytes)); err != nil {
+	if err := readError(p, r.store.Check(ctx, p.Key, p.SizeBytes)); err != nil {
 		return err
 	}
-	tail := make([]byte, snapshot.PackTailSize(int(p.Objects)))
-	if err := blame(p, r.store.ReadAt(ctx, p.Key, tail, p.SizeBytes-int64(len(tail)))); err != nil {
+	tail, err := r.readTail(ctx, p)
+	if err != nil {
 		return err
 	}
 	c := new(objectIndex)

@@ -33,7 +33,8 @@ func openDirectory(u *url.URL) (*blob.Bucket, medium, error) {
 		return nil, nil, err
 	}
 	d := directory{root: root}
-	if err = makeDir(d.root); err == nil {
+	err = makeDir(d.root)
+	if err == nil {
 		d.bucket, err = fileblob.OpenBucket(d.root, &fileblob.Options{NoTempDir: true, DirFileMode: 0o700, Metadata: fileblob.MetadataDontWrite})
 	}
 	if err != nil {
@@ -93,12 +94,13 @@ func (d directory) create(ctx context.Context, key string) (*blob.Writer, func(b
 	}, err
 }
 
-// size goes past the bucket, since it runs for every pack of every parent.
+// size asks the file system directly, which is cheaper than the bucket: it runs for every pack of every parent.
 func (d directory) size(_ context.Context, key string) (int64, error) {
 	info, err := os.Stat(d.path(key))
 	if errors.Is(err, fs.ErrNotExist) {
 		return 0, ErrMissing
-	} else if err != nil {
+	}
+	if err != nil {
 		return 0, err
 	}
 	return info.Size(), nil

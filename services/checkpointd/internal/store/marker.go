@@ -13,8 +13,9 @@ import (
 // MarkerKey is where a store keeps its Marker.
 const MarkerKey = "turnstead-store.json"
 
-// ErrAway means that the store's place holds something else for now. It says nothing of any pack.
-var ErrAway = errors.New("the checkpoint store is away")
+// ErrUnavailable means that the store's location does not show its marker, as when
+// a volume is not mounted. It does not mean that any pack is lost.
+var ErrUnavailable = errors.New("the checkpoint store is away")
 
 // Marker ties a store to one database.
 type Marker struct {
@@ -28,7 +29,8 @@ func (s *Store) ReadMarker(ctx context.Context) (Marker, error) {
 	text, err := s.bucket.ReadAll(ctx, MarkerKey)
 	if gcerrors.Code(err) == gcerrors.NotFound {
 		return m, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return m, err
 	}
 	if json.Unmarshal(text, &m) != nil || m.Store == uuid.Nil {
@@ -53,15 +55,15 @@ func (s *Store) WriteMarker(ctx context.Context, m Marker) error {
 // Expect names the Marker that the store must show from now on. Call it before the store is shared.
 func (s *Store) Expect(m Marker) { s.marker = m }
 
-// Present fails with ErrAway unless the store shows its Marker.
+// Present fails with ErrUnavailable unless the store shows its Marker.
 func (s *Store) Present(ctx context.Context) error {
 	found, err := s.ReadMarker(ctx)
 	if err != nil {
 		// The cause is left out of the chain, so that no caller takes it as final.
-		return fmt.Errorf("%w: %s", ErrAway, err.Error())
+		return fmt.Errorf("%w: %s", ErrUnavailable, err.Error())
 	}
 	if found != s.marker || found.Store == uuid.Nil {
-		return fmt.Errorf("%w: %s lacks its %s; mount the store again, or put it back", ErrAway, s.location, MarkerKey)
+		return fmt.Errorf("%w: %s lacks its %s; mount the store again, or put it back", ErrUnavailable, s.location, MarkerKey)
 	}
 	return nil
 }

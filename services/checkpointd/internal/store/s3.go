@@ -41,7 +41,7 @@ func openS3(ctx context.Context, u *url.URL) (*blob.Bucket, medium, error) {
 		return nil, nil, errors.New("checkpoints.url must name a bucket, as s3://bucket/prefix?region=REGION or s3://bucket/prefix?endpoint=https://HOST:PORT")
 	}
 	query := u.Query()
-	// Few servers but Amazon's give each bucket a host name, or have regions.
+	// Servers other than Amazon's seldom give each bucket a host name, or have regions.
 	compatible := query.Has("endpoint")
 	if compatible && !query.Has("use_path_style") {
 		query.Set("use_path_style", "true")
@@ -66,7 +66,8 @@ func openS3(ctx context.Context, u *url.URL) (*blob.Bucket, medium, error) {
 			o.HTTPClient = client.WithTimeout(requestTimeout)
 		}
 	})
-	if b.bucket, err = s3blob.OpenBucket(ctx, b.client, b.name, &opener.Options); err != nil {
+	b.bucket, err = s3blob.OpenBucket(ctx, b.client, b.name, &opener.Options)
+	if err != nil {
 		return nil, nil, fmt.Errorf("correct checkpoints.url: %w", err)
 	}
 	if path := strings.Trim(u.Path, "/"); path != "" {
@@ -86,7 +87,10 @@ func (b s3Bucket) create(ctx context.Context, key string) (*blob.Writer, func(bo
 				return errors.New("the store gives no uploader to configure")
 			}
 			*uploader = *transfermanager.New(b.client, func(o *transfermanager.Options) {
-				o.PartSizeBytes, o.MultipartUploadThreshold, o.Concurrency, o.FailTimeout = partBytes, partBytes, 1, abortTimeout
+				o.PartSizeBytes = partBytes
+				o.MultipartUploadThreshold = partBytes
+				o.Concurrency = 1
+				o.FailTimeout = abortTimeout
 				o.RequestChecksumCalculation = b.client.Options().RequestChecksumCalculation
 			})
 			return nil
@@ -105,7 +109,8 @@ func (b s3Bucket) size(ctx context.Context, key string) (int64, error) {
 	attributes, err := b.bucket.Attributes(ctx, key)
 	if gcerrors.Code(err) == gcerrors.NotFound {
 		return 0, ErrMissing
-	} else if err != nil {
+	}
+	if err != nil {
 		return 0, err
 	}
 	return attributes.Size, nil

@@ -94,8 +94,8 @@ func (s *Store) create(ctx context.Context, key string) (*Writer, error) {
 	return &Writer{w, commit, cancel}, nil
 }
 
-// Commit makes the pack durable. Unless the caller knows of a durable pack
-// beside this one, it must pass first.
+// Commit makes the pack durable. first must be set unless the caller knows of a
+// durable pack in the same directory, since a new directory must be made durable too.
 func (w *Writer) Commit(first bool) error {
 	defer w.Abort()
 	return w.commit(first)
@@ -112,11 +112,12 @@ func (s *Store) ReadAt(ctx context.Context, key string, b []byte, offset int64) 
 	if err := failpoint.Reach(ctx, failpoint.StoreRead, key); err != nil {
 		return err
 	}
-	return s.confirm(ctx, func() error {
+	return s.confirmMissing(ctx, func() error {
 		r, err := s.bucket.NewRangeReader(ctx, key, offset, int64(len(b)), nil)
 		if gcerrors.Code(err) == gcerrors.NotFound || isPastEnd(err) {
 			return ErrMissing
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		defer r.Close()
@@ -130,7 +131,7 @@ func (s *Store) ReadAt(ctx context.Context, key string, b []byte, offset int64) 
 
 // Check returns ErrMissing unless the store has a pack of this size.
 func (s *Store) Check(ctx context.Context, key string, size int64) error {
-	return s.confirm(ctx, func() error {
+	return s.confirmMissing(ctx, func() error {
 		found, err := s.medium.size(ctx, key)
 		if err == nil && found != size {
 			return ErrMissing
@@ -139,9 +140,9 @@ func (s *Store) Check(ctx context.Context, key string, size int64) error {
 	})
 }
 
-// confirm believes that something is missing only if the marker is there both
-// before and after it is looked for. An unmounted store lacks everything.
-func (s *Store) confirm(ctx context.Context, look func() error) error {
+// confirmMissing runs look, and believes that something is missing only if
+// the marker is there both before and after a look. An unmounted store lacks everything.
+func (s *Store) confirmMissing(ctx context.Context, look func() error) error {
 	for range 2 {
 		if err := look(); !errors.Is(err, ErrMissing) {
 			return err

@@ -13,7 +13,7 @@ import (
 	"time"
 )
 
-const tidyTimeout = 2 * time.Second
+const cleanupTimeout = 2 * time.Second
 
 // Try writes, reads and removes an object in a store, and returns its Marker, if
 // it has one. Unlike Open, it does not make a directory that is missing.
@@ -63,7 +63,7 @@ func (s *Store) roundTrip(ctx context.Context, key string) (err error) {
 		return err
 	}
 	defer func() {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), tidyTimeout)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
 		defer cancel()
 		if removal := s.medium.remove(ctx, key); err == nil {
 			err = removal

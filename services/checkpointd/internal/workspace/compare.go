@@ -78,10 +78,12 @@ func (s *Server) ListChanges(call *checkpointdv1.ListChangesRequest, stream chec
 	return s.compare(stream.Context(), call.GetSessionUid(), call.GetRequest().GetComparison(), func(before, after patch.Dir) error {
 		return patch.Changes(before, after, func(c patch.Change) (err error) {
 			change := &apiv1.ListChangesResponse{}
-			if change.Before, err = describeWithHash(c.Path, c.Before); err != nil {
+			change.Before, err = describeWithHash(c.Path, c.Before)
+			if err != nil {
 				return err
 			}
-			if change.After, err = describeWithHash(c.Path, c.After); err != nil {
+			change.After, err = describeWithHash(c.Path, c.After)
+			if err != nil {
 				return err
 			}
 			return stream.Send(change)

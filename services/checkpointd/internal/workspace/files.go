@@ -32,7 +32,7 @@ var fileTypes = map[snapshot.Type]apiv1.FileType{
 	snapshot.TypeSymlink: apiv1.FileType_FILE_TYPE_SYMLINK,
 }
 
-// splitPath also takes a path as the agent sees it.
+// splitPath returns the components of a path that is relative to the workspace, or starts with /workspace.
 func splitPath(text string) ([]string, error) {
 	if rest, ok := strings.CutPrefix(text+"/", "/workspace/"); ok {
 		text = rest
@@ -73,7 +73,8 @@ func (s *Server) find(ctx context.Context, sessionUID string, which selector, at
 		f.checkpoint = checkpoint.ID.String()
 	}
 	for _, name := range parts {
-		if f.entry, err = view.Tree.Find(f.entry.Dir(), name); f.entry == nil {
+		f.entry, err = view.Tree.Find(f.entry.Dir(), name)
+		if f.entry == nil {
 			view.Close()
 			return nil, cmp.Or(err, error(failure.New(failure.FileNotFound,
 				"this checkpoint has no %.200q, and links are not followed: `turnstead ls` lists what it has", f.path)))
@@ -104,7 +105,8 @@ var errPageFull = errors.New("the page is full")
 
 // ListFiles implements the call of that name.
 func (s *Server) ListFiles(ctx context.Context, call *checkpointdv1.ListFilesRequest) (*apiv1.ListFilesResponse, error) {
-	req, last := call.GetRequest(), ""
+	req := call.GetRequest()
+	last := ""
 	size, err := pageSize(req.GetPageSize())
 	if err != nil {
 		return nil, err
@@ -112,7 +114,8 @@ func (s *Server) ListFiles(ctx context.Context, call *checkpointdv1.ListFilesReq
 	if token := req.GetPageToken(); token != "" {
 		text, err := base64.RawURLEncoding.DecodeString(token)
 		req.RunId = ""
-		if req.CheckpointId, last, _ = strings.Cut(string(text), "/"); err != nil || uuid.Validate(req.GetCheckpointId()) != nil {
+		req.CheckpointId, last, _ = strings.Cut(string(text), "/")
+		if err != nil || uuid.Validate(req.GetCheckpointId()) != nil {
 			return nil, errBadToken
 		}
 	}
@@ -121,7 +124,8 @@ func (s *Server) ListFiles(ctx context.Context, call *checkpointdv1.ListFilesReq
 		return nil, err
 	}
 	defer f.Close()
-	page, bytes := &apiv1.ListFilesResponse{CheckpointId: f.checkpoint}, 0
+	page := &apiv1.ListFilesResponse{CheckpointId: f.checkpoint}
+	bytes := 0
 	if f.entry.Type != snapshot.TypeDir {
 		page.Files = []*apiv1.File{describe(f.path, f.entry)}
 		return page, nil
@@ -131,11 +135,14 @@ func (s *Server) ListFiles(ctx context.Context, call *checkpointdv1.ListFilesReq
 			return errPageFull
 		}
 		file := describe(path.Join(f.path, e.Name), &e)
-		page.Files, last, bytes = append(page.Files, file), e.Name, bytes+proto.Size(file)
+		page.Files = append(page.Files, file)
+		last = e.Name
+		bytes += proto.Size(file)
 		return nil
 	})
 	if errors.Is(err, errPageFull) {
-		page.NextPageToken, err = base64.RawURLEncoding.EncodeToString([]byte(f.checkpoint+"/"+last)), nil
+		page.NextPageToken = base64.RawURLEncoding.EncodeToString([]byte(f.checkpoint + "/" + last))
+		err = nil
 	}
 	return page, err
 }

@@ -28,7 +28,8 @@ func (s *Server) ListCheckpoints(ctx context.Context, req *checkpointdv1.ListChe
 	if token := req.GetRequest().GetPageToken(); token != "" {
 		at, id, _ := strings.Cut(token, ".")
 		micros, timeErr := strconv.ParseUint(at, 10, 56)
-		if page.BeforeID, err = uuid.Parse(id); err != nil || timeErr != nil {
+		page.BeforeID, err = uuid.Parse(id)
+		if err != nil || timeErr != nil {
 			return nil, errBadToken
 		}
 		page.BeforeTime = new(time.UnixMicro(int64(micros)))
@@ -62,7 +63,8 @@ func (s *Server) RewindSession(ctx context.Context, req *checkpointdv1.RewindSes
 	session, id, err := parseSelector(req.GetSessionUid(), req.GetRequest())
 	if err != nil {
 		return nil, err
-	} else if id == nil {
+	}
+	if id == nil {
 		return nil, failure.Invalid("checkpoint_id", "is missing: name the checkpoint or the run to go back to")
 	}
 	target, err := catalog.Rewind(ctx, s.DB, session, *id)

@@ -14,6 +14,7 @@ import (
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
+	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/runs"
 	"github.com/turnstead/turnstead/internal/snapshot"
@@ -36,9 +37,11 @@ func (s *Server) ImportWorkspace(stream checkpointdv1.WorkspaceService_ImportWor
 		StripComponents: int(req.GetStripComponents()), Merge: req.GetMerge(),
 		Limits: config.Limits(s.Config), Now: snapshot.Time{Sec: time.Now().Unix()},
 	}
-	if options.Path, err = splitPath(req.GetPath()); err != nil {
+	options.Path, err = splitPath(req.GetPath())
+	if err != nil {
 		return err
-	} else if options.StripComponents < 0 {
+	}
+	if options.StripComponents < 0 {
 		return failure.Invalid("strip_components", "must not be negative")
 	}
 	im, base, err := s.beginImport(ctx, first)
@@ -54,9 +57,13 @@ func (s *Server) ImportWorkspace(stream checkpointdv1.WorkspaceService_ImportWor
 	var warnings []string
 	var unpackErr error
 	from, to := io.Pipe()
+	defer from.Close()
 	unpacked := make(chan struct{})
 	go func() {
-		root, warnings, unpackErr = capture(to, &importReader{stream, req.GetData()}, base, parent, options)
+		unpackErr = panics.Catch(func() (err error) {
+			root, warnings, err = capture(to, &importReader{stream, req.GetData()}, base, parent, options)
+			return err
+		})
 		close(unpacked)
 		_ = to.CloseWithError(unpackErr)
 	}()
@@ -65,17 +72,18 @@ func (s *Server) ImportWorkspace(stream checkpointdv1.WorkspaceService_ImportWor
 		WorkspaceBytes: first.GetWorkspaceBytes(), RuntimeBytes: first.GetRuntimeBytes(),
 		Stream: from, ClaimedRoot: func() []byte { return root.Bytes() },
 		Import: func(tx *postgres.Tx, id uuid.UUID, record func() error) error {
-			im.Checkpoint, im.Record = id, record
+			im.Checkpoint = id
+			im.Record = record
 			return im.Publish(ctx, tx)
 		},
 	})
-	// An unpacker that is waiting for its caller is let go when this call ends.
+	// The unpacker's error is the better explanation. If it has not ended, it may be
+	// waiting for the client to send more, and ends when this call does.
 	select {
 	case <-unpacked:
 		err = cmp.Or(unpackErr, err)
 	default:
 	}
-	_ = from.Close()
 	if err != nil {
 		return explainImport(err)
 	}
@@ -89,11 +97,15 @@ func (s *Server) ImportWorkspace(stream checkpointdv1.WorkspaceService_ImportWor
 // beginImport finds what an import builds on. A busy session is refused now, to spare the upload, and again at the end.
 func (s *Server) beginImport(ctx context.Context, first *checkpointdv1.ImportWorkspaceRequest) (im catalog.Import, base snapshot.Hash, err error) {
 	req := first.GetRequest()
-	if im.AgentID, im.ComponentType = req.GetAgentId(), first.GetComponentType(); first.GetSessionUid() == "" {
-		im.Session, im.Create = uuid.New(), &runs.NewSession{ID: req.GetSessionId(), UserID: req.GetUserId()}
+	im.AgentID = req.GetAgentId()
+	im.ComponentType = first.GetComponentType()
+	if first.GetSessionUid() == "" {
+		im.Session = uuid.New()
+		im.Create = &runs.NewSession{ID: req.GetSessionId(), UserID: req.GetUserId()}
 		return im, base, nil
 	}
-	if im.Session, err = parseSession(first.GetSessionUid()); err != nil {
+	im.Session, err = parseSession(first.GetSessionUid())
+	if err != nil {
 		return im, base, err
 	}
 	if err := runs.NewReader(s.DB).CheckIdle(ctx, im.Session); err != nil {
@@ -119,7 +131,7 @@ func capture(w io.Writer, source io.Reader, base snapshot.Hash, parent *reposito
 		return sealed.Ref, nil
 	}
 	root := parent.Root
-	// A first checkpoint names this for its conversations.
+	// A session's first checkpoint has no conversations, and so needs the empty listing.
 	if _, err := sink(snapshot.KindListing, nil); err != nil {
 		return snapshot.Hash{}, nil, err
 	}

@@ -51,7 +51,7 @@ INSERT INTO turnstead.packs (key, session_uid, checkpoint_id, condemned_at)
 SELECT written.key, @session_uid, @checkpoint_id, now() FROM unnest(@keys::text[]) AS written (key)
 WHERE NOT EXISTS (SELECT FROM turnstead.packs p WHERE p.checkpoint_id = @checkpoint_id AND p.key = written.key AND NOT p.deleting);
 
--- name: PackReprieve :execrows
+-- name: PackUncondemn :execrows
 UPDATE turnstead.packs SET condemned_at = NULL WHERE id = ANY (@ids::bigint[]) AND NOT deleting;
 
 -- name: PackClearDamage :execrows

@@ -3,17 +3,17 @@ SELECT now()::timestamptz;
 
 -- Takes the session that has waited longest. Two collectors on one session
 -- would only waste work, so the claim needs no fence.
--- name: UntidyClaim :one
+-- name: CompactionClaim :one
 UPDATE turnstead.untidy_sessions SET due_at = now() + make_interval(secs => @claim_seconds::float8)
 WHERE session_uid = (
     SELECT u.session_uid FROM turnstead.untidy_sessions u WHERE u.due_at < @due_before
     ORDER BY u.due_at LIMIT 1 FOR UPDATE SKIP LOCKED)
 RETURNING session_uid, moves;
 
--- name: UntidyFinish :execrows
+-- name: CompactionFinish :execrows
 DELETE FROM turnstead.untidy_sessions WHERE session_uid = @session_uid AND moves = @moves;
 
--- name: UntidyRelease :exec
+-- name: CompactionRelease :exec
 UPDATE turnstead.untidy_sessions SET due_at = now() WHERE session_uid = @session_uid;
 
 -- name: CheckpointCountPublished :one

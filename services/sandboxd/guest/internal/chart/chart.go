@@ -51,7 +51,8 @@ func (o *object) has(key string) bool {
 }
 
 func parseObject(data []byte) (*object, bool) {
-	in, o := json.NewDecoder(bytes.NewReader(data)), &object{}
+	in := json.NewDecoder(bytes.NewReader(data))
+	o := &object{}
 	in.UseNumber()
 	if first, err := in.Token(); err != nil || first != json.Delim('{') {
 		return o, false
@@ -116,7 +117,8 @@ func build(input []byte) (*object, error) {
 		label, ok := config.values[key].(string)
 		if !slices.ContainsFunc(rows, func(row *object) bool { return row.has(key) }) {
 			return nil, fmt.Errorf("the config key %q is in no row of data", key)
-		} else if !ok {
+		}
+		if !ok {
 			return nil, fmt.Errorf("the label of %q in config must be a plain string", key)
 		}
 		labels.set(key, &object{[]string{"label"}, map[string]any{"label": label}})

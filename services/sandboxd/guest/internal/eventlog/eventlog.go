@@ -28,14 +28,14 @@ type Log struct {
 	mu sync.Mutex
 	// changed is closed and replaced at every change.
 	changed chan struct{}
-	// events follow the acknowledged ones.
+	// events holds those that are not acknowledged yet. Its first has the number acked+1.
 	events []*apiv1.RunEvent
 	acked  int64
 	// read is the last event that a reader has had. Those up to it never change.
 	read   int64
 	bytes  int
 	result *guestv1.TurnResult
-	// awaiting is replaced, never changed.
+	// awaiting has the tool calls that await approval. Readers share it, so it is replaced and never changed.
 	awaiting []*apiv1.ToolCall
 }
 
@@ -46,7 +46,7 @@ func cost(event *apiv1.RunEvent) int { return proto.Size(event) + overhead }
 
 func (l *Log) last() int64 { return l.acked + int64(len(l.events)) }
 
-func (l *Log) announce() {
+func (l *Log) notify() {
 	close(l.changed)
 	l.changed = make(chan struct{})
 }
@@ -81,7 +81,7 @@ func (l *Log) Append(event *apiv1.RunEvent) {
 	}
 	l.events = append(l.events, event)
 	l.bytes += cost(event)
-	l.announce()
+	l.notify()
 }
 
 // deltas returns the texts of two events if they are deltas of one kind.
@@ -101,7 +101,7 @@ func (l *Log) SetAwaiting(calls []*apiv1.ToolCall) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.awaiting = calls
-	l.announce()
+	l.notify()
 }
 
 // Finish ends the log.
@@ -109,7 +109,7 @@ func (l *Log) Finish(result *guestv1.TurnResult) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.result = result
-	l.announce()
+	l.notify()
 }
 
 // Result is nil until Finish.
@@ -133,9 +133,11 @@ func (l *Log) Next(ctx context.Context, after int64, shown ...*apiv1.ToolCall) (
 	if after < l.acked || after > l.read {
 		return nil, failure.Invalid("after_seq", "is %d, but must be from %d to %d", after, l.acked, l.read)
 	}
-	batch, size := &guestv1.WatchTurnResponse{FirstSeq: after + 1}, 0
+	batch := &guestv1.WatchTurnResponse{FirstSeq: after + 1}
+	size := 0
 	for _, event := range l.events[after-l.acked:] {
-		if size += cost(event); size > layout.MaxContent || len(batch.Events) == layout.MaxBatch {
+		size += cost(event)
+		if size > layout.MaxContent || len(batch.Events) == layout.MaxBatch {
 			break
 		}
 		batch.Events = append(batch.Events, event)
@@ -143,7 +145,8 @@ func (l *Log) Next(ctx context.Context, after int64, shown ...*apiv1.ToolCall) (
 	end := after + int64(len(batch.Events))
 	l.read = max(l.read, end)
 	if end == l.last() {
-		batch.Result, batch.AwaitingApproval = l.result, l.awaiting
+		batch.Result = l.result
+		batch.AwaitingApproval = l.awaiting
 	}
 	return batch, nil
 }
@@ -157,8 +160,9 @@ func (l *Log) Ack(seq int64) error {
 	}
 	for ; l.acked < seq; l.acked++ {
 		l.bytes -= cost(l.events[0])
-		l.events[0], l.events = nil, l.events[1:]
+		l.events[0] = nil
+		l.events = l.events[1:]
 	}
-	l.announce()
+	l.notify()
 	return nil
 }

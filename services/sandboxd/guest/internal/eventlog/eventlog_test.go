@@ -55,7 +55,8 @@ func TestOnlyUnreadDeltasMerge(t *testing.T) {
 func TestFullLogStallsAndLosesNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const count, size = 200, layout.MaxField
-		log, appended := eventlog.New(), 0
+		log := eventlog.New()
+		appended := 0
 		go func() {
 			for ; appended < count; appended++ {
 				log.Append(text(fmt.Sprintf("%-*d", size, appended)))

@@ -37,9 +37,11 @@ func (a *Approvals) Ask(request, id, name string, arguments []byte, answer func(
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	call := newCall(id, name, arguments)
-	// A decision that is delivered again must not answer a later question about the same call.
-	for n, first := 2, truncate.Bytes(call.Id, layout.MaxName-16); a.used[call.Id] || call.Id == ""; n++ {
-		call.Id = fmt.Sprintf("%s-%d", first, n)
+	// A decision that is delivered again must not answer a later question about the
+	// same call, so each question gets an id of its own.
+	base := truncate.Bytes(call.Id, layout.MaxName-16)
+	for n := 2; a.used[call.Id] || call.Id == ""; n++ {
+		call.Id = fmt.Sprintf("%s-%d", base, n)
 	}
 	a.used[call.Id] = true
 	a.waiting = append(a.waiting, question{request, call, answer})

@@ -36,7 +36,8 @@ func TestEachQuestionIsAnsweredOnce(t *testing.T) {
 		t.Errorf("shown %v", shown)
 	}
 	a.Clear()
-	if decide("1"); len(shown) > 0 || !slices.Equal(answered, []string{"first", "0"}) {
+	decide("1")
+	if len(shown) > 0 || !slices.Equal(answered, []string{"first", "0"}) {
 		t.Errorf("answered %q, with %v still shown", answered, shown)
 	}
 }

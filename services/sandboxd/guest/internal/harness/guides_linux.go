@@ -32,7 +32,8 @@ func (p Place) Guides(out *Output, native ...string) string {
 		if text == "" || slices.Contains(seen, text) {
 			continue
 		}
-		if seen = append(seen, text); slices.Contains(native, name) {
+		seen = append(seen, text)
+		if slices.Contains(native, name) {
 			continue
 		}
 		if len(text) > maxGuide {

@@ -26,12 +26,14 @@ func TestGuides(t *testing.T) {
 		"long": {func(p string) error { return write(p, strings.Repeat("b", 3*maxGuide)) }, "AGENTS.md",
 			"CLAUDE.md:\n\n" + strings.Repeat("b", maxGuide)},
 	} {
-		dir, warned := t.TempDir(), false
+		dir := t.TempDir()
+		warned := false
 		if err := cmp.Or(write(filepath.Join(dir, "AGENTS.md"), "a\n"), test.make(filepath.Join(dir, "CLAUDE.md"))); err != nil {
 			t.Fatal(err)
 		}
 		got := Place{Workspace: dir}.Guides(NewOutput(func(*apiv1.RunEvent) { warned = true }), strings.Fields(test.native)...)
-		if got = strings.ReplaceAll(got, "Instructions from "+dir+"/", ""); got != test.want || warned != (name == "long") {
+		got = strings.ReplaceAll(got, "Instructions from "+dir+"/", "")
+		if got != test.want || warned != (name == "long") {
 			t.Errorf("%s: got %.100q, warned %v", name, got, warned)
 		}
 	}

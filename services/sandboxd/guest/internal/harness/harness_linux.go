@@ -94,7 +94,8 @@ func (p Place) EnvNames() (names []string) {
 // ModelFailure explains a failed model call. A status of 0 means that it had none.
 func (t Turn) ModelFailure(status int, detail string) error {
 	detail = truncate.Bytes(strings.Join(strings.Fields(detail), " "), 1000)
-	key, entry := cmp.Or(t.KeyEnv, "its variable"), "models."+t.Agent.GetModelProvider()
+	key := cmp.Or(t.KeyEnv, "its variable")
+	entry := "models." + t.Agent.GetModelProvider()
 	var e *failure.Error
 	switch {
 	case status == http.StatusUnauthorized:

@@ -43,7 +43,8 @@ func valid(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
 func pieces(text string) (parts []*apiv1.Text) {
 	for text != "" {
 		part := truncate.Bytes(text, layout.MaxField)
-		parts, text = append(parts, &apiv1.Text{Text: part}), text[len(part):]
+		parts = append(parts, &apiv1.Text{Text: part})
+		text = text[len(part):]
 	}
 	return parts
 }
@@ -68,7 +69,8 @@ func (o *Output) Text(delta string) {
 	for _, piece := range pieces(kept) {
 		o.emit(&apiv1.RunEvent{Kind: &apiv1.RunEvent_Text{Text: piece}})
 	}
-	if o.full = len(kept) < len(delta); o.full && !o.warned {
+	o.full = len(kept) < len(delta)
+	if o.full && !o.warned {
 		o.warned = true
 		o.Warn("the answer was cut at 1 MiB; the conversation holds all of it")
 	}
@@ -103,7 +105,8 @@ func (o *Output) Retract(number int) {
 		o.full = false
 		o.emit(&apiv1.RunEvent{Kind: &apiv1.RunEvent_TextRetracted{TextRetracted: piece}})
 	}
-	o.content, o.starts = o.content[:start], o.starts[:number]
+	o.content = o.content[:start]
+	o.starts = o.starts[:number]
 }
 
 // Reasoning reports a piece of the model's thinking.
@@ -171,7 +174,8 @@ func (o *Output) ToolCompleted(id, result string, isError bool) {
 	call := proto.CloneOf(o.running[at])
 	o.running = slices.Delete(o.running, at, at+1)
 	result = valid(result)
-	call.Result, call.IsError = strings.Clone(truncate.Bytes(result, layout.MaxField)), isError
+	call.Result = strings.Clone(truncate.Bytes(result, layout.MaxField))
+	call.IsError = isError
 	call.Truncated = call.Truncated || len(call.Result) < len(result)
 	o.emit(&apiv1.RunEvent{Kind: &apiv1.RunEvent_ToolCompleted{ToolCompleted: call}})
 }

@@ -20,9 +20,11 @@ func TestEventsJoinToContent(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		joined := ""
 		out := harness.NewOutput(func(event *apiv1.RunEvent) {
-			added, retracted := event.GetText().GetText(), event.GetTextRetracted().GetText()
+			added := event.GetText().GetText()
+			retracted := event.GetTextRetracted().GetText()
 			var ok bool
-			if joined, ok = strings.CutSuffix(joined+added, retracted); !ok || !utf8.ValidString(added+retracted) || len(added+retracted) > layout.MaxField {
+			joined, ok = strings.CutSuffix(joined+added, retracted)
+			if !ok || !utf8.ValidString(added+retracted) || len(added+retracted) > layout.MaxField {
 				t.Fatalf("bad event %.50v", event)
 			}
 		})

@@ -39,7 +39,7 @@ type Program struct {
 	*jsonclip.Reader
 
 	mu sync.Mutex
-	// written is closed once the latest message has been.
+	// written is closed once the latest message has been written.
 	written chan struct{}
 }
 
@@ -79,7 +79,8 @@ func (p *Program) Live() bool { return p != nil && p.Alive() }
 func (p *Program) Send(message Object) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	previous, written := p.written, make(chan struct{})
+	previous := p.written
+	written := make(chan struct{})
 	p.written = written
 	go func() {
 		defer close(written)
@@ -88,7 +89,8 @@ func (p *Program) Send(message Object) {
 	}()
 }
 
-// Decode skips fields of an unexpected type, since kinds of line share names.
+// Decode is json.Unmarshal, but skips a field of an unexpected type. Different kinds
+// of line use the same field names for different things.
 func Decode(data []byte, into any) error {
 	err := json.Unmarshal(data, into)
 	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); mistyped {
@@ -114,12 +116,13 @@ func TranscriptHolds[Entry any](path string, offset int64, ids []string, idOf fu
 		return false
 	}
 	defer file.Close()
-	// A pipe in the transcript's place cannot seek.
+	// This also refuses a FIFO that the workload has put in the transcript's place.
 	if _, err := file.Seek(offset, io.SeekStart); err != nil {
 		return false
 	}
 	missing := slices.Clone(ids)
-	for lines := jsonclip.NewReader(file, jsonclip.Limits{String: 256, Total: 64 << 10}); ; {
+	lines := jsonclip.NewReader(file, jsonclip.Limits{String: 256, Total: 64 << 10})
+	for {
 		line, _, err := lines.Line()
 		if err != nil {
 			return errors.Is(err, io.EOF) && len(missing) == 0

@@ -61,7 +61,8 @@ func (c *clipper) write(data []byte) {
 func (c *clipper) structureByte(b byte) {
 	switch b {
 	case '"':
-		c.inString, c.dropping = true, false
+		c.inString = true
+		c.dropping = false
 		c.room = min(c.String, max(c.Total-len(c.out), lateString))
 	case '{', '[':
 		c.depth++
@@ -72,7 +73,8 @@ func (c *clipper) structureByte(b byte) {
 		c.depth--
 	case ',':
 		if c.skipDepth == 0 && c.depth > 1 && len(c.out) > c.Total {
-			c.skipDepth, c.cut = c.depth, true
+			c.skipDepth = c.depth
+			c.cut = true
 		}
 	}
 }
@@ -90,7 +92,8 @@ func (c *clipper) stringByte(b byte) (keep bool) {
 		return true
 	default:
 		if c.room <= 0 && !c.dropping && b&0xC0 != 0x80 && !endsInHighSurrogate(c.out) {
-			c.dropping, c.cut = true, true
+			c.dropping = true
+			c.cut = true
 		}
 		if b == '\\' {
 			c.escape = -1
@@ -108,13 +111,14 @@ func endsInHighSurrogate(text []byte) bool {
 // Clip shortens one value. It returns nil if the value cannot be made to fit.
 func Clip(value []byte, limits Limits) []byte {
 	c := clipper{Limits: limits}
-	if c.write(value); c.overflowed() {
+	c.write(value)
+	if c.overflowed() {
 		return nil
 	}
 	return c.out
 }
 
-// Reader reads one value a line, in memory that does not depend on the line.
+// Reader reads one value from each line. Its memory is bounded, however long the line is.
 type Reader struct {
 	in     *bufio.Reader
 	limits Limits
@@ -134,13 +138,16 @@ func (r *Reader) Line() (line []byte, cut bool, err error) {
 	line, err = r.in.ReadSlice('\n')
 	if errors.Is(err, bufio.ErrBufferFull) {
 		c := clipper{Limits: r.limits}
-		for c.write(line); errors.Is(err, bufio.ErrBufferFull); c.write(line) {
+		c.write(line)
+		for errors.Is(err, bufio.ErrBufferFull) {
 			line, err = r.in.ReadSlice('\n')
+			c.write(line)
 		}
 		if err == nil && c.overflowed() {
 			return nil, true, nil
 		}
-		line, cut = c.out, c.cut
+		line = c.out
+		cut = c.cut
 	}
 	if errors.Is(err, io.EOF) && len(line) > 0 {
 		err = io.ErrUnexpectedEOF

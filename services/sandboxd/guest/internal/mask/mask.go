@@ -29,11 +29,13 @@ type Masker struct {
 func New(values []string) *Masker {
 	m := &Masker{}
 	for _, value := range values {
-		if value = strings.TrimSpace(value); value != "" {
+		value = strings.TrimSpace(value)
+		if value != "" {
 			m.secrets = append(m.secrets, []byte(value))
 		}
 		for line := range strings.Lines(value) {
-			if line = strings.TrimSpace(line); len(line) >= minLine && line != value {
+			line = strings.TrimSpace(line)
+			if len(line) >= minLine && line != value {
 				m.secrets = append(m.secrets, []byte(line))
 			}
 		}
@@ -47,20 +49,24 @@ func (m *Masker) Next(piece []byte, last bool) []byte {
 	if len(m.secrets) == 0 {
 		return slices.Clone(piece)
 	}
-	text, hidden := append(m.held, piece...), append(m.hidden, make([]bool, len(piece))...)
+	text := append(m.held, piece...)
+	hidden := append(m.hidden, make([]bool, len(piece))...)
 	safe := len(text)
 	for _, secret := range m.secrets {
 		// Matches may overlap, so each is marked in the original text.
-		for at, marked := 0, 0; ; at++ {
+		markedTo := 0
+		for at := 0; ; at++ {
 			next := bytes.Index(text[at:], secret)
 			if next < 0 {
 				break
 			}
 			at += next
-			for marked = max(marked, at); marked < at+len(secret); marked++ {
-				hidden[marked] = true
+			for i := max(markedTo, at); i < at+len(secret); i++ {
+				hidden[i] = true
 			}
+			markedTo = at + len(secret)
 		}
+		// An end of the text that could be the start of this secret is held back.
 		for at := max(0, len(text)-len(secret)+1); at < safe && !last; at++ {
 			if bytes.HasPrefix(secret, text[at:]) {
 				safe = at
@@ -76,6 +82,7 @@ func (m *Masker) Next(piece []byte, last bool) []byte {
 		}
 		m.hiding = hidden[i]
 	}
-	m.held, m.hidden = slices.Clone(text[safe:]), slices.Clone(hidden[safe:])
+	m.held = slices.Clone(text[safe:])
+	m.hidden = slices.Clone(hidden[safe:])
 	return out
 }

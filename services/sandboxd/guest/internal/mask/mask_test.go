@@ -18,11 +18,13 @@ func TestMasksHoweverItIsSplit(t *testing.T) {
 		"\xfftok\x00":              "\xff***\x00",
 	} {
 		for size := 1; size <= len(text); size++ {
-			m, got := mask.New(secrets), ""
+			m := mask.New(secrets)
+			got := ""
 			for piece := range slices.Chunk([]byte(text), size) {
 				got += string(m.Next(piece, false))
 			}
-			if got += string(m.Next(nil, true)); got != want {
+			got += string(m.Next(nil, true))
+			if got != want {
 				t.Errorf("%q in pieces of %d gave %q, want %q", text, size, got, want)
 			}
 		}

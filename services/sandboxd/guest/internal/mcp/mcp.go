@@ -9,11 +9,13 @@ import (
 	"net/http"
 	"slices"
 	"time"
+
+	"github.com/turnstead/turnstead/internal/platform/panics"
 )
 
 const (
 	maxRequest = 1 << 20
-	// heartbeat is well within the time for which a harness bears a silent server.
+	// heartbeat is well within the time after which a harness gives up on a silent server.
 	heartbeat = 10 * time.Second
 )
 
@@ -29,7 +31,7 @@ type Server struct {
 	// Tool describes it, with its name.
 	Tool Object
 	Call func(ctx context.Context, arguments json.RawMessage) (text string, failed bool)
-	// Slow has a call's answer streamed, with signs of life before it.
+	// Slow is set for a tool whose calls take long. Its answer is streamed, after heartbeats.
 	Slow bool
 }
 
@@ -80,8 +82,18 @@ func (s Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_ = json.NewEncoder(w).Encode(answer)
 }
 
+// call runs the tool. A panic is a failed call, so that the harness still gets an answer.
 func (s Server) call(ctx context.Context, req request) Object {
-	text, failed := s.Call(ctx, req.Params.Arguments)
+	var text string
+	var failed bool
+	err := panics.Catch(func() error {
+		text, failed = s.Call(ctx, req.Params.Arguments)
+		return nil
+	})
+	if err != nil {
+		text = err.Error()
+		failed = true
+	}
 	return Object{"jsonrpc": "2.0", "id": req.ID, "result": Object{"content": []Object{{"type": "text", "text": text}}, "isError": failed}}
 }
 

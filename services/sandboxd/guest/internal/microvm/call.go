@@ -10,6 +10,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
+	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/invocation"
 )
 
@@ -29,7 +30,7 @@ var (
 // call keeps the messages of one call until its caller is known to have them,
 // so that an answer that was lost can be given again.
 type call struct {
-	// abandoned is set for a stream, which outlives a request.
+	// abandoned is set only for a stream, which outlives a request. It ends the stream once nobody has read it for a while.
 	abandoned *time.Timer
 
 	mu sync.Mutex
@@ -46,16 +47,16 @@ type call struct {
 func startCall(ctx context.Context, produce func(ctx context.Context, emit func([]byte)) error) *call {
 	c := &call{changed: make(chan struct{})}
 	go func() {
-		err := produce(ctx, func(message []byte) { c.add(ctx, message) })
+		err := panics.Catch(func() error { return produce(ctx, func(message []byte) { c.add(ctx, message) }) })
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		c.last = ending(err)
-		c.announce()
+		c.last = statusFrame(err)
+		c.notify()
 	}()
 	return c
 }
 
-func (c *call) announce() {
+func (c *call) notify() {
 	close(c.changed)
 	c.changed = make(chan struct{})
 }
@@ -72,8 +73,9 @@ func (c *call) add(ctx context.Context, message []byte) {
 		}
 		c.mu.Lock()
 	}
-	c.messages, c.size = append(c.messages, message), c.size+len(message)
-	c.announce()
+	c.messages = append(c.messages, message)
+	c.size += len(message)
+	c.notify()
 }
 
 // release forgets the messages that the caller has.
@@ -84,8 +86,9 @@ func (c *call) release(received int64) {
 	for _, message := range c.messages[:n] {
 		c.size -= len(message)
 	}
-	c.messages, c.first = slices.Delete(c.messages, 0, n), c.first+int64(n)
-	c.announce()
+	c.messages = slices.Delete(c.messages, 0, n)
+	c.first += int64(n)
+	c.notify()
 }
 
 var more = &guestv1.InvocationFrame{Kind: &guestv1.InvocationFrame_More{More: true}}
@@ -96,7 +99,7 @@ func (c *call) frameAt(position int64) (*guestv1.InvocationFrame, <-chan struct{
 	defer c.mu.Unlock()
 	switch at := position - c.first; {
 	case at < 0 || at > int64(len(c.messages)):
-		return ending(errStreamOver), nil
+		return statusFrame(errStreamOver), nil
 	case at < int64(len(c.messages)):
 		return &guestv1.InvocationFrame{Kind: &guestv1.InvocationFrame_Message{Message: c.messages[at]}}, nil
 	case c.last != nil:

@@ -36,7 +36,7 @@ type Server struct {
 	// streams keeps a nil for each that is over, so that a late repeat does not start it again.
 	streams  map[string]*call
 	inFlight int
-	// active is when it was last seen to be busy.
+	// active is when the microVM was last seen to be busy.
 	active time.Time
 }
 
@@ -72,7 +72,7 @@ func (s *Server) lifeUsed() float64 {
 }
 
 // ping keeps the microVM alive during a call or a turn, also one that awaits
-// approval, but never beyond its lifetime. The time advances only meanwhile.
+// approval, but never beyond its lifetime. The time that it reports advances only while it is busy.
 func (s *Server) ping(w http.ResponseWriter, req *http.Request) {
 	ctx, cancel := context.WithTimeout(req.Context(), pingTimeout)
 	defer cancel()
@@ -81,7 +81,8 @@ func (s *Server) ping(w http.ResponseWriter, req *http.Request) {
 	health := "Healthy"
 	// A supervisor that is slow to answer is probably short of CPU.
 	if (running || err != nil || s.inFlight > 0) && s.sandbox != nil && s.lifeUsed() < 1 {
-		health, s.active = "HealthyBusy", time.Now()
+		health = "HealthyBusy"
+		s.active = time.Now()
 	}
 	updated := s.active.Unix()
 	s.mu.Unlock()
@@ -108,7 +109,7 @@ func (s *Server) invoke(w http.ResponseWriter, req *http.Request) {
 	if c := s.callFor(req.Context(), in); c != nil {
 		c.page(req.Context(), in.GetReceived(), send)
 	} else {
-		_ = send(ending(errStreamOver))
+		_ = send(statusFrame(errStreamOver))
 	}
 }
 
@@ -130,33 +131,35 @@ func (s *Server) admit(req *http.Request) (*guestv1.Invocation, *guestv1.Invocat
 		return nil, foreign
 	}
 	s.mu.Lock()
-	stranger := s.isStranger(request.Credential)
+	wrongCredential := s.isWrongCredential(request.Credential)
 	s.mu.Unlock()
-	if stranger {
+	if wrongCredential {
 		return nil, foreign
 	}
 	in, err := request.Call()
 	if err != nil {
-		return nil, ending(errUnreadable)
+		return nil, statusFrame(errUnreadable)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.sandbox == nil && in.GetClaim() != nil {
-		s.credential, s.sandbox, s.claimed = request.Credential, in.GetClaim(), time.Now()
+		s.credential = request.Credential
+		s.sandbox = in.GetClaim()
+		s.claimed = time.Now()
 	}
 	switch {
 	case s.sandbox == nil:
 		return nil, vacant
-	case s.isStranger(request.Credential), in.GetClaim() != nil && !proto.Equal(in.GetClaim(), s.sandbox):
+	case s.isWrongCredential(request.Credential), in.GetClaim() != nil && !proto.Equal(in.GetClaim(), s.sandbox):
 		return nil, foreign
 	case in.GetMethod() == "":
-		return nil, ending(nil)
+		return nil, statusFrame(nil)
 	}
 	return in, nil
 }
 
-// isStranger reports whether the server was claimed with another credential. The caller holds mu.
-func (s *Server) isStranger(credential string) bool {
+// isWrongCredential reports whether the server was claimed with another credential. The caller holds mu.
+func (s *Server) isWrongCredential(credential string) bool {
 	return s.sandbox != nil && subtle.ConstantTimeCompare([]byte(credential), []byte(s.credential)) != 1
 }
 
@@ -183,9 +186,9 @@ func (s *Server) callFor(ctx context.Context, in *guestv1.Invocation) *call {
 	return c
 }
 
-// ending is the last frame of a call.
-func ending(err error) *guestv1.InvocationFrame {
-	// A status that cannot be marshalled has a message that is not UTF-8, and its code still is.
+// statusFrame is the last frame of a call.
+func statusFrame(err error) *guestv1.InvocationFrame {
+	// Marshal fails only if the message is not UTF-8. What it returns then still has the code.
 	data, _ := proto.Marshal(status.Convert(err).Proto())
 	return &guestv1.InvocationFrame{Kind: &guestv1.InvocationFrame_Status{Status: data}}
 }

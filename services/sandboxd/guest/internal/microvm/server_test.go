@@ -64,7 +64,9 @@ func check(t *testing.T, err error) {
 
 func claimed(t *testing.T, test func(fixture)) {
 	synctest.Test(t, func(t *testing.T) {
-		behind, listener, server := &supervisor{}, bufconn.Listen(1<<20), grpc.NewServer()
+		behind := &supervisor{}
+		listener := bufconn.Listen(1 << 20)
+		server := grpc.NewServer()
 		guestv1.RegisterGuestServiceServer(server, behind)
 		guestv1.RegisterTunnelServiceServer(server, behind)
 		go func() { _ = server.Serve(listener) }()
@@ -87,7 +89,8 @@ func (f fixture) call(in *guestv1.Invocation) (frames []*guestv1.InvocationFrame
 	check(f.T, err)
 	answer := httptest.NewRecorder()
 	f.Handler().ServeHTTP(answer, httptest.NewRequestWithContext(f.Context(), http.MethodPost, "/invocations", bytes.NewReader(body)))
-	for reader := invocation.NewFrames(answer.Body); ; {
+	reader := invocation.NewFrames(answer.Body)
+	for {
 		frame, err := reader.Next()
 		if err != nil {
 			return frames
@@ -116,7 +119,8 @@ func TestBusyOnlyDuringATurnAndWithinTheLifetime(t *testing.T) {
 		f.wantHealth("Healthy", began)
 		request, err := proto.Marshal(&guestv1.StartTurnRequest{Model: &guestv1.ModelAccess{Key: "key"}})
 		check(f.T, err)
-		if f.call(&guestv1.Invocation{Method: guestv1.GuestService_StartTurn_FullMethodName, Request: request}); f.behind.sawKey.Load() {
+		f.call(&guestv1.Invocation{Method: guestv1.GuestService_StartTurn_FullMethodName, Request: request})
+		if f.behind.sawKey.Load() {
 			f.Error("the key reached the supervisor")
 		}
 		f.wantHealth("HealthyBusy", time.Now())

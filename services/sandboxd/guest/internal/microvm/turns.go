@@ -15,7 +15,8 @@ import (
 	"github.com/turnstead/turnstead/services/sandboxd/internal/relay"
 )
 
-// turns gives each turn sandboxd's relay, with the supervisor and memory in the place of Postgres.
+// turns runs sandboxd's relay for each turn. There is no Postgres here, so it asks the
+// supervisor whether the turn is live, and counts the run's tokens in memory.
 type turns struct {
 	running func(context.Context) (bool, error)
 
@@ -39,7 +40,8 @@ func takeModels(req *guestv1.StartTurnRequest) models {
 	take := func(agent *configv1.AgentSpec, keyEnv string, access **guestv1.ModelAccess) {
 		if model := *access; model != nil {
 			m.entries[agent.GetModelProvider()] = &configv1.Model{BaseUrl: model.GetBaseUrl(), Auth: model.GetAuth(), ApiKeyEnv: keyEnv}
-			m.keys[keyEnv], *access = model.GetKey(), nil
+			m.keys[keyEnv] = model.GetKey()
+			*access = nil
 		}
 	}
 	take(req.GetAgent(), req.GetModelKeyEnv(), &req.Model)

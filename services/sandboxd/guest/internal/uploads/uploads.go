@@ -40,12 +40,14 @@ func IsName(text string) bool {
 
 // Check refuses files that could not be staged as they are named.
 func Check(run string, files []*apiv1.Attachment) error {
-	total, names := 0, map[string]bool{}
+	total := 0
+	names := map[string]bool{}
 	for _, file := range files {
 		if !IsName(run) || !IsName(file.GetName()) || names[file.GetName()] {
 			return errors.New("need a run id and names that are different and usable as the names of files")
 		}
-		total, names[file.GetName()] = total+len(file.GetData()), true
+		total += len(file.GetData())
+		names[file.GetName()] = true
 	}
 	if len(files) > maxFiles || total > maxBytes {
 		return errors.New("must be at most 16, and 48 MiB in all")
@@ -88,7 +90,8 @@ func Stage(workspace, run string, files []*apiv1.Attachment) (note string, media
 func Describe(workspace, run string, files []*apiv1.Attachment) (note string, media []Media) {
 	room := maxInlineTotal
 	for _, file := range files {
-		name, data := path.Join(workspace, ".agno/uploads", run, file.GetName()), file.GetData()
+		name := path.Join(workspace, ".agno/uploads", run, file.GetName())
+		data := file.GetData()
 		info, err := os.Lstat(name)
 		if err != nil || !info.Mode().IsRegular() {
 			continue
@@ -96,7 +99,8 @@ func Describe(workspace, run string, files []*apiv1.Attachment) (note string, me
 		note = fmt.Sprintf("%s\n- %q (%d bytes)", cmp.Or(note, "Files attached to this message:"), name, info.Size())
 		if kind := mediaType(data); kind != "" && len(data) <= min(maxInline, room) && info.Size() == int64(len(data)) {
 			if now, _ := os.ReadFile(name); bytes.Equal(now, data) {
-				media, room = append(media, Media{name, kind, data}), room-len(data)
+				media = append(media, Media{name, kind, data})
+				room -= len(data)
 			}
 		}
 	}

@@ -7,7 +7,8 @@ import (
 	"strconv"
 )
 
-// Children lists the process's own children that run the program of this name beside its own.
+// Children lists the process's direct children that run the program of this name,
+// from the same directory as the process's own program.
 func (p *Process) Children(name string) (pids []int) {
 	own, err := os.Readlink("/proc/" + strconv.Itoa(p.PID) + "/exe")
 	if err != nil {

@@ -28,11 +28,11 @@ type Process struct {
 	stderr     *os.File
 	// command is set if the pipes belong to a Command.
 	command bool
-	// status may be read once exited is closed, and complaint once reading is done.
-	exited    chan struct{}
-	status    unix.WaitStatus
-	reading   sync.WaitGroup
-	complaint []byte
+	// status may be read once exited is closed, and stderrTail once reading is done.
+	exited     chan struct{}
+	status     unix.WaitStatus
+	reading    sync.WaitGroup
+	stderrTail []byte
 }
 
 // Start runs a program from the image's PATH, in a session of its own.
@@ -54,11 +54,14 @@ func (s *Supervisor) start(dir string, env, argv []string, command bool) (_ *Pro
 		}
 	}()
 	for i := range reads {
-		if reads[i], writes[i], err = os.Pipe(); err != nil {
+		reads[i], writes[i], err = os.Pipe()
+		if err != nil {
 			return nil, fmt.Errorf("make a pipe: %w", err)
 		}
 	}
-	p.Stdin, p.Stdout, p.stderr = writes[0], reads[1], reads[2]
+	p.Stdin = writes[0]
+	p.Stdout = reads[1]
+	p.stderr = reads[2]
 
 	// The lock keeps the reaper from seeing the child before it is listed.
 	s.mu.Lock()
@@ -84,12 +87,12 @@ func (s *Supervisor) start(dir string, env, argv []string, command bool) (_ *Pro
 	if !command {
 		p.reading.Go(p.readStderr)
 	}
-	volunteerForOOM(p.PID)
+	raiseOOMScore(p.PID)
 	return p, nil
 }
 
-// volunteerForOOM makes the kernel kill the process and its children before the guest.
-func volunteerForOOM(pid int) {
+// raiseOOMScore makes the kernel kill the process and its children before the guest.
+func raiseOOMScore(pid int) {
 	// The file belongs to root until the exec is quite complete.
 	for range 20 {
 		if os.WriteFile("/proc/"+strconv.Itoa(pid)+"/oom_score_adj", []byte("1000"), 0) == nil {
@@ -106,10 +109,11 @@ func closeAll(files ...*os.File) {
 }
 
 func (p *Process) readStderr() {
-	for buffer := make([]byte, 4096); ; {
+	buffer := make([]byte, 4096)
+	for {
 		n, err := p.stderr.Read(buffer)
-		p.complaint = append(p.complaint, buffer[:n]...)
-		p.complaint = p.complaint[max(0, len(p.complaint)-keptStderr):]
+		p.stderrTail = append(p.stderrTail, buffer[:n]...)
+		p.stderrTail = p.stderrTail[max(0, len(p.stderrTail)-keptStderr):]
 		if err != nil {
 			return
 		}
@@ -165,8 +169,8 @@ func (p *Process) Kill() string {
 	if p.status.Signaled() {
 		how = unix.SignalName(p.status.Signal())
 	}
-	if complaint := strings.Join(strings.Fields(string(p.complaint)), " "); complaint != "" {
-		how += fmt.Sprintf(", after printing %q", complaint)
+	if printed := strings.Join(strings.Fields(string(p.stderrTail)), " "); printed != "" {
+		how += fmt.Sprintf(", after printing %q", printed)
 	}
 	return how
 }

@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 )
 
@@ -75,7 +76,9 @@ func resetReservedSignals() error {
 	return nil
 }
 
+// reap collects every child that has ended. After a panic, the next signal goes on with the rest.
 func (s *Supervisor) reap() {
+	defer panics.Log()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for {
@@ -116,7 +119,8 @@ func (s *Supervisor) Settle(keep []int) error {
 	}
 }
 
-// killAllBut counts the workload's processes that are not yet as Settle wants them.
+// killAllBut kills the workload's processes that are not in keep. It counts those that
+// are not dead yet, and those in keep that have not stopped yet.
 func killAllBut(keep []int) (active int, err error) {
 	entries, err := os.ReadDir("/proc")
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/internal/snapshot"
 )
 
@@ -21,13 +22,15 @@ func (t *Tree) capture(ctx context.Context, w io.Writer, opts CaptureOptions) (_
 	maps.Copy(next.conversationIDs, opts.ConversationIDs)
 	maps.DeleteFunc(next.conversationIDs, func(_, id string) bool { return id == "" })
 
+	// The parent is usually the last state. It is the one before if the last capture was never published.
 	var base *state
 	for _, candidate := range []*state{t.base, last} {
 		if candidate != nil && !opts.Parent.IsZero() && candidate.root == opts.Parent {
 			base = candidate
 		}
 	}
-	held, baseRoot := &objectSet{}, snapshot.Hash{}
+	held := &objectSet{}
+	baseRoot := snapshot.Hash{}
 	if base != nil && !opts.Full {
 		held.addTree(base.workspace)
 		held.addTree(base.conversations)
@@ -41,9 +44,10 @@ func (t *Tree) capture(ctx context.Context, w io.Writer, opts CaptureOptions) (_
 		}
 		t.watcher.end(marks)
 	}()
-	// Twice the processors, since a goroutine that waits for its helpers keeps its place.
-	forks := make(forker, 2*t.workers-1)
-	scan := &scanner{tree: t, marks: marks, held: held, holdsLast: base == last && !opts.Full, settled: last.taken.Add(-t.clockSlack), forks: forks}
+	// This runs before the function above, which must give the marks back after a panic too.
+	defer panics.Recover(&err)
+	helpers := newPool(t.workers)
+	scan := &scanner{tree: t, marks: marks, held: held, holdsLast: base == last && !opts.Full, racyFrom: last.taken.Add(-t.clockSlack), helpers: helpers}
 	var workspace, conversations node
 	areas := []struct {
 		path string
@@ -53,7 +57,7 @@ func (t *Tree) capture(ctx context.Context, w io.Writer, opts CaptureOptions) (_
 	for _, area := range areas {
 		scan.bytes.Store(0)
 		scan.entries.Store(0)
-		if err := within(nil, area.path, func(at *openDir) (err error) {
+		if err := withDir(nil, area.path, func(at *openDir) (err error) {
 			area.top.setStat(&at.stat)
 			area.top.dir, err = scan.scan(ctx, at, area.old, 0)
 			return err
@@ -63,7 +67,7 @@ func (t *Tree) capture(ctx context.Context, w io.Writer, opts CaptureOptions) (_
 		numberLinks(area.top.dir)
 	}
 
-	send := &sender{stream: snapshot.NewStreamWriter(w, baseRoot), held: held, forks: forks}
+	send := &sender{stream: snapshot.NewStreamWriter(w, baseRoot), held: held, helpers: helpers}
 	for _, area := range areas {
 		if area.top.dir == area.old {
 			continue
@@ -85,7 +89,9 @@ func (t *Tree) capture(ctx context.Context, w io.Writer, opts CaptureOptions) (_
 		return Captured{}, err
 	}
 
-	next.root, next.workspace, next.conversations = root.Hash, workspace.dir, conversations.dir
+	next.root = root.Hash
+	next.workspace = workspace.dir
+	next.conversations = conversations.dir
 	t.base = base
 	t.last.Store(next)
 	return Captured{Root: root.Hash, Warnings: scan.allWarnings()}, nil
@@ -94,7 +100,7 @@ func (t *Tree) capture(ctx context.Context, w io.Writer, opts CaptureOptions) (_
 // sender is the second half of a capture. It reads stale files and writes each
 // object that the receiver lacks, after all that the object names.
 type sender struct {
-	forks forker
+	helpers pool
 
 	mu     sync.Mutex
 	stream *snapshot.StreamWriter
@@ -139,14 +145,15 @@ func (s *sender) dir(ctx context.Context, parent *openDir, name string, d, old *
 		}
 	}
 	if len(stale) > 0 {
-		if err := within(parent, name, func(at *openDir) error {
-			return s.forks.each(len(stale), func(i int) error { return s.node(ctx, at, stale[i], old) })
+		if err := withDir(parent, name, func(at *openDir) error {
+			return s.helpers.each(len(stale), func(i int) error { return s.node(ctx, at, stale[i], old) })
 		}); err != nil {
 			return err
 		}
 	}
 	if d.sameEntries(old) && s.isHeld(old.ref.Hash) {
-		d.ref, d.objects = old.ref, old.objects
+		d.ref = old.ref
+		d.objects = old.objects
 		return nil
 	}
 	work := scratches.Get().(*scratch)
@@ -179,7 +186,8 @@ func (s *sender) node(ctx context.Context, at *openDir, n *node, oldParent *dir)
 }
 
 func (s *sender) file(ctx context.Context, at *openDir, n *node) error {
-	n.Ref, n.parts = snapshot.Ref{}, nil
+	n.Ref = snapshot.Ref{}
+	n.parts = nil
 	if n.Size == 0 {
 		return nil
 	}
@@ -193,7 +201,8 @@ func (s *sender) file(ctx context.Context, at *openDir, n *node) error {
 		return errChanged
 	}
 	if openForWriting(fd) {
-		n.ctime = 0 // its writer can change it unseen, so it never counts as unchanged
+		// Its writer can change it unseen. With this time it never counts as unchanged.
+		n.ctime = 0
 	}
 
 	work := scratches.Get().(*scratch)
@@ -211,20 +220,24 @@ func (s *sender) file(ctx context.Context, at *openDir, n *node) error {
 	}
 	for offset := int64(0); offset < n.Size; {
 		start, end := offset, n.Size
+		// Only a file with fewer blocks than its size needs can have holes.
 		if st.Blocks*512 < st.Size {
-			if start, end, err = nextData(fd, offset, n.Size); err != nil {
+			start, end, err = nextData(fd, offset, n.Size)
+			if err != nil {
 				return err
 			}
 		}
 		if start > offset {
 			file.pieces = append(file.pieces, snapshot.Piece{Size: start - offset})
 		}
-		if file.pieces, err = work.chunker.Split(file.pieces, &fileReader{fd, start}, end-start, sink); err != nil {
+		file.pieces, err = work.chunker.Split(file.pieces, &fileReader{fd, start}, end-start, sink)
+		if err != nil {
 			return err
 		}
 		offset = end
 	}
-	if n.Ref, err = snapshot.BuildFile(file.pieces, sink); len(file.pieces) > 1 {
+	n.Ref, err = snapshot.BuildFile(file.pieces, sink)
+	if len(file.pieces) > 1 {
 		n.parts = &parts{file.pieces, file.lists}
 	}
 	return err

@@ -19,7 +19,7 @@ func (t *Tree) verifyConversation(agent string) error {
 		return nil
 	}
 	var buf []byte
-	if err := within(nil, t.opts.Conversations, func(at *openDir) error { return verifyPrefix(at, saved, &buf) }); err != nil {
+	if err := withDir(nil, t.opts.Conversations, func(at *openDir) error { return verifyPrefix(at, saved, &buf) }); err != nil {
 		return fmt.Errorf("%w: %w", ErrConversation, err)
 	}
 	return nil
@@ -32,7 +32,7 @@ func verifyPrefix(at *openDir, n *node, buf *[]byte) error {
 		if !n.dir.holdsFile() {
 			return nil
 		}
-		return within(at, n.Name, func(sub *openDir) error {
+		return withDir(at, n.Name, func(sub *openDir) error {
 			for i := range n.dir.nodes {
 				if err := verifyPrefix(sub, &n.dir.nodes[i], buf); err != nil {
 					return err

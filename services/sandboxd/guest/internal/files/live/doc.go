@@ -1,3 +1,7 @@
 // Package live captures and restores the files of a running computer. It is
 // the guest's half of the checkpoint format, and works on Linux only.
+//
+// A capture has two halves. The scan (scan_linux.go) decides which files may have
+// changed, and explains how. The sender (capture_linux.go) reads those, and writes
+// the objects that the receiver lacks.
 package live

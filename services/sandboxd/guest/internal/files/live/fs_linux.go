@@ -110,19 +110,23 @@ type openDir struct {
 	users   atomic.Int32
 }
 
-// enter opens a directory below parent, or at an absolute path if parent is
+// openDirAt opens a directory below parent, or at an absolute path if parent is
 // nil, and makes sure that its owner may list and search it.
-func enter(parent *openDir, name string) (*openDir, error) {
-	d, at := &openDir{path: &path{name: name}}, unix.AT_FDCWD
+func openDirAt(parent *openDir, name string) (*openDir, error) {
+	d := &openDir{path: &path{name: name}}
+	at := unix.AT_FDCWD
 	if parent != nil {
-		d.path.parent, at = parent.path, parent.fd
+		d.path.parent = parent.path
+		at = parent.fd
 	}
 	var err error
-	if d.fd, err = openLocked(at, name, openDirFlags); err != nil {
+	d.fd, err = openLocked(at, name, openDirFlags)
+	if err != nil {
 		return nil, d.path.wrap("open", err)
 	}
 	d.users.Store(1)
-	if err = unix.Fstat(d.fd, &d.stat); err == nil {
+	err = unix.Fstat(d.fd, &d.stat)
+	if err == nil {
 		err = d.grant(0o500)
 	}
 	if err != nil {
@@ -164,9 +168,9 @@ func (d *openDir) release() error {
 	return nil
 }
 
-// within runs use on a directory, opened as by enter.
-func within(parent *openDir, name string, use func(*openDir) error) error {
-	d, err := enter(parent, name)
+// withDir runs use on a directory, opened as by openDirAt.
+func withDir(parent *openDir, name string, use func(*openDir) error) error {
+	d, err := openDirAt(parent, name)
 	if err != nil {
 		return err
 	}
@@ -204,7 +208,8 @@ func (d *openDir) openFile(name string, st *unix.Stat_t) (int, error) {
 	if err != nil {
 		return -1, err
 	}
-	if err = unix.Fstat(fd, st); err == nil && st.Mode&unix.S_IFMT != unix.S_IFREG {
+	err = unix.Fstat(fd, st)
+	if err == nil && st.Mode&unix.S_IFMT != unix.S_IFREG {
 		err = errChanged
 	}
 	if err != nil {

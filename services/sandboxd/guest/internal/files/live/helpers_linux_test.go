@@ -88,7 +88,8 @@ func (c *computer) save(t tester, from *snapshottest.Store, opts CaptureOptions)
 	var stream bytes.Buffer
 	captured, err := c.Capture(background, &stream, opts)
 	check(t, err)
-	into, size := snapshottest.NewStore(), stream.Len()
+	into := snapshottest.NewStore()
+	size := stream.Len()
 	if from != nil && !opts.Full {
 		into = from.Only(opts.Parent)
 	}

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
 
+	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/internal/snapshot"
 )
 
@@ -45,7 +46,8 @@ var batches = sync.Pool{New: func() any { return new(batch) }}
 func newBatch() *batch {
 	b := batches.Get().(*batch)
 	clear(b.writes)
-	b.writes, b.bytes = b.writes[:0], 0
+	b.writes = b.writes[:0]
+	b.bytes = 0
 	return b
 }
 
@@ -66,7 +68,7 @@ type newFile struct {
 
 func (t *Tree) restore(ctx context.Context, r io.Reader, want snapshot.Hash) error {
 	for _, area := range []string{t.opts.Conversations, t.opts.Workspace} {
-		if err := within(nil, area, func(at *openDir) error {
+		if err := withDir(nil, area, func(at *openDir) error {
 			names, err := at.names(0)
 			if len(names) > 0 {
 				return fmt.Errorf("%w: found %s", ErrNotEmpty, at.path.join(names[0]))
@@ -99,18 +101,22 @@ func (t *Tree) restore(ctx context.Context, r io.Reader, want snapshot.Hash) err
 	next := &state{root: want}
 	var links [2][]hardLink
 	for range t.workers {
-		group.Go(func() error { return rs.work(groupCtx) })
+		group.Go(panics.Guard(func() error { return rs.work(groupCtx) }))
 	}
 	group.Go(func() (err error) {
+		defer panics.Recover(&err)
 		defer close(rs.writes)
 		defer rs.flush(groupCtx)
-		if root, err = rs.walker.Root(want); err != nil {
+		root, err = rs.walker.Root(want)
+		if err != nil {
 			return err
 		}
-		if next.conversations, err = rs.area(groupCtx, t.opts.Conversations, root.Conversations, &links[0]); err != nil {
+		next.conversations, err = rs.area(groupCtx, t.opts.Conversations, root.Conversations, &links[0])
+		if err != nil {
 			return err
 		}
-		if next.workspace, err = rs.area(groupCtx, t.opts.Workspace, root.Workspace.Ref, &links[1]); err != nil {
+		next.workspace, err = rs.area(groupCtx, t.opts.Workspace, root.Workspace.Ref, &links[1])
+		if err != nil {
 			return err
 		}
 		return stream.End()
@@ -131,21 +137,22 @@ func (t *Tree) restore(ctx context.Context, r io.Reader, want snapshot.Hash) err
 			return err
 		}
 	}
-	forks := make(forker, 2*t.workers-1)
-	if err := rs.finishDir(forks, nil, t.opts.Conversations, next.conversations, nil); err != nil {
+	helpers := newPool(t.workers)
+	if err := rs.finishDir(helpers, nil, t.opts.Conversations, next.conversations, nil); err != nil {
 		return err
 	}
-	if err := rs.finishDir(forks, nil, t.opts.Workspace, next.workspace, &root.Workspace); err != nil {
+	if err := rs.finishDir(helpers, nil, t.opts.Workspace, next.workspace, &root.Workspace); err != nil {
 		return err
 	}
-	next.conversationIDs, next.taken = root.ConversationIDs, time.Now()
+	next.conversationIDs = root.ConversationIDs
+	next.taken = time.Now()
 	t.last.Store(next)
 	return nil
 }
 
 func (rs *restorer) area(ctx context.Context, name string, ref snapshot.Ref, links *[]hardLink) (d *dir, err error) {
 	rs.firstNames = map[snapshot.Entry]*path{}
-	err = within(nil, name, func(at *openDir) (err error) {
+	err = withDir(nil, name, func(at *openDir) (err error) {
 		if err := at.grant(0o700); err != nil {
 			return at.path.wrap("unlock", err)
 		}
@@ -166,7 +173,7 @@ func (rs *restorer) dir(ctx context.Context, at *openDir, ref snapshot.Ref, link
 			if err := unix.Mkdirat(at.fd, e.Name, 0o700); err != nil {
 				return at.path.join(e.Name).wrap("make", err)
 			}
-			err = within(at, e.Name, func(sub *openDir) (err error) {
+			err = withDir(at, e.Name, func(sub *openDir) (err error) {
 				n.dir, err = rs.dir(ctx, sub, e.Ref, links)
 				return err
 			})
@@ -177,10 +184,12 @@ func (rs *restorer) dir(ctx context.Context, at *openDir, ref snapshot.Ref, link
 		}
 		n.linked = e.Link != 0
 		d.linked = d.linked || n.linked || n.dir != nil && n.dir.linked
-		d.nodes, rs.objects = append(d.nodes, n), &d.objects
+		d.nodes = append(d.nodes, n)
+		rs.objects = &d.objects
 		return err
 	})
-	d.nodes = slices.Clone(d.nodes) // sheds the spare capacity
+	// The clone drops the slice's spare capacity, which would stay in memory.
+	d.nodes = slices.Clone(d.nodes)
 	return d, err
 }
 
@@ -252,7 +261,8 @@ func (rs *restorer) file(ctx context.Context, at *openDir, n *node, links *[]har
 
 func (rs *restorer) queue(ctx context.Context, w write) {
 	b := rs.batch
-	b.writes, b.bytes = append(b.writes, w), b.bytes+len(w.chunk.Stored)
+	b.writes = append(b.writes, w)
+	b.bytes += len(w.chunk.Stored)
 	if len(b.writes) >= batchWrites || b.bytes >= batchBytes {
 		rs.flush(ctx)
 	}
@@ -315,14 +325,16 @@ func (rs *restorer) write(opener *snapshot.Opener, w write) error {
 		if err != nil {
 			return w.file.dir.path.join(w.file.entry.Name).wrap("write", err)
 		}
-		content, offset = content[n:], offset+int64(n)
+		content = content[n:]
+		offset += int64(n)
 	}
 	return nil
 }
 
 func (f *newFile) create() (err error) {
 	const flags = unix.O_WRONLY | unix.O_CREAT | unix.O_EXCL | unix.O_NOFOLLOW | unix.O_CLOEXEC
-	if f.fd, err = unix.Openat(f.dir.fd, f.entry.Name, flags, 0o600); err != nil {
+	f.fd, err = unix.Openat(f.dir.fd, f.entry.Name, flags, 0o600)
+	if err != nil {
 		return f.dir.path.join(f.entry.Name).wrap("create", err)
 	}
 	return nil
@@ -365,8 +377,8 @@ func (rs *restorer) setOwnerAndMode(fd int, mode uint16) error {
 // finishDir runs when all files exist. It notes their stats for the next
 // capture, starts to watch them, and gives the directory the mode and time of
 // e, unless that is nil.
-func (rs *restorer) finishDir(forks forker, parent *openDir, name string, d *dir, e *snapshot.Entry) error {
-	return within(parent, name, func(at *openDir) error {
+func (rs *restorer) finishDir(helpers pool, parent *openDir, name string, d *dir, e *snapshot.Entry) error {
+	return withDir(parent, name, func(at *openDir) error {
 		d.watch = rs.tree.watcher.watch(at.fd)
 		var subdirs []*node
 		for i := range d.nodes {
@@ -378,12 +390,13 @@ func (rs *restorer) finishDir(forks forker, parent *openDir, name string, d *dir
 				if err := unix.Fstatat(at.fd, n.Name, &st, unix.AT_SYMLINK_NOFOLLOW); err != nil {
 					return at.path.join(n.Name).wrap("stat", err)
 				}
-				n.inode, n.ctime = st.Ino, st.Ctim.Nano()
+				n.inode = st.Ino
+				n.ctime = st.Ctim.Nano()
 			case snapshot.TypeSymlink:
 			}
 		}
-		if err := forks.each(len(subdirs), func(i int) error {
-			return rs.finishDir(forks, at, subdirs[i].Name, subdirs[i].dir, &subdirs[i].Entry)
+		if err := helpers.each(len(subdirs), func(i int) error {
+			return rs.finishDir(helpers, at, subdirs[i].Name, subdirs[i].dir, &subdirs[i].Entry)
 		}); err != nil || e == nil || !at.ours() {
 			return err
 		}
@@ -416,5 +429,5 @@ func descend(at *openDir, names []string, use func(*openDir) error) error {
 	if len(names) == 0 {
 		return use(at)
 	}
-	return within(at, names[0], func(sub *openDir) error { return descend(sub, names[1:], use) })
+	return withDir(at, names[0], func(sub *openDir) error { return descend(sub, names[1:], use) })
 }

@@ -80,7 +80,8 @@ func mutate(t *rapid.T, c *computer) {
 	case "mmap":
 		withFile(existing("name"), unix.O_RDWR, func(fd int) {
 			var st unix.Stat_t
-			if check(t, unix.Fstat(fd, &st)); st.Size > 0 {
+			check(t, unix.Fstat(fd, &st))
+			if st.Size > 0 {
 				mapped, err := unix.Mmap(fd, 0, 1, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
 				check(t, err)
 				mapped[0]++
@@ -130,7 +131,9 @@ func mutate(t *rapid.T, c *computer) {
 
 func TestRoundTrip(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		c, store, parent := newComputer(t, snapshot.Limits{}), snapshottest.NewStore(), snapshot.Hash{}
+		c := newComputer(t, snapshot.Limits{})
+		store := snapshottest.NewStore()
+		parent := snapshot.Hash{}
 		for range rapid.IntRange(2, 4).Draw(t, "turns") {
 			for range rapid.IntRange(0, 25).Draw(t, "changes") {
 				mutate(t, c)
@@ -170,7 +173,8 @@ func (brokenPipe) Write([]byte) (int, error) { return 0, io.ErrClosedPipe }
 // Root ignores modes, so it also runs the tests that depend on them as another user.
 func TestWithoutPrivileges(t *testing.T) {
 	cmd := exec.CommandContext(t.Context(), "/proc/self/exe", "-test.v", "-test.run=^(TestRoundTrip|TestLocked.*|TestMmap.*)$", "-rapid.seed=2")
-	cmd.Dir, cmd.Env = "/", []string{}
+	cmd.Dir = "/"
+	cmd.Env = []string{}
 	if os.Geteuid() == 0 {
 		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 1000, Gid: 1000}}
 	}

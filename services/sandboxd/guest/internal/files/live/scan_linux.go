@@ -1,5 +1,31 @@
 package live
 
+// Change detection lets a capture read only the files that may have changed.
+//
+// The Tree remembers what the last capture or restore saw of every entry. The next
+// capture stats every entry again, and takes a file's content from that memory only
+// if three things hold. When in doubt it reads the file, which costs only time.
+//
+// First, its size, modification time, change time and inode are all as before.
+// The change time matters most, since a program can set the others but not that.
+//
+// Second, the change time is clearly older than the last look. File times come from
+// a clock that moves in ticks of some milliseconds. If a file was written just before
+// the last look and again just after it, both writes can carry the same time, and
+// the stat shows nothing. Git calls such a timestamp racy. So a change time is trusted
+// only if it is more than clockSlack older than that look, and two seconds more on a
+// file system that keeps only seconds. A newer file is read again.
+//
+// Third, nobody has had the file open for writing since, under any of its names.
+// On tmpfs a write through mmap changes no timestamp at all. So inotify watches
+// every directory (watch_linux.go). A file that was closed after writing is read
+// again. For one that was merely opened, the scan asks for a read lease, which the
+// kernel refuses while anybody has the file open or mapped for writing. If inotify
+// is missing or has lost events, every file is read.
+//
+// A directory's list of names is reused in the same way: if its inode and change
+// time are as before, and that time is old enough. Its entries are still examined.
+
 import (
 	"context"
 	"crypto/sha256"
@@ -26,57 +52,15 @@ type scanner struct {
 	// held are the objects that the receiver has. holdsLast says that they are those of the last state.
 	held      *objectSet
 	holdsLast bool
-	// settled is when the last state was taken, less the clock's slack.
-	settled time.Time
-	forks   forker
+	// racyFrom is when the last state was taken, less the clock's slack.
+	racyFrom time.Time
+	helpers  pool
 
 	bytes, entries atomic.Int64
 
 	mu       sync.Mutex
 	warnings []string
 	removed  int
-}
-
-// forker spreads a recursion over a bounded number of extra goroutines.
-type forker chan struct{}
-
-// each calls do for 0 to n-1, and returns the first error once all calls have ended.
-func (f forker) each(n int, do func(i int) error) error {
-	var (
-		next    atomic.Int64
-		first   atomic.Pointer[error]
-		helpers sync.WaitGroup
-	)
-	step := func() bool {
-		i := int(next.Add(1)) - 1
-		if i >= n || first.Load() != nil {
-			return false
-		}
-		if err := do(i); err != nil {
-			first.CompareAndSwap(nil, &err)
-		}
-		return true
-	}
-	for more := true; more; more = step() {
-		if int(next.Load()) >= n-1 {
-			continue
-		}
-		select {
-		case f <- struct{}{}:
-			helpers.Go(func() {
-				defer func() { <-f }()
-				for more := true; more; {
-					more = step()
-				}
-			})
-		default:
-		}
-	}
-	helpers.Wait()
-	if err := first.Load(); err != nil {
-		return *err
-	}
-	return nil
 }
 
 // scan returns the directory as it is now. That is old itself if nothing in or
@@ -96,27 +80,32 @@ func (s *scanner) scan(ctx context.Context, at *openDir, old *dir, depth int) (*
 			return nil, err
 		}
 	}
-	// While the directory matches old, nothing is allocated for it.
+	// same holds for as long as the directory matches old. Only at the first difference
+	// does d get nodes of its own, so an unchanged directory allocates none.
 	same := old != nil && old.stamp == d.stamp && old.watch == d.watch && len(old.nodes) == len(names) && s.isHeld(old.ref.Hash)
 	if !same {
 		d.nodes = make([]node, 0, len(names))
 	}
+	watchedThroughout := old != nil && old.watch == d.watch
 	var subdirs []int
 	for i, name := range names {
 		before := old.findAt(i, name)
-		n, err := s.stat(at, name, before, old != nil && old.watch == d.watch, d.watch)
+		n, err := s.stat(at, name, before, watchedThroughout, d.watch)
 		if err != nil {
 			return nil, err
 		}
 		if same && (before != &old.nodes[i] || n != *before || n.linked) {
-			same, d.nodes = false, append(make([]node, 0, len(names)), old.nodes[:i]...)
+			same = false
+			d.nodes = append(make([]node, 0, len(names)), old.nodes[:i]...)
 		}
 		if n.Type == 0 {
+			// It was a socket, FIFO or device, and stat has removed it.
 			continue
 		}
 		position := i
 		if !same {
-			position, d.nodes = len(d.nodes), append(d.nodes, n)
+			position = len(d.nodes)
+			d.nodes = append(d.nodes, n)
 		}
 		if n.Type == snapshot.TypeDir {
 			subdirs = append(subdirs, position)
@@ -128,9 +117,9 @@ func (s *scanner) scan(ctx context.Context, at *openDir, old *dir, depth int) (*
 	}
 
 	scanned := make([]*dir, len(subdirs))
-	if err := s.forks.each(len(subdirs), func(i int) error {
+	if err := s.helpers.each(len(subdirs), func(i int) error {
 		n := &d.nodes[subdirs[i]]
-		return within(at, n.Name, func(sub *openDir) (err error) {
+		return withDir(at, n.Name, func(sub *openDir) (err error) {
 			scanned[i], err = s.scan(ctx, sub, n.dir, depth+1)
 			return err
 		})
@@ -142,9 +131,11 @@ func (s *scanner) scan(ctx context.Context, at *openDir, old *dir, depth int) (*
 			continue
 		}
 		if same {
-			same, d.nodes = false, slices.Clone(old.nodes)
+			same = false
+			d.nodes = slices.Clone(old.nodes)
 		}
-		d.nodes[subdirs[i]].dir, d.nodes[subdirs[i]].stale = sub, true
+		d.nodes[subdirs[i]].dir = sub
+		d.nodes[subdirs[i]].stale = true
 		d.linked = d.linked || sub.linked
 	}
 	if same {
@@ -155,7 +146,7 @@ func (s *scanner) scan(ctx context.Context, at *openDir, old *dir, depth int) (*
 
 // list watches a directory and returns its names, or takes both from old if nothing can have changed them.
 func (s *scanner) list(at *openDir, d, old *dir) ([]string, error) {
-	if old == nil || old.stamp != d.stamp || !s.isSettled(d.stamp.ctime) || s.marks.everything || old.watch == noWatch {
+	if old == nil || old.stamp != d.stamp || s.isRacy(d.stamp.ctime) || s.marks.everything || old.watch == noWatch {
 		d.watch = s.tree.watcher.watch(at.fd)
 		return at.names(s.tree.opts.Limits.Entries)
 	}
@@ -167,13 +158,14 @@ func (s *scanner) list(at *openDir, d, old *dir) ([]string, error) {
 	return names, nil
 }
 
-// isSettled is false for a time in the same tick of the clock as the last look, since a change then left ctime as it was.
-func (s *scanner) isSettled(ctime int64) bool {
-	settled := s.settled
+// isRacy reports whether a change time is so close to the last look that a later change could have left it as it is.
+func (s *scanner) isRacy(ctime int64) bool {
+	from := s.racyFrom
+	// A whole number of seconds suggests a file system that keeps nothing finer.
 	if ctime%int64(time.Second) == 0 {
-		settled = settled.Add(-2 * time.Second) // a file system that keeps only seconds
+		from = from.Add(-2 * time.Second)
 	}
-	return ctime < settled.UnixNano()
+	return ctime >= from.UnixNano()
 }
 
 // isHeld reports whether the receiver has an object of the last state.
@@ -193,12 +185,17 @@ func (s *scanner) stat(at *openDir, name string, before *node, watched bool, wat
 	n.setStat(&st)
 	switch st.Mode & unix.S_IFMT {
 	case unix.S_IFDIR:
-		n.Type, n.inode, n.ctime = snapshot.TypeDir, 0, 0
+		n.Type = snapshot.TypeDir
+		n.inode = 0
+		n.ctime = 0
 		if before != nil && before.dir != nil {
-			n.dir, n.Ref = before.dir, before.Ref
+			n.dir = before.dir
+			n.Ref = before.Ref
 		}
 	case unix.S_IFLNK:
-		n.Type, n.inode, n.ctime = snapshot.TypeSymlink, 0, 0
+		n.Type = snapshot.TypeSymlink
+		n.inode = 0
+		n.ctime = 0
 		target := make([]byte, min(st.Size, unix.PathMax)+1)
 		length, err := unix.Readlinkat(at.fd, name, target)
 		if err == nil && length == len(target) {
@@ -209,12 +206,16 @@ func (s *scanner) stat(at *openDir, name string, before *node, watched bool, wat
 		}
 		n.Target = string(target[:length])
 	case unix.S_IFREG:
-		n.Type, n.Size, n.linked = snapshot.TypeFile, st.Size, st.Nlink > 1
+		n.Type = snapshot.TypeFile
+		n.Size = st.Size
+		n.linked = st.Nlink > 1
 		if n.linked {
 			n.names = uint32(st.Nlink)
 		}
-		if n.stale = !watched || !s.unchanged(at, &n, before, watch); !n.stale {
-			n.Ref, n.parts = before.Ref, before.parts
+		n.stale = !watched || !s.unchanged(at, &n, before, watch)
+		if !n.stale {
+			n.Ref = before.Ref
+			n.parts = before.parts
 		}
 	default:
 		return node{}, s.remove(at, name)
@@ -230,7 +231,8 @@ func (s *scanner) unchanged(at *openDir, n, before *node, watch int32) bool {
 		before.inode != n.inode || before.ctime != n.ctime || before.MTime != n.MTime || before.Size != n.Size {
 		return false
 	}
-	if !s.isSettled(n.ctime) || before.Ref.Kind != snapshot.KindNone && !s.isHeld(before.Ref.Hash) {
+	receiverHasContent := before.Ref.Kind == snapshot.KindNone || s.isHeld(before.Ref.Hash)
+	if s.isRacy(n.ctime) || !receiverHasContent {
 		return false
 	}
 	switch s.marks.of(watch, n.Name) {
@@ -263,7 +265,8 @@ func (s *scanner) remove(at *openDir, name string) error {
 	s.entries.Add(-1)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.removed++; s.removed <= maxWarnings {
+	s.removed++
+	if s.removed <= maxWarnings {
 		s.warnings = append(s.warnings, fmt.Sprintf("removed %s: a checkpoint cannot hold a socket, FIFO or device", at.path.join(name)))
 	}
 	return nil
@@ -311,7 +314,8 @@ func numberLinks(top *dir) {
 		// Writes through a name outside the tree are not watched.
 		stale := int(g.nodes[0].names) != len(g.nodes) || slices.ContainsFunc(g.nodes, func(n *node) bool { return n.stale })
 		for _, n := range g.nodes {
-			n.Link, n.stale = g.link, stale
+			n.Link = g.link
+			n.stale = stale
 		}
 	}
 }

@@ -62,7 +62,8 @@ type parts struct {
 func (n *node) setStat(st *unix.Stat_t) {
 	n.Mode = uint16(st.Mode & 0o7777)
 	n.MTime = snapshot.Time{Sec: st.Mtim.Sec, Nsec: uint32(st.Mtim.Nsec)}
-	n.inode, n.ctime = st.Ino, st.Ctim.Nano()
+	n.inode = st.Ino
+	n.ctime = st.Ctim.Nano()
 }
 
 // pieces returns a file's chunks and holes.

@@ -15,6 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/sys/unix"
 
+	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/snapshot"
 	"github.com/turnstead/turnstead/internal/snapshot/snapshottest"
 )
@@ -279,6 +280,42 @@ func TestVerifyConversation(t *testing.T) {
 				if c.ConversationID("coder") != "id" || c.ConversationID("gone") != "" {
 					t.Errorf("ids are %v", c.last.Load().conversationIDs)
 				}
+			}
+		})
+	}
+}
+
+type panicWriter struct{}
+
+func (panicWriter) Write([]byte) (int, error) { panic("a bug") }
+
+func TestPanicFailsTheCaptureAndLosesNoChange(t *testing.T) {
+	// A small stream is first written at the capture's end, and a large one by its helpers.
+	for name, size := range map[string]int{"at the end": 0, "in a helper": 2 << 20} {
+		t.Run(name, func(t *testing.T) {
+			c := newComputer(t, snapshot.Limits{})
+			writeFile(t, c.workspace+"/mapped", "before")
+			_, first, _ := c.save(t, nil, CaptureOptions{})
+			mapped, unmap := mapFile(t, c.workspace+"/mapped")
+			// On tmpfs, a write to a page that has been read changes no timestamp.
+			if mapped[0] != 'b' {
+				t.Fatalf("the file holds %q", mapped)
+			}
+			mapped[0] = 'B'
+			unmap()
+			for i := range byte(3) {
+				writeFile(t, fmt.Sprint(c.workspace, "/", i), string(snapshottest.Random(i, size)))
+			}
+			if _, err := c.Capture(t.Context(), panicWriter{}, CaptureOptions{Parent: first.Root}); !failure.Is(err, failure.InternalError) {
+				t.Fatalf("got %v", err)
+			}
+			var stream bytes.Buffer
+			next, err := c.Capture(t.Context(), &stream, CaptureOptions{Parent: first.Root})
+			check(t, err)
+			full, err := c.Capture(t.Context(), &stream, CaptureOptions{Full: true})
+			check(t, err)
+			if next.Root != full.Root {
+				t.Error("the capture after the panic missed a change")
 			}
 		})
 	}

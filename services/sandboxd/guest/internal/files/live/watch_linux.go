@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/turnstead/turnstead/internal/platform/panics"
 )
 
 const (
@@ -38,7 +40,8 @@ type watchedName struct {
 
 func (m *marks) add(file watchedName, mark uint8) {
 	if m.files == nil {
-		m.files, m.dirs = map[watchedName]uint8{}, map[int32]uint8{}
+		m.files = map[watchedName]uint8{}
+		m.dirs = map[int32]uint8{}
 	}
 	if len(m.files) < maxMarks {
 		m.files[file] |= mark
@@ -74,12 +77,12 @@ func newWatcher() *watcher {
 		return &watcher{fd: -1}
 	}
 	w := &watcher{file: os.NewFile(uintptr(fd), "inotify"), done: make(chan struct{}), fd: fd, buf: make([]byte, 16<<10)}
-	go w.follow()
+	go w.readEvents()
 	return w
 }
 
-// follow keeps the kernel's queue of events from overflowing between captures.
-func (w *watcher) follow() {
+// readEvents keeps the kernel's queue of events from overflowing between captures.
+func (w *watcher) readEvents() {
 	defer close(w.done)
 	conn, err := w.file.SyscallConn()
 	if err != nil {
@@ -98,6 +101,14 @@ func (w *watcher) follow() {
 
 // drain reads every queued event, and reports whether there was one.
 func (w *watcher) drain() (found bool) {
+	var panicked error
+	defer func() {
+		// Events that were read and not noted are lost, as after an overflow.
+		if panicked != nil {
+			w.marks.everything = true
+		}
+	}()
+	defer panics.Recover(&panicked)
 	for w.fd >= 0 {
 		n, err := unix.Read(w.fd, w.buf)
 		if err != nil {
@@ -107,7 +118,9 @@ func (w *watcher) drain() (found bool) {
 		found = true
 		for events := w.buf[:n]; len(events) >= unix.SizeofInotifyEvent; {
 			end := unix.SizeofInotifyEvent + binary.NativeEndian.Uint32(events[12:])
-			w.note(int32(binary.NativeEndian.Uint32(events)), binary.NativeEndian.Uint32(events[4:]), events[unix.SizeofInotifyEvent:end])
+			watch := int32(binary.NativeEndian.Uint32(events))
+			mask := binary.NativeEndian.Uint32(events[4:])
+			w.note(watch, mask, events[unix.SizeofInotifyEvent:end])
 			events = events[end:]
 		}
 	}
@@ -157,11 +170,12 @@ func (w *watcher) begin() *marks {
 	w.drain()
 	taken := w.marks
 	taken.everything = taken.everything || w.fd < 0
-	w.marks, w.ignored = marks{}, markOpened
+	w.marks = marks{}
+	w.ignored = markOpened
 	return &taken
 }
 
-// end follows begin. A capture that failed gives its marks back.
+// end must follow each begin. A capture that failed passes its marks as unused, so that the next one sees them too.
 func (w *watcher) end(unused *marks) {
 	w.mu.Lock()
 	defer w.mu.Unlock()

@@ -51,7 +51,8 @@ func (c *claude) Close() { c.kill() }
 // kill gives the program no chance to add to a transcript that has been saved.
 func (c *claude) kill() (how string) {
 	if c.program != nil {
-		how, c.program = c.program.Kill(), nil
+		how = c.program.Kill()
+		c.program = nil
 	}
 	return how
 }
@@ -59,7 +60,8 @@ func (c *claude) kill() (how string) {
 func (c *claude) Run(turn harness.Turn, out *harness.Output) (_ harness.Outcome, err error) {
 	c.offset = 0
 	if id := turn.ConversationID; id != "" {
-		if c.offset, err = harness.TranscriptSize(c.transcript(id)); err != nil {
+		c.offset, err = harness.TranscriptSize(c.transcript(id))
+		if err != nil {
 			return harness.Outcome{}, err
 		}
 	}
@@ -83,7 +85,9 @@ func (c *claude) Run(turn harness.Turn, out *harness.Output) (_ harness.Outcome,
 		line, cut, err := c.program.Line()
 		if err != nil {
 			how := c.kill()
-			if turn.Schema != nil && c.refusedSchema != string(turn.Schema.JSON) && s.call == "" && strings.Contains(how, "--json-schema") {
+			// Claude Code exits at once if it dislikes the schema. The second try gives it the schema in words.
+			refusedSchema := turn.Schema != nil && s.call == "" && strings.Contains(how, "--json-schema")
+			if refusedSchema && c.refusedSchema != string(turn.Schema.JSON) {
 				c.refusedSchema = string(turn.Schema.JSON)
 				return c.Run(turn, out)
 			}
@@ -118,9 +122,11 @@ func (c *claude) start(launch harness.Launch, conversation string) (err error) {
 	c.kill()
 	flag := "--resume"
 	if conversation == "" {
-		flag, conversation = "--session-id", uuid.NewString()
+		flag = "--session-id"
+		conversation = uuid.NewString()
 	}
-	c.launch, c.conversation = launch, conversation
+	c.launch = launch
+	c.conversation = conversation
 	launch.Argv = slices.Concat(launch.Argv, []string{flag, conversation})
 	c.program, err = c.Launch(launch)
 	return err

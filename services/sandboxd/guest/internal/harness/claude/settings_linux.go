@@ -35,13 +35,15 @@ func (c *claude) launchFor(turn harness.Turn, out *harness.Output) harness.Launc
 	// A file has no limit on its size, as an argument has.
 	file := func(option, name, content string) {
 		if content != "" {
-			l.Argv, l.Files[name] = append(l.Argv, option+"="+filepath.Join(c.State, name)), content
+			l.Argv = append(l.Argv, option+"="+filepath.Join(c.State, name))
+			l.Files[name] = content
 		}
 	}
 
 	var native []string
 	if turn.Agent.GetTrustWorkspace() {
-		l.Argv, native = append(l.Argv, "--setting-sources=project,local"), []string{"CLAUDE.md", ".claude/CLAUDE.md"}
+		l.Argv = append(l.Argv, "--setting-sources=project,local")
+		native = []string{"CLAUDE.md", ".claude/CLAUDE.md"}
 	} else {
 		l.Argv = append(l.Argv, "--setting-sources", "", "--strict-mcp-config")
 	}

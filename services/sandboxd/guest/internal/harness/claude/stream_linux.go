@@ -84,7 +84,8 @@ func (b *blocks) UnmarshalJSON(data []byte) error {
 func (b blocks) text() string {
 	parts := make([]string, len(b))
 	for i, part := range b {
-		if parts[i] = part.Text; part.Type != "text" {
+		parts[i] = part.Text
+		if part.Type != "text" {
 			parts[i] = "[" + part.Type + "]"
 		}
 	}
@@ -118,8 +119,10 @@ type usage struct {
 }
 
 func (u usage) combine(v usage, op func(a, b int64) int64) usage {
-	u.Input, u.Output = op(u.Input, v.Input), op(u.Output, v.Output)
-	u.CacheRead, u.CacheWrite = op(u.CacheRead, v.CacheRead), op(u.CacheWrite, v.CacheWrite)
+	u.Input = op(u.Input, v.Input)
+	u.Output = op(u.Output, v.Output)
+	u.CacheRead = op(u.CacheRead, v.CacheRead)
+	u.CacheWrite = op(u.CacheWrite, v.CacheWrite)
 	u.Details.Thinking = op(u.Details.Thinking, v.Details.Thinking)
 	return u
 }
@@ -220,8 +223,10 @@ func (s *stream) event(e event) {
 	switch e.Type {
 	case "message_start":
 		s.retractUnfinished()
-		s.call, s.texts = e.Message.ID, nil
-		s.earlier, s.current = s.total(), e.Message.Usage
+		s.call = e.Message.ID
+		s.texts = nil
+		s.earlier = s.total()
+		s.current = e.Message.Usage
 		s.out.Usage(s.total().proto(0))
 	case "message_delta":
 		s.current = s.current.combine(e.Usage, larger)
@@ -233,7 +238,8 @@ func (s *stream) event(e event) {
 		}
 		if !s.open || s.texts[len(s.texts)-1].index != e.Index {
 			s.retractUnfinished()
-			s.texts, s.open = append(s.texts, textBlock{e.Index, s.out.BeginMessage()}), true
+			s.texts = append(s.texts, textBlock{e.Index, s.out.BeginMessage()})
+			s.open = true
 		}
 		s.out.Text(e.Delta.Text)
 	}
@@ -265,7 +271,8 @@ func (s *stream) assistant(m message, cut bool) {
 func (s *stream) retractFrom(index int) {
 	if at := slices.IndexFunc(s.texts, func(t textBlock) bool { return t.index >= index }); at >= 0 {
 		s.out.Retract(s.texts[at].number)
-		s.texts, s.open = s.texts[:at], false
+		s.texts = s.texts[:at]
+		s.open = false
 	}
 }
 

@@ -62,7 +62,8 @@ func (c *codex) Close() { c.kill() }
 
 func (c *codex) kill() (how string) {
 	if c.program != nil {
-		how, c.program = c.program.Kill(), nil
+		how = c.program.Kill()
+		c.program = nil
 	}
 	return how
 }
@@ -70,11 +71,13 @@ func (c *codex) kill() (how string) {
 func (c *codex) Run(turn harness.Turn, out *harness.Output) (_ harness.Outcome, err error) {
 	c.offset = 0
 	if id := turn.ConversationID; id != "" {
-		if c.offset, err = harness.TranscriptSize(c.transcript(id)); err != nil {
+		c.offset, err = harness.TranscriptSize(c.transcript(id))
+		if err != nil {
 			return harness.Outcome{}, err
 		}
 	}
-	s, wanted := newStream(turn, out, &c.thread), c.settingsFor(turn, out)
+	s := newStream(turn, out, &c.thread)
+	wanted := c.settingsFor(turn, out)
 	if c.Processes() != nil && c.thread.id == turn.ConversationID && reflect.DeepEqual(wanted, c.settings) {
 		c.program.Continue(c.program.Children(helper)...)
 		s.send = c.program.Send
@@ -84,12 +87,14 @@ func (c *codex) Run(turn harness.Turn, out *harness.Output) (_ harness.Outcome, 
 
 	s.request(startTurn, turnParams(turn, c.thread, images(turn, c.offset, out)))
 	for done := false; !done; {
-		if _, done, err = c.next(s); err != nil {
+		_, done, err = c.next(s)
+		if err != nil {
 			return harness.Outcome{}, err
 		}
 	}
 	// A call that is still open would report its end in the next turn.
-	c.turnID, c.reusable = s.id, len(s.open) == 0 && s.stopReason == "" && turn.KeepsProgram(turn.Agent.GetCodex().GetMcpServers())
+	c.turnID = s.id
+	c.reusable = len(s.open) == 0 && s.stopReason == "" && turn.KeepsProgram(turn.Agent.GetCodex().GetMcpServers())
 	return harness.Outcome{ConversationID: c.thread.id, StopReason: s.stopReason}, nil
 }
 
@@ -115,7 +120,8 @@ func (r *refusal) failure() error {
 
 // call waits for the answer to a request. Its error may be a *refusal.
 func (c *codex) call(s *stream, method string, params harness.Object, result any) error {
-	for s.request(method, params); ; {
+	s.request(method, params)
+	for {
 		switch l, _, err := c.next(s); {
 		case err != nil:
 			return err
@@ -129,8 +135,10 @@ func (c *codex) call(s *stream, method string, params harness.Object, result any
 
 func (c *codex) start(s *stream, wanted settings) (err error) {
 	c.kill()
-	c.settings, c.thread = wanted, thread{effort: wanted.effort}
-	if c.program, err = c.Launch(wanted.launch); err != nil {
+	c.settings = wanted
+	c.thread = thread{effort: wanted.effort}
+	c.program, err = c.Launch(wanted.launch)
+	if err != nil {
 		return err
 	}
 	s.send = c.program.Send
@@ -153,14 +161,17 @@ func (c *codex) start(s *stream, wanted settings) (err error) {
 }
 
 func (c *codex) openThread(s *stream, id string) error {
-	method, params := "thread/start", c.settings.threadParams()
+	method := "thread/start"
+	params := c.settings.threadParams()
 	var models catalog
 	if id != "" {
 		// A resumed thread would keep a model and an effort that the agent no longer names.
 		if err := c.call(s, "model/list", harness.Object{"includeHidden": true}, &models); err != nil {
 			return err
 		}
-		method, params["threadId"], params["excludeTurns"] = "thread/resume", id, true
+		method = "thread/resume"
+		params["threadId"] = id
+		params["excludeTurns"] = true
 		if model := cmp.Or(c.settings.model, models.defaultModel()); model != "" {
 			params["model"] = model
 		}
@@ -172,7 +183,8 @@ func (c *codex) openThread(s *stream, id string) error {
 	if err := c.call(s, method, params, &opened); err != nil {
 		return err
 	}
-	if c.thread.id = opened.Thread.ID; id != "" && id != c.thread.id {
+	c.thread.id = opened.Thread.ID
+	if id != "" && id != c.thread.id {
 		return harness.Unresumable("Codex went on in another conversation")
 	}
 	if opened.ReasoningEffort != "" && !s.turn.Agent.GetTrustWorkspace() {

@@ -51,21 +51,27 @@ type settings struct {
 func (c *codex) settingsFor(turn harness.Turn, out *harness.Output) settings {
 	own := turn.Agent.GetCodex()
 	overrides := harness.Object{}
-	search, trust, native := "disabled", "untrusted", []string(nil)
+	search := "disabled"
+	trust := "untrusted"
+	native := []string(nil)
 	if slices.Contains(turn.Agent.GetVendorTools(), "web_search") {
 		search = "live"
 	}
 	if turn.Agent.GetTrustWorkspace() {
 		// Codex would otherwise wait for a person to review each hook.
-		trust, native, overrides["bypass_hook_trust"] = "trusted", []string{"AGENTS.md"}, true
+		trust = "trusted"
+		native = []string{"AGENTS.md"}
+		overrides["bypass_hook_trust"] = true
 	}
 	for name, s := range turn.Servers(own.GetMcpServers()) {
 		server := harness.Object{"command": s.GetCommand(), "args": append([]string{}, s.GetArgs()...), "env": harness.Strings(s.GetEnv()), "env_vars": c.EnvNames()}
 		if s.GetUrl() != "" {
 			server = harness.Object{"url": s.GetUrl(), "http_headers": harness.Strings(s.GetHeaders())}
 		}
-		if server["required"] = true; name == chart.Server || name == delegation.Server {
-			server["default_tools_approval_mode"], server["tool_timeout_sec"] = "approve", delegation.TimeoutSeconds
+		server["required"] = true
+		if name == chart.Server || name == delegation.Server {
+			server["default_tools_approval_mode"] = "approve"
+			server["tool_timeout_sec"] = delegation.TimeoutSeconds
 		}
 		overrides["mcp_servers."+name] = server
 	}
@@ -103,7 +109,8 @@ func images(turn harness.Turn, history int64, out *harness.Output) (input []harn
 		case history+size > maxHistory:
 			out.Warn(fmt.Sprintf("the conversation has no room for the image %q, which is only on disk; send a smaller one, or start a new session", media.Path))
 		default:
-			input, history = append(input, harness.Object{"type": "localImage", "path": media.Path}), history+size
+			input = append(input, harness.Object{"type": "localImage", "path": media.Path})
+			history += size
 		}
 	}
 	return input

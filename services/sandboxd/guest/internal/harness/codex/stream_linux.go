@@ -47,7 +47,7 @@ func parse(data []byte, cut bool) *line {
 	return l
 }
 
-// answers relies on each request having its method as its id.
+// answers reports whether the line answers our request of this method. We use a request's method as its id.
 func (l *line) answers(method string) bool {
 	return l.Method == "" && string(l.ID) == strconv.Quote(method)
 }
@@ -56,7 +56,7 @@ type usage struct {
 	InputTokens, CachedInputTokens, CacheWriteInputTokens, OutputTokens, ReasoningOutputTokens int64
 }
 
-// addedTo counts cached tokens apart, which Codex counts as input.
+// addedTo returns sum plus u. Codex counts cached tokens as input too, so they are taken out of that.
 func (u usage) addedTo(sum *apiv1.Usage) *apiv1.Usage {
 	return &apiv1.Usage{
 		InputTokens:      sum.GetInputTokens() + max(0, u.InputTokens-u.CachedInputTokens-u.CacheWriteInputTokens),
@@ -77,8 +77,8 @@ type stream struct {
 	id         string
 	stopReason string
 	usage      *apiv1.Usage
-	// speaking is the item of a message that has had only deltas, and message its number in the output.
-	speaking string
+	// openItem is the item of a message that has had only deltas, and message its number in the output.
+	openItem string
 	message  int
 	// open has the tool calls that have not completed, in their order.
 	open []*openCall
@@ -119,14 +119,14 @@ func (s *stream) handle(l *line) (done bool, err error) {
 	case l.Method == "item/reasoning/summaryTextDelta", l.Method == "item/reasoning/textDelta":
 		s.out.Reasoning(p.Delta)
 	case l.Method == "item/agentMessage/delta":
-		s.speak(p.ItemID)
+		s.beginMessage(p.ItemID)
 		s.out.Text(p.Delta)
 	case l.Method == "item/completed" && p.Item.Type == "agentMessage":
 		// Deltas are better than a text that was shortened.
-		if streamed := s.speak(p.Item.ID); !streamed || !l.cut {
+		if streamed := s.beginMessage(p.Item.ID); !streamed || !l.cut {
 			s.out.EndMessage(p.Item.Text)
 		}
-		s.speaking = ""
+		s.openItem = ""
 	case l.Method == "item/started":
 		s.toolStarted(p.Item)
 	case l.Method == "item/completed":
@@ -139,20 +139,21 @@ func (s *stream) handle(l *line) (done bool, err error) {
 	return false, nil
 }
 
-// speak makes an item the latest message, and reports whether it already was.
-func (s *stream) speak(id string) bool {
-	if s.speaking == id && id != "" {
+// beginMessage makes an item the latest message, and reports whether it already was.
+func (s *stream) beginMessage(id string) bool {
+	if s.openItem == id && id != "" {
 		return true
 	}
 	s.retractUnfinished()
-	s.speaking, s.message = id, s.out.BeginMessage()
+	s.openItem = id
+	s.message = s.out.BeginMessage()
 	return false
 }
 
 func (s *stream) retractUnfinished() {
-	if s.speaking != "" {
+	if s.openItem != "" {
 		s.out.Retract(s.message)
-		s.speaking = ""
+		s.openItem = ""
 	}
 }
 
@@ -172,7 +173,9 @@ var statuses = map[string]int{
 func (e turnError) status() (status int, fromModel bool) {
 	var name string
 	var detailed map[string]struct{ HTTPStatusCode int }
-	_, _ = json.Unmarshal(e.CodexErrorInfo, &name), json.Unmarshal(e.CodexErrorInfo, &detailed)
+	// At most one of the two fits.
+	_ = json.Unmarshal(e.CodexErrorInfo, &name)
+	_ = json.Unmarshal(e.CodexErrorInfo, &detailed)
 	for _, detail := range detailed {
 		return detail.HTTPStatusCode, true
 	}
@@ -188,14 +191,15 @@ func (e turnError) status() (status int, fromModel bool) {
 
 func (s *stream) result(status string, e turnError) error {
 	if status != "completed" && strings.Contains(e.Message, layout.TokenLimitMarker) {
-		status, s.stopReason = "completed", harness.MaxTokens
+		status = "completed"
+		s.stopReason = harness.MaxTokens
 	}
 	if status == "completed" {
 		s.retractUnfinished()
 		return nil
 	}
 	if code, fromModel := e.status(); fromModel {
-		// The URL would be the relay's.
+		// The URL is cut off, since it is the relay's and would mislead.
 		detail, _, _ := strings.Cut(e.Message, ", url: ")
 		var body struct{ Error refusal }
 		_ = json.Unmarshal([]byte(detail), &body)

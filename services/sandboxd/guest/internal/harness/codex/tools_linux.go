@@ -151,7 +151,8 @@ func (s *stream) question(l *line, ours bool) {
 		return
 	}
 	call.asked = true
-	request, thread := l.ID, s.thread.id
+	request := l.ID
+	thread := s.thread.id
 	// Otherwise a script that waits for its approval would yield, and the model would go on without it.
 	s.request("thread/increment_elicitation", harness.Object{"threadId": thread})
 	s.turn.Approvals.Ask(string(request), call.id, call.name, call.arguments, func(decision *apiv1.Decision) {

@@ -11,8 +11,8 @@ import (
 // agno is the directory of the session's own files, such as attachments.
 const agno = ".agno"
 
-// graft stores the archive's directories, and joins them to what stays of the old workspace.
-func (u *unpacker) graft(workspace snapshot.Entry) (snapshot.Entry, error) {
+// mergeInto stores the archive's directories, and joins them to what stays of the old workspace.
+func (u *unpacker) mergeInto(workspace snapshot.Entry) (snapshot.Entry, error) {
 	top := u.top
 	for _, name := range slices.Backward(u.Path) {
 		top.Name = name
@@ -60,7 +60,9 @@ func (u *unpacker) build(n *node, old *snapshot.Entry, path []string) (err error
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(n.children)) {
-		child, replaced, below := n.children[name], before[name], append(slices.Clip(path), name)
+		child := n.children[name]
+		replaced := before[name]
+		below := append(slices.Clip(path), name)
 		switch {
 		case replaced == nil:
 		case child.implied && replaced.Type != snapshot.TypeDir:
