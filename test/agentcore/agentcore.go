@@ -120,7 +120,7 @@ func Start(t testing.TB, options Options) *Emulator {
 	ctx, cancel := context.WithCancel(context.Background())
 	e := &Emulator{t: t, options: options, docker: dockertest.Client(t), ctx: ctx, sessions: map[string]*microVM{}}
 	server := httptest.NewUnstartedServer(http.HandlerFunc(e.serve))
-	if err := e.furnish(); err != nil {
+	if err := e.makeMount(); err != nil {
 		cancel()
 		t.Fatalf("set up the AgentCore emulator: %v", err)
 	}
@@ -193,8 +193,8 @@ var platformProgram = sync.OnceValues(func() ([]byte, error) {
 	return os.ReadFile(filepath.Join(dir, "platform"))
 })
 
-// furnish makes the mounted directory, with a socket for each URL that can be reached.
-func (e *Emulator) furnish() error {
+// makeMount makes the mounted directory, with a socket for each URL that can be reached.
+func (e *Emulator) makeMount() error {
 	program, err := platformProgram()
 	if err != nil {
 		return err
