@@ -21,7 +21,7 @@ var toMatchSyntax = strings.NewReplacer(`\\`, `\\`, `\[`, `\[`, `\-`, `\-`, "[!"
 	"[:xdigit:]", "0-9a-fA-F", "[:space:]", " \t\r\n", "[:blank:]", " \t")
 
 func parsePatterns(text string) (patterns []pattern) {
-	for line := range strings.Lines(bom.Strip(text)) {
+	for line := range strings.Lines(bom.StripUTF8(text)) {
 		line = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
 		for strings.HasSuffix(line, " ") && !strings.HasSuffix(line, `\ `) {
 			line = line[:len(line)-1]

@@ -43,7 +43,7 @@ var joinLines = strings.NewReplacer("\\\r\n", "", "\\\n", "")
 
 // cleanLine writes what is safe of one logical line, and returns the section that follows it.
 func cleanLine(out *strings.Builder, section, line string) string {
-	joined := bom.Strip(joinLines.Replace(line))
+	joined := bom.StripUTF8(joinLines.Replace(line))
 	header := ""
 	setting := joined
 	if match := sectionStart.FindStringSubmatch(joined); match != nil {

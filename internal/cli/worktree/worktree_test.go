@@ -47,6 +47,14 @@ git add -f tracked.log build/tracked; git add -N deep`)
 	}
 }
 
+// PowerShell's `echo x > .gitignore` writes UTF-16. Git cannot read those lines, but it heeds any that are added later.
+func TestPackReadsAUTF16IgnoreFileAsGitDoes(t *testing.T) {
+	dir := files.Make(t, `git init -q .; touch a .env; printf '\xff\xfea\0\r\0\n\0\n.env\n' > .gitignore`)
+	const want = ".gitignore\na\n"
+	same(t, files.Shell(t, dir, "git ls-files -co --exclude-standard | sort"), want)
+	same(t, files.Shell(t, sent(t, dir), "find . -name .git -prune -o -type f -print | cut -c3- | sort"), want)
+}
+
 func TestPackSendsWorkingRepositoriesWithoutCredentials(t *testing.T) {
 	dir := files.Make(t, `
 for r in main lib; do git init -q $r; echo $r > $r/$r; git -C $r add .; git -C $r commit -qm c; done

@@ -4,8 +4,8 @@
 package bom
 
 import (
-	"bytes"
 	"io"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -16,9 +16,13 @@ func NewReader(source io.Reader) io.Reader {
 	return transform.NewReader(source, unicode.BOMOverride(transform.Nop))
 }
 
-// Strip returns text without its mark.
+// Strip returns text without its mark. It may copy the text, so a large input is better read with NewReader.
 func Strip[T ~string | ~[]byte](text T) T {
-	// Reading memory cannot fail, and the decoder replaces what is malformed.
-	stripped, _ := io.ReadAll(NewReader(bytes.NewReader([]byte(text))))
+	// The decoder cannot fail, since it replaces what is malformed.
+	stripped, _, _ := transform.String(unicode.BOMOverride(transform.Nop), string(text))
 	return T(stripped)
 }
+
+// StripUTF8 is for git's own files, which must mean to us what they mean to git.
+// Git skips the mark of UTF-8, and reads all else as bytes, even UTF-16.
+func StripUTF8(text string) string { return strings.TrimPrefix(text, "\uFEFF") }

@@ -65,8 +65,8 @@ func form(r *http.Request) *params {
 
 // readURLEncoded is as lenient as FastAPI, since `curl -d` sends ; and % as they were typed.
 func (p *params) readURLEncoded(body io.Reader) error {
-	text, err := io.ReadAll(body)
-	for field := range strings.SplitSeq(bom.Strip(string(text)), "&") {
+	text, err := io.ReadAll(bom.NewReader(body))
+	for field := range strings.SplitSeq(string(text), "&") {
 		if name, value, _ := strings.Cut(field, "="); name != "" {
 			p.values.Add(unescape(name), unescape(value))
 		}
@@ -234,11 +234,11 @@ func allPages[T any](fetch func(token string) (items []T, next string, err error
 
 // readJSON decodes a request's body, which may be empty.
 func readJSON(r *http.Request, into any) error {
-	body, err := io.ReadAll(r.Body)
+	body, err := io.ReadAll(bom.NewReader(r.Body))
 	if err != nil {
 		return edge.BodyError(err)
 	}
-	body = bytes.TrimSpace(bom.Strip(body))
+	body = bytes.TrimSpace(body)
 	if len(body) == 0 {
 		return nil
 	}

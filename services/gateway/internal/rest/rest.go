@@ -84,13 +84,13 @@ type idempotencyKey struct{}
 // first, because they would report one that is over the limit as bad JSON.
 func prepareRequest(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body, err := io.ReadAll(r.Body)
+		body, err := io.ReadAll(bom.NewReader(r.Body))
 		if err != nil {
 			writeError(w, r, edge.BodyError(err))
 			return
 		}
 		r = r.WithContext(context.WithValue(r.Context(), idempotencyKey{}, r.Header.Get("Idempotency-Key")))
-		r.Body = io.NopCloser(bytes.NewReader(bom.Strip(body)))
+		r.Body = io.NopCloser(bytes.NewReader(body))
 		// The generated handlers forward these headers, which gRPC would refuse if they were not ASCII.
 		r.Header.Del("X-Forwarded-For")
 		r.Header.Del("X-Forwarded-Host")
