@@ -11,7 +11,10 @@ package panics
 import (
 	"fmt"
 	"log/slog"
+	"path"
+	"runtime"
 	"runtime/debug"
+	"strings"
 
 	"github.com/turnstead/turnstead/internal/failure"
 )
@@ -44,7 +47,24 @@ func Guard(fn func() error) func() error {
 }
 
 // report keeps the cause out of the error, since it may quote another caller's data.
+// The error names the place, because a guest's log is removed with its computer.
 func report(cause any) error {
 	slog.Error("recovered from a panic", "panic", fmt.Sprint(cause), "stack", string(debug.Stack()))
-	return failure.New(failure.InternalError, "Turnstead met a bug of its own: try again, and report it with the stack that the server logged")
+	return failure.New(failure.InternalError, "Turnstead met a bug of its own, at %s: try again, and report it with this message", place())
+}
+
+// place names the innermost line of Turnstead's own code on the stack of a panic.
+func place() string {
+	callers := make([]uintptr, 64)
+	frames := runtime.CallersFrames(callers[:runtime.Callers(0, callers)])
+	for {
+		frame, more := frames.Next()
+		function, isOurs := strings.CutPrefix(frame.Function, "github.com/turnstead/turnstead/")
+		if isOurs && !strings.HasPrefix(function, "internal/platform/panics.") {
+			return fmt.Sprintf("%s (%s:%d)", path.Base(function), path.Base(frame.File), frame.Line)
+		}
+		if !more {
+			return "an unknown place"
+		}
+	}
 }

@@ -34,6 +34,15 @@ func TestAPanicIsLoggedAndBecomesAFinalError(t *testing.T) {
 	}
 }
 
+func repeatBadly() error { return errors.New(strings.Repeat("a", -len(io.EOF.Error()))) }
+
+func TestTheErrorNamesOurCodeThatCalledThePanickingLibrary(t *testing.T) {
+	err := panics.Catch(repeatBadly)
+	if err == nil || !strings.Contains(err.Error(), "at panics_test.repeatBadly (panics_test.go:") {
+		t.Errorf("the error is %v", err)
+	}
+}
+
 func TestAnErrorPassesThrough(t *testing.T) {
 	if err := panics.Guard(func() error { return io.EOF })(); !errors.Is(err, io.EOF) {
 		t.Errorf("the error is %v", err)
