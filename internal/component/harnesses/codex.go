@@ -58,6 +58,7 @@ var Codex = &Harness{
 	ReadKey:       readOldSandboxMode,
 	ApplyDefaults: applyCodexDefaults,
 	Check:         checkCodex,
+	ReadOnly:      func(agent *configv1.AgentSpec) bool { return agent.GetCodex().GetSandboxMode() == "read-only" },
 }
 
 var (

@@ -56,6 +56,8 @@ type Harness struct {
 	ApplyDefaults func(agent *configv1.AgentSpec)
 	// Check examines those of its settings that are not in Settings. They were written at path.
 	Check func(r *yamlproto.Reader, agent *configv1.AgentSpec, path string)
+	// ReadOnly, which may be nil, reports whether its settings forbid an agent to change the workspace.
+	ReadOnly func(agent *configv1.AgentSpec) bool
 }
 
 // Architectures lists those that a sandbox image can have, as GOARCH spells them.

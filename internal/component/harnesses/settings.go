@@ -1,6 +1,8 @@
 package harnesses
 
 import (
+	"slices"
+
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -43,4 +45,9 @@ func SettingsOf(agent *configv1.AgentSpec) Settings {
 func (h *Harness) SetModel(agent *configv1.AgentSpec, model string) {
 	settings := agent.ProtoReflect().Mutable(h.Field()).Message()
 	settings.Set(settings.Descriptor().Fields().ByName("model"), protoreflect.ValueOfString(model))
+}
+
+// IsReadOnly reports whether an agent must leave the workspace as it is. The guest enforces that.
+func IsReadOnly(agent *configv1.AgentSpec) bool {
+	return slices.ContainsFunc(All, func(h *Harness) bool { return h.ReadOnly != nil && h.ReadOnly(agent) })
 }

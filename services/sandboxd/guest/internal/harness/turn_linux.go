@@ -3,6 +3,7 @@ package harness
 import (
 	"maps"
 
+	"github.com/turnstead/turnstead/internal/component/harnesses"
 	"github.com/turnstead/turnstead/internal/component/outputschema"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/chart"
@@ -48,7 +49,7 @@ type Outcome struct {
 }
 
 // ReadOnly reports whether the turn must leave the workspace as it is.
-func (t Turn) ReadOnly() bool { return t.Agent.GetCodex().GetSandboxMode() == "read-only" }
+func (t Turn) ReadOnly() bool { return harnesses.IsReadOnly(t.Agent) }
 
 // Instructions are what the guest adds to the system prompt.
 func (t Turn) Instructions() (text string) {
