@@ -7,6 +7,7 @@ import (
 	"errors"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"google.golang.org/grpc"
 
@@ -33,6 +34,26 @@ func (n *Nodes) To(node, computer string) *Route {
 // Invoke implements grpc.ClientConnInterface.
 func (r *Route) Invoke(ctx context.Context, method string, request, reply any, options ...grpc.CallOption) error {
 	return r.call(ctx, func(conn *grpc.ClientConn) error {
+		return conn.Invoke(ctx, method, request, reply, options...)
+	})
+}
+
+// WithTimeout returns the same route, on which each sandboxd has this long to answer
+// a unary call. A deadline on the caller's context would not do: one sandboxd that
+// hangs would use it up, and leave the others no time. Streams have no limit.
+func (r *Route) WithTimeout(timeout time.Duration) grpc.ClientConnInterface {
+	return timedRoute{Route: r, timeout: timeout}
+}
+
+type timedRoute struct {
+	*Route
+	timeout time.Duration
+}
+
+func (r timedRoute) Invoke(ctx context.Context, method string, request, reply any, options ...grpc.CallOption) error {
+	return r.call(ctx, func(conn *grpc.ClientConn) error {
+		ctx, cancel := context.WithTimeout(ctx, r.timeout)
+		defer cancel()
 		return conn.Invoke(ctx, method, request, reply, options...)
 	})
 }

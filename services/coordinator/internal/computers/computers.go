@@ -43,11 +43,12 @@ func (s *Supplier) Adopt(lease runs.Lease, row *runs.Computer) (*Computer, error
 }
 
 func (s *Supplier) connect(lease runs.Lease, row runs.Computer, route *nodes.Route) *Computer {
+	patience := config.Seconds(s.Config.GetNodes().GetNodeLostSeconds())
 	return &Computer{
 		row:      row,
 		epoch:    lease.Epoch,
-		guest:    guestv1.NewGuestServiceClient(route),
-		patience: config.Seconds(s.Config.GetNodes().GetNodeLostSeconds()),
+		guest:    guestv1.NewGuestServiceClient(route.WithTimeout(max(patience, time.Minute))),
+		patience: patience,
 	}
 }
 
@@ -73,9 +74,5 @@ func (c *Computer) Guest() guestv1.GuestServiceClient { return c.guest }
 
 // Call repeats fn's unary calls until the guest answers, or has been out of reach for node_lost_seconds.
 func (c *Computer) Call(ctx context.Context, fn func(context.Context, guestv1.GuestServiceClient) error) error {
-	return rpc.Retry(ctx, c.patience, func() error {
-		ctx, cancel := context.WithTimeout(ctx, max(c.patience, time.Minute))
-		defer cancel()
-		return fn(ctx, c.guest)
-	})
+	return rpc.Retry(ctx, c.patience, func() error { return fn(ctx, c.guest) })
 }
