@@ -115,8 +115,7 @@ func adoptAfterStall(t *testing.T, r *rig, k kind, point string) {
 	}})
 	id := r.submit(t, k)
 	expectUnfinished(t, r.await(t, id, reached))
-	r.exec(t, "UPDATE turnstead.bindings SET lease_expires_at = now() - interval '1s' WHERE holder IS NOT NULL")
-	must(t, r.db.Expire(t.Context()))
+	r.expireLease(t)
 
 	second := r.startCoordinator(t)
 	r.await(t, id, nil)

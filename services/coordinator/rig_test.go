@@ -170,15 +170,30 @@ func (r *rig) submit(t *testing.T, k kind) uuid.UUID {
 func (r *rig) await(t *testing.T, id uuid.UUID, until chan struct{}) (run *apiv1.Run) {
 	t.Helper()
 	pgtest.Eventually(t, "the run has got there", func() bool {
+		// This is read first, so that the run that is returned is no older than the closing.
+		closed := isClosed(until)
 		var err error
 		run, err = r.db.GetRun(t.Context(), id)
 		must(t, err)
 		for _, call := range run.GetAwaitingApproval() {
 			must(t, r.db.Continue(t.Context(), id, []*apiv1.Decision{{ToolCallId: call.GetId(), Approved: true}}))
 		}
-		return run.GetEndTime() != nil || isClosed(until)
+		return run.GetEndTime() != nil || closed
 	})
 	return run
+}
+
+// expireLease ends the session's lease. One try may not do: the holder can renew
+// the lease meanwhile, and Expire passes over a session that is locked.
+func (r *rig) expireLease(t *testing.T) {
+	t.Helper()
+	pgtest.Eventually(t, "the lease has expired", func() bool {
+		r.exec(t, "UPDATE turnstead.bindings SET lease_expires_at = now() - interval '1s' WHERE holder IS NOT NULL")
+		must(t, r.db.Expire(t.Context()))
+		var held bool
+		must(t, r.db.QueryRow(t.Context(), "SELECT EXISTS (SELECT FROM turnstead.bindings WHERE holder IS NOT NULL)").Scan(&held))
+		return !held
+	})
 }
 
 // log names a run's events by their kind. It gives one word to each series of
