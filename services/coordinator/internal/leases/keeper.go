@@ -39,11 +39,30 @@ func NewKeeper(holder *runs.Holder, hints *postgres.Hints, lease time.Duration, 
 // Hold keeps the lease while drive runs, and ends drive's context if it is
 // lost. If ctx ends first, it hands the lease back.
 func (k *Keeper) Hold(ctx context.Context, lease runs.Lease, drive func(context.Context, runs.Lease)) {
+	k.renewDuring(ctx, lease, drive)
+	if ctx.Err() == nil {
+		return
+	}
+	releaseCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), releaseTimeout)
+	defer cancel()
+	if err := k.holder.Release(releaseCtx, lease); err != nil && !failure.Is(err, failure.LeaseLost) {
+		k.log.Warn("a lease could not be handed back, and will expire", "run", lease.Run, "error", err)
+	}
+}
+
+// renewDuring has the lease renewed for exactly as long as drive runs, even if drive panics.
+func (k *Keeper) renewDuring(ctx context.Context, lease runs.Lease, drive func(context.Context, runs.Lease)) {
 	held, lose := context.WithCancelCause(ctx)
+	defer lose(nil)
 	ended, unsubscribe := k.hints.Subscribe(postgres.LeaseEnded(lease.Run))
 	k.mu.Lock()
 	k.held[lease] = lose
 	k.mu.Unlock()
+	defer func() {
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		delete(k.held, lease)
+	}()
 	go func() {
 		defer unsubscribe()
 		for {
@@ -55,20 +74,7 @@ func (k *Keeper) Hold(ctx context.Context, lease runs.Lease, drive func(context.
 			}
 		}
 	}()
-
 	drive(held, lease)
-
-	lose(nil)
-	k.mu.Lock()
-	delete(k.held, lease)
-	k.mu.Unlock()
-	if ctx.Err() != nil {
-		releaseCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), releaseTimeout)
-		defer cancel()
-		if err := k.holder.Release(releaseCtx, lease); err != nil && !failure.Is(err, failure.LeaseLost) {
-			k.log.Warn("a lease could not be handed back, and will expire", "run", lease.Run, "error", err)
-		}
-	}
 }
 
 func (k *Keeper) checkNow() { background.Signal(k.wake) }
