@@ -24,7 +24,8 @@ type Version struct {
 	Oldest int
 }
 
-// Each table has one number, as migration 5 explains.
+// Despite its name, the table migrations does not list what has been applied. Its
+// highest row is Oldest, because builds of version 4 refuse any row above their own.
 const readVersion = "SELECT version, (SELECT max(version) FROM turnstead.migrations) FROM turnstead.schema_version"
 
 // version reads any schema's version, and fails for a schema that is not ours.

@@ -23,7 +23,7 @@ func NewFleet(db *postgres.DB) *Fleet { return &Fleet{store{db: db}} }
 // RetireWarm retires an idle session's computer, and reports whether it had one.
 func (f *Fleet) RetireWarm(ctx context.Context, session uuid.UUID) (retired bool, err error) {
 	err = f.inTx(ctx, "retire computer", func(tx *txn) error {
-		found, err := tx.sessions().lock(ctx, session)
+		found, err := tx.sessions().lockIfExists(ctx, session)
 		if err != nil || !found {
 			return err
 		}

@@ -128,7 +128,7 @@ func (m *Maintenance) ExpireSessions(ctx context.Context, idleSeconds float64) e
 
 // expireSession looks again under the session's lock, since a run may have arrived after it was listed.
 func (tx *txn) expireSession(ctx context.Context, uid uuid.UUID, idleSeconds float64) error {
-	found, err := tx.sessions().lock(ctx, uid)
+	found, err := tx.sessions().lockIfExists(ctx, uid)
 	if err != nil || !found {
 		return err
 	}

@@ -82,7 +82,7 @@ func (q *Queue) Requeue(ctx context.Context, id uuid.UUID, clearCancellation, fo
 // DeleteSession stops a session's runs and removes it. One that is gone is no error.
 func (q *Queue) DeleteSession(ctx context.Context, uid uuid.UUID) error {
 	return q.inTx(ctx, "delete session", func(tx *txn) error {
-		found, err := tx.sessions().lock(ctx, uid)
+		found, err := tx.sessions().lockIfExists(ctx, uid)
 		if err != nil || !found {
 			return err
 		}

@@ -73,7 +73,8 @@ func (s Sessions) lockOrCreate(ctx context.Context, wanted NewSession) (uuid.UUI
 	}
 }
 
-func (s Sessions) lock(ctx context.Context, session uuid.UUID) (found bool, err error) {
+// lockIfExists locks a session, and reports whether there is one. Unlike Lock, it sends no hint.
+func (s Sessions) lockIfExists(ctx context.Context, session uuid.UUID) (found bool, err error) {
 	_, err = s.q.SessionLock(ctx, session)
 	if postgres.NoRows(err) {
 		return false, nil
@@ -83,7 +84,7 @@ func (s Sessions) lock(ctx context.Context, session uuid.UUID) (found bool, err 
 
 // Lock locks a session, or fails with ErrSessionGone.
 func (s Sessions) Lock(ctx context.Context, session uuid.UUID) error {
-	found, err := s.lock(ctx, session)
+	found, err := s.lockIfExists(ctx, session)
 	if err == nil && !found {
 		return ErrSessionGone
 	}

@@ -51,13 +51,13 @@ func (r *lockedRun) beginTurn(ctx context.Context, turn Turn) error {
 
 // Progress is all that a workflow does between two turns.
 type Progress struct {
-	// Ended is the record of the turn before Next, or before the first, of the workflow.
+	// Ended is the result of the turn that has just ended. Before the first turn, it holds the workflow's definition instead.
 	Ended *storedv1.Turn
 	// Events are the service's own.
 	Events []*apiv1.RunEvent
-	// Next is a turn that never starts, if the workflow has ended.
+	// Next is the turn to announce. Once the workflow has ended, it only marks that, and is never started.
 	Next Turn
-	// Command says that Next is one. It may have effects outside its sandbox, so the run is not tried again.
+	// Command says that Next is a command. That may have effects outside its sandbox, so the run is not tried again.
 	Command bool
 }
 

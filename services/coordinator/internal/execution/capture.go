@@ -30,8 +30,8 @@ type capturer struct {
 	x        *execution
 	computer *computers.Computer
 	agent    *configv1.AgentSpec
-	// spoken lists the agents whose conversations a checkpoint must hold.
-	spoken []string
+	// promptedAgents lists the agents whose conversations a checkpoint must hold.
+	promptedAgents []string
 }
 
 // captured is a checkpoint that checkpointd has verified and stored, and what the guest said of it.
@@ -137,14 +137,14 @@ func (c capturer) header(full bool) *checkpointdv1.PutHeader {
 	return header
 }
 
-// checkpointOf refuses a checkpoint that lacks the conversation of an agent that has spoken.
+// checkpointOf refuses a checkpoint that lacks the conversation of an agent that was prompted.
 func (c capturer) checkpointOf(stored *checkpointdv1.PutResponse) (runs.Checkpoint, error) {
 	id, err := uuid.Parse(stored.GetCheckpointId())
 	if err != nil {
 		return runs.Checkpoint{}, failure.New(failure.CheckpointFailed, "checkpointd gave an invalid checkpoint id: run one release of every service")
 	}
 	conversations := stored.GetConversationIds()
-	for _, agent := range c.spoken {
+	for _, agent := range c.promptedAgents {
 		if conversations[agent] == "" {
 			return runs.Checkpoint{}, failure.New(failure.NativeStateMissing, "the computer saved no conversation for this turn: submit the run again")
 		}

@@ -11,8 +11,8 @@ import (
 	"github.com/turnstead/turnstead/services/coordinator/internal/computers"
 )
 
-// computer returns the one that the execution began on, or else readies one that holds the recovery point.
-func (x *execution) computer(ctx context.Context, p plan) (*computers.Computer, error) {
+// getComputer returns the one that the execution began on, or else readies one that holds the recovery point.
+func (x *execution) getComputer(ctx context.Context, p plan) (*computers.Computer, error) {
 	if x.begun() {
 		x.log.Info("adopting a running turn", "session", x.claimed.SessionID)
 		return x.Computers.Adopt(x.lease, x.claimed.Computer)

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/platform/failpoint"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/runs"
@@ -18,8 +19,11 @@ var errEventsRefused = failure.New(failure.PersistenceFailed,
 
 // eventWriter stores one turn's events, in batches. One goroutine may use it at a time.
 type eventWriter struct {
-	x    *execution
-	turn turn
+	x *execution
+	// turn, agent and step say whose events these are.
+	turn  int32
+	agent *configv1.AgentSpec
+	step  string
 	// stored is the guest's number for the last event that Postgres has.
 	stored   int64
 	unstored []*apiv1.RunEvent
@@ -39,7 +43,7 @@ func (w *eventWriter) flush(ctx context.Context) error {
 		return nil
 	}
 	err := w.write(ctx, w.stored+1, w.unstored, maxRefusals)
-	if errors.Is(err, errEventsRefused) && !w.turn.agent.GetStrictPersistence() {
+	if errors.Is(err, errEventsRefused) && !w.agent.GetStrictPersistence() {
 		err = w.writeOneByOne(ctx)
 	}
 	if err != nil {
@@ -69,7 +73,7 @@ func (w *eventWriter) writeOneByOne(ctx context.Context) error {
 
 // write waits for as long as Postgres is out of reach, and gives up once it has refused this often.
 func (w *eventWriter) write(ctx context.Context, firstSeq int64, events []*apiv1.RunEvent, refusals int) error {
-	batch := runs.Batch{Lease: w.x.lease, Turn: w.turn.number, AgentID: w.turn.agent.GetId(), StepID: w.turn.step, FirstSeq: firstSeq, Events: events}
+	batch := runs.Batch{Lease: w.x.lease, Turn: w.turn, AgentID: w.agent.GetId(), StepID: w.step, FirstSeq: firstSeq, Events: events}
 	return persist(ctx, func() error {
 		if err := failpoint.Reach(ctx, failpoint.Append, w.x.claimed.SessionID); err != nil {
 			return err

@@ -19,8 +19,8 @@ type plan struct {
 	workflow *configv1.Workflow
 }
 
-// plan resolves the run's component, or reads what an earlier holder resolved.
-func (x *execution) plan(ctx context.Context) (plan, error) {
+// choosePlan resolves the run's component, or reads what an earlier holder resolved.
+func (x *execution) choosePlan(ctx context.Context) (plan, error) {
 	submission := x.claimed.Submission
 	isWorkflow := runs.ComponentType(submission) == component.WorkflowType && submission.GetCommand() == nil
 	if x.begun() && isWorkflow {

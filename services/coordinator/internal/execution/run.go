@@ -39,11 +39,11 @@ type execution struct {
 func (x *execution) run(ctx context.Context) (report runs.Report, err error) {
 	defer panics.Recover(&err)
 
-	plan, err := x.plan(ctx)
+	plan, err := x.choosePlan(ctx)
 	if err != nil {
 		return report, err
 	}
-	computer, err := x.computer(ctx, plan)
+	computer, err := x.getComputer(ctx, plan)
 	if err != nil {
 		return report, err
 	}
@@ -63,8 +63,8 @@ func (x *execution) run(ctx context.Context) (report runs.Report, err error) {
 // work is what an execution's turns have made, beside the files in the computer.
 type work struct {
 	report runs.Report
-	// spoken lists the agents whose conversations the checkpoint must hold.
-	spoken []string
+	// promptedAgents lists the agents whose conversations the checkpoint must hold.
+	promptedAgents []string
 	// events has an entry for each turn that this holder followed. The last one may not be flushed yet.
 	events []*eventWriter
 }

@@ -17,7 +17,7 @@ import (
 
 // save captures the computer and publishes the run. It returns the report that it published, or tried to.
 func (x *execution) save(ctx context.Context, p plan, computer *computers.Computer, done work) (runs.Report, error) {
-	c := capturer{x: x, computer: computer, agent: p.agent, spoken: done.spoken}
+	c := capturer{x: x, computer: computer, agent: p.agent, promptedAgents: done.promptedAgents}
 
 	// The last events are stored while the checkpoint is, since neither needs the other.
 	flushed := make(chan error, 1)

@@ -21,7 +21,7 @@ func (x *execution) runSingleTurn(ctx context.Context, p plan, computer *compute
 	} else {
 		t.prompt = submission.GetMessage()
 		t.outputSchema = submission.GetOutputSchema()
-		done.spoken = []string{p.agent.GetId()}
+		done.promptedAgents = []string{p.agent.GetId()}
 	}
 	if !x.begun() {
 		if err := x.announceSingleTurn(ctx, t, computer); err != nil {

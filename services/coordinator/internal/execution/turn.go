@@ -101,7 +101,7 @@ func (x *execution) newFollower(computer *computers.Computer, t turn) *follower 
 		stored = x.claimed.TurnSeq
 		f.decisions = x.claimed.Decisions
 	}
-	f.events = &eventWriter{x: x, turn: t, stored: stored}
+	f.events = &eventWriter{x: x, turn: t.number, agent: t.agent, step: t.step, stored: stored}
 	f.tools = newToolCalls(stored)
 	return f
 }

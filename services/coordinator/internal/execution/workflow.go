@@ -27,8 +27,8 @@ type steps struct {
 	x        *execution
 	plan     plan
 	computer *computers.Computer
-	// reached is the number of the last turn that the walk has come to.
-	reached int32
+	// turnNumber is the number of the last turn that the walk has come to.
+	turnNumber int32
 	// pending is what the next announcement will record.
 	pending runs.Progress
 	done    work
@@ -59,16 +59,16 @@ func (s *steps) take(ctx context.Context, step workflow.Turn) (*storedv1.Turn, e
 	if err := s.advance(ctx, agent, !isPrompt); err != nil {
 		return nil, err
 	}
-	firstPrompt := isPrompt && !slices.Contains(s.done.spoken, agent.GetId())
+	firstPrompt := isPrompt && !slices.Contains(s.done.promptedAgents, agent.GetId())
 	if firstPrompt {
-		s.done.spoken = append(s.done.spoken, agent.GetId())
+		s.done.promptedAgents = append(s.done.promptedAgents, agent.GetId())
 	}
-	if s.reached < s.x.claimed.Turn {
+	if s.turnNumber < s.x.claimed.Turn {
 		return s.replay(ctx, step)
 	}
 
 	// The first turn stages the attachments, and each agent is told of them once.
-	t := turn{number: s.reached, agent: agent, prompt: step.Prompt, command: step.Command, step: step.Step.GetId(), attach: s.reached == 1 || firstPrompt}
+	t := turn{number: s.turnNumber, agent: agent, prompt: step.Prompt, command: step.Command, step: step.Step.GetId(), attach: s.turnNumber == 1 || firstPrompt}
 	report, events, err := s.x.takeTurn(ctx, s.computer, t)
 	s.done.report = report
 	s.done.events = append(s.done.events, events)
@@ -98,19 +98,19 @@ func (s *steps) agentFor(step workflow.Turn) *configv1.AgentSpec {
 
 // advance commits what is pending and announces the next turn, unless an earlier holder has.
 func (s *steps) advance(ctx context.Context, agent *configv1.AgentSpec, isCommand bool) error {
-	progress := s.pending
+	commit := s.pending
 	s.pending = runs.Progress{}
-	s.reached++
-	if s.reached <= s.x.claimed.Turn {
+	s.turnNumber++
+	if s.turnNumber <= s.x.claimed.Turn {
 		return nil
 	}
-	progress.Next = runs.Turn{Number: s.reached, Agent: agent, Incarnation: s.computer.Incarnation(), Resumed: s.computer.Warm()}
-	progress.Command = isCommand
+	commit.Next = runs.Turn{Number: s.turnNumber, Agent: agent, Incarnation: s.computer.Incarnation(), Resumed: s.computer.Warm()}
+	commit.Command = isCommand
 	err := persist(ctx, func() error {
 		if err := failpoint.Reach(ctx, failpoint.Begin, s.x.claimed.SessionID); err != nil {
 			return err
 		}
-		return s.x.Holder.Advance(ctx, s.x.lease, progress)
+		return s.x.Holder.Advance(ctx, s.x.lease, commit)
 	})
 	if err == nil {
 		// The last step's usage is in the run's events now, and must not be counted for the next turn too.
@@ -121,7 +121,7 @@ func (s *steps) advance(ctx context.Context, agent *configv1.AgentSpec, isComman
 
 // replay returns the recorded result of a turn that an earlier holder finished.
 func (s *steps) replay(ctx context.Context, step workflow.Turn) (*storedv1.Turn, error) {
-	record, err := s.x.recordedTurn(ctx, s.reached)
+	record, err := s.x.recordedTurn(ctx, s.turnNumber)
 	if err != nil {
 		return nil, err
 	}
