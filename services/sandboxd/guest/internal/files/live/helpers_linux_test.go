@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -47,9 +48,24 @@ func newComputer(t tester, limits snapshot.Limits) *computer {
 	c.Tree, err = Open(Options{Workspace: c.workspace, Conversations: c.conversations, Limits: limits, UID: 1000, GID: 1000})
 	check(t, err)
 	// No file counts as recent, so that the tests rest on the cache and the watcher.
+	// That is sound only because save and restored call awaitNextTick.
 	c.clockSlack = 0
 	t.Cleanup(func() { c.destroy(t) })
 	return c
+}
+
+// awaitNextTick returns once any change to a file gets a later time than all before it.
+// The kernel stamps files from its coarse clock, and announces no tick, so this polls.
+func awaitNextTick(t tester) {
+	now := time.Now()
+	for {
+		var coarse unix.Timespec
+		check(t, unix.ClockGettime(unix.CLOCK_REALTIME_COARSE, &coarse))
+		if coarse.Nano() > now.UnixNano() {
+			return
+		}
+		time.Sleep(time.Millisecond)
+	}
 }
 
 func (c *computer) destroy(t tester) {
@@ -98,6 +114,7 @@ func (c *computer) save(t tester, from *snapshottest.Store, opts CaptureOptions)
 	if root != captured.Root || root != c.Root() {
 		t.Fatalf("the stream's root is %s, Capture says %s, Root says %s", root, captured.Root, c.Root())
 	}
+	awaitNextTick(t)
 	return into, captured, size
 }
 
@@ -105,6 +122,7 @@ func restored(t tester, from *snapshottest.Store, root snapshot.Hash) *computer 
 	t.Helper()
 	c := newComputer(t, snapshot.Limits{})
 	check(t, c.Restore(background, bytes.NewReader(from.Get(root)), root))
+	awaitNextTick(t)
 	return c
 }
 

@@ -25,6 +25,9 @@ var (
 	ErrConversation = errors.New("the saved conversation is missing or altered")
 )
 
+// defaultClockSlack is two ticks of the slowest clock that Linux stamps files from.
+const defaultClockSlack = 20 * time.Millisecond
+
 // Options say which directories a Tree saves. Both must exist, and neither may
 // be a symbolic link or lie inside the other.
 type Options struct {
@@ -64,7 +67,7 @@ func Open(opts Options) (*Tree, error) {
 			return nil, fmt.Errorf("open tree: %s: %w", path, unix.ENOTDIR)
 		}
 	}
-	t := &Tree{opts: opts, watcher: newWatcher(), workers: min(runtime.GOMAXPROCS(0), 8), clockSlack: 20 * time.Millisecond}
+	t := &Tree{opts: opts, watcher: newWatcher(), workers: min(runtime.GOMAXPROCS(0), 8), clockSlack: defaultClockSlack}
 	t.last.Store(&state{})
 	return t, nil
 }

@@ -126,6 +126,26 @@ func TestUnchangedFilesAreNeitherReadNorSent(t *testing.T) {
 	}
 }
 
+// A new hard link can leave its directory's times as they were, if it follows a capture within one tick.
+func TestChangesRightAfterACaptureAreSeen(t *testing.T) {
+	c := newComputer(t, snapshot.Limits{})
+	c.clockSlack = defaultClockSlack
+	capture := func() snapshot.Hash {
+		captured, err := c.Capture(t.Context(), io.Discard, CaptureOptions{Parent: c.Root()})
+		check(t, err)
+		return captured.Root
+	}
+	writeFile(t, c.workspace+"/file", "text")
+	for i := range 20 {
+		writeFile(t, fmt.Sprint(c.workspace, "/dir/other", i), "")
+		before := capture()
+		check(t, os.Link(c.workspace+"/file", fmt.Sprint(c.workspace, "/dir/link", i)))
+		if capture() == before {
+			t.Fatalf("the capture missed link %d", i)
+		}
+	}
+}
+
 func TestLockedFilesAreSavedAndLeftLocked(t *testing.T) {
 	c := newComputer(t, snapshot.Limits{})
 	writeFile(t, c.workspace+"/dir/sub/file", "secret")
