@@ -72,7 +72,7 @@ func (x *exporter) firstName(e snapshot.Entry, path string) string {
 	first := x.firstNames[e]
 	if first == "" && x.linkMemory < maxLinkMemory {
 		x.firstNames[e] = path
-		x.linkMemory = x.linkMemory + len(path) + linkOverhead
+		x.linkMemory += len(path) + linkOverhead
 	}
 	return first
 }

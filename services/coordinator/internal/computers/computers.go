@@ -73,6 +73,6 @@ func (c *Computer) Fence() *guestv1.Fence {
 func (c *Computer) Guest() guestv1.GuestServiceClient { return c.guest }
 
 // Call repeats fn's unary calls until the guest answers, or has been out of reach for node_lost_seconds.
-func (c *Computer) Call(ctx context.Context, fn func(context.Context, guestv1.GuestServiceClient) error) error {
-	return rpc.Retry(ctx, c.patience, func() error { return fn(ctx, c.guest) })
+func (c *Computer) Call(ctx context.Context, fn func(guestv1.GuestServiceClient) error) error {
+	return rpc.Retry(ctx, c.patience, func() error { return fn(c.guest) })
 }

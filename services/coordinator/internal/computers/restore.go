@@ -58,7 +58,7 @@ func sendPieces(ctx context.Context, r Request, computer *Computer, root, data [
 			continue
 		}
 		request := &guestv1.RestoreRequest{Fence: computer.Fence(), Root: root, Offset: offset, Data: data, Last: last}
-		err = computer.Call(ctx, func(ctx context.Context, guest guestv1.GuestServiceClient) error {
+		err = computer.Call(ctx, func(guest guestv1.GuestServiceClient) error {
 			_, err := guest.Restore(ctx, request)
 			return err
 		})

@@ -73,7 +73,7 @@ func (c capturer) transferPatiently(ctx context.Context, full bool) (result capt
 		if _, final := failure.From(err); err == nil || final {
 			return err
 		}
-		lost := c.computer.Call(ctx, func(ctx context.Context, guest guestv1.GuestServiceClient) error {
+		lost := c.computer.Call(ctx, func(guest guestv1.GuestServiceClient) error {
 			_, err := guest.GetState(ctx, &guestv1.GetStateRequest{Fence: c.computer.Fence()})
 			return err
 		})

@@ -132,7 +132,7 @@ func (f *follower) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return f.computer.Call(ctx, func(ctx context.Context, guest guestv1.GuestServiceClient) error {
+	return f.computer.Call(ctx, func(guest guestv1.GuestServiceClient) error {
 		if err := failpoint.Reach(ctx, failpoint.Start, f.x.claimed.SessionID); err != nil {
 			return err
 		}
