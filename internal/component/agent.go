@@ -17,8 +17,11 @@ import (
 
 const (
 	defaultWarmSeconds = 300
-	// maxModelRetrySeconds is how long every harness waits for a model's answer to begin.
-	maxModelRetrySeconds = 300
+	// DefaultSavepointSeconds is also that of a workflow with no agent.
+	DefaultSavepointSeconds = 10
+	// maxModelSeconds bounds each kind of wait for a model.
+	maxModelSeconds = 24 * 3600
+	maxResumes      = 100
 )
 
 var (
@@ -42,7 +45,9 @@ func CheckOutputSchema(jsonText string) error {
 func applyAgentDefaults(agent *configv1.AgentSpec) {
 	yamlproto.SetDefault(&agent.Name, agent.Id)
 	yamlproto.SetDefault(&agent.WarmComputerSeconds, new(int32(defaultWarmSeconds)))
-	yamlproto.SetDefault(&agent.ModelRetrySeconds, new(20.0))
+	yamlproto.SetDefault(&agent.ModelRetrySeconds, new(600.0))
+	yamlproto.SetDefault(&agent.ModelSilenceSeconds, 300)
+	yamlproto.SetDefault(&agent.SavepointSeconds, new(float64(DefaultSavepointSeconds)))
 	yamlproto.SetDefault(&agent.RequireNativeResume, new(true))
 	yamlproto.SetDefault(&agent.StrictPersistence, new(true))
 	yamlproto.SetDefault(&agent.ApprovalTimeoutSeconds, new(3600.0))
@@ -77,6 +82,8 @@ func (r *checker) checkAgent(agent *configv1.AgentSpec, path string) {
 		r.OneOf(path+".toolkits", name, toolkits)
 	}
 	r.checkRelayLimits(agent, path)
+	r.checkPatience(agent, path)
+	r.checkResumes(agent.GetMaxResumes(), path)
 	r.checkSecrets(agent.CommandSecrets, path+".command_secrets")
 	if check := providers.Of(agent.GetSandbox()).CheckAgent; check != nil {
 		check(r.Reader, r.cfg, agent, path)
@@ -124,11 +131,24 @@ func (r *checker) checkMcpServer(name string, server *configv1.McpServer, path s
 	}
 }
 
+// checkPatience examines how long the agent waits for its model.
+func (r *checker) checkPatience(agent *configv1.AgentSpec, path string) {
+	if agent.GetModelRetrySeconds() > maxModelSeconds {
+		r.Complain(path+".model_retry_seconds", "longer than a day: write at most %d", maxModelSeconds)
+	}
+	if agent.GetModelSilenceSeconds() > maxModelSeconds {
+		r.Complain(path+".model_silence_seconds", "longer than a day: write at most %d", maxModelSeconds)
+	}
+}
+
+func (r *checker) checkResumes(resumes int32, path string) {
+	if resumes > maxResumes {
+		r.Complain(path+".max_resumes", "too many: write at most %d", maxResumes)
+	}
+}
+
 // checkRelayLimits examines the settings that the relay enforces.
 func (r *checker) checkRelayLimits(agent *configv1.AgentSpec, path string) {
-	if agent.GetModelRetrySeconds() > maxModelRetrySeconds {
-		r.Complain(path+".model_retry_seconds", "longer than a harness waits for an answer: write at most %d", maxModelRetrySeconds)
-	}
 	if slices.ContainsFunc(agent.AllowedModels, func(pattern string) bool { return strings.TrimSpace(pattern) == "" }) {
 		r.Complain(path+".allowed_models", "an entry is empty: write a model's name, in which * stands for any text")
 	}

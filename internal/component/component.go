@@ -35,6 +35,8 @@ type Component interface {
 	GetSandbox() *configv1.Sandbox
 	GetSandboxProfile() string
 	GetWarmComputerSeconds() int32
+	GetSavepointSeconds() float64
+	GetMaxResumes() int32
 	GetFactory() *configv1.Factory
 }
 

@@ -14,6 +14,7 @@ const maxAgents = 16
 // returns false, since checking each of them could take long.
 func (r *checker) checkGroup(c Component, path string) bool {
 	r.checkID(c, path)
+	r.checkResumes(c.GetMaxResumes(), path)
 	if own := len(OwnAgents(c)); own > maxAgents || own+len(NamedAgents(c)) > maxAgents {
 		r.refuse(path, "too many agents for one computer: use at most %d", maxAgents)
 		return false

@@ -21,7 +21,9 @@ func TestNetworkComplaints(t *testing.T) {
 		isolated + "10.1.0.0}":                                                                  "IPv4 range",
 		isolated + "10.1.0.9/24}":                                                               "write 10.1.0.0/24",
 		isolated + "10.1.0.0/24}\n  - id: b\n    harness: claude\n" + isolated + "10.2.0.0/24}": "share one bridge",
-		"    model_retry_seconds: 1h":                                                           "at most 300",
+		"    model_silence_seconds: 2d":                                                         "at most 86400",
+		"    max_resumes: 101":                                                                  "at most 100",
+		"    model_retry_seconds: 25h":                                                          "at most 86400",
 		"    allowed_models: ['']":                                                              "empty",
 		"    vendor_tools: [web search]":                                                        "web_search",
 		"    command_secrets: [$TOKEN]":                                                         "with no $",
@@ -38,7 +40,7 @@ func TestNetworkSettingsAsPeopleWriteThem(t *testing.T) {
 	cfg := parse(t, agent+`    vendor_tools: [Web_Search]
     sandbox: {allow_hosts: [Example.COM., "*.example.org:8443", 10.0.0.0/8, "10.0.0.0/8:22", "fd00::1", "[fd00::/8]:22", localhost]}
 models: {openai: {auth: Header}}`)
-	if a := cfg.GetAgents()[0]; a.GetModelRetrySeconds() != 20 || a.GetVendorTools()[0] != "web_search" || cfg.GetModels()["openai"].GetAuth() != "header" {
+	if a := cfg.GetAgents()[0]; a.GetModelRetrySeconds() != 600 || a.GetVendorTools()[0] != "web_search" || cfg.GetModels()["openai"].GetAuth() != "header" {
 		t.Errorf("got %v", cfg)
 	}
 }

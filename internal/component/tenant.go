@@ -53,7 +53,7 @@ var ownersOf = withHarnessSettings(map[protoreflect.Name]fieldOwners{
 		tenant: append([]string{
 			"id", "name", "description", "harness", "model_provider", "warm_computer_seconds", "sandbox_profile", "factory",
 			"require_native_resume", "strict_persistence", "trust_workspace", "toolkits", "on_limit", "approval_timeout_seconds",
-			"max_tokens_per_run", "allowed_models", "model_retry_seconds",
+			"max_tokens_per_run", "allowed_models", "model_retry_seconds", "model_silence_seconds", "savepoint_seconds", "max_resumes",
 		}, harnesses.Names()...),
 		operator: map[string]string{
 			"sandbox":         useProfile,
@@ -71,11 +71,17 @@ var ownersOf = withHarnessSettings(map[protoreflect.Name]fieldOwners{
 		operator: map[string]string{"template": notOpened},
 	},
 	"Team": {
-		tenant:   []string{"id", "name", "description", "sandbox_profile", "warm_computer_seconds", "factory", "agents", "leader", "members"},
+		tenant: []string{
+			"id", "name", "description", "sandbox_profile", "warm_computer_seconds", "factory", "agents", "leader", "members",
+			"savepoint_seconds", "max_resumes",
+		},
 		operator: map[string]string{"sandbox": useProfile},
 	},
 	"Workflow": {
-		tenant:   []string{"id", "name", "description", "sandbox_profile", "warm_computer_seconds", "factory", "agents", "steps"},
+		tenant: []string{
+			"id", "name", "description", "sandbox_profile", "warm_computer_seconds", "factory", "agents", "steps",
+			"savepoint_seconds", "max_resumes",
+		},
 		operator: map[string]string{"sandbox": useProfile},
 	},
 	"Step": {

@@ -13,6 +13,7 @@ func applyCheckpointDefaults(c *configv1.Checkpoints) {
 	yamlproto.SetDefault(&c.CollectIntervalSeconds, 60)
 	yamlproto.SetDefault(&c.GraceSeconds, new(600.0))
 	yamlproto.SetDefault(&c.UploadTimeoutSeconds, 3600)
+	yamlproto.SetDefault(&c.SavepointTtlSeconds, new(7*24*3600.0))
 	yamlproto.SetDefault(&c.MaxBytes, snapshot.DefaultBytes)
 	yamlproto.SetDefault(&c.MaxEntries, snapshot.DefaultEntries)
 	yamlproto.SetDefault(&c.MaxDepth, snapshot.DefaultDepth)

@@ -1,6 +1,7 @@
 package resolver
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -50,6 +51,8 @@ func (r Resolver) link(ctx context.Context, c component.Component, scope *stored
 		for _, id := range c.GetMembers() {
 			leader.Members = append(leader.Members, agents[id])
 		}
+		leader.SavepointSeconds = cmp.Or(c.SavepointSeconds, leader.SavepointSeconds)
+		leader.MaxResumes = *cmp.Or(c.MaxResumes, &leader.MaxResumes)
 		return leader, nil
 	case *configv1.Workflow:
 		linked := proto.CloneOf(c)
@@ -57,9 +60,33 @@ func (r Resolver) link(ctx context.Context, c component.Component, scope *stored
 		for _, id := range slices.Sorted(maps.Keys(agents)) {
 			linked.Agents = append(linked.Agents, agents[id])
 		}
+		shareSavepointSettings(linked)
 		return linked, nil
 	}
 	return c, nil
+}
+
+// shareSavepointSettings gives a workflow and all its agents the same settings, since
+// they have one savepoint. Where the workflow sets none, the agent that keeps most work decides.
+func shareSavepointSettings(w *configv1.Workflow) {
+	var seconds float64
+	var resumes int32
+	if len(w.GetAgents()) == 0 {
+		seconds = component.DefaultSavepointSeconds
+	}
+	for _, agent := range w.GetAgents() {
+		own := agent.GetSavepointSeconds()
+		if own > 0 && (seconds == 0 || own < seconds) {
+			seconds = own
+		}
+		resumes = max(resumes, agent.GetMaxResumes())
+	}
+	w.SavepointSeconds = cmp.Or(w.SavepointSeconds, &seconds)
+	w.MaxResumes = cmp.Or(w.MaxResumes, &resumes)
+	for _, agent := range w.GetAgents() {
+		agent.SavepointSeconds = w.SavepointSeconds
+		agent.MaxResumes = w.GetMaxResumes()
+	}
 }
 
 func holdsCredentials(agent *configv1.AgentSpec) bool {

@@ -94,7 +94,11 @@ type PutHeader struct {
 	WorkspaceBytes int64 `protobuf:"varint,4,opt,name=workspace_bytes,json=workspaceBytes,proto3" json:"workspace_bytes,omitempty"`
 	RuntimeBytes   int64 `protobuf:"varint,5,opt,name=runtime_bytes,json=runtimeBytes,proto3" json:"runtime_bytes,omitempty"`
 	// The stream must not rely on the parent's objects.
-	Full          bool `protobuf:"varint,6,opt,name=full,proto3" json:"full,omitempty"`
+	Full bool `protobuf:"varint,6,opt,name=full,proto3" json:"full,omitempty"`
+	// A savepoint of the session, which the stream may rely on in place of the parent.
+	BaseId string `protobuf:"bytes,7,opt,name=base_id,json=baseId,proto3" json:"base_id,omitempty"`
+	// The checkpoint is to be a savepoint, so its changed files are not listed.
+	Savepoint     bool `protobuf:"varint,8,opt,name=savepoint,proto3" json:"savepoint,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -167,6 +171,20 @@ func (x *PutHeader) GetRuntimeBytes() int64 {
 func (x *PutHeader) GetFull() bool {
 	if x != nil {
 		return x.Full
+	}
+	return false
+}
+
+func (x *PutHeader) GetBaseId() string {
+	if x != nil {
+		return x.BaseId
+	}
+	return ""
+}
+
+func (x *PutHeader) GetSavepoint() bool {
+	if x != nil {
+		return x.Savepoint
 	}
 	return false
 }
@@ -366,7 +384,7 @@ const file_turnstead_checkpointd_v1_checkpointd_proto_rawDesc = "" +
 	"PutRequest\x12;\n" +
 	"\x06header\x18\x01 \x01(\v2#.turnstead.checkpointd.v1.PutHeaderR\x06header\x12\x12\n" +
 	"\x04data\x18\x02 \x01(\fR\x04data\x12\x12\n" +
-	"\x04root\x18\x03 \x01(\fR\x04root\"\xc2\x01\n" +
+	"\x04root\x18\x03 \x01(\fR\x04root\"\xf9\x01\n" +
 	"\tPutHeader\x12\x1f\n" +
 	"\vsession_uid\x18\x01 \x01(\tR\n" +
 	"sessionUid\x12\x15\n" +
@@ -374,7 +392,9 @@ const file_turnstead_checkpointd_v1_checkpointd_proto_rawDesc = "" +
 	"\tparent_id\x18\x03 \x01(\tR\bparentId\x12'\n" +
 	"\x0fworkspace_bytes\x18\x04 \x01(\x03R\x0eworkspaceBytes\x12#\n" +
 	"\rruntime_bytes\x18\x05 \x01(\x03R\fruntimeBytes\x12\x12\n" +
-	"\x04full\x18\x06 \x01(\bR\x04full\"\xd0\x02\n" +
+	"\x04full\x18\x06 \x01(\bR\x04full\x12\x17\n" +
+	"\abase_id\x18\a \x01(\tR\x06baseId\x12\x1c\n" +
+	"\tsavepoint\x18\b \x01(\bR\tsavepoint\"\xd0\x02\n" +
 	"\vPutResponse\x12#\n" +
 	"\rcheckpoint_id\x18\x01 \x01(\tR\fcheckpointId\x12\x12\n" +
 	"\x04root\x18\x02 \x01(\fR\x04root\x12\x1d\n" +

@@ -48,11 +48,18 @@ type AgentSpec struct {
 	OnLimit string `protobuf:"bytes,14,opt,name=on_limit,json=onLimit,proto3" json:"on_limit,omitempty"`
 	// A tool call that awaits approval for this long is denied. 0 never denies.
 	ApprovalTimeoutSeconds *float64 `protobuf:"fixed64,15,opt,name=approval_timeout_seconds,json=approvalTimeoutSeconds,proto3,oneof" json:"approval_timeout_seconds,omitempty"`
-	// The relay enforces these four.
-	MaxTokensPerRun   int64    `protobuf:"varint,16,opt,name=max_tokens_per_run,json=maxTokensPerRun,proto3" json:"max_tokens_per_run,omitempty"`
-	AllowedModels     []string `protobuf:"bytes,17,rep,name=allowed_models,json=allowedModels,proto3" json:"allowed_models,omitempty"`
-	VendorTools       []string `protobuf:"bytes,18,rep,name=vendor_tools,json=vendorTools,proto3" json:"vendor_tools,omitempty"`
+	// The relay enforces these three.
+	MaxTokensPerRun int64    `protobuf:"varint,16,opt,name=max_tokens_per_run,json=maxTokensPerRun,proto3" json:"max_tokens_per_run,omitempty"`
+	AllowedModels   []string `protobuf:"bytes,17,rep,name=allowed_models,json=allowedModels,proto3" json:"allowed_models,omitempty"`
+	VendorTools     []string `protobuf:"bytes,18,rep,name=vendor_tools,json=vendorTools,proto3" json:"vendor_tools,omitempty"`
+	// How long failed model calls are repeated. 0 repeats none.
 	ModelRetrySeconds *float64 `protobuf:"fixed64,19,opt,name=model_retry_seconds,json=modelRetrySeconds,proto3,oneof" json:"model_retry_seconds,omitempty"`
+	// How long a model may send nothing before its call counts as failed.
+	ModelSilenceSeconds float64 `protobuf:"fixed64,24,opt,name=model_silence_seconds,json=modelSilenceSeconds,proto3" json:"model_silence_seconds,omitempty"`
+	// The least time between two savepoints of a running turn. 0 takes none at all.
+	SavepointSeconds *float64 `protobuf:"fixed64,25,opt,name=savepoint_seconds,json=savepointSeconds,proto3,oneof" json:"savepoint_seconds,omitempty"`
+	// How often a run goes on from its savepoint after losing its computer.
+	MaxResumes int32 `protobuf:"varint,26,opt,name=max_resumes,json=maxResumes,proto3" json:"max_resumes,omitempty"`
 	// The variables of sandboxd that a command may ask for.
 	CommandSecrets []string `protobuf:"bytes,20,rep,name=command_secrets,json=commandSecrets,proto3" json:"command_secrets,omitempty"`
 	// The entry of `sandboxes` that `sandbox` is copied from.
@@ -223,6 +230,27 @@ func (x *AgentSpec) GetVendorTools() []string {
 func (x *AgentSpec) GetModelRetrySeconds() float64 {
 	if x != nil && x.ModelRetrySeconds != nil {
 		return *x.ModelRetrySeconds
+	}
+	return 0
+}
+
+func (x *AgentSpec) GetModelSilenceSeconds() float64 {
+	if x != nil {
+		return x.ModelSilenceSeconds
+	}
+	return 0
+}
+
+func (x *AgentSpec) GetSavepointSeconds() float64 {
+	if x != nil && x.SavepointSeconds != nil {
+		return *x.SavepointSeconds
+	}
+	return 0
+}
+
+func (x *AgentSpec) GetMaxResumes() int32 {
+	if x != nil {
+		return x.MaxResumes
 	}
 	return 0
 }
@@ -1024,7 +1052,8 @@ var File_turnstead_config_v1_agent_proto protoreflect.FileDescriptor
 
 const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	"\n" +
-	"\x1fturnstead/config/v1/agent.proto\x12\x13turnstead.config.v1\"\xf6\b\n" +
+	"\x1fturnstead/config/v1/agent.proto\x12\x13turnstead.config.v1\"\x93\n" +
+	"\n" +
 	"\tAgentSpec\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12 \n" +
@@ -1045,7 +1074,11 @@ const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	"\x12max_tokens_per_run\x18\x10 \x01(\x03R\x0fmaxTokensPerRun\x12%\n" +
 	"\x0eallowed_models\x18\x11 \x03(\tR\rallowedModels\x12!\n" +
 	"\fvendor_tools\x18\x12 \x03(\tR\vvendorTools\x123\n" +
-	"\x13model_retry_seconds\x18\x13 \x01(\x01H\x04R\x11modelRetrySeconds\x88\x01\x01\x12'\n" +
+	"\x13model_retry_seconds\x18\x13 \x01(\x01H\x04R\x11modelRetrySeconds\x88\x01\x01\x122\n" +
+	"\x15model_silence_seconds\x18\x18 \x01(\x01R\x13modelSilenceSeconds\x120\n" +
+	"\x11savepoint_seconds\x18\x19 \x01(\x01H\x05R\x10savepointSeconds\x88\x01\x01\x12\x1f\n" +
+	"\vmax_resumes\x18\x1a \x01(\x05R\n" +
+	"maxResumes\x12'\n" +
 	"\x0fcommand_secrets\x18\x14 \x03(\tR\x0ecommandSecrets\x12'\n" +
 	"\x0fsandbox_profile\x18\x15 \x01(\tR\x0esandboxProfile\x126\n" +
 	"\afactory\x18\x16 \x01(\v2\x1c.turnstead.config.v1.FactoryR\afactory\x128\n" +
@@ -1054,7 +1087,8 @@ const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	"\x16_require_native_resumeB\x15\n" +
 	"\x13_strict_persistenceB\x1b\n" +
 	"\x19_approval_timeout_secondsB\x16\n" +
-	"\x14_model_retry_seconds\"\xfd\x01\n" +
+	"\x14_model_retry_secondsB\x14\n" +
+	"\x12_savepoint_seconds\"\xfd\x01\n" +
 	"\aFactory\x12!\n" +
 	"\finput_schema\x18\x01 \x01(\tR\vinputSchema\x12\x14\n" +
 	"\x05allow\x18\x02 \x01(\tR\x05allow\x12\x18\n" +

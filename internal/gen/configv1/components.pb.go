@@ -32,11 +32,14 @@ type Team struct {
 	WarmComputerSeconds *int32                 `protobuf:"varint,6,opt,name=warm_computer_seconds,json=warmComputerSeconds,proto3,oneof" json:"warm_computer_seconds,omitempty"`
 	Factory             *Factory               `protobuf:"bytes,7,opt,name=factory,proto3" json:"factory,omitempty"`
 	// Agents that only this team has.
-	Agents        []*AgentSpec `protobuf:"bytes,8,rep,name=agents,proto3" json:"agents,omitempty"`
-	Leader        string       `protobuf:"bytes,9,opt,name=leader,proto3" json:"leader,omitempty"`
-	Members       []string     `protobuf:"bytes,10,rep,name=members,proto3" json:"members,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Agents  []*AgentSpec `protobuf:"bytes,8,rep,name=agents,proto3" json:"agents,omitempty"`
+	Leader  string       `protobuf:"bytes,9,opt,name=leader,proto3" json:"leader,omitempty"`
+	Members []string     `protobuf:"bytes,10,rep,name=members,proto3" json:"members,omitempty"`
+	// Each of these two replaces the leader's.
+	SavepointSeconds *float64 `protobuf:"fixed64,11,opt,name=savepoint_seconds,json=savepointSeconds,proto3,oneof" json:"savepoint_seconds,omitempty"`
+	MaxResumes       *int32   `protobuf:"varint,12,opt,name=max_resumes,json=maxResumes,proto3,oneof" json:"max_resumes,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *Team) Reset() {
@@ -139,6 +142,20 @@ func (x *Team) GetMembers() []string {
 	return nil
 }
 
+func (x *Team) GetSavepointSeconds() float64 {
+	if x != nil && x.SavepointSeconds != nil {
+		return *x.SavepointSeconds
+	}
+	return 0
+}
+
+func (x *Team) GetMaxResumes() int32 {
+	if x != nil && x.MaxResumes != nil {
+		return *x.MaxResumes
+	}
+	return 0
+}
+
 // Steps that run in order, in one computer.
 type Workflow struct {
 	state               protoimpl.MessageState `protogen:"open.v1"`
@@ -150,10 +167,13 @@ type Workflow struct {
 	WarmComputerSeconds *int32                 `protobuf:"varint,6,opt,name=warm_computer_seconds,json=warmComputerSeconds,proto3,oneof" json:"warm_computer_seconds,omitempty"`
 	Factory             *Factory               `protobuf:"bytes,7,opt,name=factory,proto3" json:"factory,omitempty"`
 	// Agents that only this workflow has. The resolver adds the others that it names.
-	Agents        []*AgentSpec `protobuf:"bytes,8,rep,name=agents,proto3" json:"agents,omitempty"`
-	Steps         []*Step      `protobuf:"bytes,9,rep,name=steps,proto3" json:"steps,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Agents []*AgentSpec `protobuf:"bytes,8,rep,name=agents,proto3" json:"agents,omitempty"`
+	Steps  []*Step      `protobuf:"bytes,9,rep,name=steps,proto3" json:"steps,omitempty"`
+	// Each of these two replaces that of its agents. Unset, the resolver takes it from them.
+	SavepointSeconds *float64 `protobuf:"fixed64,10,opt,name=savepoint_seconds,json=savepointSeconds,proto3,oneof" json:"savepoint_seconds,omitempty"`
+	MaxResumes       *int32   `protobuf:"varint,11,opt,name=max_resumes,json=maxResumes,proto3,oneof" json:"max_resumes,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *Workflow) Reset() {
@@ -247,6 +267,20 @@ func (x *Workflow) GetSteps() []*Step {
 		return x.Steps
 	}
 	return nil
+}
+
+func (x *Workflow) GetSavepointSeconds() float64 {
+	if x != nil && x.SavepointSeconds != nil {
+		return *x.SavepointSeconds
+	}
+	return 0
+}
+
+func (x *Workflow) GetMaxResumes() int32 {
+	if x != nil && x.MaxResumes != nil {
+		return *x.MaxResumes
+	}
+	return 0
 }
 
 // One of `agent`, `command` and `loop` is set. `prompt`, `args` and `stdin` may
@@ -435,7 +469,7 @@ var File_turnstead_config_v1_components_proto protoreflect.FileDescriptor
 
 const file_turnstead_config_v1_components_proto_rawDesc = "" +
 	"\n" +
-	"$turnstead/config/v1/components.proto\x12\x13turnstead.config.v1\x1a\x1fturnstead/config/v1/agent.proto\"\xa2\x03\n" +
+	"$turnstead/config/v1/components.proto\x12\x13turnstead.config.v1\x1a\x1fturnstead/config/v1/agent.proto\"\xa0\x04\n" +
 	"\x04Team\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12 \n" +
@@ -447,8 +481,13 @@ const file_turnstead_config_v1_components_proto_rawDesc = "" +
 	"\x06agents\x18\b \x03(\v2\x1e.turnstead.config.v1.AgentSpecR\x06agents\x12\x16\n" +
 	"\x06leader\x18\t \x01(\tR\x06leader\x12\x18\n" +
 	"\amembers\x18\n" +
-	" \x03(\tR\amembersB\x18\n" +
-	"\x16_warm_computer_seconds\"\xa5\x03\n" +
+	" \x03(\tR\amembers\x120\n" +
+	"\x11savepoint_seconds\x18\v \x01(\x01H\x01R\x10savepointSeconds\x88\x01\x01\x12$\n" +
+	"\vmax_resumes\x18\f \x01(\x05H\x02R\n" +
+	"maxResumes\x88\x01\x01B\x18\n" +
+	"\x16_warm_computer_secondsB\x14\n" +
+	"\x12_savepoint_secondsB\x0e\n" +
+	"\f_max_resumes\"\xa3\x04\n" +
 	"\bWorkflow\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12 \n" +
@@ -458,8 +497,14 @@ const file_turnstead_config_v1_components_proto_rawDesc = "" +
 	"\x15warm_computer_seconds\x18\x06 \x01(\x05H\x00R\x13warmComputerSeconds\x88\x01\x01\x126\n" +
 	"\afactory\x18\a \x01(\v2\x1c.turnstead.config.v1.FactoryR\afactory\x126\n" +
 	"\x06agents\x18\b \x03(\v2\x1e.turnstead.config.v1.AgentSpecR\x06agents\x12/\n" +
-	"\x05steps\x18\t \x03(\v2\x19.turnstead.config.v1.StepR\x05stepsB\x18\n" +
-	"\x16_warm_computer_seconds\"\x8a\x02\n" +
+	"\x05steps\x18\t \x03(\v2\x19.turnstead.config.v1.StepR\x05steps\x120\n" +
+	"\x11savepoint_seconds\x18\n" +
+	" \x01(\x01H\x01R\x10savepointSeconds\x88\x01\x01\x12$\n" +
+	"\vmax_resumes\x18\v \x01(\x05H\x02R\n" +
+	"maxResumes\x88\x01\x01B\x18\n" +
+	"\x16_warm_computer_secondsB\x14\n" +
+	"\x12_savepoint_secondsB\x0e\n" +
+	"\f_max_resumes\"\x8a\x02\n" +
 	"\x04Step\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x0e\n" +
 	"\x02if\x18\x02 \x01(\tR\x02if\x12\x14\n" +

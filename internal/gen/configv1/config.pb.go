@@ -268,6 +268,8 @@ type Checkpoints struct {
 	GraceSeconds *float64 `protobuf:"fixed64,4,opt,name=grace_seconds,json=graceSeconds,proto3,oneof" json:"grace_seconds,omitempty"`
 	// When an upload that is unfinished or unpublished counts as abandoned.
 	UploadTimeoutSeconds float64 `protobuf:"fixed64,5,opt,name=upload_timeout_seconds,json=uploadTimeoutSeconds,proto3" json:"upload_timeout_seconds,omitempty"`
+	// How long after its run's end a savepoint is kept. 0 keeps it as long as its session.
+	SavepointTtlSeconds *float64 `protobuf:"fixed64,6,opt,name=savepoint_ttl_seconds,json=savepointTtlSeconds,proto3,oneof" json:"savepoint_ttl_seconds,omitempty"`
 	// The limits on a workspace, whether it is captured or imported.
 	MaxBytes      int64 `protobuf:"varint,10,opt,name=max_bytes,json=maxBytes,proto3" json:"max_bytes,omitempty"`
 	MaxEntries    int32 `protobuf:"varint,11,opt,name=max_entries,json=maxEntries,proto3" json:"max_entries,omitempty"`
@@ -338,6 +340,13 @@ func (x *Checkpoints) GetGraceSeconds() float64 {
 func (x *Checkpoints) GetUploadTimeoutSeconds() float64 {
 	if x != nil {
 		return x.UploadTimeoutSeconds
+	}
+	return 0
+}
+
+func (x *Checkpoints) GetSavepointTtlSeconds() float64 {
+	if x != nil && x.SavepointTtlSeconds != nil {
+		return *x.SavepointTtlSeconds
 	}
 	return 0
 }
@@ -1179,20 +1188,22 @@ const file_turnstead_config_v1_config_proto_rawDesc = "" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x122\n" +
 	"\x05value\x18\x02 \x01(\v2\x1c.turnstead.config.v1.SandboxR\x05value:\x028\x01\"#\n" +
 	"\tTelemetry\x12\x16\n" +
-	"\x06listen\x18\x01 \x01(\tR\x06listen\"\xe0\x02\n" +
+	"\x06listen\x18\x01 \x01(\tR\x06listen\"\xb3\x03\n" +
 	"\vCheckpoints\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x12\n" +
 	"\x04keep\x18\x02 \x01(\x05R\x04keep\x128\n" +
 	"\x18collect_interval_seconds\x18\x03 \x01(\x01R\x16collectIntervalSeconds\x12(\n" +
 	"\rgrace_seconds\x18\x04 \x01(\x01H\x00R\fgraceSeconds\x88\x01\x01\x124\n" +
-	"\x16upload_timeout_seconds\x18\x05 \x01(\x01R\x14uploadTimeoutSeconds\x12\x1b\n" +
+	"\x16upload_timeout_seconds\x18\x05 \x01(\x01R\x14uploadTimeoutSeconds\x127\n" +
+	"\x15savepoint_ttl_seconds\x18\x06 \x01(\x01H\x01R\x13savepointTtlSeconds\x88\x01\x01\x12\x1b\n" +
 	"\tmax_bytes\x18\n" +
 	" \x01(\x03R\bmaxBytes\x12\x1f\n" +
 	"\vmax_entries\x18\v \x01(\x05R\n" +
 	"maxEntries\x12\x1b\n" +
 	"\tmax_depth\x18\f \x01(\x05R\bmaxDepth\x12$\n" +
 	"\x0emax_path_bytes\x18\r \x01(\x03R\fmaxPathBytesB\x10\n" +
-	"\x0e_grace_seconds\"\xc6\x01\n" +
+	"\x0e_grace_secondsB\x18\n" +
+	"\x16_savepoint_ttl_seconds\"\xc6\x01\n" +
 	"\bServices\x12\x18\n" +
 	"\agateway\x18\x01 \x01(\tR\agateway\x12\x14\n" +
 	"\x05queue\x18\x02 \x01(\tR\x05queue\x12 \n" +

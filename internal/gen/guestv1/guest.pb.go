@@ -484,9 +484,13 @@ type StartTurnRequest struct {
 	// sandboxd sets it for a computer with no tunnel, whose guest relays the model calls itself.
 	Model *ModelAccess `protobuf:"bytes,12,opt,name=model,proto3" json:"model,omitempty"`
 	// For each of the agent's members, by id.
-	Members       map[string]*Member `protobuf:"bytes,20,rep,name=members,proto3" json:"members,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Members map[string]*Member `protobuf:"bytes,20,rep,name=members,proto3" json:"members,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// For a turn that goes on from a savepoint: the content so far, which its own continues,
+	// and how many of the run's sent messages the conversations hold.
+	EarlierContent  string `protobuf:"bytes,13,opt,name=earlier_content,json=earlierContent,proto3" json:"earlier_content,omitempty"`
+	EarlierMessages int32  `protobuf:"varint,14,opt,name=earlier_messages,json=earlierMessages,proto3" json:"earlier_messages,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *StartTurnRequest) Reset() {
@@ -608,6 +612,20 @@ func (x *StartTurnRequest) GetMembers() map[string]*Member {
 		return x.Members
 	}
 	return nil
+}
+
+func (x *StartTurnRequest) GetEarlierContent() string {
+	if x != nil {
+		return x.EarlierContent
+	}
+	return ""
+}
+
+func (x *StartTurnRequest) GetEarlierMessages() int32 {
+	if x != nil {
+		return x.EarlierMessages
+	}
+	return 0
 }
 
 // The fields of a StartTurnRequest that each member of a team has for itself.
@@ -772,9 +790,14 @@ type WatchTurnRequest struct {
 	Fence *Fence                 `protobuf:"bytes,1,opt,name=fence,proto3" json:"fence,omitempty"`
 	Key   *TurnKey               `protobuf:"bytes,2,opt,name=key,proto3" json:"key,omitempty"`
 	// The last event that the caller has; 0 for none.
-	AfterSeq      int64 `protobuf:"varint,3,opt,name=after_seq,json=afterSeq,proto3" json:"after_seq,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	AfterSeq int64 `protobuf:"varint,3,opt,name=after_seq,json=afterSeq,proto3" json:"after_seq,omitempty"`
+	// While the turn is at work without events, an empty message is sent this often.
+	HeartbeatSeconds float64 `protobuf:"fixed64,4,opt,name=heartbeat_seconds,json=heartbeatSeconds,proto3" json:"heartbeat_seconds,omitempty"`
+	// sandboxd sets it if it and the coordinator both accept heartbeats and `waiting`
+	// events. In a rolling upgrade they may not, and a wait is then sent as a warning.
+	AcceptsWaiting bool `protobuf:"varint,5,opt,name=accepts_waiting,json=acceptsWaiting,proto3" json:"accepts_waiting,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *WatchTurnRequest) Reset() {
@@ -826,6 +849,20 @@ func (x *WatchTurnRequest) GetAfterSeq() int64 {
 		return x.AfterSeq
 	}
 	return 0
+}
+
+func (x *WatchTurnRequest) GetHeartbeatSeconds() float64 {
+	if x != nil {
+		return x.HeartbeatSeconds
+	}
+	return 0
+}
+
+func (x *WatchTurnRequest) GetAcceptsWaiting() bool {
+	if x != nil {
+		return x.AcceptsWaiting
+	}
+	return false
 }
 
 type WatchTurnResponse struct {
@@ -910,12 +947,14 @@ type TurnResult struct {
 	LastMessage    string    `protobuf:"bytes,3,opt,name=last_message,json=lastMessage,proto3" json:"last_message,omitempty"`
 	Usage          *v1.Usage `protobuf:"bytes,4,opt,name=usage,proto3" json:"usage,omitempty"`
 	ConversationId string    `protobuf:"bytes,5,opt,name=conversation_id,json=conversationId,proto3" json:"conversation_id,omitempty"`
-	// Set if the turn ended well but at a limit: max_turns, max_budget or max_tokens.
+	// Set if the turn ended well but early: interrupted, max_turns, max_budget or max_tokens.
 	StopReason string `protobuf:"bytes,6,opt,name=stop_reason,json=stopReason,proto3" json:"stop_reason,omitempty"`
 	// JSON text that the output schema accepts.
 	StructuredOutput string `protobuf:"bytes,7,opt,name=structured_output,json=structuredOutput,proto3" json:"structured_output,omitempty"`
 	// For a command, whose content is the start of its output.
-	ExitCode      *int32 `protobuf:"varint,8,opt,name=exit_code,json=exitCode,proto3,oneof" json:"exit_code,omitempty"`
+	ExitCode *int32 `protobuf:"varint,8,opt,name=exit_code,json=exitCode,proto3,oneof" json:"exit_code,omitempty"`
+	// How many of the run's sent messages the conversations hold.
+	Messages      int32 `protobuf:"varint,9,opt,name=messages,proto3" json:"messages,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1002,6 +1041,13 @@ func (x *TurnResult) GetStructuredOutput() string {
 func (x *TurnResult) GetExitCode() int32 {
 	if x != nil && x.ExitCode != nil {
 		return *x.ExitCode
+	}
+	return 0
+}
+
+func (x *TurnResult) GetMessages() int32 {
+	if x != nil {
+		return x.Messages
 	}
 	return 0
 }
@@ -1198,6 +1244,263 @@ func (*DecideResponse) Descriptor() ([]byte, []int) {
 	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{18}
 }
 
+type SteerRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Fence *Fence                 `protobuf:"bytes,1,opt,name=fence,proto3" json:"fence,omitempty"`
+	Key   *TurnKey               `protobuf:"bytes,2,opt,name=key,proto3" json:"key,omitempty"`
+	// A run's messages are numbered from 1. Those that the execution has had are passed over.
+	FirstNumber int32    `protobuf:"varint,3,opt,name=first_number,json=firstNumber,proto3" json:"first_number,omitempty"`
+	Messages    []string `protobuf:"bytes,4,rep,name=messages,proto3" json:"messages,omitempty"`
+	// It takes effect after the messages.
+	Interrupt     bool `protobuf:"varint,5,opt,name=interrupt,proto3" json:"interrupt,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SteerRequest) Reset() {
+	*x = SteerRequest{}
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SteerRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SteerRequest) ProtoMessage() {}
+
+func (x *SteerRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SteerRequest.ProtoReflect.Descriptor instead.
+func (*SteerRequest) Descriptor() ([]byte, []int) {
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *SteerRequest) GetFence() *Fence {
+	if x != nil {
+		return x.Fence
+	}
+	return nil
+}
+
+func (x *SteerRequest) GetKey() *TurnKey {
+	if x != nil {
+		return x.Key
+	}
+	return nil
+}
+
+func (x *SteerRequest) GetFirstNumber() int32 {
+	if x != nil {
+		return x.FirstNumber
+	}
+	return 0
+}
+
+func (x *SteerRequest) GetMessages() []string {
+	if x != nil {
+		return x.Messages
+	}
+	return nil
+}
+
+func (x *SteerRequest) GetInterrupt() bool {
+	if x != nil {
+		return x.Interrupt
+	}
+	return false
+}
+
+type SteerResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SteerResponse) Reset() {
+	*x = SteerResponse{}
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SteerResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SteerResponse) ProtoMessage() {}
+
+func (x *SteerResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SteerResponse.ProtoReflect.Descriptor instead.
+func (*SteerResponse) Descriptor() ([]byte, []int) {
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{20}
+}
+
+type SavepointRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Fence *Fence                 `protobuf:"bytes,1,opt,name=fence,proto3" json:"fence,omitempty"`
+	Key   *TurnKey               `protobuf:"bytes,2,opt,name=key,proto3" json:"key,omitempty"`
+	// The checkpoint that the receiver holds; empty for none.
+	ParentRoot []byte `protobuf:"bytes,3,opt,name=parent_root,json=parentRoot,proto3" json:"parent_root,omitempty"`
+	// Waits until the harness waits for a model call later than `after_step`, and
+	// skips the savepoint if the turn ends first. Unset, it is taken now.
+	AtNextStep    bool  `protobuf:"varint,4,opt,name=at_next_step,json=atNextStep,proto3" json:"at_next_step,omitempty"`
+	AfterStep     int64 `protobuf:"varint,5,opt,name=after_step,json=afterStep,proto3" json:"after_step,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SavepointRequest) Reset() {
+	*x = SavepointRequest{}
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SavepointRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SavepointRequest) ProtoMessage() {}
+
+func (x *SavepointRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SavepointRequest.ProtoReflect.Descriptor instead.
+func (*SavepointRequest) Descriptor() ([]byte, []int) {
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *SavepointRequest) GetFence() *Fence {
+	if x != nil {
+		return x.Fence
+	}
+	return nil
+}
+
+func (x *SavepointRequest) GetKey() *TurnKey {
+	if x != nil {
+		return x.Key
+	}
+	return nil
+}
+
+func (x *SavepointRequest) GetParentRoot() []byte {
+	if x != nil {
+		return x.ParentRoot
+	}
+	return nil
+}
+
+func (x *SavepointRequest) GetAtNextStep() bool {
+	if x != nil {
+		return x.AtNextStep
+	}
+	return false
+}
+
+func (x *SavepointRequest) GetAfterStep() int64 {
+	if x != nil {
+		return x.AfterStep
+	}
+	return 0
+}
+
+// Where in its turn a savepoint is taken.
+type Cut struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The last event whose work it holds.
+	Seq int64 `protobuf:"varint,1,opt,name=seq,proto3" json:"seq,omitempty"`
+	// How many model calls the turn has begun.
+	Step int64 `protobuf:"varint,2,opt,name=step,proto3" json:"step,omitempty"`
+	// How many of the run's sent messages the conversations hold.
+	Messages      int32 `protobuf:"varint,3,opt,name=messages,proto3" json:"messages,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Cut) Reset() {
+	*x = Cut{}
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Cut) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Cut) ProtoMessage() {}
+
+func (x *Cut) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Cut.ProtoReflect.Descriptor instead.
+func (*Cut) Descriptor() ([]byte, []int) {
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *Cut) GetSeq() int64 {
+	if x != nil {
+		return x.Seq
+	}
+	return 0
+}
+
+func (x *Cut) GetStep() int64 {
+	if x != nil {
+		return x.Step
+	}
+	return 0
+}
+
+func (x *Cut) GetMessages() int32 {
+	if x != nil {
+		return x.Messages
+	}
+	return 0
+}
+
 type CaptureRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Fence *Fence                 `protobuf:"bytes,1,opt,name=fence,proto3" json:"fence,omitempty"`
@@ -1211,7 +1514,7 @@ type CaptureRequest struct {
 
 func (x *CaptureRequest) Reset() {
 	*x = CaptureRequest{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[19]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1223,7 +1526,7 @@ func (x *CaptureRequest) String() string {
 func (*CaptureRequest) ProtoMessage() {}
 
 func (x *CaptureRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[19]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1236,7 +1539,7 @@ func (x *CaptureRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CaptureRequest.ProtoReflect.Descriptor instead.
 func (*CaptureRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{19}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *CaptureRequest) GetFence() *Fence {
@@ -1265,15 +1568,18 @@ type CaptureResponse struct {
 	// The next piece of the capture stream; at most 1 MiB.
 	Data []byte `protobuf:"bytes,1,opt,name=data,proto3" json:"data,omitempty"`
 	// Set on the last message.
-	Root          []byte   `protobuf:"bytes,2,opt,name=root,proto3" json:"root,omitempty"`
-	Warnings      []string `protobuf:"bytes,3,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	Root     []byte   `protobuf:"bytes,2,opt,name=root,proto3" json:"root,omitempty"`
+	Warnings []string `protobuf:"bytes,3,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	// Only a savepoint has these.
+	Cut           *Cut `protobuf:"bytes,4,opt,name=cut,proto3" json:"cut,omitempty"`
+	Skipped       bool `protobuf:"varint,5,opt,name=skipped,proto3" json:"skipped,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *CaptureResponse) Reset() {
 	*x = CaptureResponse{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[20]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1285,7 +1591,7 @@ func (x *CaptureResponse) String() string {
 func (*CaptureResponse) ProtoMessage() {}
 
 func (x *CaptureResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[20]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1298,7 +1604,7 @@ func (x *CaptureResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CaptureResponse.ProtoReflect.Descriptor instead.
 func (*CaptureResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{20}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *CaptureResponse) GetData() []byte {
@@ -1320,6 +1626,20 @@ func (x *CaptureResponse) GetWarnings() []string {
 		return x.Warnings
 	}
 	return nil
+}
+
+func (x *CaptureResponse) GetCut() *Cut {
+	if x != nil {
+		return x.Cut
+	}
+	return nil
+}
+
+func (x *CaptureResponse) GetSkipped() bool {
+	if x != nil {
+		return x.Skipped
+	}
+	return false
 }
 
 var File_turnstead_guest_v1_guest_proto protoreflect.FileDescriptor
@@ -1352,7 +1672,7 @@ const file_turnstead_guest_v1_guest_proto_rawDesc = "" +
 	"\x06offset\x18\x03 \x01(\x03R\x06offset\x12\x12\n" +
 	"\x04data\x18\x04 \x01(\fR\x04data\x12\x12\n" +
 	"\x04last\x18\x05 \x01(\bR\x04last\"\x11\n" +
-	"\x0fRestoreResponse\"\x9b\x06\n" +
+	"\x0fRestoreResponse\"\xef\x06\n" +
 	"\x10StartTurnRequest\x12/\n" +
 	"\x05fence\x18\x01 \x01(\v2\x19.turnstead.guest.v1.FenceR\x05fence\x12-\n" +
 	"\x03key\x18\x02 \x01(\v2\x1b.turnstead.guest.v1.TurnKeyR\x03key\x12\x15\n" +
@@ -1367,7 +1687,9 @@ const file_turnstead_guest_v1_guest_proto_rawDesc = "" +
 	" \x01(\v2\x15.turnstead.v1.CommandR\acommand\x12K\n" +
 	"\asecrets\x18\v \x03(\v21.turnstead.guest.v1.StartTurnRequest.SecretsEntryR\asecrets\x125\n" +
 	"\x05model\x18\f \x01(\v2\x1f.turnstead.guest.v1.ModelAccessR\x05model\x12K\n" +
-	"\amembers\x18\x14 \x03(\v21.turnstead.guest.v1.StartTurnRequest.MembersEntryR\amembers\x1a:\n" +
+	"\amembers\x18\x14 \x03(\v21.turnstead.guest.v1.StartTurnRequest.MembersEntryR\amembers\x12'\n" +
+	"\x0fearlier_content\x18\r \x01(\tR\x0eearlierContent\x12)\n" +
+	"\x10earlier_messages\x18\x0e \x01(\x05R\x0fearlierMessages\x1a:\n" +
 	"\fSecretsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1aV\n" +
@@ -1382,16 +1704,18 @@ const file_turnstead_guest_v1_guest_proto_rawDesc = "" +
 	"\bbase_url\x18\x01 \x01(\tR\abaseUrl\x12\x12\n" +
 	"\x04auth\x18\x02 \x01(\tR\x04auth\x12\x10\n" +
 	"\x03key\x18\x03 \x01(\tR\x03key\"\x13\n" +
-	"\x11StartTurnResponse\"\x8f\x01\n" +
+	"\x11StartTurnResponse\"\xe5\x01\n" +
 	"\x10WatchTurnRequest\x12/\n" +
 	"\x05fence\x18\x01 \x01(\v2\x19.turnstead.guest.v1.FenceR\x05fence\x12-\n" +
 	"\x03key\x18\x02 \x01(\v2\x1b.turnstead.guest.v1.TurnKeyR\x03key\x12\x1b\n" +
-	"\tafter_seq\x18\x03 \x01(\x03R\bafterSeq\"\xdd\x01\n" +
+	"\tafter_seq\x18\x03 \x01(\x03R\bafterSeq\x12+\n" +
+	"\x11heartbeat_seconds\x18\x04 \x01(\x01R\x10heartbeatSeconds\x12'\n" +
+	"\x0faccepts_waiting\x18\x05 \x01(\bR\x0eacceptsWaiting\"\xdd\x01\n" +
 	"\x11WatchTurnResponse\x12\x1b\n" +
 	"\tfirst_seq\x18\x01 \x01(\x03R\bfirstSeq\x12.\n" +
 	"\x06events\x18\x02 \x03(\v2\x16.turnstead.v1.RunEventR\x06events\x126\n" +
 	"\x06result\x18\x03 \x01(\v2\x1e.turnstead.guest.v1.TurnResultR\x06result\x12C\n" +
-	"\x11awaiting_approval\x18\x04 \x03(\v2\x16.turnstead.v1.ToolCallR\x10awaitingApproval\"\xcc\x02\n" +
+	"\x11awaiting_approval\x18\x04 \x03(\v2\x16.turnstead.v1.ToolCallR\x10awaitingApproval\"\xe8\x02\n" +
 	"\n" +
 	"TurnResult\x12/\n" +
 	"\afailure\x18\x01 \x01(\v2\x15.turnstead.v1.FailureR\afailure\x12\x18\n" +
@@ -1402,7 +1726,8 @@ const file_turnstead_guest_v1_guest_proto_rawDesc = "" +
 	"\vstop_reason\x18\x06 \x01(\tR\n" +
 	"stopReason\x12+\n" +
 	"\x11structured_output\x18\a \x01(\tR\x10structuredOutput\x12 \n" +
-	"\texit_code\x18\b \x01(\x05H\x00R\bexitCode\x88\x01\x01B\f\n" +
+	"\texit_code\x18\b \x01(\x05H\x00R\bexitCode\x88\x01\x01\x12\x1a\n" +
+	"\bmessages\x18\t \x01(\x05R\bmessagesB\f\n" +
 	"\n" +
 	"_exit_code\"\x82\x01\n" +
 	"\x0eAckTurnRequest\x12/\n" +
@@ -1414,16 +1739,38 @@ const file_turnstead_guest_v1_guest_proto_rawDesc = "" +
 	"\x05fence\x18\x01 \x01(\v2\x19.turnstead.guest.v1.FenceR\x05fence\x12-\n" +
 	"\x03key\x18\x02 \x01(\v2\x1b.turnstead.guest.v1.TurnKeyR\x03key\x124\n" +
 	"\tdecisions\x18\x03 \x03(\v2\x16.turnstead.v1.DecisionR\tdecisions\"\x10\n" +
-	"\x0eDecideResponse\"v\n" +
+	"\x0eDecideResponse\"\xcb\x01\n" +
+	"\fSteerRequest\x12/\n" +
+	"\x05fence\x18\x01 \x01(\v2\x19.turnstead.guest.v1.FenceR\x05fence\x12-\n" +
+	"\x03key\x18\x02 \x01(\v2\x1b.turnstead.guest.v1.TurnKeyR\x03key\x12!\n" +
+	"\ffirst_number\x18\x03 \x01(\x05R\vfirstNumber\x12\x1a\n" +
+	"\bmessages\x18\x04 \x03(\tR\bmessages\x12\x1c\n" +
+	"\tinterrupt\x18\x05 \x01(\bR\tinterrupt\"\x0f\n" +
+	"\rSteerResponse\"\xd4\x01\n" +
+	"\x10SavepointRequest\x12/\n" +
+	"\x05fence\x18\x01 \x01(\v2\x19.turnstead.guest.v1.FenceR\x05fence\x12-\n" +
+	"\x03key\x18\x02 \x01(\v2\x1b.turnstead.guest.v1.TurnKeyR\x03key\x12\x1f\n" +
+	"\vparent_root\x18\x03 \x01(\fR\n" +
+	"parentRoot\x12 \n" +
+	"\fat_next_step\x18\x04 \x01(\bR\n" +
+	"atNextStep\x12\x1d\n" +
+	"\n" +
+	"after_step\x18\x05 \x01(\x03R\tafterStep\"G\n" +
+	"\x03Cut\x12\x10\n" +
+	"\x03seq\x18\x01 \x01(\x03R\x03seq\x12\x12\n" +
+	"\x04step\x18\x02 \x01(\x03R\x04step\x12\x1a\n" +
+	"\bmessages\x18\x03 \x01(\x05R\bmessages\"v\n" +
 	"\x0eCaptureRequest\x12/\n" +
 	"\x05fence\x18\x01 \x01(\v2\x19.turnstead.guest.v1.FenceR\x05fence\x12\x1f\n" +
 	"\vparent_root\x18\x02 \x01(\fR\n" +
 	"parentRoot\x12\x12\n" +
-	"\x04full\x18\x03 \x01(\bR\x04full\"U\n" +
+	"\x04full\x18\x03 \x01(\bR\x04full\"\x9a\x01\n" +
 	"\x0fCaptureResponse\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\x12\x12\n" +
 	"\x04root\x18\x02 \x01(\fR\x04root\x12\x1a\n" +
-	"\bwarnings\x18\x03 \x03(\tR\bwarnings2\xb8\x05\n" +
+	"\bwarnings\x18\x03 \x03(\tR\bwarnings\x12)\n" +
+	"\x03cut\x18\x04 \x01(\v2\x17.turnstead.guest.v1.CutR\x03cut\x12\x18\n" +
+	"\askipped\x18\x05 \x01(\bR\askipped2\xe0\x06\n" +
 	"\fGuestService\x12L\n" +
 	"\x05Enrol\x12 .turnstead.guest.v1.EnrolRequest\x1a!.turnstead.guest.v1.EnrolResponse\x12U\n" +
 	"\bGetState\x12#.turnstead.guest.v1.GetStateRequest\x1a$.turnstead.guest.v1.GetStateResponse\x12R\n" +
@@ -1431,8 +1778,10 @@ const file_turnstead_guest_v1_guest_proto_rawDesc = "" +
 	"\tStartTurn\x12$.turnstead.guest.v1.StartTurnRequest\x1a%.turnstead.guest.v1.StartTurnResponse\x12Z\n" +
 	"\tWatchTurn\x12$.turnstead.guest.v1.WatchTurnRequest\x1a%.turnstead.guest.v1.WatchTurnResponse0\x01\x12R\n" +
 	"\aAckTurn\x12\".turnstead.guest.v1.AckTurnRequest\x1a#.turnstead.guest.v1.AckTurnResponse\x12O\n" +
-	"\x06Decide\x12!.turnstead.guest.v1.DecideRequest\x1a\".turnstead.guest.v1.DecideResponse\x12T\n" +
-	"\aCapture\x12\".turnstead.guest.v1.CaptureRequest\x1a#.turnstead.guest.v1.CaptureResponse0\x01B5Z3github.com/turnstead/turnstead/internal/gen/guestv1b\x06proto3"
+	"\x06Decide\x12!.turnstead.guest.v1.DecideRequest\x1a\".turnstead.guest.v1.DecideResponse\x12L\n" +
+	"\x05Steer\x12 .turnstead.guest.v1.SteerRequest\x1a!.turnstead.guest.v1.SteerResponse\x12T\n" +
+	"\aCapture\x12\".turnstead.guest.v1.CaptureRequest\x1a#.turnstead.guest.v1.CaptureResponse0\x01\x12X\n" +
+	"\tSavepoint\x12$.turnstead.guest.v1.SavepointRequest\x1a#.turnstead.guest.v1.CaptureResponse0\x01B5Z3github.com/turnstead/turnstead/internal/gen/guestv1b\x06proto3"
 
 var (
 	file_turnstead_guest_v1_guest_proto_rawDescOnce sync.Once
@@ -1446,7 +1795,7 @@ func file_turnstead_guest_v1_guest_proto_rawDescGZIP() []byte {
 	return file_turnstead_guest_v1_guest_proto_rawDescData
 }
 
-var file_turnstead_guest_v1_guest_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
+var file_turnstead_guest_v1_guest_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
 var file_turnstead_guest_v1_guest_proto_goTypes = []any{
 	(*Fence)(nil),              // 0: turnstead.guest.v1.Fence
 	(*TurnKey)(nil),            // 1: turnstead.guest.v1.TurnKey
@@ -1467,68 +1816,81 @@ var file_turnstead_guest_v1_guest_proto_goTypes = []any{
 	(*AckTurnResponse)(nil),    // 16: turnstead.guest.v1.AckTurnResponse
 	(*DecideRequest)(nil),      // 17: turnstead.guest.v1.DecideRequest
 	(*DecideResponse)(nil),     // 18: turnstead.guest.v1.DecideResponse
-	(*CaptureRequest)(nil),     // 19: turnstead.guest.v1.CaptureRequest
-	(*CaptureResponse)(nil),    // 20: turnstead.guest.v1.CaptureResponse
-	nil,                        // 21: turnstead.guest.v1.StartTurnRequest.SecretsEntry
-	nil,                        // 22: turnstead.guest.v1.StartTurnRequest.MembersEntry
-	(*configv1.Sandbox)(nil),   // 23: turnstead.config.v1.Sandbox
-	(*configv1.AgentSpec)(nil), // 24: turnstead.config.v1.AgentSpec
-	(*v1.Attachment)(nil),      // 25: turnstead.v1.Attachment
-	(*v1.Command)(nil),         // 26: turnstead.v1.Command
-	(*v1.RunEvent)(nil),        // 27: turnstead.v1.RunEvent
-	(*v1.ToolCall)(nil),        // 28: turnstead.v1.ToolCall
-	(*v1.Failure)(nil),         // 29: turnstead.v1.Failure
-	(*v1.Usage)(nil),           // 30: turnstead.v1.Usage
-	(*v1.Decision)(nil),        // 31: turnstead.v1.Decision
+	(*SteerRequest)(nil),       // 19: turnstead.guest.v1.SteerRequest
+	(*SteerResponse)(nil),      // 20: turnstead.guest.v1.SteerResponse
+	(*SavepointRequest)(nil),   // 21: turnstead.guest.v1.SavepointRequest
+	(*Cut)(nil),                // 22: turnstead.guest.v1.Cut
+	(*CaptureRequest)(nil),     // 23: turnstead.guest.v1.CaptureRequest
+	(*CaptureResponse)(nil),    // 24: turnstead.guest.v1.CaptureResponse
+	nil,                        // 25: turnstead.guest.v1.StartTurnRequest.SecretsEntry
+	nil,                        // 26: turnstead.guest.v1.StartTurnRequest.MembersEntry
+	(*configv1.Sandbox)(nil),   // 27: turnstead.config.v1.Sandbox
+	(*configv1.AgentSpec)(nil), // 28: turnstead.config.v1.AgentSpec
+	(*v1.Attachment)(nil),      // 29: turnstead.v1.Attachment
+	(*v1.Command)(nil),         // 30: turnstead.v1.Command
+	(*v1.RunEvent)(nil),        // 31: turnstead.v1.RunEvent
+	(*v1.ToolCall)(nil),        // 32: turnstead.v1.ToolCall
+	(*v1.Failure)(nil),         // 33: turnstead.v1.Failure
+	(*v1.Usage)(nil),           // 34: turnstead.v1.Usage
+	(*v1.Decision)(nil),        // 35: turnstead.v1.Decision
 }
 var file_turnstead_guest_v1_guest_proto_depIdxs = []int32{
-	23, // 0: turnstead.guest.v1.EnrolRequest.sandbox:type_name -> turnstead.config.v1.Sandbox
+	27, // 0: turnstead.guest.v1.EnrolRequest.sandbox:type_name -> turnstead.config.v1.Sandbox
 	0,  // 1: turnstead.guest.v1.GetStateRequest.fence:type_name -> turnstead.guest.v1.Fence
 	0,  // 2: turnstead.guest.v1.RestoreRequest.fence:type_name -> turnstead.guest.v1.Fence
 	0,  // 3: turnstead.guest.v1.StartTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
 	1,  // 4: turnstead.guest.v1.StartTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	24, // 5: turnstead.guest.v1.StartTurnRequest.agent:type_name -> turnstead.config.v1.AgentSpec
-	25, // 6: turnstead.guest.v1.StartTurnRequest.attachments:type_name -> turnstead.v1.Attachment
-	26, // 7: turnstead.guest.v1.StartTurnRequest.command:type_name -> turnstead.v1.Command
-	21, // 8: turnstead.guest.v1.StartTurnRequest.secrets:type_name -> turnstead.guest.v1.StartTurnRequest.SecretsEntry
+	28, // 5: turnstead.guest.v1.StartTurnRequest.agent:type_name -> turnstead.config.v1.AgentSpec
+	29, // 6: turnstead.guest.v1.StartTurnRequest.attachments:type_name -> turnstead.v1.Attachment
+	30, // 7: turnstead.guest.v1.StartTurnRequest.command:type_name -> turnstead.v1.Command
+	25, // 8: turnstead.guest.v1.StartTurnRequest.secrets:type_name -> turnstead.guest.v1.StartTurnRequest.SecretsEntry
 	10, // 9: turnstead.guest.v1.StartTurnRequest.model:type_name -> turnstead.guest.v1.ModelAccess
-	22, // 10: turnstead.guest.v1.StartTurnRequest.members:type_name -> turnstead.guest.v1.StartTurnRequest.MembersEntry
+	26, // 10: turnstead.guest.v1.StartTurnRequest.members:type_name -> turnstead.guest.v1.StartTurnRequest.MembersEntry
 	10, // 11: turnstead.guest.v1.Member.model:type_name -> turnstead.guest.v1.ModelAccess
 	0,  // 12: turnstead.guest.v1.WatchTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
 	1,  // 13: turnstead.guest.v1.WatchTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	27, // 14: turnstead.guest.v1.WatchTurnResponse.events:type_name -> turnstead.v1.RunEvent
+	31, // 14: turnstead.guest.v1.WatchTurnResponse.events:type_name -> turnstead.v1.RunEvent
 	14, // 15: turnstead.guest.v1.WatchTurnResponse.result:type_name -> turnstead.guest.v1.TurnResult
-	28, // 16: turnstead.guest.v1.WatchTurnResponse.awaiting_approval:type_name -> turnstead.v1.ToolCall
-	29, // 17: turnstead.guest.v1.TurnResult.failure:type_name -> turnstead.v1.Failure
-	30, // 18: turnstead.guest.v1.TurnResult.usage:type_name -> turnstead.v1.Usage
+	32, // 16: turnstead.guest.v1.WatchTurnResponse.awaiting_approval:type_name -> turnstead.v1.ToolCall
+	33, // 17: turnstead.guest.v1.TurnResult.failure:type_name -> turnstead.v1.Failure
+	34, // 18: turnstead.guest.v1.TurnResult.usage:type_name -> turnstead.v1.Usage
 	0,  // 19: turnstead.guest.v1.AckTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
 	1,  // 20: turnstead.guest.v1.AckTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
 	0,  // 21: turnstead.guest.v1.DecideRequest.fence:type_name -> turnstead.guest.v1.Fence
 	1,  // 22: turnstead.guest.v1.DecideRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	31, // 23: turnstead.guest.v1.DecideRequest.decisions:type_name -> turnstead.v1.Decision
-	0,  // 24: turnstead.guest.v1.CaptureRequest.fence:type_name -> turnstead.guest.v1.Fence
-	9,  // 25: turnstead.guest.v1.StartTurnRequest.MembersEntry.value:type_name -> turnstead.guest.v1.Member
-	2,  // 26: turnstead.guest.v1.GuestService.Enrol:input_type -> turnstead.guest.v1.EnrolRequest
-	4,  // 27: turnstead.guest.v1.GuestService.GetState:input_type -> turnstead.guest.v1.GetStateRequest
-	6,  // 28: turnstead.guest.v1.GuestService.Restore:input_type -> turnstead.guest.v1.RestoreRequest
-	8,  // 29: turnstead.guest.v1.GuestService.StartTurn:input_type -> turnstead.guest.v1.StartTurnRequest
-	12, // 30: turnstead.guest.v1.GuestService.WatchTurn:input_type -> turnstead.guest.v1.WatchTurnRequest
-	15, // 31: turnstead.guest.v1.GuestService.AckTurn:input_type -> turnstead.guest.v1.AckTurnRequest
-	17, // 32: turnstead.guest.v1.GuestService.Decide:input_type -> turnstead.guest.v1.DecideRequest
-	19, // 33: turnstead.guest.v1.GuestService.Capture:input_type -> turnstead.guest.v1.CaptureRequest
-	3,  // 34: turnstead.guest.v1.GuestService.Enrol:output_type -> turnstead.guest.v1.EnrolResponse
-	5,  // 35: turnstead.guest.v1.GuestService.GetState:output_type -> turnstead.guest.v1.GetStateResponse
-	7,  // 36: turnstead.guest.v1.GuestService.Restore:output_type -> turnstead.guest.v1.RestoreResponse
-	11, // 37: turnstead.guest.v1.GuestService.StartTurn:output_type -> turnstead.guest.v1.StartTurnResponse
-	13, // 38: turnstead.guest.v1.GuestService.WatchTurn:output_type -> turnstead.guest.v1.WatchTurnResponse
-	16, // 39: turnstead.guest.v1.GuestService.AckTurn:output_type -> turnstead.guest.v1.AckTurnResponse
-	18, // 40: turnstead.guest.v1.GuestService.Decide:output_type -> turnstead.guest.v1.DecideResponse
-	20, // 41: turnstead.guest.v1.GuestService.Capture:output_type -> turnstead.guest.v1.CaptureResponse
-	34, // [34:42] is the sub-list for method output_type
-	26, // [26:34] is the sub-list for method input_type
-	26, // [26:26] is the sub-list for extension type_name
-	26, // [26:26] is the sub-list for extension extendee
-	0,  // [0:26] is the sub-list for field type_name
+	35, // 23: turnstead.guest.v1.DecideRequest.decisions:type_name -> turnstead.v1.Decision
+	0,  // 24: turnstead.guest.v1.SteerRequest.fence:type_name -> turnstead.guest.v1.Fence
+	1,  // 25: turnstead.guest.v1.SteerRequest.key:type_name -> turnstead.guest.v1.TurnKey
+	0,  // 26: turnstead.guest.v1.SavepointRequest.fence:type_name -> turnstead.guest.v1.Fence
+	1,  // 27: turnstead.guest.v1.SavepointRequest.key:type_name -> turnstead.guest.v1.TurnKey
+	0,  // 28: turnstead.guest.v1.CaptureRequest.fence:type_name -> turnstead.guest.v1.Fence
+	22, // 29: turnstead.guest.v1.CaptureResponse.cut:type_name -> turnstead.guest.v1.Cut
+	9,  // 30: turnstead.guest.v1.StartTurnRequest.MembersEntry.value:type_name -> turnstead.guest.v1.Member
+	2,  // 31: turnstead.guest.v1.GuestService.Enrol:input_type -> turnstead.guest.v1.EnrolRequest
+	4,  // 32: turnstead.guest.v1.GuestService.GetState:input_type -> turnstead.guest.v1.GetStateRequest
+	6,  // 33: turnstead.guest.v1.GuestService.Restore:input_type -> turnstead.guest.v1.RestoreRequest
+	8,  // 34: turnstead.guest.v1.GuestService.StartTurn:input_type -> turnstead.guest.v1.StartTurnRequest
+	12, // 35: turnstead.guest.v1.GuestService.WatchTurn:input_type -> turnstead.guest.v1.WatchTurnRequest
+	15, // 36: turnstead.guest.v1.GuestService.AckTurn:input_type -> turnstead.guest.v1.AckTurnRequest
+	17, // 37: turnstead.guest.v1.GuestService.Decide:input_type -> turnstead.guest.v1.DecideRequest
+	19, // 38: turnstead.guest.v1.GuestService.Steer:input_type -> turnstead.guest.v1.SteerRequest
+	23, // 39: turnstead.guest.v1.GuestService.Capture:input_type -> turnstead.guest.v1.CaptureRequest
+	21, // 40: turnstead.guest.v1.GuestService.Savepoint:input_type -> turnstead.guest.v1.SavepointRequest
+	3,  // 41: turnstead.guest.v1.GuestService.Enrol:output_type -> turnstead.guest.v1.EnrolResponse
+	5,  // 42: turnstead.guest.v1.GuestService.GetState:output_type -> turnstead.guest.v1.GetStateResponse
+	7,  // 43: turnstead.guest.v1.GuestService.Restore:output_type -> turnstead.guest.v1.RestoreResponse
+	11, // 44: turnstead.guest.v1.GuestService.StartTurn:output_type -> turnstead.guest.v1.StartTurnResponse
+	13, // 45: turnstead.guest.v1.GuestService.WatchTurn:output_type -> turnstead.guest.v1.WatchTurnResponse
+	16, // 46: turnstead.guest.v1.GuestService.AckTurn:output_type -> turnstead.guest.v1.AckTurnResponse
+	18, // 47: turnstead.guest.v1.GuestService.Decide:output_type -> turnstead.guest.v1.DecideResponse
+	20, // 48: turnstead.guest.v1.GuestService.Steer:output_type -> turnstead.guest.v1.SteerResponse
+	24, // 49: turnstead.guest.v1.GuestService.Capture:output_type -> turnstead.guest.v1.CaptureResponse
+	24, // 50: turnstead.guest.v1.GuestService.Savepoint:output_type -> turnstead.guest.v1.CaptureResponse
+	41, // [41:51] is the sub-list for method output_type
+	31, // [31:41] is the sub-list for method input_type
+	31, // [31:31] is the sub-list for extension type_name
+	31, // [31:31] is the sub-list for extension extendee
+	0,  // [0:31] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_guest_v1_guest_proto_init() }
@@ -1543,7 +1905,7 @@ func file_turnstead_guest_v1_guest_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_guest_v1_guest_proto_rawDesc), len(file_turnstead_guest_v1_guest_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   23,
+			NumMessages:   27,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -26,7 +26,9 @@ const (
 	GuestService_WatchTurn_FullMethodName = "/turnstead.guest.v1.GuestService/WatchTurn"
 	GuestService_AckTurn_FullMethodName   = "/turnstead.guest.v1.GuestService/AckTurn"
 	GuestService_Decide_FullMethodName    = "/turnstead.guest.v1.GuestService/Decide"
+	GuestService_Steer_FullMethodName     = "/turnstead.guest.v1.GuestService/Steer"
 	GuestService_Capture_FullMethodName   = "/turnstead.guest.v1.GuestService/Capture"
+	GuestService_Savepoint_FullMethodName = "/turnstead.guest.v1.GuestService/Savepoint"
 )
 
 // GuestServiceClient is the client API for GuestService service.
@@ -59,8 +61,15 @@ type GuestServiceClient interface {
 	// Answers tool calls that await approval, which are no longer reported once
 	// it returns. A call that is unknown or already answered is passed over.
 	Decide(ctx context.Context, in *DecideRequest, opts ...grpc.CallOption) (*DecideResponse, error)
+	// Gives a turn messages, or interrupts it. A turn that has ended well is opened
+	// again for a message that is new to it, and then has no result until it has taken that.
+	Steer(ctx context.Context, in *SteerRequest, opts ...grpc.CallOption) (*SteerResponse, error)
 	// Stops the workload, then streams what the parent checkpoint lacks.
 	Capture(ctx context.Context, in *CaptureRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[CaptureResponse], error)
+	// Is Capture for a turn that may still be running, or may have failed. The workload
+	// is only suspended, and goes on once its files have been read. The first message
+	// has only `cut`. If there is nothing to save, the only message has only `skipped`.
+	Savepoint(ctx context.Context, in *SavepointRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[CaptureResponse], error)
 }
 
 type guestServiceClient struct {
@@ -150,6 +159,16 @@ func (c *guestServiceClient) Decide(ctx context.Context, in *DecideRequest, opts
 	return out, nil
 }
 
+func (c *guestServiceClient) Steer(ctx context.Context, in *SteerRequest, opts ...grpc.CallOption) (*SteerResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SteerResponse)
+	err := c.cc.Invoke(ctx, GuestService_Steer_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *guestServiceClient) Capture(ctx context.Context, in *CaptureRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[CaptureResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	stream, err := c.cc.NewStream(ctx, &GuestService_ServiceDesc.Streams[1], GuestService_Capture_FullMethodName, cOpts...)
@@ -168,6 +187,25 @@ func (c *guestServiceClient) Capture(ctx context.Context, in *CaptureRequest, op
 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type GuestService_CaptureClient = grpc.ServerStreamingClient[CaptureResponse]
+
+func (c *guestServiceClient) Savepoint(ctx context.Context, in *SavepointRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[CaptureResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &GuestService_ServiceDesc.Streams[2], GuestService_Savepoint_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[SavepointRequest, CaptureResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type GuestService_SavepointClient = grpc.ServerStreamingClient[CaptureResponse]
 
 // GuestServiceServer is the server API for GuestService service.
 // All implementations must embed UnimplementedGuestServiceServer
@@ -199,8 +237,15 @@ type GuestServiceServer interface {
 	// Answers tool calls that await approval, which are no longer reported once
 	// it returns. A call that is unknown or already answered is passed over.
 	Decide(context.Context, *DecideRequest) (*DecideResponse, error)
+	// Gives a turn messages, or interrupts it. A turn that has ended well is opened
+	// again for a message that is new to it, and then has no result until it has taken that.
+	Steer(context.Context, *SteerRequest) (*SteerResponse, error)
 	// Stops the workload, then streams what the parent checkpoint lacks.
 	Capture(*CaptureRequest, grpc.ServerStreamingServer[CaptureResponse]) error
+	// Is Capture for a turn that may still be running, or may have failed. The workload
+	// is only suspended, and goes on once its files have been read. The first message
+	// has only `cut`. If there is nothing to save, the only message has only `skipped`.
+	Savepoint(*SavepointRequest, grpc.ServerStreamingServer[CaptureResponse]) error
 	mustEmbedUnimplementedGuestServiceServer()
 }
 
@@ -232,8 +277,14 @@ func (UnimplementedGuestServiceServer) AckTurn(context.Context, *AckTurnRequest)
 func (UnimplementedGuestServiceServer) Decide(context.Context, *DecideRequest) (*DecideResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Decide not implemented")
 }
+func (UnimplementedGuestServiceServer) Steer(context.Context, *SteerRequest) (*SteerResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Steer not implemented")
+}
 func (UnimplementedGuestServiceServer) Capture(*CaptureRequest, grpc.ServerStreamingServer[CaptureResponse]) error {
 	return status.Error(codes.Unimplemented, "method Capture not implemented")
+}
+func (UnimplementedGuestServiceServer) Savepoint(*SavepointRequest, grpc.ServerStreamingServer[CaptureResponse]) error {
+	return status.Error(codes.Unimplemented, "method Savepoint not implemented")
 }
 func (UnimplementedGuestServiceServer) mustEmbedUnimplementedGuestServiceServer() {}
 func (UnimplementedGuestServiceServer) testEmbeddedByValue()                      {}
@@ -375,6 +426,24 @@ func _GuestService_Decide_Handler(srv interface{}, ctx context.Context, dec func
 	return interceptor(ctx, in, info, handler)
 }
 
+func _GuestService_Steer_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SteerRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(GuestServiceServer).Steer(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: GuestService_Steer_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(GuestServiceServer).Steer(ctx, req.(*SteerRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _GuestService_Capture_Handler(srv interface{}, stream grpc.ServerStream) error {
 	m := new(CaptureRequest)
 	if err := stream.RecvMsg(m); err != nil {
@@ -385,6 +454,17 @@ func _GuestService_Capture_Handler(srv interface{}, stream grpc.ServerStream) er
 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type GuestService_CaptureServer = grpc.ServerStreamingServer[CaptureResponse]
+
+func _GuestService_Savepoint_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(SavepointRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(GuestServiceServer).Savepoint(m, &grpc.GenericServerStream[SavepointRequest, CaptureResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type GuestService_SavepointServer = grpc.ServerStreamingServer[CaptureResponse]
 
 // GuestService_ServiceDesc is the grpc.ServiceDesc for GuestService service.
 // It's only intended for direct use with grpc.RegisterService,
@@ -417,6 +497,10 @@ var GuestService_ServiceDesc = grpc.ServiceDesc{
 			MethodName: "Decide",
 			Handler:    _GuestService_Decide_Handler,
 		},
+		{
+			MethodName: "Steer",
+			Handler:    _GuestService_Steer_Handler,
+		},
 	},
 	Streams: []grpc.StreamDesc{
 		{
@@ -427,6 +511,11 @@ var GuestService_ServiceDesc = grpc.ServiceDesc{
 		{
 			StreamName:    "Capture",
 			Handler:       _GuestService_Capture_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "Savepoint",
+			Handler:       _GuestService_Savepoint_Handler,
 			ServerStreams: true,
 		},
 	},

@@ -285,6 +285,182 @@ func (*ContinueResponse) Descriptor() ([]byte, []int) {
 	return file_turnstead_queue_v1_queue_proto_rawDescGZIP(), []int{4}
 }
 
+type InterruptRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	RunId         string                 `protobuf:"bytes,1,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *InterruptRequest) Reset() {
+	*x = InterruptRequest{}
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *InterruptRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*InterruptRequest) ProtoMessage() {}
+
+func (x *InterruptRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use InterruptRequest.ProtoReflect.Descriptor instead.
+func (*InterruptRequest) Descriptor() ([]byte, []int) {
+	return file_turnstead_queue_v1_queue_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *InterruptRequest) GetRunId() string {
+	if x != nil {
+		return x.RunId
+	}
+	return ""
+}
+
+type InterruptResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *InterruptResponse) Reset() {
+	*x = InterruptResponse{}
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *InterruptResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*InterruptResponse) ProtoMessage() {}
+
+func (x *InterruptResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use InterruptResponse.ProtoReflect.Descriptor instead.
+func (*InterruptResponse) Descriptor() ([]byte, []int) {
+	return file_turnstead_queue_v1_queue_proto_rawDescGZIP(), []int{6}
+}
+
+type SendRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	RunId         string                 `protobuf:"bytes,1,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
+	Key           string                 `protobuf:"bytes,2,opt,name=key,proto3" json:"key,omitempty"`
+	Message       string                 `protobuf:"bytes,3,opt,name=message,proto3" json:"message,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SendRequest) Reset() {
+	*x = SendRequest{}
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SendRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SendRequest) ProtoMessage() {}
+
+func (x *SendRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SendRequest.ProtoReflect.Descriptor instead.
+func (*SendRequest) Descriptor() ([]byte, []int) {
+	return file_turnstead_queue_v1_queue_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *SendRequest) GetRunId() string {
+	if x != nil {
+		return x.RunId
+	}
+	return ""
+}
+
+func (x *SendRequest) GetKey() string {
+	if x != nil {
+		return x.Key
+	}
+	return ""
+}
+
+func (x *SendRequest) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
+type SendResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SendResponse) Reset() {
+	*x = SendResponse{}
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SendResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SendResponse) ProtoMessage() {}
+
+func (x *SendResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SendResponse.ProtoReflect.Descriptor instead.
+func (*SendResponse) Descriptor() ([]byte, []int) {
+	return file_turnstead_queue_v1_queue_proto_rawDescGZIP(), []int{8}
+}
+
 type RequeueRequest struct {
 	state             protoimpl.MessageState `protogen:"open.v1"`
 	RunId             string                 `protobuf:"bytes,1,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
@@ -296,7 +472,7 @@ type RequeueRequest struct {
 
 func (x *RequeueRequest) Reset() {
 	*x = RequeueRequest{}
-	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[5]
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -308,7 +484,7 @@ func (x *RequeueRequest) String() string {
 func (*RequeueRequest) ProtoMessage() {}
 
 func (x *RequeueRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[5]
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -321,7 +497,7 @@ func (x *RequeueRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RequeueRequest.ProtoReflect.Descriptor instead.
 func (*RequeueRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_queue_v1_queue_proto_rawDescGZIP(), []int{5}
+	return file_turnstead_queue_v1_queue_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *RequeueRequest) GetRunId() string {
@@ -353,7 +529,7 @@ type RequeueResponse struct {
 
 func (x *RequeueResponse) Reset() {
 	*x = RequeueResponse{}
-	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[6]
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -365,7 +541,7 @@ func (x *RequeueResponse) String() string {
 func (*RequeueResponse) ProtoMessage() {}
 
 func (x *RequeueResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[6]
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -378,7 +554,7 @@ func (x *RequeueResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RequeueResponse.ProtoReflect.Descriptor instead.
 func (*RequeueResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_queue_v1_queue_proto_rawDescGZIP(), []int{6}
+	return file_turnstead_queue_v1_queue_proto_rawDescGZIP(), []int{10}
 }
 
 type DeleteSessionRequest struct {
@@ -390,7 +566,7 @@ type DeleteSessionRequest struct {
 
 func (x *DeleteSessionRequest) Reset() {
 	*x = DeleteSessionRequest{}
-	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[7]
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -402,7 +578,7 @@ func (x *DeleteSessionRequest) String() string {
 func (*DeleteSessionRequest) ProtoMessage() {}
 
 func (x *DeleteSessionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[7]
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -415,7 +591,7 @@ func (x *DeleteSessionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteSessionRequest.ProtoReflect.Descriptor instead.
 func (*DeleteSessionRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_queue_v1_queue_proto_rawDescGZIP(), []int{7}
+	return file_turnstead_queue_v1_queue_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *DeleteSessionRequest) GetSessionUid() string {
@@ -433,7 +609,7 @@ type DeleteSessionResponse struct {
 
 func (x *DeleteSessionResponse) Reset() {
 	*x = DeleteSessionResponse{}
-	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[8]
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -445,7 +621,7 @@ func (x *DeleteSessionResponse) String() string {
 func (*DeleteSessionResponse) ProtoMessage() {}
 
 func (x *DeleteSessionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[8]
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -458,7 +634,7 @@ func (x *DeleteSessionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteSessionResponse.ProtoReflect.Descriptor instead.
 func (*DeleteSessionResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_queue_v1_queue_proto_rawDescGZIP(), []int{8}
+	return file_turnstead_queue_v1_queue_proto_rawDescGZIP(), []int{12}
 }
 
 type ClaimRequest struct {
@@ -472,7 +648,7 @@ type ClaimRequest struct {
 
 func (x *ClaimRequest) Reset() {
 	*x = ClaimRequest{}
-	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[9]
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -484,7 +660,7 @@ func (x *ClaimRequest) String() string {
 func (*ClaimRequest) ProtoMessage() {}
 
 func (x *ClaimRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[9]
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -497,7 +673,7 @@ func (x *ClaimRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClaimRequest.ProtoReflect.Descriptor instead.
 func (*ClaimRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_queue_v1_queue_proto_rawDescGZIP(), []int{9}
+	return file_turnstead_queue_v1_queue_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ClaimRequest) GetHolder() string {
@@ -523,7 +699,7 @@ type ClaimResponse struct {
 
 func (x *ClaimResponse) Reset() {
 	*x = ClaimResponse{}
-	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[10]
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -535,7 +711,7 @@ func (x *ClaimResponse) String() string {
 func (*ClaimResponse) ProtoMessage() {}
 
 func (x *ClaimResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[10]
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -548,7 +724,7 @@ func (x *ClaimResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClaimResponse.ProtoReflect.Descriptor instead.
 func (*ClaimResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_queue_v1_queue_proto_rawDescGZIP(), []int{10}
+	return file_turnstead_queue_v1_queue_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *ClaimResponse) GetLeases() []*Lease {
@@ -569,7 +745,7 @@ type Lease struct {
 
 func (x *Lease) Reset() {
 	*x = Lease{}
-	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[11]
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -581,7 +757,7 @@ func (x *Lease) String() string {
 func (*Lease) ProtoMessage() {}
 
 func (x *Lease) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[11]
+	mi := &file_turnstead_queue_v1_queue_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -594,7 +770,7 @@ func (x *Lease) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Lease.ProtoReflect.Descriptor instead.
 func (*Lease) Descriptor() ([]byte, []int) {
-	return file_turnstead_queue_v1_queue_proto_rawDescGZIP(), []int{11}
+	return file_turnstead_queue_v1_queue_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Lease) GetRunId() string {
@@ -640,7 +816,15 @@ const file_turnstead_queue_v1_queue_proto_rawDesc = "" +
 	"\x0fContinueRequest\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x124\n" +
 	"\tdecisions\x18\x02 \x03(\v2\x16.turnstead.v1.DecisionR\tdecisions\"\x12\n" +
-	"\x10ContinueResponse\"l\n" +
+	"\x10ContinueResponse\")\n" +
+	"\x10InterruptRequest\x12\x15\n" +
+	"\x06run_id\x18\x01 \x01(\tR\x05runId\"\x13\n" +
+	"\x11InterruptResponse\"P\n" +
+	"\vSendRequest\x12\x15\n" +
+	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x10\n" +
+	"\x03key\x18\x02 \x01(\tR\x03key\x12\x18\n" +
+	"\amessage\x18\x03 \x01(\tR\amessage\"\x0e\n" +
+	"\fSendResponse\"l\n" +
 	"\x0eRequeueRequest\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12-\n" +
 	"\x12clear_cancellation\x18\x02 \x01(\bR\x11clearCancellation\x12\x14\n" +
@@ -659,11 +843,14 @@ const file_turnstead_queue_v1_queue_proto_rawDesc = "" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x1f\n" +
 	"\vsession_uid\x18\x02 \x01(\tR\n" +
 	"sessionUid\x12\x14\n" +
-	"\x05epoch\x18\x03 \x01(\x03R\x05epoch2\x84\x04\n" +
+	"\x05epoch\x18\x03 \x01(\x03R\x05epoch2\xf1\x05\n" +
 	"\fQueueService\x12@\n" +
-	"\aEnqueue\x12\".turnstead.queue.v1.EnqueueRequest\x1a\x11.turnstead.v1.Run\x12O\n" +
+	"\aEnqueue\x12\".turnstead.queue.v1.EnqueueRequest\x1a\x11.turnstead.v1.Run\x12F\n" +
+	"\rEnqueueResume\x12\".turnstead.queue.v1.EnqueueRequest\x1a\x11.turnstead.v1.Run\x12O\n" +
 	"\x06Cancel\x12!.turnstead.queue.v1.CancelRequest\x1a\".turnstead.queue.v1.CancelResponse\x12U\n" +
-	"\bContinue\x12#.turnstead.queue.v1.ContinueRequest\x1a$.turnstead.queue.v1.ContinueResponse\x12R\n" +
+	"\bContinue\x12#.turnstead.queue.v1.ContinueRequest\x1a$.turnstead.queue.v1.ContinueResponse\x12X\n" +
+	"\tInterrupt\x12$.turnstead.queue.v1.InterruptRequest\x1a%.turnstead.queue.v1.InterruptResponse\x12I\n" +
+	"\x04Send\x12\x1f.turnstead.queue.v1.SendRequest\x1a .turnstead.queue.v1.SendResponse\x12R\n" +
 	"\aRequeue\x12\".turnstead.queue.v1.RequeueRequest\x1a#.turnstead.queue.v1.RequeueResponse\x12d\n" +
 	"\rDeleteSession\x12(.turnstead.queue.v1.DeleteSessionRequest\x1a).turnstead.queue.v1.DeleteSessionResponse\x12P\n" +
 	"\x05Claim\x12 .turnstead.queue.v1.ClaimRequest\x1a!.turnstead.queue.v1.ClaimResponse(\x010\x01B5Z3github.com/turnstead/turnstead/internal/gen/queuev1b\x06proto3"
@@ -680,42 +867,52 @@ func file_turnstead_queue_v1_queue_proto_rawDescGZIP() []byte {
 	return file_turnstead_queue_v1_queue_proto_rawDescData
 }
 
-var file_turnstead_queue_v1_queue_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_turnstead_queue_v1_queue_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_turnstead_queue_v1_queue_proto_goTypes = []any{
 	(*EnqueueRequest)(nil),        // 0: turnstead.queue.v1.EnqueueRequest
 	(*CancelRequest)(nil),         // 1: turnstead.queue.v1.CancelRequest
 	(*CancelResponse)(nil),        // 2: turnstead.queue.v1.CancelResponse
 	(*ContinueRequest)(nil),       // 3: turnstead.queue.v1.ContinueRequest
 	(*ContinueResponse)(nil),      // 4: turnstead.queue.v1.ContinueResponse
-	(*RequeueRequest)(nil),        // 5: turnstead.queue.v1.RequeueRequest
-	(*RequeueResponse)(nil),       // 6: turnstead.queue.v1.RequeueResponse
-	(*DeleteSessionRequest)(nil),  // 7: turnstead.queue.v1.DeleteSessionRequest
-	(*DeleteSessionResponse)(nil), // 8: turnstead.queue.v1.DeleteSessionResponse
-	(*ClaimRequest)(nil),          // 9: turnstead.queue.v1.ClaimRequest
-	(*ClaimResponse)(nil),         // 10: turnstead.queue.v1.ClaimResponse
-	(*Lease)(nil),                 // 11: turnstead.queue.v1.Lease
-	(*storedv1.Submission)(nil),   // 12: turnstead.stored.v1.Submission
-	(*v1.Decision)(nil),           // 13: turnstead.v1.Decision
-	(*v1.Run)(nil),                // 14: turnstead.v1.Run
+	(*InterruptRequest)(nil),      // 5: turnstead.queue.v1.InterruptRequest
+	(*InterruptResponse)(nil),     // 6: turnstead.queue.v1.InterruptResponse
+	(*SendRequest)(nil),           // 7: turnstead.queue.v1.SendRequest
+	(*SendResponse)(nil),          // 8: turnstead.queue.v1.SendResponse
+	(*RequeueRequest)(nil),        // 9: turnstead.queue.v1.RequeueRequest
+	(*RequeueResponse)(nil),       // 10: turnstead.queue.v1.RequeueResponse
+	(*DeleteSessionRequest)(nil),  // 11: turnstead.queue.v1.DeleteSessionRequest
+	(*DeleteSessionResponse)(nil), // 12: turnstead.queue.v1.DeleteSessionResponse
+	(*ClaimRequest)(nil),          // 13: turnstead.queue.v1.ClaimRequest
+	(*ClaimResponse)(nil),         // 14: turnstead.queue.v1.ClaimResponse
+	(*Lease)(nil),                 // 15: turnstead.queue.v1.Lease
+	(*storedv1.Submission)(nil),   // 16: turnstead.stored.v1.Submission
+	(*v1.Decision)(nil),           // 17: turnstead.v1.Decision
+	(*v1.Run)(nil),                // 18: turnstead.v1.Run
 }
 var file_turnstead_queue_v1_queue_proto_depIdxs = []int32{
-	12, // 0: turnstead.queue.v1.EnqueueRequest.submission:type_name -> turnstead.stored.v1.Submission
-	13, // 1: turnstead.queue.v1.ContinueRequest.decisions:type_name -> turnstead.v1.Decision
-	11, // 2: turnstead.queue.v1.ClaimResponse.leases:type_name -> turnstead.queue.v1.Lease
+	16, // 0: turnstead.queue.v1.EnqueueRequest.submission:type_name -> turnstead.stored.v1.Submission
+	17, // 1: turnstead.queue.v1.ContinueRequest.decisions:type_name -> turnstead.v1.Decision
+	15, // 2: turnstead.queue.v1.ClaimResponse.leases:type_name -> turnstead.queue.v1.Lease
 	0,  // 3: turnstead.queue.v1.QueueService.Enqueue:input_type -> turnstead.queue.v1.EnqueueRequest
-	1,  // 4: turnstead.queue.v1.QueueService.Cancel:input_type -> turnstead.queue.v1.CancelRequest
-	3,  // 5: turnstead.queue.v1.QueueService.Continue:input_type -> turnstead.queue.v1.ContinueRequest
-	5,  // 6: turnstead.queue.v1.QueueService.Requeue:input_type -> turnstead.queue.v1.RequeueRequest
-	7,  // 7: turnstead.queue.v1.QueueService.DeleteSession:input_type -> turnstead.queue.v1.DeleteSessionRequest
-	9,  // 8: turnstead.queue.v1.QueueService.Claim:input_type -> turnstead.queue.v1.ClaimRequest
-	14, // 9: turnstead.queue.v1.QueueService.Enqueue:output_type -> turnstead.v1.Run
-	2,  // 10: turnstead.queue.v1.QueueService.Cancel:output_type -> turnstead.queue.v1.CancelResponse
-	4,  // 11: turnstead.queue.v1.QueueService.Continue:output_type -> turnstead.queue.v1.ContinueResponse
-	6,  // 12: turnstead.queue.v1.QueueService.Requeue:output_type -> turnstead.queue.v1.RequeueResponse
-	8,  // 13: turnstead.queue.v1.QueueService.DeleteSession:output_type -> turnstead.queue.v1.DeleteSessionResponse
-	10, // 14: turnstead.queue.v1.QueueService.Claim:output_type -> turnstead.queue.v1.ClaimResponse
-	9,  // [9:15] is the sub-list for method output_type
-	3,  // [3:9] is the sub-list for method input_type
+	0,  // 4: turnstead.queue.v1.QueueService.EnqueueResume:input_type -> turnstead.queue.v1.EnqueueRequest
+	1,  // 5: turnstead.queue.v1.QueueService.Cancel:input_type -> turnstead.queue.v1.CancelRequest
+	3,  // 6: turnstead.queue.v1.QueueService.Continue:input_type -> turnstead.queue.v1.ContinueRequest
+	5,  // 7: turnstead.queue.v1.QueueService.Interrupt:input_type -> turnstead.queue.v1.InterruptRequest
+	7,  // 8: turnstead.queue.v1.QueueService.Send:input_type -> turnstead.queue.v1.SendRequest
+	9,  // 9: turnstead.queue.v1.QueueService.Requeue:input_type -> turnstead.queue.v1.RequeueRequest
+	11, // 10: turnstead.queue.v1.QueueService.DeleteSession:input_type -> turnstead.queue.v1.DeleteSessionRequest
+	13, // 11: turnstead.queue.v1.QueueService.Claim:input_type -> turnstead.queue.v1.ClaimRequest
+	18, // 12: turnstead.queue.v1.QueueService.Enqueue:output_type -> turnstead.v1.Run
+	18, // 13: turnstead.queue.v1.QueueService.EnqueueResume:output_type -> turnstead.v1.Run
+	2,  // 14: turnstead.queue.v1.QueueService.Cancel:output_type -> turnstead.queue.v1.CancelResponse
+	4,  // 15: turnstead.queue.v1.QueueService.Continue:output_type -> turnstead.queue.v1.ContinueResponse
+	6,  // 16: turnstead.queue.v1.QueueService.Interrupt:output_type -> turnstead.queue.v1.InterruptResponse
+	8,  // 17: turnstead.queue.v1.QueueService.Send:output_type -> turnstead.queue.v1.SendResponse
+	10, // 18: turnstead.queue.v1.QueueService.Requeue:output_type -> turnstead.queue.v1.RequeueResponse
+	12, // 19: turnstead.queue.v1.QueueService.DeleteSession:output_type -> turnstead.queue.v1.DeleteSessionResponse
+	14, // 20: turnstead.queue.v1.QueueService.Claim:output_type -> turnstead.queue.v1.ClaimResponse
+	12, // [12:21] is the sub-list for method output_type
+	3,  // [3:12] is the sub-list for method input_type
 	3,  // [3:3] is the sub-list for extension type_name
 	3,  // [3:3] is the sub-list for extension extendee
 	0,  // [0:3] is the sub-list for field type_name
@@ -732,7 +929,7 @@ func file_turnstead_queue_v1_queue_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_queue_v1_queue_proto_rawDesc), len(file_turnstead_queue_v1_queue_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   12,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -21,8 +21,11 @@ const _ = grpc.SupportPackageIsVersion9
 
 const (
 	QueueService_Enqueue_FullMethodName       = "/turnstead.queue.v1.QueueService/Enqueue"
+	QueueService_EnqueueResume_FullMethodName = "/turnstead.queue.v1.QueueService/EnqueueResume"
 	QueueService_Cancel_FullMethodName        = "/turnstead.queue.v1.QueueService/Cancel"
 	QueueService_Continue_FullMethodName      = "/turnstead.queue.v1.QueueService/Continue"
+	QueueService_Interrupt_FullMethodName     = "/turnstead.queue.v1.QueueService/Interrupt"
+	QueueService_Send_FullMethodName          = "/turnstead.queue.v1.QueueService/Send"
 	QueueService_Requeue_FullMethodName       = "/turnstead.queue.v1.QueueService/Requeue"
 	QueueService_DeleteSession_FullMethodName = "/turnstead.queue.v1.QueueService/DeleteSession"
 	QueueService_Claim_FullMethodName         = "/turnstead.queue.v1.QueueService/Claim"
@@ -37,10 +40,17 @@ const (
 type QueueServiceClient interface {
 	// Commits a run. A repeat with the same run id returns the first.
 	Enqueue(ctx context.Context, in *EnqueueRequest, opts ...grpc.CallOption) (*v1.Run, error)
+	// Is Enqueue for a submission that resumes a run. It is a call of its own so
+	// that a queue which knows no savepoints refuses it.
+	EnqueueResume(ctx context.Context, in *EnqueueRequest, opts ...grpc.CallOption) (*v1.Run, error)
 	// Ends a run, whatever it is doing.
 	Cancel(ctx context.Context, in *CancelRequest, opts ...grpc.CallOption) (*CancelResponse, error)
 	// Records decisions for a paused run, and offers it to the coordinators.
 	Continue(ctx context.Context, in *ContinueRequest, opts ...grpc.CallOption) (*ContinueResponse, error)
+	// Records that a run must stop and complete. Its holder delivers that.
+	Interrupt(ctx context.Context, in *InterruptRequest, opts ...grpc.CallOption) (*InterruptResponse, error)
+	// Records a message for a run's agent. A repeat with the same key adds nothing.
+	Send(ctx context.Context, in *SendRequest, opts ...grpc.CallOption) (*SendResponse, error)
 	// Submits an ended run again.
 	Requeue(ctx context.Context, in *RequeueRequest, opts ...grpc.CallOption) (*RequeueResponse, error)
 	// Stops a session's runs and removes it.
@@ -67,6 +77,16 @@ func (c *queueServiceClient) Enqueue(ctx context.Context, in *EnqueueRequest, op
 	return out, nil
 }
 
+func (c *queueServiceClient) EnqueueResume(ctx context.Context, in *EnqueueRequest, opts ...grpc.CallOption) (*v1.Run, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(v1.Run)
+	err := c.cc.Invoke(ctx, QueueService_EnqueueResume_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *queueServiceClient) Cancel(ctx context.Context, in *CancelRequest, opts ...grpc.CallOption) (*CancelResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(CancelResponse)
@@ -81,6 +101,26 @@ func (c *queueServiceClient) Continue(ctx context.Context, in *ContinueRequest, 
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ContinueResponse)
 	err := c.cc.Invoke(ctx, QueueService_Continue_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *queueServiceClient) Interrupt(ctx context.Context, in *InterruptRequest, opts ...grpc.CallOption) (*InterruptResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(InterruptResponse)
+	err := c.cc.Invoke(ctx, QueueService_Interrupt_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *queueServiceClient) Send(ctx context.Context, in *SendRequest, opts ...grpc.CallOption) (*SendResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SendResponse)
+	err := c.cc.Invoke(ctx, QueueService_Send_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -129,10 +169,17 @@ type QueueService_ClaimClient = grpc.BidiStreamingClient[ClaimRequest, ClaimResp
 type QueueServiceServer interface {
 	// Commits a run. A repeat with the same run id returns the first.
 	Enqueue(context.Context, *EnqueueRequest) (*v1.Run, error)
+	// Is Enqueue for a submission that resumes a run. It is a call of its own so
+	// that a queue which knows no savepoints refuses it.
+	EnqueueResume(context.Context, *EnqueueRequest) (*v1.Run, error)
 	// Ends a run, whatever it is doing.
 	Cancel(context.Context, *CancelRequest) (*CancelResponse, error)
 	// Records decisions for a paused run, and offers it to the coordinators.
 	Continue(context.Context, *ContinueRequest) (*ContinueResponse, error)
+	// Records that a run must stop and complete. Its holder delivers that.
+	Interrupt(context.Context, *InterruptRequest) (*InterruptResponse, error)
+	// Records a message for a run's agent. A repeat with the same key adds nothing.
+	Send(context.Context, *SendRequest) (*SendResponse, error)
 	// Submits an ended run again.
 	Requeue(context.Context, *RequeueRequest) (*RequeueResponse, error)
 	// Stops a session's runs and removes it.
@@ -152,11 +199,20 @@ type UnimplementedQueueServiceServer struct{}
 func (UnimplementedQueueServiceServer) Enqueue(context.Context, *EnqueueRequest) (*v1.Run, error) {
 	return nil, status.Error(codes.Unimplemented, "method Enqueue not implemented")
 }
+func (UnimplementedQueueServiceServer) EnqueueResume(context.Context, *EnqueueRequest) (*v1.Run, error) {
+	return nil, status.Error(codes.Unimplemented, "method EnqueueResume not implemented")
+}
 func (UnimplementedQueueServiceServer) Cancel(context.Context, *CancelRequest) (*CancelResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Cancel not implemented")
 }
 func (UnimplementedQueueServiceServer) Continue(context.Context, *ContinueRequest) (*ContinueResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Continue not implemented")
+}
+func (UnimplementedQueueServiceServer) Interrupt(context.Context, *InterruptRequest) (*InterruptResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Interrupt not implemented")
+}
+func (UnimplementedQueueServiceServer) Send(context.Context, *SendRequest) (*SendResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Send not implemented")
 }
 func (UnimplementedQueueServiceServer) Requeue(context.Context, *RequeueRequest) (*RequeueResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Requeue not implemented")
@@ -206,6 +262,24 @@ func _QueueService_Enqueue_Handler(srv interface{}, ctx context.Context, dec fun
 	return interceptor(ctx, in, info, handler)
 }
 
+func _QueueService_EnqueueResume_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(EnqueueRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(QueueServiceServer).EnqueueResume(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: QueueService_EnqueueResume_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(QueueServiceServer).EnqueueResume(ctx, req.(*EnqueueRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _QueueService_Cancel_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(CancelRequest)
 	if err := dec(in); err != nil {
@@ -238,6 +312,42 @@ func _QueueService_Continue_Handler(srv interface{}, ctx context.Context, dec fu
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(QueueServiceServer).Continue(ctx, req.(*ContinueRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _QueueService_Interrupt_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(InterruptRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(QueueServiceServer).Interrupt(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: QueueService_Interrupt_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(QueueServiceServer).Interrupt(ctx, req.(*InterruptRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _QueueService_Send_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SendRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(QueueServiceServer).Send(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: QueueService_Send_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(QueueServiceServer).Send(ctx, req.(*SendRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -297,12 +407,24 @@ var QueueService_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _QueueService_Enqueue_Handler,
 		},
 		{
+			MethodName: "EnqueueResume",
+			Handler:    _QueueService_EnqueueResume_Handler,
+		},
+		{
 			MethodName: "Cancel",
 			Handler:    _QueueService_Cancel_Handler,
 		},
 		{
 			MethodName: "Continue",
 			Handler:    _QueueService_Continue_Handler,
+		},
+		{
+			MethodName: "Interrupt",
+			Handler:    _QueueService_Interrupt_Handler,
+		},
+		{
+			MethodName: "Send",
+			Handler:    _QueueService_Send_Handler,
 		},
 		{
 			MethodName: "Requeue",

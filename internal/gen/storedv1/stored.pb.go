@@ -42,7 +42,9 @@ type Submission struct {
 	Version      int32            `protobuf:"varint,10,opt,name=version,proto3" json:"version,omitempty"`
 	FactoryInput *structpb.Struct `protobuf:"bytes,11,opt,name=factory_input,json=factoryInput,proto3" json:"factory_input,omitempty"`
 	// Unset, it stands for an agent of the config file.
-	Scope         *Scope `protobuf:"bytes,12,opt,name=scope,proto3" json:"scope,omitempty"`
+	Scope *Scope `protobuf:"bytes,12,opt,name=scope,proto3" json:"scope,omitempty"`
+	// Set if the run starts from another's savepoint.
+	Resume        *Resume `protobuf:"bytes,13,opt,name=resume,proto3" json:"resume,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -140,6 +142,85 @@ func (x *Submission) GetScope() *Scope {
 	return nil
 }
 
+func (x *Submission) GetResume() *Resume {
+	if x != nil {
+		return x.Resume
+	}
+	return nil
+}
+
+// What a run that resumes another knows of it.
+type Resume struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	RunId string                 `protobuf:"bytes,1,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
+	// What the caller added, which may be nothing. The submission's message is this, or else `input`.
+	Message string `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
+	// The message of the first run in the line of resumes, which a workflow's steps still read.
+	Input string `protobuf:"bytes,3,opt,name=input,proto3" json:"input,omitempty"`
+	// Where that run's attachments lie in the workspace.
+	AttachmentPaths []string `protobuf:"bytes,4,rep,name=attachment_paths,json=attachmentPaths,proto3" json:"attachment_paths,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *Resume) Reset() {
+	*x = Resume{}
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Resume) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Resume) ProtoMessage() {}
+
+func (x *Resume) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Resume.ProtoReflect.Descriptor instead.
+func (*Resume) Descriptor() ([]byte, []int) {
+	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Resume) GetRunId() string {
+	if x != nil {
+		return x.RunId
+	}
+	return ""
+}
+
+func (x *Resume) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
+func (x *Resume) GetInput() string {
+	if x != nil {
+		return x.Input
+	}
+	return ""
+}
+
+func (x *Resume) GetAttachmentPaths() []string {
+	if x != nil {
+		return x.AttachmentPaths
+	}
+	return nil
+}
+
 // What the accepting gateway found, from which any coordinator resolves the same definition.
 type Scope struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -158,7 +239,7 @@ type Scope struct {
 
 func (x *Scope) Reset() {
 	*x = Scope{}
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[1]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -170,7 +251,7 @@ func (x *Scope) String() string {
 func (*Scope) ProtoMessage() {}
 
 func (x *Scope) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[1]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -183,7 +264,7 @@ func (x *Scope) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Scope.ProtoReflect.Descriptor instead.
 func (*Scope) Descriptor() ([]byte, []int) {
-	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{1}
+	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Scope) GetComponentType() string {
@@ -241,7 +322,7 @@ type VersionRef struct {
 
 func (x *VersionRef) Reset() {
 	*x = VersionRef{}
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[2]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -253,7 +334,7 @@ func (x *VersionRef) String() string {
 func (*VersionRef) ProtoMessage() {}
 
 func (x *VersionRef) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[2]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -266,7 +347,7 @@ func (x *VersionRef) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VersionRef.ProtoReflect.Descriptor instead.
 func (*VersionRef) Descriptor() ([]byte, []int) {
-	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{2}
+	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *VersionRef) GetUserId() string {
@@ -314,7 +395,7 @@ type Outcome struct {
 
 func (x *Outcome) Reset() {
 	*x = Outcome{}
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[3]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -326,7 +407,7 @@ func (x *Outcome) String() string {
 func (*Outcome) ProtoMessage() {}
 
 func (x *Outcome) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[3]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -339,7 +420,7 @@ func (x *Outcome) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Outcome.ProtoReflect.Descriptor instead.
 func (*Outcome) Descriptor() ([]byte, []int) {
-	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{3}
+	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Outcome) GetContent() string {
@@ -459,7 +540,7 @@ type SessionDetails struct {
 
 func (x *SessionDetails) Reset() {
 	*x = SessionDetails{}
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[4]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -471,7 +552,7 @@ func (x *SessionDetails) String() string {
 func (*SessionDetails) ProtoMessage() {}
 
 func (x *SessionDetails) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[4]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -484,7 +565,7 @@ func (x *SessionDetails) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SessionDetails.ProtoReflect.Descriptor instead.
 func (*SessionDetails) Descriptor() ([]byte, []int) {
-	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{4}
+	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *SessionDetails) GetMetadata() *structpb.Struct {
@@ -518,7 +599,7 @@ type Conversations struct {
 
 func (x *Conversations) Reset() {
 	*x = Conversations{}
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[5]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -530,7 +611,7 @@ func (x *Conversations) String() string {
 func (*Conversations) ProtoMessage() {}
 
 func (x *Conversations) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[5]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -543,7 +624,7 @@ func (x *Conversations) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Conversations.ProtoReflect.Descriptor instead.
 func (*Conversations) Descriptor() ([]byte, []int) {
-	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{5}
+	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Conversations) GetIds() map[string]string {
@@ -563,7 +644,7 @@ type Decisions struct {
 
 func (x *Decisions) Reset() {
 	*x = Decisions{}
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[6]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -575,7 +656,7 @@ func (x *Decisions) String() string {
 func (*Decisions) ProtoMessage() {}
 
 func (x *Decisions) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[6]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -588,7 +669,7 @@ func (x *Decisions) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Decisions.ProtoReflect.Descriptor instead.
 func (*Decisions) Descriptor() ([]byte, []int) {
-	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{6}
+	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Decisions) GetDecisions() []*v1.Decision {
@@ -605,13 +686,15 @@ type Turn struct {
 	// Its output is whole.
 	Step             *v1.StepResult `protobuf:"bytes,2,opt,name=step,proto3" json:"step,omitempty"`
 	StructuredOutput string         `protobuf:"bytes,3,opt,name=structured_output,json=structuredOutput,proto3" json:"structured_output,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// The run was interrupted, so no step follows this one.
+	Interrupted   bool `protobuf:"varint,4,opt,name=interrupted,proto3" json:"interrupted,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Turn) Reset() {
 	*x = Turn{}
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[7]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -623,7 +706,7 @@ func (x *Turn) String() string {
 func (*Turn) ProtoMessage() {}
 
 func (x *Turn) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[7]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -636,7 +719,7 @@ func (x *Turn) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Turn.ProtoReflect.Descriptor instead.
 func (*Turn) Descriptor() ([]byte, []int) {
-	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{7}
+	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Turn) GetWorkflow() *configv1.Workflow {
@@ -660,11 +743,224 @@ func (x *Turn) GetStructuredOutput() string {
 	return ""
 }
 
+func (x *Turn) GetInterrupted() bool {
+	if x != nil {
+		return x.Interrupted
+	}
+	return false
+}
+
+// Where in its run a savepoint was taken, in `savepoints.position`.
+type Position struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The turn with which the run goes on. A workflow's earlier ones are in `saved_turns`.
+	Turn int32 `protobuf:"varint,1,opt,name=turn,proto3" json:"turn,omitempty"`
+	// The conversation holds that turn's prompt already.
+	Prompted bool `protobuf:"varint,2,opt,name=prompted,proto3" json:"prompted,omitempty"`
+	// How many of the run's sent messages the conversations hold.
+	Messages int32 `protobuf:"varint,3,opt,name=messages,proto3" json:"messages,omitempty"`
+	// The workflow's commands that have started and are not among its finished steps. None is run again.
+	StartedCommands []*StartedCommand `protobuf:"bytes,4,rep,name=started_commands,json=startedCommands,proto3" json:"started_commands,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *Position) Reset() {
+	*x = Position{}
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Position) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Position) ProtoMessage() {}
+
+func (x *Position) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Position.ProtoReflect.Descriptor instead.
+func (*Position) Descriptor() ([]byte, []int) {
+	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Position) GetTurn() int32 {
+	if x != nil {
+		return x.Turn
+	}
+	return 0
+}
+
+func (x *Position) GetPrompted() bool {
+	if x != nil {
+		return x.Prompted
+	}
+	return false
+}
+
+func (x *Position) GetMessages() int32 {
+	if x != nil {
+		return x.Messages
+	}
+	return 0
+}
+
+func (x *Position) GetStartedCommands() []*StartedCommand {
+	if x != nil {
+		return x.StartedCommands
+	}
+	return nil
+}
+
+type StartedCommand struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	StepId        string                 `protobuf:"bytes,1,opt,name=step_id,json=stepId,proto3" json:"step_id,omitempty"`
+	Iteration     int32                  `protobuf:"varint,2,opt,name=iteration,proto3" json:"iteration,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StartedCommand) Reset() {
+	*x = StartedCommand{}
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StartedCommand) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StartedCommand) ProtoMessage() {}
+
+func (x *StartedCommand) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StartedCommand.ProtoReflect.Descriptor instead.
+func (*StartedCommand) Descriptor() ([]byte, []int) {
+	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *StartedCommand) GetStepId() string {
+	if x != nil {
+		return x.StepId
+	}
+	return ""
+}
+
+func (x *StartedCommand) GetIteration() int32 {
+	if x != nil {
+		return x.Iteration
+	}
+	return 0
+}
+
+// How the live execution goes on from a savepoint, in `bindings.resumption`.
+type Resumption struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A release that knows no savepoints does not clear the column, so it counts only for this execution.
+	ExecutionId string    `protobuf:"bytes,1,opt,name=execution_id,json=executionId,proto3" json:"execution_id,omitempty"`
+	Position    *Position `protobuf:"bytes,2,opt,name=position,proto3" json:"position,omitempty"`
+	// How often the execution has lost its computer. It is 0 for a run that only resumes another.
+	Resumes int32 `protobuf:"varint,3,opt,name=resumes,proto3" json:"resumes,omitempty"`
+	// The run's content up to the savepoint.
+	Content string `protobuf:"bytes,4,opt,name=content,proto3" json:"content,omitempty"`
+	// The last turn whose announcement is in the run's events already.
+	AnnouncedTurn int32 `protobuf:"varint,5,opt,name=announced_turn,json=announcedTurn,proto3" json:"announced_turn,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Resumption) Reset() {
+	*x = Resumption{}
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Resumption) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Resumption) ProtoMessage() {}
+
+func (x *Resumption) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Resumption.ProtoReflect.Descriptor instead.
+func (*Resumption) Descriptor() ([]byte, []int) {
+	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *Resumption) GetExecutionId() string {
+	if x != nil {
+		return x.ExecutionId
+	}
+	return ""
+}
+
+func (x *Resumption) GetPosition() *Position {
+	if x != nil {
+		return x.Position
+	}
+	return nil
+}
+
+func (x *Resumption) GetResumes() int32 {
+	if x != nil {
+		return x.Resumes
+	}
+	return 0
+}
+
+func (x *Resumption) GetContent() string {
+	if x != nil {
+		return x.Content
+	}
+	return ""
+}
+
+func (x *Resumption) GetAnnouncedTurn() int32 {
+	if x != nil {
+		return x.AnnouncedTurn
+	}
+	return 0
+}
+
 var File_turnstead_stored_v1_stored_proto protoreflect.FileDescriptor
 
 const file_turnstead_stored_v1_stored_proto_rawDesc = "" +
 	"\n" +
-	" turnstead/stored/v1/stored.proto\x12\x13turnstead.stored.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a$turnstead/config/v1/components.proto\x1a\x16turnstead/v1/run.proto\"\x90\x04\n" +
+	" turnstead/stored/v1/stored.proto\x12\x13turnstead.stored.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a$turnstead/config/v1/components.proto\x1a\x16turnstead/v1/run.proto\"\xc5\x04\n" +
 	"\n" +
 	"Submission\x12\x18\n" +
 	"\amessage\x18\x01 \x01(\tR\amessage\x123\n" +
@@ -676,10 +972,16 @@ const file_turnstead_stored_v1_stored_proto_rawDesc = "" +
 	"\aversion\x18\n" +
 	" \x01(\x05R\aversion\x12<\n" +
 	"\rfactory_input\x18\v \x01(\v2\x17.google.protobuf.StructR\ffactoryInput\x120\n" +
-	"\x05scope\x18\f \x01(\v2\x1a.turnstead.stored.v1.ScopeR\x05scope\x1a?\n" +
+	"\x05scope\x18\f \x01(\v2\x1a.turnstead.stored.v1.ScopeR\x05scope\x123\n" +
+	"\x06resume\x18\r \x01(\v2\x1b.turnstead.stored.v1.ResumeR\x06resume\x1a?\n" +
 	"\x11TraceContextEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xf7\x02\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"z\n" +
+	"\x06Resume\x12\x15\n" +
+	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x18\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\x12\x14\n" +
+	"\x05input\x18\x03 \x01(\tR\x05input\x12)\n" +
+	"\x10attachment_paths\x18\x04 \x03(\tR\x0fattachmentPaths\"\xf7\x02\n" +
 	"\x05Scope\x12%\n" +
 	"\x0ecomponent_type\x18\x01 \x01(\tR\rcomponentType\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x127\n" +
@@ -726,11 +1028,27 @@ const file_turnstead_stored_v1_stored_proto_rawDesc = "" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"A\n" +
 	"\tDecisions\x124\n" +
-	"\tdecisions\x18\x01 \x03(\v2\x16.turnstead.v1.DecisionR\tdecisions\"\x9c\x01\n" +
+	"\tdecisions\x18\x01 \x03(\v2\x16.turnstead.v1.DecisionR\tdecisions\"\xbe\x01\n" +
 	"\x04Turn\x129\n" +
 	"\bworkflow\x18\x01 \x01(\v2\x1d.turnstead.config.v1.WorkflowR\bworkflow\x12,\n" +
 	"\x04step\x18\x02 \x01(\v2\x18.turnstead.v1.StepResultR\x04step\x12+\n" +
-	"\x11structured_output\x18\x03 \x01(\tR\x10structuredOutputB6Z4github.com/turnstead/turnstead/internal/gen/storedv1b\x06proto3"
+	"\x11structured_output\x18\x03 \x01(\tR\x10structuredOutput\x12 \n" +
+	"\vinterrupted\x18\x04 \x01(\bR\vinterrupted\"\xa6\x01\n" +
+	"\bPosition\x12\x12\n" +
+	"\x04turn\x18\x01 \x01(\x05R\x04turn\x12\x1a\n" +
+	"\bprompted\x18\x02 \x01(\bR\bprompted\x12\x1a\n" +
+	"\bmessages\x18\x03 \x01(\x05R\bmessages\x12N\n" +
+	"\x10started_commands\x18\x04 \x03(\v2#.turnstead.stored.v1.StartedCommandR\x0fstartedCommands\"G\n" +
+	"\x0eStartedCommand\x12\x17\n" +
+	"\astep_id\x18\x01 \x01(\tR\x06stepId\x12\x1c\n" +
+	"\titeration\x18\x02 \x01(\x05R\titeration\"\xc5\x01\n" +
+	"\n" +
+	"Resumption\x12!\n" +
+	"\fexecution_id\x18\x01 \x01(\tR\vexecutionId\x129\n" +
+	"\bposition\x18\x02 \x01(\v2\x1d.turnstead.stored.v1.PositionR\bposition\x12\x18\n" +
+	"\aresumes\x18\x03 \x01(\x05R\aresumes\x12\x18\n" +
+	"\acontent\x18\x04 \x01(\tR\acontent\x12%\n" +
+	"\x0eannounced_turn\x18\x05 \x01(\x05R\rannouncedTurnB6Z4github.com/turnstead/turnstead/internal/gen/storedv1b\x06proto3"
 
 var (
 	file_turnstead_stored_v1_stored_proto_rawDescOnce sync.Once
@@ -744,67 +1062,74 @@ func file_turnstead_stored_v1_stored_proto_rawDescGZIP() []byte {
 	return file_turnstead_stored_v1_stored_proto_rawDescData
 }
 
-var file_turnstead_stored_v1_stored_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_turnstead_stored_v1_stored_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_turnstead_stored_v1_stored_proto_goTypes = []any{
 	(*Submission)(nil),        // 0: turnstead.stored.v1.Submission
-	(*Scope)(nil),             // 1: turnstead.stored.v1.Scope
-	(*VersionRef)(nil),        // 2: turnstead.stored.v1.VersionRef
-	(*Outcome)(nil),           // 3: turnstead.stored.v1.Outcome
-	(*SessionDetails)(nil),    // 4: turnstead.stored.v1.SessionDetails
-	(*Conversations)(nil),     // 5: turnstead.stored.v1.Conversations
-	(*Decisions)(nil),         // 6: turnstead.stored.v1.Decisions
-	(*Turn)(nil),              // 7: turnstead.stored.v1.Turn
-	nil,                       // 8: turnstead.stored.v1.Submission.TraceContextEntry
-	nil,                       // 9: turnstead.stored.v1.Scope.AgentsEntry
-	nil,                       // 10: turnstead.stored.v1.Conversations.IdsEntry
-	(*structpb.Struct)(nil),   // 11: google.protobuf.Struct
-	(*v1.Attachment)(nil),     // 12: turnstead.v1.Attachment
-	(*v1.Command)(nil),        // 13: turnstead.v1.Command
-	(*v1.ToolCall)(nil),       // 14: turnstead.v1.ToolCall
-	(*v1.Usage)(nil),          // 15: turnstead.v1.Usage
-	(*v1.Failure)(nil),        // 16: turnstead.v1.Failure
-	(v1.CancellationStage)(0), // 17: turnstead.v1.CancellationStage
-	(*v1.SandboxInfo)(nil),    // 18: turnstead.v1.SandboxInfo
-	(*v1.Timing)(nil),         // 19: turnstead.v1.Timing
-	(*v1.FileChanges)(nil),    // 20: turnstead.v1.FileChanges
-	(*v1.StepResult)(nil),     // 21: turnstead.v1.StepResult
-	(*v1.Decision)(nil),       // 22: turnstead.v1.Decision
-	(*configv1.Workflow)(nil), // 23: turnstead.config.v1.Workflow
+	(*Resume)(nil),            // 1: turnstead.stored.v1.Resume
+	(*Scope)(nil),             // 2: turnstead.stored.v1.Scope
+	(*VersionRef)(nil),        // 3: turnstead.stored.v1.VersionRef
+	(*Outcome)(nil),           // 4: turnstead.stored.v1.Outcome
+	(*SessionDetails)(nil),    // 5: turnstead.stored.v1.SessionDetails
+	(*Conversations)(nil),     // 6: turnstead.stored.v1.Conversations
+	(*Decisions)(nil),         // 7: turnstead.stored.v1.Decisions
+	(*Turn)(nil),              // 8: turnstead.stored.v1.Turn
+	(*Position)(nil),          // 9: turnstead.stored.v1.Position
+	(*StartedCommand)(nil),    // 10: turnstead.stored.v1.StartedCommand
+	(*Resumption)(nil),        // 11: turnstead.stored.v1.Resumption
+	nil,                       // 12: turnstead.stored.v1.Submission.TraceContextEntry
+	nil,                       // 13: turnstead.stored.v1.Scope.AgentsEntry
+	nil,                       // 14: turnstead.stored.v1.Conversations.IdsEntry
+	(*structpb.Struct)(nil),   // 15: google.protobuf.Struct
+	(*v1.Attachment)(nil),     // 16: turnstead.v1.Attachment
+	(*v1.Command)(nil),        // 17: turnstead.v1.Command
+	(*v1.ToolCall)(nil),       // 18: turnstead.v1.ToolCall
+	(*v1.Usage)(nil),          // 19: turnstead.v1.Usage
+	(*v1.Failure)(nil),        // 20: turnstead.v1.Failure
+	(v1.CancellationStage)(0), // 21: turnstead.v1.CancellationStage
+	(*v1.SandboxInfo)(nil),    // 22: turnstead.v1.SandboxInfo
+	(*v1.Timing)(nil),         // 23: turnstead.v1.Timing
+	(*v1.FileChanges)(nil),    // 24: turnstead.v1.FileChanges
+	(*v1.StepResult)(nil),     // 25: turnstead.v1.StepResult
+	(*v1.Decision)(nil),       // 26: turnstead.v1.Decision
+	(*configv1.Workflow)(nil), // 27: turnstead.config.v1.Workflow
 }
 var file_turnstead_stored_v1_stored_proto_depIdxs = []int32{
-	11, // 0: turnstead.stored.v1.Submission.metadata:type_name -> google.protobuf.Struct
-	12, // 1: turnstead.stored.v1.Submission.attachments:type_name -> turnstead.v1.Attachment
-	13, // 2: turnstead.stored.v1.Submission.command:type_name -> turnstead.v1.Command
-	8,  // 3: turnstead.stored.v1.Submission.trace_context:type_name -> turnstead.stored.v1.Submission.TraceContextEntry
-	11, // 4: turnstead.stored.v1.Submission.factory_input:type_name -> google.protobuf.Struct
-	1,  // 5: turnstead.stored.v1.Submission.scope:type_name -> turnstead.stored.v1.Scope
-	2,  // 6: turnstead.stored.v1.Scope.stored:type_name -> turnstead.stored.v1.VersionRef
-	9,  // 7: turnstead.stored.v1.Scope.agents:type_name -> turnstead.stored.v1.Scope.AgentsEntry
-	11, // 8: turnstead.stored.v1.Scope.claims:type_name -> google.protobuf.Struct
-	11, // 9: turnstead.stored.v1.Scope.input:type_name -> google.protobuf.Struct
-	11, // 10: turnstead.stored.v1.VersionRef.draft:type_name -> google.protobuf.Struct
-	14, // 11: turnstead.stored.v1.Outcome.tool_calls:type_name -> turnstead.v1.ToolCall
-	15, // 12: turnstead.stored.v1.Outcome.usage:type_name -> turnstead.v1.Usage
-	16, // 13: turnstead.stored.v1.Outcome.failure:type_name -> turnstead.v1.Failure
-	17, // 14: turnstead.stored.v1.Outcome.cancellation_stage:type_name -> turnstead.v1.CancellationStage
-	18, // 15: turnstead.stored.v1.Outcome.sandbox:type_name -> turnstead.v1.SandboxInfo
-	19, // 16: turnstead.stored.v1.Outcome.timing:type_name -> turnstead.v1.Timing
-	14, // 17: turnstead.stored.v1.Outcome.awaiting_approval:type_name -> turnstead.v1.ToolCall
-	20, // 18: turnstead.stored.v1.Outcome.changed_files:type_name -> turnstead.v1.FileChanges
-	21, // 19: turnstead.stored.v1.Outcome.steps:type_name -> turnstead.v1.StepResult
-	11, // 20: turnstead.stored.v1.SessionDetails.metadata:type_name -> google.protobuf.Struct
-	11, // 21: turnstead.stored.v1.SessionDetails.state:type_name -> google.protobuf.Struct
-	11, // 22: turnstead.stored.v1.SessionDetails.summary:type_name -> google.protobuf.Struct
-	10, // 23: turnstead.stored.v1.Conversations.ids:type_name -> turnstead.stored.v1.Conversations.IdsEntry
-	22, // 24: turnstead.stored.v1.Decisions.decisions:type_name -> turnstead.v1.Decision
-	23, // 25: turnstead.stored.v1.Turn.workflow:type_name -> turnstead.config.v1.Workflow
-	21, // 26: turnstead.stored.v1.Turn.step:type_name -> turnstead.v1.StepResult
-	2,  // 27: turnstead.stored.v1.Scope.AgentsEntry.value:type_name -> turnstead.stored.v1.VersionRef
-	28, // [28:28] is the sub-list for method output_type
-	28, // [28:28] is the sub-list for method input_type
-	28, // [28:28] is the sub-list for extension type_name
-	28, // [28:28] is the sub-list for extension extendee
-	0,  // [0:28] is the sub-list for field type_name
+	15, // 0: turnstead.stored.v1.Submission.metadata:type_name -> google.protobuf.Struct
+	16, // 1: turnstead.stored.v1.Submission.attachments:type_name -> turnstead.v1.Attachment
+	17, // 2: turnstead.stored.v1.Submission.command:type_name -> turnstead.v1.Command
+	12, // 3: turnstead.stored.v1.Submission.trace_context:type_name -> turnstead.stored.v1.Submission.TraceContextEntry
+	15, // 4: turnstead.stored.v1.Submission.factory_input:type_name -> google.protobuf.Struct
+	2,  // 5: turnstead.stored.v1.Submission.scope:type_name -> turnstead.stored.v1.Scope
+	1,  // 6: turnstead.stored.v1.Submission.resume:type_name -> turnstead.stored.v1.Resume
+	3,  // 7: turnstead.stored.v1.Scope.stored:type_name -> turnstead.stored.v1.VersionRef
+	13, // 8: turnstead.stored.v1.Scope.agents:type_name -> turnstead.stored.v1.Scope.AgentsEntry
+	15, // 9: turnstead.stored.v1.Scope.claims:type_name -> google.protobuf.Struct
+	15, // 10: turnstead.stored.v1.Scope.input:type_name -> google.protobuf.Struct
+	15, // 11: turnstead.stored.v1.VersionRef.draft:type_name -> google.protobuf.Struct
+	18, // 12: turnstead.stored.v1.Outcome.tool_calls:type_name -> turnstead.v1.ToolCall
+	19, // 13: turnstead.stored.v1.Outcome.usage:type_name -> turnstead.v1.Usage
+	20, // 14: turnstead.stored.v1.Outcome.failure:type_name -> turnstead.v1.Failure
+	21, // 15: turnstead.stored.v1.Outcome.cancellation_stage:type_name -> turnstead.v1.CancellationStage
+	22, // 16: turnstead.stored.v1.Outcome.sandbox:type_name -> turnstead.v1.SandboxInfo
+	23, // 17: turnstead.stored.v1.Outcome.timing:type_name -> turnstead.v1.Timing
+	18, // 18: turnstead.stored.v1.Outcome.awaiting_approval:type_name -> turnstead.v1.ToolCall
+	24, // 19: turnstead.stored.v1.Outcome.changed_files:type_name -> turnstead.v1.FileChanges
+	25, // 20: turnstead.stored.v1.Outcome.steps:type_name -> turnstead.v1.StepResult
+	15, // 21: turnstead.stored.v1.SessionDetails.metadata:type_name -> google.protobuf.Struct
+	15, // 22: turnstead.stored.v1.SessionDetails.state:type_name -> google.protobuf.Struct
+	15, // 23: turnstead.stored.v1.SessionDetails.summary:type_name -> google.protobuf.Struct
+	14, // 24: turnstead.stored.v1.Conversations.ids:type_name -> turnstead.stored.v1.Conversations.IdsEntry
+	26, // 25: turnstead.stored.v1.Decisions.decisions:type_name -> turnstead.v1.Decision
+	27, // 26: turnstead.stored.v1.Turn.workflow:type_name -> turnstead.config.v1.Workflow
+	25, // 27: turnstead.stored.v1.Turn.step:type_name -> turnstead.v1.StepResult
+	10, // 28: turnstead.stored.v1.Position.started_commands:type_name -> turnstead.stored.v1.StartedCommand
+	9,  // 29: turnstead.stored.v1.Resumption.position:type_name -> turnstead.stored.v1.Position
+	3,  // 30: turnstead.stored.v1.Scope.AgentsEntry.value:type_name -> turnstead.stored.v1.VersionRef
+	31, // [31:31] is the sub-list for method output_type
+	31, // [31:31] is the sub-list for method input_type
+	31, // [31:31] is the sub-list for extension type_name
+	31, // [31:31] is the sub-list for extension extendee
+	0,  // [0:31] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_stored_v1_stored_proto_init() }
@@ -812,14 +1137,14 @@ func file_turnstead_stored_v1_stored_proto_init() {
 	if File_turnstead_stored_v1_stored_proto != nil {
 		return
 	}
-	file_turnstead_stored_v1_stored_proto_msgTypes[3].OneofWrappers = []any{}
+	file_turnstead_stored_v1_stored_proto_msgTypes[4].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_stored_v1_stored_proto_rawDesc), len(file_turnstead_stored_v1_stored_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   11,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -60,6 +60,9 @@ type RunEvent struct {
 	//	*RunEvent_StepCompleted
 	//	*RunEvent_MemberStarted
 	//	*RunEvent_MemberCompleted
+	//	*RunEvent_Waiting
+	//	*RunEvent_MessageSent
+	//	*RunEvent_Resumed
 	Kind          isRunEvent_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -338,6 +341,33 @@ func (x *RunEvent) GetMemberCompleted() *Text {
 	return nil
 }
 
+func (x *RunEvent) GetWaiting() *ModelWait {
+	if x != nil {
+		if x, ok := x.Kind.(*RunEvent_Waiting); ok {
+			return x.Waiting
+		}
+	}
+	return nil
+}
+
+func (x *RunEvent) GetMessageSent() *Text {
+	if x != nil {
+		if x, ok := x.Kind.(*RunEvent_MessageSent); ok {
+			return x.MessageSent
+		}
+	}
+	return nil
+}
+
+func (x *RunEvent) GetResumed() *RunResumed {
+	if x != nil {
+		if x, ok := x.Kind.(*RunEvent_Resumed); ok {
+			return x.Resumed
+		}
+	}
+	return nil
+}
+
 type isRunEvent_Kind interface {
 	isRunEvent_Kind()
 }
@@ -356,8 +386,8 @@ type RunEvent_Reasoning struct {
 }
 
 type RunEvent_TextRetracted struct {
-	// A model call was cut and will be repeated: this text, the end of the
-	// content so far, no longer counts.
+	// A model call was cut, or the run goes back to its savepoint: this text,
+	// the end of the content so far, no longer counts.
 	TextRetracted *Text `protobuf:"bytes,13,opt,name=text_retracted,json=textRetracted,proto3,oneof"`
 }
 
@@ -371,7 +401,7 @@ type RunEvent_ToolCompleted struct {
 }
 
 type RunEvent_Usage struct {
-	// The turn's total so far.
+	// The turn's total so far. After `resumed` it counts from 0 again.
 	Usage *Usage `protobuf:"bytes,16,opt,name=usage,proto3,oneof"`
 }
 
@@ -432,6 +462,20 @@ type RunEvent_MemberCompleted struct {
 	MemberCompleted *Text `protobuf:"bytes,29,opt,name=member_completed,json=memberCompleted,proto3,oneof"`
 }
 
+type RunEvent_Waiting struct {
+	// A model call has failed, and will be repeated.
+	Waiting *ModelWait `protobuf:"bytes,30,opt,name=waiting,proto3,oneof"`
+}
+
+type RunEvent_MessageSent struct {
+	// SendMessage has accepted this message for the agent.
+	MessageSent *Text `protobuf:"bytes,31,opt,name=message_sent,json=messageSent,proto3,oneof"`
+}
+
+type RunEvent_Resumed struct {
+	Resumed *RunResumed `protobuf:"bytes,32,opt,name=resumed,proto3,oneof"`
+}
+
 func (*RunEvent_Started) isRunEvent_Kind() {}
 
 func (*RunEvent_Text) isRunEvent_Kind() {}
@@ -471,6 +515,12 @@ func (*RunEvent_StepCompleted) isRunEvent_Kind() {}
 func (*RunEvent_MemberStarted) isRunEvent_Kind() {}
 
 func (*RunEvent_MemberCompleted) isRunEvent_Kind() {}
+
+func (*RunEvent_Waiting) isRunEvent_Kind() {}
+
+func (*RunEvent_MessageSent) isRunEvent_Kind() {}
+
+func (*RunEvent_Resumed) isRunEvent_Kind() {}
 
 type Text struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -616,6 +666,142 @@ func (x *RunRequeued) GetFailure() *Failure {
 	return nil
 }
 
+type ModelWait struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What went wrong, for people.
+	Cause string `protobuf:"bytes,1,opt,name=cause,proto3" json:"cause,omitempty"`
+	// The vendor's HTTP status; 0 if it gave none.
+	Status int32 `protobuf:"varint,2,opt,name=status,proto3" json:"status,omitempty"`
+	// How long until the next try.
+	WaitSeconds float64 `protobuf:"fixed64,3,opt,name=wait_seconds,json=waitSeconds,proto3" json:"wait_seconds,omitempty"`
+	// How much of `model_retry_seconds` is left, this wait included.
+	RemainingSeconds float64 `protobuf:"fixed64,4,opt,name=remaining_seconds,json=remainingSeconds,proto3" json:"remaining_seconds,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
+}
+
+func (x *ModelWait) Reset() {
+	*x = ModelWait{}
+	mi := &file_turnstead_v1_event_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ModelWait) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ModelWait) ProtoMessage() {}
+
+func (x *ModelWait) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_v1_event_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ModelWait.ProtoReflect.Descriptor instead.
+func (*ModelWait) Descriptor() ([]byte, []int) {
+	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *ModelWait) GetCause() string {
+	if x != nil {
+		return x.Cause
+	}
+	return ""
+}
+
+func (x *ModelWait) GetStatus() int32 {
+	if x != nil {
+		return x.Status
+	}
+	return 0
+}
+
+func (x *ModelWait) GetWaitSeconds() float64 {
+	if x != nil {
+		return x.WaitSeconds
+	}
+	return 0
+}
+
+func (x *ModelWait) GetRemainingSeconds() float64 {
+	if x != nil {
+		return x.RemainingSeconds
+	}
+	return 0
+}
+
+// The run has lost its computer, and goes on in a new one, as `max_resumes` allows.
+type RunResumed struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What happened to the computer.
+	Failure *Failure `protobuf:"bytes,1,opt,name=failure,proto3" json:"failure,omitempty"`
+	// Where it goes on. Unset if it had no savepoint yet, and starts over.
+	Savepoint *Savepoint `protobuf:"bytes,2,opt,name=savepoint,proto3" json:"savepoint,omitempty"`
+	// How often the execution has been resumed, from 1.
+	Resumes       int32 `protobuf:"varint,3,opt,name=resumes,proto3" json:"resumes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RunResumed) Reset() {
+	*x = RunResumed{}
+	mi := &file_turnstead_v1_event_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RunResumed) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RunResumed) ProtoMessage() {}
+
+func (x *RunResumed) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_v1_event_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RunResumed.ProtoReflect.Descriptor instead.
+func (*RunResumed) Descriptor() ([]byte, []int) {
+	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *RunResumed) GetFailure() *Failure {
+	if x != nil {
+		return x.Failure
+	}
+	return nil
+}
+
+func (x *RunResumed) GetSavepoint() *Savepoint {
+	if x != nil {
+		return x.Savepoint
+	}
+	return nil
+}
+
+func (x *RunResumed) GetResumes() int32 {
+	if x != nil {
+		return x.Resumes
+	}
+	return 0
+}
+
 type RunCompleted struct {
 	state            protoimpl.MessageState `protogen:"open.v1"`
 	Content          string                 `protobuf:"bytes,1,opt,name=content,proto3" json:"content,omitempty"`
@@ -632,7 +818,7 @@ type RunCompleted struct {
 
 func (x *RunCompleted) Reset() {
 	*x = RunCompleted{}
-	mi := &file_turnstead_v1_event_proto_msgTypes[4]
+	mi := &file_turnstead_v1_event_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -644,7 +830,7 @@ func (x *RunCompleted) String() string {
 func (*RunCompleted) ProtoMessage() {}
 
 func (x *RunCompleted) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_event_proto_msgTypes[4]
+	mi := &file_turnstead_v1_event_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -657,7 +843,7 @@ func (x *RunCompleted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunCompleted.ProtoReflect.Descriptor instead.
 func (*RunCompleted) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{4}
+	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *RunCompleted) GetContent() string {
@@ -726,7 +912,7 @@ type StepStarted struct {
 
 func (x *StepStarted) Reset() {
 	*x = StepStarted{}
-	mi := &file_turnstead_v1_event_proto_msgTypes[5]
+	mi := &file_turnstead_v1_event_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -738,7 +924,7 @@ func (x *StepStarted) String() string {
 func (*StepStarted) ProtoMessage() {}
 
 func (x *StepStarted) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_event_proto_msgTypes[5]
+	mi := &file_turnstead_v1_event_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -751,7 +937,7 @@ func (x *StepStarted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepStarted.ProtoReflect.Descriptor instead.
 func (*StepStarted) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{5}
+	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *StepStarted) GetIteration() int32 {
@@ -762,15 +948,18 @@ func (x *StepStarted) GetIteration() int32 {
 }
 
 type RunFailed struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Failure       *Failure               `protobuf:"bytes,1,opt,name=failure,proto3" json:"failure,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Failure *Failure               `protobuf:"bytes,1,opt,name=failure,proto3" json:"failure,omitempty"`
+	// What is kept of its work, if anything.
+	Savepoint     *Savepoint `protobuf:"bytes,2,opt,name=savepoint,proto3" json:"savepoint,omitempty"`
+	Usage         *Usage     `protobuf:"bytes,3,opt,name=usage,proto3" json:"usage,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *RunFailed) Reset() {
 	*x = RunFailed{}
-	mi := &file_turnstead_v1_event_proto_msgTypes[6]
+	mi := &file_turnstead_v1_event_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -782,7 +971,7 @@ func (x *RunFailed) String() string {
 func (*RunFailed) ProtoMessage() {}
 
 func (x *RunFailed) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_event_proto_msgTypes[6]
+	mi := &file_turnstead_v1_event_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -795,7 +984,7 @@ func (x *RunFailed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunFailed.ProtoReflect.Descriptor instead.
 func (*RunFailed) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{6}
+	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *RunFailed) GetFailure() *Failure {
@@ -805,18 +994,35 @@ func (x *RunFailed) GetFailure() *Failure {
 	return nil
 }
 
+func (x *RunFailed) GetSavepoint() *Savepoint {
+	if x != nil {
+		return x.Savepoint
+	}
+	return nil
+}
+
+func (x *RunFailed) GetUsage() *Usage {
+	if x != nil {
+		return x.Usage
+	}
+	return nil
+}
+
 type RunCancelled struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Stage CancellationStage      `protobuf:"varint,1,opt,name=stage,proto3,enum=turnstead.v1.CancellationStage" json:"stage,omitempty"`
 	// What the agent had said so far.
-	Content       string `protobuf:"bytes,2,opt,name=content,proto3" json:"content,omitempty"`
+	Content string `protobuf:"bytes,2,opt,name=content,proto3" json:"content,omitempty"`
+	// What is kept of its work, if anything.
+	Savepoint     *Savepoint `protobuf:"bytes,3,opt,name=savepoint,proto3" json:"savepoint,omitempty"`
+	Usage         *Usage     `protobuf:"bytes,4,opt,name=usage,proto3" json:"usage,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *RunCancelled) Reset() {
 	*x = RunCancelled{}
-	mi := &file_turnstead_v1_event_proto_msgTypes[7]
+	mi := &file_turnstead_v1_event_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -828,7 +1034,7 @@ func (x *RunCancelled) String() string {
 func (*RunCancelled) ProtoMessage() {}
 
 func (x *RunCancelled) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_event_proto_msgTypes[7]
+	mi := &file_turnstead_v1_event_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -841,7 +1047,7 @@ func (x *RunCancelled) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunCancelled.ProtoReflect.Descriptor instead.
 func (*RunCancelled) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{7}
+	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *RunCancelled) GetStage() CancellationStage {
@@ -858,6 +1064,20 @@ func (x *RunCancelled) GetContent() string {
 	return ""
 }
 
+func (x *RunCancelled) GetSavepoint() *Savepoint {
+	if x != nil {
+		return x.Savepoint
+	}
+	return nil
+}
+
+func (x *RunCancelled) GetUsage() *Usage {
+	if x != nil {
+		return x.Usage
+	}
+	return nil
+}
+
 type RunPaused struct {
 	state            protoimpl.MessageState `protogen:"open.v1"`
 	AwaitingApproval []*ToolCall            `protobuf:"bytes,1,rep,name=awaiting_approval,json=awaitingApproval,proto3" json:"awaiting_approval,omitempty"`
@@ -867,7 +1087,7 @@ type RunPaused struct {
 
 func (x *RunPaused) Reset() {
 	*x = RunPaused{}
-	mi := &file_turnstead_v1_event_proto_msgTypes[8]
+	mi := &file_turnstead_v1_event_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -879,7 +1099,7 @@ func (x *RunPaused) String() string {
 func (*RunPaused) ProtoMessage() {}
 
 func (x *RunPaused) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_event_proto_msgTypes[8]
+	mi := &file_turnstead_v1_event_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -892,7 +1112,7 @@ func (x *RunPaused) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunPaused.ProtoReflect.Descriptor instead.
 func (*RunPaused) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{8}
+	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *RunPaused) GetAwaitingApproval() []*ToolCall {
@@ -911,7 +1131,7 @@ type RunContinued struct {
 
 func (x *RunContinued) Reset() {
 	*x = RunContinued{}
-	mi := &file_turnstead_v1_event_proto_msgTypes[9]
+	mi := &file_turnstead_v1_event_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -923,7 +1143,7 @@ func (x *RunContinued) String() string {
 func (*RunContinued) ProtoMessage() {}
 
 func (x *RunContinued) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_event_proto_msgTypes[9]
+	mi := &file_turnstead_v1_event_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -936,7 +1156,7 @@ func (x *RunContinued) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunContinued.ProtoReflect.Descriptor instead.
 func (*RunContinued) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{9}
+	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *RunContinued) GetDecisions() []*Decision {
@@ -957,7 +1177,7 @@ type CommandOutput struct {
 
 func (x *CommandOutput) Reset() {
 	*x = CommandOutput{}
-	mi := &file_turnstead_v1_event_proto_msgTypes[10]
+	mi := &file_turnstead_v1_event_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -969,7 +1189,7 @@ func (x *CommandOutput) String() string {
 func (*CommandOutput) ProtoMessage() {}
 
 func (x *CommandOutput) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_event_proto_msgTypes[10]
+	mi := &file_turnstead_v1_event_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -982,7 +1202,7 @@ func (x *CommandOutput) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CommandOutput.ProtoReflect.Descriptor instead.
 func (*CommandOutput) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{10}
+	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *CommandOutput) GetData() []byte {
@@ -1003,8 +1223,7 @@ var File_turnstead_v1_event_proto protoreflect.FileDescriptor
 
 const file_turnstead_v1_event_proto_rawDesc = "" +
 	"\n" +
-	"\x18turnstead/v1/event.proto\x12\fturnstead.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16turnstead/v1/run.proto\"\xe7\n" +
-	"\n" +
+	"\x18turnstead/v1/event.proto\x12\fturnstead.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16turnstead/v1/run.proto\"\x8b\f\n" +
 	"\bRunEvent\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x1d\n" +
 	"\n" +
@@ -1037,7 +1256,10 @@ const file_turnstead_v1_event_proto_rawDesc = "" +
 	"stepOutput\x12A\n" +
 	"\x0estep_completed\x18\x1b \x01(\v2\x18.turnstead.v1.StepResultH\x00R\rstepCompleted\x12;\n" +
 	"\x0emember_started\x18\x1c \x01(\v2\x12.turnstead.v1.TextH\x00R\rmemberStarted\x12?\n" +
-	"\x10member_completed\x18\x1d \x01(\v2\x12.turnstead.v1.TextH\x00R\x0fmemberCompletedB\x06\n" +
+	"\x10member_completed\x18\x1d \x01(\v2\x12.turnstead.v1.TextH\x00R\x0fmemberCompleted\x123\n" +
+	"\awaiting\x18\x1e \x01(\v2\x17.turnstead.v1.ModelWaitH\x00R\awaiting\x127\n" +
+	"\fmessage_sent\x18\x1f \x01(\v2\x12.turnstead.v1.TextH\x00R\vmessageSent\x124\n" +
+	"\aresumed\x18  \x01(\v2\x18.turnstead.v1.RunResumedH\x00R\aresumedB\x06\n" +
 	"\x04kind\"\x1a\n" +
 	"\x04Text\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\"@\n" +
@@ -1046,7 +1268,17 @@ const file_turnstead_v1_event_proto_rawDesc = "" +
 	"\aattempt\x18\x01 \x01(\x05R\aattempt\x12\x18\n" +
 	"\aresumed\x18\x02 \x01(\bR\aresumed\">\n" +
 	"\vRunRequeued\x12/\n" +
-	"\afailure\x18\x01 \x01(\v2\x15.turnstead.v1.FailureR\afailure\"\xf8\x02\n" +
+	"\afailure\x18\x01 \x01(\v2\x15.turnstead.v1.FailureR\afailure\"\x89\x01\n" +
+	"\tModelWait\x12\x14\n" +
+	"\x05cause\x18\x01 \x01(\tR\x05cause\x12\x16\n" +
+	"\x06status\x18\x02 \x01(\x05R\x06status\x12!\n" +
+	"\fwait_seconds\x18\x03 \x01(\x01R\vwaitSeconds\x12+\n" +
+	"\x11remaining_seconds\x18\x04 \x01(\x01R\x10remainingSeconds\"\x8e\x01\n" +
+	"\n" +
+	"RunResumed\x12/\n" +
+	"\afailure\x18\x01 \x01(\v2\x15.turnstead.v1.FailureR\afailure\x125\n" +
+	"\tsavepoint\x18\x02 \x01(\v2\x17.turnstead.v1.SavepointR\tsavepoint\x12\x18\n" +
+	"\aresumes\x18\x03 \x01(\x05R\aresumes\"\xf8\x02\n" +
 	"\fRunCompleted\x12\x18\n" +
 	"\acontent\x18\x01 \x01(\tR\acontent\x12)\n" +
 	"\x05usage\x18\x02 \x01(\v2\x13.turnstead.v1.UsageR\x05usage\x125\n" +
@@ -1060,12 +1292,16 @@ const file_turnstead_v1_event_proto_rawDesc = "" +
 	"\n" +
 	"_exit_code\"+\n" +
 	"\vStepStarted\x12\x1c\n" +
-	"\titeration\x18\x01 \x01(\x05R\titeration\"<\n" +
+	"\titeration\x18\x01 \x01(\x05R\titeration\"\x9e\x01\n" +
 	"\tRunFailed\x12/\n" +
-	"\afailure\x18\x01 \x01(\v2\x15.turnstead.v1.FailureR\afailure\"_\n" +
+	"\afailure\x18\x01 \x01(\v2\x15.turnstead.v1.FailureR\afailure\x125\n" +
+	"\tsavepoint\x18\x02 \x01(\v2\x17.turnstead.v1.SavepointR\tsavepoint\x12)\n" +
+	"\x05usage\x18\x03 \x01(\v2\x13.turnstead.v1.UsageR\x05usage\"\xc1\x01\n" +
 	"\fRunCancelled\x125\n" +
 	"\x05stage\x18\x01 \x01(\x0e2\x1f.turnstead.v1.CancellationStageR\x05stage\x12\x18\n" +
-	"\acontent\x18\x02 \x01(\tR\acontent\"P\n" +
+	"\acontent\x18\x02 \x01(\tR\acontent\x125\n" +
+	"\tsavepoint\x18\x03 \x01(\v2\x17.turnstead.v1.SavepointR\tsavepoint\x12)\n" +
+	"\x05usage\x18\x04 \x01(\v2\x13.turnstead.v1.UsageR\x05usage\"P\n" +
 	"\tRunPaused\x12C\n" +
 	"\x11awaiting_approval\x18\x01 \x03(\v2\x16.turnstead.v1.ToolCallR\x10awaitingApproval\"D\n" +
 	"\fRunContinued\x124\n" +
@@ -1086,65 +1322,77 @@ func file_turnstead_v1_event_proto_rawDescGZIP() []byte {
 	return file_turnstead_v1_event_proto_rawDescData
 }
 
-var file_turnstead_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_turnstead_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_turnstead_v1_event_proto_goTypes = []any{
 	(*RunEvent)(nil),              // 0: turnstead.v1.RunEvent
 	(*Text)(nil),                  // 1: turnstead.v1.Text
 	(*RunStarted)(nil),            // 2: turnstead.v1.RunStarted
 	(*RunRequeued)(nil),           // 3: turnstead.v1.RunRequeued
-	(*RunCompleted)(nil),          // 4: turnstead.v1.RunCompleted
-	(*StepStarted)(nil),           // 5: turnstead.v1.StepStarted
-	(*RunFailed)(nil),             // 6: turnstead.v1.RunFailed
-	(*RunCancelled)(nil),          // 7: turnstead.v1.RunCancelled
-	(*RunPaused)(nil),             // 8: turnstead.v1.RunPaused
-	(*RunContinued)(nil),          // 9: turnstead.v1.RunContinued
-	(*CommandOutput)(nil),         // 10: turnstead.v1.CommandOutput
-	(*timestamppb.Timestamp)(nil), // 11: google.protobuf.Timestamp
-	(*ToolCall)(nil),              // 12: turnstead.v1.ToolCall
-	(*Usage)(nil),                 // 13: turnstead.v1.Usage
-	(*StepResult)(nil),            // 14: turnstead.v1.StepResult
-	(*Failure)(nil),               // 15: turnstead.v1.Failure
-	(*RunMetadata)(nil),           // 16: turnstead.v1.RunMetadata
-	(*FileChanges)(nil),           // 17: turnstead.v1.FileChanges
-	(CancellationStage)(0),        // 18: turnstead.v1.CancellationStage
-	(*Decision)(nil),              // 19: turnstead.v1.Decision
+	(*ModelWait)(nil),             // 4: turnstead.v1.ModelWait
+	(*RunResumed)(nil),            // 5: turnstead.v1.RunResumed
+	(*RunCompleted)(nil),          // 6: turnstead.v1.RunCompleted
+	(*StepStarted)(nil),           // 7: turnstead.v1.StepStarted
+	(*RunFailed)(nil),             // 8: turnstead.v1.RunFailed
+	(*RunCancelled)(nil),          // 9: turnstead.v1.RunCancelled
+	(*RunPaused)(nil),             // 10: turnstead.v1.RunPaused
+	(*RunContinued)(nil),          // 11: turnstead.v1.RunContinued
+	(*CommandOutput)(nil),         // 12: turnstead.v1.CommandOutput
+	(*timestamppb.Timestamp)(nil), // 13: google.protobuf.Timestamp
+	(*ToolCall)(nil),              // 14: turnstead.v1.ToolCall
+	(*Usage)(nil),                 // 15: turnstead.v1.Usage
+	(*StepResult)(nil),            // 16: turnstead.v1.StepResult
+	(*Failure)(nil),               // 17: turnstead.v1.Failure
+	(*Savepoint)(nil),             // 18: turnstead.v1.Savepoint
+	(*RunMetadata)(nil),           // 19: turnstead.v1.RunMetadata
+	(*FileChanges)(nil),           // 20: turnstead.v1.FileChanges
+	(CancellationStage)(0),        // 21: turnstead.v1.CancellationStage
+	(*Decision)(nil),              // 22: turnstead.v1.Decision
 }
 var file_turnstead_v1_event_proto_depIdxs = []int32{
-	11, // 0: turnstead.v1.RunEvent.create_time:type_name -> google.protobuf.Timestamp
+	13, // 0: turnstead.v1.RunEvent.create_time:type_name -> google.protobuf.Timestamp
 	2,  // 1: turnstead.v1.RunEvent.started:type_name -> turnstead.v1.RunStarted
 	1,  // 2: turnstead.v1.RunEvent.text:type_name -> turnstead.v1.Text
 	1,  // 3: turnstead.v1.RunEvent.reasoning:type_name -> turnstead.v1.Text
 	1,  // 4: turnstead.v1.RunEvent.text_retracted:type_name -> turnstead.v1.Text
-	12, // 5: turnstead.v1.RunEvent.tool_started:type_name -> turnstead.v1.ToolCall
-	12, // 6: turnstead.v1.RunEvent.tool_completed:type_name -> turnstead.v1.ToolCall
-	13, // 7: turnstead.v1.RunEvent.usage:type_name -> turnstead.v1.Usage
+	14, // 5: turnstead.v1.RunEvent.tool_started:type_name -> turnstead.v1.ToolCall
+	14, // 6: turnstead.v1.RunEvent.tool_completed:type_name -> turnstead.v1.ToolCall
+	15, // 7: turnstead.v1.RunEvent.usage:type_name -> turnstead.v1.Usage
 	1,  // 8: turnstead.v1.RunEvent.warning:type_name -> turnstead.v1.Text
 	3,  // 9: turnstead.v1.RunEvent.requeued:type_name -> turnstead.v1.RunRequeued
-	4,  // 10: turnstead.v1.RunEvent.completed:type_name -> turnstead.v1.RunCompleted
-	6,  // 11: turnstead.v1.RunEvent.failed:type_name -> turnstead.v1.RunFailed
-	7,  // 12: turnstead.v1.RunEvent.cancelled:type_name -> turnstead.v1.RunCancelled
-	8,  // 13: turnstead.v1.RunEvent.paused:type_name -> turnstead.v1.RunPaused
-	9,  // 14: turnstead.v1.RunEvent.continued:type_name -> turnstead.v1.RunContinued
-	10, // 15: turnstead.v1.RunEvent.output:type_name -> turnstead.v1.CommandOutput
-	5,  // 16: turnstead.v1.RunEvent.step_started:type_name -> turnstead.v1.StepStarted
+	6,  // 10: turnstead.v1.RunEvent.completed:type_name -> turnstead.v1.RunCompleted
+	8,  // 11: turnstead.v1.RunEvent.failed:type_name -> turnstead.v1.RunFailed
+	9,  // 12: turnstead.v1.RunEvent.cancelled:type_name -> turnstead.v1.RunCancelled
+	10, // 13: turnstead.v1.RunEvent.paused:type_name -> turnstead.v1.RunPaused
+	11, // 14: turnstead.v1.RunEvent.continued:type_name -> turnstead.v1.RunContinued
+	12, // 15: turnstead.v1.RunEvent.output:type_name -> turnstead.v1.CommandOutput
+	7,  // 16: turnstead.v1.RunEvent.step_started:type_name -> turnstead.v1.StepStarted
 	1,  // 17: turnstead.v1.RunEvent.step_output:type_name -> turnstead.v1.Text
-	14, // 18: turnstead.v1.RunEvent.step_completed:type_name -> turnstead.v1.StepResult
+	16, // 18: turnstead.v1.RunEvent.step_completed:type_name -> turnstead.v1.StepResult
 	1,  // 19: turnstead.v1.RunEvent.member_started:type_name -> turnstead.v1.Text
 	1,  // 20: turnstead.v1.RunEvent.member_completed:type_name -> turnstead.v1.Text
-	15, // 21: turnstead.v1.RunRequeued.failure:type_name -> turnstead.v1.Failure
-	13, // 22: turnstead.v1.RunCompleted.usage:type_name -> turnstead.v1.Usage
-	16, // 23: turnstead.v1.RunCompleted.metadata:type_name -> turnstead.v1.RunMetadata
-	17, // 24: turnstead.v1.RunCompleted.changed_files:type_name -> turnstead.v1.FileChanges
-	14, // 25: turnstead.v1.RunCompleted.steps:type_name -> turnstead.v1.StepResult
-	15, // 26: turnstead.v1.RunFailed.failure:type_name -> turnstead.v1.Failure
-	18, // 27: turnstead.v1.RunCancelled.stage:type_name -> turnstead.v1.CancellationStage
-	12, // 28: turnstead.v1.RunPaused.awaiting_approval:type_name -> turnstead.v1.ToolCall
-	19, // 29: turnstead.v1.RunContinued.decisions:type_name -> turnstead.v1.Decision
-	30, // [30:30] is the sub-list for method output_type
-	30, // [30:30] is the sub-list for method input_type
-	30, // [30:30] is the sub-list for extension type_name
-	30, // [30:30] is the sub-list for extension extendee
-	0,  // [0:30] is the sub-list for field type_name
+	4,  // 21: turnstead.v1.RunEvent.waiting:type_name -> turnstead.v1.ModelWait
+	1,  // 22: turnstead.v1.RunEvent.message_sent:type_name -> turnstead.v1.Text
+	5,  // 23: turnstead.v1.RunEvent.resumed:type_name -> turnstead.v1.RunResumed
+	17, // 24: turnstead.v1.RunRequeued.failure:type_name -> turnstead.v1.Failure
+	17, // 25: turnstead.v1.RunResumed.failure:type_name -> turnstead.v1.Failure
+	18, // 26: turnstead.v1.RunResumed.savepoint:type_name -> turnstead.v1.Savepoint
+	15, // 27: turnstead.v1.RunCompleted.usage:type_name -> turnstead.v1.Usage
+	19, // 28: turnstead.v1.RunCompleted.metadata:type_name -> turnstead.v1.RunMetadata
+	20, // 29: turnstead.v1.RunCompleted.changed_files:type_name -> turnstead.v1.FileChanges
+	16, // 30: turnstead.v1.RunCompleted.steps:type_name -> turnstead.v1.StepResult
+	17, // 31: turnstead.v1.RunFailed.failure:type_name -> turnstead.v1.Failure
+	18, // 32: turnstead.v1.RunFailed.savepoint:type_name -> turnstead.v1.Savepoint
+	15, // 33: turnstead.v1.RunFailed.usage:type_name -> turnstead.v1.Usage
+	21, // 34: turnstead.v1.RunCancelled.stage:type_name -> turnstead.v1.CancellationStage
+	18, // 35: turnstead.v1.RunCancelled.savepoint:type_name -> turnstead.v1.Savepoint
+	15, // 36: turnstead.v1.RunCancelled.usage:type_name -> turnstead.v1.Usage
+	14, // 37: turnstead.v1.RunPaused.awaiting_approval:type_name -> turnstead.v1.ToolCall
+	22, // 38: turnstead.v1.RunContinued.decisions:type_name -> turnstead.v1.Decision
+	39, // [39:39] is the sub-list for method output_type
+	39, // [39:39] is the sub-list for method input_type
+	39, // [39:39] is the sub-list for extension type_name
+	39, // [39:39] is the sub-list for extension extendee
+	0,  // [0:39] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_v1_event_proto_init() }
@@ -1174,15 +1422,18 @@ func file_turnstead_v1_event_proto_init() {
 		(*RunEvent_StepCompleted)(nil),
 		(*RunEvent_MemberStarted)(nil),
 		(*RunEvent_MemberCompleted)(nil),
+		(*RunEvent_Waiting)(nil),
+		(*RunEvent_MessageSent)(nil),
+		(*RunEvent_Resumed)(nil),
 	}
-	file_turnstead_v1_event_proto_msgTypes[4].OneofWrappers = []any{}
+	file_turnstead_v1_event_proto_msgTypes[6].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_v1_event_proto_rawDesc), len(file_turnstead_v1_event_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   11,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -233,7 +233,8 @@ type Run struct {
 	Attachments []*Attachment `protobuf:"bytes,21,rep,name=attachments,proto3" json:"attachments,omitempty"`
 	// On a paused run, the tool calls that await a decision.
 	AwaitingApproval []*ToolCall `protobuf:"bytes,22,rep,name=awaiting_approval,json=awaitingApproval,proto3" json:"awaiting_approval,omitempty"`
-	// On a run that completed at a limit: `max_turns`, `max_budget`, `max_tokens` or `max_iterations`.
+	// On a run that completed early: `interrupted`, or at a limit `max_turns`,
+	// `max_budget`, `max_tokens` or `max_iterations`.
 	StopReason string `protobuf:"bytes,23,opt,name=stop_reason,json=stopReason,proto3" json:"stop_reason,omitempty"`
 	// The answer as JSON text, checked against the output schema, if there is one.
 	StructuredOutput string `protobuf:"bytes,24,opt,name=structured_output,json=structuredOutput,proto3" json:"structured_output,omitempty"`
@@ -243,6 +244,10 @@ type Run struct {
 	ExitCode *int32 `protobuf:"varint,26,opt,name=exit_code,json=exitCode,proto3,oneof" json:"exit_code,omitempty"`
 	// What a completed run did to the workspace.
 	ChangedFiles *FileChanges `protobuf:"bytes,27,opt,name=changed_files,json=changedFiles,proto3" json:"changed_files,omitempty"`
+	// The newest savepoint of a run that has not completed, while it has one.
+	Savepoint *Savepoint `protobuf:"bytes,28,opt,name=savepoint,proto3" json:"savepoint,omitempty"`
+	// Set if ResumeRun made this run: the run whose savepoint it started from.
+	ResumedRunId string `protobuf:"bytes,29,opt,name=resumed_run_id,json=resumedRunId,proto3" json:"resumed_run_id,omitempty"`
 	// `agent`, `team` or `workflow`.
 	ComponentType string `protobuf:"bytes,40,opt,name=component_type,json=componentType,proto3" json:"component_type,omitempty"`
 	// The version of a stored component; 0 for one from the config file.
@@ -474,6 +479,20 @@ func (x *Run) GetChangedFiles() *FileChanges {
 	return nil
 }
 
+func (x *Run) GetSavepoint() *Savepoint {
+	if x != nil {
+		return x.Savepoint
+	}
+	return nil
+}
+
+func (x *Run) GetResumedRunId() string {
+	if x != nil {
+		return x.ResumedRunId
+	}
+	return ""
+}
+
 func (x *Run) GetComponentType() string {
 	if x != nil {
 		return x.ComponentType
@@ -502,6 +521,70 @@ func (x *Run) GetSteps() []*StepResult {
 	return nil
 }
 
+// A verified checkpoint that a run took on its way. Wherever a run's id names a
+// checkpoint, a run that has not completed stands for its savepoint.
+type Savepoint struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The checkpoint's id.
+	Id         string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	CreateTime *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
+	// It holds the work of the run's events below this index.
+	EventCount    int32 `protobuf:"varint,3,opt,name=event_count,json=eventCount,proto3" json:"event_count,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Savepoint) Reset() {
+	*x = Savepoint{}
+	mi := &file_turnstead_v1_run_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Savepoint) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Savepoint) ProtoMessage() {}
+
+func (x *Savepoint) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_v1_run_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Savepoint.ProtoReflect.Descriptor instead.
+func (*Savepoint) Descriptor() ([]byte, []int) {
+	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Savepoint) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Savepoint) GetCreateTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.CreateTime
+	}
+	return nil
+}
+
+func (x *Savepoint) GetEventCount() int32 {
+	if x != nil {
+		return x.EventCount
+	}
+	return 0
+}
+
 // How one iteration of a workflow's step ended.
 type StepResult struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -516,7 +599,7 @@ type StepResult struct {
 	Truncated bool `protobuf:"varint,5,opt,name=truncated,proto3" json:"truncated,omitempty"`
 	// On a command.
 	ExitCode *int32 `protobuf:"varint,6,opt,name=exit_code,json=exitCode,proto3,oneof" json:"exit_code,omitempty"`
-	// Set if an agent or a loop stopped at its limit.
+	// Set if the step was interrupted, or if an agent or a loop stopped at its limit.
 	StopReason string `protobuf:"bytes,7,opt,name=stop_reason,json=stopReason,proto3" json:"stop_reason,omitempty"`
 	Usage      *Usage `protobuf:"bytes,8,opt,name=usage,proto3" json:"usage,omitempty"`
 	// On a loop, how many iterations it ran.
@@ -527,7 +610,7 @@ type StepResult struct {
 
 func (x *StepResult) Reset() {
 	*x = StepResult{}
-	mi := &file_turnstead_v1_run_proto_msgTypes[1]
+	mi := &file_turnstead_v1_run_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -539,7 +622,7 @@ func (x *StepResult) String() string {
 func (*StepResult) ProtoMessage() {}
 
 func (x *StepResult) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_run_proto_msgTypes[1]
+	mi := &file_turnstead_v1_run_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -552,7 +635,7 @@ func (x *StepResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepResult.ProtoReflect.Descriptor instead.
 func (*StepResult) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{1}
+	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *StepResult) GetStepId() string {
@@ -632,7 +715,7 @@ type RunMetadata struct {
 
 func (x *RunMetadata) Reset() {
 	*x = RunMetadata{}
-	mi := &file_turnstead_v1_run_proto_msgTypes[2]
+	mi := &file_turnstead_v1_run_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -644,7 +727,7 @@ func (x *RunMetadata) String() string {
 func (*RunMetadata) ProtoMessage() {}
 
 func (x *RunMetadata) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_run_proto_msgTypes[2]
+	mi := &file_turnstead_v1_run_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -657,7 +740,7 @@ func (x *RunMetadata) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunMetadata.ProtoReflect.Descriptor instead.
 func (*RunMetadata) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{2}
+	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *RunMetadata) GetCustom() *structpb.Struct {
@@ -707,7 +790,7 @@ type SandboxInfo struct {
 
 func (x *SandboxInfo) Reset() {
 	*x = SandboxInfo{}
-	mi := &file_turnstead_v1_run_proto_msgTypes[3]
+	mi := &file_turnstead_v1_run_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -719,7 +802,7 @@ func (x *SandboxInfo) String() string {
 func (*SandboxInfo) ProtoMessage() {}
 
 func (x *SandboxInfo) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_run_proto_msgTypes[3]
+	mi := &file_turnstead_v1_run_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -732,7 +815,7 @@ func (x *SandboxInfo) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SandboxInfo.ProtoReflect.Descriptor instead.
 func (*SandboxInfo) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{3}
+	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *SandboxInfo) GetResumed() bool {
@@ -797,7 +880,7 @@ type CheckpointRef struct {
 
 func (x *CheckpointRef) Reset() {
 	*x = CheckpointRef{}
-	mi := &file_turnstead_v1_run_proto_msgTypes[4]
+	mi := &file_turnstead_v1_run_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -809,7 +892,7 @@ func (x *CheckpointRef) String() string {
 func (*CheckpointRef) ProtoMessage() {}
 
 func (x *CheckpointRef) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_run_proto_msgTypes[4]
+	mi := &file_turnstead_v1_run_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -822,7 +905,7 @@ func (x *CheckpointRef) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckpointRef.ProtoReflect.Descriptor instead.
 func (*CheckpointRef) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{4}
+	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *CheckpointRef) GetId() string {
@@ -862,7 +945,7 @@ type Timing struct {
 
 func (x *Timing) Reset() {
 	*x = Timing{}
-	mi := &file_turnstead_v1_run_proto_msgTypes[5]
+	mi := &file_turnstead_v1_run_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -874,7 +957,7 @@ func (x *Timing) String() string {
 func (*Timing) ProtoMessage() {}
 
 func (x *Timing) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_run_proto_msgTypes[5]
+	mi := &file_turnstead_v1_run_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -887,7 +970,7 @@ func (x *Timing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Timing.ProtoReflect.Descriptor instead.
 func (*Timing) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{5}
+	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Timing) GetQueueMs() float64 {
@@ -949,7 +1032,7 @@ type Usage struct {
 
 func (x *Usage) Reset() {
 	*x = Usage{}
-	mi := &file_turnstead_v1_run_proto_msgTypes[6]
+	mi := &file_turnstead_v1_run_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -961,7 +1044,7 @@ func (x *Usage) String() string {
 func (*Usage) ProtoMessage() {}
 
 func (x *Usage) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_run_proto_msgTypes[6]
+	mi := &file_turnstead_v1_run_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -974,7 +1057,7 @@ func (x *Usage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Usage.ProtoReflect.Descriptor instead.
 func (*Usage) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{6}
+	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Usage) GetInputTokens() int64 {
@@ -1033,7 +1116,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_turnstead_v1_run_proto_msgTypes[7]
+	mi := &file_turnstead_v1_run_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1045,7 +1128,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_run_proto_msgTypes[7]
+	mi := &file_turnstead_v1_run_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1058,7 +1141,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{7}
+	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Failure) GetReason() string {
@@ -1098,7 +1181,7 @@ type ToolCall struct {
 
 func (x *ToolCall) Reset() {
 	*x = ToolCall{}
-	mi := &file_turnstead_v1_run_proto_msgTypes[8]
+	mi := &file_turnstead_v1_run_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1110,7 +1193,7 @@ func (x *ToolCall) String() string {
 func (*ToolCall) ProtoMessage() {}
 
 func (x *ToolCall) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_run_proto_msgTypes[8]
+	mi := &file_turnstead_v1_run_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1123,7 +1206,7 @@ func (x *ToolCall) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ToolCall.ProtoReflect.Descriptor instead.
 func (*ToolCall) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{8}
+	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ToolCall) GetId() string {
@@ -1186,7 +1269,7 @@ type Attachment struct {
 
 func (x *Attachment) Reset() {
 	*x = Attachment{}
-	mi := &file_turnstead_v1_run_proto_msgTypes[9]
+	mi := &file_turnstead_v1_run_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1198,7 +1281,7 @@ func (x *Attachment) String() string {
 func (*Attachment) ProtoMessage() {}
 
 func (x *Attachment) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_run_proto_msgTypes[9]
+	mi := &file_turnstead_v1_run_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1211,7 +1294,7 @@ func (x *Attachment) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Attachment.ProtoReflect.Descriptor instead.
 func (*Attachment) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{9}
+	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Attachment) GetName() string {
@@ -1266,7 +1349,7 @@ type Command struct {
 
 func (x *Command) Reset() {
 	*x = Command{}
-	mi := &file_turnstead_v1_run_proto_msgTypes[10]
+	mi := &file_turnstead_v1_run_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1278,7 +1361,7 @@ func (x *Command) String() string {
 func (*Command) ProtoMessage() {}
 
 func (x *Command) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_run_proto_msgTypes[10]
+	mi := &file_turnstead_v1_run_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1291,7 +1374,7 @@ func (x *Command) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Command.ProtoReflect.Descriptor instead.
 func (*Command) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{10}
+	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Command) GetScript() string {
@@ -1342,7 +1425,7 @@ type Decision struct {
 
 func (x *Decision) Reset() {
 	*x = Decision{}
-	mi := &file_turnstead_v1_run_proto_msgTypes[11]
+	mi := &file_turnstead_v1_run_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1354,7 +1437,7 @@ func (x *Decision) String() string {
 func (*Decision) ProtoMessage() {}
 
 func (x *Decision) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_run_proto_msgTypes[11]
+	mi := &file_turnstead_v1_run_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1367,7 +1450,7 @@ func (x *Decision) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Decision.ProtoReflect.Descriptor instead.
 func (*Decision) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{11}
+	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Decision) GetToolCallId() string {
@@ -1403,7 +1486,7 @@ type FileChanges struct {
 
 func (x *FileChanges) Reset() {
 	*x = FileChanges{}
-	mi := &file_turnstead_v1_run_proto_msgTypes[12]
+	mi := &file_turnstead_v1_run_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1415,7 +1498,7 @@ func (x *FileChanges) String() string {
 func (*FileChanges) ProtoMessage() {}
 
 func (x *FileChanges) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_run_proto_msgTypes[12]
+	mi := &file_turnstead_v1_run_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1428,7 +1511,7 @@ func (x *FileChanges) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FileChanges.ProtoReflect.Descriptor instead.
 func (*FileChanges) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{12}
+	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *FileChanges) GetFiles() []*FileChange {
@@ -1456,7 +1539,7 @@ type FileChange struct {
 
 func (x *FileChange) Reset() {
 	*x = FileChange{}
-	mi := &file_turnstead_v1_run_proto_msgTypes[13]
+	mi := &file_turnstead_v1_run_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1468,7 +1551,7 @@ func (x *FileChange) String() string {
 func (*FileChange) ProtoMessage() {}
 
 func (x *FileChange) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_run_proto_msgTypes[13]
+	mi := &file_turnstead_v1_run_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1481,7 +1564,7 @@ func (x *FileChange) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FileChange.ProtoReflect.Descriptor instead.
 func (*FileChange) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{13}
+	return file_turnstead_v1_run_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *FileChange) GetPath() string {
@@ -1502,8 +1585,7 @@ var File_turnstead_v1_run_proto protoreflect.FileDescriptor
 
 const file_turnstead_v1_run_proto_rawDesc = "" +
 	"\n" +
-	"\x16turnstead/v1/run.proto\x12\fturnstead.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xcf\n" +
-	"\n" +
+	"\x16turnstead/v1/run.proto\x12\fturnstead.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xac\v\n" +
 	"\x03Run\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1d\n" +
 	"\n" +
@@ -1540,13 +1622,21 @@ const file_turnstead_v1_run_proto_rawDesc = "" +
 	"\x11structured_output\x18\x18 \x01(\tR\x10structuredOutput\x12/\n" +
 	"\acommand\x18\x19 \x01(\v2\x15.turnstead.v1.CommandR\acommand\x12 \n" +
 	"\texit_code\x18\x1a \x01(\x05H\x00R\bexitCode\x88\x01\x01\x12>\n" +
-	"\rchanged_files\x18\x1b \x01(\v2\x19.turnstead.v1.FileChangesR\fchangedFiles\x12%\n" +
+	"\rchanged_files\x18\x1b \x01(\v2\x19.turnstead.v1.FileChangesR\fchangedFiles\x125\n" +
+	"\tsavepoint\x18\x1c \x01(\v2\x17.turnstead.v1.SavepointR\tsavepoint\x12$\n" +
+	"\x0eresumed_run_id\x18\x1d \x01(\tR\fresumedRunId\x12%\n" +
 	"\x0ecomponent_type\x18( \x01(\tR\rcomponentType\x12+\n" +
 	"\x11component_version\x18) \x01(\x05R\x10componentVersion\x12%\n" +
 	"\x0ecomponent_name\x18* \x01(\tR\rcomponentName\x12.\n" +
 	"\x05steps\x18+ \x03(\v2\x18.turnstead.v1.StepResultR\x05stepsB\f\n" +
 	"\n" +
-	"_exit_code\"\xaf\x02\n" +
+	"_exit_code\"y\n" +
+	"\tSavepoint\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12;\n" +
+	"\vcreate_time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"createTime\x12\x1f\n" +
+	"\vevent_count\x18\x03 \x01(\x05R\n" +
+	"eventCount\"\xaf\x02\n" +
 	"\n" +
 	"StepResult\x12\x17\n" +
 	"\astep_id\x18\x01 \x01(\tR\x06stepId\x12\x1c\n" +
@@ -1675,55 +1765,58 @@ func file_turnstead_v1_run_proto_rawDescGZIP() []byte {
 }
 
 var file_turnstead_v1_run_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_turnstead_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_turnstead_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_turnstead_v1_run_proto_goTypes = []any{
 	(RunStatus)(0),                // 0: turnstead.v1.RunStatus
 	(CancellationStage)(0),        // 1: turnstead.v1.CancellationStage
 	(ChangeKind)(0),               // 2: turnstead.v1.ChangeKind
 	(*Run)(nil),                   // 3: turnstead.v1.Run
-	(*StepResult)(nil),            // 4: turnstead.v1.StepResult
-	(*RunMetadata)(nil),           // 5: turnstead.v1.RunMetadata
-	(*SandboxInfo)(nil),           // 6: turnstead.v1.SandboxInfo
-	(*CheckpointRef)(nil),         // 7: turnstead.v1.CheckpointRef
-	(*Timing)(nil),                // 8: turnstead.v1.Timing
-	(*Usage)(nil),                 // 9: turnstead.v1.Usage
-	(*Failure)(nil),               // 10: turnstead.v1.Failure
-	(*ToolCall)(nil),              // 11: turnstead.v1.ToolCall
-	(*Attachment)(nil),            // 12: turnstead.v1.Attachment
-	(*Command)(nil),               // 13: turnstead.v1.Command
-	(*Decision)(nil),              // 14: turnstead.v1.Decision
-	(*FileChanges)(nil),           // 15: turnstead.v1.FileChanges
-	(*FileChange)(nil),            // 16: turnstead.v1.FileChange
-	(*timestamppb.Timestamp)(nil), // 17: google.protobuf.Timestamp
-	(*structpb.Struct)(nil),       // 18: google.protobuf.Struct
+	(*Savepoint)(nil),             // 4: turnstead.v1.Savepoint
+	(*StepResult)(nil),            // 5: turnstead.v1.StepResult
+	(*RunMetadata)(nil),           // 6: turnstead.v1.RunMetadata
+	(*SandboxInfo)(nil),           // 7: turnstead.v1.SandboxInfo
+	(*CheckpointRef)(nil),         // 8: turnstead.v1.CheckpointRef
+	(*Timing)(nil),                // 9: turnstead.v1.Timing
+	(*Usage)(nil),                 // 10: turnstead.v1.Usage
+	(*Failure)(nil),               // 11: turnstead.v1.Failure
+	(*ToolCall)(nil),              // 12: turnstead.v1.ToolCall
+	(*Attachment)(nil),            // 13: turnstead.v1.Attachment
+	(*Command)(nil),               // 14: turnstead.v1.Command
+	(*Decision)(nil),              // 15: turnstead.v1.Decision
+	(*FileChanges)(nil),           // 16: turnstead.v1.FileChanges
+	(*FileChange)(nil),            // 17: turnstead.v1.FileChange
+	(*timestamppb.Timestamp)(nil), // 18: google.protobuf.Timestamp
+	(*structpb.Struct)(nil),       // 19: google.protobuf.Struct
 }
 var file_turnstead_v1_run_proto_depIdxs = []int32{
 	0,  // 0: turnstead.v1.Run.status:type_name -> turnstead.v1.RunStatus
-	11, // 1: turnstead.v1.Run.tool_calls:type_name -> turnstead.v1.ToolCall
-	9,  // 2: turnstead.v1.Run.usage:type_name -> turnstead.v1.Usage
-	10, // 3: turnstead.v1.Run.failure:type_name -> turnstead.v1.Failure
+	12, // 1: turnstead.v1.Run.tool_calls:type_name -> turnstead.v1.ToolCall
+	10, // 2: turnstead.v1.Run.usage:type_name -> turnstead.v1.Usage
+	11, // 3: turnstead.v1.Run.failure:type_name -> turnstead.v1.Failure
 	1,  // 4: turnstead.v1.Run.cancellation_stage:type_name -> turnstead.v1.CancellationStage
-	5,  // 5: turnstead.v1.Run.metadata:type_name -> turnstead.v1.RunMetadata
-	17, // 6: turnstead.v1.Run.create_time:type_name -> google.protobuf.Timestamp
-	17, // 7: turnstead.v1.Run.start_time:type_name -> google.protobuf.Timestamp
-	17, // 8: turnstead.v1.Run.end_time:type_name -> google.protobuf.Timestamp
-	12, // 9: turnstead.v1.Run.attachments:type_name -> turnstead.v1.Attachment
-	11, // 10: turnstead.v1.Run.awaiting_approval:type_name -> turnstead.v1.ToolCall
-	13, // 11: turnstead.v1.Run.command:type_name -> turnstead.v1.Command
-	15, // 12: turnstead.v1.Run.changed_files:type_name -> turnstead.v1.FileChanges
-	4,  // 13: turnstead.v1.Run.steps:type_name -> turnstead.v1.StepResult
-	9,  // 14: turnstead.v1.StepResult.usage:type_name -> turnstead.v1.Usage
-	18, // 15: turnstead.v1.RunMetadata.custom:type_name -> google.protobuf.Struct
-	6,  // 16: turnstead.v1.RunMetadata.sandbox:type_name -> turnstead.v1.SandboxInfo
-	8,  // 17: turnstead.v1.RunMetadata.timing:type_name -> turnstead.v1.Timing
-	7,  // 18: turnstead.v1.SandboxInfo.checkpoint:type_name -> turnstead.v1.CheckpointRef
-	16, // 19: turnstead.v1.FileChanges.files:type_name -> turnstead.v1.FileChange
-	2,  // 20: turnstead.v1.FileChange.kind:type_name -> turnstead.v1.ChangeKind
-	21, // [21:21] is the sub-list for method output_type
-	21, // [21:21] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	6,  // 5: turnstead.v1.Run.metadata:type_name -> turnstead.v1.RunMetadata
+	18, // 6: turnstead.v1.Run.create_time:type_name -> google.protobuf.Timestamp
+	18, // 7: turnstead.v1.Run.start_time:type_name -> google.protobuf.Timestamp
+	18, // 8: turnstead.v1.Run.end_time:type_name -> google.protobuf.Timestamp
+	13, // 9: turnstead.v1.Run.attachments:type_name -> turnstead.v1.Attachment
+	12, // 10: turnstead.v1.Run.awaiting_approval:type_name -> turnstead.v1.ToolCall
+	14, // 11: turnstead.v1.Run.command:type_name -> turnstead.v1.Command
+	16, // 12: turnstead.v1.Run.changed_files:type_name -> turnstead.v1.FileChanges
+	4,  // 13: turnstead.v1.Run.savepoint:type_name -> turnstead.v1.Savepoint
+	5,  // 14: turnstead.v1.Run.steps:type_name -> turnstead.v1.StepResult
+	18, // 15: turnstead.v1.Savepoint.create_time:type_name -> google.protobuf.Timestamp
+	10, // 16: turnstead.v1.StepResult.usage:type_name -> turnstead.v1.Usage
+	19, // 17: turnstead.v1.RunMetadata.custom:type_name -> google.protobuf.Struct
+	7,  // 18: turnstead.v1.RunMetadata.sandbox:type_name -> turnstead.v1.SandboxInfo
+	9,  // 19: turnstead.v1.RunMetadata.timing:type_name -> turnstead.v1.Timing
+	8,  // 20: turnstead.v1.SandboxInfo.checkpoint:type_name -> turnstead.v1.CheckpointRef
+	17, // 21: turnstead.v1.FileChanges.files:type_name -> turnstead.v1.FileChange
+	2,  // 22: turnstead.v1.FileChange.kind:type_name -> turnstead.v1.ChangeKind
+	23, // [23:23] is the sub-list for method output_type
+	23, // [23:23] is the sub-list for method input_type
+	23, // [23:23] is the sub-list for extension type_name
+	23, // [23:23] is the sub-list for extension extendee
+	0,  // [0:23] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_v1_run_proto_init() }
@@ -1732,14 +1825,14 @@ func file_turnstead_v1_run_proto_init() {
 		return
 	}
 	file_turnstead_v1_run_proto_msgTypes[0].OneofWrappers = []any{}
-	file_turnstead_v1_run_proto_msgTypes[1].OneofWrappers = []any{}
+	file_turnstead_v1_run_proto_msgTypes[2].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_v1_run_proto_rawDesc), len(file_turnstead_v1_run_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   14,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

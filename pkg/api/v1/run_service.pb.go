@@ -604,6 +604,174 @@ func (x *ContinueRunRequest) GetDecisions() []*Decision {
 	return nil
 }
 
+type InterruptRunRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	RunId         string                 `protobuf:"bytes,1,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *InterruptRunRequest) Reset() {
+	*x = InterruptRunRequest{}
+	mi := &file_turnstead_v1_run_service_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *InterruptRunRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*InterruptRunRequest) ProtoMessage() {}
+
+func (x *InterruptRunRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_v1_run_service_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use InterruptRunRequest.ProtoReflect.Descriptor instead.
+func (*InterruptRunRequest) Descriptor() ([]byte, []int) {
+	return file_turnstead_v1_run_service_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *InterruptRunRequest) GetRunId() string {
+	if x != nil {
+		return x.RunId
+	}
+	return ""
+}
+
+type SendMessageRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	RunId string                 `protobuf:"bytes,1,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
+	// At most 64 KiB.
+	Message string `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
+	// A repeat with the same key adds nothing. Over HTTP, the `Idempotency-Key` header sets it too.
+	IdempotencyKey string `protobuf:"bytes,3,opt,name=idempotency_key,json=idempotencyKey,proto3" json:"idempotency_key,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *SendMessageRequest) Reset() {
+	*x = SendMessageRequest{}
+	mi := &file_turnstead_v1_run_service_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SendMessageRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SendMessageRequest) ProtoMessage() {}
+
+func (x *SendMessageRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_v1_run_service_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SendMessageRequest.ProtoReflect.Descriptor instead.
+func (*SendMessageRequest) Descriptor() ([]byte, []int) {
+	return file_turnstead_v1_run_service_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *SendMessageRequest) GetRunId() string {
+	if x != nil {
+		return x.RunId
+	}
+	return ""
+}
+
+func (x *SendMessageRequest) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
+func (x *SendMessageRequest) GetIdempotencyKey() string {
+	if x != nil {
+		return x.IdempotencyKey
+	}
+	return ""
+}
+
+type ResumeRunRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	RunId string                 `protobuf:"bytes,1,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
+	// Optional. The agent gets it after being told what happened.
+	Message string `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
+	// A repeat by the same user returns the first run. Over HTTP, the `Idempotency-Key` header sets it too.
+	IdempotencyKey string `protobuf:"bytes,3,opt,name=idempotency_key,json=idempotencyKey,proto3" json:"idempotency_key,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *ResumeRunRequest) Reset() {
+	*x = ResumeRunRequest{}
+	mi := &file_turnstead_v1_run_service_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ResumeRunRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ResumeRunRequest) ProtoMessage() {}
+
+func (x *ResumeRunRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_v1_run_service_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ResumeRunRequest.ProtoReflect.Descriptor instead.
+func (*ResumeRunRequest) Descriptor() ([]byte, []int) {
+	return file_turnstead_v1_run_service_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *ResumeRunRequest) GetRunId() string {
+	if x != nil {
+		return x.RunId
+	}
+	return ""
+}
+
+func (x *ResumeRunRequest) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
+func (x *ResumeRunRequest) GetIdempotencyKey() string {
+	if x != nil {
+		return x.IdempotencyKey
+	}
+	return ""
+}
+
 var File_turnstead_v1_run_service_proto protoreflect.FileDescriptor
 
 const file_turnstead_v1_run_service_proto_rawDesc = "" +
@@ -656,7 +824,17 @@ const file_turnstead_v1_run_service_proto_rawDesc = "" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\"a\n" +
 	"\x12ContinueRunRequest\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x124\n" +
-	"\tdecisions\x18\x02 \x03(\v2\x16.turnstead.v1.DecisionR\tdecisions2\xd6\x03\n" +
+	"\tdecisions\x18\x02 \x03(\v2\x16.turnstead.v1.DecisionR\tdecisions\",\n" +
+	"\x13InterruptRunRequest\x12\x15\n" +
+	"\x06run_id\x18\x01 \x01(\tR\x05runId\"n\n" +
+	"\x12SendMessageRequest\x12\x15\n" +
+	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x18\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\x12'\n" +
+	"\x0fidempotency_key\x18\x03 \x01(\tR\x0eidempotencyKey\"l\n" +
+	"\x10ResumeRunRequest\x12\x15\n" +
+	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x18\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\x12'\n" +
+	"\x0fidempotency_key\x18\x03 \x01(\tR\x0eidempotencyKey2\xa0\x05\n" +
 	"\n" +
 	"RunService\x12>\n" +
 	"\tCreateRun\x12\x1e.turnstead.v1.CreateRunRequest\x1a\x11.turnstead.v1.Run\x128\n" +
@@ -665,7 +843,10 @@ const file_turnstead_v1_run_service_proto_rawDesc = "" +
 	"\bWatchRun\x12\x1d.turnstead.v1.WatchRunRequest\x1a\x16.turnstead.v1.RunEvent0\x01\x12:\n" +
 	"\aWaitRun\x12\x1c.turnstead.v1.WaitRunRequest\x1a\x11.turnstead.v1.Run\x12>\n" +
 	"\tCancelRun\x12\x1e.turnstead.v1.CancelRunRequest\x1a\x11.turnstead.v1.Run\x12B\n" +
-	"\vContinueRun\x12 .turnstead.v1.ContinueRunRequest\x1a\x11.turnstead.v1.RunB1Z/github.com/turnstead/turnstead/pkg/api/v1;apiv1b\x06proto3"
+	"\vContinueRun\x12 .turnstead.v1.ContinueRunRequest\x1a\x11.turnstead.v1.Run\x12D\n" +
+	"\fInterruptRun\x12!.turnstead.v1.InterruptRunRequest\x1a\x11.turnstead.v1.Run\x12B\n" +
+	"\vSendMessage\x12 .turnstead.v1.SendMessageRequest\x1a\x11.turnstead.v1.Run\x12>\n" +
+	"\tResumeRun\x12\x1e.turnstead.v1.ResumeRunRequest\x1a\x11.turnstead.v1.RunB1Z/github.com/turnstead/turnstead/pkg/api/v1;apiv1b\x06proto3"
 
 var (
 	file_turnstead_v1_run_service_proto_rawDescOnce sync.Once
@@ -679,7 +860,7 @@ func file_turnstead_v1_run_service_proto_rawDescGZIP() []byte {
 	return file_turnstead_v1_run_service_proto_rawDescData
 }
 
-var file_turnstead_v1_run_service_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_turnstead_v1_run_service_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_turnstead_v1_run_service_proto_goTypes = []any{
 	(*CreateRunRequest)(nil),      // 0: turnstead.v1.CreateRunRequest
 	(*GetRunRequest)(nil),         // 1: turnstead.v1.GetRunRequest
@@ -689,27 +870,30 @@ var file_turnstead_v1_run_service_proto_goTypes = []any{
 	(*WaitRunRequest)(nil),        // 5: turnstead.v1.WaitRunRequest
 	(*CancelRunRequest)(nil),      // 6: turnstead.v1.CancelRunRequest
 	(*ContinueRunRequest)(nil),    // 7: turnstead.v1.ContinueRunRequest
-	(*structpb.Struct)(nil),       // 8: google.protobuf.Struct
-	(*Attachment)(nil),            // 9: turnstead.v1.Attachment
-	(*Command)(nil),               // 10: turnstead.v1.Command
-	(RunStatus)(0),                // 11: turnstead.v1.RunStatus
-	(*timestamppb.Timestamp)(nil), // 12: google.protobuf.Timestamp
-	(*Run)(nil),                   // 13: turnstead.v1.Run
-	(*durationpb.Duration)(nil),   // 14: google.protobuf.Duration
-	(*Decision)(nil),              // 15: turnstead.v1.Decision
-	(*RunEvent)(nil),              // 16: turnstead.v1.RunEvent
+	(*InterruptRunRequest)(nil),   // 8: turnstead.v1.InterruptRunRequest
+	(*SendMessageRequest)(nil),    // 9: turnstead.v1.SendMessageRequest
+	(*ResumeRunRequest)(nil),      // 10: turnstead.v1.ResumeRunRequest
+	(*structpb.Struct)(nil),       // 11: google.protobuf.Struct
+	(*Attachment)(nil),            // 12: turnstead.v1.Attachment
+	(*Command)(nil),               // 13: turnstead.v1.Command
+	(RunStatus)(0),                // 14: turnstead.v1.RunStatus
+	(*timestamppb.Timestamp)(nil), // 15: google.protobuf.Timestamp
+	(*Run)(nil),                   // 16: turnstead.v1.Run
+	(*durationpb.Duration)(nil),   // 17: google.protobuf.Duration
+	(*Decision)(nil),              // 18: turnstead.v1.Decision
+	(*RunEvent)(nil),              // 19: turnstead.v1.RunEvent
 }
 var file_turnstead_v1_run_service_proto_depIdxs = []int32{
-	8,  // 0: turnstead.v1.CreateRunRequest.metadata:type_name -> google.protobuf.Struct
-	9,  // 1: turnstead.v1.CreateRunRequest.attachments:type_name -> turnstead.v1.Attachment
-	10, // 2: turnstead.v1.CreateRunRequest.command:type_name -> turnstead.v1.Command
-	8,  // 3: turnstead.v1.CreateRunRequest.factory_input:type_name -> google.protobuf.Struct
-	11, // 4: turnstead.v1.ListRunsRequest.statuses:type_name -> turnstead.v1.RunStatus
-	12, // 5: turnstead.v1.ListRunsRequest.created_after:type_name -> google.protobuf.Timestamp
-	12, // 6: turnstead.v1.ListRunsRequest.created_before:type_name -> google.protobuf.Timestamp
-	13, // 7: turnstead.v1.ListRunsResponse.runs:type_name -> turnstead.v1.Run
-	14, // 8: turnstead.v1.WaitRunRequest.timeout:type_name -> google.protobuf.Duration
-	15, // 9: turnstead.v1.ContinueRunRequest.decisions:type_name -> turnstead.v1.Decision
+	11, // 0: turnstead.v1.CreateRunRequest.metadata:type_name -> google.protobuf.Struct
+	12, // 1: turnstead.v1.CreateRunRequest.attachments:type_name -> turnstead.v1.Attachment
+	13, // 2: turnstead.v1.CreateRunRequest.command:type_name -> turnstead.v1.Command
+	11, // 3: turnstead.v1.CreateRunRequest.factory_input:type_name -> google.protobuf.Struct
+	14, // 4: turnstead.v1.ListRunsRequest.statuses:type_name -> turnstead.v1.RunStatus
+	15, // 5: turnstead.v1.ListRunsRequest.created_after:type_name -> google.protobuf.Timestamp
+	15, // 6: turnstead.v1.ListRunsRequest.created_before:type_name -> google.protobuf.Timestamp
+	16, // 7: turnstead.v1.ListRunsResponse.runs:type_name -> turnstead.v1.Run
+	17, // 8: turnstead.v1.WaitRunRequest.timeout:type_name -> google.protobuf.Duration
+	18, // 9: turnstead.v1.ContinueRunRequest.decisions:type_name -> turnstead.v1.Decision
 	0,  // 10: turnstead.v1.RunService.CreateRun:input_type -> turnstead.v1.CreateRunRequest
 	1,  // 11: turnstead.v1.RunService.GetRun:input_type -> turnstead.v1.GetRunRequest
 	2,  // 12: turnstead.v1.RunService.ListRuns:input_type -> turnstead.v1.ListRunsRequest
@@ -717,15 +901,21 @@ var file_turnstead_v1_run_service_proto_depIdxs = []int32{
 	5,  // 14: turnstead.v1.RunService.WaitRun:input_type -> turnstead.v1.WaitRunRequest
 	6,  // 15: turnstead.v1.RunService.CancelRun:input_type -> turnstead.v1.CancelRunRequest
 	7,  // 16: turnstead.v1.RunService.ContinueRun:input_type -> turnstead.v1.ContinueRunRequest
-	13, // 17: turnstead.v1.RunService.CreateRun:output_type -> turnstead.v1.Run
-	13, // 18: turnstead.v1.RunService.GetRun:output_type -> turnstead.v1.Run
-	3,  // 19: turnstead.v1.RunService.ListRuns:output_type -> turnstead.v1.ListRunsResponse
-	16, // 20: turnstead.v1.RunService.WatchRun:output_type -> turnstead.v1.RunEvent
-	13, // 21: turnstead.v1.RunService.WaitRun:output_type -> turnstead.v1.Run
-	13, // 22: turnstead.v1.RunService.CancelRun:output_type -> turnstead.v1.Run
-	13, // 23: turnstead.v1.RunService.ContinueRun:output_type -> turnstead.v1.Run
-	17, // [17:24] is the sub-list for method output_type
-	10, // [10:17] is the sub-list for method input_type
+	8,  // 17: turnstead.v1.RunService.InterruptRun:input_type -> turnstead.v1.InterruptRunRequest
+	9,  // 18: turnstead.v1.RunService.SendMessage:input_type -> turnstead.v1.SendMessageRequest
+	10, // 19: turnstead.v1.RunService.ResumeRun:input_type -> turnstead.v1.ResumeRunRequest
+	16, // 20: turnstead.v1.RunService.CreateRun:output_type -> turnstead.v1.Run
+	16, // 21: turnstead.v1.RunService.GetRun:output_type -> turnstead.v1.Run
+	3,  // 22: turnstead.v1.RunService.ListRuns:output_type -> turnstead.v1.ListRunsResponse
+	19, // 23: turnstead.v1.RunService.WatchRun:output_type -> turnstead.v1.RunEvent
+	16, // 24: turnstead.v1.RunService.WaitRun:output_type -> turnstead.v1.Run
+	16, // 25: turnstead.v1.RunService.CancelRun:output_type -> turnstead.v1.Run
+	16, // 26: turnstead.v1.RunService.ContinueRun:output_type -> turnstead.v1.Run
+	16, // 27: turnstead.v1.RunService.InterruptRun:output_type -> turnstead.v1.Run
+	16, // 28: turnstead.v1.RunService.SendMessage:output_type -> turnstead.v1.Run
+	16, // 29: turnstead.v1.RunService.ResumeRun:output_type -> turnstead.v1.Run
+	20, // [20:30] is the sub-list for method output_type
+	10, // [10:20] is the sub-list for method input_type
 	10, // [10:10] is the sub-list for extension type_name
 	10, // [10:10] is the sub-list for extension extendee
 	0,  // [0:10] is the sub-list for field type_name
@@ -744,7 +934,7 @@ func file_turnstead_v1_run_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_v1_run_service_proto_rawDesc), len(file_turnstead_v1_run_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   8,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,13 +19,16 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	RunService_CreateRun_FullMethodName   = "/turnstead.v1.RunService/CreateRun"
-	RunService_GetRun_FullMethodName      = "/turnstead.v1.RunService/GetRun"
-	RunService_ListRuns_FullMethodName    = "/turnstead.v1.RunService/ListRuns"
-	RunService_WatchRun_FullMethodName    = "/turnstead.v1.RunService/WatchRun"
-	RunService_WaitRun_FullMethodName     = "/turnstead.v1.RunService/WaitRun"
-	RunService_CancelRun_FullMethodName   = "/turnstead.v1.RunService/CancelRun"
-	RunService_ContinueRun_FullMethodName = "/turnstead.v1.RunService/ContinueRun"
+	RunService_CreateRun_FullMethodName    = "/turnstead.v1.RunService/CreateRun"
+	RunService_GetRun_FullMethodName       = "/turnstead.v1.RunService/GetRun"
+	RunService_ListRuns_FullMethodName     = "/turnstead.v1.RunService/ListRuns"
+	RunService_WatchRun_FullMethodName     = "/turnstead.v1.RunService/WatchRun"
+	RunService_WaitRun_FullMethodName      = "/turnstead.v1.RunService/WaitRun"
+	RunService_CancelRun_FullMethodName    = "/turnstead.v1.RunService/CancelRun"
+	RunService_ContinueRun_FullMethodName  = "/turnstead.v1.RunService/ContinueRun"
+	RunService_InterruptRun_FullMethodName = "/turnstead.v1.RunService/InterruptRun"
+	RunService_SendMessage_FullMethodName  = "/turnstead.v1.RunService/SendMessage"
+	RunService_ResumeRun_FullMethodName    = "/turnstead.v1.RunService/ResumeRun"
 )
 
 // RunServiceClient is the client API for RunService service.
@@ -49,6 +52,14 @@ type RunServiceClient interface {
 	CancelRun(ctx context.Context, in *CancelRunRequest, opts ...grpc.CallOption) (*Run, error)
 	// Approves or denies tool calls of a paused run, which then goes on.
 	ContinueRun(ctx context.Context, in *ContinueRunRequest, opts ...grpc.CallOption) (*Run, error)
+	// Has a running or paused run stop and complete with its work so far. It returns
+	// at once, so wait for the run. One that has already ended stays as it is.
+	InterruptRun(ctx context.Context, in *InterruptRunRequest, opts ...grpc.CallOption) (*Run, error)
+	// Adds a message to a run's conversation, which its model gets at its next step.
+	// Once it is accepted, the run does not complete without it.
+	SendMessage(ctx context.Context, in *SendMessageRequest, opts ...grpc.CallOption) (*Run, error)
+	// Submits a new run that goes on from the savepoint of a failed or cancelled one.
+	ResumeRun(ctx context.Context, in *ResumeRunRequest, opts ...grpc.CallOption) (*Run, error)
 }
 
 type runServiceClient struct {
@@ -138,6 +149,36 @@ func (c *runServiceClient) ContinueRun(ctx context.Context, in *ContinueRunReque
 	return out, nil
 }
 
+func (c *runServiceClient) InterruptRun(ctx context.Context, in *InterruptRunRequest, opts ...grpc.CallOption) (*Run, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Run)
+	err := c.cc.Invoke(ctx, RunService_InterruptRun_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *runServiceClient) SendMessage(ctx context.Context, in *SendMessageRequest, opts ...grpc.CallOption) (*Run, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Run)
+	err := c.cc.Invoke(ctx, RunService_SendMessage_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *runServiceClient) ResumeRun(ctx context.Context, in *ResumeRunRequest, opts ...grpc.CallOption) (*Run, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Run)
+	err := c.cc.Invoke(ctx, RunService_ResumeRun_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // RunServiceServer is the server API for RunService service.
 // All implementations must embed UnimplementedRunServiceServer
 // for forward compatibility.
@@ -159,6 +200,14 @@ type RunServiceServer interface {
 	CancelRun(context.Context, *CancelRunRequest) (*Run, error)
 	// Approves or denies tool calls of a paused run, which then goes on.
 	ContinueRun(context.Context, *ContinueRunRequest) (*Run, error)
+	// Has a running or paused run stop and complete with its work so far. It returns
+	// at once, so wait for the run. One that has already ended stays as it is.
+	InterruptRun(context.Context, *InterruptRunRequest) (*Run, error)
+	// Adds a message to a run's conversation, which its model gets at its next step.
+	// Once it is accepted, the run does not complete without it.
+	SendMessage(context.Context, *SendMessageRequest) (*Run, error)
+	// Submits a new run that goes on from the savepoint of a failed or cancelled one.
+	ResumeRun(context.Context, *ResumeRunRequest) (*Run, error)
 	mustEmbedUnimplementedRunServiceServer()
 }
 
@@ -189,6 +238,15 @@ func (UnimplementedRunServiceServer) CancelRun(context.Context, *CancelRunReques
 }
 func (UnimplementedRunServiceServer) ContinueRun(context.Context, *ContinueRunRequest) (*Run, error) {
 	return nil, status.Error(codes.Unimplemented, "method ContinueRun not implemented")
+}
+func (UnimplementedRunServiceServer) InterruptRun(context.Context, *InterruptRunRequest) (*Run, error) {
+	return nil, status.Error(codes.Unimplemented, "method InterruptRun not implemented")
+}
+func (UnimplementedRunServiceServer) SendMessage(context.Context, *SendMessageRequest) (*Run, error) {
+	return nil, status.Error(codes.Unimplemented, "method SendMessage not implemented")
+}
+func (UnimplementedRunServiceServer) ResumeRun(context.Context, *ResumeRunRequest) (*Run, error) {
+	return nil, status.Error(codes.Unimplemented, "method ResumeRun not implemented")
 }
 func (UnimplementedRunServiceServer) mustEmbedUnimplementedRunServiceServer() {}
 func (UnimplementedRunServiceServer) testEmbeddedByValue()                    {}
@@ -330,6 +388,60 @@ func _RunService_ContinueRun_Handler(srv interface{}, ctx context.Context, dec f
 	return interceptor(ctx, in, info, handler)
 }
 
+func _RunService_InterruptRun_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(InterruptRunRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(RunServiceServer).InterruptRun(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: RunService_InterruptRun_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(RunServiceServer).InterruptRun(ctx, req.(*InterruptRunRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _RunService_SendMessage_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SendMessageRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(RunServiceServer).SendMessage(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: RunService_SendMessage_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(RunServiceServer).SendMessage(ctx, req.(*SendMessageRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _RunService_ResumeRun_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ResumeRunRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(RunServiceServer).ResumeRun(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: RunService_ResumeRun_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(RunServiceServer).ResumeRun(ctx, req.(*ResumeRunRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // RunService_ServiceDesc is the grpc.ServiceDesc for RunService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -360,6 +472,18 @@ var RunService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ContinueRun",
 			Handler:    _RunService_ContinueRun_Handler,
+		},
+		{
+			MethodName: "InterruptRun",
+			Handler:    _RunService_InterruptRun_Handler,
+		},
+		{
+			MethodName: "SendMessage",
+			Handler:    _RunService_SendMessage_Handler,
+		},
+		{
+			MethodName: "ResumeRun",
+			Handler:    _RunService_ResumeRun_Handler,
 		},
 	},
 	Streams: []grpc.StreamDesc{

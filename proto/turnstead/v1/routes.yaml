@@ -11,6 +11,9 @@ http:
     - {selector: turnstead.v1.RunService.WaitRun, get: "/v1/runs/{run_id}:wait"}
     - {selector: turnstead.v1.RunService.CancelRun, post: "/v1/runs/{run_id}:cancel", body: "*"}
     - {selector: turnstead.v1.RunService.ContinueRun, post: "/v1/runs/{run_id}:continue", body: "*"}
+    - {selector: turnstead.v1.RunService.InterruptRun, post: "/v1/runs/{run_id}:interrupt", body: "*"}
+    - {selector: turnstead.v1.RunService.SendMessage, post: "/v1/runs/{run_id}:send", body: "*"}
+    - {selector: turnstead.v1.RunService.ResumeRun, post: "/v1/runs/{run_id}:resume", body: "*"}
 
     - {selector: turnstead.v1.SessionService.CreateSession, post: /v1/sessions, body: session}
     - {selector: turnstead.v1.SessionService.ListSessions, get: /v1/sessions}

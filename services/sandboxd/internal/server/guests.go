@@ -133,7 +133,13 @@ func (g *Guests) Decide(ctx context.Context, req *guestv1.DecideRequest) (*guest
 	return unary(ctx, g.Links, req, guestv1.GuestServiceClient.Decide)
 }
 
+func (g *Guests) Steer(ctx context.Context, req *guestv1.SteerRequest) (*guestv1.SteerResponse, error) {
+	return unary(ctx, g.Links, req, guestv1.GuestServiceClient.Steer)
+}
+
 func (g *Guests) WatchTurn(req *guestv1.WatchTurnRequest, to guestv1.GuestService_WatchTurnServer) error {
+	// A coordinator that asks for heartbeats knows `waiting` events too.
+	req.AcceptsWaiting = req.GetHeartbeatSeconds() > 0
 	after := req.GetAfterSeq()
 	return pipe(to, g.Links, req, guestv1.GuestServiceClient.WatchTurn, func(m *guestv1.WatchTurnResponse) (bool, error) {
 		err := untrusted.Batch(m, after)
@@ -145,5 +151,11 @@ func (g *Guests) WatchTurn(req *guestv1.WatchTurnRequest, to guestv1.GuestServic
 func (g *Guests) Capture(req *guestv1.CaptureRequest, to guestv1.GuestService_CaptureServer) error {
 	return pipe(to, g.Links, req, guestv1.GuestServiceClient.Capture, func(m *guestv1.CaptureResponse) (bool, error) {
 		return len(m.GetRoot()) > 0, untrusted.Capture(m)
+	})
+}
+
+func (g *Guests) Savepoint(req *guestv1.SavepointRequest, to guestv1.GuestService_SavepointServer) error {
+	return pipe(to, g.Links, req, guestv1.GuestServiceClient.Savepoint, func(m *guestv1.CaptureResponse) (bool, error) {
+		return len(m.GetRoot()) > 0 || m.GetSkipped(), untrusted.Capture(m)
 	})
 }

@@ -116,6 +116,9 @@ func Capture(m *guestv1.CaptureResponse) error {
 	if len(m.GetData()) > layout.MaxContent {
 		return Violation("a piece of a checkpoint that is too large")
 	}
+	if cut := m.GetCut(); cut.GetSeq() < 0 || cut.GetStep() < 0 || cut.GetMessages() < 0 {
+		return Violation("a malformed savepoint")
+	}
 	m.Warnings = m.Warnings[:min(len(m.Warnings), maxWarnings)]
 	for i, warning := range m.Warnings {
 		m.Warnings[i] = note(warning)
@@ -124,8 +127,9 @@ func Capture(m *guestv1.CaptureResponse) error {
 }
 
 // Batch checks and cleans a message of a turn, which must follow the event numbered after.
+// A message that brings nothing else is a heartbeat.
 func Batch(m *guestv1.WatchTurnResponse, after int64) error {
-	if m.GetFirstSeq() != after+1 || len(m.GetEvents())+len(m.GetAwaitingApproval()) == 0 && m.GetResult() == nil {
+	if m.GetFirstSeq() != after+1 {
 		return Violation("events out of order")
 	}
 	size := 0
@@ -165,8 +169,8 @@ func validApprovalRequests(calls []*apiv1.ToolCall) bool {
 
 func validResult(r *guestv1.TurnResult) bool {
 	answer := r.GetStructuredOutput()
-	return max(len(r.GetContent()), len(r.GetLastMessage()), len(answer)) <= layout.MaxContent && validUsage(r.GetUsage()) &&
-		slices.Contains([]string{"", "max_turns", "max_budget", "max_tokens"}, r.GetStopReason()) &&
+	return max(len(r.GetContent()), len(r.GetLastMessage()), len(answer)) <= layout.MaxContent && validUsage(r.GetUsage()) && r.GetMessages() >= 0 &&
+		slices.Contains([]string{"", "interrupted", "max_turns", "max_budget", "max_tokens"}, r.GetStopReason()) &&
 		(answer == "" || json.Valid([]byte(answer))) && r.GetExitCode() >= 0 && r.GetExitCode() <= math.MaxUint8
 }
 
@@ -190,13 +194,19 @@ func validEvent(event *apiv1.RunEvent) bool {
 		return len(kind.Output.GetData()) <= layout.MaxField
 	case *apiv1.RunEvent_Usage:
 		return event.GetAgentId() == "" && validUsage(kind.Usage)
+	case *apiv1.RunEvent_Waiting:
+		if kind.Waiting == nil {
+			return false
+		}
+		kind.Waiting.Cause = note(kind.Waiting.GetCause())
+		return inRange(kind.Waiting.GetWaitSeconds()) && inRange(kind.Waiting.GetRemainingSeconds()) && inRange(float64(kind.Waiting.GetStatus()))
 	case *apiv1.RunEvent_MemberStarted:
 		return event.GetAgentId() != "" && len(kind.MemberStarted.GetText()) <= layout.MaxField
 	case *apiv1.RunEvent_MemberCompleted:
 		return event.GetAgentId() != "" && len(kind.MemberCompleted.GetText()) <= layout.MaxField
 	case *apiv1.RunEvent_Started, *apiv1.RunEvent_Requeued, *apiv1.RunEvent_Completed, *apiv1.RunEvent_Failed,
 		*apiv1.RunEvent_Cancelled, *apiv1.RunEvent_Paused, *apiv1.RunEvent_Continued, *apiv1.RunEvent_StepStarted,
-		*apiv1.RunEvent_StepOutput, *apiv1.RunEvent_StepCompleted:
+		*apiv1.RunEvent_StepOutput, *apiv1.RunEvent_StepCompleted, *apiv1.RunEvent_MessageSent, *apiv1.RunEvent_Resumed:
 		// Only the services make these.
 		return false
 	}
@@ -216,5 +226,8 @@ func validUsage(u *apiv1.Usage) bool {
 			return false
 		}
 	}
-	return !math.IsNaN(u.GetCostUsd()) && u.GetCostUsd() >= 0 && u.GetCostUsd() <= maxCount
+	return inRange(u.GetCostUsd())
 }
+
+// inRange refuses NaN too, for which every comparison is false.
+func inRange(n float64) bool { return n >= 0 && n <= maxCount }

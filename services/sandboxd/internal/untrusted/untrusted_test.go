@@ -38,7 +38,6 @@ func TestBatchRefusesBrokenContracts(t *testing.T) {
 	}
 	for name, m := range map[string]*guestv1.WatchTurnResponse{
 		"gap":          {FirstSeq: 2, Events: []*apiv1.RunEvent{text(1)}},
-		"empty":        batch(),
 		"no kind":      batch(&apiv1.RunEvent{}),
 		"final event":  batch(&apiv1.RunEvent{Kind: &apiv1.RunEvent_Completed{}}),
 		"step's end":   batch(&apiv1.RunEvent{Kind: &apiv1.RunEvent_StepCompleted{}}),
