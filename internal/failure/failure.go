@@ -48,6 +48,11 @@ func Invalid(field, format string, args ...any) *Error {
 
 func (e *Error) Error() string { return e.Message }
 
+// Within returns the error of one part of a run, such as a step, as the run's own.
+func (e *Error) Within(part string) *Error {
+	return &Error{Reason: e.Reason, Retryable: e.Retryable, Message: part + ": " + e.Message}
+}
+
 // Proto returns the form that a run stores.
 func (e *Error) Proto() *apiv1.Failure {
 	return &apiv1.Failure{Reason: string(e.Reason), Message: e.Message, Retryable: e.Retryable}

@@ -36,6 +36,7 @@ const (
 	ModelError            Reason = "model_error"
 	ModelKeyMissing       Reason = "model_key_missing"
 	NativeStateMissing    Reason = "native_state_missing"
+	NotResumable          Reason = "not_resumable"
 	OutOfMemory           Reason = "out_of_memory"
 	OutOfProcesses        Reason = "out_of_processes"
 	ProviderUnavailable   Reason = "provider_unavailable"
@@ -100,6 +101,7 @@ var runReasons = map[Reason]traits{
 	ModelError:            {codes.Internal, true},
 	ModelKeyMissing:       {codes.FailedPrecondition, false},
 	NativeStateMissing:    {codes.DataLoss, true},
+	NotResumable:          {codes.FailedPrecondition, false},
 	OutOfMemory:           {codes.ResourceExhausted, false},
 	OutOfProcesses:        {codes.ResourceExhausted, false},
 	ProviderUnavailable:   {codes.FailedPrecondition, true},

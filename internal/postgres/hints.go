@@ -35,6 +35,9 @@ func RunChanged(run uuid.UUID) Hint { return Hint("r" + run.String()) }
 // RunStopped says that a run has ended or is paused.
 func RunStopped(run uuid.UUID) Hint { return Hint("s" + run.String()) }
 
+// RunSteered says that a run has been sent a message, or has been interrupted.
+func RunSteered(run uuid.UUID) Hint { return Hint("m" + run.String()) }
+
 // LeaseEnded says that a run's lease was taken from its holder.
 func LeaseEnded(run uuid.UUID) Hint { return Hint("l" + run.String()) }
 

@@ -18,6 +18,10 @@ import (
 // session and its computer. If denyAfterSeconds is not 0, the calls are denied then.
 func (h *Holder) Pause(ctx context.Context, lease Lease, awaiting []*apiv1.ToolCall, denyAfterSeconds float64) error {
 	return h.fenced(ctx, "pause", lease, func(run *lockedRun) error {
+		if run.interrupted() {
+			// The interrupt has come just now. The next holder delivers it, and it withdraws the calls.
+			return run.offerForAdoption(ctx, *run.Adoptions)
+		}
 		summary, err := run.summarise(ctx)
 		if err != nil {
 			return err

@@ -27,6 +27,8 @@ type Report struct {
 	Usage                        *apiv1.Usage
 	Warnings                     []string
 	Timing                       *apiv1.Timing
+	// Messages is how many of the run's sent messages the turn has taken. It is nil if the turn cannot take any.
+	Messages *int32
 }
 
 // Checkpoint is a verified checkpoint that awaits publishing.
@@ -45,9 +47,13 @@ type Checkpoint struct {
 // Publish completes a run: its row, its checkpoint, the recovery point, its
 // ticket and its last event change together or not at all. A cancel ends the
 // lease, so a cancelled run fails here with ErrLeaseLost, as does a repeat.
+// It fails with ErrMessagesWaiting if the turn must go on first.
 func (h *Holder) Publish(ctx context.Context, lease Lease, checkpoint Checkpoint, submission *storedv1.Submission, report Report) error {
 	began := time.Now()
 	return h.fenced(ctx, "publish", lease, func(run *lockedRun) error {
+		if err := run.checkMessagesTaken(report.Messages); err != nil {
+			return err
+		}
 		published, err := run.tx.sessions().MarkPublished(ctx, lease.Session, checkpoint.ID, run.binding.CheckpointID)
 		if err != nil {
 			return err
@@ -97,8 +103,9 @@ func (r *lockedRun) fail(ctx context.Context, cause *failure.Error, report Repor
 	}
 	outcome.Failure = cause.Proto()
 	r.tx.AfterCommit(func() { telemetry.CountFailure(cause.Reason) })
-	if !cause.Retryable || r.Attempt >= *r.MaxAttempts {
-		return r.end(ctx, failed, outcome, &apiv1.RunEvent{Kind: &apiv1.RunEvent_Failed{Failed: &apiv1.RunFailed{Failure: outcome.GetFailure()}}})
+	// Another attempt would start over, which whoever interrupted the run did not ask for.
+	if !cause.Retryable || r.Attempt >= *r.MaxAttempts || r.interrupted() {
+		return r.endFailed(ctx, outcome)
 	}
 	stored, err := proto.Marshal(outcome)
 	if err != nil {
@@ -112,6 +119,22 @@ func (r *lockedRun) fail(ctx context.Context, cause *failure.Error, report Repor
 	}
 	r.tx.Hint(postgres.TicketReady)
 	return r.emit(ctx, &apiv1.RunEvent{Kind: &apiv1.RunEvent_Requeued{Requeued: &apiv1.RunRequeued{Failure: outcome.GetFailure()}}})
+}
+
+func (r *lockedRun) endFailed(ctx context.Context, outcome *storedv1.Outcome) error {
+	saved, err := r.savepoint(ctx)
+	if err != nil {
+		return err
+	}
+	if saved != nil && SameID(saved.parent, r.binding.CheckpointID) {
+		advice, err := r.savepointAdvice(ctx)
+		if err != nil {
+			return err
+		}
+		outcome.Failure.Message += advice
+	}
+	last := &apiv1.RunFailed{Failure: outcome.GetFailure(), Savepoint: saved.proto(), Usage: outcome.GetUsage()}
+	return r.end(ctx, failed, outcome, &apiv1.RunEvent{Kind: &apiv1.RunEvent_Failed{Failed: last}})
 }
 
 // conclude finishes the live execution, records what it used, and returns its
@@ -180,8 +203,23 @@ func (r *lockedRun) finishExecution(ctx context.Context, published *Checkpoint) 
 	if err != nil {
 		return err
 	}
+	if err := r.settleSavepoint(ctx, published != nil); err != nil {
+		return err
+	}
 	r.tx.userMayRunMore()
 	return r.tx.q.BindingFinish(ctx, finish)
+}
+
+// settleSavepoint drops the savepoint of a run that has completed. For any other, the
+// collector must know that nothing will be built on it for now.
+func (r *lockedRun) settleSavepoint(ctx context.Context, published bool) error {
+	switch {
+	case !r.HasSavepoint:
+		return nil
+	case published:
+		return r.tx.q.SavepointDelete(ctx, r.ID)
+	}
+	return r.tx.q.SessionMarkUntidy(ctx, r.binding.SessionUID)
 }
 
 // end gives the run its end state and its last event, and lets the session go on.

@@ -79,7 +79,20 @@ func (tx *txn) enqueue(ctx context.Context, s Submission) (*apiv1.Run, error) {
 	if err := tx.admit(ctx, s.UserID); err != nil {
 		return nil, err
 	}
-	return tx.createRun(ctx, s, session)
+	if s.Body.GetResume() == nil {
+		return tx.createRun(ctx, s, session)
+	}
+	saved, err := tx.resumable(ctx, s.Body.GetResume(), session)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := tx.createRun(ctx, s, session); err != nil {
+		return nil, err
+	}
+	if err := tx.shareSavepoint(ctx, saved, s.RunID); err != nil {
+		return nil, err
+	}
+	return tx.reader().GetRun(ctx, s.RunID)
 }
 
 // createRun puts a run at the back of its session, which is locked.

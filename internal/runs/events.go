@@ -118,12 +118,18 @@ func warning(text string) *apiv1.RunEvent {
 	return &apiv1.RunEvent{Kind: &apiv1.RunEvent_Warning{Warning: &apiv1.Text{Text: text}}}
 }
 
+// Warn tells a run's watchers of something that ends nothing.
+func (h *Holder) Warn(ctx context.Context, lease Lease, text string) error {
+	return h.fenced(ctx, "warn", lease, func(run *lockedRun) error { return run.emit(ctx, warning(text)) })
+}
+
 // emit appends one of the service's own events, which no cap holds back.
 func (r *lockedRun) emit(ctx context.Context, event *apiv1.RunEvent) error {
 	payload, err := r.announce(event)
 	if err != nil {
 		return err
 	}
+	r.EventCount++
 	return r.tx.q.EventAppendOne(ctx, sql.EventAppendOneParams{RunID: r.ID, Payload: payload})
 }
 

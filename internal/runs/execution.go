@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,7 +42,16 @@ type Execution struct {
 	// Decisions may not have reached the guest yet.
 	Decisions []*apiv1.Decision
 
-	// The recovery point: nil and empty for a new session.
+	// Steered says that the run has a message or an interrupt, which may not have reached the guest yet.
+	Steered bool
+	// Resumption is nil unless the execution goes on from a savepoint, or has lost a computer.
+	Resumption *storedv1.Resumption
+	// Deadline is when the execution times out, by this machine's clock. It is zero for never.
+	Deadline time.Time
+
+	// RecoveryPoint is nil for a new session.
+	RecoveryPoint *uuid.UUID
+	// These three describe what the execution builds on: its own savepoint, or else the recovery point.
 	Checkpoint    *uuid.UUID
 	Root          []byte
 	Conversations map[string]string
@@ -66,10 +76,19 @@ func (h *Holder) GetExecution(ctx context.Context, lease Lease) (*Execution, err
 		ID: *binding.ExecutionID, SessionID: row.SessionID, AgentID: row.ComponentID, UserID: row.UserID,
 		Submission: &storedv1.Submission{}, Age: time.Duration(row.AgeSeconds * float64(time.Second)),
 		Turn: binding.Turn, Agent: &configv1.AgentSpec{}, TurnSeq: binding.TurnSeq,
-		Checkpoint: binding.CheckpointID, Root: row.Root,
+		Steered:       row.HasMessages || SameID(binding.Interrupted, binding.ExecutionID),
+		RecoveryPoint: binding.CheckpointID, Checkpoint: cmp.Or(row.SavepointID, binding.CheckpointID), Root: row.Root,
 	}
-	err = errors.Join(proto.Unmarshal(row.Submission, e.Submission), proto.Unmarshal(binding.Agent, e.Agent),
-		proto.Unmarshal(binding.Conversations, conversations), proto.Unmarshal(binding.Decisions, decisions))
+	if binding.Deadline != nil {
+		e.Deadline = time.Now().Add(binding.Deadline.Sub(row.Now))
+	}
+	storedConversations := binding.Conversations
+	if row.SavepointID != nil {
+		storedConversations = row.BaseConversations
+	}
+	e.Resumption, err = decodeResumption(&binding)
+	err = errors.Join(err, proto.Unmarshal(row.Submission, e.Submission), proto.Unmarshal(binding.Agent, e.Agent),
+		proto.Unmarshal(storedConversations, conversations), proto.Unmarshal(binding.Decisions, decisions))
 	if err != nil {
 		return nil, fmt.Errorf("decode execution: %w", err)
 	}
@@ -102,7 +121,8 @@ func (h *Holder) Attachments(ctx context.Context, run uuid.UUID, submission *sto
 }
 
 // Postpone gives back the slot and the attempt of a run that cannot start yet.
-// If that goes on, the run's watchers are told why, once.
+// If that goes on, the run's watchers are told why, once. An execution that has
+// lost its computer has work to keep, so it only waits for its next holder.
 func (h *Holder) Postpone(ctx context.Context, lease Lease, why string) error {
 	return h.fenced(ctx, "postpone", lease, func(run *lockedRun) error {
 		run.tx.AfterCommit(telemetry.Postponed.Inc)
@@ -113,7 +133,17 @@ func (h *Holder) Postpone(ctx context.Context, lease Lease, why string) error {
 			}
 		}
 		delay := min(firstWait<<min(waits, 8), maxWait)
-		err := run.tx.q.RunPostpone(ctx, sql.RunPostponeParams{
+		resumption, err := decodeResumption(run.binding)
+		if err != nil {
+			return err
+		}
+		if resumption.GetResumes() > 0 {
+			if err := run.offerForAdoption(ctx, *run.Adoptions); err != nil {
+				return err
+			}
+			return run.tx.q.TicketDelay(ctx, sql.TicketDelayParams{RunID: run.ID, Waits: waits + 1, DelaySeconds: delay.Seconds()})
+		}
+		err = run.tx.q.RunPostpone(ctx, sql.RunPostponeParams{
 			ID: run.ID, Attempt: run.Attempt - 1, Waits: waits + 1, DelaySeconds: delay.Seconds(),
 		})
 		if err != nil {

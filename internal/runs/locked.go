@@ -4,7 +4,9 @@ import (
 	"context"
 
 	"github.com/google/uuid"
+	"google.golang.org/protobuf/proto"
 
+	"github.com/turnstead/turnstead/internal/gen/storedv1"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/runs/internal/sql"
 )
@@ -35,3 +37,25 @@ func (tx *txn) lockRun(ctx context.Context, id uuid.UUID) (*lockedRun, error) {
 
 // live reports whether the binding's execution is this run's.
 func (r *lockedRun) live() bool { return r.binding.RunID != nil && *r.binding.RunID == r.ID }
+
+// isLiveExecution reports whether a column names this run's live execution.
+func (r *lockedRun) isLiveExecution(id *uuid.UUID) bool {
+	return r.live() && SameID(id, r.binding.ExecutionID)
+}
+
+// SameID compares two columns that may be NULL.
+func SameID(a, b *uuid.UUID) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return *a == *b
+}
+
+func (r *lockedRun) submission(ctx context.Context) (*storedv1.Submission, error) {
+	row, err := r.tx.q.RunGet(ctx, r.ID)
+	if err != nil {
+		return nil, err
+	}
+	submission := &storedv1.Submission{}
+	return submission, proto.Unmarshal(row.TurnsteadRun.Submission, submission)
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -17,6 +18,14 @@ import (
 
 // maxAdoptions stops a run that kills its coordinators from killing them for ever.
 const maxAdoptions = 20
+
+// timeoutGrace is how long past its deadline a run's holder may take to save its work and fail it.
+const timeoutGrace = 30 * time.Second
+
+// TimedOut is the failure of a run that has outlasted queue.timeout_seconds.
+func TimedOut(settings *configv1.Queue) *failure.Error {
+	return failure.New(failure.Timeout, "the run was stopped after %g seconds: ask for less in one run, or raise queue.timeout_seconds", settings.GetTimeoutSeconds())
+}
 
 // Each statement of retention removes only this much, so that it holds its locks briefly.
 const (
@@ -54,10 +63,13 @@ func (tx *txn) expire(ctx context.Context, id uuid.UUID) error {
 		return err
 	}
 	binding := run.binding
+	var grace time.Duration
+	if binding.LeaseExpiresAt != nil && binding.LeaseExpiresAt.After(run.Now) {
+		grace = timeoutGrace
+	}
 	switch {
-	case binding.Deadline != nil && binding.Deadline.Before(run.Now):
-		return run.fail(ctx, failure.New(failure.Timeout,
-			"the run was stopped after %g seconds: ask for less in one run, or raise queue.timeout_seconds", tx.settings.GetTimeoutSeconds()), Report{})
+	case binding.Deadline != nil && binding.Deadline.Add(grace).Before(run.Now):
+		return run.fail(ctx, TimedOut(tx.settings), Report{})
 	case binding.DenyAt != nil && binding.DenyAt.Before(run.Now):
 		return run.denyAll(ctx)
 	case binding.LeaseExpiresAt == nil || binding.LeaseExpiresAt.After(run.Now):

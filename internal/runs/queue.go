@@ -42,9 +42,12 @@ func (tx *txn) cancel(ctx context.Context, id uuid.UUID) error {
 			outcome.CancellationStage = apiv1.CancellationStage_CANCELLATION_STAGE_PAUSED
 		}
 	}
-	return run.end(ctx, cancelled, outcome, &apiv1.RunEvent{Kind: &apiv1.RunEvent_Cancelled{
-		Cancelled: &apiv1.RunCancelled{Stage: outcome.GetCancellationStage(), Content: outcome.GetContent()},
-	}})
+	saved, err := run.savepoint(ctx)
+	if err != nil {
+		return err
+	}
+	last := &apiv1.RunCancelled{Stage: outcome.GetCancellationStage(), Content: outcome.GetContent(), Savepoint: saved.proto(), Usage: outcome.GetUsage()}
+	return run.end(ctx, cancelled, outcome, &apiv1.RunEvent{Kind: &apiv1.RunEvent_Cancelled{Cancelled: last}})
 }
 
 // Requeue submits a failed or cancelled run again, at the back of its session, for one more attempt.

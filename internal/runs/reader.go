@@ -65,6 +65,9 @@ func (r Reader) GetRun(ctx context.Context, id uuid.UUID) (*apiv1.Run, error) {
 		return nil, fmt.Errorf("read run: %w", err)
 	}
 	run, err := DecodeRun(row.TurnsteadRun, row.SessionID, row.ComponentID, row.UserID)
+	if err == nil {
+		err = r.AddSavepoints(ctx, run)
+	}
 	if err != nil || row.TurnsteadRun.Status != pending {
 		return run, err
 	}
@@ -107,7 +110,7 @@ func (r Reader) SessionsOfUser(ctx context.Context, user string) ([]uuid.UUID, e
 // Row is a row of `runs`. Another package's generated row converts to it.
 type Row = sql.TurnsteadRun
 
-// DecodeRun turns a row into the API's form, less waiting_on.
+// DecodeRun turns a row into the API's form, less waiting_on and the savepoint.
 func DecodeRun(row Row, sessionID, agentID, userID string) (*apiv1.Run, error) {
 	submission, outcome := &storedv1.Submission{}, &storedv1.Outcome{}
 	err := proto.Unmarshal(row.Submission, submission)
@@ -142,6 +145,7 @@ func DecodeRun(row Row, sessionID, agentID, userID string) (*apiv1.Run, error) {
 		ExitCode:          outcome.ExitCode,
 		ChangedFiles:      outcome.GetChangedFiles(),
 		Steps:             outcome.GetSteps(),
+		ResumedRunId:      submission.GetResume().GetRunId(),
 		ComponentType:     ComponentType(submission),
 		ComponentVersion:  submission.GetScope().GetStored().GetVersion(),
 		ComponentName:     cmp.Or(submission.GetScope().GetName(), agentID),

@@ -3,6 +3,7 @@ package runs
 import (
 	"bytes"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
@@ -23,14 +24,17 @@ const (
 
 // summary condenses an execution's events into what its run keeps after they have expired.
 type summary struct {
-	content   []byte
-	usage     map[int32]*apiv1.Usage // by turn
+	content []byte
+	// usage is by turn. What came before the last resume is under turn 0.
+	usage     map[int32]*apiv1.Usage
 	tools     []*apiv1.ToolCall
 	toolByID  map[toolKey]*apiv1.ToolCall
 	toolBytes int
 	warnings  []string
 	steps     []*apiv1.StepResult
-	stepBytes int
+	// stepEvents has the index of each step's event.
+	stepEvents []int32
+	stepBytes  int
 }
 
 type toolKey struct {
@@ -38,20 +42,29 @@ type toolKey struct {
 	agent, id string
 }
 
+func newSummary() *summary {
+	return &summary{usage: map[int32]*apiv1.Usage{}, toolByID: map[toolKey]*apiv1.ToolCall{}}
+}
+
 // summarise reads the live execution's events.
 func (r *lockedRun) summarise(ctx context.Context) (*summary, error) {
-	s := &summary{usage: map[int32]*apiv1.Usage{}, toolByID: map[toolKey]*apiv1.ToolCall{}}
+	s := newSummary()
+	return s, r.eachEvent(ctx, s.add)
+}
+
+// eachEvent visits the live execution's events in order.
+func (r *lockedRun) eachEvent(ctx context.Context, visit func(*apiv1.RunEvent)) error {
 	for next := r.binding.FirstEvent; next < r.EventCount; {
 		events, err := r.tx.reader().ReadEvents(ctx, r.ID, next)
 		if err != nil || len(events) == 0 {
-			return s, err
+			return err
 		}
 		for _, event := range events {
-			s.add(event)
+			visit(event)
 		}
 		next += int32(len(events))
 	}
-	return s, nil
+	return nil
 }
 
 func (s *summary) add(event *apiv1.RunEvent) {
@@ -63,6 +76,9 @@ func (s *summary) add(event *apiv1.RunEvent) {
 		s.content = s.content[:0]
 	case *apiv1.RunEvent_StepCompleted:
 		s.step(event.GetTurn(), kind.StepCompleted)
+		s.stepEvents = append(s.stepEvents, event.GetIndex())
+	case *apiv1.RunEvent_Resumed:
+		s.resumeAt(kind.Resumed.GetSavepoint().GetEventCount())
 	case *apiv1.RunEvent_Text:
 		s.addContent(kind.Text.GetText())
 	case *apiv1.RunEvent_Output:
@@ -86,8 +102,19 @@ func (s *summary) add(event *apiv1.RunEvent) {
 		s.warn(kind.Warning.GetText())
 	case *apiv1.RunEvent_Started, *apiv1.RunEvent_Reasoning, *apiv1.RunEvent_Requeued, *apiv1.RunEvent_Completed,
 		*apiv1.RunEvent_Failed, *apiv1.RunEvent_Cancelled, *apiv1.RunEvent_Paused, *apiv1.RunEvent_Continued,
-		*apiv1.RunEvent_StepOutput, *apiv1.RunEvent_MemberStarted, *apiv1.RunEvent_MemberCompleted:
+		*apiv1.RunEvent_StepOutput, *apiv1.RunEvent_MemberStarted, *apiv1.RunEvent_MemberCompleted,
+		*apiv1.RunEvent_Waiting, *apiv1.RunEvent_MessageSent:
 		// A run's row keeps nothing of these, or takes it from the holder's report.
+	}
+}
+
+// resumeAt forgets the steps from this event on, which will be taken again. What they used has still been spent.
+func (s *summary) resumeAt(index int32) {
+	kept, _ := slices.BinarySearch(s.stepEvents, index)
+	s.steps = s.steps[:kept]
+	s.stepEvents = s.stepEvents[:kept]
+	if spent := s.totalUsage(); spent != nil {
+		s.usage = map[int32]*apiv1.Usage{0: spent}
 	}
 }
 
@@ -139,14 +166,19 @@ func (s *summary) warn(text string) {
 }
 
 func (s *summary) outcome() *storedv1.Outcome {
-	outcome := &storedv1.Outcome{Content: storable(string(s.content)), ToolCalls: s.tools, Warnings: s.warnings, Steps: s.steps}
-	for _, usage := range s.usage {
-		if outcome.Usage == nil {
-			outcome.Usage = &apiv1.Usage{}
-		}
-		outcome.Usage.Add(usage)
+	return &storedv1.Outcome{Content: storable(string(s.content)), ToolCalls: s.tools, Warnings: s.warnings, Steps: s.steps, Usage: s.totalUsage()}
+}
+
+// totalUsage is nil if none has been reported.
+func (s *summary) totalUsage() *apiv1.Usage {
+	if len(s.usage) == 0 {
+		return nil
 	}
-	return outcome
+	total := &apiv1.Usage{}
+	for _, usage := range s.usage {
+		total.Add(usage)
+	}
+	return total
 }
 
 // storable turns any bytes, such as a command's output, into text of a size that a run's row can hold.

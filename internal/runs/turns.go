@@ -2,6 +2,7 @@ package runs
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"google.golang.org/protobuf/proto"
@@ -46,6 +47,10 @@ func (r *lockedRun) beginTurn(ctx context.Context, turn Turn) error {
 	if err != nil || turn.Number > 1 {
 		return err
 	}
+	// An execution that has lost its computer goes on, and does not start.
+	if resumption, err := decodeResumption(r.binding); err != nil || resumption.GetResumes() > 0 {
+		return err
+	}
 	return r.emit(ctx, &apiv1.RunEvent{Kind: &apiv1.RunEvent_Started{Started: &apiv1.RunStarted{Attempt: r.Attempt, Resumed: turn.Resumed}}})
 }
 
@@ -57,11 +62,16 @@ type Progress struct {
 	Events []*apiv1.RunEvent
 	// Next is the turn to announce. Once the workflow has ended, it only marks that, and is never started.
 	Next Turn
-	// Command says that Next is a command. That may have effects outside its sandbox, so the run is not tried again.
-	Command bool
+	// Starts says that Next will be started. It is not, if it marks the end or its result is known from a savepoint.
+	Starts bool
+	// Command is set if Next is a command. That may have effects outside its sandbox, so it is never run again.
+	Command *storedv1.StartedCommand
+	// Savepoint, if set, holds what the turn that has ended left.
+	Savepoint *Savepoint
 }
 
-// Advance commits a workflow's progress, and announces its next turn. A repeat changes nothing.
+// Advance commits a workflow's progress, and announces its next turn. A repeat changes
+// nothing. If the run has been interrupted, it fails with ErrInterrupted for a turn that would start.
 func (h *Holder) Advance(ctx context.Context, lease Lease, p Progress) error {
 	record, err := proto.Marshal(p.Ended)
 	if err != nil {
@@ -72,10 +82,8 @@ func (h *Holder) Advance(ctx context.Context, lease Lease, p Progress) error {
 		if err != nil || added == 0 {
 			return err
 		}
-		if p.Command {
-			if err := run.tx.q.TicketSpendAttempts(ctx, sql.TicketSpendAttemptsParams{RunID: run.ID, Attempt: run.Attempt}); err != nil {
-				return err
-			}
+		if p.Starts && run.interrupted() {
+			return ErrInterrupted
 		}
 		if err := run.beginTurn(ctx, p.Next); err != nil {
 			return err
@@ -85,14 +93,37 @@ func (h *Holder) Advance(ctx context.Context, lease Lease, p Progress) error {
 				return err
 			}
 		}
-		return nil
+		if err := run.keepStepSavepoint(ctx, p.Savepoint); err != nil || p.Command == nil {
+			return err
+		}
+		if err := run.tx.q.TicketSpendAttempts(ctx, sql.TicketSpendAttemptsParams{RunID: run.ID, Attempt: run.Attempt}); err != nil {
+			return err
+		}
+		return run.noteStartedCommand(ctx, p.Command)
 	})
+}
+
+// keepStepSavepoint keeps a savepoint that covers all events so far. One that cannot be used is only a warning.
+func (r *lockedRun) keepStepSavepoint(ctx context.Context, s *Savepoint) error {
+	if s == nil {
+		return nil
+	}
+	err := r.keepSavepoint(ctx, *s, r.EventCount)
+	if errors.Is(err, errSavepointUnusable) {
+		return r.emit(ctx, warning(SavepointWarning(err.Error())))
+	}
+	return err
 }
 
 // GetTurn returns what Advance has committed for a turn of the live workflow.
 func (h *Holder) GetTurn(ctx context.Context, lease Lease, number int32) (*storedv1.Turn, error) {
 	record, err := sql.New(h.db).TurnGet(ctx, sql.TurnGetParams{SessionUID: lease.Session, Turn: number})
-	// Records are deleted when their execution ends.
+	return decodeTurn(number, record, err)
+}
+
+// decodeTurn takes the answer to a query for a turn's record.
+func decodeTurn(number int32, record []byte, err error) (*storedv1.Turn, error) {
+	// No record that a holder asks for is deleted before its execution ends.
 	if postgres.NoRows(err) {
 		return nil, ErrLeaseLost
 	}

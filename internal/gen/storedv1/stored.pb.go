@@ -755,8 +755,11 @@ type Position struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The turn with which the run goes on. A workflow's earlier ones are in `saved_turns`.
 	Turn int32 `protobuf:"varint,1,opt,name=turn,proto3" json:"turn,omitempty"`
-	// The conversation holds that turn's prompt already.
-	Prompted bool `protobuf:"varint,2,opt,name=prompted,proto3" json:"prompted,omitempty"`
+	// The conversation holds that turn's prompt already. In a workflow, the turn is this step's.
+	Prompted bool   `protobuf:"varint,2,opt,name=prompted,proto3" json:"prompted,omitempty"`
+	StepId   string `protobuf:"bytes,5,opt,name=step_id,json=stepId,proto3" json:"step_id,omitempty"`
+	// An agent has had the message with which the run was resumed.
+	ResumeMessageGiven bool `protobuf:"varint,6,opt,name=resume_message_given,json=resumeMessageGiven,proto3" json:"resume_message_given,omitempty"`
 	// How many of the run's sent messages the conversations hold.
 	Messages int32 `protobuf:"varint,3,opt,name=messages,proto3" json:"messages,omitempty"`
 	// The workflow's commands that have started and are not among its finished steps. None is run again.
@@ -805,6 +808,20 @@ func (x *Position) GetTurn() int32 {
 func (x *Position) GetPrompted() bool {
 	if x != nil {
 		return x.Prompted
+	}
+	return false
+}
+
+func (x *Position) GetStepId() string {
+	if x != nil {
+		return x.StepId
+	}
+	return ""
+}
+
+func (x *Position) GetResumeMessageGiven() bool {
+	if x != nil {
+		return x.ResumeMessageGiven
 	}
 	return false
 }
@@ -879,8 +896,9 @@ func (x *StartedCommand) GetIteration() int32 {
 type Resumption struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// A release that knows no savepoints does not clear the column, so it counts only for this execution.
-	ExecutionId string    `protobuf:"bytes,1,opt,name=execution_id,json=executionId,proto3" json:"execution_id,omitempty"`
-	Position    *Position `protobuf:"bytes,2,opt,name=position,proto3" json:"position,omitempty"`
+	ExecutionId string `protobuf:"bytes,1,opt,name=execution_id,json=executionId,proto3" json:"execution_id,omitempty"`
+	// Unset if the execution had no savepoint, and starts over.
+	Position *Position `protobuf:"bytes,2,opt,name=position,proto3" json:"position,omitempty"`
 	// How often the execution has lost its computer. It is 0 for a run that only resumes another.
 	Resumes int32 `protobuf:"varint,3,opt,name=resumes,proto3" json:"resumes,omitempty"`
 	// The run's content up to the savepoint.
@@ -1033,10 +1051,12 @@ const file_turnstead_stored_v1_stored_proto_rawDesc = "" +
 	"\bworkflow\x18\x01 \x01(\v2\x1d.turnstead.config.v1.WorkflowR\bworkflow\x12,\n" +
 	"\x04step\x18\x02 \x01(\v2\x18.turnstead.v1.StepResultR\x04step\x12+\n" +
 	"\x11structured_output\x18\x03 \x01(\tR\x10structuredOutput\x12 \n" +
-	"\vinterrupted\x18\x04 \x01(\bR\vinterrupted\"\xa6\x01\n" +
+	"\vinterrupted\x18\x04 \x01(\bR\vinterrupted\"\xf1\x01\n" +
 	"\bPosition\x12\x12\n" +
 	"\x04turn\x18\x01 \x01(\x05R\x04turn\x12\x1a\n" +
-	"\bprompted\x18\x02 \x01(\bR\bprompted\x12\x1a\n" +
+	"\bprompted\x18\x02 \x01(\bR\bprompted\x12\x17\n" +
+	"\astep_id\x18\x05 \x01(\tR\x06stepId\x120\n" +
+	"\x14resume_message_given\x18\x06 \x01(\bR\x12resumeMessageGiven\x12\x1a\n" +
 	"\bmessages\x18\x03 \x01(\x05R\bmessages\x12N\n" +
 	"\x10started_commands\x18\x04 \x03(\v2#.turnstead.stored.v1.StartedCommandR\x0fstartedCommands\"G\n" +
 	"\x0eStartedCommand\x12\x17\n" +

@@ -53,6 +53,8 @@ var (
 	RunsEnded    = counters("turnstead_runs_ended_total", "Runs that came to their end.", "status", "completed", "failed", "cancelled")
 	Postponed    = counter("turnstead_executions_postponed_total", "Claims given back because no node had room for a computer.")
 	Adoptions    = counter("turnstead_adoptions_total", "Turns that a coordinator took over from another.")
+	Resumes      = counter("turnstead_resumes_total", "Times that a run lost its computer and went on by itself.")
+	Savepoints   = counters("turnstead_savepoints_total", "Savepoints, by whether they were stored.", "outcome", "stored", "failed")
 	LeasesLapsed = counter("turnstead_leases_expired_total", "Leases that ran out because their coordinator fell silent.")
 	Computers    = counters("turnstead_computers_readied_total", "Computers readied for an execution.", "start", "warm", "cold")
 	ToolCalls    = counters("turnstead_tool_calls_total", "Tool calls that ended.", "outcome", "ok", "error")

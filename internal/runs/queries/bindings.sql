@@ -41,6 +41,7 @@ WITH progress AS (
 UPDATE turnstead.bindings b
 SET epoch = epoch + 1, holder = NULL, lease_expires_at = NULL, phase = 'idle', run_id = NULL, execution_id = NULL,
     deadline = NULL, resumed = false, turn = 0, agent = NULL, turn_seq = 0, deny_at = NULL, decisions = NULL,
+    interrupted = NULL, unsaved_command = NULL, resumption = NULL,
     checkpoint_id = coalesce(sqlc.narg(checkpoint_id), checkpoint_id),
     conversations = coalesce(sqlc.narg(conversations), conversations)
 WHERE b.session_uid = @session_uid;
@@ -55,15 +56,20 @@ WITH computer AS (
 UPDATE turnstead.bindings b SET phase = 'started', resumed = @resumed, turn = @turn, agent = @agent, turn_seq = 0, decisions = NULL
 WHERE b.session_uid = @session_uid;
 
+-- The base is the execution's own savepoint, or else the recovery point.
 -- name: BindingGetExecution :one
-SELECT sqlc.embed(b), r.submission, s.id AS session_id, s.component_id, s.user_id, k.root,
+SELECT sqlc.embed(b), r.submission, s.id AS session_id, s.component_id, s.user_id,
+       base.root, p.checkpoint_id AS savepoint_id, base.conversations AS base_conversations,
+       EXISTS (SELECT FROM turnstead.messages m WHERE m.run_id = r.id) AS has_messages,
+       clock_timestamp()::timestamptz AS now,
        extract(epoch FROM clock_timestamp() - r.created_at)::float8 AS age_seconds,
        c.name AS computer, c.provider, c.node_id, c.settings, c.secret, c.incarnation,
        coalesce(c.warm_until > now() AND NOT n.draining, false)::boolean AS warm
 FROM turnstead.bindings b
 JOIN turnstead.runs r ON r.id = b.run_id
 JOIN turnstead.sessions s ON s.uid = b.session_uid
-LEFT JOIN turnstead.checkpoints k ON k.id = b.checkpoint_id
+LEFT JOIN turnstead.savepoints p ON p.run_id = r.id AND p.execution_id = b.execution_id
+LEFT JOIN turnstead.checkpoints base ON base.id = coalesce(p.checkpoint_id, b.checkpoint_id)
 LEFT JOIN turnstead.computers c ON c.session_uid = b.session_uid AND c.retired_at IS NULL
 LEFT JOIN turnstead.nodes n ON n.id = c.node_id
 WHERE b.session_uid = @session_uid AND b.epoch = @epoch;

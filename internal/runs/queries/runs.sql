@@ -6,7 +6,9 @@ WHERE r.id = @id;
 -- Needs the session's lock, which it may have had to wait for: hence a statement of its own.
 -- name: RunLock :one
 SELECT r.id, r.status, r.attempt, r.event_count, r.ended_at, sqlc.embed(b),
-       s.component_id, s.user_id, t.max_attempts, t.adoptions, t.waits, clock_timestamp()::timestamptz AS now
+       s.component_id, s.user_id, t.max_attempts, t.adoptions, t.waits, clock_timestamp()::timestamptz AS now,
+       EXISTS (SELECT FROM turnstead.savepoints p WHERE p.run_id = r.id) AS has_savepoint,
+       (SELECT count(*) FROM turnstead.messages m WHERE m.run_id = r.id)::integer AS message_count
 FROM turnstead.runs r
 JOIN turnstead.bindings b ON b.session_uid = r.session_uid
 JOIN turnstead.sessions s ON s.uid = r.session_uid

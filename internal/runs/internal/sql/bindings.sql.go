@@ -5,6 +5,7 @@ package sql
 
 import (
 	"context"
+	"time"
 
 	"github.com/google/uuid"
 )
@@ -48,6 +49,7 @@ WITH progress AS (
 UPDATE turnstead.bindings b
 SET epoch = epoch + 1, holder = NULL, lease_expires_at = NULL, phase = 'idle', run_id = NULL, execution_id = NULL,
     deadline = NULL, resumed = false, turn = 0, agent = NULL, turn_seq = 0, deny_at = NULL, decisions = NULL,
+    interrupted = NULL, unsaved_command = NULL, resumption = NULL,
     checkpoint_id = coalesce($1, checkpoint_id),
     conversations = coalesce($2, conversations)
 WHERE b.session_uid = $3
@@ -66,14 +68,18 @@ func (q *Queries) BindingFinish(ctx context.Context, arg BindingFinishParams) er
 }
 
 const bindingGetExecution = `-- name: BindingGetExecution :one
-SELECT b.session_uid, b.epoch, b.holder, b.lease_expires_at, b.phase, b.run_id, b.execution_id, b.deadline, b.first_event, b.resumed, b.turn, b.agent, b.turn_seq, b.deny_at, b.decisions, b.generation, b.checkpoint_id, b.conversations, r.submission, s.id AS session_id, s.component_id, s.user_id, k.root,
+SELECT b.session_uid, b.epoch, b.holder, b.lease_expires_at, b.phase, b.run_id, b.execution_id, b.deadline, b.first_event, b.resumed, b.turn, b.agent, b.turn_seq, b.deny_at, b.decisions, b.generation, b.checkpoint_id, b.conversations, b.interrupted, b.unsaved_command, b.resumption, r.submission, s.id AS session_id, s.component_id, s.user_id,
+       base.root, p.checkpoint_id AS savepoint_id, base.conversations AS base_conversations,
+       EXISTS (SELECT FROM turnstead.messages m WHERE m.run_id = r.id) AS has_messages,
+       clock_timestamp()::timestamptz AS now,
        extract(epoch FROM clock_timestamp() - r.created_at)::float8 AS age_seconds,
        c.name AS computer, c.provider, c.node_id, c.settings, c.secret, c.incarnation,
        coalesce(c.warm_until > now() AND NOT n.draining, false)::boolean AS warm
 FROM turnstead.bindings b
 JOIN turnstead.runs r ON r.id = b.run_id
 JOIN turnstead.sessions s ON s.uid = b.session_uid
-LEFT JOIN turnstead.checkpoints k ON k.id = b.checkpoint_id
+LEFT JOIN turnstead.savepoints p ON p.run_id = r.id AND p.execution_id = b.execution_id
+LEFT JOIN turnstead.checkpoints base ON base.id = coalesce(p.checkpoint_id, b.checkpoint_id)
 LEFT JOIN turnstead.computers c ON c.session_uid = b.session_uid AND c.retired_at IS NULL
 LEFT JOIN turnstead.nodes n ON n.id = c.node_id
 WHERE b.session_uid = $1 AND b.epoch = $2
@@ -85,22 +91,27 @@ type BindingGetExecutionParams struct {
 }
 
 type BindingGetExecutionRow struct {
-	TurnsteadBinding TurnsteadBinding
-	Submission       []byte
-	SessionID        string
-	ComponentID      string
-	UserID           string
-	Root             []byte
-	AgeSeconds       float64
-	Computer         *string
-	Provider         *string
-	NodeID           *string
-	Settings         []byte
-	Secret           []byte
-	Incarnation      *string
-	Warm             bool
+	TurnsteadBinding  TurnsteadBinding
+	Submission        []byte
+	SessionID         string
+	ComponentID       string
+	UserID            string
+	Root              []byte
+	SavepointID       *uuid.UUID
+	BaseConversations []byte
+	HasMessages       bool
+	Now               time.Time
+	AgeSeconds        float64
+	Computer          *string
+	Provider          *string
+	NodeID            *string
+	Settings          []byte
+	Secret            []byte
+	Incarnation       *string
+	Warm              bool
 }
 
+// The base is the execution's own savepoint, or else the recovery point.
 func (q *Queries) BindingGetExecution(ctx context.Context, arg BindingGetExecutionParams) (BindingGetExecutionRow, error) {
 	row := q.db.QueryRow(ctx, bindingGetExecution, arg.SessionUID, arg.Epoch)
 	var i BindingGetExecutionRow
@@ -123,11 +134,18 @@ func (q *Queries) BindingGetExecution(ctx context.Context, arg BindingGetExecuti
 		&i.TurnsteadBinding.Generation,
 		&i.TurnsteadBinding.CheckpointID,
 		&i.TurnsteadBinding.Conversations,
+		&i.TurnsteadBinding.Interrupted,
+		&i.TurnsteadBinding.UnsavedCommand,
+		&i.TurnsteadBinding.Resumption,
 		&i.Submission,
 		&i.SessionID,
 		&i.ComponentID,
 		&i.UserID,
 		&i.Root,
+		&i.SavepointID,
+		&i.BaseConversations,
+		&i.HasMessages,
+		&i.Now,
 		&i.AgeSeconds,
 		&i.Computer,
 		&i.Provider,

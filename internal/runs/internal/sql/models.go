@@ -27,6 +27,9 @@ type TurnsteadBinding struct {
 	Generation     int32
 	CheckpointID   *uuid.UUID
 	Conversations  []byte
+	Interrupted    *uuid.UUID
+	UnsavedCommand *uuid.UUID
+	Resumption     []byte
 }
 
 type TurnsteadRun struct {
@@ -43,4 +46,13 @@ type TurnsteadRun struct {
 	CreatedAt  time.Time
 	StartedAt  *time.Time
 	EndedAt    *time.Time
+}
+
+type TurnsteadSavepoint struct {
+	RunID        uuid.UUID
+	CheckpointID uuid.UUID
+	ExecutionID  *uuid.UUID
+	EventCount   int32
+	Position     []byte
+	CreatedAt    time.Time
 }

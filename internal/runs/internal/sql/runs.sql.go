@@ -179,8 +179,10 @@ func (q *Queries) RunGet(ctx context.Context, id uuid.UUID) (RunGetRow, error) {
 }
 
 const runLock = `-- name: RunLock :one
-SELECT r.id, r.status, r.attempt, r.event_count, r.ended_at, b.session_uid, b.epoch, b.holder, b.lease_expires_at, b.phase, b.run_id, b.execution_id, b.deadline, b.first_event, b.resumed, b.turn, b.agent, b.turn_seq, b.deny_at, b.decisions, b.generation, b.checkpoint_id, b.conversations,
-       s.component_id, s.user_id, t.max_attempts, t.adoptions, t.waits, clock_timestamp()::timestamptz AS now
+SELECT r.id, r.status, r.attempt, r.event_count, r.ended_at, b.session_uid, b.epoch, b.holder, b.lease_expires_at, b.phase, b.run_id, b.execution_id, b.deadline, b.first_event, b.resumed, b.turn, b.agent, b.turn_seq, b.deny_at, b.decisions, b.generation, b.checkpoint_id, b.conversations, b.interrupted, b.unsaved_command, b.resumption,
+       s.component_id, s.user_id, t.max_attempts, t.adoptions, t.waits, clock_timestamp()::timestamptz AS now,
+       EXISTS (SELECT FROM turnstead.savepoints p WHERE p.run_id = r.id) AS has_savepoint,
+       (SELECT count(*) FROM turnstead.messages m WHERE m.run_id = r.id)::integer AS message_count
 FROM turnstead.runs r
 JOIN turnstead.bindings b ON b.session_uid = r.session_uid
 JOIN turnstead.sessions s ON s.uid = r.session_uid
@@ -202,6 +204,8 @@ type RunLockRow struct {
 	Adoptions        *int32
 	Waits            *int32
 	Now              time.Time
+	HasSavepoint     bool
+	MessageCount     int32
 }
 
 // Needs the session's lock, which it may have had to wait for: hence a statement of its own.
@@ -232,12 +236,17 @@ func (q *Queries) RunLock(ctx context.Context, id uuid.UUID) (RunLockRow, error)
 		&i.TurnsteadBinding.Generation,
 		&i.TurnsteadBinding.CheckpointID,
 		&i.TurnsteadBinding.Conversations,
+		&i.TurnsteadBinding.Interrupted,
+		&i.TurnsteadBinding.UnsavedCommand,
+		&i.TurnsteadBinding.Resumption,
 		&i.ComponentID,
 		&i.UserID,
 		&i.MaxAttempts,
 		&i.Adoptions,
 		&i.Waits,
 		&i.Now,
+		&i.HasSavepoint,
+		&i.MessageCount,
 	)
 	return i, err
 }

@@ -90,8 +90,11 @@ func ListRuns(ctx context.Context, conn postgres.Conn, req *apiv1.ListRunsReques
 			return proto.Size(run), nil
 		},
 	}.readPage(conn, Page{Size: req.GetPageSize(), Token: req.GetPageToken()})
+	if err != nil {
+		return nil, err
+	}
 	response.NextPageToken = next
-	return response, err
+	return response, runs.NewReader(conn).AddSavepoints(ctx, response.GetRuns()...)
 }
 
 // query picks the query whose index leaves the fewest rows.

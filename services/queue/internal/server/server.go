@@ -60,6 +60,26 @@ func (s *server) Enqueue(ctx context.Context, req *queuev1.EnqueueRequest) (*api
 	return run, err
 }
 
+func (s *server) EnqueueResume(ctx context.Context, req *queuev1.EnqueueRequest) (*apiv1.Run, error) {
+	return s.Enqueue(ctx, req)
+}
+
+func (s *server) Interrupt(ctx context.Context, req *queuev1.InterruptRequest) (*queuev1.InterruptResponse, error) {
+	id, err := parseID("run_id", req.GetRunId())
+	if err != nil {
+		return nil, err
+	}
+	return &queuev1.InterruptResponse{}, s.queue.Interrupt(ctx, id)
+}
+
+func (s *server) Send(ctx context.Context, req *queuev1.SendRequest) (*queuev1.SendResponse, error) {
+	id, err := parseID("run_id", req.GetRunId())
+	if err != nil {
+		return nil, err
+	}
+	return &queuev1.SendResponse{}, s.queue.Send(ctx, id, req.GetKey(), req.GetMessage())
+}
+
 func (s *server) Cancel(ctx context.Context, req *queuev1.CancelRequest) (*queuev1.CancelResponse, error) {
 	id, err := parseID("run_id", req.GetRunId())
 	if err != nil {
