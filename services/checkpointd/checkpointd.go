@@ -57,7 +57,10 @@ func (s *Service) Dependencies() []telemetry.Dependency {
 // Run collects until ctx ends, and then returns nil. A round that fails or panics does not stop the next.
 func (s *Service) Run(ctx context.Context) error {
 	c := s.cfg.GetCheckpoints()
-	policy := repository.Policy{Keep: c.GetKeep(), UploadTimeout: config.Seconds(c.GetUploadTimeoutSeconds()), Grace: config.Seconds(c.GetGraceSeconds())}
+	policy := repository.Policy{
+		Keep: c.GetKeep(), UploadTimeout: config.Seconds(c.GetUploadTimeoutSeconds()), Grace: config.Seconds(c.GetGraceSeconds()),
+		SavepointTTL: config.Seconds(c.GetSavepointTtlSeconds()),
+	}
 	for {
 		err := panics.Catch(func() error { return s.repository.Collect(ctx, policy) })
 		if err != nil && ctx.Err() == nil {

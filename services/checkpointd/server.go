@@ -31,7 +31,7 @@ func (s *server) Put(stream checkpointdv1.CheckpointService_PutServer) error {
 	}
 	body := &putReader{stream: stream, data: first.GetData(), root: first.GetRoot()}
 	req := repository.PutRequest{
-		WorkspaceBytes: header.GetWorkspaceBytes(), RuntimeBytes: header.GetRuntimeBytes(), Full: header.GetFull(),
+		WorkspaceBytes: header.GetWorkspaceBytes(), RuntimeBytes: header.GetRuntimeBytes(), Full: header.GetFull(), Savepoint: header.GetSavepoint(),
 		Limits: s.limits, Stream: body, ClaimedRoot: func() []byte { return body.root },
 	}
 	req.Session, err = parseID("session_uid", header.GetSessionUid())
@@ -43,6 +43,10 @@ func (s *server) Put(stream checkpointdv1.CheckpointService_PutServer) error {
 		return err
 	}
 	req.Parent, err = parseOptionalID("parent_id", header.GetParentId())
+	if err != nil {
+		return err
+	}
+	req.Base, err = parseOptionalID("base_id", header.GetBaseId())
 	if err != nil {
 		return err
 	}

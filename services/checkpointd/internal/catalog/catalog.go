@@ -22,11 +22,14 @@ var origins = map[string]apiv1.CheckpointOrigin{
 	"fork":   apiv1.CheckpointOrigin_CHECKPOINT_ORIGIN_FORK,
 }
 
-// Published is a checkpoint in a session's history.
-type Published HistoryListRow
+// Checkpoint is one that users can name: it is in a session's history, or is a savepoint.
+type Checkpoint struct {
+	HistoryListRow
+	Savepoint bool
+}
 
 // Proto returns the API's form.
-func (c *Published) Proto() *apiv1.Checkpoint {
+func (c *Checkpoint) Proto() *apiv1.Checkpoint {
 	text := func(id *uuid.UUID) string {
 		if id == nil {
 			return ""
@@ -41,8 +44,9 @@ func (c *Published) Proto() *apiv1.Checkpoint {
 }
 
 // FindCheckpoint returns the session's checkpoint that has this id or was made by
-// this run. With no id it returns the recovery point, or nil if there is none.
-func FindCheckpoint(ctx context.Context, conn postgres.Conn, session uuid.UUID, id *uuid.UUID) (*Published, error) {
+// this run, which for a run that has not completed is its savepoint. With no id it
+// returns the recovery point, or nil if there is none.
+func FindCheckpoint(ctx context.Context, conn postgres.Conn, session uuid.UUID, id *uuid.UUID) (*Checkpoint, error) {
 	row, err := New(conn).HistoryFind(ctx, HistoryFindParams{SessionUID: session, ID: id})
 	switch {
 	case postgres.NoRows(err) && id == nil:
@@ -53,13 +57,13 @@ func FindCheckpoint(ctx context.Context, conn postgres.Conn, session uuid.UUID, 
 		return nil, fmt.Errorf("find checkpoint: %w", err)
 	}
 	c := row.TurnsteadCheckpoint
-	return &Published{
+	return &Checkpoint{Savepoint: c.Savepoint, HistoryListRow: HistoryListRow{
 		ID: c.ID, Origin: c.Origin, RunID: c.RunID, ParentID: c.ParentID, BaseID: c.BaseID, Root: c.Root,
 		SizeBytes: c.SizeBytes, AddedBytes: c.AddedBytes, CreatedAt: c.CreatedAt, RecoveryPoint: row.RecoveryPoint,
-	}, nil
+	}}, nil
 }
 
 func checkpointNotFound(id uuid.UUID) error {
 	return failure.New(failure.CheckpointNotFound,
-		"this session has no checkpoint of %s: only completed runs have one, and old ones are removed; `turnstead log` lists them", id)
+		"this session has no checkpoint of %s: a run has one once it has completed or taken a savepoint, and old ones are removed; `turnstead log` lists those of completed runs", id)
 }

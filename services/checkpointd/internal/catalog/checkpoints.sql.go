@@ -10,7 +10,7 @@ import (
 )
 
 const checkpointGet = `-- name: CheckpointGet :one
-SELECT c.session_uid, c.root, c.pack_ids, (c.published_at IS NOT NULL)::boolean AS published,
+SELECT c.session_uid, c.root, c.pack_ids, (c.published_at IS NOT NULL)::boolean AS published, c.savepoint,
     ARRAY(
         SELECT p.key FROM turnstead.packs p
         WHERE p.id = ANY (c.pack_ids) AND (p.damaged_at IS NOT NULL OR p.condemned_at IS NOT NULL)
@@ -23,6 +23,7 @@ type CheckpointGetRow struct {
 	Root          []byte
 	PackIds       []int64
 	Published     bool
+	Savepoint     bool
 	UnusablePacks []string
 }
 
@@ -34,6 +35,7 @@ func (q *Queries) CheckpointGet(ctx context.Context, id uuid.UUID) (CheckpointGe
 		&i.Root,
 		&i.PackIds,
 		&i.Published,
+		&i.Savepoint,
 		&i.UnusablePacks,
 	)
 	return i, err

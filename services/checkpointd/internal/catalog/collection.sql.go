@@ -13,7 +13,7 @@ import (
 const checkpointCollectUnpublished = `-- name: CheckpointCollectUnpublished :exec
 DELETE FROM turnstead.checkpoints WHERE id = ANY (ARRAY(
     SELECT id FROM turnstead.checkpoints
-    WHERE published_at IS NULL AND created_at <= now() - make_interval(secs => $1::float8)
+    WHERE published_at IS NULL AND NOT savepoint AND created_at <= now() - make_interval(secs => $1::float8)
     FOR UPDATE SKIP LOCKED))
 `
 
@@ -22,20 +22,31 @@ func (q *Queries) CheckpointCollectUnpublished(ctx context.Context, ageSeconds f
 	return err
 }
 
-const checkpointCountPublished = `-- name: CheckpointCountPublished :one
-SELECT count(*) FROM turnstead.checkpoints WHERE session_uid = $1 AND published_at IS NOT NULL
+const checkpointCount = `-- name: CheckpointCount :one
+SELECT count(*) FILTER (WHERE published_at IS NOT NULL) AS published, count(*) FILTER (WHERE savepoint) AS savepoints
+FROM turnstead.checkpoints WHERE session_uid = $1
 `
 
-func (q *Queries) CheckpointCountPublished(ctx context.Context, sessionUid uuid.UUID) (int64, error) {
-	row := q.db.QueryRow(ctx, checkpointCountPublished, sessionUid)
-	var count int64
-	err := row.Scan(&count)
-	return count, err
+type CheckpointCountRow struct {
+	Published  int64
+	Savepoints int64
+}
+
+func (q *Queries) CheckpointCount(ctx context.Context, sessionUid uuid.UUID) (CheckpointCountRow, error) {
+	row := q.db.QueryRow(ctx, checkpointCount, sessionUid)
+	var i CheckpointCountRow
+	err := row.Scan(&i.Published, &i.Savepoints)
+	return i, err
 }
 
 const checkpointList = `-- name: CheckpointList :many
-SELECT c.id, c.origin, c.root, c.pack_ids, (c.published_at IS NOT NULL)::boolean AS published,
+SELECT c.id, c.origin, c.run_id, c.root, c.pack_ids, (c.published_at IS NOT NULL)::boolean AS published,
     EXISTS (SELECT FROM turnstead.bindings b WHERE b.session_uid = c.session_uid AND b.checkpoint_id = c.id) AS recovery_point,
+    EXISTS (SELECT FROM turnstead.savepoints s WHERE s.checkpoint_id = c.id) AS savepoint,
+    EXISTS (
+        SELECT FROM turnstead.savepoints s JOIN turnstead.bindings b ON b.run_id = s.run_id AND b.execution_id = s.execution_id
+        WHERE s.checkpoint_id = c.id
+    ) AS live_savepoint,
     EXISTS (SELECT FROM turnstead.packs p WHERE p.id = ANY (c.pack_ids) AND p.damaged_at IS NOT NULL) AS damaged
 FROM turnstead.checkpoints c WHERE c.session_uid = $1 ORDER BY c.created_at, c.id
 `
@@ -43,14 +54,17 @@ FROM turnstead.checkpoints c WHERE c.session_uid = $1 ORDER BY c.created_at, c.i
 type CheckpointListRow struct {
 	ID            uuid.UUID
 	Origin        string
+	RunID         *uuid.UUID
 	Root          []byte
 	PackIds       []int64
 	Published     bool
 	RecoveryPoint bool
+	Savepoint     bool
+	LiveSavepoint bool
 	Damaged       bool
 }
 
-// Oldest first.
+// Oldest first. A live savepoint is one on which a running execution builds.
 func (q *Queries) CheckpointList(ctx context.Context, sessionUid uuid.UUID) ([]CheckpointListRow, error) {
 	rows, err := q.db.Query(ctx, checkpointList, sessionUid)
 	if err != nil {
@@ -63,10 +77,13 @@ func (q *Queries) CheckpointList(ctx context.Context, sessionUid uuid.UUID) ([]C
 		if err := rows.Scan(
 			&i.ID,
 			&i.Origin,
+			&i.RunID,
 			&i.Root,
 			&i.PackIds,
 			&i.Published,
 			&i.RecoveryPoint,
+			&i.Savepoint,
+			&i.LiveSavepoint,
 			&i.Damaged,
 		); err != nil {
 			return nil, err
@@ -86,6 +103,8 @@ WITH kept AS (
     UNION ALL
     SELECT c.id, c.base_id FROM turnstead.bindings b JOIN turnstead.checkpoints c ON c.id = b.checkpoint_id
     WHERE b.session_uid = $1
+    UNION ALL
+    SELECT c.parent_id, c.base_id FROM turnstead.checkpoints c WHERE c.session_uid = $1 AND c.savepoint
 )
 DELETE FROM turnstead.checkpoints old
 WHERE old.session_uid = $1 AND old.published_at IS NOT NULL
@@ -100,6 +119,17 @@ type CheckpointPruneParams struct {
 // It needs the session's lock, which a rewind and a fork take too.
 func (q *Queries) CheckpointPrune(ctx context.Context, arg CheckpointPruneParams) error {
 	_, err := q.db.Exec(ctx, checkpointPrune, arg.SessionUID, arg.Keep)
+	return err
+}
+
+const checkpointPruneSavepoints = `-- name: CheckpointPruneSavepoints :exec
+DELETE FROM turnstead.checkpoints c
+WHERE c.session_uid = $1 AND c.savepoint AND NOT EXISTS (SELECT FROM turnstead.savepoints s WHERE s.checkpoint_id = c.id)
+`
+
+// It needs the session's lock, which whatever names a savepoint takes too.
+func (q *Queries) CheckpointPruneSavepoints(ctx context.Context, sessionUid uuid.UUID) error {
+	_, err := q.db.Exec(ctx, checkpointPruneSavepoints, sessionUid)
 	return err
 }
 
@@ -307,6 +337,58 @@ func (q *Queries) ReleasedTake(ctx context.Context, atMost int32) ([]int64, erro
 			return nil, err
 		}
 		items = append(items, pack_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const savepointExpire = `-- name: SavepointExpire :exec
+WITH expired AS (
+    DELETE FROM turnstead.savepoints s USING turnstead.runs r
+    WHERE s.run_id = $2 AND r.id = s.run_id AND r.ended_at <= now() - make_interval(secs => $3::float8)
+)
+INSERT INTO turnstead.untidy_sessions AS u (session_uid) VALUES ($1)
+ON CONFLICT (session_uid) DO UPDATE SET moves = u.moves + 1
+`
+
+type SavepointExpireParams struct {
+	SessionUID uuid.UUID
+	RunID      uuid.UUID
+	AgeSeconds float64
+}
+
+// It needs the session's lock, and looks again since the run may have been requeued.
+func (q *Queries) SavepointExpire(ctx context.Context, arg SavepointExpireParams) error {
+	_, err := q.db.Exec(ctx, savepointExpire, arg.SessionUID, arg.RunID, arg.AgeSeconds)
+	return err
+}
+
+const savepointListExpired = `-- name: SavepointListExpired :many
+SELECT r.id, r.session_uid FROM turnstead.savepoints s JOIN turnstead.runs r ON r.id = s.run_id
+WHERE r.ended_at <= now() - make_interval(secs => $1::float8)
+LIMIT 256
+`
+
+type SavepointListExpiredRow struct {
+	ID         uuid.UUID
+	SessionUID uuid.UUID
+}
+
+func (q *Queries) SavepointListExpired(ctx context.Context, ageSeconds float64) ([]SavepointListExpiredRow, error) {
+	rows, err := q.db.Query(ctx, savepointListExpired, ageSeconds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []SavepointListExpiredRow
+	for rows.Next() {
+		var i SavepointListExpiredRow
+		if err := rows.Scan(&i.ID, &i.SessionUID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

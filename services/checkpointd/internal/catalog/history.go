@@ -41,7 +41,7 @@ func (im Import) Publish(ctx context.Context, tx *postgres.Tx) error {
 	if err != nil {
 		return err
 	}
-	if !sameCheckpoint(recovery, im.Parent) {
+	if !runs.SameID(recovery, im.Parent) {
 		return errImportOvertaken
 	}
 	session, err := New(tx).HistoryGetSession(ctx, im.Session)
@@ -64,15 +64,9 @@ func (im Import) Publish(ctx context.Context, tx *postgres.Tx) error {
 	return moveRecoveryPoint(ctx, tx, im.Session, im.Checkpoint)
 }
 
-func sameCheckpoint(a, b *uuid.UUID) bool {
-	if a == nil || b == nil {
-		return a == b
-	}
-	return *a == *b
-}
-
 // Rewind makes one of an idle session's checkpoints, or a run's, its recovery point.
-func Rewind(ctx context.Context, db *postgres.DB, session, id uuid.UUID) (target *Published, err error) {
+// A savepoint stays its run's, so the history gets a copy of it.
+func Rewind(ctx context.Context, db *postgres.DB, session, id uuid.UUID) (target *Checkpoint, err error) {
 	err = db.Tx(ctx, "rewind", func(tx *postgres.Tx) (err error) {
 		if _, err := runs.NewSessions(tx).LockIdle(ctx, session); err != nil {
 			return err
@@ -83,6 +77,19 @@ func Rewind(ctx context.Context, db *postgres.DB, session, id uuid.UUID) (target
 		}
 		if err := hold(ctx, tx, target.ID); err != nil {
 			return err
+		}
+		if target.Savepoint {
+			row := HistoryCopyParams{
+				ID: uuid.Must(uuid.NewV7()), SessionUID: session, Origin: target.Origin, RunID: target.RunID,
+				ParentID: target.ParentID, BaseID: target.BaseID, SourceID: target.ID,
+			}
+			if err := New(tx).HistoryCopy(ctx, row); err != nil {
+				return err
+			}
+			target, err = FindCheckpoint(ctx, tx, session, &row.ID)
+			if err != nil {
+				return err
+			}
 		}
 		target.RecoveryPoint = true
 		return moveRecoveryPoint(ctx, tx, session, target.ID)

@@ -12,16 +12,17 @@ import (
 
 const historyCopy = `-- name: HistoryCopy :exec
 INSERT INTO turnstead.checkpoints
-    (id, session_uid, origin, parent_id, base_id, root, conversations, pack_ids, size_bytes, added_bytes, created_at, published_at)
-SELECT $1, $2, $3, $4, $5, c.root, c.conversations, c.pack_ids, c.size_bytes, 0,
+    (id, session_uid, origin, run_id, parent_id, base_id, root, conversations, pack_ids, size_bytes, added_bytes, created_at, published_at)
+SELECT $1, $2, $3, $4, $5, $6, c.root, c.conversations, c.pack_ids, c.size_bytes, 0,
     clock_timestamp(), now()
-FROM turnstead.checkpoints c WHERE c.id = $6
+FROM turnstead.checkpoints c WHERE c.id = $7
 `
 
 type HistoryCopyParams struct {
 	ID         uuid.UUID
 	SessionUID uuid.UUID
 	Origin     string
+	RunID      *uuid.UUID
 	ParentID   *uuid.UUID
 	BaseID     *uuid.UUID
 	SourceID   uuid.UUID
@@ -32,6 +33,7 @@ func (q *Queries) HistoryCopy(ctx context.Context, arg HistoryCopyParams) error 
 		arg.ID,
 		arg.SessionUID,
 		arg.Origin,
+		arg.RunID,
 		arg.ParentID,
 		arg.BaseID,
 		arg.SourceID,
@@ -40,10 +42,15 @@ func (q *Queries) HistoryCopy(ctx context.Context, arg HistoryCopyParams) error 
 }
 
 const historyFind = `-- name: HistoryFind :one
-SELECT c.id, c.session_uid, c.origin, c.run_id, c.parent_id, c.base_id, c.root, c.conversations, c.pack_ids, c.size_bytes, c.added_bytes, c.created_at, c.published_at, coalesce(c.id = b.checkpoint_id, false)::boolean AS recovery_point
+SELECT c.id, c.session_uid, c.origin, c.run_id, c.parent_id, c.base_id, c.root, c.conversations, c.pack_ids, c.size_bytes, c.added_bytes, c.created_at, c.published_at, c.savepoint, coalesce(c.id = b.checkpoint_id, false)::boolean AS recovery_point
 FROM turnstead.checkpoints c JOIN turnstead.bindings b ON b.session_uid = c.session_uid
-WHERE c.session_uid = $1 AND c.published_at IS NOT NULL
-  AND (c.id = coalesce($2, b.checkpoint_id) OR c.run_id = $2)
+WHERE c.session_uid = $1
+  AND (c.published_at IS NOT NULL AND (c.id = coalesce($2, b.checkpoint_id) OR c.run_id = $2)
+    OR c.savepoint AND c.id = $2
+    OR c.id = (
+        SELECT s.checkpoint_id FROM turnstead.savepoints s JOIN turnstead.runs r ON r.id = s.run_id
+        WHERE s.run_id = $2 AND r.status <> 'completed'))
+ORDER BY c.savepoint DESC, c.created_at DESC LIMIT 1
 `
 
 type HistoryFindParams struct {
@@ -56,7 +63,8 @@ type HistoryFindRow struct {
 	RecoveryPoint       bool
 }
 
-// Finds a published checkpoint by its id or its run's, or else the recovery point.
+// Finds a published checkpoint or a savepoint, by its id or its run's, or else the recovery point.
+// A run has both only if the session was rewound to its savepoint.
 func (q *Queries) HistoryFind(ctx context.Context, arg HistoryFindParams) (HistoryFindRow, error) {
 	row := q.db.QueryRow(ctx, historyFind, arg.SessionUID, arg.ID)
 	var i HistoryFindRow
@@ -74,6 +82,7 @@ func (q *Queries) HistoryFind(ctx context.Context, arg HistoryFindParams) (Histo
 		&i.TurnsteadCheckpoint.AddedBytes,
 		&i.TurnsteadCheckpoint.CreatedAt,
 		&i.TurnsteadCheckpoint.PublishedAt,
+		&i.TurnsteadCheckpoint.Savepoint,
 		&i.RecoveryPoint,
 	)
 	return i, err

@@ -22,4 +22,5 @@ type TurnsteadCheckpoint struct {
 	AddedBytes    int64
 	CreatedAt     time.Time
 	PublishedAt   *time.Time
+	Savepoint     bool
 }

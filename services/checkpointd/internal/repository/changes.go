@@ -26,7 +26,7 @@ func (r *Repository) changedFiles(ctx context.Context, req PutRequest, reliesOn 
 	err := func() error {
 		before := snapshot.EmptyDir
 		switch {
-		case !reliesOn.IsZero():
+		case !reliesOn.IsZero() && req.Base == nil:
 			parent, err := list.tree.Root(reliesOn)
 			if err != nil {
 				return err

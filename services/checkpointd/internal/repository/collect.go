@@ -57,6 +57,8 @@ type Policy struct {
 	UploadTimeout time.Duration
 	// Grace is how long a condemned pack waits for its deletion.
 	Grace time.Duration
+	// SavepointTTL is how long a savepoint outlasts its run. 0 is for ever.
+	SavepointTTL time.Duration
 }
 
 // Collect runs one round of collection. It is safe beside any other call, on
@@ -66,6 +68,7 @@ func (r *Repository) Collect(ctx context.Context, policy Policy) error {
 	r.cache.expire(time.Now().Add(-cacheIdle))
 	return errors.Join(
 		panics.Catch(func() error { return r.abandonUploads(ctx, policy) }),
+		panics.Catch(func() error { return r.expireSavepoints(ctx, policy) }),
 		panics.Catch(func() error { return r.compactSessions(ctx, policy) }),
 		panics.Catch(func() error { return r.condemnReleased(ctx) }),
 		panics.Catch(func() error { return r.deleteCondemned(ctx, policy) }),
@@ -84,7 +87,29 @@ func (r *Repository) abandonUploads(ctx context.Context, policy Policy) error {
 	})
 }
 
-// compactSessions visits each session whose recovery point moved before the round began.
+// expireSavepoints takes their savepoints from the runs that ended long enough ago. Compaction then removes the checkpoints.
+func (r *Repository) expireSavepoints(ctx context.Context, policy Policy) error {
+	age := policy.SavepointTTL.Seconds()
+	if age == 0 {
+		return nil
+	}
+	for {
+		expired, err := r.q.SavepointListExpired(ctx, age)
+		if err != nil || len(expired) == 0 {
+			return err
+		}
+		for _, run := range expired {
+			err := r.inSession(ctx, "expire savepoint", run.SessionUID, func(tx *postgres.Tx) error {
+				return catalog.New(tx).SavepointExpire(ctx, catalog.SavepointExpireParams{RunID: run.ID, SessionUID: run.SessionUID, AgeSeconds: age})
+			})
+			if err != nil && !failure.Is(err, failure.SessionNotFound) {
+				return err
+			}
+		}
+	}
+}
+
+// compactSessions visits each session whose recovery point or savepoints changed before the round began.
 // It goes on past a session that fails, and returns the last such error.
 func (r *Repository) compactSessions(ctx context.Context, policy Policy) error {
 	began, err := r.q.CollectNow(ctx)
@@ -132,16 +157,19 @@ func (r *Repository) compact(ctx context.Context, claim catalog.CompactionClaimR
 	return err
 }
 
-// prune deletes a session's old checkpoints. It keeps the newest, the recovery point,
-// and the imports from which their diffs start.
+// prune deletes a session's old checkpoints, and the savepoints that are no longer a run's. It keeps
+// the newest, the recovery point, and the checkpoints from which their diffs and those of savepoints start.
 func (r *Repository) prune(ctx context.Context, session uuid.UUID, keep int32) error {
-	if published, err := r.q.CheckpointCountPublished(ctx, session); err != nil || published <= int64(keep) {
+	if count, err := r.q.CheckpointCount(ctx, session); err != nil || count.Published <= int64(keep) && count.Savepoints == 0 {
 		return err
 	}
 	if err := failpoint.Reach(ctx, failpoint.Prune, session.String()); err != nil {
 		return err
 	}
 	return r.inSession(ctx, "prune checkpoints", session, func(tx *postgres.Tx) error {
+		if err := catalog.New(tx).CheckpointPruneSavepoints(ctx, session); err != nil {
+			return err
+		}
 		return catalog.New(tx).CheckpointPrune(ctx, catalog.CheckpointPruneParams{SessionUID: session, Keep: keep})
 	})
 }

@@ -2,6 +2,7 @@ package repository
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,6 +28,10 @@ import (
 type PutRequest struct {
 	Session     uuid.UUID
 	Run, Parent *uuid.UUID
+	// Base is a savepoint of the session, which the stream may rely on in place of Parent.
+	Base *uuid.UUID
+	// Savepoint says that the checkpoint is to be one.
+	Savepoint bool
 	// The sizes of the mounts that a restore must fit in; 0 for no bound.
 	WorkspaceBytes, RuntimeBytes int64
 	Limits                       snapshot.Limits
@@ -46,7 +51,7 @@ type Stored struct {
 	Root            snapshot.Hash
 	SizeBytes       int64
 	ConversationIDs map[string]string
-	// ChangedFiles is nil for an import.
+	// ChangedFiles is nil for an import or a savepoint.
 	ChangedFiles *apiv1.FileChanges
 
 	workspace snapshot.Ref
@@ -109,32 +114,48 @@ func (r *Repository) put(ctx context.Context, req PutRequest) (_ Stored, err err
 	if err := u.finishPack(); err != nil {
 		return Stored{}, err
 	}
-	rebased, err := u.rebase(req.Parent, stored.Root)
+	rebased, err := u.rebase(cmp.Or(req.Base, req.Parent), stored.Root)
 	if err == nil && !rebased {
 		err = parentCheck.Wait()
 	}
 	if err != nil {
 		return Stored{}, err
 	}
-	if req.Import == nil {
+	if req.Import == nil && !req.Savepoint {
 		stored.ChangedFiles = r.changedFiles(ctx, req, stream.Base, u, stored)
 	}
 	return stored, r.record(ctx, req, stored, u)
 }
 
-// base returns the objects that a stream may name without sending them: those
-// in its parent's packs, or none for a full stream.
-func (r *Repository) base(ctx context.Context, req PutRequest, reliesOn snapshot.Hash) (*objectIndex, error) {
-	var parent catalog.CheckpointGetRow
+// builtOn returns the checkpoint that a stream may rely on: its base, or else its parent. It is empty if there is neither.
+func (r *Repository) builtOn(ctx context.Context, req PutRequest) (row catalog.CheckpointGetRow, err error) {
 	if req.Parent != nil {
-		var err error
-		parent, err = r.q.CheckpointGet(ctx, *req.Parent)
+		row, err = r.q.CheckpointGet(ctx, *req.Parent)
 		if err != nil && !postgres.NoRows(err) {
-			return nil, fmt.Errorf("look up parent: %w", err)
+			return row, fmt.Errorf("look up parent: %w", err)
 		}
-		if !parent.Published || parent.SessionUID != req.Session {
-			return nil, failure.Invalid("parent_id", "is not a published checkpoint of this session")
+		if !row.Published || row.SessionUID != req.Session {
+			return row, failure.Invalid("parent_id", "is not a published checkpoint of this session")
 		}
+	}
+	if req.Base != nil {
+		row, err = r.q.CheckpointGet(ctx, *req.Base)
+		if err != nil && !postgres.NoRows(err) {
+			return row, fmt.Errorf("look up savepoint: %w", err)
+		}
+		if !row.Savepoint || row.SessionUID != req.Session {
+			return row, failure.Invalid("base_id", "is not a savepoint of this session")
+		}
+	}
+	return row, nil
+}
+
+// base returns the objects that a stream may name without sending them: those
+// in the packs of the checkpoint that it builds on, or none for a full stream.
+func (r *Repository) base(ctx context.Context, req PutRequest, reliesOn snapshot.Hash) (*objectIndex, error) {
+	parent, err := r.builtOn(ctx, req)
+	if err != nil {
+		return nil, err
 	}
 	cached := r.cache.take(req.Session, parent.PackIds)
 	switch {

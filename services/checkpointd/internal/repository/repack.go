@@ -29,8 +29,8 @@ func (r *Repository) repack(ctx context.Context, session uuid.UUID) error {
 	if err != nil {
 		return fmt.Errorf("list checkpoints: %w", err)
 	}
-	rows = slices.DeleteFunc(rows, func(c checkpoint) bool { return c.Damaged || !c.Published })
-	at := slices.IndexFunc(rows, func(c checkpoint) bool { return c.RecoveryPoint })
+	rows = slices.DeleteFunc(rows, func(c checkpoint) bool { return c.Damaged || !isKept(c) })
+	at := headOf(rows)
 	if at < 0 {
 		return nil
 	}
@@ -48,7 +48,23 @@ func (r *Repository) repack(ctx context.Context, session uuid.UUID) error {
 	return err
 }
 
-// repacking is one repack of one session. Its head is the recovery point.
+// isKept tells the checkpoints that a session has from uploads, and from savepoints that have been replaced.
+func isKept(c checkpoint) bool { return c.Published || c.Savepoint }
+
+// headOf returns the position of the checkpoint that is likeliest to be built on or
+// restored next, or -1. That is the savepoint of a running execution, or else the
+// recovery point. A session without either has only savepoints, and the newest is taken.
+func headOf(rows []checkpoint) int {
+	if at := slices.IndexFunc(rows, func(c checkpoint) bool { return c.LiveSavepoint }); at >= 0 {
+		return at
+	}
+	if slices.ContainsFunc(rows, func(c checkpoint) bool { return c.Published }) {
+		return slices.IndexFunc(rows, func(c checkpoint) bool { return c.RecoveryPoint })
+	}
+	return len(rows) - 1
+}
+
+// repacking is one repack of one session.
 type repacking struct {
 	*packUsage
 	repository *Repository
@@ -64,7 +80,7 @@ type repacking struct {
 // Last, it replaces the checkpoints' lists, which releases the old packs.
 func (p *repacking) run(ctx context.Context) error {
 	p.packUsage = p.repository.newPackUsage(new(objectIndex))
-	// The recovery point comes first, so that it keeps to its own copy of any object.
+	// The head comes first, so that it keeps to its own copy of any object.
 	if err := p.include(ctx, p.head, byHead); err != nil {
 		return err
 	}
@@ -158,7 +174,7 @@ func (p *repacking) copy(ctx context.Context, as use, kept []uint32) error {
 	return p.upload.finishPack()
 }
 
-// catchUp moves the checkpoints that were built on the recovery point's old
+// catchUp moves the checkpoints that were built on the head's old
 // packs to its new ones. Otherwise a busy session would outrun every repack.
 func (p *repacking) catchUp(ctx context.Context, headList []int64) error {
 	done := map[uuid.UUID]bool{p.head.ID: true}

@@ -14,20 +14,20 @@ const (
 	// A pack is small if it has under half of what would have finished it.
 	smallPackBytes  = packBytes / 2
 	smallPackMemory = packMemory / 2
-	// The recovery point may have minSmallPacks, and one more for each bytesPerSmallPack.
+	// The head may have minSmallPacks, and one more for each bytesPerSmallPack.
 	minSmallPacks     = 5
 	maxSmallPacks     = 16
 	bytesPerSmallPack = 8 << 20
 )
 
 // use says which of a session's checkpoints need an object. It is 0 if none does.
-// The head is the session's recovery point.
+// The head is the checkpoint that headOf chooses.
 type use uint8
 
 const (
 	// byHead objects are in the head.
 	byHead use = iota + 1
-	// byOthers objects are only in other published checkpoints.
+	// byOthers objects are only in the session's other checkpoints.
 	byOthers
 	// byNewer objects are in checkpoints that were made during the repack, and not in the head.
 	byNewer

@@ -22,8 +22,8 @@ const (
 	verifyTries = 20
 )
 
-// Verify re-reads the packs and trees of one session's published checkpoints,
-// or of every session's. It reports after each pack and session, and at the end.
+// Verify re-reads the packs and trees of one session's published checkpoints and
+// savepoints, or of every session's. It reports after each pack and session, and at the end.
 func (r *Repository) Verify(ctx context.Context, only *uuid.UUID, report func(*apiv1.VerifyCheckpointsResponse) error) error {
 	v := &verification{repository: r, send: report, whole: map[int64]bool{}, progress: &apiv1.VerifyProgress{TotalSessions: 1}}
 	if only != nil {
@@ -88,7 +88,7 @@ func (v *verification) checkpoints(ctx context.Context, uid uuid.UUID, id string
 	if err != nil {
 		return fmt.Errorf("list checkpoints: %w", err)
 	}
-	rows = slices.DeleteFunc(rows, func(c checkpoint) bool { return !c.Published })
+	rows = slices.DeleteFunc(rows, func(c checkpoint) bool { return !isKept(c) })
 	var ids []int64
 	for _, c := range rows {
 		ids = union(ids, c.PackIds)
@@ -110,9 +110,13 @@ func (v *verification) checkpoints(ctx context.Context, uid uuid.UUID, id string
 	var good *uuid.UUID
 	for _, c := range rows {
 		switch err := k.check(ctx, c); {
-		case err == nil:
+		case err == nil && c.Published:
 			good = &c.ID
+		case err == nil:
 		case isDamage(err):
+			if c.Savepoint {
+				err = fmt.Errorf("%w; it is the savepoint of run %s", err, c.RunID)
+			}
 			findings.DamagedCheckpoints = append(findings.DamagedCheckpoints,
 				&apiv1.DamagedCheckpoint{SessionId: id, CheckpointId: c.ID.String(), RecoveryPoint: c.RecoveryPoint, Problem: err.Error()})
 		default:

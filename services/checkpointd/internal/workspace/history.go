@@ -43,8 +43,8 @@ func (s *Server) ListCheckpoints(ctx context.Context, req *checkpointdv1.ListChe
 		rows = rows[:size]
 		response.NextPageToken = fmt.Sprintf("%d.%s", rows[size-1].CreatedAt.UnixMicro(), rows[size-1].ID)
 	}
-	for i := range rows {
-		response.Checkpoints = append(response.Checkpoints, (*catalog.Published)(&rows[i]).Proto())
+	for _, row := range rows {
+		response.Checkpoints = append(response.Checkpoints, (&catalog.Checkpoint{HistoryListRow: row}).Proto())
 	}
 	return response, nil
 }

@@ -82,7 +82,7 @@ func (s *Server) open(ctx context.Context, id *uuid.UUID) (*repository.View, err
 	return &repository.View{Root: snapshot.Root{Workspace: workspace, Conversations: snapshot.EmptyDir}, Close: func() {}}, nil
 }
 
-func idOf(c *catalog.Published) *uuid.UUID {
+func idOf(c *catalog.Checkpoint) *uuid.UUID {
 	if c == nil {
 		return nil
 	}

@@ -1,5 +1,5 @@
 -- name: CheckpointGet :one
-SELECT c.session_uid, c.root, c.pack_ids, (c.published_at IS NOT NULL)::boolean AS published,
+SELECT c.session_uid, c.root, c.pack_ids, (c.published_at IS NOT NULL)::boolean AS published, c.savepoint,
     ARRAY(
         SELECT p.key FROM turnstead.packs p
         WHERE p.id = ANY (c.pack_ids) AND (p.damaged_at IS NOT NULL OR p.condemned_at IS NOT NULL)

@@ -16,8 +16,28 @@ DELETE FROM turnstead.untidy_sessions WHERE session_uid = @session_uid AND moves
 -- name: CompactionRelease :exec
 UPDATE turnstead.untidy_sessions SET due_at = now() WHERE session_uid = @session_uid;
 
--- name: CheckpointCountPublished :one
-SELECT count(*) FROM turnstead.checkpoints WHERE session_uid = @session_uid AND published_at IS NOT NULL;
+-- name: CheckpointCount :one
+SELECT count(*) FILTER (WHERE published_at IS NOT NULL) AS published, count(*) FILTER (WHERE savepoint) AS savepoints
+FROM turnstead.checkpoints WHERE session_uid = @session_uid;
+
+-- It needs the session's lock, which whatever names a savepoint takes too.
+-- name: CheckpointPruneSavepoints :exec
+DELETE FROM turnstead.checkpoints c
+WHERE c.session_uid = @session_uid AND c.savepoint AND NOT EXISTS (SELECT FROM turnstead.savepoints s WHERE s.checkpoint_id = c.id);
+
+-- name: SavepointListExpired :many
+SELECT r.id, r.session_uid FROM turnstead.savepoints s JOIN turnstead.runs r ON r.id = s.run_id
+WHERE r.ended_at <= now() - make_interval(secs => @age_seconds::float8)
+LIMIT 256;
+
+-- It needs the session's lock, and looks again since the run may have been requeued.
+-- name: SavepointExpire :exec
+WITH expired AS (
+    DELETE FROM turnstead.savepoints s USING turnstead.runs r
+    WHERE s.run_id = @run_id AND r.id = s.run_id AND r.ended_at <= now() - make_interval(secs => @age_seconds::float8)
+)
+INSERT INTO turnstead.untidy_sessions AS u (session_uid) VALUES (@session_uid)
+ON CONFLICT (session_uid) DO UPDATE SET moves = u.moves + 1;
 
 -- It needs the session's lock, which a rewind and a fork take too.
 -- name: CheckpointPrune :exec
@@ -27,6 +47,8 @@ WITH kept AS (
     UNION ALL
     SELECT c.id, c.base_id FROM turnstead.bindings b JOIN turnstead.checkpoints c ON c.id = b.checkpoint_id
     WHERE b.session_uid = @session_uid
+    UNION ALL
+    SELECT c.parent_id, c.base_id FROM turnstead.checkpoints c WHERE c.session_uid = @session_uid AND c.savepoint
 )
 DELETE FROM turnstead.checkpoints old
 WHERE old.session_uid = @session_uid AND old.published_at IS NOT NULL
@@ -35,7 +57,7 @@ WHERE old.session_uid = @session_uid AND old.published_at IS NOT NULL
 -- name: CheckpointCollectUnpublished :exec
 DELETE FROM turnstead.checkpoints WHERE id = ANY (ARRAY(
     SELECT id FROM turnstead.checkpoints
-    WHERE published_at IS NULL AND created_at <= now() - make_interval(secs => @age_seconds::float8)
+    WHERE published_at IS NULL AND NOT savepoint AND created_at <= now() - make_interval(secs => @age_seconds::float8)
     FOR UPDATE SKIP LOCKED));
 
 -- name: PackCondemnAbandoned :exec
@@ -73,10 +95,15 @@ RETURNING id, key;
 -- name: PackForget :exec
 DELETE FROM turnstead.packs WHERE id = @id AND deleting;
 
--- Oldest first.
+-- Oldest first. A live savepoint is one on which a running execution builds.
 -- name: CheckpointList :many
-SELECT c.id, c.origin, c.root, c.pack_ids, (c.published_at IS NOT NULL)::boolean AS published,
+SELECT c.id, c.origin, c.run_id, c.root, c.pack_ids, (c.published_at IS NOT NULL)::boolean AS published,
     EXISTS (SELECT FROM turnstead.bindings b WHERE b.session_uid = c.session_uid AND b.checkpoint_id = c.id) AS recovery_point,
+    EXISTS (SELECT FROM turnstead.savepoints s WHERE s.checkpoint_id = c.id) AS savepoint,
+    EXISTS (
+        SELECT FROM turnstead.savepoints s JOIN turnstead.bindings b ON b.run_id = s.run_id AND b.execution_id = s.execution_id
+        WHERE s.checkpoint_id = c.id
+    ) AS live_savepoint,
     EXISTS (SELECT FROM turnstead.packs p WHERE p.id = ANY (c.pack_ids) AND p.damaged_at IS NOT NULL) AS damaged
 FROM turnstead.checkpoints c WHERE c.session_uid = @session_uid ORDER BY c.created_at, c.id;
 

@@ -1,9 +1,15 @@
--- Finds a published checkpoint by its id or its run's, or else the recovery point.
+-- Finds a published checkpoint or a savepoint, by its id or its run's, or else the recovery point.
+-- A run has both only if the session was rewound to its savepoint.
 -- name: HistoryFind :one
 SELECT sqlc.embed(c), coalesce(c.id = b.checkpoint_id, false)::boolean AS recovery_point
 FROM turnstead.checkpoints c JOIN turnstead.bindings b ON b.session_uid = c.session_uid
-WHERE c.session_uid = @session_uid AND c.published_at IS NOT NULL
-  AND (c.id = coalesce(sqlc.narg(id), b.checkpoint_id) OR c.run_id = sqlc.narg(id));
+WHERE c.session_uid = @session_uid
+  AND (c.published_at IS NOT NULL AND (c.id = coalesce(sqlc.narg(id), b.checkpoint_id) OR c.run_id = sqlc.narg(id))
+    OR c.savepoint AND c.id = sqlc.narg(id)
+    OR c.id = (
+        SELECT s.checkpoint_id FROM turnstead.savepoints s JOIN turnstead.runs r ON r.id = s.run_id
+        WHERE s.run_id = sqlc.narg(id) AND r.status <> 'completed'))
+ORDER BY c.savepoint DESC, c.created_at DESC LIMIT 1;
 
 -- name: HistoryList :many
 SELECT c.id, c.origin, c.run_id, c.parent_id, c.base_id, c.root, c.size_bytes, c.added_bytes, c.created_at,
@@ -27,8 +33,8 @@ SELECT id FROM turnstead.packs WHERE id = ANY (@ids::bigint[]) AND condemned_at 
 
 -- name: HistoryCopy :exec
 INSERT INTO turnstead.checkpoints
-    (id, session_uid, origin, parent_id, base_id, root, conversations, pack_ids, size_bytes, added_bytes, created_at, published_at)
-SELECT @id, @session_uid, @origin, sqlc.narg(parent_id), sqlc.narg(base_id), c.root, c.conversations, c.pack_ids, c.size_bytes, 0,
+    (id, session_uid, origin, run_id, parent_id, base_id, root, conversations, pack_ids, size_bytes, added_bytes, created_at, published_at)
+SELECT @id, @session_uid, @origin, sqlc.narg(run_id), sqlc.narg(parent_id), sqlc.narg(base_id), c.root, c.conversations, c.pack_ids, c.size_bytes, 0,
     clock_timestamp(), now()
 FROM turnstead.checkpoints c WHERE c.id = @source_id;
 
