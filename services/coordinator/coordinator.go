@@ -63,6 +63,7 @@ func New(cfg *configv1.Config, db *postgres.DB, log *slog.Logger, peers Peers) *
 		Computers:   &computers.Supplier{Config: cfg, Holder: holder, Nodes: s.nodes, Checkpoints: checkpoints},
 		Checkpoints: checkpoints,
 		Appender:    s.appender,
+		Hints:       db.Hints,
 		Log:         log,
 	}
 	host, _ := os.Hostname()

@@ -2,11 +2,7 @@ package execution
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"time"
-
-	"github.com/google/uuid"
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
@@ -23,13 +19,12 @@ import (
 // storePatience is how long a finished turn waits for checkpointd or its store to come back.
 const storePatience = 5 * time.Minute
 
-var capturedBytes = telemetry.CheckpointBytes.WithLabelValues(string(telemetry.Capture))
-
 // capturer makes checkpoints of a computer whose turns have ended.
 type capturer struct {
 	x        *execution
 	computer *computers.Computer
 	agent    *configv1.AgentSpec
+	base     base
 	// promptedAgents lists the agents whose conversations a checkpoint must hold.
 	promptedAgents []string
 }
@@ -40,22 +35,14 @@ type captured struct {
 	warnings   []string
 }
 
-// storeError marks an error as checkpointd's rather than the computer's.
-type storeError struct{ error }
-
-func (e storeError) Unwrap() error { return e.error }
-
-// capture sends what the recovery point lacks, or everything if full is set.
+// capture sends what the base lacks, or everything if full is set.
 func (c capturer) capture(ctx context.Context, full bool) (result captured, err error) {
 	defer c.x.tracker.Clock(&c.x.tracker.Timing.CaptureMs)()
 	err = progress.Phase(ctx, telemetry.Capture, func(ctx context.Context) (err error) {
 		result, err = c.transferPatiently(ctx, full)
-		cause, final := failure.From(err)
-		_, fromStore := errors.AsType[storeError](err)
-		builtOnParent := !full && c.x.claimed.Checkpoint != nil
-		// The computer still holds everything, so damage to the parent need not cost the turn.
-		if final && fromStore && builtOnParent && cause.Reason != failure.CheckpointTooLarge {
-			c.x.log.Warn("capturing in full, since the store cannot build on the last checkpoint", "reason", cause.Reason)
+		// The computer still holds everything, so damage to the base need not cost the turn.
+		if cannotBuildOn(err) && !full && len(c.base.root) > 0 {
+			c.x.log.Warn("capturing in full, since the store cannot build on the last checkpoint", "error", rpc.Describe(err))
 			result, err = c.transferPatiently(ctx, true)
 		}
 		return err
@@ -92,56 +79,30 @@ func (c capturer) transferPatiently(ctx context.Context, full bool) (result capt
 func (c capturer) transfer(ctx context.Context, full bool) (result captured, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	put, err := c.x.Checkpoints.Put(ctx)
-	if err != nil {
-		return result, storeError{err}
+	builtOn := c.base
+	if full {
+		builtOn = base{}
 	}
-	// A Send that fails tells its cause through CloseAndRecv.
-	sendErr := put.Send(&checkpointdv1.PutRequest{Header: c.header(full)})
-	stream, err := c.computer.Guest().Capture(ctx, &guestv1.CaptureRequest{Fence: c.computer.Fence(), ParentRoot: c.x.claimed.Root, Full: full})
+	header := c.x.putHeader(c.agent, builtOn)
+	header.Full = full
+	stream, err := c.computer.Guest().Capture(ctx, &guestv1.CaptureRequest{Fence: c.computer.Fence(), ParentRoot: builtOn.root, Full: full})
 	if err != nil {
 		return result, err
 	}
-	for sendErr == nil {
-		piece, err := stream.Recv()
-		if err != nil {
-			return result, fmt.Errorf("capture: %w", err)
-		}
-		if len(piece.GetData()) > 0 {
-			capturedBytes.Add(float64(len(piece.GetData())))
-			c.x.tracker.Progressed()
-		}
-		sendErr = put.Send(&checkpointdv1.PutRequest{Data: piece.GetData(), Root: piece.GetRoot()})
-		if len(piece.GetRoot()) > 0 {
-			result.warnings = piece.GetWarnings()
-			break
-		}
-	}
-	stored, err := put.CloseAndRecv()
+	stored, warnings, err := c.x.upload(ctx, header, stream, c.x.tracker.Progressed)
+	result.warnings = warnings
 	if err != nil {
-		return result, storeError{err}
+		return result, err
 	}
 	result.checkpoint, err = c.checkpointOf(stored)
 	return result, err
 }
 
-func (c capturer) header(full bool) *checkpointdv1.PutHeader {
-	sandbox := c.agent.GetSandbox()
-	header := &checkpointdv1.PutHeader{
-		SessionUid: c.x.lease.Session.String(), RunId: c.x.lease.Run.String(), Full: full,
-		WorkspaceBytes: sandbox.GetWorkspaceBytes(), RuntimeBytes: sandbox.GetRuntimeBytes(),
-	}
-	if parent := c.x.claimed.Checkpoint; parent != nil {
-		header.ParentId = parent.String()
-	}
-	return header
-}
-
 // checkpointOf refuses a checkpoint that lacks the conversation of an agent that was prompted.
 func (c capturer) checkpointOf(stored *checkpointdv1.PutResponse) (runs.Checkpoint, error) {
-	id, err := uuid.Parse(stored.GetCheckpointId())
+	id, err := checkpointID(stored)
 	if err != nil {
-		return runs.Checkpoint{}, failure.New(failure.CheckpointFailed, "checkpointd gave an invalid checkpoint id: run one release of every service")
+		return runs.Checkpoint{}, err
 	}
 	conversations := stored.GetConversationIds()
 	for _, agent := range c.promptedAgents {

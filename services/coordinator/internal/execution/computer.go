@@ -15,7 +15,8 @@ import (
 func (x *execution) getComputer(ctx context.Context, p plan) (*computers.Computer, error) {
 	if x.begun() {
 		x.log.Info("adopting a running turn", "session", x.claimed.SessionID)
-		return x.Computers.Adopt(x.lease, x.claimed.Computer)
+		computer, err := x.Computers.Adopt(x.lease, x.claimed.Computer)
+		return computer, p.offerResume(err)
 	}
 	ctx, span := telemetry.Start(ctx, string(telemetry.Computer))
 	computer, err := x.Computers.Prepare(ctx, computers.Request{

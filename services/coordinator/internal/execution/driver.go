@@ -13,6 +13,7 @@ import (
 	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/platform/telemetry"
+	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/runs"
 	"github.com/turnstead/turnstead/services/coordinator/internal/appender"
 	"github.com/turnstead/turnstead/services/coordinator/internal/computers"
@@ -27,6 +28,7 @@ type Driver struct {
 	Computers   *computers.Supplier
 	Checkpoints checkpointdv1.CheckpointServiceClient
 	Appender    *appender.Appender
+	Hints       *postgres.Hints
 	Log         *slog.Logger
 }
 
@@ -39,16 +41,20 @@ func (d *Driver) Drive(ctx context.Context, lease runs.Lease) {
 	defer tracker.Stop()
 	log := d.Log.With("run", lease.Run)
 
+	steered, unsubscribe := d.Hints.Subscribe(postgres.RunSteered(lease.Run))
+	defer unsubscribe()
+
 	var report runs.Report
 	claimed, err := d.readClaimed(watched, lease)
 	if err == nil {
-		if claimed.Turn == 0 {
+		tracker.FailAt(claimed.Deadline, runs.TimedOut(d.Config.GetQueue()))
+		if cameFromQueue(claimed) {
 			tracker.Timing.QueueMs = runs.Milliseconds(claimed.Age)
 		}
 		traced, span, recordQueueWait := startExecutionSpan(watched, lease, claimed)
 		log = telemetry.Log(traced, log)
-		x := &execution{Driver: d, lease: lease, claimed: claimed, tracker: tracker, log: log, recordQueueWait: recordQueueWait}
-		report, err = x.run(traced)
+		x := &execution{Driver: d, lease: lease, claimed: claimed, tracker: tracker, log: log, steered: steered, recordQueueWait: recordQueueWait}
+		report, err = x.run(traced, ctx)
 		endSpan(traced, span, err)
 	}
 	if err == nil {
@@ -62,10 +68,22 @@ func (d *Driver) Drive(ctx context.Context, lease runs.Lease) {
 	log.Debug("lease given up", "cause", d.giveUp(ctx, log, lease, err, report))
 }
 
+// cameFromQueue reports whether no turn of the execution has begun, on any computer.
+func cameFromQueue(claimed *runs.Execution) bool {
+	return claimed.Turn == 0 && claimed.Resumption.GetResumes() == 0
+}
+
+// readClaimed reads the execution. That of a run which resumes another first takes up its savepoint.
 func (d *Driver) readClaimed(ctx context.Context, lease runs.Lease) (claimed *runs.Execution, err error) {
 	defer panics.Recover(&err)
 	err = persist(ctx, func() (err error) {
 		claimed, err = d.Holder.GetExecution(ctx, lease)
+		if err == nil && claimed.Submission.GetResume() != nil && claimed.Resumption == nil && claimed.Turn == 0 {
+			err = d.Holder.TakeUpSavepoint(ctx, lease)
+			if err == nil {
+				claimed, err = d.Holder.GetExecution(ctx, lease)
+			}
+		}
 		if err != nil {
 			return err
 		}
@@ -75,7 +93,7 @@ func (d *Driver) readClaimed(ctx context.Context, lease runs.Lease) (claimed *ru
 }
 
 // giveUp records why an execution did not complete: it is paused, must wait for
-// a computer, or has failed. It returns an error if it could record nothing.
+// a computer, has lost its computer, or has failed. It returns an error if it could record nothing.
 func (d *Driver) giveUp(ctx context.Context, log *slog.Logger, lease runs.Lease, why error, report runs.Report) error {
 	pause, paused := errors.AsType[*awaitingApproval](why)
 	switch {
@@ -88,6 +106,10 @@ func (d *Driver) giveUp(ctx context.Context, log *slog.Logger, lease runs.Lease,
 		return persist(ctx, func() error { return d.Holder.Postpone(ctx, lease, errors.Unwrap(why).Error()) })
 	}
 	cause := explain(why)
+	if lost, ok := errors.AsType[*lostComputer](why); ok {
+		log.Warn("execution lost its computer", "reason", cause.Reason)
+		return persist(ctx, func() error { return d.Holder.ResumeOrFail(ctx, lease, cause, lost.maxResumes, report) })
+	}
 	err := persist(ctx, func() error { return d.Holder.Fail(ctx, lease, cause, report) })
 	if err == nil {
 		log.Warn("execution failed", "reason", cause.Reason)

@@ -16,11 +16,21 @@ type plan struct {
 	// agent, a team's leader with its members, or a stand-in for a workflow.
 	agent *configv1.AgentSpec
 	// workflow is nil for a run of one turn. A command in a workflow's session is such a run.
-	workflow *configv1.Workflow
+	workflow   *configv1.Workflow
+	maxResumes int32
 }
 
 // choosePlan resolves the run's component, or reads what an earlier holder resolved.
 func (x *execution) choosePlan(ctx context.Context) (plan, error) {
+	p, err := x.findComponent(ctx)
+	// A command that has started is never run again.
+	if x.claimed.Submission.GetCommand() == nil {
+		p.maxResumes = p.agent.GetMaxResumes()
+	}
+	return p, err
+}
+
+func (x *execution) findComponent(ctx context.Context) (plan, error) {
 	submission := x.claimed.Submission
 	isWorkflow := runs.ComponentType(submission) == component.WorkflowType && submission.GetCommand() == nil
 	if x.begun() && isWorkflow {
@@ -57,5 +67,24 @@ func (x *execution) source() resolver.Run {
 
 // standIn takes the place of an agent where there is none. It has no harness, so no model call is relayed for it.
 func standIn(c component.Component) *configv1.AgentSpec {
-	return &configv1.AgentSpec{Id: c.GetId(), Sandbox: c.GetSandbox(), WarmComputerSeconds: new(c.GetWarmComputerSeconds()), StrictPersistence: new(true)}
+	return &configv1.AgentSpec{
+		Id: c.GetId(), Sandbox: c.GetSandbox(), WarmComputerSeconds: new(c.GetWarmComputerSeconds()), StrictPersistence: new(true),
+		SavepointSeconds: new(c.GetSavepointSeconds()), MaxResumes: c.GetMaxResumes(),
+	}
+}
+
+// lostComputer ends a holder's work on an execution that may go on in another computer.
+type lostComputer struct {
+	error
+	maxResumes int32
+}
+
+func (e *lostComputer) Unwrap() error { return e.error }
+
+// offerResume marks the loss of the computer as one that the run may outlast, if the plan allows any resume.
+func (p plan) offerResume(err error) error {
+	if err == nil || p.maxResumes == 0 || !isLoss(explain(err)) {
+		return err
+	}
+	return &lostComputer{error: err, maxResumes: p.maxResumes}
 }

@@ -14,10 +14,12 @@ package execution
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 
 	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/internal/runs"
+	"github.com/turnstead/turnstead/services/coordinator/internal/computers"
 	"github.com/turnstead/turnstead/services/coordinator/internal/progress"
 )
 
@@ -30,13 +32,16 @@ type execution struct {
 	claimed *runs.Execution
 	tracker *progress.Tracker
 	log     *slog.Logger
+	// steered is ready when a message or an interrupt may have been committed since claimed was read.
+	steered <-chan struct{}
 	// recordQueueWait is called once it is clear that the run will not go back to the queue.
 	recordQueueWait func()
 }
 
 // run takes the execution as far as it can go. Even with an error it returns
-// what it knows, since a failed run still reports what it used.
-func (x *execution) run(ctx context.Context) (report runs.Report, err error) {
+// what it knows, since a failed run still reports what it used. ctx also ends at
+// a stall or a timeout, and held lasts as long as the lease.
+func (x *execution) run(ctx, held context.Context) (report runs.Report, err error) {
 	defer panics.Recover(&err)
 
 	plan, err := x.choosePlan(ctx)
@@ -47,17 +52,29 @@ func (x *execution) run(ctx context.Context) (report runs.Report, err error) {
 	if err != nil {
 		return report, err
 	}
+	at := &site{computer: computer, saver: x.newSaver(plan, computer), steerer: x.newSteerer(computer)}
 	var done work
 	if plan.workflow != nil {
-		done, err = x.runWorkflow(ctx, plan, computer)
+		done, err = x.runWorkflow(ctx, plan, at)
 	} else {
-		done, err = x.runSingleTurn(ctx, plan, computer)
+		done, err = x.runSingleTurn(ctx, plan, at)
 	}
-	report = done.report
-	if err != nil {
-		return report, err
+	for err == nil {
+		done.report, err = x.save(ctx, plan, at, done)
+		if !errors.Is(err, runs.ErrMessagesWaiting) {
+			return done.report, plan.offerResume(err)
+		}
+		done.report, err = done.lastTurn().takeLateMessages(ctx)
 	}
-	return x.save(ctx, plan, computer, done)
+	x.saveUnfinished(ctx, held, done, err)
+	return done.report, plan.offerResume(err)
+}
+
+// site is an execution's computer, with what looks after it across turns.
+type site struct {
+	computer *computers.Computer
+	saver    *saver
+	steerer  *steerer
 }
 
 // work is what an execution's turns have made, beside the files in the computer.
@@ -65,9 +82,22 @@ type work struct {
 	report runs.Report
 	// promptedAgents lists the agents whose conversations the checkpoint must hold.
 	promptedAgents []string
-	// events has an entry for each turn that this holder followed. The last one may not be flushed yet.
-	events []*eventWriter
+	// turns has those that this holder followed. The last one's events may not be flushed yet.
+	turns []*follower
+}
+
+// lastTurn is nil if this holder has followed none.
+func (w work) lastTurn() *follower {
+	if len(w.turns) == 0 {
+		return nil
+	}
+	return w.turns[len(w.turns)-1]
 }
 
 // begun reports whether an earlier holder announced a turn, and so fixed the plan and the computer.
 func (x *execution) begun() bool { return x.claimed.Turn > 0 }
+
+// warn tells the run's watchers of something that ends nothing. If it cannot, the execution is over anyway.
+func (x *execution) warn(ctx context.Context, text string) {
+	_ = persist(ctx, func() error { return x.Holder.Warn(ctx, x.lease, text) })
+}

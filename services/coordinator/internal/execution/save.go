@@ -6,18 +6,19 @@ import (
 	"fmt"
 	"slices"
 
+	"go.opentelemetry.io/otel/trace"
+
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/platform/failpoint"
 	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/internal/platform/telemetry"
 	"github.com/turnstead/turnstead/internal/runs"
-	"github.com/turnstead/turnstead/services/coordinator/internal/computers"
 	"github.com/turnstead/turnstead/services/coordinator/internal/progress"
 )
 
 // save captures the computer and publishes the run. It returns the report that it published, or tried to.
-func (x *execution) save(ctx context.Context, p plan, computer *computers.Computer, done work) (runs.Report, error) {
-	c := capturer{x: x, computer: computer, agent: p.agent, promptedAgents: done.promptedAgents}
+func (x *execution) save(ctx context.Context, p plan, at *site, done work) (runs.Report, error) {
+	c := capturer{x: x, computer: at.computer, agent: p.agent, base: at.saver.base, promptedAgents: done.promptedAgents}
 
 	// The last events are stored while the checkpoint is, since neither needs the other.
 	flushed := make(chan error, 1)
@@ -42,9 +43,23 @@ func (x *execution) save(ctx context.Context, p plan, computer *computers.Comput
 	return report, x.publish(ctx, saved.checkpoint, report)
 }
 
+// saveUnfinished takes a savepoint of a turn that is paused or has failed, if the computer still answers.
+func (x *execution) saveUnfinished(ctx, held context.Context, done work, why error) {
+	if ctx.Err() != nil {
+		why = context.Cause(ctx)
+	}
+	_, paused := errors.AsType[*awaitingApproval](why)
+	gone := !paused && isLoss(explain(why))
+	f := done.lastTurn()
+	if f == nil || f.closed || gone || held.Err() != nil || failure.Is(why, failure.LeaseLost) {
+		return
+	}
+	f.site.saver.saveNow(trace.ContextWithSpan(held, trace.SpanFromContext(ctx)), f)
+}
+
 func (w work) flush(ctx context.Context) error {
-	for _, events := range w.events {
-		if err := events.flush(ctx); err != nil {
+	for _, f := range w.turns {
+		if err := f.events.flush(ctx); err != nil {
 			return err
 		}
 	}
@@ -56,8 +71,8 @@ func (w work) reportWith(warnings []string) runs.Report {
 	report := w.report
 	report.Warnings = slices.Clone(warnings)
 	dropped := 0
-	for _, events := range w.events {
-		dropped += events.dropped
+	for _, f := range w.turns {
+		dropped += f.events.dropped
 	}
 	if dropped > 0 {
 		report.Warnings = append(report.Warnings, fmt.Sprintf("%d progress events could not be stored and were dropped, since strict_persistence is off", dropped))

@@ -11,7 +11,7 @@ import (
 )
 
 // runSingleTurn takes the one turn of an agent, a team or a command.
-func (x *execution) runSingleTurn(ctx context.Context, p plan, computer *computers.Computer) (work, error) {
+func (x *execution) runSingleTurn(ctx context.Context, p plan, at *site) (work, error) {
 	submission := x.claimed.Submission
 	t := turn{number: 1, agent: p.agent, attach: true}
 	var done work
@@ -24,13 +24,15 @@ func (x *execution) runSingleTurn(ctx context.Context, p plan, computer *compute
 		done.promptedAgents = []string{p.agent.GetId()}
 	}
 	if !x.begun() {
-		if err := x.announceSingleTurn(ctx, t, computer); err != nil {
+		if err := x.announceSingleTurn(ctx, t, at.computer); err != nil {
 			return done, err
 		}
 	}
-	report, events, err := x.takeTurn(ctx, computer, t)
+	t.earlierContent = x.claimed.Resumption.GetContent()
+	f := x.newFollower(at, x.newOrigin().fit(t))
+	report, err := f.take(ctx)
 	done.report = report
-	done.events = []*eventWriter{events}
+	done.turns = []*follower{f}
 	return done, err
 }
 

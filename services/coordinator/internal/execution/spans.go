@@ -35,6 +35,9 @@ func startExecutionSpan(ctx context.Context, lease runs.Lease, claimed *runs.Exe
 		submitted = ctx
 	}
 	return ctx, span, func() {
+		if !cameFromQueue(claimed) {
+			return
+		}
 		telemetry.Queue.Took(claimed.Age)
 		_, wait := telemetry.Start(submitted, string(telemetry.Queue), trace.WithTimestamp(claimedAt.Add(-claimed.Age)))
 		wait.End(trace.WithTimestamp(claimedAt))

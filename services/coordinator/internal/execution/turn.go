@@ -3,11 +3,13 @@ package execution
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
+	"github.com/turnstead/turnstead/internal/gen/storedv1"
 	"github.com/turnstead/turnstead/internal/platform/background"
 	"github.com/turnstead/turnstead/internal/platform/failpoint"
 	"github.com/turnstead/turnstead/internal/platform/rpc"
@@ -32,6 +34,10 @@ type turn struct {
 	step string
 	// attach sends the run's attachments along.
 	attach bool
+	// earlierContent is what the run had said at the savepoint from which the turn goes on.
+	earlierContent string
+	// position is that of any savepoint which is taken during the turn.
+	position *storedv1.Position
 }
 
 // awaitingApproval ends a holder's work on a turn that has not ended.
@@ -42,27 +48,36 @@ type awaitingApproval struct {
 
 func (*awaitingApproval) Error() string { return "the turn awaits approval" }
 
-// takeTurn follows a turn that has been announced, until it has a result. If
+// take follows a turn that has been announced, until it has a result. If
 // that may be published, the last events are left for the caller to flush.
-func (x *execution) takeTurn(ctx context.Context, computer *computers.Computer, t turn) (runs.Report, *eventWriter, error) {
-	f := x.newFollower(computer, t)
+func (f *follower) take(ctx context.Context) (runs.Report, error) {
+	x := f.x
 	stopClock := x.tracker.Clock(&x.tracker.Timing.HarnessMs)
-	traced, endTurnSpan := startTurnSpan(ctx, x.claimed.SessionID, t)
+	traced, endTurnSpan := startTurnSpan(ctx, x.claimed.SessionID, f.turn)
 	result, err := f.follow(traced)
 	f.tools.abandon()
 	endTurnSpan(result, err)
 	stopClock()
 	if err != nil {
-		return runs.Report{}, f.events, err
+		return runs.Report{}, err
 	}
 	report := runs.Report{
 		Content: result.GetContent(), LastMessage: result.GetLastMessage(), Usage: result.GetUsage(),
 		StopReason: result.GetStopReason(), StructuredOutput: result.GetStructuredOutput(), ExitCode: result.ExitCode,
 	}
-	if err := t.checkResult(result); err != nil {
-		return report, f.events, errors.Join(f.events.flush(ctx), err)
+	if f.turn.command == nil && !f.site.steerer.unsupported {
+		report.Messages = new(result.GetMessages())
 	}
-	return report, f.events, nil
+	if err := f.turn.checkResult(result); err != nil {
+		return report, errors.Join(f.events.flush(ctx), err)
+	}
+	return report, nil
+}
+
+// takeLateMessages is take for a turn that has ended without a message that was accepted for it.
+func (f *follower) takeLateMessages(ctx context.Context) (runs.Report, error) {
+	f.site.steerer.due = true
+	return f.take(ctx)
 }
 
 // checkResult fails if the turn's work must not be published.
@@ -84,6 +99,7 @@ func (t turn) checkResult(result *guestv1.TurnResult) error {
 // follower is this holder's part in one turn.
 type follower struct {
 	x        *execution
+	site     *site
 	computer *computers.Computer
 	turn     turn
 	key      *guestv1.TurnKey
@@ -91,11 +107,15 @@ type follower struct {
 	decisions []*apiv1.Decision
 	events    *eventWriter
 	tools     *toolCalls
+	// reopenedFor is the last message for which the turn has been followed past a result.
+	reopenedFor int32
+	// closed is set once a workflow has gone on from the turn.
+	closed bool
 }
 
 // newFollower goes on from where an earlier holder left the turn, if one had it.
-func (x *execution) newFollower(computer *computers.Computer, t turn) *follower {
-	f := &follower{x: x, computer: computer, turn: t, key: &guestv1.TurnKey{ExecutionId: x.claimed.ID.String(), Turn: t.number}}
+func (x *execution) newFollower(at *site, t turn) *follower {
+	f := &follower{x: x, site: at, computer: at.computer, turn: t, key: &guestv1.TurnKey{ExecutionId: x.claimed.ID.String(), Turn: t.number}}
 	var stored int64
 	if t.number == x.claimed.Turn {
 		stored = x.claimed.TurnSeq
@@ -108,11 +128,41 @@ func (x *execution) newFollower(computer *computers.Computer, t turn) *follower 
 
 // follow starts the turn, unless it has started, and stores its events until it ends.
 func (f *follower) follow(ctx context.Context) (*guestv1.TurnResult, error) {
+	steerer := f.site.steerer
+	// A message that waited through a workflow's command is for this turn.
+	steerer.due = steerer.due || f.x.claimed.Steered
 	for {
-		// After a broken stream, the repeated start shows that the computer can still be reached.
-		if err := f.start(ctx); err != nil {
+		result, err := f.followToResult(ctx)
+		if err != nil || f.turn.command != nil || !steerer.mayHaveReopened(result) {
+			return result, err
+		}
+		if result.GetMessages() < f.reopenedFor {
+			return nil, failure.New(failure.ComputerFailed, "the guest did not take a message that it was given: submit the run again, and rebuild the image if this recurs")
+		}
+		f.reopenedFor = steerer.offered
+		steerer.due = true
+	}
+}
+
+// followToResult delivers messages and takes savepoints meanwhile.
+func (f *follower) followToResult(ctx context.Context) (*guestv1.TurnResult, error) {
+	if err := f.start(ctx); err != nil {
+		return nil, err
+	}
+	if f.site.steerer.due {
+		if err := f.site.steerer.deliver(ctx, f); err != nil {
 			return nil, err
 		}
+	}
+	during, stop := context.WithCancel(ctx)
+	var beside sync.WaitGroup
+	defer beside.Wait()
+	defer stop()
+	beside.Go(func() { f.site.steerer.deliverDuring(during, f) })
+	if f.turn.command == nil {
+		beside.Go(func() { f.site.saver.saveDuring(during, f) })
+	}
+	for {
 		result, err := f.watch(ctx)
 		_, final := failure.From(err)
 		_, paused := errors.AsType[*awaitingApproval](err)
@@ -123,6 +173,10 @@ func (f *follower) follow(ctx context.Context) (*guestv1.TurnResult, error) {
 			return nil, err
 		}
 		f.x.log.Debug("watching the turn again", "error", rpc.Describe(err))
+		// The repeated start shows that the computer can still be reached.
+		if err := f.start(ctx); err != nil {
+			return nil, err
+		}
 	}
 }
 
@@ -149,7 +203,7 @@ func (f *follower) startRequest(ctx context.Context) (*guestv1.StartTurnRequest,
 	req := &guestv1.StartTurnRequest{
 		Fence: f.computer.Fence(), Key: f.key, RunId: x.lease.Run.String(), Agent: t.agent,
 		ConversationId: x.claimed.Conversations[t.agent.GetId()], Prompt: t.prompt, Command: t.command, OutputSchema: t.outputSchema,
-		Members: map[string]*guestv1.Member{},
+		Members: map[string]*guestv1.Member{}, EarlierContent: t.earlierContent, EarlierMessages: x.claimed.Resumption.GetPosition().GetMessages(),
 	}
 	for _, member := range t.agent.GetMembers() {
 		req.Members[member.GetId()] = &guestv1.Member{ConversationId: x.claimed.Conversations[member.GetId()]}

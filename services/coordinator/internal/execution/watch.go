@@ -34,7 +34,9 @@ func (f *follower) watch(ctx context.Context) (*guestv1.TurnResult, error) {
 			return nil, err
 		}
 	}
-	stream, err := f.computer.Guest().WatchTurn(ctx, &guestv1.WatchTurnRequest{Fence: f.computer.Fence(), Key: f.key, AfterSeq: f.events.stored})
+	stream, err := f.computer.Guest().WatchTurn(ctx, &guestv1.WatchTurnRequest{
+		Fence: f.computer.Fence(), Key: f.key, AfterSeq: f.events.stored, HeartbeatSeconds: f.x.tracker.Heartbeat().Seconds(),
+	})
 	if err != nil {
 		return nil, err
 	}

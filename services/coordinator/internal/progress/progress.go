@@ -1,5 +1,5 @@
 // Package progress follows how one execution is getting on: where its time goes,
-// and whether it has stalled.
+// and whether it has stalled or is out of time.
 package progress
 
 import (
@@ -22,9 +22,11 @@ type Tracker struct {
 	// Timing is what the run will report.
 	Timing *apiv1.Timing
 
-	limit  time.Duration
-	timer  *time.Timer
-	cancel context.CancelCauseFunc
+	limit time.Duration
+	timer *time.Timer
+	// deadline is nil if there is none.
+	deadline *time.Timer
+	cancel   context.CancelCauseFunc
 }
 
 // Watch returns a context that ends, with the reason `stalled` as its cause, once
@@ -42,8 +44,21 @@ func Watch(ctx context.Context, stallSeconds float64) (context.Context, *Tracker
 	return ctx, t
 }
 
+// FailAt also ends the context at a deadline, with this cause. The zero time sets none.
+func (t *Tracker) FailAt(deadline time.Time, cause error) {
+	if !deadline.IsZero() {
+		t.deadline = time.AfterFunc(time.Until(deadline), func() { t.cancel(cause) })
+	}
+}
+
+// Heartbeat is how often work that has no events must show itself, so as not to count as stalled.
+func (t *Tracker) Heartbeat() time.Duration { return min(t.limit/4, time.Minute) }
+
 // Stop ends the context that Watch returned.
 func (t *Tracker) Stop() {
+	if t.deadline != nil {
+		t.deadline.Stop()
+	}
 	t.timer.Stop()
 	t.cancel(nil)
 }
@@ -73,7 +88,7 @@ func Phase(ctx context.Context, phase telemetry.Phase, fn func(context.Context) 
 // EndSpan ends a span of an execution. A cancel or a change of holder is not counted as an error.
 func EndSpan(ctx context.Context, span trace.Span, err error) {
 	switch {
-	case err != nil && failure.Is(context.Cause(ctx), failure.Stalled):
+	case err != nil && (failure.Is(context.Cause(ctx), failure.Stalled) || failure.Is(context.Cause(ctx), failure.Timeout)):
 		telemetry.End(span, context.Cause(ctx))
 	case err != nil && (ctx.Err() != nil || errors.Is(err, runs.ErrLeaseLost)):
 		span.AddEvent("lease ended")
