@@ -12,6 +12,7 @@ import (
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/files"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/memory"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/modelcalls"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/tunnel"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/turns"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
@@ -33,6 +34,7 @@ type guest struct {
 	machine  machine
 	trimmer  *memory.Trimmer
 	tools    *turns.Tools
+	calls    *modelcalls.Calls
 	refusals tunnel.Refusals
 	// enrolled is closed once the first Enrol has succeeded.
 	enrolled chan struct{}
@@ -54,6 +56,7 @@ func newGuest(m machine) *guest {
 		machine:     m,
 		trimmer:     memory.NewTrimmer(),
 		tools:       turns.NewTools("http://" + toolsAddress),
+		calls:       modelcalls.New(relayAddress),
 		enrolled:    make(chan struct{}),
 		stopCapture: func() {},
 	}
@@ -105,7 +108,8 @@ func (g *guest) assemble(sandbox *configv1.Sandbox) error {
 		Env:          environment.ForSandbox(m.environ, sandbox, "http://"+proxyAddress),
 		Processes:    m.processes,
 		Drivers:      m.drivers,
-		RelayURL:     "http://" + relayAddress,
+		RelayURL:     "http://" + modelsAddress,
+		Calls:        g.calls,
 		Tools:        g.tools,
 		TakeWarnings: g.refusals.Take,
 	})

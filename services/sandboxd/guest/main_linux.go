@@ -36,6 +36,8 @@ const (
 	relayAddress = "127.0.0.1:17421"
 	proxyAddress = "127.0.0.1:17422"
 	toolsAddress = "127.0.0.1:17423"
+	// modelsAddress is the harnesses' base URL. Their calls go on from there to relayAddress.
+	modelsAddress = "127.0.0.1:17424"
 
 	maxToolCalls = 32
 	maxRequest   = 64 << 20
@@ -112,6 +114,11 @@ func startGuest(processes *workload.Supervisor) (*guest, error) {
 	tools := &http.Server{Handler: g.tools.Handler(), MaxHeaderBytes: 16 << 10}
 	tools.SetKeepAlivesEnabled(false)
 	go func() { _ = tools.Serve(netutil.LimitListener(listener, maxToolCalls)) }()
+	models, err := net.Listen("tcp", modelsAddress)
+	if err != nil {
+		return nil, fmt.Errorf("listen for the harnesses' model calls: %w", err)
+	}
+	go g.calls.Serve(models)
 	return g, nil
 }
 

@@ -4,5 +4,9 @@ package layout
 // once the run has reached max_tokens_per_run.
 const TokenLimitMarker = "turnstead_token_limit"
 
+// GaveUpMarker starts the message with which the guest ends a model call that it will
+// not repeat. The rest of the message says why, for the user.
+const GaveUpMarker = "turnstead_gave_up: "
+
 // ProxyRefusalMarker starts the reason phrase of the proxy's own answers.
 const ProxyRefusalMarker = "Turnstead proxy: "

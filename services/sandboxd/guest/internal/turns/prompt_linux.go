@@ -19,6 +19,8 @@ func (r *Runner) runPrompt(t *Turn, req *guestv1.StartTurnRequest) *guestv1.Turn
 	usage := &usageSum{emit: t.log.Append}
 	out := harness.NewOutput(usage.emitterFor(""))
 	limits := workload.ReadLimits()
+	calls := r.opts.Calls.Begin(req.GetAgent(), t.log.Append)
+	defer calls.End()
 
 	outcome, err := r.promptAndSettle(t, req, out, usage)
 	r.afterTurn(out.Warn)

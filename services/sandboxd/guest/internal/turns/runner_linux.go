@@ -17,6 +17,7 @@ import (
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/files"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/modelcalls"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/uploads"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/workload"
 )
@@ -39,8 +40,9 @@ type Options struct {
 	Processes Processes
 	// Drivers maps each value of an agent's `harness` to its driver.
 	Drivers map[string]harness.Driver
-	// RelayURL is where a harness sends its model calls.
+	// RelayURL is where a harness sends its model calls, and Calls is what serves them there.
 	RelayURL string
+	Calls    *modelcalls.Calls
 	Tools    *Tools
 	// TakeWarnings returns the warnings that have arisen outside the turn since the last call.
 	TakeWarnings func() []string

@@ -17,6 +17,7 @@ import (
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/files"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/memory"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/modelcalls"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/workload"
 )
 
@@ -54,6 +55,7 @@ func newRunner(t *testing.T, onSettle func(), run func(harness.Turn) error) *Run
 		Workspace: workspace, Runtime: runtime, Files: saved,
 		Processes:    noProcesses{onSettle: onSettle},
 		Drivers:      map[string]harness.Driver{"scripted": func(harness.Place) harness.Harness { return scriptedHarness{run: run} }},
+		Calls:        modelcalls.New(""),
 		Tools:        NewTools(""),
 		TakeWarnings: func() []string { return nil },
 	})

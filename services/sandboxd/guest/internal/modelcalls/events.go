@@ -1,0 +1,67 @@
+package modelcalls
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+)
+
+// event is the union of what matters in the stream events of both vendors.
+type event struct {
+	Type  string
+	Block struct{ Type string } `json:"content_block"`
+	Item  struct{ Type string }
+
+	// An error is in one of these places.
+	Error    complaint
+	Response struct{ Error complaint }
+	Code     any
+	Message  any
+}
+
+// parseEvent returns an event with no type for a comment, or for data that is not JSON.
+func parseEvent(raw []byte) *event {
+	e := &event{}
+	// Whatever fits is still filled in when another field has the wrong type.
+	_ = json.Unmarshal(eventData(raw), e)
+	if e.Type == "" && e.Error.Message != "" {
+		// Some gateways report an error with no type of event.
+		e.Type = "error"
+	}
+	return e
+}
+
+func (e *event) isError() bool { return e.Type == "error" || e.Type == "response.failed" }
+
+// progress says how far an answer has come, at least, once it has this event.
+func (e *event) progress() progress {
+	switch {
+	case e.isError(), e.Type == "message_stop", e.Type == "response.completed", e.Type == "response.incomplete":
+		return ended
+	case e.Block.Type == "tool_use", strings.HasSuffix(e.Item.Type, "_call"):
+		return askedForTool
+	case strings.HasSuffix(e.Type, "delta"), e.Type == "content_block_stop", e.Type == "response.output_item.done":
+		return talking
+	}
+	return opening
+}
+
+// fault returns nil unless the event is an error that may pass.
+func (e *event) fault() *fault {
+	if !e.isError() {
+		return nil
+	}
+	c := e.Error
+	if e.Type == "response.failed" {
+		c = e.Response.Error
+	}
+	if c.Code == nil {
+		c.Code = e.Code
+	}
+	message, _ := e.Message.(string)
+	c.Message = cmp.Or(c.Message, message)
+	if !c.passes() {
+		return nil
+	}
+	return &fault{cause: "the model's answer broke off: " + c.words()}
+}
