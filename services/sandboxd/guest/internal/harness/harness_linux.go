@@ -94,6 +94,10 @@ func (p Place) EnvNames() (names []string) {
 // ModelFailure explains a failed model call. A status of 0 means that it had none.
 func (t Turn) ModelFailure(status int, detail string) error {
 	detail = truncate.Bytes(strings.Join(strings.Fields(detail), " "), 1000)
+	if _, why, gaveUp := strings.Cut(detail, layout.GaveUpMarker); gaveUp {
+		// The status is then the guest's own, and says nothing of the vendor.
+		return failure.New(failure.ModelError, "%s; try again later, and if it keeps failing check models.%s and the vendor's status", why, t.Agent.GetModelProvider())
+	}
 	key := cmp.Or(t.KeyEnv, "its variable")
 	entry := "models." + t.Agent.GetModelProvider()
 	var e *failure.Error
