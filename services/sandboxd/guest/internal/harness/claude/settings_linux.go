@@ -18,6 +18,8 @@ const (
 	defaultTools = "Bash,Read,Edit,Write,Glob,Grep"
 	// answerTool is how the model gives an answer that has a schema.
 	answerTool = "StructuredOutput"
+	// longestTimer is 23 days in milliseconds. A JavaScript timer of more than 2^31 would fire at once.
+	longestTimer = "2000000000"
 )
 
 func (c *claude) launchFor(turn harness.Turn, out *harness.Output) harness.Launch {
@@ -124,10 +126,16 @@ func (c *claude) env() []string {
 		"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1",
 		"CLAUDE_CODE_DISABLE_CRON=1",
 		"CLAUDE_CODE_DISABLE_AUTO_MEMORY=1",
-		// A failing model ends the turn in seconds, not minutes.
+		// The guest outwaits a failing model. Claude Code repeats only a call whose answer it has begun to get.
 		"CLAUDE_CODE_MAX_RETRIES=2",
 		"CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK=1",
-		"CLAUDE_BYTE_STREAM_IDLE_TIMEOUT_MS=120000",
+		// The guest also decides how long to wait, so none of Claude Code's own time limits may end a call.
+		// The watchdogs are turned off, since their limits cannot be raised to a day.
+		"API_TIMEOUT_MS=" + longestTimer,
+		"CLAUDE_ASYNC_AGENT_STALL_TIMEOUT_MS=" + longestTimer,
+		"API_FORCE_IDLE_TIMEOUT=0",
+		"CLAUDE_ENABLE_BYTE_WATCHDOG=0",
+		"CLAUDE_ENABLE_STREAM_WATCHDOG=0",
 		// A live process would keep a `cd` and its first `git status`; a resumed one would not.
 		"CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR=1",
 		"CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS=1",

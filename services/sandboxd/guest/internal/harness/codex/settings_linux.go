@@ -36,9 +36,11 @@ name = "relay"
 base_url = "%s/v1"
 env_key = "OPENAI_API_KEY"
 wire_api = "responses"
+# The guest outwaits a failing model, and decides how long it may be silent.
+# Codex repeats only a call whose answer it has begun to get.
 request_max_retries = 0
 stream_max_retries = 2
-stream_idle_timeout_ms = 120000
+stream_idle_timeout_ms = 2000000000
 `
 
 // settings are all that a program and its thread are started with.
