@@ -99,6 +99,20 @@ func describeEvent(run *apiv1.Run, event *apiv1.RunEvent) (name string, fields o
 	case *apiv1.RunEvent_Requeued:
 		cause := kind.Requeued.GetFailure()
 		return "CustomEvent", object{"kind": "requeued", "error_type": orNull(cause.GetReason()), "text": cause.GetMessage()}
+	case *apiv1.RunEvent_Waiting:
+		return "CustomEvent", object{
+			"kind": "waiting", "text": kind.Waiting.GetCause(), "status_code": kind.Waiting.GetStatus(),
+			"wait_seconds": kind.Waiting.GetWaitSeconds(), "remaining_seconds": kind.Waiting.GetRemainingSeconds(),
+		}
+	case *apiv1.RunEvent_MessageSent:
+		return "CustomEvent", object{"kind": "message_sent", "text": kind.MessageSent.GetText()}
+	case *apiv1.RunEvent_Resumed:
+		// RunContinued would not do, since clients take it for the end of a pause.
+		cause := kind.Resumed.GetFailure()
+		return "CustomEvent", object{
+			"kind": "resumed", "error_type": orNull(cause.GetReason()), "text": cause.GetMessage(),
+			"savepoint_id": orNull(kind.Resumed.GetSavepoint().GetId()), "resumes": kind.Resumed.GetResumes(),
+		}
 	}
 	return "CustomEvent", object{}
 }

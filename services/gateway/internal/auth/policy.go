@@ -28,6 +28,10 @@ var policy = map[string][]Scope{
 	apiv1.RunService_CancelRun_FullMethodName:   Run.onAny(),
 	apiv1.RunService_ContinueRun_FullMethodName: Run.onAny(),
 
+	apiv1.RunService_InterruptRun_FullMethodName: Run.onAny(),
+	apiv1.RunService_SendMessage_FullMethodName:  Run.onAny(),
+	apiv1.RunService_ResumeRun_FullMethodName:    Run.onAny(),
+
 	apiv1.SessionService_CreateSession_FullMethodName: {SessionsWrite},
 	apiv1.SessionService_GetSession_FullMethodName:    {SessionsRead},
 	apiv1.SessionService_ListSessions_FullMethodName:  {SessionsRead},

@@ -122,6 +122,11 @@ func (p *Principal) Sees(owner string) bool {
 	return !p.Isolated || (owner == p.Subject && owner != "")
 }
 
+// WorksIn reports whether the caller may give work to a session. A token that names a session allows no other.
+func (p *Principal) WorksIn(sessionID string) bool {
+	return p.SessionID == "" || p.SessionID == sessionID
+}
+
 // ActsFor returns the user whose components the caller means. Only a caller that is not isolated can name another.
 func (p *Principal) ActsFor(named string) string {
 	if p.Isolated || named == "" {

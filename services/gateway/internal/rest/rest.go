@@ -109,9 +109,23 @@ func prepareRequest(next http.Handler) http.Handler {
 type keyedRuns struct{ apiv1.RunServiceClient }
 
 func (c keyedRuns) CreateRun(ctx context.Context, req *apiv1.CreateRunRequest, options ...grpc.CallOption) (*apiv1.Run, error) {
-	header, _ := ctx.Value(idempotencyKey{}).(string)
-	req.IdempotencyKey = cmp.Or(req.GetIdempotencyKey(), strings.TrimSpace(header))
+	req.IdempotencyKey = cmp.Or(req.GetIdempotencyKey(), keyHeader(ctx))
 	return c.RunServiceClient.CreateRun(ctx, req, options...)
+}
+
+func (c keyedRuns) SendMessage(ctx context.Context, req *apiv1.SendMessageRequest, options ...grpc.CallOption) (*apiv1.Run, error) {
+	req.IdempotencyKey = cmp.Or(req.GetIdempotencyKey(), keyHeader(ctx))
+	return c.RunServiceClient.SendMessage(ctx, req, options...)
+}
+
+func (c keyedRuns) ResumeRun(ctx context.Context, req *apiv1.ResumeRunRequest, options ...grpc.CallOption) (*apiv1.Run, error) {
+	req.IdempotencyKey = cmp.Or(req.GetIdempotencyKey(), keyHeader(ctx))
+	return c.RunServiceClient.ResumeRun(ctx, req, options...)
+}
+
+func keyHeader(ctx context.Context) string {
+	header, _ := ctx.Value(idempotencyKey{}).(string)
+	return strings.TrimSpace(header)
 }
 
 func writeError(w http.ResponseWriter, _ *http.Request, err error) {

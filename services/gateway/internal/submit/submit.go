@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"google.golang.org/grpc"
 
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
@@ -52,19 +53,27 @@ func (s *Submitter) Submit(ctx context.Context, caller *auth.Principal, req *api
 	if err := validate.Owner(sessionID, userID); err != nil {
 		return nil, err
 	}
+	return enqueue(ctx, s.Queue.Enqueue, &queuev1.EnqueueRequest{
+		AgentId: req.GetAgentId(), SessionId: sessionID, UserId: userID,
+		IdempotencyKey: req.GetIdempotencyKey(), Submission: submission, AttachmentData: attachmentData,
+	})
+}
+
+// enqueueCall is a method of the queue that commits a run.
+type enqueueCall func(context.Context, *queuev1.EnqueueRequest, ...grpc.CallOption) (*apiv1.Run, error)
+
+// enqueue gives a run its id, and hands it to the queue.
+func enqueue(ctx context.Context, call enqueueCall, req *queuev1.EnqueueRequest) (*apiv1.Run, error) {
 	// Ids that rise with time keep the indexes on them compact.
 	id, err := uuid.NewV7()
 	if err != nil {
 		return nil, err
 	}
-	enqueue := &queuev1.EnqueueRequest{
-		RunId: id.String(), AgentId: req.GetAgentId(), SessionId: sessionID, UserId: userID,
-		IdempotencyKey: req.GetIdempotencyKey(), Submission: submission, AttachmentData: attachmentData,
-	}
+	req.RunId = id.String()
 	// The call is safe to repeat, because the queue knows a run by its id.
 	var run *apiv1.Run
 	err = rpc.Retry(ctx, queuePatience, func() (err error) {
-		run, err = s.Queue.Enqueue(ctx, enqueue)
+		run, err = call(ctx, req)
 		return err
 	})
 	return run, err
