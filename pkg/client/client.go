@@ -63,8 +63,8 @@ func WithTokenSource(source func(context.Context) (string, error)) Option {
 	return WithDialOptions(grpc.WithPerRPCCredentials(bearer(source)))
 }
 
-// WithPatience sets how long Submit, Watch and Wait keep trying to reach a
-// gateway. The default is two minutes.
+// WithPatience sets how long Submit, Watch, Wait, Interrupt, Send and Resume keep
+// trying to reach a gateway. The default is two minutes.
 func WithPatience(patience time.Duration) Option {
 	return func(s *settings) { s.patience = patience }
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
@@ -32,9 +33,14 @@ func (c *Client) Submit(ctx context.Context, req *apiv1.CreateRunRequest) (*apiv
 		req = proto.CloneOf(req)
 		req.IdempotencyKey = rand.Text()
 	}
+	return callPatiently(ctx, c, c.Runs.CreateRun, req)
+}
+
+// callPatiently makes a call that is safe to repeat, until it is answered or the client's patience ends.
+func callPatiently[Request any](ctx context.Context, c *Client, call func(context.Context, Request, ...grpc.CallOption) (*apiv1.Run, error), req Request) (*apiv1.Run, error) {
 	retry := c.retrier()
 	for {
-		run, err := c.Runs.CreateRun(ctx, req)
+		run, err := call(ctx, req)
 		if !retry.waitToRepeat(ctx, err) {
 			return run, err
 		}
