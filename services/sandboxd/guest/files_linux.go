@@ -7,6 +7,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/internal/snapshot"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/files"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/turns"
 )
 
 // GetState names the checkpoint that the computer holds, if its files equal one.
@@ -71,6 +72,29 @@ func (g *guest) Capture(req *guestv1.CaptureRequest, stream guestv1.GuestService
 		return explainEnd(ctx, err)
 	}
 	return stream.Send(&guestv1.CaptureResponse{Root: captured.Root.Bytes(), Warnings: captured.Warnings})
+}
+
+// Savepoint streams a checkpoint of a turn that may not have settled. It cancels any capture that is under way.
+func (g *guest) Savepoint(req *guestv1.SavepointRequest, stream guestv1.GuestService_SavepointServer) error {
+	parent, err := snapshot.HashFromBytes(req.GetParentRoot())
+	if err != nil {
+		return failure.Invalid("parent_root", "must be empty or a SHA-256 hash")
+	}
+	var saved *turns.Turn
+	var ctx context.Context
+	var cancel context.CancelFunc
+	err = g.withTurn(req.GetFence(), req.GetKey(), func(turn *turns.Turn) error {
+		saved = turn
+		g.stopCapture()
+		ctx, cancel = g.fence.duringEpoch(stream.Context())
+		g.stopCapture = cancel
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	defer cancel()
+	return explainEnd(ctx, g.turns.Savepoint(ctx, saved, req, parent, stream.Send))
 }
 
 // admitCapture returns the context of a new capture, and cancels any that is under way.

@@ -44,7 +44,7 @@ func (g *guest) WatchTurn(req *guestv1.WatchTurnRequest, stream guestv1.GuestSer
 		return err
 	}
 	defer cancel()
-	return explainEnd(ctx, watched.Watch(ctx, req.GetAfterSeq(), stream.Send))
+	return explainEnd(ctx, watched.Watch(ctx, req, stream.Send))
 }
 
 // AckTurn lets the guest forget events that have been stored.
@@ -59,6 +59,16 @@ func (g *guest) Decide(_ context.Context, req *guestv1.DecideRequest) (*guestv1.
 	return &guestv1.DecideResponse{}, g.withTurn(req.GetFence(), req.GetKey(), func(turn *turns.Turn) error {
 		turn.Decide(req.GetDecisions())
 		return nil
+	})
+}
+
+// Steer delivers messages or an interrupt. A turn that it opens again changes the files, as a new one would.
+func (g *guest) Steer(_ context.Context, req *guestv1.SteerRequest) (*guestv1.SteerResponse, error) {
+	return &guestv1.SteerResponse{}, g.withTurn(req.GetFence(), req.GetKey(), func(turn *turns.Turn) error {
+		return g.turns.Steer(turn, req, func() {
+			g.stopCapture()
+			g.files.ForgetRoot()
+		})
 	})
 }
 

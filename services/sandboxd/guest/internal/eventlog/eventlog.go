@@ -32,9 +32,11 @@ type Log struct {
 	events []*apiv1.RunEvent
 	acked  int64
 	// read is the last event that a reader has had. Those up to it never change.
-	read   int64
-	bytes  int
-	result *guestv1.TurnResult
+	read int64
+	// stepEnd is the last event that belongs to work which has ended. No delta joins it.
+	stepEnd int64
+	bytes   int
+	result  *guestv1.TurnResult
 	// awaiting has the tool calls that await approval. Readers share it, so it is replaced and never changed.
 	awaiting []*apiv1.ToolCall
 }
@@ -70,7 +72,7 @@ func (l *Log) Append(event *apiv1.RunEvent) {
 	for l.bytes >= Capacity {
 		l.await(nil)
 	}
-	if l.last() > l.read {
+	if l.last() > max(l.read, l.stepEnd) {
 		tail := l.events[len(l.events)-1]
 		if into, delta := deltas(tail, event); into != nil && len(into.Text)+len(delta.Text) <= mergeLimit {
 			l.bytes -= cost(tail)
@@ -81,7 +83,24 @@ func (l *Log) Append(event *apiv1.RunEvent) {
 	}
 	l.events = append(l.events, event)
 	l.bytes += cost(event)
+	if event.GetToolStarted() != nil || event.GetToolCompleted() != nil || event.GetMemberStarted() != nil || event.GetMemberCompleted() != nil {
+		l.stepEnd = l.last()
+	}
 	l.notify()
+}
+
+// EndStep says that all events so far belong to work that has ended. A tool call says the same of the text before it.
+func (l *Log) EndStep() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.stepEnd = l.last()
+}
+
+// LastStepEnd returns the number of the last such event. Any text after it belongs to a model call that is under way.
+func (l *Log) LastStepEnd() int64 {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.stepEnd
 }
 
 // deltas returns the texts of two events if they are deltas of one kind.
@@ -109,7 +128,15 @@ func (l *Log) Finish(result *guestv1.TurnResult) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.result = result
+	l.stepEnd = l.last()
 	l.notify()
+}
+
+// Reopen takes back the result, for a turn that goes on.
+func (l *Log) Reopen() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.result = nil
 }
 
 // Result is nil until Finish.

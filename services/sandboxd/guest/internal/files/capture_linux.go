@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
 
 	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/internal/snapshot"
@@ -21,12 +22,30 @@ type CaptureOptions struct {
 	StopWorkload func() error
 }
 
+// SavepointOptions describe a capture after which the workload goes on.
+type SavepointOptions struct {
+	Parent snapshot.Hash
+	// Suspend is called with the lock held, and returns once no process can write to the files. It gives
+	// the ids of the conversations that are under way, and what to call when the files have been read.
+	Suspend func() (conversations map[string]string, resume func(), err error)
+}
+
 // Capture makes a checkpoint of the files, and gives its stream to send in pieces.
+func (f *Files) Capture(ctx context.Context, opts CaptureOptions, send func(piece []byte) error) (live.Captured, error) {
+	return f.stream(ctx, func(w io.Writer) (live.Captured, error) { return f.capture(ctx, w, opts) }, send)
+}
+
+// Savepoint is Capture for a turn that has not settled. The files do not count as saved by it.
+func (f *Files) Savepoint(ctx context.Context, opts SavepointOptions, send func(piece []byte) error) (live.Captured, error) {
+	return f.stream(ctx, func(w io.Writer) (live.Captured, error) { return f.savepoint(ctx, w, opts) }, send)
+}
+
+// stream calls read with the lock held, and gives what it writes to send.
 //
 // The files are read in a goroutine of their own. If ctx ends, that goroutine gives
 // up the lock even while send is blocked on a receiver that has stopped reading.
 // A stalled coordinator therefore cannot hold up the one that takes over from it.
-func (f *Files) Capture(ctx context.Context, opts CaptureOptions, send func(piece []byte) error) (live.Captured, error) {
+func (f *Files) stream(ctx context.Context, read func(io.Writer) (live.Captured, error), send func(piece []byte) error) (live.Captured, error) {
 	stream := newPipe()
 	defer stream.abandon()
 	context.AfterFunc(ctx, stream.abandon)
@@ -35,7 +54,10 @@ func (f *Files) Capture(ctx context.Context, opts CaptureOptions, send func(piec
 		err := panics.Catch(func() (err error) {
 			f.Lock()
 			defer f.Unlock()
-			captured, err = f.capture(ctx, stream, opts)
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			captured, err = read(stream)
 			return err
 		})
 		stream.end(cmp.Or(err, io.EOF))
@@ -58,9 +80,6 @@ func (f *Files) Capture(ctx context.Context, opts CaptureOptions, send func(piec
 
 // capture writes the stream to w. The caller holds the lock.
 func (f *Files) capture(ctx context.Context, w io.Writer, opts CaptureOptions) (live.Captured, error) {
-	if err := ctx.Err(); err != nil {
-		return live.Captured{}, err
-	}
 	if err := opts.StopWorkload(); err != nil {
 		return live.Captured{}, err
 	}
@@ -74,6 +93,22 @@ func (f *Files) capture(ctx context.Context, w io.Writer, opts CaptureOptions) (
 	// If a turn has started meanwhile, it has cancelled ctx, and the root must stay forgotten.
 	if ctx.Err() == nil {
 		f.root = captured.Root
+	}
+	return captured, nil
+}
+
+// savepoint writes the stream to w. The caller holds the lock.
+func (f *Files) savepoint(ctx context.Context, w io.Writer, opts SavepointOptions) (live.Captured, error) {
+	underWay, resume, err := opts.Suspend()
+	if err != nil {
+		return live.Captured{}, err
+	}
+	defer resume()
+	ids := f.Conversations.unsavedIDs()
+	maps.Copy(ids, underWay)
+	captured, err := f.tree.Capture(ctx, w, live.CaptureOptions{Parent: opts.Parent, ConversationIDs: ids, Savepoint: true})
+	if err != nil {
+		return captured, explain("saved", err)
 	}
 	return captured, nil
 }

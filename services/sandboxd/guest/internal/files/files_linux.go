@@ -61,8 +61,8 @@ func Open(opts Options) (*Files, error) {
 	return &Files{Conversations: newConversations(conversations, tree), tree: tree, trimmer: opts.Trimmer}, nil
 }
 
-// Lock waits until nothing else uses the files. A turn holds the lock from its
-// start to its end. Capture and StartRestore take it by themselves.
+// Lock waits until nothing else uses the files. A turn holds the lock from its start to
+// its end, except in Share. Capture, Savepoint and StartRestore take it by themselves.
 func (f *Files) Lock() {
 	f.inUse.Lock()
 	f.trimmer.Busy()
@@ -72,6 +72,13 @@ func (f *Files) Lock() {
 func (f *Files) Unlock() {
 	f.trimmer.Idle()
 	f.inUse.Unlock()
+}
+
+// Share gives up the lock while only the workload uses the files, so that savepoints can be taken.
+func (f *Files) Share(during func()) {
+	f.inUse.Unlock()
+	defer f.inUse.Lock()
+	during()
 }
 
 // Root is the hash of the checkpoint that the files equal. It is zero on a new

@@ -18,6 +18,7 @@ type Approvals struct {
 	mu      sync.Mutex
 	waiting []question
 	used    map[string]bool
+	closed  bool
 }
 
 type question struct {
@@ -36,6 +37,9 @@ func NewApprovals(show func([]*apiv1.ToolCall)) *Approvals {
 func (a *Approvals) Ask(request, id, name string, arguments []byte, answer func(*apiv1.Decision)) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	if a.closed {
+		return
+	}
 	call := newCall(id, name, arguments)
 	// A decision that is delivered again must not answer a later question about the
 	// same call, so each question gets an id of its own.
@@ -68,6 +72,14 @@ func (a *Approvals) Clear() {
 	defer a.mu.Unlock()
 	a.waiting = nil
 	a.changed()
+}
+
+// Close drops every question, now and from now on. The harness is being interrupted, and wants no answer.
+func (a *Approvals) Close() {
+	a.mu.Lock()
+	a.closed = true
+	a.mu.Unlock()
+	a.Clear()
 }
 
 func (a *Approvals) take(match func(question) bool) (q question, ok bool) {

@@ -25,7 +25,7 @@ var LineLimits = jsonclip.Limits{String: 2 * layout.MaxContent, Total: 3 * layou
 // Driver makes the harness of one agent. It starts nothing yet.
 type Driver func(Place) Harness
 
-// Harness is one agent's program. Its methods are called one at a time.
+// Harness is one agent's program. Its methods, except Saved, are called one at a time.
 type Harness interface {
 	// Run takes one turn. It starts the program, or continues it if its settings
 	// still hold. After a *ResumeError it has called no model.

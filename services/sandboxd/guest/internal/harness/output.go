@@ -37,6 +37,9 @@ func NewOutput(emit func(*apiv1.RunEvent)) *Output {
 	return &Output{emit: emit, usage: &apiv1.Usage{}}
 }
 
+// Continue has the content go on from text that has been emitted before. It must be called first.
+func (o *Output) Continue(earlier string) { o.content = []byte(earlier) }
+
 func valid(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
 
 // pieces splits text into parts that fit an event.
@@ -185,6 +188,15 @@ func (o *Output) Usage(total *apiv1.Usage) {
 	if !proto.Equal(total, o.usage) {
 		o.usage = total
 		o.emit(&apiv1.RunEvent{Kind: &apiv1.RunEvent_Usage{Usage: total}})
+	}
+}
+
+// LargerUsage returns the larger of each count. It joins two reports of the same work, either of which may be behind.
+func LargerUsage(a, b *apiv1.Usage) *apiv1.Usage {
+	return &apiv1.Usage{
+		InputTokens: max(a.GetInputTokens(), b.GetInputTokens()), OutputTokens: max(a.GetOutputTokens(), b.GetOutputTokens()),
+		CacheReadTokens: max(a.GetCacheReadTokens(), b.GetCacheReadTokens()), CacheWriteTokens: max(a.GetCacheWriteTokens(), b.GetCacheWriteTokens()),
+		ReasoningTokens: max(a.GetReasoningTokens(), b.GetReasoningTokens()), CostUsd: max(a.GetCostUsd(), b.GetCostUsd()),
 	}
 }
 

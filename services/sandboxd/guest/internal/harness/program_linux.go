@@ -111,26 +111,34 @@ func TranscriptSize(path string) (int64, error) {
 // TranscriptHolds reports whether the lines from offset on are whole, and idOf
 // finds each of the ids among them. Harnesses report success even if they could not write.
 func TranscriptHolds[Entry any](path string, offset int64, ids []string, idOf func(Entry) string) bool {
+	missing := slices.Clone(ids)
+	whole := ReadTranscript(path, offset, func(entry Entry) {
+		missing = slices.DeleteFunc(missing, func(id string) bool { return id == idOf(entry) })
+	})
+	return whole && len(missing) == 0
+}
+
+// ReadTranscript visits the lines from offset on, and reports whether they are whole. A new transcript may not exist yet.
+func ReadTranscript[Entry any](path string, offset int64, visit func(Entry)) (whole bool) {
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
 	if err != nil {
-		return false
+		return offset == 0 && errors.Is(err, os.ErrNotExist)
 	}
 	defer file.Close()
 	// This also refuses a FIFO that the workload has put in the transcript's place.
 	if _, err := file.Seek(offset, io.SeekStart); err != nil {
 		return false
 	}
-	missing := slices.Clone(ids)
 	lines := jsonclip.NewReader(file, jsonclip.Limits{String: 256, Total: 64 << 10})
 	for {
 		line, _, err := lines.Line()
 		if err != nil {
-			return errors.Is(err, io.EOF) && len(missing) == 0
+			return errors.Is(err, io.EOF)
 		}
 		var entry Entry
 		if line != nil && Decode(line, &entry) != nil {
 			return false
 		}
-		missing = slices.DeleteFunc(missing, func(id string) bool { return id == idOf(entry) })
+		visit(entry)
 	}
 }

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/turnstead/turnstead/internal/component/harnesses"
 	"github.com/turnstead/turnstead/internal/component/outputschema"
@@ -11,11 +12,12 @@ import (
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/uploads"
 )
 
-// The limits at which a turn ends well.
+// Why a turn ends well but early.
 const (
-	MaxTurns  = "max_turns"
-	MaxBudget = "max_budget"
-	MaxTokens = "max_tokens"
+	Interrupted = "interrupted"
+	MaxTurns    = "max_turns"
+	MaxBudget   = "max_budget"
+	MaxTokens   = "max_tokens"
 )
 
 const readOnlyInstructions = "The workspace is read-only, whatever you are told elsewhere about permissions. " +
@@ -38,6 +40,32 @@ type Turn struct {
 	// TeamURL is empty unless the agent has members.
 	TeamURL   string
 	Approvals *Approvals
+	Steering  *Steering
+	// Member says that the agent is a team's member, which the turn's messages are not for.
+	Member bool
+	// InPrompt has the messages that the prompt is made of, if it is.
+	InPrompt []Message
+	// Quiet adds the prompt to the conversation, and calls no model.
+	Quiet bool
+	Trail *Trail
+}
+
+// Listen passes on the messages that are for this agent, and an interrupt, until stop has
+// returned. A driver calls it once its program has taken up the prompt. Neither function may block.
+func (t Turn) Listen(deliver func(Message), interrupt func()) (stop func()) {
+	t.Trail.Start()
+	if t.Quiet {
+		return func() {}
+	}
+	l := Listener{Interrupt: interrupt}
+	if !t.Member {
+		l.Deliver = func(message Message) {
+			if !slices.Contains(t.InPrompt, message) {
+				deliver(message)
+			}
+		}
+	}
+	return t.Steering.Listen(l)
 }
 
 // Outcome is how a turn ended, if it ended well.

@@ -3,6 +3,7 @@ package readonly
 import (
 	"fmt"
 	"io/fs"
+	"maps"
 	"path/filepath"
 
 	"golang.org/x/sys/unix"
@@ -42,18 +43,24 @@ func NewAudit(dir string) *Audit {
 	return a
 }
 
-// Finish, which can be called once, fails if the tree has changed. If writes were
+// Check fails if the tree has changed in any way. It changes nothing.
+func (a *Audit) Check() error { return a.compare(false) }
+
+// Finish fails if the tree has changed. If writes were
 // refused, only modes and times can have, and it puts those back instead.
-func (a *Audit) Finish(writesRefused bool) error {
+func (a *Audit) Finish(writesRefused bool) error { return a.compare(writesRefused) }
+
+func (a *Audit) compare(putBack bool) error {
+	unseen := maps.Clone(a.entries)
 	err := walk(a.dir, func(path string, now entry) error {
 		was, known := a.entries[path]
-		delete(a.entries, path)
+		delete(unseen, path)
 		switch {
 		case !known:
 			return fmt.Errorf("%q was made", path)
 		case now == was:
 			return nil
-		case !writesRefused || now.inode != was.inode || now.size != was.size:
+		case !putBack || now.inode != was.inode || now.size != was.size:
 			return fmt.Errorf("%q was changed", path)
 		case now.mode != was.mode:
 			if err := unix.Chmod(path, was.mode&^unix.S_IFMT); err != nil {
@@ -68,7 +75,7 @@ func (a *Audit) Finish(writesRefused bool) error {
 	if err != nil {
 		return err
 	}
-	for path := range a.entries {
+	for path := range unseen {
 		return fmt.Errorf("%q was removed", path)
 	}
 	return nil

@@ -18,6 +18,7 @@ import (
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/environment"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/files"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/workload"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 )
@@ -30,19 +31,19 @@ const (
 )
 
 // runCommand takes a command turn to its result, and leaves the workload stopped.
-func (r *Runner) runCommand(t *Turn, req *guestv1.StartTurnRequest) *guestv1.TurnResult {
+func (r *Runner) runCommand(t *Turn, d *round) *guestv1.TurnResult {
+	req := t.req
 	out := &commandOutput{emit: t.log.Append, secrets: slices.Collect(maps.Values(req.GetSecrets()))}
 	limits := workload.ReadLimits()
-	sizes := r.opts.Files.Conversations.Sizes()
 
-	code, err := r.execute(req, out)
+	end, err := r.execute(t, out)
 	shortage := r.shortage(limits)
 	if shortage != nil {
 		out.warn(string(shortage.Reason) + ": " + shortage.Message)
 	}
 	r.afterTurn(out.warn)
 	if err == nil {
-		err = cmp.Or(r.verifyUnchanged(sizes, "the command"), r.verifyRoomLeft())
+		err = cmp.Or(r.verifyUnchanged(d.bystanders(), "the command"), r.verifyRoomLeft())
 	}
 
 	result := &guestv1.TurnResult{Content: out.content(), Usage: &apiv1.Usage{}}
@@ -54,21 +55,29 @@ func (r *Runner) runCommand(t *Turn, req *guestv1.StartTurnRequest) *guestv1.Tur
 		result.Failure = cause.Proto()
 		return result
 	}
-	result.ExitCode = new(int32(code))
+	result.ExitCode = new(int32(end.code))
+	result.StopReason = end.stopReason
 	result.ConversationId = req.GetConversationId()
 	return result
 }
 
+// commandEnd is how a command has ended.
+type commandEnd struct {
+	code       int
+	stopReason string
+}
+
 // execute runs the shell, and returns once nothing that it started is left.
-func (r *Runner) execute(req *guestv1.StartTurnRequest, out *commandOutput) (code int, err error) {
+func (r *Runner) execute(t *Turn, out *commandOutput) (end commandEnd, err error) {
+	req := t.req
 	if _, _, err := r.stageAttachments(req); err != nil {
-		return 0, err
+		return end, err
 	}
 	env := r.opts.Env
 	if secrets := req.GetSecrets(); len(secrets) > 0 {
 		home, err := r.isolate()
 		if err != nil {
-			return 0, err
+			return end, err
 		}
 		defer files.RemoveTree(home)
 		private := maps.Clone(secrets)
@@ -78,33 +87,49 @@ func (r *Runner) execute(req *guestv1.StartTurnRequest, out *commandOutput) (cod
 	}
 	command, err := r.startShell(req.GetCommand(), env)
 	if err != nil {
-		return 0, err
+		return end, err
 	}
 	defer command.Close()
 	drained := out.startReading(command)
 
+	r.opts.Files.Share(func() { end.stopReason, err = awaitCommand(t, command, drained) })
+	// This kills whatever still holds the pipes open, so the readers will reach their ends.
+	stopErr := r.StopWorkload()
+	if stopErr != nil {
+		command.Close()
+	} else {
+		<-command.Exited()
+		end.code = command.ExitCode()
+	}
+	<-drained
+	return end, cmp.Or(stopErr, out.err, err)
+}
+
+// awaitCommand returns once the shell has ended, or has had its time.
+func awaitCommand(t *Turn, command *workload.Command, drained <-chan struct{}) (stopReason string, err error) {
 	var expired <-chan time.Time
-	limit := time.Duration(min(req.GetCommand().GetTimeoutSeconds(), 1e9) * float64(time.Second))
+	limit := time.Duration(min(t.req.GetCommand().GetTimeoutSeconds(), 1e9) * float64(time.Second))
 	if limit > 0 {
 		expired = time.After(limit)
 	}
 	select {
 	case <-expired:
-		err = failure.New(failure.Timeout, "the command did not end within %v, and nothing that it changed is kept; give it a longer timeout", limit)
+		return "", failure.New(failure.Timeout, "the command did not end within %v, so the session does not get its changes; give it a longer timeout", limit)
 	case <-command.Exited():
-		code = command.ExitCode()
+	case <-t.steering.Interrupted():
+		stopReason = harness.Interrupted
+		command.Terminate()
 		select {
-		case <-drained:
-		case <-time.After(lingerLimit):
+		case <-command.Exited():
+		case <-time.After(interruptGrace):
+			return stopReason, nil
 		}
 	}
-	// This kills whatever still holds the pipes open, so the readers will reach their ends.
-	stopErr := r.StopWorkload()
-	if stopErr != nil {
-		command.Close()
+	select {
+	case <-drained:
+	case <-time.After(lingerLimit):
 	}
-	<-drained
-	return code, cmp.Or(stopErr, out.err, err)
+	return stopReason, nil
 }
 
 // isolate readies the computer for a command that has secrets, and returns a home

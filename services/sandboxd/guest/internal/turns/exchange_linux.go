@@ -2,14 +2,17 @@ package turns
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/turnstead/turnstead/internal/component/harnesses"
 	"github.com/turnstead/turnstead/internal/component/outputschema"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/readonly"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 )
 
@@ -21,10 +24,15 @@ type exchange struct {
 	turn    harness.Turn
 	// outcome is set by runHarness.
 	outcome harness.Outcome
+	// audit is set while a read-only agent has yet to be cleared.
+	audit atomic.Pointer[readonly.Audit]
+	// over is set once the harness has returned, and delegating while a leader waits for a member.
+	over, delegating atomic.Bool
 }
 
 // newExchange readies an agent for a prompt. schema, if set, replaces the agent's own.
 func (r *Runner) newExchange(turn harness.Turn, schema, relayURL string) (*exchange, error) {
+	turn.Trail = &harness.Trail{}
 	if slices.Contains(turn.Agent.GetToolkits(), "chart") {
 		turn.ChartURL = r.opts.Tools.url + chartPath
 	}
@@ -44,9 +52,45 @@ func (r *Runner) newExchange(turn harness.Turn, schema, relayURL string) (*excha
 	return &exchange{agentID: turn.Agent.GetId(), harness: h, turn: turn}, nil
 }
 
-// runHarness sends the prompt in the conversation that the coordinator names as want.
+// runHarness takes an exchange to its outcome. killed reports whether an interrupt has had the workload killed.
+func (r *Runner) runHarness(x *exchange, want string, out *harness.Output, killed func() bool) error {
+	defer x.over.Store(true)
+	err := r.runOrStartAfresh(x, want, out)
+	if failure.Is(err, failure.HarnessFailed) && killed() {
+		x.outcome = harness.Outcome{ConversationID: x.turn.Trail.Read(nil).ConversationID, StopReason: harness.Interrupted}
+		return nil
+	}
+	if err == nil && x.endsOpen() {
+		// Nothing marks the end of such an exchange in its transcript, so the harness is given time to write.
+		waitUntil(context.Background(), transcriptWait, x.holdsPrompt)
+	}
+	return err
+}
+
+// endsOpen reports whether the exchange has ended with no closing answer from the model.
+func (x *exchange) endsOpen() bool {
+	return x.turn.Quiet || x.outcome.StopReason == harness.Interrupted
+}
+
+// holdsPrompt reports whether the transcript is sound, and holds the exchange from its prompt to its last result.
+func (x *exchange) holdsPrompt() bool {
+	written := x.turn.Trail.Read(nil)
+	return written.Prompted && written.Sound
+}
+
+// caughtUp reports whether the transcript of a harness that waits for its model has all that came before that call.
+// A leader's call to the member that is at work stays open.
+func (x *exchange) caughtUp() bool {
+	if x.over.Load() {
+		return true
+	}
+	written := x.turn.Trail.Read(nil)
+	return written.Prompted && written.Sound && (!written.CallOpen || x.delegating.Load())
+}
+
+// runOrStartAfresh sends the prompt in the conversation that the coordinator names as want.
 // If that conversation is lost, and the agent's settings allow it, it starts a new one.
-func (r *Runner) runHarness(x *exchange, want string, out *harness.Output) error {
+func (r *Runner) runOrStartAfresh(x *exchange, want string, out *harness.Output) error {
 	err := r.resumeAndRun(x, want, out)
 	lost, isLost := errors.AsType[*harness.ResumeError](err)
 	// require_native_resume counts as true unless it is set to false.
@@ -73,7 +117,7 @@ func (r *Runner) resumeAndRun(x *exchange, want string, out *harness.Output) err
 }
 
 // checkedAnswer returns the answer that the schema accepts, or "" if there is no
-// schema. An exchange that stopped at a limit does not fail for lack of one.
+// schema. An exchange that stopped early does not fail for lack of one.
 func (x *exchange) checkedAnswer(out *harness.Output) (string, error) {
 	if x.turn.Schema == nil {
 		return "", nil

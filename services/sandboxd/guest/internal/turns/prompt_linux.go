@@ -14,15 +14,14 @@ import (
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 )
 
-// runPrompt takes an agent's turn to its result, and leaves the workload stopped.
-func (r *Runner) runPrompt(t *Turn, req *guestv1.StartTurnRequest) *guestv1.TurnResult {
-	usage := &usageSum{emit: t.log.Append}
-	out := harness.NewOutput(usage.emitterFor(""))
+// runPrompt takes a round of an agent's turn to its result, and leaves the workload stopped.
+func (r *Runner) runPrompt(t *Turn, d *round) *guestv1.TurnResult {
+	out := harness.NewOutput(t.usage.emitterFor(""))
+	out.Continue(cmp.Or(d.previous.GetContent(), t.req.GetEarlierContent()))
 	limits := workload.ReadLimits()
-	calls := r.opts.Calls.Begin(req.GetAgent(), t.log.Append)
-	defer calls.End()
 
-	outcome, err := r.promptAndSettle(t, req, out, usage)
+	outcome, err := r.promptAndSettle(t, d, out)
+	d.calls.End()
 	r.afterTurn(out.Warn)
 	shortage := r.shortage(limits)
 	if err == nil {
@@ -33,7 +32,8 @@ func (r *Runner) runPrompt(t *Turn, req *guestv1.StartTurnRequest) *guestv1.Turn
 	}
 
 	result := out.Finish()
-	result.Usage = usage.total()
+	result.Usage = t.usage.total()
+	result.LastMessage = cmp.Or(result.GetLastMessage(), d.previous.GetLastMessage())
 	if err != nil {
 		cause := r.causeOf(err, shortage)
 		result.Failure = cause.Proto()
@@ -46,56 +46,88 @@ func (r *Runner) runPrompt(t *Turn, req *guestv1.StartTurnRequest) *guestv1.Turn
 	return result
 }
 
-// promptAndSettle runs the harness, stops the workload, and checks what the turn has left.
-func (r *Runner) promptAndSettle(t *Turn, req *guestv1.StartTurnRequest, out *harness.Output, usage *usageSum) (harness.Outcome, error) {
-	turn := harness.Turn{Agent: req.GetAgent(), KeyEnv: req.GetModelKeyEnv(), Approvals: t.approvals}
+// ownExchange readies the turn's agent for a round: for the turn's prompt, or for the messages that came too late for it.
+func (r *Runner) ownExchange(t *Turn, d *round) (*exchange, error) {
+	req := t.req
+	turn := harness.Turn{Agent: req.GetAgent(), KeyEnv: req.GetModelKeyEnv(), Approvals: t.approvals, Steering: t.steering, InPrompt: d.late}
 	x, err := r.newExchange(turn, req.GetOutputSchema(), r.opts.RelayURL)
 	if err != nil {
-		return harness.Outcome{}, err
+		return nil, err
 	}
-	note, media, err := r.stageAttachments(req)
+	if d.previous == nil {
+		note, media, err := r.stageAttachments(req)
+		x.turn.Prompt = harness.Paragraphs(req.GetPrompt(), note)
+		x.turn.Media = media
+		return x, err
+	}
+	for _, message := range d.late {
+		x.turn.Prompt = harness.Paragraphs(x.turn.Prompt, message.Text)
+	}
+	// A turn that has been stopped must spend no more, but its messages still belong in the conversation.
+	x.turn.Quiet = d.previous.GetStopReason() != "" || t.steering.IsInterrupted()
+	return x, nil
+}
+
+// promptAndSettle runs the harness, stops the workload, and checks what the round has left.
+func (r *Runner) promptAndSettle(t *Turn, d *round, out *harness.Output) (harness.Outcome, error) {
+	x, err := r.ownExchange(t, d)
 	if err != nil {
 		return harness.Outcome{}, err
 	}
-	x.turn.Prompt = harness.Paragraphs(req.GetPrompt(), note)
-	x.turn.Media = media
-
 	// An audit cannot tell a leader's writes from those of its members, which may be
 	// allowed to write. So a leader is audited only where the kernel cannot confine it.
-	leads := len(req.GetAgent().GetMembers()) > 0
-	var audit *readonly.Audit
+	leads := len(t.req.GetAgent().GetMembers()) > 0
 	if x.turn.ReadOnly() && (!leads || !readonly.Enforced()) {
-		audit = readonly.NewAudit(r.opts.Workspace)
+		x.audit.Store(readonly.NewAudit(r.opts.Workspace))
 	}
-	sizes := r.opts.Files.Conversations.Sizes()
-
-	var members *team
 	if leads {
-		members = r.startTeam(req, t.approvals, usage)
 		x.turn.TeamURL = r.opts.Tools.url + teamPath
 	}
-	// A panic in the driver is caught here, so that the team is stopped as after any other failure.
-	runErr := panics.Catch(func() error { return r.runHarness(x, req.GetConversationId(), out) })
-	var exchanges []*exchange
-	var memberErr error
-	if leads {
-		exchanges, memberErr = members.stop(runErr != nil)
-	}
-	t.approvals.Clear()
+	d.setOwn(x)
 
-	stopErr := r.StopWorkload()
-	if err := cmp.Or(memberErr, runErr, stopErr); err != nil {
+	var runErr error
+	r.opts.Files.Share(func() { runErr = r.runAgents(t, d, x, out) })
+	t.approvals.Clear()
+	if err := cmp.Or(runErr, r.StopWorkload()); err != nil {
 		return harness.Outcome{}, err
 	}
-	if err := r.verifyConversations(append(exchanges, x), sizes); err != nil {
+	if err := r.verifyConversations(d); err != nil {
 		return harness.Outcome{}, err
 	}
-	if err := verifyReadOnly(audit); err != nil {
+	if err := verifyReadOnly(x); err != nil {
 		return harness.Outcome{}, err
 	}
-	r.opts.Files.Conversations.RecordTurn(x.agentID, x.outcome.ConversationID)
+	d.record(r.opts.Files.Conversations, x)
+	if untaken := t.steering.Untaken(); len(untaken) > 0 {
+		written := x.turn.Trail.Read(untaken)
+		// The checks have found the prompt there.
+		written.Prompted = true
+		t.steering.Take(d.takenMessages(written)...)
+	}
+	if x.turn.Quiet {
+		x.outcome.StopReason = cmp.Or(d.previous.GetStopReason(), harness.Interrupted)
+		x.outcome.Answer = d.previous.GetStructuredOutput()
+		return x.outcome, nil
+	}
 	x.outcome.Answer, err = x.checkedAnswer(out)
 	return x.outcome, err
+}
+
+// runAgents returns once the turn's agent, and any member of its team, has stopped.
+func (r *Runner) runAgents(t *Turn, d *round, x *exchange, out *harness.Output) error {
+	enforcer := r.enforceInterrupt(t, x)
+	defer enforcer.stop()
+	var members *team
+	if x.turn.TeamURL != "" {
+		members = r.startTeam(t, d, enforcer.killed.Load)
+	}
+	want := d.conversationOf(x.agentID, t.req.GetConversationId())
+	// A panic in the driver is caught here, so that the team is stopped as after any other failure.
+	err := panics.Catch(func() error { return r.runHarness(x, want, out, enforcer.killed.Load) })
+	if members == nil {
+		return err
+	}
+	return cmp.Or(members.stop(err != nil), err)
 }
 
 // causeOf chooses the failure to report for a prompt. A shortage, which may be

@@ -1,6 +1,7 @@
 // Package turns runs a computer's turns, one at a time. A turn is a prompt to an
 // agent's harness (prompt_linux.go), which may lead a team (team_linux.go), or a
 // shell command (command_linux.go). Every turn ends by settling (settle_linux.go).
+// On its way it can be sent messages or interrupted (steer_linux.go), and saved (savepoint_linux.go).
 //
 // A turn runs in a goroutine of its own, and outlives the call that started it.
 // Callers reach it through its Turn, which keeps its events until they are stored.
@@ -14,7 +15,6 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/internal/platform/panics"
-	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/files"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/modelcalls"
@@ -28,6 +28,8 @@ type Processes interface {
 	StartCommand(dir string, env, argv []string) (*workload.Command, error)
 	// Settle kills all but these processes, and returns once those have stopped.
 	Settle(keep []int) error
+	// Suspend returns once all processes have stopped. resume continues them.
+	Suspend() (resume func(), err error)
 }
 
 // Options are what a Runner works with.
@@ -57,7 +59,7 @@ type Runner struct {
 	latest  *Turn
 	started map[key]bool
 
-	// The rest belongs to whoever holds the lock of opts.Files.
+	// The rest belongs to the turn that is running, or else to whoever holds the lock of opts.Files.
 	agents map[string]*agent
 	// stagedBy is the last execution whose attachments were written.
 	stagedBy string
@@ -100,24 +102,38 @@ func (r *Runner) Check(req *guestv1.StartTurnRequest) (repeat bool, err error) {
 
 // Start begins a turn that Check has passed, and returns at once. The turn before it must have ended well.
 func (r *Runner) Start(req *guestv1.StartTurnRequest) {
-	t := newTurn(req)
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	steering := harness.NewSteering(req.GetEarlierMessages())
+	if r.latest != nil && r.latest.key.execution == req.GetKey().GetExecutionId() {
+		steering = r.latest.steering
+	}
+	t := newTurn(req, steering)
 	r.latest = t
 	r.started[t.key] = true
-	go r.run(t, req)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	go r.run(t, r.beginRound(t, nil))
 }
 
-// run takes a turn to its result. A panic fails the turn with internal_error.
-func (r *Runner) run(t *Turn, req *guestv1.StartTurnRequest) {
-	var result *guestv1.TurnResult
+// run takes a turn to its result, from this round on.
+func (r *Runner) run(t *Turn, d *round) {
+	r.opts.Files.Lock()
+	defer r.opts.Files.Unlock()
+	for d != nil {
+		d = r.finishRound(t, r.runRound(t, d))
+	}
+}
+
+// runRound turns a panic into the failure internal_error.
+func (r *Runner) runRound(t *Turn, d *round) (result *guestv1.TurnResult) {
+	defer d.calls.End()
 	err := panics.Catch(func() error {
-		r.opts.Files.Lock()
-		defer r.opts.Files.Unlock()
-		if req.GetCommand() != nil {
-			result = r.runCommand(t, req)
+		d.setSizes(r.opts.Files.Conversations.Sizes())
+		if t.req.GetCommand() != nil {
+			result = r.runCommand(t, d)
 		} else {
-			result = r.runPrompt(t, req)
+			result = r.runPrompt(t, d)
 		}
 		return nil
 	})
@@ -125,9 +141,10 @@ func (r *Runner) run(t *Turn, req *guestv1.StartTurnRequest) {
 		// The turn has not settled, so its processes may still be at work and calling the model.
 		_ = panics.Catch(func() error { return r.opts.Processes.Settle(nil) })
 		t.approvals.Clear()
-		result = &guestv1.TurnResult{Failure: cause.Proto(), Usage: &apiv1.Usage{}}
+		result = &guestv1.TurnResult{Failure: cause.Proto(), Usage: t.usage.total()}
 	}
-	t.log.Finish(result)
+	result.Messages = t.steering.Take()
+	return result
 }
 
 // Latest returns the last turn that was started, or nil.

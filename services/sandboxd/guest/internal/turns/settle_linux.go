@@ -17,7 +17,7 @@ package turns
 // bytes that were last saved. Every other conversation must be untouched, a
 // read-only agent must have changed nothing, and the workspace must not be full.
 // If any check fails, the turn fails, and the guest refuses to capture or use
-// these files again. The session then goes on from its recovery point.
+// these files again, except for a savepoint, which has checks of its own.
 
 import (
 	"cmp"
@@ -42,11 +42,9 @@ func (r *Runner) StopWorkload() error {
 	return nil
 }
 
-// verifyConversations checks the conversations after a prompt, once the workload
-// has stopped. before has their sizes from the start of the turn.
-func (r *Runner) verifyConversations(exchanges []*exchange, before files.Sizes) error {
-	for _, x := range exchanges {
-		delete(before, x.agentID)
+// verifyConversations checks the conversations after a prompt, once the workload has stopped.
+func (r *Runner) verifyConversations(d *round) error {
+	for _, x := range d.exchanges() {
 		transcriptErr := r.verifyTranscript(x)
 		// All that is left in the directory will be saved, so only the harness's own entries may stay.
 		strayErr := r.opts.Files.Conversations.KeepOnly(x.agentID, x.harness.Saved())
@@ -54,12 +52,16 @@ func (r *Runner) verifyConversations(exchanges []*exchange, before files.Sizes) 
 			return err
 		}
 	}
-	return r.verifyUnchanged(before, "the agent")
+	return r.verifyUnchanged(d.bystanders(), "the agent")
 }
 
 // verifyTranscript checks that a conversation holds the exchange, after all that was saved of it.
 func (r *Runner) verifyTranscript(x *exchange) error {
-	if err := x.harness.Verify(); err != nil {
+	if x.endsOpen() {
+		if !x.holdsPrompt() {
+			return harness.ConversationLost(errNotWritten.Error())
+		}
+	} else if err := x.harness.Verify(); err != nil {
 		return err
 	}
 	if err := r.opts.Files.Conversations.VerifySaved(x.agentID); err != nil {
@@ -76,8 +78,9 @@ func (r *Runner) verifyUnchanged(before files.Sizes, suspect string) error {
 	return nil
 }
 
-// verifyReadOnly fails if the workspace has changed since the audit began. A nil audit passes.
-func verifyReadOnly(audit *readonly.Audit) error {
+// verifyReadOnly fails if the workspace has changed since an exchange's audit began. One with no audit passes.
+func verifyReadOnly(x *exchange) error {
+	audit := x.audit.Load()
 	if audit == nil {
 		return nil
 	}
@@ -86,6 +89,7 @@ func verifyReadOnly(audit *readonly.Audit) error {
 		e.Retryable = false
 		return e
 	}
+	x.audit.Store(nil)
 	return nil
 }
 

@@ -4,14 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
-	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/internal/platform/truncate"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
@@ -32,36 +29,35 @@ const (
 // team runs the members' tasks within their leader's turn.
 //
 // The leader gives out a task by calling a tool that the guest serves, so the task
-// runs in that request's goroutine. It uses the Runner under the lock of the files
-// that the leader's goroutine holds. That is safe because members work one at a
-// time, and the leader's goroutine uses only its own harness until stop has returned.
+// runs in that request's goroutine. It uses the Runner beside the leader's goroutine.
+// That is safe because members work one at a time, and the leader's goroutine uses
+// only its own harness until stop has returned.
 type team struct {
-	runner    *Runner
-	req       *guestv1.StartTurnRequest
-	approvals *harness.Approvals
-	usage     *usageSum
+	runner *Runner
+	turn   *Turn
+	round  *round
+	// killed reports whether an interrupt has had the workload killed.
+	killed func() bool
 	// memberFailed is set before a member's failure kills the workload, and with it the leader.
 	memberFailed atomic.Bool
 
 	// busy is a lock whose wait can be given up. The member that is working holds it, and it guards the rest.
-	busy chan struct{}
-	// latest has each member's last exchange.
-	latest  map[string]*exchange
+	busy    chan struct{}
 	err     error
 	stopped bool
 }
 
 // startTeam lets the leader's tool reach its members.
-func (r *Runner) startTeam(req *guestv1.StartTurnRequest, approvals *harness.Approvals, usage *usageSum) *team {
-	t := &team{runner: r, req: req, approvals: approvals, usage: usage, busy: make(chan struct{}, 1), latest: map[string]*exchange{}}
+func (r *Runner) startTeam(turn *Turn, d *round, killed func() bool) *team {
+	t := &team{runner: r, turn: turn, round: d, killed: killed, busy: make(chan struct{}, 1)}
 	r.opts.Tools.team.Store(t)
 	return t
 }
 
 // stop follows the leader's end. It waits for the member that is working, or kills
-// it if the leader has failed. It returns the exchanges to verify, and a member's
-// failure unless that was only the result of this killing.
-func (t *team) stop(leaderFailed bool) ([]*exchange, error) {
+// it if the leader has failed. It returns a member's failure, unless that was
+// only the result of this killing.
+func (t *team) stop(leaderFailed bool) error {
 	t.runner.opts.Tools.team.Store(nil)
 	// If a member failed first, it has killed the leader, and its failure is the one to report.
 	mustKill := leaderFailed && !t.memberFailed.Load()
@@ -75,9 +71,9 @@ func (t *team) stop(leaderFailed bool) ([]*exchange, error) {
 	defer t.unlock()
 	t.stopped = true
 	if killed && failure.Is(t.err, failure.HarnessFailed) {
-		return nil, nil
+		return nil
 	}
-	return slices.Collect(maps.Values(t.latest)), t.err
+	return t.err
 }
 
 func (t *team) lockWithin(limit time.Duration) bool {
@@ -99,20 +95,20 @@ func (t *team) delegate(ctx context.Context, member *configv1.AgentSpec, task st
 	case <-ctx.Done():
 		return "The call was abandoned.", true
 	}
-	if t.stopped || t.err != nil {
+	if t.stopped || t.err != nil || t.turn.steering.IsInterrupted() {
 		return "The team's turn has ended.", true
 	}
 	answer, err := t.runTask(member, task)
 	if err == nil {
 		return answer, false
 	}
-	// The member's conversation may be half written, so nothing of this turn can be
-	// kept. The leader is killed before it spends more.
+	// The member's conversation may be half written, so this turn cannot
+	// complete. The leader is killed before it spends more.
 	cause, ok := failure.From(err)
 	if !ok {
 		cause = failure.New(failure.HarnessFailed, "its harness could not run (%v); send the message again", err)
 	}
-	t.err = &failure.Error{Reason: cause.Reason, Retryable: cause.Retryable, Message: "member " + member.GetId() + ": " + cause.Message}
+	t.err = cause.Within("member " + member.GetId())
 	t.memberFailed.Store(true)
 	_ = t.runner.opts.Processes.Settle(nil)
 	return "The member has failed.", true
@@ -122,23 +118,26 @@ func (t *team) delegate(ctx context.Context, member *configv1.AgentSpec, task st
 func (t *team) runTask(member *configv1.AgentSpec, task string) (_ string, err error) {
 	defer panics.Recover(&err)
 	r := t.runner
-	state := t.req.GetMembers()[member.GetId()]
-	emit := t.usage.emitterFor(member.GetId())
-	turn := harness.Turn{Agent: member, Prompt: task, KeyEnv: state.GetModelKeyEnv(), Approvals: t.approvals}
+	state := t.turn.req.GetMembers()[member.GetId()]
+	emit := t.turn.usage.emitterFor(member.GetId())
+	turn := harness.Turn{Agent: member, Prompt: task, KeyEnv: state.GetModelKeyEnv(), Approvals: t.turn.approvals, Steering: t.turn.steering, Member: true}
 	x, err := r.newExchange(turn, "", r.opts.RelayURL+layout.MemberPath+member.GetId())
 	if err != nil {
 		return "", err
 	}
 	// An audit would blame the member for the leader's writes too, so it is used
 	// only where the kernel cannot confine the member.
-	var audit *readonly.Audit
 	if x.turn.ReadOnly() && !readonly.Enforced() {
-		audit = readonly.NewAudit(r.opts.Workspace)
+		x.audit.Store(readonly.NewAudit(r.opts.Workspace))
 	}
+	t.round.setMember(x)
+	leader := t.round.ownExchange()
+	leader.delegating.Store(true)
+	defer leader.delegating.Store(false)
 
 	emit(&apiv1.RunEvent{Kind: &apiv1.RunEvent_MemberStarted{MemberStarted: &apiv1.Text{Text: truncate.Bytes(task, layout.MaxField)}}})
 	out := harness.NewOutput(emit)
-	err = r.runHarness(x, state.GetConversationId(), out)
+	err = r.runHarness(x, t.round.conversationOf(x.agentID, state.GetConversationId()), out, t.killed)
 	out.Finish()
 	if err != nil {
 		return "", err
@@ -146,18 +145,19 @@ func (t *team) runTask(member *configv1.AgentSpec, task string) (_ string, err e
 	if err := t.waitForTranscript(x); err != nil {
 		return "", err
 	}
-	if err := verifyReadOnly(audit); err != nil {
+	if err := verifyReadOnly(x); err != nil {
 		return "", err
 	}
 	answer, err := x.checkedAnswer(out)
 	if err != nil {
 		return "", err
 	}
-	r.opts.Files.Conversations.RecordTurn(x.agentID, x.outcome.ConversationID)
-	t.latest[x.agentID] = x
+	t.round.record(r.opts.Files.Conversations, x)
 
 	answer = cmp.Or(answer, out.LastMessage(), "The member has finished, and said nothing.")
-	if limit := x.outcome.StopReason; limit != "" {
+	if limit := x.outcome.StopReason; limit == harness.Interrupted {
+		answer = "The member was interrupted, so the task may be unfinished."
+	} else if limit != "" {
 		if member.GetOnLimit() == "fail" {
 			return "", failure.New(failure.LimitReached, "it reached its limit (%s): raise that, or set on_limit to complete to keep such work", limit)
 		}

@@ -38,5 +38,5 @@ func (t *Tools) serveTeam(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "no team is at work on this computer", http.StatusServiceUnavailable)
 		return
 	}
-	delegation.NewServer(current.req.GetAgent().GetMembers(), current.delegate).ServeHTTP(w, r)
+	delegation.NewServer(current.turn.req.GetAgent().GetMembers(), current.delegate).ServeHTTP(w, r)
 }

@@ -72,10 +72,13 @@ func TestMemberIsBlamedForTheEndOfItsLeader(t *testing.T) {
 	r := newRunner(t, slowToDie, func(harness.Turn) error { return errors.New("it died") })
 	member := &configv1.AgentSpec{Id: "m", Harness: "scripted"}
 	req := &guestv1.StartTurnRequest{Agent: &configv1.AgentSpec{Members: []*configv1.AgentSpec{member}}}
-	members := r.startTeam(req, nil, &usageSum{emit: func(*apiv1.RunEvent) {}})
+	turn := newTurn(req, harness.NewSteering(0))
+	round := r.beginRound(turn, nil)
+	round.setOwn(&exchange{})
+	members := r.startTeam(turn, round, func() bool { return false })
 	go members.delegate(t.Context(), member, "task")
 	<-killed
-	if _, err := members.stop(true); err == nil || !strings.Contains(err.Error(), "member m: ") {
+	if err := members.stop(true); err == nil || !strings.Contains(err.Error(), "member m: ") {
 		t.Errorf("the team's failure is %v", err)
 	}
 }
@@ -104,7 +107,7 @@ func TestPanicFailsItsTurn(t *testing.T) {
 			})
 			r.Start(req)
 			var last *guestv1.WatchTurnResponse
-			err := r.Latest().Watch(t.Context(), 0, func(batch *guestv1.WatchTurnResponse) error {
+			err := r.Latest().Watch(t.Context(), nil, func(batch *guestv1.WatchTurnResponse) error {
 				last = batch
 				return nil
 			})

@@ -1,6 +1,10 @@
 package workload
 
-import "os"
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+)
 
 // Command is a program whose caller reads both of its outputs, to their ends.
 // Those come when the last process that holds them has gone.
@@ -27,6 +31,17 @@ func (c *Command) ExitCode() int {
 		return 128 + int(status.Signal())
 	}
 	return c.process.status.ExitStatus()
+}
+
+// Terminate asks the program, and the others of its process group, to end.
+func (c *Command) Terminate() {
+	p := c.process
+	// The lock keeps the pid, which is the group's number too, from being reaped and used again.
+	p.supervisor.mu.Lock()
+	defer p.supervisor.mu.Unlock()
+	if p.Alive() {
+		_ = unix.Kill(-p.PID, unix.SIGTERM)
+	}
 }
 
 // Close closes the pipes.

@@ -63,6 +63,8 @@ func (s *Supervisor) start(dir string, env, argv []string, command bool) (_ *Pro
 	p.Stdout = reads[1]
 	p.stderr = reads[2]
 
+	s.suspended.Lock()
+	defer s.suspended.Unlock()
 	// The lock keeps the reaper from seeing the child before it is listed.
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -152,6 +154,8 @@ func (p *Process) signal(sig unix.Signal) {
 
 // Continue undoes Settle for this process, and for those of its Children that were kept.
 func (p *Process) Continue(children ...int) {
+	p.supervisor.suspended.Lock()
+	defer p.supervisor.suspended.Unlock()
 	// Their parent is still stopped, so it has not reaped them.
 	for _, pid := range children {
 		_ = unix.Kill(pid, unix.SIGCONT)

@@ -28,6 +28,8 @@ var ErrNotSandbox = errors.New("refusing to supervise: this is not PID 1 of a sa
 type Supervisor struct {
 	mu       sync.Mutex
 	children map[int]*Process
+	// suspended is held while the workload is suspended, and by whatever starts, continues or settles it.
+	suspended sync.Mutex
 	// microVM is set once CheckMicroVM has passed and root has been given up.
 	microVM bool
 }
@@ -102,21 +104,9 @@ func (s *Supervisor) Settle(keep []int) error {
 	if !s.microVM && !inSandbox() {
 		return ErrNotSandbox
 	}
-	start := time.Now()
-	for pause := 50 * time.Microsecond; ; pause = min(2*pause, 20*time.Millisecond) {
-		// Stopping all at once keeps a process from forking faster than it is found.
-		if err := unix.Kill(-1, unix.SIGSTOP); err != nil && !errors.Is(err, unix.ESRCH) && !errors.Is(err, unix.EPERM) {
-			return fmt.Errorf("stop the workload: %w", err)
-		}
-		active, err := killAllBut(keep)
-		if err != nil || active == 0 {
-			return err
-		}
-		if time.Since(start) > settleTimeout {
-			return fmt.Errorf("%d still run after %v", active, settleTimeout)
-		}
-		time.Sleep(pause)
-	}
+	s.suspended.Lock()
+	defer s.suspended.Unlock()
+	return stopUntil(func() (int, error) { return killAllBut(keep) }, settleTimeout)
 }
 
 // killAllBut kills the workload's processes that are not in keep. It counts those that

@@ -18,7 +18,7 @@ import (
 func (t *Tree) capture(ctx context.Context, w io.Writer, opts CaptureOptions) (_ Captured, err error) {
 	last := t.last.Load()
 	next := &state{conversationIDs: map[string]string{}, taken: time.Now()}
-	maps.Copy(next.conversationIDs, last.conversationIDs)
+	maps.Copy(next.conversationIDs, t.settled.Load().conversationIDs)
 	maps.Copy(next.conversationIDs, opts.ConversationIDs)
 	maps.DeleteFunc(next.conversationIDs, func(_, id string) bool { return id == "" })
 
@@ -48,6 +48,7 @@ func (t *Tree) capture(ctx context.Context, w io.Writer, opts CaptureOptions) (_
 	defer panics.Recover(&err)
 	helpers := newPool(t.workers)
 	scan := &scanner{tree: t, marks: marks, held: held, holdsLast: base == last && !opts.Full, racyFrom: last.taken.Add(-t.clockSlack), helpers: helpers}
+	scan.leaveSpecial = opts.Savepoint
 	var workspace, conversations node
 	areas := []struct {
 		path string
@@ -93,7 +94,7 @@ func (t *Tree) capture(ctx context.Context, w io.Writer, opts CaptureOptions) (_
 	next.workspace = workspace.dir
 	next.conversations = conversations.dir
 	t.base = base
-	t.last.Store(next)
+	t.setLast(next, !opts.Savepoint)
 	return Captured{Root: root.Hash, Warnings: scan.allWarnings()}, nil
 }
 

@@ -14,7 +14,7 @@ import (
 var errAltered = errors.New("it no longer starts with the bytes that were saved")
 
 func (t *Tree) verifyConversation(agent string) error {
-	saved := t.last.Load().conversations.find(agent)
+	saved := t.settled.Load().conversations.find(agent)
 	if saved == nil {
 		return nil
 	}

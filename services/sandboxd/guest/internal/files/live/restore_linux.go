@@ -79,7 +79,7 @@ func (t *Tree) restore(ctx context.Context, r io.Reader, want snapshot.Hash) err
 		}
 	}
 	t.base = nil
-	t.last.Store(&state{})
+	t.setLast(&state{}, true)
 	stream, err := snapshot.NewStreamReader(r)
 	if err != nil {
 		return err
@@ -146,7 +146,7 @@ func (t *Tree) restore(ctx context.Context, r io.Reader, want snapshot.Hash) err
 	}
 	next.conversationIDs = root.ConversationIDs
 	next.taken = time.Now()
-	t.last.Store(next)
+	t.setLast(next, true)
 	return nil
 }
 

@@ -55,6 +55,8 @@ type scanner struct {
 	// racyFrom is when the last state was taken, less the clock's slack.
 	racyFrom time.Time
 	helpers  pool
+	// leaveSpecial keeps sockets, FIFOs and devices from being removed.
+	leaveSpecial bool
 
 	bytes, entries atomic.Int64
 
@@ -99,7 +101,10 @@ func (s *scanner) scan(ctx context.Context, at *openDir, old *dir, depth int) (*
 			d.nodes = append(make([]node, 0, len(names)), old.nodes[:i]...)
 		}
 		if n.Type == 0 {
-			// It was a socket, FIFO or device, and stat has removed it.
+			// It is a socket, FIFO or device. If it stays, the directory has a name that d lacks, and must be listed again.
+			if s.leaveSpecial {
+				d.stamp = stamp{}
+			}
 			continue
 		}
 		position := i
@@ -172,7 +177,7 @@ func (s *scanner) isRacy(ctime int64) bool {
 func (s *scanner) isHeld(h snapshot.Hash) bool { return s.holdsLast || s.held.has(h) }
 
 // stat describes one entry, carrying over from before what is still true. The
-// node has no Type if the entry was removed.
+// node has no Type if the entry is one that no checkpoint can hold.
 func (s *scanner) stat(at *openDir, name string, before *node, watched bool, watch int32) (node, error) {
 	var st unix.Stat_t
 	if err := unix.Fstatat(at.fd, name, &st, unix.AT_SYMLINK_NOFOLLOW); err != nil {
@@ -218,6 +223,10 @@ func (s *scanner) stat(at *openDir, name string, before *node, watched bool, wat
 			n.parts = before.parts
 		}
 	default:
+		s.entries.Add(-1)
+		if s.leaveSpecial {
+			return node{}, nil
+		}
 		return node{}, s.remove(at, name)
 	}
 	size := min(n.Size, s.tree.opts.Limits.Bytes+1) + int64(len(n.Target))
@@ -262,7 +271,6 @@ func (s *scanner) remove(at *openDir, name string) error {
 	if err != nil {
 		return at.path.join(name).wrap("remove", err)
 	}
-	s.entries.Add(-1)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.removed++

@@ -53,6 +53,9 @@ type Tree struct {
 	mu   sync.Mutex
 	last atomic.Pointer[state] // the last capture or restore
 	base *state                // the parent of last, in case last is never published
+	// settled has the conversations of the last capture or restore that was no savepoint. A
+	// harness may still rewrite what it has written in a turn, so only these must stay as they are.
+	settled atomic.Pointer[state]
 }
 
 // Open starts to track the directories. It reads nothing yet.
@@ -68,8 +71,15 @@ func Open(opts Options) (*Tree, error) {
 		}
 	}
 	t := &Tree{opts: opts, watcher: newWatcher(), workers: min(runtime.GOMAXPROCS(0), 8), clockSlack: defaultClockSlack}
-	t.last.Store(&state{})
+	t.setLast(&state{}, true)
 	return t, nil
+}
+
+func (t *Tree) setLast(s *state, settled bool) {
+	t.last.Store(s)
+	if settled {
+		t.settled.Store(&state{conversations: s.conversations, conversationIDs: s.conversationIDs})
+	}
 }
 
 // Close stops tracking. It leaves the files alone.
@@ -78,8 +88,8 @@ func (t *Tree) Close() error { return t.watcher.close() }
 // Root is the hash of the last successful capture or restore, or zero.
 func (t *Tree) Root() snapshot.Hash { return t.last.Load().root }
 
-// ConversationID is the agent's native conversation id as of Root, or "".
-func (t *Tree) ConversationID(agent string) string { return t.last.Load().conversationIDs[agent] }
+// ConversationID is the agent's native conversation id as of the last capture or restore, savepoints aside, or "".
+func (t *Tree) ConversationID(agent string) string { return t.settled.Load().conversationIDs[agent] }
 
 // CaptureOptions say what a capture may leave out and what it records.
 type CaptureOptions struct {
@@ -90,6 +100,8 @@ type CaptureOptions struct {
 	// ConversationIDs maps agent ids to native conversation ids. Agents that it
 	// omits keep the id that they have; an empty id removes one.
 	ConversationIDs map[string]string
+	// Savepoint says that the workload will go on. Its sockets and FIFOs are left out, but not removed.
+	Savepoint bool
 }
 
 // Captured describes a finished capture.
@@ -137,7 +149,7 @@ func (t *Tree) Restore(ctx context.Context, r io.Reader, want snapshot.Hash) err
 }
 
 // VerifyConversation checks, by content, that each of the agent's conversation
-// files as of Root is still there and still starts with the bytes saved then.
+// files is still there and still starts with the bytes that were saved, savepoints aside.
 // Appended bytes and new files are fine, and so is an agent with nothing saved.
 // A mismatch gives ErrConversation.
 func (t *Tree) VerifyConversation(agent string) error {

@@ -72,15 +72,15 @@ func (c *claude) Run(turn harness.Turn, out *harness.Output) (_ harness.Outcome,
 		return harness.Outcome{}, err
 	}
 
-	s := &stream{turn: turn, out: out, prompt: uuid.NewString(), send: c.program.Send}
-	s.outcome.ConversationID = c.conversation
-	s.send(harness.Object{
-		"type": "user",
-		"uuid": s.prompt,
-		// Without this, a prompt such as /clear or @file would be a command.
-		"client_composed": true,
-		"message":         harness.Object{"role": "user", "content": content(turn)},
-	})
+	s := newStream(turn, out, c.program.Send, c.conversation)
+	defer s.steering.stop()
+	turn.Trail.Begin(c.conversation, s.prompt, transcriptReader(c.transcript(c.conversation), c.offset))
+	s.askUsage()
+	prompt := userLine(s.prompt, content(turn))
+	if turn.Quiet {
+		prompt["shouldQuery"] = false
+	}
+	s.send(prompt)
 	for {
 		line, cut, err := c.program.Line()
 		if err != nil {
@@ -97,7 +97,7 @@ func (c *claude) Run(turn harness.Turn, out *harness.Output) (_ harness.Outcome,
 			c.expected = []string{s.prompt, cmp.Or(s.lastMessage, s.prompt), cmp.Or(s.lastResult, s.prompt)}
 			// A process counts its budget from its start, and a limit may leave a call half done.
 			settings := turn.Agent.GetClaude()
-			c.reusable = settings.GetMaxBudgetUsd() == 0 && s.outcome.StopReason == "" && turn.KeepsProgram(settings.GetMcpServers())
+			c.reusable = settings.GetMaxBudgetUsd() == 0 && s.outcome.StopReason == "" && !s.steering.wasInterrupted() && turn.KeepsProgram(settings.GetMcpServers())
 			return s.outcome, err
 		}
 	}
@@ -137,6 +137,19 @@ func (c *claude) transcript(conversation string) string {
 		return ""
 	}
 	return filepath.Join(c.Conversations, projects, strings.ReplaceAll(c.Workspace, "/", "-"), conversation+".jsonl")
+}
+
+// transcriptReader knows a message that has joined a running turn by its sender's id.
+func transcriptReader(path string, offset int64) harness.TranscriptReader {
+	type entry struct {
+		UUID       string
+		Attachment struct {
+			Source string `json:"source_uuid"`
+		}
+	}
+	return func(found func(string)) (whole, callOpen bool) {
+		return harness.ReadTranscript(path, offset, func(e entry) { found(cmp.Or(e.Attachment.Source, e.UUID)) }), false
+	}
 }
 
 func (c *claude) Verify() error {

@@ -2,140 +2,19 @@ package claude
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/google/uuid"
+
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/platform/truncate"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/delegation"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 )
-
-// line is the union of the output lines that matter.
-type line struct {
-	Type      string     `json:"type"`
-	UUID      string     `json:"uuid"`
-	Parent    string     `json:"parent_tool_use_id"`
-	RequestID string     `json:"request_id"`
-	Message   message    `json:"message"`
-	Event     event      `json:"event"`
-	Abandoned *abandoned `json:"abandoned_blocks"`
-
-	Request request                         `json:"request"`
-	Servers []struct{ Name, Status string } `json:"mcp_servers"`
-
-	// The rest belongs to a result.
-	Answer         json.RawMessage `json:"structured_output"`
-	Prompt         string          `json:"user_message_uuid"`
-	Conversation   string          `json:"session_id"`
-	IsError        bool            `json:"is_error"`
-	TerminalReason string          `json:"terminal_reason"`
-	StartupFailure string          `json:"startup_failure_reason"`
-	Status         int             `json:"api_error_status"`
-	Result         string          `json:"result"`
-	Errors         []string        `json:"errors"`
-	Usage          usage           `json:"usage"`
-	Models         map[string]struct {
-		Cost float64 `json:"costUSD"`
-	} `json:"model_usage_since_last_result"`
-}
-
-// request is a question from Claude Code.
-type request struct {
-	Subtype string          `json:"subtype"`
-	Tool    string          `json:"tool_name"`
-	ID      string          `json:"tool_use_id"`
-	Input   json.RawMessage `json:"input"`
-}
-
-type message struct {
-	ID      string `json:"id"`
-	Model   string `json:"model"`
-	Content blocks `json:"content"`
-	Usage   usage  `json:"usage"`
-}
-
-type block struct {
-	Type      string          `json:"type"`
-	Text      string          `json:"text"`
-	ID        string          `json:"id"`
-	Name      string          `json:"name"`
-	Input     json.RawMessage `json:"input"`
-	ToolUseID string          `json:"tool_use_id"`
-	Content   blocks          `json:"content"`
-	IsError   bool            `json:"is_error"`
-}
-
-// blocks is content, which may also be written as one string.
-type blocks []block
-
-func (b *blocks) UnmarshalJSON(data []byte) error {
-	if data[0] == '"' {
-		*b = blocks{{Type: "text"}}
-		return json.Unmarshal(data, &(*b)[0].Text)
-	}
-	return harness.Decode(data, (*[]block)(b))
-}
-
-// text leaves out images and documents, and so their base64.
-func (b blocks) text() string {
-	parts := make([]string, len(b))
-	for i, part := range b {
-		parts[i] = part.Text
-		if part.Type != "text" {
-			parts[i] = "[" + part.Type + "]"
-		}
-	}
-	return strings.Join(parts, "\n")
-}
-
-type event struct {
-	Type    string  `json:"type"`
-	Index   int     `json:"index"`
-	Message message `json:"message"`
-	Usage   usage   `json:"usage"`
-	Delta   struct {
-		Text     string `json:"text"`
-		Thinking string `json:"thinking"`
-	} `json:"delta"`
-}
-
-type abandoned struct {
-	Call string `json:"api_message_id"`
-	From int    `json:"from_block_index"`
-}
-
-type usage struct {
-	Input      int64 `json:"input_tokens"`
-	Output     int64 `json:"output_tokens"`
-	CacheRead  int64 `json:"cache_read_input_tokens"`
-	CacheWrite int64 `json:"cache_creation_input_tokens"`
-	Details    struct {
-		Thinking int64 `json:"thinking_tokens"`
-	} `json:"output_tokens_details"`
-}
-
-func (u usage) combine(v usage, op func(a, b int64) int64) usage {
-	u.Input = op(u.Input, v.Input)
-	u.Output = op(u.Output, v.Output)
-	u.CacheRead = op(u.CacheRead, v.CacheRead)
-	u.CacheWrite = op(u.CacheWrite, v.CacheWrite)
-	u.Details.Thinking = op(u.Details.Thinking, v.Details.Thinking)
-	return u
-}
-
-func sum(a, b int64) int64    { return a + b }
-func larger(a, b int64) int64 { return max(a, b) }
-
-func (u usage) proto(cost float64) *apiv1.Usage {
-	return &apiv1.Usage{
-		InputTokens: u.Input, OutputTokens: u.Output, CacheReadTokens: u.CacheRead, CacheWriteTokens: u.CacheWrite,
-		ReasoningTokens: u.Details.Thinking, CostUsd: cost,
-	}
-}
 
 // stream follows the output of one turn.
 type stream struct {
@@ -149,22 +28,47 @@ type stream struct {
 	call  string
 	texts []textBlock
 	// open is set while the last of texts has had only deltas.
-	open             bool
-	earlier, current usage
+	open bool
 	// The ids of the latest assistant line, and of the latest with a tool's result.
 	lastMessage, lastResult string
+	// running has the tool calls without a result, those of subagents too, that may change files.
+	running map[string]bool
+	// wantsTools says that the current model call has ended by asking for tools.
+	wantsTools bool
+	// answered is set once the prompt has had its result, and answering while a message is on its way to one of its own.
+	answered, answering bool
+	meter               meter
+	steering            *steering
 }
 
 // textBlock ties a block of a model call to a message of the output.
 type textBlock struct{ index, number int }
 
+// delegating tools do nothing by themselves. Their work is another agent's steps.
+var delegating = []string{"Agent", "Task", delegation.QualifiedTool}
+
+func newStream(turn harness.Turn, out *harness.Output, send func(harness.Object), conversation string) *stream {
+	return &stream{
+		turn: turn, out: out, send: send, prompt: uuid.NewString(), outcome: harness.Outcome{ConversationID: conversation},
+		running: map[string]bool{}, steering: &steering{turn: turn, send: send, open: map[string]bool{}},
+	}
+}
+
 // handle takes one line, and says whether the turn has ended and how.
 func (s *stream) handle(data []byte, cut bool) (done bool, err error) {
 	var l line
-	if harness.Decode(data, &l) != nil || l.Parent != "" {
+	if harness.Decode(data, &l) != nil {
+		return false, nil
+	}
+	if l.Parent != "" {
+		if s.noteTools(l.Message.Content) {
+			s.askUsage()
+		}
 		return false, nil
 	}
 	switch l.Type {
+	case "command_lifecycle":
+		return s.lifecycle(l.Command, l.State), nil
 	case "stream_event":
 		s.event(l.Event)
 		if l.Abandoned != nil && l.Abandoned.Call == s.call {
@@ -175,18 +79,19 @@ func (s *stream) handle(data []byte, cut bool) (done bool, err error) {
 		if l.Message.Model != "<synthetic>" {
 			s.lastMessage = l.UUID
 			s.assistant(l.Message, cut)
+			s.noteTools(l.Message.Content)
 		}
 	case "user":
-		for _, b := range l.Message.Content {
-			if b.Type == "tool_result" {
-				s.lastResult = l.UUID
-				s.out.ToolCompleted(b.ToolUseID, b.Content.text(), b.IsError)
-			}
-		}
+		s.toolResults(&l)
 	case "control_request":
 		s.question(l.RequestID, l.Request)
 	case "control_cancel_request":
 		s.turn.Approvals.Withdraw(l.RequestID)
+	case "control_response":
+		if strings.HasPrefix(l.Response.ID, s.prompt) {
+			s.meter.account(l.Response.Body.Session.Models)
+			s.out.Usage(s.meter.total())
+		}
 	case "system":
 		for _, server := range l.Servers {
 			if _, own := s.turn.Servers(s.turn.Agent.GetClaude().GetMcpServers())[server.Name]; own && server.Status == "failed" {
@@ -194,11 +99,73 @@ func (s *stream) handle(data []byte, cut bool) (done bool, err error) {
 			}
 		}
 	case "result":
-		if l.Prompt == "" || l.Prompt == s.prompt {
-			return true, s.result(&l)
+		answersMessage := s.steering.settle(append(l.Prompts, l.Prompt)...)
+		if answersMessage || l.Prompt == "" || l.Prompt == s.prompt {
+			return s.finishResult(&l)
 		}
 	}
 	return false, nil
+}
+
+// lifecycle follows the prompt and the messages through Claude Code's queue, and says whether the turn has ended.
+func (s *stream) lifecycle(id, state string) (done bool) {
+	if id == s.prompt && state == "started" {
+		s.steering.listen()
+	}
+	if state == "started" && s.answered {
+		s.answering = true
+	}
+	cancelled := state == "cancelled" && s.steering.settle(id)
+	if !cancelled || !s.answered || s.answering || !s.steering.finish() {
+		return false
+	}
+	// The interrupt has come between the prompt's result and the start of a message's.
+	s.outcome.StopReason = cmp.Or(s.outcome.StopReason, harness.Interrupted)
+	return true
+}
+
+func (s *stream) finishResult(l *line) (done bool, err error) {
+	s.answered = true
+	s.answering = false
+	if err := s.result(l); err != nil || s.steering.finish() {
+		return true, err
+	}
+	if s.outcome.StopReason != "" {
+		// Claude Code would go on past the limit, for the messages in its queue.
+		s.steering.interrupt()
+	}
+	return false, nil
+}
+
+func (s *stream) toolResults(l *line) {
+	for _, b := range l.Message.Content {
+		if b.Type == "tool_result" {
+			s.lastResult = l.UUID
+			s.turn.Trail.Expect(l.UUID)
+			s.out.ToolCompleted(b.ToolUseID, b.Content.text(), b.IsError)
+		}
+	}
+	s.noteTools(l.Message.Content)
+}
+
+// noteTools keeps track of the tools that are running, and reports whether there was a call or a result among the blocks.
+func (s *stream) noteTools(content blocks) (found bool) {
+	for _, b := range content {
+		found = found || b.Type == "tool_use" || b.Type == "tool_result"
+		if b.Type == "tool_use" && !slices.Contains(delegating, b.Name) {
+			s.running[b.ID] = true
+		}
+		if b.Type == "tool_result" {
+			delete(s.running, b.ToolUseID)
+		}
+	}
+	s.turn.Trail.SetToolRunning(len(s.running) > 0)
+	return found
+}
+
+// askUsage asks for Claude Code's account. The id starts with the prompt's, since the answer may come in a later turn.
+func (s *stream) askUsage() {
+	s.send(harness.Object{"type": "control_request", "request_id": s.prompt + uuid.NewString(), "request": harness.Object{"subtype": "get_usage"}})
 }
 
 // question handles a request, which would hang the turn if it got no answer.
@@ -225,12 +192,20 @@ func (s *stream) event(e event) {
 		s.retractUnfinished()
 		s.call = e.Message.ID
 		s.texts = nil
-		s.earlier = s.total()
-		s.current = e.Message.Usage
-		s.out.Usage(s.total().proto(0))
+		// A tool call of an answer that was cut never gets a result.
+		clear(s.running)
+		s.turn.Trail.SetToolRunning(false)
+		s.meter.beginCall(e.Message.Usage)
+		s.out.Usage(s.meter.total())
 	case "message_delta":
-		s.current = s.current.combine(e.Usage, larger)
-		s.out.Usage(s.total().proto(0))
+		s.wantsTools = e.Delta.StopReason == "tool_use"
+		s.meter.updateCall(e.Usage)
+		s.out.Usage(s.meter.total())
+	case "message_stop":
+		// After any other call the result follows, which has the cost.
+		if s.wantsTools {
+			s.askUsage()
+		}
 	case "content_block_delta":
 		s.out.Reasoning(e.Delta.Thinking)
 		if e.Delta.Text == "" {
@@ -244,8 +219,6 @@ func (s *stream) event(e event) {
 		s.out.Text(e.Delta.Text)
 	}
 }
-
-func (s *stream) total() usage { return s.earlier.combine(s.current, sum) }
 
 func (s *stream) assistant(m message, cut bool) {
 	for _, b := range m.Content {
@@ -283,15 +256,17 @@ func (s *stream) retractUnfinished() {
 }
 
 func (s *stream) result(l *line) error {
-	cost := 0.0
-	for _, model := range l.Models {
-		cost += model.Cost
-	}
-	s.out.Usage(s.total().combine(l.Usage, larger).proto(cost))
+	s.meter.result(l.Usage, l.Models)
+	s.out.Usage(s.meter.total())
 	detail := cmp.Or(l.Result, strings.Join(l.Errors, "; "))
 	switch {
 	case l.StartupFailure == "resume_target_not_found":
 		return harness.Unresumable("Claude Code cannot read the conversation's transcript")
+	case strings.HasPrefix(l.TerminalReason, "aborted") && s.steering.wasInterrupted():
+		s.outcome.StopReason = cmp.Or(s.outcome.StopReason, harness.Interrupted)
+		// What the model had said so far stays in the conversation.
+		s.open = false
+	case s.turn.Quiet && !l.IsError:
 	case l.TerminalReason == "max_turns":
 		s.outcome.StopReason = harness.MaxTurns
 	case l.TerminalReason == "budget_exhausted":

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"path/filepath"
 	"reflect"
 	"strings"
 
@@ -32,9 +31,9 @@ type codex struct {
 	thread   thread
 	reusable bool
 
-	// The latest turn, and where its lines begin in the transcript.
-	turnID string
-	offset int64
+	// The latest turn: where its lines begin in the transcript, and the entries that must be among them.
+	offset   int64
+	expected []string
 }
 
 // thread is what is known of the conversation in the live program.
@@ -85,7 +84,15 @@ func (c *codex) Run(turn harness.Turn, out *harness.Output) (_ harness.Outcome, 
 		return harness.Outcome{}, err
 	}
 
-	s.request(startTurn, turnParams(turn, c.thread, images(turn, c.offset, out)))
+	prompt := uuid.NewString()
+	turn.Trail.Begin(c.thread.id, prompt, c.transcriptReader(c.thread.id, c.offset))
+	if turn.Quiet {
+		return c.inject(s, prompt)
+	}
+	params := turnParams(turn, c.thread, images(turn, c.offset, out))
+	params["clientUserMessageId"] = prompt
+	s.request(startTurn, params)
+	defer func() { s.stopListening() }()
 	for done := false; !done; {
 		_, done, err = c.next(s)
 		if err != nil {
@@ -93,9 +100,22 @@ func (c *codex) Run(turn harness.Turn, out *harness.Output) (_ harness.Outcome, 
 		}
 	}
 	// A call that is still open would report its end in the next turn.
-	c.turnID = s.id
+	c.expected = []string{"task_started" + s.id, "task_complete" + s.id}
 	c.reusable = len(s.open) == 0 && s.stopReason == "" && turn.KeepsProgram(turn.Agent.GetCodex().GetMcpServers())
 	return harness.Outcome{ConversationID: c.thread.id, StopReason: s.stopReason}, nil
+}
+
+// inject adds the prompt to the conversation without a turn.
+func (c *codex) inject(s *stream, id string) (harness.Outcome, error) {
+	s.turn.Trail.Start()
+	c.reusable = false
+	c.expected = nil
+	message := harness.Object{"type": "message", "id": injectedPrefix + id, "role": "user", "content": []harness.Object{{"type": "input_text", "text": s.turn.Prompt}}}
+	err := c.call(s, "thread/inject_items", harness.Object{"threadId": c.thread.id, "items": []harness.Object{message}}, new(json.RawMessage))
+	if r, refused := errors.AsType[*refusal](err); refused {
+		err = r.failure()
+	}
+	return harness.Outcome{ConversationID: c.thread.id}, err
 }
 
 // next gives the stream one line.
@@ -217,28 +237,4 @@ func (c catalog) defaultEffort(model string) string {
 		}
 	}
 	return ""
-}
-
-// transcript is empty unless the thread has exactly one.
-func (c *codex) transcript(id string) string {
-	found, _ := filepath.Glob(filepath.Join(c.Conversations, sessions, "*/*/*/rollout-*-"+id+".jsonl"))
-	if uuid.Validate(id) != nil || len(found) != 1 {
-		return ""
-	}
-	return found[0]
-}
-
-type entry struct {
-	Payload struct {
-		Type   string
-		TurnID string `json:"turn_id"`
-	}
-}
-
-func (c *codex) Verify() error {
-	expected := []string{"task_started" + c.turnID, "task_complete" + c.turnID}
-	if !harness.TranscriptHolds(c.transcript(c.thread.id), c.offset, expected, func(e entry) string { return e.Payload.Type + e.Payload.TurnID }) {
-		return harness.ConversationLost("Codex did not write the whole turn to its transcript")
-	}
-	return nil
 }

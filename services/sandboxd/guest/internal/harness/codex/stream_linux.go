@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/platform/truncate"
@@ -84,10 +85,27 @@ type stream struct {
 	open []*openCall
 	// denials maps the id of a denied call to its result. Decisions come from other goroutines.
 	denials sync.Map
+	// stopListening ends the passing on of messages and of an interrupt.
+	stopListening func()
 }
 
 func newStream(turn harness.Turn, out *harness.Output, t *thread) *stream {
-	return &stream{turn: turn, out: out, thread: t}
+	return &stream{turn: turn, out: out, thread: t, stopListening: func() {}}
+}
+
+// listen passes on messages and an interrupt to the turn that has started. Codex refuses
+// a message that comes too late, and drops one that an interrupt overtakes. Neither
+// is then in the transcript, so the guest gives it again.
+func (s *stream) listen() {
+	thread, turn := s.thread.id, s.id
+	deliver := func(message harness.Message) {
+		s.send(harness.Object{"id": message.ID, "method": "turn/steer", "params": harness.Object{
+			"threadId": thread, "expectedTurnId": turn, "clientUserMessageId": message.ID,
+			"input": []harness.Object{{"type": "text", "text": message.Text}},
+		}})
+	}
+	interrupt := func() { s.request("turn/interrupt", harness.Object{"threadId": thread, "turnId": turn}) }
+	s.stopListening = s.turn.Listen(deliver, interrupt)
 }
 
 func (s *stream) request(method string, params harness.Object) {
@@ -104,6 +122,7 @@ func (s *stream) handle(l *line) (done bool, err error) {
 		return true, l.Error.failure()
 	case l.Method == "turn/started" && p.ThreadID == s.thread.id && s.id == "":
 		s.id = p.Turn.ID
+		s.listen()
 	case l.Method != "" && l.ID != nil:
 		s.question(l, ours)
 	case l.Method == "serverRequest/resolved":
@@ -127,6 +146,10 @@ func (s *stream) handle(l *line) (done bool, err error) {
 			s.out.EndMessage(p.Item.Text)
 		}
 		s.openItem = ""
+	case l.Method == "item/started" && p.Item.Type == "sleep":
+		s.turn.Trail.Sleep(time.Duration(p.Item.DurationMs) * time.Millisecond)
+	case l.Method == "item/completed" && p.Item.Type == "sleep":
+		s.turn.Trail.Sleep(0)
 	case l.Method == "item/started":
 		s.toolStarted(p.Item)
 	case l.Method == "item/completed":
@@ -190,6 +213,10 @@ func (e turnError) status() (status int, fromModel bool) {
 }
 
 func (s *stream) result(status string, e turnError) error {
+	if status == "interrupted" && s.turn.Steering.IsInterrupted() {
+		s.stopReason = harness.Interrupted
+		return nil
+	}
 	if status != "completed" && strings.Contains(e.Message, layout.TokenLimitMarker) {
 		status = "completed"
 		s.stopReason = harness.MaxTokens

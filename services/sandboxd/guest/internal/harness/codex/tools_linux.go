@@ -17,7 +17,7 @@ import (
 type item struct {
 	Type, ID, Text, Status         string
 	Command, Cwd, AggregatedOutput string
-	ExitCode                       int
+	ExitCode, DurationMs           int
 	Changes, Arguments             json.RawMessage
 	Server, Tool, Path, Query      string
 	Result                         struct {

@@ -1,0 +1,89 @@
+package claude
+
+import (
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
+)
+
+// usage is what the model reports for one call.
+type usage struct {
+	Input      int64 `json:"input_tokens"`
+	Output     int64 `json:"output_tokens"`
+	CacheRead  int64 `json:"cache_read_input_tokens"`
+	CacheWrite int64 `json:"cache_creation_input_tokens"`
+	Details    struct {
+		Thinking int64 `json:"thinking_tokens"`
+	} `json:"output_tokens_details"`
+}
+
+func (u usage) proto() *apiv1.Usage {
+	return &apiv1.Usage{InputTokens: u.Input, OutputTokens: u.Output, CacheReadTokens: u.CacheRead, CacheWriteTokens: u.CacheWrite, ReasoningTokens: u.Details.Thinking}
+}
+
+// modelUsage is Claude Code's own account, by model. It includes subagents and compaction, and has the cost.
+type modelUsage map[string]struct {
+	InputTokens, OutputTokens, CacheReadInputTokens, CacheCreationInputTokens, ThinkingTokens int64
+	CostUSD                                                                                   float64
+}
+
+func (m modelUsage) proto() *apiv1.Usage {
+	total := &apiv1.Usage{}
+	for _, u := range m {
+		total.Add(&apiv1.Usage{
+			InputTokens: u.InputTokens, OutputTokens: u.OutputTokens, CacheReadTokens: u.CacheReadInputTokens,
+			CacheWriteTokens: u.CacheCreationInputTokens, ReasoningTokens: u.ThinkingTokens, CostUsd: u.CostUSD,
+		})
+	}
+	return total
+}
+
+// meter keeps a turn's usage up to date, so that a run which is cut off has its cost.
+//
+// Each of its three sources can only be too low. The agent's own calls are seen as they
+// stream, but have no cost. Claude Code's account is whole, but comes only when asked for,
+// and counts from the start of the process. Its results are whole too, and come last.
+type meter struct {
+	// earlier and current are the agent's own calls: those that have ended, and the latest.
+	earlier, current *apiv1.Usage
+	// before is the account at the start of the turn, and since is what it has gained.
+	before, since *apiv1.Usage
+	results       *apiv1.Usage
+}
+
+func sum(a, b *apiv1.Usage) *apiv1.Usage {
+	total := &apiv1.Usage{}
+	total.Add(a)
+	total.Add(b)
+	return total
+}
+
+func (m *meter) beginCall(u usage) {
+	m.earlier = sum(m.earlier, m.current)
+	m.current = u.proto()
+}
+
+// updateCall takes a later report of the latest call. Reports are totals so far, and may leave fields out.
+func (m *meter) updateCall(u usage) { m.current = harness.LargerUsage(m.current, u.proto()) }
+
+func (m *meter) account(now modelUsage) {
+	if m.before == nil {
+		m.before = now.proto()
+		return
+	}
+	since, before := now.proto(), m.before
+	m.since = &apiv1.Usage{
+		InputTokens: since.InputTokens - before.InputTokens, OutputTokens: since.OutputTokens - before.OutputTokens,
+		CacheReadTokens: since.CacheReadTokens - before.CacheReadTokens, CacheWriteTokens: since.CacheWriteTokens - before.CacheWriteTokens,
+		ReasoningTokens: since.ReasoningTokens - before.ReasoningTokens, CostUsd: since.CostUsd - before.CostUsd,
+	}
+}
+
+func (m *meter) result(own usage, whole modelUsage) {
+	m.results = sum(m.results, harness.LargerUsage(own.proto(), whole.proto()))
+	// The result covers all that the account has shown, without the rounding of a difference.
+	m.since = nil
+}
+
+func (m *meter) total() *apiv1.Usage {
+	return harness.LargerUsage(sum(m.earlier, m.current), harness.LargerUsage(m.since, m.results))
+}

@@ -1,0 +1,132 @@
+package turns
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/turnstead/turnstead/internal/gen/guestv1"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/files"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/modelcalls"
+)
+
+// round takes a turn from a prompt to settled files. A turn has one, and one more
+// whenever a message has come too late for the round before.
+type round struct {
+	// previous is the result of the round before, or nil.
+	previous *guestv1.TurnResult
+	// late has the messages that make up the prompt of a later round.
+	late  []harness.Message
+	calls *modelcalls.Turn
+	// earlierSteps counts the model calls of the rounds before.
+	earlierSteps int64
+
+	// mu guards the rest, which savepoints and watchers read while the round goes on.
+	mu sync.Mutex
+	// sizes are those of the conversations at its start.
+	sizes files.Sizes
+	// own is the exchange with the turn's agent. members has the latest with each member.
+	own     *exchange
+	members map[string]*exchange
+	// conversations has the ids that the turn's exchanges have left, by agent.
+	conversations map[string]string
+}
+
+// beginRound readies a turn's next round. The caller holds the turn's mu.
+func (r *Runner) beginRound(t *Turn, previous *guestv1.TurnResult) *round {
+	next := &round{
+		previous: previous, calls: r.opts.Calls.Begin(t.req.GetAgent(), t.log.Append),
+		members: map[string]*exchange{}, conversations: map[string]string{},
+	}
+	if before := t.round; before != nil {
+		next.late = t.steering.Untaken()
+		next.earlierSteps = before.steps()
+		maps.Copy(next.conversations, before.conversations)
+	}
+	t.log.EndStep()
+	t.round = next
+	return next
+}
+
+// steps counts the model calls that the turn has begun.
+func (d *round) steps() int64 { return d.earlierSteps + d.calls.Steps() }
+
+// waitsOnPurpose reports whether a harness waits for its model, or sleeps.
+func (d *round) waitsOnPurpose() bool {
+	return d.calls.InFlight() || slices.ContainsFunc(d.exchanges(), func(x *exchange) bool { return x.turn.Trail.Asleep() })
+}
+
+// exchanges returns the members' latest, and then the agent's own if it has begun.
+func (d *round) exchanges() []*exchange {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	all := slices.Collect(maps.Values(d.members))
+	if d.own != nil {
+		all = append(all, d.own)
+	}
+	return all
+}
+
+func (d *round) ownExchange() *exchange {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.own
+}
+
+func (d *round) setOwn(x *exchange) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.own = x
+}
+
+func (d *round) setMember(x *exchange) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.members[x.agentID] = x
+}
+
+func (d *round) setSizes(sizes files.Sizes) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.sizes = sizes
+}
+
+// bystanders returns the sizes that the conversations with no exchange in this round must still have.
+func (d *round) bystanders() files.Sizes {
+	exchanges := d.exchanges()
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	sizes := maps.Clone(d.sizes)
+	for _, x := range exchanges {
+		delete(sizes, x.agentID)
+	}
+	return sizes
+}
+
+// conversationOf returns the conversation that an agent goes on with. named is the one that the coordinator knows of.
+func (d *round) conversationOf(agent, named string) string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return cmp.Or(d.conversations[agent], named)
+}
+
+// record notes that an exchange has ended well, so that the next capture names its conversation.
+func (d *round) record(conversations *files.Conversations, x *exchange) {
+	conversations.RecordTurn(x.agentID, x.outcome.ConversationID)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.conversations[x.agentID] = x.outcome.ConversationID
+}
+
+// takenMessages returns the ids of the messages that a transcript, as it was read, holds.
+func (d *round) takenMessages(written harness.Written) []string {
+	ids := written.Messages
+	if written.Prompted {
+		for _, message := range d.late {
+			ids = append(ids, message.ID)
+		}
+	}
+	return ids
+}
