@@ -59,8 +59,16 @@ func (a *anthropic) callWithText(name, input string) {
 func (a *anthropic) callShell(command string) { a.callTool("Bash", encode(object{"command": command})) }
 
 func (a *anthropic) fail(status int, message string) {
-	a.events.send("error", object{"error": errorObject(status, message)})
+	a.events.send("error", anthropicError(status, message))
 }
+
+func (a *anthropic) errorBody(status int, message string) object {
+	return anthropicError(status, message)
+}
+
+func (a *anthropic) busyStatus() int { return statusOverloaded }
+
+func (a *anthropic) ping() { a.events.send("ping", object{}) }
 
 func (a *anthropic) end(u usage) {
 	a.events.send("message_delta", object{"delta": object{"stop_reason": a.stopReason}, "usage": object{"output_tokens": u.out}})

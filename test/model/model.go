@@ -15,9 +15,22 @@
 //	@stream N        answer with N deltas: "1 ", "2 ", ...
 //	@usage IN OUT    report these token counts for this model call and the prompt's later ones
 //	@hold NAME       wait for Release(NAME), or for the caller to go away
+//	@wait DURATION [pings|comments]
+//	                 think for that long, in silence or with such signs of life
+//	@pace CALL [DELTA]
+//	                 wait so long before this model call and each of the prompt's later
+//	                 ones, and before each of their deltas
+//
+// These fail a call. A duration is written as 1.5s, and RETRY-AFTER in whole seconds.
+//
 //	@status CODE [TIMES] [RETRY-AFTER]
-//	                 fail with an HTTP status, or with an error event once the answer has begun
-//	@cut [TIMES]     drop the connection in the middle of the stream
+//	                 with an HTTP status, or with an error event once the answer has begun
+//	@busy [TIMES] [RETRY-AFTER]
+//	                 the same, with the vendor's status for overload: 529 or 503
+//	@overload [TIMES]
+//	                 with the vendor's event for overload, within a stream
+//	@cut [TIMES]     by dropping the connection in the middle of the stream
+//	@silent [TIMES]  by sending nothing more until the caller goes away
 //
 // A tool call ends a model call, and the directions after it are for the call
 // that brings its result. If they say nothing, the answer is that result,
@@ -26,7 +39,17 @@
 // Where to go on is read from the request, so any number of conversations can
 // share a model. Only TIMES is counted, by the prompt's text: the direction
 // fails that many requests and is passed over from then on. Without TIMES, or
-// with 0, it fails them all.
+// with 0, it fails them all. TIMES may also be a duration, which counts from
+// the first request that reaches the direction.
+//
+// Two kinds of message leave the script running, unless they have directions of
+// their own. One is a message that is sent in mid-turn. The other starts with
+// "[Turnstead]", and says that a run has been resumed: the script goes on after
+// the tool results that the request holds, and repeats a call whose outcome is unknown.
+//
+// A subagent of Claude Code has a conversation of its own, so its prompt is its script:
+//
+//	@tool Agent {"description": "d", "subagent_type": "general-purpose", "prompt": "@run ls\n@say listed"}
 //
 // A prompt that must stay as a person would write it can get its directions
 // from a file instead: see Model.Prepare.
@@ -61,7 +84,7 @@ type Model struct {
 	returned map[int]bool  // indexes of the requests that Next has returned
 	arrival  chan struct{} // closed and replaced at each request
 	holds    map[string]*hold
-	failures map[failureKey]int
+	failures map[failureKey]failureCount
 	prepared []preparedPrompt
 }
 
@@ -70,14 +93,9 @@ type hold struct {
 	arrive, release func()
 }
 
-type failureKey struct {
-	prompt string
-	line   int
-}
-
 // New returns a model that accepts any key.
 func New() *Model {
-	return &Model{returned: map[int]bool{}, arrival: make(chan struct{}), holds: map[string]*hold{}, failures: map[failureKey]int{}}
+	return &Model{returned: map[int]bool{}, arrival: make(chan struct{}), holds: map[string]*hold{}, failures: map[failureKey]failureCount{}}
 }
 
 // Server is a Model that listens on loopback.
@@ -171,15 +189,6 @@ func (m *Model) hold(name string) *hold {
 		m.holds[name] = h
 	}
 	return m.holds[name]
-}
-
-// shouldFail counts one more arrival at a failing direction.
-func (m *Model) shouldFail(prompt string, d direction) bool {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	key := failureKey{prompt, d.line}
-	m.failures[key]++
-	return d.times == 0 || m.failures[key] <= d.times
 }
 
 // record reports whether the request has the required key.

@@ -1,6 +1,9 @@
 package model
 
-import "strings"
+import (
+	"net/http"
+	"strings"
+)
 
 // openAI writes the events of the Responses API.
 type openAI struct {
@@ -70,8 +73,16 @@ func (o *openAI) callShell(command string) {
 }
 
 func (o *openAI) fail(status int, message string) {
-	o.events.send("response.failed", object{"response": object{"id": o.response, "status": "failed", "error": errorObject(status, message)}})
+	o.events.send("response.failed", object{"response": object{"id": o.response, "status": "failed", "error": openAIError(status, message)}})
 }
+
+func (o *openAI) errorBody(status int, message string) object {
+	return object{"error": openAIError(status, message)}
+}
+
+func (o *openAI) busyStatus() int { return http.StatusServiceUnavailable }
+
+func (o *openAI) ping() { o.events.send("keepalive", object{}) }
 
 func (o *openAI) end(u usage) {
 	o.events.send("response.completed", object{"response": object{

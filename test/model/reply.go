@@ -9,6 +9,9 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
+
+	"github.com/turnstead/turnstead/internal/platform/background"
 )
 
 type blockKind int
@@ -28,7 +31,11 @@ type vendor interface {
 	callTool(name, arguments string)
 	callWithText(name, input string)
 	callShell(command string)
+	ping()
+	// fail sends an error within the stream, and errorBody is one in its place.
 	fail(status int, message string)
+	errorBody(status int, message string) object
+	busyStatus() int
 	end(u usage)
 }
 
@@ -39,7 +46,9 @@ type reply struct {
 	w            http.ResponseWriter
 	out          vendor
 
-	usage    usage
+	// prompt is the one whose script is followed.
+	prompt string
+	settings
 	begun    bool
 	answered bool
 	block    blockKind
@@ -48,21 +57,23 @@ type reply struct {
 
 // play returns an error only before it has written anything.
 func (r *reply) play(ctx context.Context) error {
-	c := r.conversation
-	script, err := parseScript(r.model.withDirections(c.prompt()))
+	p, err := r.model.positionOf(r.conversation)
 	if err != nil {
 		return err
 	}
-	script, r.usage = forCall(script, len(c.outputs))
+	script, settings := forCall(p.script, len(p.outputs))
+	r.prompt = p.prompt
+	r.settings = settings
+	pause(ctx, r.callDelay)
 	for _, d := range script {
 		if !r.follow(ctx, d) {
 			return nil
 		}
 	}
-	if !r.answered && len(c.outputs) > 0 {
-		r.write(textBlock, cmp.Or(c.outputs[len(c.outputs)-1], "(no output)"))
+	if !r.answered && len(p.outputs) > 0 {
+		r.write(ctx, textBlock, cmp.Or(p.outputs[len(p.outputs)-1], "(no output)"))
 	} else if !r.answered {
-		r.write(textBlock, "ok")
+		r.write(ctx, textBlock, "ok")
 	}
 	r.enter(noBlock)
 	r.out.end(r.usage)
@@ -74,15 +85,15 @@ func (r *reply) follow(ctx context.Context, d direction) bool {
 	prompts := r.conversation.prompts
 	switch d.verb {
 	case "@say":
-		r.write(textBlock, d.text)
+		r.write(ctx, textBlock, d.text)
 	case "@think":
-		r.write(thinkingBlock, d.text)
+		r.write(ctx, thinkingBlock, d.text)
 	case "@recall":
-		r.write(textBlock, cmp.Or(strings.Join(prompts[:len(prompts)-1], "\n"), "(no earlier prompts)"))
+		r.write(ctx, textBlock, cmp.Or(strings.Join(prompts[:len(prompts)-1], "\n"), "(no earlier prompts)"))
 	case "@stream":
 		r.enter(textBlock)
 		for i := 1; i <= d.numbers[0] && ctx.Err() == nil; i++ {
-			r.delta(strconv.Itoa(i) + " ")
+			r.delta(ctx, strconv.Itoa(i)+" ")
 		}
 	case "@run", "@along":
 		r.enter(noBlock)
@@ -101,14 +112,11 @@ func (r *reply) follow(ctx context.Context, d direction) bool {
 		case <-ctx.Done():
 			panic(http.ErrAbortHandler)
 		}
-	case "@cut":
-		if r.model.shouldFail(r.conversation.prompt(), d) {
-			r.enter(r.block)
-			panic(http.ErrAbortHandler)
-		}
-	case "@status":
-		if r.model.shouldFail(r.conversation.prompt(), d) {
-			r.fail(d)
+	case "@wait":
+		r.think(ctx, d)
+	case "@status", "@busy", "@overload", "@cut", "@silent":
+		if r.model.shouldFail(r.prompt, d) {
+			r.followFailure(ctx, d)
 			return false
 		}
 	}
@@ -116,17 +124,48 @@ func (r *reply) follow(ctx context.Context, d direction) bool {
 	return true
 }
 
-func (r *reply) fail(d direction) {
-	status := d.numbers[0]
-	message := fmt.Sprintf("scripted failure %d", status)
-	if r.begun {
-		r.out.fail(status, message)
+// followFailure plays a direction that fails the call.
+func (r *reply) followFailure(ctx context.Context, d direction) {
+	switch d.verb {
+	case "@status":
+		r.fail(d.numbers[0], d.retryAfter)
+	case "@busy":
+		r.fail(r.out.busyStatus(), d.retryAfter)
+	case "@overload":
+		r.enter(r.block)
+		r.fail(r.out.busyStatus(), 0)
+	case "@cut":
+		r.enter(r.block)
+		panic(http.ErrAbortHandler)
+	case "@silent":
+		<-ctx.Done()
+		panic(http.ErrAbortHandler)
+	}
+}
+
+// think lets time pass. With signs of life, it begins the stream and sends ten of them, or one a second.
+func (r *reply) think(ctx context.Context, d direction) {
+	if d.text == "" {
+		pause(ctx, d.duration)
 		return
 	}
-	if len(d.numbers) > 2 {
-		r.w.Header().Set("Retry-After", strconv.Itoa(d.numbers[2]))
+	r.enter(r.block)
+	interval := min(d.duration/10, time.Second)
+	for end := time.Now().Add(d.duration); time.Now().Before(end); {
+		pause(ctx, interval)
+		if d.text == "pings" {
+			r.out.ping()
+		} else {
+			(&eventWriter{r.w}).comment()
+		}
 	}
-	refuse(r.w, status, message)
+}
+
+// pause ends the answer if the caller goes away.
+func pause(ctx context.Context, d time.Duration) {
+	if d > 0 && !background.Sleep(ctx, d) {
+		panic(http.ErrAbortHandler)
+	}
 }
 
 // enter begins the stream if need be, and makes kind the open block.
@@ -150,18 +189,19 @@ func (r *reply) enter(kind blockKind) {
 }
 
 // write adds a line to a block of the given kind, in up to three deltas.
-func (r *reply) write(kind blockKind, line string) {
+func (r *reply) write(ctx context.Context, kind blockKind, line string) {
 	r.enter(kind)
 	if r.text.Len() > 0 {
 		line = "\n" + line
 	}
 	runes := []rune(line)
 	for size := (len(runes) + 2) / 3; len(runes) > 0; runes = runes[min(size, len(runes)):] {
-		r.delta(string(runes[:min(size, len(runes))]))
+		r.delta(ctx, string(runes[:min(size, len(runes))]))
 	}
 }
 
-func (r *reply) delta(text string) {
+func (r *reply) delta(ctx context.Context, text string) {
+	pause(ctx, r.deltaDelay)
 	r.answered = r.answered || r.block == textBlock
 	r.text.WriteString(text)
 	r.out.delta(r.block, text)
@@ -188,18 +228,7 @@ func (e *eventWriter) send(name string, data object) {
 	_ = http.NewResponseController(e.w).Flush()
 }
 
-var errorTypes = map[int]string{
-	400: "invalid_request_error", 401: "authentication_error", 403: "permission_error",
-	404: "not_found_error", 429: "rate_limit_error", 529: "overloaded_error",
-}
-
-// errorObject has a shape that both vendors' clients read.
-func errorObject(status int, message string) object {
-	return object{"type": cmp.Or(errorTypes[status], "api_error"), "message": message}
-}
-
-func refuse(w http.ResponseWriter, status int, message string) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_, _ = fmt.Fprintln(w, encode(object{"type": "error", "error": errorObject(status, message)}))
+func (e *eventWriter) comment() {
+	_, _ = fmt.Fprint(e.w, ": keepalive\n\n")
+	_ = http.NewResponseController(e.w).Flush()
 }

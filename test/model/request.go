@@ -39,9 +39,36 @@ func (r Request) ToolNames() []string { return r.conversation().tools }
 // ToolOutputs are the results of the tool calls since the last prompt.
 func (r Request) ToolOutputs() []string { return r.conversation().outputs }
 
+// Count says how often text occurs in the request's strings, whoever is said to have written them.
+func (r Request) Count(text string) int {
+	var body any
+	_ = json.Unmarshal(r.Body, &body)
+	return countIn(body, text)
+}
+
+func countIn(value any, text string) (n int) {
+	switch value := value.(type) {
+	case string:
+		return strings.Count(value, text)
+	case []any:
+		for _, element := range value {
+			n += countIn(element, text)
+		}
+	case map[string]any:
+		for _, member := range value {
+			n += countIn(member, text)
+		}
+	}
+	return n
+}
+
 type conversation struct {
 	model                           string
 	system, prompts, tools, outputs []string
+	// messages has the prompts, and also what Claude Code was sent in mid-turn.
+	messages []message
+	// midTask is set while a user's text would join the task at hand.
+	midTask bool
 }
 
 func (c conversation) prompt() string {
@@ -101,9 +128,14 @@ func parseConversation(body []byte) (conversation, error) {
 		case item.Type == "additional_tools":
 			c.addTools(item.Tools)
 		case strings.HasSuffix(item.Type, "_call_output"):
-			c.outputs = append(c.outputs, withoutCodexHeader(strings.Join(item.Output.texts(), "\n")))
+			c.addOutput(withoutCodexHeader(strings.Join(item.Output.texts(), "\n")))
+			// Codex does not mark a message that is sent in mid-turn. It comes straight after a result.
+			c.midTask = true
+		case item.Role == "assistant":
+			c.midTask = false
 		case item.Role == "system" || item.Role == "developer":
 			c.system = append(c.system, item.Content.texts()...)
+			c.addWrapped(strings.Join(item.Content.texts(), "\n"))
 		case item.Role == "user":
 			c.addUserContent(item.Content)
 		case item.Type == "text":
@@ -129,12 +161,42 @@ func (c *conversation) addTools(tools []node) {
 func (c *conversation) addUserContent(blocks nodes) {
 	for _, block := range blocks {
 		isContext := slices.ContainsFunc(harnessContext, func(start string) bool { return strings.HasPrefix(strings.TrimSpace(block.Text), start) })
-		if block.Type == "tool_result" {
-			output, _, _ := strings.Cut(strings.Join(block.Content.texts(), "\n"), "<system-reminder>")
-			c.outputs = append(c.outputs, strings.TrimSpace(output))
-		} else if block.Text != "" && !isContext {
-			c.prompts, c.outputs = append(c.prompts, block.Text), nil
+		switch {
+		case block.Type == "tool_result":
+			output, reminder, _ := strings.Cut(strings.Join(block.Content.texts(), "\n"), "<system-reminder>")
+			c.addOutput(strings.TrimSpace(output))
+			c.addWrapped(reminder)
+		case isContext:
+			c.addWrapped(block.Text)
+		case block.Text != "":
+			c.addPrompt(block.Text)
 		}
+	}
+}
+
+func (c *conversation) addPrompt(text string) {
+	c.prompts = append(c.prompts, text)
+	c.outputs = nil
+	// A user's message may follow the notice, and then joins the task too.
+	c.midTask = c.midTask || strings.HasPrefix(text, resumeNotice)
+	c.messages = append(c.messages, message{text: text, joins: c.midTask})
+}
+
+func (c *conversation) addOutput(output string) {
+	c.outputs = append(c.outputs, output)
+	if len(c.messages) > 0 {
+		last := &c.messages[len(c.messages)-1]
+		last.outputs = append(last.outputs, output)
+	}
+}
+
+// addWrapped reads a text that a harness has written itself.
+func (c *conversation) addWrapped(wrapped string) {
+	if strings.HasPrefix(strings.TrimSpace(wrapped), "<turn_aborted>") {
+		c.midTask = false
+	}
+	if text, found := sentMessage(wrapped); found {
+		c.messages = append(c.messages, message{text: text, joins: true})
 	}
 }
 

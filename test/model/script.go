@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 )
 
 type direction struct {
@@ -13,7 +14,11 @@ type direction struct {
 	text    string // all that follows the verb; for @tool and @free, all that follows the name
 	tool    string
 	numbers []int
-	times   int
+	// A failing direction lasts for a number of times, or for a duration. That is also how long @wait and @pace wait.
+	times      int
+	duration   time.Duration
+	retryAfter int
+	deltaDelay time.Duration
 }
 
 func (d direction) callsTool() bool { return d.tool != "" || d.verb == "@run" || d.verb == "@along" }
@@ -40,15 +45,21 @@ func parseScript(prompt string) ([]direction, error) {
 		case "@usage":
 			valid = d.parseNumbers(2, 2)
 		case "@status":
-			valid = d.parseNumbers(1, 3) && d.numbers[0] >= 400 && d.numbers[0] < 600
-			if len(d.numbers) > 1 {
-				d.times = d.numbers[1]
-			}
-		case "@cut":
-			valid = d.parseNumbers(0, 1)
-			if len(d.numbers) > 0 {
-				d.times = d.numbers[0]
-			}
+			code, rest, _ := strings.Cut(text, " ")
+			status, _ := strconv.Atoi(code)
+			d.numbers = []int{status}
+			valid = status >= 400 && status < 600 && d.parseFailure(rest, 2)
+		case "@busy":
+			valid = d.parseFailure(text, 2)
+		case "@overload", "@cut", "@silent":
+			valid = d.parseFailure(text, 1)
+		case "@wait":
+			length, signs, _ := strings.Cut(text, " ")
+			d.text = signs
+			valid = parseDuration(length, &d.duration) && (signs == "" || signs == "pings" || signs == "comments")
+		case "@pace":
+			call, delta, hasDelta := strings.Cut(text, " ")
+			valid = parseDuration(call, &d.duration) && (!hasDelta || parseDuration(delta, &d.deltaDelay))
 		default:
 			continue
 		}
@@ -71,15 +82,45 @@ func (d *direction) parseNumbers(least, most int) bool {
 	return len(d.numbers) >= least && len(d.numbers) <= most
 }
 
+// parseFailure reads TIMES and RETRY-AFTER, of which text may have the first few.
+func (d *direction) parseFailure(text string, most int) bool {
+	fields := strings.Fields(text)
+	if len(fields) > 0 && !parseCount(fields[0], &d.times) && !parseDuration(fields[0], &d.duration) {
+		return false
+	}
+	return len(fields) <= most && (len(fields) < 2 || parseCount(fields[1], &d.retryAfter))
+}
+
+func parseCount(text string, into *int) bool {
+	n, err := strconv.Atoi(text)
+	*into = n
+	return err == nil && n >= 0
+}
+
+func parseDuration(text string, into *time.Duration) bool {
+	d, err := time.ParseDuration(text)
+	*into = d
+	return err == nil && d >= 0
+}
+
 type usage struct{ in, out int }
 
-// forCall picks the directions and usage of the model call that follows so many tool results.
-func forCall(script []direction, results int) ([]direction, usage) {
+// settings hold from the model call whose directions set them.
+type settings struct {
+	usage                 usage
+	callDelay, deltaDelay time.Duration
+}
+
+// forCall picks the directions and settings of the model call that follows so many tool results.
+func forCall(script []direction, results int) ([]direction, settings) {
 	var directions []direction
-	u := usage{DefaultInputTokens, DefaultOutputTokens}
+	s := settings{usage: usage{DefaultInputTokens, DefaultOutputTokens}}
 	for _, d := range script {
 		if d.verb == "@usage" {
-			u = usage{d.numbers[0], d.numbers[1]}
+			s.usage = usage{d.numbers[0], d.numbers[1]}
+		} else if d.verb == "@pace" {
+			s.callDelay = d.duration
+			s.deltaDelay = d.deltaDelay
 		} else if results <= 0 {
 			directions = append(directions, d)
 		}
@@ -90,5 +131,5 @@ func forCall(script []direction, results int) ([]direction, usage) {
 			}
 		}
 	}
-	return directions, u
+	return directions, s
 }
