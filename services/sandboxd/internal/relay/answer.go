@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 )
 
@@ -34,7 +35,7 @@ func answer(w http.ResponseWriter, response *http.Response, api api, key string)
 	case status != http.StatusOK:
 		return refuse(http.StatusMisdirectedRequest, "the base URL answered with HTTP %d, and redirects are not followed", status)
 	}
-	for _, name := range api.responseHeaders {
+	for _, name := range slices.Concat(api.responseHeaders, retryHeaders) {
 		if value := response.Header.Get(name); value != "" && (len(key) < minSecret || !strings.Contains(value, key)) {
 			w.Header().Set(name, value)
 		}

@@ -26,6 +26,10 @@ type api struct {
 	rules
 }
 
+// retryHeaders come back from every API, and say whether and when to repeat a call.
+// Date is the clock by which a date in Retry-After is read.
+var retryHeaders = []string{"Date", "Retry-After", "Retry-After-Ms", "X-Should-Retry"}
+
 // apis has the rules of each API that the descriptor of a harness names.
 var apis = map[*harnesses.API]api{
 	harnesses.AnthropicMessages: {
@@ -35,9 +39,8 @@ var apis = map[*harnesses.API]api{
 			"/v1/messages/count_tokens":           "/v1/messages/count_tokens",
 			"/v1/messages/count_tokens?beta=true": "/v1/messages/count_tokens?beta=true",
 		},
-		requestHeaders: []string{"Accept", "Anthropic-Beta", "Anthropic-Version", "User-Agent", "X-App"},
-		// Without Retry-After, a turn fails in seconds instead of waiting unseen.
-		responseHeaders: []string{"Content-Type", "Request-Id", "X-Should-Retry"},
+		requestHeaders:  []string{"Accept", "Anthropic-Beta", "Anthropic-Version", "User-Agent", "X-App"},
+		responseHeaders: []string{"Content-Type", "Request-Id"},
 		auth:            "header",
 		modelList:       "/v1/models",
 		// After a 400, Claude Code tries again without each of its betas.

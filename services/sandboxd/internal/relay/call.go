@@ -25,7 +25,6 @@ type caller struct {
 	*Relay
 	computer string
 	buffered *semaphore.Weighted
-	overload overload
 }
 
 // call is a request that has passed every check.
@@ -139,42 +138,33 @@ func (c *caller) meteredExchange(ctx context.Context, w http.ResponseWriter, out
 	return c.exchange(ctx, w, out, m)
 }
 
-// exchange sends a call until the model takes it, and passes on the answer. The meter may be nil.
+// exchange sends a call once, and passes on the answer. The meter may be nil.
 func (c *caller) exchange(ctx context.Context, w http.ResponseWriter, out call, m *meter) *refusal {
 	entry := "models." + out.Agent.GetModelProvider() + ".base_url"
-	for attempt := 0; ; attempt++ {
-		var sent atomic.Bool
-		traced := httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaders: func() { sent.Store(true) }})
-		req, err := http.NewRequestWithContext(traced, http.MethodPost, out.url, bytes.NewReader(out.body))
-		if err != nil {
-			return refuse(http.StatusBadRequest, "%s is not a URL", entry)
-		}
-		req.Header = out.header
-		// Unlike a client, a transport follows no redirects, which could take the key elsewhere.
-		response, err := c.transport.RoundTrip(req)
-		if m != nil {
-			neverSent := err != nil && !sent.Load()
-			declined := err == nil && response.StatusCode != http.StatusOK
-			m.free = neverSent || declined
-		}
-		if err != nil {
-			if ctx.Err() == nil {
-				c.log.Warn("could not reach the model", "computer", c.computer, "host", req.URL.Host, "error", cause(err))
-			}
-			return refuse(http.StatusBadGateway, "cannot reach %s: %s", entry, cause(err))
-		}
-		if busy := response.StatusCode == http.StatusTooManyRequests || response.StatusCode == statusOverloaded; busy && out.Agent.GetModelRetrySeconds() > 0 {
-			if refused := c.waitToRetry(ctx, out.Execution, response, out.key, attempt); refused != nil {
-				return refused
-			}
-			continue
-		}
-		if response.StatusCode == http.StatusOK {
-			c.overload.end()
-		}
-		if m != nil && !m.free {
-			response.Body = &meteredBody{ReadCloser: response.Body, ctx: ctx, meter: m}
-		}
-		return answer(w, response, out.api, out.key)
+	var sent atomic.Bool
+	traced := httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaders: func() { sent.Store(true) }})
+	req, err := http.NewRequestWithContext(traced, http.MethodPost, out.url, bytes.NewReader(out.body))
+	if err != nil {
+		return refuse(http.StatusBadRequest, "%s is not a URL", entry)
 	}
+	req.Header = out.header
+	// Unlike a client, a transport follows no redirects, which could take the key elsewhere.
+	response, err := c.transport.RoundTrip(req)
+	if m != nil {
+		neverSent := err != nil && !sent.Load()
+		declined := err == nil && response.StatusCode != http.StatusOK
+		m.free = neverSent || declined
+	}
+	if err != nil {
+		if ctx.Err() == nil {
+			c.log.Warn("could not reach the model", "computer", c.computer, "host", req.URL.Host, "error", cause(err))
+		}
+		unreachable := refuse(http.StatusBadGateway, "cannot reach %s: %s", entry, cause(err))
+		unreachable.final = untrustedCertificate(err)
+		return unreachable
+	}
+	if m != nil && !m.free {
+		response.Body = &meteredBody{ReadCloser: response.Body, ctx: ctx, meter: m}
+	}
+	return answer(w, response, out.api, out.key)
 }

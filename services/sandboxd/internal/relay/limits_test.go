@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
@@ -150,67 +149,6 @@ func TestCallCountsBeforeItIsSent(t *testing.T) {
 		}
 	})
 	r.expect(responses, `{"a":"`+strings.Repeat("A", 1<<20)+`"}`, 200, 1, "")
-}
-
-func busy(status int, header ...string) http.HandlerFunc {
-	return func(w http.ResponseWriter, _ *http.Request) {
-		for i := 0; i < len(header); i += 2 {
-			w.Header().Set(header[i], header[i+1])
-		}
-		w.WriteHeader(status)
-		_, _ = io.WriteString(w, `{"error":{"message":"slow down, `+key+`"}}`)
-	}
-}
-
-func TestRetries(t *testing.T) {
-	patient := func(seconds float64) execution.Lookup {
-		return as(messages, &configv1.AgentSpec{ModelRetrySeconds: &seconds})
-	}
-	const date = "Mon, 01 Jan 2001 00:00:0"
-	for name, test := range map[string]struct {
-		first http.HandlerFunc
-		least time.Duration
-	}{
-		"529":     {busy(529), 0},
-		"seconds": {busy(429, "Retry-After", "1"), time.Second},
-		"date":    {busy(429, "Date", date+"0 GMT", "Retry-After", date+"1 GMT"), time.Second},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			var refused atomic.Bool
-			start := time.Now()
-			newRig(t, patient(60), func(w http.ResponseWriter, req *http.Request) {
-				if !refused.Swap(true) {
-					test.first(w, req)
-				}
-				_, _ = io.Copy(w, req.Body)
-			}).expect(messages, `{"a":1}`, 200, 2, `{"a":1}`)
-			if waited := time.Since(start); waited < test.least {
-				t.Errorf("waited only %v", waited)
-			}
-		})
-	}
-	t.Run("giving up", func(t *testing.T) {
-		t.Parallel()
-		newRig(t, patient(60), busy(429, "Retry-After", "61")).expect(messages, "{}", 429, 1, "model_retry_seconds (1m0s): slow down, [key]")
-		newRig(t, patient(60), busy(429, "X-Should-Retry", "false")).expect(messages, "{}", 429, 1, "slow down")
-		newRig(t, patient(60), busy(500)).expect(messages, "{}", 500, 1, "")
-		newRig(t, patient(0), busy(529)).expect(messages, "{}", 529, 1, "")
-		r := newRig(t, patient(0.1), busy(529))
-		r.expect(messages, "{}", 429, 2, "HTTP 529")
-		// The harness's own retry finds the budget spent.
-		r.expect(messages, "{}", 429, 1, "X-Should-Retry:[false]")
-	})
-	t.Run("cancelled", func(t *testing.T) {
-		t.Parallel()
-		var asked atomic.Bool
-		newRig(t, func(ctx context.Context, computer string) (execution.Execution, error) {
-			if asked.Swap(true) {
-				return execution.Execution{}, execution.ErrNotLive
-			}
-			return patient(7200)(ctx, computer)
-		}, busy(429, "Retry-After", "3600")).expect(messages, "{}", 403, 1, "no run")
-	})
 }
 
 func TestCommandSecrets(t *testing.T) {

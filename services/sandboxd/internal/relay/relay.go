@@ -1,5 +1,5 @@
 // Package relay forwards a sandbox's model calls, and adds the key that the
-// sandbox never sees.
+// sandbox never sees. It sends each call once: repeating is up to the guest.
 package relay
 
 import (
@@ -20,10 +20,11 @@ import (
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/execution"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 )
 
 const (
-	maxRequest  = 32 << 20
+	maxRequest  = layout.MaxModelRequest
 	maxResponse = 256 << 20
 	maxError    = 64 << 10
 	// maxBuffered bounds the requests that one computer has in memory.
@@ -97,7 +98,7 @@ func cause(err error) string {
 	if errno, ok := errors.AsType[syscall.Errno](err); ok {
 		return errno.Error()
 	}
-	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+	if untrustedCertificate(err) {
 		return "its TLS certificate is not trusted"
 	}
 	if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() {
@@ -106,20 +107,27 @@ func cause(err error) string {
 	return "it gave no valid HTTP answer"
 }
 
+func untrustedCertificate(err error) bool {
+	_, ok := errors.AsType[*tls.CertificateVerificationError](err)
+	return ok
+}
+
 // refusal is an answer of the relay's own.
 type refusal struct {
 	status  int
 	message string
+	// final tells the guest and the harness that repeating the call would not help.
+	final bool
 }
 
 func refuse(status int, format string, args ...any) *refusal {
-	return &refusal{status, fmt.Sprintf(format, args...)}
+	return &refusal{status: status, message: fmt.Sprintf(format, args...), final: status < http.StatusInternalServerError}
 }
 
 // write uses the form of error that both vendors' clients understand.
 func (r *refusal) write(w http.ResponseWriter) {
 	w.Header().Set("Content-Type", "application/json")
-	if r.status < http.StatusInternalServerError {
+	if r.final {
 		w.Header().Set("X-Should-Retry", "false")
 	}
 	w.WriteHeader(r.status)

@@ -187,6 +187,42 @@ func TestRedirectIsNotFollowed(t *testing.T) {
 	}
 }
 
+func TestFailedCallIsSentOnceAndSaysWhenToRepeatIt(t *testing.T) {
+	advice := map[string]string{"Date": "Mon, 01 Jan 2001 00:00:00 GMT", "Retry-After": "7", "Retry-After-Ms": "7000", "X-Should-Retry": "true"}
+	for harness, line := range map[string]string{"claude": messages, "codex": responses} {
+		patient := &configv1.AgentSpec{ModelRetrySeconds: new(600.0)}
+		r := newRig(t, as(line, patient), func(w http.ResponseWriter, _ *http.Request) {
+			for name, value := range advice {
+				w.Header().Set(name, value)
+			}
+			w.WriteHeader(http.StatusTooManyRequests)
+		})
+		response := r.send(line, "", "{}")
+		for name, value := range advice {
+			if response.Header.Get(name) != value || response.StatusCode != http.StatusTooManyRequests || r.reached.Load() != 1 {
+				t.Errorf("%s, %s: got %s after %d calls", harness, name, text(response), r.reached.Load())
+			}
+		}
+	}
+}
+
+func TestOnlyAnUntrustedCertificateIsFinal(t *testing.T) {
+	untrusted := httptest.NewUnstartedServer(nil)
+	untrusted.Config.ErrorLog = slog.NewLogLogger(slog.DiscardHandler, slog.LevelError)
+	untrusted.StartTLS()
+	defer untrusted.Close()
+	closed := httptest.NewServer(nil)
+	closed.Close()
+	for url, want := range map[string]string{untrusted.URL: "false", closed.URL: ""} {
+		front := httptest.NewServer(newRelay(url, key, always, nil).For("c"))
+		t.Cleanup(front.Close)
+		r := &rig{t: t, address: front.Listener.Addr().String()}
+		if response := r.send(messages, "", "{}"); response.StatusCode != http.StatusBadGateway || response.Header.Get("X-Should-Retry") != want {
+			t.Errorf("%s: got %d %s", url, response.StatusCode, text(response))
+		}
+	}
+}
+
 func TestKeyNeverComesBack(t *testing.T) {
 	for _, test := range []struct {
 		status     int
