@@ -137,8 +137,10 @@ func (s *server) forward(ctx context.Context, run *apiv1.Run, next int32, send s
 		if err := send(translate(run, event)); err != nil {
 			return err
 		}
-		// A pause that had been answered before this stream began does not end it.
-		if event.GetPaused() != nil && event.GetIndex() >= run.GetEventCount()-1 {
+		// A pause that had been answered before this stream began does not end it. One that
+		// was open then need not be the last event, since a paused run can be sent messages.
+		paused := event.GetPaused() != nil || run.GetStatus() == apiv1.RunStatus_RUN_STATUS_PAUSED
+		if paused && event.GetIndex() >= run.GetEventCount()-1 {
 			return nil
 		}
 	}
