@@ -82,19 +82,14 @@ func (r *remote) printPulled(changes []*worktree.Change) error {
 // an earlier pull wrote is not taken for a local edit, and is undone where the session undid it.
 func (r *remote) changesToPull(ctx context.Context, session string, c *apiv1.Comparison) ([]*worktree.Change, error) {
 	history, err := r.listCheckpoints(ctx, session, 0)
-	if err != nil || len(history) == 0 {
+	if err != nil || (len(history) == 0 && c.GetToId() == "") {
 		return nil, err
 	}
-	to := slices.IndexFunc(history, func(k *apiv1.Checkpoint) bool {
-		if c.GetToId() == "" {
-			return k.GetRecoveryPoint()
-		}
-		return strings.EqualFold(k.GetId(), c.GetToId()) || strings.EqualFold(k.GetRunId(), c.GetToId())
-	})
-	if to < 0 {
-		return nil, fmt.Errorf("this session has no checkpoint of %q: `turnstead log` lists them", c.GetToId())
+	target, err := r.findPullTarget(ctx, session, history, c.GetToId())
+	if err != nil {
+		return nil, err
 	}
-	c.ToId = history[to].GetId()
+	c.ToId = target.id
 	changes := map[string]*worktree.Change{}
 	// note records that a path has had a version. The first change that is noted for a path also
 	// decides what the pull leaves there: result, which can be read from the checkpoint `in`.
@@ -110,9 +105,9 @@ func (r *remote) changesToPull(ctx context.Context, session string, c *apiv1.Com
 	err = r.eachChange(ctx, session, c, func(change *apiv1.ListChangesResponse) { note(change, change.GetAfter(), c.GetToId()) })
 
 	// A path that only the steps in between have changed goes back to what it was before its first change.
-	base := history[to].GetBaseId()
+	base := target.baseID
 	previous := base
-	for _, k := range slices.Backward(history) {
+	for _, k := range slices.Backward(target.history) {
 		if err != nil || c.GetFromEmpty() || c.GetFromId() != "" || k.GetBaseId() != base || k.GetId() == base {
 			continue
 		}
@@ -121,6 +116,56 @@ func (r *remote) changesToPull(ctx context.Context, session string, c *apiv1.Com
 		previous = k.GetId()
 	}
 	return slices.SortedFunc(maps.Values(changes), func(a, b *worktree.Change) int { return strings.Compare(a.Path, b.Path) }), err
+}
+
+// pullTarget is the checkpoint that a pull writes.
+type pullTarget struct {
+	id, baseID string
+	// history has the checkpoints that an earlier pull may have written. It is empty if the base is not known.
+	history []*apiv1.Checkpoint
+}
+
+// findPullTarget resolves the id of a checkpoint or a run, or for "" the recovery point.
+func (r *remote) findPullTarget(ctx context.Context, session string, history []*apiv1.Checkpoint, at string) (pullTarget, error) {
+	var recoveryPoint *apiv1.Checkpoint
+	for _, k := range history {
+		named := at != "" && (strings.EqualFold(k.GetId(), at) || strings.EqualFold(k.GetRunId(), at))
+		if named || (at == "" && k.GetRecoveryPoint()) {
+			return pullTarget{id: k.GetId(), baseID: k.GetBaseId(), history: history}, nil
+		}
+		if k.GetRecoveryPoint() {
+			recoveryPoint = k
+		}
+	}
+	// The history lists no savepoints. A run's is replaced every few seconds, so all later calls use its own id.
+	root, err := r.Workspaces.ListFiles(ctx, &apiv1.ListFilesRequest{SessionId: session, CheckpointId: at, PageSize: 1})
+	if err != nil {
+		return pullTarget{}, err
+	}
+	target := pullTarget{id: root.GetCheckpointId(), baseID: recoveryPoint.GetBaseId()}
+	sharesBase, err := r.hasBase(ctx, session, target.id, target.baseID)
+	if sharesBase {
+		target.history = history
+	}
+	return target, err
+}
+
+// hasBase reports whether a checkpoint's last import has the same files as base, which is "" for no files.
+// The API does not name a savepoint's import, but compares with it by default.
+func (r *remote) hasBase(ctx context.Context, session, id, base string) (bool, error) {
+	filesBefore := func(c *apiv1.Comparison) (map[string]worktree.Version, error) {
+		files := map[string]worktree.Version{}
+		err := r.eachChange(ctx, session, c, func(change *apiv1.ListChangesResponse) {
+			files[filePath(cmp.Or(change.GetAfter(), change.GetBefore()))] = versionOf(change.GetBefore())
+		})
+		return files, err
+	}
+	inImport, err := filesBefore(&apiv1.Comparison{ToId: id})
+	if err != nil {
+		return false, err
+	}
+	inBase, err := filesBefore(&apiv1.Comparison{FromId: base, FromEmpty: base == "", ToId: id})
+	return err == nil && maps.Equal(inImport, inBase), err
 }
 
 func versionOf(file *apiv1.File) worktree.Version {
