@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
@@ -71,8 +70,8 @@ func (r *remote) peek(ctx context.Context, id string) (*apiv1.Run, error) {
 // since somebody else may answer it, or cancel the run.
 type asker struct {
 	*remote
-	// lines are what the user types. They are read from the first question on.
-	lines   chan string
+	// keys is nil without a terminal.
+	keys    *keyboard
 	stop    context.CancelFunc
 	working sync.WaitGroup
 }
@@ -81,37 +80,35 @@ type asker struct {
 func (a *asker) ask(ctx context.Context, pause *apiv1.RunEvent) {
 	id := pause.GetRunId()
 	calls := pause.GetPaused().GetAwaitingApproval()
-	if run, err := a.peek(ctx, id); err == nil && run.GetEventCount() > pause.GetIndex()+1 {
+	if run, err := a.peek(ctx, id); err == nil && !stillAwaits(run, calls) {
 		return
 	}
-	if !isTerminal(a.in) {
+	if a.keys == nil {
 		for _, call := range calls {
 			printf(a.err, "%s\n", describeCall(call))
 		}
-		printf(a.err, "The run is paused: answer with `turnstead approve %s` or `turnstead deny %[1]s`.\n", id)
+		a.nameCommands(id)
 		return
 	}
-	if a.lines == nil {
-		a.lines = make(chan string)
-		go func() {
-			defer close(a.lines)
-			for typed := bufio.NewScanner(a.in); typed.Scan(); {
-				a.lines <- typed.Text()
-			}
-		}()
+	if !a.keys.inForeground() {
+		// The question is asked all the same, for when the job is brought back.
+		a.nameCommands(id)
 	}
+	answers := a.keys.expect(len(calls))
 	ctx, a.stop = context.WithCancel(ctx)
 	a.working.Go(func() {
 		req := &apiv1.ContinueRunRequest{RunId: id}
 		for _, call := range calls {
 			printf(a.err, "%s\nAllow it? [y/N, or say why not] ", describeCall(call))
-			select {
-			case line := <-a.lines:
-				req.Decisions = append(req.Decisions, decisionFrom(call, line))
-			case <-ctx.Done():
+			line, answered := a.nextAnswer(ctx, answers)
+			if !answered {
 				printf(a.err, "\n")
+				if ctx.Err() == nil {
+					a.nameCommands(id)
+				}
 				return
 			}
+			req.Decisions = append(req.Decisions, decisionFrom(call, line))
 		}
 		if _, err := a.Runs.ContinueRun(ctx, req); err != nil && ctx.Err() == nil {
 			printf(a.err, "The answer was not taken (%s): try `turnstead approve %s` or `turnstead deny %[2]s`.\n", printable(status.Convert(err).Message()), id)
@@ -119,17 +116,43 @@ func (a *asker) ask(ctx context.Context, pause *apiv1.RunEvent) {
 	})
 }
 
+// stillAwaits reports whether a run is paused for exactly these calls.
+func stillAwaits(run *apiv1.Run, calls []*apiv1.ToolCall) bool {
+	sameID := func(a, b *apiv1.ToolCall) bool { return a.GetId() == b.GetId() }
+	return run.GetStatus() == apiv1.RunStatus_RUN_STATUS_PAUSED && slices.EqualFunc(run.GetAwaitingApproval(), calls, sameID)
+}
+
+func (a *asker) nameCommands(runID string) {
+	printf(a.err, "The run is paused: answer with `turnstead approve %s` or `turnstead deny %[1]s`.\n", runID)
+}
+
+// nextAnswer waits for a line. There is none if the question is withdrawn, or if the input has ended.
+func (a *asker) nextAnswer(ctx context.Context, answers <-chan string) (line string, answered bool) {
+	select {
+	case line := <-answers:
+		return line, true
+	case <-ctx.Done():
+		return "", false
+	case <-a.keys.ended:
+		// Answers may have been typed just before the end.
+		if len(answers) > 0 {
+			return <-answers, true
+		}
+		return "", false
+	}
+}
+
 // withdraw ends the open question, if there is one.
 func (a *asker) withdraw() {
 	if a.stop != nil {
 		a.stop()
 		a.working.Wait()
+		a.keys.expect(0)
 		a.stop = nil
 	}
 }
 
 func decisionFrom(call *apiv1.ToolCall, line string) *apiv1.Decision {
-	line = strings.TrimSpace(strings.ToValidUTF8(line, ""))
 	word := strings.ToLower(line)
 	decision := &apiv1.Decision{ToolCallId: call.GetId(), Approved: word == "y" || word == "yes"}
 	if !slices.Contains([]string{"y", "yes", "n", "no"}, word) {

@@ -16,8 +16,9 @@ func newAttach() *cobra.Command {
 	cmd := remoteCommand(&cobra.Command{
 		Use:   "attach [RUN]",
 		Short: "Follow a run, or replay one that has ended",
-		Long:  "Follow a run, or replay one that has ended. Ctrl-C leaves it running.",
-		Args:  argCount(0, 1),
+		Long: `Follow a run, or replay one that has ended. On a terminal, a line that you type
+is sent to the agent. Ctrl-C leaves the run running.`,
+		Args: argCount(0, 1),
 	}, func(ctx context.Context, r *remote, args []string) (err error) {
 		if (len(args) == 1) == (session != "") {
 			return exitError{exitUsage, "name either a run or, with --session, a session"}

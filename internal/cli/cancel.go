@@ -15,6 +15,8 @@ func newCancel() *cobra.Command {
 	cmd := remoteCommand(&cobra.Command{
 		Use:   "cancel [RUN...]",
 		Short: "Cancel runs, queued or running",
+		Long: `Cancel runs at once. The session stays as it was before each, but a run keeps its
+savepoint for resume. To stop a run and go on from all of its work, use interrupt.`,
 	}, func(ctx context.Context, r *remote, ids []string) error {
 		if (len(ids) > 0) == (session != "") {
 			return exitError{exitUsage, "name either runs or, with --session, a session"}
@@ -37,7 +39,15 @@ func newCancel() *cobra.Command {
 			}
 			runs = append(runs, run)
 		}
-		return r.printRuns(runs)
+		if err := r.printRuns(runs); err != nil {
+			return err
+		}
+		for _, run := range runs {
+			if hint := savepointHint(run); hint != "" && !r.json {
+				printf(r.err, "Run %s has a savepoint. %s\n", run.GetId(), printable(hint))
+			}
+		}
+		return nil
 	})
 	cmd.Flags().StringVarP(&session, "session", "s", "", "cancel every run of this session that has not ended")
 	return cmd

@@ -19,7 +19,8 @@ func newDiff() *cobra.Command {
 		Use:   "diff SESSION",
 		Short: "Show what changed, as a patch for git apply",
 		Long: `Show what changed since the last import, in one run, or between two checkpoints.
-Ignored files, .agno and .git are left out.`,
+A run that has not completed means its savepoint, so --run also shows work in
+progress. Ignored files, .agno and .git are left out.`,
 		Example: "  turnstead diff first | git apply",
 		Args:    argCount(1, 1),
 	}, func(ctx context.Context, r *remote, args []string) error {
@@ -43,7 +44,7 @@ Ignored files, .agno and .git are left out.`,
 		}
 		return r.printChanges(files)
 	})
-	cmd.Flags().StringVar(&c.RunId, "run", "", "only what this run changed")
+	cmd.Flags().StringVar(&c.RunId, "run", "", "only what this run changed, or has changed so far")
 	cmd.Flags().StringVar(&c.FromId, "from", "", "the checkpoint or run to start from (default the last import)")
 	cmd.Flags().StringVar(&c.ToId, "to", "", "the checkpoint or run to end at (default the recovery point)")
 	cmd.Flags().BoolVar(&names, "name-status", false, "list the changed paths instead")

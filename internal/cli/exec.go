@@ -28,13 +28,15 @@ func newExec() *cobra.Command {
 		Long: `Run a shell command in a session's workspace, as a queued run. One argument is
 a bash script; several are a program and its arguments. Whatever its exit code,
 its changes are saved, and exec exits with that code. It exits with 124 if the
-command timed out, and 125 if it did not run to its end; then nothing is saved.`,
+command timed out, and 125 if it did not run to its end; then the session stays
+as it was.`,
 		Example: `  turnstead exec --session first -- go test ./...
   turnstead exec --session first --secret GITHUB_TOKEN -- 'git push "https://x:$GITHUB_TOKEN@github.com/o/r"'`,
 		Args: argCount(1, -1),
 	}, func(ctx context.Context, r *remote, args []string) error {
 		command.Script = shellScript(args)
 		command.TimeoutSeconds = timeout.Seconds()
+		flags.leaveStdin = true
 		return r.submit(ctx, &apiv1.CreateRunRequest{Command: command}, flags)
 	})
 	call := cmd.RunE

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 	"google.golang.org/grpc/status"
@@ -13,11 +12,13 @@ import (
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
-// followFlags say how run and attach show a run.
+// followFlags say how a command shows a run.
 type followFlags struct {
 	timing, reasoning bool
 	// structured keeps stdout for the answer's JSON.
 	structured bool
+	// leaveStdin is set for a run that takes neither messages nor decisions.
+	leaveStdin bool
 }
 
 func (f *followFlags) add(cmd *cobra.Command) {
@@ -30,11 +31,19 @@ func (r *remote) follow(ctx context.Context, id string, first int32, flags follo
 	if flags.structured {
 		view.out = r.err
 	}
-	questions := &asker{remote: r}
+	var keys *keyboard
+	if !flags.leaveStdin {
+		keys = r.listen(ctx, id)
+	}
+	defer keys.close()
+	questions := &asker{remote: r, keys: keys}
 	defer questions.withdraw()
 	expired := false
 	for event, err := range r.Watch(ctx, id, first) {
-		questions.withdraw()
+		// A run that is paused stays so through these two.
+		if event.GetMessageSent() == nil && event.GetWarning() == nil {
+			questions.withdraw()
+		}
 		switch {
 		case failure.Is(err, failure.EventsExpired):
 			expired = true
@@ -65,14 +74,13 @@ func (r *remote) follow(ctx context.Context, id string, first int32, flags follo
 	view.flush()
 	view.endLine()
 
-	switch cause := run.GetFailure(); {
-	case run.GetCommand() != nil && cause.GetReason() == string(failure.Timeout):
-		return exitError{exitTimedOut, cause.GetMessage()}
-	case cause != nil:
-		return fmt.Errorf("run %s failed (%s): %s", id, cause.GetReason(), cause.GetMessage())
-	case run.GetStatus() != apiv1.RunStatus_RUN_STATUS_COMPLETED:
-		return fmt.Errorf("run %s was %s, and the session is as it was before", id, statusName(run.GetStatus()))
-	case !r.json:
+	if run.GetStatus() != apiv1.RunStatus_RUN_STATUS_COMPLETED {
+		if !r.json {
+			showCost(view, run)
+		}
+		return unfinishedError(run)
+	}
+	if !r.json {
 		if view.answer != nil {
 			view.out = view.answer
 			view.held = run.GetContent()
@@ -88,41 +96,4 @@ func (r *remote) follow(ctx context.Context, id string, first int32, flags follo
 		return exitError{code: int(run.GetExitCode())}
 	}
 	return nil
-}
-
-func summarise(view *transcript, run *apiv1.Run, withTiming bool) {
-	for _, warning := range run.GetMetadata().GetWarnings() {
-		if !view.warned[warning] {
-			view.note("! %s", warning)
-		}
-	}
-	path := "cold"
-	usage := run.GetUsage()
-	if run.GetMetadata().GetSandbox().GetResumed() {
-		path = "warm"
-	}
-	line := fmt.Sprintf("completed in %s (%s), session %s",
-		run.GetEndTime().AsTime().Sub(run.GetCreateTime().AsTime()).Round(time.Millisecond), path, run.GetSessionId())
-	if usage != nil {
-		line += fmt.Sprintf(", %d tokens in, %d out", usage.GetInputTokens()+usage.GetCacheReadTokens()+usage.GetCacheWriteTokens(), usage.GetOutputTokens())
-	}
-	if usage.GetCostUsd() > 0 {
-		line += fmt.Sprintf(", $%.4f", usage.GetCostUsd())
-	}
-	if changed := run.GetChangedFiles(); changed.GetTruncated() {
-		line += fmt.Sprintf(", over %d files changed", len(changed.GetFiles()))
-	} else if len(changed.GetFiles()) > 0 {
-		line += fmt.Sprintf(", files changed: %d", len(changed.GetFiles()))
-	}
-	if run.GetStopReason() != "" {
-		view.note("! the run stopped at a limit (%s), and its work so far is saved", run.GetStopReason())
-	}
-	// A command's stderr is its own, unless a person is reading it.
-	if run.GetCommand() == nil || isTerminal(view.notes) {
-		view.note("%s", line)
-	}
-	if t := run.GetMetadata().GetTiming(); withTiming {
-		view.note("queue %.1f ms, computer %.1f, restore %.1f, harness %.1f, capture %.1f, publish %.1f",
-			t.GetQueueMs(), t.GetComputerMs(), t.GetRestoreMs(), t.GetHarnessMs(), t.GetCaptureMs(), t.GetPublishMs())
-	}
 }

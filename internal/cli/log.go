@@ -41,5 +41,5 @@ func (r *remote) printCheckpoints(checkpoints ...*apiv1.Checkpoint) error {
 }
 
 func addAt(cmd *cobra.Command, at *string) {
-	cmd.Flags().StringVar(at, "at", "", "the checkpoint or run (default the recovery point)")
+	cmd.Flags().StringVar(at, "at", "", "the checkpoint or run; a run that has not completed means its savepoint (default the recovery point)")
 }

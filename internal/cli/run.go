@@ -22,17 +22,14 @@ func newRun() *cobra.Command {
 		Use:   "run MESSAGE",
 		Short: "Run an agent and stream its answer",
 		Long: `Run an agent. Its answer goes to stdout and its tool calls to stderr, and the
-exit code is 0 only if the run completed. Ctrl-C cancels the run. A MESSAGE of
-"-" is read from stdin. With --json, stdout has each event of the run.`,
+exit code is 0 only if the run completed. On a terminal, a line that you type is
+sent to the agent, and Ctrl-C cancels the run. A MESSAGE of "-" is read from
+stdin. With --json, stdout has each event of the run.`,
 		Example: `  turnstead run --agent coder --session first "Write hello.sh and run it"`,
 		Args:    argCount(1, -1),
 	}, func(ctx context.Context, r *remote, args []string) (err error) {
 		req := &apiv1.CreateRunRequest{}
-		message := io.Reader(strings.NewReader(strings.Join(args, " ")))
-		if len(args) == 1 && args[0] == "-" {
-			message = r.in
-		}
-		req.Message, err = readText("the message", message)
+		req.Message, err = r.readMessage(args)
 		if err != nil {
 			return err
 		}
@@ -58,6 +55,14 @@ exit code is 0 only if the run completed. Ctrl-C cancels the run. A MESSAGE of
 	cmd.Flags().StringVar(&schemaFile, "output-schema", "", "a file with a JSON Schema; stdout then has only the answer's JSON")
 	cmd.Flags().BoolVar(&flags.reasoning, "reasoning", false, "show the agent's reasoning")
 	return cmd
+}
+
+// readMessage joins the words of a message, or reads it from stdin if it is "-".
+func (r *remote) readMessage(words []string) (string, error) {
+	if len(words) == 1 && words[0] == "-" {
+		return readText("the message", r.in)
+	}
+	return readText("the message", strings.NewReader(strings.Join(words, " ")))
 }
 
 // readText drops a byte order mark and Windows's line ends, and converts UTF-16, which PowerShell writes.

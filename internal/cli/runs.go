@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -53,13 +54,27 @@ func (r *remote) listRuns(ctx context.Context, req *apiv1.ListRunsRequest, limit
 	})
 }
 
+// printRuns has a column for savepoints only if one of the runs has one.
 func (r *remote) printRuns(runs []*apiv1.Run) error {
-	return printList(r, runs, "RUN\tSESSION\tAGENT\tSTATUS\tCREATED\tMESSAGE", func(run *apiv1.Run) []any {
-		return []any{
-			run.GetId(), run.GetSessionId(), run.GetAgentId(), statusCell(run.GetStatus(), run.GetFailure()),
-			localTime(run.GetCreateTime()), oneLine(run.GetMessage(), 50),
+	withSavepoints := slices.ContainsFunc(runs, func(run *apiv1.Run) bool { return run.GetSavepoint() != nil })
+	header := "RUN\tSESSION\tAGENT\tSTATUS\tCREATED\tMESSAGE"
+	if withSavepoints {
+		header = "RUN\tSESSION\tAGENT\tSTATUS\tCREATED\tSAVEPOINT\tMESSAGE"
+	}
+	return printList(r, runs, header, func(run *apiv1.Run) []any {
+		row := []any{run.GetId(), run.GetSessionId(), run.GetAgentId(), runStatusCell(run), localTime(run.GetCreateTime())}
+		if withSavepoints {
+			row = append(row, localTime(run.GetSavepoint().GetCreateTime()))
 		}
+		return append(row, oneLine(run.GetMessage(), 50))
 	})
+}
+
+func runStatusCell(run *apiv1.Run) string {
+	if run.GetStopReason() == stopInterrupted {
+		return statusName(run.GetStatus()) + " (" + stopInterrupted + ")"
+	}
+	return statusCell(run.GetStatus(), run.GetFailure())
 }
 
 func statusCell(status apiv1.RunStatus, cause *apiv1.Failure) string {

@@ -38,6 +38,9 @@ agents:
     harness: claude # or codex
     # How long the container is kept after a run, so that the next starts at once.
     warm_computer_seconds: 300
+    # A run that loses its container goes on from its last savepoint, this many times.
+    # It repeats the steps since then, so a push or a request among them can happen twice.
+    max_resumes: 2
     sandbox:
       # `turnstead image build --base IMAGE` makes one with your own toolchain.
       image: turnstead-sandbox:local

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 	"google.golang.org/protobuf/types/known/structpb"
@@ -18,31 +17,26 @@ import (
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
-const cancelTimeout = 15 * time.Second
-
 // submitFlags are common to run and exec.
 type submitFlags struct {
-	followFlags
-	agent, session, user, key string
-	files                     []string
-	version                   int32
-	input                     string
-	detach                    bool
+	startFlags
+	agent, session, user string
+	files                []string
+	version              int32
+	input                string
 }
 
 func (f *submitFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringVarP(&f.agent, "agent", "a", "", "the agent, team or workflow (default the session's, or the server's only one)")
 	cmd.Flags().StringVarP(&f.session, "session", "s", "", "the session to continue or create (default a new one)")
 	cmd.Flags().StringVar(&f.user, "user", "", "the user who owns the session")
-	cmd.Flags().StringVar(&f.key, "idempotency-key", "", "a repeat with this key follows the first run")
 	cmd.Flags().StringArrayVarP(&f.files, "file", "f", nil, "attach this file; may be repeated")
-	cmd.Flags().BoolVarP(&f.detach, "detach", "d", false, "print the run's id and return at once")
 	cmd.Flags().Int32Var(&f.version, "version", 0, "this version of a stored component (default the current one)")
 	cmd.Flags().StringVar(&f.input, "factory-input", "", "a JSON object for a factory")
-	f.followFlags.add(cmd)
+	f.startFlags.add(cmd)
 }
 
-// submit completes a request from the flags, queues it and follows it. An interrupt cancels it.
+// submit completes a request from the flags, queues it and follows it.
 func (r *remote) submit(ctx context.Context, req *apiv1.CreateRunRequest, flags submitFlags) (err error) {
 	req.SessionId = flags.session
 	req.UserId = flags.user
@@ -62,38 +56,7 @@ func (r *remote) submit(ctx context.Context, req *apiv1.CreateRunRequest, flags 
 	if err != nil {
 		return err
 	}
-
-	// An interrupt ends ctx, but must not end the calls below: a request that has
-	// been sent may be accepted, and only its answer names the run to cancel. So
-	// they use a context of their own, which ends cancelTimeout after the interrupt.
-	callCtx, giveUp := context.WithCancel(context.WithoutCancel(ctx))
-	defer giveUp()
-	stopTimeout := context.AfterFunc(ctx, func() { time.AfterFunc(cancelTimeout, giveUp) })
-	defer stopTimeout()
-	run, err := r.Submit(callCtx, req)
-	switch {
-	case err != nil:
-		return err
-	case flags.detach && r.json:
-		return printJSON(r.out, run)
-	case flags.detach:
-		printf(r.out, "%s\n", run.GetId())
-		return nil
-	case run.GetWaitingOn() != "" && !r.json:
-		printf(r.err, "waiting for run %s, which is ahead in this session\n", run.GetWaitingOn())
-	}
-	stopCancelling := context.AfterFunc(ctx, func() {
-		if _, err := r.Runs.CancelRun(callCtx, &apiv1.CancelRunRequest{RunId: run.GetId()}); err != nil && callCtx.Err() == nil {
-			printf(r.err, "The run could not be cancelled: try `turnstead cancel %s`.\n", run.GetId())
-			giveUp()
-		}
-	})
-	defer stopCancelling()
-	err = r.follow(callCtx, run.GetId(), 0, flags.followFlags)
-	if err != nil && ctx.Err() != nil {
-		return exitError{exitInterrupted, err.Error()}
-	}
-	return err
+	return r.start(ctx, flags.startFlags, func(ctx context.Context) (*apiv1.Run, error) { return r.Submit(ctx, req) })
 }
 
 func readAttachments(paths []string) (files []*apiv1.Attachment, err error) {

@@ -7,8 +7,7 @@ import (
 	"io"
 	"os"
 	"strings"
-
-	"golang.org/x/term"
+	"time"
 
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
@@ -32,11 +31,6 @@ type transcript struct {
 	midLine, afterNote bool
 	thought            string
 	warned             map[string]bool
-}
-
-func isTerminal(stream any) bool {
-	file, ok := stream.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
 }
 
 func (t *transcript) show(event *apiv1.RunEvent) {
@@ -69,7 +63,7 @@ func (t *transcript) show(event *apiv1.RunEvent) {
 			t.flush()
 		}
 	case *apiv1.RunEvent_TextRetracted:
-		t.held = strings.TrimSuffix(t.held, kind.TextRetracted.GetText())
+		t.retract(kind.TextRetracted.GetText())
 		t.note("! the model's answer was cut off, and starts again")
 	case *apiv1.RunEvent_Reasoning:
 		if t.reasoning {
@@ -91,10 +85,45 @@ func (t *transcript) show(event *apiv1.RunEvent) {
 	case *apiv1.RunEvent_Requeued:
 		t.held = ""
 		t.note("! back in the queue: %s", cmp.Or(kind.Requeued.GetFailure().GetMessage(), "an operator requeued it"))
+	case *apiv1.RunEvent_Waiting:
+		t.note("! waiting %s for the model, and trying for %s at most: %s",
+			roundSeconds(kind.Waiting.GetWaitSeconds()), roundSeconds(kind.Waiting.GetRemainingSeconds()), oneLine(kind.Waiting.GetCause(), 2*lineWidth))
+	case *apiv1.RunEvent_MessageSent:
+		t.note("< sent: %s", oneLine(kind.MessageSent.GetText(), lineWidth))
+	case *apiv1.RunEvent_Resumed:
+		t.showResumed(kind.Resumed)
 	case *apiv1.RunEvent_Started, *apiv1.RunEvent_Usage, *apiv1.RunEvent_Completed, *apiv1.RunEvent_Failed,
 		*apiv1.RunEvent_Cancelled, *apiv1.RunEvent_Continued, *apiv1.RunEvent_StepOutput:
 		// The run's result shows these, or they mean nothing to a reader.
 	}
+}
+
+// retract drops text from the end of what is held. A run that goes back to its
+// savepoint can take back more than that, but the rest has been written.
+func (t *transcript) retract(text string) {
+	if strings.HasSuffix(text, t.held) {
+		t.held = ""
+		return
+	}
+	t.held = strings.TrimSuffix(t.held, text)
+}
+
+func (t *transcript) showResumed(resumed *apiv1.RunResumed) {
+	next := "starts over"
+	if savepoint := resumed.GetSavepoint(); savepoint != nil {
+		next = "goes on from its savepoint of " + localTime(savepoint.GetCreateTime())
+	}
+	t.flush()
+	t.note("! the run lost its computer (%s), and %s in a new one", oneLine(resumed.GetFailure().GetReason(), lineWidth), next)
+}
+
+// roundSeconds drops the digits that mean nothing to a person who waits.
+func roundSeconds(seconds float64) time.Duration {
+	duration := time.Duration(seconds * float64(time.Second))
+	if duration < 10*time.Second {
+		return duration.Round(100 * time.Millisecond)
+	}
+	return duration.Round(time.Second)
 }
 
 func stepName(id string, iteration int32) string {
@@ -109,6 +138,8 @@ func (t *transcript) showStep(step *apiv1.StepResult) {
 	switch {
 	case step.GetSkipped():
 		t.note("# %s is skipped", stepName(step.GetStepId(), step.GetIteration()))
+	case step.GetStopReason() == stopInterrupted:
+		t.note("# %s was interrupted", stepName(step.GetStepId(), step.GetIteration()))
 	case step.ExitCode != nil:
 		t.note("  exit code %d", step.GetExitCode())
 	}
