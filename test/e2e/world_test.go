@@ -222,8 +222,15 @@ func (w *world) tamper(script string) {
 	// A frozen computer is not frozen again until it has been used.
 	pgtest.Eventually(w.t, "the computer is frozen", func() bool { return w.computer().State == container.StatePaused })
 	check(w.t, w.docker.ContainerUnpause(ctx, id))
+	w.inComputer(script)
+}
+
+// inComputer runs a script in the workspace of a computer that is not frozen.
+func (w *world) inComputer(script string) {
+	w.t.Helper()
+	ctx, id := w.t.Context(), w.computer().ID
 	exec := must(w.docker.ContainerExecCreate(ctx, id, container.ExecOptions{
-		User: "1000:1000", Cmd: []string{"bash", "-ec", script + "; echo tampered"}, AttachStdout: true, AttachStderr: true,
+		User: "1000:1000", WorkingDir: "/workspace", Cmd: []string{"bash", "-ec", script + "; echo tampered"}, AttachStdout: true, AttachStderr: true,
 	}))(w.t)
 	stream := must(w.docker.ContainerExecAttach(ctx, exec.ID, container.ExecAttachOptions{}))(w.t)
 	defer stream.Close()

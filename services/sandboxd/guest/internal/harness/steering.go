@@ -123,12 +123,12 @@ func (s *Steering) Untaken() (messages []Message) {
 	return messages
 }
 
-// Take notes that a transcript holds the messages with these ids. It returns how
+// Take notes that a transcript holds these messages. It returns how
 // many of the run's messages are taken, counted up to the first that is not.
-func (s *Steering) Take(ids ...string) int32 {
+func (s *Steering) Take(messages ...Message) int32 {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.untaken = slices.DeleteFunc(s.untaken, func(message numbered) bool { return slices.Contains(ids, message.ID) })
+	s.untaken = slices.DeleteFunc(s.untaken, func(message numbered) bool { return slices.Contains(messages, message.Message) })
 	if len(s.untaken) > 0 {
 		return s.untaken[0].number - 1
 	}

@@ -32,8 +32,8 @@ type Written struct {
 	Sound bool
 	// CallOpen says that the result of a tool call is not there yet.
 	CallOpen bool
-	// Messages are the ids, of those that were asked for, that it holds.
-	Messages []string
+	// Messages are those, of the ones that were asked for, that it holds.
+	Messages []Message
 }
 
 // Begin says where the turn is written, and by which id its prompt is known there.
@@ -95,7 +95,9 @@ func (t *Trail) Asleep() bool {
 	return time.Now().Before(t.asleepUntil)
 }
 
-// Read looks at the transcript as it is now, and for these messages in it.
+// Read looks at the transcript as it is now, and for these messages in it. A harness takes
+// messages in order, and Claude Code writes several as one entry with the id of the last.
+// So a message that is found stands for those before it too.
 func (t *Trail) Read(messages []Message) Written {
 	t.mu.Lock()
 	written := Written{ConversationID: t.conversation}
@@ -105,13 +107,13 @@ func (t *Trail) Read(messages []Message) Written {
 		return Written{Sound: true}
 	}
 	hasLatest := latest == ""
+	held := 0
 	whole, callOpen := read(func(id string) {
 		written.Prompted = written.Prompted || id == prompt
 		hasLatest = hasLatest || id == latest
-		if slices.ContainsFunc(messages, func(m Message) bool { return m.ID == id }) {
-			written.Messages = append(written.Messages, id)
-		}
+		held = max(held, 1+slices.IndexFunc(messages, func(m Message) bool { return m.ID == id }))
 	})
+	written.Messages = messages[:held]
 	written.Sound = whole && hasLatest
 	written.CallOpen = callOpen
 	return written

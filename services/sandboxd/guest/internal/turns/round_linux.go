@@ -120,13 +120,10 @@ func (d *round) record(conversations *files.Conversations, x *exchange) {
 	d.conversations[x.agentID] = x.outcome.ConversationID
 }
 
-// takenMessages returns the ids of the messages that a transcript, as it was read, holds.
-func (d *round) takenMessages(written harness.Written) []string {
-	ids := written.Messages
-	if written.Prompted {
-		for _, message := range d.late {
-			ids = append(ids, message.ID)
-		}
+// takenMessages returns the messages that a transcript, as it was read, holds.
+func (d *round) takenMessages(written harness.Written) []harness.Message {
+	if !written.Prompted {
+		return nil
 	}
-	return ids
+	return slices.Concat(d.late, written.Messages)
 }
