@@ -42,4 +42,6 @@ func (r *remote) printCheckpoints(checkpoints ...*apiv1.Checkpoint) error {
 
 func addAt(cmd *cobra.Command, at *string) {
 	cmd.Flags().StringVar(at, "at", "", "the checkpoint or run; a run that has not completed means its savepoint (default the recovery point)")
+	cmd.Flags().StringVar(at, "run", "", "the same as --at, under the name that diff has for it")
+	cmd.MarkFlagsMutuallyExclusive("at", "run")
 }

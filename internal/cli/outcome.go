@@ -114,6 +114,6 @@ func savepointHint(run *apiv1.Run) string {
 	}
 	// A command is never run again, so it cannot be resumed.
 	diff := shellScript([]string{"turnstead", "diff", run.GetSessionId(), "--run", run.GetId()})
-	fork := shellScript([]string{"turnstead", "fork", run.GetSessionId(), "--at", run.GetId()})
+	fork := shellScript([]string{"turnstead", "fork", run.GetSessionId(), "--run", run.GetId()})
 	return fmt.Sprintf("%s: `%s` shows it, and `%s` starts a session from it.", kept, diff, fork)
 }

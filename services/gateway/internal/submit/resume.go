@@ -79,7 +79,7 @@ func (s *Submitter) findResumable(ctx context.Context, caller *auth.Principal, r
 	}
 	if earlier.Body.GetCommand() != nil {
 		return runs.Submission{}, failure.New(failure.InvalidState,
-			"run %s is a command, and a command is never run again: if it has a savepoint, see its work with `turnstead diff SESSION --run %[1]s`, or keep it with `turnstead fork SESSION --at %[1]s`", id)
+			"run %s is a command, and a command is never run again: if it has a savepoint, see its work with `turnstead diff SESSION --run %[1]s`, or keep it with `turnstead fork SESSION --run %[1]s`", id)
 	}
 	return earlier, nil
 }
