@@ -10,6 +10,9 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/storedv1"
+	"github.com/turnstead/turnstead/internal/runs"
 	"github.com/turnstead/turnstead/internal/runs/runstest"
 	"github.com/turnstead/turnstead/internal/stack"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
@@ -88,6 +91,45 @@ func TestSubmitRetriesMakeOneRun(t *testing.T) {
 	list, err := c.Runs.ListRuns(t.Context(), &apiv1.ListRunsRequest{})
 	if err != nil || len(list.GetRuns()) != 1 || list.GetRuns()[0].GetId() != run.GetId() {
 		t.Errorf("got %v, %v; want only run %s", list, err, run.GetId())
+	}
+}
+
+func TestSendAndResumeRetriesTakeEffectOnce(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	calls := 0
+	c := connect(t, s.addresses[stack.Gateway], intercept(func(err error) error {
+		calls++
+		if calls%2 == 1 {
+			return status.Error(codes.Unavailable, "the answer was lost")
+		}
+		return err
+	}))
+	first, err := c.Submit(t.Context(), request())
+	if err != nil {
+		t.Fatal(err)
+	}
+	sent, err := c.Send(t.Context(), &apiv1.SendMessageRequest{RunId: first.GetId(), Message: "use make"})
+	if err != nil || sent.GetEventCount() != 1 {
+		t.Fatalf("got %v, %v; want one event", sent, err)
+	}
+	run := s.Claim().Begin()
+	if _, err := c.Interrupt(t.Context(), first.GetId()); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := c.Send(t.Context(), &apiv1.SendMessageRequest{RunId: first.GetId(), Message: "late"}); client.Reason(err) != "invalid_state" {
+		t.Errorf("a message after the interrupt: %v", err)
+	}
+
+	savepoint := runs.Savepoint{ID: run.Capture().ID, Position: &storedv1.Position{Turn: 1}}
+	if err := runstest.Open(t, s.cfg).KeepSavepoint(t.Context(), run.Lease, savepoint); err != nil {
+		t.Fatal(err)
+	}
+	run.Fail(failure.ComputerLost, "gone")
+	// A second resume would be refused, since the first has made the session busy.
+	resumed, err := c.Resume(t.Context(), &apiv1.ResumeRunRequest{RunId: first.GetId()})
+	if err != nil || resumed.GetResumedRunId() != first.GetId() {
+		t.Errorf("got %v, %v; want a run that resumes %s", resumed, err, first.GetId())
 	}
 }
 

@@ -13,8 +13,11 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
+	"github.com/turnstead/turnstead/internal/gen/storedv1"
 	"github.com/turnstead/turnstead/internal/platform/rpc"
+	"github.com/turnstead/turnstead/internal/runs"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
@@ -77,6 +80,55 @@ func TestASentMessageKeepsItsKeyWhenTheQueueIsAskedAgain(t *testing.T) {
 	equal(t, "two messages without a key differ", first != "" && first != keyOf(`{"message": "hi"}`), true)
 }
 
+func TestSendAndInterrupt(t *testing.T) {
+	g := start(t, "")
+	other := g.another()
+	path := "POST /v1/runs/" + g.submit("s")
+	g.call(path+":interrupt", "").is(400, "details.0.reason=invalid_state")
+	for _, gateway := range []replica{g, other} {
+		gateway.call(path+":send", `{"message": "a\u0000b"}`, "Idempotency-Key", "k").is(200, "event_count=1")
+	}
+	g.call(path+":send", `{"message": "other"}`, "Idempotency-Key", "k").is(409, "details.0.reason=idempotency_conflict")
+
+	run := g.Claim().Begin()
+	for _, gateway := range []replica{g, other} {
+		gateway.call(path+":interrupt", "").is(200, "status=RUN_STATUS_RUNNING")
+	}
+	g.call(path+":send", `{"message": "late"}`).is(400, "details.0.reason=invalid_state")
+	steering := must(g.db.GetSteering(t.Context(), run.Lease, 0))
+	equal(t, "messages", strings.Join(steering.Messages, ","), "a\x00b")
+	equal(t, "interrupted", steering.Interrupted, true)
+}
+
+func TestResumeMakesOneNewRun(t *testing.T) {
+	g := start(t, "")
+	id := g.submit("s")
+	resume := "POST /v1/runs/" + id + ":resume"
+	run := g.Claim().Begin()
+	savepoint := runs.Savepoint{ID: run.Capture().ID, Position: &storedv1.Position{Turn: 1}}
+	must(0, g.db.KeepSavepoint(t.Context(), run.Lease, savepoint))
+	g.call(resume, "").is(400, "details.0.reason=invalid_state")
+	run.Fail(failure.ComputerLost, "gone")
+	g.call("GET /v1/runs/"+id, "").is(200, "savepoint.id="+savepoint.ID.String())
+
+	next := g.call(resume, `{"message": "go on"}`, "Idempotency-Key", "k").is(200, "resumed_run_id="+id, "session_id=s", "message=go on").get("id")
+	g.another().call(resume, `{"message": "go on"}`, "Idempotency-Key", "k").is(200, "id="+next)
+	g.call(resume, "").is(409, "details.0.reason=session_busy")
+}
+
+func TestAnAgentOSStreamOfAPausedRunEndsAfterASentMessage(t *testing.T) {
+	g := start(t, "")
+	id := g.submit("s")
+	g.pause(g.Claim().Begin(), 0, "a")
+	g.call("POST /v1/runs/"+id+":send", `{"message": "hi"}`).is(200, "status=RUN_STATUS_PAUSED")
+	events := g.stream("POST /agents/coder/runs/"+id+"/resume", "")
+	for _, name := range []string{"replay", "RunStarted", "RunPaused", "CustomEvent"} {
+		events.next().has("event=" + name)
+	}
+	events.ends()
+	equal(t, "the stream ended by itself", g.ctx.Err(), nil)
+}
+
 func TestSentMessagesAreChecked(t *testing.T) {
 	g := start(t, "")
 	send := "POST /v1/runs/" + g.submit("s") + ":send"
@@ -119,7 +171,7 @@ func TestACommandIsNotResumed(t *testing.T) {
 	g := start(t, "")
 	id := g.call("POST /v1/runs", `{"agent_id": "coder", "command": {"script": "true"}}`).is(200).get("id")
 	refusal := g.call("POST /v1/runs/"+id+":resume", "").is(400, "details.0.reason=invalid_state")
-	equal(t, "it points to fork", strings.Contains(refusal.get("message"), "--at "+id), true)
+	equal(t, "it points to fork", strings.Contains(refusal.get("message"), "fork SESSION --run "+id), true)
 }
 
 func TestOnlyOnesOwnRunsCanBeSteered(t *testing.T) {
