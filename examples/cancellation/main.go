@@ -1,4 +1,4 @@
-// Cancellation stops a run in the middle of a tool call. The session keeps nothing of that run.
+// Cancellation stops a run in the middle of a tool call. The session stays as it was before that run.
 package main
 
 import (
