@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"bufio"
 	"strings"
 	"testing"
+
+	xterm "golang.org/x/term"
 
 	"github.com/turnstead/turnstead/internal/runs/runstest"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
@@ -70,6 +73,22 @@ func TestARefusedLineIsReported(t *testing.T) {
 	term.Await(`Your message "use make" was not delivered`)
 	run.Publish("done")
 	check(t, <-done)
+}
+
+func TestAPagersKeysAreLeftToIt(t *testing.T) {
+	s := startServer(t)
+	term, run, done := s.runOnTerminal()
+	_, err := xterm.MakeRaw(int(term.Device.Fd()))
+	check(t, err)
+	term.Type("q\n")
+	run.Append(runstest.Text("going on"))
+	term.Await("going on")
+	run.Publish("done")
+	check(t, <-done)
+	term.Type("!")
+	keys, err := bufio.NewReader(term.Device).ReadString('!')
+	check(t, err)
+	equal(t, "what the pager reads", keys, "q\n!")
 }
 
 func TestTheEndOfInputDecidesNothing(t *testing.T) {

@@ -55,7 +55,8 @@ func TestALineTypedDuringARunReachesTheModel(t *testing.T) {
 	term.Await("< sent: mind the tests")
 	r.model.Release("typing")
 	term.Await("exit 0")
-	equal(t, "times that the model has the line", strings.Count(strings.Join(r.history(), "\n"), "mind the tests"), 1)
+	requests := r.model.Requests()
+	equal(t, "times that the model has the line", requests[len(requests)-1].Count("mind the tests"), 1)
 }
 
 func TestARunLeavesTheTerminalAloneInTheBackground(t *testing.T) {
@@ -115,6 +116,7 @@ func TestPullTakesTheSavepointOfASessionsFirstRun(t *testing.T) {
 	r.awaitSavedFile(run, "notes")
 	local := filepath.Join(t.TempDir(), "copy")
 	contains(t, "pull", r.cli("pull", "s", local, "--at", run.GetId()).result().stdout, "added", "notes")
+	refusal(t, r.cli("pull", "s", local, "--at", "00000000-0000-4000-8000-000000000000"), "no checkpoint")
 
 	got := r.cli("interrupt", run.GetId()).result()
 	equal(t, "exit code of interrupt", got.code, 0)
