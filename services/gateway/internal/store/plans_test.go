@@ -23,6 +23,10 @@ type explainer struct {
 }
 
 func (e *explainer) Query(ctx context.Context, statement string, args ...any) (pgx.Rows, error) {
+	// A list of runs then looks up their savepoints by key, and that plan must not replace the list's own.
+	if strings.HasPrefix(statement, "-- name: SavepointList ") {
+		return e.Conn.Query(ctx, statement, args...)
+	}
 	must(e.generic.Exec(ctx, "PREPARE list AS\n"+strings.ReplaceAll(statement, "turnstead.", pgx.Identifier{e.schema}.Sanitize()+".")))
 	nulls := strings.TrimSuffix(strings.Repeat("NULL,", len(args)), ",")
 	lines := must(pgx.CollectRows(must(e.generic.Query(ctx, "EXPLAIN EXECUTE list("+nulls+")", pgx.QueryExecModeSimpleProtocol)), pgx.RowTo[string]))
