@@ -42,6 +42,7 @@ type QueueServiceClient interface {
 	Enqueue(ctx context.Context, in *EnqueueRequest, opts ...grpc.CallOption) (*v1.Run, error)
 	// Is Enqueue for a submission that resumes a run. It is a call of its own so
 	// that a queue which knows no savepoints refuses it.
+	// buf:lint:ignore RPC_REQUEST_STANDARD_NAME
 	EnqueueResume(ctx context.Context, in *EnqueueRequest, opts ...grpc.CallOption) (*v1.Run, error)
 	// Ends a run, whatever it is doing.
 	Cancel(ctx context.Context, in *CancelRequest, opts ...grpc.CallOption) (*CancelResponse, error)
@@ -171,6 +172,7 @@ type QueueServiceServer interface {
 	Enqueue(context.Context, *EnqueueRequest) (*v1.Run, error)
 	// Is Enqueue for a submission that resumes a run. It is a call of its own so
 	// that a queue which knows no savepoints refuses it.
+	// buf:lint:ignore RPC_REQUEST_STANDARD_NAME
 	EnqueueResume(context.Context, *EnqueueRequest) (*v1.Run, error)
 	// Ends a run, whatever it is doing.
 	Cancel(context.Context, *CancelRequest) (*CancelResponse, error)
