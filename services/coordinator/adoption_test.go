@@ -5,6 +5,7 @@ package coordinator_test
 import (
 	"context"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/uuid"
@@ -42,6 +43,23 @@ var kinds = []kind{
 		name: "paused", component: "careful", componentType: "agent",
 		turns: []string{"careful: go"}, content: "did careful: go", outputTokens: 7,
 		log: "started texts(careful@0) paused continued last_text completed",
+	},
+	{
+		name: "late message", component: "late", componentType: "agent",
+		turns: []string{"late: go", "message: also this"}, content: "did late: go", outputTokens: 7,
+		log: "started texts(late@0) message_sent last_text completed",
+	},
+	{
+		name: "lost computer", component: "fragile", componentType: "workflow",
+		turns:   []string{"$ make", "doomed: after it did $ make", "doomed: after it did $ make again"},
+		content: "did doomed: after it did $ make again", outputTokens: 7,
+		log: "started step_started texts(fragile@0) last_text step_output step_completed step_started texts(doomed@0) " +
+			"retractions resumed step_started texts(doomed@0) last_text step_output step_completed completed",
+	},
+	{
+		name: "interrupted", component: "halted", componentType: "workflow",
+		turns: []string{"hasty: go"}, content: "did hasty: go", outputTokens: 7,
+		log: "started step_started texts(hasty@0) last_text step_output step_completed completed",
 	},
 }
 
@@ -165,6 +183,10 @@ func TestAPanicEndsOnlyItsOwnRun(t *testing.T) {
 	points := r.pointsOf(t, workflow)
 	r.startCoordinator(t)
 	for _, point := range points {
+		// A guest's panic is an error of its call, which for a savepoint is only a warning.
+		if strings.HasPrefix(point, "mid-savepoint") {
+			continue
+		}
 		r.trap.Store(&trap{at: point, act: func(context.Context) error { panic("a bug") }})
 		run := r.await(t, r.submit(t, workflow), nil)
 		if got := run.GetFailure(); got.GetReason() != string(failure.InternalError) {

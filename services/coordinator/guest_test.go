@@ -3,9 +3,11 @@
 package coordinator_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"google.golang.org/grpc"
@@ -34,17 +36,24 @@ type fakeNode struct {
 	// reach is called when a guest has acted and has yet to answer.
 	reach func(ctx context.Context, point string) error
 
+	// steer sends a message to a run or interrupts it, as a user might just before a turn ends.
+	steer func(ctx context.Context, run, agent string) error
+
 	mu        sync.Mutex
 	computers map[string]*fakeComputer
 	// started names each turn that any computer has started, by its run.
 	started map[string][]string
+	// spoken has the agents that have had a turn, and struck the runs that have lost a computer.
+	spoken []string
+	struck map[string]bool
 }
 
 type fakeComputer struct {
 	epoch    int64
 	restored bool
 	turns    map[int32]*fakeTurn
-	spoken   []string
+	// messages counts those that it has been given.
+	messages int32
 }
 
 type fakeTurn struct {
@@ -129,7 +138,7 @@ func (n *fakeNode) StartTurn(ctx context.Context, req *guestv1.StartTurnRequest)
 		}
 		n.started[req.GetRunId()] = append(n.started[req.GetRunId()], name)
 		if req.GetCommand() == nil {
-			c.spoken = append(c.spoken, req.GetAgent().GetId())
+			n.spoken = append(n.spoken, req.GetAgent().GetId())
 		}
 	})
 	if err != nil {
@@ -143,7 +152,11 @@ func nameOf(req *guestv1.StartTurnRequest) string {
 	if req.GetCommand() != nil {
 		return "$ " + req.GetCommand().GetScript()
 	}
-	return req.GetAgent().GetId() + ": " + req.GetPrompt()
+	prompt, _, told := strings.Cut(req.GetPrompt(), "\n\n[Turnstead]")
+	if told {
+		prompt += " again"
+	}
+	return req.GetAgent().GetId() + ": " + prompt
 }
 
 func (n *fakeNode) AckTurn(_ context.Context, req *guestv1.AckTurnRequest) (*guestv1.AckTurnResponse, error) {
@@ -157,8 +170,24 @@ func (n *fakeNode) Decide(ctx context.Context, req *guestv1.DecideRequest) (*gue
 	return &guestv1.DecideResponse{}, n.reach(ctx, "decided")
 }
 
-// WatchTurn plays the opening events, asks for approval if the agent is named
-// careful, and ends with one more event and the result.
+func (n *fakeNode) Steer(ctx context.Context, req *guestv1.SteerRequest) (*guestv1.SteerResponse, error) {
+	err := n.with(req.GetFence(), func(c *fakeComputer) {
+		run := c.turns[req.GetKey().GetTurn()].request.GetRunId()
+		for i, message := range req.GetMessages() {
+			if req.GetFirstNumber()+int32(i) > c.messages {
+				c.messages++
+				n.started[run] = append(n.started[run], "message: "+message)
+			}
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &guestv1.SteerResponse{}, n.reach(ctx, "steered")
+}
+
+// WatchTurn plays the opening events, and ends with one more event and the result. Between
+// them an agent named careful asks for approval, and one named doomed loses its first computer.
 func (n *fakeNode) WatchTurn(req *guestv1.WatchTurnRequest, stream grpc.ServerStreamingServer[guestv1.WatchTurnResponse]) error {
 	var turn *fakeTurn
 	if err := n.with(req.GetFence(), func(c *fakeComputer) { turn = c.turns[req.GetKey().GetTurn()] }); err != nil {
@@ -183,8 +212,24 @@ func (n *fakeNode) WatchTurn(req *guestv1.WatchTurnRequest, stream grpc.ServerSt
 	if turn.request.GetAgent().GetId() == "careful" && !isClosed(turn.decided) {
 		return stream.Send(&guestv1.WatchTurnResponse{FirstSeq: next + 1, AwaitingApproval: []*apiv1.ToolCall{{Id: "call", Name: "Bash"}}})
 	}
+	var messages int32
+	run := turn.request.GetRunId()
+	err := n.with(req.GetFence(), func(c *fakeComputer) {
+		messages = c.messages
+		if turn.request.GetAgent().GetId() == "doomed" && !n.struck[run] {
+			n.struck[run] = true
+			delete(n.computers, req.GetFence().GetComputer())
+		}
+	})
+	err = cmp.Or(err, n.with(req.GetFence(), func(*fakeComputer) {}))
+	if err == nil {
+		err = n.steer(stream.Context(), run, turn.request.GetAgent().GetId())
+	}
+	if err != nil {
+		return err
+	}
 	answer := "did " + nameOf(turn.request)
-	result := &guestv1.TurnResult{Content: answer, LastMessage: answer, Usage: &apiv1.Usage{OutputTokens: 7}}
+	result := &guestv1.TurnResult{Content: answer, LastMessage: answer, Usage: &apiv1.Usage{OutputTokens: 7}, Messages: messages}
 	if turn.request.GetCommand() != nil {
 		result = &guestv1.TurnResult{Content: answer, ExitCode: new(int32(0))}
 	}
@@ -203,14 +248,32 @@ func eventsOf(agent *configv1.AgentSpec) (events []*apiv1.RunEvent) {
 	return events
 }
 
-// Capture sends a whole checkpoint, with a conversation for each agent that has spoken.
 func (n *fakeNode) Capture(req *guestv1.CaptureRequest, stream grpc.ServerStreamingServer[guestv1.CaptureResponse]) error {
+	return n.sendCheckpoint(req.GetFence(), stream, "mid-capture")
+}
+
+// Savepoint has none to give in the middle of a turn.
+func (n *fakeNode) Savepoint(req *guestv1.SavepointRequest, stream grpc.ServerStreamingServer[guestv1.CaptureResponse]) error {
+	if req.GetAtNextStep() {
+		return stream.Send(&guestv1.CaptureResponse{Skipped: true})
+	}
+	if err := n.with(req.GetFence(), func(*fakeComputer) {}); err != nil {
+		return err
+	}
+	if err := stream.Send(&guestv1.CaptureResponse{Cut: &guestv1.Cut{Seq: openingEvents}}); err != nil {
+		return err
+	}
+	return n.sendCheckpoint(req.GetFence(), stream, "mid-savepoint")
+}
+
+// sendCheckpoint sends a whole one, with a conversation for each agent that has spoken.
+func (n *fakeNode) sendCheckpoint(fence *guestv1.Fence, stream grpc.ServerStreamingServer[guestv1.CaptureResponse], point string) error {
 	var spoken []string
-	if err := n.with(req.GetFence(), func(c *fakeComputer) { spoken = slices.Compact(slices.Sorted(slices.Values(c.spoken))) }); err != nil {
+	if err := n.with(fence, func(*fakeComputer) { spoken = slices.Compact(slices.Sorted(slices.Values(n.spoken))) }); err != nil {
 		return err
 	}
 	store := snapshottest.NewStore()
-	root := snapshot.Root{Workspace: store.Dir("", store.File("made-on", []byte(req.GetFence().GetComputer()))), ConversationIDs: map[string]string{}}
+	root := snapshot.Root{Workspace: store.Dir("", store.File("made-on", []byte(fence.GetComputer()))), ConversationIDs: map[string]string{}}
 	var conversations []snapshot.Entry
 	for _, agent := range spoken {
 		conversations = append(conversations, store.Dir(agent, store.File("transcript", []byte(agent))))
@@ -221,7 +284,7 @@ func (n *fakeNode) Capture(req *guestv1.CaptureRequest, stream grpc.ServerStream
 	if err := stream.Send(&guestv1.CaptureResponse{Data: snapshottest.Stream(snapshot.Hash{}, store.Objects...)}); err != nil {
 		return err
 	}
-	if err := n.reach(stream.Context(), "mid-capture"); err != nil {
+	if err := n.reach(stream.Context(), point); err != nil {
 		return err
 	}
 	return stream.Send(&guestv1.CaptureResponse{Root: hash.Bytes()})

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -40,6 +41,7 @@ queue: {lease_seconds: 1h, max_concurrency: 1, notify: false, poll_interval_seco
 agents:
   - {id: coder, harness: claude, warm_computer_seconds: 0}
   - {id: careful, harness: claude, warm_computer_seconds: 0}
+  - {id: late, harness: claude, warm_computer_seconds: 0}
 teams:
   - id: crew
     warm_computer_seconds: 0
@@ -55,6 +57,15 @@ workflows:
       - {id: skipped, if: "false", command: never}
       - {id: test, command: make test}
       - {id: report, agent: author, prompt: "report that it ${{ steps.test.output }}"}
+  - id: fragile
+    warm_computer_seconds: 0
+    max_resumes: 1
+    agents: [{id: doomed, harness: claude}]
+    steps: [{id: build, command: make}, {id: write, agent: doomed, prompt: "after it ${{ steps.build.output }}"}]
+  - id: halted
+    warm_computer_seconds: 0
+    agents: [{id: hasty, harness: claude}]
+    steps: [{id: write, agent: hasty}, {id: deploy, command: deploy}]
 `
 
 // coordinatorPoints are the failpoints that a coordinator reaches on its way through a run.
@@ -62,6 +73,9 @@ var coordinatorPoints = []failpoint.Point{
 	failpoint.Claimed, failpoint.Create, failpoint.Restore, failpoint.Begin,
 	failpoint.Start, failpoint.Append, failpoint.Capture, failpoint.Publish,
 }
+
+// occasionalPoints are those that only some kinds of run reach.
+var occasionalPoints = []failpoint.Point{failpoint.Steer, failpoint.Savepoint, failpoint.KeepSavepoint}
 
 // rig is a real Postgres, queue and checkpointd, with a fake node. Its runs go to one session.
 type rig struct {
@@ -79,8 +93,8 @@ func newRig(t *testing.T) *rig {
 	r.db = runstest.Open(t, r.cfg)
 	r.trap.Store(&trap{})
 	reach := func(ctx context.Context, point string) error { return r.trap.Load().reach(ctx, point) }
-	r.node = &fakeNode{reach: reach, computers: map[string]*fakeComputer{}, started: map[string][]string{}}
-	for _, point := range coordinatorPoints {
+	r.node = &fakeNode{reach: reach, steer: r.steer, computers: map[string]*fakeComputer{}, started: map[string][]string{}, struck: map[string]bool{}}
+	for _, point := range slices.Concat(coordinatorPoints, occasionalPoints) {
 		t.Cleanup(failpoint.Arm(point, func(ctx context.Context, session string) error {
 			if session != r.session {
 				return nil
@@ -110,6 +124,18 @@ func newRig(t *testing.T) *rig {
 	r.exec(t, "INSERT INTO turnstead.nodes (id, provider, name, capacity) VALUES ('node', 'docker', 'node', 100)")
 	r.exec(t, "INSERT INTO turnstead.node_servers VALUES ('node', $1, now() + interval '1h')", listener.Addr().String())
 	return r
+}
+
+// steer sends a message to the agent named late, and interrupts the one named hasty. No
+// hint tells the coordinator, so it learns of either only when it tries to go on from the turn.
+func (r *rig) steer(ctx context.Context, run, agent string) error {
+	switch agent {
+	case "late":
+		return r.db.Send(ctx, uuid.MustParse(run), "key", "also this")
+	case "hasty":
+		return r.db.Interrupt(ctx, uuid.MustParse(run))
+	}
+	return nil
 }
 
 func (r *rig) exec(t *testing.T, statement string, args ...any) {
@@ -215,6 +241,11 @@ func (r *rig) log(t *testing.T, id uuid.UUID) string {
 			kind := string(message.WhichOneof(message.Descriptor().Oneofs().ByName("kind")).Name())
 			text := strings.TrimSpace(event.GetText().GetText())
 			switch {
+			case kind == "text_retracted":
+				if texts > 0 {
+					words = append(words, "retractions")
+				}
+				texts = 0
 			case kind != "text":
 				words = append(words, kind)
 			case text != fmt.Sprint(texts):
