@@ -223,10 +223,16 @@ func (e *Emulator) forward(socket, host string) error {
 		return err
 	}
 	transport := &http.Transport{DisableKeepAlives: true, DisableCompression: true}
-	server := &http.Server{Handler: &httputil.ReverseProxy{
+	proxy := &httputil.ReverseProxy{
 		Rewrite:   func(r *httputil.ProxyRequest) { r.SetURL(&url.URL{Scheme: "http", Host: host}) },
 		Transport: transport, FlushInterval: -1, ErrorLog: log.New(io.Discard, "", 0),
-	}}
+	}
+	server := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// Otherwise a quick answer closes the request's body while the transport
+		// is still looking for its end, and the transport then cuts the answer.
+		_ = http.NewResponseController(w).EnableFullDuplex()
+		proxy.ServeHTTP(w, r)
+	})}
 	go func() { _ = server.Serve(listener) }()
 	e.t.Cleanup(func() { _ = server.Close() })
 	return nil

@@ -108,7 +108,7 @@ func TestWorkflowPausesRetriesAndGuardsConversations(t *testing.T) {
 	t.Parallel()
 	r := newWorld(t, profile+`
 queue: {max_attempts: 3, retry_delay_seconds: 0}
-agents: [{id: coder, harness: claude}, {id: careful, harness: claude, claude: {permission_mode: default}}]
+agents: [{id: coder, harness: claude, model_retry_seconds: 0}, {id: careful, harness: claude, claude: {permission_mode: default}}]
 workflows:
   - {id: asks, steps: [{command: echo once >> log}, {agent: careful, prompt: "@run echo asked >> log"}, {command: cat log}]}
   - {id: talks, steps: [{agent: coder, prompt: "@say one"}, {agent: coder, prompt: "${{ message }}"}]}
@@ -121,7 +121,7 @@ workflows:
 	}))(t)
 	equal(t, "after the approval", r.await(paused, statusCompleted).GetContent(), "once\nasked\n")
 
-	retried := r.await(r.submitTo("talks", "b", "@status 500 3", "@recall"), statusCompleted)
+	retried := r.await(r.submitTo("talks", "b", "@status 500 1", "@recall"), statusCompleted)
 	equal(t, "attempts", retried.GetAttempt(), 2)
 	equal(t, "the second attempt", course(retried), "step_1/0=one step_2/0=@say one")
 

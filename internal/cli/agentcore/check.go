@@ -120,6 +120,8 @@ func checkConfig(user *configv1.Config, id string) (*configv1.Config, error) {
 	agent := &configv1.AgentSpec{
 		Id: from.GetId(), Harness: from.GetHarness(), ModelProvider: from.GetModelProvider(),
 		Sandbox: &configv1.Sandbox{Provider: providers.AgentCore.Name, RuntimeArn: from.GetSandbox().GetRuntimeArn(), Environment: from.GetSandbox().GetEnvironment()},
+		// A model that cannot be reached must fail the check with its cause, before the turn times out.
+		ModelRetrySeconds: new(20.0),
 	}
 	if model := component.Model(from); model != "" {
 		harnesses.Named(from.GetHarness()).SetModel(agent, model)
