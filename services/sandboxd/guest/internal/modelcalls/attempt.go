@@ -25,6 +25,7 @@ var errSilent = errors.New("the model is silent")
 // attempt sends a call once, and gives the harness its answer unless that is a fault.
 type attempt struct {
 	to    *recipient
+	turn  *Turn
 	agent *agent
 	// keepWhole keeps the answer back until it has ended.
 	keepWhole bool
@@ -115,15 +116,24 @@ func (a *attempt) keep(events [][]byte) *fault {
 			return failed
 		}
 		a.kept = append(a.kept, raw...)
-		a.reached = max(a.reached, e.progress())
-		if a.reached == ended {
-			if !e.isError() {
-				a.agent.noteSuccess()
-			}
+		if e.progress() == ended {
+			a.noteEnd(e)
 			break
 		}
+		a.reached = max(a.reached, e.progress())
 	}
 	return nil
+}
+
+// noteEnd takes the last event of an answer.
+func (a *attempt) noteEnd(last *event) {
+	if usage := last.Response.Usage; usage != nil {
+		a.turn.reportUsage(a.agent.member, usage.proto(), a.reached == askedForTool)
+	}
+	if !last.isError() {
+		a.agent.noteSuccess()
+	}
+	a.reached = ended
 }
 
 // isNoStream reports whether all that has been read is some other kind of answer, such

@@ -52,7 +52,7 @@ func (c *call) run(ctx context.Context) error {
 		if !background.Sleep(ctx, time.Until(next.at)) {
 			return ctx.Err()
 		}
-		try := &attempt{to: c.to, agent: c.agent, keepWhole: inOutage}
+		try := &attempt{to: c.to, turn: c.turn, agent: c.agent, keepWhole: inOutage}
 		err := try.run(ctx, c.send)
 		if ctx.Err() != nil {
 			return ctx.Err()

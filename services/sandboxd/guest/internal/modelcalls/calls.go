@@ -1,6 +1,6 @@
 // Package modelcalls is the hop between the harnesses and the relay. It repeats a
-// model call that fails in a way that may pass, and knows when a harness is waiting
-// for its model.
+// model call that fails in a way that may pass, knows when a harness is waiting
+// for its model, and reads the tokens that a harness would report late.
 //
 // The hop is in the guest because there it outlasts a restart of sandboxd, and can
 // write to the turn's log. It enforces nothing: the workload can reach the relay

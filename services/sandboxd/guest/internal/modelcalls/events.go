@@ -8,15 +8,18 @@ import (
 
 // event is the union of what matters in the stream events of both vendors.
 type event struct {
-	Type  string
-	Block struct{ Type string } `json:"content_block"`
-	Item  struct{ Type string }
+	Type     string
+	Block    struct{ Type string } `json:"content_block"`
+	Item     struct{ Type string }
+	Response struct {
+		Error complaint
+		Usage *responseUsage
+	}
 
-	// An error is in one of these places.
-	Error    complaint
-	Response struct{ Error complaint }
-	Code     any
-	Message  any
+	// An error is in the response, or in one of these places.
+	Error   complaint
+	Code    any
+	Message any
 }
 
 // parseEvent returns an event with no type for a comment, or for data that is not JSON.

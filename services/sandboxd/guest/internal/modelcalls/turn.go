@@ -30,9 +30,10 @@ type Turn struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 
-	// emitMu is held during each call of emit, so that End can wait for it.
-	emitMu sync.Mutex
-	emit   func(*apiv1.RunEvent)
+	// emitMu is held during each call of emit or of a listener, so that End can wait for it.
+	emitMu         sync.Mutex
+	emit           func(*apiv1.RunEvent)
+	usageListeners map[string]UsageListener
 
 	mu    sync.Mutex
 	steps int64
@@ -54,11 +55,12 @@ type hold struct {
 // from now on. Each wait for a vendor is reported to emit, which may block.
 func (c *Calls) Begin(spec *configv1.AgentSpec, emit func(*apiv1.RunEvent)) *Turn {
 	t := &Turn{
-		calls:    c,
-		agents:   map[string]*agent{"": newAgent("", spec)},
-		emit:     emit,
-		inFlight: map[int64]progress{},
-		holds:    map[*hold]bool{},
+		calls:          c,
+		agents:         map[string]*agent{"": newAgent("", spec)},
+		emit:           emit,
+		usageListeners: map[string]UsageListener{},
+		inFlight:       map[int64]progress{},
+		holds:          map[*hold]bool{},
 	}
 	for _, member := range spec.GetMembers() {
 		t.agents[member.GetId()] = newAgent(member.GetId(), member)

@@ -16,7 +16,7 @@ import (
 
 // runPrompt takes a round of an agent's turn to its result, and leaves the workload stopped.
 func (r *Runner) runPrompt(t *Turn, d *round) *guestv1.TurnResult {
-	out := harness.NewOutput(t.usage.emitterFor(""))
+	out := harness.NewOutput(t.usage.emitterFor("", d.calls))
 	out.Continue(cmp.Or(d.previous.GetContent(), t.req.GetEarlierContent()))
 	limits := workload.ReadLimits()
 

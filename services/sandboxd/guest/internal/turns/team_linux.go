@@ -119,7 +119,7 @@ func (t *team) runTask(member *configv1.AgentSpec, task string) (_ string, err e
 	defer panics.Recover(&err)
 	r := t.runner
 	state := t.turn.req.GetMembers()[member.GetId()]
-	emit := t.turn.usage.emitterFor(member.GetId())
+	emit := t.turn.usage.emitterFor(member.GetId(), t.round.calls)
 	turn := harness.Turn{Agent: member, Prompt: task, KeyEnv: state.GetModelKeyEnv(), Approvals: t.turn.approvals, Steering: t.turn.steering, Member: true}
 	x, err := r.newExchange(turn, "", r.opts.RelayURL+layout.MemberPath+member.GetId())
 	if err != nil {

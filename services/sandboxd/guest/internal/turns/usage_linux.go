@@ -3,7 +3,11 @@ package turns
 import (
 	"sync"
 
+	"google.golang.org/protobuf/proto"
+
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/modelcalls"
 )
 
 // usageSum passes on the events of a turn's exchanges. Each exchange reports only its
@@ -11,28 +15,63 @@ import (
 type usageSum struct {
 	emit func(*apiv1.RunEvent)
 
-	mu sync.Mutex
-	// parts has the latest usage of each exchange.
-	parts []*apiv1.Usage
+	// mu is held while a total is emitted, so that totals never fall.
+	mu      sync.Mutex
+	parts   []*exchangeUsage
+	emitted *apiv1.Usage
 }
 
-// emitterFor returns where one exchange sends its events. member is empty for the turn's own agent.
-func (u *usageSum) emitterFor(member string) func(*apiv1.RunEvent) {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	at := len(u.parts)
-	u.parts = append(u.parts, nil)
+// exchangeUsage has two counts of one exchange. Either can be behind the other, so the larger is taken.
+type exchangeUsage struct {
+	// ofHarness is the harness's latest total, and ofAnswers the sum of what the model's answers have said.
+	ofHarness, ofAnswers *apiv1.Usage
+}
+
+// emitterFor begins the count of one exchange, whose model calls are among calls. It
+// returns where the exchange sends its events. member is empty for the turn's own agent.
+func (u *usageSum) emitterFor(member string, calls *modelcalls.Turn) func(*apiv1.RunEvent) {
+	part := u.newPart()
+	calls.OnUsage(member, func(answer *apiv1.Usage, askedForTool bool) { u.addAnswer(part, answer, askedForTool) })
 	return func(event *apiv1.RunEvent) {
-		if event.GetUsage() == nil {
-			event.AgentId = member
-			u.emit(event)
+		if usage := event.GetUsage(); usage != nil {
+			u.setHarnessTotal(part, usage)
 			return
 		}
-		// Totals are emitted under the lock, so that they never fall.
-		u.mu.Lock()
-		defer u.mu.Unlock()
-		u.parts[at] = event.GetUsage()
-		u.emit(&apiv1.RunEvent{Kind: &apiv1.RunEvent_Usage{Usage: u.sum()}})
+		event.AgentId = member
+		u.emit(event)
+	}
+}
+
+func (u *usageSum) newPart() *exchangeUsage {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	part := &exchangeUsage{ofAnswers: &apiv1.Usage{}}
+	u.parts = append(u.parts, part)
+	return part
+}
+
+// addAnswer emits the total only if a tool is next. After any other answer, the harness's own report follows at once.
+func (u *usageSum) addAnswer(part *exchangeUsage, answer *apiv1.Usage, askedForTool bool) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	part.ofAnswers.Add(answer)
+	if askedForTool {
+		u.emitIfChanged()
+	}
+}
+
+func (u *usageSum) setHarnessTotal(part *exchangeUsage, total *apiv1.Usage) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	part.ofHarness = total
+	u.emitIfChanged()
+}
+
+func (u *usageSum) emitIfChanged() {
+	total := u.sum()
+	if !proto.Equal(total, u.emitted) {
+		u.emitted = total
+		u.emit(&apiv1.RunEvent{Kind: &apiv1.RunEvent_Usage{Usage: total}})
 	}
 }
 
@@ -45,7 +84,7 @@ func (u *usageSum) total() *apiv1.Usage {
 func (u *usageSum) sum() *apiv1.Usage {
 	total := &apiv1.Usage{}
 	for _, part := range u.parts {
-		total.Add(part)
+		total.Add(harness.LargerUsage(part.ofHarness, part.ofAnswers))
 	}
 	return total
 }
