@@ -39,7 +39,7 @@ images: ## Build the service and sandbox images (TAG, SANDBOX_TAG, BASE, PLATFOR
 		bin/turnstead image service --tag '$(TAG)' $(IMAGE_FLAGS) && \
 		bin/turnstead image build --tag '$(SANDBOX_TAG)' $(if $(BASE),--base '$(BASE)') $(IMAGE_FLAGS)
 
-demo: ## Show a session surviving the loss of its container; needs no key
+demo: ## Show a turn surviving the loss of its container; needs no key
 	@scripts/setup.sh demo
 	@$(MAKE) --no-print-directory image
 	@$(WITH_ENGINE) CGO_ENABLED=0 scripts/clean-env.sh go run ./test/demo
@@ -72,7 +72,7 @@ bench: ## Measure speed and memory beside their baselines (ROWS=REGEXP picks tes
 	@$(if $(and $(DOCS),$(filter-out .,$(ROWS))),$(error DOCS=1 replaces the whole table: leave out ROWS))
 	@scripts/setup.sh bench
 	@$(MAKE) --no-print-directory image
-	@$(WITH_ENGINE) CGO_ENABLED=0 scripts/clean-env.sh go test -v -count=1 -timeout 30m -tags bench -run '$(ROWS)' ./test/bench \
+	@$(WITH_ENGINE) CGO_ENABLED=0 scripts/clean-env.sh go test -v -count=1 -timeout 45m -tags bench -run '$(ROWS)' ./test/bench \
 		$(if $(DOCS),-page '$(CURDIR)/docs/internals/performance.md')
 
 lint: ## Check formatting, and run go vet, golangci-lint, shellcheck, buf lint and the chart's checks

@@ -1,15 +1,12 @@
-// Command demo shows a session surviving the loss of its container. `make demo` runs it.
+// Command demo shows a turn surviving the loss of its container. `make demo` runs it.
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"strings"
@@ -17,24 +14,23 @@ import (
 
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/filters"
-	"github.com/docker/docker/client"
+	dockerclient "github.com/docker/docker/client"
 
 	"github.com/turnstead/turnstead/internal/platform/engine"
+	"github.com/turnstead/turnstead/pkg/client"
 	"github.com/turnstead/turnstead/test/launch"
 	"github.com/turnstead/turnstead/test/model"
 )
 
-const (
-	program = "bin/turnstead"
+const program = "bin/turnstead"
 
-	firstPrompt = `Write hello.sh and run it. Remember the word "heron".
-@tool Write {"file_path": "/workspace/hello.sh", "content": "#!/bin/sh\necho \"Hello from container $(hostname)\"\n"}
-@run chmod +x hello.sh && ./hello.sh
-@say I wrote hello.sh and ran it.`
-	secondPrompt = `Run it again, and repeat what I asked before.
-@run ./hello.sh
-@recall`
-)
+// configFile takes the namespace, the model's URL and the variable of its key.
+// Savepoints are 10 s apart by default, which is longer than this turn's steps.
+const configFile = `
+namespace: %s
+models: {anthropic: {base_url: %q, api_key_env: %s}}
+agents: [{id: coder, harness: claude, max_resumes: 1, savepoint_seconds: 1}]
+`
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -73,11 +69,11 @@ nothing leaves this machine.
 		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	scripted := httptest.NewServer(model.New())
-	defer scripted.Close()
+	scripted := model.New()
+	vendor := httptest.NewServer(scripted)
+	defer vendor.Close()
 	namespace, config := filepath.Base(dir), filepath.Join(dir, "turnstead.yaml")
-	err = os.WriteFile(config, fmt.Appendf(nil, "namespace: %s\nmodels: {anthropic: {base_url: %q, api_key_env: %s}}\nagents: [{id: coder, harness: claude}]\n",
-		namespace, scripted.URL, launch.KeyVariable), 0o600)
+	err = os.WriteFile(config, fmt.Appendf(nil, configFile, namespace, vendor.URL, launch.KeyVariable), 0o600)
 	if err != nil {
 		return err
 	}
@@ -93,45 +89,22 @@ nothing leaves this machine.
 		_, _ = removeContainers(context.WithoutCancel(ctx), docker, namespace)
 	}()
 
-	step("Turn 1: Claude Code writes a script and runs it")
-	if _, err := turn(ctx, server, firstPrompt); err != nil {
-		return err
-	}
-	step("Destroying the session's container, as `docker rm -f` would")
-	removed, err := removeContainers(ctx, docker, namespace)
-	if err != nil || len(removed) != 1 {
-		return errors.Join(err, fmt.Errorf("found %d containers, not one", len(removed)))
-	}
-	fmt.Println("removed", removed[0])
-
-	step("Turn 2: a new container, restored from the checkpoint")
-	output, err := turn(ctx, server, secondPrompt)
+	api, err := client.New(server.URL)
 	if err != nil {
 		return err
 	}
-	if !strings.Contains(output, "Hello from container") || !strings.Contains(output, `"heron"`) || !strings.Contains(output, "(cold)") {
-		return errors.New("turn 2 lacked the file or the conversation, or did not get a new container")
+	defer func() { _ = api.Close() }()
+
+	t := &turn{url: server.URL, api: api, model: scripted, docker: docker, namespace: namespace}
+	if err := t.show(ctx); err != nil {
+		return fmt.Errorf("%w; the server's log:\n%s", err, server.Log())
 	}
-	fmt.Println("\nThe script was still there and executable, and the model was sent turn 1 again.")
 	return nil
 }
 
 func step(text string) { fmt.Printf("\n==> %s\n", text) }
 
-func turn(ctx context.Context, server *launch.Server, prompt string) (string, error) {
-	fmt.Printf("$ turnstead run --session demo '%s'\n\n", strings.ReplaceAll(prompt, "\n", "\n    "))
-	var output bytes.Buffer
-	cmd := exec.CommandContext(ctx, program, "run", "--server", server.URL, "--session", "demo", prompt)
-	cmd.Env = launch.Environment()
-	cmd.Stdout = io.MultiWriter(os.Stdout, &output)
-	cmd.Stderr = cmd.Stdout
-	if err := cmd.Run(); err != nil {
-		return "", fmt.Errorf("%w; the server's log:\n%s", err, server.Log())
-	}
-	return output.String(), nil
-}
-
-func removeContainers(ctx context.Context, docker *client.Client, namespace string) (names []string, err error) {
+func removeContainers(ctx context.Context, docker *dockerclient.Client, namespace string) (names []string, err error) {
 	found, err := docker.ContainerList(ctx, container.ListOptions{All: true, Filters: filters.NewArgs(filters.Arg("label", "turnstead.namespace="+namespace))})
 	for _, c := range found {
 		names = append(names, strings.TrimPrefix(c.Names[0], "/"))
