@@ -24,7 +24,7 @@ spec:
   strategy:
     rollingUpdate:
       maxUnavailable: 0
-      {{- /* A harness repeats a cut model call only twice, so it must not be handed from one old sandboxd to the next. */}}
+      {{- /* A model call that is cut is repeated and paid for again, so it must not be handed from one old sandboxd to the next. */}}
       maxSurge: {{ $isSandboxd | ternary "100%" "25%" }}
   selector:
     matchLabels: {{- include "turnstead.selector" $context | nindent 6 }}
