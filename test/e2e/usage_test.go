@@ -25,11 +25,10 @@ func sameTokens(t *testing.T, what string, usage *apiv1.Usage, input, output int
 func TestRunThatEndsDuringAToolHasItsLastCall(t *testing.T) {
 	eachHarness(t, func(t *testing.T, harness string) {
 		r := newWorld(t, agent(harness)).start()
-		// Codex would go on after 30 s, so the hold keeps a third call from hiding a late report.
-		script := []string{"@usage 100 20", "@run true", "@usage 1000 300", "@run sleep 600", "@hold never"}
+		// Codex's shell tool gives a result after 30 s, and its report of the tokens would then follow.
+		longTool := map[string]string{"claude": "@run sleep 600", "codex": `@tool clock__sleep {"duration_ms": 600000}`}[harness]
 		begin := func() *apiv1.Run {
-			run := r.submit("s", script...)
-			r.reachTool(run, "sleep 600")
+			run := r.submit("s", "@usage 100 20", "@run true", "@usage 1000 300", longTool)
 			r.reachOutputTokens(run, 320)
 			return run
 		}
