@@ -40,7 +40,7 @@ func TestNetworkSettingsAsPeopleWriteThem(t *testing.T) {
 	cfg := parse(t, agent+`    vendor_tools: [Web_Search]
     sandbox: {allow_hosts: [Example.COM., "*.example.org:8443", 10.0.0.0/8, "10.0.0.0/8:22", "fd00::1", "[fd00::/8]:22", localhost]}
 models: {openai: {auth: Header}}`)
-	if a := cfg.GetAgents()[0]; a.GetModelRetrySeconds() != 600 || a.GetVendorTools()[0] != "web_search" || cfg.GetModels()["openai"].GetAuth() != "header" {
+	if a := cfg.GetAgents()[0]; a.GetModelRetrySeconds() != 600 || a.GetModelSilenceSeconds() != 300 || a.GetVendorTools()[0] != "web_search" || cfg.GetModels()["openai"].GetAuth() != "header" {
 		t.Errorf("got %v", cfg)
 	}
 }

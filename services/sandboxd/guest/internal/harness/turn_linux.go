@@ -48,6 +48,8 @@ type Turn struct {
 	// Quiet adds the prompt to the conversation, and calls no model.
 	Quiet bool
 	Trail *Trail
+	// ModelRefused reports whether the model's API has refused the agent's latest call.
+	ModelRefused func() bool
 }
 
 // Listen passes on the messages that are for this agent, and an interrupt, until stop has

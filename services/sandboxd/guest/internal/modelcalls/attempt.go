@@ -69,6 +69,7 @@ func (a *attempt) exchange(ctx, requestCtx context.Context, send sender) error {
 	if failed := faultOfStatus(response, body); failed != nil {
 		return failed
 	}
+	a.agent.noteRefusal()
 	response.Header.Del("Content-Length")
 	response.Header.Del("Retry-After")
 	response.Header.Del("Retry-After-Ms")
@@ -130,7 +131,9 @@ func (a *attempt) noteEnd(last *event) {
 	if usage := last.Response.Usage; usage != nil {
 		a.turn.reportUsage(a.agent.member, usage.proto(), a.reached == askedForTool)
 	}
-	if !last.isError() {
+	if last.isError() {
+		a.agent.noteRefusal()
+	} else {
 		a.agent.noteSuccess()
 	}
 	a.reached = ended

@@ -123,6 +123,7 @@ func TestOtherErrorsAreNotRepeated(t *testing.T) {
 		"400":          {status(400, "too long"), messages, "too long", 400},
 		"401":          {status(401, "bad key", "Retry-After", "1"), messages, "bad key", 401},
 		"quota":        {status(429, `{"error":{"code":"insufficient_quota","message":"Pay."}}`), responses, "would not help (HTTP 429: Pay.)", 400},
+		"spend limit":  {status(429, `{"error":{"code":"project_spend_limit_exceeded"}}`), responses, "would not help", 400},
 		"marked final": {status(500, "no", "X-Should-Retry", "false"), messages, layout.GaveUpMarker, 429},
 		"long wait":    {status(429, "", "Retry-After", "61"), messages, "beyond model_retry_seconds (1m0s)", 429},
 		"in a stream":  {stream(tooLong), responses, tooLong, 200},
@@ -134,6 +135,17 @@ func TestOtherErrorsAreNotRepeated(t *testing.T) {
 		final := got.status == 200 || got.header.Get("X-Should-Retry") == "false" && got.header.Get("Retry-After") == ""
 		if got.status != test.status || !strings.Contains(got.body, test.says) || !final || r.reached.Load() != 1 || len(r.waits) > 0 {
 			t.Errorf("%s: got %+v after %d calls", name, got, r.reached.Load())
+		}
+	}
+}
+
+func TestRefusalIsKnownUntilTheNextCall(t *testing.T) {
+	const flagged = `data: {"type":"response.failed","response":{"error":{"code":"invalid_prompt"}}}` + "\n\n"
+	r := newRig(t, patient(60), status(400, "no"), stream(whole), stream(flagged), stream(whole))
+	for i, want := range []bool{true, false, true, false} {
+		r.call(responses)
+		if got := r.turn.Refused(""); got != want {
+			t.Errorf("after call %d, Refused is %v", i+1, got)
 		}
 	}
 }

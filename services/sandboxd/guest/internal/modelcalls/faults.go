@@ -28,6 +28,9 @@ var passingErrors = []string{
 	"internal_error", "internal_server_error", "service_unavailable", "service_unavailable_error", "too_many_requests", "request_timeout",
 }
 
+// quotaErrors can come with status 429, but only a payment or a higher limit ends them.
+var quotaErrors = []string{"insufficient_quota", "credit_balance_exhausted", "organization_spend_limit_exceeded", "project_spend_limit_exceeded"}
+
 // fault is a failure of a model call that a harness would repeat, and so is the hop's to handle.
 type fault struct {
 	// cause is for people.
@@ -57,7 +60,7 @@ func (c complaint) code() string {
 }
 
 func (c complaint) outOfQuota() bool {
-	return c.Type == "insufficient_quota" || c.code() == "insufficient_quota"
+	return slices.Contains(quotaErrors, c.Type) || slices.Contains(quotaErrors, c.code())
 }
 
 // passes reports whether an error within a stream is worth another try.

@@ -36,6 +36,8 @@ type agent struct {
 	// calls counts those in flight, and lastEnd is when the latest ended.
 	calls   int
 	lastEnd time.Time
+	// refused is set from an answer that is an error for the harness to handle, until the next call.
+	refused bool
 }
 
 // decision says what follows a fault. The zero value is to try at once.
@@ -64,6 +66,7 @@ func (a *agent) beginCall(now time.Time) (first decision, inOutage bool) {
 		a.repeats = nil
 	}
 	a.calls++
+	a.refused = false
 	if len(a.repeats) == 0 {
 		return decision{}, a.faults > 0
 	}
@@ -89,6 +92,18 @@ func (a *agent) noteSuccess() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.faults = 0
+}
+
+func (a *agent) noteRefusal() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.refused = true
+}
+
+func (a *agent) wasRefused() bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.refused
 }
 
 // noteFault begins or continues the outage, and decides whether to try again.

@@ -106,6 +106,10 @@ func (t *Turn) InFlight() bool {
 	return false
 }
 
+// Refused reports whether an agent's latest call has ended in an error that was not worth
+// repeating, and that its harness was given. member is empty for the turn's own agent.
+func (t *Turn) Refused(member string) bool { return t.agents[member].wasRefused() }
+
 // Hold waits for a model call with a number above after, whose answer, as far as the
 // harness has been given it, has neither asked for a tool nor ended. It returns that
 // number. From then until release, nothing more of any answer is given to a harness.

@@ -50,6 +50,7 @@ func (r *Runner) runPrompt(t *Turn, d *round) *guestv1.TurnResult {
 func (r *Runner) ownExchange(t *Turn, d *round) (*exchange, error) {
 	req := t.req
 	turn := harness.Turn{Agent: req.GetAgent(), KeyEnv: req.GetModelKeyEnv(), Approvals: t.approvals, Steering: t.steering, InPrompt: d.late}
+	turn.ModelRefused = func() bool { return d.calls.Refused("") }
 	x, err := r.newExchange(turn, req.GetOutputSchema(), r.opts.RelayURL)
 	if err != nil {
 		return nil, err

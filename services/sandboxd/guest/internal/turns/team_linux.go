@@ -121,6 +121,7 @@ func (t *team) runTask(member *configv1.AgentSpec, task string) (_ string, err e
 	state := t.turn.req.GetMembers()[member.GetId()]
 	emit := t.turn.usage.emitterFor(member.GetId(), t.round.calls)
 	turn := harness.Turn{Agent: member, Prompt: task, KeyEnv: state.GetModelKeyEnv(), Approvals: t.turn.approvals, Steering: t.turn.steering, Member: true}
+	turn.ModelRefused = func() bool { return t.round.calls.Refused(member.GetId()) }
 	x, err := r.newExchange(turn, "", r.opts.RelayURL+layout.MemberPath+member.GetId())
 	if err != nil {
 		return "", err

@@ -232,5 +232,9 @@ func (s *stream) result(status string, e turnError) error {
 		_ = json.Unmarshal([]byte(detail), &body)
 		return s.turn.ModelFailure(code, cmp.Or(body.Error.Message, detail))
 	}
+	if s.turn.ModelRefused() {
+		// Of some refusals, such as a prompt that the vendor has flagged, Codex passes on only the words.
+		return s.turn.ModelFailure(http.StatusBadRequest, e.Message)
+	}
 	return failure.New(failure.HarnessFailed, "Codex ended the turn as %q (%s); send the message again", status, truncate.Bytes(e.Message, 1000))
 }
