@@ -23,12 +23,16 @@ func (s samples) p95() float64 { return s.sorted()[int(math.Ceil(0.95*float64(le
 
 // interleave takes n samples of each measurement, in turn, after one round that only warms up.
 func interleave(n int, measurements ...func() float64) []samples {
+	alternate(1, measurements...)
+	return alternate(n, measurements...)
+}
+
+// alternate is interleave without the round that warms up.
+func alternate(n int, measurements ...func() float64) []samples {
 	all := make([]samples, len(measurements))
-	for round := range n + 1 {
+	for range n {
 		for i, measure := range measurements {
-			if value := measure(); round > 0 {
-				all[i] = append(all[i], value)
-			}
+			all[i] = append(all[i], measure())
 		}
 	}
 	return all

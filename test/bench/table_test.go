@@ -47,6 +47,15 @@ func medianWithin(ms float64) target { return within("", samples.median, ms) }
 // p95Within is medianWithin for the 95th percentile.
 func p95Within(ms float64) target { return within("p95 ", samples.p95, ms) }
 
+// withinNoise is met if the median is no higher than the baseline's own 95th percentile.
+func withinNoise() target {
+	return target{
+		text:   "≤ the baseline's p95",
+		met:    func(r row) bool { return r.got.median() <= r.base.p95() },
+		result: medianWithin(0).result,
+	}
+}
+
 func within(name string, figure func(samples) float64, ms float64) target {
 	excess := func(r row) float64 { return figure(r.got) - figure(r.base) }
 	return target{
