@@ -55,7 +55,13 @@ func (w *world) onSecondEngine() *world {
 
 func TestSessionsMoveBetweenTwoEngines(t *testing.T) {
 	t.Parallel()
-	first := newWorld(t, "queue: {lease_seconds: 3, max_attempts: 2, retry_delay_seconds: 0}\nnodes: {node_lost_seconds: 4}\n"+agent("claude"))
+	first := newWorld(t, `
+queue: {lease_seconds: 3, max_attempts: 2, retry_delay_seconds: 0}
+nodes: {node_lost_seconds: 4}
+agents:
+  - {id: coder, harness: claude, sandbox: {image: IMAGE}}
+  - {id: keeper, harness: claude, sandbox: {image: IMAGE}, max_resumes: 1, `+often+`}
+`)
 	second := first.onSecondEngine()
 	r := first.start()
 	nodes := func() []*apiv1.Node {
@@ -87,9 +93,14 @@ func TestSessionsMoveBetweenTwoEngines(t *testing.T) {
 	first.holds()
 	turn(moved, false)
 	second.holds("a", "b")
+	request := r.request("c", "@run echo one >> log; sleep 0.2", "@hold saved", "@run echo two >> log; cat log")
+	request.AgentId = "keeper"
+	saved := must(r.Submit(t.Context(), request))(t)
+	r.saved(saved, "log", "one\n")
+	second.holds("a", "b", "c")
 	equal(t, "undo", r.cli("nodes", "drain", firstNode, "--undo").result().code, 0)
 
-	// The second node dies, with one session warm and one in the middle of a turn.
+	// The second node dies, with one session warm and two in the middle of a turn, of which one may resume.
 	caught := r.submit("b", "@run echo -n x >> log", "@hold dying")
 	r.arrival("dying")
 	secondEngine(t, "stop")
@@ -97,14 +108,19 @@ func TestSessionsMoveBetweenTwoEngines(t *testing.T) {
 	caught = r.await(caught, statusCompleted)
 	equal(t, "attempts of the turn that was caught", caught.GetAttempt(), 2)
 	history["b"] = append(history["b"], caught)
+	r.reach(saved, isResumed)
+	r.model.Release("saved")
+	saved = r.await(saved, statusCompleted)
+	equal(t, "attempts of the turn that resumed", saved.GetAttempt(), 1)
+	equal(t, "its steps", saved.GetContent(), "one\ntwo")
 	turn("a", false)
 	turn("b", true)
-	first.holds("a", "b")
+	first.holds("a", "b", "c")
 	pgtest.Eventually(t, "the node is down", func() bool {
 		return slices.ContainsFunc(nodes(), func(node *apiv1.Node) bool { return len(node.GetServers()) == 0 })
 	})
 
 	secondEngine(t, "start")
 	second.holds()
-	first.holds("a", "b")
+	first.holds("a", "b", "c")
 }

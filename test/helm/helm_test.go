@@ -33,6 +33,7 @@ func TestRelease(t *testing.T) {
 	r := install(t)
 	t.Run("a session outlives its pod and an upgrade", r.sessionGoesOn)
 	t.Run("Codex runs too", r.codex)
+	t.Run("a turn outlives its pod", r.turnGoesOn)
 	t.Run("REST needs the key", r.rest)
 	t.Run("a sandbox is confined", r.confinement)
 	t.Run("a sandbox reaches only what its network allows", r.network)
@@ -108,6 +109,22 @@ func (r *release) codex(t *testing.T) {
 	if run := r.await(t, r.submit(t, "codex", "@run echo $((6 * 7))"), ""); !strings.Contains(run.GetContent(), "42") {
 		t.Errorf("the answer is %q", run.GetContent())
 	}
+}
+
+func (r *release) turnGoesOn(t *testing.T) {
+	const session = "keeper"
+	run := r.submit(t, session, "@run echo one >> log; sleep 1", "@hold pod", "@run echo two >> log; cat log")
+	kubetest.Eventually(t, "the savepoint has the first step", func() bool {
+		var log strings.Builder
+		err := r.ReadFile(t.Context(), &apiv1.ReadFileRequest{SessionId: session, RunId: run.GetId(), Path: "log"}, &log)
+		return err == nil && log.String() == "one\n"
+	})
+	lost := r.sandbox(t, session, "metadata.name")
+	r.Sandboxes().Kubectl(t, "delete", "pod", lost)
+	r.model.Release("pod")
+	run = r.await(t, run, "")
+	equal(t, "the steps", run.GetContent(), "one\ntwo")
+	equal(t, "the pod is the same", r.sandbox(t, session, "metadata.name") == lost, false)
 }
 
 func (r *release) confinement(t *testing.T) {

@@ -46,6 +46,7 @@ config:
   agents:
     - {id: claude, harness: claude}
     - {id: codex, harness: codex}
+    - {id: keeper, harness: claude, savepoint_seconds: 0.5, max_resumes: 1}
     - {id: small, harness: claude, sandbox: {workspace_bytes: 4MiB, runtime_bytes: 16MiB, tmp_bytes: 16MiB, home_bytes: 4MiB}}
     - {id: isolated, harness: claude, sandbox: {network: isolated}}
     - {id: unpullable, harness: claude, sandbox: {image: "127.0.0.1:1/absent:1"}}

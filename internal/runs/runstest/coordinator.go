@@ -91,7 +91,7 @@ func (r *Run) Capture() runs.Checkpoint {
 	root := sha256.Sum256(id[:])
 	_, err := r.c.db.Exec(r.c.tb.Context(), `
 		INSERT INTO turnstead.checkpoints (id, session_uid, run_id, parent_id, root, pack_ids, size_bytes, added_bytes)
-		VALUES ($1, $2, $3, $4, $5, '{}', 0, 0)`, id, r.Lease.Session, r.Lease.Run, r.Checkpoint, root[:])
+		VALUES ($1, $2, $3, $4, $5, '{}', 0, 0)`, id, r.Lease.Session, r.Lease.Run, r.RecoveryPoint, root[:])
 	r.c.check(err)
 	return runs.Checkpoint{ID: id, Root: root[:], Conversations: map[string]string{r.AgentID: "conversation"}, ConversationID: "conversation", WarmSeconds: 300}
 }

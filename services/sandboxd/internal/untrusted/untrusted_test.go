@@ -27,6 +27,10 @@ func text(size int) *apiv1.RunEvent {
 	return &apiv1.RunEvent{Kind: &apiv1.RunEvent_Text{Text: &apiv1.Text{Text: strings.Repeat("x", size)}}}
 }
 
+func waiting(wait *apiv1.ModelWait) *apiv1.RunEvent {
+	return &apiv1.RunEvent{Kind: &apiv1.RunEvent_Waiting{Waiting: wait}}
+}
+
 func asking(calls ...*apiv1.ToolCall) *guestv1.WatchTurnResponse {
 	return &guestv1.WatchTurnResponse{FirstSeq: 1, AwaitingApproval: calls}
 }
@@ -36,7 +40,14 @@ func TestBatchRefusesBrokenContracts(t *testing.T) {
 	if err := Batch(asking(call), 0); err != nil {
 		t.Errorf("a request for approval with no events: %v", err)
 	}
+	if err := Batch(batch(), 0); err != nil {
+		t.Errorf("a heartbeat: %v", err)
+	}
 	for name, m := range map[string]*guestv1.WatchTurnResponse{
+		"sent message": batch(&apiv1.RunEvent{Kind: &apiv1.RunEvent_MessageSent{MessageSent: &apiv1.Text{Text: "as if from the user"}}}),
+		"resume":       batch(&apiv1.RunEvent{Kind: &apiv1.RunEvent_Resumed{Resumed: &apiv1.RunResumed{}}}),
+		"endless wait": batch(waiting(&apiv1.ModelWait{WaitSeconds: math.Inf(1)})),
+		"messages":     ending(&guestv1.TurnResult{Messages: -1}),
 		"gap":          {FirstSeq: 2, Events: []*apiv1.RunEvent{text(1)}},
 		"no kind":      batch(&apiv1.RunEvent{}),
 		"final event":  batch(&apiv1.RunEvent{Kind: &apiv1.RunEvent_Completed{}}),
@@ -75,6 +86,21 @@ func TestBatchCleans(t *testing.T) {
 	f := m.GetResult().GetFailure()
 	if !proto.Equal(m.Events[0], text(1)) || f.GetReason() != string(failure.HarnessFailed) || len(f.GetMessage()) > layout.MaxNote || f.GetMessage()[0] != ' ' {
 		t.Errorf("got %.300v", m)
+	}
+}
+
+func TestTheCauseOfAWaitIsCleaned(t *testing.T) {
+	wait := &apiv1.ModelWait{Cause: "\x1b[2J" + strings.Repeat("é", 9000)}
+	if err := Batch(batch(waiting(wait)), 0); err != nil || len(wait.GetCause()) > layout.MaxNote || strings.Contains(wait.GetCause(), "\x1b") {
+		t.Errorf("got %.100q, %v", wait.GetCause(), err)
+	}
+}
+
+func TestCaptureRefusesANegativeCut(t *testing.T) {
+	for _, cut := range []*guestv1.Cut{{Seq: -1}, {Step: -1}, {Messages: -1}} {
+		if err := Capture(&guestv1.CaptureResponse{Cut: cut}); !failure.Is(err, failure.ComputerFailed) {
+			t.Errorf("%v: got %v", cut, err)
+		}
 	}
 }
 

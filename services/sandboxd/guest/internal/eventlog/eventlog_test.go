@@ -52,6 +52,29 @@ func TestOnlyUnreadDeltasMerge(t *testing.T) {
 	}
 }
 
+// A savepoint covers the events up to a step's end, so later text must not hide in one of them.
+func TestNoDeltaJoinsAStepThatHasEnded(t *testing.T) {
+	log := eventlog.New()
+	log.Append(text("a"))
+	log.EndStep()
+	log.Append(text("b"))
+	log.Append(text("c"))
+	if got := log.LastStepEnd(); got != 1 {
+		t.Errorf("with a model call under way, the last step ends at %d", got)
+	}
+	log.Append(&apiv1.RunEvent{Kind: &apiv1.RunEvent_ToolStarted{ToolStarted: &apiv1.ToolCall{}}})
+	log.Append(text("d"))
+	if got := log.LastStepEnd(); got != 3 {
+		t.Errorf("after a tool call, the last step ends at %d", got)
+	}
+	log.Finish(&guestv1.TurnResult{})
+	log.Reopen()
+	log.Append(text("e"))
+	if got := fmt.Sprint(read(t, log, 0)); got != "[a bc  d e]" || log.Result() != nil {
+		t.Errorf("got %s and the result %v", got, log.Result())
+	}
+}
+
 func TestFullLogStallsAndLosesNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const count, size = 200, layout.MaxField

@@ -180,6 +180,43 @@ func TestLockedDirectoryLosesItsSocketsAndFIFOs(t *testing.T) {
 	}
 }
 
+func TestSavepointLeavesAFIFOForTheLastCaptureToRemove(t *testing.T) {
+	c := newComputer(t, snapshot.Limits{})
+	writeFile(t, c.workspace+"/dir/file", "kept")
+	fifo := c.workspace + "/dir/fifo"
+	check(t, unix.Mkfifo(fifo, 0o644))
+	store, savepoint, _ := c.save(t, nil, CaptureOptions{Savepoint: true})
+	if _, err := os.Lstat(fifo); err != nil || len(savepoint.Warnings) > 0 {
+		t.Fatalf("the savepoint disturbed the FIFO: %v, %q", err, savepoint.Warnings)
+	}
+	if _, err := os.Lstat(restored(t, store, savepoint.Root).workspace + "/dir/fifo"); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("the savepoint holds the FIFO: %v", err)
+	}
+	store, last, _ := c.save(t, store, CaptureOptions{Parent: savepoint.Root})
+	if diff := cmp.Diff(c.describe(t), restored(t, store, last.Root).describe(t)); diff != "" || len(last.Warnings) != 1 {
+		t.Errorf("got the warnings %q, and the computer differs from its checkpoint:\n%s", last.Warnings, diff)
+	}
+}
+
+func TestSavepointDoesNotFixWhatATurnHasWritten(t *testing.T) {
+	c := newComputer(t, snapshot.Limits{})
+	transcript := c.conversations + "/coder/transcript"
+	writeFile(t, transcript, "earlier\n")
+	store, saved, _ := c.save(t, nil, CaptureOptions{ConversationIDs: map[string]string{"coder": "first"}})
+	writeFile(t, transcript, "earlier\ndraft\n")
+	c.save(t, store, CaptureOptions{Parent: saved.Root, Savepoint: true, ConversationIDs: map[string]string{"coder": "second"}})
+
+	writeFile(t, transcript, "earlier\nfinal\n")
+	check(t, c.VerifyConversation("coder"))
+	if id := c.ConversationID("coder"); id != "first" {
+		t.Errorf("the conversation is %q", id)
+	}
+	writeFile(t, transcript, "altered\nfinal\n")
+	if err := c.VerifyConversation("coder"); !errors.Is(err, ErrConversation) {
+		t.Errorf("a change to an earlier turn gave %v", err)
+	}
+}
+
 func TestRestoredFilesBelongToTheWorkload(t *testing.T) {
 	s := snapshottest.NewStore()
 	link := snapshot.Entry{Name: "link", Type: snapshot.TypeSymlink, Target: "../../conversations"}
