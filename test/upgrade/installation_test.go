@@ -62,6 +62,7 @@ agents:
   - {id: claude, harness: claude, warm_computer_seconds: 0, sandbox: {image: %[3]q}}
   - {id: codex, harness: codex, warm_computer_seconds: 0, sandbox: {image: %[3]q}}
 `, namespace, in.model.URL, dockertest.Image(t)))
+	in.cfg.Checkpoints.SavepointTtlSeconds = new(0.0)
 	in.store = strings.TrimPrefix(in.cfg.GetCheckpoints().GetUrl(), "file://")
 	return in
 }

@@ -77,6 +77,7 @@ func record(t *testing.T, dir string) {
 		f.Repeats = append(f.Repeats, repeat{Request: repeatable, RunID: second.GetId()})
 		_, err = in.Workspaces.ForkSession(ctx, &apiv1.ForkSessionRequest{SessionId: agent, RunId: first.GetId(), NewSessionId: agent + "-fork"})
 		must(t, err)
+		f.Unfinished = append(f.Unfinished, in.leaveUnfinished(agent))
 		f.Conversations = append(f.Conversations,
 			conversation{agent, agent, []string{first.GetMessage(), second.GetMessage()}, "cat *.txt", "one\ntwo"},
 			conversation{agent, agent + "-fork", []string{first.GetMessage()}, "cat *.txt", "one"})

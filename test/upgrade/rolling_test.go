@@ -77,7 +77,7 @@ agents:
 		must(t, err)
 		c, err := client.New(server.URL)
 		must(t, err)
-		in := &installation{t: t, Client: c, stop: func() {
+		in := &installation{t: t, model: scripted, Client: c, stop: func() {
 			_ = c.Close()
 			if err := server.Stop(); err != nil {
 				t.Errorf("%s ended with %v:\n%s", program, err, server.Log())
@@ -138,7 +138,11 @@ func TestTwoVersionsRunSideBySide(t *testing.T) {
 		t.Errorf("the run that was paused before the upgrade answered %q", run.GetContent())
 	}
 
-	// The way back needs no backup.
+	// The way back needs no backup, and loses no savepoint.
+	unfinished := newer.leaveUnfinished("claude")
 	newer.stop()
-	addLine(start(olderProgram), "rolled-back")
+	older = start(olderProgram)
+	addLine(older, "rolled-back")
+	older.stop()
+	start(newerProgram).wantToResume(unfinished)
 }

@@ -29,6 +29,8 @@ type fixture struct {
 	// Queued gives what each run that is still waiting will answer, by its id.
 	Queued  map[string]string
 	Repeats []repeat
+	// Unfinished has the ids of the runs that leaveUnfinished made.
+	Unfinished []string
 	// Answers gives what each REST path returned.
 	Answers map[string][]any
 }
@@ -130,6 +132,9 @@ func (in *installation) wantWorkToGoOn(f fixture) {
 		if got := in.await(id, completed).GetContent(); got != want {
 			in.t.Errorf("the queued run answered %q, want %q", got, want)
 		}
+	}
+	for _, id := range f.Unfinished {
+		in.wantToResume(id)
 	}
 	for _, c := range f.Conversations {
 		message := "Going on in " + c.Session + ".\n@run " + c.Script
