@@ -39,6 +39,12 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: Executions fail with {{ $labels.reason }}.
+      - alert: TurnsteadSavepointsFail
+        expr: sum(rate(turnstead_savepoints_total{outcome="failed"}[5m])) / sum(rate(turnstead_savepoints_total[5m])) > 0.2
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of savepoints fail."
       - alert: TurnsteadLeasesExpire
         expr: sum(increase(turnstead_leases_expired_total[15m])) > 0
         for: 20m
