@@ -120,7 +120,8 @@ func TestTimeoutAndStallEndARun(t *testing.T) {
 	t.Parallel()
 	for reason, setting := range map[string]string{"timeout": "timeout_seconds", "stalled": "stall_timeout_seconds"} {
 		r := newWorld(t, "queue: {"+setting+": 2}\n"+agent("claude")).start()
-		run := r.fail(reason, "s", "@hold for-ever")
+		// A wait for the model is no stall, so it is a tool that hangs.
+		run := r.fail(reason, "s", "@run sleep 600")
 		contains(t, "remedy", run.GetFailure().GetMessage(), "queue."+setting)
 		pgtest.Eventually(t, "its container is gone", func() bool { return len(r.containers()) == 0 })
 	}
