@@ -64,7 +64,7 @@ func (t *transcript) show(event *apiv1.RunEvent) {
 		}
 	case *apiv1.RunEvent_TextRetracted:
 		t.retract(kind.TextRetracted.GetText())
-		t.note("! the model's answer was cut off, and starts again")
+		t.note("! the latest text was cut off or lost, and is taken back")
 	case *apiv1.RunEvent_Reasoning:
 		if t.reasoning {
 			t.thought += kind.Reasoning.GetText()

@@ -52,7 +52,11 @@ func SameID(a, b *uuid.UUID) bool {
 }
 
 func (r *lockedRun) submission(ctx context.Context) (*storedv1.Submission, error) {
-	row, err := r.tx.q.RunGet(ctx, r.ID)
+	return r.tx.submissionOf(ctx, r.ID)
+}
+
+func (tx *txn) submissionOf(ctx context.Context, run uuid.UUID) (*storedv1.Submission, error) {
+	row, err := tx.q.RunGet(ctx, run)
 	if err != nil {
 		return nil, err
 	}

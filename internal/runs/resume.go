@@ -75,6 +75,11 @@ func (tx *txn) shareSavepoint(ctx context.Context, saved *savepoint, id uuid.UUI
 	position := proto.CloneOf(saved.position)
 	position.Messages = 0
 	position.ResumeMessageGiven = false
+	earlier, err := tx.submissionOf(ctx, saved.RunID)
+	if err != nil {
+		return err
+	}
+	position.EarlierResumeMessages = UngivenResumeMessages(saved.position, earlier.GetResume())
 	stored, err := proto.Marshal(position)
 	if err != nil {
 		return err
@@ -96,6 +101,19 @@ func (tx *txn) shareSavepoint(ctx context.Context, saved *savepoint, id uuid.UUI
 		}
 	}
 	return nil
+}
+
+// UngivenResumeMessages returns the message with which a run was resumed, after those of
+// earlier resumes, as far as no agent has had them at a savepoint. Either argument may be nil.
+func UngivenResumeMessages(at *storedv1.Position, resume *storedv1.Resume) string {
+	if at.GetResumeMessageGiven() {
+		return ""
+	}
+	earlier, own := at.GetEarlierResumeMessages(), resume.GetMessage()
+	if earlier == "" || own == "" {
+		return earlier + own
+	}
+	return earlier + "\n\n" + own
 }
 
 // TakeUpSavepoint has an execution of a run that resumes another start from the run's savepoint. A repeat changes nothing.

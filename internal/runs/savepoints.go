@@ -55,7 +55,9 @@ func (h *Holder) KeepSavepoint(ctx context.Context, lease Lease, s Savepoint) er
 }
 
 // eventCountAt returns how many events the run had once the guest's event seq was stored.
-// All that have come since are the guest's too, except those of sent messages.
+// All that have come since are the guest's too, except those of sent messages. If the
+// events are "started, guest 1, message, guest 2" and seq is 1, it takes one guest's
+// event from the 4, then the message that is among the last two, and returns 2.
 func (r *lockedRun) eventCountAt(ctx context.Context, seq int64) (int32, error) {
 	if r.binding.TurnSeq < seq {
 		return 0, errEventsBehind
@@ -131,17 +133,26 @@ func (r *lockedRun) noteStartedCommand(ctx context.Context, command *storedv1.St
 	if err := r.setUnsavedCommand(ctx, true); err != nil {
 		return err
 	}
-	// The savepoint of an earlier attempt counts too, since it can still be resumed.
-	saved, err := r.savepoint(ctx)
-	if err != nil || saved == nil {
-		return err
-	}
-	saved.position.StartedCommands = append(saved.position.StartedCommands, command)
-	position, err := proto.Marshal(saved.position)
+	// The savepoints of an earlier attempt, and of the runs that this one resumes, can still be resumed too.
+	related, err := r.tx.q.SavepointListRelated(ctx, r.ID)
 	if err != nil {
 		return err
 	}
-	return r.tx.q.SavepointSetPosition(ctx, sql.SavepointSetPositionParams{RunID: r.ID, Position: position})
+	for _, saved := range related {
+		position := &storedv1.Position{}
+		if err := proto.Unmarshal(saved.Position, position); err != nil {
+			return err
+		}
+		position.StartedCommands = append(position.StartedCommands, command)
+		stored, err := proto.Marshal(position)
+		if err != nil {
+			return err
+		}
+		if err := r.tx.q.SavepointSetPosition(ctx, sql.SavepointSetPositionParams{RunID: saved.RunID, Position: stored}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (r *lockedRun) setUnsavedCommand(ctx context.Context, unsaved bool) error {
@@ -222,5 +233,5 @@ func (r *lockedRun) savepointAdvice(ctx context.Context) (string, error) {
 	if submission.GetCommand() != nil {
 		return fmt.Sprintf(". Its files so far are saved: `turnstead diff` and `turnstead fork` take `--run %s`", r.ID), err
 	}
-	return fmt.Sprintf(". Its work so far is saved: go on from there with `turnstead resume %s`", r.ID), err
+	return fmt.Sprintf(". The run's work so far is saved, but a new message would start without it: to keep it, go on with `turnstead resume %s`", r.ID), err
 }

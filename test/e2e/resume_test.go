@@ -89,7 +89,7 @@ func TestResumeCarriesWhatTheSavepointLacks(t *testing.T) {
 		r.cancel(run)
 
 		// A resume of a resume starts from the same work.
-		second := r.resume(run, "")
+		second := r.resume(run, "leave production alone")
 		_, err = r.Resume(t.Context(), &apiv1.ResumeRunRequest{RunId: run.GetId()})
 		refused(t, err, failure.SessionBusy, "turnstead fork")
 		third := r.resume(r.cancel(second), "")
@@ -97,6 +97,7 @@ func TestResumeCarriesWhatTheSavepointLacks(t *testing.T) {
 		third = r.await(third, statusCompleted)
 		equal(t, "the attachment", strings.TrimSpace(third.GetToolCalls()[0].GetResult()), "changed")
 		equal(t, "the sent message", r.lastRequest().Count("mind the gap"), 1)
+		equal(t, "the earlier resume's message", r.lastRequest().Count("leave production alone"), 1)
 	})
 }
 
@@ -172,6 +173,7 @@ func TestTeamSurvivesItsComputer(t *testing.T) {
 		noWarnings(t, run)
 		recalled := r.await(r.submitTo("crew", "s", delegate("writer", "@recall")), statusCompleted)
 		equal(t, "the tasks that the member remembers", strings.Count(fmt.Sprint(answers(recalled)), "@hold writing"), 2)
+		equal(t, "the notices that it has had", strings.Count(fmt.Sprint(answers(recalled)), "Your team's turn was cut off"), 1)
 	})
 }
 
@@ -247,4 +249,19 @@ func TestWorkflowNeverRepeatsACommand(t *testing.T) {
 	contains(t, "warnings", strings.Join(run.GetMetadata().GetWarnings(), "\n"), "step ship had started")
 	equal(t, "model calls", len(r.model.Requests()), calls)
 	equal(t, "tokens that are counted again", run.GetUsage().GetOutputTokens(), 0)
+}
+
+func TestSecondResumeOfOneRunRepeatsNoCommand(t *testing.T) {
+	t.Parallel()
+	r := newWorld(t, relay).start()
+	first := r.submitTo("flow", "s", "100")
+	r.saved(first, "log", "prepare\nwrite\ncheck\n")
+	r.cancel(first)
+	r.model.Release("check")
+	second := r.resume(first, "")
+	r.reach(second, func(e *apiv1.RunEvent) bool { return string(e.GetOutput().GetData()) == "shipping\n" })
+	r.cancel(second)
+
+	third := r.await(r.resume(first, ""), statusCompleted)
+	equal(t, "content", third.GetContent(), "prepare\nwrite\ncheck\nwritten 137\n")
 }

@@ -634,8 +634,10 @@ type Member struct {
 	ConversationId string                 `protobuf:"bytes,1,opt,name=conversation_id,json=conversationId,proto3" json:"conversation_id,omitempty"`
 	ModelKeyEnv    string                 `protobuf:"bytes,2,opt,name=model_key_env,json=modelKeyEnv,proto3" json:"model_key_env,omitempty"`
 	Model          *ModelAccess           `protobuf:"bytes,3,opt,name=model,proto3" json:"model,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// To add to the member's first task, if the turn goes on from a savepoint or has lost a computer.
+	Notice        string `protobuf:"bytes,4,opt,name=notice,proto3" json:"notice,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Member) Reset() {
@@ -687,6 +689,13 @@ func (x *Member) GetModel() *ModelAccess {
 		return x.Model
 	}
 	return nil
+}
+
+func (x *Member) GetNotice() string {
+	if x != nil {
+		return x.Notice
+	}
+	return ""
 }
 
 type ModelAccess struct {
@@ -1695,11 +1704,12 @@ const file_turnstead_guest_v1_guest_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1aV\n" +
 	"\fMembersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
-	"\x05value\x18\x02 \x01(\v2\x1a.turnstead.guest.v1.MemberR\x05value:\x028\x01\"\x8c\x01\n" +
+	"\x05value\x18\x02 \x01(\v2\x1a.turnstead.guest.v1.MemberR\x05value:\x028\x01\"\xa4\x01\n" +
 	"\x06Member\x12'\n" +
 	"\x0fconversation_id\x18\x01 \x01(\tR\x0econversationId\x12\"\n" +
 	"\rmodel_key_env\x18\x02 \x01(\tR\vmodelKeyEnv\x125\n" +
-	"\x05model\x18\x03 \x01(\v2\x1f.turnstead.guest.v1.ModelAccessR\x05model\"N\n" +
+	"\x05model\x18\x03 \x01(\v2\x1f.turnstead.guest.v1.ModelAccessR\x05model\x12\x16\n" +
+	"\x06notice\x18\x04 \x01(\tR\x06notice\"N\n" +
 	"\vModelAccess\x12\x19\n" +
 	"\bbase_url\x18\x01 \x01(\tR\abaseUrl\x12\x12\n" +
 	"\x04auth\x18\x02 \x01(\tR\x04auth\x12\x10\n" +

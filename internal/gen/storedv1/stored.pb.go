@@ -760,6 +760,8 @@ type Position struct {
 	StepId   string `protobuf:"bytes,5,opt,name=step_id,json=stepId,proto3" json:"step_id,omitempty"`
 	// An agent has had the message with which the run was resumed.
 	ResumeMessageGiven bool `protobuf:"varint,6,opt,name=resume_message_given,json=resumeMessageGiven,proto3" json:"resume_message_given,omitempty"`
+	// The messages of earlier resumes that no agent has had. They go before that message.
+	EarlierResumeMessages string `protobuf:"bytes,7,opt,name=earlier_resume_messages,json=earlierResumeMessages,proto3" json:"earlier_resume_messages,omitempty"`
 	// How many of the run's sent messages the conversations hold.
 	Messages int32 `protobuf:"varint,3,opt,name=messages,proto3" json:"messages,omitempty"`
 	// The workflow's commands that have started and are not among its finished steps. None is run again.
@@ -824,6 +826,13 @@ func (x *Position) GetResumeMessageGiven() bool {
 		return x.ResumeMessageGiven
 	}
 	return false
+}
+
+func (x *Position) GetEarlierResumeMessages() string {
+	if x != nil {
+		return x.EarlierResumeMessages
+	}
+	return ""
 }
 
 func (x *Position) GetMessages() int32 {
@@ -1051,12 +1060,13 @@ const file_turnstead_stored_v1_stored_proto_rawDesc = "" +
 	"\bworkflow\x18\x01 \x01(\v2\x1d.turnstead.config.v1.WorkflowR\bworkflow\x12,\n" +
 	"\x04step\x18\x02 \x01(\v2\x18.turnstead.v1.StepResultR\x04step\x12+\n" +
 	"\x11structured_output\x18\x03 \x01(\tR\x10structuredOutput\x12 \n" +
-	"\vinterrupted\x18\x04 \x01(\bR\vinterrupted\"\xf1\x01\n" +
+	"\vinterrupted\x18\x04 \x01(\bR\vinterrupted\"\xa9\x02\n" +
 	"\bPosition\x12\x12\n" +
 	"\x04turn\x18\x01 \x01(\x05R\x04turn\x12\x1a\n" +
 	"\bprompted\x18\x02 \x01(\bR\bprompted\x12\x17\n" +
 	"\astep_id\x18\x05 \x01(\tR\x06stepId\x120\n" +
-	"\x14resume_message_given\x18\x06 \x01(\bR\x12resumeMessageGiven\x12\x1a\n" +
+	"\x14resume_message_given\x18\x06 \x01(\bR\x12resumeMessageGiven\x126\n" +
+	"\x17earlier_resume_messages\x18\a \x01(\tR\x15earlierResumeMessages\x12\x1a\n" +
 	"\bmessages\x18\x03 \x01(\x05R\bmessages\x12N\n" +
 	"\x10started_commands\x18\x04 \x03(\v2#.turnstead.stored.v1.StartedCommandR\x0fstartedCommands\"G\n" +
 	"\x0eStartedCommand\x12\x17\n" +

@@ -11,6 +11,8 @@ CREATE TABLE turnstead.savepoints (
     -- The constraint keeps the collector of an earlier version from taking the
     -- checkpoint for an abandoned upload. It is deferred for the deletion of a session.
     checkpoint_id uuid NOT NULL REFERENCES turnstead.checkpoints DEFERRABLE INITIALLY DEFERRED,
+    -- The run from which this one descends by resumes, or else its own id.
+    first_run_id uuid NOT NULL,
     -- The execution that took it, or that has started from it.
     execution_id uuid,
     -- It holds the work of the run's events below this index.
@@ -20,6 +22,7 @@ CREATE TABLE turnstead.savepoints (
     created_at timestamptz NOT NULL DEFAULT clock_timestamp()
 ) WITH (fillfactor = 70);
 CREATE INDEX savepoints_by_checkpoint ON turnstead.savepoints (checkpoint_id);
+CREATE INDEX savepoints_by_first_run ON turnstead.savepoints (first_run_id);
 
 -- The rows of `turns` for the steps that a workflow had finished at its savepoint.
 CREATE TABLE turnstead.saved_turns (

@@ -7,8 +7,8 @@ WHERE c.id = @id AND c.session_uid = @session_uid AND c.parent_id IS NOT DISTINC
         WHERE p.id = ANY (c.pack_ids) AND (p.damaged_at IS NOT NULL OR p.condemned_at IS NOT NULL));
 
 -- name: SavepointPut :exec
-INSERT INTO turnstead.savepoints (run_id, checkpoint_id, execution_id, event_count, position)
-VALUES (@run_id, @checkpoint_id, @execution_id, @event_count, @position)
+INSERT INTO turnstead.savepoints (run_id, first_run_id, checkpoint_id, execution_id, event_count, position)
+VALUES (@run_id, @run_id, @checkpoint_id, @execution_id, @event_count, @position)
 ON CONFLICT (run_id) DO UPDATE
 SET checkpoint_id = excluded.checkpoint_id, execution_id = excluded.execution_id, event_count = excluded.event_count,
     position = excluded.position, created_at = excluded.created_at;
@@ -20,6 +20,12 @@ WHERE s.run_id = @run_id;
 -- name: SavepointList :many
 SELECT run_id, checkpoint_id, event_count, created_at FROM turnstead.savepoints WHERE run_id = ANY(@run_ids::uuid[]);
 
+-- Lists the savepoints of a run and of all that are related to it by resumes.
+-- name: SavepointListRelated :many
+SELECT related.run_id, related.position
+FROM turnstead.savepoints own JOIN turnstead.savepoints related ON related.first_run_id = own.first_run_id
+WHERE own.run_id = @run_id;
+
 -- name: SavepointSetPosition :exec
 UPDATE turnstead.savepoints SET position = @position WHERE run_id = @run_id;
 
@@ -28,8 +34,9 @@ UPDATE turnstead.savepoints SET execution_id = @execution_id, event_count = @eve
 
 -- name: SavepointShare :exec
 WITH shared AS (
-    INSERT INTO turnstead.savepoints (run_id, checkpoint_id, event_count, position, created_at)
-    SELECT @run_id::uuid, s.checkpoint_id, 0, @position::bytea, s.created_at FROM turnstead.savepoints s WHERE s.run_id = @from_run_id
+    INSERT INTO turnstead.savepoints (run_id, first_run_id, checkpoint_id, event_count, position, created_at)
+    SELECT @run_id::uuid, s.first_run_id, s.checkpoint_id, 0, @position::bytea, s.created_at
+    FROM turnstead.savepoints s WHERE s.run_id = @from_run_id
     RETURNING run_id
 )
 INSERT INTO turnstead.saved_turns (run_id, turn, record)

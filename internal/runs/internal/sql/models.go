@@ -51,6 +51,7 @@ type TurnsteadRun struct {
 type TurnsteadSavepoint struct {
 	RunID        uuid.UUID
 	CheckpointID uuid.UUID
+	FirstRunID   uuid.UUID
 	ExecutionID  *uuid.UUID
 	EventCount   int32
 	Position     []byte

@@ -129,7 +129,7 @@ func (q *Queries) SavepointDelete(ctx context.Context, runID uuid.UUID) error {
 }
 
 const savepointGet = `-- name: SavepointGet :one
-SELECT s.run_id, s.checkpoint_id, s.execution_id, s.event_count, s.position, s.created_at, c.parent_id FROM turnstead.savepoints s JOIN turnstead.checkpoints c ON c.id = s.checkpoint_id
+SELECT s.run_id, s.checkpoint_id, s.first_run_id, s.execution_id, s.event_count, s.position, s.created_at, c.parent_id FROM turnstead.savepoints s JOIN turnstead.checkpoints c ON c.id = s.checkpoint_id
 WHERE s.run_id = $1
 `
 
@@ -144,6 +144,7 @@ func (q *Queries) SavepointGet(ctx context.Context, runID uuid.UUID) (SavepointG
 	err := row.Scan(
 		&i.TurnsteadSavepoint.RunID,
 		&i.TurnsteadSavepoint.CheckpointID,
+		&i.TurnsteadSavepoint.FirstRunID,
 		&i.TurnsteadSavepoint.ExecutionID,
 		&i.TurnsteadSavepoint.EventCount,
 		&i.TurnsteadSavepoint.Position,
@@ -189,9 +190,41 @@ func (q *Queries) SavepointList(ctx context.Context, runIds []uuid.UUID) ([]Save
 	return items, nil
 }
 
+const savepointListRelated = `-- name: SavepointListRelated :many
+SELECT related.run_id, related.position
+FROM turnstead.savepoints own JOIN turnstead.savepoints related ON related.first_run_id = own.first_run_id
+WHERE own.run_id = $1
+`
+
+type SavepointListRelatedRow struct {
+	RunID    uuid.UUID
+	Position []byte
+}
+
+// Lists the savepoints of a run and of all that are related to it by resumes.
+func (q *Queries) SavepointListRelated(ctx context.Context, runID uuid.UUID) ([]SavepointListRelatedRow, error) {
+	rows, err := q.db.Query(ctx, savepointListRelated, runID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []SavepointListRelatedRow
+	for rows.Next() {
+		var i SavepointListRelatedRow
+		if err := rows.Scan(&i.RunID, &i.Position); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const savepointPut = `-- name: SavepointPut :exec
-INSERT INTO turnstead.savepoints (run_id, checkpoint_id, execution_id, event_count, position)
-VALUES ($1, $2, $3, $4, $5)
+INSERT INTO turnstead.savepoints (run_id, first_run_id, checkpoint_id, execution_id, event_count, position)
+VALUES ($1, $1, $2, $3, $4, $5)
 ON CONFLICT (run_id) DO UPDATE
 SET checkpoint_id = excluded.checkpoint_id, execution_id = excluded.execution_id, event_count = excluded.event_count,
     position = excluded.position, created_at = excluded.created_at
@@ -232,8 +265,9 @@ func (q *Queries) SavepointSetPosition(ctx context.Context, arg SavepointSetPosi
 
 const savepointShare = `-- name: SavepointShare :exec
 WITH shared AS (
-    INSERT INTO turnstead.savepoints (run_id, checkpoint_id, event_count, position, created_at)
-    SELECT $2::uuid, s.checkpoint_id, 0, $3::bytea, s.created_at FROM turnstead.savepoints s WHERE s.run_id = $1
+    INSERT INTO turnstead.savepoints (run_id, first_run_id, checkpoint_id, event_count, position, created_at)
+    SELECT $2::uuid, s.first_run_id, s.checkpoint_id, 0, $3::bytea, s.created_at
+    FROM turnstead.savepoints s WHERE s.run_id = $1
     RETURNING run_id
 )
 INSERT INTO turnstead.saved_turns (run_id, turn, record)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
+	"github.com/turnstead/turnstead/internal/runs"
 )
 
 // What a model is told when its turn goes on in another computer.
@@ -18,6 +19,9 @@ const (
 		"Go on with the task."
 	startedOverNotice = "[Turnstead] An earlier try at this was cut off when its computer was lost. Its changes to the workspace are undone, " +
 		"but what it did outside it, such as a push or a request, may have happened: check before you do such a thing."
+	memberNotice = "[Turnstead] Your team's turn was cut off, and goes on in a new computer. Running processes and files outside the workspace are gone. " +
+		"You may have taken steps that you cannot see here. Their changes to the workspace are undone, " +
+		"but what they did outside it, such as a push or a request, may have happened: check before you do such a thing."
 )
 
 // isLoss reports whether the computer has gone, through no fault of the run's.
@@ -45,9 +49,7 @@ func (x *execution) newOrigin() *origin {
 	o := &origin{
 		position: resumption.GetPosition(), lostComputer: resumption.GetResumes() > 0,
 		startedCommands: resumption.GetPosition().GetStartedCommands(), attachmentPaths: resume.GetAttachmentPaths(),
-	}
-	if !o.position.GetResumeMessageGiven() {
-		o.message = resume.GetMessage()
+		message: runs.UngivenResumeMessages(resumption.GetPosition(), resume),
 	}
 	for _, attachment := range x.claimed.Submission.GetAttachments() {
 		o.attachmentPaths = append(o.attachmentPaths, path.Join(".agno/uploads", x.lease.Run.String(), attachment.GetName()))
@@ -71,7 +73,11 @@ func (o *origin) takeStartedCommand(command *storedv1.StartedCommand) bool {
 
 // positionBefore is that of a savepoint which is taken just before a turn.
 func (o *origin) positionBefore(number int32) *storedv1.Position {
-	return &storedv1.Position{Turn: number, ResumeMessageGiven: o.message == "", StartedCommands: o.startedCommands}
+	position := &storedv1.Position{Turn: number, ResumeMessageGiven: o.message == "", StartedCommands: o.startedCommands}
+	if o.message != "" {
+		position.EarlierResumeMessages = o.position.GetEarlierResumeMessages()
+	}
+	return position
 }
 
 // fit returns a turn as it must be started, with the position of any savepoint that is taken during it.
@@ -79,6 +85,9 @@ func (o *origin) fit(t turn) turn {
 	if t.command == nil {
 		t.prompt = o.promptFor(t)
 		o.message = ""
+	}
+	if o.position != nil || o.lostComputer {
+		t.memberNotice = memberNotice
 	}
 	// The savepoint's workspace has the attachments, which the agent may have changed.
 	t.attach = t.attach && o.position == nil

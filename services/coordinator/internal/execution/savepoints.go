@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
@@ -96,9 +97,9 @@ func (s *saver) takeNow(ctx context.Context, f *follower) (t *taken) {
 		return nil
 	}
 	err := rpc.Retry(ctx, savepointPatience, func() (err error) {
-		builtOn := s.base
+		hadBase := len(s.base.root) > 0
 		t, err = s.take(ctx, &guestv1.SavepointRequest{Key: f.key})
-		if len(builtOn.root) > 0 && len(s.base.root) == 0 {
+		if hadBase && cannotBuildOn(err) {
 			t, err = s.take(ctx, &guestv1.SavepointRequest{Key: f.key})
 		}
 		return err
@@ -107,7 +108,8 @@ func (s *saver) takeNow(ctx context.Context, f *follower) (t *taken) {
 	return t
 }
 
-// take returns nil and no error if the guest has nothing to save.
+// take returns nil and no error if the guest has nothing to save. If the base
+// proves unfit to build on, take fails, and the next call sends everything.
 func (s *saver) take(ctx context.Context, request *guestv1.SavepointRequest) (t *taken, err error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
@@ -182,10 +184,9 @@ func (s *saver) kept(t *taken) {
 
 // at returns the savepoint as it is committed for a place in the run.
 func (t *taken) at(position *storedv1.Position) *runs.Savepoint {
-	return &runs.Savepoint{ID: t.id, Position: &storedv1.Position{
-		Turn: position.GetTurn(), Prompted: position.GetPrompted(), StepId: position.GetStepId(), Messages: t.cut.GetMessages(),
-		ResumeMessageGiven: position.GetResumeMessageGiven(), StartedCommands: position.GetStartedCommands(),
-	}}
+	position = proto.CloneOf(position)
+	position.Messages = t.cut.GetMessages()
+	return &runs.Savepoint{ID: t.id, Position: position}
 }
 
 // report makes a warning of a savepoint's failure. The loss of the lease or of the computer is left to the turn's follower.

@@ -36,6 +36,8 @@ type turn struct {
 	attach bool
 	// earlierContent is what the run had said at the savepoint from which the turn goes on.
 	earlierContent string
+	// memberNotice tells a team's members that the turn was cut off, if it was.
+	memberNotice string
 	// position is that of any savepoint which is taken during the turn.
 	position *storedv1.Position
 }
@@ -206,7 +208,7 @@ func (f *follower) startRequest(ctx context.Context) (*guestv1.StartTurnRequest,
 		Members: map[string]*guestv1.Member{}, EarlierContent: t.earlierContent, EarlierMessages: x.claimed.Resumption.GetPosition().GetMessages(),
 	}
 	for _, member := range t.agent.GetMembers() {
-		req.Members[member.GetId()] = &guestv1.Member{ConversationId: x.claimed.Conversations[member.GetId()]}
+		req.Members[member.GetId()] = &guestv1.Member{ConversationId: x.claimed.Conversations[member.GetId()], Notice: t.memberNotice}
 	}
 	// A turn that has sent an event has its attachments already.
 	if !t.attach || f.events.stored > 0 || len(x.claimed.Submission.GetAttachments()) == 0 {

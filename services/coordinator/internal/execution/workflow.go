@@ -43,7 +43,9 @@ type steps struct {
 	pending runs.Progress
 	// unsaved is the turn that has just ended, if this holder followed it.
 	unsaved *follower
-	done    work
+	// reachedAgent is set once an agent's turn has been announced, which then takes all messages.
+	reachedAgent bool
+	done         work
 }
 
 func (x *execution) runWorkflow(ctx context.Context, p plan, at *site) (work, error) {
@@ -69,11 +71,13 @@ func (x *execution) runWorkflow(ctx context.Context, p plan, at *site) (work, er
 	case err == nil:
 		// The run's own checkpoint follows at once.
 		s.unsaved = nil
-		if s.origin.message != "" {
-			s.warn("", "no agent's step was left, so nobody got the message with which the run was resumed")
-		}
 	case !failure.Is(err, failure.StepFailed):
 		return s.done, err
+	}
+	if err == nil {
+		if err := s.warnOfUngivenMessages(ctx); err != nil {
+			return s.done, err
+		}
 	}
 	// A step whose expression has failed still leaves the earlier steps to be recorded.
 	if err := s.advance(ctx, runs.Progress{Next: runs.Turn{Agent: p.agent}}); err != nil {
@@ -81,6 +85,27 @@ func (x *execution) runWorkflow(ctx context.Context, p plan, at *site) (work, er
 	}
 	s.done.report = runs.Report{Content: result.Output, LastMessage: result.Output, StructuredOutput: result.StructuredOutput, StopReason: result.StopReason}
 	return s.done, err
+}
+
+// warnOfUngivenMessages is for a workflow that completes. If it goes on from a savepoint, it may
+// have been interrupted before its agent's step, or have had none left, and so have told nobody.
+func (s *steps) warnOfUngivenMessages(ctx context.Context) error {
+	if s.reachedAgent {
+		return nil
+	}
+	if s.origin.message != "" {
+		s.warn("", "no agent's step ran, so nobody got the message with which the run was resumed: submit it as a new run")
+	}
+	if !s.x.claimed.Steered {
+		return nil
+	}
+	return persist(ctx, func() error {
+		waiting, err := s.x.Holder.GetSteering(ctx, s.x.lease, s.origin.position.GetMessages())
+		if len(waiting.Messages) > 0 {
+			s.warn("", "no agent's step ran, so the messages that were sent since the savepoint are not in the conversation: submit them as a new run")
+		}
+		return err
+	})
 }
 
 // stopBeforeStep takes back the start of the step that an interrupt has forestalled.
@@ -164,6 +189,7 @@ func (s *steps) run(ctx context.Context, step workflow.Turn, command *storedv1.S
 	if err := s.advance(ctx, runs.Progress{Next: runs.Turn{Agent: agent}, Starts: true, Command: command}); err != nil {
 		return nil, err
 	}
+	s.reachedAgent = s.reachedAgent || command == nil
 	// The first turn stages the attachments, and each agent is told of them once.
 	firstPrompt := s.notePrompted(step)
 	t := s.origin.fit(turn{number: s.turnNumber, agent: agent, prompt: step.Prompt, command: step.Command, step: step.Step.GetId(), attach: s.turnNumber == 1 || firstPrompt})

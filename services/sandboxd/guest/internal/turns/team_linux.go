@@ -122,6 +122,9 @@ func (t *team) runTask(member *configv1.AgentSpec, task string) (_ string, err e
 	emit := t.turn.usage.emitterFor(member.GetId(), t.round.calls)
 	turn := harness.Turn{Agent: member, Prompt: task, KeyEnv: state.GetModelKeyEnv(), Approvals: t.turn.approvals, Steering: t.turn.steering, Member: true}
 	turn.ModelRefused = func() bool { return t.round.calls.Refused(member.GetId()) }
+	if isFirstTask := t.round.conversationOf(member.GetId(), "") == ""; isFirstTask {
+		turn.Prompt = harness.Paragraphs(task, state.GetNotice())
+	}
 	x, err := r.newExchange(turn, "", r.opts.RelayURL+layout.MemberPath+member.GetId())
 	if err != nil {
 		return "", err
