@@ -52,16 +52,16 @@ func (c *cluster) finish(s *story) {
 
 func TestTurnOutlivesEveryService(t *testing.T) {
 	c := newCluster(t, lease)
-	s := c.newStory()
+	s := c.newStory(coder)
 	midTurn := func(name string, repeatsCall bool, disturb func()) {
-		e := c.submit(s, 1, "\n@say Half.\n@hold "+name)
+		e := c.submit(s, "\n@say Half.\n@hold "+name)
 		if !c.reached(name) {
 			return
 		}
 		disturb()
 		c.model.Release(name)
 		c.unharmed(s, name, e)
-		calls := slices.DeleteFunc(c.model.Requests(), func(r model.Request) bool { return !strings.HasPrefix(r.Prompt(), e.token+"\n") })
+		calls := slices.DeleteFunc(c.model.Requests(), func(r model.Request) bool { return !strings.HasPrefix(r.Prompt(), e.task.token+"\n") })
 		if !repeatsCall && len(calls) != 2 {
 			t.Errorf("%s: the model was called %d times, not twice", name, len(calls))
 		}
@@ -89,7 +89,7 @@ func TestTurnOutlivesEveryService(t *testing.T) {
 // The stalled coordinator wakes while its successor is in the middle of this turn or the next.
 func TestStalledCoordinatorIsFenced(t *testing.T) {
 	c := newCluster(t, lease)
-	s := c.newStory()
+	s := c.newStory(coder)
 	for _, at := range []struct {
 		step
 		turnIsOver bool
@@ -106,9 +106,9 @@ func TestStalledCoordinatorIsFenced(t *testing.T) {
 		c.arm(at.step, failpoint.Stall)
 		var entries []*entry
 		if at.turnIsOver {
-			entries = append(entries, c.submit(s, 1, ""))
+			entries = append(entries, c.submit(s, ""))
 		}
-		entries = append(entries, c.submit(s, 1, "\n@hold "+hold))
+		entries = append(entries, c.submit(s, "\n@hold "+hold))
 		stale := c.caughtCoordinator()
 		adopted := eventually(func() bool {
 			return c.count("SELECT count(*) FROM turnstead.tickets WHERE run_id = $1 AND adoptions > 0 AND NOT ready", entries[0].ids[0]) == 1
@@ -129,9 +129,9 @@ func TestStalledCoordinatorIsFenced(t *testing.T) {
 // A cancel that lands between capture and publish wins, and a crash just after the publish loses nothing.
 func TestPublishIsOneStep(t *testing.T) {
 	c := newCluster(t, 10*lease)
-	s := c.newStory()
+	s := c.newStory(coder)
 	c.arm(step{stack.Coordinator, failpoint.Publish, ""}, failpoint.Stall)
-	late := c.submit(s, 1, "")
+	late := c.submit(s, "")
 	holder := c.caughtCoordinator()
 	c.cancel(late)
 	holder.mend(failpoint.Stall)
@@ -141,7 +141,7 @@ func TestPublishIsOneStep(t *testing.T) {
 	}
 
 	c.arm(step{stack.Coordinator, failpoint.Committed, "publish"}, failpoint.Kill)
-	published := c.submit(s, 1, "")
+	published := c.submit(s, "")
 	c.caughtCoordinator().mend(failpoint.Kill)
 	c.unharmed(s, "a crash after the publish", published)
 	c.finish(s)
@@ -149,12 +149,12 @@ func TestPublishIsOneStep(t *testing.T) {
 
 func TestDamageIsNeverRunOn(t *testing.T) {
 	c := newCluster(t, lease)
-	s := c.newStory()
-	c.unharmed(s, "nothing", c.submit(s, 1, ""))
+	s := c.newStory(coder)
+	c.unharmed(s, "nothing", c.submit(s, ""))
 	repair := c.damage(s)
-	c.follow(s, c.submit(s, 1, ""))
+	c.follow(s, c.submit(s, ""))
 	repair()
-	c.unharmed(s, "damage that was repaired", c.submit(s, 1, ""))
+	c.unharmed(s, "damage that was repaired", c.submit(s, ""))
 	c.finish(s)
 }
 

@@ -59,7 +59,7 @@ func TestGuaranteesHoldOnAgentCore(t *testing.T) {
 	var faultsOver atomic.Bool
 	var working sync.WaitGroup
 	for i := range uint64(3) {
-		working.Go(func() { c.work(rand.New(rand.NewPCG(*seed, i)), faultsOver.Load) })
+		working.Go(func() { c.work(targets[i], rand.New(rand.NewPCG(*seed, i)), faultsOver.Load) })
 	}
 	for _, fault := range []struct {
 		step

@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -22,7 +20,7 @@ var (
 	seed         = flag.Uint64("seed", 1, "seeds the clients and the faults")
 	runs         = flag.Int("runs", 0, "with -faults, run a random schedule of at least this many runs")
 	faults       = flag.Int("faults", 0, "run a random schedule of at least this many faults, not the fixed one")
-	logDirectory = flag.String("logs", "", "keep the services' logs and the list of faults in this directory")
+	logDirectory = flag.String("logs", "", "keep the services' logs, the list of faults and the runs' events in this directory")
 )
 
 const (
@@ -42,25 +40,30 @@ func TestGuaranteesHoldUnderFaults(t *testing.T) {
 	var working sync.WaitGroup
 	for i := range uint64(clients) {
 		working.Go(func() {
-			c.work(rand.New(rand.NewPCG(*seed, i)), func() bool { return faultsOver.Load() && (int(c.submitted.Load()) >= *runs || t.Failed()) })
+			c.work(targets[i], rand.New(rand.NewPCG(*seed, i)), func() bool { return faultsOver.Load() && (int(c.submitted.Load()) >= *runs || t.Failed()) })
 		})
 	}
 	if *faults > 0 {
 		c.randomSchedule()
 	} else {
 		c.fixedSchedule()
+		eventually(func() bool { return len(c.neverHappened()) == 0 || t.Failed() })
 	}
 	faultsOver.Store(true)
 	working.Wait()
 
 	t.Logf("seed %d: %d runs in %d sessions, %d faults, %v", *seed, c.submitted.Load(), len(c.stories), c.injected.Load(), time.Since(began).Round(time.Second))
 	t.Logf("faults: %v", c.faults)
+	t.Logf("the clients brought about:%s", c.reportHappenings())
 	// The checker needs every client to have had its answers.
 	if !t.Failed() {
 		t.Logf("outcomes: %v", c.check())
 	}
+	if never := c.neverHappened(); *faults == 0 && len(never) > 0 {
+		t.Errorf("the fixed schedule had no %q", never)
+	}
 	if *logDirectory != "" {
-		must(0, os.WriteFile(filepath.Join(*logDirectory, "faults.log"), []byte(strings.Join(c.diary, "\n")), 0o600))
+		c.writeLedger(*logDirectory)
 	}
 	if !t.Failed() {
 		c.checkNothingIsLeft(idle)

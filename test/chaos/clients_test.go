@@ -13,6 +13,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"net/http"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -23,10 +24,6 @@ import (
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/pkg/client"
 )
-
-// probe leaves the run's token in the workspace, and tells the model what it finds there.
-const probe = `@run echo %s >> log; [ -e /tmp/id ] || echo $SRANDOM$SRANDOM > /tmp/id; ` +
-	`echo "computer=$(</tmp/id) blob=$(sha256sum <blob | cut -c-64) keys=$(env | grep -c 'sk-script[e]d') log=$(paste -sd, log)"`
 
 var names atomic.Int32
 
@@ -42,18 +39,20 @@ func (c *cluster) insist(what string, call func(context.Context) error) {
 	}
 }
 
-// newStory creates a session by importing a workspace that holds its blob.
-func (c *cluster) newStory() *story {
-	s := &story{id: fmt.Sprint("s", names.Add(1)), blob: make([]byte, 4096)}
+// newStory creates a session by importing a workspace that holds its blob and the probe.
+func (c *cluster) newStory(to target) *story {
+	s := &story{id: fmt.Sprint("s", names.Add(1)), target: to, blob: make([]byte, 4096)}
 	must(cryptorand.Read(s.blob))
 	var archive bytes.Buffer
 	files := tar.NewWriter(&archive)
 	must(0, files.WriteHeader(&tar.Header{Name: "log", Mode: 0o644}))
 	must(0, files.WriteHeader(&tar.Header{Name: "blob", Mode: 0o644, Size: int64(len(s.blob))}))
 	must(files.Write(s.blob))
+	must(0, files.WriteHeader(&tar.Header{Name: "probe", Mode: 0o644, Size: int64(len(probe))}))
+	must(io.WriteString(files, probe))
 	must(0, files.Close())
 	c.insist("import "+s.id, func(ctx context.Context) error {
-		url := "http://" + c.replicas[stack.Gateway][rand.IntN(2)].address + "/v1/sessions/" + s.id + "/workspace?agent_id=coder"
+		url := "http://" + c.replicas[stack.Gateway][rand.IntN(2)].address + "/v1/sessions/" + s.id + "/workspace?agent_id=" + to.id
 		response, err := http.DefaultClient.Do(must(http.NewRequestWithContext(ctx, http.MethodPut, url, bytes.NewReader(archive.Bytes()))))
 		if err != nil {
 			return err
@@ -69,13 +68,17 @@ func (c *cluster) newStory() *story {
 
 // fork starts a session from one of the parent's runs, or returns nil if that has no checkpoint to give.
 func (c *cluster) fork(parent *story, at int) *story {
-	if !parent.entries[at].completed() {
+	from := parent.entries[at]
+	if !from.completed() {
 		return nil
 	}
-	s := &story{id: fmt.Sprint("s", names.Add(1)), blob: parent.blob, inherited: parent.history(at + 1)}
+	s := &story{
+		id: fmt.Sprint("s", names.Add(1)), target: parent.target, blob: parent.blob,
+		inherited: append(parent.history(from.task), from.task), parentLog: parent.log,
+	}
 	refused := false
 	c.insist("fork "+parent.id, func(ctx context.Context) error {
-		_, err := c.gateway().Workspaces.ForkSession(ctx, &apiv1.ForkSessionRequest{SessionId: parent.id, RunId: parent.entries[at].ids[0], NewSessionId: s.id})
+		_, err := c.gateway().Workspaces.ForkSession(ctx, &apiv1.ForkSessionRequest{SessionId: parent.id, RunId: from.ids[0], NewSessionId: s.id})
 		refused = failure.Is(err, failure.CheckpointDamaged) || failure.Is(err, failure.CheckpointNotFound)
 		if refused || failure.Is(err, failure.SessionExists) {
 			return nil
@@ -88,77 +91,59 @@ func (c *cluster) fork(parent *story, at int) *story {
 	return c.open(s)
 }
 
-// submit queues a probe followed by further directions, as often as asked, with one key.
-func (c *cluster) submit(s *story, times int, directions string) *entry {
-	e := &entry{token: fmt.Sprint(s.id, "r", len(s.entries))}
-	e.prompt = e.token + "\n" + fmt.Sprintf(probe, e.token) + directions + "\n@stream 12"
+// newEntry records a run of a task, which is about to be submitted.
+func (c *cluster) newEntry(s *story, t *task) *entry {
+	e := &entry{name: t.token + strings.Repeat("+", len(t.entries)), task: t}
+	t.entries = append(t.entries, e)
 	s.entries = append(s.entries, e)
 	c.submitted.Add(1)
+	return e
+}
+
+// submitTask queues a task, as often as asked, with one key.
+func (c *cluster) submitTask(s *story, t *task, times int) *entry {
+	e := c.newEntry(s, t)
 	for range times {
-		c.insist("submit "+e.token, func(ctx context.Context) error {
-			run, err := c.gateway().Submit(ctx, &apiv1.CreateRunRequest{AgentId: "coder", SessionId: s.id, Message: e.prompt, IdempotencyKey: e.token})
-			e.ids = append(e.ids, run.GetId())
+		var run *apiv1.Run
+		c.insist("submit "+e.name, func(ctx context.Context) (err error) {
+			run, err = c.gateway().Submit(ctx, t.request(s))
 			return err
 		})
+		e.ids = append(e.ids, run.GetId())
 	}
 	return e
 }
 
-// follow reads a run's stream to its end, changing gateway every few events.
-func (c *cluster) follow(s *story, e *entry) {
-	defer s.ended.Add(1)
-	c.insist("follow "+e.token, func(ctx context.Context) (err error) {
-		for cut := true; cut; {
-			cut = false
-			for event, err := range c.gateway().Watch(ctx, e.ids[0], int32(len(e.live))) {
-				if err != nil {
-					return err
-				}
-				e.live, cut = append(e.live, event), rand.IntN(6) == 0
-				if cut {
-					break
-				}
-			}
-		}
-		e.run, err = c.gateway().Wait(ctx, e.ids[0])
-		return err
-	})
+// submit queues a task of one step, which further directions follow.
+func (c *cluster) submit(s *story, directions string) *entry {
+	return c.submitTask(s, directedTask(s, 1, directions), 1)
 }
 
-func (c *cluster) cancel(e *entry) {
-	c.insist("cancel "+e.token, func(ctx context.Context) (err error) {
-		e.cancelled, err = c.gateway().Runs.CancelRun(ctx, &apiv1.CancelRunRequest{RunId: e.ids[0]})
-		return err
-	})
-}
-
-// round submits a few runs at once, and follows them to their ends.
+// round submits a few runs at once, and follows them to their ends. It mostly resumes the last one until that completes.
 func (c *cluster) round(s *story, random *rand.Rand) {
 	var following sync.WaitGroup
-	for range 1 + random.IntN(3) {
-		directions := ""
-		if random.IntN(10) == 0 {
-			directions = fmt.Sprintf("; sleep %.1f", random.Float64()*lease.Seconds())
-		}
-		e := c.submit(s, 1+random.IntN(2), directions)
+	var last *entry
+	for range pick(random, []int{1, 1, 2, 3}) {
+		e := c.submitTask(s, randomTask(s, random), 1+random.IntN(2))
+		e.actions = c.randomActions(e.task, random)
 		following.Go(func() { c.follow(s, e) })
-		if delay := time.Duration(random.Int64N(int64(lease / 3))); random.IntN(8) == 0 {
-			following.Go(func() {
-				time.Sleep(delay)
-				c.cancel(e)
-			})
-		}
+		last = e
 	}
 	following.Wait()
+	for last.run.GetSavepoint() != nil && !last.task.isCommand && random.IntN(6) > 0 {
+		last = c.resume(s, last)
+		last.actions = c.randomActions(last.task, random)
+		c.follow(s, last)
+	}
 	if random.IntN(8) == 0 {
 		time.Sleep(1500 * time.Millisecond) // long enough to be frozen
 	}
 }
 
 // work is one client: it tells stories, each a fork of the last or a new one, until done.
-func (c *cluster) work(random *rand.Rand, done func() bool) {
-	for s := c.newStory(); s != nil; {
-		for length := 10 + random.IntN(20); len(s.entries) == 0 || (len(s.entries) < length && !done()); {
+func (c *cluster) work(first target, random *rand.Rand, done func() bool) {
+	for s := c.newStory(first); s != nil; {
+		for length := 8 + random.IntN(12); len(s.entries) == 0 || (len(s.entries) < length && !done()); {
 			c.round(s, random)
 		}
 		c.close(s)
@@ -169,7 +154,7 @@ func (c *cluster) work(random *rand.Rand, done func() bool) {
 		c.delete(s)
 		s = next
 		if s == nil && !done() {
-			s = c.newStory()
+			s = c.newStory(pick(random, targets))
 		}
 	}
 }
@@ -178,7 +163,7 @@ func (c *cluster) work(random *rand.Rand, done func() bool) {
 func (c *cluster) close(s *story) {
 	s.closing.Store(true)
 	for _, e := range s.entries {
-		c.insist("replay "+e.token, func(ctx context.Context) error {
+		c.insist("replay "+e.name, func(ctx context.Context) error {
 			e.replay = nil
 			for event, err := range c.gateway().Watch(ctx, e.ids[0], 0) {
 				if err != nil {
@@ -188,24 +173,14 @@ func (c *cluster) close(s *story) {
 			}
 			return nil
 		})
+		e.savedAtClose = c.readSavepoint(s, e)
 	}
 	c.insist("read "+s.id, func(ctx context.Context) error {
 		runs, runsErr := c.gateway().Runs.ListRuns(ctx, &apiv1.ListRunsRequest{SessionId: s.id, OldestFirst: true, PageSize: 1000})
-		checkpoints, err := c.gateway().Workspaces.ListCheckpoints(ctx, &apiv1.ListCheckpointsRequest{SessionId: s.id, PageSize: 1000})
-		s.runs, s.checkpoints, s.log = runs.GetRuns(), checkpoints.GetCheckpoints(), ""
-		if err := cmp.Or(runsErr, err); err != nil {
-			return err
-		}
-		file, err := c.gateway().Workspaces.ReadFile(ctx, &apiv1.ReadFileRequest{SessionId: s.id, Path: "log"})
-		for err == nil {
-			var piece *apiv1.ReadFileResponse
-			piece, err = file.Recv()
-			s.log += string(piece.GetData())
-		}
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		return err
+		checkpoints, checkpointsErr := c.gateway().Workspaces.ListCheckpoints(ctx, &apiv1.ListCheckpointsRequest{SessionId: s.id, PageSize: 1000})
+		log, logErr := c.readLog(ctx, s, "")
+		s.runs, s.checkpoints, s.log = runs.GetRuns(), checkpoints.GetCheckpoints(), log
+		return cmp.Or(runsErr, checkpointsErr, logErr)
 	})
 }
 

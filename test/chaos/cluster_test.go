@@ -117,8 +117,7 @@ services: {%s}
 models: {anthropic: {base_url: %q, api_key_env: %s}, openai: {base_url: "%[7]s/v1", api_key_env: %[8]s}}
 queue: {lease_seconds: %g, max_attempts: %d, retry_delay_seconds: 0, max_concurrency: 4}
 sandboxes: {default: %s}
-agents: [{id: coder, harness: claude}]
-`, c.namespace, database, c.store, keep, 5*lease.Seconds(), services, c.model.URL, launch.KeyVariable, lease.Seconds(), maxAttempts, sandbox(c)), 0o600))
+%s`, c.namespace, database, c.store, keep, 5*lease.Seconds(), services, c.model.URL, launch.KeyVariable, lease.Seconds(), maxAttempts, sandbox(c), componentsConfig), 0o600))
 
 	t.Cleanup(c.stopAll)
 	for _, p := range c.processes() {

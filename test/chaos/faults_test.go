@@ -41,6 +41,9 @@ var namedSteps = []step{
 	{stack.Coordinator, failpoint.Begin, ""},
 	{stack.Coordinator, failpoint.Start, ""},
 	{stack.Coordinator, failpoint.Append, ""},
+	{stack.Coordinator, failpoint.Steer, ""},
+	{stack.Coordinator, failpoint.Savepoint, ""},
+	{stack.Coordinator, failpoint.KeepSavepoint, ""},
 	{stack.Coordinator, failpoint.Capture, ""},
 	{stack.Checkpointd, failpoint.StorePack, ""},
 	{stack.Checkpointd, failpoint.Record, ""},
@@ -60,7 +63,16 @@ func transactions(end failpoint.Point) []step {
 	return []step{
 		{stack.Queue, end, "enqueue"}, {stack.Queue, end, "claim"}, {stack.Queue, end, "cancel"},
 		{stack.Coordinator, end, "place computer"}, {stack.Coordinator, end, "begin turn"}, {stack.Coordinator, end, "append"},
-		{stack.Checkpointd, end, "record checkpoint"}, {stack.Coordinator, end, "publish"},
+		{stack.Checkpointd, end, "record checkpoint"}, {stack.Coordinator, end, "keep savepoint"}, {stack.Coordinator, end, "publish"},
+	}
+}
+
+// rareTransactions returns one end of each transaction that only some runs pass.
+func rareTransactions(end failpoint.Point) []step {
+	return []step{
+		{stack.Queue, end, "send"}, {stack.Queue, end, "interrupt"}, {stack.Queue, end, "continue"},
+		{stack.Coordinator, end, "pause"}, {stack.Coordinator, end, "advance"}, {stack.Coordinator, end, "close turn"},
+		{stack.Coordinator, end, "resume"}, {stack.Coordinator, end, "take up savepoint"}, {stack.Coordinator, end, "fail"},
 	}
 }
 
@@ -160,6 +172,16 @@ func (c *cluster) removeContainer(random *rand.Rand) {
 	}
 }
 
+// removeComputer removes whatever containers a session has.
+func (c *cluster) removeComputer(s *story) {
+	for _, found := range must(c.containers()) {
+		if found.Labels["turnstead.session"] == s.id {
+			c.noteLoss(s.id)
+			_ = c.docker.ContainerRemove(context.Background(), found.ID, container.RemoveOptions{Force: true})
+		}
+	}
+}
+
 func (c *cluster) restartPostgres(*rand.Rand) {
 	c.noteFault("restart Postgres", "")
 	must(0, c.postgres.Restart(context.Background()))
@@ -184,7 +206,6 @@ func (c *cluster) corrupt(random *rand.Rand) {
 // damage flips a stored byte of a session's blob, and takes its computer away so that the byte is read.
 func (c *cluster) damage(s *story) (repair func()) {
 	c.noteDamage(s)
-	c.noteLoss(s.id)
 	offsets := map[*os.File]int64{}
 	_ = filepath.WalkDir(c.store, func(path string, _ fs.DirEntry, _ error) error {
 		stored, _ := os.ReadFile(path)
@@ -199,11 +220,7 @@ func (c *cluster) damage(s *story) (repair func()) {
 	if len(offsets) > 0 {
 		c.noteFault("corrupt the store", s.id)
 	}
-	for _, found := range must(c.containers()) {
-		if found.Labels["turnstead.session"] == s.id {
-			_ = c.docker.ContainerRemove(context.Background(), found.ID, container.RemoveOptions{Force: true})
-		}
-	}
+	c.removeComputer(s)
 	return func() {
 		for pack, at := range offsets {
 			must(pack.WriteAt(s.blob[:1], at))
@@ -219,7 +236,7 @@ func (c *cluster) randomFault(random *rand.Rand, alone bool) {
 		c.at(pick(random, namedSteps), pick(random, actions), 2*lease, stallTime(random))
 	case n < 65:
 		end := pick(random, []failpoint.Point{failpoint.Commit, failpoint.Committed})
-		c.at(pick(random, transactions(end)), pick(random, actions), 2*lease, stallTime(random))
+		c.at(pick(random, slices.Concat(transactions(end), rareTransactions(end))), pick(random, actions), 2*lease, stallTime(random))
 	case n < 80:
 		c.anywhere(random)
 	case n < 88:
