@@ -81,9 +81,11 @@ func (c *cluster) attempt(what string, call func(context.Context) error) (accept
 
 // send sends a new message. If that is accepted, it repeats the request, which must add nothing.
 func (c *cluster) send(_ *story, e *entry) {
-	text := fmt.Sprintf("note-%s-%d!", e.name, len(e.messages))
+	// With this prefix the scripted model goes on with its script wherever the message lands. Without it,
+	// the model takes a message that Codex puts straight after the prompt for a new task.
+	text := fmt.Sprintf("[Turnstead] note-%s-%d!", e.name, len(e.messages))
 	call := func(ctx context.Context) error {
-		_, err := c.gateway().Send(ctx, &apiv1.SendMessageRequest{RunId: e.ids[0], Message: text, IdempotencyKey: text})
+		_, err := c.gateway().Send(ctx, &apiv1.SendMessageRequest{RunId: e.ids[0], Message: text, IdempotencyKey: fmt.Sprint(len(e.messages))})
 		return err
 	}
 	accepted := c.attempt("send "+text, call)

@@ -11,7 +11,7 @@ import (
 	"github.com/turnstead/turnstead/test/model"
 )
 
-var messagePattern = regexp.MustCompile(`note-[\w+]+-\d+!`)
+var messagePattern = regexp.MustCompile(`\[Turnstead\] note-[\w+]+-\d+!`)
 
 // call is what one model request shows.
 type call struct {

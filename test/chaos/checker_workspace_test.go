@@ -53,7 +53,8 @@ func (k *checker) checkFinalWorkspace(s *story) {
 	}
 }
 
-// checkCheckpoints: the session's checkpoints are those of its latest completed runs.
+// checkCheckpoints: the session's checkpoints are those of its latest completed runs, in order.
+// An older one may be there too, since it stays for as long as a savepoint is built on it.
 func (k *checker) checkCheckpoints(s *story) {
 	var published []string
 	for _, e := range s.entries {
@@ -68,8 +69,14 @@ func (k *checker) checkCheckpoints(s *story) {
 			listed = append(listed, checkpoint.GetId())
 		}
 	}
-	kept := published[max(0, len(published)-max(keep, len(listed))):]
-	k.require(3, slices.Equal(listed, kept), "the completed runs of %s published %v, but it has %v", s.id, published, listed)
+	latest := len(published) - keep
+	var want []string
+	for i, id := range published {
+		if i >= latest || slices.Contains(listed, id) {
+			want = append(want, id)
+		}
+	}
+	k.require(3, slices.Equal(listed, want), "the completed runs of %s published %v, but it has %v", s.id, published, listed)
 }
 
 // checkWhatProbesFound: every step, warm or cold, had the completed tasks and its own earlier steps behind it, and nothing else.

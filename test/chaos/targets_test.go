@@ -25,14 +25,17 @@ type target struct {
 	resumes bool
 }
 
-// coder is the target of the directed tests.
-var coder = target{id: "coder", kind: component.AgentType, first: "coder"}
+// These are the targets of the directed tests.
+var (
+	coder  = target{id: "coder", kind: component.AgentType, first: "coder"}
+	claude = target{id: "claude", kind: component.AgentType, first: "claude", resumes: true}
+)
 
 // targets are those that componentsConfig defines. Each client begins with the one at its own index.
 var targets = []target{
 	{id: "codex", kind: component.AgentType, first: "codex", resumes: true},
 	{id: "flow", kind: component.WorkflowType, first: "claude", second: "codex", resumes: true},
-	{id: "claude", kind: component.AgentType, first: "claude", resumes: true},
+	claude,
 	{id: "claude_leads", kind: component.TeamType, first: "claude", second: "codex", resumes: true},
 	{id: "codex_asks", kind: component.AgentType, first: "codex_asks"},
 	{id: "claude_asks", kind: component.AgentType, first: "claude_asks", resumes: true},

@@ -21,7 +21,7 @@ type task struct {
 	message   string
 	isCommand bool
 	steps     []taskStep
-	// vendorFault is the kind of fault that the model's vendor has once in the task, if any.
+	// vendorFault is the kind of fault that the model's vendor has in the task, if any.
 	vendorFault happening
 	entries     []*entry
 }
@@ -33,11 +33,12 @@ type taskStep struct {
 	agent string
 }
 
-// vendorFaults has the directions for each kind of fault. Each fails one model call.
+// vendorFaults has the directions for each kind of fault. A run outwaits the first two kinds.
+// A refusal asks for a longer wait than model_retry_seconds allows, so it fails one execution, or two.
 var vendorFaults = map[happening][]string{
 	faultBeforeText: {"@status 500 1", "@status 429 1 1", "@busy 1", "@overload 1"},
 	faultAfterText:  {"@status 500 1", "@status 429 1", "@overload 1", "@cut 1"},
-	vendorRefusal:   {"@status 400 1"},
+	vendorRefusal:   {"@status 429 1 3600", "@status 429 2 3600", "@status 429 2 3600"},
 }
 
 // headerPattern finds the task and the agent in a prompt that header began.
