@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Shows that the fault suite's checker can fail. Each patch in test/chaos/breaks
-# breaks one mechanism in a copy of the tree, and names the guarantee that the
-# checker must then report.
+# breaks one mechanism in a copy of the tree, and names what the checker must
+# then report as broken. Arguments choose patches by name, such as `epoch`.
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -13,17 +13,21 @@ cd "$ROOT"
 cp -R Makefile go.mod go.sum cmd deploy internal pkg scripts services test "$copy"
 cd "$copy"
 
-for patch in test/chaos/breaks/*.patch; do
+patches=()
+for name in "$@"; do patches+=("test/chaos/breaks/$name.patch"); done
+[ $# -gt 0 ] || patches=(test/chaos/breaks/*.patch)
+
+for patch in "${patches[@]}"; do
 	say "Breaking it on purpose: $(head -n 1 "$patch")"
 	tests=$(sed -n 's/^Tests: //p' "$patch")
-	guarantee=$(sed -n 's/^Guarantee: //p' "$patch")
+	broken=$(sed -n 's/^Breaks: //p' "$patch")
 	git apply "$patch"
 	make --silent build VERSION=broken >/dev/null
 	bin/turnstead image build --tag "$image" 2>/dev/null
 	TURNSTEAD_TEST_IMAGE=$image scripts/clean-env.sh go test -count=1 -tags "$TEST_TAGS" -run "$tests" ./test/chaos >output 2>&1 || true
-	if ! grep -m 1 -o "guarantee $guarantee is broken.\{0,200\}" output; then
+	if ! grep -m 1 -o "$broken is broken.\{0,200\}" output; then
 		cat output >&2
-		die "the checker did not report guarantee $guarantee"
+		die "the checker did not report $broken"
 	fi
 	git apply --reverse "$patch"
 done

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/turnstead/turnstead/internal/failure"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
@@ -69,5 +70,21 @@ func TestWorkIsKept(t *testing.T) {
 		c.unharmed(s, "a cancel and a resume", c.resume(s, cancelled))
 	}
 	c.unharmed(s, "nothing", c.submit(s, ""))
+	c.finish(s)
+}
+
+// Neither max_resumes nor max_attempts applies to a command that has started.
+func TestStartedCommandIsNotRunAgain(t *testing.T) {
+	c := newCluster(t, lease)
+	s := c.newStory(claude)
+	command := &task{token: s.nextToken(), isCommand: true}
+	command.message = command.addStep("command", "") + "; sleep 15"
+	e := c.submitTask(s, command, 1)
+	// The milestones are the run's start and the probe's output.
+	e.actions = []action{{after: 2, do: func(s *story, _ *entry) { c.removeComputer(s) }}}
+	c.follow(s, e)
+	if e.run.GetFailure().GetReason() != string(failure.ComputerLost) {
+		t.Errorf("want a run that failed for its lost computer, got %v", e.run)
+	}
 	c.finish(s)
 }
