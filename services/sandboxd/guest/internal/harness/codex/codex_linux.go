@@ -85,7 +85,8 @@ func (c *codex) Run(turn harness.Turn, out *harness.Output) (_ harness.Outcome, 
 	}
 
 	prompt := uuid.NewString()
-	turn.Trail.Begin(c.thread.id, prompt, c.transcriptReader(c.thread.id, c.offset))
+	s.inputs.add(harness.Message{ID: prompt, Text: turn.Prompt})
+	turn.Trail.Begin(c.thread.id, prompt, c.transcriptReader(c.thread.id, c.offset, &s.inputs))
 	if turn.Quiet {
 		return c.inject(s, prompt)
 	}
@@ -98,6 +99,13 @@ func (c *codex) Run(turn harness.Turn, out *harness.Output) (_ harness.Outcome, 
 		if err != nil {
 			return harness.Outcome{}, err
 		}
+	}
+	// An early interrupt, such as one during a compaction, can end the turn before Codex has written the prompt.
+	// Codex has flushed the transcript by the time that it reports that end.
+	if s.stopReason == harness.Interrupted && !turn.Trail.Read(nil).Prompted {
+		outcome, err := c.inject(s, prompt)
+		outcome.StopReason = harness.Interrupted
+		return outcome, err
 	}
 	// A call that is still open would report its end in the next turn.
 	c.expected = []string{"task_started" + s.id, "task_complete" + s.id}

@@ -75,6 +75,9 @@ type stream struct {
 	thread *thread
 	send   func(harness.Object)
 
+	// inputs lets a reader of the transcript recognise what Codex has been given.
+	inputs inputs
+
 	id         string
 	stopReason string
 	usage      *apiv1.Usage
@@ -99,6 +102,7 @@ func newStream(turn harness.Turn, out *harness.Output, t *thread) *stream {
 func (s *stream) listen() {
 	thread, turn := s.thread.id, s.id
 	deliver := func(message harness.Message) {
+		s.inputs.add(message)
 		s.send(harness.Object{"id": message.ID, "method": "turn/steer", "params": harness.Object{
 			"threadId": thread, "expectedTurnId": turn, "clientUserMessageId": message.ID,
 			"input": []harness.Object{{"type": "text", "text": message.Text}},
