@@ -15,7 +15,9 @@ import (
 // timeline goes through a run's events, and works out which of its task's marks the workspace holds at each.
 // A savepoint says how many events it covers, so the timeline also says what that must hold.
 type timeline struct {
-	// origin has the marks that each attempt starts with, which are those of the savepoint that the run resumes.
+	// byHand says that the run resumes another, and origin has the marks of that one's savepoint. Each attempt
+	// starts with at least those, since a second one goes on from the run's own savepoint if it has taken one.
+	byHand bool
 	origin []string
 	// before has the marks as they were before each event so far, and marks has them as they are now.
 	before [][]string
@@ -35,7 +37,7 @@ type timeline struct {
 
 func (l *timeline) startOver() {
 	l.marks, l.due, l.safe = l.origin, l.origin, l.origin
-	l.restored = len(l.origin) > 0
+	l.restored = l.byHand
 	l.resumes = 0
 	l.finished = map[string]int32{}
 	l.unfinishedCommand = false
@@ -54,8 +56,8 @@ func (l *timeline) covered(savepoint *apiv1.Savepoint) []string {
 
 // checkWorkIsKept: a run goes back no further than its newest savepoint, and keeps that if it does not complete.
 func (k *checker) checkWorkIsKept(s *story, e *entry) {
-	l := &timeline{}
-	if e.resumedFrom != nil {
+	l := &timeline{byHand: e.resumedFrom != nil}
+	if l.byHand {
 		l.origin = marksOf(e.resumedFrom.savedAtEnd.marks, e.task.token)
 	}
 	l.startOver()
@@ -140,7 +142,7 @@ func (k *checker) checkNotResumable(s *story, e *entry, l *timeline, cause *apiv
 		return
 	}
 	// A workflow that was resumed by hand may still have a started command ahead of it.
-	unsavedCommand := l.unfinishedCommand || (s.target.isWorkflow() && e.resumedFrom != nil)
+	unsavedCommand := l.unfinishedCommand || (s.target.isWorkflow() && l.byHand)
 	for step, index := range l.finished {
 		unsavedCommand = unsavedCommand || (isCommandStep(step) && index >= savepoint.GetEventCount())
 	}
