@@ -1,4 +1,4 @@
 // Package chaos runs two processes of each service on real Postgres, Docker and
-// Claude Code, injects faults while clients work, and checks the guarantees
+// both harnesses, injects faults while clients work, and checks the guarantees
 // against what the clients and the scripted model saw. docs/internals/testing.md has the commands.
 package chaos
