@@ -30,9 +30,10 @@ type Turn struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 
-	// emitMu is held during each call of emit, so that End can wait for it.
-	emitMu sync.Mutex
-	emit   func(*apiv1.RunEvent)
+	// emitMu is held during each call of emit or of a listener, so that End can wait for it.
+	emitMu         sync.Mutex
+	emit           func(*apiv1.RunEvent)
+	usageListeners map[string]UsageListener
 
 	mu    sync.Mutex
 	steps int64
@@ -54,11 +55,12 @@ type hold struct {
 // from now on. Each wait for a vendor is reported to emit, which may block.
 func (c *Calls) Begin(spec *configv1.AgentSpec, emit func(*apiv1.RunEvent)) *Turn {
 	t := &Turn{
-		calls:    c,
-		agents:   map[string]*agent{"": newAgent("", spec)},
-		emit:     emit,
-		inFlight: map[int64]progress{},
-		holds:    map[*hold]bool{},
+		calls:          c,
+		agents:         map[string]*agent{"": newAgent("", spec)},
+		emit:           emit,
+		usageListeners: map[string]UsageListener{},
+		inFlight:       map[int64]progress{},
+		holds:          map[*hold]bool{},
 	}
 	for _, member := range spec.GetMembers() {
 		t.agents[member.GetId()] = newAgent(member.GetId(), member)
@@ -103,6 +105,10 @@ func (t *Turn) InFlight() bool {
 	}
 	return false
 }
+
+// Refused reports whether an agent's latest call has ended in an error that was not worth
+// repeating, and that its harness was given. member is empty for the turn's own agent.
+func (t *Turn) Refused(member string) bool { return t.agents[member].wasRefused() }
 
 // Hold waits for a model call with a number above after, whose answer, as far as the
 // harness has been given it, has neither asked for a tool nor ended. It returns that
