@@ -1,0 +1,1410 @@
+--
+-- PostgreSQL database dump
+--
+
+
+-- Dumped from database version 15.18 (Debian 15.18-0+deb12u1)
+-- Dumped by pg_dump version 15.18 (Debian 15.18-0+deb12u1)
+
+SET statement_timeout = 0;
+SET lock_timeout = 0;
+SET idle_in_transaction_session_timeout = 0;
+SET client_encoding = 'UTF8';
+SET standard_conforming_strings = on;
+SELECT pg_catalog.set_config('search_path', '', false);
+SET check_function_bodies = false;
+SET xmloption = content;
+SET client_min_messages = warning;
+SET row_security = off;
+
+--
+-- Name: turnstead; Type: SCHEMA; Schema: -; Owner: -
+--
+
+CREATE SCHEMA turnstead;
+
+
+--
+-- Name: note_untidy(); Type: FUNCTION; Schema: turnstead; Owner: -
+--
+
+CREATE FUNCTION turnstead.note_untidy() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$
+BEGIN
+    INSERT INTO "turnstead".untidy_sessions AS u (session_uid) VALUES (NEW.session_uid)
+    ON CONFLICT (session_uid) DO UPDATE SET moves = u.moves + 1;
+    RETURN NULL;
+END $$;
+
+
+--
+-- Name: release_packs(); Type: FUNCTION; Schema: turnstead; Owner: -
+--
+
+CREATE FUNCTION turnstead.release_packs() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$
+BEGIN
+    INSERT INTO "turnstead".released_packs (pack_id) SELECT DISTINCT unnest(pack_ids) FROM deleted;
+    RETURN NULL;
+END $$;
+
+
+SET default_tablespace = '';
+
+SET default_table_access_method = heap;
+
+--
+-- Name: attachments; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.attachments (
+    run_id uuid NOT NULL,
+    "position" integer NOT NULL,
+    data bytea NOT NULL
+);
+
+
+--
+-- Name: bindings; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.bindings (
+    session_uid uuid NOT NULL,
+    epoch bigint DEFAULT 0 NOT NULL,
+    holder text,
+    lease_expires_at timestamp with time zone,
+    phase text DEFAULT 'idle'::text NOT NULL,
+    run_id uuid,
+    execution_id uuid,
+    deadline timestamp with time zone,
+    first_event integer DEFAULT 0 NOT NULL,
+    resumed boolean DEFAULT false NOT NULL,
+    turn integer DEFAULT 0 NOT NULL,
+    agent bytea,
+    turn_seq bigint DEFAULT 0 NOT NULL,
+    deny_at timestamp with time zone,
+    decisions bytea,
+    generation integer DEFAULT 0 NOT NULL,
+    checkpoint_id uuid,
+    conversations bytea,
+    interrupted uuid,
+    unsaved_command uuid,
+    resumption bytea,
+    CONSTRAINT bindings_check CHECK (((phase = 'idle'::text) = (run_id IS NULL))),
+    CONSTRAINT bindings_phase_check CHECK ((phase = ANY (ARRAY['idle'::text, 'claimed'::text, 'started'::text])))
+)
+WITH (fillfactor='50');
+
+
+--
+-- Name: checkpoints; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.checkpoints (
+    id uuid NOT NULL,
+    session_uid uuid NOT NULL,
+    origin text DEFAULT 'run'::text NOT NULL,
+    run_id uuid,
+    parent_id uuid,
+    base_id uuid,
+    root bytea NOT NULL,
+    conversations bytea,
+    pack_ids bigint[] NOT NULL,
+    size_bytes bigint NOT NULL,
+    added_bytes bigint NOT NULL,
+    created_at timestamp with time zone DEFAULT now() NOT NULL,
+    published_at timestamp with time zone,
+    savepoint boolean DEFAULT false NOT NULL,
+    CONSTRAINT checkpoints_origin_check CHECK ((origin = ANY (ARRAY['run'::text, 'import'::text, 'fork'::text])))
+);
+
+
+--
+-- Name: component_versions; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.component_versions (
+    component_uid uuid NOT NULL,
+    version integer NOT NULL,
+    published boolean NOT NULL,
+    config bytea NOT NULL,
+    summary bytea NOT NULL,
+    label text NOT NULL,
+    notes text NOT NULL,
+    created_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    updated_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL
+);
+
+
+--
+-- Name: components; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.components (
+    user_id text NOT NULL,
+    id text NOT NULL,
+    uid uuid DEFAULT gen_random_uuid() NOT NULL,
+    type text NOT NULL,
+    name text NOT NULL,
+    description text NOT NULL,
+    metadata bytea,
+    current_version integer DEFAULT 0 NOT NULL,
+    last_version integer DEFAULT 0 NOT NULL,
+    created_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    updated_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    deleted_at timestamp with time zone,
+    CONSTRAINT components_type_check CHECK ((type = ANY (ARRAY['agent'::text, 'team'::text, 'workflow'::text])))
+);
+
+
+--
+-- Name: computers; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.computers (
+    name text NOT NULL,
+    session_uid uuid NOT NULL,
+    session_id text NOT NULL,
+    generation integer NOT NULL,
+    provider text NOT NULL,
+    node_id text NOT NULL,
+    location text DEFAULT ''::text NOT NULL,
+    settings bytea NOT NULL,
+    secret bytea NOT NULL,
+    incarnation text DEFAULT ''::text NOT NULL,
+    warm_until timestamp with time zone,
+    created_at timestamp with time zone DEFAULT now() NOT NULL,
+    retired_at timestamp with time zone
+);
+
+
+--
+-- Name: ended_logs; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.ended_logs (
+    run_id uuid NOT NULL,
+    ended_at timestamp with time zone DEFAULT now() NOT NULL
+);
+
+
+--
+-- Name: events; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.events (
+    run_id uuid NOT NULL,
+    index integer NOT NULL,
+    payload bytea NOT NULL
+);
+
+
+--
+-- Name: installation; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.installation (
+    id uuid DEFAULT gen_random_uuid() NOT NULL,
+    only_row boolean DEFAULT true NOT NULL,
+    CONSTRAINT installation_only_row_check CHECK (only_row)
+);
+
+
+--
+-- Name: messages; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.messages (
+    run_id uuid NOT NULL,
+    number integer NOT NULL,
+    key text NOT NULL,
+    message bytea NOT NULL,
+    event_index integer NOT NULL
+);
+
+
+--
+-- Name: migrations; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.migrations (
+    version integer NOT NULL,
+    applied_at timestamp with time zone DEFAULT now() NOT NULL
+);
+
+
+--
+-- Name: node_servers; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.node_servers (
+    node_id text NOT NULL,
+    address text NOT NULL,
+    expires_at timestamp with time zone NOT NULL
+);
+
+
+--
+-- Name: nodes; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.nodes (
+    id text NOT NULL,
+    provider text NOT NULL,
+    name text NOT NULL,
+    capacity integer NOT NULL,
+    draining boolean DEFAULT false NOT NULL
+);
+
+
+--
+-- Name: packs; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.packs (
+    id bigint NOT NULL,
+    key text NOT NULL,
+    session_uid uuid NOT NULL,
+    checkpoint_id uuid NOT NULL,
+    size_bytes bigint DEFAULT 0 NOT NULL,
+    objects integer DEFAULT 0 NOT NULL,
+    created_at timestamp with time zone DEFAULT now() NOT NULL,
+    damaged_at timestamp with time zone,
+    condemned_at timestamp with time zone,
+    deleting boolean DEFAULT false NOT NULL
+);
+
+
+--
+-- Name: packs_id_seq; Type: SEQUENCE; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE turnstead.packs ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME turnstead.packs_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+
+--
+-- Name: released_packs; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.released_packs (
+    id bigint NOT NULL,
+    pack_id bigint NOT NULL
+);
+
+
+--
+-- Name: released_packs_id_seq; Type: SEQUENCE; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE turnstead.released_packs ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME turnstead.released_packs_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+
+--
+-- Name: runs; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.runs (
+    id uuid NOT NULL,
+    session_uid uuid NOT NULL,
+    session_seq integer NOT NULL,
+    status text NOT NULL,
+    attempt integer DEFAULT 0 NOT NULL,
+    submission bytea NOT NULL,
+    outcome bytea,
+    event_count integer DEFAULT 0 NOT NULL,
+    event_bytes bigint DEFAULT 0 NOT NULL,
+    first_event integer DEFAULT 0 NOT NULL,
+    created_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    started_at timestamp with time zone,
+    ended_at timestamp with time zone,
+    CONSTRAINT runs_status_check CHECK ((status = ANY (ARRAY['pending'::text, 'running'::text, 'paused'::text, 'completed'::text, 'cancelled'::text, 'failed'::text])))
+)
+WITH (fillfactor='80');
+
+
+--
+-- Name: saved_turns; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.saved_turns (
+    run_id uuid NOT NULL,
+    turn integer NOT NULL,
+    record bytea NOT NULL
+);
+
+
+--
+-- Name: savepoints; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.savepoints (
+    run_id uuid NOT NULL,
+    checkpoint_id uuid NOT NULL,
+    first_run_id uuid NOT NULL,
+    execution_id uuid,
+    event_count integer NOT NULL,
+    "position" bytea NOT NULL,
+    created_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL
+)
+WITH (fillfactor='70');
+
+
+--
+-- Name: schema_version; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.schema_version (
+    version integer NOT NULL,
+    only_row boolean DEFAULT true NOT NULL,
+    CONSTRAINT schema_version_only_row_check CHECK (only_row)
+);
+
+
+--
+-- Name: sessions; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.sessions (
+    uid uuid NOT NULL,
+    id text NOT NULL,
+    component_type text DEFAULT 'agent'::text NOT NULL,
+    component_id text NOT NULL,
+    user_id text NOT NULL,
+    name text NOT NULL,
+    details bytea,
+    last_seq integer DEFAULT 0 NOT NULL,
+    created_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    updated_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL
+)
+WITH (fillfactor='70');
+
+
+--
+-- Name: spending; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.spending (
+    session_uid uuid NOT NULL,
+    run_id uuid NOT NULL,
+    tokens bigint NOT NULL
+)
+WITH (fillfactor='70');
+
+
+--
+-- Name: store; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.store (
+    id uuid NOT NULL,
+    only_row boolean DEFAULT true NOT NULL,
+    CONSTRAINT store_only_row_check CHECK (only_row)
+);
+
+
+--
+-- Name: tickets; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.tickets (
+    run_id uuid NOT NULL,
+    session_uid uuid NOT NULL,
+    session_seq integer NOT NULL,
+    user_id text NOT NULL,
+    status text NOT NULL,
+    ready boolean NOT NULL,
+    priority smallint DEFAULT 1 NOT NULL,
+    max_attempts integer NOT NULL,
+    adoptions integer DEFAULT 0 NOT NULL,
+    waits integer DEFAULT 0 NOT NULL,
+    idempotency_key text,
+    available_at timestamp with time zone DEFAULT now() NOT NULL,
+    claimed_at timestamp with time zone,
+    created_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    updated_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    ended_at timestamp with time zone
+)
+WITH (autovacuum_vacuum_scale_factor='0', autovacuum_vacuum_threshold='5000');
+
+
+--
+-- Name: turns; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.turns (
+    session_uid uuid NOT NULL,
+    turn integer NOT NULL,
+    record bytea NOT NULL
+);
+
+
+--
+-- Name: untidy_sessions; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.untidy_sessions (
+    session_uid uuid NOT NULL,
+    moves bigint DEFAULT 1 NOT NULL,
+    due_at timestamp with time zone DEFAULT now() NOT NULL
+)
+WITH (fillfactor='70');
+
+
+--
+-- Name: usage; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.usage (
+    execution_id uuid NOT NULL,
+    run_id uuid NOT NULL,
+    user_id text NOT NULL,
+    component_id text NOT NULL,
+    input_tokens bigint NOT NULL,
+    output_tokens bigint NOT NULL,
+    cache_read_tokens bigint NOT NULL,
+    cache_write_tokens bigint NOT NULL,
+    reasoning_tokens bigint NOT NULL,
+    cost_usd double precision NOT NULL,
+    ended_at timestamp with time zone DEFAULT now() NOT NULL
+);
+
+
+--
+-- Data for Name: attachments; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.attachments VALUES ('01a2cf92-6583-7784-9dbf-c3f79ea69476', 0, '\x73656e74206265666f7265207468652075706772616465');
+
+
+--
+-- Data for Name: bindings; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.bindings VALUES ('2b3319a0-ed62-4a30-a089-b29e13b7be5c', 6, NULL, NULL, 'idle', NULL, NULL, NULL, 0, false, 0, NULL, 0, NULL, NULL, 3, '01a2cf92-4a7d-7a6e-8368-42330c0d1188', '\x0a2e0a06636c61756465122463613037323538372d383863392d343737332d626365622d646264653737633564343136', NULL, NULL, NULL);
+INSERT INTO turnstead.bindings VALUES ('b3529b1e-3037-431c-8dd2-52aa60934426', 0, NULL, NULL, 'idle', NULL, NULL, NULL, 0, false, 0, NULL, 0, NULL, NULL, 0, '01a2cf92-4ab5-78ee-9d6f-f1628ec41031', '\x0a2e0a06636c61756465122463613037323538372d383863392d343737332d626365622d646264653737633564343136', NULL, NULL, NULL);
+INSERT INTO turnstead.bindings VALUES ('eccdcbbf-5941-46b3-8399-dfebc2440b0b', 6, NULL, NULL, 'idle', NULL, NULL, NULL, 0, false, 0, NULL, 0, NULL, NULL, 3, '01a2cf92-5a81-7beb-802e-8e2a0e60aa75', '\x0a2d0a05636f646578122430316132636639322d353135372d376233322d396638642d393164356665336530373530', NULL, NULL, NULL);
+INSERT INTO turnstead.bindings VALUES ('50e53da9-6e11-40ea-a2a4-6b7f4fb9fe99', 0, NULL, NULL, 'idle', NULL, NULL, NULL, 0, false, 0, NULL, 0, NULL, NULL, 0, '01a2cf92-5aa9-7241-b372-9812688df3a3', '\x0a2d0a05636f646578122430316132636639322d353135372d376233322d396638642d393164356665336530373530', NULL, NULL, NULL);
+INSERT INTO turnstead.bindings VALUES ('0cf76523-46c9-4b07-a756-7bcdeeeaefe1', 2, NULL, NULL, 'idle', NULL, NULL, NULL, 0, false, 0, NULL, 0, NULL, NULL, 1, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO turnstead.bindings VALUES ('addea077-ba41-4786-8058-697b18758d22', 2, NULL, NULL, 'idle', NULL, NULL, NULL, 0, false, 0, NULL, 0, NULL, NULL, 1, '01a2cf92-6513-7e79-8e15-e8801126ff62', '\x0a2e0a0668656c706572122430316132636639322d363433332d376336302d626265382d353435376361323336376435', NULL, NULL, NULL);
+INSERT INTO turnstead.bindings VALUES ('292e3806-9532-41f7-85f3-e841e121a5ee', 2, NULL, NULL, 'idle', NULL, NULL, NULL, 0, false, 0, NULL, 0, NULL, NULL, 1, '01a2cf92-618e-74a7-9c65-dabc0db2c049', '\x', NULL, NULL, NULL);
+INSERT INTO turnstead.bindings VALUES ('675c7275-53f3-45d7-ac85-267a9cc63660', 2, NULL, NULL, 'idle', NULL, NULL, NULL, 0, false, 0, NULL, 0, NULL, NULL, 1, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO turnstead.bindings VALUES ('ddc0de28-a0f2-42ef-aafb-ea3b214d83a8', 0, NULL, NULL, 'idle', NULL, NULL, NULL, 0, false, 0, NULL, 0, NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL);
+
+
+--
+-- Data for Name: checkpoints; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.checkpoints VALUES ('01a2cf92-42d2-70d9-8bd5-c16b9ce26d09', '2b3319a0-ed62-4a30-a089-b29e13b7be5c', 'run', '01a2cf92-3e71-7ada-af2d-18e9ee62d794', NULL, NULL, '\x6fcb068d358245c08ea9d7ad0912e9ef471fff8175e31018f0eae00afe019ed5', '\x0a2e0a06636c61756465122463613037323538372d383863392d343737332d626365622d646264653737633564343136', '{1}', 29776, 10890, '2022-01-01 04:46:38.806962+00', '2022-01-01 04:46:38.814543+00', false);
+INSERT INTO turnstead.checkpoints VALUES ('01a2cf92-46ee-749d-bc2c-9c67f96b733b', '2b3319a0-ed62-4a30-a089-b29e13b7be5c', 'run', '01a2cf92-42f7-7a60-b274-a20aac87d600', '01a2cf92-42d2-70d9-8bd5-c16b9ce26d09', NULL, '\xb4f1c59548ae17db374516878ecf27973a681b678b4169751a563fc4a6680bdd', '\x0a2e0a06636c61756465122463613037323538372d383863392d343737332d626365622d646264653737633564343136', '{1,2}', 57855, 12579, '2022-01-01 04:46:39.858776+00', NULL, true);
+INSERT INTO turnstead.checkpoints VALUES ('01a2cf92-4ab5-78ee-9d6f-f1628ec41031', 'b3529b1e-3037-431c-8dd2-52aa60934426', 'fork', NULL, NULL, NULL, '\x6fcb068d358245c08ea9d7ad0912e9ef471fff8175e31018f0eae00afe019ed5', '\x0a2e0a06636c61756465122463613037323538372d383863392d343737332d626365622d646264653737633564343136', '{1}', 29776, 0, '2022-01-01 04:46:40.822429+00', '2022-01-01 04:46:40.799003+00', false);
+INSERT INTO turnstead.checkpoints VALUES ('01a2cf92-4e81-72aa-81d2-84db17f3ea6b', '0cf76523-46c9-4b07-a756-7bcdeeeaefe1', 'run', '01a2cf92-4abe-749b-a96c-856e60f4622c', NULL, NULL, '\xd4f49dc0bdff1cf2ea0f0b3324b057d13961a1b44a52c2148eb1e37e6fa58b1d', '\x0a2e0a06636c61756465122436343932343765362d633831662d343432322d383532642d393235653037303262363834', '{4}', 49315, 11584, '2022-01-01 04:46:41.799115+00', NULL, true);
+INSERT INTO turnstead.checkpoints VALUES ('01a2cf92-522f-7581-b275-931567c7b602', 'eccdcbbf-5941-46b3-8399-dfebc2440b0b', 'run', '01a2cf92-4e99-713d-b374-844c38845035', NULL, NULL, '\xf5028917022bad9db26068b5e6d8ee3f95891cfb28e17eedfe5e890a45dcd4ee', '\x0a2d0a05636f646578122430316132636639322d353135372d376233322d396638642d393164356665336530373530', '{5}', 67133, 17648, '2022-01-01 04:46:42.739901+00', '2022-01-01 04:46:42.743207+00', false);
+INSERT INTO turnstead.checkpoints VALUES ('01a2cf92-5f0a-7bab-9472-c47a0bfe1e51', '292e3806-9532-41f7-85f3-e841e121a5ee', 'import', NULL, NULL, '01a2cf92-5f0a-7bab-9472-c47a0bfe1e51', '\x8d66ae8a3e86194da7cadea1dc7cdc19f4fcfdd14689b74a9819cc23feb8d16a', '\x', '{9}', 3145834, 3754, '2022-01-01 04:46:46.03044+00', '2022-01-01 04:46:46.03044+00', false);
+INSERT INTO turnstead.checkpoints VALUES ('01a2cf92-5677-7dcd-9058-fc823eabf290', 'eccdcbbf-5941-46b3-8399-dfebc2440b0b', 'run', '01a2cf92-524f-7dec-8da3-926af7c1dfcb', '01a2cf92-522f-7581-b275-931567c7b602', NULL, '\xa4347ca1d81b45049144fcbd98b42b55827526a68625f33108c7d455bc6c8b4f', '\x0a2d0a05636f646578122430316132636639322d353135372d376233322d396638642d393164356665336530373530', '{5,6}', 73083, 18314, '2022-01-01 04:46:43.836748+00', NULL, true);
+INSERT INTO turnstead.checkpoints VALUES ('01a2cf92-5aa9-7241-b372-9812688df3a3', '50e53da9-6e11-40ea-a2a4-6b7f4fb9fe99', 'fork', NULL, NULL, NULL, '\xf5028917022bad9db26068b5e6d8ee3f95891cfb28e17eedfe5e890a45dcd4ee', '\x0a2d0a05636f646578122430316132636639322d353135372d376233322d396638642d393164356665336530373530', '{5}', 67133, 0, '2022-01-01 04:46:44.905863+00', '2022-01-01 04:46:44.899406+00', false);
+INSERT INTO turnstead.checkpoints VALUES ('01a2cf92-5e94-75f4-8e51-dc35c5d451ea', '675c7275-53f3-45d7-ac85-267a9cc63660', 'run', '01a2cf92-5aad-7335-b055-449216aafc68', NULL, NULL, '\xc775d44b811665451b5bac470df1fe45f7e3361f658c85c1ef260b98f83756fa', '\x0a2d0a05636f646578122430316132636639322d356439302d373662312d393935362d323166386162653634623662', '{8}', 65086, 17453, '2022-01-01 04:46:45.913329+00', NULL, true);
+INSERT INTO turnstead.checkpoints VALUES ('01a2cf92-618e-74a7-9c65-dabc0db2c049', '292e3806-9532-41f7-85f3-e841e121a5ee', 'run', '01a2cf92-5f18-7f07-82f9-74a1a0e0753b', '01a2cf92-5f0a-7bab-9472-c47a0bfe1e51', '01a2cf92-5f0a-7bab-9472-c47a0bfe1e51', '\x8d66ae8a3e86194da7cadea1dc7cdc19f4fcfdd14689b74a9819cc23feb8d16a', '\x', '{9}', 3145834, 0, '2022-01-01 04:46:46.671173+00', '2022-01-01 04:46:46.674082+00', false);
+INSERT INTO turnstead.checkpoints VALUES ('01a2cf92-6513-7e79-8e15-e8801126ff62', 'addea077-ba41-4786-8058-697b18758d22', 'run', '01a2cf92-61c7-74c4-9ca4-f51b3888bfea', NULL, NULL, '\x7d65f4378aafd4908feb9ec4039ba8e39198cd98d12b7a7f1f281533a60acba0', '\x0a2e0a0668656c706572122430316132636639322d363433332d376336302d626265382d353435376361323336376435', '{10}', 62932, 0, '2022-01-01 04:46:47.572336+00', '2022-01-01 04:46:47.573769+00', false);
+INSERT INTO turnstead.checkpoints VALUES ('01a2cf92-4a7d-7a6e-8368-42330c0d1188', '2b3319a0-ed62-4a30-a089-b29e13b7be5c', 'run', '01a2cf92-4711-768e-9acb-bbe4abfdcb08', '01a2cf92-42d2-70d9-8bd5-c16b9ce26d09', NULL, '\x52379dd9e72ac12b4cb72c82cfcf4125741f0b310234333bdf6510754fa327cb', '\x0a2e0a06636c61756465122463613037323538372d383863392d343737332d626365622d646264653737633564343136', '{3}', 37384, 11781, '2022-01-01 04:46:40.772606+00', '2022-01-01 04:46:40.773958+00', false);
+INSERT INTO turnstead.checkpoints VALUES ('01a2cf92-5a81-7beb-802e-8e2a0e60aa75', 'eccdcbbf-5941-46b3-8399-dfebc2440b0b', 'run', '01a2cf92-568b-7f22-8eb5-d21d5bbbd6ea', '01a2cf92-522f-7581-b275-931567c7b602', NULL, '\xd2f877c02909245cbd37a6c7c58ed06549bf2e529200df52976386d6ad2c40da', '\x0a2d0a05636f646578122430316132636639322d353135372d376233322d396638642d393164356665336530373530', '{7}', 75615, 18386, '2022-01-01 04:46:44.869519+00', '2022-01-01 04:46:44.872526+00', false);
+
+
+--
+-- Data for Name: component_versions; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.component_versions VALUES ('817a38b2-4812-4677-a541-8e885b39888c', 1, true, '\x0a120a076861726e65737312071a05636f646578', '\x0a0668656c706572120668656c7065722205636f64657832056167656e74', 'first', '', '2022-01-01 04:46:46.697233+00', '2022-01-01 04:46:46.697233+00');
+INSERT INTO turnstead.component_versions VALUES ('343e8cc4-a287-48b6-8ca7-a0b0e64bc46d', 1, true, '\x0a330a07666163746f727912282a260a240a0c696e7075745f736368656d6112142a120a100a047479706512081a066f626a6563740ab7010a05737465707312ad0132aa010a422a400a110a056167656e7412081a0668656c7065720a2b0a0670726f6d707412211a1f4073617920247b7b20696e7075742e7768696368207d7d2076657273696f6e0a642a620a280a07636f6d6d616e64121d1a1b7072696e7466202725732c20666f722025732720222431222024320a360a0461726773122e322c0a181a16247b7b2070726576696f75732e6f7574707574207d7d0a101a0e247b7b20757365725f6964207d7d', '\x0a04666c6f771204666c6f773208776f726b666c6f77480152117b2274797065223a226f626a656374227d6a06737465705f316a06737465705f32', 'first', '', '2022-01-01 04:46:46.715028+00', '2022-01-01 04:46:46.715028+00');
+INSERT INTO turnstead.component_versions VALUES ('343e8cc4-a287-48b6-8ca7-a0b0e64bc46d', 2, true, '\x0a310a057374657073122832260a242a220a200a07636f6d6d616e6412151a136563686f207365636f6e642076657273696f6e', '\x0a04666c6f771204666c6f773208776f726b666c6f776a06737465705f31', '', '', '2022-01-01 04:46:46.720625+00', '2022-01-01 04:46:46.720625+00');
+
+
+--
+-- Data for Name: components; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.components VALUES ('user-1', 'helper', '817a38b2-4812-4677-a541-8e885b39888c', 'agent', 'helper', '', NULL, 1, 1, '2022-01-01 04:46:46.688891+00', '2022-01-01 04:46:46.699426+00', NULL);
+INSERT INTO turnstead.components VALUES ('user-1', 'flow', '343e8cc4-a287-48b6-8ca7-a0b0e64bc46d', 'workflow', 'flow', '', NULL, 2, 2, '2022-01-01 04:46:46.701392+00', '2022-01-01 04:46:46.72117+00', NULL);
+
+
+--
+-- Data for Name: computers; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.computers VALUES ('ts-test-odmjoyas5c-addea077ba4147868058697b18758d22-1', 'addea077-ba41-4786-8058-697b18758d22', 'flow', 1, 'docker', '1ad8b197a59f8cbb', '', '\x74293c117b345306490e041b8a03d62e3cc67bc8278724884ebab15024dfc0eb', '\x5334474441555837574a455a46415a504c4f58534149424b3646', '5B57OPT6U6QNT4OSBBO27WEQ2G', '2022-01-01 04:51:47.575554+00', '2022-01-01 04:46:46.745062+00', NULL);
+
+
+--
+-- Data for Name: ended_logs; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.ended_logs VALUES ('01a2cf92-3e71-7ada-af2d-18e9ee62d794', '2022-01-01 04:46:38.814543+00');
+INSERT INTO turnstead.ended_logs VALUES ('01a2cf92-42f7-7a60-b274-a20aac87d600', '2022-01-01 04:46:39.869937+00');
+INSERT INTO turnstead.ended_logs VALUES ('01a2cf92-4711-768e-9acb-bbe4abfdcb08', '2022-01-01 04:46:40.773958+00');
+INSERT INTO turnstead.ended_logs VALUES ('01a2cf92-4abe-749b-a96c-856e60f4622c', '2022-01-01 04:46:41.804296+00');
+INSERT INTO turnstead.ended_logs VALUES ('01a2cf92-4e99-713d-b374-844c38845035', '2022-01-01 04:46:42.743207+00');
+INSERT INTO turnstead.ended_logs VALUES ('01a2cf92-524f-7dec-8da3-926af7c1dfcb', '2022-01-01 04:46:43.844444+00');
+INSERT INTO turnstead.ended_logs VALUES ('01a2cf92-568b-7f22-8eb5-d21d5bbbd6ea', '2022-01-01 04:46:44.872526+00');
+INSERT INTO turnstead.ended_logs VALUES ('01a2cf92-5aad-7335-b055-449216aafc68', '2022-01-01 04:46:45.923869+00');
+INSERT INTO turnstead.ended_logs VALUES ('01a2cf92-5f18-7f07-82f9-74a1a0e0753b', '2022-01-01 04:46:46.674082+00');
+INSERT INTO turnstead.ended_logs VALUES ('01a2cf92-61c7-74c4-9ca4-f51b3888bfea', '2022-01-01 04:46:47.573769+00');
+INSERT INTO turnstead.ended_logs VALUES ('01a2cf92-6556-7407-8eb5-df822e0b1f43', '2022-01-01 04:46:47.66798+00');
+
+
+--
+-- Data for Name: events; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.events VALUES ('01a2cf92-3e71-7ada-af2d-18e9ee62d794', 0, '\x2206636c617564652801320c08aedfdcd9061095bdd4970152020801');
+INSERT INTO turnstead.events VALUES ('01a2cf92-3e71-7ada-af2d-18e9ee62d794', 1, '\x2206636c617564652801320c08aedfdcd90610a3d0e7cc02820102080a');
+INSERT INTO turnstead.events VALUES ('01a2cf92-3e71-7ada-af2d-18e9ee62d794', 2, '\x2206636c617564652801320c08aedfdcd90610e3c0e5cd0262080a06412066696c65');
+INSERT INTO turnstead.events VALUES ('01a2cf92-3e71-7ada-af2d-18e9ee62d794', 3, '\x2206636c617564652801320c08aedfdcd90610a8e5e5cd02620d0a0b2069732077616e7465642e');
+INSERT INTO turnstead.events VALUES ('01a2cf92-3e71-7ada-af2d-18e9ee62d794', 4, '\x2206636c617564652801320c08aedfdcd90610c0e1afce02724d0a20746f6f6c755f4650355543484243334535324f344455514e5651374f4f4253521204426173681a237b22636f6d6d616e64223a226563686f206f6e65203e20636c617564652e747874227d');
+INSERT INTO turnstead.events VALUES ('01a2cf92-3e71-7ada-af2d-18e9ee62d794', 5, '\x2206636c617564652801320c08aedfdcd90610a1fdd2dc02820104080a1005');
+INSERT INTO turnstead.events VALUES ('01a2cf92-3e71-7ada-af2d-18e9ee62d794', 6, '\x2206636c617564652801320c08aedfdcd90610a1fad5e20282010d080a100531d3fbc6d79e59223f');
+INSERT INTO turnstead.events VALUES ('01a2cf92-3e71-7ada-af2d-18e9ee62d794', 7, '\x2206636c617564652801320c08aedfdcd90610f5e9cef2027a6e0a20746f6f6c755f4650355543484243334535324f344455514e5651374f4f4253521204426173681a237b22636f6d6d616e64223a226563686f206f6e65203e20636c617564652e747874227d221f284261736820636f6d706c657465642077697468206e6f206f757470757429');
+INSERT INTO turnstead.events VALUES ('01a2cf92-3e71-7ada-af2d-18e9ee62d794', 8, '\x2206636c617564652801320c08aedfdcd90610c58d83fa0282010d0814100531d3fbc6d79e59223f');
+INSERT INTO turnstead.events VALUES ('01a2cf92-3e71-7ada-af2d-18e9ee62d794', 9, '\x2206636c617564652801320c08aedfdcd90610e7b883fa025a140a125772697474656e20627920636c617564652e');
+INSERT INTO turnstead.events VALUES ('01a2cf92-3e71-7ada-af2d-18e9ee62d794', 10, '\x2206636c617564652801320c08aedfdcd90610fcc683fa0282010d0814100a31d3fbc6d79e59223f');
+INSERT INTO turnstead.events VALUES ('01a2cf92-3e71-7ada-af2d-18e9ee62d794', 11, '\x2206636c617564652801320c08aedfdcd90610e6f3f9fd0282010d0814100a31d3fbc6d79e59323f');
+INSERT INTO turnstead.events VALUES ('01a2cf92-3e71-7ada-af2d-18e9ee62d794', 12, '\x2206636c617564652801320c08aedfdcd90610f0e8dd8a039a01a8020a125772697474656e20627920636c617564652e120d0814100a31d3fbc6d79e59323f1af00112be0110011801222436626235376136392d643164352d343438642d613664302d6437386466663636666134362a6c0a2430316132636639322d343264322d373064392d386264352d63313662396365323664303912403666636230363864333538323435633038656139643761643039313265396566343731666666383137356533313031386630656165303061666530313965643518d0e801322463613037323538372d383863392d343737332d626365622d6462646537376335643431361a2d09643bdf4f8d97244011b5c876be9fd082402160e5d022dbe77d4029e7fba9f1d2ed304031ba490c022b072a403a100a0e0a0a636c617564652e7478741001');
+INSERT INTO turnstead.events VALUES ('01a2cf92-42f7-7a60-b274-a20aac87d600', 0, '\x2206636c617564652801320c08afdfdcd90610ccb5e6d80152020801');
+INSERT INTO turnstead.events VALUES ('01a2cf92-42f7-7a60-b274-a20aac87d600', 1, '\x2206636c617564652801320c08afdfdcd9061091d0c1c802820102080a');
+INSERT INTO turnstead.events VALUES ('01a2cf92-42f7-7a60-b274-a20aac87d600', 2, '\x2206636c617564652801320c08afdfdcd90610b9dff1c902724c0a20746f6f6c755f5848444657584f564b4942564333434f5645354d333337584e4a1204426173681a227b22636f6d6d616e64223a226563686f206c6f7374203e206c6f73742e747874227d');
+INSERT INTO turnstead.events VALUES ('01a2cf92-42f7-7a60-b274-a20aac87d600', 3, '\x2206636c617564652801320c08afdfdcd90610c1b6e3cd02820104080a1005');
+INSERT INTO turnstead.events VALUES ('01a2cf92-42f7-7a60-b274-a20aac87d600', 4, '\x2206636c617564652801320c08afdfdcd90610c3c1d3d30282010d080a100531d3fbc6d79e59223f');
+INSERT INTO turnstead.events VALUES ('01a2cf92-42f7-7a60-b274-a20aac87d600', 5, '\x2206636c617564652801320c08afdfdcd9061099e5b9f0027a6d0a20746f6f6c755f5848444657584f564b4942564333434f5645354d333337584e4a1204426173681a227b22636f6d6d616e64223a226563686f206c6f7374203e206c6f73742e747874227d221f284261736820636f6d706c657465642077697468206e6f206f757470757429');
+INSERT INTO turnstead.events VALUES ('01a2cf92-42f7-7a60-b274-a20aac87d600', 6, '\x2206636c617564652801320c08afdfdcd90610cd88f8a103a201ae030ae4020a0b6d6f64656c5f6572726f7212d402746865206d6f64656c2063616c6c207761732072656675736564202848545450203430303a207363726970746564206661696c75726520343030204966206f746865722073657373696f6e7320776f726b20616e642074686973206f6e65206b65657073206661696c696e672c2073746172742061206e65772073657373696f6e2e293b20636865636b20746865206167656e742773206d6f64656c20616e64206d6f64656c732e616e7468726f7069632e626173655f75726c2e205468652072756e277320776f726b20736f206661722069732073617665642c206275742061206e6577206d65737361676520776f756c6420737461727420776974686f75742069743a20746f206b6565702069742c20676f206f6e207769746820607475726e737465616420726573756d652030316132636639322d343266372d376136302d623237342d6132306161633837643630306012360a2430316132636639322d343665652d373439642d626332632d396336376639366237333362120c08afdfdcd90610e8a8fd9d0318061a0d080a100531d3fbc6d79e59223f');
+INSERT INTO turnstead.events VALUES ('01a2cf92-4711-768e-9acb-bbe4abfdcb08', 0, '\x2206636c617564652801320c08b0dfdcd906109893d9c60152020801');
+INSERT INTO turnstead.events VALUES ('01a2cf92-4711-768e-9acb-bbe4abfdcb08', 1, '\x2206636c617564652801320c08b0dfdcd90610b890adb002820102080a');
+INSERT INTO turnstead.events VALUES ('01a2cf92-4711-768e-9acb-bbe4abfdcb08', 2, '\x2206636c617564652801320c08b0dfdcd9061081a186b602724e0a20746f6f6c755f554845484e32534f59545245415152564c35573748564b4c36431204426173681a247b22636f6d6d616e64223a226563686f2074776f203e3e20636c617564652e747874227d');
+INSERT INTO turnstead.events VALUES ('01a2cf92-4711-768e-9acb-bbe4abfdcb08', 3, '\x2206636c617564652801320c08b0dfdcd9061093aac4bd02820104080a1005');
+INSERT INTO turnstead.events VALUES ('01a2cf92-4711-768e-9acb-bbe4abfdcb08', 4, '\x2206636c617564652801320c08b0dfdcd90610d7fcb9c60282010d080a100531d3fbc6d79e59223f');
+INSERT INTO turnstead.events VALUES ('01a2cf92-4711-768e-9acb-bbe4abfdcb08', 5, '\x2206636c617564652801320c08b0dfdcd906109ca8ffd6027a6f0a20746f6f6c755f554845484e32534f59545245415152564c35573748564b4c36431204426173681a247b22636f6d6d616e64223a226563686f2074776f203e3e20636c617564652e747874227d221f284261736820636f6d706c657465642077697468206e6f206f757470757429');
+INSERT INTO turnstead.events VALUES ('01a2cf92-4711-768e-9acb-bbe4abfdcb08', 6, '\x2206636c617564652801320c08b0dfdcd90610bedcc7e10282010d0814100531d3fbc6d79e59223f');
+INSERT INTO turnstead.events VALUES ('01a2cf92-4711-768e-9acb-bbe4abfdcb08', 7, '\x2206636c617564652801320c08b0dfdcd90610c2cecae5025a0b0a09457874656e6465642e');
+INSERT INTO turnstead.events VALUES ('01a2cf92-4711-768e-9acb-bbe4abfdcb08', 8, '\x2206636c617564652801320c08b0dfdcd9061092f7abe60282010d0814100a31d3fbc6d79e59223f');
+INSERT INTO turnstead.events VALUES ('01a2cf92-4711-768e-9acb-bbe4abfdcb08', 9, '\x2206636c617564652801320c08b0dfdcd90610fe96a8e80282010d0814100a31d3fbc6d79e59323f');
+INSERT INTO turnstead.events VALUES ('01a2cf92-4711-768e-9acb-bbe4abfdcb08', 10, '\x2206636c617564652801320c08b0dfdcd90610ae98e5f2029a01d5020a09457874656e6465642e120d0814100a31d3fbc6d79e59323f1aa6020a2b0a130a067469636b65741209110000000000001c400a140a0474616773120c320a0a031a01610a031a016212be0110031805222433373734333936362d343561632d343933302d383833302d6262626536303166346635312a6c0a2430316132636639322d346137642d376136652d383336382d3432333330633064313138381240353233373964643965373261633132623463623732633832636663663431323537343166306233313032333433333362646636353130373534666133323763621888a402322463613037323538372d383863392d343737332d626365622d6462646537376335643431361a3609cff753e3a51b1a401115ae47e17a827f4019e7fba9f1d2cd204021105839b4c84e754029a4703d0ad7e32e40313d0ad7a3703d0d403a100a0e0a0a636c617564652e7478741002');
+INSERT INTO turnstead.events VALUES ('01a2cf92-4abe-749b-a96c-856e60f4622c', 0, '\x2206636c617564652801320c08b1dfdcd906109eca929c0152020801');
+INSERT INTO turnstead.events VALUES ('01a2cf92-4abe-749b-a96c-856e60f4622c', 1, '\x2206636c617564652801320c08b1dfdcd90610acf8d0ac02820102080a');
+INSERT INTO turnstead.events VALUES ('01a2cf92-4abe-749b-a96c-856e60f4622c', 2, '\x2206636c617564652801320c08b1dfdcd90610a4ccdbb00272580a20746f6f6c755f4152424c35594955454259514e42543243535653484d56455a4c1204426173681a2e7b22636f6d6d616e64223a226563686f207361766564206f6e2074686520776179203e20776f726b2e747874227d');
+INSERT INTO turnstead.events VALUES ('01a2cf92-4abe-749b-a96c-856e60f4622c', 3, '\x2206636c617564652801320c08b1dfdcd90610d789b7ba02820104080a1005');
+INSERT INTO turnstead.events VALUES ('01a2cf92-4abe-749b-a96c-856e60f4622c', 4, '\x2206636c617564652801320c08b1dfdcd90610928399c20282010d080a100531d3fbc6d79e59223f');
+INSERT INTO turnstead.events VALUES ('01a2cf92-4abe-749b-a96c-856e60f4622c', 5, '\x2206636c617564652801320c08b1dfdcd90610f5ffcdd3027a790a20746f6f6c755f4152424c35594955454259514e42543243535653484d56455a4c1204426173681a2e7b22636f6d6d616e64223a226563686f207361766564206f6e2074686520776179203e20776f726b2e747874227d221f284261736820636f6d706c657465642077697468206e6f206f757470757429');
+INSERT INTO turnstead.events VALUES ('01a2cf92-4abe-749b-a96c-856e60f4622c', 6, '\x2206636c617564652801320c08b1dfdcd90610a3f4b7da02fa011d0a1b53656e74206265666f7265207468652072756e206661696c65642e');
+INSERT INTO turnstead.events VALUES ('01a2cf92-4abe-749b-a96c-856e60f4622c', 7, '\x2206636c617564652801320c08b1dfdcd90610cf9dce8103a201e6020a9c020a0b6d6f64656c5f6572726f72128c02746865206d6f64656c2063616c6c207761732072656675736564202848545450203430303a207363726970746564206661696c75726520343030293b20636865636b20746865206167656e742773206d6f64656c20616e64206d6f64656c732e616e7468726f7069632e626173655f75726c2e205468652072756e277320776f726b20736f206661722069732073617665642c206275742061206e6577206d65737361676520776f756c6420737461727420776974686f75742069743a20746f206b6565702069742c20676f206f6e207769746820607475726e737465616420726573756d652030316132636639322d346162652d373439622d613936632d3835366536306634363232636012360a2430316132636639322d346538312d373261612d383164322d383464623137663365613662120c08b1dfdcd90610c892dafe0218071a0d080a100531d3fbc6d79e59223f');
+INSERT INTO turnstead.events VALUES ('01a2cf92-4e99-713d-b374-844c38845035', 0, '\x2205636f6465782801320c08b2dfdcd90610f6ff91ac0152020801');
+INSERT INTO turnstead.events VALUES ('01a2cf92-4e99-713d-b374-844c38845035', 1, '\x2205636f6465782801320c08b2dfdcd90610f3e9f5ab02820104080a1005');
+INSERT INTO turnstead.events VALUES ('01a2cf92-4e99-713d-b374-844c38845035', 2, '\x2205636f6465782801320c08b2dfdcd90610d697f6ab0262130a11412066696c652069732077616e7465642e');
+INSERT INTO turnstead.events VALUES ('01a2cf92-4e99-713d-b374-844c38845035', 3, '\x2205636f6465782801320c08b2dfdcd90610a8e58fba0272720a1f63616c6c5f41524d4b59374b37364c45444d504152324f365849565a434a4512057368656c6c1a487b22636f6d6d616e64223a222f7573722f62696e2f62617368202d6320276563686f206f6e65203e20636f6465782e74787427222c22637764223a222f776f726b7370616365227d');
+INSERT INTO turnstead.events VALUES ('01a2cf92-4e99-713d-b374-844c38845035', 4, '\x2205636f6465782801320c08b2dfdcd9061081ea94bd027a720a1f63616c6c5f41524d4b59374b37364c45444d504152324f365849565a434a4512057368656c6c1a487b22636f6d6d616e64223a222f7573722f62696e2f62617368202d6320276563686f206f6e65203e20636f6465782e74787427222c22637764223a222f776f726b7370616365227d');
+INSERT INTO turnstead.events VALUES ('01a2cf92-4e99-713d-b374-844c38845035', 5, '\x2205636f6465782801320c08b2dfdcd90610f3dacecd025a080a06577269747465');
+INSERT INTO turnstead.events VALUES ('01a2cf92-4e99-713d-b374-844c38845035', 6, '\x2205636f6465782801320c08b2dfdcd90610eba28fcf025a080a066e2062792063');
+INSERT INTO turnstead.events VALUES ('01a2cf92-4e99-713d-b374-844c38845035', 7, '\x2205636f6465782801320c08b2dfdcd9061093d18fcf025a070a056f6465782e');
+INSERT INTO turnstead.events VALUES ('01a2cf92-4e99-713d-b374-844c38845035', 8, '\x2205636f6465782801320c08b2dfdcd906108fbb8fd3028201040814100a');
+INSERT INTO turnstead.events VALUES ('01a2cf92-4e99-713d-b374-844c38845035', 9, '\x2205636f6465782801320c08b2dfdcd90610a0e491e6029a019d020a115772697474656e20627920636f6465782e12040814100a1af00112be0110011801222463303734363961622d613735382d346633652d613637342d3465623930386630623566332a6c0a2430316132636639322d353232662d373538312d623237352d39333135363763376236303212406635303238393137303232626164396462323630363862356536643865653366393538393163666232386531376565646665356538393061343564636434656518bd8c04322430316132636639322d353135372d376233322d396638642d3931643566653365303735301a2d0946b6f3fdd4f81040110ad7a3703d2f8040217f6abc74931a7740298fc2f5285ccf27403175931804568e1f403a0f0a0d0a09636f6465782e7478741001');
+INSERT INTO turnstead.events VALUES ('01a2cf92-524f-7dec-8da3-926af7c1dfcb', 0, '\x2205636f6465782801320c08b3dfdcd90610a7f59ba10152020801');
+INSERT INTO turnstead.events VALUES ('01a2cf92-524f-7dec-8da3-926af7c1dfcb', 1, '\x2205636f6465782801320c08b3dfdcd906109aee88c102820104080a1005');
+INSERT INTO turnstead.events VALUES ('01a2cf92-524f-7dec-8da3-926af7c1dfcb', 2, '\x2205636f6465782801320c08b3dfdcd90610c3b8add60272720a1f63616c6c5f45515345454349364856444149565945564b4651354c5342544a12057368656c6c1a487b22636f6d6d616e64223a222f7573722f62696e2f62617368202d6320276563686f206c6f7374203e206c6f73742e74787427222c22637764223a222f776f726b7370616365227d');
+INSERT INTO turnstead.events VALUES ('01a2cf92-524f-7dec-8da3-926af7c1dfcb', 3, '\x2205636f6465782801320c08b3dfdcd9061093ab9bd9027a720a1f63616c6c5f45515345454349364856444149565945564b4651354c5342544a12057368656c6c1a487b22636f6d6d616e64223a222f7573722f62696e2f62617368202d6320276563686f206c6f7374203e206c6f73742e74787427222c22637764223a222f776f726b7370616365227d');
+INSERT INTO turnstead.events VALUES ('01a2cf92-524f-7dec-8da3-926af7c1dfcb', 4, '\x2205636f6465782801320c08b3dfdcd90610d38ec19303a201da020a99020a0b6d6f64656c5f6572726f72128902746865206d6f64656c2063616c6c207761732072656675736564202848545450203430303a207363726970746564206661696c75726520343030293b20636865636b20746865206167656e742773206d6f64656c20616e64206d6f64656c732e6f70656e61692e626173655f75726c2e205468652072756e277320776f726b20736f206661722069732073617665642c206275742061206e6577206d65737361676520776f756c6420737461727420776974686f75742069743a20746f206b6565702069742c20676f206f6e207769746820607475726e737465616420726573756d652030316132636639322d353234662d376465632d386461332d3932366166376331646663626012360a2430316132636639322d353637372d376463642d393035382d666338323365616266323930120c08b3dfdcd90610e0e6a9920318041a04080a1005');
+INSERT INTO turnstead.events VALUES ('01a2cf92-568b-7f22-8eb5-d21d5bbbd6ea', 0, '\x2205636f6465782801320c08b4dfdcd90610db858cbe0152020801');
+INSERT INTO turnstead.events VALUES ('01a2cf92-568b-7f22-8eb5-d21d5bbbd6ea', 1, '\x2205636f6465782801320c08b4dfdcd90610c9afdde802820104080a1005');
+INSERT INTO turnstead.events VALUES ('01a2cf92-5aad-7335-b055-449216aafc68', 0, '\x2205636f6465782801320c08b5dfdcd90610eca3ffd70152020801');
+INSERT INTO turnstead.events VALUES ('01a2cf92-568b-7f22-8eb5-d21d5bbbd6ea', 2, '\x2205636f6465782801320c08b4dfdcd90610818cbbf90272730a1f63616c6c5f4a4b45575a58345651535647434d4851374b545759455244495512057368656c6c1a497b22636f6d6d616e64223a222f7573722f62696e2f62617368202d6320276563686f2074776f203e3e20636f6465782e74787427222c22637764223a222f776f726b7370616365227d');
+INSERT INTO turnstead.events VALUES ('01a2cf92-568b-7f22-8eb5-d21d5bbbd6ea', 3, '\x2205636f6465782801320c08b4dfdcd90610d292ccfa027a730a1f63616c6c5f4a4b45575a58345651535647434d4851374b545759455244495512057368656c6c1a497b22636f6d6d616e64223a222f7573722f62696e2f62617368202d6320276563686f2074776f203e3e20636f6465782e74787427222c22637764223a222f776f726b7370616365227d');
+INSERT INTO turnstead.events VALUES ('01a2cf92-568b-7f22-8eb5-d21d5bbbd6ea', 4, '\x2205636f6465782801320c08b4dfdcd9061087ece289035a0b0a09457874656e6465642e');
+INSERT INTO turnstead.events VALUES ('01a2cf92-568b-7f22-8eb5-d21d5bbbd6ea', 5, '\x2205636f6465782801320c08b4dfdcd90610b1c0c490038201040814100a');
+INSERT INTO turnstead.events VALUES ('01a2cf92-568b-7f22-8eb5-d21d5bbbd6ea', 6, '\x2205636f6465782801320c08b4dfdcd90610a2f1f3a4039a01cb020a09457874656e6465642e12040814100a1aa6020a2b0a130a067469636b65741209110000000000001c400a140a0474616773120c320a0a031a01610a031a016212be0110031805222433623663323837632d653730302d346461662d396538642d6463393837636366666632352a6c0a2430316132636639322d356138312d376265622d383032652d38653261306536306161373512406432663837376330323930393234356362643337613663376335386564303635343962663265353239323030646635323937363338366436616432633430646118dfce04322430316132636639322d353135372d376233322d396638642d3931643566653365303735301a360939b4c876be9f274011068195438b138040192fdd240681151640218b6ce7fba98d7c40299eefa7c64b5730403114ae47e17a5424403a0f0a0d0a09636f6465782e7478741002');
+INSERT INTO turnstead.events VALUES ('01a2cf92-5aad-7335-b055-449216aafc68', 5, '\x2205636f6465782801320c08b5dfdcd90610d6ecfeba03a201da020a99020a0b6d6f64656c5f6572726f72128902746865206d6f64656c2063616c6c207761732072656675736564202848545450203430303a207363726970746564206661696c75726520343030293b20636865636b20746865206167656e742773206d6f64656c20616e64206d6f64656c732e6f70656e61692e626173655f75726c2e205468652072756e277320776f726b20736f206661722069732073617665642c206275742061206e6577206d65737361676520776f756c6420737461727420776974686f75742069743a20746f206b6565702069742c20676f206f6e207769746820607475726e737465616420726573756d652030316132636639322d356161642d373333352d623035352d3434393231366161666336386012360a2430316132636639322d356539342d373566342d386535312d646333356335643435316561120c08b5dfdcd90610e0aacbb70318051a04080a1005');
+INSERT INTO turnstead.events VALUES ('01a2cf92-5aad-7335-b055-449216aafc68', 1, '\x2205636f6465782801320c08b5dfdcd90610dfdceff102820104080a1005');
+INSERT INTO turnstead.events VALUES ('01a2cf92-5aad-7335-b055-449216aafc68', 2, '\x2205636f6465782801320c08b5dfdcd90610cfd0b98103727e0a1f63616c6c5f33373744424b5945594a4a45444e3747514c334532363541333512057368656c6c1a547b22636f6d6d616e64223a222f7573722f62696e2f62617368202d6320276563686f207361766564206f6e2074686520776179203e20776f726b2e74787427222c22637764223a222f776f726b7370616365227d');
+INSERT INTO turnstead.events VALUES ('01a2cf92-5aad-7335-b055-449216aafc68', 3, '\x2205636f6465782801320c08b5dfdcd90610f4ecc283037a7e0a1f63616c6c5f33373744424b5945594a4a45444e3747514c334532363541333512057368656c6c1a547b22636f6d6d616e64223a222f7573722f62696e2f62617368202d6320276563686f207361766564206f6e2074686520776179203e20776f726b2e74787427222c22637764223a222f776f726b7370616365227d');
+INSERT INTO turnstead.events VALUES ('01a2cf92-5aad-7335-b055-449216aafc68', 4, '\x2205636f6465782801320c08b5dfdcd90610afc5d89003fa011d0a1b53656e74206265666f7265207468652072756e206661696c65642e');
+INSERT INTO turnstead.events VALUES ('01a2cf92-5f18-7f07-82f9-74a1a0e0753b', 0, '\x2206636c617564652801320c08b6dfdcd906108eb1979f0252020801');
+INSERT INTO turnstead.events VALUES ('01a2cf92-5f18-7f07-82f9-74a1a0e0753b', 1, '\x2206636c617564652801320c08b6dfdcd9061083fff4b302c201120a103338363039363138333920323637350a');
+INSERT INTO turnstead.events VALUES ('01a2cf92-5f18-7f07-82f9-74a1a0e0753b', 2, '\x2206636c617564652801320c08b6dfdcd90610f29ebac2029a01ef010a103338363039363138333920323637350a12001ad40112990110011801222433616338343632652d366662382d346564312d383032362d6439616536396263326262322a6d0a2430316132636639322d363138652d373461372d396336352d64616263306462326330343912403864363661653861336538363139346461376361646561316463376364633139663466636664643134363839623734613938313963633233666562386431366118ea80c0011a360925068195430b124011c74b3789419a804019b0726891edbc324021b29defa7c60b484029ee7c3f355eba364031643bdf4f8d97024030003a00');
+INSERT INTO turnstead.events VALUES ('01a2cf92-61c7-74c4-9ca4-f51b3888bfea', 0, '\x2204666c6f772801320b08b7dfdcd9061092eac17152020801');
+INSERT INTO turnstead.events VALUES ('01a2cf92-61c7-74c4-9ca4-f51b3888bfea', 1, '\x220668656c7065722801320b08b7dfdcd906108bbad5713a06737465705f31ca0100');
+INSERT INTO turnstead.events VALUES ('01a2cf92-61c7-74c4-9ca4-f51b3888bfea', 2, '\x220668656c7065722801320c08b7dfdcd90610edf0fbdb013a06737465705f315a0f0a0d66697273742076657273696f6e');
+INSERT INTO turnstead.events VALUES ('01a2cf92-61c7-74c4-9ca4-f51b3888bfea', 3, '\x220668656c7065722801320c08b7dfdcd90610cbe284e5013a06737465705f31820104080a1005');
+INSERT INTO turnstead.events VALUES ('01a2cf92-61c7-74c4-9ca4-f51b3888bfea', 4, '\x220668656c7065722801320c08b7dfdcd90610befdb682023a06737465705f31d2010f0a0d66697273742076657273696f6e');
+INSERT INTO turnstead.events VALUES ('01a2cf92-61c7-74c4-9ca4-f51b3888bfea', 5, '\x220668656c7065722801320c08b7dfdcd90610c2d3c282023a06737465705f31da011d0a06737465705f31220d66697273742076657273696f6e4204080a1005');
+INSERT INTO turnstead.events VALUES ('01a2cf92-61c7-74c4-9ca4-f51b3888bfea', 6, '\x2204666c6f772802320c08b7dfdcd90610b6cccb82023a06737465705f32ca0100');
+INSERT INTO turnstead.events VALUES ('01a2cf92-61c7-74c4-9ca4-f51b3888bfea', 7, '\x2204666c6f772802320c08b7dfdcd90610a3cea989023a06737465705f32c2011b0a1966697273742076657273696f6e2c20666f7220757365722d31');
+INSERT INTO turnstead.events VALUES ('01a2cf92-61c7-74c4-9ca4-f51b3888bfea', 8, '\x2204666c6f772802320c08b7dfdcd9061097abf18d023a06737465705f32d2011b0a1966697273742076657273696f6e2c20666f7220757365722d31');
+INSERT INTO turnstead.events VALUES ('01a2cf92-61c7-74c4-9ca4-f51b3888bfea', 9, '\x2204666c6f772802320c08b7dfdcd90610f39cfd8d023a06737465705f32da01270a06737465705f32221966697273742076657273696f6e2c20666f7220757365722d3130004200');
+INSERT INTO turnstead.events VALUES ('01a2cf92-61c7-74c4-9ca4-f51b3888bfea', 10, '\x2204666c6f772803320c08b7dfdcd90610ffeca493029a01b8020a1966697273742076657273696f6e2c20666f7220757365722d311204080a10051aca0112980110011801222430373238383065392d386132652d346434392d623930382d3033323538363538636635362a6c0a2430316132636639322d363531332d376537392d386531352d65383830313132366666363212403764363566343337386161666434393038666562396563343033396261386533393139386364393864313262376137663166323831353333613630616362613018d4eb031a2d099eefa7c64bb71f4011b7f3fdd478ad7e4021c520b07268b7714029f0a7c64b37091d4031fa7e6abc74930c403a00421d0a06737465705f31220d66697273742076657273696f6e4204080a100542270a06737465705f32221966697273742076657273696f6e2c20666f7220757365722d3130004200');
+INSERT INTO turnstead.events VALUES ('01a2cf92-6556-7407-8eb5-df822e0b1f43', 0, '\x2206636c61756465320c08b7dfdcd9061092b3a8c002aa01020801');
+
+
+--
+-- Data for Name: installation; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.installation VALUES ('bf8fe1a8-39ae-43a4-8825-33d0413bfd85', true);
+
+
+--
+-- Data for Name: messages; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.messages VALUES ('01a2cf92-4abe-749b-a96c-856e60f4622c', 1, 'NBI3RZQXOB5GXNMOSK26EIVHB2', '\x53656e74206265666f7265207468652072756e206661696c65642e', 6);
+INSERT INTO turnstead.messages VALUES ('01a2cf92-5aad-7335-b055-449216aafc68', 1, 'LMKXKY5NGR6TQOVNGRCPGTTMR3', '\x53656e74206265666f7265207468652072756e206661696c65642e', 4);
+
+
+--
+-- Data for Name: migrations; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.migrations VALUES (1, '2022-01-01 04:46:37.520722+00');
+INSERT INTO turnstead.migrations VALUES (2, '2022-01-01 04:46:37.520722+00');
+INSERT INTO turnstead.migrations VALUES (3, '2022-01-01 04:46:37.520722+00');
+INSERT INTO turnstead.migrations VALUES (4, '2022-01-01 04:46:37.520722+00');
+
+
+--
+-- Data for Name: node_servers; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.node_servers VALUES ('1ad8b197a59f8cbb', '127.0.0.1:44861', '2022-01-01 04:46:47.584031+00');
+
+
+--
+-- Data for Name: nodes; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.nodes VALUES ('1ad8b197a59f8cbb', 'docker', 'vm', 128, false);
+
+
+--
+-- Data for Name: packs; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.packs OVERRIDING SYSTEM VALUE VALUES (1, 'packs/2b3319a0-ed62-4a30-a089-b29e13b7be5c/b3447e96-7c3c-444a-8eaa-210be5e48a5f.pack', '2b3319a0-ed62-4a30-a089-b29e13b7be5c', '01a2cf92-42d2-70d9-8bd5-c16b9ce26d09', 10890, 8, '2022-01-01 04:46:38.803125+00', NULL, NULL, false);
+INSERT INTO turnstead.packs OVERRIDING SYSTEM VALUE VALUES (2, 'packs/2b3319a0-ed62-4a30-a089-b29e13b7be5c/c4c0226d-b18c-46cd-b769-64237f3b5fd6.pack', '2b3319a0-ed62-4a30-a089-b29e13b7be5c', '01a2cf92-46ee-749d-bc2c-9c67f96b733b', 12579, 8, '2022-01-01 04:46:39.854959+00', NULL, NULL, false);
+INSERT INTO turnstead.packs OVERRIDING SYSTEM VALUE VALUES (3, 'packs/2b3319a0-ed62-4a30-a089-b29e13b7be5c/bada23ee-5875-4092-808b-c79f2b7a1dce.pack', '2b3319a0-ed62-4a30-a089-b29e13b7be5c', '01a2cf92-4a7d-7a6e-8368-42330c0d1188', 11781, 8, '2022-01-01 04:46:40.765994+00', NULL, NULL, false);
+INSERT INTO turnstead.packs OVERRIDING SYSTEM VALUE VALUES (4, 'packs/0cf76523-46c9-4b07-a756-7bcdeeeaefe1/0010d94b-0865-48af-b02f-3676d28e44d3.pack', '0cf76523-46c9-4b07-a756-7bcdeeeaefe1', '01a2cf92-4e81-72aa-81d2-84db17f3ea6b', 11584, 8, '2022-01-01 04:46:41.793615+00', NULL, NULL, false);
+INSERT INTO turnstead.packs OVERRIDING SYSTEM VALUE VALUES (5, 'packs/eccdcbbf-5941-46b3-8399-dfebc2440b0b/7600bc46-f420-4afd-8b39-7894e9fe6fa0.pack', 'eccdcbbf-5941-46b3-8399-dfebc2440b0b', '01a2cf92-522f-7581-b275-931567c7b602', 17648, 10, '2022-01-01 04:46:42.736347+00', NULL, NULL, false);
+INSERT INTO turnstead.packs OVERRIDING SYSTEM VALUE VALUES (6, 'packs/eccdcbbf-5941-46b3-8399-dfebc2440b0b/8edc6bb1-95d0-4059-ae43-adad2c58bfa4.pack', 'eccdcbbf-5941-46b3-8399-dfebc2440b0b', '01a2cf92-5677-7dcd-9058-fc823eabf290', 18314, 10, '2022-01-01 04:46:43.832227+00', NULL, NULL, false);
+INSERT INTO turnstead.packs OVERRIDING SYSTEM VALUE VALUES (7, 'packs/eccdcbbf-5941-46b3-8399-dfebc2440b0b/a114eac8-d050-4b46-9123-fdc4a7bd4967.pack', 'eccdcbbf-5941-46b3-8399-dfebc2440b0b', '01a2cf92-5a81-7beb-802e-8e2a0e60aa75', 18386, 10, '2022-01-01 04:46:44.866956+00', NULL, NULL, false);
+INSERT INTO turnstead.packs OVERRIDING SYSTEM VALUE VALUES (8, 'packs/675c7275-53f3-45d7-ac85-267a9cc63660/5ae3dd97-d37c-49d1-a1bd-215456638b31.pack', '675c7275-53f3-45d7-ac85-267a9cc63660', '01a2cf92-5e94-75f4-8e51-dc35c5d451ea', 17453, 10, '2022-01-01 04:46:45.908807+00', NULL, NULL, false);
+INSERT INTO turnstead.packs OVERRIDING SYSTEM VALUE VALUES (9, 'packs/292e3806-9532-41f7-85f3-e841e121a5ee/fa5636dd-e8b0-4aff-969a-c6505d599e8d.pack', '292e3806-9532-41f7-85f3-e841e121a5ee', '01a2cf92-5f0a-7bab-9472-c47a0bfe1e51', 3754, 37, '2022-01-01 04:46:46.027226+00', NULL, NULL, false);
+INSERT INTO turnstead.packs OVERRIDING SYSTEM VALUE VALUES (10, 'packs/addea077-ba41-4786-8058-697b18758d22/fbe8ed86-73b6-4a79-85af-1333467ed185.pack', 'addea077-ba41-4786-8058-697b18758d22', '01a2cf92-64e8-7844-8ef3-2f36b6f88bd0', 16753, 9, '2022-01-01 04:46:47.528908+00', NULL, NULL, false);
+
+
+--
+-- Data for Name: released_packs; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+
+
+--
+-- Data for Name: runs; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.runs VALUES ('01a2cf92-4abe-749b-a96c-856e60f4622c', '0cf76523-46c9-4b07-a756-7bcdeeeaefe1', 1, 'failed', 1, '\x0a494072756e206563686f207361766564206f6e2074686520776179203e20776f726b2e7478740a40686f6c6420636c617564652d756e66696e69736865640a4073746174757320343030620f0a056167656e741206636c61756465', '\x1a790a20746f6f6c755f4152424c35594955454259514e42543243535653484d56455a4c1204426173681a2e7b22636f6d6d616e64223a226563686f207361766564206f6e2074686520776179203e20776f726b2e747874227d221f284261736820636f6d706c657465642077697468206e6f206f757470757429220d080a100531d3fbc6d79e59223f2a9c020a0b6d6f64656c5f6572726f72128c02746865206d6f64656c2063616c6c207761732072656675736564202848545450203430303a207363726970746564206661696c75726520343030293b20636865636b20746865206167656e742773206d6f64656c20616e64206d6f64656c732e616e7468726f7069632e626173655f75726c2e205468652072756e277320776f726b20736f206661722069732073617665642c206275742061206e6577206d65737361676520776f756c6420737461727420776974686f75742069743a20746f206b6565702069742c20676f206f6e207769746820607475726e737465616420726573756d652030316132636639322d346162652d373439622d613936632d383536653630663436323263603a2a10011801222466313537633335642d663065342d346538312d396562632d643739646539373835383365421b093108ac1c5ae41c4011d578e92631d27d4021a245b6f3fd667c40', 8, 721, 0, '2022-01-01 04:46:40.838857+00', '2022-01-01 04:46:41.327314+00', '2022-01-01 04:46:41.808877+00');
+INSERT INTO turnstead.runs VALUES ('01a2cf92-568b-7f22-8eb5-d21d5bbbd6ea', 'eccdcbbf-5941-46b3-8399-dfebc2440b0b', 3, 'completed', 1, '\x0a294072756e206563686f2074776f203e3e20636f6465782e7478740a4073617920457874656e6465642e122b0a130a067469636b65741209110000000000001c400a140a0474616773120c320a0a031a01610a031a0162620e0a056167656e741205636f646578', '\x0a09457874656e6465642e1209457874656e6465642e1a730a1f63616c6c5f4a4b45575a58345651535647434d4851374b545759455244495512057368656c6c1a497b22636f6d6d616e64223a222f7573722f62696e2f62617368202d6320276563686f2074776f203e3e20636f6465782e74787427222c22637764223a222f776f726b7370616365227d22040814100a3abe0110031805222433623663323837632d653730302d346461662d396538642d6463393837636366666632352a6c0a2430316132636639322d356138312d376265622d383032652d38653261306536306161373512406432663837376330323930393234356362643337613663376335386564303635343962663265353239323030646635323937363338366436616432633430646118dfce04322430316132636639322d353135372d376233322d396638642d39316435666533653037353042360939b4c876be9f274011068195438b138040192fdd240681151640218b6ce7fba98d7c40299eefa7c64b5730403114ae47e17a542440720f0a0d0a09636f6465782e7478741002', 7, 741, 0, '2022-01-01 04:46:43.864551+00', '2022-01-01 04:46:44.398574+00', '2022-01-01 04:46:44.883584+00');
+INSERT INTO turnstead.runs VALUES ('01a2cf92-524f-7dec-8da3-926af7c1dfcb', 'eccdcbbf-5941-46b3-8399-dfebc2440b0b', 2, 'failed', 1, '\x0a254072756e206563686f206c6f7374203e206c6f73742e7478740a4073746174757320343030620e0a056167656e741205636f646578', '\x1a720a1f63616c6c5f45515345454349364856444149565945564b4651354c5342544a12057368656c6c1a487b22636f6d6d616e64223a222f7573722f62696e2f62617368202d6320276563686f206c6f7374203e206c6f73742e74787427222c22637764223a222f776f726b7370616365227d2204080a10052a99020a0b6d6f64656c5f6572726f72128902746865206d6f64656c2063616c6c207761732072656675736564202848545450203430303a207363726970746564206661696c75726520343030293b20636865636b20746865206167656e742773206d6f64656c20616e64206d6f64656c732e6f70656e61692e626173655f75726c2e205468652072756e277320776f726b20736f206661722069732073617665642c206275742061206e6577206d65737361676520776f756c6420737461727420776974686f75742069743a20746f206b6565702069742c20676f206f6e207769746820607475726e737465616420726573756d652030316132636639322d353234662d376465632d386461332d393236616637633164666362603a5010021803222461383062646165662d323362352d343837312d613163652d6436613133363664356165643a2430316132636639322d346539392d373133642d623337342d3834346333383834353033354224098195438b6c67114011894160e5d05f814019560e2db29def024021e7fba9f1d26b7e40', 5, 527, 0, '2022-01-01 04:46:42.769959+00', '2022-01-01 04:46:43.338+00', '2022-01-01 04:46:43.846413+00');
+INSERT INTO turnstead.runs VALUES ('01a2cf92-61c7-74c4-9ca4-f51b3888bfea', 'addea077-ba41-4786-8058-697b18758d22', 1, 'completed', 1, '\x0a03476f2e50015a120a100a05776869636812071a05666972737462480a08776f726b666c6f771204666c6f771a0a0a06757365722d31100122140a0668656c706572120a0a06757365722d3110012a0032120a100a05776869636812071a056669727374', '\x0a1966697273742076657273696f6e2c20666f7220757365722d31121966697273742076657273696f6e2c20666f7220757365722d312204080a10053a980110011801222430373238383065392d386132652d346434392d623930382d3033323538363538636635362a6c0a2430316132636639322d363531332d376537392d386531352d65383830313132366666363212403764363566343337386161666434393038666562396563343033396261386533393139386364393864313262376137663166323831353333613630616362613018d4eb03422d099eefa7c64bb71f4011b7f3fdd478ad7e4021c520b07268b7714029f0a7c64b37091d4031fa7e6abc74930c4072007a1d0a06737465705f31220d66697273742076657273696f6e4204080a10057a270a06737465705f32221966697273742076657273696f6e2c20666f7220757365722d3130004200', 11, 342, 0, '2022-01-01 04:46:46.732252+00', '2022-01-01 04:46:47.237955+00', '2022-01-01 04:46:47.577577+00');
+INSERT INTO turnstead.runs VALUES ('01a2cf92-5aad-7335-b055-449216aafc68', '675c7275-53f3-45d7-ac85-267a9cc63660', 1, 'failed', 1, '\x0a484072756e206563686f207361766564206f6e2074686520776179203e20776f726b2e7478740a40686f6c6420636f6465782d756e66696e69736865640a4073746174757320343030620e0a056167656e741205636f646578', '\x1a7e0a1f63616c6c5f33373744424b5945594a4a45444e3747514c334532363541333512057368656c6c1a547b22636f6d6d616e64223a222f7573722f62696e2f62617368202d6320276563686f207361766564206f6e2074686520776179203e20776f726b2e74787427222c22637764223a222f776f726b7370616365227d2204080a10052a99020a0b6d6f64656c5f6572726f72128902746865206d6f64656c2063616c6c207761732072656675736564202848545450203430303a207363726970746564206661696c75726520343030293b20636865636b20746865206167656e742773206d6f64656c20616e64206d6f64656c732e6f70656e61692e626173655f75726c2e205468652072756e277320776f726b20736f206661722069732073617665642c206275742061206e6577206d65737361676520776f756c6420737461727420776974686f75742069743a20746f206b6565702069742c20676f206f6e207769746820607475726e737465616420726573756d652030316132636639322d356161642d373333352d623035352d343439323136616166633638603a2a10011801222433383538666533392d616362642d346531392d613536302d663933306661373832626465421b090c022b8716591b401115ae47e17a9a804021448b6ce7fbe57b40', 6, 551, 0, '2022-01-01 04:46:44.913247+00', '2022-01-01 04:46:45.452825+00', '2022-01-01 04:46:45.929228+00');
+INSERT INTO turnstead.runs VALUES ('01a2cf92-4711-768e-9acb-bbe4abfdcb08', '2b3319a0-ed62-4a30-a089-b29e13b7be5c', 3, 'completed', 1, '\x0a2a4072756e206563686f2074776f203e3e20636c617564652e7478740a4073617920457874656e6465642e122b0a130a067469636b65741209110000000000001c400a140a0474616773120c320a0a031a01610a031a0162620f0a056167656e741206636c61756465', '\x0a09457874656e6465642e1209457874656e6465642e1a6f0a20746f6f6c755f554845484e32534f59545245415152564c35573748564b4c36431204426173681a247b22636f6d6d616e64223a226563686f2074776f203e3e20636c617564652e747874227d221f284261736820636f6d706c657465642077697468206e6f206f757470757429220d0814100a31d3fbc6d79e59323f3abe0110031805222433373734333936362d343561632d343933302d383833302d6262626536303166346635312a6c0a2430316132636639322d346137642d376136652d383336382d3432333330633064313138381240353233373964643965373261633132623463623732633832636663663431323537343166306233313032333433333362646636353130373534666133323763621888a402322463613037323538372d383863392d343737332d626365622d646264653737633564343136423609cff753e3a51b1a401115ae47e17a827f4019e7fba9f1d2cd204021105839b4c84e754029a4703d0ad7e32e40313d0ad7a3703d0d4072100a0e0a0a636c617564652e7478741002', 11, 1146, 0, '2022-01-01 04:46:39.891147+00', '2022-01-01 04:46:40.4165+00', '2022-01-01 04:46:40.779134+00');
+INSERT INTO turnstead.runs VALUES ('01a2cf92-3e71-7ada-af2d-18e9ee62d794', '2b3319a0-ed62-4a30-a089-b29e13b7be5c', 1, 'completed', 1, '\x0a4b407468696e6b20412066696c652069732077616e7465642e0a4072756e206563686f206f6e65203e20636c617564652e7478740a40736179205772697474656e20627920636c617564652e620f0a056167656e741206636c61756465', '\x0a125772697474656e20627920636c617564652e12125772697474656e20627920636c617564652e1a6e0a20746f6f6c755f4650355543484243334535324f344455514e5651374f4f4253521204426173681a237b22636f6d6d616e64223a226563686f206f6e65203e20636c617564652e747874227d221f284261736820636f6d706c657465642077697468206e6f206f757470757429220d0814100a31d3fbc6d79e59323f3abe0110011801222436626235376136392d643164352d343438642d613664302d6437386466663636666134362a6c0a2430316132636639322d343264322d373064392d386264352d63313662396365323664303912403666636230363864333538323435633038656139643761643039313265396566343731666666383137356533313031386630656165303061666530313965643518d0e801322463613037323538372d383863392d343737332d626365622d646264653737633564343136422d09643bdf4f8d97244011b5c876be9fd082402160e5d022dbe77d4029e7fba9f1d2ed304031ba490c022b072a4072100a0e0a0a636c617564652e7478741001', 13, 1370, 0, '2022-01-01 04:46:37.700397+00', '2022-01-01 04:46:38.317715+00', '2022-01-01 04:46:38.829351+00');
+INSERT INTO turnstead.runs VALUES ('01a2cf92-5f18-7f07-82f9-74a1a0e0753b', '292e3806-9532-41f7-85f3-e841e121a5ee', 1, 'completed', 1, '\x0a990166696e64202e202d6d696e64657074682031202d6e616d65202e61676e6f202d7072756e65202d6f202d747970652064202d7072696e74662027255020256d5c6e27202d6f202d7072696e74662027255020257920256d20256e2025732025544020256c5c6e27202d747970652066202d6578656320636b73756d207b7d205c3b207c204c435f414c4c3d4320736f7274207c20636b73756d2a00620f0a056167656e741206636c61756465', '\x0a103338363039363138333920323637350a22003a990110011801222433616338343632652d366662382d346564312d383032362d6439616536396263326262322a6d0a2430316132636639322d363138652d373461372d396336352d64616263306462326330343912403864363661653861336538363139346461376361646561316463376364633139663466636664643134363839623734613938313963633233666562386431366118ea80c00142360925068195430b124011c74b3789419a804019b0726891edbc324021b29defa7c60b484029ee7c3f355eba364031643bdf4f8d97024068007200', 3, 117, 0, '2022-01-01 04:46:46.045321+00', '2022-01-01 04:46:46.602185+00', '2022-01-01 04:46:46.676855+00');
+INSERT INTO turnstead.runs VALUES ('01a2cf92-4e99-713d-b374-844c38845035', 'eccdcbbf-5941-46b3-8399-dfebc2440b0b', 1, 'completed', 1, '\x0a49407468696e6b20412066696c652069732077616e7465642e0a4072756e206563686f206f6e65203e20636f6465782e7478740a40736179205772697474656e20627920636f6465782e620e0a056167656e741205636f646578', '\x0a115772697474656e20627920636f6465782e12115772697474656e20627920636f6465782e1a720a1f63616c6c5f41524d4b59374b37364c45444d504152324f365849565a434a4512057368656c6c1a487b22636f6d6d616e64223a222f7573722f62696e2f62617368202d6320276563686f206f6e65203e20636f6465782e74787427222c22637764223a222f776f726b7370616365227d22040814100a3abe0110011801222463303734363961622d613735382d346633652d613637342d3465623930386630623566332a6c0a2430316132636639322d353232662d373538312d623237352d39333135363763376236303212406635303238393137303232626164396462323630363862356536643865653366393538393163666232386531376565646665356538393061343564636434656518bd8c04322430316132636639322d353135372d376233322d396638642d393164356665336530373530422d0946b6f3fdd4f81040110ad7a3703d2f8040217f6abc74931a7740298fc2f5285ccf27403175931804568e1f40720f0a0d0a09636f6465782e7478741001', 10, 1064, 0, '2022-01-01 04:46:41.831285+00', '2022-01-01 04:46:42.360902+00', '2022-01-01 04:46:42.75513+00');
+INSERT INTO turnstead.runs VALUES ('01a2cf92-42f7-7a60-b274-a20aac87d600', '2b3319a0-ed62-4a30-a089-b29e13b7be5c', 2, 'failed', 1, '\x0a254072756e206563686f206c6f7374203e206c6f73742e7478740a4073746174757320343030620f0a056167656e741206636c61756465', '\x1a6d0a20746f6f6c755f5848444657584f564b4942564333434f5645354d333337584e4a1204426173681a227b22636f6d6d616e64223a226563686f206c6f7374203e206c6f73742e747874227d221f284261736820636f6d706c657465642077697468206e6f206f757470757429220d080a100531d3fbc6d79e59223f2ae4020a0b6d6f64656c5f6572726f7212d402746865206d6f64656c2063616c6c207761732072656675736564202848545450203430303a207363726970746564206661696c75726520343030204966206f746865722073657373696f6e7320776f726b20616e642074686973206f6e65206b65657073206661696c696e672c2073746172742061206e65772073657373696f6e2e293b20636865636b20746865206167656e742773206d6f64656c20616e64206d6f64656c732e616e7468726f7069632e626173655f75726c2e205468652072756e277320776f726b20736f206661722069732073617665642c206275742061206e6577206d65737361676520776f756c6420737461727420776974686f75742069743a20746f206b6565702069742c20676f206f6e207769746820607475726e737465616420726573756d652030316132636639322d343266372d376136302d623237342d613230616163383764363030603a5010021803222466623732386362622d613634372d346132352d616565622d3635363631366665313734613a2430316132636639322d336537312d376164612d616632642d313865396565363264373934422409448b6ce7fb292a4011b0726891ed508240195a643bdf4f8d0140210c022b87164b7840', 7, 697, 0, '2022-01-01 04:46:38.850748+00', '2022-01-01 04:46:39.454574+00', '2022-01-01 04:46:39.876964+00');
+INSERT INTO turnstead.runs VALUES ('01a2cf92-6556-7407-8eb5-df822e0b1f43', 'ddc0de28-a0f2-42ef-aafb-ea3b214d83a8', 1, 'cancelled', 0, '\x0a1040736179204e6576657220736169642e620f0a056167656e741206636c61756465', '\x3001', 1, 0, 0, '2022-01-01 04:46:47.664018+00', NULL, '2022-01-01 04:46:47.675622+00');
+INSERT INTO turnstead.runs VALUES ('01a2cf92-6583-7784-9dbf-c3f79ea69476', 'ddc0de28-a0f2-42ef-aafb-ea3b214d83a8', 2, 'pending', 0, '\x0a214072756e20636174202e61676e6f2f75706c6f6164732f2a2f6e6f74652e7478741a5a0a086e6f74652e747874120a746578742f706c61696e20172a4065623632353263643430303333386165616266643762356433326237383734623164376431656430626536363534666666383337643535316664386332353635620f0a056167656e741206636c61756465', NULL, 0, 0, 0, '2022-01-01 04:46:47.689566+00', NULL, NULL);
+INSERT INTO turnstead.runs VALUES ('01a2cf92-6592-79cf-a5f3-35f158858af6', 'addea077-ba41-4786-8058-697b18758d22', 2, 'pending', 0, '\x0a03476f2e50015a120a100a05776869636812071a05666972737462480a08776f726b666c6f771204666c6f771a0a0a06757365722d31100122140a0668656c706572120a0a06757365722d3110012a0032120a100a05776869636812071a056669727374', NULL, 0, 0, 0, '2022-01-01 04:46:47.701042+00', NULL, NULL);
+
+
+--
+-- Data for Name: saved_turns; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+
+
+--
+-- Data for Name: savepoints; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.savepoints VALUES ('01a2cf92-42f7-7a60-b274-a20aac87d600', '01a2cf92-46ee-749d-bc2c-9c67f96b733b', '01a2cf92-42f7-7a60-b274-a20aac87d600', 'fb728cbb-a647-4a25-aeeb-656616fe174a', 6, '\x080110013001', '2022-01-01 04:46:39.868177+00');
+INSERT INTO turnstead.savepoints VALUES ('01a2cf92-4abe-749b-a96c-856e60f4622c', '01a2cf92-4e81-72aa-81d2-84db17f3ea6b', '01a2cf92-4abe-749b-a96c-856e60f4622c', 'f157c35d-f0e4-4e81-9ebc-d79de978583e', 7, '\x080110013001', '2022-01-01 04:46:41.802589+00');
+INSERT INTO turnstead.savepoints VALUES ('01a2cf92-524f-7dec-8da3-926af7c1dfcb', '01a2cf92-5677-7dcd-9058-fc823eabf290', '01a2cf92-524f-7dec-8da3-926af7c1dfcb', 'a80bdaef-23b5-4871-a1ce-d6a1366d5aed', 4, '\x080110013001', '2022-01-01 04:46:43.84374+00');
+INSERT INTO turnstead.savepoints VALUES ('01a2cf92-5aad-7335-b055-449216aafc68', '01a2cf92-5e94-75f4-8e51-dc35c5d451ea', '01a2cf92-5aad-7335-b055-449216aafc68', '3858fe39-acbd-4e19-a560-f930fa782bde', 5, '\x0801100118013001', '2022-01-01 04:46:45.921884+00');
+
+
+--
+-- Data for Name: schema_version; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.schema_version VALUES (6, true);
+
+
+--
+-- Data for Name: sessions; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.sessions VALUES ('2b3319a0-ed62-4a30-a089-b29e13b7be5c', 'claude', 'agent', 'claude', 'user-1', '@think A file is wanted. @run echo one > claude.txt @say Written by claude.', NULL, 3, '2022-01-01 04:46:37.695439+00', '2022-01-01 04:46:40.819827+00');
+INSERT INTO turnstead.sessions VALUES ('b3529b1e-3037-431c-8dd2-52aa60934426', 'claude-fork', 'agent', 'claude', 'user-1', '@think A file is wanted. @run echo one > claude.txt @say Written by claude.', NULL, 0, '2022-01-01 04:46:40.821283+00', '2022-01-01 04:46:40.823215+00');
+INSERT INTO turnstead.sessions VALUES ('0cf76523-46c9-4b07-a756-7bcdeeeaefe1', 'claude-unfinished', 'agent', 'claude', 'user-1', '@run echo saved on the way > work.txt @hold claude-unfinished @status 400', NULL, 1, '2022-01-01 04:46:40.837109+00', '2022-01-01 04:46:40.838857+00');
+INSERT INTO turnstead.sessions VALUES ('eccdcbbf-5941-46b3-8399-dfebc2440b0b', 'codex', 'agent', 'codex', 'user-1', '@think A file is wanted. @run echo one > codex.txt @say Written by codex.', NULL, 3, '2022-01-01 04:46:41.826922+00', '2022-01-01 04:46:44.90351+00');
+INSERT INTO turnstead.sessions VALUES ('50e53da9-6e11-40ea-a2a4-6b7f4fb9fe99', 'codex-fork', 'agent', 'codex', 'user-1', '@think A file is wanted. @run echo one > codex.txt @say Written by codex.', NULL, 0, '2022-01-01 04:46:44.904805+00', '2022-01-01 04:46:44.907215+00');
+INSERT INTO turnstead.sessions VALUES ('675c7275-53f3-45d7-ac85-267a9cc63660', 'codex-unfinished', 'agent', 'codex', 'user-1', '@run echo saved on the way > work.txt @hold codex-unfinished @status 400', NULL, 1, '2022-01-01 04:46:44.912648+00', '2022-01-01 04:46:44.913247+00');
+INSERT INTO turnstead.sessions VALUES ('292e3806-9532-41f7-85f3-e841e121a5ee', 'imported', 'agent', 'claude', 'user-1', 'find . -mindepth 1 -name .agno -prune -o -type d -printf ''%P %m\n'' -o -printf ''%P %y %m %n %s %T@ %l', NULL, 1, '2022-01-01 04:46:46.031004+00', '2022-01-01 04:46:46.045321+00');
+INSERT INTO turnstead.sessions VALUES ('ddc0de28-a0f2-42ef-aafb-ea3b214d83a8', 'queued', 'agent', 'claude', 'user-1', '@say Never said.', NULL, 2, '2022-01-01 04:46:47.657818+00', '2022-01-01 04:46:47.689566+00');
+INSERT INTO turnstead.sessions VALUES ('addea077-ba41-4786-8058-697b18758d22', 'flow', 'workflow', 'flow', 'user-1', 'Go.', NULL, 2, '2022-01-01 04:46:46.731132+00', '2022-01-01 04:46:47.701042+00');
+
+
+--
+-- Data for Name: spending; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+
+
+--
+-- Data for Name: store; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.store VALUES ('20c97e10-7616-5bfc-b5c2-940acc83d98a', true);
+
+
+--
+-- Data for Name: tickets; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.tickets VALUES ('01a2cf92-3e71-7ada-af2d-18e9ee62d794', '2b3319a0-ed62-4a30-a089-b29e13b7be5c', 1, 'user-1', 'completed', false, 1, 1, 0, 0, '2NHD63MXY5R2GVBASNJHQVW6RU', '2022-01-01 04:46:37.682684+00', '2022-01-01 04:46:37.70449+00', '2022-01-01 04:46:37.700397+00', '2022-01-01 04:46:38.829583+00', '2022-01-01 04:46:38.829583+00');
+INSERT INTO turnstead.tickets VALUES ('01a2cf92-42f7-7a60-b274-a20aac87d600', '2b3319a0-ed62-4a30-a089-b29e13b7be5c', 2, 'user-1', 'failed', false, 1, 1, 0, 0, 'A7ISCF4SH5FS2P4PNE3775PMYL', '2022-01-01 04:46:38.839969+00', '2022-01-01 04:46:38.852767+00', '2022-01-01 04:46:38.850748+00', '2022-01-01 04:46:39.877089+00', '2022-01-01 04:46:39.877089+00');
+INSERT INTO turnstead.tickets VALUES ('01a2cf92-4711-768e-9acb-bbe4abfdcb08', '2b3319a0-ed62-4a30-a089-b29e13b7be5c', 3, 'user-1', 'completed', false, 1, 1, 0, 0, 'key-claude', '2022-01-01 04:46:39.889781+00', '2022-01-01 04:46:39.894173+00', '2022-01-01 04:46:39.891147+00', '2022-01-01 04:46:40.779193+00', '2022-01-01 04:46:40.779193+00');
+INSERT INTO turnstead.tickets VALUES ('01a2cf92-4abe-749b-a96c-856e60f4622c', '0cf76523-46c9-4b07-a756-7bcdeeeaefe1', 1, 'user-1', 'failed', false, 1, 1, 0, 0, 'CUEDN5ULNKVIAN5NZFNZMYTQT3', '2022-01-01 04:46:40.830487+00', '2022-01-01 04:46:40.840037+00', '2022-01-01 04:46:40.838857+00', '2022-01-01 04:46:41.80894+00', '2022-01-01 04:46:41.80894+00');
+INSERT INTO turnstead.tickets VALUES ('01a2cf92-4e99-713d-b374-844c38845035', 'eccdcbbf-5941-46b3-8399-dfebc2440b0b', 1, 'user-1', 'completed', false, 1, 1, 0, 0, '2QI257CWWU5G3NYJODEHR2JJIW', '2022-01-01 04:46:41.817263+00', '2022-01-01 04:46:41.832035+00', '2022-01-01 04:46:41.831285+00', '2022-01-01 04:46:42.755277+00', '2022-01-01 04:46:42.755278+00');
+INSERT INTO turnstead.tickets VALUES ('01a2cf92-524f-7dec-8da3-926af7c1dfcb', 'eccdcbbf-5941-46b3-8399-dfebc2440b0b', 2, 'user-1', 'failed', false, 1, 1, 0, 0, 'PA6MC4MIWRWPYQ5G5IKH5IG7QB', '2022-01-01 04:46:42.768151+00', '2022-01-01 04:46:42.771066+00', '2022-01-01 04:46:42.769959+00', '2022-01-01 04:46:43.84647+00', '2022-01-01 04:46:43.84647+00');
+INSERT INTO turnstead.tickets VALUES ('01a2cf92-568b-7f22-8eb5-d21d5bbbd6ea', 'eccdcbbf-5941-46b3-8399-dfebc2440b0b', 3, 'user-1', 'completed', false, 1, 1, 0, 0, 'key-codex', '2022-01-01 04:46:43.852747+00', '2022-01-01 04:46:43.865975+00', '2022-01-01 04:46:43.864551+00', '2022-01-01 04:46:44.88372+00', '2022-01-01 04:46:44.883721+00');
+INSERT INTO turnstead.tickets VALUES ('01a2cf92-5aad-7335-b055-449216aafc68', '675c7275-53f3-45d7-ac85-267a9cc63660', 1, 'user-1', 'failed', false, 1, 1, 0, 0, '3NM3M6HWPPYHHGPUAHLD7V5OWU', '2022-01-01 04:46:44.909369+00', '2022-01-01 04:46:44.91389+00', '2022-01-01 04:46:44.913247+00', '2022-01-01 04:46:45.929294+00', '2022-01-01 04:46:45.929294+00');
+INSERT INTO turnstead.tickets VALUES ('01a2cf92-5f18-7f07-82f9-74a1a0e0753b', '292e3806-9532-41f7-85f3-e841e121a5ee', 1, 'user-1', 'completed', false, 1, 1, 0, 0, '3EMZZXZFG7ZTAOARXFTNUPZNYV', '2022-01-01 04:46:46.041141+00', '2022-01-01 04:46:46.046282+00', '2022-01-01 04:46:46.045321+00', '2022-01-01 04:46:46.676906+00', '2022-01-01 04:46:46.676906+00');
+INSERT INTO turnstead.tickets VALUES ('01a2cf92-61c7-74c4-9ca4-f51b3888bfea', 'addea077-ba41-4786-8058-697b18758d22', 1, 'user-1', 'completed', false, 1, 1, 0, 0, 'Y7LKEHGGVHLPMTXPE6URHTTWSI', '2022-01-01 04:46:46.729369+00', '2022-01-01 04:46:46.733092+00', '2022-01-01 04:46:46.732252+00', '2022-01-01 04:46:47.577633+00', '2022-01-01 04:46:47.577633+00');
+INSERT INTO turnstead.tickets VALUES ('01a2cf92-6556-7407-8eb5-df822e0b1f43', 'ddc0de28-a0f2-42ef-aafb-ea3b214d83a8', 1, 'user-1', 'cancelled', false, 1, 1, 0, 0, 'EANDLKMA5BQRLWHXOXOEIDTMJX', '2022-01-01 04:46:47.651068+00', NULL, '2022-01-01 04:46:47.664018+00', '2022-01-01 04:46:47.675874+00', '2022-01-01 04:46:47.675874+00');
+INSERT INTO turnstead.tickets VALUES ('01a2cf92-6583-7784-9dbf-c3f79ea69476', 'ddc0de28-a0f2-42ef-aafb-ea3b214d83a8', 2, 'user-1', 'pending', true, 1, 1, 0, 0, 'ROTGTGAHY3SFVPEMT62GVCEIJZ', '2022-01-01 04:46:47.683697+00', NULL, '2022-01-01 04:46:47.689566+00', '2022-01-01 04:46:47.689651+00', NULL);
+INSERT INTO turnstead.tickets VALUES ('01a2cf92-6592-79cf-a5f3-35f158858af6', 'addea077-ba41-4786-8058-697b18758d22', 2, 'user-1', 'pending', true, 1, 1, 0, 0, 'RCNNA7LZ6HPNLU22Y43JMRLXRI', '2022-01-01 04:46:47.700079+00', NULL, '2022-01-01 04:46:47.701042+00', '2022-01-01 04:46:47.701099+00', NULL);
+
+
+--
+-- Data for Name: turns; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+
+
+--
+-- Data for Name: untidy_sessions; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+
+
+--
+-- Data for Name: usage; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.usage VALUES ('6bb57a69-d1d5-448d-a6d0-d78dff66fa46', '01a2cf92-3e71-7ada-af2d-18e9ee62d794', 'user-1', 'claude', 20, 10, 0, 0, 0, 0.00028000000000000003, '2022-01-01 04:46:38.814543+00');
+INSERT INTO turnstead.usage VALUES ('fb728cbb-a647-4a25-aeeb-656616fe174a', '01a2cf92-42f7-7a60-b274-a20aac87d600', 'user-1', 'claude', 10, 5, 0, 0, 0, 0.00014000000000000001, '2022-01-01 04:46:39.869937+00');
+INSERT INTO turnstead.usage VALUES ('37743966-45ac-4930-8830-bbbe601f4f51', '01a2cf92-4711-768e-9acb-bbe4abfdcb08', 'user-1', 'claude', 20, 10, 0, 0, 0, 0.00028000000000000003, '2022-01-01 04:46:40.773958+00');
+INSERT INTO turnstead.usage VALUES ('f157c35d-f0e4-4e81-9ebc-d79de978583e', '01a2cf92-4abe-749b-a96c-856e60f4622c', 'user-1', 'claude', 10, 5, 0, 0, 0, 0.00014000000000000001, '2022-01-01 04:46:41.804296+00');
+INSERT INTO turnstead.usage VALUES ('c07469ab-a758-4f3e-a674-4eb908f0b5f3', '01a2cf92-4e99-713d-b374-844c38845035', 'user-1', 'codex', 20, 10, 0, 0, 0, 0, '2022-01-01 04:46:42.743207+00');
+INSERT INTO turnstead.usage VALUES ('a80bdaef-23b5-4871-a1ce-d6a1366d5aed', '01a2cf92-524f-7dec-8da3-926af7c1dfcb', 'user-1', 'codex', 10, 5, 0, 0, 0, 0, '2022-01-01 04:46:43.844444+00');
+INSERT INTO turnstead.usage VALUES ('3b6c287c-e700-4daf-9e8d-dc987ccfff25', '01a2cf92-568b-7f22-8eb5-d21d5bbbd6ea', 'user-1', 'codex', 20, 10, 0, 0, 0, 0, '2022-01-01 04:46:44.872526+00');
+INSERT INTO turnstead.usage VALUES ('3858fe39-acbd-4e19-a560-f930fa782bde', '01a2cf92-5aad-7335-b055-449216aafc68', 'user-1', 'codex', 10, 5, 0, 0, 0, 0, '2022-01-01 04:46:45.923869+00');
+INSERT INTO turnstead.usage VALUES ('072880e9-8a2e-4d49-b908-03258658cf56', '01a2cf92-61c7-74c4-9ca4-f51b3888bfea', 'user-1', 'flow', 10, 5, 0, 0, 0, 0, '2022-01-01 04:46:47.573769+00');
+
+
+--
+-- Name: packs_id_seq; Type: SEQUENCE SET; Schema: turnstead; Owner: -
+--
+
+SELECT pg_catalog.setval('turnstead.packs_id_seq', 10, true);
+
+
+--
+-- Name: released_packs_id_seq; Type: SEQUENCE SET; Schema: turnstead; Owner: -
+--
+
+SELECT pg_catalog.setval('turnstead.released_packs_id_seq', 5, true);
+
+
+--
+-- Name: attachments attachments_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.attachments
+    ADD CONSTRAINT attachments_pkey PRIMARY KEY (run_id, "position");
+
+
+--
+-- Name: bindings bindings_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.bindings
+    ADD CONSTRAINT bindings_pkey PRIMARY KEY (session_uid);
+
+
+--
+-- Name: checkpoints checkpoints_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.checkpoints
+    ADD CONSTRAINT checkpoints_pkey PRIMARY KEY (id);
+
+
+--
+-- Name: component_versions component_versions_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.component_versions
+    ADD CONSTRAINT component_versions_pkey PRIMARY KEY (component_uid, version);
+
+
+--
+-- Name: components components_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.components
+    ADD CONSTRAINT components_pkey PRIMARY KEY (id, user_id);
+
+
+--
+-- Name: components components_uid_key; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.components
+    ADD CONSTRAINT components_uid_key UNIQUE (uid);
+
+
+--
+-- Name: computers computers_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.computers
+    ADD CONSTRAINT computers_pkey PRIMARY KEY (name);
+
+
+--
+-- Name: ended_logs ended_logs_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.ended_logs
+    ADD CONSTRAINT ended_logs_pkey PRIMARY KEY (run_id);
+
+
+--
+-- Name: events events_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.events
+    ADD CONSTRAINT events_pkey PRIMARY KEY (run_id, index);
+
+
+--
+-- Name: installation installation_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.installation
+    ADD CONSTRAINT installation_pkey PRIMARY KEY (only_row);
+
+
+--
+-- Name: messages messages_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.messages
+    ADD CONSTRAINT messages_pkey PRIMARY KEY (run_id, number);
+
+
+--
+-- Name: messages messages_run_id_key_key; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.messages
+    ADD CONSTRAINT messages_run_id_key_key UNIQUE (run_id, key);
+
+
+--
+-- Name: migrations migrations_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.migrations
+    ADD CONSTRAINT migrations_pkey PRIMARY KEY (version);
+
+
+--
+-- Name: node_servers node_servers_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.node_servers
+    ADD CONSTRAINT node_servers_pkey PRIMARY KEY (node_id, address);
+
+
+--
+-- Name: nodes nodes_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.nodes
+    ADD CONSTRAINT nodes_pkey PRIMARY KEY (id);
+
+
+--
+-- Name: packs packs_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.packs
+    ADD CONSTRAINT packs_pkey PRIMARY KEY (id);
+
+
+--
+-- Name: released_packs released_packs_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.released_packs
+    ADD CONSTRAINT released_packs_pkey PRIMARY KEY (id);
+
+
+--
+-- Name: runs runs_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.runs
+    ADD CONSTRAINT runs_pkey PRIMARY KEY (id);
+
+
+--
+-- Name: runs runs_session_uid_session_seq_key; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.runs
+    ADD CONSTRAINT runs_session_uid_session_seq_key UNIQUE (session_uid, session_seq);
+
+
+--
+-- Name: saved_turns saved_turns_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.saved_turns
+    ADD CONSTRAINT saved_turns_pkey PRIMARY KEY (run_id, turn);
+
+
+--
+-- Name: savepoints savepoints_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.savepoints
+    ADD CONSTRAINT savepoints_pkey PRIMARY KEY (run_id);
+
+
+--
+-- Name: schema_version schema_version_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.schema_version
+    ADD CONSTRAINT schema_version_pkey PRIMARY KEY (only_row);
+
+
+--
+-- Name: sessions sessions_id_key; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.sessions
+    ADD CONSTRAINT sessions_id_key UNIQUE (id);
+
+
+--
+-- Name: sessions sessions_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.sessions
+    ADD CONSTRAINT sessions_pkey PRIMARY KEY (uid);
+
+
+--
+-- Name: spending spending_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.spending
+    ADD CONSTRAINT spending_pkey PRIMARY KEY (session_uid, run_id);
+
+
+--
+-- Name: store store_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.store
+    ADD CONSTRAINT store_pkey PRIMARY KEY (only_row);
+
+
+--
+-- Name: tickets tickets_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.tickets
+    ADD CONSTRAINT tickets_pkey PRIMARY KEY (run_id);
+
+
+--
+-- Name: turns turns_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.turns
+    ADD CONSTRAINT turns_pkey PRIMARY KEY (session_uid, turn);
+
+
+--
+-- Name: untidy_sessions untidy_sessions_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.untidy_sessions
+    ADD CONSTRAINT untidy_sessions_pkey PRIMARY KEY (session_uid);
+
+
+--
+-- Name: usage usage_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.usage
+    ADD CONSTRAINT usage_pkey PRIMARY KEY (execution_id);
+
+
+--
+-- Name: bindings_live; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX bindings_live ON turnstead.bindings USING btree (run_id) WHERE (run_id IS NOT NULL);
+
+
+--
+-- Name: checkpoints_by_pack; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX checkpoints_by_pack ON turnstead.checkpoints USING gin (pack_ids) WITH (gin_pending_list_limit='256');
+
+
+--
+-- Name: checkpoints_by_session; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX checkpoints_by_session ON turnstead.checkpoints USING btree (session_uid, created_at);
+
+
+--
+-- Name: checkpoints_unpublished; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX checkpoints_unpublished ON turnstead.checkpoints USING btree (created_at) WHERE (published_at IS NULL);
+
+
+--
+-- Name: components_by_user; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX components_by_user ON turnstead.components USING btree (user_id, created_at);
+
+
+--
+-- Name: computers_by_node; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX computers_by_node ON turnstead.computers USING btree (node_id);
+
+
+--
+-- Name: computers_current; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE UNIQUE INDEX computers_current ON turnstead.computers USING btree (session_uid) WHERE (retired_at IS NULL);
+
+
+--
+-- Name: ended_logs_by_age; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX ended_logs_by_age ON turnstead.ended_logs USING btree (ended_at);
+
+
+--
+-- Name: packs_by_checkpoint; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX packs_by_checkpoint ON turnstead.packs USING btree (checkpoint_id);
+
+
+--
+-- Name: packs_condemned; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX packs_condemned ON turnstead.packs USING btree (id) WHERE (condemned_at IS NOT NULL);
+
+
+--
+-- Name: packs_unrecorded; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX packs_unrecorded ON turnstead.packs USING btree (created_at) WHERE ((size_bytes = 0) AND (condemned_at IS NULL));
+
+
+--
+-- Name: runs_by_age; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX runs_by_age ON turnstead.runs USING btree (created_at, id);
+
+
+--
+-- Name: savepoints_by_checkpoint; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX savepoints_by_checkpoint ON turnstead.savepoints USING btree (checkpoint_id);
+
+
+--
+-- Name: savepoints_by_first_run; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX savepoints_by_first_run ON turnstead.savepoints USING btree (first_run_id);
+
+
+--
+-- Name: sessions_by_age; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX sessions_by_age ON turnstead.sessions USING btree (created_at);
+
+
+--
+-- Name: sessions_by_use; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX sessions_by_use ON turnstead.sessions USING btree (updated_at);
+
+
+--
+-- Name: sessions_by_user; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX sessions_by_user ON turnstead.sessions USING btree (user_id, created_at);
+
+
+--
+-- Name: tickets_by_key; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE UNIQUE INDEX tickets_by_key ON turnstead.tickets USING btree (user_id, idempotency_key) WHERE (idempotency_key IS NOT NULL);
+
+
+--
+-- Name: tickets_ended; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX tickets_ended ON turnstead.tickets USING btree (ended_at) WHERE (ended_at IS NOT NULL);
+
+
+--
+-- Name: tickets_open; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX tickets_open ON turnstead.tickets USING btree (session_uid, session_seq) WHERE (ended_at IS NULL);
+
+
+--
+-- Name: tickets_pending; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX tickets_pending ON turnstead.tickets USING btree (user_id) WHERE (status = 'pending'::text);
+
+
+--
+-- Name: tickets_ready; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX tickets_ready ON turnstead.tickets USING btree (priority, available_at) WHERE ready;
+
+
+--
+-- Name: tickets_running; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX tickets_running ON turnstead.tickets USING btree (user_id) WHERE (status = 'running'::text);
+
+
+--
+-- Name: untidy_sessions_by_due; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX untidy_sessions_by_due ON turnstead.untidy_sessions USING btree (due_at);
+
+
+--
+-- Name: usage_by_age; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX usage_by_age ON turnstead.usage USING btree (ended_at);
+
+
+--
+-- Name: bindings note_untidy; Type: TRIGGER; Schema: turnstead; Owner: -
+--
+
+CREATE TRIGGER note_untidy AFTER UPDATE OF checkpoint_id ON turnstead.bindings FOR EACH ROW WHEN ((new.checkpoint_id IS DISTINCT FROM old.checkpoint_id)) EXECUTE FUNCTION turnstead.note_untidy();
+
+
+--
+-- Name: checkpoints release_packs; Type: TRIGGER; Schema: turnstead; Owner: -
+--
+
+CREATE TRIGGER release_packs AFTER DELETE ON turnstead.checkpoints REFERENCING OLD TABLE AS deleted FOR EACH STATEMENT EXECUTE FUNCTION turnstead.release_packs();
+
+
+--
+-- Name: attachments attachments_run_id_fkey; Type: FK CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.attachments
+    ADD CONSTRAINT attachments_run_id_fkey FOREIGN KEY (run_id) REFERENCES turnstead.tickets(run_id) ON DELETE CASCADE;
+
+
+--
+-- Name: bindings bindings_session_uid_fkey; Type: FK CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.bindings
+    ADD CONSTRAINT bindings_session_uid_fkey FOREIGN KEY (session_uid) REFERENCES turnstead.sessions(uid) ON DELETE CASCADE;
+
+
+--
+-- Name: checkpoints checkpoints_session_uid_fkey; Type: FK CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.checkpoints
+    ADD CONSTRAINT checkpoints_session_uid_fkey FOREIGN KEY (session_uid) REFERENCES turnstead.sessions(uid) ON DELETE CASCADE;
+
+
+--
+-- Name: component_versions component_versions_component_uid_fkey; Type: FK CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.component_versions
+    ADD CONSTRAINT component_versions_component_uid_fkey FOREIGN KEY (component_uid) REFERENCES turnstead.components(uid) ON DELETE CASCADE;
+
+
+--
+-- Name: ended_logs ended_logs_run_id_fkey; Type: FK CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.ended_logs
+    ADD CONSTRAINT ended_logs_run_id_fkey FOREIGN KEY (run_id) REFERENCES turnstead.runs(id) ON DELETE CASCADE;
+
+
+--
+-- Name: events events_run_id_fkey; Type: FK CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.events
+    ADD CONSTRAINT events_run_id_fkey FOREIGN KEY (run_id) REFERENCES turnstead.runs(id) ON DELETE CASCADE;
+
+
+--
+-- Name: messages messages_run_id_fkey; Type: FK CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.messages
+    ADD CONSTRAINT messages_run_id_fkey FOREIGN KEY (run_id) REFERENCES turnstead.runs(id) ON DELETE CASCADE;
+
+
+--
+-- Name: node_servers node_servers_node_id_fkey; Type: FK CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.node_servers
+    ADD CONSTRAINT node_servers_node_id_fkey FOREIGN KEY (node_id) REFERENCES turnstead.nodes(id) ON DELETE CASCADE;
+
+
+--
+-- Name: runs runs_session_uid_fkey; Type: FK CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.runs
+    ADD CONSTRAINT runs_session_uid_fkey FOREIGN KEY (session_uid) REFERENCES turnstead.sessions(uid) ON DELETE CASCADE;
+
+
+--
+-- Name: saved_turns saved_turns_run_id_fkey; Type: FK CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.saved_turns
+    ADD CONSTRAINT saved_turns_run_id_fkey FOREIGN KEY (run_id) REFERENCES turnstead.savepoints(run_id) ON DELETE CASCADE;
+
+
+--
+-- Name: savepoints savepoints_checkpoint_id_fkey; Type: FK CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.savepoints
+    ADD CONSTRAINT savepoints_checkpoint_id_fkey FOREIGN KEY (checkpoint_id) REFERENCES turnstead.checkpoints(id) DEFERRABLE INITIALLY DEFERRED;
+
+
+--
+-- Name: savepoints savepoints_run_id_fkey; Type: FK CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.savepoints
+    ADD CONSTRAINT savepoints_run_id_fkey FOREIGN KEY (run_id) REFERENCES turnstead.runs(id) ON DELETE CASCADE;
+
+
+--
+-- Name: spending spending_session_uid_fkey; Type: FK CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.spending
+    ADD CONSTRAINT spending_session_uid_fkey FOREIGN KEY (session_uid) REFERENCES turnstead.sessions(uid) ON DELETE CASCADE;
+
+
+--
+-- Name: tickets tickets_run_id_fkey; Type: FK CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.tickets
+    ADD CONSTRAINT tickets_run_id_fkey FOREIGN KEY (run_id) REFERENCES turnstead.runs(id) ON DELETE CASCADE;
+
+
+--
+-- Name: turns turns_session_uid_fkey; Type: FK CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.turns
+    ADD CONSTRAINT turns_session_uid_fkey FOREIGN KEY (session_uid) REFERENCES turnstead.sessions(uid) ON DELETE CASCADE;
+
+
+--
+-- Name: untidy_sessions untidy_sessions_session_uid_fkey; Type: FK CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.untidy_sessions
+    ADD CONSTRAINT untidy_sessions_session_uid_fkey FOREIGN KEY (session_uid) REFERENCES turnstead.sessions(uid) ON DELETE CASCADE;
+
+
+--
+-- PostgreSQL database dump complete
+--
+
+
