@@ -77,13 +77,7 @@ func TestGuaranteesHoldOnAgentCore(t *testing.T) {
 		}
 	}
 	random := rand.New(rand.NewPCG(*seed, clients))
-	before := c.injected.Load()
-	if !eventually(func() bool {
-		c.removeContainer(random)
-		return c.injected.Load() > before
-	}) {
-		t.Error("there was no microVM to remove")
-	}
+	c.removeOneContainer(random)
 	c.cutConnections(random)
 	faultsOver.Store(true)
 	working.Wait()

@@ -172,6 +172,17 @@ func (c *cluster) removeContainer(random *rand.Rand) {
 	}
 }
 
+// removeOneContainer tries until it has removed one, since a container may go by itself first.
+func (c *cluster) removeOneContainer(random *rand.Rand) {
+	before := c.injected.Load()
+	if !eventually(func() bool {
+		c.removeContainer(random)
+		return c.injected.Load() > before
+	}) {
+		c.t.Error("there was no container to remove")
+	}
+}
+
 // removeComputer removes whatever containers a session has.
 func (c *cluster) removeComputer(s *story) {
 	for _, found := range must(c.containers()) {

@@ -34,11 +34,12 @@ type taskStep struct {
 }
 
 // vendorFaults has the directions for each kind of fault. A run outwaits the first two kinds.
-// A refusal asks for a longer wait than model_retry_seconds allows, so it fails one execution, or two.
+// A refusal that asks for a longer wait than model_retry_seconds allows fails one execution, or two.
+// One with status 400 fails a run of Codex, while Claude Code tries again by itself.
 var vendorFaults = map[happening][]string{
 	faultBeforeText: {"@status 500 1", "@status 429 1 1", "@busy 1", "@overload 1"},
 	faultAfterText:  {"@status 500 1", "@status 429 1", "@overload 1", "@cut 1"},
-	vendorRefusal:   {"@status 429 1 3600", "@status 429 2 3600", "@status 429 2 3600"},
+	vendorRefusal:   {"@status 400 1", "@status 429 1 3600", "@status 429 2 3600", "@status 429 2 3600"},
 }
 
 // headerPattern finds the task and the agent in a prompt that header began.
