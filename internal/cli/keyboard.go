@@ -22,7 +22,7 @@ const sendTimeout = 30 * time.Second
 type keyboard struct {
 	remote *remote
 	runID  string
-	file   *os.File
+	fd     int
 	// ended is closed when no more lines will come, as after Ctrl-D.
 	ended       chan struct{}
 	stopReading context.CancelFunc
@@ -42,10 +42,10 @@ func (r *remote) listen(ctx context.Context, runID string) *keyboard {
 		return nil
 	}
 	reading, stop := context.WithCancel(ctx)
-	k := &keyboard{remote: r, runID: runID, file: file, ended: make(chan struct{}), stopReading: stop}
+	k := &keyboard{remote: r, runID: runID, fd: int(file.Fd()), ended: make(chan struct{}), stopReading: stop}
 	go func() {
 		defer close(k.ended)
-		for lines := bufio.NewScanner(terminalReader{reading, file}); lines.Scan(); {
+		for lines := bufio.NewScanner(terminalReader{reading, file, k.fd}); lines.Scan(); {
 			line := strings.TrimSpace(strings.ToValidUTF8(lines.Text(), ""))
 			if !k.answer(line) && line != "" {
 				k.send(ctx, line)
@@ -65,7 +65,7 @@ func (k *keyboard) close() {
 	defer k.sending.Unlock()
 }
 
-func (k *keyboard) inForeground() bool { return inForeground(int(k.file.Fd())) }
+func (k *keyboard) inForeground() bool { return inForeground(k.fd) }
 
 // expect reserves the next lines as answers, in place of any earlier reservation.
 func (k *keyboard) expect(count int) <-chan string {

@@ -28,19 +28,20 @@ type terminalReader struct {
 	// Read fails once ctx has ended, and leaves later input to the shell.
 	ctx  context.Context
 	file *os.File
+	// fd is the file's, taken beforehand, since a Read may outlast its caller and the file.
+	fd int
 }
 
 func (r terminalReader) Read(buffer []byte) (int, error) {
-	fd := int(r.file.Fd())
 	for {
-		hasInput, err := awaitInput(fd)
+		hasInput, err := awaitInput(r.fd)
 		switch {
 		case err != nil:
 			return 0, err
 		case r.ctx.Err() != nil:
 			return 0, r.ctx.Err()
 		case !hasInput:
-		case inForeground(fd) && inLineMode(fd):
+		case inForeground(r.fd) && inLineMode(r.fd):
 			return r.file.Read(buffer)
 		default:
 			// The input is another program's, which needs time to take it.
