@@ -24,8 +24,8 @@ import (
 type object = map[string]any
 
 type prompt struct {
-	UUID    string
-	Message struct{ Content string }
+	Type, UUID string
+	Message    struct{ Content string }
 }
 
 func main() {
@@ -38,7 +38,9 @@ func main() {
 		err := input.Decode(&p)
 		if errors.Is(err, io.EOF) {
 			return
-		} else if err == nil {
+		}
+		// Control requests, such as the one for usage, get no answer.
+		if err == nil && p.Type == "user" {
 			err = answer(conversation, p)
 		}
 		if err != nil {
