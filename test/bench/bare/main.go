@@ -20,7 +20,7 @@ import (
 )
 
 func main() {
-	listener, err := net.Listen("tcp", "127.0.0.1:17421")
+	listener, err := net.Listen("tcp", "127.0.0.1:17424")
 	if err != nil {
 		log.Fatal(err)
 	}
