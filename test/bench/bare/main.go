@@ -1,7 +1,7 @@
 //go:build bench
 
 // Command bare runs a harness in a container that has no network and no
-// Turnstead. It serves the scripted model where the relay would be, passes its
+// Turnstead. It serves the scripted model where the guest would listen, passes its
 // standard input on, and prints how many milliseconds the harness ran and how
 // many prompts its conversation then had.
 package main
