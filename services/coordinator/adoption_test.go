@@ -176,6 +176,19 @@ func (r *rig) expectCompleted(t *testing.T, k kind, id uuid.UUID) {
 	}
 }
 
+func TestAResumeOutlastsANodeThatIsGoingDown(t *testing.T) {
+	t.Parallel()
+	fragile := kinds[slices.IndexFunc(kinds, func(k kind) bool { return k.name == "lost computer" })]
+	r := newRig(t)
+	creations := slices.DeleteFunc(r.pointsOf(t, fragile), func(point string) bool { return !strings.HasPrefix(point, "created") })
+	r.startCoordinator(t)
+	refuse := func(context.Context) error { return failure.New(failure.ComputerFailed, "the engine is stopping") }
+	r.trap.Store(&trap{at: creations[1], act: refuse})
+	id := r.submit(t, fragile)
+	r.await(t, id, nil)
+	r.expectCompleted(t, fragile, id)
+}
+
 func TestAPanicEndsOnlyItsOwnRun(t *testing.T) {
 	t.Parallel()
 	workflow := kinds[slices.IndexFunc(kinds, func(k kind) bool { return k.name == "workflow" })]

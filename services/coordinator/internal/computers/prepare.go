@@ -19,6 +19,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/internal/gen/sandboxdv1"
 	"github.com/turnstead/turnstead/internal/nodes"
+	"github.com/turnstead/turnstead/internal/platform/background"
 	"github.com/turnstead/turnstead/internal/platform/failpoint"
 	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/internal/platform/rpc"
@@ -31,6 +32,8 @@ const (
 	warmTimeout = 5 * time.Second
 	// coldTries is how many computers an execution may lose before its first turn.
 	coldTries = 4
+	// dyingNodePause, times the number of the try, lets a node that is going down be gone before the next.
+	dyingNodePause = 2 * time.Second
 )
 
 // Request describes the computer that an execution needs.
@@ -74,8 +77,10 @@ func (s *Supplier) Prepare(ctx context.Context, r Request) (*Computer, error) {
 			continue
 		}
 		// Nothing has run yet, so a lost computer or a broken transfer costs only time.
-		cause, final := failure.From(err)
-		if err == nil || ctx.Err() != nil || (final && cause.Reason != failure.ComputerLost) {
+		_, final := failure.From(err)
+		mayBeDying := r.replacesLostComputer() && failure.Is(err, failure.ComputerFailed)
+		mayPass := !final || mayBeDying || failure.Is(err, failure.ComputerLost)
+		if err == nil || ctx.Err() != nil || !mayPass {
 			return computer, err
 		}
 		if try >= coldTries {
@@ -83,8 +88,15 @@ func (s *Supplier) Prepare(ctx context.Context, r Request) (*Computer, error) {
 				"no computer could be made ready in %d tries (%s): check the engine, and the logs of sandboxd and checkpointd", try, rpc.Describe(err))
 		}
 		r.Log.Warn("a new computer was lost before its first turn", "computer", row.Name, "error", rpc.Describe(err))
+		if mayBeDying && !background.Sleep(ctx, time.Duration(try)*dyingNodePause) {
+			return nil, err
+		}
 	}
 }
+
+// replacesLostComputer reports whether the execution has had a computer with these settings, and lost it. If
+// the next one fails to start, the likely cause is a node that is going down, and still counts as live.
+func (r Request) replacesLostComputer() bool { return r.Execution.Resumption.GetResumes() > 0 }
 
 // mayStartAfresh reports whether every agent would rather lose its conversation than fail.
 func (r Request) mayStartAfresh() bool {
