@@ -14,6 +14,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
+	"github.com/turnstead/turnstead/internal/platform/paragraphs"
 	"github.com/turnstead/turnstead/internal/platform/telemetry"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/runs/internal/sql"
@@ -109,11 +110,7 @@ func UngivenResumeMessages(at *storedv1.Position, resume *storedv1.Resume) strin
 	if at.GetResumeMessageGiven() {
 		return ""
 	}
-	earlier, own := at.GetEarlierResumeMessages(), resume.GetMessage()
-	if earlier == "" || own == "" {
-		return earlier + own
-	}
-	return earlier + "\n\n" + own
+	return paragraphs.Join(at.GetEarlierResumeMessages(), resume.GetMessage())
 }
 
 // TakeUpSavepoint has an execution of a run that resumes another start from the run's savepoint. A repeat changes nothing.

@@ -1,12 +1,13 @@
 package execution
 
 import (
-	"path"
 	"slices"
 	"strings"
 
+	"github.com/turnstead/turnstead/internal/attachments"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
+	"github.com/turnstead/turnstead/internal/platform/paragraphs"
 	"github.com/turnstead/turnstead/internal/runs"
 )
 
@@ -18,10 +19,11 @@ const (
 		"but what they did outside it, such as a push or a request, may have happened: check before you repeat such a step. " +
 		"Go on with the task."
 	startedOverNotice = "[Turnstead] An earlier try at this was cut off when its computer was lost. Its changes to the workspace are undone, " +
-		"but what it did outside it, such as a push or a request, may have happened: check before you do such a thing."
+		"but what it did " + mayHaveHappened
 	memberNotice = "[Turnstead] Your team's turn was cut off, and goes on in a new computer. Running processes and files outside the workspace are gone. " +
 		"You may have taken steps that you cannot see here. Their changes to the workspace are undone, " +
-		"but what they did outside it, such as a push or a request, may have happened: check before you do such a thing."
+		"but what they did " + mayHaveHappened
+	mayHaveHappened = "outside it, such as a push or a request, may have happened: check before you do such a thing."
 )
 
 // isLoss reports whether the computer has gone, through no fault of the run's.
@@ -52,7 +54,7 @@ func (x *execution) newOrigin() *origin {
 		message: runs.UngivenResumeMessages(resumption.GetPosition(), resume),
 	}
 	for _, attachment := range x.claimed.Submission.GetAttachments() {
-		o.attachmentPaths = append(o.attachmentPaths, path.Join(".agno/uploads", x.lease.Run.String(), attachment.GetName()))
+		o.attachmentPaths = append(o.attachmentPaths, attachments.Path(x.lease.Run.String(), attachment.GetName()))
 	}
 	return o
 }
@@ -101,7 +103,7 @@ func (o *origin) promptFor(t turn) string {
 	isFirst := t.number == max(o.position.GetTurn(), 1)
 	// A workflow's definition may have changed, so that the turn is now another step's.
 	if isFirst && o.position.GetPrompted() && o.position.GetStepId() == t.step {
-		return paragraphs(resumedNotice, o.message)
+		return paragraphs.Join(resumedNotice, o.message)
 	}
 	parts := []string{t.prompt}
 	if t.attach && o.position != nil && len(o.attachmentPaths) > 0 {
@@ -110,9 +112,5 @@ func (o *origin) promptFor(t turn) string {
 	if isFirst && o.lostComputer {
 		parts = append(parts, startedOverNotice)
 	}
-	return paragraphs(append(parts, o.message)...)
-}
-
-func paragraphs(texts ...string) string {
-	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n\n")
+	return paragraphs.Join(append(parts, o.message)...)
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/turnstead/turnstead/internal/attachments"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
@@ -94,7 +95,7 @@ func inputMedia(run *apiv1.Run) (images, files []object) {
 	for _, file := range run.GetAttachments() {
 		o := object{
 			"id": file.GetSha256(), "filename": file.GetName(), "size": file.GetSizeBytes(),
-			"filepath": "/workspace/.agno/uploads/" + run.GetId() + "/" + file.GetName(),
+			"filepath": "/workspace/" + attachments.Path(run.GetId(), file.GetName()),
 		}
 		if strings.HasPrefix(file.GetMediaType(), "image/") {
 			o["mime_type"] = file.GetMediaType()

@@ -3,11 +3,11 @@ package submit
 import (
 	"cmp"
 	"context"
-	"path"
 	"strings"
 
 	"github.com/google/uuid"
 
+	"github.com/turnstead/turnstead/internal/attachments"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
@@ -17,9 +17,6 @@ import (
 	"github.com/turnstead/turnstead/services/gateway/internal/store"
 	"github.com/turnstead/turnstead/services/gateway/internal/validate"
 )
-
-// uploadsDir is where a run's attachments are put in the workspace, below the run's id.
-const uploadsDir = ".agno/uploads"
 
 // Resume submits a run that goes on from the savepoint of an earlier one.
 //
@@ -98,7 +95,7 @@ func newResume(earlier runs.Submission, message string) *storedv1.Resume {
 	}
 	resume.Input = earlier.Body.GetMessage()
 	for _, attachment := range earlier.Body.GetAttachments() {
-		resume.AttachmentPaths = append(resume.AttachmentPaths, path.Join(uploadsDir, resume.GetRunId(), attachment.GetName()))
+		resume.AttachmentPaths = append(resume.AttachmentPaths, attachments.Path(resume.GetRunId(), attachment.GetName()))
 	}
 	return resume
 }

@@ -9,6 +9,7 @@ import (
 	"syscall"
 
 	"github.com/turnstead/turnstead/internal/platform/bom"
+	"github.com/turnstead/turnstead/internal/platform/paragraphs"
 	"github.com/turnstead/turnstead/internal/platform/truncate"
 )
 
@@ -41,7 +42,7 @@ func (p Place) Guides(out *Output, native ...string) string {
 		}
 		parts = append(parts, fmt.Sprintf("Instructions from %s/%s:\n\n%s", p.Workspace, name, truncate.Bytes(text, maxGuide)))
 	}
-	return Paragraphs(parts...)
+	return paragraphs.Join(parts...)
 }
 
 func readGuide(root *os.Root, name string) string {
@@ -55,9 +56,4 @@ func readGuide(root *os.Root, name string) string {
 	}
 	data, _ := io.ReadAll(io.LimitReader(bom.NewReader(file), 2*maxGuide))
 	return strings.TrimSpace(strings.ReplaceAll(valid(string(data)), "\r\n", "\n"))
-}
-
-// Paragraphs joins the texts that are not empty.
-func Paragraphs(texts ...string) string {
-	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), separator)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/turnstead/turnstead/internal/component/harnesses"
 	"github.com/turnstead/turnstead/internal/component/outputschema"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/platform/paragraphs"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/chart"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/delegation"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/uploads"
@@ -87,10 +88,10 @@ func (t Turn) Instructions() (text string) {
 		text = chart.Instructions
 	}
 	if t.TeamURL != "" {
-		text = Paragraphs(text, delegation.Instructions(t.Agent.GetMembers()))
+		text = paragraphs.Join(text, delegation.Instructions(t.Agent.GetMembers()))
 	}
 	if t.ReadOnly() {
-		text = Paragraphs(text, readOnlyInstructions)
+		text = paragraphs.Join(text, readOnlyInstructions)
 	}
 	return text
 }

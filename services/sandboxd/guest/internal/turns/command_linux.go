@@ -31,7 +31,7 @@ const (
 )
 
 // runCommand takes a command turn to its result, and leaves the workload stopped.
-func (r *Runner) runCommand(t *Turn, d *round) *guestv1.TurnResult {
+func (r *Runner) runCommand(t *Turn, rd *round) *guestv1.TurnResult {
 	req := t.req
 	out := &commandOutput{emit: t.log.Append, secrets: slices.Collect(maps.Values(req.GetSecrets()))}
 	limits := workload.ReadLimits()
@@ -43,7 +43,7 @@ func (r *Runner) runCommand(t *Turn, d *round) *guestv1.TurnResult {
 	}
 	r.afterTurn(out.warn)
 	if err == nil {
-		err = cmp.Or(r.verifyUnchanged(d.bystanders(), "the command"), r.verifyRoomLeft())
+		err = cmp.Or(r.verifyUnchanged(rd.bystanders(), "the command"), r.verifyRoomLeft())
 	}
 
 	result := &guestv1.TurnResult{Content: out.content(), Usage: &apiv1.Usage{}}

@@ -7,6 +7,7 @@ import (
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/internal/platform/panics"
+	"github.com/turnstead/turnstead/internal/platform/paragraphs"
 	"github.com/turnstead/turnstead/internal/platform/truncate"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/readonly"
@@ -15,13 +16,13 @@ import (
 )
 
 // runPrompt takes a round of an agent's turn to its result, and leaves the workload stopped.
-func (r *Runner) runPrompt(t *Turn, d *round) *guestv1.TurnResult {
-	out := harness.NewOutput(t.usage.emitterFor("", d.calls))
-	out.Continue(cmp.Or(d.previous.GetContent(), t.req.GetEarlierContent()))
+func (r *Runner) runPrompt(t *Turn, rd *round) *guestv1.TurnResult {
+	out := harness.NewOutput(t.usage.emitterFor("", rd.calls))
+	out.Continue(cmp.Or(rd.previous.GetContent(), t.req.GetEarlierContent()))
 	limits := workload.ReadLimits()
 
-	outcome, err := r.promptAndSettle(t, d, out)
-	d.calls.End()
+	outcome, err := r.promptAndSettle(t, rd, out)
+	rd.calls.End()
 	r.afterTurn(out.Warn)
 	shortage := r.shortage(limits)
 	if err == nil {
@@ -33,7 +34,7 @@ func (r *Runner) runPrompt(t *Turn, d *round) *guestv1.TurnResult {
 
 	result := out.Finish()
 	result.Usage = t.usage.total()
-	result.LastMessage = cmp.Or(result.GetLastMessage(), d.previous.GetLastMessage())
+	result.LastMessage = cmp.Or(result.GetLastMessage(), rd.previous.GetLastMessage())
 	if err != nil {
 		cause := r.causeOf(err, shortage)
 		result.Failure = cause.Proto()
@@ -47,31 +48,31 @@ func (r *Runner) runPrompt(t *Turn, d *round) *guestv1.TurnResult {
 }
 
 // ownExchange readies the turn's agent for a round: for the turn's prompt, or for the messages that came too late for it.
-func (r *Runner) ownExchange(t *Turn, d *round) (*exchange, error) {
+func (r *Runner) ownExchange(t *Turn, rd *round) (*exchange, error) {
 	req := t.req
-	turn := harness.Turn{Agent: req.GetAgent(), KeyEnv: req.GetModelKeyEnv(), Approvals: t.approvals, Steering: t.steering, InPrompt: d.late}
-	turn.ModelRefused = func() bool { return d.calls.Refused("") }
+	turn := harness.Turn{Agent: req.GetAgent(), KeyEnv: req.GetModelKeyEnv(), Approvals: t.approvals, Steering: t.steering, InPrompt: rd.late}
+	turn.ModelRefused = func() bool { return rd.calls.Refused("") }
 	x, err := r.newExchange(turn, req.GetOutputSchema(), r.opts.RelayURL)
 	if err != nil {
 		return nil, err
 	}
-	if d.previous == nil {
+	if rd.previous == nil {
 		note, media, err := r.stageAttachments(req)
-		x.turn.Prompt = harness.Paragraphs(req.GetPrompt(), note)
+		x.turn.Prompt = paragraphs.Join(req.GetPrompt(), note)
 		x.turn.Media = media
 		return x, err
 	}
-	for _, message := range d.late {
-		x.turn.Prompt = harness.Paragraphs(x.turn.Prompt, message.Text)
+	for _, message := range rd.late {
+		x.turn.Prompt = paragraphs.Join(x.turn.Prompt, message.Text)
 	}
 	// A turn that has been stopped must spend no more, but its messages still belong in the conversation.
-	x.turn.Quiet = d.previous.GetStopReason() != "" || t.steering.IsInterrupted()
+	x.turn.Quiet = rd.previous.GetStopReason() != "" || t.steering.IsInterrupted()
 	return x, nil
 }
 
 // promptAndSettle runs the harness, stops the workload, and checks what the round has left.
-func (r *Runner) promptAndSettle(t *Turn, d *round, out *harness.Output) (harness.Outcome, error) {
-	x, err := r.ownExchange(t, d)
+func (r *Runner) promptAndSettle(t *Turn, rd *round, out *harness.Output) (harness.Outcome, error) {
+	x, err := r.ownExchange(t, rd)
 	if err != nil {
 		return harness.Outcome{}, err
 	}
@@ -84,30 +85,30 @@ func (r *Runner) promptAndSettle(t *Turn, d *round, out *harness.Output) (harnes
 	if leads {
 		x.turn.TeamURL = r.opts.Tools.url + teamPath
 	}
-	d.setOwn(x)
+	rd.setOwn(x)
 
 	var runErr error
-	r.opts.Files.Share(func() { runErr = r.runAgents(t, d, x, out) })
+	r.opts.Files.Share(func() { runErr = r.runAgents(t, rd, x, out) })
 	t.approvals.Clear()
 	if err := cmp.Or(runErr, r.StopWorkload()); err != nil {
 		return harness.Outcome{}, err
 	}
-	if err := r.verifyConversations(d); err != nil {
+	if err := r.verifyConversations(rd); err != nil {
 		return harness.Outcome{}, err
 	}
 	if err := verifyReadOnly(x); err != nil {
 		return harness.Outcome{}, err
 	}
-	d.record(r.opts.Files.Conversations, x)
+	rd.record(r.opts.Files.Conversations, x)
 	if untaken := t.steering.Untaken(); len(untaken) > 0 {
 		written := x.turn.Trail.Read(untaken)
 		// The checks have found the prompt there.
 		written.Prompted = true
-		t.steering.Take(d.takenMessages(written)...)
+		t.steering.Take(rd.takenMessages(written)...)
 	}
 	if x.turn.Quiet {
-		x.outcome.StopReason = cmp.Or(d.previous.GetStopReason(), harness.Interrupted)
-		x.outcome.Answer = d.previous.GetStructuredOutput()
+		x.outcome.StopReason = cmp.Or(rd.previous.GetStopReason(), harness.Interrupted)
+		x.outcome.Answer = rd.previous.GetStructuredOutput()
 		return x.outcome, nil
 	}
 	x.outcome.Answer, err = x.checkedAnswer(out)
@@ -115,14 +116,14 @@ func (r *Runner) promptAndSettle(t *Turn, d *round, out *harness.Output) (harnes
 }
 
 // runAgents returns once the turn's agent, and any member of its team, has stopped.
-func (r *Runner) runAgents(t *Turn, d *round, x *exchange, out *harness.Output) error {
+func (r *Runner) runAgents(t *Turn, rd *round, x *exchange, out *harness.Output) error {
 	enforcer := r.enforceInterrupt(t, x)
 	defer enforcer.stop()
 	var members *team
 	if x.turn.TeamURL != "" {
-		members = r.startTeam(t, d, enforcer.killed.Load)
+		members = r.startTeam(t, rd, enforcer.killed.Load)
 	}
-	want := d.conversationOf(x.agentID, t.req.GetConversationId())
+	want := rd.conversationOf(x.agentID, t.req.GetConversationId())
 	// A panic in the driver is caught here, so that the team is stopped as after any other failure.
 	err := panics.Catch(func() error { return r.runHarness(x, want, out, enforcer.killed.Load) })
 	if members == nil {

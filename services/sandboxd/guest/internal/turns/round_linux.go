@@ -51,54 +51,54 @@ func (r *Runner) beginRound(t *Turn, previous *guestv1.TurnResult) *round {
 }
 
 // steps counts the model calls that the turn has begun.
-func (d *round) steps() int64 { return d.earlierSteps + d.calls.Steps() }
+func (rd *round) steps() int64 { return rd.earlierSteps + rd.calls.Steps() }
 
 // waitsOnPurpose reports whether a harness waits for its model, or sleeps.
-func (d *round) waitsOnPurpose() bool {
-	return d.calls.InFlight() || slices.ContainsFunc(d.exchanges(), func(x *exchange) bool { return x.turn.Trail.Asleep() })
+func (rd *round) waitsOnPurpose() bool {
+	return rd.calls.InFlight() || slices.ContainsFunc(rd.exchanges(), func(x *exchange) bool { return x.turn.Trail.Asleep() })
 }
 
 // exchanges returns the members' latest, and then the agent's own if it has begun.
-func (d *round) exchanges() []*exchange {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	all := slices.Collect(maps.Values(d.members))
-	if d.own != nil {
-		all = append(all, d.own)
+func (rd *round) exchanges() []*exchange {
+	rd.mu.Lock()
+	defer rd.mu.Unlock()
+	all := slices.Collect(maps.Values(rd.members))
+	if rd.own != nil {
+		all = append(all, rd.own)
 	}
 	return all
 }
 
-func (d *round) ownExchange() *exchange {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.own
+func (rd *round) ownExchange() *exchange {
+	rd.mu.Lock()
+	defer rd.mu.Unlock()
+	return rd.own
 }
 
-func (d *round) setOwn(x *exchange) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.own = x
+func (rd *round) setOwn(x *exchange) {
+	rd.mu.Lock()
+	defer rd.mu.Unlock()
+	rd.own = x
 }
 
-func (d *round) setMember(x *exchange) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.members[x.agentID] = x
+func (rd *round) setMember(x *exchange) {
+	rd.mu.Lock()
+	defer rd.mu.Unlock()
+	rd.members[x.agentID] = x
 }
 
-func (d *round) setSizes(sizes files.Sizes) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.sizes = sizes
+func (rd *round) setSizes(sizes files.Sizes) {
+	rd.mu.Lock()
+	defer rd.mu.Unlock()
+	rd.sizes = sizes
 }
 
 // bystanders returns the sizes that the conversations with no exchange in this round must still have.
-func (d *round) bystanders() files.Sizes {
-	exchanges := d.exchanges()
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	sizes := maps.Clone(d.sizes)
+func (rd *round) bystanders() files.Sizes {
+	exchanges := rd.exchanges()
+	rd.mu.Lock()
+	defer rd.mu.Unlock()
+	sizes := maps.Clone(rd.sizes)
 	for _, x := range exchanges {
 		delete(sizes, x.agentID)
 	}
@@ -106,24 +106,24 @@ func (d *round) bystanders() files.Sizes {
 }
 
 // conversationOf returns the conversation that an agent goes on with. named is the one that the coordinator knows of.
-func (d *round) conversationOf(agent, named string) string {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return cmp.Or(d.conversations[agent], named)
+func (rd *round) conversationOf(agent, named string) string {
+	rd.mu.Lock()
+	defer rd.mu.Unlock()
+	return cmp.Or(rd.conversations[agent], named)
 }
 
 // record notes that an exchange has ended well, so that the next capture names its conversation.
-func (d *round) record(conversations *files.Conversations, x *exchange) {
+func (rd *round) record(conversations *files.Conversations, x *exchange) {
 	conversations.RecordTurn(x.agentID, x.outcome.ConversationID)
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.conversations[x.agentID] = x.outcome.ConversationID
+	rd.mu.Lock()
+	defer rd.mu.Unlock()
+	rd.conversations[x.agentID] = x.outcome.ConversationID
 }
 
 // takenMessages returns the messages that a transcript, as it was read, holds.
-func (d *round) takenMessages(written harness.Written) []harness.Message {
+func (rd *round) takenMessages(written harness.Written) []harness.Message {
 	if !written.Prompted {
 		return nil
 	}
-	return slices.Concat(d.late, written.Messages)
+	return slices.Concat(rd.late, written.Messages)
 }

@@ -117,23 +117,23 @@ func (r *Runner) Start(req *guestv1.StartTurnRequest) {
 }
 
 // run takes a turn to its result, from this round on.
-func (r *Runner) run(t *Turn, d *round) {
+func (r *Runner) run(t *Turn, rd *round) {
 	r.opts.Files.Lock()
 	defer r.opts.Files.Unlock()
-	for d != nil {
-		d = r.finishRound(t, r.runRound(t, d))
+	for rd != nil {
+		rd = r.finishRound(t, r.runRound(t, rd))
 	}
 }
 
 // runRound turns a panic into the failure internal_error.
-func (r *Runner) runRound(t *Turn, d *round) (result *guestv1.TurnResult) {
-	defer d.calls.End()
+func (r *Runner) runRound(t *Turn, rd *round) (result *guestv1.TurnResult) {
+	defer rd.calls.End()
 	err := panics.Catch(func() error {
-		d.setSizes(r.opts.Files.Conversations.Sizes())
+		rd.setSizes(r.opts.Files.Conversations.Sizes())
 		if t.req.GetCommand() != nil {
-			result = r.runCommand(t, d)
+			result = r.runCommand(t, rd)
 		} else {
-			result = r.runPrompt(t, d)
+			result = r.runPrompt(t, rd)
 		}
 		return nil
 	})

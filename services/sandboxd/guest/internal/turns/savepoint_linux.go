@@ -70,25 +70,25 @@ type savepoint struct {
 
 // awaitStep returns once a model call later than this one is held back, no tool is running, and the transcripts have caught up.
 func (s *savepoint) awaitStep(ctx context.Context, after int64) error {
-	d := s.turn.latestRound()
-	for after = max(after-d.earlierSteps, 0); ; s.release() {
-		step, release, err := d.calls.Hold(ctx, after)
+	rd := s.turn.latestRound()
+	for after = max(after-rd.earlierSteps, 0); ; s.release() {
+		step, release, err := rd.calls.Hold(ctx, after)
 		if err != nil {
 			return cmp.Or(ctx.Err(), errNothingToSave)
 		}
 		s.release = release
 		after = step
 		noToolRuns := func() bool {
-			return !slices.ContainsFunc(d.exchanges(), func(x *exchange) bool { return x.turn.Trail.ToolRunning() })
+			return !slices.ContainsFunc(rd.exchanges(), func(x *exchange) bool { return x.turn.Trail.ToolRunning() })
 		}
 		if waitUntil(ctx, toolWait, noToolRuns) {
 			break
 		}
 	}
-	s.held = d
+	s.held = rd
 	// If they do not catch up, the check of the suspended workload decides.
 	waitUntil(ctx, transcriptWait, func() bool {
-		return !slices.ContainsFunc(d.exchanges(), func(x *exchange) bool { return !x.caughtUp() })
+		return !slices.ContainsFunc(rd.exchanges(), func(x *exchange) bool { return !x.caughtUp() })
 	})
 	return ctx.Err()
 }
@@ -159,17 +159,17 @@ func (s *savepoint) suspend(ctx context.Context) (conversations map[string]strin
 func (s *savepoint) check(result *guestv1.TurnResult) (conversations map[string]string, err error) {
 	defer panics.Recover(&err)
 	r, t := s.runner, s.turn
-	d := t.latestRound()
-	s.cut = &guestv1.Cut{Seq: t.log.LastStepEnd(), Step: d.steps(), Messages: t.steering.Take()}
+	rd := t.latestRound()
+	s.cut = &guestv1.Cut{Seq: t.log.LastStepEnd(), Step: rd.steps(), Messages: t.steering.Take()}
 	if result != nil && result.GetFailure() == nil {
 		return nil, nil
 	}
-	own := d.ownExchange()
+	own := rd.ownExchange()
 	if own == nil && t.req.GetCommand() == nil {
 		return nil, errNothingToSave
 	}
 	conversations = map[string]string{}
-	for _, x := range d.exchanges() {
+	for _, x := range rd.exchanges() {
 		written := x.turn.Trail.Read(t.steering.Untaken())
 		switch {
 		case x == own && !written.Prompted && s.held == nil:
@@ -183,10 +183,10 @@ func (s *savepoint) check(result *guestv1.TurnResult) (conversations map[string]
 			return nil, err
 		}
 		if x == own {
-			s.cut.Messages = t.steering.Take(d.takenMessages(written)...)
+			s.cut.Messages = t.steering.Take(rd.takenMessages(written)...)
 		}
 	}
-	return conversations, cmp.Or(r.verifyUnchanged(d.bystanders(), "the workload"), r.verifyRoomLeft())
+	return conversations, cmp.Or(r.verifyUnchanged(rd.bystanders(), "the workload"), r.verifyRoomLeft())
 }
 
 // verifySoFar checks what an exchange must never do, whether it has ended or not.

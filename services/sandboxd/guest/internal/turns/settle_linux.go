@@ -43,8 +43,8 @@ func (r *Runner) StopWorkload() error {
 }
 
 // verifyConversations checks the conversations after a prompt, once the workload has stopped.
-func (r *Runner) verifyConversations(d *round) error {
-	for _, x := range d.exchanges() {
+func (r *Runner) verifyConversations(rd *round) error {
+	for _, x := range rd.exchanges() {
 		transcriptErr := r.verifyTranscript(x)
 		// All that is left in the directory will be saved, so only the harness's own entries may stay.
 		strayErr := r.opts.Files.Conversations.KeepOnly(x.agentID, x.harness.Saved())
@@ -52,7 +52,7 @@ func (r *Runner) verifyConversations(d *round) error {
 			return err
 		}
 	}
-	return r.verifyUnchanged(d.bystanders(), "the agent")
+	return r.verifyUnchanged(rd.bystanders(), "the agent")
 }
 
 // verifyTranscript checks that a conversation holds the exchange, after all that was saved of it.

@@ -10,6 +10,7 @@ import (
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/platform/panics"
+	"github.com/turnstead/turnstead/internal/platform/paragraphs"
 	"github.com/turnstead/turnstead/internal/platform/truncate"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
@@ -48,8 +49,8 @@ type team struct {
 }
 
 // startTeam lets the leader's tool reach its members.
-func (r *Runner) startTeam(turn *Turn, d *round, killed func() bool) *team {
-	t := &team{runner: r, turn: turn, round: d, killed: killed, busy: make(chan struct{}, 1)}
+func (r *Runner) startTeam(turn *Turn, rd *round, killed func() bool) *team {
+	t := &team{runner: r, turn: turn, round: rd, killed: killed, busy: make(chan struct{}, 1)}
 	r.opts.Tools.team.Store(t)
 	return t
 }
@@ -123,7 +124,7 @@ func (t *team) runTask(member *configv1.AgentSpec, task string) (_ string, err e
 	turn := harness.Turn{Agent: member, Prompt: task, KeyEnv: state.GetModelKeyEnv(), Approvals: t.turn.approvals, Steering: t.turn.steering, Member: true}
 	turn.ModelRefused = func() bool { return t.round.calls.Refused(member.GetId()) }
 	if isFirstTask := t.round.conversationOf(member.GetId(), "") == ""; isFirstTask {
-		turn.Prompt = harness.Paragraphs(task, state.GetNotice())
+		turn.Prompt = paragraphs.Join(task, state.GetNotice())
 	}
 	x, err := r.newExchange(turn, "", r.opts.RelayURL+layout.MemberPath+member.GetId())
 	if err != nil {

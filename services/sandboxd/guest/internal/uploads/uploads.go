@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/turnstead/turnstead/internal/attachments"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
@@ -90,7 +91,7 @@ func Stage(workspace, run string, files []*apiv1.Attachment) (note string, media
 func Describe(workspace, run string, files []*apiv1.Attachment) (note string, media []Media) {
 	room := maxInlineTotal
 	for _, file := range files {
-		name := path.Join(workspace, ".agno/uploads", run, file.GetName())
+		name := path.Join(workspace, attachments.Path(run, file.GetName()))
 		data := file.GetData()
 		info, err := os.Lstat(name)
 		if err != nil || !info.Mode().IsRegular() {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/turnstead/turnstead/internal/platform/paragraphs"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/chart"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/delegation"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
@@ -50,7 +51,7 @@ func (c *claude) launchFor(turn harness.Turn, out *harness.Output) harness.Launc
 		l.Argv = append(l.Argv, "--setting-sources", "", "--strict-mcp-config")
 	}
 	file("--system-prompt-file", "system-prompt.txt", settings.GetSystemPrompt())
-	file("--append-system-prompt-file", "appended-prompt.txt", harness.Paragraphs(settings.GetAppendSystemPrompt(), turn.Instructions(), c.Guides(out, native...)))
+	file("--append-system-prompt-file", "appended-prompt.txt", paragraphs.Join(settings.GetAppendSystemPrompt(), turn.Instructions(), c.Guides(out, native...)))
 
 	tools := cmp.Or(strings.Join(settings.GetTools(), ","), defaultTools)
 	if tools == "none" {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/turnstead/turnstead/internal/platform/paragraphs"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/chart"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/delegation"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
@@ -125,9 +126,9 @@ func turnParams(turn harness.Turn, t thread, images []harness.Object) harness.Ob
 		params["outputSchema"] = turn.Schema.JSON
 	}
 	// A resumed thread ignores new developer instructions, but sends this context whenever it has changed.
-	if text := harness.Paragraphs(turn.Agent.GetCodex().GetAppendSystemPrompt(), turn.Instructions()); text != "" {
+	if text := paragraphs.Join(turn.Agent.GetCodex().GetAppendSystemPrompt(), turn.Instructions()); text != "" {
 		params["additionalContext"] = harness.Object{"agent_instructions": harness.Object{
-			"kind": "application", "value": harness.Paragraphs("These replace any earlier agent_instructions.", text),
+			"kind": "application", "value": paragraphs.Join("These replace any earlier agent_instructions.", text),
 		}}
 	}
 	return params
