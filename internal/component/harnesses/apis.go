@@ -10,10 +10,18 @@ type API struct {
 	ModelProvider string
 	BaseURL       string
 	KeyVariable   string
+	// MaxRequestBytes is the size of the largest request that the vendor takes.
+	MaxRequestBytes int64
 }
 
 // The APIs that the relay can carry.
 var (
-	AnthropicMessages = &API{Vendor: "Anthropic", ModelProvider: "anthropic", BaseURL: "https://api.anthropic.com", KeyVariable: "ANTHROPIC_API_KEY"}
-	OpenAIResponses   = &API{Vendor: "OpenAI", ModelProvider: "openai", BaseURL: "https://api.openai.com/v1", KeyVariable: "OPENAI_API_KEY"}
+	AnthropicMessages = &API{
+		Vendor: "Anthropic", ModelProvider: "anthropic", BaseURL: "https://api.anthropic.com", KeyVariable: "ANTHROPIC_API_KEY",
+		MaxRequestBytes: 32 << 20,
+	}
+	OpenAIResponses = &API{
+		Vendor: "OpenAI", ModelProvider: "openai", BaseURL: "https://api.openai.com/v1", KeyVariable: "OPENAI_API_KEY",
+		MaxRequestBytes: 512 << 20,
+	}
 )

@@ -702,6 +702,8 @@ type Sandbox struct {
 	RuntimeBytes   int64 `protobuf:"varint,8,opt,name=runtime_bytes,json=runtimeBytes,proto3" json:"runtime_bytes,omitempty"`
 	TmpBytes       int64 `protobuf:"varint,9,opt,name=tmp_bytes,json=tmpBytes,proto3" json:"tmp_bytes,omitempty"`
 	HomeBytes      int64 `protobuf:"varint,10,opt,name=home_bytes,json=homeBytes,proto3" json:"home_bytes,omitempty"`
+	// The size of /dev/shm.
+	ShmBytes int64 `protobuf:"varint,17,opt,name=shm_bytes,json=shmBytes,proto3" json:"shm_bytes,omitempty"`
 	// Added to the image's ENV for the workload.
 	Environment map[string]string `protobuf:"bytes,11,rep,name=environment,proto3" json:"environment,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The address range of the `isolated` network.
@@ -813,6 +815,13 @@ func (x *Sandbox) GetTmpBytes() int64 {
 func (x *Sandbox) GetHomeBytes() int64 {
 	if x != nil {
 		return x.HomeBytes
+	}
+	return 0
+}
+
+func (x *Sandbox) GetShmBytes() int64 {
+	if x != nil {
+		return x.ShmBytes
 	}
 	return 0
 }
@@ -1140,7 +1149,7 @@ const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a:\n" +
 	"\fHeadersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x84\x05\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xa1\x05\n" +
 	"\aSandbox\x12\x1a\n" +
 	"\bprovider\x18\x01 \x01(\tR\bprovider\x12\x14\n" +
 	"\x05image\x18\x02 \x01(\tR\x05image\x12\x18\n" +
@@ -1153,7 +1162,8 @@ const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	"\ttmp_bytes\x18\t \x01(\x03R\btmpBytes\x12\x1d\n" +
 	"\n" +
 	"home_bytes\x18\n" +
-	" \x01(\x03R\thomeBytes\x12O\n" +
+	" \x01(\x03R\thomeBytes\x12\x1b\n" +
+	"\tshm_bytes\x18\x11 \x01(\x03R\bshmBytes\x12O\n" +
 	"\venvironment\x18\v \x03(\v2-.turnstead.config.v1.Sandbox.EnvironmentEntryR\venvironment\x12\x16\n" +
 	"\x06subnet\x18\f \x01(\tR\x06subnet\x12\x1f\n" +
 	"\vallow_hosts\x18\r \x03(\tR\n" +

@@ -489,8 +489,12 @@ type StartTurnRequest struct {
 	// and how many of the run's sent messages the conversations hold.
 	EarlierContent  string `protobuf:"bytes,13,opt,name=earlier_content,json=earlierContent,proto3" json:"earlier_content,omitempty"`
 	EarlierMessages int32  `protobuf:"varint,14,opt,name=earlier_messages,json=earlierMessages,proto3" json:"earlier_messages,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// sandboxd sets it.
+	Route *ModelRoute `protobuf:"bytes,15,opt,name=route,proto3" json:"route,omitempty"`
+	// Has the harness compact its conversation. The prompt, which may be empty, says what to keep.
+	Compact       bool `protobuf:"varint,16,opt,name=compact,proto3" json:"compact,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *StartTurnRequest) Reset() {
@@ -628,6 +632,20 @@ func (x *StartTurnRequest) GetEarlierMessages() int32 {
 	return 0
 }
 
+func (x *StartTurnRequest) GetRoute() *ModelRoute {
+	if x != nil {
+		return x.Route
+	}
+	return nil
+}
+
+func (x *StartTurnRequest) GetCompact() bool {
+	if x != nil {
+		return x.Compact
+	}
+	return false
+}
+
 // The fields of a StartTurnRequest that each member of a team has for itself.
 type Member struct {
 	state          protoimpl.MessageState `protogen:"open.v1"`
@@ -635,7 +653,8 @@ type Member struct {
 	ModelKeyEnv    string                 `protobuf:"bytes,2,opt,name=model_key_env,json=modelKeyEnv,proto3" json:"model_key_env,omitempty"`
 	Model          *ModelAccess           `protobuf:"bytes,3,opt,name=model,proto3" json:"model,omitempty"`
 	// To add to the member's first task, if the turn goes on from a savepoint or has lost a computer.
-	Notice        string `protobuf:"bytes,4,opt,name=notice,proto3" json:"notice,omitempty"`
+	Notice        string      `protobuf:"bytes,4,opt,name=notice,proto3" json:"notice,omitempty"`
+	Route         *ModelRoute `protobuf:"bytes,5,opt,name=route,proto3" json:"route,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -698,18 +717,98 @@ func (x *Member) GetNotice() string {
 	return ""
 }
 
+func (x *Member) GetRoute() *ModelRoute {
+	if x != nil {
+		return x.Route
+	}
+	return nil
+}
+
+// What a harness must know of the way to its model. It holds no secret.
+type ModelRoute struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The `cloud` of the entry of `models`; empty for a vendor's own API or a gateway.
+	Cloud   string `protobuf:"bytes,1,opt,name=cloud,proto3" json:"cloud,omitempty"`
+	Region  string `protobuf:"bytes,2,opt,name=region,proto3" json:"region,omitempty"`
+	Project string `protobuf:"bytes,3,opt,name=project,proto3" json:"project,omitempty"`
+	// Where the credentials come from, for error messages, unless that is a variable.
+	Credentials   string `protobuf:"bytes,4,opt,name=credentials,proto3" json:"credentials,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ModelRoute) Reset() {
+	*x = ModelRoute{}
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ModelRoute) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ModelRoute) ProtoMessage() {}
+
+func (x *ModelRoute) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ModelRoute.ProtoReflect.Descriptor instead.
+func (*ModelRoute) Descriptor() ([]byte, []int) {
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *ModelRoute) GetCloud() string {
+	if x != nil {
+		return x.Cloud
+	}
+	return ""
+}
+
+func (x *ModelRoute) GetRegion() string {
+	if x != nil {
+		return x.Region
+	}
+	return ""
+}
+
+func (x *ModelRoute) GetProject() string {
+	if x != nil {
+		return x.Project
+	}
+	return ""
+}
+
+func (x *ModelRoute) GetCredentials() string {
+	if x != nil {
+		return x.Credentials
+	}
+	return ""
+}
+
 type ModelAccess struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	BaseUrl       string                 `protobuf:"bytes,1,opt,name=base_url,json=baseUrl,proto3" json:"base_url,omitempty"`
 	Auth          string                 `protobuf:"bytes,2,opt,name=auth,proto3" json:"auth,omitempty"`
 	Key           string                 `protobuf:"bytes,3,opt,name=key,proto3" json:"key,omitempty"`
+	Headers       map[string]string      `protobuf:"bytes,4,rep,name=headers,proto3" json:"headers,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Cloud         string                 `protobuf:"bytes,5,opt,name=cloud,proto3" json:"cloud,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ModelAccess) Reset() {
 	*x = ModelAccess{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[10]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -721,7 +820,7 @@ func (x *ModelAccess) String() string {
 func (*ModelAccess) ProtoMessage() {}
 
 func (x *ModelAccess) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[10]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -734,7 +833,7 @@ func (x *ModelAccess) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ModelAccess.ProtoReflect.Descriptor instead.
 func (*ModelAccess) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{10}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *ModelAccess) GetBaseUrl() string {
@@ -758,6 +857,20 @@ func (x *ModelAccess) GetKey() string {
 	return ""
 }
 
+func (x *ModelAccess) GetHeaders() map[string]string {
+	if x != nil {
+		return x.Headers
+	}
+	return nil
+}
+
+func (x *ModelAccess) GetCloud() string {
+	if x != nil {
+		return x.Cloud
+	}
+	return ""
+}
+
 type StartTurnResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -766,7 +879,7 @@ type StartTurnResponse struct {
 
 func (x *StartTurnResponse) Reset() {
 	*x = StartTurnResponse{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[11]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -778,7 +891,7 @@ func (x *StartTurnResponse) String() string {
 func (*StartTurnResponse) ProtoMessage() {}
 
 func (x *StartTurnResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[11]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -791,7 +904,7 @@ func (x *StartTurnResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartTurnResponse.ProtoReflect.Descriptor instead.
 func (*StartTurnResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{11}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{12}
 }
 
 type WatchTurnRequest struct {
@@ -811,7 +924,7 @@ type WatchTurnRequest struct {
 
 func (x *WatchTurnRequest) Reset() {
 	*x = WatchTurnRequest{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[12]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -823,7 +936,7 @@ func (x *WatchTurnRequest) String() string {
 func (*WatchTurnRequest) ProtoMessage() {}
 
 func (x *WatchTurnRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[12]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -836,7 +949,7 @@ func (x *WatchTurnRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchTurnRequest.ProtoReflect.Descriptor instead.
 func (*WatchTurnRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{12}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *WatchTurnRequest) GetFence() *Fence {
@@ -891,7 +1004,7 @@ type WatchTurnResponse struct {
 
 func (x *WatchTurnResponse) Reset() {
 	*x = WatchTurnResponse{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[13]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -903,7 +1016,7 @@ func (x *WatchTurnResponse) String() string {
 func (*WatchTurnResponse) ProtoMessage() {}
 
 func (x *WatchTurnResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[13]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -916,7 +1029,7 @@ func (x *WatchTurnResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchTurnResponse.ProtoReflect.Descriptor instead.
 func (*WatchTurnResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{13}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *WatchTurnResponse) GetFirstSeq() int64 {
@@ -970,7 +1083,7 @@ type TurnResult struct {
 
 func (x *TurnResult) Reset() {
 	*x = TurnResult{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[14]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -982,7 +1095,7 @@ func (x *TurnResult) String() string {
 func (*TurnResult) ProtoMessage() {}
 
 func (x *TurnResult) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[14]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -995,7 +1108,7 @@ func (x *TurnResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TurnResult.ProtoReflect.Descriptor instead.
 func (*TurnResult) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{14}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *TurnResult) GetFailure() *v1.Failure {
@@ -1072,7 +1185,7 @@ type AckTurnRequest struct {
 
 func (x *AckTurnRequest) Reset() {
 	*x = AckTurnRequest{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[15]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1084,7 +1197,7 @@ func (x *AckTurnRequest) String() string {
 func (*AckTurnRequest) ProtoMessage() {}
 
 func (x *AckTurnRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[15]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1097,7 +1210,7 @@ func (x *AckTurnRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AckTurnRequest.ProtoReflect.Descriptor instead.
 func (*AckTurnRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{15}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *AckTurnRequest) GetFence() *Fence {
@@ -1129,7 +1242,7 @@ type AckTurnResponse struct {
 
 func (x *AckTurnResponse) Reset() {
 	*x = AckTurnResponse{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[16]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1141,7 +1254,7 @@ func (x *AckTurnResponse) String() string {
 func (*AckTurnResponse) ProtoMessage() {}
 
 func (x *AckTurnResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[16]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1154,7 +1267,7 @@ func (x *AckTurnResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AckTurnResponse.ProtoReflect.Descriptor instead.
 func (*AckTurnResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{16}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{17}
 }
 
 type DecideRequest struct {
@@ -1168,7 +1281,7 @@ type DecideRequest struct {
 
 func (x *DecideRequest) Reset() {
 	*x = DecideRequest{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[17]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1180,7 +1293,7 @@ func (x *DecideRequest) String() string {
 func (*DecideRequest) ProtoMessage() {}
 
 func (x *DecideRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[17]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1193,7 +1306,7 @@ func (x *DecideRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DecideRequest.ProtoReflect.Descriptor instead.
 func (*DecideRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{17}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *DecideRequest) GetFence() *Fence {
@@ -1225,7 +1338,7 @@ type DecideResponse struct {
 
 func (x *DecideResponse) Reset() {
 	*x = DecideResponse{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[18]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1237,7 +1350,7 @@ func (x *DecideResponse) String() string {
 func (*DecideResponse) ProtoMessage() {}
 
 func (x *DecideResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[18]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1250,7 +1363,7 @@ func (x *DecideResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DecideResponse.ProtoReflect.Descriptor instead.
 func (*DecideResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{18}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{19}
 }
 
 type SteerRequest struct {
@@ -1268,7 +1381,7 @@ type SteerRequest struct {
 
 func (x *SteerRequest) Reset() {
 	*x = SteerRequest{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[19]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1280,7 +1393,7 @@ func (x *SteerRequest) String() string {
 func (*SteerRequest) ProtoMessage() {}
 
 func (x *SteerRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[19]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1293,7 +1406,7 @@ func (x *SteerRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SteerRequest.ProtoReflect.Descriptor instead.
 func (*SteerRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{19}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *SteerRequest) GetFence() *Fence {
@@ -1339,7 +1452,7 @@ type SteerResponse struct {
 
 func (x *SteerResponse) Reset() {
 	*x = SteerResponse{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[20]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1351,7 +1464,7 @@ func (x *SteerResponse) String() string {
 func (*SteerResponse) ProtoMessage() {}
 
 func (x *SteerResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[20]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1364,7 +1477,7 @@ func (x *SteerResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SteerResponse.ProtoReflect.Descriptor instead.
 func (*SteerResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{20}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{21}
 }
 
 type SavepointRequest struct {
@@ -1383,7 +1496,7 @@ type SavepointRequest struct {
 
 func (x *SavepointRequest) Reset() {
 	*x = SavepointRequest{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[21]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1395,7 +1508,7 @@ func (x *SavepointRequest) String() string {
 func (*SavepointRequest) ProtoMessage() {}
 
 func (x *SavepointRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[21]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1408,7 +1521,7 @@ func (x *SavepointRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SavepointRequest.ProtoReflect.Descriptor instead.
 func (*SavepointRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{21}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *SavepointRequest) GetFence() *Fence {
@@ -1461,7 +1574,7 @@ type Cut struct {
 
 func (x *Cut) Reset() {
 	*x = Cut{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[22]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1473,7 +1586,7 @@ func (x *Cut) String() string {
 func (*Cut) ProtoMessage() {}
 
 func (x *Cut) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[22]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1486,7 +1599,7 @@ func (x *Cut) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Cut.ProtoReflect.Descriptor instead.
 func (*Cut) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{22}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Cut) GetSeq() int64 {
@@ -1523,7 +1636,7 @@ type CaptureRequest struct {
 
 func (x *CaptureRequest) Reset() {
 	*x = CaptureRequest{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[23]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1535,7 +1648,7 @@ func (x *CaptureRequest) String() string {
 func (*CaptureRequest) ProtoMessage() {}
 
 func (x *CaptureRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[23]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1548,7 +1661,7 @@ func (x *CaptureRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CaptureRequest.ProtoReflect.Descriptor instead.
 func (*CaptureRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{23}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *CaptureRequest) GetFence() *Fence {
@@ -1579,6 +1692,8 @@ type CaptureResponse struct {
 	// Set on the last message.
 	Root     []byte   `protobuf:"bytes,2,opt,name=root,proto3" json:"root,omitempty"`
 	Warnings []string `protobuf:"bytes,3,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	// Set with root if ignored directories were left out, so that the computer holds more than the checkpoint.
+	Partial bool `protobuf:"varint,6,opt,name=partial,proto3" json:"partial,omitempty"`
 	// Only a savepoint has these.
 	Cut           *Cut `protobuf:"bytes,4,opt,name=cut,proto3" json:"cut,omitempty"`
 	Skipped       bool `protobuf:"varint,5,opt,name=skipped,proto3" json:"skipped,omitempty"`
@@ -1588,7 +1703,7 @@ type CaptureResponse struct {
 
 func (x *CaptureResponse) Reset() {
 	*x = CaptureResponse{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[24]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1600,7 +1715,7 @@ func (x *CaptureResponse) String() string {
 func (*CaptureResponse) ProtoMessage() {}
 
 func (x *CaptureResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[24]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1613,7 +1728,7 @@ func (x *CaptureResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CaptureResponse.ProtoReflect.Descriptor instead.
 func (*CaptureResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{24}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *CaptureResponse) GetData() []byte {
@@ -1635,6 +1750,13 @@ func (x *CaptureResponse) GetWarnings() []string {
 		return x.Warnings
 	}
 	return nil
+}
+
+func (x *CaptureResponse) GetPartial() bool {
+	if x != nil {
+		return x.Partial
+	}
+	return false
 }
 
 func (x *CaptureResponse) GetCut() *Cut {
@@ -1681,7 +1803,7 @@ const file_turnstead_guest_v1_guest_proto_rawDesc = "" +
 	"\x06offset\x18\x03 \x01(\x03R\x06offset\x12\x12\n" +
 	"\x04data\x18\x04 \x01(\fR\x04data\x12\x12\n" +
 	"\x04last\x18\x05 \x01(\bR\x04last\"\x11\n" +
-	"\x0fRestoreResponse\"\xef\x06\n" +
+	"\x0fRestoreResponse\"\xbf\a\n" +
 	"\x10StartTurnRequest\x12/\n" +
 	"\x05fence\x18\x01 \x01(\v2\x19.turnstead.guest.v1.FenceR\x05fence\x12-\n" +
 	"\x03key\x18\x02 \x01(\v2\x1b.turnstead.guest.v1.TurnKeyR\x03key\x12\x15\n" +
@@ -1698,22 +1820,36 @@ const file_turnstead_guest_v1_guest_proto_rawDesc = "" +
 	"\x05model\x18\f \x01(\v2\x1f.turnstead.guest.v1.ModelAccessR\x05model\x12K\n" +
 	"\amembers\x18\x14 \x03(\v21.turnstead.guest.v1.StartTurnRequest.MembersEntryR\amembers\x12'\n" +
 	"\x0fearlier_content\x18\r \x01(\tR\x0eearlierContent\x12)\n" +
-	"\x10earlier_messages\x18\x0e \x01(\x05R\x0fearlierMessages\x1a:\n" +
+	"\x10earlier_messages\x18\x0e \x01(\x05R\x0fearlierMessages\x124\n" +
+	"\x05route\x18\x0f \x01(\v2\x1e.turnstead.guest.v1.ModelRouteR\x05route\x12\x18\n" +
+	"\acompact\x18\x10 \x01(\bR\acompact\x1a:\n" +
 	"\fSecretsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1aV\n" +
 	"\fMembersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
-	"\x05value\x18\x02 \x01(\v2\x1a.turnstead.guest.v1.MemberR\x05value:\x028\x01\"\xa4\x01\n" +
+	"\x05value\x18\x02 \x01(\v2\x1a.turnstead.guest.v1.MemberR\x05value:\x028\x01\"\xda\x01\n" +
 	"\x06Member\x12'\n" +
 	"\x0fconversation_id\x18\x01 \x01(\tR\x0econversationId\x12\"\n" +
 	"\rmodel_key_env\x18\x02 \x01(\tR\vmodelKeyEnv\x125\n" +
 	"\x05model\x18\x03 \x01(\v2\x1f.turnstead.guest.v1.ModelAccessR\x05model\x12\x16\n" +
-	"\x06notice\x18\x04 \x01(\tR\x06notice\"N\n" +
+	"\x06notice\x18\x04 \x01(\tR\x06notice\x124\n" +
+	"\x05route\x18\x05 \x01(\v2\x1e.turnstead.guest.v1.ModelRouteR\x05route\"v\n" +
+	"\n" +
+	"ModelRoute\x12\x14\n" +
+	"\x05cloud\x18\x01 \x01(\tR\x05cloud\x12\x16\n" +
+	"\x06region\x18\x02 \x01(\tR\x06region\x12\x18\n" +
+	"\aproject\x18\x03 \x01(\tR\aproject\x12 \n" +
+	"\vcredentials\x18\x04 \x01(\tR\vcredentials\"\xe8\x01\n" +
 	"\vModelAccess\x12\x19\n" +
 	"\bbase_url\x18\x01 \x01(\tR\abaseUrl\x12\x12\n" +
 	"\x04auth\x18\x02 \x01(\tR\x04auth\x12\x10\n" +
-	"\x03key\x18\x03 \x01(\tR\x03key\"\x13\n" +
+	"\x03key\x18\x03 \x01(\tR\x03key\x12F\n" +
+	"\aheaders\x18\x04 \x03(\v2,.turnstead.guest.v1.ModelAccess.HeadersEntryR\aheaders\x12\x14\n" +
+	"\x05cloud\x18\x05 \x01(\tR\x05cloud\x1a:\n" +
+	"\fHeadersEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x13\n" +
 	"\x11StartTurnResponse\"\xe5\x01\n" +
 	"\x10WatchTurnRequest\x12/\n" +
 	"\x05fence\x18\x01 \x01(\v2\x19.turnstead.guest.v1.FenceR\x05fence\x12-\n" +
@@ -1774,11 +1910,12 @@ const file_turnstead_guest_v1_guest_proto_rawDesc = "" +
 	"\x05fence\x18\x01 \x01(\v2\x19.turnstead.guest.v1.FenceR\x05fence\x12\x1f\n" +
 	"\vparent_root\x18\x02 \x01(\fR\n" +
 	"parentRoot\x12\x12\n" +
-	"\x04full\x18\x03 \x01(\bR\x04full\"\x9a\x01\n" +
+	"\x04full\x18\x03 \x01(\bR\x04full\"\xb4\x01\n" +
 	"\x0fCaptureResponse\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\x12\x12\n" +
 	"\x04root\x18\x02 \x01(\fR\x04root\x12\x1a\n" +
-	"\bwarnings\x18\x03 \x03(\tR\bwarnings\x12)\n" +
+	"\bwarnings\x18\x03 \x03(\tR\bwarnings\x12\x18\n" +
+	"\apartial\x18\x06 \x01(\bR\apartial\x12)\n" +
 	"\x03cut\x18\x04 \x01(\v2\x17.turnstead.guest.v1.CutR\x03cut\x12\x18\n" +
 	"\askipped\x18\x05 \x01(\bR\askipped2\xe0\x06\n" +
 	"\fGuestService\x12L\n" +
@@ -1805,7 +1942,7 @@ func file_turnstead_guest_v1_guest_proto_rawDescGZIP() []byte {
 	return file_turnstead_guest_v1_guest_proto_rawDescData
 }
 
-var file_turnstead_guest_v1_guest_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
+var file_turnstead_guest_v1_guest_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
 var file_turnstead_guest_v1_guest_proto_goTypes = []any{
 	(*Fence)(nil),              // 0: turnstead.guest.v1.Fence
 	(*TurnKey)(nil),            // 1: turnstead.guest.v1.TurnKey
@@ -1817,90 +1954,95 @@ var file_turnstead_guest_v1_guest_proto_goTypes = []any{
 	(*RestoreResponse)(nil),    // 7: turnstead.guest.v1.RestoreResponse
 	(*StartTurnRequest)(nil),   // 8: turnstead.guest.v1.StartTurnRequest
 	(*Member)(nil),             // 9: turnstead.guest.v1.Member
-	(*ModelAccess)(nil),        // 10: turnstead.guest.v1.ModelAccess
-	(*StartTurnResponse)(nil),  // 11: turnstead.guest.v1.StartTurnResponse
-	(*WatchTurnRequest)(nil),   // 12: turnstead.guest.v1.WatchTurnRequest
-	(*WatchTurnResponse)(nil),  // 13: turnstead.guest.v1.WatchTurnResponse
-	(*TurnResult)(nil),         // 14: turnstead.guest.v1.TurnResult
-	(*AckTurnRequest)(nil),     // 15: turnstead.guest.v1.AckTurnRequest
-	(*AckTurnResponse)(nil),    // 16: turnstead.guest.v1.AckTurnResponse
-	(*DecideRequest)(nil),      // 17: turnstead.guest.v1.DecideRequest
-	(*DecideResponse)(nil),     // 18: turnstead.guest.v1.DecideResponse
-	(*SteerRequest)(nil),       // 19: turnstead.guest.v1.SteerRequest
-	(*SteerResponse)(nil),      // 20: turnstead.guest.v1.SteerResponse
-	(*SavepointRequest)(nil),   // 21: turnstead.guest.v1.SavepointRequest
-	(*Cut)(nil),                // 22: turnstead.guest.v1.Cut
-	(*CaptureRequest)(nil),     // 23: turnstead.guest.v1.CaptureRequest
-	(*CaptureResponse)(nil),    // 24: turnstead.guest.v1.CaptureResponse
-	nil,                        // 25: turnstead.guest.v1.StartTurnRequest.SecretsEntry
-	nil,                        // 26: turnstead.guest.v1.StartTurnRequest.MembersEntry
-	(*configv1.Sandbox)(nil),   // 27: turnstead.config.v1.Sandbox
-	(*configv1.AgentSpec)(nil), // 28: turnstead.config.v1.AgentSpec
-	(*v1.Attachment)(nil),      // 29: turnstead.v1.Attachment
-	(*v1.Command)(nil),         // 30: turnstead.v1.Command
-	(*v1.RunEvent)(nil),        // 31: turnstead.v1.RunEvent
-	(*v1.ToolCall)(nil),        // 32: turnstead.v1.ToolCall
-	(*v1.Failure)(nil),         // 33: turnstead.v1.Failure
-	(*v1.Usage)(nil),           // 34: turnstead.v1.Usage
-	(*v1.Decision)(nil),        // 35: turnstead.v1.Decision
+	(*ModelRoute)(nil),         // 10: turnstead.guest.v1.ModelRoute
+	(*ModelAccess)(nil),        // 11: turnstead.guest.v1.ModelAccess
+	(*StartTurnResponse)(nil),  // 12: turnstead.guest.v1.StartTurnResponse
+	(*WatchTurnRequest)(nil),   // 13: turnstead.guest.v1.WatchTurnRequest
+	(*WatchTurnResponse)(nil),  // 14: turnstead.guest.v1.WatchTurnResponse
+	(*TurnResult)(nil),         // 15: turnstead.guest.v1.TurnResult
+	(*AckTurnRequest)(nil),     // 16: turnstead.guest.v1.AckTurnRequest
+	(*AckTurnResponse)(nil),    // 17: turnstead.guest.v1.AckTurnResponse
+	(*DecideRequest)(nil),      // 18: turnstead.guest.v1.DecideRequest
+	(*DecideResponse)(nil),     // 19: turnstead.guest.v1.DecideResponse
+	(*SteerRequest)(nil),       // 20: turnstead.guest.v1.SteerRequest
+	(*SteerResponse)(nil),      // 21: turnstead.guest.v1.SteerResponse
+	(*SavepointRequest)(nil),   // 22: turnstead.guest.v1.SavepointRequest
+	(*Cut)(nil),                // 23: turnstead.guest.v1.Cut
+	(*CaptureRequest)(nil),     // 24: turnstead.guest.v1.CaptureRequest
+	(*CaptureResponse)(nil),    // 25: turnstead.guest.v1.CaptureResponse
+	nil,                        // 26: turnstead.guest.v1.StartTurnRequest.SecretsEntry
+	nil,                        // 27: turnstead.guest.v1.StartTurnRequest.MembersEntry
+	nil,                        // 28: turnstead.guest.v1.ModelAccess.HeadersEntry
+	(*configv1.Sandbox)(nil),   // 29: turnstead.config.v1.Sandbox
+	(*configv1.AgentSpec)(nil), // 30: turnstead.config.v1.AgentSpec
+	(*v1.Attachment)(nil),      // 31: turnstead.v1.Attachment
+	(*v1.Command)(nil),         // 32: turnstead.v1.Command
+	(*v1.RunEvent)(nil),        // 33: turnstead.v1.RunEvent
+	(*v1.ToolCall)(nil),        // 34: turnstead.v1.ToolCall
+	(*v1.Failure)(nil),         // 35: turnstead.v1.Failure
+	(*v1.Usage)(nil),           // 36: turnstead.v1.Usage
+	(*v1.Decision)(nil),        // 37: turnstead.v1.Decision
 }
 var file_turnstead_guest_v1_guest_proto_depIdxs = []int32{
-	27, // 0: turnstead.guest.v1.EnrolRequest.sandbox:type_name -> turnstead.config.v1.Sandbox
+	29, // 0: turnstead.guest.v1.EnrolRequest.sandbox:type_name -> turnstead.config.v1.Sandbox
 	0,  // 1: turnstead.guest.v1.GetStateRequest.fence:type_name -> turnstead.guest.v1.Fence
 	0,  // 2: turnstead.guest.v1.RestoreRequest.fence:type_name -> turnstead.guest.v1.Fence
 	0,  // 3: turnstead.guest.v1.StartTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
 	1,  // 4: turnstead.guest.v1.StartTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	28, // 5: turnstead.guest.v1.StartTurnRequest.agent:type_name -> turnstead.config.v1.AgentSpec
-	29, // 6: turnstead.guest.v1.StartTurnRequest.attachments:type_name -> turnstead.v1.Attachment
-	30, // 7: turnstead.guest.v1.StartTurnRequest.command:type_name -> turnstead.v1.Command
-	25, // 8: turnstead.guest.v1.StartTurnRequest.secrets:type_name -> turnstead.guest.v1.StartTurnRequest.SecretsEntry
-	10, // 9: turnstead.guest.v1.StartTurnRequest.model:type_name -> turnstead.guest.v1.ModelAccess
-	26, // 10: turnstead.guest.v1.StartTurnRequest.members:type_name -> turnstead.guest.v1.StartTurnRequest.MembersEntry
-	10, // 11: turnstead.guest.v1.Member.model:type_name -> turnstead.guest.v1.ModelAccess
-	0,  // 12: turnstead.guest.v1.WatchTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
-	1,  // 13: turnstead.guest.v1.WatchTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	31, // 14: turnstead.guest.v1.WatchTurnResponse.events:type_name -> turnstead.v1.RunEvent
-	14, // 15: turnstead.guest.v1.WatchTurnResponse.result:type_name -> turnstead.guest.v1.TurnResult
-	32, // 16: turnstead.guest.v1.WatchTurnResponse.awaiting_approval:type_name -> turnstead.v1.ToolCall
-	33, // 17: turnstead.guest.v1.TurnResult.failure:type_name -> turnstead.v1.Failure
-	34, // 18: turnstead.guest.v1.TurnResult.usage:type_name -> turnstead.v1.Usage
-	0,  // 19: turnstead.guest.v1.AckTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
-	1,  // 20: turnstead.guest.v1.AckTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	0,  // 21: turnstead.guest.v1.DecideRequest.fence:type_name -> turnstead.guest.v1.Fence
-	1,  // 22: turnstead.guest.v1.DecideRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	35, // 23: turnstead.guest.v1.DecideRequest.decisions:type_name -> turnstead.v1.Decision
-	0,  // 24: turnstead.guest.v1.SteerRequest.fence:type_name -> turnstead.guest.v1.Fence
-	1,  // 25: turnstead.guest.v1.SteerRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	0,  // 26: turnstead.guest.v1.SavepointRequest.fence:type_name -> turnstead.guest.v1.Fence
-	1,  // 27: turnstead.guest.v1.SavepointRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	0,  // 28: turnstead.guest.v1.CaptureRequest.fence:type_name -> turnstead.guest.v1.Fence
-	22, // 29: turnstead.guest.v1.CaptureResponse.cut:type_name -> turnstead.guest.v1.Cut
-	9,  // 30: turnstead.guest.v1.StartTurnRequest.MembersEntry.value:type_name -> turnstead.guest.v1.Member
-	2,  // 31: turnstead.guest.v1.GuestService.Enrol:input_type -> turnstead.guest.v1.EnrolRequest
-	4,  // 32: turnstead.guest.v1.GuestService.GetState:input_type -> turnstead.guest.v1.GetStateRequest
-	6,  // 33: turnstead.guest.v1.GuestService.Restore:input_type -> turnstead.guest.v1.RestoreRequest
-	8,  // 34: turnstead.guest.v1.GuestService.StartTurn:input_type -> turnstead.guest.v1.StartTurnRequest
-	12, // 35: turnstead.guest.v1.GuestService.WatchTurn:input_type -> turnstead.guest.v1.WatchTurnRequest
-	15, // 36: turnstead.guest.v1.GuestService.AckTurn:input_type -> turnstead.guest.v1.AckTurnRequest
-	17, // 37: turnstead.guest.v1.GuestService.Decide:input_type -> turnstead.guest.v1.DecideRequest
-	19, // 38: turnstead.guest.v1.GuestService.Steer:input_type -> turnstead.guest.v1.SteerRequest
-	23, // 39: turnstead.guest.v1.GuestService.Capture:input_type -> turnstead.guest.v1.CaptureRequest
-	21, // 40: turnstead.guest.v1.GuestService.Savepoint:input_type -> turnstead.guest.v1.SavepointRequest
-	3,  // 41: turnstead.guest.v1.GuestService.Enrol:output_type -> turnstead.guest.v1.EnrolResponse
-	5,  // 42: turnstead.guest.v1.GuestService.GetState:output_type -> turnstead.guest.v1.GetStateResponse
-	7,  // 43: turnstead.guest.v1.GuestService.Restore:output_type -> turnstead.guest.v1.RestoreResponse
-	11, // 44: turnstead.guest.v1.GuestService.StartTurn:output_type -> turnstead.guest.v1.StartTurnResponse
-	13, // 45: turnstead.guest.v1.GuestService.WatchTurn:output_type -> turnstead.guest.v1.WatchTurnResponse
-	16, // 46: turnstead.guest.v1.GuestService.AckTurn:output_type -> turnstead.guest.v1.AckTurnResponse
-	18, // 47: turnstead.guest.v1.GuestService.Decide:output_type -> turnstead.guest.v1.DecideResponse
-	20, // 48: turnstead.guest.v1.GuestService.Steer:output_type -> turnstead.guest.v1.SteerResponse
-	24, // 49: turnstead.guest.v1.GuestService.Capture:output_type -> turnstead.guest.v1.CaptureResponse
-	24, // 50: turnstead.guest.v1.GuestService.Savepoint:output_type -> turnstead.guest.v1.CaptureResponse
-	41, // [41:51] is the sub-list for method output_type
-	31, // [31:41] is the sub-list for method input_type
-	31, // [31:31] is the sub-list for extension type_name
-	31, // [31:31] is the sub-list for extension extendee
-	0,  // [0:31] is the sub-list for field type_name
+	30, // 5: turnstead.guest.v1.StartTurnRequest.agent:type_name -> turnstead.config.v1.AgentSpec
+	31, // 6: turnstead.guest.v1.StartTurnRequest.attachments:type_name -> turnstead.v1.Attachment
+	32, // 7: turnstead.guest.v1.StartTurnRequest.command:type_name -> turnstead.v1.Command
+	26, // 8: turnstead.guest.v1.StartTurnRequest.secrets:type_name -> turnstead.guest.v1.StartTurnRequest.SecretsEntry
+	11, // 9: turnstead.guest.v1.StartTurnRequest.model:type_name -> turnstead.guest.v1.ModelAccess
+	27, // 10: turnstead.guest.v1.StartTurnRequest.members:type_name -> turnstead.guest.v1.StartTurnRequest.MembersEntry
+	10, // 11: turnstead.guest.v1.StartTurnRequest.route:type_name -> turnstead.guest.v1.ModelRoute
+	11, // 12: turnstead.guest.v1.Member.model:type_name -> turnstead.guest.v1.ModelAccess
+	10, // 13: turnstead.guest.v1.Member.route:type_name -> turnstead.guest.v1.ModelRoute
+	28, // 14: turnstead.guest.v1.ModelAccess.headers:type_name -> turnstead.guest.v1.ModelAccess.HeadersEntry
+	0,  // 15: turnstead.guest.v1.WatchTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
+	1,  // 16: turnstead.guest.v1.WatchTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
+	33, // 17: turnstead.guest.v1.WatchTurnResponse.events:type_name -> turnstead.v1.RunEvent
+	15, // 18: turnstead.guest.v1.WatchTurnResponse.result:type_name -> turnstead.guest.v1.TurnResult
+	34, // 19: turnstead.guest.v1.WatchTurnResponse.awaiting_approval:type_name -> turnstead.v1.ToolCall
+	35, // 20: turnstead.guest.v1.TurnResult.failure:type_name -> turnstead.v1.Failure
+	36, // 21: turnstead.guest.v1.TurnResult.usage:type_name -> turnstead.v1.Usage
+	0,  // 22: turnstead.guest.v1.AckTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
+	1,  // 23: turnstead.guest.v1.AckTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
+	0,  // 24: turnstead.guest.v1.DecideRequest.fence:type_name -> turnstead.guest.v1.Fence
+	1,  // 25: turnstead.guest.v1.DecideRequest.key:type_name -> turnstead.guest.v1.TurnKey
+	37, // 26: turnstead.guest.v1.DecideRequest.decisions:type_name -> turnstead.v1.Decision
+	0,  // 27: turnstead.guest.v1.SteerRequest.fence:type_name -> turnstead.guest.v1.Fence
+	1,  // 28: turnstead.guest.v1.SteerRequest.key:type_name -> turnstead.guest.v1.TurnKey
+	0,  // 29: turnstead.guest.v1.SavepointRequest.fence:type_name -> turnstead.guest.v1.Fence
+	1,  // 30: turnstead.guest.v1.SavepointRequest.key:type_name -> turnstead.guest.v1.TurnKey
+	0,  // 31: turnstead.guest.v1.CaptureRequest.fence:type_name -> turnstead.guest.v1.Fence
+	23, // 32: turnstead.guest.v1.CaptureResponse.cut:type_name -> turnstead.guest.v1.Cut
+	9,  // 33: turnstead.guest.v1.StartTurnRequest.MembersEntry.value:type_name -> turnstead.guest.v1.Member
+	2,  // 34: turnstead.guest.v1.GuestService.Enrol:input_type -> turnstead.guest.v1.EnrolRequest
+	4,  // 35: turnstead.guest.v1.GuestService.GetState:input_type -> turnstead.guest.v1.GetStateRequest
+	6,  // 36: turnstead.guest.v1.GuestService.Restore:input_type -> turnstead.guest.v1.RestoreRequest
+	8,  // 37: turnstead.guest.v1.GuestService.StartTurn:input_type -> turnstead.guest.v1.StartTurnRequest
+	13, // 38: turnstead.guest.v1.GuestService.WatchTurn:input_type -> turnstead.guest.v1.WatchTurnRequest
+	16, // 39: turnstead.guest.v1.GuestService.AckTurn:input_type -> turnstead.guest.v1.AckTurnRequest
+	18, // 40: turnstead.guest.v1.GuestService.Decide:input_type -> turnstead.guest.v1.DecideRequest
+	20, // 41: turnstead.guest.v1.GuestService.Steer:input_type -> turnstead.guest.v1.SteerRequest
+	24, // 42: turnstead.guest.v1.GuestService.Capture:input_type -> turnstead.guest.v1.CaptureRequest
+	22, // 43: turnstead.guest.v1.GuestService.Savepoint:input_type -> turnstead.guest.v1.SavepointRequest
+	3,  // 44: turnstead.guest.v1.GuestService.Enrol:output_type -> turnstead.guest.v1.EnrolResponse
+	5,  // 45: turnstead.guest.v1.GuestService.GetState:output_type -> turnstead.guest.v1.GetStateResponse
+	7,  // 46: turnstead.guest.v1.GuestService.Restore:output_type -> turnstead.guest.v1.RestoreResponse
+	12, // 47: turnstead.guest.v1.GuestService.StartTurn:output_type -> turnstead.guest.v1.StartTurnResponse
+	14, // 48: turnstead.guest.v1.GuestService.WatchTurn:output_type -> turnstead.guest.v1.WatchTurnResponse
+	17, // 49: turnstead.guest.v1.GuestService.AckTurn:output_type -> turnstead.guest.v1.AckTurnResponse
+	19, // 50: turnstead.guest.v1.GuestService.Decide:output_type -> turnstead.guest.v1.DecideResponse
+	21, // 51: turnstead.guest.v1.GuestService.Steer:output_type -> turnstead.guest.v1.SteerResponse
+	25, // 52: turnstead.guest.v1.GuestService.Capture:output_type -> turnstead.guest.v1.CaptureResponse
+	25, // 53: turnstead.guest.v1.GuestService.Savepoint:output_type -> turnstead.guest.v1.CaptureResponse
+	44, // [44:54] is the sub-list for method output_type
+	34, // [34:44] is the sub-list for method input_type
+	34, // [34:34] is the sub-list for extension type_name
+	34, // [34:34] is the sub-list for extension extendee
+	0,  // [0:34] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_guest_v1_guest_proto_init() }
@@ -1908,14 +2050,14 @@ func file_turnstead_guest_v1_guest_proto_init() {
 	if File_turnstead_guest_v1_guest_proto != nil {
 		return
 	}
-	file_turnstead_guest_v1_guest_proto_msgTypes[14].OneofWrappers = []any{}
+	file_turnstead_guest_v1_guest_proto_msgTypes[15].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_guest_v1_guest_proto_rawDesc), len(file_turnstead_guest_v1_guest_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   27,
+			NumMessages:   29,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

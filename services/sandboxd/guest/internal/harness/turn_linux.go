@@ -7,6 +7,7 @@ import (
 	"github.com/turnstead/turnstead/internal/component/harnesses"
 	"github.com/turnstead/turnstead/internal/component/outputschema"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/internal/platform/paragraphs"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/chart"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/delegation"
@@ -36,6 +37,8 @@ type Turn struct {
 	ConversationID string
 	// KeyEnv names the variable of sandboxd that holds the model's key.
 	KeyEnv string
+	// Route is nil if sandboxd has not said how the model is reached.
+	Route *guestv1.ModelRoute
 	// ChartURL is empty unless the agent has that toolkit.
 	ChartURL string
 	// TeamURL is empty unless the agent has members.

@@ -22,15 +22,6 @@ import (
 
 var errBroken = errors.New("the harness must repeat the call")
 
-// finalStatuses has the path of each kind of model call, and a status that its
-// harness neither repeats nor tries to repair, and whose message it reports.
-var finalStatuses = map[string]int{
-	// After a 400 Claude Code tries again without each of its betas, and after a 402 with another model.
-	"/v1/messages": http.StatusTooManyRequests,
-	// Codex repeats all but 400 and 429, and drops the message of a 429.
-	"/v1/responses": http.StatusBadRequest,
-}
-
 // sender sends one request to the relay, as often as it is called.
 type sender func(context.Context) (*http.Response, error)
 

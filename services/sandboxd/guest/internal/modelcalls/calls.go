@@ -105,7 +105,7 @@ func (c *Calls) answer(ctx context.Context, turn *Turn, w http.ResponseWriter, r
 
 	send := func(ctx context.Context) (*http.Response, error) { return c.send(ctx, req, body) }
 	member, path := splitTarget(req.RequestURI)
-	finalStatus, isModelCall := finalStatuses[path]
+	finalStatus, isModelCall := finalStatusOf(path)
 	if turn == nil || turn.agents[member] == nil || !isModelCall || req.Method != http.MethodPost {
 		return passOnce(ctx, send, to)
 	}

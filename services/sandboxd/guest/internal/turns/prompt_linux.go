@@ -50,7 +50,7 @@ func (r *Runner) runPrompt(t *Turn, rd *round) *guestv1.TurnResult {
 // ownExchange readies the turn's agent for a round: for the turn's prompt, or for the messages that came too late for it.
 func (r *Runner) ownExchange(t *Turn, rd *round) (*exchange, error) {
 	req := t.req
-	turn := harness.Turn{Agent: req.GetAgent(), KeyEnv: req.GetModelKeyEnv(), Approvals: t.approvals, Steering: t.steering, InPrompt: rd.late}
+	turn := harness.Turn{Agent: req.GetAgent(), KeyEnv: req.GetModelKeyEnv(), Route: req.GetRoute(), Approvals: t.approvals, Steering: t.steering, InPrompt: rd.late}
 	turn.ModelRefused = func() bool { return rd.calls.Refused("") }
 	x, err := r.newExchange(turn, req.GetOutputSchema(), r.opts.RelayURL)
 	if err != nil {

@@ -121,7 +121,7 @@ func (t *team) runTask(member *configv1.AgentSpec, task string) (_ string, err e
 	r := t.runner
 	state := t.turn.req.GetMembers()[member.GetId()]
 	emit := t.turn.usage.emitterFor(member.GetId(), t.round.calls)
-	turn := harness.Turn{Agent: member, Prompt: task, KeyEnv: state.GetModelKeyEnv(), Approvals: t.turn.approvals, Steering: t.turn.steering, Member: true}
+	turn := harness.Turn{Agent: member, Prompt: task, KeyEnv: state.GetModelKeyEnv(), Route: state.GetRoute(), Approvals: t.turn.approvals, Steering: t.turn.steering, Member: true}
 	turn.ModelRefused = func() bool { return t.round.calls.Refused(member.GetId()) }
 	if isFirstTask := t.round.conversationOf(member.GetId(), "") == ""; isFirstTask {
 		turn.Prompt = paragraphs.Join(task, state.GetNotice())

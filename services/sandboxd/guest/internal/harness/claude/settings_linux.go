@@ -25,7 +25,7 @@ const (
 
 func (c *claude) launchFor(turn harness.Turn, out *harness.Output) harness.Launch {
 	settings := turn.Agent.GetClaude()
-	l := harness.Launch{Saved: projects, Env: c.env(), Files: map[string]string{}, Argv: []string{
+	l := harness.Launch{Saved: projects, Env: append(c.routeEnv(turn.Route), c.env()...), Files: map[string]string{}, Argv: []string{
 		"claude", "-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose", "--include-partial-messages",
 		"--permission-mode=" + cmp.Or(settings.GetPermissionMode(), "bypassPermissions"), "--permission-prompt-tool", "stdio",
 		"--system-prompt-snapshot", "off",
@@ -119,8 +119,6 @@ func serversOf(turn harness.Turn) string {
 func (c *claude) env() []string {
 	return []string{
 		"CLAUDE_CONFIG_DIR=" + c.State,
-		"ANTHROPIC_BASE_URL=" + c.RelayURL,
-		"ANTHROPIC_API_KEY=" + harness.PlaceholderKey,
 		"DISABLE_AUTOUPDATER=1",
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 		// No work outside a turn.
