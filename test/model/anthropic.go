@@ -74,3 +74,9 @@ func (a *anthropic) end(u usage) {
 	a.events.send("message_delta", object{"delta": object{"stop_reason": a.stopReason}, "usage": object{"output_tokens": u.out}})
 	a.events.send("message_stop", object{})
 }
+
+func (a *anthropic) endFiltered(u usage) {
+	details := object{"type": "refusal", "category": "cyber", "explanation": "scripted refusal"}
+	a.events.send("message_delta", object{"delta": object{"stop_reason": "refusal", "stop_details": details}, "usage": object{"output_tokens": u.out}})
+	a.events.send("message_stop", object{})
+}

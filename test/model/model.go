@@ -12,6 +12,8 @@
 //	@tool NAME JSON  call any tool; one of an MCP server is mcp__SERVER__TOOL
 //	@free NAME TEXT  call a tool of Codex that takes text, such as exec; \n is a new line
 //	@recall          answer with the request's earlier user prompts, joined by newlines
+//	@nothing         answer with no content at all, also when the harness asks again
+//	@refuse [MODEL]  stop the answer as the vendor's filter does, unless MODEL is asked
 //	@stream N        answer with N deltas: "1 ", "2 ", ...
 //	@usage IN OUT    report these token counts for this model call and the prompt's later ones
 //	@hold NAME       wait for Release(NAME), or for the caller to go away
@@ -51,6 +53,9 @@
 //
 //	@tool Agent {"description": "d", "subagent_type": "general-purpose", "prompt": "@run ls\n@say listed"}
 //
+// A harness's request to summarise the conversation is answered with Summary, and a
+// search by Codex with SearchResult. See also Model.LimitRequests and Model.Refuse.
+//
 // A prompt that must stay as a person would write it can get its directions
 // from a file instead: see Model.Prepare.
 //
@@ -75,6 +80,12 @@ const (
 	DefaultOutputTokens = 5
 )
 
+// The answers that no direction decides.
+const (
+	Summary      = "The scripted model's summary."
+	SearchResult = "The scripted model's search result."
+)
+
 // Model is an http.Handler. Its methods may be called concurrently.
 type Model struct {
 	mu       sync.Mutex
@@ -86,6 +97,8 @@ type Model struct {
 	holds    map[string]*hold
 	failures map[failureKey]failureCount
 	prepared []preparedPrompt
+	// refusal is nil unless Refuse has set one.
+	refusal func(Request) *Refusal
 }
 
 type hold struct {
@@ -214,9 +227,17 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusUnauthorized, "the scripted model needs another API key")
 		return
 	}
+	if refusal := m.refusalOf(request); refusal != nil {
+		refusal.write(w)
+		return
+	}
 	events := &eventWriter{w: w}
 	var out vendor
 	switch {
+	case r.Method == http.MethodPost && strings.HasSuffix(request.Path, "/v1/alpha/search"):
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = fmt.Fprintln(w, encode(object{"output": SearchResult}))
+		return
 	case r.Method == http.MethodPost && strings.HasSuffix(request.Path, "/v1/messages"):
 		out = &anthropic{events: events}
 	case r.Method == http.MethodPost && strings.HasSuffix(request.Path, "/v1/responses"):
@@ -227,7 +248,7 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	c, err := parseConversation(body)
 	if err == nil {
-		err = (&reply{model: m, conversation: c, w: w, out: out}).play(r.Context())
+		err = (&reply{model: m, conversation: c, w: w, out: out, summarises: request.IsCompaction()}).play(r.Context())
 	}
 	if err != nil {
 		refuse(w, http.StatusBadRequest, err.Error())

@@ -90,3 +90,9 @@ func (o *openAI) end(u usage) {
 		"usage": object{"input_tokens": u.in, "output_tokens": u.out, "total_tokens": u.in + u.out},
 	}})
 }
+
+func (o *openAI) endFiltered(usage) {
+	o.events.send("response.incomplete", object{"response": object{
+		"id": o.response, "status": "incomplete", "incomplete_details": object{"reason": "content_filter"},
+	}})
+}

@@ -37,6 +37,8 @@ type vendor interface {
 	errorBody(status int, message string) object
 	busyStatus() int
 	end(u usage)
+	// endFiltered ends an answer that the vendor has stopped.
+	endFiltered(u usage)
 }
 
 // reply plays the directions of one model call.
@@ -45,6 +47,7 @@ type reply struct {
 	conversation conversation
 	w            http.ResponseWriter
 	out          vendor
+	summarises   bool
 
 	// prompt is the one whose script is followed.
 	prompt string
@@ -62,6 +65,9 @@ func (r *reply) play(ctx context.Context) error {
 		return err
 	}
 	script, settings := forCall(p.script, len(p.outputs))
+	if r.summarises {
+		script = []direction{{verb: "@say", text: "<summary>" + Summary + "</summary>"}}
+	}
 	r.prompt = p.prompt
 	r.settings = settings
 	pause(ctx, r.callDelay)
@@ -90,6 +96,15 @@ func (r *reply) follow(ctx context.Context, d direction) bool {
 		r.write(ctx, thinkingBlock, d.text)
 	case "@recall":
 		r.write(ctx, textBlock, cmp.Or(strings.Join(prompts[:len(prompts)-1], "\n"), "(no earlier prompts)"))
+	case "@nothing":
+		r.answered = true
+	case "@refuse":
+		if d.text != r.conversation.model {
+			r.write(ctx, textBlock, "Filtered words.")
+			r.enter(noBlock)
+			r.out.endFiltered(r.usage)
+			return false
+		}
 	case "@stream":
 		r.enter(textBlock)
 		for i := 1; i <= d.numbers[0] && ctx.Err() == nil; i++ {

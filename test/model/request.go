@@ -111,6 +111,7 @@ func (n nodes) texts() (texts []string) {
 // harnessContext starts the texts that a harness sends in the user's name.
 var harnessContext = []string{
 	"<system-reminder>", "<environment_context>", "<user_instructions>", "<turn_aborted>", "# AGENTS.md instructions", "<image ", "</image>", "[Image",
+	"[Your previous response had no visible output", "Your response above was stopped",
 }
 
 func parseConversation(body []byte) (conversation, error) {

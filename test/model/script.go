@@ -33,8 +33,10 @@ func parseScript(prompt string) ([]direction, error) {
 		switch verb {
 		case "@say", "@think", "@run", "@along", "@hold":
 			valid = text != ""
-		case "@recall":
+		case "@recall", "@nothing":
 			valid = text == ""
+		case "@refuse":
+			valid = true
 		case "@tool":
 			d.tool, d.text, _ = strings.Cut(text, " ")
 			valid = json.Valid([]byte(d.text))
