@@ -61,7 +61,7 @@ func tokensIn(usage *apiv1.Usage) int64 {
 	return usage.GetInputTokens() + usage.GetCacheReadTokens() + usage.GetCacheWriteTokens()
 }
 
-// describeUsage returns the part of a summary that has the tokens and the cost, each after a comma.
+// describeUsage returns the part of a summary that has the tokens, the cost and the models, each after a comma.
 func describeUsage(usage *apiv1.Usage) string {
 	if usage == nil {
 		return ""
@@ -69,6 +69,9 @@ func describeUsage(usage *apiv1.Usage) string {
 	text := fmt.Sprintf(", %d tokens in, %d out", tokensIn(usage), usage.GetOutputTokens())
 	if usage.GetCostUsd() > 0 {
 		text += fmt.Sprintf(", $%.4f", usage.GetCostUsd())
+	}
+	if models := usage.GetModels(); len(models) > 0 {
+		text += ", by " + strings.Join(models, " and ")
 	}
 	return text
 }

@@ -81,6 +81,7 @@ func (r *checker) checkAgent(agent *configv1.AgentSpec, path string) {
 	for _, name := range agent.Toolkits {
 		r.OneOf(path+".toolkits", name, toolkits)
 	}
+	r.checkSkills(agent.GetSkills(), path+".skills")
 	r.checkRelayLimits(agent, path)
 	r.checkPatience(agent, path)
 	r.checkResumes(agent.GetMaxResumes(), path)

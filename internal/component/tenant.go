@@ -54,6 +54,7 @@ var ownersOf = withHarnessSettings(map[protoreflect.Name]fieldOwners{
 			"id", "name", "description", "harness", "model_provider", "warm_computer_seconds", "sandbox_profile", "factory",
 			"require_native_resume", "strict_persistence", "trust_workspace", "toolkits", "on_limit", "approval_timeout_seconds",
 			"max_tokens_per_run", "allowed_models", "model_retry_seconds", "model_silence_seconds", "savepoint_seconds", "max_resumes",
+			"skills",
 		}, harnesses.Names()...),
 		operator: map[string]string{
 			"sandbox":         useProfile,
@@ -62,8 +63,10 @@ var ownersOf = withHarnessSettings(map[protoreflect.Name]fieldOwners{
 			"members":         notOpened,
 		},
 	},
+	"Skills": {tenant: []string{"workspace", "directories", "inline"}},
+	"Skill":  {tenant: []string{"description", "instructions"}},
 	"McpServer": {
-		tenant:   []string{"command", "args", "headers"},
+		tenant:   []string{"command", "args", "headers", "optional"},
 		operator: map[string]string{"url": cannot("name a host"), "env": cannot("set variables")},
 	},
 	"Factory": {

@@ -35,6 +35,7 @@ const (
 	SecretMissing         Reason = "secret_missing"
 	ModelError            Reason = "model_error"
 	ModelKeyMissing       Reason = "model_key_missing"
+	ModelRefused          Reason = "model_refused"
 	NativeStateMissing    Reason = "native_state_missing"
 	NotResumable          Reason = "not_resumable"
 	OutOfMemory           Reason = "out_of_memory"
@@ -100,6 +101,7 @@ var runReasons = map[Reason]traits{
 	SecretMissing:         {codes.FailedPrecondition, false},
 	ModelError:            {codes.Internal, true},
 	ModelKeyMissing:       {codes.FailedPrecondition, false},
+	ModelRefused:          {codes.FailedPrecondition, false},
 	NativeStateMissing:    {codes.DataLoss, true},
 	NotResumable:          {codes.FailedPrecondition, false},
 	OutOfMemory:           {codes.ResourceExhausted, false},
@@ -108,6 +110,7 @@ var runReasons = map[Reason]traits{
 	Stalled:               {codes.DeadlineExceeded, true},
 	StepFailed:            {codes.FailedPrecondition, false},
 	Timeout:               {codes.DeadlineExceeded, true},
+	TooLarge:              {codes.InvalidArgument, false},
 	TooManyAdoptions:      {codes.Aborted, true},
 	WorkspaceFull:         {codes.ResourceExhausted, false},
 }

@@ -139,6 +139,7 @@ func DecodeRun(row Row, sessionID, agentID, userID string) (*apiv1.Run, error) {
 		CancellationStage: outcome.GetCancellationStage(),
 		Attachments:       submission.GetAttachments(),
 		Command:           submission.GetCommand(),
+		Compact:           submission.GetCompact(),
 		AwaitingApproval:  outcome.GetAwaitingApproval(),
 		StopReason:        outcome.GetStopReason(),
 		StructuredOutput:  outcome.GetStructuredOutput(),

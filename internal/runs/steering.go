@@ -43,6 +43,13 @@ func (q *Queue) Interrupt(ctx context.Context, id uuid.UUID) error {
 		case !run.live():
 			return failure.New(failure.InvalidState, "run %s is still waiting in the queue, so it has no work to keep: cancel it", id)
 		}
+		submission, err := run.submission(ctx)
+		if err != nil {
+			return err
+		}
+		if submission.GetCompact() {
+			return failure.New(failure.InvalidState, "run %s compacts the conversation, so it has no work to keep: cancel it", id)
+		}
 		if err := tx.q.BindingInterrupt(ctx, run.binding.SessionUID); err != nil {
 			return err
 		}
@@ -91,6 +98,8 @@ func (r *lockedRun) checkListening(ctx context.Context) error {
 		return refuse("has ended, so the message comes too late: submit it as a new run")
 	case submission.GetCommand() != nil:
 		return refuse("is a command, which takes no message: submit it as a new run")
+	case submission.GetCompact():
+		return refuse("compacts the conversation, and takes no message: submit it as a new run")
 	case r.interrupted():
 		return refuse("has been interrupted, so the message comes too late: submit it as a new run")
 	case r.MessageCount >= maxMessages:

@@ -37,7 +37,7 @@ var Claude = &Harness{
 	Efforts: claudeEfforts,
 	TenantKeys: []string{
 		"model", "system_prompt", "append_system_prompt", "tools", "allowed_tools", "disallowed_tools",
-		"permission_mode", "max_turns", "max_budget_usd", "effort", "mcp_servers", "output_schema",
+		"permission_mode", "max_turns", "max_budget_usd", "effort", "mcp_servers", "output_schema", "context_window_tokens",
 	},
 	Aliases: map[string]string{"reasoningeffort": "effort"},
 	Unsupported: map[string]string{
@@ -45,7 +45,7 @@ var Claude = &Harness{
 		"approvalmode":    "use `permission_mode`",
 		"settingsources":  useTrust,
 		"strictmcpconfig": useTrust,
-		"skills":          useTrust,
+		"skills":          "set the agent's `skills`",
 		"plugins":         useTrust,
 		"projectkey":      "remove it: conversations are kept by session",
 	},
@@ -102,6 +102,8 @@ func toolNames(written []string) (names []string) {
 
 func checkClaude(r *yamlproto.Reader, agent *configv1.AgentSpec, path string) {
 	s := agent.Claude
+	// Claude Code keeps 33,000 tokens of the window free, and its own prompt takes more.
+	checkContextWindow(r, s.GetContextWindowTokens(), 50_000, path)
 	r.OneOf(path+".permission_mode", s.PermissionMode, permissionModes)
 	if !slices.Equal(s.Tools, []string{noTools}) {
 		for _, name := range s.Tools {

@@ -34,14 +34,19 @@ var Codex = &Harness{
 	},
 	Programs: []string{"codex", "codex-code-mode-host"},
 
-	Efforts:    codexEfforts,
-	TenantKeys: []string{"model", "system_prompt", "append_system_prompt", "approval_mode", "sandbox_mode", "effort", "mcp_servers", "output_schema"},
+	Efforts: codexEfforts,
+	TenantKeys: []string{
+		"model", "system_prompt", "append_system_prompt", "approval_mode", "sandbox_mode", "effort", "mcp_servers", "output_schema",
+		"context_window_tokens", "reasoning_summary",
+	},
 	Aliases: map[string]string{
 		"baseinstructions":      "system_prompt",
 		"instructions":          "append_system_prompt",
 		"developerinstructions": "append_system_prompt",
 		"reasoningeffort":       "effort",
 		"approvalpolicy":        "approval_mode",
+		"modelcontextwindow":    "context_window_tokens",
+		"modelreasoningsummary": "reasoning_summary",
 	},
 	Unsupported: map[string]string{
 		"tools":           noToolRules,
@@ -65,6 +70,7 @@ var (
 	codexEfforts  = []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
 	approvalModes = []string{"never", "untrusted"}
 	sandboxModes  = []string{"workspace-write", "read-only", "full-access"}
+	summaryModes  = []string{"auto", "concise", "detailed", "none"}
 	// codexSynonyms maps the values that Agno or Codex has to ours.
 	codexSynonyms = map[string]string{"denyall": "never", "dangerfullaccess": "full-access"}
 )
@@ -76,11 +82,17 @@ func applyCodexDefaults(agent *configv1.AgentSpec) {
 	s.ApprovalMode = yamlproto.Spelled(s.ApprovalMode, approvalModes, codexSynonyms)
 	s.SandboxMode = yamlproto.Spelled(s.SandboxMode, sandboxModes, codexSynonyms)
 	s.Effort = yamlproto.Spelled(s.Effort, codexEfforts, nil)
+	s.ReasoningSummary = yamlproto.Spelled(s.ReasoningSummary, summaryModes, nil)
 }
 
 func checkCodex(r *yamlproto.Reader, agent *configv1.AgentSpec, path string) {
 	r.OneOf(path+".approval_mode", agent.Codex.ApprovalMode, approvalModes)
 	r.OneOf(path+".sandbox_mode", agent.Codex.SandboxMode, sandboxModes)
+	if agent.Codex.ReasoningSummary != "" {
+		r.OneOf(path+".reasoning_summary", agent.Codex.ReasoningSummary, summaryModes)
+	}
+	// Codex's own prompt and tools take about 12,000 tokens.
+	checkContextWindow(r, agent.Codex.ContextWindowTokens, 16_000, path)
 }
 
 // readOldSandboxMode takes `sandbox: MODE`, on an agent or under `codex`, as a deprecated name of `sandbox_mode`.

@@ -6,6 +6,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/turnstead/turnstead/internal/config/yamlproto"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 )
 
@@ -50,4 +51,11 @@ func (h *Harness) SetModel(agent *configv1.AgentSpec, model string) {
 // IsReadOnly reports whether an agent must leave the workspace as it is. The guest enforces that.
 func IsReadOnly(agent *configv1.AgentSpec) bool {
 	return slices.ContainsFunc(All, func(h *Harness) bool { return h.ReadOnly != nil && h.ReadOnly(agent) })
+}
+
+// checkContextWindow refuses a window in which a harness would do nothing but compact.
+func checkContextWindow(r *yamlproto.Reader, tokens, least int32, path string) {
+	if tokens != 0 && tokens < least {
+		r.Complain(path+".context_window_tokens", "too small for the harness's own prompt: write at least %d, or remove the key", least)
+	}
 }

@@ -44,6 +44,7 @@ type AgentSpec struct {
 	TrustWorkspace bool `protobuf:"varint,12,opt,name=trust_workspace,json=trustWorkspace,proto3" json:"trust_workspace,omitempty"`
 	// Tools that the guest serves.
 	Toolkits []string `protobuf:"bytes,13,rep,name=toolkits,proto3" json:"toolkits,omitempty"`
+	Skills   *Skills  `protobuf:"bytes,27,opt,name=skills,proto3" json:"skills,omitempty"`
 	// What reaching a limit on turns, budget or tokens does to a run: `complete` or `fail`.
 	OnLimit string `protobuf:"bytes,14,opt,name=on_limit,json=onLimit,proto3" json:"on_limit,omitempty"`
 	// A tool call that awaits approval for this long is denied. 0 never denies.
@@ -192,6 +193,13 @@ func (x *AgentSpec) GetToolkits() []string {
 	return nil
 }
 
+func (x *AgentSpec) GetSkills() *Skills {
+	if x != nil {
+		return x.Skills
+	}
+	return nil
+}
+
 func (x *AgentSpec) GetOnLimit() string {
 	if x != nil {
 		return x.OnLimit
@@ -283,6 +291,123 @@ func (x *AgentSpec) GetMembers() []*AgentSpec {
 	return nil
 }
 
+// The skills that the model is told of. Each is text that it reads when a task calls for it.
+type Skills struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Whether those of the workspace count. Unset, it follows trust_workspace.
+	Workspace *bool `protobuf:"varint,1,opt,name=workspace,proto3,oneof" json:"workspace,omitempty"`
+	// Directories of the image, each with a subdirectory for each skill.
+	Directories []string `protobuf:"bytes,2,rep,name=directories,proto3" json:"directories,omitempty"`
+	// By name.
+	Inline        map[string]*Skill `protobuf:"bytes,3,rep,name=inline,proto3" json:"inline,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Skills) Reset() {
+	*x = Skills{}
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Skills) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Skills) ProtoMessage() {}
+
+func (x *Skills) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Skills.ProtoReflect.Descriptor instead.
+func (*Skills) Descriptor() ([]byte, []int) {
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Skills) GetWorkspace() bool {
+	if x != nil && x.Workspace != nil {
+		return *x.Workspace
+	}
+	return false
+}
+
+func (x *Skills) GetDirectories() []string {
+	if x != nil {
+		return x.Directories
+	}
+	return nil
+}
+
+func (x *Skills) GetInline() map[string]*Skill {
+	if x != nil {
+		return x.Inline
+	}
+	return nil
+}
+
+type Skill struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// When to use it.
+	Description   string `protobuf:"bytes,1,opt,name=description,proto3" json:"description,omitempty"`
+	Instructions  string `protobuf:"bytes,2,opt,name=instructions,proto3" json:"instructions,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Skill) Reset() {
+	*x = Skill{}
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Skill) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Skill) ProtoMessage() {}
+
+func (x *Skill) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Skill.ProtoReflect.Descriptor instead.
+func (*Skill) Descriptor() ([]byte, []int) {
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Skill) GetDescription() string {
+	if x != nil {
+		return x.Description
+	}
+	return ""
+}
+
+func (x *Skill) GetInstructions() string {
+	if x != nil {
+		return x.Instructions
+	}
+	return ""
+}
+
 // Makes a component a template, which is filled in for each run.
 type Factory struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -302,7 +427,7 @@ type Factory struct {
 
 func (x *Factory) Reset() {
 	*x = Factory{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[1]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -314,7 +439,7 @@ func (x *Factory) String() string {
 func (*Factory) ProtoMessage() {}
 
 func (x *Factory) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[1]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -327,7 +452,7 @@ func (x *Factory) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Factory.ProtoReflect.Descriptor instead.
 func (*Factory) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{1}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Factory) GetInputSchema() string {
@@ -387,14 +512,16 @@ type ClaudeSettings struct {
 	Effort       string                `protobuf:"bytes,10,opt,name=effort,proto3" json:"effort,omitempty"`
 	McpServers   map[string]*McpServer `protobuf:"bytes,11,rep,name=mcp_servers,json=mcpServers,proto3" json:"mcp_servers,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// A JSON Schema for the answer, as JSON text.
-	OutputSchema  string `protobuf:"bytes,12,opt,name=output_schema,json=outputSchema,proto3" json:"output_schema,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	OutputSchema string `protobuf:"bytes,12,opt,name=output_schema,json=outputSchema,proto3" json:"output_schema,omitempty"`
+	// The size of the model's context window, where the harness would assume another.
+	ContextWindowTokens int32 `protobuf:"varint,13,opt,name=context_window_tokens,json=contextWindowTokens,proto3" json:"context_window_tokens,omitempty"`
+	unknownFields       protoimpl.UnknownFields
+	sizeCache           protoimpl.SizeCache
 }
 
 func (x *ClaudeSettings) Reset() {
 	*x = ClaudeSettings{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[2]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -406,7 +533,7 @@ func (x *ClaudeSettings) String() string {
 func (*ClaudeSettings) ProtoMessage() {}
 
 func (x *ClaudeSettings) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[2]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -419,7 +546,7 @@ func (x *ClaudeSettings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClaudeSettings.ProtoReflect.Descriptor instead.
 func (*ClaudeSettings) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{2}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *ClaudeSettings) GetModel() string {
@@ -506,6 +633,13 @@ func (x *ClaudeSettings) GetOutputSchema() string {
 	return ""
 }
 
+func (x *ClaudeSettings) GetContextWindowTokens() int32 {
+	if x != nil {
+		return x.ContextWindowTokens
+	}
+	return 0
+}
+
 // An empty setting leaves Codex's default.
 type CodexSettings struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -520,14 +654,18 @@ type CodexSettings struct {
 	Effort      string                `protobuf:"bytes,6,opt,name=effort,proto3" json:"effort,omitempty"`
 	McpServers  map[string]*McpServer `protobuf:"bytes,7,rep,name=mcp_servers,json=mcpServers,proto3" json:"mcp_servers,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// A JSON Schema for the answer, as JSON text.
-	OutputSchema  string `protobuf:"bytes,8,opt,name=output_schema,json=outputSchema,proto3" json:"output_schema,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	OutputSchema string `protobuf:"bytes,8,opt,name=output_schema,json=outputSchema,proto3" json:"output_schema,omitempty"`
+	// The size of the model's context window, where the harness would assume another.
+	ContextWindowTokens int32 `protobuf:"varint,9,opt,name=context_window_tokens,json=contextWindowTokens,proto3" json:"context_window_tokens,omitempty"`
+	// auto, concise, detailed or none. Empty is auto, unless the vendor refuses that.
+	ReasoningSummary string `protobuf:"bytes,10,opt,name=reasoning_summary,json=reasoningSummary,proto3" json:"reasoning_summary,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *CodexSettings) Reset() {
 	*x = CodexSettings{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[3]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -539,7 +677,7 @@ func (x *CodexSettings) String() string {
 func (*CodexSettings) ProtoMessage() {}
 
 func (x *CodexSettings) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[3]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -552,7 +690,7 @@ func (x *CodexSettings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CodexSettings.ProtoReflect.Descriptor instead.
 func (*CodexSettings) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{3}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *CodexSettings) GetModel() string {
@@ -611,21 +749,37 @@ func (x *CodexSettings) GetOutputSchema() string {
 	return ""
 }
 
+func (x *CodexSettings) GetContextWindowTokens() int32 {
+	if x != nil {
+		return x.ContextWindowTokens
+	}
+	return 0
+}
+
+func (x *CodexSettings) GetReasoningSummary() string {
+	if x != nil {
+		return x.ReasoningSummary
+	}
+	return ""
+}
+
 // A program in the sandbox, or a server that speaks streamable HTTP.
 type McpServer struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Command       string                 `protobuf:"bytes,1,opt,name=command,proto3" json:"command,omitempty"`
-	Args          []string               `protobuf:"bytes,2,rep,name=args,proto3" json:"args,omitempty"`
-	Env           map[string]string      `protobuf:"bytes,3,rep,name=env,proto3" json:"env,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Url           string                 `protobuf:"bytes,4,opt,name=url,proto3" json:"url,omitempty"`
-	Headers       map[string]string      `protobuf:"bytes,5,rep,name=headers,proto3" json:"headers,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Command string                 `protobuf:"bytes,1,opt,name=command,proto3" json:"command,omitempty"`
+	Args    []string               `protobuf:"bytes,2,rep,name=args,proto3" json:"args,omitempty"`
+	Env     map[string]string      `protobuf:"bytes,3,rep,name=env,proto3" json:"env,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Url     string                 `protobuf:"bytes,4,opt,name=url,proto3" json:"url,omitempty"`
+	Headers map[string]string      `protobuf:"bytes,5,rep,name=headers,proto3" json:"headers,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// If it does not start, the turn goes on without it.
+	Optional      bool `protobuf:"varint,6,opt,name=optional,proto3" json:"optional,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *McpServer) Reset() {
 	*x = McpServer{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[4]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -637,7 +791,7 @@ func (x *McpServer) String() string {
 func (*McpServer) ProtoMessage() {}
 
 func (x *McpServer) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[4]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -650,7 +804,7 @@ func (x *McpServer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use McpServer.ProtoReflect.Descriptor instead.
 func (*McpServer) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{4}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *McpServer) GetCommand() string {
@@ -688,6 +842,13 @@ func (x *McpServer) GetHeaders() map[string]string {
 	return nil
 }
 
+func (x *McpServer) GetOptional() bool {
+	if x != nil {
+		return x.Optional
+	}
+	return false
+}
+
 // What a computer is made from. Any change makes the next turn cold.
 type Sandbox struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -721,7 +882,7 @@ type Sandbox struct {
 
 func (x *Sandbox) Reset() {
 	*x = Sandbox{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[5]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -733,7 +894,7 @@ func (x *Sandbox) String() string {
 func (*Sandbox) ProtoMessage() {}
 
 func (x *Sandbox) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[5]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -746,7 +907,7 @@ func (x *Sandbox) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sandbox.ProtoReflect.Descriptor instead.
 func (*Sandbox) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{5}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Sandbox) GetProvider() string {
@@ -889,7 +1050,7 @@ type Pod struct {
 
 func (x *Pod) Reset() {
 	*x = Pod{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[6]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -901,7 +1062,7 @@ func (x *Pod) String() string {
 func (*Pod) ProtoMessage() {}
 
 func (x *Pod) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[6]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -914,7 +1075,7 @@ func (x *Pod) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pod.ProtoReflect.Descriptor instead.
 func (*Pod) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{6}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Pod) GetRuntimeClassName() string {
@@ -1001,7 +1162,7 @@ type Toleration struct {
 
 func (x *Toleration) Reset() {
 	*x = Toleration{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[7]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1013,7 +1174,7 @@ func (x *Toleration) String() string {
 func (*Toleration) ProtoMessage() {}
 
 func (x *Toleration) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[7]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1026,7 +1187,7 @@ func (x *Toleration) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Toleration.ProtoReflect.Descriptor instead.
 func (*Toleration) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{7}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Toleration) GetKey() string {
@@ -1061,7 +1222,7 @@ var File_turnstead_config_v1_agent_proto protoreflect.FileDescriptor
 
 const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	"\n" +
-	"\x1fturnstead/config/v1/agent.proto\x12\x13turnstead.config.v1\"\x93\n" +
+	"\x1fturnstead/config/v1/agent.proto\x12\x13turnstead.config.v1\"\xc8\n" +
 	"\n" +
 	"\tAgentSpec\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
@@ -1077,7 +1238,8 @@ const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	" \x01(\bH\x01R\x13requireNativeResume\x88\x01\x01\x122\n" +
 	"\x12strict_persistence\x18\v \x01(\bH\x02R\x11strictPersistence\x88\x01\x01\x12'\n" +
 	"\x0ftrust_workspace\x18\f \x01(\bR\x0etrustWorkspace\x12\x1a\n" +
-	"\btoolkits\x18\r \x03(\tR\btoolkits\x12\x19\n" +
+	"\btoolkits\x18\r \x03(\tR\btoolkits\x123\n" +
+	"\x06skills\x18\x1b \x01(\v2\x1b.turnstead.config.v1.SkillsR\x06skills\x12\x19\n" +
 	"\bon_limit\x18\x0e \x01(\tR\aonLimit\x12=\n" +
 	"\x18approval_timeout_seconds\x18\x0f \x01(\x01H\x03R\x16approvalTimeoutSeconds\x88\x01\x01\x12+\n" +
 	"\x12max_tokens_per_run\x18\x10 \x01(\x03R\x0fmaxTokensPerRun\x12%\n" +
@@ -1097,7 +1259,19 @@ const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	"\x13_strict_persistenceB\x1b\n" +
 	"\x19_approval_timeout_secondsB\x16\n" +
 	"\x14_model_retry_secondsB\x14\n" +
-	"\x12_savepoint_seconds\"\xfd\x01\n" +
+	"\x12_savepoint_seconds\"\xf3\x01\n" +
+	"\x06Skills\x12!\n" +
+	"\tworkspace\x18\x01 \x01(\bH\x00R\tworkspace\x88\x01\x01\x12 \n" +
+	"\vdirectories\x18\x02 \x03(\tR\vdirectories\x12?\n" +
+	"\x06inline\x18\x03 \x03(\v2'.turnstead.config.v1.Skills.InlineEntryR\x06inline\x1aU\n" +
+	"\vInlineEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
+	"\x05value\x18\x02 \x01(\v2\x1a.turnstead.config.v1.SkillR\x05value:\x028\x01B\f\n" +
+	"\n" +
+	"_workspace\"M\n" +
+	"\x05Skill\x12 \n" +
+	"\vdescription\x18\x01 \x01(\tR\vdescription\x12\"\n" +
+	"\finstructions\x18\x02 \x01(\tR\finstructions\"\xfd\x01\n" +
 	"\aFactory\x12!\n" +
 	"\finput_schema\x18\x01 \x01(\tR\vinputSchema\x12\x14\n" +
 	"\x05allow\x18\x02 \x01(\tR\x05allow\x12\x18\n" +
@@ -1106,7 +1280,7 @@ const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	"\btemplate\x18\x05 \x01(\tR\btemplate\x1a;\n" +
 	"\rSettingsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xc1\x04\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xf5\x04\n" +
 	"\x0eClaudeSettings\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12#\n" +
 	"\rsystem_prompt\x18\x02 \x01(\tR\fsystemPrompt\x120\n" +
@@ -1121,10 +1295,11 @@ const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	" \x01(\tR\x06effort\x12T\n" +
 	"\vmcp_servers\x18\v \x03(\v23.turnstead.config.v1.ClaudeSettings.McpServersEntryR\n" +
 	"mcpServers\x12#\n" +
-	"\routput_schema\x18\f \x01(\tR\foutputSchema\x1a]\n" +
+	"\routput_schema\x18\f \x01(\tR\foutputSchema\x122\n" +
+	"\x15context_window_tokens\x18\r \x01(\x05R\x13contextWindowTokens\x1a]\n" +
 	"\x0fMcpServersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x124\n" +
-	"\x05value\x18\x02 \x01(\v2\x1e.turnstead.config.v1.McpServerR\x05value:\x028\x01\"\xb5\x03\n" +
+	"\x05value\x18\x02 \x01(\v2\x1e.turnstead.config.v1.McpServerR\x05value:\x028\x01\"\x96\x04\n" +
 	"\rCodexSettings\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12#\n" +
 	"\rsystem_prompt\x18\x02 \x01(\tR\fsystemPrompt\x120\n" +
@@ -1134,16 +1309,20 @@ const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	"\x06effort\x18\x06 \x01(\tR\x06effort\x12S\n" +
 	"\vmcp_servers\x18\a \x03(\v22.turnstead.config.v1.CodexSettings.McpServersEntryR\n" +
 	"mcpServers\x12#\n" +
-	"\routput_schema\x18\b \x01(\tR\foutputSchema\x1a]\n" +
+	"\routput_schema\x18\b \x01(\tR\foutputSchema\x122\n" +
+	"\x15context_window_tokens\x18\t \x01(\x05R\x13contextWindowTokens\x12+\n" +
+	"\x11reasoning_summary\x18\n" +
+	" \x01(\tR\x10reasoningSummary\x1a]\n" +
 	"\x0fMcpServersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x124\n" +
-	"\x05value\x18\x02 \x01(\v2\x1e.turnstead.config.v1.McpServerR\x05value:\x028\x01\"\xc1\x02\n" +
+	"\x05value\x18\x02 \x01(\v2\x1e.turnstead.config.v1.McpServerR\x05value:\x028\x01\"\xdd\x02\n" +
 	"\tMcpServer\x12\x18\n" +
 	"\acommand\x18\x01 \x01(\tR\acommand\x12\x12\n" +
 	"\x04args\x18\x02 \x03(\tR\x04args\x129\n" +
 	"\x03env\x18\x03 \x03(\v2'.turnstead.config.v1.McpServer.EnvEntryR\x03env\x12\x10\n" +
 	"\x03url\x18\x04 \x01(\tR\x03url\x12E\n" +
-	"\aheaders\x18\x05 \x03(\v2+.turnstead.config.v1.McpServer.HeadersEntryR\aheaders\x1a6\n" +
+	"\aheaders\x18\x05 \x03(\v2+.turnstead.config.v1.McpServer.HeadersEntryR\aheaders\x12\x1a\n" +
+	"\boptional\x18\x06 \x01(\bR\boptional\x1a6\n" +
 	"\bEnvEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a:\n" +
@@ -1215,50 +1394,56 @@ func file_turnstead_config_v1_agent_proto_rawDescGZIP() []byte {
 	return file_turnstead_config_v1_agent_proto_rawDescData
 }
 
-var file_turnstead_config_v1_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
+var file_turnstead_config_v1_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
 var file_turnstead_config_v1_agent_proto_goTypes = []any{
 	(*AgentSpec)(nil),      // 0: turnstead.config.v1.AgentSpec
-	(*Factory)(nil),        // 1: turnstead.config.v1.Factory
-	(*ClaudeSettings)(nil), // 2: turnstead.config.v1.ClaudeSettings
-	(*CodexSettings)(nil),  // 3: turnstead.config.v1.CodexSettings
-	(*McpServer)(nil),      // 4: turnstead.config.v1.McpServer
-	(*Sandbox)(nil),        // 5: turnstead.config.v1.Sandbox
-	(*Pod)(nil),            // 6: turnstead.config.v1.Pod
-	(*Toleration)(nil),     // 7: turnstead.config.v1.Toleration
-	nil,                    // 8: turnstead.config.v1.Factory.SettingsEntry
-	nil,                    // 9: turnstead.config.v1.ClaudeSettings.McpServersEntry
-	nil,                    // 10: turnstead.config.v1.CodexSettings.McpServersEntry
-	nil,                    // 11: turnstead.config.v1.McpServer.EnvEntry
-	nil,                    // 12: turnstead.config.v1.McpServer.HeadersEntry
-	nil,                    // 13: turnstead.config.v1.Sandbox.EnvironmentEntry
-	nil,                    // 14: turnstead.config.v1.Pod.NodeSelectorEntry
-	nil,                    // 15: turnstead.config.v1.Pod.LabelsEntry
-	nil,                    // 16: turnstead.config.v1.Pod.AnnotationsEntry
+	(*Skills)(nil),         // 1: turnstead.config.v1.Skills
+	(*Skill)(nil),          // 2: turnstead.config.v1.Skill
+	(*Factory)(nil),        // 3: turnstead.config.v1.Factory
+	(*ClaudeSettings)(nil), // 4: turnstead.config.v1.ClaudeSettings
+	(*CodexSettings)(nil),  // 5: turnstead.config.v1.CodexSettings
+	(*McpServer)(nil),      // 6: turnstead.config.v1.McpServer
+	(*Sandbox)(nil),        // 7: turnstead.config.v1.Sandbox
+	(*Pod)(nil),            // 8: turnstead.config.v1.Pod
+	(*Toleration)(nil),     // 9: turnstead.config.v1.Toleration
+	nil,                    // 10: turnstead.config.v1.Skills.InlineEntry
+	nil,                    // 11: turnstead.config.v1.Factory.SettingsEntry
+	nil,                    // 12: turnstead.config.v1.ClaudeSettings.McpServersEntry
+	nil,                    // 13: turnstead.config.v1.CodexSettings.McpServersEntry
+	nil,                    // 14: turnstead.config.v1.McpServer.EnvEntry
+	nil,                    // 15: turnstead.config.v1.McpServer.HeadersEntry
+	nil,                    // 16: turnstead.config.v1.Sandbox.EnvironmentEntry
+	nil,                    // 17: turnstead.config.v1.Pod.NodeSelectorEntry
+	nil,                    // 18: turnstead.config.v1.Pod.LabelsEntry
+	nil,                    // 19: turnstead.config.v1.Pod.AnnotationsEntry
 }
 var file_turnstead_config_v1_agent_proto_depIdxs = []int32{
-	5,  // 0: turnstead.config.v1.AgentSpec.sandbox:type_name -> turnstead.config.v1.Sandbox
-	2,  // 1: turnstead.config.v1.AgentSpec.claude:type_name -> turnstead.config.v1.ClaudeSettings
-	3,  // 2: turnstead.config.v1.AgentSpec.codex:type_name -> turnstead.config.v1.CodexSettings
-	1,  // 3: turnstead.config.v1.AgentSpec.factory:type_name -> turnstead.config.v1.Factory
-	0,  // 4: turnstead.config.v1.AgentSpec.members:type_name -> turnstead.config.v1.AgentSpec
-	8,  // 5: turnstead.config.v1.Factory.settings:type_name -> turnstead.config.v1.Factory.SettingsEntry
-	9,  // 6: turnstead.config.v1.ClaudeSettings.mcp_servers:type_name -> turnstead.config.v1.ClaudeSettings.McpServersEntry
-	10, // 7: turnstead.config.v1.CodexSettings.mcp_servers:type_name -> turnstead.config.v1.CodexSettings.McpServersEntry
-	11, // 8: turnstead.config.v1.McpServer.env:type_name -> turnstead.config.v1.McpServer.EnvEntry
-	12, // 9: turnstead.config.v1.McpServer.headers:type_name -> turnstead.config.v1.McpServer.HeadersEntry
-	13, // 10: turnstead.config.v1.Sandbox.environment:type_name -> turnstead.config.v1.Sandbox.EnvironmentEntry
-	6,  // 11: turnstead.config.v1.Sandbox.pod:type_name -> turnstead.config.v1.Pod
-	14, // 12: turnstead.config.v1.Pod.node_selector:type_name -> turnstead.config.v1.Pod.NodeSelectorEntry
-	7,  // 13: turnstead.config.v1.Pod.tolerations:type_name -> turnstead.config.v1.Toleration
-	15, // 14: turnstead.config.v1.Pod.labels:type_name -> turnstead.config.v1.Pod.LabelsEntry
-	16, // 15: turnstead.config.v1.Pod.annotations:type_name -> turnstead.config.v1.Pod.AnnotationsEntry
-	4,  // 16: turnstead.config.v1.ClaudeSettings.McpServersEntry.value:type_name -> turnstead.config.v1.McpServer
-	4,  // 17: turnstead.config.v1.CodexSettings.McpServersEntry.value:type_name -> turnstead.config.v1.McpServer
-	18, // [18:18] is the sub-list for method output_type
-	18, // [18:18] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	7,  // 0: turnstead.config.v1.AgentSpec.sandbox:type_name -> turnstead.config.v1.Sandbox
+	4,  // 1: turnstead.config.v1.AgentSpec.claude:type_name -> turnstead.config.v1.ClaudeSettings
+	5,  // 2: turnstead.config.v1.AgentSpec.codex:type_name -> turnstead.config.v1.CodexSettings
+	1,  // 3: turnstead.config.v1.AgentSpec.skills:type_name -> turnstead.config.v1.Skills
+	3,  // 4: turnstead.config.v1.AgentSpec.factory:type_name -> turnstead.config.v1.Factory
+	0,  // 5: turnstead.config.v1.AgentSpec.members:type_name -> turnstead.config.v1.AgentSpec
+	10, // 6: turnstead.config.v1.Skills.inline:type_name -> turnstead.config.v1.Skills.InlineEntry
+	11, // 7: turnstead.config.v1.Factory.settings:type_name -> turnstead.config.v1.Factory.SettingsEntry
+	12, // 8: turnstead.config.v1.ClaudeSettings.mcp_servers:type_name -> turnstead.config.v1.ClaudeSettings.McpServersEntry
+	13, // 9: turnstead.config.v1.CodexSettings.mcp_servers:type_name -> turnstead.config.v1.CodexSettings.McpServersEntry
+	14, // 10: turnstead.config.v1.McpServer.env:type_name -> turnstead.config.v1.McpServer.EnvEntry
+	15, // 11: turnstead.config.v1.McpServer.headers:type_name -> turnstead.config.v1.McpServer.HeadersEntry
+	16, // 12: turnstead.config.v1.Sandbox.environment:type_name -> turnstead.config.v1.Sandbox.EnvironmentEntry
+	8,  // 13: turnstead.config.v1.Sandbox.pod:type_name -> turnstead.config.v1.Pod
+	17, // 14: turnstead.config.v1.Pod.node_selector:type_name -> turnstead.config.v1.Pod.NodeSelectorEntry
+	9,  // 15: turnstead.config.v1.Pod.tolerations:type_name -> turnstead.config.v1.Toleration
+	18, // 16: turnstead.config.v1.Pod.labels:type_name -> turnstead.config.v1.Pod.LabelsEntry
+	19, // 17: turnstead.config.v1.Pod.annotations:type_name -> turnstead.config.v1.Pod.AnnotationsEntry
+	2,  // 18: turnstead.config.v1.Skills.InlineEntry.value:type_name -> turnstead.config.v1.Skill
+	6,  // 19: turnstead.config.v1.ClaudeSettings.McpServersEntry.value:type_name -> turnstead.config.v1.McpServer
+	6,  // 20: turnstead.config.v1.CodexSettings.McpServersEntry.value:type_name -> turnstead.config.v1.McpServer
+	21, // [21:21] is the sub-list for method output_type
+	21, // [21:21] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_config_v1_agent_proto_init() }
@@ -1267,13 +1452,14 @@ func file_turnstead_config_v1_agent_proto_init() {
 		return
 	}
 	file_turnstead_config_v1_agent_proto_msgTypes[0].OneofWrappers = []any{}
+	file_turnstead_config_v1_agent_proto_msgTypes[1].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_config_v1_agent_proto_rawDesc), len(file_turnstead_config_v1_agent_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   17,
+			NumMessages:   20,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

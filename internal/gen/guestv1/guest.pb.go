@@ -491,7 +491,7 @@ type StartTurnRequest struct {
 	EarlierMessages int32  `protobuf:"varint,14,opt,name=earlier_messages,json=earlierMessages,proto3" json:"earlier_messages,omitempty"`
 	// sandboxd sets it.
 	Route *ModelRoute `protobuf:"bytes,15,opt,name=route,proto3" json:"route,omitempty"`
-	// Has the harness compact its conversation. The prompt, which may be empty, says what to keep.
+	// Has the harness compact its conversation, in place of answering the prompt.
 	Compact       bool `protobuf:"varint,16,opt,name=compact,proto3" json:"compact,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1076,7 +1076,9 @@ type TurnResult struct {
 	// For a command, whose content is the start of its output.
 	ExitCode *int32 `protobuf:"varint,8,opt,name=exit_code,json=exitCode,proto3,oneof" json:"exit_code,omitempty"`
 	// How many of the run's sent messages the conversations hold.
-	Messages      int32 `protobuf:"varint,9,opt,name=messages,proto3" json:"messages,omitempty"`
+	Messages int32 `protobuf:"varint,9,opt,name=messages,proto3" json:"messages,omitempty"`
+	// Says that the guest has taken the turn as a compaction, which an older one would not.
+	Compacted     bool `protobuf:"varint,10,opt,name=compacted,proto3" json:"compacted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1172,6 +1174,13 @@ func (x *TurnResult) GetMessages() int32 {
 		return x.Messages
 	}
 	return 0
+}
+
+func (x *TurnResult) GetCompacted() bool {
+	if x != nil {
+		return x.Compacted
+	}
+	return false
 }
 
 type AckTurnRequest struct {
@@ -1861,7 +1870,7 @@ const file_turnstead_guest_v1_guest_proto_rawDesc = "" +
 	"\tfirst_seq\x18\x01 \x01(\x03R\bfirstSeq\x12.\n" +
 	"\x06events\x18\x02 \x03(\v2\x16.turnstead.v1.RunEventR\x06events\x126\n" +
 	"\x06result\x18\x03 \x01(\v2\x1e.turnstead.guest.v1.TurnResultR\x06result\x12C\n" +
-	"\x11awaiting_approval\x18\x04 \x03(\v2\x16.turnstead.v1.ToolCallR\x10awaitingApproval\"\xe8\x02\n" +
+	"\x11awaiting_approval\x18\x04 \x03(\v2\x16.turnstead.v1.ToolCallR\x10awaitingApproval\"\x86\x03\n" +
 	"\n" +
 	"TurnResult\x12/\n" +
 	"\afailure\x18\x01 \x01(\v2\x15.turnstead.v1.FailureR\afailure\x12\x18\n" +
@@ -1873,7 +1882,9 @@ const file_turnstead_guest_v1_guest_proto_rawDesc = "" +
 	"stopReason\x12+\n" +
 	"\x11structured_output\x18\a \x01(\tR\x10structuredOutput\x12 \n" +
 	"\texit_code\x18\b \x01(\x05H\x00R\bexitCode\x88\x01\x01\x12\x1a\n" +
-	"\bmessages\x18\t \x01(\x05R\bmessagesB\f\n" +
+	"\bmessages\x18\t \x01(\x05R\bmessages\x12\x1c\n" +
+	"\tcompacted\x18\n" +
+	" \x01(\bR\tcompactedB\f\n" +
 	"\n" +
 	"_exit_code\"\x82\x01\n" +
 	"\x0eAckTurnRequest\x12/\n" +

@@ -44,7 +44,9 @@ type Submission struct {
 	// Unset, it stands for an agent of the config file.
 	Scope *Scope `protobuf:"bytes,12,opt,name=scope,proto3" json:"scope,omitempty"`
 	// Set if the run starts from another's savepoint.
-	Resume        *Resume `protobuf:"bytes,13,opt,name=resume,proto3" json:"resume,omitempty"`
+	Resume *Resume `protobuf:"bytes,13,opt,name=resume,proto3" json:"resume,omitempty"`
+	// The message is then only the run's label.
+	Compact       bool `protobuf:"varint,14,opt,name=compact,proto3" json:"compact,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -147,6 +149,13 @@ func (x *Submission) GetResume() *Resume {
 		return x.Resume
 	}
 	return nil
+}
+
+func (x *Submission) GetCompact() bool {
+	if x != nil {
+		return x.Compact
+	}
+	return false
 }
 
 // What a run that resumes another knows of it.
@@ -987,7 +996,7 @@ var File_turnstead_stored_v1_stored_proto protoreflect.FileDescriptor
 
 const file_turnstead_stored_v1_stored_proto_rawDesc = "" +
 	"\n" +
-	" turnstead/stored/v1/stored.proto\x12\x13turnstead.stored.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a$turnstead/config/v1/components.proto\x1a\x16turnstead/v1/run.proto\"\xc5\x04\n" +
+	" turnstead/stored/v1/stored.proto\x12\x13turnstead.stored.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a$turnstead/config/v1/components.proto\x1a\x16turnstead/v1/run.proto\"\xdf\x04\n" +
 	"\n" +
 	"Submission\x12\x18\n" +
 	"\amessage\x18\x01 \x01(\tR\amessage\x123\n" +
@@ -1000,7 +1009,8 @@ const file_turnstead_stored_v1_stored_proto_rawDesc = "" +
 	" \x01(\x05R\aversion\x12<\n" +
 	"\rfactory_input\x18\v \x01(\v2\x17.google.protobuf.StructR\ffactoryInput\x120\n" +
 	"\x05scope\x18\f \x01(\v2\x1a.turnstead.stored.v1.ScopeR\x05scope\x123\n" +
-	"\x06resume\x18\r \x01(\v2\x1b.turnstead.stored.v1.ResumeR\x06resume\x1a?\n" +
+	"\x06resume\x18\r \x01(\v2\x1b.turnstead.stored.v1.ResumeR\x06resume\x12\x18\n" +
+	"\acompact\x18\x0e \x01(\bR\acompact\x1a?\n" +
 	"\x11TraceContextEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"z\n" +

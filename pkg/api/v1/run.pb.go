@@ -248,6 +248,8 @@ type Run struct {
 	Savepoint *Savepoint `protobuf:"bytes,28,opt,name=savepoint,proto3" json:"savepoint,omitempty"`
 	// Set if ResumeRun made this run: the run whose savepoint it started from.
 	ResumedRunId string `protobuf:"bytes,29,opt,name=resumed_run_id,json=resumedRunId,proto3" json:"resumed_run_id,omitempty"`
+	// Set if the run compacts the conversation.
+	Compact bool `protobuf:"varint,30,opt,name=compact,proto3" json:"compact,omitempty"`
 	// `agent`, `team` or `workflow`.
 	ComponentType string `protobuf:"bytes,40,opt,name=component_type,json=componentType,proto3" json:"component_type,omitempty"`
 	// The version of a stored component; 0 for one from the config file.
@@ -491,6 +493,13 @@ func (x *Run) GetResumedRunId() string {
 		return x.ResumedRunId
 	}
 	return ""
+}
+
+func (x *Run) GetCompact() bool {
+	if x != nil {
+		return x.Compact
+	}
+	return false
 }
 
 func (x *Run) GetComponentType() string {
@@ -1025,7 +1034,9 @@ type Usage struct {
 	CacheWriteTokens int64 `protobuf:"varint,4,opt,name=cache_write_tokens,json=cacheWriteTokens,proto3" json:"cache_write_tokens,omitempty"`
 	ReasoningTokens  int64 `protobuf:"varint,5,opt,name=reasoning_tokens,json=reasoningTokens,proto3" json:"reasoning_tokens,omitempty"`
 	// The harness's own estimate; 0 if it gives none.
-	CostUsd       float64 `protobuf:"fixed64,6,opt,name=cost_usd,json=costUsd,proto3" json:"cost_usd,omitempty"`
+	CostUsd float64 `protobuf:"fixed64,6,opt,name=cost_usd,json=costUsd,proto3" json:"cost_usd,omitempty"`
+	// The models that answered, as their API names them, in the order of their first answers.
+	Models        []string `protobuf:"bytes,7,rep,name=models,proto3" json:"models,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1100,6 +1111,13 @@ func (x *Usage) GetCostUsd() float64 {
 		return x.CostUsd
 	}
 	return 0
+}
+
+func (x *Usage) GetModels() []string {
+	if x != nil {
+		return x.Models
+	}
+	return nil
 }
 
 type Failure struct {
@@ -1585,7 +1603,7 @@ var File_turnstead_v1_run_proto protoreflect.FileDescriptor
 
 const file_turnstead_v1_run_proto_rawDesc = "" +
 	"\n" +
-	"\x16turnstead/v1/run.proto\x12\fturnstead.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xac\v\n" +
+	"\x16turnstead/v1/run.proto\x12\fturnstead.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc6\v\n" +
 	"\x03Run\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1d\n" +
 	"\n" +
@@ -1624,7 +1642,8 @@ const file_turnstead_v1_run_proto_rawDesc = "" +
 	"\texit_code\x18\x1a \x01(\x05H\x00R\bexitCode\x88\x01\x01\x12>\n" +
 	"\rchanged_files\x18\x1b \x01(\v2\x19.turnstead.v1.FileChangesR\fchangedFiles\x125\n" +
 	"\tsavepoint\x18\x1c \x01(\v2\x17.turnstead.v1.SavepointR\tsavepoint\x12$\n" +
-	"\x0eresumed_run_id\x18\x1d \x01(\tR\fresumedRunId\x12%\n" +
+	"\x0eresumed_run_id\x18\x1d \x01(\tR\fresumedRunId\x12\x18\n" +
+	"\acompact\x18\x1e \x01(\bR\acompact\x12%\n" +
 	"\x0ecomponent_type\x18( \x01(\tR\rcomponentType\x12+\n" +
 	"\x11component_version\x18) \x01(\x05R\x10componentVersion\x12%\n" +
 	"\x0ecomponent_name\x18* \x01(\tR\rcomponentName\x12.\n" +
@@ -1686,14 +1705,15 @@ const file_turnstead_v1_run_proto_rawDesc = "" +
 	"\n" +
 	"capture_ms\x18\x05 \x01(\x01R\tcaptureMs\x12\x1d\n" +
 	"\n" +
-	"publish_ms\x18\x06 \x01(\x01R\tpublishMs\"\xef\x01\n" +
+	"publish_ms\x18\x06 \x01(\x01R\tpublishMs\"\x87\x02\n" +
 	"\x05Usage\x12!\n" +
 	"\finput_tokens\x18\x01 \x01(\x03R\vinputTokens\x12#\n" +
 	"\routput_tokens\x18\x02 \x01(\x03R\foutputTokens\x12*\n" +
 	"\x11cache_read_tokens\x18\x03 \x01(\x03R\x0fcacheReadTokens\x12,\n" +
 	"\x12cache_write_tokens\x18\x04 \x01(\x03R\x10cacheWriteTokens\x12)\n" +
 	"\x10reasoning_tokens\x18\x05 \x01(\x03R\x0freasoningTokens\x12\x19\n" +
-	"\bcost_usd\x18\x06 \x01(\x01R\acostUsd\"Y\n" +
+	"\bcost_usd\x18\x06 \x01(\x01R\acostUsd\x12\x16\n" +
+	"\x06models\x18\a \x03(\tR\x06models\"Y\n" +
 	"\aFailure\x12\x16\n" +
 	"\x06reason\x18\x01 \x01(\tR\x06reason\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12\x1c\n" +

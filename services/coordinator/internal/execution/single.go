@@ -20,7 +20,11 @@ func (x *execution) runSingleTurn(ctx context.Context, p plan, at *site) (work, 
 		t.command.Script = submission.GetMessage()
 	} else {
 		t.prompt = submission.GetMessage()
+		t.compact = submission.GetCompact()
 		t.outputSchema = submission.GetOutputSchema()
+	}
+	// A compaction begins no conversation where there is none.
+	if t.command == nil && (!t.compact || x.claimed.Conversations[p.agent.GetId()] != "") {
 		done.promptedAgents = []string{p.agent.GetId()}
 	}
 	if !x.begun() {

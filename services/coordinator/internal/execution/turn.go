@@ -30,6 +30,8 @@ type turn struct {
 	prompt       string
 	outputSchema string
 	command      *apiv1.Command
+	// compact has the agent compact its conversation, in place of answering the prompt.
+	compact bool
 	// step is the id of the workflow's step, if the turn is one.
 	step string
 	// attach sends the run's attachments along.
@@ -92,6 +94,8 @@ func (t turn) checkResult(result *guestv1.TurnResult) error {
 		return failure.FromProto(result.GetFailure())
 	case isCommand != hasExitCode:
 		return failure.New(failure.ComputerFailed, "the guest sent a result that does not fit its turn: submit the run again, and rebuild the image if this recurs")
+	case t.compact && !result.GetCompacted():
+		return failure.New(failure.GuestIncompatible, "the image's guest cannot compact a conversation: run `turnstead image build` with this version of turnstead")
 	case limit != "" && t.agent.GetOnLimit() == "fail":
 		return failure.New(failure.LimitReached, "the run reached the agent's %s: raise that, or set on_limit to complete to keep such work", limit)
 	}
@@ -161,7 +165,7 @@ func (f *follower) followToResult(ctx context.Context) (*guestv1.TurnResult, err
 	defer beside.Wait()
 	defer stop()
 	beside.Go(func() { f.site.steerer.deliverDuring(during, f) })
-	if f.turn.command == nil {
+	if f.turn.command == nil && !f.turn.compact {
 		beside.Go(func() { f.site.saver.saveDuring(during, f) })
 	}
 	for {
@@ -206,6 +210,7 @@ func (f *follower) startRequest(ctx context.Context) (*guestv1.StartTurnRequest,
 		Fence: f.computer.Fence(), Key: f.key, RunId: x.lease.Run.String(), Agent: t.agent,
 		ConversationId: x.claimed.Conversations[t.agent.GetId()], Prompt: t.prompt, Command: t.command, OutputSchema: t.outputSchema,
 		Members: map[string]*guestv1.Member{}, EarlierContent: t.earlierContent, EarlierMessages: x.claimed.Resumption.GetPosition().GetMessages(),
+		Compact: t.compact,
 	}
 	for _, member := range t.agent.GetMembers() {
 		req.Members[member.GetId()] = &guestv1.Member{ConversationId: x.claimed.Conversations[member.GetId()], Notice: t.memberNotice}

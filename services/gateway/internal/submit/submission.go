@@ -20,7 +20,11 @@ import (
 	"github.com/turnstead/turnstead/services/gateway/internal/validate"
 )
 
-const maxCommandSeconds = 30 * 24 * 3600
+const (
+	maxCommandSeconds = 30 * 24 * 3600
+	// compactionLabel stands as the message of a run that compacts.
+	compactionLabel = "Compact the conversation."
+)
 
 // newSubmission checks all that a request asks for. It returns what is stored with the run, and its attachments' bytes.
 func (s *Submitter) newSubmission(ctx context.Context, caller *auth.Principal, target Target, req *apiv1.CreateRunRequest, userID string) (*storedv1.Submission, [][]byte, error) {
@@ -37,7 +41,14 @@ func (s *Submitter) newSubmission(ctx context.Context, caller *auth.Principal, t
 	if agent == nil && submission.GetOutputSchema() != "" {
 		return nil, nil, failure.Invalid("output_schema", "does not apply to a workflow: give it to the agent of the last step")
 	}
-	if req.GetCommand() != nil {
+	switch {
+	case req.GetCompact():
+		if err := checkCompaction(agent, cmp.Or(caller.SessionID, req.GetSessionId()), req); err != nil {
+			return nil, nil, err
+		}
+		submission.Compact = true
+		submission.Message = compactionLabel
+	case req.GetCommand() != nil:
 		if err := cmp.Or(caller.RequireOn(target.Type, target.ID, auth.Exec), checkCommand(agent, req)); err != nil {
 			return nil, nil, err
 		}
@@ -45,7 +56,7 @@ func (s *Submitter) newSubmission(ctx context.Context, caller *auth.Principal, t
 		submission.Message = req.GetCommand().GetScript()
 		submission.Command = proto.CloneOf(req.GetCommand())
 		submission.Command.Script = ""
-	} else if strings.TrimSpace(submission.GetMessage()) == "" {
+	case strings.TrimSpace(submission.GetMessage()) == "":
 		return nil, nil, failure.Invalid("message", "is empty: say what the agent should do")
 	}
 	limits := s.Config.GetGateway()
@@ -72,6 +83,18 @@ func checkSchema(schema string) error {
 	}
 	if err := component.CheckOutputSchema(schema); err != nil {
 		return failure.Invalid("output_schema", "%.500s", err)
+	}
+	return nil
+}
+
+func checkCompaction(agent *configv1.AgentSpec, sessionID string, req *apiv1.CreateRunRequest) error {
+	switch {
+	case agent == nil:
+		return failure.Invalid("compact", "does not apply to a workflow, whose agents compact by themselves when they must")
+	case sessionID == "":
+		return failure.Invalid("compact", "needs a conversation: give the session_id")
+	case req.GetMessage() != "" || req.GetOutputSchema() != "" || req.GetCommand() != nil || len(req.GetAttachments()) > 0:
+		return failure.Invalid("compact", "is a run of its own: leave out the message, the command, the attachments and the output schema")
 	}
 	return nil
 }

@@ -34,6 +34,10 @@ const (
 	Sealed = "/var/lib/turnstead"
 )
 
+// SpillDir names the directories of a conversation that hold tool output which was too long
+// for its transcript. No harness needs these files to go on, so they may be shortened.
+const SpillDir = "tool-results"
+
 // MemberPath, and then an id, comes before the path of each model call of a team's member.
 const MemberPath = "/members/"
 
@@ -55,6 +59,8 @@ const (
 	MaxBatch = 1000
 	// MaxAwaiting bounds the calls that are shown for approval at once. Others follow as these are decided.
 	MaxAwaiting = 16
+	// MaxModels bounds the models that a turn's usage names.
+	MaxModels = 32
 	// LinkWindow is how much may be in flight on one stream of the link.
 	LinkWindow = 2 << 20
 	// LinkWrite is how much either side gathers for one write to the link.

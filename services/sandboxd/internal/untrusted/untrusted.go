@@ -79,7 +79,7 @@ func Failure(e *failure.Error) *failure.Error {
 		failure.ComputerFailed, failure.ComputerLost, failure.GuestIncompatible, failure.HarnessFailed,
 		failure.ModelError, failure.NativeStateMissing, failure.OutOfMemory, failure.OutOfProcesses, failure.WorkspaceFull,
 		failure.Timeout, failure.LimitReached, failure.InvalidOutput, failure.InvalidArgument, failure.InvalidState, failure.LeaseLost,
-		failure.InternalError:
+		failure.InternalError, failure.ModelRefused, failure.TooLarge:
 	default:
 		clean.Reason = failure.HarnessFailed
 	}
@@ -226,7 +226,8 @@ func validUsage(u *apiv1.Usage) bool {
 			return false
 		}
 	}
-	return inRange(u.GetCostUsd())
+	isMalformed := func(model string) bool { return ID(model) != nil }
+	return inRange(u.GetCostUsd()) && len(u.GetModels()) <= layout.MaxModels && !slices.ContainsFunc(u.GetModels(), isMalformed)
 }
 
 // inRange refuses NaN too, for which every comparison is false.

@@ -3,13 +3,10 @@
 package harness
 
 import (
-	"cmp"
-	"net/http"
 	"slices"
 	"strings"
 
-	"github.com/turnstead/turnstead/internal/failure"
-	"github.com/turnstead/turnstead/internal/platform/truncate"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/instructions"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/jsonclip"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/workload"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
@@ -53,7 +50,9 @@ type Place struct {
 	State string
 	// Conversations is saved with the workspace.
 	Conversations string
-	Env           []string
+	// FindFiles looks through the workspace without reading it.
+	FindFiles instructions.Finder
+	Env       []string
 	// RelayURL stands for the model's base URL.
 	RelayURL string
 }
@@ -90,47 +89,3 @@ func (p Place) EnvNames() (names []string) {
 	}
 	return names
 }
-
-// ModelFailure explains a failed model call. A status of 0 means that it had none.
-func (t Turn) ModelFailure(status int, detail string) error {
-	detail = truncate.Bytes(strings.Join(strings.Fields(detail), " "), 1000)
-	if _, why, gaveUp := strings.Cut(detail, layout.GaveUpMarker); gaveUp {
-		// The status is then the guest's own, and says nothing of the vendor.
-		return failure.New(failure.ModelError, "%s; try again later, and if it keeps failing check models.%s and the vendor's status", why, t.Agent.GetModelProvider())
-	}
-	key := cmp.Or(t.KeyEnv, "its variable")
-	entry := "models." + t.Agent.GetModelProvider()
-	var e *failure.Error
-	switch {
-	case status == http.StatusUnauthorized:
-		e = failure.New(failure.ModelError, "the model's API refused the key (HTTP 401); put a valid key in %s where turnstead runs, and restart it", key)
-	case status == http.StatusForbidden:
-		e = failure.New(failure.ModelError, "the model call was forbidden (HTTP 403: %s); check what the key in %s may do", detail, key)
-	case status == http.StatusTooManyRequests:
-		e = failure.New(failure.ModelError, "the model's API is limiting requests (HTTP 429: %s); wait, then send the message again", detail)
-	case status >= 500 || status == http.StatusRequestTimeout:
-		e = failure.New(failure.ModelError, "the model call failed (HTTP %d: %s); send the message again, and if it keeps failing check %s.base_url", status, detail, entry)
-	case status >= 400:
-		e = failure.New(failure.ModelError, "the model call was refused (HTTP %d: %s); check the agent's model and %s.base_url", status, detail, entry)
-	default:
-		e = failure.New(failure.ModelError, "the model's answer broke off (%s); send the message again, and if it keeps failing check %s.base_url", detail, entry)
-	}
-	e.Retryable = status < 400 || status >= 500 || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout
-	return e
-}
-
-// ConversationLost is the failure for a conversation that cannot be trusted.
-func ConversationLost(cause string) error {
-	return failure.New(failure.NativeStateMissing,
-		"%s; send the message again to go on from the last completed run, or start a new session if this repeats", cause)
-}
-
-// ResumeError is a ConversationLost that came before the turn began.
-type ResumeError struct{ Cause string }
-
-// Unresumable returns a *ResumeError.
-func Unresumable(cause string) error { return &ResumeError{cause} }
-
-func (e *ResumeError) Error() string { return e.Unwrap().Error() }
-
-func (e *ResumeError) Unwrap() error { return ConversationLost(e.Cause) }

@@ -30,6 +30,8 @@ type Output struct {
 	full, warned bool
 	running      []*apiv1.ToolCall
 	usage        *apiv1.Usage
+	// lastStep is the length that content had when the latest tool was called, or else at the start.
+	lastStep int
 }
 
 // NewOutput returns an Output that gives each event to emit, which may block.
@@ -38,7 +40,15 @@ func NewOutput(emit func(*apiv1.RunEvent)) *Output {
 }
 
 // Continue has the content go on from text that has been emitted before. It must be called first.
-func (o *Output) Continue(earlier string) { o.content = []byte(earlier) }
+func (o *Output) Continue(earlier string) {
+	o.content = []byte(earlier)
+	o.lastStep = len(earlier)
+}
+
+// Answered reports whether anything has been said since the latest tool was called.
+func (o *Output) Answered() bool {
+	return o.full || len(bytes.TrimSpace(o.content[o.lastStep:])) > 0
+}
 
 func valid(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
 
@@ -110,6 +120,7 @@ func (o *Output) Retract(number int) {
 	}
 	o.content = o.content[:start]
 	o.starts = o.starts[:number]
+	o.lastStep = min(o.lastStep, start)
 }
 
 // Reasoning reports a piece of the model's thinking.
@@ -128,6 +139,7 @@ func (o *Output) Warn(text string) {
 func (o *Output) ToolStarted(id, name string, arguments []byte) {
 	call := newCall(id, name, arguments)
 	o.running = append(o.running, call)
+	o.lastStep = len(o.content)
 	o.emit(&apiv1.RunEvent{Kind: &apiv1.RunEvent_ToolStarted{ToolStarted: call}})
 }
 

@@ -49,7 +49,8 @@ func (p Place) Launch(l Launch) (*Program, error) {
 	saved := filepath.Join(p.Conversations, l.Saved)
 	err := cmp.Or(os.RemoveAll(p.State), os.MkdirAll(p.State, 0o700), os.MkdirAll(saved, 0o700), os.Symlink(saved, filepath.Join(p.State, l.Saved)))
 	for name, content := range l.Files {
-		err = cmp.Or(err, os.WriteFile(filepath.Join(p.State, name), []byte(content), 0o600))
+		file := filepath.Join(p.State, name)
+		err = cmp.Or(err, os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, []byte(content), 0o600))
 	}
 	if err != nil {
 		return nil, failure.New(failure.HarnessFailed, "the directory of %s could not be prepared (%v); send the message again", l.Argv[0], err)

@@ -11,6 +11,7 @@ import (
 	"github.com/turnstead/turnstead/internal/platform/paragraphs"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/chart"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/delegation"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/modelcalls"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/uploads"
 )
 
@@ -21,6 +22,9 @@ const (
 	MaxBudget   = "max_budget"
 	MaxTokens   = "max_tokens"
 )
+
+// CompactedWarning tells of a compaction that nobody has asked for.
+const CompactedWarning = "compacted: the conversation had grown too large for the model, so its earlier part is replaced with a summary"
 
 const readOnlyInstructions = "The workspace is read-only, whatever you are told elsewhere about permissions. " +
 	"Commands run, but must change nothing in it. Use /tmp for scratch files."
@@ -33,6 +37,8 @@ type Turn struct {
 	Media []uploads.Media
 	// Schema is nil if the answer is free text.
 	Schema *outputschema.Schema
+	// SchemaOfRun says that Schema is not the agent's own.
+	SchemaOfRun bool
 	// ConversationID is empty for a new conversation.
 	ConversationID string
 	// KeyEnv names the variable of sandboxd that holds the model's key.
@@ -51,9 +57,11 @@ type Turn struct {
 	InPrompt []Message
 	// Quiet adds the prompt to the conversation, and calls no model.
 	Quiet bool
-	Trail *Trail
-	// ModelRefused reports whether the model's API has refused the agent's latest call.
-	ModelRefused func() bool
+	// Compact replaces the conversation with a summary. The prompt is not used.
+	Compact bool
+	Trail   *Trail
+	// Refusal returns the first refusal since one of the agent's model calls last succeeded, or nil.
+	Refusal func() *modelcalls.Refusal
 }
 
 // Listen passes on the messages that are for this agent, and an interrupt, until stop has

@@ -1,6 +1,7 @@
 package modelcalls
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,8 @@ import (
 	"net/http"
 	"strings"
 	"time"
+
+	"github.com/turnstead/turnstead/internal/component/harnesses"
 )
 
 const (
@@ -27,6 +30,7 @@ type attempt struct {
 	to    *recipient
 	turn  *Turn
 	agent *agent
+	api   *harnesses.API
 	// keepWhole keeps the answer back until it has ended.
 	keepWhole bool
 
@@ -37,6 +41,8 @@ type attempt struct {
 	// kept has the events that the harness has not been given, and reached is where they bring the answer.
 	kept    []byte
 	reached progress
+	// model is the one that the answer names. It is reported once that has said something.
+	model string
 }
 
 // run returns nil once the harness has its answer, and a *fault if the model has failed.
@@ -69,12 +75,13 @@ func (a *attempt) exchange(ctx, requestCtx context.Context, send sender) error {
 	if failed := faultOfStatus(response, body); failed != nil {
 		return failed
 	}
-	a.agent.noteRefusal()
+	refused := complaintOf(response.StatusCode, body).refusal(response.StatusCode)
+	a.agent.noteRefusal(refused)
 	response.Header.Del("Content-Length")
 	response.Header.Del("Retry-After")
 	response.Header.Del("Retry-After-Ms")
 	response.Header.Set(shouldRetry, "false")
-	return a.to.giveWhole(ctx, &wholeAnswer{response.StatusCode, response.Header, body})
+	return a.to.giveWhole(ctx, forHarness(a.api, refused, &wholeAnswer{response.StatusCode, response.Header, body}))
 }
 
 // stream reads an answer of status 200 to its end.
@@ -89,6 +96,8 @@ func (a *attempt) stream(ctx context.Context) error {
 		if readErr == io.EOF && failed == nil && a.isNoStream() {
 			a.reached = ended
 			a.agent.noteSuccess()
+			// A harness that has asked for a stream will fail, and this is then why.
+			a.agent.noteRefusal(&Refusal{Status: http.StatusOK, Words: complaintOf(http.StatusOK, a.kept).words(), NoStream: true})
 		}
 		switch {
 		case failed != nil:
@@ -117,6 +126,10 @@ func (a *attempt) keep(events [][]byte) *fault {
 			return failed
 		}
 		a.kept = append(a.kept, raw...)
+		a.model = cmp.Or(e.model(), a.model)
+		if a.reached == opening && e.progress() > opening && !e.isError() {
+			a.turn.reportModel(a.agent.member, a.model)
+		}
 		if e.progress() == ended {
 			a.noteEnd(e)
 			break
@@ -132,7 +145,7 @@ func (a *attempt) noteEnd(last *event) {
 		a.turn.reportUsage(a.agent.member, usage.proto(), a.reached == askedForTool)
 	}
 	if last.isError() {
-		a.agent.noteRefusal()
+		a.agent.noteRefusal(last.complaint().refusal(http.StatusOK))
 	} else {
 		a.agent.noteSuccess()
 	}

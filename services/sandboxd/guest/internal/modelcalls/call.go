@@ -16,6 +16,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/turnstead/turnstead/internal/component/harnesses"
 	"github.com/turnstead/turnstead/internal/platform/background"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 )
@@ -31,6 +32,7 @@ type call struct {
 	to          *recipient
 	turn        *Turn
 	agent       *agent
+	api         *harnesses.API
 	finalStatus int
 }
 
@@ -43,7 +45,7 @@ func (c *call) run(ctx context.Context) error {
 		if !background.Sleep(ctx, time.Until(next.at)) {
 			return ctx.Err()
 		}
-		try := &attempt{to: c.to, turn: c.turn, agent: c.agent, keepWhole: inOutage}
+		try := &attempt{to: c.to, turn: c.turn, agent: c.agent, api: c.api, keepWhole: inOutage}
 		err := try.run(ctx, c.send)
 		if ctx.Err() != nil {
 			return ctx.Err()

@@ -22,6 +22,7 @@ import (
 	"golang.org/x/net/netutil"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/turnstead/turnstead/internal/component/harnesses"
 	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 )
@@ -29,8 +30,6 @@ import (
 const (
 	// maxConnections is as many as the relay serves for one computer. More stay in the kernel's backlog.
 	maxConnections = 16
-	// maxRequestBytes bounds all the requests that are kept in memory to be repeated.
-	maxRequestBytes = 2 * layout.MaxModelRequest
 	// readTimeout is how long a request's head, and then its body, may take to arrive.
 	readTimeout = 5 * time.Minute
 )
@@ -48,8 +47,9 @@ func New(relayAddress string) *Calls {
 	return &Calls{
 		relayAddress: relayAddress,
 		// A kept connection could break unnoticed while the computer is frozen. This transport uses no proxy.
-		transport:    &http.Transport{DisableKeepAlives: true, DisableCompression: true},
-		requestBytes: semaphore.NewWeighted(maxRequestBytes),
+		transport: &http.Transport{DisableKeepAlives: true, DisableCompression: true},
+		// Requests are kept in memory to be repeated. There is room for the largest of each API at once.
+		requestBytes: semaphore.NewWeighted(harnesses.OpenAIResponses.MaxRequestBytes + harnesses.AnthropicMessages.MaxRequestBytes),
 	}
 }
 
@@ -88,10 +88,12 @@ func (c *Calls) answer(ctx context.Context, turn *Turn, w http.ResponseWriter, r
 		_ = control.SetWriteDeadline(time.Now())
 	})()
 	to := &recipient{w: w, turn: turn}
-	if refusal := refusalOf(req); refusal != nil {
+	member, path := splitTarget(req.RequestURI)
+	api := apiOf(path)
+	if refusal := refusalOf(req, api); refusal != nil {
 		// A caller that is still sending would see a broken connection, and not the refusal.
 		_, _ = io.Copy(io.Discard, req.Body)
-		return to.giveWhole(ctx, refusal)
+		return to.giveWhole(ctx, forHarness(api, complaintOf(refusal.status, refusal.body).refusal(refusal.status), refusal))
 	}
 	if err := c.requestBytes.Acquire(ctx, req.ContentLength); err != nil {
 		return err
@@ -104,7 +106,6 @@ func (c *Calls) answer(ctx context.Context, turn *Turn, w http.ResponseWriter, r
 	_ = control.SetReadDeadline(time.Time{})
 
 	send := func(ctx context.Context) (*http.Response, error) { return c.send(ctx, req, body) }
-	member, path := splitTarget(req.RequestURI)
 	finalStatus, isModelCall := finalStatusOf(path)
 	if turn == nil || turn.agents[member] == nil || !isModelCall || req.Method != http.MethodPost {
 		return passOnce(ctx, send, to)
@@ -112,20 +113,20 @@ func (c *Calls) answer(ctx context.Context, turn *Turn, w http.ResponseWriter, r
 	// A call begins only when all of it is here, since a hold may suspend its sender.
 	to.step = turn.beginStep()
 	defer turn.endStep(to.step)
-	call := &call{send: send, to: to, turn: turn, agent: turn.agents[member], finalStatus: finalStatus}
+	call := &call{send: send, to: to, turn: turn, agent: turn.agents[member], api: api, finalStatus: finalStatus}
 	return call.run(ctx)
 }
 
 // refusalOf returns the answer to a request that cannot be kept and sent again as it
 // came, or nil. The relay would refuse each of them in the same way.
-func refusalOf(req *http.Request) *wholeAnswer {
+func refusalOf(req *http.Request, api *harnesses.API) *wholeAnswer {
 	switch {
 	case strings.HasPrefix(req.RequestURI, "//"):
 		return errorAnswer(http.StatusNotFound, "only the harness's own model calls are relayed")
 	case req.ContentLength < 0:
 		return errorAnswer(http.StatusLengthRequired, "a model call needs a Content-Length")
-	case req.ContentLength > layout.MaxModelRequest:
-		return errorAnswer(http.StatusRequestEntityTooLarge, "a model call may have at most %d MiB", layout.MaxModelRequest>>20)
+	case req.ContentLength > api.MaxRequestBytes:
+		return errorAnswer(http.StatusRequestEntityTooLarge, "a model call may have at most %d MiB", api.MaxRequestBytes>>20)
 	}
 	return nil
 }

@@ -35,7 +35,7 @@ func TestTargetIsPassedOnAsItCame(t *testing.T) {
 			t.Errorf("%s became %s", line, got)
 		}
 	}
-	large := strings.Repeat(" ", layout.MaxModelRequest+1)
+	large := strings.Repeat(" ", 32<<20+1)
 	for want, request := range map[int]string{
 		404: "POST //v1/messages" + head + "\r\n",
 		411: "POST /v1/messages" + head + "Transfer-Encoding: chunked\r\n\r\n2\r\n{}\r\n0\r\n\r\n",
@@ -139,13 +139,13 @@ func TestOtherErrorsAreNotRepeated(t *testing.T) {
 	}
 }
 
-func TestRefusalIsKnownUntilTheNextCall(t *testing.T) {
+func TestRefusalIsKnownUntilACallSucceeds(t *testing.T) {
 	const flagged = `data: {"type":"response.failed","response":{"error":{"code":"invalid_prompt"}}}` + "\n\n"
 	r := newRig(t, patient(60), status(400, "no"), stream(whole), stream(flagged), stream(whole))
 	for i, want := range []bool{true, false, true, false} {
 		r.call(responses)
-		if got := r.turn.Refused(""); got != want {
-			t.Errorf("after call %d, Refused is %v", i+1, got)
+		if got := r.turn.Refusal("") != nil; got != want {
+			t.Errorf("after call %d, a refusal is known: %v", i+1, got)
 		}
 	}
 }

@@ -12,11 +12,13 @@ type event struct {
 	Block    struct{ Type string } `json:"content_block"`
 	Item     struct{ Type string }
 	Response struct {
+		Model string
 		Error complaint
 		Usage *responseUsage
 	}
 
-	// An error is in the response, or in one of these places.
+	// An error is in the response, or in one of these places. Message is
+	// an object in the event that opens an answer of the Messages API.
 	Error   complaint
 	Code    any
 	Message any
@@ -49,11 +51,8 @@ func (e *event) progress() progress {
 	return opening
 }
 
-// fault returns nil unless the event is an error that may pass.
-func (e *event) fault() *fault {
-	if !e.isError() {
-		return nil
-	}
+// complaint returns what an event that is an error says.
+func (e *event) complaint() complaint {
 	c := e.Error
 	if e.Type == "response.failed" {
 		c = e.Response.Error
@@ -63,8 +62,20 @@ func (e *event) fault() *fault {
 	}
 	message, _ := e.Message.(string)
 	c.Message = cmp.Or(c.Message, message)
-	if !c.passes() {
+	return c
+}
+
+// fault returns nil unless the event is an error that may pass.
+func (e *event) fault() *fault {
+	if !e.isError() || !e.complaint().passes() {
 		return nil
 	}
-	return &fault{cause: "the model's answer broke off: " + c.words()}
+	return &fault{cause: "the model's answer broke off: " + e.complaint().words()}
+}
+
+// model returns the model that the event says is answering, if it does.
+func (e *event) model() string {
+	opened, _ := e.Message.(map[string]any)
+	named, _ := opened["model"].(string)
+	return cmp.Or(named, e.Response.Model)
 }

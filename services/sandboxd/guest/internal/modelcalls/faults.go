@@ -79,17 +79,23 @@ func statusPasses(status int) bool {
 	return status == http.StatusRequestTimeout || status == http.StatusTooManyRequests || status >= 500 && status < 600
 }
 
+// complaintOf reads the body of an error, which need not be JSON.
+func complaintOf(status int, body []byte) complaint {
+	var parsed struct{ Error complaint }
+	_ = json.Unmarshal(body, &parsed)
+	c := parsed.Error
+	if c.words() == "" {
+		c.Message = cmp.Or(strings.TrimSpace(string(body)), http.StatusText(status))
+	}
+	return c
+}
+
 // faultOfStatus returns nil for an error that is the harness's to handle, such as a prompt that is too long.
 func faultOfStatus(response *http.Response, body []byte) *fault {
 	if !statusPasses(response.StatusCode) {
 		return nil
 	}
-	var parsed struct{ Error complaint }
-	_ = json.Unmarshal(body, &parsed)
-	c := parsed.Error
-	if c.words() == "" {
-		c.Message = cmp.Or(strings.TrimSpace(string(body)), http.StatusText(response.StatusCode))
-	}
+	c := complaintOf(response.StatusCode, body)
 	f := &fault{
 		cause:      fmt.Sprintf("HTTP %d: %s", response.StatusCode, c.words()),
 		status:     response.StatusCode,

@@ -36,8 +36,9 @@ type agent struct {
 	// calls counts those in flight, and lastEnd is when the latest ended.
 	calls   int
 	lastEnd time.Time
-	// refused is set from an answer that is an error for the harness to handle, until the next call.
-	refused bool
+	// refused is the first since a call last succeeded. Later ones are those of the
+	// harness's own repairs, such as a try with another model.
+	refused *Refusal
 }
 
 // decision says what follows a fault. The zero value is to try at once.
@@ -66,7 +67,6 @@ func (a *agent) beginCall(now time.Time) (first decision, inOutage bool) {
 		a.repeats = nil
 	}
 	a.calls++
-	a.refused = false
 	if len(a.repeats) == 0 {
 		return decision{}, a.faults > 0
 	}
@@ -92,15 +92,16 @@ func (a *agent) noteSuccess() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.faults = 0
+	a.refused = nil
 }
 
-func (a *agent) noteRefusal() {
+func (a *agent) noteRefusal(refused *Refusal) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.refused = true
+	a.refused = cmp.Or(a.refused, refused)
 }
 
-func (a *agent) wasRefused() bool {
+func (a *agent) refusal() *Refusal {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	return a.refused

@@ -106,9 +106,9 @@ func (t *Turn) InFlight() bool {
 	return false
 }
 
-// Refused reports whether an agent's latest call has ended in an error that was not worth
-// repeating, and that its harness was given. member is empty for the turn's own agent.
-func (t *Turn) Refused(member string) bool { return t.agents[member].wasRefused() }
+// Refusal returns the first refusal that an agent has had since a call of its own
+// last succeeded, or nil. member is empty for the turn's own agent.
+func (t *Turn) Refusal(member string) *Refusal { return t.agents[member].refusal() }
 
 // Hold waits for a model call with a number above after, whose answer, as far as the
 // harness has been given it, has neither asked for a tool nor ended. It returns that

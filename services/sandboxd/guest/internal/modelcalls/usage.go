@@ -1,15 +1,21 @@
 package modelcalls
 
-import apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+import (
+	"strings"
 
-// UsageListener is told the tokens of one answer, and whether that has asked for a tool.
+	"github.com/turnstead/turnstead/internal/platform/truncate"
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
+)
+
+// UsageListener is told the model or the tokens of one answer, and whether that has asked for a tool.
 // It is called before the harness gets the answer's end, and may block.
 type UsageListener func(answer *apiv1.Usage, askedForTool bool)
 
 // OnUsage gives an agent's later answers to listener, in place of any listener before it.
 // member is empty for the turn's own agent. No listener is called once End has returned.
 //
-// Only answers of the Responses API are reported. Codex tells of a call's tokens after
+// Only the Responses API has its tokens reported. Codex tells of a call's tokens after
 // its tools have finished, which is too late for a run that ends during one.
 func (t *Turn) OnUsage(member string, listener UsageListener) {
 	t.emitMu.Lock()
@@ -24,6 +30,20 @@ func (t *Turn) reportUsage(member string, answer *apiv1.Usage, askedForTool bool
 	if listener != nil && t.ctx.Err() == nil {
 		listener(answer, askedForTool)
 	}
+}
+
+// reportModel names the model of an answer, in the characters that sandboxd accepts in a name.
+func (t *Turn) reportModel(member, model string) {
+	if model == "" {
+		return
+	}
+	name := strings.Map(func(r rune) rune {
+		if r <= ' ' || r > '~' {
+			return '_'
+		}
+		return r
+	}, model)
+	t.reportUsage(member, &apiv1.Usage{Models: []string{truncate.Bytes(name, layout.MaxName)}}, false)
 }
 
 // responseUsage is in the last event of an answer of the Responses API.

@@ -31,6 +31,7 @@ func (r *Runner) harnessFor(id, kind, relayURL string) (harness.Harness, error) 
 		Workspace:     r.opts.Workspace,
 		State:         filepath.Join(r.opts.Runtime, kind, id),
 		Conversations: conversations.Dir(id),
+		FindFiles:     r.opts.Files.Find,
 		Env:           r.opts.Env,
 		RelayURL:      relayURL,
 		Starter:       r.opts.Processes,

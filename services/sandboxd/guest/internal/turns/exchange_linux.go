@@ -44,6 +44,7 @@ func (r *Runner) newExchange(turn harness.Turn, schema, relayURL string) (*excha
 			return nil, e
 		}
 		turn.Schema = parsed
+		turn.SchemaOfRun = text != harnesses.SettingsOf(turn.Agent).GetOutputSchema()
 	}
 	h, err := r.harnessFor(turn.Agent.GetId(), turn.Agent.GetHarness(), relayURL)
 	if err != nil {
@@ -59,6 +60,10 @@ func (r *Runner) runHarness(x *exchange, want string, out *harness.Output, kille
 	if failure.Is(err, failure.HarnessFailed) && killed() {
 		x.outcome = harness.Outcome{ConversationID: x.turn.Trail.Read(nil).ConversationID, StopReason: harness.Interrupted}
 		return nil
+	}
+	owesAnswer := !x.turn.Quiet && !x.turn.Compact && x.outcome.StopReason == ""
+	if err == nil && owesAnswer && !out.Answered() {
+		out.Warn("empty_answer: the model ended its turn without an answer, so the task may be unfinished; check the result, or ask it to go on")
 	}
 	if err == nil && x.endsOpen() {
 		// Nothing marks the end of such an exchange in its transcript, so the harness is given time to write.
@@ -119,7 +124,7 @@ func (r *Runner) resumeAndRun(x *exchange, want string, out *harness.Output) err
 // checkedAnswer returns the answer that the schema accepts, or "" if there is no
 // schema. An exchange that stopped early does not fail for lack of one.
 func (x *exchange) checkedAnswer(out *harness.Output) (string, error) {
-	if x.turn.Schema == nil {
+	if x.turn.Schema == nil || x.turn.Compact {
 		return "", nil
 	}
 	answer, err := x.turn.Schema.Accept(cmp.Or(x.outcome.Answer, out.LastMessage()))

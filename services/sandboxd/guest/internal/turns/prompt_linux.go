@@ -10,6 +10,7 @@ import (
 	"github.com/turnstead/turnstead/internal/platform/paragraphs"
 	"github.com/turnstead/turnstead/internal/platform/truncate"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/modelcalls"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/readonly"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/workload"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
@@ -44,6 +45,7 @@ func (r *Runner) runPrompt(t *Turn, rd *round) *guestv1.TurnResult {
 	result.ConversationId = outcome.ConversationID
 	result.StopReason = outcome.StopReason
 	result.StructuredOutput = outcome.Answer
+	result.Compacted = t.req.GetCompact()
 	return result
 }
 
@@ -51,7 +53,8 @@ func (r *Runner) runPrompt(t *Turn, rd *round) *guestv1.TurnResult {
 func (r *Runner) ownExchange(t *Turn, rd *round) (*exchange, error) {
 	req := t.req
 	turn := harness.Turn{Agent: req.GetAgent(), KeyEnv: req.GetModelKeyEnv(), Route: req.GetRoute(), Approvals: t.approvals, Steering: t.steering, InPrompt: rd.late}
-	turn.ModelRefused = func() bool { return rd.calls.Refused("") }
+	turn.Refusal = func() *modelcalls.Refusal { return rd.calls.Refusal("") }
+	turn.Compact = req.GetCompact()
 	x, err := r.newExchange(turn, req.GetOutputSchema(), r.opts.RelayURL)
 	if err != nil {
 		return nil, err
@@ -72,6 +75,10 @@ func (r *Runner) ownExchange(t *Turn, rd *round) (*exchange, error) {
 
 // promptAndSettle runs the harness, stops the workload, and checks what the round has left.
 func (r *Runner) promptAndSettle(t *Turn, rd *round, out *harness.Output) (harness.Outcome, error) {
+	if t.req.GetCompact() && t.req.GetConversationId() == "" {
+		out.Warn("the agent has no conversation in this session yet, so there was nothing to compact")
+		return harness.Outcome{}, nil
+	}
 	x, err := r.ownExchange(t, rd)
 	if err != nil {
 		return harness.Outcome{}, err

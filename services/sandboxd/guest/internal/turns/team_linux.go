@@ -14,6 +14,7 @@ import (
 	"github.com/turnstead/turnstead/internal/platform/truncate"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/modelcalls"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/readonly"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 )
@@ -122,7 +123,7 @@ func (t *team) runTask(member *configv1.AgentSpec, task string) (_ string, err e
 	state := t.turn.req.GetMembers()[member.GetId()]
 	emit := t.turn.usage.emitterFor(member.GetId(), t.round.calls)
 	turn := harness.Turn{Agent: member, Prompt: task, KeyEnv: state.GetModelKeyEnv(), Route: state.GetRoute(), Approvals: t.turn.approvals, Steering: t.turn.steering, Member: true}
-	turn.ModelRefused = func() bool { return t.round.calls.Refused(member.GetId()) }
+	turn.Refusal = func() *modelcalls.Refusal { return t.round.calls.Refusal(member.GetId()) }
 	if isFirstTask := t.round.conversationOf(member.GetId(), "") == ""; isFirstTask {
 		turn.Prompt = paragraphs.Join(task, state.GetNotice())
 	}

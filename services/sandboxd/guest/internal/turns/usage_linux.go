@@ -8,6 +8,7 @@ import (
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/modelcalls"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 )
 
 // usageSum passes on the events of a turn's exchanges. Each exchange reports only its
@@ -85,6 +86,8 @@ func (u *usageSum) sum() *apiv1.Usage {
 	total := &apiv1.Usage{}
 	for _, part := range u.parts {
 		total.Add(harness.LargerUsage(part.ofHarness, part.ofAnswers))
+		total.Add(&apiv1.Usage{Models: part.ofAnswers.GetModels()})
 	}
+	total.Models = total.Models[:min(len(total.Models), layout.MaxModels)]
 	return total
 }

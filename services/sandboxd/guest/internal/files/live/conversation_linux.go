@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/turnstead/turnstead/internal/snapshot"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 )
 
 var errAltered = errors.New("it no longer starts with the bytes that were saved")
@@ -25,7 +26,7 @@ func (t *Tree) verifyConversation(agent string) error {
 	return nil
 }
 
-// verifyPrefix checks that each file in or below n starts with its saved content.
+// verifyPrefix checks that each file in or below n starts with its saved content. Spilled output need not.
 func verifyPrefix(at *openDir, n *node, buf *[]byte) error {
 	switch n.Type {
 	case snapshot.TypeDir:
@@ -34,6 +35,9 @@ func verifyPrefix(at *openDir, n *node, buf *[]byte) error {
 		}
 		return withDir(at, n.Name, func(sub *openDir) error {
 			for i := range n.dir.nodes {
+				if n.dir.nodes[i].Name == layout.SpillDir {
+					continue
+				}
 				if err := verifyPrefix(sub, &n.dir.nodes[i], buf); err != nil {
 					return err
 				}

@@ -70,17 +70,17 @@ func (c *claude) Run(turn harness.Turn, out *harness.Output) (_ harness.Outcome,
 		c.program.Continue()
 	} else if err := c.start(launch, turn.ConversationID); err != nil {
 		return harness.Outcome{}, err
+	} else if slices.Contains(toolsOf(turn.Agent), subagentTool) {
+		c.program.Send(subagentHook)
 	}
+	c.pruneSpills()
+	c.noteSchema(turn, out)
 
-	s := newStream(turn, out, c.program.Send, c.conversation)
+	s := newStream(c, turn, out)
 	defer s.steering.stop()
 	turn.Trail.Begin(c.conversation, s.prompt, transcriptReader(c.transcript(c.conversation), c.offset))
 	s.askUsage()
-	prompt := userLine(s.prompt, content(turn))
-	if turn.Quiet {
-		prompt["shouldQuery"] = false
-	}
-	s.send(prompt)
+	s.send(promptLine(s.prompt, turn))
 	for {
 		line, cut, err := c.program.Line()
 		if err != nil {
@@ -94,13 +94,33 @@ func (c *claude) Run(turn harness.Turn, out *harness.Output) (_ harness.Outcome,
 			return harness.Outcome{}, failure.New(failure.HarnessFailed, "Claude Code ended in the middle of the turn (%s); send the message again", how)
 		}
 		if done, err := s.handle(line, cut); done {
-			c.expected = []string{s.prompt, cmp.Or(s.lastMessage, s.prompt), cmp.Or(s.lastResult, s.prompt)}
-			// A process counts its budget from its start, and a limit may leave a call half done.
-			settings := turn.Agent.GetClaude()
-			c.reusable = settings.GetMaxBudgetUsd() == 0 && s.outcome.StopReason == "" && !s.steering.wasInterrupted() && turn.KeepsProgram(settings.GetMcpServers())
+			c.finish(s)
 			return s.outcome, err
 		}
 	}
+}
+
+// finish notes what the transcript must hold of a turn, and whether the program may take another.
+func (c *claude) finish(s *stream) {
+	c.expected = []string{s.prompt, cmp.Or(s.lastMessage, s.prompt), cmp.Or(s.lastResult, s.prompt), cmp.Or(s.compaction, s.prompt)}
+	// A process counts its budget from its start, and a limit may leave a call half done.
+	settings := s.turn.Agent.GetClaude()
+	c.reusable = settings.GetMaxBudgetUsd() == 0 && s.outcome.StopReason == "" && !s.steering.wasInterrupted() && s.turn.KeepsProgram(settings.GetMcpServers())
+	// An interrupted turn's last lines may still be on their way to the transcript.
+	if s.mustRestart && s.outcome.StopReason != harness.Interrupted {
+		c.kill()
+	}
+}
+
+func promptLine(id string, turn harness.Turn) harness.Object {
+	if turn.Compact {
+		return compactLine(id)
+	}
+	prompt := userLine(id, content(turn))
+	if turn.Quiet {
+		prompt["shouldQuery"] = false
+	}
+	return prompt
 }
 
 func content(turn harness.Turn) any {
@@ -136,8 +156,11 @@ func (c *claude) transcript(conversation string) string {
 	if uuid.Validate(conversation) != nil {
 		return ""
 	}
-	return filepath.Join(c.Conversations, projects, strings.ReplaceAll(c.Workspace, "/", "-"), conversation+".jsonl")
+	return filepath.Join(c.Conversations, projects, c.project(), conversation+".jsonl")
 }
+
+// project is Claude Code's name for the workspace.
+func (c *claude) project() string { return strings.ReplaceAll(c.Workspace, "/", "-") }
 
 // transcriptReader knows a message that has joined a running turn by its sender's id.
 func transcriptReader(path string, offset int64) harness.TranscriptReader {

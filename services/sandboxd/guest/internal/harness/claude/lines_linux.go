@@ -20,9 +20,16 @@ type line struct {
 	Request  request  `json:"request"`
 	Response response `json:"response"`
 	// Command is the id of a prompt or a message, whose State has changed.
-	Command string                          `json:"command_uuid"`
-	State   string                          `json:"state"`
-	Servers []struct{ Name, Status string } `json:"mcp_servers"`
+	Command string `json:"command_uuid"`
+	State   string `json:"state"`
+
+	// These belong to a line of type system.
+	Subtype       string        `json:"subtype"`
+	Servers       []serverState `json:"mcp_servers"`
+	Tasks         []struct{}    `json:"tasks"`
+	Trigger       string        `json:"trigger"`
+	OriginalModel string        `json:"original_model"`
+	FallbackModel string        `json:"fallback_model"`
 
 	// The rest belongs to a result.
 	Answer         json.RawMessage `json:"structured_output"`
@@ -37,7 +44,17 @@ type line struct {
 	Usage          usage           `json:"usage"`
 	Prompts        []string        `json:"user_message_uuids"`
 	Models         modelUsage      `json:"model_usage_since_last_result"`
+	StopReason     string          `json:"stop_reason"`
+	Origin         struct{ Kind string }
 }
+
+// serverState is that of an MCP server.
+type serverState struct{ Name, Status, Error string }
+
+// stopDetails say why the vendor has stopped an answer.
+type stopDetails struct{ Category, Explanation string }
+
+func (d stopDetails) String() string { return strings.Trim(d.Category+": "+d.Explanation, ": ") }
 
 // response is Claude Code's answer to one of our requests.
 type response struct {
@@ -46,6 +63,7 @@ type response struct {
 		Session struct {
 			Models modelUsage `json:"model_usage"`
 		}
+		Servers []serverState `json:"mcpServers"`
 	} `json:"response"`
 }
 
@@ -104,9 +122,10 @@ type event struct {
 	Message message `json:"message"`
 	Usage   usage   `json:"usage"`
 	Delta   struct {
-		Text       string `json:"text"`
-		Thinking   string `json:"thinking"`
-		StopReason string `json:"stop_reason"`
+		Text        string      `json:"text"`
+		Thinking    string      `json:"thinking"`
+		StopReason  string      `json:"stop_reason"`
+		StopDetails stopDetails `json:"stop_details"`
 	} `json:"delta"`
 }
 

@@ -21,7 +21,7 @@ func TestBulkLineOf100MiB(t *testing.T) {
 	}
 	parts = append(parts, strings.NewReader(`","type":"tool_result"}]},"type":"user"}`+"\n"))
 	var call *apiv1.ToolCall
-	s := newStream(harness.Turn{Trail: &harness.Trail{}}, harness.NewOutput(func(event *apiv1.RunEvent) { call = event.GetToolCompleted() }), nil, "")
+	s := newStream(&claude{}, harness.Turn{Trail: &harness.Trail{}}, harness.NewOutput(func(event *apiv1.RunEvent) { call = event.GetToolCompleted() }))
 	s.out.ToolStarted("t", "Read", []byte("{}"))
 
 	var before, after runtime.MemStats

@@ -3,25 +3,48 @@ package claude
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
+	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/platform/paragraphs"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/chart"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/delegation"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/instructions"
 )
 
 const (
-	// defaultTools start no turns of their own, and need no network.
-	defaultTools = "Bash,Read,Edit,Write,Glob,Grep"
 	// answerTool is how the model gives an answer that has a schema.
-	answerTool = "StructuredOutput"
+	answerTool   = "StructuredOutput"
+	shellTool    = "Bash"
+	skillTool    = "Skill"
+	subagentTool = "Agent"
 	// longestTimer is 23 days in milliseconds. A JavaScript timer of more than 2^31 would fire at once.
 	longestTimer = "2000000000"
+	// longestCommand is the most that the model may give a command as its timeout. The run's own still holds.
+	longestCommand = 24 * time.Hour
+	// fixedSettings keep old conversations, and keep WebFetch from asking Anthropic's host about each domain.
+	fixedSettings = `{"cleanupPeriodDays":36500,"skipWebFetchPreflight":true}`
 )
+
+// defaultTools start no turns of their own, and need no network.
+var defaultTools = []string{shellTool, "Read", "Edit", "Write", "Glob", "Grep"}
+
+// toolsOf returns the built-in tools that an agent has.
+func toolsOf(agent *configv1.AgentSpec) []string {
+	tools := agent.GetClaude().GetTools()
+	if len(tools) == 0 {
+		return defaultTools
+	}
+	// In a trusted workspace, the tool would offer the skills that the agent has turned off.
+	hideSkills := agent.GetTrustWorkspace() && !instructions.UsesWorkspaceSkills(agent)
+	return slices.DeleteFunc(slices.Clone(tools), func(tool string) bool { return tool == "none" || tool == skillTool && hideSkills })
+}
 
 func (c *claude) launchFor(turn harness.Turn, out *harness.Output) harness.Launch {
 	settings := turn.Agent.GetClaude()
@@ -43,33 +66,33 @@ func (c *claude) launchFor(turn harness.Turn, out *harness.Output) harness.Launc
 		}
 	}
 
-	var native []string
 	if turn.Agent.GetTrustWorkspace() {
 		l.Argv = append(l.Argv, "--setting-sources=project,local")
-		native = []string{"CLAUDE.md", ".claude/CLAUDE.md"}
 	} else {
 		l.Argv = append(l.Argv, "--setting-sources", "", "--strict-mcp-config")
 	}
-	file("--system-prompt-file", "system-prompt.txt", settings.GetSystemPrompt())
-	file("--append-system-prompt-file", "appended-prompt.txt", paragraphs.Join(settings.GetAppendSystemPrompt(), turn.Instructions(), c.Guides(out, native...)))
-
-	tools := cmp.Or(strings.Join(settings.GetTools(), ","), defaultTools)
-	if tools == "none" {
-		tools = ""
+	tools := toolsOf(turn.Agent)
+	appended := paragraphs.Join(settings.GetAppendSystemPrompt(), turn.Instructions())
+	if slices.Contains(tools, shellTool) {
+		appended = paragraphs.Join(appended, harness.WhatOutlives)
 	}
-	l.Argv = append(l.Argv, "--tools", tools, "--settings", `{"cleanupPeriodDays":36500}`)
+	file("--system-prompt-file", "system-prompt.txt", settings.GetSystemPrompt())
+	file("--append-system-prompt-file", "appended-prompt.txt", appended)
+	c.AddInstructions(&l, instructionsFile, turn, nativeInstructions(turn, tools), out)
+	option("--add-dir", filepath.Join(c.State, filepath.Dir(instructionsFile)))
+	for _, dir := range turn.Agent.GetSkills().GetDirectories() {
+		// A rule starts an absolute path with two slashes.
+		option("--allowedTools", "Read(/"+filepath.Clean(dir)+"/**)")
+	}
+
+	l.Argv = append(l.Argv, "--tools", strings.Join(tools, ","), "--settings", fixedSettings)
 	for _, rule := range slices.Concat(settings.GetAllowedTools(), []string{chart.QualifiedTool, delegation.QualifiedTool, answerTool}) {
 		option("--allowedTools", rule)
 	}
 	for _, rule := range settings.GetDisallowedTools() {
 		option("--disallowedTools", rule)
 	}
-	model := settings.GetModel()
-	// A resumed conversation would keep a model that the agent no longer names.
-	if model == "" && !turn.Agent.GetTrustWorkspace() && !slices.Contains(c.EnvNames(), "ANTHROPIC_MODEL") {
-		model = "default"
-	}
-	option("--model", model)
+	option("--model", c.modelFor(turn))
 	option("--effort", settings.GetEffort())
 	if turns := settings.GetMaxTurns(); turns > 0 {
 		option("--max-turns", strconv.Itoa(int(turns)))
@@ -79,6 +102,13 @@ func (c *claude) launchFor(turn harness.Turn, out *harness.Output) harness.Launc
 	}
 	if turn.Schema != nil {
 		option("--json-schema", c.schemaFor(string(turn.Schema.JSON)))
+	}
+	if window := settings.GetContextWindowTokens(); window > 0 {
+		// The first is for a model that Claude Code does not know, and the second for one that it does.
+		l.Env = append(l.Env, fmt.Sprint("CLAUDE_CODE_MAX_CONTEXT_TOKENS=", window), fmt.Sprint("CLAUDE_CODE_AUTO_COMPACT_WINDOW=", window))
+	}
+	if !slices.Contains(c.EnvNames(), "BASH_MAX_TIMEOUT_MS") {
+		l.Env = append(l.Env, fmt.Sprint("BASH_MAX_TIMEOUT_MS=", longestCommand.Milliseconds()))
 	}
 	if turn.TeamURL != "" {
 		l.Env = append(l.Env, "MCP_TOOL_TIMEOUT="+strconv.Itoa(delegation.TimeoutSeconds*1000))
@@ -121,8 +151,9 @@ func (c *claude) env() []string {
 		"CLAUDE_CONFIG_DIR=" + c.State,
 		"DISABLE_AUTOUPDATER=1",
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
+		// This has it read instructionsFile.
+		"CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD=1",
 		// No work outside a turn.
-		"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1",
 		"CLAUDE_CODE_DISABLE_CRON=1",
 		"CLAUDE_CODE_DISABLE_AUTO_MEMORY=1",
 		// The guest outwaits a failing model. Claude Code repeats only a call whose answer it has begun to get.

@@ -2,55 +2,66 @@ package claude
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
-	"strconv"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
 
-	"github.com/turnstead/turnstead/internal/failure"
-	"github.com/turnstead/turnstead/internal/platform/truncate"
-	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/delegation"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
-	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 )
 
 // stream follows the output of one turn.
 type stream struct {
+	driver  *claude
 	turn    harness.Turn
 	out     *harness.Output
 	send    func(harness.Object)
-	prompt  string
 	outcome harness.Outcome
+	// prompt is the id of the turn's prompt. awaited is that of the line whose result ends the turn, which a rescue changes.
+	prompt, awaited string
+	rescue          rescue
 
-	// call is the id of the current model call, and texts are its text blocks.
-	call  string
-	texts []textBlock
+	// call is the id of the current model call, model its model, and texts are its text blocks.
+	call, model string
+	texts       []textBlock
 	// open is set while the last of texts has had only deltas.
 	open bool
 	// The ids of the latest assistant line, and of the latest with a tool's result.
 	lastMessage, lastResult string
-	// running has the tool calls without a result, those of subagents too, that may change files.
-	running map[string]bool
+	// running has the tool calls without a result, those of subagents too, that may change
+	// files. With each is the time at which it ends, if the model has given it a timeout.
+	running map[string]time.Time
 	// wantsTools says that the current model call has ended by asking for tools.
 	wantsTools bool
 	// answered is set once the prompt has had its result, and answering while a message is on its way to one of its own.
 	answered, answering bool
 	meter               meter
 	steering            *steering
+
+	// refusal is why the vendor last stopped an answer, and compaction the id of the latest compaction.
+	refusal, compaction string
+	// mustRestart is set once the program is in a state in which it may not take another turn.
+	mustRestart bool
+	// failedServers are MCP servers that have not started, and have yet to be reported.
+	failedServers []serverState
+	serversSeen   bool
 }
 
 // textBlock ties a block of a model call to a message of the output.
 type textBlock struct{ index, number int }
 
 // delegating tools do nothing by themselves. Their work is another agent's steps.
-var delegating = []string{"Agent", "Task", delegation.QualifiedTool}
+var delegating = []string{subagentTool, "Task", delegation.QualifiedTool}
 
-func newStream(turn harness.Turn, out *harness.Output, send func(harness.Object), conversation string) *stream {
+func newStream(driver *claude, turn harness.Turn, out *harness.Output) *stream {
+	send := driver.program.Send
+	prompt := uuid.NewString()
 	return &stream{
-		turn: turn, out: out, send: send, prompt: uuid.NewString(), outcome: harness.Outcome{ConversationID: conversation},
-		running: map[string]bool{}, steering: &steering{turn: turn, send: send, open: map[string]bool{}},
+		driver: driver, turn: turn, out: out, send: send, prompt: prompt, awaited: prompt, outcome: harness.Outcome{ConversationID: driver.conversation},
+		running: map[string]time.Time{}, steering: &steering{turn: turn, send: send, open: map[string]bool{}},
 	}
 }
 
@@ -59,6 +70,10 @@ func (s *stream) handle(data []byte, cut bool) (done bool, err error) {
 	var l line
 	if harness.Decode(data, &l) != nil {
 		return false, nil
+	}
+	if l.Type == "user" {
+		// This comes before the tool counts as ended, so that no savepoint reads a file while it is shortened.
+		s.driver.pruneSpills()
 	}
 	if l.Parent != "" {
 		if s.noteTools(l.Message.Content) {
@@ -78,13 +93,15 @@ func (s *stream) handle(data []byte, cut bool) (done bool, err error) {
 		// A synthetic message is an error, which the result repeats.
 		if l.Message.Model != "<synthetic>" {
 			s.lastMessage = l.UUID
+			s.rescue.worked = true
+			s.rescue.promptSeen = true
 			s.assistant(l.Message, cut)
 			s.noteTools(l.Message.Content)
 		}
 	case "user":
 		s.toolResults(&l)
 	case "control_request":
-		s.question(l.RequestID, l.Request)
+		s.question(l.RequestID, l.Request, cut)
 	case "control_cancel_request":
 		s.turn.Approvals.Withdraw(l.RequestID)
 	case "control_response":
@@ -92,17 +109,14 @@ func (s *stream) handle(data []byte, cut bool) (done bool, err error) {
 			s.meter.account(l.Response.Body.Session.Models)
 			s.out.Usage(s.meter.total())
 		}
+		if l.Response.ID == serversRequest {
+			err := s.reportServers(l.Response.Body.Servers)
+			return err != nil, err
+		}
 	case "system":
-		for _, server := range l.Servers {
-			if _, own := s.turn.Servers(s.turn.Agent.GetClaude().GetMcpServers())[server.Name]; own && server.Status == "failed" {
-				return true, failure.New(failure.HarnessFailed, "the MCP server %s did not start; check it under claude.mcp_servers, and that the image has its program", server.Name)
-			}
-		}
+		s.notice(&l)
 	case "result":
-		answersMessage := s.steering.settle(append(l.Prompts, l.Prompt)...)
-		if answersMessage || l.Prompt == "" || l.Prompt == s.prompt {
-			return s.finishResult(&l)
-		}
+		return s.takeResult(&l)
 	}
 	return false, nil
 }
@@ -115,6 +129,11 @@ func (s *stream) lifecycle(id, state string) (done bool) {
 	if state == "started" && s.answered {
 		s.answering = true
 	}
+	if id == s.awaited && state == "cancelled" && s.rescue.count > 0 && s.steering.wasInterrupted() {
+		// The interrupt has come before a step of the rescue began, so no result follows.
+		s.outcome.StopReason = harness.Interrupted
+		return true
+	}
 	cancelled := state == "cancelled" && s.steering.settle(id)
 	if !cancelled || !s.answered || s.answering || !s.steering.finish() {
 		return false
@@ -124,7 +143,19 @@ func (s *stream) lifecycle(id, state string) (done bool) {
 	return true
 }
 
-func (s *stream) finishResult(l *line) (done bool, err error) {
+// takeResult says whether a result ends the turn.
+func (s *stream) takeResult(l *line) (done bool, err error) {
+	s.meter.result(l.Usage, l.Models)
+	s.out.Usage(s.meter.total())
+	answersMessage := s.steering.settle(append(l.Prompts, l.Prompt)...)
+	// The news of a background command has a result of its own, also when a conversation is resumed.
+	answersPrompt := l.Prompt == s.awaited || slices.Contains(l.Prompts, s.awaited) || l.Prompt == "" && l.Origin.Kind != "task-notification"
+	if !answersMessage && !answersPrompt {
+		return false, nil
+	}
+	if goesOn, err := s.tryRescue(l); goesOn || err != nil {
+		return !goesOn, err
+	}
 	s.answered = true
 	s.answering = false
 	if err := s.result(l); err != nil || s.steering.finish() {
@@ -153,14 +184,30 @@ func (s *stream) noteTools(content blocks) (found bool) {
 	for _, b := range content {
 		found = found || b.Type == "tool_use" || b.Type == "tool_result"
 		if b.Type == "tool_use" && !slices.Contains(delegating, b.Name) {
-			s.running[b.ID] = true
+			s.running[b.ID] = deadlineOf(b)
 		}
 		if b.Type == "tool_result" {
 			delete(s.running, b.ToolUseID)
 		}
 	}
 	s.turn.Trail.SetToolRunning(len(s.running) > 0)
+	// A command that is within the timeout that the model gave it has not stalled.
+	var longest time.Duration
+	for _, deadline := range s.running {
+		longest = max(longest, time.Until(deadline))
+	}
+	s.turn.Trail.Sleep(longest)
 	return found
+}
+
+// deadlineOf returns when the timeout of a tool call ends, which is now if it has none.
+func deadlineOf(call block) time.Time {
+	var arguments struct{ Timeout float64 }
+	if call.Name == shellTool {
+		_ = json.Unmarshal(call.Input, &arguments)
+	}
+	milliseconds := min(arguments.Timeout, float64(longestCommand.Milliseconds()))
+	return time.Now().Add(time.Duration(milliseconds) * time.Millisecond)
 }
 
 // askUsage asks for Claude Code's account. The id starts with the prompt's, since the answer may come in a later turn.
@@ -168,29 +215,12 @@ func (s *stream) askUsage() {
 	s.send(harness.Object{"type": "control_request", "request_id": s.prompt + uuid.NewString(), "request": harness.Object{"subtype": "get_usage"}})
 }
 
-// question handles a request, which would hang the turn if it got no answer.
-func (s *stream) question(id string, r request) {
-	respond := func(subtype, field string, value any) {
-		s.send(harness.Object{"type": "control_response", "response": harness.Object{"subtype": subtype, "request_id": id, field: value}})
-	}
-	if r.Subtype != "can_use_tool" {
-		respond("error", "error", "nobody can be asked during this run")
-		return
-	}
-	s.turn.Approvals.Ask(id, cmp.Or(r.ID, id), r.Tool, r.Input, func(decision *apiv1.Decision) {
-		answer := harness.Object{"behavior": "allow"}
-		if !decision.GetApproved() {
-			answer = harness.Object{"behavior": "deny", "message": harness.Denial(decision)}
-		}
-		respond("success", "response", answer)
-	})
-}
-
 func (s *stream) event(e event) {
 	switch e.Type {
 	case "message_start":
 		s.retractUnfinished()
 		s.call = e.Message.ID
+		s.model = e.Message.Model
 		s.texts = nil
 		// A tool call of an answer that was cut never gets a result.
 		clear(s.running)
@@ -199,6 +229,9 @@ func (s *stream) event(e event) {
 		s.out.Usage(s.meter.total())
 	case "message_delta":
 		s.wantsTools = e.Delta.StopReason == "tool_use"
+		if e.Delta.StopReason == "refusal" {
+			s.refused(e.Delta.StopDetails)
+		}
 		s.meter.updateCall(e.Usage)
 		s.out.Usage(s.meter.total())
 	case "message_stop":
@@ -253,46 +286,4 @@ func (s *stream) retractUnfinished() {
 	if s.open {
 		s.retractFrom(s.texts[len(s.texts)-1].index)
 	}
-}
-
-func (s *stream) result(l *line) error {
-	s.meter.result(l.Usage, l.Models)
-	s.out.Usage(s.meter.total())
-	detail := cmp.Or(l.Result, strings.Join(l.Errors, "; "))
-	switch {
-	case l.StartupFailure == "resume_target_not_found":
-		return harness.Unresumable("Claude Code cannot read the conversation's transcript")
-	case strings.HasPrefix(l.TerminalReason, "aborted") && s.steering.wasInterrupted():
-		s.outcome.StopReason = cmp.Or(s.outcome.StopReason, harness.Interrupted)
-		// What the model had said so far stays in the conversation.
-		s.open = false
-	case s.turn.Quiet && !l.IsError:
-	case l.TerminalReason == "max_turns":
-		s.outcome.StopReason = harness.MaxTurns
-	case l.TerminalReason == "budget_exhausted":
-		s.outcome.StopReason = harness.MaxBudget
-	case l.IsError && strings.Contains(detail, layout.TokenLimitMarker):
-		s.outcome.StopReason = harness.MaxTokens
-	case l.TerminalReason == "structured_output_retry_exhausted":
-		return failure.New(failure.InvalidOutput, "the answer does not fit the output schema (%s); send the message again, or loosen the schema", truncate.Bytes(detail, 1000))
-	case l.TerminalReason == "api_error" || l.IsError && l.Status != 0:
-		// Claude Code's own advice would point at the relay's address.
-		detail, _, _ = strings.Cut(strings.TrimPrefix(detail, "API Error: "), ". This is ")
-		return s.turn.ModelFailure(l.Status, strings.TrimPrefix(detail, strconv.Itoa(l.Status)+" "))
-	// The subtype says "success" for most failures.
-	case l.IsError || l.TerminalReason != "completed":
-		return failure.New(failure.HarnessFailed, "Claude Code ended the turn with %q (%s); send the message again",
-			cmp.Or(l.TerminalReason, l.StartupFailure), truncate.Bytes(detail, 1000))
-	}
-	if l.Conversation != s.outcome.ConversationID {
-		return harness.ConversationLost("Claude Code went on in another conversation")
-	}
-	s.retractUnfinished()
-	// The answer becomes the closing message, as it is with a harness that has no tool for it.
-	if len(l.Answer) > 0 && l.Answer[0] == '{' {
-		s.outcome.Answer = string(l.Answer)
-		s.out.BeginMessage()
-		s.out.Text(s.outcome.Answer)
-	}
-	return nil
 }

@@ -5,13 +5,14 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"maps"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/google/uuid"
 
 	"github.com/turnstead/turnstead/internal/failure"
-	"github.com/turnstead/turnstead/internal/platform/truncate"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
 )
 
@@ -30,6 +31,8 @@ type codex struct {
 	settings settings
 	thread   thread
 	reusable bool
+	// summaryRefused is set once the vendor has refused a request for a summary of the reasoning.
+	summaryRefused bool
 
 	// The latest turn: where its lines begin in the transcript, and the entries that must be among them.
 	offset   int64
@@ -87,18 +90,16 @@ func (c *codex) Run(turn harness.Turn, out *harness.Output) (_ harness.Outcome, 
 	prompt := uuid.NewString()
 	s.inputs.add(harness.Message{ID: prompt, Text: turn.Prompt})
 	turn.Trail.Begin(c.thread.id, prompt, c.transcriptReader(c.thread.id, c.offset, &s.inputs))
-	if turn.Quiet {
+	switch {
+	case turn.Quiet:
 		return c.inject(s, prompt)
+	case turn.Compact:
+		err = c.compact(s)
+	default:
+		err = c.converse(s, prompt)
 	}
-	params := turnParams(turn, c.thread, images(turn, c.offset, out))
-	params["clientUserMessageId"] = prompt
-	s.request(startTurn, params)
-	defer func() { s.stopListening() }()
-	for done := false; !done; {
-		_, done, err = c.next(s)
-		if err != nil {
-			return harness.Outcome{}, err
-		}
+	if err != nil {
+		return harness.Outcome{}, err
 	}
 	// An early interrupt, such as one during a compaction, can end the turn before Codex has written the prompt.
 	// Codex has flushed the transcript by the time that it reports that end.
@@ -137,15 +138,6 @@ func (c *codex) next(s *stream) (l *line, done bool, err error) {
 	return l, done, err
 }
 
-// refusal is Codex's error for a request.
-type refusal struct{ Message string }
-
-func (r *refusal) Error() string { return r.Message }
-
-func (r *refusal) failure() error {
-	return failure.New(failure.HarnessFailed, "Codex could not start the turn (%s); check the agent's settings under `codex`", truncate.Bytes(r.Message, 1000))
-}
-
 // call waits for the answer to a request. Its error may be a *refusal.
 func (c *codex) call(s *stream, method string, params harness.Object, result any) error {
 	s.request(method, params)
@@ -178,6 +170,9 @@ func (c *codex) start(s *stream, wanted settings) (err error) {
 		s.send(harness.Object{"method": "initialized"})
 		err = c.openThread(s, s.turn.ConversationID)
 	}
+	if err == nil {
+		err = c.awaitServers(s)
+	}
 	r, refused := errors.AsType[*refusal](err)
 	switch {
 	case !refused:
@@ -186,6 +181,27 @@ func (c *codex) start(s *stream, wanted settings) (err error) {
 		return harness.Unresumable("Codex cannot read the conversation's transcript")
 	}
 	return r.failure()
+}
+
+// awaitServers returns once each of the agent's MCP servers has started or failed. Codex would not wait for them.
+func (c *codex) awaitServers(s *stream) error {
+	own := s.turn.Agent.GetCodex().GetMcpServers()
+	for _, name := range slices.Sorted(maps.Keys(own)) {
+		reason, settled := s.servers[name]
+		for !settled {
+			if _, _, err := c.next(s); err != nil {
+				return err
+			}
+			reason, settled = s.servers[name]
+		}
+		if reason == "" {
+			continue
+		}
+		if err := c.ServerFailed(s.turn, s.out, name, own[name], reason); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c *codex) openThread(s *stream, id string) error {

@@ -2,7 +2,6 @@ package codex
 
 import (
 	"cmp"
-	"encoding/base64"
 	"fmt"
 	"slices"
 
@@ -10,13 +9,14 @@ import (
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/chart"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/delegation"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/instructions"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/uploads"
 )
 
-// maxHistory leaves room for text within the 32 MiB of a model request.
-const maxHistory = 28 << 20
+const noSummary = "none"
 
-// configFile takes the web search mode, the workspace, its trust level and the relay's URL.
+// configFile takes the web search mode, the workspace, its trust level, the
+// relay's URL, and whether the model may search through the relay.
 const configFile = `model_provider = "relay"
 check_for_update_on_startup = false
 cli_auth_credentials_store = "ephemeral"
@@ -29,6 +29,8 @@ agents.enabled = false
 analytics.enabled = false
 feedback.enabled = false
 skills.bundled.enabled = false
+# Codex would list the skills of any workspace. The guest lists those that the agent has.
+skills.include_instructions = false
 shell_environment_policy.exclude = ["OPENAI_API_KEY"]
 projects.%q.trust_level = %q
 
@@ -37,6 +39,7 @@ name = "relay"
 base_url = "%s/v1"
 env_key = "OPENAI_API_KEY"
 wire_api = "responses"
+supports_standalone_web_search = %t
 # The guest outwaits a failing model, and decides how long it may be silent.
 # Codex repeats only a call whose answer it has begun to get.
 request_max_retries = 0
@@ -56,14 +59,14 @@ func (c *codex) settingsFor(turn harness.Turn, out *harness.Output) settings {
 	overrides := harness.Object{}
 	search := "disabled"
 	trust := "untrusted"
-	native := []string(nil)
+	var native instructions.Native
 	if slices.Contains(turn.Agent.GetVendorTools(), "web_search") {
 		search = "live"
 	}
 	if turn.Agent.GetTrustWorkspace() {
 		// Codex would otherwise wait for a person to review each hook.
 		trust = "trusted"
-		native = []string{"AGENTS.md"}
+		native.Reads = func(name string) bool { return name == "AGENTS.md" || name == "AGENTS.override.md" }
 		overrides["bypass_hook_trust"] = true
 	}
 	for name, s := range turn.Servers(own.GetMcpServers()) {
@@ -71,26 +74,27 @@ func (c *codex) settingsFor(turn harness.Turn, out *harness.Output) settings {
 		if s.GetUrl() != "" {
 			server = harness.Object{"url": s.GetUrl(), "http_headers": harness.Strings(s.GetHeaders())}
 		}
-		server["required"] = true
 		if name == chart.Server || name == delegation.Server {
+			server["required"] = true
 			server["default_tools_approval_mode"] = "approve"
 			server["tool_timeout_sec"] = delegation.TimeoutSeconds
 		}
 		overrides["mcp_servers."+name] = server
 	}
+	if window := own.GetContextWindowTokens(); window > 0 {
+		overrides["model_context_window"] = window
+	}
+	launch := harness.Launch{
+		Argv:     []string{"codex", "app-server"},
+		Env:      []string{"CODEX_HOME=" + c.State, "OPENAI_API_KEY=" + harness.PlaceholderKey},
+		Saved:    sessions,
+		Files:    map[string]string{"config.toml": fmt.Sprintf(configFile, search, c.Workspace, trust, c.RelayURL, search != "disabled")},
+		ReadOnly: turn.ReadOnly(),
+	}
+	// Codex reads this file whatever the trust, and tells the model when it changes.
+	c.AddInstructions(&launch, "AGENTS.md", turn, native, out)
 	return settings{
-		launch: harness.Launch{
-			Argv:  []string{"codex", "app-server"},
-			Env:   []string{"CODEX_HOME=" + c.State, "OPENAI_API_KEY=" + harness.PlaceholderKey},
-			Saved: sessions,
-			Files: map[string]string{
-				"config.toml": fmt.Sprintf(configFile, search, c.Workspace, trust, c.RelayURL),
-				// Codex reads this one whatever the trust, and tells the model when it changes.
-				"AGENTS.md": c.Guides(out, native...),
-			},
-			ReadOnly: turn.ReadOnly(),
-		},
-		workspace: c.Workspace, model: own.GetModel(), effort: own.GetEffort(), prompt: own.GetSystemPrompt(),
+		launch: launch, workspace: c.Workspace, model: own.GetModel(), effort: own.GetEffort(), prompt: own.GetSystemPrompt(),
 		approvalMode: cmp.Or(own.GetApprovalMode(), "never"), overrides: overrides,
 	}
 }
@@ -103,35 +107,41 @@ func (s settings) threadParams() harness.Object {
 	return params
 }
 
-// images returns those that fit beside a history of this size. Codex sends every
-// image again with each request, so one too many would end the conversation.
-func images(turn harness.Turn, history int64, out *harness.Output) (input []harness.Object) {
+// inputOf returns a turn's images and its prompt. Codex takes no PDF.
+func inputOf(turn harness.Turn) (input []harness.Object) {
 	for _, media := range turn.Media {
-		switch size := int64(base64.StdEncoding.EncodedLen(len(media.Data))); {
-		case media.Type == uploads.PDF:
-		case history+size > maxHistory:
-			out.Warn(fmt.Sprintf("the conversation has no room for the image %q, which is only on disk; send a smaller one, or start a new session", media.Path))
-		default:
+		if media.Type != uploads.PDF {
 			input = append(input, harness.Object{"type": "localImage", "path": media.Path})
-			history += size
 		}
 	}
-	return input
+	return append(input, harness.Object{"type": "text", "text": turn.Prompt})
 }
 
-func turnParams(turn harness.Turn, t thread, images []harness.Object) harness.Object {
-	params := harness.Object{"threadId": t.id, "input": append(images, harness.Object{"type": "text", "text": turn.Prompt})}
-	setIfAny(params, "effort", t.effort)
+// turnParams start one of Codex's turns. Without the prompt, which has this id, the model goes on where it was.
+func (c *codex) turnParams(turn harness.Turn, prompt string, withPrompt bool) harness.Object {
+	params := harness.Object{"threadId": c.thread.id, "input": []harness.Object{}}
+	if withPrompt {
+		params["input"] = inputOf(turn)
+		params["clientUserMessageId"] = prompt
+	}
+	setIfAny(params, "effort", c.thread.effort)
+	params["summary"] = c.summaryMode(turn)
 	if turn.Schema != nil {
 		params["outputSchema"] = turn.Schema.JSON
 	}
 	// A resumed thread ignores new developer instructions, but sends this context whenever it has changed.
-	if text := paragraphs.Join(turn.Agent.GetCodex().GetAppendSystemPrompt(), turn.Instructions()); text != "" {
-		params["additionalContext"] = harness.Object{"agent_instructions": harness.Object{
-			"kind": "application", "value": paragraphs.Join("These replace any earlier agent_instructions.", text),
-		}}
-	}
+	text := paragraphs.Join("These replace any earlier agent_instructions.", turn.Agent.GetCodex().GetAppendSystemPrompt(), turn.Instructions(), harness.WhatOutlives)
+	params["additionalContext"] = harness.Object{"agent_instructions": harness.Object{"kind": "application", "value": text}}
 	return params
+}
+
+// summaryMode says how the model is to summarise its reasoning. Unless it is asked to, a run has no reasoning events.
+func (c *codex) summaryMode(turn harness.Turn) string {
+	chosen := turn.Agent.GetCodex().GetReasoningSummary()
+	if chosen == "" && c.summaryRefused {
+		return noSummary
+	}
+	return cmp.Or(chosen, "auto")
 }
 
 func setIfAny(params harness.Object, key, value string) {

@@ -3,20 +3,15 @@ package codex
 import (
 	"cmp"
 	"encoding/json"
-	"net/http"
+	"fmt"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/turnstead/turnstead/internal/failure"
-	"github.com/turnstead/turnstead/internal/platform/truncate"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
-	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 )
-
-const startTurn = "turn/start"
 
 // line is the union of the requests, answers and notifications that matter.
 type line struct {
@@ -33,7 +28,11 @@ type line struct {
 		}
 		TokenUsage struct{ Total, Last usage }
 		WillRetry  bool
-		RequestID  json.RawMessage
+		// Error is a turnError, or the words for an MCP server that has this Name and Status.
+		Error              json.RawMessage
+		Name, Status       string
+		FromModel, ToModel string
+		RequestID          json.RawMessage
 		question
 	}
 	cut bool
@@ -78,9 +77,16 @@ type stream struct {
 	// inputs lets a reader of the transcript recognise what Codex has been given.
 	inputs inputs
 
-	id         string
-	stopReason string
-	usage      *apiv1.Usage
+	// id is that of Codex's latest turn. compacting says that it is a compaction, and
+	// worked that the model has called a tool or finished a message in it.
+	id                 string
+	compacting, worked bool
+	stopReason         string
+	// servers has the MCP servers that have finished starting, and why each has failed, if it has.
+	servers map[string]string
+	// callStart is the number of the first message of the model call that is under way, or nil if that has none.
+	callStart *int
+	usage     *apiv1.Usage
 	// openItem is the item of a message that has had only deltas, and message its number in the output.
 	openItem string
 	message  int
@@ -93,16 +99,19 @@ type stream struct {
 }
 
 func newStream(turn harness.Turn, out *harness.Output, t *thread) *stream {
-	return &stream{turn: turn, out: out, thread: t, stopListening: func() {}}
+	return &stream{turn: turn, out: out, thread: t, servers: map[string]string{}, stopListening: func() {}}
 }
 
 // listen passes on messages and an interrupt to the turn that has started. Codex refuses
 // a message that comes too late, and drops one that an interrupt overtakes. Neither
 // is then in the transcript, so the guest gives it again.
 func (s *stream) listen() {
-	thread, turn := s.thread.id, s.id
+	thread, turn, compacting := s.thread.id, s.id, s.compacting
 	deliver := func(message harness.Message) {
-		s.inputs.add(message)
+		// A message waits through a compaction, and one from before it is in the summary.
+		if compacting || !s.inputs.add(message) {
+			return
+		}
 		s.send(harness.Object{"id": message.ID, "method": "turn/steer", "params": harness.Object{
 			"threadId": thread, "expectedTurnId": turn, "clientUserMessageId": message.ID,
 			"input": []harness.Object{{"type": "text", "text": message.Text}},
@@ -122,8 +131,8 @@ func (s *stream) handle(l *line) (done bool, err error) {
 	// A line that was cut may have lost the turn's id, which comes last.
 	ours := s.id != "" && (cmp.Or(p.TurnID, p.Turn.ID) == s.id || l.cut && p.TurnID == "")
 	switch {
-	case l.answers(startTurn) && l.Error != nil:
-		return true, l.Error.failure()
+	case l.Method == "mcpServer/startupStatus/updated" && p.Status != "starting":
+		s.noteServer(p.Name, p.Status, p.Error)
 	case l.Method == "turn/started" && p.ThreadID == s.thread.id && s.id == "":
 		s.id = p.Turn.ID
 		s.listen()
@@ -136,6 +145,7 @@ func (s *stream) handle(l *line) (done bool, err error) {
 		if ours && p.TokenUsage.Total != s.thread.total {
 			s.usage = p.TokenUsage.Last.addedTo(s.usage)
 			s.out.Usage(s.usage)
+			s.callStart = nil
 		}
 		s.thread.total = p.TokenUsage.Total
 	case !ours:
@@ -150,6 +160,13 @@ func (s *stream) handle(l *line) (done bool, err error) {
 			s.out.EndMessage(p.Item.Text)
 		}
 		s.openItem = ""
+		s.worked = true
+	case l.Method == "item/completed" && p.Item.Type == "contextCompaction" && !s.compacting:
+		s.out.Warn(harness.CompactedWarning)
+	case l.Method == "model/rerouted":
+		s.out.Warn(fmt.Sprintf("model_fallback: the vendor answered with %s in place of %s", p.ToModel, p.FromModel))
+	case l.Method == "item/started" && p.Item.Type == "webSearch":
+		// The query is known only once the search is over.
 	case l.Method == "item/started" && p.Item.Type == "sleep":
 		s.turn.Trail.Sleep(time.Duration(p.Item.DurationMs) * time.Millisecond)
 	case l.Method == "item/completed" && p.Item.Type == "sleep":
@@ -159,7 +176,10 @@ func (s *stream) handle(l *line) (done bool, err error) {
 	case l.Method == "item/completed":
 		s.toolCompleted(p.Item)
 	case l.Method == "error" && p.WillRetry:
+		var e turnError
+		_ = json.Unmarshal(p.Error, &e)
 		s.retractUnfinished()
+		s.retractFiltered(e)
 	case l.Method == "turn/completed":
 		return true, s.result(p.Turn.Status, p.Turn.Error)
 	}
@@ -174,6 +194,7 @@ func (s *stream) beginMessage(id string) bool {
 	s.retractUnfinished()
 	s.openItem = id
 	s.message = s.out.BeginMessage()
+	s.callStart = cmp.Or(s.callStart, new(s.message))
 	return false
 }
 
@@ -181,64 +202,27 @@ func (s *stream) retractUnfinished() {
 	if s.openItem != "" {
 		s.out.Retract(s.message)
 		s.openItem = ""
+		if s.callStart != nil && *s.callStart == s.message {
+			s.callStart = nil
+		}
 	}
 }
 
-type turnError struct {
-	Message string
-	// CodexErrorInfo is a name, or an object that holds an HTTP status.
-	CodexErrorInfo json.RawMessage
+// retractFiltered takes back all that a model call has said, if the vendor's filter has stopped it.
+func (s *stream) retractFiltered(e turnError) {
+	if s.callStart != nil && strings.Contains(e.Message+e.AdditionalDetails, "content_filter") {
+		s.out.Retract(*s.callStart)
+		s.out.Warn("the vendor stopped an answer (content_filter), and its text is retracted")
+		s.openItem = ""
+	}
+	s.callStart = nil
 }
 
-// statuses gives an HTTP status to the names that Codex reports in place of one.
-var statuses = map[string]int{
-	"internalServerError": http.StatusInternalServerError, "serverOverloaded": http.StatusServiceUnavailable,
-	"rateLimitExceeded": http.StatusTooManyRequests, "unauthorized": http.StatusUnauthorized, "modelNotFound": http.StatusNotFound,
-}
-
-// status reports whether a model call failed, and its HTTP status if it had one.
-func (e turnError) status() (status int, fromModel bool) {
-	var name string
-	var detailed map[string]struct{ HTTPStatusCode int }
-	// At most one of the two fits.
-	_ = json.Unmarshal(e.CodexErrorInfo, &name)
-	_ = json.Unmarshal(e.CodexErrorInfo, &detailed)
-	for _, detail := range detailed {
-		return detail.HTTPStatusCode, true
+func (s *stream) noteServer(name, status string, reason json.RawMessage) {
+	var words string
+	_ = json.Unmarshal(reason, &words)
+	if status != "ready" {
+		words = cmp.Or(words, status)
 	}
-	switch {
-	// The message of a refused call is the API's own body.
-	case name != "" && name != "other" && name != "sandboxError", json.Valid([]byte(e.Message)):
-		return cmp.Or(statuses[name], http.StatusBadRequest), true
-	case strings.HasPrefix(e.Message, "stream disconnected"):
-		return 0, true
-	}
-	return 0, false
-}
-
-func (s *stream) result(status string, e turnError) error {
-	if status == "interrupted" && s.turn.Steering.IsInterrupted() {
-		s.stopReason = harness.Interrupted
-		return nil
-	}
-	if status != "completed" && strings.Contains(e.Message, layout.TokenLimitMarker) {
-		status = "completed"
-		s.stopReason = harness.MaxTokens
-	}
-	if status == "completed" {
-		s.retractUnfinished()
-		return nil
-	}
-	if code, fromModel := e.status(); fromModel {
-		// The URL is cut off, since it is the relay's and would mislead.
-		detail, _, _ := strings.Cut(e.Message, ", url: ")
-		var body struct{ Error refusal }
-		_ = json.Unmarshal([]byte(detail), &body)
-		return s.turn.ModelFailure(code, cmp.Or(body.Error.Message, detail))
-	}
-	if s.turn.ModelRefused() {
-		// Of some refusals, such as a prompt that the vendor has flagged, Codex passes on only the words.
-		return s.turn.ModelFailure(http.StatusBadRequest, e.Message)
-	}
-	return failure.New(failure.HarnessFailed, "Codex ended the turn as %q (%s); send the message again", status, truncate.Bytes(e.Message, 1000))
+	s.servers[name] = words
 }

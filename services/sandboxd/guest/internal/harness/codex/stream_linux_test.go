@@ -13,7 +13,6 @@ import (
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/jsonclip"
-	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/uploads"
 )
 
 func TestBulkLineOf100MiB(t *testing.T) {
@@ -53,14 +52,5 @@ func TestBulkUsageCountsEachCallOfTheTurnOnce(t *testing.T) {
 	want := &apiv1.Usage{InputTokens: 60, CacheReadTokens: 120, CacheWriteTokens: 20, OutputTokens: 14, ReasoningTokens: 4}
 	if got := s.out.Finish().GetUsage(); !proto.Equal(got, want) {
 		t.Errorf("got %v", got)
-	}
-}
-
-func TestBulkImagesLeaveRoomInTheConversation(t *testing.T) {
-	warnings := 0
-	turn := harness.Turn{Media: []uploads.Media{{Path: "large", Data: make([]byte, 301)}, {Path: "paper", Type: uploads.PDF}, {Path: "small", Data: make([]byte, 300)}}}
-	got := images(turn, maxHistory-400, harness.NewOutput(func(*apiv1.RunEvent) { warnings++ }))
-	if len(got) != 1 || got[0]["path"] != "small" || warnings != 1 {
-		t.Errorf("got %v, with %d warnings", got, warnings)
 	}
 }

@@ -98,6 +98,7 @@ func (s *stream) find(id string) int {
 func (s *stream) toolStarted(i item) {
 	if call := i.call(); call != nil && s.find(i.ID) < 0 {
 		s.open = append(s.open, call)
+		s.worked = true
 		s.out.ToolStarted(call.id, call.name, call.arguments)
 	}
 }

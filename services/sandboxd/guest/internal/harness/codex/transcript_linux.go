@@ -58,10 +58,21 @@ type inputs struct {
 	given []harness.Message
 }
 
-func (i *inputs) add(input harness.Message) {
+// add reports whether the input is new.
+func (i *inputs) add(input harness.Message) bool {
 	i.mu.Lock()
 	defer i.mu.Unlock()
+	if slices.Contains(i.given, input) {
+		return false
+	}
 	i.given = append(i.given, input)
+	return true
+}
+
+func (i *inputs) keepFirst(count int) {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	i.given = i.given[:count]
 }
 
 func (i *inputs) all() []harness.Message {

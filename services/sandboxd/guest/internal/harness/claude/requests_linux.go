@@ -1,0 +1,49 @@
+package claude
+
+import (
+	"cmp"
+	"encoding/json"
+
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
+)
+
+// subagentHook has Claude Code ask before it starts a subagent, which is then kept in the
+// foreground. The model would end its turn to wait for one in the background, and so lose its work.
+var subagentHook = harness.Object{"type": "control_request", "request_id": "initialize", "request": harness.Object{
+	"subtype": "initialize",
+	"hooks":   harness.Object{"PreToolUse": []harness.Object{{"matcher": subagentTool, "hookCallbackIds": []string{"foreground"}}}},
+}}
+
+// question handles a request, which would hang the turn if it got no answer.
+func (s *stream) question(id string, r request, cut bool) {
+	respond := func(subtype, field string, value any) {
+		s.send(harness.Object{"type": "control_response", "response": harness.Object{"subtype": subtype, "request_id": id, field: value}})
+	}
+	switch r.Subtype {
+	case "hook_callback":
+		respond("success", "response", inForeground(r.Input, cut))
+	case "can_use_tool":
+		s.turn.Approvals.Ask(id, cmp.Or(r.ID, id), r.Tool, r.Input, func(decision *apiv1.Decision) {
+			answer := harness.Object{"behavior": "allow"}
+			if !decision.GetApproved() {
+				answer = harness.Object{"behavior": "deny", "message": harness.Denial(decision)}
+			}
+			respond("success", "response", answer)
+		})
+	default:
+		respond("error", "error", "nobody can be asked during this run")
+	}
+}
+
+// inForeground answers subagentHook. A call that was too long to be read whole stays as it is.
+func inForeground(input json.RawMessage, cut bool) harness.Object {
+	var call struct {
+		Arguments harness.Object `json:"tool_input"`
+	}
+	if cut || json.Unmarshal(input, &call) != nil || call.Arguments == nil {
+		return harness.Object{}
+	}
+	call.Arguments["run_in_background"] = false
+	return harness.Object{"hookSpecificOutput": harness.Object{"hookEventName": "PreToolUse", "updatedInput": call.Arguments}}
+}
