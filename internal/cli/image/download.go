@@ -87,7 +87,7 @@ func openVerified(path, integrity string) (*os.File, error) {
 		_, err = f.Seek(0, io.SeekStart)
 	}
 	if err == nil && "sha512-"+base64.StdEncoding.EncodeToString(hash.Sum(nil)) != integrity {
-		err = errors.New("its checksum is not the pinned one")
+		err = errors.New("its checksum is not the expected one")
 	}
 	if err != nil {
 		_ = f.Close()
@@ -101,18 +101,11 @@ func (b *builder) download(ctx context.Context, source *url.URL, to io.Writer) e
 	defer cancel(nil)
 	stall := time.AfterFunc(stallTimeout, func() { cancel(fmt.Errorf("no progress for %s", stallTimeout)) })
 	defer stall.Stop()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, source.String(), nil)
+	response, err := get(ctx, source, http.Header{})
 	if err != nil {
 		return err
 	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return cmp.Or(errors.Unwrap(err), err) // without the URL, which the caller names
-	}
 	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("the registry answered %s", response.Status)
-	}
 	const step = 64 << 10
 	var received int64
 	reported := time.Now()
@@ -130,6 +123,24 @@ func (b *builder) download(ctx context.Context, source *url.URL, to io.Writer) e
 			reported = time.Now()
 		}
 	}
+}
+
+// get returns a registry's answer if its status is 200. Its errors leave out the URL, which the caller names.
+func get(ctx context.Context, source *url.URL, header http.Header) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, source.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+	request.Header = header
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return nil, cmp.Or(errors.Unwrap(err), err)
+	}
+	if response.StatusCode != http.StatusOK {
+		_ = response.Body.Close()
+		return nil, fmt.Errorf("the registry answered %s", response.Status)
+	}
+	return response, nil
 }
 
 // registry is the npm registry that the user has configured, or else npm's own default.

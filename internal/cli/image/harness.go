@@ -20,14 +20,8 @@ type harness struct {
 	programs     []string
 }
 
-// pinned returns every harness's package for an architecture.
-func pinned(arch string) (packages []harness) {
-	for _, h := range harnesses.All {
-		p := h.Packages[arch]
-		packages = append(packages, harness{pkg: p.Name, version: p.Version, integrity: p.Integrity, programs: h.Programs})
-	}
-	return packages
-}
+// errIncomplete marks a package that has other programs than its harness's descriptor names.
+var errIncomplete = errors.New("the package lacks a program that Turnstead needs")
 
 // harnessArgs gives a Dockerfile the harnesses' commands.
 func harnessArgs() map[string]*string {
@@ -46,7 +40,7 @@ func (h harness) extract(archive io.Reader, to *tar.Writer) error {
 	for from := tar.NewReader(unzipped); len(missing) > 0; {
 		header, err := from.Next()
 		if errors.Is(err, io.EOF) {
-			return fmt.Errorf("the package lacks %v", missing)
+			return fmt.Errorf("%w (%s); choose a version nearer to the pinned one", errIncomplete, strings.Join(missing, ", "))
 		} else if err != nil {
 			return err
 		}

@@ -1,4 +1,4 @@
-// Package image builds sandbox images (a base, the pinned harnesses and the guest) and the service image.
+// Package image builds sandbox images (a base, the harnesses and the guest) and the service image.
 package image
 
 import (
@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -35,6 +36,8 @@ type Options struct {
 	Guest string
 	// Platform is linux/amd64 or linux/arm64. The default is the engine's.
 	Platform string
+	// Versions maps a harness's name to its version, in any form that ParseVersion takes. The default is the pinned one.
+	Versions map[string]string
 	// AgentCore makes the image start the guest as the root server of a microVM.
 	AgentCore bool
 	// Progress receives a line for each step.
@@ -111,16 +114,20 @@ func Build(ctx context.Context, opts Options) error {
 	if err != nil {
 		return err
 	}
+	chosen, err := b.chooseReleases(ctx, opts.Versions)
+	if err != nil {
+		return err
+	}
 	base, err := b.usableBase(ctx, strings.TrimSpace(opts.Base))
 	if err != nil {
 		return err
 	}
-	id, err := b.withHarnesses(ctx, base)
+	id, err := b.withHarnesses(ctx, base, chosen)
 	if err != nil {
 		return err
 	}
 	b.say("Adding the guest")
-	id, err = b.build(ctx, stage{dockerfile: "guest.Dockerfile", from: id, files: func(w *tar.Writer) error {
+	id, err = b.build(ctx, stage{dockerfile: "guest.Dockerfile", from: id, labels: chosen.labels(), files: func(w *tar.Writer) error {
 		return writeFile(w, "turnstead-guest", guest)
 	}})
 	if err != nil {
@@ -135,7 +142,13 @@ func Build(ctx context.Context, opts Options) error {
 	if err := b.docker.ImageTag(ctx, id, tag); err != nil {
 		return fmt.Errorf("tag %s: %w", tag, err)
 	}
-	return b.confirm(ctx, tag)
+	if err := b.confirm(ctx, tag); err != nil {
+		return err
+	}
+	if untested := chosen.untested(); len(untested) > 0 {
+		b.say("This release of Turnstead was not tested with %s: run `turnstead image check %s`", untested, tag)
+	}
+	return nil
 }
 
 func (b *builder) confirm(ctx context.Context, tag string) error {
@@ -148,9 +161,10 @@ func (b *builder) confirm(ctx context.Context, tag string) error {
 
 // withHarnesses returns the id of an image that lacks only the guest. It is
 // kept under a tag derived from its inputs, since the engine's own cache would
-// need all 700 MB sent again to find it.
-func (b *builder) withHarnesses(ctx context.Context, base base) (string, error) {
-	inputs := fmt.Append(nil, base.id, pinned(b.arch))
+// need all 700 MB sent again to find it. The inputs include each package's
+// version and checksum, so one set of harnesses is never taken for another.
+func (b *builder) withHarnesses(ctx context.Context, base base, chosen releases) (string, error) {
+	inputs := fmt.Append(nil, base.id, chosen.packages())
 	recipe := []string{"prepare.Dockerfile", "prepare.sh", "harnesses.Dockerfile"}
 	next := stage{dockerfile: "harnesses.Dockerfile", args: harnessArgs()}
 	if b.cross {
@@ -172,7 +186,7 @@ func (b *builder) withHarnesses(ctx context.Context, base base) (string, error) 
 	key := sha256.Sum256(inputs)
 	next.tag = fmt.Sprintf("turnstead-harnesses:%x", key[:8])
 	if built, err := b.docker.ImageInspect(ctx, next.tag); err == nil {
-		b.say("Reusing %s from %s", harnesses.Releases(" and "), next.tag)
+		b.say("Reusing %s from %s", chosen, next.tag)
 		return built.ID, nil
 	}
 	if !b.cross {
@@ -182,7 +196,7 @@ func (b *builder) withHarnesses(ctx context.Context, base base) (string, error) 
 			return "", err
 		}
 	}
-	return b.addHarnesses(ctx, next)
+	return b.addHarnesses(ctx, next, chosen)
 }
 
 // prepare returns the id of the base with the sandbox's user and directories.
@@ -208,8 +222,8 @@ func (b *builder) prepare(ctx context.Context, base base) (string, error) {
 }
 
 // addHarnesses builds s with the programs in its context, under bin/.
-func (b *builder) addHarnesses(ctx context.Context, s stage) (id string, err error) {
-	packages := pinned(b.arch)
+func (b *builder) addHarnesses(ctx context.Context, s stage, chosen releases) (id string, err error) {
+	packages := chosen.packages()
 	archives := make([]*os.File, len(packages))
 	for i, h := range packages {
 		archives[i], err = b.fetch(ctx, h)
@@ -218,12 +232,12 @@ func (b *builder) addHarnesses(ctx context.Context, s stage) (id string, err err
 		}
 		defer archives[i].Close()
 	}
-	b.say("Adding %s", harnesses.Releases(" and "))
+	b.say("Adding %s", chosen)
 	others := s.files
 	s.files = func(w *tar.Writer) error {
 		for i, h := range packages {
 			if err := h.extract(archives[i], w); err != nil {
-				return fmt.Errorf("unpack %s: %w", h.pkg, err)
+				return fmt.Errorf("unpack %s %s: %w", h.pkg, h.version, err)
 			}
 		}
 		if others == nil {
@@ -232,7 +246,9 @@ func (b *builder) addHarnesses(ctx context.Context, s stage) (id string, err err
 		return others(w)
 	}
 	id, err = b.build(ctx, s)
-	if err != nil {
+	if errors.Is(err, errIncomplete) {
+		return "", err
+	} else if err != nil {
 		return "", fmt.Errorf("add the harnesses, which need glibc: %w", err)
 	}
 	return id, nil

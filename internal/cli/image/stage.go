@@ -21,6 +21,7 @@ type stage struct {
 	from       string
 	tag        string
 	args       map[string]*string
+	labels     map[string]string
 	network    bool
 	files      func(*tar.Writer) error // writes the rest of the build context
 }
@@ -29,7 +30,7 @@ type stage struct {
 func (b *builder) build(ctx context.Context, s stage) (string, error) {
 	opts := build.ImageBuildOptions{
 		Version: build.BuilderV1, Remove: true, ForceRemove: true,
-		BuildArgs: map[string]*string{"BASE": &s.from},
+		BuildArgs: map[string]*string{"BASE": &s.from}, Labels: s.labels,
 	}
 	maps.Copy(opts.BuildArgs, s.args)
 	if s.tag != "" {
