@@ -2,32 +2,48 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
 
 	"github.com/turnstead/turnstead/internal/cli/image"
+	"github.com/turnstead/turnstead/internal/component/harnesses"
 )
 
 func newImage() *cobra.Command {
-	return parent("image", "Build sandbox images and the service image", newImageBuild(), newImageService())
+	return parent("image", "Build and check sandbox images, and build the service image", newImageBuild(), newImageCheck(), newImageService())
 }
 
 func newImageBuild() *cobra.Command {
 	var options image.Options
 	cmd := &cobra.Command{
 		Use:     "build",
-		Short:   "Add the guest and the pinned harnesses to an image",
-		Example: "  turnstead image build --base golang:1.26 --tag turnstead-sandbox:go",
+		Short:   "Add the guest and the harnesses to an image",
+		Example: "  turnstead image build --base golang:1.26 --tag turnstead-sandbox:go\n  turnstead image build --claude-version latest --tag turnstead-sandbox:next",
 	}
 	cmd.Flags().StringVar(&options.Base, "base", "", "any image with glibc and bash (default Debian with git)")
 	cmd.Flags().StringVar(&options.Guest, "guest", "", "the Linux guest (default the one beside this program)")
+	options.Versions = addVersionFlags(cmd)
 	return buildCommand(cmd, image.DefaultTag, func(ctx context.Context, tag, platform string, progress io.Writer) error {
 		options.Tag = tag
 		options.Platform = platform
 		options.Progress = progress
 		return image.Build(ctx, options)
 	})
+}
+
+// addVersionFlags gives cmd a flag for each harness's version. The map that it returns is filled when the flags are parsed.
+func addVersionFlags(cmd *cobra.Command) map[string]string {
+	versions := map[string]string{}
+	for _, h := range harnesses.All {
+		usage := fmt.Sprintf("the `version` of %s, or latest (default %s, which this release was tested with)", h.Title, h.Version)
+		cmd.Flags().Func(h.Name+"-version", usage, func(typed string) (err error) {
+			versions[h.Name], err = image.ParseVersion(h, typed)
+			return err
+		})
+	}
+	return versions
 }
 
 func newImageService() *cobra.Command {
