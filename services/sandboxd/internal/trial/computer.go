@@ -35,19 +35,12 @@ type Computer struct {
 func Start(ctx context.Context, p provider.Provider, sandbox *configv1.Sandbox) (*Computer, error) {
 	spec := provider.Spec{
 		Name: "turnstead-doctor-" + strings.ToLower(rand.Text()[:12]), SessionID: "doctor", Generation: 1,
-		Sandbox: sandbox, Secret: []byte(rand.Text() + rand.Text())[:32],
+		Sandbox: sandbox, Secret: []byte(rand.Text() + rand.Text())[:32], Abandoned: ctx.Done(),
 	}
 	c := &Computer{provider: p, Fence: &guestv1.Fence{Computer: spec.Name, Secret: spec.Secret, Epoch: 1}}
 	// An engine finishes a request that its caller has left, and a removal that came first would find nothing.
-	// So only the deadline ends the creation, and an interrupt does not.
-	creating := context.WithoutCancel(ctx)
-	if deadline, ok := ctx.Deadline(); ok {
-		var cancel context.CancelFunc
-		creating, cancel = context.WithDeadline(creating, deadline)
-		defer cancel()
-	}
-	spec.Abandoned = ctx.Done()
-	err := p.Create(creating, spec)
+	// So the creation is not cancelled. The provider bounds it.
+	err := p.Create(context.WithoutCancel(ctx), spec)
 	if err == nil {
 		err = rpc.Retry(ctx, guestPatience, func() error { return c.enrol(ctx, sandbox) })
 	}

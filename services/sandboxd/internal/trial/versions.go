@@ -47,7 +47,7 @@ func Inspect(ctx context.Context, p provider.Provider, agent *configv1.AgentSpec
 	image := agent.GetSandbox().GetImage()
 	err = inComputer(ctx, p, agent, func(c *Computer) error {
 		for _, h := range wanted {
-			o, err := c.Command(ctx, agent, fmt.Sprintf("timeout --signal KILL %d %s --version", versionSeconds, h.Name))
+			o, err := c.Command(ctx, agent, fmt.Sprintf("timeout -s KILL %d %s --version", versionSeconds, h.Name))
 			if err != nil {
 				return err
 			}
