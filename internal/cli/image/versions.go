@@ -45,7 +45,7 @@ func ParseVersion(h *harnesses.Harness, typed string) (string, error) {
 			return match[1], nil
 		}
 	}
-	return "", fmt.Errorf("%q is not a version of %s; write a whole one such as %s, or latest", typed, h.Title, h.Version)
+	return "", fmt.Errorf("%s needs a whole version such as %s, or latest", h.Title, h.Version)
 }
 
 // release is the version of one harness that goes into an image.
