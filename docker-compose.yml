@@ -2,8 +2,8 @@
 # deploy/compose/env.example lists the variables, and docs/operate/deployment.md explains them.
 name: turnstead
 
-# Stops Compose unless there is a model key. No container gets this value.
-x-model-key: ${OPENAI_API_KEY:-${ANTHROPIC_API_KEY:?set it, or OPENAI_API_KEY, in .env}}
+# Stops Compose unless there is a way to a model. No container gets this value.
+x-model-key: ${OTHER_MODEL_CREDENTIALS:-${OPENAI_API_KEY:-${ANTHROPIC_API_KEY:?set it, OPENAI_API_KEY or OTHER_MODEL_CREDENTIALS in .env}}}
 
 x-environment: &environment
   PGPASSWORD: ${POSTGRES_PASSWORD:?set it in .env; openssl rand -hex 32 makes one}
@@ -71,6 +71,8 @@ services:
     volumes:
       - *config
       - *tls
+      # A model call that is too large for memory waits here.
+      - requests:/tmp
       - type: bind
         source: ${DOCKER_SOCKET:-/var/run/docker.sock}
         target: /var/run/docker.sock
@@ -116,3 +118,4 @@ volumes:
   checkpoints:
   tls:
   spool:
+  requests:

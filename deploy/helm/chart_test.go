@@ -180,8 +180,9 @@ config:
 }
 
 func TestEachServiceGetsOnlyItsSecrets(t *testing.T) {
-	all := render(t, "{store: {existingSecret: s3}, models: {existingSecret: vendor}, auth: {existingSecret: callers}, innerTls: {existingSecret: peers}}")
+	all := render(t, "{store: {existingSecret: s3}, models: {existingSecret: vendor, existingFilesSecret: files}, auth: {existingSecret: callers}, innerTls: {existingSecret: peers}}")
 	all.expect(t, false, "Secret/turnstead-auth", "Secret/turnstead-inner-tls", "Secret/turnstead-database", "Secret/turnstead-models")
+	mounted := map[string]string{stack.Sandboxd: " files"}
 	own := map[string]string{stack.Gateway: " callers", stack.Sandboxd: " vendor", stack.Checkpointd: " s3"}
 	for _, service := range stack.Services {
 		pod := all.deployment(t, service).Template.Spec
@@ -199,7 +200,7 @@ func TestEachServiceGetsOnlyItsSecrets(t *testing.T) {
 		for _, source := range pod.Containers[0].EnvFrom {
 			secrets = append(secrets, source.SecretRef.Name)
 		}
-		if got, want := strings.Join(secrets, " "), "peers postgres"+own[service]; got != want {
+		if got, want := strings.Join(secrets, " "), "peers"+mounted[service]+" postgres"+own[service]; got != want {
 			t.Errorf("%s gets the secrets %q, want %q", service, got, want)
 		}
 		if *pod.AutomountServiceAccountToken != (service == stack.Sandboxd) {

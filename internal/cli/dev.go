@@ -14,14 +14,18 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/turnstead/turnstead/internal/component"
-	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/coordinatorv1"
 	"github.com/turnstead/turnstead/internal/stack"
 	"github.com/turnstead/turnstead/internal/stack/devdb"
+	"github.com/turnstead/turnstead/services/sandboxd"
 )
 
-const sweepTimeout = 10 * time.Second
+const (
+	sweepTimeout = 10 * time.Second
+	// credentialsTimeout is how long the start waits for a cloud's credentials.
+	credentialsTimeout = 10 * time.Second
+)
 
 func newDev() *cobra.Command {
 	var flags serverFlags
@@ -69,6 +73,7 @@ func newDev() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			warnOfCredentials(ctx, cmd.ErrOrStderr(), cfg)
 			printReady(cmd.ErrOrStderr(), cfg, running)
 			err = running.Wait(ctx)
 			if embedded {
@@ -84,15 +89,25 @@ func newDev() *cobra.Command {
 	return cmd
 }
 
-func printReady(w io.Writer, cfg *configv1.Config, running *stack.Stack) {
-	warned := map[string]bool{}
-	for _, agent := range cfg.GetAgents() {
-		name := agent.GetModelProvider()
-		if _, err := config.Secret(os.Getenv, "models."+name+".api_key_env", cfg.GetModels()[name].GetApiKeyEnv()); err != nil && !warned[name] {
-			warned[name] = true
+// warnOfCredentials names the first agent of each entry of `models` whose credentials are missing.
+func warnOfCredentials(ctx context.Context, w io.Writer, cfg *configv1.Config) {
+	checked := map[string]bool{}
+	for _, agent := range component.Users(cfg) {
+		entry := agent.GetModelProvider()
+		if agent.GetHarness() == "" || checked[entry] {
+			continue
+		}
+		checked[entry] = true
+		ctx, cancel := context.WithTimeout(ctx, credentialsTimeout)
+		err := sandboxd.CheckCredentials(ctx, cfg, os.Getenv, entry)
+		cancel()
+		if err != nil {
 			printf(w, "Runs of %s will fail: %v.\n", agent.GetId(), err)
 		}
 	}
+}
+
+func printReady(w io.Writer, cfg *configv1.Config, running *stack.Stack) {
 	address := "http://" + running.Address(stack.HTTP)
 	server := ""
 	if cfg.GetGateway().GetTls() != nil {

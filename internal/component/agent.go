@@ -71,6 +71,7 @@ func (r *checker) checkAgent(agent *configv1.AgentSpec, path string) {
 	if r.OneOf(path+".harness", agent.Harness, harnesses.Names()) {
 		r.OneOf(path+".model_provider", agent.ModelProvider, slices.Sorted(maps.Keys(r.cfg.Models)))
 		r.checkSettings(harnesses.Named(agent.Harness), agent, path)
+		r.checkModel(agent, path)
 	} else {
 		// No settings can be examined until the harness is known.
 		for _, name := range harnesses.Names() {
@@ -169,13 +170,4 @@ func (r *checker) checkSecrets(names []string, path string) {
 			r.Complain(at, "%s holds a model's key or is set by Turnstead, and never enters a sandbox: remove it", name)
 		}
 	}
-}
-
-func (r *checker) holdsModelKey(variable string) bool {
-	for _, model := range r.cfg.Models {
-		if model.ApiKeyEnv == variable {
-			return true
-		}
-	}
-	return false
 }

@@ -60,14 +60,7 @@ func (r checker) check(cfg *configv1.Config) {
 		}
 	}
 	for name, model := range cfg.Models {
-		r.CheckURL("models."+name+".base_url", model.BaseUrl)
-		if model.ApiKeyEnv == "" {
-			r.Complain("models."+name+".api_key_env", "missing: name the variable that holds the key")
-		}
-		r.CheckVariable("models."+name+".api_key_env", model.ApiKeyEnv)
-		if model.Auth != "" {
-			r.OneOf("models."+name+".auth", model.Auth, []string{"header", "bearer"})
-		}
+		r.checkModel(model, "models."+name)
 	}
 	if cfg.Queue.LeaseSeconds < 1 {
 		r.Complain("queue.lease_seconds", "too short to renew reliably: write 1 or more")

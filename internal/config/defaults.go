@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/turnstead/turnstead/internal/component"
-	"github.com/turnstead/turnstead/internal/component/harnesses"
 	"github.com/turnstead/turnstead/internal/component/providers"
 	"github.com/turnstead/turnstead/internal/config/yamlproto"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
@@ -62,22 +61,4 @@ func applyDefaults(cfg *configv1.Config) {
 		}
 	}
 	component.ApplyDefaults(cfg)
-}
-
-// applyModelDefaults gives every config an entry of `models` for each harness's API.
-// An entry of the same name in the file overrides its keys.
-func applyModelDefaults(cfg *configv1.Config) {
-	if cfg.Models == nil {
-		cfg.Models = map[string]*configv1.Model{}
-	}
-	for _, h := range harnesses.All {
-		model := cmp.Or(cfg.Models[h.API.ModelProvider], &configv1.Model{})
-		yamlproto.SetDefault(&model.BaseUrl, h.API.BaseURL)
-		yamlproto.SetDefault(&model.ApiKeyEnv, h.API.KeyVariable)
-		cfg.Models[h.API.ModelProvider] = model
-	}
-	for _, model := range cfg.Models {
-		model.BaseUrl = strings.TrimRight(model.BaseUrl, "/")
-		model.Auth = strings.ToLower(model.Auth)
-	}
 }

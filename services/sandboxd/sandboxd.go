@@ -19,6 +19,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/sandboxdv1"
 	"github.com/turnstead/turnstead/internal/platform/telemetry"
 	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/keyring"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/links"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/node"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
@@ -32,7 +33,8 @@ import (
 type Options struct {
 	// Advertise is the host:port at which coordinators reach this replica.
 	Advertise string
-	// Getenv reads the model keys, the commands' secrets and AWS's variables. The default is os.Getenv.
+	// Getenv reads the model keys, the commands' secrets and AgentCore's variables. The default is os.Getenv.
+	// The cloud credentials of an entry of `models` always come from the process's own environment.
 	Getenv func(string) string
 	// Resolve and Dial reach the hosts of allow_hosts. The defaults are the system's.
 	Resolve func(ctx context.Context, name string) ([]netip.Addr, error)
@@ -42,6 +44,7 @@ type Options struct {
 // Service is one replica of sandboxd.
 type Service struct {
 	providers []provider.Provider
+	keyring   *keyring.Keyring
 	relay     *relay.Relay
 	links     *links.Links
 	nodes     []*node.Node
@@ -60,7 +63,8 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 	hosts := &proxy.Proxy{Live: running.lookup, Resolve: opts.Resolve, Dial: opts.Dial}
 	env := provider.Env{Config: cfg, Installation: db.Installation.String(), Locate: locator(queries), Getenv: opts.Getenv, Log: log}
 	opened, err := openProviders(ctx, env, queries)
-	s := &Service{providers: opened, relay: relay.New(cfg.GetModels(), opts.Getenv, running.lookup, running, log)}
+	keys := keyring.New(cfg.GetModels(), opts.Getenv, log)
+	s := &Service{providers: opened, keyring: keys, relay: relay.New(cfg.GetModels(), keys, running.lookup, running, log)}
 	s.links = links.New(opened, queries, tunnelHandler(s.relay, hosts), log)
 	if err != nil {
 		_ = s.Close()
@@ -79,8 +83,8 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 
 // Register adds SandboxService, and the GuestService that leads to each computer.
 func (s *Service) Register(to *grpc.Server) {
-	sandboxdv1.RegisterSandboxServiceServer(to, &server.Sandboxes{Providers: s.providers, Links: s.links, Relay: s.relay})
-	guestv1.RegisterGuestServiceServer(to, &server.Guests{Links: s.links, Relay: s.relay})
+	sandboxdv1.RegisterSandboxServiceServer(to, &server.Sandboxes{Providers: s.providers, Links: s.links, Keyring: s.keyring})
+	guestv1.RegisterGuestServiceServer(to, &server.Guests{Links: s.links, Keyring: s.keyring})
 }
 
 // Dependencies are the providers that it has opened.

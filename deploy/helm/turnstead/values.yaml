@@ -32,6 +32,8 @@ store:
 models:
   existingSecret: ""
   keys: {}
+  # A Secret whose keys become files in /etc/turnstead/models, for api_key_file. A change needs no restart.
+  existingFilesSecret: ""
 
 # The key that callers of the gateway present, unless config.auth is set. Without a Secret, the chart makes one.
 auth:
@@ -109,6 +111,7 @@ defaults:
   volumeMounts: []
   podLabels: {}
   podAnnotations: {}
+  # Under services.sandboxd, these can give it a role for Bedrock, Vertex or AgentCore.
   serviceAccountAnnotations: {}
   nodeSelector: {}
   tolerations: []

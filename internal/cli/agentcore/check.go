@@ -29,6 +29,7 @@ import (
 	"github.com/turnstead/turnstead/internal/stack/devdb"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/pkg/client"
+	"github.com/turnstead/turnstead/services/sandboxd"
 )
 
 const (
@@ -62,7 +63,7 @@ func Check(ctx context.Context, options CheckOptions) (err error) {
 	}
 	agent := cfg.GetAgents()[0]
 	provider := agent.GetModelProvider()
-	if _, err := config.Secret(options.Getenv, "models."+provider+".api_key_env", cfg.GetModels()[provider].GetApiKeyEnv()); err != nil {
+	if err := sandboxd.CheckCredentials(ctx, cfg, options.Getenv, provider); err != nil {
 		return err
 	}
 	say(options.Progress, "Checking the agent %s on %s", agent.GetId(), agent.GetSandbox().GetRuntimeArn())

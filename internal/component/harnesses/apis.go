@@ -10,6 +10,8 @@ type API struct {
 	ModelProvider string
 	BaseURL       string
 	KeyVariable   string
+	// Auth is the default of models.NAME.auth.
+	Auth string
 	// MaxRequestBytes is the size of the largest request that the vendor takes.
 	MaxRequestBytes int64
 }
@@ -18,10 +20,10 @@ type API struct {
 var (
 	AnthropicMessages = &API{
 		Vendor: "Anthropic", ModelProvider: "anthropic", BaseURL: "https://api.anthropic.com", KeyVariable: "ANTHROPIC_API_KEY",
-		MaxRequestBytes: 32 << 20,
+		Auth: "header", MaxRequestBytes: 32 << 20,
 	}
 	OpenAIResponses = &API{
 		Vendor: "OpenAI", ModelProvider: "openai", BaseURL: "https://api.openai.com/v1", KeyVariable: "OPENAI_API_KEY",
-		MaxRequestBytes: 512 << 20,
+		Auth: "bearer", MaxRequestBytes: 512 << 20,
 	}
 )

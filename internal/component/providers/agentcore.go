@@ -3,11 +3,13 @@ package providers
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"regexp"
 	"strings"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/turnstead/turnstead/internal/component/clouds"
 	"github.com/turnstead/turnstead/internal/config/yamlproto"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 )
@@ -80,4 +82,15 @@ func checkAgentOnAgentCore(r *yamlproto.Reader, cfg *configv1.Config, agent *con
 		r.Complain(path+".max_tokens_per_run",
 			"cannot be honoured across attempts with `provider: agentcore`, where each microVM counts for itself: remove it, or set queue.max_attempts to 1")
 	}
+}
+
+// CheckModelOnAgentCore says why a microVM cannot call an entry of `models`. Its guest gets a key at
+// the start of each turn. A cloud's credentials would expire during the turn, and allow more than model calls.
+func CheckModelOnAgentCore(name string, model *configv1.Model) error {
+	identity := clouds.IdentityOf(model)
+	if identity == nil {
+		return nil
+	}
+	return fmt.Errorf("models.%s uses sandboxd's %s, which never enter a microVM of `provider: agentcore`: give that entry api_key_env or api_key_file, or use another provider",
+		name, identity.Title)
 }

@@ -530,8 +530,22 @@ type Model struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	BaseUrl   string                 `protobuf:"bytes,1,opt,name=base_url,json=baseUrl,proto3" json:"base_url,omitempty"`
 	ApiKeyEnv string                 `protobuf:"bytes,2,opt,name=api_key_env,json=apiKeyEnv,proto3" json:"api_key_env,omitempty"`
-	// How the key is sent: `header` or `bearer`.
-	Auth          string `protobuf:"bytes,3,opt,name=auth,proto3" json:"auth,omitempty"`
+	// How the key is sent: `header`, `bearer` or `api-key`.
+	Auth string `protobuf:"bytes,3,opt,name=auth,proto3" json:"auth,omitempty"`
+	// In place of api_key_env. It is read for each call.
+	ApiKeyFile string `protobuf:"bytes,4,opt,name=api_key_file,json=apiKeyFile,proto3" json:"api_key_file,omitempty"`
+	// Added to each call.
+	Headers map[string]string `protobuf:"bytes,5,rep,name=headers,proto3" json:"headers,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The same, with the name of the variable that holds each value. These values are secrets.
+	HeadersEnv map[string]string `protobuf:"bytes,6,rep,name=headers_env,json=headersEnv,proto3" json:"headers_env,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// bedrock, vertex, foundry or azure; empty for a vendor's own API or a gateway.
+	Cloud string `protobuf:"bytes,7,opt,name=cloud,proto3" json:"cloud,omitempty"`
+	// For bedrock and vertex.
+	Region string `protobuf:"bytes,8,opt,name=region,proto3" json:"region,omitempty"`
+	// For vertex.
+	Project string `protobuf:"bytes,9,opt,name=project,proto3" json:"project,omitempty"`
+	// For foundry and azure, in place of base_url.
+	Resource      string `protobuf:"bytes,10,opt,name=resource,proto3" json:"resource,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -583,6 +597,55 @@ func (x *Model) GetApiKeyEnv() string {
 func (x *Model) GetAuth() string {
 	if x != nil {
 		return x.Auth
+	}
+	return ""
+}
+
+func (x *Model) GetApiKeyFile() string {
+	if x != nil {
+		return x.ApiKeyFile
+	}
+	return ""
+}
+
+func (x *Model) GetHeaders() map[string]string {
+	if x != nil {
+		return x.Headers
+	}
+	return nil
+}
+
+func (x *Model) GetHeadersEnv() map[string]string {
+	if x != nil {
+		return x.HeadersEnv
+	}
+	return nil
+}
+
+func (x *Model) GetCloud() string {
+	if x != nil {
+		return x.Cloud
+	}
+	return ""
+}
+
+func (x *Model) GetRegion() string {
+	if x != nil {
+		return x.Region
+	}
+	return ""
+}
+
+func (x *Model) GetProject() string {
+	if x != nil {
+		return x.Project
+	}
+	return ""
+}
+
+func (x *Model) GetResource() string {
+	if x != nil {
+		return x.Resource
 	}
 	return ""
 }
@@ -1214,11 +1277,27 @@ const file_turnstead_config_v1_config_proto_rawDesc = "" +
 	"\x03Tls\x12\x17\n" +
 	"\aca_file\x18\x01 \x01(\tR\x06caFile\x12\x1b\n" +
 	"\tcert_file\x18\x02 \x01(\tR\bcertFile\x12\x19\n" +
-	"\bkey_file\x18\x03 \x01(\tR\akeyFile\"V\n" +
+	"\bkey_file\x18\x03 \x01(\tR\akeyFile\"\xe7\x03\n" +
 	"\x05Model\x12\x19\n" +
 	"\bbase_url\x18\x01 \x01(\tR\abaseUrl\x12\x1e\n" +
 	"\vapi_key_env\x18\x02 \x01(\tR\tapiKeyEnv\x12\x12\n" +
-	"\x04auth\x18\x03 \x01(\tR\x04auth\"\xe7\x06\n" +
+	"\x04auth\x18\x03 \x01(\tR\x04auth\x12 \n" +
+	"\fapi_key_file\x18\x04 \x01(\tR\n" +
+	"apiKeyFile\x12A\n" +
+	"\aheaders\x18\x05 \x03(\v2'.turnstead.config.v1.Model.HeadersEntryR\aheaders\x12K\n" +
+	"\vheaders_env\x18\x06 \x03(\v2*.turnstead.config.v1.Model.HeadersEnvEntryR\n" +
+	"headersEnv\x12\x14\n" +
+	"\x05cloud\x18\a \x01(\tR\x05cloud\x12\x16\n" +
+	"\x06region\x18\b \x01(\tR\x06region\x12\x18\n" +
+	"\aproject\x18\t \x01(\tR\aproject\x12\x1a\n" +
+	"\bresource\x18\n" +
+	" \x01(\tR\bresource\x1a:\n" +
+	"\fHeadersEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a=\n" +
+	"\x0fHeadersEnvEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xe7\x06\n" +
 	"\x05Queue\x12'\n" +
 	"\x0fmax_concurrency\x18\x01 \x01(\x05R\x0emaxConcurrency\x12!\n" +
 	"\fmax_attempts\x18\x02 \x01(\x05R\vmaxAttempts\x12#\n" +
@@ -1293,7 +1372,7 @@ func file_turnstead_config_v1_config_proto_rawDescGZIP() []byte {
 	return file_turnstead_config_v1_config_proto_rawDescData
 }
 
-var file_turnstead_config_v1_config_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_turnstead_config_v1_config_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_turnstead_config_v1_config_proto_goTypes = []any{
 	(*Config)(nil),      // 0: turnstead.config.v1.Config
 	(*Telemetry)(nil),   // 1: turnstead.config.v1.Telemetry
@@ -1310,10 +1389,12 @@ var file_turnstead_config_v1_config_proto_goTypes = []any{
 	(*Kubernetes)(nil),  // 12: turnstead.config.v1.Kubernetes
 	nil,                 // 13: turnstead.config.v1.Config.ModelsEntry
 	nil,                 // 14: turnstead.config.v1.Config.SandboxesEntry
-	(*AgentSpec)(nil),   // 15: turnstead.config.v1.AgentSpec
-	(*Team)(nil),        // 16: turnstead.config.v1.Team
-	(*Workflow)(nil),    // 17: turnstead.config.v1.Workflow
-	(*Sandbox)(nil),     // 18: turnstead.config.v1.Sandbox
+	nil,                 // 15: turnstead.config.v1.Model.HeadersEntry
+	nil,                 // 16: turnstead.config.v1.Model.HeadersEnvEntry
+	(*AgentSpec)(nil),   // 17: turnstead.config.v1.AgentSpec
+	(*Team)(nil),        // 18: turnstead.config.v1.Team
+	(*Workflow)(nil),    // 19: turnstead.config.v1.Workflow
+	(*Sandbox)(nil),     // 20: turnstead.config.v1.Sandbox
 }
 var file_turnstead_config_v1_config_proto_depIdxs = []int32{
 	2,  // 0: turnstead.config.v1.Config.checkpoints:type_name -> turnstead.config.v1.Checkpoints
@@ -1323,22 +1404,24 @@ var file_turnstead_config_v1_config_proto_depIdxs = []int32{
 	7,  // 4: turnstead.config.v1.Config.auth:type_name -> turnstead.config.v1.Auth
 	9,  // 5: turnstead.config.v1.Config.gateway:type_name -> turnstead.config.v1.Gateway
 	11, // 6: turnstead.config.v1.Config.nodes:type_name -> turnstead.config.v1.Nodes
-	15, // 7: turnstead.config.v1.Config.agents:type_name -> turnstead.config.v1.AgentSpec
-	16, // 8: turnstead.config.v1.Config.teams:type_name -> turnstead.config.v1.Team
-	17, // 9: turnstead.config.v1.Config.workflows:type_name -> turnstead.config.v1.Workflow
+	17, // 7: turnstead.config.v1.Config.agents:type_name -> turnstead.config.v1.AgentSpec
+	18, // 8: turnstead.config.v1.Config.teams:type_name -> turnstead.config.v1.Team
+	19, // 9: turnstead.config.v1.Config.workflows:type_name -> turnstead.config.v1.Workflow
 	14, // 10: turnstead.config.v1.Config.sandboxes:type_name -> turnstead.config.v1.Config.SandboxesEntry
 	1,  // 11: turnstead.config.v1.Config.telemetry:type_name -> turnstead.config.v1.Telemetry
 	12, // 12: turnstead.config.v1.Config.kubernetes:type_name -> turnstead.config.v1.Kubernetes
 	4,  // 13: turnstead.config.v1.Services.tls:type_name -> turnstead.config.v1.Tls
-	8,  // 14: turnstead.config.v1.Auth.jwt:type_name -> turnstead.config.v1.Jwt
-	10, // 15: turnstead.config.v1.Gateway.tls:type_name -> turnstead.config.v1.GatewayTls
-	5,  // 16: turnstead.config.v1.Config.ModelsEntry.value:type_name -> turnstead.config.v1.Model
-	18, // 17: turnstead.config.v1.Config.SandboxesEntry.value:type_name -> turnstead.config.v1.Sandbox
-	18, // [18:18] is the sub-list for method output_type
-	18, // [18:18] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	15, // 14: turnstead.config.v1.Model.headers:type_name -> turnstead.config.v1.Model.HeadersEntry
+	16, // 15: turnstead.config.v1.Model.headers_env:type_name -> turnstead.config.v1.Model.HeadersEnvEntry
+	8,  // 16: turnstead.config.v1.Auth.jwt:type_name -> turnstead.config.v1.Jwt
+	10, // 17: turnstead.config.v1.Gateway.tls:type_name -> turnstead.config.v1.GatewayTls
+	5,  // 18: turnstead.config.v1.Config.ModelsEntry.value:type_name -> turnstead.config.v1.Model
+	20, // 19: turnstead.config.v1.Config.SandboxesEntry.value:type_name -> turnstead.config.v1.Sandbox
+	20, // [20:20] is the sub-list for method output_type
+	20, // [20:20] is the sub-list for method input_type
+	20, // [20:20] is the sub-list for extension type_name
+	20, // [20:20] is the sub-list for extension extendee
+	0,  // [0:20] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_config_v1_config_proto_init() }
@@ -1357,7 +1440,7 @@ func file_turnstead_config_v1_config_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_config_v1_config_proto_rawDesc), len(file_turnstead_config_v1_config_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   15,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

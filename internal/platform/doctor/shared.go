@@ -9,6 +9,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/turnstead/turnstead/internal/component/clouds"
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/platform/rpc"
@@ -62,7 +63,7 @@ func (s *Subject) secrets() (values []string) {
 		"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN",
 	}
 	for _, model := range s.Config.GetModels() {
-		variables = append(variables, model.GetApiKeyEnv())
+		variables = append(variables, clouds.SecretVariables(model)...)
 	}
 	for _, variable := range variables {
 		if variable != "" {

@@ -4,6 +4,7 @@
 {{- $isGateway := eq $service "gateway" }}
 {{- $isSandboxd := eq $service "sandboxd" }}
 {{- $servesTls := and $isGateway $.Values.gateway.tls.existingSecret }}
+{{- $hasKeyFiles := and $isSandboxd $.Values.models.existingFilesSecret }}
 ---
 apiVersion: v1
 kind: ServiceAccount
@@ -146,6 +147,9 @@ spec:
             {{- if $servesTls }}
             - {name: gateway-tls, mountPath: /etc/turnstead/gateway-tls, readOnly: true}
             {{- end }}
+            {{- if $hasKeyFiles }}
+            - {name: model-keys, mountPath: /etc/turnstead/models, readOnly: true}
+            {{- end }}
             - {name: tmp, mountPath: /tmp}
             {{- with .volumeMounts }}{{ toYaml . | nindent 12 }}{{ end }}
       volumes:
@@ -159,6 +163,12 @@ spec:
         - name: gateway-tls
           secret:
             secretName: {{ $.Values.gateway.tls.existingSecret | quote }}
+            defaultMode: 288
+        {{- end }}
+        {{- if $hasKeyFiles }}
+        - name: model-keys
+          secret:
+            secretName: {{ $.Values.models.existingFilesSecret | quote }}
             defaultMode: 288
         {{- end }}
         - name: tmp

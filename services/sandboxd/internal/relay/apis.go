@@ -14,13 +14,12 @@ import (
 
 // api is the part of a vendor's API that the harnesses use.
 type api struct {
-	// targets maps each path and query that a harness may send to what follows the base URL.
-	targets                         map[string]string
+	*harnesses.API
+	// targets has each path and query that a harness may send to the vendor's own API.
+	targets                         map[string]target
 	requestHeaders, responseHeaders []string
 	// modelList follows the base URL. Only TryKey asks for it.
 	modelList string
-	// auth is the default of models.NAME.auth.
-	auth string
 	// finalStatus is one that the harness neither repeats nor tries to repair.
 	finalStatus int
 	rules
@@ -33,15 +32,14 @@ var retryHeaders = []string{"Date", "Retry-After", "Retry-After-Ms", "X-Should-R
 // apis has the rules of each API that the descriptor of a harness names.
 var apis = map[*harnesses.API]api{
 	harnesses.AnthropicMessages: {
-		targets: map[string]string{
-			"/v1/messages":                        "/v1/messages",
-			"/v1/messages?beta=true":              "/v1/messages?beta=true",
-			"/v1/messages/count_tokens":           "/v1/messages/count_tokens",
-			"/v1/messages/count_tokens?beta=true": "/v1/messages/count_tokens?beta=true",
+		targets: map[string]target{
+			"/v1/messages":                        {path: "/v1/messages"},
+			"/v1/messages?beta=true":              {path: "/v1/messages?beta=true"},
+			"/v1/messages/count_tokens":           {path: "/v1/messages/count_tokens", free: true},
+			"/v1/messages/count_tokens?beta=true": {path: "/v1/messages/count_tokens?beta=true", free: true},
 		},
 		requestHeaders:  []string{"Accept", "Anthropic-Beta", "Anthropic-Version", "User-Agent", "X-App"},
 		responseHeaders: []string{"Content-Type", "Request-Id"},
-		auth:            "header",
 		modelList:       "/v1/models",
 		// After a 400, Claude Code tries again without each of its betas.
 		finalStatus: http.StatusPaymentRequired,
@@ -52,14 +50,16 @@ var apis = map[*harnesses.API]api{
 		},
 	},
 	harnesses.OpenAIResponses: {
-		targets: map[string]string{"/v1/responses": "/responses"},
+		targets: map[string]target{
+			"/v1/responses":    {path: "/responses"},
+			"/v1/alpha/search": {path: "/alpha/search", tool: "web_search"},
+		},
 		// X-Codex-Exclude is not passed on, since it asks for parts of the usage to be left out.
 		requestHeaders: []string{
 			"Accept", "Openai-Beta", "Originator", "Session-Id", "Thread-Id", "User-Agent", "X-Client-Request-Id", "X-Codex-Beta-Features",
 			"X-Codex-Turn-Metadata", "X-Codex-Turn-State", "X-Codex-Window-Id", "X-Openai-Internal-Codex-Responses-Lite",
 		},
 		responseHeaders: []string{"Content-Type", "Openai-Model", "X-Codex-Turn-State", "X-Reasoning-Included", "X-Request-Id"},
-		auth:            "bearer",
 		modelList:       "/models",
 		finalStatus:     http.StatusBadRequest,
 		rules: rules{
@@ -79,16 +79,9 @@ func apiOf(agent *configv1.AgentSpec) api {
 	if h == nil {
 		return api{}
 	}
-	return apis[h.API]
-}
-
-// authorize adds the key in the way that auth names.
-func authorize(header http.Header, auth, key string) {
-	if auth == "bearer" {
-		header.Set("Authorization", "Bearer "+key)
-	} else {
-		header.Set("X-Api-Key", key)
-	}
+	found := apis[h.API]
+	found.API = h.API
+	return found
 }
 
 var (

@@ -1,21 +1,14 @@
 package relay
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
-	"io"
 	"net/http"
 	"net/http/httptrace"
-	"path"
-	"slices"
 	"strings"
 	"sync/atomic"
-	"time"
 
-	"golang.org/x/sync/semaphore"
-
+	"github.com/turnstead/turnstead/internal/component/harnesses"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/execution"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 )
@@ -24,16 +17,13 @@ import (
 type caller struct {
 	*Relay
 	computer string
-	buffered *semaphore.Weighted
+	room     room
 }
 
 // call is a request that has passed every check.
 type call struct {
 	execution.Execution
-	api      api
-	url, key string
-	header   http.Header
-	body     []byte
+	outgoing
 }
 
 func (c *caller) ServeHTTP(w http.ResponseWriter, req *http.Request) {
@@ -51,7 +41,6 @@ func (c *caller) forward(w http.ResponseWriter, req *http.Request) *refusal {
 	} else if err != nil {
 		return refuse(http.StatusServiceUnavailable, "sandboxd cannot reach Postgres")
 	}
-	// The target is compared byte for byte as it was sent, so no other spelling can slip through.
 	uri := req.RequestURI
 	for _, member := range e.Agent.GetMembers() {
 		if rest, ok := strings.CutPrefix(req.RequestURI, layout.MemberPath+member.GetId()+"/"); ok {
@@ -60,65 +49,86 @@ func (c *caller) forward(w http.ResponseWriter, req *http.Request) *refusal {
 		}
 	}
 	api := apiOf(e.Agent)
-	target, ok := api.targets[uri]
-	if !ok || req.Method != http.MethodPost {
-		return refuse(http.StatusNotFound, "only the harness's own model calls are relayed")
-	}
-	model, key, err := c.ModelOf(e.Agent)
+	entry := c.models[e.Agent.GetModelProvider()]
+	target, refused := targetOf(api, entry, req.Method, uri)
 	switch {
-	case err != nil:
-		return refuse(http.StatusUnauthorized, "%v", err)
+	case refused != nil:
+		return refused
+	case entry == nil:
+		return refuse(http.StatusUnauthorized, "sandboxd's config has no entry models.%s", e.Agent.GetModelProvider())
 	case req.ContentLength < 0:
 		return refuse(http.StatusLengthRequired, "a model call needs a Content-Length")
-	case req.ContentLength > maxRequest:
-		return refuse(http.StatusRequestEntityTooLarge, "a model call may have at most %d MiB", maxRequest>>20)
-	case c.buffered.Acquire(ctx, req.ContentLength) != nil:
+	case req.ContentLength > api.MaxRequestBytes:
+		return refuse(http.StatusRequestEntityTooLarge, "a model call may have at most %d MiB", api.MaxRequestBytes>>20)
+	}
+
+	release, err := c.room.reserve(ctx, req.ContentLength)
+	if err != nil {
 		return refuse(http.StatusServiceUnavailable, "the call was abandoned")
 	}
-	defer c.buffered.Release(req.ContentLength)
-
-	body := make([]byte, req.ContentLength)
-	control := http.NewResponseController(w)
-	_ = control.SetReadDeadline(time.Now().Add(bodyTimeout))
-	if _, err := io.ReadFull(req.Body, body); err != nil {
-		return refuse(http.StatusBadRequest, "the request was cut short")
+	defer release()
+	body, discard, refused := receive(w, req)
+	if refused != nil {
+		return refused
 	}
-	_ = control.SetReadDeadline(time.Time{})
-	named, err := api.check(body, e.Agent.GetVendorTools())
+	defer discard()
+	if refused := checkCall(e, api, target, body); refused != nil {
+		return refused
+	}
+
+	// A key file may be in the middle of a change, and a cloud's token service may be down for a moment. So the guest is told to try again.
+	secrets, err := c.keyring.Secrets(ctx, e.Agent.GetModelProvider())
 	if err != nil {
-		return refuse(http.StatusBadRequest, "%v", err)
+		return refuse(http.StatusServiceUnavailable, "%v", err)
 	}
-	if !allowed(named, e.Agent.GetAllowedModels()) {
-		return refuse(api.finalStatus, "the model %.100q is not in the agent's allowed_models", named)
-	}
-
-	out := call{e, api, strings.TrimRight(model.GetBaseUrl(), "/") + target, key, http.Header{"Content-Type": {"application/json"}}, body}
+	header := http.Header{"Content-Type": {"application/json"}}
 	for _, name := range api.requestHeaders {
 		for _, value := range req.Header.Values(name) {
-			out.header.Add(name, value)
+			header.Add(name, value)
 		}
 	}
-	authorize(out.header, cmp.Or(model.GetAuth(), api.auth), key)
-	if e.Agent.GetMaxTokensPerRun() == 0 || strings.Contains(target, "/count_tokens") {
+	out := call{e, outgoing{api: api, entry: entry, secrets: secrets, method: http.MethodPost, path: target.path, header: header, body: body}}
+	if e.Agent.GetMaxTokensPerRun() == 0 || target.free {
 		return c.exchange(ctx, w, out, nil)
 	}
 	return c.meteredExchange(ctx, w, out)
 }
 
-// allowed matches a model against patterns in which only * is special. An empty list allows any.
-func allowed(model string, patterns []string) bool {
-	// path.Match stops a star at a slash, so slashes are replaced on both sides.
-	literal := strings.NewReplacer("/", "\x00", `\`, `\\`, "[", `\[`, "?", `\?`)
-	model = strings.ReplaceAll(strings.ToLower(model), "/", "\x00")
-	return len(patterns) == 0 || model != "" && slices.ContainsFunc(patterns, func(pattern string) bool {
-		matched, _ := path.Match(literal.Replace(strings.ToLower(strings.TrimSpace(pattern))), model)
-		return matched
-	})
+// checkCall holds a request to the API's rules, and to the agent's vendor_tools and allowed_models.
+func checkCall(e execution.Execution, api api, target target, body body) *refusal {
+	enabled := e.Agent.GetVendorTools()
+	if target.tool != "" {
+		if err := vendorTool(target.tool, enabled); err != nil {
+			return refuse(http.StatusBadRequest, "%v", err)
+		}
+	}
+	request, err := api.check(body.open(), enabled)
+	if errors.Is(err, errLargeValue) {
+		return refuse(http.StatusRequestEntityTooLarge, "%v", err)
+	} else if err != nil {
+		return refuse(http.StatusBadRequest, "%v", err)
+	}
+	// If both the path and the body name a model, the vendor could go by either.
+	var models []string
+	if target.model != "" {
+		models = append(models, target.model)
+	}
+	written, inBody := request.members["model"]
+	if inBody || target.model == "" && target.tool == "" {
+		name, _ := written.(string)
+		models = append(models, name)
+	}
+	for _, model := range models {
+		if !harnesses.ModelAllowed(model, e.Agent.GetAllowedModels()) {
+			return refuse(api.finalStatus, "the model %.100q is not in the agent's allowed_models", model)
+		}
+	}
+	return nil
 }
 
 // meteredExchange is exchange for an agent with max_tokens_per_run.
 func (c *caller) meteredExchange(ctx context.Context, w http.ResponseWriter, out call) *refusal {
-	estimate := estimateInput(out.body)
+	estimate := estimateInput(out.body.open())
 	admitted := false
 	err := execution.RetryQuery(ctx, func(ctx context.Context) (err error) {
 		admitted, err = c.ledger.Admit(ctx, out.Execution, estimate)
@@ -143,11 +153,10 @@ func (c *caller) exchange(ctx context.Context, w http.ResponseWriter, out call, 
 	entry := "models." + out.Agent.GetModelProvider() + ".base_url"
 	var sent atomic.Bool
 	traced := httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaders: func() { sent.Store(true) }})
-	req, err := http.NewRequestWithContext(traced, http.MethodPost, out.url, bytes.NewReader(out.body))
+	req, err := out.request(traced)
 	if err != nil {
-		return refuse(http.StatusBadRequest, "%s is not a URL", entry)
+		return refuse(http.StatusBadRequest, "models.%s: %v", out.Agent.GetModelProvider(), err)
 	}
-	req.Header = out.header
 	// Unlike a client, a transport follows no redirects, which could take the key elsewhere.
 	response, err := c.transport.RoundTrip(req)
 	if m != nil {
@@ -163,8 +172,11 @@ func (c *caller) exchange(ctx context.Context, w http.ResponseWriter, out call, 
 		unreachable.final = untrustedCertificate(err)
 		return unreachable
 	}
+	if response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden {
+		c.keyring.Refused(out.Agent.GetModelProvider())
+	}
 	if m != nil && !m.free {
 		response.Body = &meteredBody{ReadCloser: response.Body, ctx: ctx, meter: m}
 	}
-	return answer(w, response, out.api, out.key)
+	return answer(w, response, out.api, out.secrets.masked())
 }

@@ -8,7 +8,6 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/execution"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
@@ -149,17 +148,4 @@ func TestCallCountsBeforeItIsSent(t *testing.T) {
 		}
 	})
 	r.expect(responses, `{"a":"`+strings.Repeat("A", 1<<20)+`"}`, 200, 1, "")
-}
-
-func TestCommandSecrets(t *testing.T) {
-	listing := &configv1.AgentSpec{CommandSecrets: []string{"TOKEN", "M_KEY"}}
-	if got, err := newRelay("", "v", always, nil).CommandSecrets(listing, []string{"TOKEN"}); err != nil || len(got) != 1 || got["TOKEN"] != "v" {
-		t.Errorf("got %v, %v", got, err)
-	}
-	for _, test := range [][3]string{{"OTHER", "v", "not in"}, {"M_KEY", "v", "models.m"}, {"TOKEN", "", "not set"}} {
-		_, err := newRelay("", test[1], always, nil).CommandSecrets(listing, test[:1])
-		if !failure.Is(err, failure.SecretMissing) || !strings.Contains(err.Error(), test[2]) {
-			t.Errorf("%v gave %v", test, err)
-		}
-	}
 }

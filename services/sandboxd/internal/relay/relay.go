@@ -1,4 +1,4 @@
-// Package relay forwards a sandbox's model calls, and adds the key that the
+// Package relay forwards a sandbox's model calls, and adds the credentials that the
 // sandbox never sees. It sends each call once: repeating is up to the guest.
 package relay
 
@@ -10,42 +10,32 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"strings"
 	"syscall"
 	"time"
 
-	"golang.org/x/net/http/httpguts"
-	"golang.org/x/sync/semaphore"
-
-	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/execution"
-	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 )
 
 const (
-	maxRequest  = layout.MaxModelRequest
 	maxResponse = 256 << 20
 	maxError    = 64 << 10
-	// maxBuffered bounds the requests that one computer has in memory.
-	maxBuffered = 2 * maxRequest
-	bodyTimeout = time.Minute
 	dialTimeout = 5 * time.Second
 )
 
 // Relay serves every computer of a sandboxd.
 type Relay struct {
 	models    map[string]*configv1.Model
-	getenv    func(string) string
+	keyring   Keyring
 	live      execution.Lookup
 	ledger    Ledger
 	log       *slog.Logger
 	transport *http.Transport
 }
 
-// New returns a relay to these models, whose keys it reads through getenv.
-func New(models map[string]*configv1.Model, getenv func(string) string, live execution.Lookup, ledger Ledger, log *slog.Logger) *Relay {
-	return &Relay{models: models, getenv: getenv, live: live, ledger: ledger, log: log, transport: &http.Transport{
+// New returns a relay to these entries of `models`.
+func New(models map[string]*configv1.Model, keyring Keyring, live execution.Lookup, ledger Ledger, log *slog.Logger) *Relay {
+	return &Relay{models: models, keyring: keyring, live: live, ledger: ledger, log: log, transport: &http.Transport{
 		Proxy:                  http.ProxyFromEnvironment,
 		DialContext:            (&net.Dialer{Timeout: dialTimeout}).DialContext,
 		TLSHandshakeTimeout:    2 * dialTimeout,
@@ -60,33 +50,9 @@ func New(models map[string]*configv1.Model, getenv func(string) string, live exe
 // Close drops the idle connections to models.
 func (r *Relay) Close() { r.transport.CloseIdleConnections() }
 
-// KeyEnv names the variable that holds an agent's key. It fails with
-// model_key_missing unless there is a key in it.
-func (r *Relay) KeyEnv(agent *configv1.AgentSpec) (string, error) {
-	model, _, err := r.ModelOf(agent)
-	return model.GetApiKeyEnv(), err
-}
-
-// ModelOf returns an agent's model and its key, and fails as KeyEnv does.
-func (r *Relay) ModelOf(agent *configv1.AgentSpec) (model *configv1.Model, key string, err error) {
-	name := agent.GetModelProvider()
-	model, ok := r.models[name]
-	if !ok {
-		return nil, "", failure.New(failure.ModelKeyMissing, "sandboxd's config has no entry models.%s; add it, and restart sandboxd", name)
-	}
-	key = strings.TrimSpace(r.getenv(model.GetApiKeyEnv()))
-	switch {
-	case key == "":
-		return nil, "", failure.New(failure.ModelKeyMissing, "%s is not set; set it to your key for models.%s where turnstead runs, and restart it", model.GetApiKeyEnv(), name)
-	case !httpguts.ValidHeaderFieldValue(key):
-		return nil, "", failure.New(failure.ModelKeyMissing, "%s holds a line break or a control character; set it to the key alone, and restart turnstead", model.GetApiKeyEnv())
-	}
-	return model, key, nil
-}
-
 // For returns the handler of one computer's calls.
 func (r *Relay) For(computer string) http.Handler {
-	return &caller{Relay: r, computer: computer, buffered: semaphore.NewWeighted(maxBuffered)}
+	return &caller{Relay: r, computer: computer, room: newRoom()}
 }
 
 // cause says why a model was not reached. It repeats neither the host's
@@ -130,6 +96,11 @@ func (r *refusal) write(w http.ResponseWriter) {
 	if r.final {
 		w.Header().Set("X-Should-Retry", "false")
 	}
+	kind := "relay_error"
+	// By this type, which is Anthropic's own, a harness knows to make its request smaller.
+	if r.status == http.StatusRequestEntityTooLarge {
+		kind = "request_too_large"
+	}
 	w.WriteHeader(r.status)
-	_ = json.NewEncoder(w).Encode(map[string]any{"type": "error", "error": map[string]string{"type": "relay_error", "message": r.message}})
+	_ = json.NewEncoder(w).Encode(map[string]any{"type": "error", "error": map[string]string{"type": kind, "message": r.message}})
 }

@@ -14,7 +14,6 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/execution"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/relay"
@@ -28,9 +27,10 @@ func always(context.Context, string) (execution.Execution, error) {
 	return execution.Execution{Agent: agent}, nil
 }
 
-func newRelay(baseURL, key string, live execution.Lookup, ledger relay.Ledger) *relay.Relay {
+func newRelay(baseURL string, live execution.Lookup, ledger relay.Ledger) *relay.Relay {
 	models := map[string]*configv1.Model{"m": {BaseUrl: baseURL, ApiKeyEnv: "M_KEY"}, "bearer": {BaseUrl: baseURL, Auth: "bearer"}, "header": {BaseUrl: baseURL, Auth: "header"}}
-	return relay.New(models, func(string) string { return key }, live, ledger, slog.New(slog.DiscardHandler))
+	keys := relay.FixedKeyring{"m": {Key: key}, "bearer": {Key: key}, "header": {Key: key}}
+	return relay.New(models, keys, live, ledger, slog.New(slog.DiscardHandler))
 }
 
 type rig struct {
@@ -41,13 +41,18 @@ type rig struct {
 }
 
 func newRig(t *testing.T, live execution.Lookup, model http.HandlerFunc) *rig {
+	return startRig(t, model, func(url string, ledger relay.Ledger) *relay.Relay { return newRelay(url+"/prefix/", live, ledger) })
+}
+
+// startRig serves the model, and before it the relay that build returns for the model's URL.
+func startRig(t *testing.T, model http.HandlerFunc, build func(url string, ledger relay.Ledger) *relay.Relay) *rig {
 	r := &rig{t: t}
 	upstream := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		r.reached.Add(1)
 		model(w, req)
 	}))
 	t.Cleanup(upstream.Close)
-	front := httptest.NewServer(newRelay(upstream.URL+"/prefix/", key, live, &r.ledger).For("c"))
+	front := httptest.NewServer(build(upstream.URL, &r.ledger).For("c"))
 	t.Cleanup(front.Close)
 	r.address = front.Listener.Addr().String()
 	return r
@@ -151,6 +156,7 @@ func TestRefusals(t *testing.T) {
 		`{"messages":[{"content":[{"type":"container_upload","file_id":"f"}]}]}`,
 		`{"messages":[{"content":[{"type":"tool_result","content":[{"type":"image","source":{"url":"u"}}]}]}]}`,
 		`{"messages":[{"role":"system","content":[{"tool":{"type":"code_execution_20250825"}}]}]}`,
+		`{"t` + strings.Repeat("_", 2000) + `ools":[]}`, `{"model":"` + strings.Repeat("a", 2000) + `"}`, "{} \xff",
 		`{"a":` + strings.Repeat("[", 100) + strings.Repeat("]", 100) + `}`,
 	} {
 		want(http.StatusBadRequest, body, r.send("POST /v1/messages", "", body))
@@ -214,7 +220,7 @@ func TestOnlyAnUntrustedCertificateIsFinal(t *testing.T) {
 	closed := httptest.NewServer(nil)
 	closed.Close()
 	for url, want := range map[string]string{untrusted.URL: "false", closed.URL: ""} {
-		front := httptest.NewServer(newRelay(url, key, always, nil).For("c"))
+		front := httptest.NewServer(newRelay(url, always, nil).For("c"))
 		t.Cleanup(front.Close)
 		r := &rig{t: t, address: front.Listener.Addr().String()}
 		if response := r.send(messages, "", "{}"); response.StatusCode != http.StatusBadGateway || response.Header.Get("X-Should-Retry") != want {
@@ -265,14 +271,5 @@ func TestStreamsAsItComes(t *testing.T) {
 	}
 	if _, err := body.ReadByte(); !errors.Is(err, io.ErrUnexpectedEOF) {
 		t.Errorf("a cut stream ended with %v", err)
-	}
-}
-
-func TestKeyEnv(t *testing.T) {
-	for value, usable := range map[string]bool{"k": true, " k\r\n": true, "": false, " \n": false, "a\nb": false} {
-		name, err := newRelay("", value, always, nil).KeyEnv(agent)
-		if usable && name != "M_KEY" || !usable && (!failure.Is(err, failure.ModelKeyMissing) || !strings.Contains(err.Error(), "M_KEY")) {
-			t.Errorf("%q gave %q, %v", value, name, err)
-		}
 	}
 }

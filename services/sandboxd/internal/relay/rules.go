@@ -1,7 +1,6 @@
 package relay
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -10,15 +9,22 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/transform"
 )
 
 const (
 	maxDepth = 32
 	maxKeys  = 256
+	// maxName bounds a key, a type or a model, and is as much as is remembered of any other value.
+	maxName = 1 << 10
 )
 
-var errNotJSON = errors.New("the request is not one JSON object")
+var (
+	errNotJSON    = errors.New("the request is not one JSON object")
+	errLargeValue = fmt.Errorf("one text, image or file of a model call may have at most %d MiB", maxInMemory>>20)
+)
 
 // rules say what a request may not hold. They name keys in the form that fold gives.
 type rules struct {
@@ -34,7 +40,7 @@ type rules struct {
 type object struct {
 	// parent is the key that it lies under, and empty for the request itself.
 	parent string
-	// members has each scalar's value, and a json.Delim for the others.
+	// members has the start of each string, each other scalar's value, and a json.Delim for the others.
 	members map[string]any
 }
 
@@ -49,22 +55,54 @@ type reader struct {
 }
 
 // check reads a request as the most lenient parser would, and refuses what two
-// parsers could read differently. It returns the model that the request names.
-func (r rules) check(body []byte, enabled []string) (model string, err error) {
-	in := reader{r, json.NewDecoder(bytes.NewReader(body)), enabled}
-	in.UseNumber()
-	if first, err := in.Token(); err != nil || first != json.Delim('{') || !utf8.Valid(body) {
-		return "", errNotJSON
+// parsers could read differently. It returns the request's own members.
+func (r rules) check(body io.Reader, enabled []string) (object, error) {
+	source := &window{from: transform.NewReader(body, encoding.UTF8Validator)}
+	source.decoder = json.NewDecoder(source)
+	source.decoder.UseNumber()
+	request, err := reader{r, source.decoder, enabled}.request()
+	if source.exceeded {
+		return object{}, errLargeValue
 	}
-	request, err := in.object("", 0)
+	return request, err
+}
+
+// window keeps a decoder, which holds each value in memory until it is whole, from holding more than maxInMemory.
+type window struct {
+	from     io.Reader
+	decoder  *json.Decoder
+	read     int64
+	exceeded bool
+}
+
+func (w *window) Read(p []byte) (int, error) {
+	held := w.read - w.decoder.InputOffset()
+	if held > maxInMemory {
+		w.exceeded = true
+		return 0, errLargeValue
+	}
+	// After each read the decoder may scan all the white space that it holds again, so reads must be few.
+	n, err := io.ReadFull(w.from, p[:min(int64(len(p)), maxInMemory+1-held)])
+	w.read += int64(n)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = io.EOF
+	}
+	return n, err
+}
+
+// request reads all of the input.
+func (r reader) request() (object, error) {
+	if first, err := r.Token(); err != nil || first != json.Delim('{') {
+		return object{}, errNotJSON
+	}
+	request, err := r.object("", 0)
 	if err != nil {
-		return "", err
+		return object{}, err
 	}
-	if _, err := in.Token(); !errors.Is(err, io.EOF) {
-		return "", errNotJSON
+	if _, err := r.Token(); !errors.Is(err, io.EOF) {
+		return object{}, errNotJSON
 	}
-	model, _ = request.members["model"].(string)
-	return model, nil
+	return request, nil
 }
 
 // fold gives one form to the spellings that some parser takes for the same key.
@@ -85,6 +123,9 @@ func (r reader) object(parent string, depth int) (object, error) {
 		if err != nil || !ok {
 			return o, errNotJSON
 		}
+		if len(spelled) > maxName {
+			return o, errors.New("a key of the request is too long")
+		}
 		key := fold(spelled)
 		switch _, seen := o.members[key]; {
 		case len(o.members) == maxKeys:
@@ -99,16 +140,31 @@ func (r reader) object(parent string, depth int) (object, error) {
 				return o, errNotJSON
 			}
 		default:
-			o.members[key], err = r.value(key, depth+1)
+			o.members[key], err = r.member(key, depth+1)
 			if err != nil {
 				return o, err
-			}
-			if _, text := o.members[key].(string); key == "type" && !text {
-				return o, errors.New("a type in the request is not a string")
 			}
 		}
 	}
 	return o, cmp.Or(r.closing(), r.inspect(o, r.enabled))
+}
+
+// member reads the value of a key, and returns as much of it as the rules need.
+func (r reader) member(key string, depth int) (any, error) {
+	token, err := r.value(key, depth)
+	text, isText := token.(string)
+	number, _ := token.(json.Number)
+	switch {
+	case err != nil:
+		return nil, err
+	case key == "type" && !isText:
+		return nil, errors.New("a type in the request is not a string")
+	case len(number) > maxName, len(text) > maxName && (key == "type" || key == "model"):
+		return nil, fmt.Errorf("the value of %.60q is too long", key)
+	case len(text) > maxName:
+		return strings.Clone(text[:maxName]), nil
+	}
+	return token, nil
 }
 
 // value reads a value, and returns its first token.

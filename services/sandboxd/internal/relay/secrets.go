@@ -1,35 +1,85 @@
 package relay
 
 import (
+	"bytes"
+	"context"
+	"io"
+	"net/http"
 	"slices"
-
-	"github.com/turnstead/turnstead/internal/failure"
-	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"strings"
 )
 
-// maxSecret is well within what the kernel allows one variable.
-const maxSecret = 64 << 10
+const (
+	mask = "[key]"
+	// minSecret is the length below which a key is a stand-in, such as "none",
+	// that a model's answer may well hold as a word.
+	minSecret = 16
+	// minHeaderSecret is the length below which a header's value, such as "1", is not masked even in an error.
+	minHeaderSecret = 8
+)
 
-// CommandSecrets returns the values of the variables that a command names. It
-// fails with secret_missing unless each is listed, set, and not a model's key.
-func (r *Relay) CommandSecrets(agent *configv1.AgentSpec, names []string) (map[string]string, error) {
-	values := map[string]string{}
-	for _, name := range names {
-		if !slices.Contains(agent.GetCommandSecrets(), name) {
-			return nil, failure.New(failure.SecretMissing, "%.100q is not in the agent's command_secrets; add it there", name)
-		}
-		for entry, model := range r.models {
-			if model.GetApiKeyEnv() == name {
-				return nil, failure.New(failure.SecretMissing, "%s holds the key of models.%s, which never enters a sandbox; remove it from command_secrets", name, entry)
+// Keyring gives the relay the secrets of each entry of `models`.
+type Keyring interface {
+	// Secrets returns an entry's secrets as they are now. The sandbox may see its error.
+	Secrets(ctx context.Context, entry string) (Secrets, error)
+	// Refused says that the model's API has refused the entry's secrets, which should therefore be found anew.
+	Refused(entry string)
+}
+
+// Secrets are what a call carries, and the sandbox must never see.
+type Secrets struct {
+	// Key is a key or a token. It is empty if Sign is set.
+	Key string
+	// Headers has the values of the entry's headers_env, by the headers' names.
+	Headers map[string]string
+	// Sign completes a request that is otherwise ready to be sent. It may read body, which is a copy of the request's.
+	Sign func(req *http.Request, body io.Reader) error
+	// SigningKeys are the secrets that Sign uses.
+	SigningKeys []string
+}
+
+// masked returns the texts that an answer must not hold, the longest first.
+func (s Secrets) masked() []string {
+	texts := append([]string{s.Key}, s.SigningKeys...)
+	for _, value := range s.Headers {
+		// A value such as "Bearer TOKEN" may be quoted without its first word.
+		lastWord := value[strings.LastIndex(value, " ")+1:]
+		for _, text := range []string{value, lastWord} {
+			if len(text) >= minHeaderSecret {
+				texts = append(texts, text)
 			}
 		}
-		values[name] = r.getenv(name)
-		switch {
-		case values[name] == "":
-			return nil, failure.New(failure.SecretMissing, "%s is not set; set it where turnstead runs, and restart it", name)
-		case len(values[name]) > maxSecret:
-			return nil, failure.New(failure.SecretMissing, "%s holds more than %d KiB; set it to the secret alone, and restart turnstead", name, maxSecret>>10)
+	}
+	slices.SortFunc(texts, func(a, b string) int { return len(b) - len(a) })
+	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
+}
+
+// maskError returns the body of an error without its secrets.
+func maskError(body string, secrets []string) string {
+	var pairs []string
+	for _, secret := range secrets {
+		// Some writers of JSON escape slashes, and some the signs that end base64.
+		pairs = append(pairs, secret, mask, strings.ReplaceAll(secret, "/", `\/`), mask, strings.ReplaceAll(secret, "=", `\u003d`), mask)
+	}
+	return strings.NewReplacer(pairs...).Replace(body)
+}
+
+// maskPiece masks one piece of a stream. Unless it is the last, it
+// also splits off the longest end with which some secret begins.
+func maskPiece(piece []byte, secrets []string, last bool) (safe, held []byte) {
+	for _, secret := range secrets {
+		piece = bytes.ReplaceAll(piece, []byte(secret), []byte(mask))
+	}
+	if last {
+		return piece, nil
+	}
+	cut := len(piece)
+	for _, secret := range secrets {
+		for at := max(len(piece)-len(secret)+1, 0); at < cut; at++ {
+			if secret[:len(piece)-at] == string(piece[at:]) {
+				cut = at
+			}
 		}
 	}
-	return values, nil
+	return piece[:cut], piece[cut:]
 }

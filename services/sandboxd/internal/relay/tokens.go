@@ -34,18 +34,27 @@ type Ledger interface {
 
 // estimateInput guesses a request's tokens from its size. A long run of bytes with
 // no separator is taken for base64, and counts for at most maxBlob.
-func estimateInput(body []byte) int64 {
-	var counted, run int64
-	for _, c := range body {
-		run++
+func estimateInput(body io.Reader) int64 {
+	var e estimator
+	// A body that cannot be read cannot be sent either.
+	_, _ = io.Copy(&e, body)
+	return e.counted/bytesPerToken + 1
+}
+
+// estimator counts the bytes that stand for tokens.
+type estimator struct{ counted, run int64 }
+
+func (e *estimator) Write(piece []byte) (int, error) {
+	for _, c := range piece {
+		e.run++
 		if c == ' ' || c == '"' || c == '\\' || c == ',' || c >= 0x80 {
-			run = 0
+			e.run = 0
 		}
-		if run <= maxBlob {
-			counted++
+		if e.run <= maxBlob {
+			e.counted++
 		}
 	}
-	return counted/bytesPerToken + 1
+	return len(piece), nil
 }
 
 // usage has the fields of both vendors. OpenAI's input includes its cached tokens.

@@ -8,10 +8,9 @@ import (
 
 	"google.golang.org/grpc"
 
-	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/keyring"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/links"
-	"github.com/turnstead/turnstead/services/sandboxd/internal/relay"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/untrusted"
 )
 
@@ -19,8 +18,8 @@ import (
 // computer that its fence names and checking the answer.
 type Guests struct {
 	guestv1.UnimplementedGuestServiceServer
-	Links *links.Links
-	Relay *relay.Relay
+	Links   *links.Links
+	Keyring *keyring.Keyring
 }
 
 type fenced interface{ GetFence() *guestv1.Fence }
@@ -77,7 +76,7 @@ func (g *Guests) Restore(ctx context.Context, req *guestv1.RestoreRequest) (*gue
 }
 
 func (g *Guests) StartTurn(ctx context.Context, req *guestv1.StartTurnRequest) (*guestv1.StartTurnResponse, error) {
-	secrets, err := g.Relay.CommandSecrets(req.GetAgent(), req.GetCommand().GetSecrets())
+	secrets, err := g.Keyring.CommandSecrets(req.GetAgent(), req.GetCommand().GetSecrets())
 	if err != nil {
 		return nil, err
 	}
@@ -88,41 +87,6 @@ func (g *Guests) StartTurn(ctx context.Context, req *guestv1.StartTurnRequest) (
 		}
 	}
 	return unary(ctx, g.Links, req, guestv1.GuestServiceClient.StartTurn)
-}
-
-// addModels tells the guest how the agent, and each of its members, reaches its model.
-func (g *Guests) addModels(ctx context.Context, req *guestv1.StartTurnRequest) error {
-	hasTunnel, err := g.Links.HasTunnel(ctx, req.GetFence().GetComputer())
-	if err != nil {
-		return err
-	}
-	req.ModelKeyEnv, req.Model, err = g.modelAccess(req.GetAgent(), hasTunnel)
-	if err != nil {
-		return err
-	}
-	for _, agent := range req.GetAgent().GetMembers() {
-		member := req.GetMembers()[agent.GetId()]
-		if member == nil {
-			continue
-		}
-		member.ModelKeyEnv, member.Model, err = g.modelAccess(agent, hasTunnel)
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// modelAccess gives the key itself only to a guest that has no tunnel to the relay.
-func (g *Guests) modelAccess(agent *configv1.AgentSpec, hasTunnel bool) (keyEnv string, access *guestv1.ModelAccess, err error) {
-	model, key, err := g.Relay.ModelOf(agent)
-	if err != nil {
-		return "", nil, err
-	}
-	if hasTunnel {
-		return model.GetApiKeyEnv(), nil, nil
-	}
-	return model.GetApiKeyEnv(), &guestv1.ModelAccess{BaseUrl: model.GetBaseUrl(), Auth: model.GetAuth(), Key: key}, nil
 }
 
 func (g *Guests) AckTurn(ctx context.Context, req *guestv1.AckTurnRequest) (*guestv1.AckTurnResponse, error) {

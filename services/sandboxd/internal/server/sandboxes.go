@@ -9,10 +9,10 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/internal/gen/sandboxdv1"
 	"github.com/turnstead/turnstead/internal/platform/failpoint"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/keyring"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/links"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
-	"github.com/turnstead/turnstead/services/sandboxd/internal/relay"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/untrusted"
 )
 
@@ -21,12 +21,15 @@ type Sandboxes struct {
 	sandboxdv1.UnimplementedSandboxServiceServer
 	Providers []provider.Provider
 	Links     *links.Links
-	Relay     *relay.Relay
+	Keyring   *keyring.Keyring
 }
 
 func (s *Sandboxes) CreateComputer(ctx context.Context, req *sandboxdv1.CreateComputerRequest) (*sandboxdv1.CreateComputerResponse, error) {
 	for _, agent := range append(req.GetAgent().GetMembers(), req.GetAgent()) {
-		if _, err := s.Relay.KeyEnv(agent); err != nil && agent.GetHarness() != "" {
+		if agent.GetHarness() == "" {
+			continue
+		}
+		if _, err := s.Keyring.Secrets(ctx, agent.GetModelProvider()); err != nil {
 			return nil, err
 		}
 	}

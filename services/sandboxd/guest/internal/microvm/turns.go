@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"strings"
 	"sync"
 
 	"github.com/google/uuid"
@@ -28,27 +29,30 @@ type turns struct {
 	spent   *ledger
 }
 
-// models is what a turn may call: the entries of `models`, and the value of each one's variable.
+// models is what a turn may call: the entries of `models`, and the secrets of each.
 type models struct {
 	entries map[string]*configv1.Model
-	keys    map[string]string
+	keys    relay.FixedKeyring
 }
 
-// takeModels moves the keys out of a request.
+// takeModels moves the secrets out of a request.
 func takeModels(req *guestv1.StartTurnRequest) models {
-	m := models{map[string]*configv1.Model{}, map[string]string{}}
-	take := func(agent *configv1.AgentSpec, keyEnv string, access **guestv1.ModelAccess) {
-		if model := *access; model != nil {
-			m.entries[agent.GetModelProvider()] = &configv1.Model{BaseUrl: model.GetBaseUrl(), Auth: model.GetAuth(), ApiKeyEnv: keyEnv}
-			m.keys[keyEnv] = model.GetKey()
+	m := models{map[string]*configv1.Model{}, relay.FixedKeyring{}}
+	take := func(agent *configv1.AgentSpec, route *guestv1.ModelRoute, access **guestv1.ModelAccess) {
+		if *access != nil {
+			name := agent.GetModelProvider()
+			m.entries[name], m.keys[name] = relay.TakeOver(*access, route)
 			*access = nil
 		}
 	}
-	take(req.GetAgent(), req.GetModelKeyEnv(), &req.Model)
+	take(req.GetAgent(), req.GetRoute(), &req.Model)
 	for _, agent := range req.GetAgent().GetMembers() {
 		if member := req.GetMembers()[agent.GetId()]; member != nil {
-			take(agent, member.GetModelKeyEnv(), &member.Model)
+			take(agent, member.GetRoute(), &member.Model)
 		}
+	}
+	if agent := req.GetAgent(); agent != nil {
+		agent.Harness = strings.TrimSuffix(agent.Harness, relay.NeedsRoutes)
 	}
 	return m
 }
@@ -73,7 +77,7 @@ func (t *turns) begin(req *guestv1.StartTurnRequest, m models, start func() erro
 	}
 	live := execution.Execution{Run: run, Agent: req.GetAgent()}
 	t.relay = relay.New(
-		m.entries, func(name string) string { return m.keys[name] },
+		m.entries, m.keys,
 		func(ctx context.Context, _ string) (execution.Execution, error) {
 			running, err := t.running(ctx)
 			if err == nil && (!running || len(m.entries) == 0) {
