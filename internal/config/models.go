@@ -51,7 +51,7 @@ func applyModelDefaults(cfg *configv1.Config) {
 	}
 	for _, model := range cfg.Models {
 		applyCloudDefaults(model)
-		model.BaseUrl = trimBaseURL(model)
+		model.BaseUrl = normalBaseURL(model)
 		model.Auth = yamlproto.Spelled(model.Auth, clouds.Auths, nil)
 		for _, headers := range []map[string]string{model.Headers, model.HeadersEnv} {
 			for name, value := range headers {
@@ -83,14 +83,23 @@ func applyCloudDefaults(model *configv1.Model) {
 	setDefaultKey(model, cloud.KeyVariable)
 }
 
-// trimBaseURL returns base_url with no slash at the end of its path.
-func trimBaseURL(model *configv1.Model) string {
+// normalBaseURL returns base_url with no slash at the end of its path. It also takes
+// what the clouds' consoles show: the URL of the call itself, or Azure's bare endpoint.
+func normalBaseURL(model *configv1.Model) string {
 	base, query, _ := strings.Cut(model.BaseUrl, "?")
 	base = strings.TrimRight(base, "/")
-	// The clouds' consoles show the URL of the call itself.
-	if model.Cloud != "" {
+	cloud := clouds.Of(model)
+	if cloud != nil {
 		base = strings.TrimSuffix(base, "/v1/messages")
 		base = strings.TrimSuffix(base, "/responses")
+	}
+	switch isEndpoint := strings.HasSuffix(strings.ToLower(base), ".azure.com"); {
+	case isEndpoint && cloud == clouds.Foundry:
+		base += "/anthropic"
+	case isEndpoint && cloud == clouds.Azure && query == "":
+		base += "/openai/v1"
+	case isEndpoint && cloud == clouds.Azure:
+		base += "/openai"
 	}
 	if query == "" {
 		return base

@@ -22,6 +22,9 @@ func TestModelDefaults(t *testing.T) {
 		`m: {cloud: foundry, base_url: "https://h/a/v1/messages"}`:    "https://h/a, ANTHROPIC_FOUNDRY_API_KEY",
 		`openai: {cloud: azure, resource: r, api_key_file: /k}`:       "https://r.openai.azure.com/openai/v1, the file /k",
 		`m: {cloud: azure, base_url: "https://h/o/responses?v=1"}`:    "https://h/o?v=1, AZURE_OPENAI_API_KEY",
+		`m: {cloud: azure, base_url: "https://r.azure.com/"}`:         "https://r.azure.com/openai/v1, AZURE_OPENAI_API_KEY",
+		`m: {cloud: azure, base_url: "https://r.azure.com?v=1"}`:      "https://r.azure.com/openai?v=1, AZURE_OPENAI_API_KEY",
+		`m: {cloud: foundry, base_url: "https://r.azure.com"}`:        "https://r.azure.com/anthropic, ANTHROPIC_FOUNDRY_API_KEY",
 		`anthropic: {api_key_file: /k, base_url: "https://h/a/?b=/"}`: "https://h/a?b=/, the file /k",
 	} {
 		cfg := parse(t, agent+"models:\n  "+entry)

@@ -163,7 +163,7 @@ func TestEachRouteToAModel(t *testing.T) {
 		equal(t, "the default model that configs are checked for", descriptors.ExpectModel(component.Agent(w.cfg, id), nil).Name, asked.Model())
 	}
 
-	// The guest knows these paths as model calls, and so outlasts more failures than Claude Code would.
+	// The guest knows these paths as model calls, and so it is the guest that repeats one.
 	for _, id := range []string{"signed", "vertex"} {
 		run := r.await(r.submitTo(id, id, "@status 503 1", "@say "+id), statusCompleted)
 		waited := slices.ContainsFunc(r.events(run), func(event *apiv1.RunEvent) bool { return event.GetWaiting() != nil })

@@ -2,7 +2,10 @@ package keyring
 
 import (
 	"context"
+	"errors"
 	"net/http"
+	"os"
+	"strings"
 
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/google"
@@ -16,6 +19,10 @@ const googleScope = "https://www.googleapis.com/auth/cloud-platform"
 // openGoogle uses Application Default Credentials: the file that GOOGLE_APPLICATION_CREDENTIALS
 // names, gcloud's own, or the service account of a pod or an instance.
 func openGoogle(ctx context.Context, _ *configv1.Model) (source, error) {
+	// The library would take the key for a path, and quote it in its error.
+	if strings.Contains(os.Getenv("GOOGLE_APPLICATION_CREDENTIALS"), `":`) {
+		return nil, errors.New("GOOGLE_APPLICATION_CREDENTIALS holds JSON: put that in a file, and set the variable to the file's path")
+	}
 	// The library keeps this context for every renewal, so only the client can bound their time.
 	ctx = context.WithValue(context.WithoutCancel(ctx), oauth2.HTTPClient, &http.Client{Timeout: renewTimeout})
 	found, err := google.FindDefaultCredentials(ctx, googleScope)

@@ -141,7 +141,7 @@ func (k *Keyring) variable(name, meaning string) (string, error) {
 func keyFromFile(path, entry string) (string, error) {
 	content, err := readStart(path, maxSecret+1)
 	key := strings.TrimSpace(bom.Strip(string(content)))
-	problem := ""
+	var problem string
 	if unreadable, ok := errors.AsType[*fs.PathError](err); ok {
 		err = unreadable.Err
 	}

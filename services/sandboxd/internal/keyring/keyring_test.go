@@ -127,6 +127,14 @@ func TestCommandSecrets(t *testing.T) {
 	}
 }
 
+func TestPastedServiceAccountIsNotQuoted(t *testing.T) {
+	keys, _ := newKeyring(t, &configv1.Model{Cloud: "vertex"})
+	t.Setenv("GOOGLE_APPLICATION_CREDENTIALS", `{"private_key": "hunter2"}`)
+	if err := keys.Check(t.Context(), "m"); err == nil || !strings.Contains(err.Error(), "put that in a file") || strings.Contains(err.Error(), "hunter2") {
+		t.Errorf("got %v", err)
+	}
+}
+
 // cloud is what differs between the clouds whose libraries are used.
 type cloud struct {
 	entry        *configv1.Model
