@@ -65,6 +65,7 @@ Credentials are found as the aws command finds them.`,
 	cmd.Flags().StringVar(&options.Name, "name", "turnstead", "the runtime's name, from which those of the repository and the role derive")
 	cmd.Flags().StringVar(&region, "region", "", "the AWS region (default $AWS_REGION, or the profile's)")
 	cmd.Flags().StringVar(&build.Base, "base", "", "a linux/arm64 image with glibc, bash and CA certificates (default Debian with git)")
+	build.Versions = addVersionFlags(cmd)
 	cmd.Flags().StringVar(&build.Guest, "guest", "", "the linux/arm64 guest (default the one beside this program)")
 	cmd.Flags().BoolVar(&options.DryRun, "dry-run", false, "say what would be done, and change nothing")
 	return cmd

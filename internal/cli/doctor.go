@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"slices"
@@ -47,26 +46,7 @@ behind. It exits with 1 if a check fails; warnings do not count.`,
 			if subject.Config != nil {
 				checks = append(checks, stack.Checks(subject, services)...)
 			}
-			failures := 0
-			for finding := range doctor.Run(cmd.Context(), subject, checks) {
-				if finding.Status == doctor.Failed {
-					failures++
-				}
-				switch {
-				case cmd.Context().Err() != nil:
-					// The command was interrupted. The checks still clean up, but their findings only report the interruption.
-				case asJSON:
-					_ = json.NewEncoder(cmd.OutOrStdout()).Encode(finding)
-				default:
-					printf(cmd.OutOrStdout(), "%-4s  %-16s  %s\n", finding.Status, printable(finding.Check), strings.Join(strings.Fields(printable(finding.Message)), " "))
-				}
-			}
-			if cmd.Context().Err() != nil {
-				return exitError{exitInterrupted, "interrupted"}
-			} else if failures > 0 {
-				return fmt.Errorf("%d of the checks failed", failures)
-			}
-			return nil
+			return printFindings(cmd, doctor.Run(cmd.Context(), subject, checks), asJSON)
 		},
 	}
 	cmd.Flags().StringVarP(&path, "config", "c", defaultConfig, "the config file")

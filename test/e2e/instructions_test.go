@@ -13,8 +13,8 @@ import (
 )
 
 // instructionFiles writes instructions of every kind. Each has a word that the script itself does not spell.
-const instructionFiles = `mkdir -p docs api vendored .claude/rules .claude/skills/deploy .agents/skills/review; n=$((6*7))
-echo "TOP-$n, and see @docs/style.md." > CLAUDE.md; echo "IMPORTED-$n" > docs/style.md; echo "RULE-$n" > .claude/rules/tests.md
+const instructionFiles = `mkdir -p notes api vendored .claude/rules .claude/skills/deploy .agents/skills/review; n=$((6*7))
+echo "TOP-$n, and see @notes/style.md." > CLAUDE.md; echo "IMPORTED-$n" > notes/style.md; echo "RULE-$n" > .claude/rules/tests.md
 echo "NESTED-$n" > api/AGENTS.md; echo vendored/ > .gitignore; echo "IGNORED-$n" > vendored/AGENTS.md
 printf -- '---\ndescription: DEPLOY-%s\n---\nSteps.' $n > .claude/skills/deploy/SKILL.md
 printf -- '---\nname: review\ndescription: REVIEW-%s\n---\nSteps.' $n > .agents/skills/review/SKILL.md

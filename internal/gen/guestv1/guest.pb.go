@@ -796,12 +796,14 @@ func (x *ModelRoute) GetCredentials() string {
 }
 
 type ModelAccess struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	BaseUrl       string                 `protobuf:"bytes,1,opt,name=base_url,json=baseUrl,proto3" json:"base_url,omitempty"`
-	Auth          string                 `protobuf:"bytes,2,opt,name=auth,proto3" json:"auth,omitempty"`
-	Key           string                 `protobuf:"bytes,3,opt,name=key,proto3" json:"key,omitempty"`
-	Headers       map[string]string      `protobuf:"bytes,4,rep,name=headers,proto3" json:"headers,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Cloud         string                 `protobuf:"bytes,5,opt,name=cloud,proto3" json:"cloud,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	BaseUrl string                 `protobuf:"bytes,1,opt,name=base_url,json=baseUrl,proto3" json:"base_url,omitempty"`
+	Auth    string                 `protobuf:"bytes,2,opt,name=auth,proto3" json:"auth,omitempty"`
+	Key     string                 `protobuf:"bytes,3,opt,name=key,proto3" json:"key,omitempty"`
+	Headers map[string]string      `protobuf:"bytes,4,rep,name=headers,proto3" json:"headers,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Cloud   string                 `protobuf:"bytes,5,opt,name=cloud,proto3" json:"cloud,omitempty"`
+	// The values of the entry's headers_env.
+	SecretHeaders map[string]string `protobuf:"bytes,6,rep,name=secret_headers,json=secretHeaders,proto3" json:"secret_headers,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -869,6 +871,13 @@ func (x *ModelAccess) GetCloud() string {
 		return x.Cloud
 	}
 	return ""
+}
+
+func (x *ModelAccess) GetSecretHeaders() map[string]string {
+	if x != nil {
+		return x.SecretHeaders
+	}
+	return nil
 }
 
 type StartTurnResponse struct {
@@ -1849,14 +1858,18 @@ const file_turnstead_guest_v1_guest_proto_rawDesc = "" +
 	"\x05cloud\x18\x01 \x01(\tR\x05cloud\x12\x16\n" +
 	"\x06region\x18\x02 \x01(\tR\x06region\x12\x18\n" +
 	"\aproject\x18\x03 \x01(\tR\aproject\x12 \n" +
-	"\vcredentials\x18\x04 \x01(\tR\vcredentials\"\xe8\x01\n" +
+	"\vcredentials\x18\x04 \x01(\tR\vcredentials\"\x85\x03\n" +
 	"\vModelAccess\x12\x19\n" +
 	"\bbase_url\x18\x01 \x01(\tR\abaseUrl\x12\x12\n" +
 	"\x04auth\x18\x02 \x01(\tR\x04auth\x12\x10\n" +
 	"\x03key\x18\x03 \x01(\tR\x03key\x12F\n" +
 	"\aheaders\x18\x04 \x03(\v2,.turnstead.guest.v1.ModelAccess.HeadersEntryR\aheaders\x12\x14\n" +
-	"\x05cloud\x18\x05 \x01(\tR\x05cloud\x1a:\n" +
+	"\x05cloud\x18\x05 \x01(\tR\x05cloud\x12Y\n" +
+	"\x0esecret_headers\x18\x06 \x03(\v22.turnstead.guest.v1.ModelAccess.SecretHeadersEntryR\rsecretHeaders\x1a:\n" +
 	"\fHeadersEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a@\n" +
+	"\x12SecretHeadersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x13\n" +
 	"\x11StartTurnResponse\"\xe5\x01\n" +
@@ -1953,7 +1966,7 @@ func file_turnstead_guest_v1_guest_proto_rawDescGZIP() []byte {
 	return file_turnstead_guest_v1_guest_proto_rawDescData
 }
 
-var file_turnstead_guest_v1_guest_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
+var file_turnstead_guest_v1_guest_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
 var file_turnstead_guest_v1_guest_proto_goTypes = []any{
 	(*Fence)(nil),              // 0: turnstead.guest.v1.Fence
 	(*TurnKey)(nil),            // 1: turnstead.guest.v1.TurnKey
@@ -1984,25 +1997,26 @@ var file_turnstead_guest_v1_guest_proto_goTypes = []any{
 	nil,                        // 26: turnstead.guest.v1.StartTurnRequest.SecretsEntry
 	nil,                        // 27: turnstead.guest.v1.StartTurnRequest.MembersEntry
 	nil,                        // 28: turnstead.guest.v1.ModelAccess.HeadersEntry
-	(*configv1.Sandbox)(nil),   // 29: turnstead.config.v1.Sandbox
-	(*configv1.AgentSpec)(nil), // 30: turnstead.config.v1.AgentSpec
-	(*v1.Attachment)(nil),      // 31: turnstead.v1.Attachment
-	(*v1.Command)(nil),         // 32: turnstead.v1.Command
-	(*v1.RunEvent)(nil),        // 33: turnstead.v1.RunEvent
-	(*v1.ToolCall)(nil),        // 34: turnstead.v1.ToolCall
-	(*v1.Failure)(nil),         // 35: turnstead.v1.Failure
-	(*v1.Usage)(nil),           // 36: turnstead.v1.Usage
-	(*v1.Decision)(nil),        // 37: turnstead.v1.Decision
+	nil,                        // 29: turnstead.guest.v1.ModelAccess.SecretHeadersEntry
+	(*configv1.Sandbox)(nil),   // 30: turnstead.config.v1.Sandbox
+	(*configv1.AgentSpec)(nil), // 31: turnstead.config.v1.AgentSpec
+	(*v1.Attachment)(nil),      // 32: turnstead.v1.Attachment
+	(*v1.Command)(nil),         // 33: turnstead.v1.Command
+	(*v1.RunEvent)(nil),        // 34: turnstead.v1.RunEvent
+	(*v1.ToolCall)(nil),        // 35: turnstead.v1.ToolCall
+	(*v1.Failure)(nil),         // 36: turnstead.v1.Failure
+	(*v1.Usage)(nil),           // 37: turnstead.v1.Usage
+	(*v1.Decision)(nil),        // 38: turnstead.v1.Decision
 }
 var file_turnstead_guest_v1_guest_proto_depIdxs = []int32{
-	29, // 0: turnstead.guest.v1.EnrolRequest.sandbox:type_name -> turnstead.config.v1.Sandbox
+	30, // 0: turnstead.guest.v1.EnrolRequest.sandbox:type_name -> turnstead.config.v1.Sandbox
 	0,  // 1: turnstead.guest.v1.GetStateRequest.fence:type_name -> turnstead.guest.v1.Fence
 	0,  // 2: turnstead.guest.v1.RestoreRequest.fence:type_name -> turnstead.guest.v1.Fence
 	0,  // 3: turnstead.guest.v1.StartTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
 	1,  // 4: turnstead.guest.v1.StartTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	30, // 5: turnstead.guest.v1.StartTurnRequest.agent:type_name -> turnstead.config.v1.AgentSpec
-	31, // 6: turnstead.guest.v1.StartTurnRequest.attachments:type_name -> turnstead.v1.Attachment
-	32, // 7: turnstead.guest.v1.StartTurnRequest.command:type_name -> turnstead.v1.Command
+	31, // 5: turnstead.guest.v1.StartTurnRequest.agent:type_name -> turnstead.config.v1.AgentSpec
+	32, // 6: turnstead.guest.v1.StartTurnRequest.attachments:type_name -> turnstead.v1.Attachment
+	33, // 7: turnstead.guest.v1.StartTurnRequest.command:type_name -> turnstead.v1.Command
 	26, // 8: turnstead.guest.v1.StartTurnRequest.secrets:type_name -> turnstead.guest.v1.StartTurnRequest.SecretsEntry
 	11, // 9: turnstead.guest.v1.StartTurnRequest.model:type_name -> turnstead.guest.v1.ModelAccess
 	27, // 10: turnstead.guest.v1.StartTurnRequest.members:type_name -> turnstead.guest.v1.StartTurnRequest.MembersEntry
@@ -2010,50 +2024,51 @@ var file_turnstead_guest_v1_guest_proto_depIdxs = []int32{
 	11, // 12: turnstead.guest.v1.Member.model:type_name -> turnstead.guest.v1.ModelAccess
 	10, // 13: turnstead.guest.v1.Member.route:type_name -> turnstead.guest.v1.ModelRoute
 	28, // 14: turnstead.guest.v1.ModelAccess.headers:type_name -> turnstead.guest.v1.ModelAccess.HeadersEntry
-	0,  // 15: turnstead.guest.v1.WatchTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
-	1,  // 16: turnstead.guest.v1.WatchTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	33, // 17: turnstead.guest.v1.WatchTurnResponse.events:type_name -> turnstead.v1.RunEvent
-	15, // 18: turnstead.guest.v1.WatchTurnResponse.result:type_name -> turnstead.guest.v1.TurnResult
-	34, // 19: turnstead.guest.v1.WatchTurnResponse.awaiting_approval:type_name -> turnstead.v1.ToolCall
-	35, // 20: turnstead.guest.v1.TurnResult.failure:type_name -> turnstead.v1.Failure
-	36, // 21: turnstead.guest.v1.TurnResult.usage:type_name -> turnstead.v1.Usage
-	0,  // 22: turnstead.guest.v1.AckTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
-	1,  // 23: turnstead.guest.v1.AckTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	0,  // 24: turnstead.guest.v1.DecideRequest.fence:type_name -> turnstead.guest.v1.Fence
-	1,  // 25: turnstead.guest.v1.DecideRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	37, // 26: turnstead.guest.v1.DecideRequest.decisions:type_name -> turnstead.v1.Decision
-	0,  // 27: turnstead.guest.v1.SteerRequest.fence:type_name -> turnstead.guest.v1.Fence
-	1,  // 28: turnstead.guest.v1.SteerRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	0,  // 29: turnstead.guest.v1.SavepointRequest.fence:type_name -> turnstead.guest.v1.Fence
-	1,  // 30: turnstead.guest.v1.SavepointRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	0,  // 31: turnstead.guest.v1.CaptureRequest.fence:type_name -> turnstead.guest.v1.Fence
-	23, // 32: turnstead.guest.v1.CaptureResponse.cut:type_name -> turnstead.guest.v1.Cut
-	9,  // 33: turnstead.guest.v1.StartTurnRequest.MembersEntry.value:type_name -> turnstead.guest.v1.Member
-	2,  // 34: turnstead.guest.v1.GuestService.Enrol:input_type -> turnstead.guest.v1.EnrolRequest
-	4,  // 35: turnstead.guest.v1.GuestService.GetState:input_type -> turnstead.guest.v1.GetStateRequest
-	6,  // 36: turnstead.guest.v1.GuestService.Restore:input_type -> turnstead.guest.v1.RestoreRequest
-	8,  // 37: turnstead.guest.v1.GuestService.StartTurn:input_type -> turnstead.guest.v1.StartTurnRequest
-	13, // 38: turnstead.guest.v1.GuestService.WatchTurn:input_type -> turnstead.guest.v1.WatchTurnRequest
-	16, // 39: turnstead.guest.v1.GuestService.AckTurn:input_type -> turnstead.guest.v1.AckTurnRequest
-	18, // 40: turnstead.guest.v1.GuestService.Decide:input_type -> turnstead.guest.v1.DecideRequest
-	20, // 41: turnstead.guest.v1.GuestService.Steer:input_type -> turnstead.guest.v1.SteerRequest
-	24, // 42: turnstead.guest.v1.GuestService.Capture:input_type -> turnstead.guest.v1.CaptureRequest
-	22, // 43: turnstead.guest.v1.GuestService.Savepoint:input_type -> turnstead.guest.v1.SavepointRequest
-	3,  // 44: turnstead.guest.v1.GuestService.Enrol:output_type -> turnstead.guest.v1.EnrolResponse
-	5,  // 45: turnstead.guest.v1.GuestService.GetState:output_type -> turnstead.guest.v1.GetStateResponse
-	7,  // 46: turnstead.guest.v1.GuestService.Restore:output_type -> turnstead.guest.v1.RestoreResponse
-	12, // 47: turnstead.guest.v1.GuestService.StartTurn:output_type -> turnstead.guest.v1.StartTurnResponse
-	14, // 48: turnstead.guest.v1.GuestService.WatchTurn:output_type -> turnstead.guest.v1.WatchTurnResponse
-	17, // 49: turnstead.guest.v1.GuestService.AckTurn:output_type -> turnstead.guest.v1.AckTurnResponse
-	19, // 50: turnstead.guest.v1.GuestService.Decide:output_type -> turnstead.guest.v1.DecideResponse
-	21, // 51: turnstead.guest.v1.GuestService.Steer:output_type -> turnstead.guest.v1.SteerResponse
-	25, // 52: turnstead.guest.v1.GuestService.Capture:output_type -> turnstead.guest.v1.CaptureResponse
-	25, // 53: turnstead.guest.v1.GuestService.Savepoint:output_type -> turnstead.guest.v1.CaptureResponse
-	44, // [44:54] is the sub-list for method output_type
-	34, // [34:44] is the sub-list for method input_type
-	34, // [34:34] is the sub-list for extension type_name
-	34, // [34:34] is the sub-list for extension extendee
-	0,  // [0:34] is the sub-list for field type_name
+	29, // 15: turnstead.guest.v1.ModelAccess.secret_headers:type_name -> turnstead.guest.v1.ModelAccess.SecretHeadersEntry
+	0,  // 16: turnstead.guest.v1.WatchTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
+	1,  // 17: turnstead.guest.v1.WatchTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
+	34, // 18: turnstead.guest.v1.WatchTurnResponse.events:type_name -> turnstead.v1.RunEvent
+	15, // 19: turnstead.guest.v1.WatchTurnResponse.result:type_name -> turnstead.guest.v1.TurnResult
+	35, // 20: turnstead.guest.v1.WatchTurnResponse.awaiting_approval:type_name -> turnstead.v1.ToolCall
+	36, // 21: turnstead.guest.v1.TurnResult.failure:type_name -> turnstead.v1.Failure
+	37, // 22: turnstead.guest.v1.TurnResult.usage:type_name -> turnstead.v1.Usage
+	0,  // 23: turnstead.guest.v1.AckTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
+	1,  // 24: turnstead.guest.v1.AckTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
+	0,  // 25: turnstead.guest.v1.DecideRequest.fence:type_name -> turnstead.guest.v1.Fence
+	1,  // 26: turnstead.guest.v1.DecideRequest.key:type_name -> turnstead.guest.v1.TurnKey
+	38, // 27: turnstead.guest.v1.DecideRequest.decisions:type_name -> turnstead.v1.Decision
+	0,  // 28: turnstead.guest.v1.SteerRequest.fence:type_name -> turnstead.guest.v1.Fence
+	1,  // 29: turnstead.guest.v1.SteerRequest.key:type_name -> turnstead.guest.v1.TurnKey
+	0,  // 30: turnstead.guest.v1.SavepointRequest.fence:type_name -> turnstead.guest.v1.Fence
+	1,  // 31: turnstead.guest.v1.SavepointRequest.key:type_name -> turnstead.guest.v1.TurnKey
+	0,  // 32: turnstead.guest.v1.CaptureRequest.fence:type_name -> turnstead.guest.v1.Fence
+	23, // 33: turnstead.guest.v1.CaptureResponse.cut:type_name -> turnstead.guest.v1.Cut
+	9,  // 34: turnstead.guest.v1.StartTurnRequest.MembersEntry.value:type_name -> turnstead.guest.v1.Member
+	2,  // 35: turnstead.guest.v1.GuestService.Enrol:input_type -> turnstead.guest.v1.EnrolRequest
+	4,  // 36: turnstead.guest.v1.GuestService.GetState:input_type -> turnstead.guest.v1.GetStateRequest
+	6,  // 37: turnstead.guest.v1.GuestService.Restore:input_type -> turnstead.guest.v1.RestoreRequest
+	8,  // 38: turnstead.guest.v1.GuestService.StartTurn:input_type -> turnstead.guest.v1.StartTurnRequest
+	13, // 39: turnstead.guest.v1.GuestService.WatchTurn:input_type -> turnstead.guest.v1.WatchTurnRequest
+	16, // 40: turnstead.guest.v1.GuestService.AckTurn:input_type -> turnstead.guest.v1.AckTurnRequest
+	18, // 41: turnstead.guest.v1.GuestService.Decide:input_type -> turnstead.guest.v1.DecideRequest
+	20, // 42: turnstead.guest.v1.GuestService.Steer:input_type -> turnstead.guest.v1.SteerRequest
+	24, // 43: turnstead.guest.v1.GuestService.Capture:input_type -> turnstead.guest.v1.CaptureRequest
+	22, // 44: turnstead.guest.v1.GuestService.Savepoint:input_type -> turnstead.guest.v1.SavepointRequest
+	3,  // 45: turnstead.guest.v1.GuestService.Enrol:output_type -> turnstead.guest.v1.EnrolResponse
+	5,  // 46: turnstead.guest.v1.GuestService.GetState:output_type -> turnstead.guest.v1.GetStateResponse
+	7,  // 47: turnstead.guest.v1.GuestService.Restore:output_type -> turnstead.guest.v1.RestoreResponse
+	12, // 48: turnstead.guest.v1.GuestService.StartTurn:output_type -> turnstead.guest.v1.StartTurnResponse
+	14, // 49: turnstead.guest.v1.GuestService.WatchTurn:output_type -> turnstead.guest.v1.WatchTurnResponse
+	17, // 50: turnstead.guest.v1.GuestService.AckTurn:output_type -> turnstead.guest.v1.AckTurnResponse
+	19, // 51: turnstead.guest.v1.GuestService.Decide:output_type -> turnstead.guest.v1.DecideResponse
+	21, // 52: turnstead.guest.v1.GuestService.Steer:output_type -> turnstead.guest.v1.SteerResponse
+	25, // 53: turnstead.guest.v1.GuestService.Capture:output_type -> turnstead.guest.v1.CaptureResponse
+	25, // 54: turnstead.guest.v1.GuestService.Savepoint:output_type -> turnstead.guest.v1.CaptureResponse
+	45, // [45:55] is the sub-list for method output_type
+	35, // [35:45] is the sub-list for method input_type
+	35, // [35:35] is the sub-list for extension type_name
+	35, // [35:35] is the sub-list for extension extendee
+	0,  // [0:35] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_guest_v1_guest_proto_init() }
@@ -2068,7 +2083,7 @@ func file_turnstead_guest_v1_guest_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_guest_v1_guest_proto_rawDesc), len(file_turnstead_guest_v1_guest_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   29,
+			NumMessages:   30,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

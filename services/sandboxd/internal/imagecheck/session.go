@@ -12,6 +12,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/execution"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/keyring"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/links"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/relay"
@@ -78,7 +79,7 @@ func newSession(p provider.Provider, image string, h *harnesses.Harness) (*sessi
 		return execution.Execution{Agent: s.agent}, nil
 	}
 	// The agent has no limit on its tokens, so the relay needs no ledger.
-	s.relay = relay.New(cfg.GetModels(), dummyKey, live, nil, discard)
+	s.relay = relay.New(cfg.GetModels(), keyring.New(cfg.GetModels(), dummyKey, discard), live, nil, discard)
 	return s, nil
 }
 

@@ -41,9 +41,6 @@ const SpillDir = "tool-results"
 // MemberPath, and then an id, comes before the path of each model call of a team's member.
 const MemberPath = "/members/"
 
-// MaxModelRequest bounds the body of a model call.
-const MaxModelRequest = 32 << 20
-
 // The bounds on what a guest sends. The guest keeps to them, and sandboxd checks.
 const (
 	// MaxContent bounds a turn's content, its last message, the events of one

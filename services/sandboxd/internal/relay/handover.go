@@ -3,7 +3,6 @@ package relay
 import (
 	"context"
 	"errors"
-	"maps"
 	"strings"
 
 	"github.com/turnstead/turnstead/internal/gen/configv1"
@@ -13,9 +12,6 @@ import (
 // A computer with no tunnel runs this relay in its guest. sandboxd hands it each
 // entry of `models` that a turn uses, with the key. This file has both ends of that.
 
-// secretHeader begins the name of a header of headers_env in a ModelAccess. No real name has a colon.
-const secretHeader = "secret:"
-
 // NeedsRoutes is added to the name of a turn's harness if some entry has more than a base URL and
 // a key. A guest that knows of routes takes it off again. An older one would drop the rest of the
 // entry unnoticed. It now finds no such harness, and fails the run with guest_incompatible.
@@ -23,12 +19,10 @@ const NeedsRoutes = " for this entry of models"
 
 // HandOver returns what a guest needs to call an entry with a key.
 func HandOver(entry *configv1.Model, secrets Secrets) *guestv1.ModelAccess {
-	headers := map[string]string{}
-	maps.Copy(headers, entry.GetHeaders())
-	for name, value := range secrets.Headers {
-		headers[secretHeader+name] = value
+	return &guestv1.ModelAccess{
+		BaseUrl: entry.GetBaseUrl(), Auth: entry.GetAuth(), Cloud: entry.GetCloud(), Headers: entry.GetHeaders(),
+		Key: secrets.Key, SecretHeaders: secrets.Headers,
 	}
-	return &guestv1.ModelAccess{BaseUrl: entry.GetBaseUrl(), Auth: entry.GetAuth(), Key: secrets.Key, Headers: headers, Cloud: entry.GetCloud()}
 }
 
 // IsPlain reports whether a guest of any release can call an entry.
@@ -42,19 +36,11 @@ func IsPlain(entry *configv1.Model) bool {
 func TakeOver(access *guestv1.ModelAccess, route *guestv1.ModelRoute) (*configv1.Model, Secrets) {
 	entry := &configv1.Model{
 		BaseUrl: access.GetBaseUrl(), Auth: access.GetAuth(), Cloud: access.GetCloud(), Region: route.GetRegion(), Project: route.GetProject(),
-		Headers: map[string]string{},
+		Headers: access.GetHeaders(),
 		// An entry that named no key would be taken for one that uses a cloud's credentials.
 		ApiKeyEnv: "HANDED_OVER",
 	}
-	secrets := Secrets{Key: access.GetKey(), Headers: map[string]string{}}
-	for name, value := range access.GetHeaders() {
-		if bare, isSecret := strings.CutPrefix(name, secretHeader); isSecret {
-			secrets.Headers[bare] = value
-		} else {
-			entry.Headers[name] = value
-		}
-	}
-	return entry, secrets
+	return entry, Secrets{Key: access.GetKey(), Headers: access.GetSecretHeaders()}
 }
 
 // FixedKeyring is a Keyring whose secrets never change.
