@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/turnstead/turnstead/internal/component/harnesses"
+	"github.com/turnstead/turnstead/internal/component/hosts"
 	"github.com/turnstead/turnstead/internal/component/providers"
 	"github.com/turnstead/turnstead/internal/config/yamlproto"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
@@ -57,7 +58,7 @@ func (r *checker) checkEnvironment(s *configv1.Sandbox, path string) {
 
 func (r *checker) checkNetwork(s *configv1.Sandbox, path string) {
 	for i, entry := range s.AllowHosts {
-		if _, err := ParseHostRule(entry); err != nil {
+		if _, err := hosts.ParseRule(entry); err != nil {
 			r.Complain(fmt.Sprintf("%s.allow_hosts[%d]", path, i), "cannot use %q: %v", entry, err)
 		}
 	}

@@ -11,6 +11,9 @@ import (
 // DefaultImage is the tag that `turnstead image build` makes.
 const DefaultImage = "turnstead-sandbox:local"
 
+// DefaultShmBytes is enough shared memory for a browser.
+const DefaultShmBytes = 256 * yamlproto.MiB
+
 const (
 	// defaultFreeMemory is what processes get by default with every mount full.
 	defaultFreeMemory = 2 * yamlproto.GiB
@@ -29,11 +32,14 @@ func applyContainerDefaults(s *configv1.Sandbox) {
 	yamlproto.SetDefault(&s.MaxProcesses, 1024)
 	yamlproto.SetDefault(&s.TmpBytes, 512*yamlproto.MiB)
 	yamlproto.SetDefault(&s.HomeBytes, 1*yamlproto.GiB)
+	yamlproto.SetDefault(&s.ShmBytes, DefaultShmBytes)
 	yamlproto.SetDefault(&s.MemoryBytes, mountBytes(s)+defaultFreeMemory)
 }
 
+// mountBytes is the memory that must be set aside for files. Programs use /dev/shm as working
+// memory, so up to its default size it counts as theirs, and only the rest counts here.
 func mountBytes(s *configv1.Sandbox) int64 {
-	return s.WorkspaceBytes + s.RuntimeBytes + s.TmpBytes + s.HomeBytes
+	return s.WorkspaceBytes + s.RuntimeBytes + s.TmpBytes + s.HomeBytes + max(s.ShmBytes-DefaultShmBytes, 0)
 }
 
 func checkContainer(r *yamlproto.Reader, s *configv1.Sandbox, path string) {
@@ -46,9 +52,14 @@ func checkContainer(r *yamlproto.Reader, s *configv1.Sandbox, path string) {
 	}
 	checkMount(r, path+".tmp_bytes", s.TmpBytes)
 	checkMount(r, path+".home_bytes", s.HomeBytes)
+	checkMount(r, path+".shm_bytes", s.ShmBytes)
 	if need := mountBytes(s) + minFreeMemory; s.MemoryBytes < need {
+		settings := "workspace_bytes, runtime_bytes, tmp_bytes and home_bytes"
+		if s.ShmBytes > DefaultShmBytes {
+			settings = "shm_bytes, " + settings
+		}
 		r.Complain(path+".memory_bytes",
-			"%s cannot hold the mounts, which live in memory and add up to %s: raise it to %s or more, or lower workspace_bytes, runtime_bytes, tmp_bytes and home_bytes",
-			yamlproto.FormatBytes(s.MemoryBytes), yamlproto.FormatBytes(mountBytes(s)), yamlproto.FormatBytes(need))
+			"%s cannot hold the mounts, which live in memory and add up to %s: raise it to %s or more, or lower %s",
+			yamlproto.FormatBytes(s.MemoryBytes), yamlproto.FormatBytes(mountBytes(s)), yamlproto.FormatBytes(need), settings)
 	}
 }

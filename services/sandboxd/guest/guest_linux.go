@@ -113,6 +113,7 @@ func (g *guest) assemble(sandbox *configv1.Sandbox) error {
 		Tools:        g.tools,
 		TakeWarnings: g.refusals.Take,
 	})
+	tunnel.ForwardLoopback(sandbox.GetAllowHosts(), proxyAddress, &g.refusals)
 	return nil
 }
 

@@ -19,6 +19,7 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/environment"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/microvm"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/workload"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
@@ -44,6 +45,10 @@ func serveAgentCore() error {
 	if err := os.Chdir("/"); err != nil {
 		return err
 	}
+	// The platform chooses the microVM's name, and only root can make it resolve. Most programs do without.
+	if err := makeHostnameResolve(); err != nil {
+		log.Printf("the host name may not resolve: %v", err)
+	}
 	supervisor, conn, err := startSupervisor()
 	if err != nil {
 		return fmt.Errorf("start the supervisor: %w", err)
@@ -65,6 +70,14 @@ func serveAgentCore() error {
 	go func() { ended <- httpServer(root.Handler()).Serve(platform) }()
 	go func() { ended <- errors.Join(errors.New("the supervisor has ended"), supervisor.Wait()) }()
 	return <-ended
+}
+
+func makeHostnameResolve() error {
+	name, err := os.Hostname()
+	if err != nil {
+		return err
+	}
+	return environment.AddToHostsFile("/etc/hosts", name)
 }
 
 func httpServer(handler http.Handler) *http.Server {

@@ -19,7 +19,11 @@ const (
 	Runtime   = "/runtime"
 	Tmp       = "/tmp"
 	Home      = "/home/agent"
+	Shm       = "/dev/shm"
 )
+
+// Hostname is a computer's name for itself, where the provider can choose one.
+const Hostname = "sandbox"
 
 // What the guest of a Kubernetes pod is started with.
 const (

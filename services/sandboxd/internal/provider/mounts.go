@@ -1,6 +1,9 @@
 package provider
 
 import (
+	"cmp"
+
+	"github.com/turnstead/turnstead/internal/component/providers"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 )
 
@@ -21,4 +24,10 @@ func (s Spec) Mounts() []Mount {
 		{Name: "tmp", Path: layout.Tmp, Bytes: s.Sandbox.GetTmpBytes()},
 		{Name: "home", Path: layout.Home, Bytes: s.Sandbox.GetHomeBytes()},
 	}
+}
+
+// SharedMemoryBytes is the size of /dev/shm. In a rolling upgrade, a spec may come
+// from a coordinator that does not know the setting.
+func (s Spec) SharedMemoryBytes() int64 {
+	return cmp.Or(s.Sandbox.GetShmBytes(), providers.DefaultShmBytes)
 }

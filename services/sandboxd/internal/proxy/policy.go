@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/turnstead/turnstead/internal/component"
+	"github.com/turnstead/turnstead/internal/component/hosts"
 )
 
 var (
@@ -48,42 +48,39 @@ func public(address netip.Addr) bool {
 }
 
 // policy is one agent's allow_hosts.
-type policy []component.HostRule
+type policy []hosts.Rule
 
 func policyOf(entries []string) (p policy) {
 	for _, entry := range entries {
 		// An entry that cannot be read allows nothing.
-		if rule, err := component.ParseHostRule(entry); err == nil {
+		if rule, err := hosts.ParseRule(entry); err == nil {
 			p = append(p, rule)
 		}
 	}
 	return p
 }
 
-func opensPort(rule component.HostRule, port uint16) bool {
-	if rule.Port != 0 {
-		return port == rule.Port
-	}
-	return port == 80 || port == 443
+func opensPort(rule hosts.Rule, port uint16) bool {
+	return slices.Contains(rule.Ports(), port)
 }
 
-func holdsAddress(rule component.HostRule, address netip.Addr) bool {
+func holdsAddress(rule hosts.Rule, address netip.Addr) bool {
 	return rule.Addresses.Contains(address) || rule.Addresses.Contains(destination(address))
 }
 
 func (p policy) allowsName(name string, port uint16) bool {
-	return name != "" && slices.ContainsFunc(p, func(rule component.HostRule) bool {
+	return name != "" && slices.ContainsFunc(p, func(rule hosts.Rule) bool {
 		return opensPort(rule, port) && (rule.Name == name || strings.HasPrefix(rule.Name, ".") && strings.HasSuffix(name, rule.Name))
 	})
 }
 
 func (p policy) allowsAddress(address netip.Addr, port uint16) bool {
-	return slices.ContainsFunc(p, func(rule component.HostRule) bool { return opensPort(rule, port) && holdsAddress(rule, address) })
+	return slices.ContainsFunc(p, func(rule hosts.Rule) bool { return opensPort(rule, port) && holdsAddress(rule, address) })
 }
 
 // allowsResolved judges an address of an allowed name, whose own entry has opened the port.
 func (p policy) allowsResolved(address netip.Addr, port uint16) bool {
-	return public(address) || slices.ContainsFunc(p, func(rule component.HostRule) bool {
+	return public(address) || slices.ContainsFunc(p, func(rule hosts.Rule) bool {
 		return (rule.Port == 0 || rule.Port == port) && holdsAddress(rule, address)
 	})
 }

@@ -16,7 +16,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/turnstead/turnstead/internal/component"
+	"github.com/turnstead/turnstead/internal/component/hosts"
 	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/execution"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
@@ -117,7 +117,7 @@ func (p *Proxy) check(ctx context.Context, allowed policy, host string, port uin
 	if address, err := netip.ParseAddr(host); err == nil && allowed.allowsAddress(address, port) {
 		return []netip.Addr{address}, nil
 	}
-	name := component.HostName(host)
+	name := hosts.CanonicalName(host)
 	if !allowed.allowsName(name, port) {
 		return nil, refuse(http.StatusForbidden, "%+.270q is not in the agent's sandbox.allow_hosts", net.JoinHostPort(host, strconv.Itoa(int(port))))
 	}

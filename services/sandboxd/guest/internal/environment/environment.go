@@ -32,13 +32,20 @@ func ForSandbox(image []string, sandbox *configv1.Sandbox, proxyURL string) []st
 		// Debian's pip refuses even user-level installs without this. The system's packages are read-only.
 		"PIP_BREAK_SYSTEM_PACKAGES": "1",
 	}
+	// A login would set these. The image's own, if it has any, name the user that it was built as.
+	if name := userName(); name != "" {
+		values["USER"] = name
+		values["LOGNAME"] = name
+	}
 	if sandbox.GetNetwork() == "none" {
 		maps.Copy(values, proxyVariables(proxyURL))
 	}
 	for name := range sandbox.GetEnvironment() {
-		// Tools read these names in either letter case, so ours must give way in both.
-		delete(values, strings.ToLower(name))
-		delete(values, strings.ToUpper(name))
+		// Tools read the proxy's variables in either letter case, so ours must give way in both.
+		if strings.HasSuffix(strings.ToLower(name), "_proxy") {
+			delete(values, strings.ToLower(name))
+			delete(values, strings.ToUpper(name))
+		}
 	}
 	maps.Copy(values, sandbox.GetEnvironment())
 	for _, entry := range image {
@@ -56,7 +63,7 @@ func proxyVariables(proxyURL string) map[string]string {
 	for name, value := range map[string]string{
 		"http_proxy":  proxyURL,
 		"https_proxy": proxyURL,
-		"no_proxy":    "localhost,.localhost,127.0.0.1,0.0.0.0,::1",
+		"no_proxy":    "localhost,.localhost,127.0.0.1,0.0.0.0,::1," + layout.Hostname,
 	} {
 		values[name] = value
 		values[strings.ToUpper(name)] = value

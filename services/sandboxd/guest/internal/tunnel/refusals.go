@@ -27,7 +27,10 @@ func (r *Refusals) note(answer []byte) {
 	if !ok {
 		return
 	}
-	text = "a connection was refused: " + text
+	r.add("a connection was refused: " + text)
+}
+
+func (r *Refusals) add(text string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if len(r.texts) < maxRefusals && !slices.Contains(r.texts, text) {

@@ -18,8 +18,6 @@ import (
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
 )
 
-const sharedMemoryBytes = 64 << 20
-
 func (p *Provider) Create(ctx context.Context, spec provider.Spec) error {
 	ctx, cancel := context.WithTimeout(ctx, changeTimeout)
 	defer cancel()
@@ -67,13 +65,17 @@ func (p *Provider) create(ctx context.Context, spec provider.Spec) (id string, e
 	if err != nil {
 		return "", err
 	}
+	// The engine puts a container's name in /etc/hosts only if it gives it an address.
+	if host.NetworkMode.IsNone() {
+		host.ExtraHosts = []string{layout.Hostname + ":127.0.0.1"}
+	}
 	created, err := p.engine.ContainerCreate(ctx, &container.Config{
 		Image:       sandbox.GetImage(),
 		Entrypoint:  []string{layout.Guest},
 		Cmd:         []string{"serve"},
 		User:        user(layout.WorkloadUID),
 		WorkingDir:  "/",
-		Hostname:    "sandbox",
+		Hostname:    layout.Hostname,
 		Healthcheck: &container.HealthConfig{Test: []string{"NONE"}},
 		// The guest ignores every signal that can be ignored.
 		StopSignal: "SIGKILL",
@@ -146,7 +148,7 @@ func (p *Provider) hostConfig(spec provider.Spec, volumes map[string]struct{}) (
 		// The guest must be PID 1, whatever the engine's default.
 		Init:      new(false),
 		Tmpfs:     mounts,
-		ShmSize:   sharedMemoryBytes,
+		ShmSize:   spec.SharedMemoryBytes(),
 		LogConfig: container.LogConfig{Type: "json-file", Config: map[string]string{"max-size": "1m", "max-file": "1"}},
 		Resources: container.Resources{
 			// The engine refuses more CPUs than it has.

@@ -28,6 +28,7 @@ const (
 const (
 	prepareContainer = "prepare"
 	guestContainer   = "guest"
+	shmVolume        = "shm"
 
 	// graceSeconds is the least that is not a forced removal. The guest ignores SIGTERM.
 	graceSeconds = 1
@@ -51,21 +52,20 @@ func (p *Provider) pod(spec provider.Spec, guestKeys string) *corev1.Pod {
 
 	var volumes []corev1.Volume
 	for _, mount := range spec.Mounts() {
-		// A tmpfs rounds its size up to a page, and the kubelet evicts a pod that holds a byte more than it asked for.
-		size := bytes((mount.Bytes + largestPage - 1) / largestPage * largestPage)
-		volumes = append(volumes, corev1.Volume{Name: mount.Name, VolumeSource: corev1.VolumeSource{
-			EmptyDir: &corev1.EmptyDirVolumeSource{Medium: corev1.StorageMediumMemory, SizeLimit: &size},
-		}})
+		volumes = append(volumes, memoryVolume(mount.Name, mount.Bytes))
 		prepare.Args = append(prepare.Args, mount.Path)
 		prepare.VolumeMounts = append(prepare.VolumeMounts, corev1.VolumeMount{Name: mount.Name, MountPath: mount.Path})
 		guest.VolumeMounts = append(guest.VolumeMounts, corev1.VolumeMount{Name: mount.Name, MountPath: mount.Path, SubPath: layout.PodMountDir})
 	}
+	// As on any machine, /dev/shm belongs to root and is open to all, so it needs no preparing.
+	volumes = append(volumes, memoryVolume(shmVolume, spec.SharedMemoryBytes()))
+	guest.VolumeMounts = append(guest.VolumeMounts, corev1.VolumeMount{Name: shmVolume, MountPath: layout.Shm})
 
 	pod := &corev1.Pod{ObjectMeta: p.metadata(spec), Spec: corev1.PodSpec{
 		InitContainers:                []corev1.Container{prepare},
 		Containers:                    []corev1.Container{guest},
 		Volumes:                       volumes,
-		Hostname:                      "sandbox",
+		Hostname:                      layout.Hostname,
 		RestartPolicy:                 corev1.RestartPolicyNever,
 		TerminationGracePeriodSeconds: new(int64(graceSeconds)),
 		AutomountServiceAccountToken:  new(false),
@@ -96,6 +96,14 @@ func (p *Provider) pod(spec provider.Spec, guestKeys string) *corev1.Pod {
 		})
 	}
 	return pod
+}
+
+func memoryVolume(name string, size int64) corev1.Volume {
+	// A tmpfs rounds its size up to a page, and the kubelet evicts a pod that holds a byte more than it asked for.
+	limit := bytes((size + largestPage - 1) / largestPage * largestPage)
+	return corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{
+		EmptyDir: &corev1.EmptyDirVolumeSource{Medium: corev1.StorageMediumMemory, SizeLimit: &limit},
+	}}
 }
 
 func (p *Provider) metadata(spec provider.Spec) metav1.ObjectMeta {

@@ -20,12 +20,12 @@ func TestPodHasTheMountsOfItsSpec(t *testing.T) {
 	got := map[string]int64{}
 	for _, mount := range pod.Containers[0].VolumeMounts {
 		got[mount.MountPath] = limits[mount.Name]
-		if !slices.Contains(pod.InitContainers[0].Args, mount.MountPath) {
+		if mount.SubPath != "" && !slices.Contains(pod.InitContainers[0].Args, mount.MountPath) {
 			t.Errorf("the init container does not prepare %s", mount.MountPath)
 		}
 	}
-	// The last size is rounded up to a page.
-	want := map[string]int64{"/workspace": 1 << 20, "/runtime": 2 << 20, "/tmp": 3 << 20, "/home/agent": 4 << 20}
+	// The size of the home directory is rounded up to a page, and /dev/shm has its default.
+	want := map[string]int64{"/workspace": 1 << 20, "/runtime": 2 << 20, "/tmp": 3 << 20, "/home/agent": 4 << 20, "/dev/shm": 256 << 20}
 	if !maps.Equal(got, want) {
 		t.Errorf("the guest has the mounts %v, want %v", got, want)
 	}

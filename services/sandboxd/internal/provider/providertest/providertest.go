@@ -48,6 +48,7 @@ func Run(t *testing.T, s Subject) {
 		"racing destroys succeed":          racingDestroys,
 		"installations are kept apart":     installations,
 		"a link carries model calls out":   tunnel,
+		"a computer knows its own name":    identity,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -227,6 +228,29 @@ func tunnel(t *trial) {
 	t.check(relay.Send(&guestv1.AcceptRequest{Data: []byte("answer")}))
 	t.check(relay.CloseSend())
 
+	if result := t.awaitResult(guest, fence, key); result.GetContent() != "answer" {
+		t.Errorf("the workload got %v", result)
+	}
+}
+
+// identity checks what programs take for granted on any machine.
+func identity(t *trial) {
+	conn, incarnation := t.started()
+	guest := guestv1.NewGuestServiceClient(conn)
+	key := &guestv1.TurnKey{ExecutionId: "e", Turn: 1}
+	fence := &guestv1.Fence{Secret: []byte("secret"), Incarnation: incarnation, Epoch: 1}
+	_, err := guest.StartTurn(t.Context(), &guestv1.StartTurnRequest{
+		Fence: fence, Key: key, RunId: "r", Agent: &configv1.AgentSpec{Id: "a", Sandbox: t.Sandbox},
+		Command: &apiv1.Command{Script: `getent hosts "$(hostname)" >/dev/null && echo >/dev/shm/probe && echo "$USER $LOGNAME"`},
+	})
+	t.check(err)
+	if result := t.awaitResult(guest, fence, key); result.GetContent() != "agent agent\n" {
+		t.Errorf("the workload got %v", result)
+	}
+}
+
+func (t *trial) awaitResult(guest guestv1.GuestServiceClient, fence *guestv1.Fence, key *guestv1.TurnKey) *guestv1.TurnResult {
+	t.Helper()
 	events, err := guest.WatchTurn(t.Context(), &guestv1.WatchTurnRequest{Fence: fence, Key: key})
 	t.check(err)
 	var last *guestv1.WatchTurnResponse
@@ -234,7 +258,5 @@ func tunnel(t *trial) {
 		last, err = events.Recv()
 		t.check(err)
 	}
-	if result := last.GetResult(); result.GetContent() != "answer" {
-		t.Errorf("the workload got %v", result)
-	}
+	return last.GetResult()
 }

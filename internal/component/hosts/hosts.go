@@ -1,4 +1,5 @@
-package component
+// Package hosts reads the entries of sandbox.allow_hosts, for the config, the proxy and the guest alike.
+package hosts
 
 import (
 	"errors"
@@ -15,17 +16,25 @@ var (
 	hostNames = idna.New(idna.MapForLookup(), idna.StrictDomainName(false), idna.CheckHyphens(false))
 )
 
-// HostRule is one entry of sandbox.allow_hosts. It has a name or addresses.
-type HostRule struct {
-	// Name is as HostName gives it, and starts with a dot if it is a suffix.
+// Rule is one entry of sandbox.allow_hosts. It has a name or addresses.
+type Rule struct {
+	// Name is as CanonicalName gives it, and starts with a dot if it is a suffix.
 	Name      string
 	Addresses netip.Prefix
 	// Port is 0 if the entry has none.
 	Port uint16
 }
 
-// HostName gives one form to the spellings of a name, and "" to what is not a name.
-func HostName(spelled string) string {
+// Ports lists those that the entry opens.
+func (r Rule) Ports() []uint16 {
+	if r.Port != 0 {
+		return []uint16{r.Port}
+	}
+	return []uint16{80, 443}
+}
+
+// CanonicalName gives one form to the spellings of a name, and "" to what is not a name.
+func CanonicalName(spelled string) string {
 	name, err := hostNames.ToASCII(strings.TrimSuffix(spelled, "."))
 	if err != nil || len(name) > 253 || !hostName.MatchString(name) {
 		return ""
@@ -33,8 +42,8 @@ func HostName(spelled string) string {
 	return name
 }
 
-// ParseHostRule reads a name, `*.suffix`, an address or a CIDR range, with an optional port.
-func ParseHostRule(entry string) (rule HostRule, err error) {
+// ParseRule reads a name, `*.suffix`, an address or a CIDR range, with an optional port.
+func ParseRule(entry string) (rule Rule, err error) {
 	host := strings.TrimSpace(entry)
 	if strings.Contains(host, "://") {
 		return rule, errors.New("write the host alone, with no scheme or path")
@@ -58,7 +67,7 @@ func ParseHostRule(entry string) (rule HostRule, err error) {
 		return rule, nil
 	}
 	suffix, wild := strings.CutPrefix(host, "*.")
-	rule.Name = HostName(suffix)
+	rule.Name = CanonicalName(suffix)
 	if rule.Name == "" {
 		return rule, errors.New("write a name, *.suffix, an address or a CIDR range, with :port if it is not 80 or 443")
 	}
