@@ -5,6 +5,7 @@ import (
 	"crypto/sha1"
 	"crypto/sha256"
 	"encoding/binary"
+	"encoding/hex"
 	"hash/maphash"
 )
 
@@ -35,17 +36,33 @@ func (x index) add(path []byte) {
 }
 
 // parseIndex reads versions 2 to 4 of .git/index. One that it cannot read tracks nothing.
-func parseIndex(data []byte) index {
+// For a split index, it also returns the name of the file that has the rest.
+func parseIndex(data []byte) (paths index, sharedName string) {
 	// The file does not say which hash the repository uses.
 	for _, hashSize := range []int{sha1.Size, sha256.Size} {
-		if x := parseEntries(data, hashSize); x != nil {
-			return x
+		if x, extensions := parseEntries(data, hashSize); x != nil {
+			return x, sharedIndexName(extensions, hashSize)
 		}
 	}
-	return nil
+	return nil, ""
+}
+
+// sharedIndexName looks for the extension "link", which starts with the hash of the shared
+// index. Each extension is four letters, its length in four bytes, and its content.
+func sharedIndexName(extensions []byte, hashSize int) string {
+	const header = 8
+	for len(extensions) >= header+hashSize {
+		if string(extensions[:4]) == "link" {
+			return "sharedindex." + hex.EncodeToString(extensions[header:header+hashSize])
+		}
+		length := header + int64(binary.BigEndian.Uint32(extensions[4:]))
+		extensions = extensions[min(length, int64(len(extensions))):]
+	}
+	return ""
 }
 
 // parseEntries returns nil unless data is an index whose object ids have this size.
+// It also returns what follows the entries.
 //
 // After the header, each entry has fixed stat fields, an object id, two bytes of
 // flags, two more if the flags say "extended", and a path that ends in a NUL.
@@ -53,10 +70,10 @@ func parseIndex(data []byte) index {
 // has no padding, and writes a path as the number of bytes to drop from the end
 // of the previous path, followed by the bytes to add. The flags repeat the
 // path's length, which is how a wrong guess at the size of an id is noticed.
-func parseEntries(data []byte, hashSize int) index {
+func parseEntries(data []byte, hashSize int) (paths index, extensions []byte) {
 	const header, statFields, extended, lengthBits = 12, 40, 0x4000, 0xfff
 	if len(data) < header || string(data[:4]) != "DIRC" {
-		return nil
+		return nil, nil
 	}
 	version := binary.BigEndian.Uint32(data[4:])
 	count := binary.BigEndian.Uint32(data[8:])
@@ -66,7 +83,7 @@ func parseEntries(data []byte, hashSize int) index {
 	for range count {
 		at := statFields + hashSize + 2
 		if len(rest) < at+3 || len(x) > maxIndexPaths {
-			return nil
+			return nil, nil
 		}
 		flags := binary.BigEndian.Uint16(rest[at-2:])
 		if flags&extended != 0 {
@@ -83,11 +100,11 @@ func parseEntries(data []byte, hashSize int) index {
 		}
 		length := bytes.IndexByte(rest[at:], 0)
 		if drop > len(path) || length < 0 || len(path)-drop+length > maxIndexPath {
-			return nil
+			return nil, nil
 		}
 		path = append(path[:len(path)-drop], rest[at:at+length]...)
 		if min(len(path), lengthBits) != int(flags&lengthBits) {
-			return nil
+			return nil, nil
 		}
 		x.add(path)
 		at += length + 1
@@ -96,5 +113,5 @@ func parseEntries(data []byte, hashSize int) index {
 		}
 		rest = rest[min(at, len(rest)):]
 	}
-	return x
+	return x, rest
 }

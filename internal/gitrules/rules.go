@@ -68,9 +68,21 @@ func (r *Rules) load(versions []Files) error {
 		if err != nil {
 			return err
 		}
-		if data != nil {
-			tracked = append(tracked, parseIndex(data))
+		if data == nil {
+			continue
 		}
+		paths, sharedName := parseIndex(data)
+		tracked = append(tracked, paths)
+		if sharedName == "" {
+			continue
+		}
+		// A split index has only the changes to a shared one. What it deletes from that still counts as tracked.
+		data, err = files(".git/"+sharedName, maxIndexBytes)
+		if err != nil {
+			return err
+		}
+		paths, _ = parseIndex(data)
+		tracked = append(tracked, paths)
 	}
 	if tracked != nil {
 		// This directory is the top of a repository, so the rules of an outer repository do not apply in it.
@@ -95,15 +107,24 @@ func (r *Rules) load(versions []Files) error {
 // ignores a tracked file, or a directory that holds one.
 func (r *Rules) Ignores(name string, isDir bool) bool {
 	path := r.below(name)
-	if !r.matches(path, isDir) {
-		return false
-	}
+	return r.matches(path, isDir) && !r.Tracks(name)
+}
+
+// Tracks reports whether an entry of the directory is a file that git tracks, or holds one.
+func (r *Rules) Tracks(name string) bool {
 	for _, tracked := range r.tracked {
-		if tracked.has(strings.Join(path, "/")) {
-			return false
+		if tracked.has(strings.Join(r.below(name), "/")) {
+			return true
 		}
 	}
-	return true
+	return false
+}
+
+// IgnoresAnyName reports whether a new file in the directory would be ignored whatever
+// it is called, as it is in an ignored directory, or under a pattern such as "build/*".
+func (r *Rules) IgnoresAnyName() bool {
+	// No pattern can name this file, so only a wildcard matches it.
+	return r.matches(r.below("\x00"), false)
 }
 
 // Excluded reports whether the directory itself is ignored, but for what is tracked in it.

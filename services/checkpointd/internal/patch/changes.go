@@ -35,7 +35,7 @@ func Changes(before, after Dir, visit func(Change) error) error {
 	if before.Ref == after.Ref {
 		return nil
 	}
-	rules, err := gitrules.New(nil, after.read, before.read)
+	rules, err := gitrules.New(nil, after.ReadFile, before.ReadFile)
 	if err != nil {
 		return err
 	}
@@ -54,7 +54,7 @@ func compare(prefix string, before, after Dir, rules *gitrules.Rules, visit func
 				return nil
 			}
 			before, after := Dir{before.Tree, a.Dir()}, Dir{after.Tree, b.Dir()}
-			rules, err := rules.Enter(name, after.read, before.read)
+			rules, err := rules.Enter(name, after.ReadFile, before.ReadFile)
 			if err != nil {
 				return err
 			}
@@ -104,8 +104,8 @@ func (d Dir) file(e *snapshot.Entry) *File {
 	return &File{e, d.Tree}
 }
 
-// read implements gitrules.Files. It returns nil for a file that is missing or over the limit.
-func (d Dir) read(path string, limit int64) (_ []byte, err error) {
+// ReadFile implements gitrules.Files. It returns nil for a file that is missing or over the limit.
+func (d Dir) ReadFile(path string, limit int64) (_ []byte, err error) {
 	e := &snapshot.Entry{Type: snapshot.TypeDir, Ref: d.Ref}
 	for name := range strings.SplitSeq(path, "/") {
 		e, err = d.Tree.Find(e.Dir(), name)

@@ -3,12 +3,13 @@ package repository
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
+	"github.com/turnstead/turnstead/internal/gitrules"
 	"github.com/turnstead/turnstead/internal/snapshot"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/patch"
 )
 
 // A run lists at most so many changed files, with so many bytes of paths.
@@ -17,12 +18,10 @@ const (
 	maxChangedBytes = 256 << 10
 )
 
-var errEnoughChanges = errors.New("the list of changes is full")
-
 // changedFiles compares a finished upload with its parent. The list is not worth
 // failing a run for, so one that cannot be completed is only marked as truncated.
 func (r *Repository) changedFiles(ctx context.Context, req PutRequest, reliesOn snapshot.Hash, u *upload, stored Stored) *apiv1.FileChanges {
-	list := &changeList{tree: r.tree(ctx, nil, u.added, u.base), changes: &apiv1.FileChanges{}}
+	list := &changeList{tree: r.tree(ctx, nil, u.added, u.base)}
 	err := func() error {
 		before := snapshot.EmptyDir
 		switch {
@@ -41,40 +40,120 @@ func (r *Repository) changedFiles(ctx context.Context, req PutRequest, reliesOn 
 			list.oldTree = parent.Tree
 			before = parent.Root.Workspace.Ref
 		}
-		return list.add("", before, stored.workspace)
+		if before == stored.workspace {
+			return nil
+		}
+		rules, err := gitrules.New(nil, list.versions(before, stored.workspace)...)
+		if err != nil {
+			return err
+		}
+		return list.add("", before, stored.workspace, rules)
 	}()
-	if err != nil && !errors.Is(err, errEnoughChanges) {
+	if err != nil {
 		r.log.Warn("cannot list all the files that a run changed", "error", err)
 	}
-	list.changes.Truncated = err != nil
-	slices.SortFunc(list.changes.Files, func(a, b *apiv1.FileChange) int { return strings.Compare(a.GetPath(), b.GetPath()) })
-	return list.changes
+	changes := list.finish()
+	changes.Truncated = changes.Truncated || err != nil
+	return changes
+}
+
+// rank orders changes by how much they matter to a reader, so that build output cannot crowd out an edit.
+type rank int
+
+const (
+	tracked rank = iota
+	untracked
+	ignored
+	rankCount
+)
+
+// rankOf ranks a file, or a directory by the best that it can hold. Nil rules ignore everything.
+func rankOf(rules *gitrules.Rules, name string, isDir bool) rank {
+	switch {
+	case rules == nil || rules.Ignores(name, isDir):
+		return ignored
+	case rules.Tracks(name):
+		return tracked
+	}
+	return untracked
 }
 
 type changeList struct {
 	oldTree, tree snapshot.Tree
-	changes       *apiv1.FileChanges
-	bytes         int
+	ranks         [rankCount]boundedChanges
 }
 
-func (l *changeList) add(prefix string, oldDir, newDir snapshot.Ref) error {
-	return snapshot.Compare(l.oldTree, oldDir, l.tree, newDir, func(before, after *snapshot.Entry) error {
-		path := prefix + cmp.Or(before, after).Name
-		if path == ".agno" || path[len(prefix):] == ".git" {
+// boundedChanges has no more changes than a run may list.
+type boundedChanges struct {
+	files []*apiv1.FileChange
+	bytes int
+	// overflowed is set once a change has not fitted.
+	overflowed bool
+}
+
+func (b *boundedChanges) add(change *apiv1.FileChange) {
+	b.bytes += len(change.GetPath())
+	b.overflowed = len(b.files) == maxChangedFiles || b.bytes > maxChangedBytes
+	if !b.overflowed {
+		b.files = append(b.files, change)
+	}
+}
+
+// hasRoom reports whether a further change of this rank could still be listed.
+func (l *changeList) hasRoom(r rank) bool {
+	return !slices.ContainsFunc(l.ranks[:r+1], func(b boundedChanges) bool { return b.overflowed })
+}
+
+// versions gives git's files of a directory, as it is and as it was. They decide
+// only the order of the list, so one that cannot be read counts as missing.
+func (l *changeList) versions(oldDir, newDir snapshot.Ref) (versions []gitrules.Files) {
+	for _, dir := range []patch.Dir{{Tree: l.tree, Ref: newDir}, {Tree: l.oldTree, Ref: oldDir}} {
+		versions = append(versions, func(name string, limit int64) ([]byte, error) {
+			content, _ := dir.ReadFile(name, limit)
+			return content, nil
+		})
+	}
+	return versions
+}
+
+func (l *changeList) add(prefix string, oldDir, newDir snapshot.Ref, rules *gitrules.Rules) error {
+	return snapshot.Compare(l.oldTree, oldDir, l.tree, newDir, func(before, after *snapshot.Entry) (err error) {
+		name := cmp.Or(before, after).Name
+		path := prefix + name
+		if path == ".agno" || name == ".git" {
 			return nil
 		}
 		if kind := changeKind(before.Leaf(), after.Leaf()); kind != apiv1.ChangeKind_CHANGE_KIND_UNSPECIFIED {
-			l.bytes += len(path)
-			if len(l.changes.Files) == maxChangedFiles || l.bytes > maxChangedBytes {
-				return errEnoughChanges
-			}
-			l.changes.Files = append(l.changes.Files, &apiv1.FileChange{Path: strings.ToValidUTF8(path, "\uFFFD"), Kind: kind})
+			l.ranks[rankOf(rules, name, false)].add(&apiv1.FileChange{Path: strings.ToValidUTF8(path, "\uFFFD"), Kind: kind})
 		}
 		if before.Dir() == after.Dir() {
 			return nil
 		}
-		return l.add(path+"/", before.Dir(), after.Dir())
+		best := rankOf(rules, name, true)
+		if !l.hasRoom(best) {
+			return nil
+		}
+		var inner *gitrules.Rules
+		if best != ignored {
+			inner, err = rules.Enter(name, l.versions(before.Dir(), after.Dir())...)
+		}
+		if err != nil {
+			return err
+		}
+		return l.add(path+"/", before.Dir(), after.Dir(), inner)
 	})
+}
+
+// finish joins the ranks, each in the order of its paths, for as far as they fit.
+func (l *changeList) finish() *apiv1.FileChanges {
+	var all boundedChanges
+	for _, ranked := range l.ranks {
+		slices.SortFunc(ranked.files, func(a, b *apiv1.FileChange) int { return strings.Compare(a.GetPath(), b.GetPath()) })
+		for _, change := range ranked.files {
+			all.add(change)
+		}
+	}
+	return &apiv1.FileChanges{Files: all.files, Truncated: all.overflowed || !l.hasRoom(ignored)}
 }
 
 // changeKind does not count a new time, or a new name for the same file, as a change.
