@@ -110,11 +110,12 @@ func TestCommandSecretsAndConversations(t *testing.T) {
 	c.turn("@say remember-me")
 	c.save()
 	c.exits(0, `pgrep claude && test -z "$TOKEN"`)
-	o := c.exits(0, `! pgrep claude || exit; echo $TOKEN >~/saved; echo $TOKEN >"$(mktemp)"; sleep 1000 &
+	o := c.exits(0, `! pgrep claude || exit; echo $TOKEN >~/saved; echo $TOKEN >"$(mktemp)"; (exec -a "sleep-$TOKEN" sleep 1000) &
 		printf %s ${TOKEN:0:5}; sleep 0.05; echo ${TOKEN:5} ${#TOKEN}; echo $PEM >&2`, "TOKEN", "PEM")
 	if o.output(false) != "*** 12\n" || o.output(true) != "*** ***\n" || strings.Contains(o.GetContent(), "s3cret") {
 		t.Errorf("got %v, %v", o.events, o.TurnResult)
 	}
+	wantText(t, o.warned(), `"sleep-*** 1000"`)
 	_, captured := c.save()
 	c.exits(1, `grep -rsl 's3cre[t]' /proc/[0-9]*/environ /home/agent /tmp /workspace | grep .`)
 	for _, next := range []*computer{c, c.cold(captured)} {

@@ -20,6 +20,7 @@ func TestWhatTheWorkloadSees(t *testing.T) {
 	const cgroup = "cd /sys/fs/cgroup; cat 2>/dev/null "
 	probes := [][2]string{
 		{"id -u; id -G; echo ~ $HOME $GREETING $(hostname)", "1000\n1000\n/home/agent /home/agent a b=c sandbox"},
+		{"getent hosts sandbox | xargs; echo $USER $LOGNAME; df --output=size /dev/shm | tail -1 | xargs", "127.0.0.1 sandbox\nagent agent\n262144"},
 		{"grep -E '^(CapBnd|NoNewPrivs|SigIgn)' /proc/self/status | cut -f2", "0000000000000000\n0000000000000000\n1"},
 		{"touch /usr/x 2>&1 | grep -o Read-only", "Read-only"},
 		{"for d in /workspace /runtime /tmp ~; do cp /bin/true $d/t && $d/t && df --output=size,itotal $d | tail -1; done | xargs", "8192 4096 8192 4096 32768 8192 8192 4096"},

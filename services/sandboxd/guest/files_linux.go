@@ -64,14 +64,14 @@ func (g *guest) Capture(req *guestv1.CaptureRequest, stream guestv1.GuestService
 		return err
 	}
 	defer cancel()
-	opts := files.CaptureOptions{Parent: parent, Full: req.GetFull(), StopWorkload: g.turns.StopWorkload}
+	opts := files.CaptureOptions{Parent: parent, Full: req.GetFull(), StopWorkload: g.turns.KillWorkload}
 	captured, err := g.files.Capture(ctx, opts, func(piece []byte) error {
 		return stream.Send(&guestv1.CaptureResponse{Data: piece})
 	})
 	if err != nil {
 		return explainEnd(ctx, err)
 	}
-	return stream.Send(&guestv1.CaptureResponse{Root: captured.Root.Bytes(), Warnings: captured.Warnings})
+	return stream.Send(&guestv1.CaptureResponse{Root: captured.Root.Bytes(), Warnings: captured.Warnings, Partial: captured.Partial})
 }
 
 // Savepoint streams a checkpoint of a turn that may not have settled. It cancels any capture that is under way.

@@ -21,6 +21,8 @@ import (
 // machine is where a guest runs.
 type machine struct {
 	workspace, runtime string
+	// scratch lists the writable directories that are not saved.
+	scratch []string
 	// environ is the image's ENV.
 	environ   []string
 	processes turns.Processes
@@ -92,10 +94,12 @@ func (g *guest) Enrol(_ context.Context, req *guestv1.EnrolRequest) (*guestv1.En
 func (g *guest) assemble(sandbox *configv1.Sandbox) error {
 	m := g.machine
 	saved, err := files.Open(files.Options{
-		Workspace: m.workspace,
-		Runtime:   m.runtime,
-		MaxBytes:  sandbox.GetWorkspaceBytes() + sandbox.GetRuntimeBytes(),
-		Trimmer:   g.trimmer,
+		Workspace:      m.workspace,
+		Runtime:        m.runtime,
+		Scratch:        m.scratch,
+		WorkspaceBytes: sandbox.GetWorkspaceBytes(),
+		RuntimeBytes:   sandbox.GetRuntimeBytes(),
+		Trimmer:        g.trimmer,
 	})
 	if err != nil {
 		return err

@@ -103,6 +103,7 @@ func startGuest(processes *workload.Supervisor) (*guest, error) {
 	g := newGuest(machine{
 		workspace: layout.Workspace,
 		runtime:   layout.Runtime,
+		scratch:   []string{layout.Home, layout.Tmp},
 		environ:   os.Environ(),
 		processes: processes,
 		drivers:   drivers.ByHarness,

@@ -89,12 +89,16 @@ func (c capturer) transfer(ctx context.Context, full bool) (result captured, err
 	if err != nil {
 		return result, err
 	}
-	stored, warnings, err := c.x.upload(ctx, header, stream, c.x.tracker.Progressed)
-	result.warnings = warnings
+	stored, last, err := c.x.upload(ctx, header, stream, c.x.tracker.Progressed)
+	result.warnings = last.GetWarnings()
 	if err != nil {
 		return result, err
 	}
 	result.checkpoint, err = c.checkpointOf(stored)
+	// The computer holds files that the checkpoint lacks, so a warm turn would differ from a cold one.
+	if last.GetPartial() {
+		result.checkpoint.WarmSeconds = 0
+	}
 	return result, err
 }
 

@@ -50,6 +50,8 @@ type saver struct {
 	interval time.Duration
 	// warned is set while savepoints keep failing, so that the run is told once.
 	warned bool
+	// warnedOfPartial is set once the run has been told that a savepoint lacks ignored files.
+	warnedOfPartial bool
 }
 
 // taken is a savepoint that checkpointd has verified and stored, and that is not the run's yet.
@@ -142,7 +144,7 @@ func (s *saver) take(ctx context.Context, request *guestv1.SavepointRequest) (t 
 	watchdog.Reset(savepointSilence)
 	header := s.x.putHeader(s.agent, s.base)
 	header.Savepoint = true
-	stored, _, err := s.x.upload(ctx, header, stream, func() { watchdog.Reset(savepointSilence) })
+	stored, last, err := s.x.upload(ctx, header, stream, func() { watchdog.Reset(savepointSilence) })
 	if errors.Is(context.Cause(ctx), errSavepointSilent) {
 		return nil, errSavepointSilent
 	}
@@ -155,6 +157,12 @@ func (s *saver) take(ctx context.Context, request *guestv1.SavepointRequest) (t 
 	id, err := checkpointID(stored)
 	if err != nil {
 		return nil, err
+	}
+	if last.GetPartial() && !s.warnedOfPartial {
+		s.warnedOfPartial = true
+		for _, warning := range last.GetWarnings() {
+			s.x.warn(ctx, "in a savepoint, "+warning)
+		}
 	}
 	return &taken{id: id, root: stored.GetRoot(), cut: first.GetCut()}, nil
 }

@@ -44,10 +44,10 @@ func (x *execution) putHeader(agent *configv1.AgentSpec, builtOn base) *checkpoi
 	return header
 }
 
-// upload pipes a capture stream from the guest to checkpointd, and returns the guest's warnings too.
+// upload pipes a capture stream from the guest to checkpointd, and returns the guest's last message too.
 // The caller ends ctx afterwards, which closes both streams.
 func (x *execution) upload(ctx context.Context, header *checkpointdv1.PutHeader, from grpc.ServerStreamingClient[guestv1.CaptureResponse], progressed func(),
-) (stored *checkpointdv1.PutResponse, warnings []string, err error) {
+) (stored *checkpointdv1.PutResponse, last *guestv1.CaptureResponse, err error) {
 	put, err := x.Checkpoints.Put(ctx)
 	if err != nil {
 		return nil, nil, storeError{err}
@@ -65,15 +65,15 @@ func (x *execution) upload(ctx context.Context, header *checkpointdv1.PutHeader,
 		}
 		sendErr = put.Send(&checkpointdv1.PutRequest{Data: piece.GetData(), Root: piece.GetRoot()})
 		if len(piece.GetRoot()) > 0 {
-			warnings = piece.GetWarnings()
+			last = piece
 			break
 		}
 	}
 	stored, err = put.CloseAndRecv()
 	if err != nil {
-		return nil, warnings, storeError{err}
+		return nil, last, storeError{err}
 	}
-	return stored, warnings, nil
+	return stored, last, nil
 }
 
 func checkpointID(stored *checkpointdv1.PutResponse) (uuid.UUID, error) {

@@ -18,6 +18,8 @@ type CaptureOptions struct {
 	Parent snapshot.Hash
 	// Full reads and sends everything, whatever Parent is.
 	Full bool
+	// Limits are the receiver's, or nil if it takes no partial capture.
+	Limits *snapshot.Limits
 	// StopWorkload is called with the lock held, and returns once no process can write to the files.
 	StopWorkload func() error
 }
@@ -25,6 +27,7 @@ type CaptureOptions struct {
 // SavepointOptions describe a capture after which the workload goes on.
 type SavepointOptions struct {
 	Parent snapshot.Hash
+	Limits *snapshot.Limits
 	// Suspend is called with the lock held, and returns once no process can write to the files. It gives
 	// the ids of the conversations that are under way, and what to call when the files have been read.
 	Suspend func() (conversations map[string]string, resume func(), err error)
@@ -83,7 +86,7 @@ func (f *Files) capture(ctx context.Context, w io.Writer, opts CaptureOptions) (
 	if err := opts.StopWorkload(); err != nil {
 		return live.Captured{}, err
 	}
-	captured, err := f.tree.Capture(ctx, w, live.CaptureOptions{Parent: opts.Parent, Full: opts.Full, ConversationIDs: f.Conversations.unsavedIDs()})
+	captured, err := f.tree.Capture(ctx, w, live.CaptureOptions{Parent: opts.Parent, Full: opts.Full, Limits: opts.Limits, ConversationIDs: f.Conversations.unsavedIDs()})
 	if err != nil {
 		return captured, explain("saved", err)
 	}
@@ -91,7 +94,8 @@ func (f *Files) capture(ctx context.Context, w io.Writer, opts CaptureOptions) (
 	f.rootMu.Lock()
 	defer f.rootMu.Unlock()
 	// If a turn has started meanwhile, it has cancelled ctx, and the root must stay forgotten.
-	if ctx.Err() == nil {
+	// It also must after a partial capture, so that the computer is never taken for a warm one.
+	if ctx.Err() == nil && !captured.Partial {
 		f.root = captured.Root
 	}
 	return captured, nil
@@ -106,7 +110,7 @@ func (f *Files) savepoint(ctx context.Context, w io.Writer, opts SavepointOption
 	defer resume()
 	ids := f.Conversations.unsavedIDs()
 	maps.Copy(ids, underWay)
-	captured, err := f.tree.Capture(ctx, w, live.CaptureOptions{Parent: opts.Parent, ConversationIDs: ids, Savepoint: true})
+	captured, err := f.tree.Capture(ctx, w, live.CaptureOptions{Parent: opts.Parent, Limits: opts.Limits, ConversationIDs: ids, Savepoint: true})
 	if err != nil {
 		return captured, explain("saved", err)
 	}

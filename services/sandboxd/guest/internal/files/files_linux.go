@@ -23,8 +23,10 @@ type Options struct {
 	Workspace string
 	// Runtime is the mount that holds the conversations. Nothing else in it is saved.
 	Runtime string
-	// MaxBytes is the size of the two mounts together.
-	MaxBytes int64
+	// Scratch lists the other directories that the workload writes to. They are not saved.
+	Scratch []string
+	// WorkspaceBytes and RuntimeBytes are the sizes of the two mounts.
+	WorkspaceBytes, RuntimeBytes int64
 	// Trimmer is told when the files are in use, which is when the guest is busy.
 	Trimmer *memory.Trimmer
 }
@@ -34,9 +36,9 @@ type Files struct {
 	// Conversations may be used by whoever holds the lock.
 	Conversations *Conversations
 
-	tree    *live.Tree
-	trimmer *memory.Trimmer
-	inUse   sync.Mutex
+	opts  Options
+	tree  *live.Tree
+	inUse sync.Mutex
 
 	rootMu sync.Mutex
 	root   snapshot.Hash
@@ -49,28 +51,29 @@ func Open(opts Options) (*Files, error) {
 		return nil, err
 	}
 	tree, err := live.Open(live.Options{
-		Workspace:     opts.Workspace,
-		Conversations: conversations,
-		Limits:        snapshot.Limits{Bytes: opts.MaxBytes},
-		UID:           layout.WorkloadUID,
-		GID:           layout.WorkloadUID,
+		Workspace:      opts.Workspace,
+		Conversations:  conversations,
+		Limits:         snapshot.Limits{Bytes: opts.WorkspaceBytes + opts.RuntimeBytes},
+		WorkspaceBytes: opts.WorkspaceBytes,
+		UID:            layout.WorkloadUID,
+		GID:            layout.WorkloadUID,
 	})
 	if err != nil {
 		return nil, err
 	}
-	return &Files{Conversations: newConversations(conversations, tree), tree: tree, trimmer: opts.Trimmer}, nil
+	return &Files{Conversations: newConversations(conversations, tree), opts: opts, tree: tree}, nil
 }
 
 // Lock waits until nothing else uses the files. A turn holds the lock from its start to
 // its end, except in Share. Capture, Savepoint and StartRestore take it by themselves.
 func (f *Files) Lock() {
 	f.inUse.Lock()
-	f.trimmer.Busy()
+	f.opts.Trimmer.Busy()
 }
 
 // Unlock undoes Lock.
 func (f *Files) Unlock() {
-	f.trimmer.Idle()
+	f.opts.Trimmer.Idle()
 	f.inUse.Unlock()
 }
 
@@ -82,7 +85,7 @@ func (f *Files) Share(during func()) {
 }
 
 // Root is the hash of the checkpoint that the files equal. It is zero on a new
-// computer, and from ForgetRoot until the next capture.
+// computer, and from ForgetRoot until the next capture that is not partial.
 func (f *Files) Root() snapshot.Hash {
 	f.rootMu.Lock()
 	defer f.rootMu.Unlock()
@@ -98,6 +101,10 @@ func (f *Files) setRoot(root snapshot.Hash) {
 	defer f.rootMu.Unlock()
 	f.root = root
 }
+
+// RemoveGitLocks removes the locks that killed git commands have left in the workspace,
+// and returns warnings that name them. The workload must have been settled.
+func (f *Files) RemoveGitLocks() []string { return f.tree.RemoveGitLocks() }
 
 // RemoveTree removes a directory, even if parts of it are read-only.
 func RemoveTree(dir string) {

@@ -41,6 +41,8 @@ func (f *Files) restore(stream io.Reader, root snapshot.Hash) error {
 	if err := f.tree.Restore(context.Background(), stream, root); err != nil {
 		return explain("restored", err)
 	}
+	// The conversations cannot be measured if they were saved with a mode that closes them.
+	f.RestoreRuntimeAccess()
 	f.Conversations.markSaved()
 	f.setRoot(root)
 	return nil

@@ -93,8 +93,15 @@ func (r *Runner) execute(t *Turn, out *commandOutput) (end commandEnd, err error
 	drained := out.startReading(command)
 
 	r.opts.Files.Share(func() { end.stopReason, err = awaitCommand(t, command, drained) })
-	// This kills whatever still holds the pipes open, so the readers will reach their ends.
-	stopErr := r.StopWorkload()
+	// A shell that still runs has had its time, and is not a leftover.
+	stop := r.KillWorkload
+	select {
+	case <-command.Exited():
+		stop = r.StopWorkload
+	default:
+	}
+	// This ends whatever still holds the pipes open, so the readers will reach their ends.
+	stopErr := stop()
 	if stopErr != nil {
 		command.Close()
 	} else {
@@ -139,7 +146,7 @@ func (r *Runner) isolate() (home string, err error) {
 	for _, a := range r.agents {
 		a.harness.Close()
 	}
-	if err := r.StopWorkload(); err != nil {
+	if err := r.KillWorkload(); err != nil {
 		return "", err
 	}
 	// Tools keep credentials in the home directory, and take their settings from it.

@@ -10,6 +10,7 @@ package turns
 import (
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
@@ -26,6 +27,8 @@ import (
 type Processes interface {
 	harness.Starter
 	StartCommand(dir string, env, argv []string) (*workload.Command, error)
+	// EndLeftovers stops the harnesses, asks all other processes to end, and waits for that within the grace.
+	EndLeftovers(grace time.Duration) ([]workload.Leftover, error)
 	// Settle kills all but these processes, and returns once those have stopped.
 	Settle(keep []int) error
 	// Suspend returns once all processes have stopped. resume continues them.
@@ -63,6 +66,8 @@ type Runner struct {
 	agents map[string]*agent
 	// stagedBy is the last execution whose attachments were written.
 	stagedBy string
+	// leftovers are those that StopWorkload has found, until afterTurn reports them.
+	leftovers []workload.Leftover
 }
 
 // key names a turn.
@@ -129,6 +134,7 @@ func (r *Runner) run(t *Turn, rd *round) {
 func (r *Runner) runRound(t *Turn, rd *round) (result *guestv1.TurnResult) {
 	defer rd.calls.End()
 	err := panics.Catch(func() error {
+		r.opts.Files.RestoreAccess()
 		rd.setSizes(r.opts.Files.Conversations.Sizes())
 		if t.req.GetCommand() != nil {
 			result = r.runCommand(t, rd)

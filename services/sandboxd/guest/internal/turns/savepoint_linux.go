@@ -126,7 +126,7 @@ func (s *savepoint) capture(ctx context.Context, parent snapshot.Hash, send func
 	if err != nil {
 		return err
 	}
-	return send(&guestv1.CaptureResponse{Root: captured.Root.Bytes()})
+	return send(&guestv1.CaptureResponse{Root: captured.Root.Bytes(), Warnings: captured.Warnings, Partial: captured.Partial})
 }
 
 // suspend stops the workload at a moment at which the files may be saved. It is called with their lock held.

@@ -7,8 +7,9 @@ package turns
 // harness reports success even if it could not write its transcript, and the
 // workload is free to edit any transcript. So the guest goes on in two steps.
 //
-// First it stops the workload. It kills every process except the harnesses that
-// can take another turn, suspends those with SIGSTOP, and waits until no thread
+// First it stops the workload. It suspends the harnesses with SIGSTOP, and gives
+// whatever the turn has left running a SIGTERM and a short grace. It kills every
+// process except the harnesses that can take another turn, and waits until no thread
 // of the workload can run. From then until the next turn nothing can change a
 // file, so whatever is checked now is also what a capture will read.
 //
@@ -21,25 +22,58 @@ package turns
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/environment"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/files"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/readonly"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/workload"
 )
 
-// StopWorkload kills every process but the agents' harnesses, and suspends those.
-// The caller holds the lock of the files.
+// StopWorkload is KillWorkload for the end of a turn, whose leftovers get a grace first.
+// afterTurn reports them. The caller holds the lock of the files.
 func (r *Runner) StopWorkload() error {
+	leftovers, err := r.opts.Processes.EndLeftovers(leftoverGrace)
+	if err != nil {
+		return errNotStopped(err)
+	}
+	r.leftovers = append(r.leftovers, leftovers...)
+	// A harness that went on would find that its job has ended, and might start a turn of its own to say so.
+	var outdated []harness.Harness
+	for _, a := range r.agents {
+		pids := a.harness.Processes()
+		if slices.ContainsFunc(leftovers, func(l workload.Leftover) bool { return slices.Contains(pids, l.Harness) }) {
+			outdated = append(outdated, a.harness)
+		}
+	}
+	if err := r.KillWorkload(); err != nil {
+		return err
+	}
+	for _, h := range outdated {
+		h.Close()
+	}
+	r.opts.Files.RestoreRuntimeAccess()
+	return nil
+}
+
+// KillWorkload kills every process but the agents' harnesses, and suspends those.
+// The caller holds the lock of the files.
+func (r *Runner) KillWorkload() error {
 	var keep []int
 	for _, a := range r.agents {
 		keep = append(keep, a.harness.Processes()...)
 	}
 	if err := r.opts.Processes.Settle(keep); err != nil {
-		return failure.New(failure.ComputerFailed, "the sandbox's processes could not be stopped (%v); send the message again", err)
+		return errNotStopped(err)
 	}
 	return nil
+}
+
+func errNotStopped(cause error) error {
+	return failure.New(failure.ComputerFailed, "the sandbox's processes could not be stopped (%v); send the message again", cause)
 }
 
 // verifyConversations checks the conversations after a prompt, once the workload has stopped.
@@ -98,5 +132,16 @@ func (r *Runner) afterTurn(warn func(string)) {
 	for _, warning := range r.opts.TakeWarnings() {
 		warn(warning)
 	}
+	secrets := slices.Collect(maps.Values(r.Latest().req.GetSecrets()))
+	if warning := leftoverWarning(r.leftovers, secrets); warning != "" {
+		warn(warning)
+	}
+	// A capture removes these too, but a workflow's next step comes before any capture.
+	if len(r.leftovers) > 0 {
+		for _, warning := range r.opts.Files.RemoveGitLocks() {
+			warn(warning)
+		}
+	}
+	r.leftovers = nil
 	environment.HideInstalls(r.opts.Workspace)
 }

@@ -32,6 +32,8 @@ func (p noProcesses) Settle([]int) error {
 	return nil
 }
 
+func (noProcesses) EndLeftovers(time.Duration) ([]workload.Leftover, error) { return nil, nil }
+
 // scriptedHarness has a turn that does what run does.
 type scriptedHarness struct {
 	harness.Harness
@@ -118,7 +120,7 @@ func TestPanicFailsItsTurn(t *testing.T) {
 				t.Errorf("the workload was stopped: %v; calls that still wait: %v", stopped, last.GetAwaitingApproval())
 			}
 			// This would hang if the turn had kept the lock.
-			opts := files.CaptureOptions{StopWorkload: r.StopWorkload}
+			opts := files.CaptureOptions{StopWorkload: r.KillWorkload}
 			if _, err := r.opts.Files.Capture(t.Context(), opts, func([]byte) error { return nil }); err != nil {
 				t.Error(err)
 			}

@@ -62,6 +62,9 @@ func Stage(workspace, run string, files []*apiv1.Attachment) (note string, media
 	if len(files) == 0 {
 		return "", nil, nil
 	}
+	if err := allowNewEntry(workspace); err != nil {
+		return "", nil, err
+	}
 	root, err := os.OpenRoot(workspace)
 	if err != nil {
 		return "", nil, err
@@ -74,9 +77,8 @@ func Stage(workspace, run string, files []*apiv1.Attachment) (note string, media
 			return "", nil, err
 		}
 	}
-	if err := replace(root, ".agno/.gitignore", []byte("*\n")); err != nil {
-		return "", nil, err
-	}
+	// The run can do without this file, if the workload has put something in its way.
+	_ = replace(root, ".agno/.gitignore", []byte("*\n"))
 	for _, file := range files {
 		if err := replace(root, path.Join(dir, file.GetName()), file.GetData()); err != nil {
 			return "", nil, err
@@ -106,6 +108,18 @@ func Describe(workspace, run string, files []*apiv1.Attachment) (note string, me
 		}
 	}
 	return note, media
+}
+
+// allowNewEntry makes the workspace writable, if the workload has made it read-only and it has no .agno directory.
+func allowNewEntry(workspace string) error {
+	if info, err := os.Lstat(path.Join(workspace, ".agno")); err == nil && info.IsDir() {
+		return nil
+	}
+	info, err := os.Lstat(workspace)
+	if err != nil || info.Mode()&0o200 != 0 {
+		return err
+	}
+	return os.Chmod(workspace, info.Mode()|0o200)
 }
 
 // makeDir makes name a real directory. A link or file that is there is moved aside.

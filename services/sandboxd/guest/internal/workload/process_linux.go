@@ -35,7 +35,7 @@ type Process struct {
 	stderrTail []byte
 }
 
-// Start runs a program from the image's PATH, in a session of its own.
+// Start runs a harness from the image's PATH, in a session of its own.
 func (s *Supervisor) Start(dir string, env, argv []string) (*Process, error) {
 	return s.start(dir, env, argv, false)
 }
@@ -87,6 +87,7 @@ func (s *Supervisor) start(dir string, env, argv []string, command bool) (_ *Pro
 	}
 	s.children[p.PID] = p
 	if !command {
+		s.harnesses[p.PID] = true
 		p.reading.Go(p.readStderr)
 	}
 	raiseOOMScore(p.PID)

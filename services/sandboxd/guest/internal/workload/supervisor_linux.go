@@ -30,6 +30,8 @@ type Supervisor struct {
 	children map[int]*Process
 	// suspended is held while the workload is suspended, and by whatever starts, continues or settles it.
 	suspended sync.Mutex
+	// harnesses has the pids that Start has given out. It is guarded by suspended.
+	harnesses map[int]bool
 	// microVM is set once CheckMicroVM has passed and root has been given up.
 	microVM bool
 }
@@ -55,7 +57,7 @@ func supervise(microVM bool) (*Supervisor, error) {
 	}
 	exits := make(chan os.Signal, 1)
 	signal.Notify(exits, unix.SIGCHLD)
-	s := &Supervisor{children: map[int]*Process{}, microVM: microVM}
+	s := &Supervisor{children: map[int]*Process{}, harnesses: map[int]bool{}, microVM: microVM}
 	go func() {
 		for range exits {
 			s.reap()

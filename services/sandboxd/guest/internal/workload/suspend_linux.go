@@ -44,9 +44,8 @@ func (s *Supervisor) Suspend() (resume func(), err error) {
 func stopUntil(count func() (active int, err error), limit time.Duration) error {
 	start := time.Now()
 	for pause := 50 * time.Microsecond; ; pause = min(2*pause, 20*time.Millisecond) {
-		// Stopping all at once keeps a process from forking faster than it is found.
-		if err := unix.Kill(-1, unix.SIGSTOP); err != nil && !errors.Is(err, unix.ESRCH) && !errors.Is(err, unix.EPERM) {
-			return fmt.Errorf("stop the workload: %w", err)
+		if err := stopAll(); err != nil {
+			return err
 		}
 		active, err := count()
 		if err != nil || active == 0 {
@@ -57,6 +56,14 @@ func stopUntil(count func() (active int, err error), limit time.Duration) error 
 		}
 		time.Sleep(pause)
 	}
+}
+
+// stopAll signals the whole workload at once, which keeps a process from forking faster than it is found.
+func stopAll() error {
+	if err := unix.Kill(-1, unix.SIGSTOP); err != nil && !errors.Is(err, unix.ESRCH) && !errors.Is(err, unix.EPERM) {
+		return fmt.Errorf("stop the workload: %w", err)
+	}
+	return nil
 }
 
 func countRunning() (running int, _ error) {

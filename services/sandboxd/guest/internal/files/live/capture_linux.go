@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -48,24 +49,19 @@ func (t *Tree) capture(ctx context.Context, w io.Writer, opts CaptureOptions) (_
 	defer panics.Recover(&err)
 	helpers := newPool(t.workers)
 	scan := &scanner{tree: t, marks: marks, held: held, holdsLast: base == last && !opts.Full, racyFrom: last.taken.Add(-t.clockSlack), helpers: helpers}
-	scan.leaveSpecial = opts.Savepoint
+	scan.leaveUnsavable = opts.Savepoint
 	var workspace, conversations node
 	areas := []struct {
 		path string
 		old  *dir
 		top  *node
 	}{{t.opts.Conversations, last.conversations, &conversations}, {t.opts.Workspace, last.workspace, &workspace}}
-	for _, area := range areas {
-		scan.bytes.Store(0)
-		scan.entries.Store(0)
-		if err := withDir(nil, area.path, func(at *openDir) (err error) {
-			area.top.setStat(&at.stat)
-			area.top.dir, err = scan.scan(ctx, at, area.old, 0)
-			return err
-		}); err != nil {
-			return Captured{}, err
-		}
-		numberLinks(area.top.dir)
+	if err := scan.area(ctx, t.opts.Conversations, last.conversations, &conversations, bounds{Limits: t.opts.Limits}, nil); err != nil {
+		return Captured{}, err
+	}
+	leftOut, err := t.scanWorkspace(ctx, scan, last.workspace, &workspace, opts.Limits)
+	if err != nil {
+		return Captured{}, err
 	}
 
 	send := &sender{stream: snapshot.NewStreamWriter(w, baseRoot), held: held, helpers: helpers}
@@ -95,7 +91,32 @@ func (t *Tree) capture(ctx context.Context, w io.Writer, opts CaptureOptions) (_
 	next.conversations = conversations.dir
 	t.base = base
 	t.setLast(next, !opts.Savepoint)
-	return Captured{Root: root.Hash, Warnings: scan.allWarnings()}, nil
+	captured := Captured{Root: root.Hash, Warnings: scan.removed.warnings(), Partial: leftOut != ""}
+	if captured.Partial {
+		captured.Warnings = slices.Insert(captured.Warnings, 0, leftOut)
+	}
+	return captured, nil
+}
+
+// scanWorkspace fills in top. If the workspace fits the receiver's limits only
+// without some of what git ignores, it leaves that out, and returns a warning.
+func (t *Tree) scanWorkspace(ctx context.Context, scan *scanner, old *dir, top *node, receiver *snapshot.Limits) (warning string, err error) {
+	if receiver == nil {
+		return "", scan.area(ctx, t.opts.Workspace, old, top, bounds{Limits: t.opts.Limits}, nil)
+	}
+	b := bounds{Limits: tighter(t.opts.Limits, *receiver), space: t.opts.WorkspaceBytes}
+	tooLarge := scan.area(ctx, t.opts.Workspace, old, top, b, nil)
+	if !errors.Is(tooLarge, snapshot.ErrLimit) {
+		return "", tooLarge
+	}
+	omit, warning, err := t.chooseOmissions(ctx, b)
+	switch {
+	case errors.Is(err, snapshot.ErrLimit):
+		return "", err
+	case err != nil:
+		return "", fmt.Errorf("%w (what git ignores could not be left out: %w)", tooLarge, err)
+	}
+	return warning, scan.area(ctx, t.opts.Workspace, old, top, b, omit)
 }
 
 // sender is the second half of a capture. It reads stale files and writes each

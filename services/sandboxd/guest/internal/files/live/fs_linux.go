@@ -202,6 +202,12 @@ func (d *openDir) names(limit int64) ([]string, error) {
 	return names, nil
 }
 
+// has reports whether the directory has an entry of this name.
+func (d *openDir) has(name string) bool {
+	var st unix.Stat_t
+	return unix.Fstatat(d.fd, name, &st, unix.AT_SYMLINK_NOFOLLOW) == nil
+}
+
 // openFile opens a regular file for reading.
 func (d *openDir) openFile(name string, st *unix.Stat_t) (int, error) {
 	fd, err := openLocked(d.fd, name, openFileFlags)

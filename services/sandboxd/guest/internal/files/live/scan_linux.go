@@ -30,10 +30,8 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
-	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -41,8 +39,6 @@ import (
 
 	"github.com/turnstead/turnstead/internal/snapshot"
 )
-
-const maxWarnings = 10
 
 // scanner is the first half of a capture. It lists and stats the tree, and
 // decides which files must be read.
@@ -55,30 +51,61 @@ type scanner struct {
 	// racyFrom is when the last state was taken, less the clock's slack.
 	racyFrom time.Time
 	helpers  pool
-	// leaveSpecial keeps sockets, FIFOs and devices from being removed.
-	leaveSpecial bool
+	// leaveUnsavable keeps sockets, FIFOs, devices and git's locks from being removed.
+	leaveUnsavable bool
+	removed        removals
 
-	bytes, entries atomic.Int64
+	// bounds are those of the area that is being scanned, and the counts are what it has so far.
+	bounds                bounds
+	bytes, entries, space atomic.Int64
+}
 
-	mu       sync.Mutex
-	warnings []string
-	removed  int
+// position is what a directory's place in its area means for the scan.
+type position struct {
+	depth int
+	// prefix is the length of its path, with the slash that follows it.
+	prefix int
+	// parent is the place in a repository of the directory above.
+	parent gitPlace
+	omit   omissions
+}
+
+// area scans the workspace or the conversations, and fills in top.
+func (s *scanner) area(ctx context.Context, path string, old *dir, top *node, b bounds, omit omissions) error {
+	s.bounds = b
+	s.bytes.Store(0)
+	s.entries.Store(0)
+	s.space.Store(0)
+	err := withDir(nil, path, func(at *openDir) (err error) {
+		top.setStat(&at.stat)
+		top.dir, err = s.scan(ctx, at, old, position{omit: omit})
+		return err
+	})
+	if err == nil {
+		numberLinks(top.dir)
+	}
+	return err
 }
 
 // scan returns the directory as it is now. That is old itself if nothing in or
 // below it needs attention; otherwise its ref is unset.
-func (s *scanner) scan(ctx context.Context, at *openDir, old *dir, depth int) (*dir, error) {
+func (s *scanner) scan(ctx context.Context, at *openDir, old *dir, here position) (*dir, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	d := &dir{stamp: stampOf(&at.stat)}
-	limits := s.tree.opts.Limits
-	names, err := s.list(at, d, old)
+	names, err := s.list(at, d, old, len(here.omit))
 	if err != nil {
 		return nil, err
 	}
+	place := here.parent.enter(at.path.name, names)
+	if len(here.omit) > 0 {
+		names = slices.DeleteFunc(names, here.omit.has)
+		// The directory may have names that d lacks, so it must be listed again next time.
+		d.stamp = stamp{}
+	}
 	if len(names) > 0 {
-		if err := limits.Check(s.bytes.Load(), s.entries.Add(int64(len(names))), depth+1); err != nil {
+		if err := s.bounds.Check(s.bytes.Load(), s.entries.Add(int64(len(names))), here.depth+1); err != nil {
 			return nil, err
 		}
 	}
@@ -91,8 +118,11 @@ func (s *scanner) scan(ctx context.Context, at *openDir, old *dir, depth int) (*
 	watchedThroughout := old != nil && old.watch == d.watch
 	var subdirs []int
 	for i, name := range names {
+		if err := s.bounds.CheckPath(here.prefix + len(name)); err != nil {
+			return nil, err
+		}
 		before := old.findAt(i, name)
-		n, err := s.stat(at, name, before, watchedThroughout, d.watch)
+		n, err := s.stat(at, place, name, before, watchedThroughout, d.watch)
 		if err != nil {
 			return nil, err
 		}
@@ -101,19 +131,19 @@ func (s *scanner) scan(ctx context.Context, at *openDir, old *dir, depth int) (*
 			d.nodes = append(make([]node, 0, len(names)), old.nodes[:i]...)
 		}
 		if n.Type == 0 {
-			// It is a socket, FIFO or device. If it stays, the directory has a name that d lacks, and must be listed again.
-			if s.leaveSpecial {
+			// No checkpoint holds this entry. If it stays, the directory has a name that d lacks, and must be listed again.
+			if s.leaveUnsavable {
 				d.stamp = stamp{}
 			}
 			continue
 		}
-		position := i
+		index := i
 		if !same {
-			position = len(d.nodes)
+			index = len(d.nodes)
 			d.nodes = append(d.nodes, n)
 		}
 		if n.Type == snapshot.TypeDir {
-			subdirs = append(subdirs, position)
+			subdirs = append(subdirs, index)
 		}
 		d.linked = d.linked || n.linked
 	}
@@ -124,8 +154,9 @@ func (s *scanner) scan(ctx context.Context, at *openDir, old *dir, depth int) (*
 	scanned := make([]*dir, len(subdirs))
 	if err := s.helpers.each(len(subdirs), func(i int) error {
 		n := &d.nodes[subdirs[i]]
+		below := position{depth: here.depth + 1, prefix: here.prefix + len(n.Name) + 1, parent: place, omit: here.omit[n.Name]}
 		return withDir(at, n.Name, func(sub *openDir) (err error) {
-			scanned[i], err = s.scan(ctx, sub, n.dir, depth+1)
+			scanned[i], err = s.scan(ctx, sub, n.dir, below)
 			return err
 		})
 	}); err != nil {
@@ -150,10 +181,11 @@ func (s *scanner) scan(ctx context.Context, at *openDir, old *dir, depth int) (*
 }
 
 // list watches a directory and returns its names, or takes both from old if nothing can have changed them.
-func (s *scanner) list(at *openDir, d, old *dir) ([]string, error) {
+// So many of the names may be omitted, and those do not count against the limit.
+func (s *scanner) list(at *openDir, d, old *dir, omitted int) ([]string, error) {
 	if old == nil || old.stamp != d.stamp || s.isRacy(d.stamp.ctime) || s.marks.everything || old.watch == noWatch {
 		d.watch = s.tree.watcher.watch(at.fd)
-		return at.names(s.tree.opts.Limits.Entries)
+		return at.names(s.bounds.Entries + int64(omitted))
 	}
 	d.watch = old.watch
 	names := make([]string, len(old.nodes))
@@ -178,7 +210,7 @@ func (s *scanner) isHeld(h snapshot.Hash) bool { return s.holdsLast || s.held.ha
 
 // stat describes one entry, carrying over from before what is still true. The
 // node has no Type if the entry is one that no checkpoint can hold.
-func (s *scanner) stat(at *openDir, name string, before *node, watched bool, watch int32) (node, error) {
+func (s *scanner) stat(at *openDir, place gitPlace, name string, before *node, watched bool, watch int32) (node, error) {
 	var st unix.Stat_t
 	if err := unix.Fstatat(at.fd, name, &st, unix.AT_SYMLINK_NOFOLLOW); err != nil {
 		return node{}, at.path.join(name).wrap("stat", err)
@@ -211,6 +243,12 @@ func (s *scanner) stat(at *openDir, name string, before *node, watched bool, wat
 		}
 		n.Target = string(target[:length])
 	case unix.S_IFREG:
+		if place.isLock(name) {
+			return node{}, s.passOver(at, name, staleLock)
+		}
+		if err := s.bounds.checkSpace(s.space.Add(spaceOf(&st))); err != nil {
+			return node{}, err
+		}
 		n.Type = snapshot.TypeFile
 		n.Size = st.Size
 		n.linked = st.Nlink > 1
@@ -223,14 +261,10 @@ func (s *scanner) stat(at *openDir, name string, before *node, watched bool, wat
 			n.parts = before.parts
 		}
 	default:
-		s.entries.Add(-1)
-		if s.leaveSpecial {
-			return node{}, nil
-		}
-		return node{}, s.remove(at, name)
+		return node{}, s.passOver(at, name, specialFile)
 	}
-	size := min(n.Size, s.tree.opts.Limits.Bytes+1) + int64(len(n.Target))
-	return n, s.tree.opts.Limits.Check(s.bytes.Add(size), 0, 0)
+	size := min(n.Size, s.bounds.Bytes+1) + int64(len(n.Target))
+	return n, s.bounds.Check(s.bytes.Add(size), 0, 0)
 }
 
 // unchanged reports whether a file surely has the content that it had before,
@@ -258,34 +292,13 @@ func (s *scanner) unchanged(at *openDir, n, before *node, watch int32) bool {
 	return false
 }
 
-// remove deletes a socket, FIFO or device, which no checkpoint can hold, so
-// that the computer stays equal to its checkpoint.
-func (s *scanner) remove(at *openDir, name string) error {
-	err := at.grant(0o700)
-	if err == nil {
-		err = unix.Unlinkat(at.fd, name, 0)
+// passOver keeps an entry out of the capture, and removes it unless the workload will go on.
+func (s *scanner) passOver(at *openDir, name string, kind unsavable) error {
+	s.entries.Add(-1)
+	if s.leaveUnsavable {
+		return nil
 	}
-	if err == nil && at.ours() {
-		err = setMTime(at.fd, "", snapshot.Time{Sec: at.stat.Mtim.Sec, Nsec: uint32(at.stat.Mtim.Nsec)})
-	}
-	if err != nil {
-		return at.path.join(name).wrap("remove", err)
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.removed++
-	if s.removed <= maxWarnings {
-		s.warnings = append(s.warnings, fmt.Sprintf("removed %s: a checkpoint cannot hold a socket, FIFO or device", at.path.join(name)))
-	}
-	return nil
-}
-
-func (s *scanner) allWarnings() []string {
-	slices.Sort(s.warnings)
-	if more := s.removed - maxWarnings; more > 0 {
-		return append(s.warnings, fmt.Sprintf("removed %d more sockets, FIFOs or devices", more))
-	}
-	return s.warnings
+	return s.removed.remove(at, name, kind)
 }
 
 // numberLinks gives the names of each hard-linked file a number that derives

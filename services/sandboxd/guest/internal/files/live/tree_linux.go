@@ -36,6 +36,8 @@ type Options struct {
 	// saved, so it must hold nothing but conversation files.
 	Conversations string
 	Limits        snapshot.Limits
+	// WorkspaceBytes is the size of the workspace's mount, or 0 if it has none.
+	WorkspaceBytes int64
 	// UID and GID own restored files when the process runs as root. Otherwise
 	// the files belong to the process.
 	UID, GID int
@@ -100,16 +102,20 @@ type CaptureOptions struct {
 	// ConversationIDs maps agent ids to native conversation ids. Agents that it
 	// omits keep the id that they have; an empty id removes one.
 	ConversationIDs map[string]string
-	// Savepoint says that the workload will go on. Its sockets and FIFOs are left out, but not removed.
+	// Savepoint says that the workload will go on. Its sockets, FIFOs and git locks are left out, but not removed.
 	Savepoint bool
+	// Limits are the receiver's, if it takes a partial capture. A workspace that
+	// is over them is captured without some of what git ignores, if it then fits.
+	Limits *snapshot.Limits
 }
 
 // Captured describes a finished capture.
 type Captured struct {
 	Root snapshot.Hash
-	// Warnings name the sockets, FIFOs and devices that were removed. They are
-	// few, short and printable.
+	// Warnings name what was removed or left out. They are few, short and printable.
 	Warnings []string
+	// Partial is set if the workspace holds ignored files that the capture lacks.
+	Partial bool
 }
 
 // Capture writes a capture stream to w, in writes of at most 1 MiB. It sends

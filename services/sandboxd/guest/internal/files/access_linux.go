@@ -1,0 +1,63 @@
+package files
+
+// The workload owns its directories, so it can take away its own access to them. A slip
+// such as `chmod -R 644 .` is enough. No program can start in such a workspace, so nothing
+// could undo it, and since modes are saved, a new computer would be no better off. The
+// guest therefore gives back the access that a turn needs in order to start. Every
+// other mode stays as the workload set it.
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// RestoreAccess readies the directories for a turn. The workload must be stopped. It
+// reports no error, since a mount point may not be ours, and what follows will name any real obstacle.
+func (f *Files) RestoreAccess() {
+	grant(f.opts.Workspace, 0o500)
+	for _, dir := range f.opts.Scratch {
+		grant(dir, 0o700)
+		reopenBelow(dir)
+	}
+	f.RestoreRuntimeAccess()
+}
+
+// RestoreRuntimeAccess lets the guest and the harnesses write to every directory of the
+// runtime mount, and to every conversation. The workload must be stopped.
+func (f *Files) RestoreRuntimeAccess() {
+	conversations := f.Conversations.dir + string(filepath.Separator)
+	// WalkDir visits a directory before it lists it, and follows no link.
+	_ = filepath.WalkDir(f.opts.Runtime, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+		case entry.IsDir():
+			grant(path, 0o700)
+		case strings.HasPrefix(path, conversations):
+			grant(path, 0o600)
+		}
+		return nil
+	})
+}
+
+// reopenBelow undoes a recursive chmod in a directory where harnesses keep working files. It
+// looks only into directories that were closed, so a large cache costs nothing.
+func reopenBelow(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		if entry.IsDir() && grant(path, 0o700) {
+			reopenBelow(path)
+		}
+	}
+}
+
+// grant gives the owner of a file or directory these permissions, and reports whether that changed its mode.
+func grant(path string, permissions fs.FileMode) bool {
+	info, err := os.Lstat(path)
+	if err != nil || info.Mode()&fs.ModeSymlink != 0 || info.Mode()&permissions == permissions {
+		return false
+	}
+	return os.Chmod(path, info.Mode()|permissions) == nil
+}
