@@ -64,7 +64,7 @@ func (g *guest) Capture(req *guestv1.CaptureRequest, stream guestv1.GuestService
 		return err
 	}
 	defer cancel()
-	opts := files.CaptureOptions{Parent: parent, Full: req.GetFull(), StopWorkload: g.turns.KillWorkload}
+	opts := files.CaptureOptions{Parent: parent, Full: req.GetFull(), Limits: files.LimitsOf(req.GetLimits()), StopWorkload: g.turns.KillWorkload}
 	captured, err := g.files.Capture(ctx, opts, func(piece []byte) error {
 		return stream.Send(&guestv1.CaptureResponse{Data: piece})
 	})

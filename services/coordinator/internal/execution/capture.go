@@ -85,7 +85,8 @@ func (c capturer) transfer(ctx context.Context, full bool) (result captured, err
 	}
 	header := c.x.putHeader(c.agent, builtOn)
 	header.Full = full
-	stream, err := c.computer.Guest().Capture(ctx, &guestv1.CaptureRequest{Fence: c.computer.Fence(), ParentRoot: builtOn.root, Full: full})
+	request := &guestv1.CaptureRequest{Fence: c.computer.Fence(), ParentRoot: builtOn.root, Full: full, Limits: c.x.checkpointLimits()}
+	stream, err := c.computer.Guest().Capture(ctx, request)
 	if err != nil {
 		return result, err
 	}

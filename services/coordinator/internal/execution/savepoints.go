@@ -126,6 +126,7 @@ func (s *saver) take(ctx context.Context, request *guestv1.SavepointRequest) (t 
 	}
 	request.Fence = s.computer.Fence()
 	request.ParentRoot = s.base.root
+	request.Limits = s.x.checkpointLimits()
 	stream, err := s.computer.Guest().Savepoint(ctx, request)
 	var first *guestv1.CaptureResponse
 	if err == nil {

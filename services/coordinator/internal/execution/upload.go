@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 	"google.golang.org/grpc"
 
+	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
@@ -42,6 +43,12 @@ func (x *execution) putHeader(agent *configv1.AgentSpec, builtOn base) *checkpoi
 		header.BaseId = builtOn.savepoint.String()
 	}
 	return header
+}
+
+// checkpointLimits tells a guest what checkpointd will accept, so that it can leave out ignored files to fit.
+func (x *execution) checkpointLimits() *guestv1.CheckpointLimits {
+	limits := config.Limits(x.Config)
+	return &guestv1.CheckpointLimits{Bytes: limits.Bytes, Entries: limits.Entries, Depth: int32(limits.Depth), PathBytes: limits.PathBytes}
 }
 
 // upload pipes a capture stream from the guest to checkpointd, and returns the guest's last message too.

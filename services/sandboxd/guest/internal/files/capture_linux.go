@@ -7,6 +7,7 @@ import (
 	"io"
 	"maps"
 
+	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/internal/snapshot"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/files/live"
@@ -31,6 +32,14 @@ type SavepointOptions struct {
 	// Suspend is called with the lock held, and returns once no process can write to the files. It gives
 	// the ids of the conversations that are under way, and what to call when the files have been read.
 	Suspend func() (conversations map[string]string, resume func(), err error)
+}
+
+// LimitsOf reads the limits of a request. It returns nil if the request has none.
+func LimitsOf(limits *guestv1.CheckpointLimits) *snapshot.Limits {
+	if limits == nil {
+		return nil
+	}
+	return &snapshot.Limits{Bytes: limits.GetBytes(), Entries: limits.GetEntries(), Depth: int(limits.GetDepth()), PathBytes: limits.GetPathBytes()}
 }
 
 // Capture makes a checkpoint of the files, and gives its stream to send in pieces.

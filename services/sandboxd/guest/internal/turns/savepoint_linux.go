@@ -50,7 +50,7 @@ func (r *Runner) Savepoint(ctx context.Context, t *Turn, req *guestv1.SavepointR
 		err = s.awaitStep(ctx, req.GetAfterStep())
 	}
 	if err == nil {
-		err = s.capture(ctx, parent, send)
+		err = s.capture(ctx, parent, files.LimitsOf(req.GetLimits()), send)
 	}
 	if errors.Is(err, errNothingToSave) {
 		return send(&guestv1.CaptureResponse{Skipped: true})
@@ -104,11 +104,11 @@ func waitUntil(ctx context.Context, limit time.Duration, condition func() bool) 
 	return true
 }
 
-func (s *savepoint) capture(ctx context.Context, parent snapshot.Hash, send func(*guestv1.CaptureResponse) error) error {
+func (s *savepoint) capture(ctx context.Context, parent snapshot.Hash, limits *snapshot.Limits, send func(*guestv1.CaptureResponse) error) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	announced := false
-	opts := files.SavepointOptions{Parent: parent, Suspend: func() (map[string]string, func(), error) { return s.suspend(ctx) }}
+	opts := files.SavepointOptions{Parent: parent, Limits: limits, Suspend: func() (map[string]string, func(), error) { return s.suspend(ctx) }}
 	captured, err := s.runner.opts.Files.Savepoint(ctx, opts, func(piece []byte) error {
 		stuck := time.AfterFunc(receiverWait, func() { cancel(errReceiverStuck) })
 		defer stuck.Stop()
