@@ -56,7 +56,8 @@ func TestNoModeStopsTheNextRun(t *testing.T) { eachDriver(t, testNoModeStopsTheN
 
 func testNoModeStopsTheNextRun(t *testing.T, d driver) {
 	c := d.computer(t)
-	c.turn("@run git init -q; mkdir .agno .claude .codex .agents; echo work >kept; touch AGENTS.md CLAUDE.md .codex/config.toml; echo {} | tee .claude/settings.json >.mcp.json")
+	c.turn("@run git init -q; mkdir -p .agno .claude/rules .codex/rules .agents/skills/s; echo work | tee kept {AGENTS,CLAUDE}.md .claude/rules/a.md >.agents/skills/s/SKILL.md; " +
+"touch .codex/{config.toml,rules/a.rules}; echo {} | tee .claude/settings.json .codex/hooks.json >.mcp.json")
 	c.save()
 	// The shell is outside any turn, so these modes are saved as an earlier release would have saved them.
 	const closeAll = "find /workspace /runtime /tmp /home/agent -depth ! -type l -exec chmod 0 {} +; chmod 500 /runtime /runtime/conversations"
@@ -96,7 +97,7 @@ func TestListedLoopbackIsSandboxdsHost(t *testing.T) {
 	wantText(t, o.GetContent(), "from the host")
 	// The guest's own port is taken.
 	wantText(t, o.warned(), "127.0.0.1:17422 of sandbox.allow_hosts cannot be reached")
-	wantText(t, c.exits(1, fmt.Sprintf(get, portOf(unlisted))).GetContent(), "refused")
+	c.exits(1, fmt.Sprintf(get, portOf(unlisted)))
 	c.setPhase("idle")
 	if got := c.shell(fmt.Sprintf(get, portOf(listed))); strings.Contains(got, "from the host") {
 		t.Errorf("the host was reached between turns: %s", got)

@@ -10,13 +10,19 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 )
+
+// startupFiles are the entries of the workspace that a harness must be able to read, with all that is in them.
+// Codex refuses to start otherwise, even if the workspace is not trusted.
+var startupFiles = []string{".codex"}
 
 // RestoreAccess readies the directories for a turn. The workload must be stopped. It
 // reports no error, since a mount point may not be ours, and what follows will name any real obstacle.
 func (f *Files) RestoreAccess() {
 	grant(f.opts.Workspace, 0o500)
+	for _, name := range startupFiles {
+		grantTree(filepath.Join(f.opts.Workspace, name), 0o500, 0o400)
+	}
 	for _, dir := range f.opts.Scratch {
 		grant(dir, 0o700)
 		reopenBelow(dir)
@@ -24,18 +30,22 @@ func (f *Files) RestoreAccess() {
 	f.RestoreRuntimeAccess()
 }
 
-// RestoreRuntimeAccess lets the guest and the harnesses write to every directory of the
-// runtime mount, and to every conversation. The workload must be stopped.
+// RestoreRuntimeAccess lets the guest and the harnesses read and write all of the runtime
+// mount, where the conversations are. The workload must be stopped.
 func (f *Files) RestoreRuntimeAccess() {
-	conversations := f.Conversations.dir + string(filepath.Separator)
-	// WalkDir visits a directory before it lists it, and follows no link.
-	_ = filepath.WalkDir(f.opts.Runtime, func(path string, entry fs.DirEntry, err error) error {
+	grantTree(f.opts.Runtime, 0o700, 0o600)
+}
+
+// grantTree grants permissions on top and on all that is below it. It follows no link.
+func grantTree(top string, forDirs, forFiles fs.FileMode) {
+	// WalkDir visits a directory before it lists it.
+	_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 		case entry.IsDir():
-			grant(path, 0o700)
-		case strings.HasPrefix(path, conversations):
-			grant(path, 0o600)
+			grant(path, forDirs)
+		default:
+			grant(path, forFiles)
 		}
 		return nil
 	})

@@ -99,7 +99,7 @@ func (f *Files) capture(ctx context.Context, w io.Writer, opts CaptureOptions) (
 	if err != nil {
 		return captured, explain("saved", err)
 	}
-	f.Conversations.markSaved()
+	f.markSaved()
 	f.rootMu.Lock()
 	defer f.rootMu.Unlock()
 	// If a turn has started meanwhile, it has cancelled ctx, and the root must stay forgotten.

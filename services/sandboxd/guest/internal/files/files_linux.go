@@ -102,6 +102,12 @@ func (f *Files) setRoot(root snapshot.Hash) {
 	f.root = root
 }
 
+// markSaved follows a capture or a restore. It measures the conversations, which it cannot do while a mode closes them.
+func (f *Files) markSaved() {
+	f.RestoreRuntimeAccess()
+	f.Conversations.markSaved()
+}
+
 // RemoveGitLocks removes the locks that killed git commands have left in the workspace,
 // and returns warnings that name them. The workload must have been settled.
 func (f *Files) RemoveGitLocks() []string { return f.tree.RemoveGitLocks() }

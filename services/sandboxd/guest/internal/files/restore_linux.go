@@ -41,9 +41,7 @@ func (f *Files) restore(stream io.Reader, root snapshot.Hash) error {
 	if err := f.tree.Restore(context.Background(), stream, root); err != nil {
 		return explain("restored", err)
 	}
-	// The conversations cannot be measured if they were saved with a mode that closes them.
-	f.RestoreRuntimeAccess()
-	f.Conversations.markSaved()
+	f.markSaved()
 	f.setRoot(root)
 	return nil
 }
