@@ -25,7 +25,7 @@ func leftoverWarning(leftovers []workload.Leftover, secrets []string) string {
 	var names []string
 	unnamed := 0
 	for _, leftover := range leftovers {
-		if leftover.Shell {
+		if leftover.Shell || leftover.Helper && !leftover.Stayed {
 			continue
 		}
 		name := quoteCommand(leftover, secrets)

@@ -13,7 +13,7 @@ import (
 func TestLeftoverWarning(t *testing.T) {
 	const secret = `s3cret"token`
 	for want, leftovers := range map[string][]workload.Leftover{
-		"":                                  {{Command: "bash", Shell: true}},
+		"":                                  {{Command: "bash", Shell: true}, {Command: "renderer", Helper: true}},
 		`"sleep 9", "db" (killed after 3s)`: {{Command: "sleep 9"}, {Command: "sleep 9"}, {Command: "db", Stayed: true}},
 		`"curl -u *** \x1b[2J\n"`:           {{Command: "curl -u " + secret + " \x1b[2J\n"}},
 		`"curl -u ..."`:                     {{Command: "curl -u " + secret[:8], Cut: true}},

@@ -36,6 +36,8 @@ type Leftover struct {
 	Cut     bool
 	// Shell is set for a shell that only waited, for input or for other leftovers.
 	Shell bool
+	// Helper is set if its parent is a leftover too, and not a shell. A browser has a dozen such.
+	Helper bool
 	// Harness is the pid of the harness that it descends from, or 0.
 	Harness int
 	// Stayed is set if it did not end within the grace.
@@ -180,9 +182,12 @@ func (t processTable) hasBusyLeftover() bool {
 func (t processTable) describe(pid int) Leftover {
 	args, cut := readArguments(pid)
 	harness, _ := t.origin(pid)
+	parent := t.processes[pid].parent
+	_, hasParent := t.processes[parent]
 	return Leftover{
 		Command: cmp.Or(strings.Join(args, " "), t.processes[pid].name), Cut: cut, Harness: harness,
-		Shell: t.isIdleShell(pid) || t.isShell(pid) && t.hasChild(pid),
+		Shell:  t.isIdleShell(pid) || t.isShell(pid) && t.hasChild(pid),
+		Helper: hasParent && !t.harnesses[parent] && !t.isShell(parent),
 	}
 }
 
