@@ -8,8 +8,8 @@ import (
 
 // The worktree package compares these rules with git's own.
 func FuzzRules(f *testing.F) {
-	for _, version := range []string{"2", "4"} {
-		index := files.Shell(f, f.TempDir(), "git init -q .; mkdir d; touch d/a d/b; git add .; git update-index --index-version "+version+"; cat .git/index")
+	for _, form := range []string{"--index-version 2", "--index-version 4", "--split-index"} {
+		index := files.Shell(f, f.TempDir(), "git init -q .; mkdir d; touch d/a d/b; git add .; git update-index "+form+"; cat .git/index")
 		f.Add([]byte(index), []byte("*.log\n!/a/**/[!b]\\ \nd/\n"), "a")
 	}
 	f.Fuzz(func(t *testing.T, index, patterns []byte, name string) {
