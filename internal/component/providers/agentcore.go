@@ -28,6 +28,7 @@ var AgentCore = &Provider{
 		"max_processes": "a microVM has no such limit; remove it",
 		"tmp_bytes":     "/tmp is on the microVM's one disk; remove it",
 		"home_bytes":    "the home directory is on the microVM's one disk; remove it",
+		"shm_bytes":     "AWS sizes the microVM's /dev/shm; remove it",
 	},
 	// Each call is a round trip to AWS.
 	RestoreBytes:  8 * yamlproto.MiB,

@@ -1506,8 +1506,9 @@ type SavepointRequest struct {
 	ParentRoot []byte `protobuf:"bytes,3,opt,name=parent_root,json=parentRoot,proto3" json:"parent_root,omitempty"`
 	// Waits until the harness waits for a model call later than `after_step`, and
 	// skips the savepoint if the turn ends first. Unset, it is taken now.
-	AtNextStep    bool  `protobuf:"varint,4,opt,name=at_next_step,json=atNextStep,proto3" json:"at_next_step,omitempty"`
-	AfterStep     int64 `protobuf:"varint,5,opt,name=after_step,json=afterStep,proto3" json:"after_step,omitempty"`
+	AtNextStep    bool              `protobuf:"varint,4,opt,name=at_next_step,json=atNextStep,proto3" json:"at_next_step,omitempty"`
+	AfterStep     int64             `protobuf:"varint,5,opt,name=after_step,json=afterStep,proto3" json:"after_step,omitempty"`
+	Limits        *CheckpointLimits `protobuf:"bytes,6,opt,name=limits,proto3" json:"limits,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1575,6 +1576,13 @@ func (x *SavepointRequest) GetAfterStep() int64 {
 		return x.AfterStep
 	}
 	return 0
+}
+
+func (x *SavepointRequest) GetLimits() *CheckpointLimits {
+	if x != nil {
+		return x.Limits
+	}
+	return nil
 }
 
 // Where in its turn a savepoint is taken.
@@ -1647,7 +1655,8 @@ type CaptureRequest struct {
 	// Empty for a session's first checkpoint.
 	ParentRoot []byte `protobuf:"bytes,2,opt,name=parent_root,json=parentRoot,proto3" json:"parent_root,omitempty"`
 	// Send every object, whatever the parent has.
-	Full          bool `protobuf:"varint,3,opt,name=full,proto3" json:"full,omitempty"`
+	Full          bool              `protobuf:"varint,3,opt,name=full,proto3" json:"full,omitempty"`
+	Limits        *CheckpointLimits `protobuf:"bytes,4,opt,name=limits,proto3" json:"limits,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1703,6 +1712,82 @@ func (x *CaptureRequest) GetFull() bool {
 	return false
 }
 
+func (x *CaptureRequest) GetLimits() *CheckpointLimits {
+	if x != nil {
+		return x.Limits
+	}
+	return nil
+}
+
+// What checkpointd accepts. A caller that sends them takes a partial capture of a workspace that is over them.
+type CheckpointLimits struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Bytes         int64                  `protobuf:"varint,1,opt,name=bytes,proto3" json:"bytes,omitempty"`
+	Entries       int64                  `protobuf:"varint,2,opt,name=entries,proto3" json:"entries,omitempty"`
+	Depth         int32                  `protobuf:"varint,3,opt,name=depth,proto3" json:"depth,omitempty"`
+	PathBytes     int64                  `protobuf:"varint,4,opt,name=path_bytes,json=pathBytes,proto3" json:"path_bytes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CheckpointLimits) Reset() {
+	*x = CheckpointLimits{}
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CheckpointLimits) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CheckpointLimits) ProtoMessage() {}
+
+func (x *CheckpointLimits) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CheckpointLimits.ProtoReflect.Descriptor instead.
+func (*CheckpointLimits) Descriptor() ([]byte, []int) {
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{25}
+}
+
+func (x *CheckpointLimits) GetBytes() int64 {
+	if x != nil {
+		return x.Bytes
+	}
+	return 0
+}
+
+func (x *CheckpointLimits) GetEntries() int64 {
+	if x != nil {
+		return x.Entries
+	}
+	return 0
+}
+
+func (x *CheckpointLimits) GetDepth() int32 {
+	if x != nil {
+		return x.Depth
+	}
+	return 0
+}
+
+func (x *CheckpointLimits) GetPathBytes() int64 {
+	if x != nil {
+		return x.PathBytes
+	}
+	return 0
+}
+
 type CaptureResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The next piece of the capture stream; at most 1 MiB.
@@ -1721,7 +1806,7 @@ type CaptureResponse struct {
 
 func (x *CaptureResponse) Reset() {
 	*x = CaptureResponse{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[25]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1733,7 +1818,7 @@ func (x *CaptureResponse) String() string {
 func (*CaptureResponse) ProtoMessage() {}
 
 func (x *CaptureResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[25]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1746,7 +1831,7 @@ func (x *CaptureResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CaptureResponse.ProtoReflect.Descriptor instead.
 func (*CaptureResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{25}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *CaptureResponse) GetData() []byte {
@@ -1916,7 +2001,7 @@ const file_turnstead_guest_v1_guest_proto_rawDesc = "" +
 	"\ffirst_number\x18\x03 \x01(\x05R\vfirstNumber\x12\x1a\n" +
 	"\bmessages\x18\x04 \x03(\tR\bmessages\x12\x1c\n" +
 	"\tinterrupt\x18\x05 \x01(\bR\tinterrupt\"\x0f\n" +
-	"\rSteerResponse\"\xd4\x01\n" +
+	"\rSteerResponse\"\x92\x02\n" +
 	"\x10SavepointRequest\x12/\n" +
 	"\x05fence\x18\x01 \x01(\v2\x19.turnstead.guest.v1.FenceR\x05fence\x12-\n" +
 	"\x03key\x18\x02 \x01(\v2\x1b.turnstead.guest.v1.TurnKeyR\x03key\x12\x1f\n" +
@@ -1925,16 +2010,24 @@ const file_turnstead_guest_v1_guest_proto_rawDesc = "" +
 	"\fat_next_step\x18\x04 \x01(\bR\n" +
 	"atNextStep\x12\x1d\n" +
 	"\n" +
-	"after_step\x18\x05 \x01(\x03R\tafterStep\"G\n" +
+	"after_step\x18\x05 \x01(\x03R\tafterStep\x12<\n" +
+	"\x06limits\x18\x06 \x01(\v2$.turnstead.guest.v1.CheckpointLimitsR\x06limits\"G\n" +
 	"\x03Cut\x12\x10\n" +
 	"\x03seq\x18\x01 \x01(\x03R\x03seq\x12\x12\n" +
 	"\x04step\x18\x02 \x01(\x03R\x04step\x12\x1a\n" +
-	"\bmessages\x18\x03 \x01(\x05R\bmessages\"v\n" +
+	"\bmessages\x18\x03 \x01(\x05R\bmessages\"\xb4\x01\n" +
 	"\x0eCaptureRequest\x12/\n" +
 	"\x05fence\x18\x01 \x01(\v2\x19.turnstead.guest.v1.FenceR\x05fence\x12\x1f\n" +
 	"\vparent_root\x18\x02 \x01(\fR\n" +
 	"parentRoot\x12\x12\n" +
-	"\x04full\x18\x03 \x01(\bR\x04full\"\xb4\x01\n" +
+	"\x04full\x18\x03 \x01(\bR\x04full\x12<\n" +
+	"\x06limits\x18\x04 \x01(\v2$.turnstead.guest.v1.CheckpointLimitsR\x06limits\"w\n" +
+	"\x10CheckpointLimits\x12\x14\n" +
+	"\x05bytes\x18\x01 \x01(\x03R\x05bytes\x12\x18\n" +
+	"\aentries\x18\x02 \x01(\x03R\aentries\x12\x14\n" +
+	"\x05depth\x18\x03 \x01(\x05R\x05depth\x12\x1d\n" +
+	"\n" +
+	"path_bytes\x18\x04 \x01(\x03R\tpathBytes\"\xb4\x01\n" +
 	"\x0fCaptureResponse\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\x12\x12\n" +
 	"\x04root\x18\x02 \x01(\fR\x04root\x12\x1a\n" +
@@ -1966,7 +2059,7 @@ func file_turnstead_guest_v1_guest_proto_rawDescGZIP() []byte {
 	return file_turnstead_guest_v1_guest_proto_rawDescData
 }
 
-var file_turnstead_guest_v1_guest_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
+var file_turnstead_guest_v1_guest_proto_msgTypes = make([]protoimpl.MessageInfo, 31)
 var file_turnstead_guest_v1_guest_proto_goTypes = []any{
 	(*Fence)(nil),              // 0: turnstead.guest.v1.Fence
 	(*TurnKey)(nil),            // 1: turnstead.guest.v1.TurnKey
@@ -1993,82 +2086,85 @@ var file_turnstead_guest_v1_guest_proto_goTypes = []any{
 	(*SavepointRequest)(nil),   // 22: turnstead.guest.v1.SavepointRequest
 	(*Cut)(nil),                // 23: turnstead.guest.v1.Cut
 	(*CaptureRequest)(nil),     // 24: turnstead.guest.v1.CaptureRequest
-	(*CaptureResponse)(nil),    // 25: turnstead.guest.v1.CaptureResponse
-	nil,                        // 26: turnstead.guest.v1.StartTurnRequest.SecretsEntry
-	nil,                        // 27: turnstead.guest.v1.StartTurnRequest.MembersEntry
-	nil,                        // 28: turnstead.guest.v1.ModelAccess.HeadersEntry
-	nil,                        // 29: turnstead.guest.v1.ModelAccess.SecretHeadersEntry
-	(*configv1.Sandbox)(nil),   // 30: turnstead.config.v1.Sandbox
-	(*configv1.AgentSpec)(nil), // 31: turnstead.config.v1.AgentSpec
-	(*v1.Attachment)(nil),      // 32: turnstead.v1.Attachment
-	(*v1.Command)(nil),         // 33: turnstead.v1.Command
-	(*v1.RunEvent)(nil),        // 34: turnstead.v1.RunEvent
-	(*v1.ToolCall)(nil),        // 35: turnstead.v1.ToolCall
-	(*v1.Failure)(nil),         // 36: turnstead.v1.Failure
-	(*v1.Usage)(nil),           // 37: turnstead.v1.Usage
-	(*v1.Decision)(nil),        // 38: turnstead.v1.Decision
+	(*CheckpointLimits)(nil),   // 25: turnstead.guest.v1.CheckpointLimits
+	(*CaptureResponse)(nil),    // 26: turnstead.guest.v1.CaptureResponse
+	nil,                        // 27: turnstead.guest.v1.StartTurnRequest.SecretsEntry
+	nil,                        // 28: turnstead.guest.v1.StartTurnRequest.MembersEntry
+	nil,                        // 29: turnstead.guest.v1.ModelAccess.HeadersEntry
+	nil,                        // 30: turnstead.guest.v1.ModelAccess.SecretHeadersEntry
+	(*configv1.Sandbox)(nil),   // 31: turnstead.config.v1.Sandbox
+	(*configv1.AgentSpec)(nil), // 32: turnstead.config.v1.AgentSpec
+	(*v1.Attachment)(nil),      // 33: turnstead.v1.Attachment
+	(*v1.Command)(nil),         // 34: turnstead.v1.Command
+	(*v1.RunEvent)(nil),        // 35: turnstead.v1.RunEvent
+	(*v1.ToolCall)(nil),        // 36: turnstead.v1.ToolCall
+	(*v1.Failure)(nil),         // 37: turnstead.v1.Failure
+	(*v1.Usage)(nil),           // 38: turnstead.v1.Usage
+	(*v1.Decision)(nil),        // 39: turnstead.v1.Decision
 }
 var file_turnstead_guest_v1_guest_proto_depIdxs = []int32{
-	30, // 0: turnstead.guest.v1.EnrolRequest.sandbox:type_name -> turnstead.config.v1.Sandbox
+	31, // 0: turnstead.guest.v1.EnrolRequest.sandbox:type_name -> turnstead.config.v1.Sandbox
 	0,  // 1: turnstead.guest.v1.GetStateRequest.fence:type_name -> turnstead.guest.v1.Fence
 	0,  // 2: turnstead.guest.v1.RestoreRequest.fence:type_name -> turnstead.guest.v1.Fence
 	0,  // 3: turnstead.guest.v1.StartTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
 	1,  // 4: turnstead.guest.v1.StartTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	31, // 5: turnstead.guest.v1.StartTurnRequest.agent:type_name -> turnstead.config.v1.AgentSpec
-	32, // 6: turnstead.guest.v1.StartTurnRequest.attachments:type_name -> turnstead.v1.Attachment
-	33, // 7: turnstead.guest.v1.StartTurnRequest.command:type_name -> turnstead.v1.Command
-	26, // 8: turnstead.guest.v1.StartTurnRequest.secrets:type_name -> turnstead.guest.v1.StartTurnRequest.SecretsEntry
+	32, // 5: turnstead.guest.v1.StartTurnRequest.agent:type_name -> turnstead.config.v1.AgentSpec
+	33, // 6: turnstead.guest.v1.StartTurnRequest.attachments:type_name -> turnstead.v1.Attachment
+	34, // 7: turnstead.guest.v1.StartTurnRequest.command:type_name -> turnstead.v1.Command
+	27, // 8: turnstead.guest.v1.StartTurnRequest.secrets:type_name -> turnstead.guest.v1.StartTurnRequest.SecretsEntry
 	11, // 9: turnstead.guest.v1.StartTurnRequest.model:type_name -> turnstead.guest.v1.ModelAccess
-	27, // 10: turnstead.guest.v1.StartTurnRequest.members:type_name -> turnstead.guest.v1.StartTurnRequest.MembersEntry
+	28, // 10: turnstead.guest.v1.StartTurnRequest.members:type_name -> turnstead.guest.v1.StartTurnRequest.MembersEntry
 	10, // 11: turnstead.guest.v1.StartTurnRequest.route:type_name -> turnstead.guest.v1.ModelRoute
 	11, // 12: turnstead.guest.v1.Member.model:type_name -> turnstead.guest.v1.ModelAccess
 	10, // 13: turnstead.guest.v1.Member.route:type_name -> turnstead.guest.v1.ModelRoute
-	28, // 14: turnstead.guest.v1.ModelAccess.headers:type_name -> turnstead.guest.v1.ModelAccess.HeadersEntry
-	29, // 15: turnstead.guest.v1.ModelAccess.secret_headers:type_name -> turnstead.guest.v1.ModelAccess.SecretHeadersEntry
+	29, // 14: turnstead.guest.v1.ModelAccess.headers:type_name -> turnstead.guest.v1.ModelAccess.HeadersEntry
+	30, // 15: turnstead.guest.v1.ModelAccess.secret_headers:type_name -> turnstead.guest.v1.ModelAccess.SecretHeadersEntry
 	0,  // 16: turnstead.guest.v1.WatchTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
 	1,  // 17: turnstead.guest.v1.WatchTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	34, // 18: turnstead.guest.v1.WatchTurnResponse.events:type_name -> turnstead.v1.RunEvent
+	35, // 18: turnstead.guest.v1.WatchTurnResponse.events:type_name -> turnstead.v1.RunEvent
 	15, // 19: turnstead.guest.v1.WatchTurnResponse.result:type_name -> turnstead.guest.v1.TurnResult
-	35, // 20: turnstead.guest.v1.WatchTurnResponse.awaiting_approval:type_name -> turnstead.v1.ToolCall
-	36, // 21: turnstead.guest.v1.TurnResult.failure:type_name -> turnstead.v1.Failure
-	37, // 22: turnstead.guest.v1.TurnResult.usage:type_name -> turnstead.v1.Usage
+	36, // 20: turnstead.guest.v1.WatchTurnResponse.awaiting_approval:type_name -> turnstead.v1.ToolCall
+	37, // 21: turnstead.guest.v1.TurnResult.failure:type_name -> turnstead.v1.Failure
+	38, // 22: turnstead.guest.v1.TurnResult.usage:type_name -> turnstead.v1.Usage
 	0,  // 23: turnstead.guest.v1.AckTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
 	1,  // 24: turnstead.guest.v1.AckTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
 	0,  // 25: turnstead.guest.v1.DecideRequest.fence:type_name -> turnstead.guest.v1.Fence
 	1,  // 26: turnstead.guest.v1.DecideRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	38, // 27: turnstead.guest.v1.DecideRequest.decisions:type_name -> turnstead.v1.Decision
+	39, // 27: turnstead.guest.v1.DecideRequest.decisions:type_name -> turnstead.v1.Decision
 	0,  // 28: turnstead.guest.v1.SteerRequest.fence:type_name -> turnstead.guest.v1.Fence
 	1,  // 29: turnstead.guest.v1.SteerRequest.key:type_name -> turnstead.guest.v1.TurnKey
 	0,  // 30: turnstead.guest.v1.SavepointRequest.fence:type_name -> turnstead.guest.v1.Fence
 	1,  // 31: turnstead.guest.v1.SavepointRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	0,  // 32: turnstead.guest.v1.CaptureRequest.fence:type_name -> turnstead.guest.v1.Fence
-	23, // 33: turnstead.guest.v1.CaptureResponse.cut:type_name -> turnstead.guest.v1.Cut
-	9,  // 34: turnstead.guest.v1.StartTurnRequest.MembersEntry.value:type_name -> turnstead.guest.v1.Member
-	2,  // 35: turnstead.guest.v1.GuestService.Enrol:input_type -> turnstead.guest.v1.EnrolRequest
-	4,  // 36: turnstead.guest.v1.GuestService.GetState:input_type -> turnstead.guest.v1.GetStateRequest
-	6,  // 37: turnstead.guest.v1.GuestService.Restore:input_type -> turnstead.guest.v1.RestoreRequest
-	8,  // 38: turnstead.guest.v1.GuestService.StartTurn:input_type -> turnstead.guest.v1.StartTurnRequest
-	13, // 39: turnstead.guest.v1.GuestService.WatchTurn:input_type -> turnstead.guest.v1.WatchTurnRequest
-	16, // 40: turnstead.guest.v1.GuestService.AckTurn:input_type -> turnstead.guest.v1.AckTurnRequest
-	18, // 41: turnstead.guest.v1.GuestService.Decide:input_type -> turnstead.guest.v1.DecideRequest
-	20, // 42: turnstead.guest.v1.GuestService.Steer:input_type -> turnstead.guest.v1.SteerRequest
-	24, // 43: turnstead.guest.v1.GuestService.Capture:input_type -> turnstead.guest.v1.CaptureRequest
-	22, // 44: turnstead.guest.v1.GuestService.Savepoint:input_type -> turnstead.guest.v1.SavepointRequest
-	3,  // 45: turnstead.guest.v1.GuestService.Enrol:output_type -> turnstead.guest.v1.EnrolResponse
-	5,  // 46: turnstead.guest.v1.GuestService.GetState:output_type -> turnstead.guest.v1.GetStateResponse
-	7,  // 47: turnstead.guest.v1.GuestService.Restore:output_type -> turnstead.guest.v1.RestoreResponse
-	12, // 48: turnstead.guest.v1.GuestService.StartTurn:output_type -> turnstead.guest.v1.StartTurnResponse
-	14, // 49: turnstead.guest.v1.GuestService.WatchTurn:output_type -> turnstead.guest.v1.WatchTurnResponse
-	17, // 50: turnstead.guest.v1.GuestService.AckTurn:output_type -> turnstead.guest.v1.AckTurnResponse
-	19, // 51: turnstead.guest.v1.GuestService.Decide:output_type -> turnstead.guest.v1.DecideResponse
-	21, // 52: turnstead.guest.v1.GuestService.Steer:output_type -> turnstead.guest.v1.SteerResponse
-	25, // 53: turnstead.guest.v1.GuestService.Capture:output_type -> turnstead.guest.v1.CaptureResponse
-	25, // 54: turnstead.guest.v1.GuestService.Savepoint:output_type -> turnstead.guest.v1.CaptureResponse
-	45, // [45:55] is the sub-list for method output_type
-	35, // [35:45] is the sub-list for method input_type
-	35, // [35:35] is the sub-list for extension type_name
-	35, // [35:35] is the sub-list for extension extendee
-	0,  // [0:35] is the sub-list for field type_name
+	25, // 32: turnstead.guest.v1.SavepointRequest.limits:type_name -> turnstead.guest.v1.CheckpointLimits
+	0,  // 33: turnstead.guest.v1.CaptureRequest.fence:type_name -> turnstead.guest.v1.Fence
+	25, // 34: turnstead.guest.v1.CaptureRequest.limits:type_name -> turnstead.guest.v1.CheckpointLimits
+	23, // 35: turnstead.guest.v1.CaptureResponse.cut:type_name -> turnstead.guest.v1.Cut
+	9,  // 36: turnstead.guest.v1.StartTurnRequest.MembersEntry.value:type_name -> turnstead.guest.v1.Member
+	2,  // 37: turnstead.guest.v1.GuestService.Enrol:input_type -> turnstead.guest.v1.EnrolRequest
+	4,  // 38: turnstead.guest.v1.GuestService.GetState:input_type -> turnstead.guest.v1.GetStateRequest
+	6,  // 39: turnstead.guest.v1.GuestService.Restore:input_type -> turnstead.guest.v1.RestoreRequest
+	8,  // 40: turnstead.guest.v1.GuestService.StartTurn:input_type -> turnstead.guest.v1.StartTurnRequest
+	13, // 41: turnstead.guest.v1.GuestService.WatchTurn:input_type -> turnstead.guest.v1.WatchTurnRequest
+	16, // 42: turnstead.guest.v1.GuestService.AckTurn:input_type -> turnstead.guest.v1.AckTurnRequest
+	18, // 43: turnstead.guest.v1.GuestService.Decide:input_type -> turnstead.guest.v1.DecideRequest
+	20, // 44: turnstead.guest.v1.GuestService.Steer:input_type -> turnstead.guest.v1.SteerRequest
+	24, // 45: turnstead.guest.v1.GuestService.Capture:input_type -> turnstead.guest.v1.CaptureRequest
+	22, // 46: turnstead.guest.v1.GuestService.Savepoint:input_type -> turnstead.guest.v1.SavepointRequest
+	3,  // 47: turnstead.guest.v1.GuestService.Enrol:output_type -> turnstead.guest.v1.EnrolResponse
+	5,  // 48: turnstead.guest.v1.GuestService.GetState:output_type -> turnstead.guest.v1.GetStateResponse
+	7,  // 49: turnstead.guest.v1.GuestService.Restore:output_type -> turnstead.guest.v1.RestoreResponse
+	12, // 50: turnstead.guest.v1.GuestService.StartTurn:output_type -> turnstead.guest.v1.StartTurnResponse
+	14, // 51: turnstead.guest.v1.GuestService.WatchTurn:output_type -> turnstead.guest.v1.WatchTurnResponse
+	17, // 52: turnstead.guest.v1.GuestService.AckTurn:output_type -> turnstead.guest.v1.AckTurnResponse
+	19, // 53: turnstead.guest.v1.GuestService.Decide:output_type -> turnstead.guest.v1.DecideResponse
+	21, // 54: turnstead.guest.v1.GuestService.Steer:output_type -> turnstead.guest.v1.SteerResponse
+	26, // 55: turnstead.guest.v1.GuestService.Capture:output_type -> turnstead.guest.v1.CaptureResponse
+	26, // 56: turnstead.guest.v1.GuestService.Savepoint:output_type -> turnstead.guest.v1.CaptureResponse
+	47, // [47:57] is the sub-list for method output_type
+	37, // [37:47] is the sub-list for method input_type
+	37, // [37:37] is the sub-list for extension type_name
+	37, // [37:37] is the sub-list for extension extendee
+	0,  // [0:37] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_guest_v1_guest_proto_init() }
@@ -2083,7 +2179,7 @@ func file_turnstead_guest_v1_guest_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_guest_v1_guest_proto_rawDesc), len(file_turnstead_guest_v1_guest_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   30,
+			NumMessages:   31,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -1494,7 +1494,7 @@ func (x *Decision) GetNote() string {
 
 type FileChanges struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// By path; the first 1000.
+	// At most 1000: those that git tracks, then new ones, then ignored ones, each by path.
 	Files []*FileChange `protobuf:"bytes,1,rep,name=files,proto3" json:"files,omitempty"`
 	// There were more.
 	Truncated     bool `protobuf:"varint,2,opt,name=truncated,proto3" json:"truncated,omitempty"`
