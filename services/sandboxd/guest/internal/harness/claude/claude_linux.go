@@ -74,6 +74,8 @@ func (c *claude) Run(turn harness.Turn, out *harness.Output) (_ harness.Outcome,
 		c.program.Send(subagentHook)
 	}
 	c.pruneSpills()
+	stopPruning := c.keepPruningTasks()
+	defer stopPruning()
 	c.noteSchema(turn, out)
 
 	s := newStream(c, turn, out)

@@ -5,21 +5,27 @@ package claude
 // A full mount would lose the transcript, and with it the turn.
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/turnstead/turnstead/internal/platform/background"
+	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 )
 
 const (
 	// spillShare is the part of a mount's room, one in so many, that the spills of one directory may take.
 	spillShare = 4
+	// pruneInterval is how often the output of running commands is pruned.
+	pruneInterval = time.Second
 	// keptHead is left of any spill. It takes no more of the mount than an empty file's note would.
 	keptHead  = 2 << 10
 	pageSize  = 4 << 10
@@ -28,9 +34,27 @@ const (
 
 // pruneSpills keeps the conversation's spilled output from filling a mount.
 func (c *claude) pruneSpills() {
-	ofSession := filepath.Join(c.project(), c.conversation)
-	prune(c.Conversations, filepath.Join(projects, ofSession, layout.SpillDir))
-	prune(layout.Tmp, filepath.Join(fmt.Sprintf("claude-%d", layout.WorkloadUID), ofSession, "tasks"))
+	prune(c.Conversations, filepath.Join(projects, c.project(), c.conversation, layout.SpillDir))
+	prune(layout.Tmp, c.tasksDir())
+}
+
+// tasksDir is the directory below /tmp that has the output of commands.
+func (c *claude) tasksDir() string {
+	return filepath.Join(fmt.Sprintf("claude-%d", layout.WorkloadUID), c.project(), c.conversation, "tasks")
+}
+
+// keepPruningTasks prunes that directory until stop is called, since a background
+// command goes on printing during a long model call or another command.
+func (c *claude) keepPruningTasks() (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	dir := c.tasksDir()
+	go func() {
+		defer panics.Log()
+		for background.Sleep(ctx, pruneInterval) {
+			prune(layout.Tmp, dir)
+		}
+	}()
+	return cancel
 }
 
 // prune shortens the files of a directory below top, oldest first, until they take only their
@@ -50,7 +74,8 @@ func prune(top, dir string) {
 	slices.SortFunc(spills, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	for _, spill := range spills {
 		if spill.Size() > max(room, pageSize) {
-			shorten(root, filepath.Join(dir, spill.Name()), max(room, keptHead), spill)
+			// Half of the room stays free for what a running command prints next.
+			shorten(root, filepath.Join(dir, spill.Name()), max(room/2, keptHead), spill)
 		}
 		room -= spill.Size()
 	}
