@@ -40,6 +40,11 @@ func TestInstructionsReachTheModelOnce(t *testing.T) {
 			r.complete("s", "@say ok")
 			skills := map[bool]int{true: 1}[trusted]
 			r.wantCounts(map[string]int{"TOP-42": 1, "IMPORTED-42": 1, "RULE-42": 1, "NESTED-42": 1, "IGNORED-42": 0, "DEPLOY-42": skills, "REVIEW-42": skills})
+
+			// Each harness has a way of its own with a long AGENTS.md that stands alone.
+			r.shell("alone", "(yes a rule | head -n 9000; echo END-$((6*7))) > AGENTS.md; mkdir .claude; echo HIDDEN-$((6*7)) > .claude/AGENTS.md")
+			r.complete("alone", "@say ok")
+			r.wantCounts(map[string]int{"END-42": 1, "HIDDEN-42": 1})
 		}
 	})
 }

@@ -164,7 +164,7 @@ func (g *gatherer) listNamed() string {
 
 // topFiles returns the instructions at the top of the workspace.
 func topFiles(root *os.Root) (sources []source) {
-	for _, name := range append(slices.Clone(fileNames), ".claude/CLAUDE.md") {
+	for _, name := range append(slices.Clone(fileNames), ".claude/CLAUDE.md", ".claude/AGENTS.md") {
 		if !isOverridden(root, name) {
 			sources = append(sources, source{name: name})
 		}

@@ -29,7 +29,9 @@ const (
 	// longestCommand is the most that the model may give a command as its timeout. The run's own still holds.
 	longestCommand = 24 * time.Hour
 	// fixedSettings keep old conversations, and keep WebFetch from asking Anthropic's host about each domain.
-	fixedSettings = `{"cleanupPeriodDays":36500,"skipWebFetchPreflight":true}`
+	// They also leave AGENTS.md to the guest. Claude Code would read it too, if a trusted workspace had no CLAUDE.md.
+	fixedSettings = `{"cleanupPeriodDays":36500,"skipWebFetchPreflight":true,` +
+		`"pluginConfigs":{"agents-md@builtin":{"options":{"instructionFiles":"claude-md"}}}}`
 )
 
 // defaultTools start no turns of their own, and need no network.

@@ -26,7 +26,7 @@ func nativeInstructions(turn harness.Turn, tools []string) instructions.Native {
 		if name == instructions.ClaudeSkills {
 			return slices.Contains(tools, skillTool)
 		}
-		return strings.HasPrefix(path.Base(name), "CLAUDE.") || strings.HasPrefix(name, ".claude/")
+		return strings.HasPrefix(path.Base(name), "CLAUDE.") || strings.HasPrefix(name, ".claude/rules/")
 	}
 	return instructions.Native{Reads: reads, FollowsImports: true}
 }

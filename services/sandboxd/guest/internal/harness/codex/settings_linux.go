@@ -23,6 +23,8 @@ cli_auth_credentials_store = "ephemeral"
 web_search = %q
 # A login shell would drop the image's PATH.
 allow_login_shell = false
+# Codex would silently cut a trusted workspace's AGENTS.md at 32 KiB.
+project_doc_max_bytes = 524288
 features = { plugins = false, apps = false, goals = false, shell_snapshot = false, unbounded_connection_retries = false }
 # Subagents can outlive a turn.
 agents.enabled = false
