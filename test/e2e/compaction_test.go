@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
@@ -96,13 +97,17 @@ func TestCompactionOnDemandAndByTheWindow(t *testing.T) {
 		r.model.Refuse(func(model.Request) *model.Refusal {
 			return &model.Refusal{Status: http.StatusForbidden, Message: "not today"}
 		})
-		contains(t, "failure", compact(statusFailed).GetFailure().GetMessage(), "not today")
+		failed := compact(statusFailed).GetFailure().GetMessage()
+		contains(t, "failure", failed, "not today")
+		equal(t, "the failure offers to resume", strings.Contains(failed, "turnstead resume"), false)
 		r.model.Refuse(nil)
 
 		run := compact(statusCompleted)
 		if !run.GetCompact() || run.GetUsage().GetOutputTokens() == 0 || warningsOf(run) != "" {
 			t.Errorf("the compaction is %v", run)
 		}
+		// Claude Code finds nothing to compact the second time, which is no failure.
+		compact(statusCompleted)
 		r.removeComputer()
 		r.complete("s", "@say cold")
 		equal(t, "summaries", r.lastRequest().Count(model.Summary), 1)
@@ -124,7 +129,7 @@ func TestCompactionOnDemandAndByTheWindow(t *testing.T) {
 
 func TestSpilledOutputIsPruned(t *testing.T) {
 	t.Parallel()
-	r := newWorld(t, agent("claude", "sandbox: {image: IMAGE, runtime_bytes: 32MiB}")).start()
+	r := newWorld(t, agent("claude", "sandbox: {image: IMAGE, runtime_bytes: 32MiB, tmp_bytes: 128MiB}")).start()
 	const noisy = "@run echo step >> work; yes 'a line of a verbose build' | head -c 7000000"
 	// One turn prints more than the mount holds, and so do the later ones together, warm and cold.
 	r.complete("s", noisy, noisy, noisy, noisy, noisy, noisy, "@say built")
@@ -137,15 +142,68 @@ func TestSpilledOutputIsPruned(t *testing.T) {
 	r.complete("s", "@run yes | head -c 50000000", "@say built")
 	seen, _ := r.shell("s", `wc -l < work; cd /runtime/conversations/coder/projects/*/*/tool-results; tail -n 1 "$(ls -tr | head -n 1)"`)
 	contains(t, "the steps and the oldest output", seen, "12\n", "Turnstead removed the rest")
+
+	// A background command's output is pruned while another command runs.
+	run := r.complete("s",
+		`@tool Bash {"command": "until test -e go; do sleep 0.1; done; yes | head -c 60000000; exec sleep 1000", "run_in_background": true}`,
+		"@run touch go; until grep -qs 'Turnstead removed' /tmp/claude-*/*/*/tasks/*; do sleep 0.2; done; echo pruned")
+	equal(t, "content", run.GetContent(), "pruned")
 }
+
+// These two make Claude Code's latest exchange larger than 400,000 bytes.
+const (
+	writeBigPDF = "@run (echo %PDF-1.4; head -c 400000 /dev/urandom) > big.pdf"
+	readBigPDF  = `@tool Read {"file_path": "/workspace/big.pdf"}`
+)
 
 func TestClaudeReadsMoreThanARequestHolds(t *testing.T) {
 	t.Parallel()
 	r := newWorld(t, agent("claude")).start()
 	r.model.LimitRequests(400_000, http.StatusRequestEntityTooLarge)
-	run := r.complete("s", "@run (echo %PDF-1.4; head -c 400000 /dev/urandom) > big.pdf", `@tool Read {"file_path": "/workspace/big.pdf"}`)
+	run := r.complete("s", writeBigPDF, readBigPDF)
 	contains(t, "warnings", warningsOf(run), "compacted: ")
 	equal(t, "PDFs", r.lastRequest().Count("application/pdf"), 0)
 	r.removeComputer()
 	equal(t, "content", r.complete("s", "@say next").GetContent(), "next")
+
+	contains(t, "warnings", warningsOf(r.complete("s", "@say begun", "@full")), "compacted: ")
+}
+
+// duringRescue refuses large requests, and has decide answer the driver's first request for
+// a summary. That is the second of a turn, since Claude Code has tried one by itself.
+func (w *world) duringRescue(decide func() *model.Refusal) {
+	var summaries atomic.Int32
+	w.model.Refuse(func(request model.Request) *model.Refusal {
+		if request.IsCompaction() && summaries.Add(1) == 2 {
+			return decide()
+		}
+		if len(request.Body) > 400_000 {
+			return &model.Refusal{Status: http.StatusRequestEntityTooLarge, Message: "the request is too large"}
+		}
+		return nil
+	})
+}
+
+func TestMessageDuringClaudesCompactionLeavesNothingQueued(t *testing.T) {
+	t.Parallel()
+	r := newWorld(t, agent("claude")).start()
+	// The first request fails in a way that is repeated, so the compaction goes on while the message is delivered.
+	r.duringRescue(func() *model.Refusal { return &model.Refusal{Status: http.StatusServiceUnavailable, Message: "busy"} })
+	run := r.submit("s", writeBigPDF, readBigPDF)
+	r.reach(run, func(e *apiv1.RunEvent) bool { return e.GetWaiting() != nil })
+	r.send(run, "Remember the milk.")
+	r.await(run, statusCompleted)
+	r.wantCounts(map[string]int{"Remember the milk.": 1, "Go on with the task.": 1})
+	equal(t, "the next run's content", r.complete("s", "@say next").GetContent(), "next")
+}
+
+func TestTokenLimitDuringClaudesCompactionKeepsTheWork(t *testing.T) {
+	t.Parallel()
+	r := newWorld(t, agent("claude", "max_tokens_per_run: 300011")).start()
+	r.model.LimitRequests(400_000, http.StatusRequestEntityTooLarge)
+	// Two calls leave one token, which the compaction that Claude Code tries by itself spends.
+	run := r.complete("s", "@usage 150000 5", writeBigPDF, readBigPDF)
+	equal(t, "stop reason", run.GetStopReason(), "max_tokens")
+	seen, _ := r.shell("s", "ls")
+	contains(t, "the workspace", seen, "big.pdf")
 }

@@ -51,6 +51,7 @@ func TestRunSaysWhatTheModelDid(t *testing.T) {
 		if run.GetContent() != "" || run.GetFailure().GetRetryable() || len(run.GetUsage().GetModels()) == 0 {
 			t.Errorf("the refused run is %v", run)
 		}
+		contains(t, "failure", r.fail("model_refused", "s", "@decline").GetFailure().GetMessage(), "scripted refusal")
 		// Neither an error within the stream nor one in its place gives cause to blame a setting.
 		for _, script := range []string{"@say begun\n@status 400", "@status 400"} {
 			failed := r.fail("model_error", "s", script).GetFailure()
@@ -128,4 +129,8 @@ func TestSubagentStaysInTheForeground(t *testing.T) {
 	run := r.complete("s", `@tool Agent {"description": "d", "subagent_type": "general-purpose", "run_in_background": true, "prompt": "@run touch made\n@say finished"}`)
 	contains(t, "content", run.GetContent(), "finished")
 	equal(t, "it made its file", slices.ContainsFunc(run.GetChangedFiles().GetFiles(), func(f *apiv1.FileChange) bool { return f.GetPath() == "made" }), true)
+	equal(t, "warnings", warningsOf(run), "")
+
+	run = r.complete("s", `@tool Agent {"description": "d", "subagent_type": "general-purpose", "prompt": "@refuse claude-opus-4-8\n@say finished"}`)
+	contains(t, "warnings", warningsOf(run), "model_fallback: a subagent", "claude-opus-4-8")
 }

@@ -80,3 +80,10 @@ func (a *anthropic) endFiltered(u usage) {
 	a.events.send("message_delta", object{"delta": object{"stop_reason": "refusal", "stop_details": details}, "usage": object{"output_tokens": u.out}})
 	a.events.send("message_stop", object{})
 }
+
+func (a *anthropic) endDeclined(u usage) { a.endFiltered(u) }
+
+func (a *anthropic) endFull(u usage) {
+	a.stopReason = "model_context_window_exceeded"
+	a.end(u)
+}

@@ -14,6 +14,8 @@
 //	@recall          answer with the request's earlier user prompts, joined by newlines
 //	@nothing         answer with no content at all, also when the harness asks again
 //	@refuse [MODEL]  stop the answer as the vendor's filter does, unless MODEL is asked
+//	@decline         refuse as the model itself does; OpenAI has a kind of content for that
+//	@full            stop the answer as the vendor does at the end of the model's window
 //	@stream N        answer with N deltas: "1 ", "2 ", ...
 //	@usage IN OUT    report these token counts for this model call and the prompt's later ones
 //	@hold NAME       wait for Release(NAME), or for the caller to go away

@@ -96,3 +96,16 @@ func (o *openAI) endFiltered(usage) {
 		"id": o.response, "status": "incomplete", "incomplete_details": object{"reason": "content_filter"},
 	}})
 }
+
+func (o *openAI) endDeclined(u usage) {
+	item := object{"type": "message", "role": "assistant", "id": newID("msg"), "content": []object{}}
+	o.added(item)
+	item["content"] = []object{{"type": "refusal", "refusal": "scripted refusal"}}
+	o.done(item)
+	o.end(u)
+}
+
+func (o *openAI) endFull(usage) {
+	full := object{"code": "context_length_exceeded", "message": "Your input exceeds the context window of this model."}
+	o.events.send("response.failed", object{"response": object{"id": o.response, "status": "failed", "error": full}})
+}

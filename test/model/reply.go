@@ -39,6 +39,9 @@ type vendor interface {
 	end(u usage)
 	// endFiltered ends an answer that the vendor has stopped.
 	endFiltered(u usage)
+	// endDeclined ends one with the model's own refusal, and endFull one that has reached the end of the window.
+	endDeclined(u usage)
+	endFull(u usage)
 }
 
 // reply plays the directions of one model call.
@@ -105,6 +108,14 @@ func (r *reply) follow(ctx context.Context, d direction) bool {
 			r.out.endFiltered(r.usage)
 			return false
 		}
+	case "@decline":
+		r.enter(noBlock)
+		r.out.endDeclined(r.usage)
+		return false
+	case "@full":
+		r.enter(noBlock)
+		r.out.endFull(r.usage)
+		return false
 	case "@stream":
 		r.enter(textBlock)
 		for i := 1; i <= d.numbers[0] && ctx.Err() == nil; i++ {

@@ -33,7 +33,7 @@ func parseScript(prompt string) ([]direction, error) {
 		switch verb {
 		case "@say", "@think", "@run", "@along", "@hold":
 			valid = text != ""
-		case "@recall", "@nothing":
+		case "@recall", "@nothing", "@decline", "@full":
 			valid = text == ""
 		case "@refuse":
 			valid = true

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/turnstead/turnstead/internal/failure"
@@ -18,8 +19,13 @@ const probeLimit = 3 * time.Second
 // ServerFailed deals with an MCP server that did not start, for a reason that the harness may have
 // given. It warns if the server is optional, and otherwise returns the turn's failure.
 func (p Place) ServerFailed(turn Turn, out *Output, name string, server *configv1.McpServer, reason string) error {
-	remedy := "check its url, and that sandbox.allow_hosts has its host"
-	if server.GetCommand() != "" {
+	var remedy string
+	switch {
+	case server.GetCommand() == "":
+		remedy = "check its url, and that sandbox.allow_hosts has its host"
+	case strings.Contains(reason, "timed out"):
+		remedy = "check that its command speaks MCP on standard input, and that it has nothing to download first"
+	default:
 		remedy = "check its command, and that the image has its program"
 		reason = cmp.Or(p.probe(server, turn.ReadOnly()), reason)
 	}

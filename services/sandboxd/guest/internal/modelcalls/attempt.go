@@ -43,6 +43,8 @@ type attempt struct {
 	reached progress
 	// model is the one that the answer names. It is reported once that has said something.
 	model string
+	// declination has the model's words, if it has declined to answer.
+	declination string
 }
 
 // run returns nil once the harness has its answer, and a *fault if the model has failed.
@@ -127,6 +129,7 @@ func (a *attempt) keep(events [][]byte) *fault {
 		}
 		a.kept = append(a.kept, raw...)
 		a.model = cmp.Or(e.model(), a.model)
+		a.declination = cmp.Or(e.declination(), a.declination)
 		if a.reached == opening && e.progress() > opening && !e.isError() {
 			a.turn.reportModel(a.agent.member, a.model)
 		}
@@ -148,6 +151,9 @@ func (a *attempt) noteEnd(last *event) {
 		a.agent.noteRefusal(last.complaint().refusal(http.StatusOK))
 	} else {
 		a.agent.noteSuccess()
+	}
+	if a.declination != "" {
+		a.agent.noteRefusal(&Refusal{Status: http.StatusOK, Words: a.declination, Declined: true})
 	}
 	a.reached = ended
 }

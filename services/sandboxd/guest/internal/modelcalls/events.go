@@ -8,9 +8,12 @@ import (
 
 // event is the union of what matters in the stream events of both vendors.
 type event struct {
-	Type     string
-	Block    struct{ Type string } `json:"content_block"`
-	Item     struct{ Type string }
+	Type  string
+	Block struct{ Type string } `json:"content_block"`
+	Item  struct {
+		Type    string
+		Content []struct{ Refusal string }
+	}
 	Response struct {
 		Model string
 		Error complaint
@@ -71,6 +74,14 @@ func (e *event) fault() *fault {
 		return nil
 	}
 	return &fault{cause: "the model's answer broke off: " + e.complaint().words()}
+}
+
+// declination returns the words with which a model of the Responses API declines to answer, if the event has them.
+func (e *event) declination() (words string) {
+	for _, part := range e.Item.Content {
+		words += part.Refusal
+	}
+	return words
 }
 
 // model returns the model that the event says is answering, if it does.

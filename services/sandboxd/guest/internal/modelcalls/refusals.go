@@ -22,15 +22,19 @@ type Refusal struct {
 	FromRelay bool
 	// NoStream says that the answer was something else, such as a web page.
 	NoStream bool
+	// Declined says that the model has answered with a refusal in place of text.
+	Declined bool
 }
 
-// outgrownWords are those in which vendors and gateways say that a request is over the model's window.
-var outgrownWords = regexp.MustCompile(`(?i)context.?(length|window)|(prompt|input) is too long`)
+// outgrownWords are those in which vendors and gateways say that a request is over
+// the model's window, or holds more images or documents than they take.
+var outgrownWords = regexp.MustCompile(`(?i)context.?(length|window|limit)|(prompt|input) is too long|input tokens exceed|too many total text bytes|` +
+	`too (many|much) (images|documents|media)|maximum (number of images|of \d+ (images|PDF pages))|total image size`)
 
-// TooLarge reports whether the request was over the model's window, or had too many bytes.
+// TooLarge reports whether the request was over the model's window, or had too many bytes or images.
 func (r *Refusal) TooLarge() bool {
 	isBadRequest := r.Status == http.StatusBadRequest || r.Status == http.StatusOK
-	return r.Status == http.StatusRequestEntityTooLarge || isBadRequest && !r.FromRelay && outgrownWords.MatchString(r.Code+" "+r.Words)
+	return r.Status == http.StatusRequestEntityTooLarge || isBadRequest && !r.FromRelay && !r.Declined && outgrownWords.MatchString(r.Code+" "+r.Words)
 }
 
 func (c complaint) refusal(status int) *Refusal {

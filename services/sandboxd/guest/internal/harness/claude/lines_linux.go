@@ -16,6 +16,8 @@ type line struct {
 	Message   message    `json:"message"`
 	Event     event      `json:"event"`
 	Abandoned *abandoned `json:"abandoned_blocks"`
+	// ToolResult names the models of a subagent that has had more than one.
+	ToolResult struct{ ModelsUsed []string } `json:"tool_use_result"`
 
 	Request  request  `json:"request"`
 	Response response `json:"response"`

@@ -31,6 +31,13 @@ func (s *stream) notice(l *line) {
 	}
 }
 
+// noteSubagentModels warns of a subagent's fallback, for which Claude Code writes no line of type system.
+func (s *stream) noteSubagentModels(models []string) {
+	if len(models) > 1 {
+		s.out.Warn(fmt.Sprintf("model_fallback: a subagent of Claude Code moved from %s to %s", models[0], models[len(models)-1]))
+	}
+}
+
 // refused takes back the text of an answer that the vendor has stopped. Claude Code may try again.
 func (s *stream) refused(why stopDetails) {
 	s.retractFrom(0)

@@ -7,16 +7,19 @@ package claude
 
 import (
 	"cmp"
-	"slices"
+	"strings"
 
 	"github.com/google/uuid"
 
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 )
 
 const (
 	// maxRescues ends a turn whose model keeps reading what does not fit.
 	maxRescues = 3
+	// tooShort is the result of /compact for a conversation that is only a summary, or has no answer yet.
+	tooShort = "Not enough messages to compact"
 
 	goOnNotice = "[Turnstead] The conversation grew too large for one request, and was compacted. " +
 		"Go on with the task. If you need images, PDFs or long files again, read fewer or less at a time."
@@ -29,6 +32,11 @@ type rescue struct {
 	compacting, worked bool
 	// promptSeen is set once the model has answered at all.
 	promptSeen bool
+	// goingOn is set from the line that has the model go on until its result. A message
+	// that was sent during the compaction is ahead of that line, and has its result first.
+	goingOn bool
+	// windowFull says that the vendor has cut the latest answer short at the end of the model's window.
+	windowFull bool
 }
 
 func compactLine(id string) harness.Object {
@@ -40,8 +48,13 @@ func compactLine(id string) harness.Object {
 // isOutgrown reports whether a result says that a request was too large. Claude Code ends
 // with blocking_limit if it knows that beforehand.
 func (s *stream) isOutgrown(l *line) bool {
-	refused := s.turn.Refusal()
-	return l.IsError && (slices.Contains([]string{"prompt_too_long", "blocking_limit"}, l.TerminalReason) || refused != nil && refused.TooLarge())
+	if !l.IsError {
+		return false
+	}
+	if refused := s.turn.Refusal(); refused != nil && refused.TooLarge() {
+		return true
+	}
+	return s.rescue.windowFull || l.TerminalReason == "prompt_too_long" || l.TerminalReason == "blocking_limit"
 }
 
 // tryRescue takes a result, and reports whether the turn goes on in spite of it.
@@ -54,10 +67,16 @@ func (s *stream) tryRescue(l *line) (goesOn bool, err error) {
 	case r.compacting && l.Prompt != s.awaited:
 		// A message that was waiting has met the same refusal. It is in the conversation.
 		return true, nil
+	case r.compacting && s.compaction == "" && strings.Contains(l.Result, layout.TokenLimitMarker):
+		// The result of a command is never marked as an error. Marked, it stops the turn at its limit.
+		l.IsError = true
+		r.compacting = false
+		return false, nil
 	case r.compacting && s.compaction == "":
 		return false, s.compactionFailure(l)
 	case r.compacting:
 		r.compacting = false
+		r.goingOn = true
 		s.awaited = uuid.NewString()
 		if r.promptSeen {
 			s.send(userLine(s.awaited, goOnNotice))

@@ -18,6 +18,8 @@ func (s *stream) result(l *line) error {
 	switch {
 	case l.StartupFailure == "resume_target_not_found":
 		return harness.Unresumable("Claude Code cannot read the conversation's transcript")
+	case s.turn.Compact && strings.HasPrefix(detail, tooShort):
+		s.out.Warn("the conversation is as short as it can be, so there was nothing to compact")
 	case s.turn.Compact && s.compaction == "":
 		return s.compactionFailure(l)
 	case strings.HasPrefix(l.TerminalReason, "aborted") && s.steering.wasInterrupted():

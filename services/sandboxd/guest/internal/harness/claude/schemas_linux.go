@@ -21,6 +21,10 @@ const (
 // noteSchema warns if a run's own output schema changes the tools of a conversation.
 // Claude Code offers a schema as a tool, and the vendor binds thinking and its cache to the tools.
 func (c *claude) noteSchema(turn harness.Turn, out *harness.Output) {
+	if turn.Compact {
+		// A compaction has no schema, and leaves no thinking to lose.
+		return
+	}
 	root, err := os.OpenRoot(c.Conversations)
 	if err != nil {
 		return

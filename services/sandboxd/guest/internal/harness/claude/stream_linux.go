@@ -100,6 +100,7 @@ func (s *stream) handle(data []byte, cut bool) (done bool, err error) {
 		}
 	case "user":
 		s.toolResults(&l)
+		s.noteSubagentModels(l.ToolResult.ModelsUsed)
 	case "control_request":
 		s.question(l.RequestID, l.Request, cut)
 	case "control_cancel_request":
@@ -131,7 +132,7 @@ func (s *stream) lifecycle(id, state string) (done bool) {
 	}
 	if id == s.awaited && state == "cancelled" && s.rescue.count > 0 && s.steering.wasInterrupted() {
 		// The interrupt has come before a step of the rescue began, so no result follows.
-		s.outcome.StopReason = harness.Interrupted
+		s.outcome.StopReason = cmp.Or(s.outcome.StopReason, harness.Interrupted)
 		return true
 	}
 	cancelled := state == "cancelled" && s.steering.settle(id)
@@ -153,13 +154,19 @@ func (s *stream) takeResult(l *line) (done bool, err error) {
 	if !answersMessage && !answersPrompt {
 		return false, nil
 	}
+	if answersPrompt {
+		s.rescue.goingOn = false
+	}
 	if goesOn, err := s.tryRescue(l); goesOn || err != nil {
 		return !goesOn, err
 	}
 	s.answered = true
 	s.answering = false
-	if err := s.result(l); err != nil || s.steering.finish() {
+	if err := s.result(l); err != nil {
 		return true, err
+	}
+	if !s.rescue.goingOn && s.steering.finish() {
+		return true, nil
 	}
 	if s.outcome.StopReason != "" {
 		// Claude Code would go on past the limit, for the messages in its queue.
@@ -229,6 +236,7 @@ func (s *stream) event(e event) {
 		s.out.Usage(s.meter.total())
 	case "message_delta":
 		s.wantsTools = e.Delta.StopReason == "tool_use"
+		s.rescue.windowFull = e.Delta.StopReason == "model_context_window_exceeded"
 		if e.Delta.StopReason == "refusal" {
 			s.refused(e.Delta.StopDetails)
 		}

@@ -73,12 +73,14 @@ func (s *stream) result(status string, e turnError) error {
 		status = "completed"
 		s.stopReason = harness.MaxTokens
 	}
-	if status == "completed" {
-		s.retractUnfinished()
-		return nil
-	}
 	refused := s.turn.Refusal()
 	switch {
+	// Codex drops the words with which a model declines, and completes its turn.
+	case refused != nil && refused.Declined:
+		return harness.ModelRefused(refused.Words)
+	case status == "completed":
+		s.retractUnfinished()
+		return nil
 	case strings.Contains(e.Message, layout.GaveUpMarker):
 		return s.turn.ModelFailure(e.words())
 	case e.name() == "contextWindowExceeded", refused != nil && refused.TooLarge():

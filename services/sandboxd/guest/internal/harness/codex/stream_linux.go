@@ -221,6 +221,8 @@ func (s *stream) retractFiltered(e turnError) {
 func (s *stream) noteServer(name, status string, reason json.RawMessage) {
 	var words string
 	_ = json.Unmarshal(reason, &words)
+	// Codex's advice is about a file that the guest writes.
+	words, _, _ = strings.Cut(words, ". Add or adjust ")
 	if status != "ready" {
 		words = cmp.Or(words, status)
 	}
