@@ -68,7 +68,9 @@ func (r *reply) play(ctx context.Context) error {
 		return err
 	}
 	script, settings := forCall(p.script, len(p.outputs))
-	if r.summarises {
+	// A request for a summary does not go on with the task's script, but Prepare may have given it its own.
+	hasOwnScript := p.prompt == r.conversation.prompt() && len(p.script) > 0
+	if r.summarises && !hasOwnScript {
 		script = []direction{{verb: "@say", text: "<summary>" + Summary + "</summary>"}}
 	}
 	r.prompt = p.prompt
