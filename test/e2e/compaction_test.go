@@ -169,26 +169,20 @@ func TestClaudeReadsMoreThanARequestHolds(t *testing.T) {
 	contains(t, "warnings", warningsOf(r.complete("s", "@say begun", "@full")), "compacted: ")
 }
 
-// duringRescue refuses large requests, and has decide answer the driver's first request for
-// a summary. That is the second of a turn, since Claude Code has tried one by itself.
-func (w *world) duringRescue(decide func() *model.Refusal) {
+func TestMessageDuringClaudesCompactionLeavesNothingQueued(t *testing.T) {
+	t.Parallel()
+	r := newWorld(t, agent("claude")).start()
 	var summaries atomic.Int32
-	w.model.Refuse(func(request model.Request) *model.Refusal {
+	r.model.Refuse(func(request model.Request) *model.Refusal {
+		// Claude Code asks for the first summary by itself. The second is the driver's, and waits for a repeat while the message is delivered.
 		if request.IsCompaction() && summaries.Add(1) == 2 {
-			return decide()
+			return &model.Refusal{Status: http.StatusServiceUnavailable, Message: "busy"}
 		}
 		if len(request.Body) > 400_000 {
 			return &model.Refusal{Status: http.StatusRequestEntityTooLarge, Message: "the request is too large"}
 		}
 		return nil
 	})
-}
-
-func TestMessageDuringClaudesCompactionLeavesNothingQueued(t *testing.T) {
-	t.Parallel()
-	r := newWorld(t, agent("claude")).start()
-	// The first request fails in a way that is repeated, so the compaction goes on while the message is delivered.
-	r.duringRescue(func() *model.Refusal { return &model.Refusal{Status: http.StatusServiceUnavailable, Message: "busy"} })
 	run := r.submit("s", writeBigPDF, readBigPDF)
 	r.reach(run, func(e *apiv1.RunEvent) bool { return e.GetWaiting() != nil })
 	r.send(run, "Remember the milk.")
@@ -197,13 +191,13 @@ func TestMessageDuringClaudesCompactionLeavesNothingQueued(t *testing.T) {
 	equal(t, "the next run's content", r.complete("s", "@say next").GetContent(), "next")
 }
 
-func TestTokenLimitDuringClaudesCompactionKeepsTheWork(t *testing.T) {
-	t.Parallel()
-	r := newWorld(t, agent("claude", "max_tokens_per_run: 300011")).start()
-	r.model.LimitRequests(400_000, http.StatusRequestEntityTooLarge)
-	// Two calls leave one token, which the compaction that Claude Code tries by itself spends.
-	run := r.complete("s", "@usage 150000 5", writeBigPDF, readBigPDF)
-	equal(t, "stop reason", run.GetStopReason(), "max_tokens")
-	seen, _ := r.shell("s", "ls")
-	contains(t, "the workspace", seen, "big.pdf")
+func TestTokenLimitAtACompactionKeepsTheWork(t *testing.T) {
+	eachHarness(t, func(t *testing.T, harness string) {
+		r := newWorld(t, agent(harness, "max_tokens_per_run: 1000000")).start()
+		r.complete("s", "@say first")
+		// One call both fills the window and spends the run's tokens.
+		run := r.complete("s", "@run true", "@usage 5000000 5", "@run touch made")
+		equal(t, "stop reason", run.GetStopReason(), "max_tokens")
+		r.saved(run, "made", "")
+	})
 }
