@@ -9,8 +9,11 @@ package live
 // of a node_modules is worse than none. The parts are then taken back in, smallest first, for
 // as long as they fit.
 //
-// No part holds a file that git tracks, a repository's own directory, or an upload. A
-// repository that lies in an ignored directory is judged by its own rules.
+// No such part holds a file that git tracks, a repository's own directory, or an upload.
+//
+// A repository that lies in an ignored directory may be the agent's work, or a dependency
+// that a build has cloned. What it ignores is divided into parts as above. The rest of it is
+// one more part, which is taken back in before all others, and so is the last thing to go.
 
 import (
 	"cmp"
@@ -40,6 +43,17 @@ func (o omissions) has(name string) bool {
 	return found && below == nil
 }
 
+// covers reports whether an entry, or a directory above it, is left out.
+func (o omissions) covers(names []string) bool {
+	for _, name := range names {
+		if o.has(name) {
+			return true
+		}
+		o = o[name]
+	}
+	return false
+}
+
 func (o omissions) add(names []string) {
 	last := len(names) - 1
 	for _, name := range names[:last] {
@@ -65,6 +79,8 @@ type survey struct {
 	bounds bounds
 	needed extent
 	parts  []*ignoredPart
+	// repositories are those that lie in ignored directories, less what they ignore themselves.
+	repositories []*ignoredPart
 }
 
 // surveyPlace is where in the workspace a survey is.
@@ -74,6 +90,8 @@ type surveyPlace struct {
 	rules *gitrules.Rules
 	// part is the ignored directory that the survey is in, or nil.
 	part *ignoredPart
+	// repository is the innermost of the survey's repositories that it is in, or nil.
+	repository *ignoredPart
 }
 
 // chooseOmissions returns what to leave out so that the workspace fits, and a warning that
@@ -93,28 +111,42 @@ func (t *Tree) chooseOmissions(ctx context.Context, b bounds) (omit omissions, w
 		return nil, "", err
 	}
 
-	slices.SortStableFunc(s.parts, func(x, y *ignoredPart) int { return cmp.Compare(b.share(x.extent), b.share(y.extent)) })
+	bySize := func(x, y *ignoredPart) int { return cmp.Compare(b.share(x.extent), b.share(y.extent)) }
+	slices.SortStableFunc(s.repositories, bySize)
+	slices.SortStableFunc(s.parts, bySize)
 	omit = omissions{}
-	var names []string
+	var leftOut []*ignoredPart
 	total := s.needed
-	for _, part := range s.parts {
+	for _, part := range slices.Concat(s.repositories, s.parts) {
+		if omit.covers(part.path.components()[1:]) {
+			continue
+		}
 		with := total
 		with.add(part.extent)
 		if b.check(with) == nil {
 			total = with
 			continue
 		}
-		names = append(names, part.path.String())
+		leftOut = append(leftOut, part)
 		for _, member := range part.members {
 			omit.add(member.components()[1:])
 		}
 	}
-	slices.Reverse(names)
+	slices.SortStableFunc(leftOut, bySize)
+	return omit, omissionWarning(leftOut), nil
+}
+
+// omissionWarning names the largest of the parts, which are given smallest first.
+func omissionWarning(leftOut []*ignoredPart) string {
+	var names []string
+	for _, part := range slices.Backward(leftOut) {
+		names = append(names, part.path.String())
+	}
 	if more := len(names) - maxNamedParts; more > 0 {
 		names = append(names[:maxNamedParts], fmt.Sprintf("and %d more", more))
 	}
-	return omit, "the workspace is over a checkpoint's limits, so it is saved without what git ignores in " + strings.Join(names, ", ") +
-		"; a later run must make that again, unless you raise the limits under `checkpoints`", nil
+	return "the workspace is over a checkpoint's limits, so it is saved without what git ignores in " + strings.Join(names, ", ") +
+		"; a later run must make that again, unless you raise the limits under `checkpoints`"
 }
 
 // dir surveys a directory's entries, and reports whether one of them must be saved.
@@ -156,7 +188,7 @@ func (s *survey) entry(ctx context.Context, at *openDir, name string, here surve
 		return false, nil
 	}
 
-	below := surveyPlace{depth: own.depth, prefix: own.pathBytes + 1, rules: here.rules, part: here.part}
+	below := surveyPlace{depth: own.depth, prefix: own.pathBytes + 1, rules: here.rules, part: here.part, repository: here.repository}
 	if isProtected(path, here.depth) {
 		below.rules = nil
 	}
@@ -177,6 +209,10 @@ func (s *survey) entry(ctx context.Context, at *openDir, name string, here surve
 		}
 		needed = needed || holdsNeeded
 	}
+	if needed && here.repository != nil {
+		here.repository.extent.add(own)
+		return true, nil
+	}
 	if needed {
 		s.needed.add(own)
 		return true, s.bounds.check(s.needed)
@@ -190,6 +226,10 @@ func (s *survey) entry(ctx context.Context, at *openDir, name string, here surve
 // subdir surveys a directory by the rules that are in force in it. here has those of its parent.
 func (s *survey) subdir(ctx context.Context, parent *openDir, name string, here surveyPlace) (needed bool, err error) {
 	err = withDir(parent, name, func(at *openDir) (err error) {
+		if here.rules != nil && at.has(".git") && here.rules.Ignores(name, true) {
+			here.repository = &ignoredPart{path: at.path, members: []*path{at.path}}
+			s.repositories = append(s.repositories, here.repository)
+		}
 		if here.rules != nil {
 			here.rules, err = here.rules.Enter(name, s.gitFiles(at))
 		}

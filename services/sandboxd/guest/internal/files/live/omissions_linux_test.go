@@ -50,6 +50,10 @@ func TestIgnoredFilesAreLeftOutAsFarAsNeeded(t *testing.T) {
 		"its own pattern": {"big venv/lib/a; touch venv/small; echo '*' >venv/.gitignore", "venv", ""},
 		"uploads":         {"big .agno/python/lib; mkdir -p .agno/uploads/r; touch .agno/uploads/r/a.iso", ".agno/python", "./.agno/uploads/r/a.iso"},
 		"a repository":    {"big out/app; git init -q --template= out/repo; touch out/repo/new", "out", "./out/repo/new"},
+		"a large repository": {`git init -q --template= out/clone; big out/clone/data; echo gen >out/clone/.gitignore; big out/clone/gen/app
+			git init -q --template= out/repo; touch out/repo/new`, "out/clone", "./out/repo/new"},
+		"a repository first": {`git init -q --template= out/repo; head -c 600K /dev/zero >out/repo/new; head -c 500K /dev/zero >disk.iso`,
+			"disk.iso", "./out/repo/new"},
 		"a submodule": {`git init -q --template= --separate-git-dir .git/sub sub; echo 'gitdir: ../.git/sub' >sub/.git; cd sub
 			echo gen >.gitignore; big gen/app; touch gen/keep; git add -f gen/keep`, "sub/gen", "./sub/gen/keep"},
 	} {
@@ -88,6 +92,9 @@ func TestWhatGitWouldKeepIsNeverLeftOut(t *testing.T) {
 	for _, script := range []string{
 		"head -c 2M /dev/zero >data",
 		"head -c 2M /dev/zero >out/data; git add -f out/data",
+		"git init -q repo; head -c 2M /dev/zero >repo/data",
+		"git init -q out/sub; cd out/sub; git -c user.name=t -c user.email=t@example.com commit -q --allow-empty -m one; head -c 2M /dev/zero >data; " +
+			"cd ../..; git add -f --no-warn-embedded-repo out/sub",
 		"head -c 2M /dev/zero >.git/data; echo '*' >.gitignore",
 		"mkdir -p .agno/uploads; head -c 2M /dev/zero >.agno/uploads/data",
 	} {
