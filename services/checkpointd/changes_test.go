@@ -31,3 +31,21 @@ func TestChangedFilesListWhatGitTracksFirst(t *testing.T) {
 		t.Errorf("got %d files, which start with %q; truncated: %v", len(paths), paths[:min(len(paths), len(want))], changes.GetTruncated())
 	}
 }
+
+func TestChangedFilesFindEditsInARepositoryBelowTheTop(t *testing.T) {
+	r := start(t)
+	s := r.newSession()
+	index := files.Shell(t, t.TempDir(), "git init -q .; touch main.go; git add .; cat .git/index")
+	clone := func(content string) snapshot.Entry {
+		return s.Dir("src", s.Dir("app", s.Dir(".git", s.File("index", []byte(index))), s.File("main.go", []byte(content))))
+	}
+	r.commit(s, s.Root(s.Dir("", clone("old")), []byte("transcript")))
+	var data []snapshot.Entry
+	for i := range 1500 {
+		data = append(data, s.File(fmt.Sprintf("%04d.csv", i), nil))
+	}
+	changes := r.commit(s, s.Root(s.Dir("", s.Dir("data", data...), clone("new")), []byte("transcript"))).GetChangedFiles()
+	if first := changes.GetFiles()[0].GetPath(); first != "src/app/main.go" || !changes.GetTruncated() {
+		t.Errorf("the list starts with %s; truncated: %v", first, changes.GetTruncated())
+	}
+}

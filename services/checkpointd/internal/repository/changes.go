@@ -130,6 +130,10 @@ func (l *changeList) add(prefix string, oldDir, newDir snapshot.Ref, rules *gitr
 			return nil
 		}
 		best := rankOf(rules, name, true)
+		// A directory that was there before may hold a repository of its own, with edits to what that tracks.
+		if best == untracked && before.Dir() != snapshot.EmptyDir {
+			best = tracked
+		}
 		if !l.hasRoom(best) {
 			return nil
 		}
