@@ -14,6 +14,7 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"slices"
 	"strconv"
 	"time"
 
@@ -26,9 +27,14 @@ import (
 var loopback4 = netip.MustParseAddr("127.0.0.1")
 
 // ForwardLoopback serves the loopback entries of allow_hosts for as long as the guest
-// runs. An address on which it cannot listen becomes one of the refusals.
+// runs. An entry that it cannot serve becomes one of the refusals.
 func ForwardLoopback(allowHosts []string, proxyAddress string, refusals *Refusals) {
-	for local, target := range loopbackTargets(allowHosts) {
+	targets, useless := loopbackTargets(allowHosts)
+	for _, entry := range useless {
+		refusals.add(fmt.Sprintf("the entry %s of sandbox.allow_hosts opens nothing; write 127.0.0.1 in place of localhost to reach sandboxd's host, "+
+			"or remove it, since the sandbox's own servers need no entry", entry))
+	}
+	for local, target := range targets {
 		listener, err := net.Listen("tcp", local.String())
 		if err != nil {
 			refusals.add(fmt.Sprintf("the entry %s of sandbox.allow_hosts cannot be reached (%v); list another address or port", target, err))
@@ -39,29 +45,44 @@ func ForwardLoopback(allowHosts []string, proxyAddress string, refusals *Refusal
 }
 
 // loopbackTargets maps each address to listen on to the host and port to ask the proxy for.
-func loopbackTargets(allowHosts []string) map[netip.AddrPort]string {
-	targets := map[netip.AddrPort]string{}
+//
+// The proxy refuses localhost unless its address is listed too. Listening for such a
+// useless entry would only take the port from the workload's own server.
+func loopbackTargets(allowHosts []string) (targets map[netip.AddrPort]string, useless []string) {
+	var rules []hosts.Rule
 	for _, entry := range allowHosts {
-		rule, err := hosts.ParseRule(entry)
-		if err != nil {
-			continue
+		if rule, err := hosts.ParseRule(entry); err == nil {
+			rules = append(rules, rule)
 		}
+	}
+	targets = map[netip.AddrPort]string{}
+	for _, rule := range rules {
 		address := loopbackAddress(rule)
 		if !address.IsValid() {
 			continue
 		}
 		for _, port := range rule.Ports() {
 			local := netip.AddrPortFrom(address, port)
+			byName := net.JoinHostPort(rule.Name, strconv.Itoa(int(port)))
 			switch {
 			case rule.Name == "":
 				targets[local] = local.String()
+			case !listsLoopback(rules, port):
+				useless = append(useless, byName)
 			case targets[local] == "":
 				// An entry for the address is preferred, since the proxy allows it without a lookup.
-				targets[local] = net.JoinHostPort(rule.Name, strconv.Itoa(int(port)))
+				targets[local] = byName
 			}
 		}
 	}
-	return targets
+	return targets, useless
+}
+
+// listsLoopback reports whether some rule lets a listed name resolve to loopback on this port.
+func listsLoopback(rules []hosts.Rule, port uint16) bool {
+	return slices.ContainsFunc(rules, func(rule hosts.Rule) bool {
+		return rule.Addresses.Contains(loopback4) && (rule.Port == 0 || rule.Port == port)
+	})
 }
 
 // loopbackAddress returns the address that stands for a rule, or an invalid one if the rule
