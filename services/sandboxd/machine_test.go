@@ -57,7 +57,8 @@ func TestNoModeStopsTheNextRun(t *testing.T) { eachDriver(t, testNoModeStopsTheN
 func testNoModeStopsTheNextRun(t *testing.T, d driver) {
 	c := d.computer(t)
 	c.turn("@run git init -q; mkdir -p .agno .claude/rules .codex/rules .agents/skills/s; echo work | tee kept {AGENTS,CLAUDE}.md .claude/rules/a.md >.agents/skills/s/SKILL.md; " +
-		"touch .codex/{config.toml,rules/a.rules}; echo {} | tee .claude/settings.json .codex/hooks.json >.mcp.json")
+		"mkdir conf; touch conf/codex.toml .codex/rules/a.rules; ln -s ../conf/codex.toml .codex/config.toml; ln -s . .codex/loop; " +
+		"echo {} | tee .claude/settings.json .codex/hooks.json >.mcp.json")
 	c.save()
 	// The shell is outside any turn, so these modes are saved as an earlier release would have saved them.
 	const closeAll = "find /workspace /runtime /tmp /home/agent -depth ! -type l -exec chmod 0 {} +; chmod 500 /runtime /runtime/conversations"

@@ -7,9 +7,11 @@ package files
 // other mode stays as the workload set it.
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // startupFiles are the entries of the workspace that a harness must be able to read, with all that is in them.
@@ -21,7 +23,7 @@ var startupFiles = []string{".codex"}
 func (f *Files) RestoreAccess() {
 	grant(f.opts.Workspace, 0o500)
 	for _, name := range startupFiles {
-		grantTree(filepath.Join(f.opts.Workspace, name), 0o500, 0o400)
+		f.allowReading(filepath.Join(f.opts.Workspace, name), map[string]bool{})
 	}
 	for _, dir := range f.opts.Scratch {
 		grant(dir, 0o700)
@@ -36,19 +38,51 @@ func (f *Files) RestoreRuntimeAccess() {
 	grantTree(f.opts.Runtime, 0o700, 0o600)
 }
 
-// grantTree grants permissions on top and on all that is below it. It follows no link.
-func grantTree(top string, forDirs, forFiles fs.FileMode) {
+// allowReading makes a path readable, with all that is below it, and with what its
+// links lead to in the workspace. Links may form a loop, so seen has what is done.
+func (f *Files) allowReading(path string, seen map[string]bool) {
+	target, found := f.resolve(path)
+	if !found || seen[target] {
+		return
+	}
+	seen[target] = true
+	for _, link := range grantTree(target, 0o500, 0o400) {
+		f.allowReading(link, seen)
+	}
+}
+
+// resolve returns the entry of the workspace that a path leads to. It opens the directories that bar the way.
+func (f *Files) resolve(path string) (target string, found bool) {
+	inWorkspace := func(path string) bool { return strings.HasPrefix(path, f.opts.Workspace+"/") }
+	for {
+		target, err := filepath.EvalSymlinks(path)
+		barred, ok := errors.AsType[*fs.PathError](err)
+		if !ok || !errors.Is(err, fs.ErrPermission) {
+			return target, err == nil && inWorkspace(target)
+		}
+		dir := filepath.Dir(barred.Path)
+		if !inWorkspace(dir) || !grant(dir, 0o100) {
+			return "", false
+		}
+	}
+}
+
+// grantTree grants permissions on top and on all that is below it. It follows no link, and returns those that it has met.
+func grantTree(top string, forDirs, forFiles fs.FileMode) (links []string) {
 	// WalkDir visits a directory before it lists it.
 	_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 		case entry.IsDir():
 			grant(path, forDirs)
+		case entry.Type() == fs.ModeSymlink:
+			links = append(links, path)
 		default:
 			grant(path, forFiles)
 		}
 		return nil
 	})
+	return links
 }
 
 // reopenBelow undoes a recursive chmod in a directory where harnesses keep working files. It
