@@ -21,6 +21,8 @@ var (
 	// A region or a resource becomes part of a host's name, and a project part of a path.
 	hostLabel = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$`)
 	projectID = regexp.MustCompile(`^[a-z0-9][a-z0-9.:-]{0,127}$`)
+	// pastedKey is far more likely a key than a file's name.
+	pastedKey = regexp.MustCompile(`^(sk-|ABSK|bedrock-api-key-|ya29\.)[^/]{20}|^[A-Za-z0-9]{32,}$`)
 
 	cloudSynonyms = map[string]string{
 		"amazonbedrock": "bedrock", "awsbedrock": "bedrock", "mantle": "bedrock", "vertexai": "vertex", "microsoftfoundry": "foundry", "azureopenai": "azure",
@@ -174,6 +176,17 @@ func (r checker) checkKey(model *configv1.Model, path string) {
 		r.OneOf(path+".auth", model.Auth, clouds.Auths)
 	}
 	r.CheckVariable(path+".api_key_env", model.ApiKeyEnv)
+	r.checkKeyFile(model.ApiKeyFile, path+".api_key_file")
+}
+
+// checkKeyFile keeps a key out of the errors of runs, which quote the file's name.
+func (r checker) checkKeyFile(file, path string) {
+	switch {
+	case pastedKey.MatchString(file):
+		r.Complain(path, "this looks like a key: put it in a file, and write that file's path")
+	case strings.HasPrefix(file, "~"), strings.HasPrefix(file, "$"):
+		r.Complain(path, "~ and variables are not expanded here: write the whole path")
+	}
 }
 
 // checkHeaders never quotes a value, which may be a secret that was pasted in by mistake.

@@ -3,9 +3,9 @@ package keyring
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"os"
-	"strings"
 
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/google"
@@ -19,9 +19,11 @@ const googleScope = "https://www.googleapis.com/auth/cloud-platform"
 // openGoogle uses Application Default Credentials: the file that GOOGLE_APPLICATION_CREDENTIALS
 // names, gcloud's own, or the service account of a pod or an instance.
 func openGoogle(ctx context.Context, _ *configv1.Model) (source, error) {
-	// The library would take the key for a path, and quote it in its error.
-	if strings.Contains(os.Getenv("GOOGLE_APPLICATION_CREDENTIALS"), `":`) {
-		return nil, errors.New("GOOGLE_APPLICATION_CREDENTIALS holds JSON: put that in a file, and set the variable to the file's path")
+	// The library's error would quote the variable, which may hold the key itself, as JSON or in base64.
+	if path := os.Getenv("GOOGLE_APPLICATION_CREDENTIALS"); path != "" {
+		if _, err := os.Stat(path); err != nil {
+			return nil, fmt.Errorf("GOOGLE_APPLICATION_CREDENTIALS names no file (%w): if it holds the key itself, put that in a file, and set it to the file's path", errors.Unwrap(err))
+		}
 	}
 	// The library keeps this context for every renewal, so only the client can bound their time.
 	ctx = context.WithValue(context.WithoutCancel(ctx), oauth2.HTTPClient, &http.Client{Timeout: renewTimeout})

@@ -2,6 +2,7 @@ package keyring_test
 
 import (
 	"context"
+	"encoding/base64"
 	"io"
 	"log/slog"
 	"net/http"
@@ -129,9 +130,12 @@ func TestCommandSecrets(t *testing.T) {
 
 func TestPastedServiceAccountIsNotQuoted(t *testing.T) {
 	keys, _ := newKeyring(t, &configv1.Model{Cloud: "vertex"})
-	t.Setenv("GOOGLE_APPLICATION_CREDENTIALS", `{"private_key": "hunter2"}`)
-	if err := keys.Check(t.Context(), "m"); err == nil || !strings.Contains(err.Error(), "put that in a file") || strings.Contains(err.Error(), "hunter2") {
-		t.Errorf("got %v", err)
+	const key = `{"private_key": "hunter2"}`
+	for _, pasted := range []string{key, base64.StdEncoding.EncodeToString([]byte(key))} {
+		t.Setenv("GOOGLE_APPLICATION_CREDENTIALS", pasted)
+		if err := keys.Check(t.Context(), "m"); err == nil || !strings.Contains(err.Error(), "put that in a file") || strings.Contains(err.Error(), pasted) {
+			t.Errorf("got %v", err)
+		}
 	}
 }
 
