@@ -41,6 +41,13 @@ func TestHarnessSettingsThatAreRefused(t *testing.T) {
 		{"claude", "claude: {mcp_servers: {a.b: {command: c}}}", "claude.mcp_servers.a.b:", "letters and digits"},
 		{"claude", "claude: {mcp_servers: {a: {command: npx -y b}}}", "claude.mcp_servers.a.command:", "under args"},
 		{"claude", "claude: {mcp_servers: {a: {type: sse, url: 'https://a.example'}}}", "claude.mcp_servers.a.type:", "stdio or http"},
+		{"claude", "claude: {skills: [a]}", "claude.skills: not supported", "the agent's `skills`"},
+		{"claude", "claude: {context_window_tokens: 200}", "claude.context_window_tokens:", "at least 50000"},
+		{"codex", "codex: {model_context_window: 200}", "codex.context_window_tokens:", "at least 50000"},
+		{"codex", "codex: {reasoning_summary: brief}", "codex.reasoning_summary:", "concise"},
+		{"codex", "skills: {directories: [skills]}", "skills.directories[0]:", "absolute path"},
+		{"codex", "skills: {inline: {a/b: {description: d, instructions: i}}}", "skills.inline.a/b:", "letters, digits"},
+		{"codex", "skills: {inline: {a: {instructions: i}}}", "skills.inline.a:", "no description"},
 		{"claude", "toolkits: [maps]", "toolkits:", "write chart"},
 		{"claude", "on_limit: stop", "on_limit:", "complete or fail"},
 	} {

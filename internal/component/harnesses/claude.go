@@ -102,8 +102,7 @@ func toolNames(written []string) (names []string) {
 
 func checkClaude(r *yamlproto.Reader, agent *configv1.AgentSpec, path string) {
 	s := agent.Claude
-	// Claude Code keeps 33,000 tokens of the window free, and its own prompt takes more.
-	checkContextWindow(r, s.GetContextWindowTokens(), 50_000, path)
+	checkContextWindow(r, s.GetContextWindowTokens(), path)
 	r.OneOf(path+".permission_mode", s.PermissionMode, permissionModes)
 	if !slices.Equal(s.Tools, []string{noTools}) {
 		for _, name := range s.Tools {

@@ -91,8 +91,7 @@ func checkCodex(r *yamlproto.Reader, agent *configv1.AgentSpec, path string) {
 	if agent.Codex.ReasoningSummary != "" {
 		r.OneOf(path+".reasoning_summary", agent.Codex.ReasoningSummary, summaryModes)
 	}
-	// Codex's own prompt and tools take about 12,000 tokens.
-	checkContextWindow(r, agent.Codex.ContextWindowTokens, 16_000, path)
+	checkContextWindow(r, agent.Codex.ContextWindowTokens, path)
 }
 
 // readOldSandboxMode takes `sandbox: MODE`, on an agent or under `codex`, as a deprecated name of `sandbox_mode`.

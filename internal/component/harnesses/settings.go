@@ -53,9 +53,12 @@ func IsReadOnly(agent *configv1.AgentSpec) bool {
 	return slices.ContainsFunc(All, func(h *Harness) bool { return h.ReadOnly != nil && h.ReadOnly(agent) })
 }
 
-// checkContextWindow refuses a window in which a harness would do nothing but compact.
-func checkContextWindow(r *yamlproto.Reader, tokens, least int32, path string) {
-	if tokens != 0 && tokens < least {
-		r.Complain(path+".context_window_tokens", "too small for the harness's own prompt: write at least %d, or remove the key", least)
+// minContextWindow is the least in which a harness does more than compact. Claude Code keeps
+// 33,000 tokens free. Codex has a prompt of 12,000, and keeps 20,000 of the user's messages.
+const minContextWindow = 50_000
+
+func checkContextWindow(r *yamlproto.Reader, tokens int32, path string) {
+	if tokens != 0 && tokens < minContextWindow {
+		r.Complain(path+".context_window_tokens", "too small for the harness to work in: write at least %d, or remove the key", minContextWindow)
 	}
 }

@@ -64,7 +64,7 @@ func (t Turn) explain(r *modelcalls.Refusal) error {
 	case policyWords.MatchString(said):
 		return ModelRefused(r.Words)
 	case r.Status == http.StatusForbidden:
-		return final("the model call was forbidden (HTTP 403: %s); check what %s may do", r.Words, credentials)
+		return final("the model call was forbidden (HTTP 403: %s); check the permissions that go with %s", r.Words, credentials)
 	case r.Status == http.StatusPaymentRequired:
 		return final("the model call was refused (HTTP 402: %s); check the account's billing at the vendor", r.Words)
 	case r.Status == http.StatusOK:

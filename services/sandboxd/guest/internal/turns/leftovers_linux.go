@@ -2,6 +2,7 @@ package turns
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -53,6 +54,7 @@ func leftoverWarning(leftovers []workload.Leftover, secrets []string) string {
 // first, since one that had been cut or escaped would not be recognised.
 func quoteCommand(leftover workload.Leftover, secrets []string) string {
 	masked := string(mask.New(secrets).Next([]byte(leftover.Command), !leftover.Cut))
+	masked = unwrap(masked)
 	shown := truncate.Bytes(strings.ToValidUTF8(masked, "\uFFFD"), maxLeftoverName)
 	// An escape takes more room than the character that it stands for.
 	for len(strconv.Quote(shown)) > maxLeftoverName {
@@ -62,4 +64,16 @@ func quoteCommand(leftover workload.Leftover, secrets []string) string {
 		shown += "..."
 	}
 	return strconv.Quote(shown)
+}
+
+// wrapped finds the model's command in the long script with which Claude Code runs it.
+var wrapped = regexp.MustCompile(`(?s)^\S+ -c source \S+/shell-snapshots/.*? && eval '(.*?)(' < /dev/null && pwd .*|' && pwd .*)?$`)
+
+// unwrap returns the model's command if Claude Code has wrapped it, and any other as it is.
+func unwrap(command string) string {
+	match := wrapped.FindStringSubmatch(command)
+	if match == nil {
+		return command
+	}
+	return strings.ReplaceAll(match[1], `'"'"'`, "'")
 }

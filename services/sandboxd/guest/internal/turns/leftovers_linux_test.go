@@ -17,6 +17,7 @@ func TestLeftoverWarning(t *testing.T) {
 		`"sleep 9", "db" (killed after 3s)`: {{Command: "sleep 9"}, {Command: "sleep 9"}, {Command: "db", Stayed: true}},
 		`"curl -u *** \x1b[2J\n"`:           {{Command: "curl -u " + secret + " \x1b[2J\n"}},
 		`"curl -u ..."`:                     {{Command: "curl -u " + secret[:8], Cut: true}},
+		`"watch 'a b'"`:                     {{Command: `/bin/bash -c source /r/shell-snapshots/s.sh || true && eval 'watch '"'"'a b'"'"'' < /dev/null && pwd -P >| /tmp/cwd`}},
 	} {
 		_, got, _ := strings.Cut(leftoverWarning(leftovers, []string{secret}), ": ")
 		if got != want {
