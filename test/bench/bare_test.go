@@ -33,8 +33,8 @@ type bare struct {
 func (in *installation) bare(harness string) *bare {
 	t, probe := in.t, in.session(harness)
 	read := func(file string) string {
-		run := probe.turn(fmt.Sprintf(`@run tr '\0' '\n' <%s; echo end`, file))
-		return strings.TrimSuffix(strings.TrimSpace(run.GetToolCalls()[0].GetResult()), "\nend")
+		run := probe.turn(fmt.Sprintf(`@run tr '\0' '\n' <%s; echo; echo end`, file))
+		return strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(run.GetToolCalls()[0].GetResult()), "\nend"))
 	}
 	process := "/proc/$(pgrep -ox " + harness + ")"
 	argv, env := strings.Split(read(process+"/cmdline"), "\n"), strings.Split(read(process+"/environ"), "\n")
@@ -62,13 +62,19 @@ func (in *installation) bare(harness string) *bare {
 	}
 	b.container = append(b.container, computer.Config.Image)
 
+	copyState := func(name string) {
+		must(0, os.WriteFile(filepath.Join(state, name), []byte(read(home+"/"+name)), 0o644))
+	}
 	if harness == "claude" {
+		// The flags name these two. The workspace has no instructions to put in the second.
+		copyState("appended-prompt.txt")
+		must(0, os.Mkdir(filepath.Join(state, "instructions"), 0o755))
 		// The last two name the computer's own conversation.
 		flags, id := argv[:len(argv)-2], uuid.NewString()
 		b.first, b.resume = slices.Concat(flags, []string{"--session-id", id}), slices.Concat(flags, []string{"--resume", id})
 		b.input = `{"type":"user","client_composed":true,"message":{"role":"user","content":"hello"}}` + "\n"
 	} else {
-		must(0, os.WriteFile(filepath.Join(state, "config.toml"), []byte(read(home+"/config.toml")), 0o644))
+		copyState("config.toml")
 		flags := strings.Fields("codex exec --json --skip-git-repo-check --dangerously-bypass-approvals-and-sandbox")
 		b.first, b.resume = slices.Concat(flags, []string{"hello"}), slices.Concat(flags, []string{"resume", "--last", "hello"})
 	}
