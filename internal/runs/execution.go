@@ -33,6 +33,8 @@ type Execution struct {
 	Submission         *storedv1.Submission
 	// Age is the time since the run was accepted.
 	Age time.Duration
+	// Attempt counts the run's executions, from 1.
+	Attempt int32
 
 	// Turn is 0 until a turn has begun. After that, Agent is the one it began
 	// with, and TurnSeq is the guest's number for its last stored event.
@@ -74,7 +76,7 @@ func (h *Holder) GetExecution(ctx context.Context, lease Lease) (*Execution, err
 	decisions := &storedv1.Decisions{}
 	e := &Execution{
 		ID: *binding.ExecutionID, SessionID: row.SessionID, AgentID: row.ComponentID, UserID: row.UserID,
-		Submission: &storedv1.Submission{}, Age: time.Duration(row.AgeSeconds * float64(time.Second)),
+		Submission: &storedv1.Submission{}, Age: time.Duration(row.AgeSeconds * float64(time.Second)), Attempt: row.Attempt,
 		Turn: binding.Turn, Agent: &configv1.AgentSpec{}, TurnSeq: binding.TurnSeq,
 		Steered:       row.HasMessages || SameID(binding.Interrupted, binding.ExecutionID),
 		RecoveryPoint: binding.CheckpointID, Checkpoint: cmp.Or(row.SavepointID, binding.CheckpointID), Root: row.Root,

@@ -68,7 +68,7 @@ func (q *Queries) BindingFinish(ctx context.Context, arg BindingFinishParams) er
 }
 
 const bindingGetExecution = `-- name: BindingGetExecution :one
-SELECT b.session_uid, b.epoch, b.holder, b.lease_expires_at, b.phase, b.run_id, b.execution_id, b.deadline, b.first_event, b.resumed, b.turn, b.agent, b.turn_seq, b.deny_at, b.decisions, b.generation, b.checkpoint_id, b.conversations, b.interrupted, b.unsaved_command, b.resumption, r.submission, s.id AS session_id, s.component_id, s.user_id,
+SELECT b.session_uid, b.epoch, b.holder, b.lease_expires_at, b.phase, b.run_id, b.execution_id, b.deadline, b.first_event, b.resumed, b.turn, b.agent, b.turn_seq, b.deny_at, b.decisions, b.generation, b.checkpoint_id, b.conversations, b.interrupted, b.unsaved_command, b.resumption, r.submission, r.attempt, s.id AS session_id, s.component_id, s.user_id,
        base.root, p.checkpoint_id AS savepoint_id, base.conversations AS base_conversations,
        EXISTS (SELECT FROM turnstead.messages m WHERE m.run_id = r.id) AS has_messages,
        clock_timestamp()::timestamptz AS now,
@@ -93,6 +93,7 @@ type BindingGetExecutionParams struct {
 type BindingGetExecutionRow struct {
 	TurnsteadBinding  TurnsteadBinding
 	Submission        []byte
+	Attempt           int32
 	SessionID         string
 	ComponentID       string
 	UserID            string
@@ -138,6 +139,7 @@ func (q *Queries) BindingGetExecution(ctx context.Context, arg BindingGetExecuti
 		&i.TurnsteadBinding.UnsavedCommand,
 		&i.TurnsteadBinding.Resumption,
 		&i.Submission,
+		&i.Attempt,
 		&i.SessionID,
 		&i.ComponentID,
 		&i.UserID,

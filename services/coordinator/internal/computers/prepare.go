@@ -78,7 +78,7 @@ func (s *Supplier) Prepare(ctx context.Context, r Request) (*Computer, error) {
 		}
 		// Nothing has run yet, so a lost computer or a broken transfer costs only time.
 		_, final := failure.From(err)
-		mayBeDying := r.replacesLostComputer() && failure.Is(err, failure.ComputerFailed)
+		mayBeDying := r.mayFollowLoss() && failure.Is(err, failure.ComputerFailed)
 		mayPass := !final || mayBeDying || failure.Is(err, failure.ComputerLost)
 		if err == nil || ctx.Err() != nil || !mayPass {
 			return computer, err
@@ -94,9 +94,11 @@ func (s *Supplier) Prepare(ctx context.Context, r Request) (*Computer, error) {
 	}
 }
 
-// replacesLostComputer reports whether the execution has had a computer with these settings, and lost it. If
+// mayFollowLoss reports whether the run has been resumed or retried, as it is after losing a computer. If
 // the next one fails to start, the likely cause is a node that is going down, and still counts as live.
-func (r Request) replacesLostComputer() bool { return r.Execution.Resumption.GetResumes() > 0 }
+func (r Request) mayFollowLoss() bool {
+	return r.Execution.Resumption.GetResumes() > 0 || r.Execution.Attempt > 1
+}
 
 // mayStartAfresh reports whether every agent would rather lose its conversation than fail.
 func (r Request) mayStartAfresh() bool {
