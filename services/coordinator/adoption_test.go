@@ -182,11 +182,33 @@ func TestAResumeOutlastsANodeThatIsGoingDown(t *testing.T) {
 	r := newRig(t)
 	creations := slices.DeleteFunc(r.pointsOf(t, fragile), func(point string) bool { return !strings.HasPrefix(point, "created") })
 	r.startCoordinator(t)
-	refuse := func(context.Context) error { return failure.New(failure.ComputerFailed, "the engine is stopping") }
-	r.trap.Store(&trap{at: creations[1], act: refuse})
+	r.trap.Store(&trap{at: creations[1], act: refuseToStart})
 	id := r.submit(t, fragile)
 	r.await(t, id, nil)
 	r.expectCompleted(t, fragile, id)
+}
+
+func TestARetryOutlastsANodeThatIsGoingDown(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.cfg.Queue.MaxAttempts = 2
+	r.cfg.Queue.RetryDelaySeconds = new(0.0)
+	r.startCoordinator(t)
+	// The first attempt loses its computer, and the first computer of the second does not start.
+	dying := &trap{at: "created 2", act: refuseToStart}
+	r.trap.Store(dying)
+	run := r.await(t, r.submit(t, kind{component: "doomed", componentType: "agent"}), nil)
+	if run.GetStatus() != apiv1.RunStatus_RUN_STATUS_COMPLETED || run.GetAttempt() != 2 {
+		t.Fatalf("attempt %d is %s: %v", run.GetAttempt(), run.GetStatus(), run.GetFailure())
+	}
+	if !slices.Contains(dying.seen, "created 3") {
+		t.Errorf("no third computer was made: %q", dying.seen)
+	}
+}
+
+// refuseToStart answers as an engine does that is shutting down.
+func refuseToStart(context.Context) error {
+	return failure.New(failure.ComputerFailed, "the engine is stopping")
 }
 
 func TestAPanicEndsOnlyItsOwnRun(t *testing.T) {

@@ -42,6 +42,7 @@ agents:
   - {id: coder, harness: claude, warm_computer_seconds: 0}
   - {id: careful, harness: claude, warm_computer_seconds: 0}
   - {id: late, harness: claude, warm_computer_seconds: 0}
+  - {id: doomed, harness: claude, warm_computer_seconds: 0, max_resumes: 0}
 teams:
   - id: crew
     warm_computer_seconds: 0
