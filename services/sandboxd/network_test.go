@@ -12,6 +12,7 @@ import (
 	"net/http/httptest"
 	"net/netip"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -24,6 +25,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/services/sandboxd"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
+	"github.com/turnstead/turnstead/test/model"
 )
 
 // mockInternet restarts sandboxd so that every name leads to the handler, and
@@ -75,6 +77,30 @@ func TestGitClonesFromAllowedHosts(t *testing.T) {
 	}
 	c.setPhase("claimed")
 	wantText(t, c.shell("http_proxy=127.0.0.1:17422 git ls-remote http://example.com/repo/.git"), "no run is executing")
+}
+
+// By itself Claude Code asks Anthropic's host about each site, and fetches nothing if it gets no answer.
+func TestWebFetchNeedsOnlyTheSite(t *testing.T) {
+	const page = "The tide turns at noon."
+	w := newWorld(t, func(cfg *configv1.Config) {
+		sandbox := cfg.GetAgents()[0].GetSandbox()
+		sandbox.AllowHosts = []string{"example.com"}
+		sandbox.Environment = map[string]string{"NODE_EXTRA_CA_CERTS": "/workspace/ca.pem"}
+	})
+	certificate := w.mockInternet(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, page) }))
+	c := w.computer()
+	c.configure(claude, "", "tools: [WebFetch]")
+	c.exits(0, fmt.Sprintf("echo '%s' >ca.pem", certificate))
+
+	o := c.turn(`@tool WebFetch {"url":"https://example.com/tides","prompt":"When?"}`)
+	if !slices.ContainsFunc(w.model.Requests(), func(r model.Request) bool { return r.Count(page) > 0 }) {
+		t.Errorf("the page did not reach the model: %v", o.calls())
+	}
+	if o.warned() != "" {
+		t.Errorf("the run warned: %s", o.warned())
+	}
+	o = c.turn(`@tool WebFetch {"url":"https://example.org/","prompt":"When?"}`)
+	wantText(t, o.warned(), `"example.org:443" is not in the agent's sandbox.allow_hosts`)
 }
 
 func TestIsolatedBridge(t *testing.T) {
