@@ -13,6 +13,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/platform/memory"
 	"github.com/turnstead/turnstead/internal/platform/telemetry"
 	"github.com/turnstead/turnstead/internal/stack"
 )
@@ -69,6 +70,7 @@ func (f *serverFlags) start(cmd *cobra.Command, name string, cfg *configv1.Confi
 		stopTracing()
 		return nil, nil, err
 	}
+	memory.LimitProcess(running.Memory())
 	if f.telemetry != "" {
 		log.Info("serving metrics and probes", "address", running.Address(stack.Telemetry))
 	}

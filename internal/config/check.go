@@ -13,6 +13,7 @@ import (
 	"github.com/turnstead/turnstead/internal/component/providers"
 	"github.com/turnstead/turnstead/internal/config/yamlproto"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/platform/memory"
 )
 
 // The bounds of gateway.max_message_bytes and max_attachment_bytes, so that any run fits one gRPC message.
@@ -73,6 +74,7 @@ func (r checker) check(cfg *configv1.Config) {
 			provider.CheckConfig(r.Reader, cfg)
 		}
 	}
+	r.checkMemory(cfg.Memory)
 	r.checkAuth(cfg.Auth)
 	r.checkGateway(cfg.Gateway)
 	component.Check(r.Reader, cfg)
@@ -99,6 +101,20 @@ func (r checker) checkDatabase(cfg *configv1.Config) {
 	}
 	if cfg.DatabaseMaxConnections < 2 {
 		r.Complain("database_max_connections", "too few: write 2 or more")
+	}
+	if cfg.DatabaseTimeoutSeconds < 1 {
+		r.Complain("database_timeout_seconds", "too short for a busy server: write 1 or more")
+	}
+}
+
+func (r checker) checkMemory(settings *configv1.Memory) {
+	for service, size := range map[string]int64{
+		"gateway": settings.GetGatewayBytes(), "queue": settings.GetQueueBytes(), "coordinator": settings.GetCoordinatorBytes(),
+		"sandboxd": settings.GetSandboxdBytes(), "checkpointd": settings.GetCheckpointdBytes(),
+	} {
+		if size != 0 && size < memory.Least {
+			r.Complain("memory."+service+"_bytes", "too small: write at least %s, with its unit", FormatBytes(memory.Least))
+		}
 	}
 }
 

@@ -14,6 +14,7 @@ func applyDefaults(cfg *configv1.Config) {
 	cfg.Namespace = cmp.Or(strings.ToLower(cfg.Namespace), "default")
 	cfg.DatabaseSchema = cmp.Or(strings.ToLower(cfg.DatabaseSchema), "turnstead")
 	yamlproto.SetDefault(&cfg.DatabaseMaxConnections, 12)
+	yamlproto.SetDefault(&cfg.DatabaseTimeoutSeconds, 10)
 	applyCheckpointDefaults(yamlproto.Section(&cfg.Checkpoints))
 
 	services := yamlproto.Section(&cfg.Services)

@@ -61,6 +61,7 @@ const (
 	InvalidState        Reason = "invalid_state"
 	LeaseLost           Reason = "lease_lost"
 	NodeNotFound        Reason = "node_not_found"
+	Overloaded          Reason = "overloaded"
 	PermissionDenied    Reason = "permission_denied"
 	QueueFull           Reason = "queue_full"
 	RunNotFound         Reason = "run_not_found"
@@ -127,6 +128,7 @@ var callReasons = map[Reason]traits{
 	InvalidState:        {codes.FailedPrecondition, false},
 	LeaseLost:           {codes.Aborted, false},
 	NodeNotFound:        {codes.NotFound, false},
+	Overloaded:          {codes.Unavailable, true},
 	PermissionDenied:    {codes.PermissionDenied, false},
 	QueueFull:           {codes.ResourceExhausted, true},
 	RunNotFound:         {codes.NotFound, false},

@@ -19,6 +19,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/platform/memory"
 	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/platform/telemetry"
@@ -104,6 +105,7 @@ type Stack struct {
 	failed    chan error
 	// probes is nil without a Telemetry listener.
 	probes *telemetry.Server
+	memory int64
 	// cleanups run in reverse.
 	cleanups []func() error
 }
@@ -123,6 +125,7 @@ func Start(ctx context.Context, cfg *configv1.Config, log *slog.Logger, options 
 	if err := s.listen(ctx); err != nil {
 		return nil, err
 	}
+	s.memory = divideMemory(cfg, func(service string) bool { return s.listeners[service] != nil }, memory.OfCgroup())
 	if listener := s.listeners[Telemetry]; listener != nil {
 		s.probes = telemetry.Serve(listener, log)
 		s.cleanups = append(s.cleanups, s.probes.Close)

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"testing"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/postgres/pgtest"
 	"github.com/turnstead/turnstead/internal/runs/runstest"
@@ -49,7 +51,7 @@ func startServer(tb testing.TB) *server {
 func (s *server) startGateway() {
 	// Another connection may be given one of the ports for a moment.
 	pgtest.Eventually(s.tb, "the gateway starts", func() bool {
-		started, err := stack.Start(s.tb.Context(), s.cfg, slog.New(slog.DiscardHandler), stack.Options{Listen: s.addresses, Getenv: func(string) string { return key }})
+		started, err := stack.Start(s.tb.Context(), proto.CloneOf(s.cfg), slog.New(slog.DiscardHandler), stack.Options{Listen: s.addresses, Getenv: func(string) string { return key }})
 		if err == nil {
 			s.stack = started
 		}

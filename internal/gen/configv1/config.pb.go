@@ -46,8 +46,13 @@ type Config struct {
 	SessionTtlSeconds float64     `protobuf:"fixed64,14,opt,name=session_ttl_seconds,json=sessionTtlSeconds,proto3" json:"session_ttl_seconds,omitempty"`
 	Telemetry         *Telemetry  `protobuf:"bytes,20,opt,name=telemetry,proto3" json:"telemetry,omitempty"`
 	Kubernetes        *Kubernetes `protobuf:"bytes,21,opt,name=kubernetes,proto3" json:"kubernetes,omitempty"`
-	unknownFields     protoimpl.UnknownFields
-	sizeCache         protoimpl.SizeCache
+	Memory            *Memory     `protobuf:"bytes,22,opt,name=memory,proto3" json:"memory,omitempty"`
+	// How long a call to Postgres may go unanswered.
+	DatabaseTimeoutSeconds float64 `protobuf:"fixed64,23,opt,name=database_timeout_seconds,json=databaseTimeoutSeconds,proto3" json:"database_timeout_seconds,omitempty"`
+	// Whether the connections go through a pooler in transaction mode. Without it, that is detected.
+	DatabasePooler *bool `protobuf:"varint,24,opt,name=database_pooler,json=databasePooler,proto3,oneof" json:"database_pooler,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Config) Reset() {
@@ -213,6 +218,104 @@ func (x *Config) GetKubernetes() *Kubernetes {
 	return nil
 }
 
+func (x *Config) GetMemory() *Memory {
+	if x != nil {
+		return x.Memory
+	}
+	return nil
+}
+
+func (x *Config) GetDatabaseTimeoutSeconds() float64 {
+	if x != nil {
+		return x.DatabaseTimeoutSeconds
+	}
+	return 0
+}
+
+func (x *Config) GetDatabasePooler() bool {
+	if x != nil && x.DatabasePooler != nil {
+		return *x.DatabasePooler
+	}
+	return false
+}
+
+// The memory of one replica of each service. 0 takes it from the process's cgroup.
+type Memory struct {
+	state            protoimpl.MessageState `protogen:"open.v1"`
+	GatewayBytes     int64                  `protobuf:"varint,1,opt,name=gateway_bytes,json=gatewayBytes,proto3" json:"gateway_bytes,omitempty"`
+	QueueBytes       int64                  `protobuf:"varint,2,opt,name=queue_bytes,json=queueBytes,proto3" json:"queue_bytes,omitempty"`
+	CoordinatorBytes int64                  `protobuf:"varint,3,opt,name=coordinator_bytes,json=coordinatorBytes,proto3" json:"coordinator_bytes,omitempty"`
+	SandboxdBytes    int64                  `protobuf:"varint,4,opt,name=sandboxd_bytes,json=sandboxdBytes,proto3" json:"sandboxd_bytes,omitempty"`
+	CheckpointdBytes int64                  `protobuf:"varint,5,opt,name=checkpointd_bytes,json=checkpointdBytes,proto3" json:"checkpointd_bytes,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
+}
+
+func (x *Memory) Reset() {
+	*x = Memory{}
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Memory) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Memory) ProtoMessage() {}
+
+func (x *Memory) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Memory.ProtoReflect.Descriptor instead.
+func (*Memory) Descriptor() ([]byte, []int) {
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Memory) GetGatewayBytes() int64 {
+	if x != nil {
+		return x.GatewayBytes
+	}
+	return 0
+}
+
+func (x *Memory) GetQueueBytes() int64 {
+	if x != nil {
+		return x.QueueBytes
+	}
+	return 0
+}
+
+func (x *Memory) GetCoordinatorBytes() int64 {
+	if x != nil {
+		return x.CoordinatorBytes
+	}
+	return 0
+}
+
+func (x *Memory) GetSandboxdBytes() int64 {
+	if x != nil {
+		return x.SandboxdBytes
+	}
+	return 0
+}
+
+func (x *Memory) GetCheckpointdBytes() int64 {
+	if x != nil {
+		return x.CheckpointdBytes
+	}
+	return 0
+}
+
 type Telemetry struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Where a process serves /metrics, /healthz and /readyz; empty for nowhere.
@@ -223,7 +326,7 @@ type Telemetry struct {
 
 func (x *Telemetry) Reset() {
 	*x = Telemetry{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[1]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -235,7 +338,7 @@ func (x *Telemetry) String() string {
 func (*Telemetry) ProtoMessage() {}
 
 func (x *Telemetry) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[1]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -248,7 +351,7 @@ func (x *Telemetry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Telemetry.ProtoReflect.Descriptor instead.
 func (*Telemetry) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{1}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Telemetry) GetListen() string {
@@ -281,7 +384,7 @@ type Checkpoints struct {
 
 func (x *Checkpoints) Reset() {
 	*x = Checkpoints{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[2]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -293,7 +396,7 @@ func (x *Checkpoints) String() string {
 func (*Checkpoints) ProtoMessage() {}
 
 func (x *Checkpoints) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[2]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -306,7 +409,7 @@ func (x *Checkpoints) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Checkpoints.ProtoReflect.Descriptor instead.
 func (*Checkpoints) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{2}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Checkpoints) GetUrl() string {
@@ -396,7 +499,7 @@ type Services struct {
 
 func (x *Services) Reset() {
 	*x = Services{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[3]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -408,7 +511,7 @@ func (x *Services) String() string {
 func (*Services) ProtoMessage() {}
 
 func (x *Services) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[3]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -421,7 +524,7 @@ func (x *Services) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Services.ProtoReflect.Descriptor instead.
 func (*Services) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{3}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Services) GetGateway() string {
@@ -477,7 +580,7 @@ type Tls struct {
 
 func (x *Tls) Reset() {
 	*x = Tls{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[4]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -489,7 +592,7 @@ func (x *Tls) String() string {
 func (*Tls) ProtoMessage() {}
 
 func (x *Tls) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[4]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -502,7 +605,7 @@ func (x *Tls) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Tls.ProtoReflect.Descriptor instead.
 func (*Tls) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{4}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Tls) GetCaFile() string {
@@ -552,7 +655,7 @@ type Model struct {
 
 func (x *Model) Reset() {
 	*x = Model{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[5]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -564,7 +667,7 @@ func (x *Model) String() string {
 func (*Model) ProtoMessage() {}
 
 func (x *Model) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[5]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -577,7 +680,7 @@ func (x *Model) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Model.ProtoReflect.Descriptor instead.
 func (*Model) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{5}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Model) GetBaseUrl() string {
@@ -675,7 +778,7 @@ type Queue struct {
 
 func (x *Queue) Reset() {
 	*x = Queue{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[6]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -687,7 +790,7 @@ func (x *Queue) String() string {
 func (*Queue) ProtoMessage() {}
 
 func (x *Queue) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[6]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -700,7 +803,7 @@ func (x *Queue) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Queue.ProtoReflect.Descriptor instead.
 func (*Queue) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{6}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Queue) GetMaxConcurrency() int32 {
@@ -818,7 +921,7 @@ type Auth struct {
 
 func (x *Auth) Reset() {
 	*x = Auth{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[7]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -830,7 +933,7 @@ func (x *Auth) String() string {
 func (*Auth) ProtoMessage() {}
 
 func (x *Auth) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[7]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -843,7 +946,7 @@ func (x *Auth) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Auth.ProtoReflect.Descriptor instead.
 func (*Auth) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{7}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Auth) GetSecurityKeyEnv() string {
@@ -877,7 +980,7 @@ type Jwt struct {
 
 func (x *Jwt) Reset() {
 	*x = Jwt{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[8]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -889,7 +992,7 @@ func (x *Jwt) String() string {
 func (*Jwt) ProtoMessage() {}
 
 func (x *Jwt) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[8]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -902,7 +1005,7 @@ func (x *Jwt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Jwt.ProtoReflect.Descriptor instead.
 func (*Jwt) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{8}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Jwt) GetSecretEnv() string {
@@ -975,7 +1078,7 @@ type Gateway struct {
 
 func (x *Gateway) Reset() {
 	*x = Gateway{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[9]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -987,7 +1090,7 @@ func (x *Gateway) String() string {
 func (*Gateway) ProtoMessage() {}
 
 func (x *Gateway) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[9]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1000,7 +1103,7 @@ func (x *Gateway) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Gateway.ProtoReflect.Descriptor instead.
 func (*Gateway) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{9}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Gateway) GetCorsOrigins() []string {
@@ -1048,7 +1151,7 @@ type GatewayTls struct {
 
 func (x *GatewayTls) Reset() {
 	*x = GatewayTls{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[10]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1060,7 +1163,7 @@ func (x *GatewayTls) String() string {
 func (*GatewayTls) ProtoMessage() {}
 
 func (x *GatewayTls) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[10]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1073,7 +1176,7 @@ func (x *GatewayTls) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GatewayTls.ProtoReflect.Descriptor instead.
 func (*GatewayTls) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{10}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *GatewayTls) GetCertFile() string {
@@ -1102,7 +1205,7 @@ type Nodes struct {
 
 func (x *Nodes) Reset() {
 	*x = Nodes{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[11]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1114,7 +1217,7 @@ func (x *Nodes) String() string {
 func (*Nodes) ProtoMessage() {}
 
 func (x *Nodes) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[11]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1127,7 +1230,7 @@ func (x *Nodes) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Nodes.ProtoReflect.Descriptor instead.
 func (*Nodes) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{11}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Nodes) GetMaxComputers() int32 {
@@ -1160,7 +1263,7 @@ type Kubernetes struct {
 
 func (x *Kubernetes) Reset() {
 	*x = Kubernetes{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[12]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1172,7 +1275,7 @@ func (x *Kubernetes) String() string {
 func (*Kubernetes) ProtoMessage() {}
 
 func (x *Kubernetes) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[12]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1185,7 +1288,7 @@ func (x *Kubernetes) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Kubernetes.ProtoReflect.Descriptor instead.
 func (*Kubernetes) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{12}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Kubernetes) GetNamespace() string {
@@ -1220,7 +1323,8 @@ var File_turnstead_config_v1_config_proto protoreflect.FileDescriptor
 
 const file_turnstead_config_v1_config_proto_rawDesc = "" +
 	"\n" +
-	" turnstead/config/v1/config.proto\x12\x13turnstead.config.v1\x1a\x1fturnstead/config/v1/agent.proto\x1a$turnstead/config/v1/components.proto\"\xb3\t\n" +
+	" turnstead/config/v1/config.proto\x12\x13turnstead.config.v1\x1a\x1fturnstead/config/v1/agent.proto\x1a$turnstead/config/v1/components.proto\"\xe4\n" +
+	"\n" +
 	"\x06Config\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12!\n" +
 	"\fdatabase_url\x18\x02 \x01(\tR\vdatabaseUrl\x12(\n" +
@@ -1243,13 +1347,24 @@ const file_turnstead_config_v1_config_proto_rawDesc = "" +
 	"\ttelemetry\x18\x14 \x01(\v2\x1e.turnstead.config.v1.TelemetryR\ttelemetry\x12?\n" +
 	"\n" +
 	"kubernetes\x18\x15 \x01(\v2\x1f.turnstead.config.v1.KubernetesR\n" +
-	"kubernetes\x1aU\n" +
+	"kubernetes\x123\n" +
+	"\x06memory\x18\x16 \x01(\v2\x1b.turnstead.config.v1.MemoryR\x06memory\x128\n" +
+	"\x18database_timeout_seconds\x18\x17 \x01(\x01R\x16databaseTimeoutSeconds\x12,\n" +
+	"\x0fdatabase_pooler\x18\x18 \x01(\bH\x00R\x0edatabasePooler\x88\x01\x01\x1aU\n" +
 	"\vModelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
 	"\x05value\x18\x02 \x01(\v2\x1a.turnstead.config.v1.ModelR\x05value:\x028\x01\x1aZ\n" +
 	"\x0eSandboxesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x122\n" +
-	"\x05value\x18\x02 \x01(\v2\x1c.turnstead.config.v1.SandboxR\x05value:\x028\x01\"#\n" +
+	"\x05value\x18\x02 \x01(\v2\x1c.turnstead.config.v1.SandboxR\x05value:\x028\x01B\x12\n" +
+	"\x10_database_pooler\"\xcf\x01\n" +
+	"\x06Memory\x12#\n" +
+	"\rgateway_bytes\x18\x01 \x01(\x03R\fgatewayBytes\x12\x1f\n" +
+	"\vqueue_bytes\x18\x02 \x01(\x03R\n" +
+	"queueBytes\x12+\n" +
+	"\x11coordinator_bytes\x18\x03 \x01(\x03R\x10coordinatorBytes\x12%\n" +
+	"\x0esandboxd_bytes\x18\x04 \x01(\x03R\rsandboxdBytes\x12+\n" +
+	"\x11checkpointd_bytes\x18\x05 \x01(\x03R\x10checkpointdBytes\"#\n" +
 	"\tTelemetry\x12\x16\n" +
 	"\x06listen\x18\x01 \x01(\tR\x06listen\"\xb3\x03\n" +
 	"\vCheckpoints\x12\x10\n" +
@@ -1372,56 +1487,58 @@ func file_turnstead_config_v1_config_proto_rawDescGZIP() []byte {
 	return file_turnstead_config_v1_config_proto_rawDescData
 }
 
-var file_turnstead_config_v1_config_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
+var file_turnstead_config_v1_config_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
 var file_turnstead_config_v1_config_proto_goTypes = []any{
 	(*Config)(nil),      // 0: turnstead.config.v1.Config
-	(*Telemetry)(nil),   // 1: turnstead.config.v1.Telemetry
-	(*Checkpoints)(nil), // 2: turnstead.config.v1.Checkpoints
-	(*Services)(nil),    // 3: turnstead.config.v1.Services
-	(*Tls)(nil),         // 4: turnstead.config.v1.Tls
-	(*Model)(nil),       // 5: turnstead.config.v1.Model
-	(*Queue)(nil),       // 6: turnstead.config.v1.Queue
-	(*Auth)(nil),        // 7: turnstead.config.v1.Auth
-	(*Jwt)(nil),         // 8: turnstead.config.v1.Jwt
-	(*Gateway)(nil),     // 9: turnstead.config.v1.Gateway
-	(*GatewayTls)(nil),  // 10: turnstead.config.v1.GatewayTls
-	(*Nodes)(nil),       // 11: turnstead.config.v1.Nodes
-	(*Kubernetes)(nil),  // 12: turnstead.config.v1.Kubernetes
-	nil,                 // 13: turnstead.config.v1.Config.ModelsEntry
-	nil,                 // 14: turnstead.config.v1.Config.SandboxesEntry
-	nil,                 // 15: turnstead.config.v1.Model.HeadersEntry
-	nil,                 // 16: turnstead.config.v1.Model.HeadersEnvEntry
-	(*AgentSpec)(nil),   // 17: turnstead.config.v1.AgentSpec
-	(*Team)(nil),        // 18: turnstead.config.v1.Team
-	(*Workflow)(nil),    // 19: turnstead.config.v1.Workflow
-	(*Sandbox)(nil),     // 20: turnstead.config.v1.Sandbox
+	(*Memory)(nil),      // 1: turnstead.config.v1.Memory
+	(*Telemetry)(nil),   // 2: turnstead.config.v1.Telemetry
+	(*Checkpoints)(nil), // 3: turnstead.config.v1.Checkpoints
+	(*Services)(nil),    // 4: turnstead.config.v1.Services
+	(*Tls)(nil),         // 5: turnstead.config.v1.Tls
+	(*Model)(nil),       // 6: turnstead.config.v1.Model
+	(*Queue)(nil),       // 7: turnstead.config.v1.Queue
+	(*Auth)(nil),        // 8: turnstead.config.v1.Auth
+	(*Jwt)(nil),         // 9: turnstead.config.v1.Jwt
+	(*Gateway)(nil),     // 10: turnstead.config.v1.Gateway
+	(*GatewayTls)(nil),  // 11: turnstead.config.v1.GatewayTls
+	(*Nodes)(nil),       // 12: turnstead.config.v1.Nodes
+	(*Kubernetes)(nil),  // 13: turnstead.config.v1.Kubernetes
+	nil,                 // 14: turnstead.config.v1.Config.ModelsEntry
+	nil,                 // 15: turnstead.config.v1.Config.SandboxesEntry
+	nil,                 // 16: turnstead.config.v1.Model.HeadersEntry
+	nil,                 // 17: turnstead.config.v1.Model.HeadersEnvEntry
+	(*AgentSpec)(nil),   // 18: turnstead.config.v1.AgentSpec
+	(*Team)(nil),        // 19: turnstead.config.v1.Team
+	(*Workflow)(nil),    // 20: turnstead.config.v1.Workflow
+	(*Sandbox)(nil),     // 21: turnstead.config.v1.Sandbox
 }
 var file_turnstead_config_v1_config_proto_depIdxs = []int32{
-	2,  // 0: turnstead.config.v1.Config.checkpoints:type_name -> turnstead.config.v1.Checkpoints
-	3,  // 1: turnstead.config.v1.Config.services:type_name -> turnstead.config.v1.Services
-	13, // 2: turnstead.config.v1.Config.models:type_name -> turnstead.config.v1.Config.ModelsEntry
-	6,  // 3: turnstead.config.v1.Config.queue:type_name -> turnstead.config.v1.Queue
-	7,  // 4: turnstead.config.v1.Config.auth:type_name -> turnstead.config.v1.Auth
-	9,  // 5: turnstead.config.v1.Config.gateway:type_name -> turnstead.config.v1.Gateway
-	11, // 6: turnstead.config.v1.Config.nodes:type_name -> turnstead.config.v1.Nodes
-	17, // 7: turnstead.config.v1.Config.agents:type_name -> turnstead.config.v1.AgentSpec
-	18, // 8: turnstead.config.v1.Config.teams:type_name -> turnstead.config.v1.Team
-	19, // 9: turnstead.config.v1.Config.workflows:type_name -> turnstead.config.v1.Workflow
-	14, // 10: turnstead.config.v1.Config.sandboxes:type_name -> turnstead.config.v1.Config.SandboxesEntry
-	1,  // 11: turnstead.config.v1.Config.telemetry:type_name -> turnstead.config.v1.Telemetry
-	12, // 12: turnstead.config.v1.Config.kubernetes:type_name -> turnstead.config.v1.Kubernetes
-	4,  // 13: turnstead.config.v1.Services.tls:type_name -> turnstead.config.v1.Tls
-	15, // 14: turnstead.config.v1.Model.headers:type_name -> turnstead.config.v1.Model.HeadersEntry
-	16, // 15: turnstead.config.v1.Model.headers_env:type_name -> turnstead.config.v1.Model.HeadersEnvEntry
-	8,  // 16: turnstead.config.v1.Auth.jwt:type_name -> turnstead.config.v1.Jwt
-	10, // 17: turnstead.config.v1.Gateway.tls:type_name -> turnstead.config.v1.GatewayTls
-	5,  // 18: turnstead.config.v1.Config.ModelsEntry.value:type_name -> turnstead.config.v1.Model
-	20, // 19: turnstead.config.v1.Config.SandboxesEntry.value:type_name -> turnstead.config.v1.Sandbox
-	20, // [20:20] is the sub-list for method output_type
-	20, // [20:20] is the sub-list for method input_type
-	20, // [20:20] is the sub-list for extension type_name
-	20, // [20:20] is the sub-list for extension extendee
-	0,  // [0:20] is the sub-list for field type_name
+	3,  // 0: turnstead.config.v1.Config.checkpoints:type_name -> turnstead.config.v1.Checkpoints
+	4,  // 1: turnstead.config.v1.Config.services:type_name -> turnstead.config.v1.Services
+	14, // 2: turnstead.config.v1.Config.models:type_name -> turnstead.config.v1.Config.ModelsEntry
+	7,  // 3: turnstead.config.v1.Config.queue:type_name -> turnstead.config.v1.Queue
+	8,  // 4: turnstead.config.v1.Config.auth:type_name -> turnstead.config.v1.Auth
+	10, // 5: turnstead.config.v1.Config.gateway:type_name -> turnstead.config.v1.Gateway
+	12, // 6: turnstead.config.v1.Config.nodes:type_name -> turnstead.config.v1.Nodes
+	18, // 7: turnstead.config.v1.Config.agents:type_name -> turnstead.config.v1.AgentSpec
+	19, // 8: turnstead.config.v1.Config.teams:type_name -> turnstead.config.v1.Team
+	20, // 9: turnstead.config.v1.Config.workflows:type_name -> turnstead.config.v1.Workflow
+	15, // 10: turnstead.config.v1.Config.sandboxes:type_name -> turnstead.config.v1.Config.SandboxesEntry
+	2,  // 11: turnstead.config.v1.Config.telemetry:type_name -> turnstead.config.v1.Telemetry
+	13, // 12: turnstead.config.v1.Config.kubernetes:type_name -> turnstead.config.v1.Kubernetes
+	1,  // 13: turnstead.config.v1.Config.memory:type_name -> turnstead.config.v1.Memory
+	5,  // 14: turnstead.config.v1.Services.tls:type_name -> turnstead.config.v1.Tls
+	16, // 15: turnstead.config.v1.Model.headers:type_name -> turnstead.config.v1.Model.HeadersEntry
+	17, // 16: turnstead.config.v1.Model.headers_env:type_name -> turnstead.config.v1.Model.HeadersEnvEntry
+	9,  // 17: turnstead.config.v1.Auth.jwt:type_name -> turnstead.config.v1.Jwt
+	11, // 18: turnstead.config.v1.Gateway.tls:type_name -> turnstead.config.v1.GatewayTls
+	6,  // 19: turnstead.config.v1.Config.ModelsEntry.value:type_name -> turnstead.config.v1.Model
+	21, // 20: turnstead.config.v1.Config.SandboxesEntry.value:type_name -> turnstead.config.v1.Sandbox
+	21, // [21:21] is the sub-list for method output_type
+	21, // [21:21] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_config_v1_config_proto_init() }
@@ -1431,16 +1548,17 @@ func file_turnstead_config_v1_config_proto_init() {
 	}
 	file_turnstead_config_v1_agent_proto_init()
 	file_turnstead_config_v1_components_proto_init()
-	file_turnstead_config_v1_config_proto_msgTypes[2].OneofWrappers = []any{}
-	file_turnstead_config_v1_config_proto_msgTypes[6].OneofWrappers = []any{}
-	file_turnstead_config_v1_config_proto_msgTypes[8].OneofWrappers = []any{}
+	file_turnstead_config_v1_config_proto_msgTypes[0].OneofWrappers = []any{}
+	file_turnstead_config_v1_config_proto_msgTypes[3].OneofWrappers = []any{}
+	file_turnstead_config_v1_config_proto_msgTypes[7].OneofWrappers = []any{}
+	file_turnstead_config_v1_config_proto_msgTypes[9].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_config_v1_config_proto_rawDesc), len(file_turnstead_config_v1_config_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   17,
+			NumMessages:   18,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
