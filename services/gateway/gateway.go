@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/time/rate"
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/test/bufconn"
 
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
@@ -20,8 +20,8 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
 	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/internal/platform/rpc"
-	"github.com/turnstead/turnstead/internal/platform/telemetry"
 	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/services/gateway/internal/admission"
 	"github.com/turnstead/turnstead/services/gateway/internal/agentos"
 	"github.com/turnstead/turnstead/services/gateway/internal/api"
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
@@ -32,8 +32,9 @@ import (
 )
 
 const (
-	memoryBuffer  = 256 << 10
 	shutdownGrace = 500 * time.Millisecond
+	// fullInterval is how often a gateway that has no room for a connection says so, and closes the idle ones.
+	fullInterval = time.Second
 )
 
 // Options says where a gateway listens and whom it calls.
@@ -48,19 +49,19 @@ type Options struct {
 
 // Service is one replica of the gateway.
 type Service struct {
-	options Options
-	backend *api.Backend
-	// server also answers self, the in-memory connection through which the HTTP routes call it.
+	options  Options
+	backend  *api.Backend
+	gate     *admission.Gate
 	server   *grpc.Server
-	memory   *bufconn.Listener
-	self     *grpc.ClientConn
 	router   *edge.Router
+	web      *http.Server
+	whenFull rate.Sometimes
 	stopKeys context.CancelFunc
 }
 
 // New returns a gateway that is ready to run. It refuses to serve beyond loopback without auth.
 func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.Logger, options Options) (_ *Service, err error) {
-	s := &Service{options: options, memory: bufconn.Listen(memoryBuffer)}
+	s := &Service{options: options, gate: api.NewGate(cfg), whenFull: rate.Sometimes{Interval: fullInterval}}
 	ctx, s.stopKeys = context.WithCancel(context.WithoutCancel(ctx))
 	defer func() {
 		if err != nil {
@@ -76,6 +77,9 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 			return nil, fmt.Errorf("refusing to listen on %s without auth: set auth.security_key_env or auth.jwt, or listen on 127.0.0.1", address)
 		}
 	}
+	connections := edge.NewConnections(s.gate.MaxConnections(), s.closeIdle)
+	s.options.HTTP = connections.Limit(options.HTTP)
+	s.options.GRPC = connections.Limit(options.GRPC)
 	if files := cfg.GetGateway().GetTls(); files != nil {
 		certificate, err := edge.LoadCertificate(files, log)
 		if err != nil {
@@ -83,8 +87,8 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 		}
 		// A browser offers both protocols and gets HTTP/1.1. A gRPC client offers only h2. So edge.Split
 		// can tell them apart, as it does without TLS.
-		s.options.HTTP = certificate.Secure(options.HTTP, "http/1.1", "h2")
-		s.options.GRPC = certificate.Secure(options.GRPC, "h2")
+		s.options.HTTP = certificate.Secure(s.options.HTTP, "http/1.1", "h2")
+		s.options.GRPC = certificate.Secure(s.options.GRPC, "h2")
 	}
 	queue := queuev1.NewQueueServiceClient(options.Queue)
 	s.backend = &api.Backend{
@@ -94,23 +98,30 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 		Workspaces:  checkpointdv1.NewWorkspaceServiceClient(options.Checkpointd),
 		Store:       checkpointdv1.NewStoreServiceClient(options.Checkpointd),
 	}
-	s.server = s.backend.NewServer()
-	dialMemory := func(ctx context.Context, _ string) (net.Conn, error) { return s.memory.DialContext(ctx) }
-	s.self, err = rpc.Dial("passthrough:///gateway", grpc.WithContextDialer(dialMemory), telemetry.Propagation(), grpc.WithUnaryInterceptor(api.CheckBeforeSending))
-	if err != nil {
-		return nil, err
+	server, self := s.backend.NewServers(s.gate)
+	s.server = server
+	s.router = edge.NewRouter(authenticator, cfg.GetGateway().GetCorsOrigins(), s.gate)
+	s.web = &http.Server{
+		Handler: s.router, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 	}
-	s.router = edge.NewRouter(authenticator, cfg.GetGateway().GetCorsOrigins(), api.MaxRequestBytes(cfg))
-	agentos.Register(s.router, s.self, agentos.Info{Config: cfg, AuthMode: authenticator.Mode, MaxRequestBytes: api.MaxRequestBytes(cfg)})
-	return s, rest.Register(ctx, s.router, s.self)
+	agentos.Register(s.router, self, agentos.Info{Config: cfg, Auth: authenticator, Gate: s.gate})
+	return s, rest.Register(ctx, s.router, self)
+}
+
+// closeIdle makes room for a connection, by closing those that are only kept alive for a later request.
+func (s *Service) closeIdle() {
+	s.whenFull.Do(func() {
+		s.backend.Log.Warn("the gateway has as many connections as its memory allows, so new ones wait: raise memory.gateway_bytes, or add a replica",
+			"connections", s.gate.MaxConnections())
+		s.web.SetKeepAlivesEnabled(false)
+		s.web.SetKeepAlivesEnabled(true)
+	})
 }
 
 // Run serves until ctx ends. Open streams are then cut, for clients to resume on another replica.
 func (s *Service) Run(ctx context.Context) error {
-	web := &http.Server{
-		Handler: s.router, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
-		ErrorLog: slog.NewLogLogger(s.backend.Log.Handler(), slog.LevelWarn),
-	}
+	web := s.web
 	http1, http2 := edge.Split(s.options.HTTP)
 	// Unlike other requests, WebSockets are not ended by Close.
 	requests, endRequests := context.WithCancel(context.Background())
@@ -131,7 +142,7 @@ func (s *Service) Run(ctx context.Context) error {
 	group.Go(panics.Guard(func() error {
 		// gRPC stops first, so that the HTTP routes can tell their callers.
 		defer shutDown(context.WithoutCancel(ctx), web)
-		return rpc.Serve(ctx, s.server, s.options.GRPC, http2, s.memory)
+		return rpc.Serve(ctx, s.server, s.options.GRPC, http2)
 	}))
 	return group.Wait()
 }
@@ -148,5 +159,5 @@ func shutDown(ctx context.Context, web *http.Server) {
 // Close releases what New made.
 func (s *Service) Close() error {
 	s.stopKeys()
-	return s.self.Close()
+	return nil
 }

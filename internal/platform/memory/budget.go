@@ -31,6 +31,9 @@ func NewBudget(size int64) *Budget {
 	return &Budget{small: newLane(size / 4), large: newLane(size - size/4), largestSmall: size / 64}
 }
 
+// NewSlots returns a budget with one lane, for things that all cost about the same. Each takes a share of 1.
+func NewSlots(count int64) *Budget { return &Budget{large: newLane(max(count, 1)), largestSmall: -1} }
+
 // Share is a part of a budget. A nil Share holds nothing.
 type Share struct {
 	budget *Budget
@@ -116,6 +119,16 @@ func (s *Share) Shrink(size int64) {
 	s.lane.add(s.owner, size-s.size)
 	s.size = size
 	s.lane.grant()
+}
+
+// IsWanted reports whether giving the share back would help a caller that waits.
+func (s *Share) IsWanted() bool {
+	if s == nil {
+		return false
+	}
+	s.budget.mu.Lock()
+	defer s.budget.mu.Unlock()
+	return s.size > 0 && (len(s.lane.waitingOf[s.owner]) > 0 || slices.ContainsFunc(s.lane.turns, s.lane.mayHaveMore))
 }
 
 // lane is a part of a budget with its own queue. The budget's mutex guards it.

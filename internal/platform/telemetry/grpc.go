@@ -23,12 +23,14 @@ func Propagation() grpc.DialOption {
 
 // InnerServer gives a span to each call that is part of a trace. Background work is in no trace, so it gets none.
 func InnerServer() []grpc.ServerOption {
-	return append(afterEachCall(recordReason), grpc.StatsHandler(tracedCallsOnly{serverSpans()}))
+	unary, stream := afterEachCall(recordReason)
+	return []grpc.ServerOption{grpc.ChainUnaryInterceptor(unary), grpc.ChainStreamInterceptor(stream), grpc.StatsHandler(tracedCallsOnly{serverSpans()})}
 }
 
-// PublicServer counts each call and gives it a span, in its caller's trace or in a new one.
-func PublicServer() []grpc.ServerOption {
-	return append(afterEachCall(recordReason, countRequest), grpc.StatsHandler(serverSpans()))
+// PublicServer returns what counts each call and gives it a span, in its caller's trace or in a new one.
+func PublicServer() (stats.Handler, grpc.UnaryServerInterceptor, grpc.StreamServerInterceptor) {
+	unary, stream := afterEachCall(recordReason, countRequest)
+	return serverSpans(), unary, stream
 }
 
 func serverSpans() stats.Handler {
@@ -67,7 +69,7 @@ type endedCall struct {
 
 // afterEachCall returns interceptors that report each call of a Turnstead method. A call of a method that does not
 // exist reaches no interceptor, so a caller cannot choose the method's name.
-func afterEachCall(reports ...func(context.Context, endedCall)) []grpc.ServerOption {
+func afterEachCall(reports ...func(context.Context, endedCall)) (grpc.UnaryServerInterceptor, grpc.StreamServerInterceptor) {
 	report := func(ctx context.Context, call endedCall) {
 		if !isTurnsteadMethod(call.method) {
 			return
@@ -87,7 +89,7 @@ func afterEachCall(reports ...func(context.Context, endedCall)) []grpc.ServerOpt
 		report(stream.Context(), endedCall{method: info.FullMethod, isStream: true, err: err})
 		return err
 	}
-	return []grpc.ServerOption{grpc.ChainUnaryInterceptor(unary), grpc.ChainStreamInterceptor(stream)}
+	return unary, stream
 }
 
 // recordReason adds an error's reason to the call's span, since otelgrpc knows only its code.

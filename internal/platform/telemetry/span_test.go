@@ -89,8 +89,13 @@ func wantOnlyFailure(t *testing.T, spans tracetest.SpanStubs, name, kind string)
 	}
 }
 
+func publicOptions() []grpc.ServerOption {
+	spans, unary, stream := PublicServer()
+	return []grpc.ServerOption{grpc.StatsHandler(spans), grpc.UnaryInterceptor(unary), grpc.StreamInterceptor(stream)}
+}
+
 func TestATraceIsPassedOnWithoutAnExporter(t *testing.T) {
-	conn, _ := serveRuns(t, PublicServer())
+	conn, _ := serveRuns(t, publicOptions())
 	for _, c := range []struct{ parent, state, want string }{
 		{callerParent, "a=1", callerParent + "a=1"},
 		{callerParent, strings.Repeat("a", 250) + "=1," + strings.Repeat("b", 250) + "=2,c=3456789", callerParent},
@@ -106,7 +111,7 @@ func TestATraceIsPassedOnWithoutAnExporter(t *testing.T) {
 
 func TestAPublicCallHasOneSpanWithoutItsErrorMessage(t *testing.T) {
 	exporter := exportToMemory(t)
-	conn, stop := serveRuns(t, PublicServer())
+	conn, stop := serveRuns(t, publicOptions())
 	_, _ = apiv1.NewRunServiceClient(conn).CancelRun(t.Context(), &apiv1.CancelRunRequest{RunId: private})
 	// Neither a health check nor a method that does not exist has a span.
 	_, _ = grpc_health_v1.NewHealthClient(conn).Check(t.Context(), &grpc_health_v1.HealthCheckRequest{})

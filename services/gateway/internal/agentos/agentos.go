@@ -12,15 +12,16 @@ import (
 	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/gateway/internal/admission"
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
 	"github.com/turnstead/turnstead/services/gateway/internal/edge"
 )
 
 // Info is what the routes know of the server without asking it.
 type Info struct {
-	Config          *configv1.Config
-	AuthMode        auth.Mode
-	MaxRequestBytes int64
+	Config *configv1.Config
+	Auth   *auth.Authenticator
+	Gate   *admission.Gate
 }
 
 // object is a JSON object.

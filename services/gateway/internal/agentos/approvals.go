@@ -37,7 +37,7 @@ func decisions(answers []answer) (all []*apiv1.Decision) {
 }
 
 func (s *server) continueRun(w http.ResponseWriter, r *http.Request) error {
-	p := form(r)
+	p := form(r, apiv1.RunService_ContinueRun_FullMethodName)
 	stream := p.boolean("stream", true)
 	background := p.boolean("background", false)
 	if err := cmp.Or(p.err, unsupportedField(p, continueFields)); err != nil {
@@ -70,8 +70,8 @@ func (s *server) continueRun(w http.ResponseWriter, r *http.Request) error {
 	return s.answerRun(w, r, continued, stream, background, func(send sender) { s.stream(r.Context(), continued, run.GetEventCount(), send) })
 }
 
-// decide continues a run. It returns the run as it was just after the decision, whatever has
-// happened since, so that the caller's stream begins there.
+// decide continues a run. It returns the outline of the run as it was just after the decision,
+// whatever has happened since, so that the caller's stream begins there.
 func (s *server) decide(ctx context.Context, run *apiv1.Run, answers []answer) (*apiv1.Run, error) {
 	req := &apiv1.ContinueRunRequest{RunId: run.GetId(), Decisions: decisions(answers)}
 	if len(req.GetDecisions()) == 0 && run.GetStatus() == apiv1.RunStatus_RUN_STATUS_PAUSED {
@@ -84,6 +84,7 @@ func (s *server) decide(ctx context.Context, run *apiv1.Run, answers []answer) (
 	if err != nil {
 		return nil, err
 	}
+	continued = outline(continued)
 	continued.Status = apiv1.RunStatus_RUN_STATUS_PENDING
 	continued.EventCount = run.GetEventCount() + 1
 	return continued, nil

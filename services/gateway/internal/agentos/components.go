@@ -36,7 +36,7 @@ type componentBody struct {
 
 // readComponent reads a request's body, if it has one, and adds what its path and query say.
 func readComponent(r *http.Request) (b componentBody, err error) {
-	err = readJSON(r, &b)
+	err = readJSON(r, componentMethod(r), &b)
 	b.ID = cmp.Or(r.PathValue("component"), b.ID)
 	b.UserID = cmp.Or(query(r).text("user_id"), b.UserID)
 	path := &params{values: url.Values{"version": {r.PathValue("version")}}, place: "path"}
@@ -44,6 +44,17 @@ func readComponent(r *http.Request) (b componentBody, err error) {
 		b.version = int32(path.integer("version", 0, 1, math.MaxInt32))
 	}
 	return b, cmp.Or(err, path.err)
+}
+
+// componentMethod returns a method of the API that needs the same scope as the request.
+func componentMethod(r *http.Request) string {
+	switch r.Method {
+	case http.MethodGet:
+		return apiv1.ComponentService_GetComponent_FullMethodName
+	case http.MethodDelete:
+		return apiv1.ComponentService_DeleteComponent_FullMethodName
+	}
+	return apiv1.ComponentService_UpdateComponent_FullMethodName
 }
 
 // componentCall answers with what call makes of a request. A nil answer has no body.
@@ -102,15 +113,11 @@ func (s *server) listComponents(w http.ResponseWriter, r *http.Request) error {
 	if p.err != nil {
 		return p.err
 	}
-	page, err := paging.fill(func(size, skip int32, token string) ([]object, string, int32, error) {
+	return replyPage(w, paging, componentObject, func(size, skip int32, token string) ([]*apiv1.Component, string, int32, error) {
 		req.PageSize, req.Skip, req.PageToken = size, skip, token
 		list, err := s.components.ListComponents(r.Context(), req)
-		return mapped(list.GetComponents(), componentObject), list.GetNextPageToken(), list.GetTotalSize(), err
+		return list.GetComponents(), list.GetNextPageToken(), list.GetTotalSize(), err
 	})
-	if err != nil {
-		return err
-	}
-	return reply(w, page)
 }
 
 func (s *server) createComponent(w http.ResponseWriter, r *http.Request) error {
@@ -154,13 +161,14 @@ func (s *server) restoreComponent(w http.ResponseWriter, r *http.Request) error 
 }
 
 func (s *server) listVersions(w http.ResponseWriter, r *http.Request) error {
-	return componentCall(w, r, http.StatusOK, func(b componentBody) (any, error) {
-		versions, err := allPages(func(token string) ([]*apiv1.ComponentVersion, string, error) {
-			page, err := s.components.ListComponentVersions(r.Context(), &apiv1.ListComponentVersionsRequest{ComponentId: b.ID, UserId: b.UserID, PageSize: maxPage, PageToken: token})
-			return page.GetVersions(), page.GetNextPageToken(), err
-		})
-		return mapped(versions, versionObject), err
-	})
+	b, err := readComponent(r)
+	if err != nil {
+		return err
+	}
+	return replyList(w, rowsOf(func(token string) ([]*apiv1.ComponentVersion, string, error) {
+		page, err := s.components.ListComponentVersions(r.Context(), &apiv1.ListComponentVersionsRequest{ComponentId: b.ID, UserId: b.UserID, PageSize: maxPage, PageToken: token})
+		return page.GetVersions(), page.GetNextPageToken(), err
+	}, versionObject))
 }
 
 func (s *server) createVersion(w http.ResponseWriter, r *http.Request) error {

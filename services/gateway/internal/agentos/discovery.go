@@ -35,7 +35,7 @@ func (s *server) getInfo(w http.ResponseWriter, _ *http.Request) error {
 	return reply(w, object{
 		"os_id": s.info.Config.GetNamespace(), "name": "Turnstead", "os_version": version.Version, "agno_version": agnoVersion,
 		"agent_count": len(s.info.Config.GetAgents()), "team_count": len(s.info.Config.GetTeams()), "workflow_count": len(s.info.Config.GetWorkflows()),
-		"mcp": object{"enabled": false, "path": nil, "oauth": nil}, "auth_mode": s.info.AuthMode,
+		"mcp": object{"enabled": false, "path": nil, "oauth": nil}, "auth_mode": s.info.Auth.Mode,
 	})
 }
 
@@ -65,14 +65,10 @@ func (s *server) getConfig(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *server) listAgents(w http.ResponseWriter, r *http.Request) error {
-	agents, err := allPages(func(token string) ([]*apiv1.Agent, string, error) {
+	return replyList(w, rowsOf(func(token string) ([]*apiv1.Agent, string, error) {
 		page, err := s.agents.ListAgents(r.Context(), &apiv1.ListAgentsRequest{ComponentType: kindOf(r), PageSize: maxPage, PageToken: token})
 		return page.GetAgents(), page.GetNextPageToken(), err
-	})
-	if err != nil {
-		return err
-	}
-	return reply(w, mapped(agents, agentObject))
+	}, agentObject))
 }
 
 func (s *server) getAgent(w http.ResponseWriter, r *http.Request) error {

@@ -7,8 +7,10 @@ import (
 	"errors"
 	"io"
 	"mime"
+	"mime/multipart"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -17,13 +19,18 @@ import (
 
 	"github.com/turnstead/turnstead/internal/platform/bom"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/gateway/internal/admission"
 	"github.com/turnstead/turnstead/services/gateway/internal/edge"
 )
 
 const (
-	maxFormParts = 256
-	maxPage      = 1000
+	maxFormParts  = 256
+	maxFormFields = 1000
+	maxPage       = 1000
 )
+
+// jsonFields are the fields of a form whose text is decoded as JSON here.
+var jsonFields = []string{"metadata", "factory_input", "images", "files", "input_files", "audio", "videos", "tools", "requirements"}
 
 // params reads the fields of a form or a query, and keeps the first error in err.
 // An empty value counts as absent.
@@ -42,46 +49,60 @@ type upload struct {
 
 func query(r *http.Request) *params { return &params{values: r.URL.Query(), place: "query"} }
 
-// form reads a URL-encoded or multipart body. Any other has no fields.
-func form(r *http.Request) *params {
+// form reads a URL-encoded or multipart body. Any other has no fields. method is the one of the API that the body is for.
+func form(r *http.Request, method string) *params {
 	p := &params{values: url.Values{}, place: "body"}
-	var err error
-	switch mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); mediaType {
+	switch mediaType, options, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); mediaType {
 	case "application/x-www-form-urlencoded":
-		err = p.readURLEncoded(r.Body)
+		p.err = p.readURLEncoded(r, method)
 	case "multipart/form-data":
-		err = p.readMultipart(r)
+		p.err = p.readMultipart(r, method, options["boundary"])
 	}
-	if err != nil {
-		p.err = edge.BodyError(err)
-	}
+	var valuesInJSON int64
 	for name, values := range p.values {
-		if !utf8.ValidString(name + " " + strings.Join(values, " ")) {
+		if !utf8.ValidString(name) || slices.ContainsFunc(values, func(value string) bool { return !utf8.ValidString(value) }) {
 			p.addError("string_unicode", name, "Input should be UTF-8 text")
 		}
+		if slices.Contains(jsonFields, name) {
+			valuesInJSON += admission.CountJSONText(values[0])
+		}
+	}
+	if err := admission.From(r.Context()).CheckValues(valuesInJSON); err != nil {
+		return &params{place: p.place, err: err}
 	}
 	return p
 }
 
 // readURLEncoded is as lenient as FastAPI, since `curl -d` sends ; and % as they were typed.
-func (p *params) readURLEncoded(body io.Reader) error {
-	text, err := io.ReadAll(bom.NewReader(body))
-	for field := range strings.SplitSeq(string(text), "&") {
-		if name, value, _ := strings.Cut(field, "="); name != "" {
-			p.values.Add(unescape(name), unescape(value))
-		}
+func (p *params) readURLEncoded(r *http.Request, method string) error {
+	body, err := edge.ReadBody(r, edge.Content{Method: method, IsText: true, Count: admission.CountForm})
+	if err != nil {
+		return err
 	}
-	return err
+	fields := 0
+	for field := range bytes.SplitSeq(body, []byte("&")) {
+		name, value, _ := bytes.Cut(field, []byte("="))
+		if len(name) == 0 {
+			continue
+		}
+		fields++
+		if fields > maxFormFields {
+			return edge.BodyError(errors.New("it has too many fields"))
+		}
+		p.values.Add(unescape(name), unescape(value))
+	}
+	return nil
 }
 
-func unescape(text string) string {
+func unescape(text []byte) string {
 	var out strings.Builder
+	out.Grow(len(text) - 2*min(bytes.Count(text, []byte("%")), len(text)/3))
 	for i := 0; i < len(text); i++ {
 		c := text[i]
 		if c == '+' {
 			c = ' '
 		} else if c == '%' && i+2 < len(text) {
-			if code, err := strconv.ParseUint(text[i+1:i+3], 16, 8); err == nil {
+			if code, err := strconv.ParseUint(string(text[i+1:i+3]), 16, 8); err == nil {
 				c = byte(code)
 				i += 2
 			}
@@ -91,11 +112,18 @@ func unescape(text string) string {
 	return out.String()
 }
 
-func (p *params) readMultipart(r *http.Request) error {
-	parts, err := r.MultipartReader()
+func (p *params) readMultipart(r *http.Request, method, boundary string) error {
+	body, err := edge.ReadBody(r, edge.Content{Method: method, Count: admission.CountForm})
 	if err != nil {
 		return err
 	}
+	if err := p.readParts(multipart.NewReader(bytes.NewReader(body), boundary)); err != nil {
+		return edge.BodyError(err)
+	}
+	return nil
+}
+
+func (p *params) readParts(parts *multipart.Reader) error {
 	for range maxFormParts {
 		part, err := parts.NextPart()
 		if errors.Is(err, io.EOF) {
@@ -206,37 +234,11 @@ func (p *params) paging(fields map[string]string) paging {
 	return paging{limit: int32(p.integer("limit", 20, 1, maxPage)), page: int32(p.integer("page", 1, 1, 1_000_000)), orderBy: field + " " + order}
 }
 
-// fill gathers one page. fetch may return fewer rows than asked for, with a token for the rest.
-func (g paging) fill(fetch func(size, skip int32, token string) (rows []object, next string, total int32, err error)) (object, error) {
-	data, next, total, err := fetch(g.limit, (g.page-1)*g.limit, "")
-	for err == nil && next != "" && len(data) < int(g.limit) {
-		var more []object
-		more, next, total, err = fetch(g.limit-int32(len(data)), 0, next)
-		data = append(data, more...)
-	}
-	return object{"data": data, "meta": object{
-		"page": g.page, "limit": g.limit, "total_count": total, "total_pages": (total + g.limit - 1) / g.limit, "search_time_ms": 0,
-	}}, err
-}
-
-// allPages reads a list to its end.
-func allPages[T any](fetch func(token string) (items []T, next string, err error)) (all []T, err error) {
-	token := ""
-	for {
-		var items []T
-		items, token, err = fetch(token)
-		all = append(all, items...)
-		if err != nil || token == "" {
-			return all, err
-		}
-	}
-}
-
-// readJSON decodes a request's body, which may be empty.
-func readJSON(r *http.Request, into any) error {
-	body, err := io.ReadAll(bom.NewReader(r.Body))
+// readJSON decodes a request's body, which may be empty. method is the one of the API that the body is for.
+func readJSON(r *http.Request, method string, into any) error {
+	body, err := edge.ReadBody(r, edge.Content{Method: method, IsText: true, Count: admission.CountJSON})
 	if err != nil {
-		return edge.BodyError(err)
+		return err
 	}
 	body = bytes.TrimSpace(body)
 	if len(body) == 0 {

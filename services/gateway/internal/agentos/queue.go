@@ -48,15 +48,11 @@ func (s *server) listJobs(w http.ResponseWriter, r *http.Request) error {
 	if p.text("session_id") != "" {
 		req.SessionIds = p.values["session_id"]
 	}
-	page, err := paging.fill(func(size, skip int32, token string) ([]object, string, int32, error) {
+	return replyPage(w, paging, jobObject, func(size, skip int32, token string) ([]*apiv1.Ticket, string, int32, error) {
 		req.PageSize, req.Skip, req.PageToken = size, skip, token
 		list, err := s.tickets.ListTickets(r.Context(), req)
-		return mapped(list.GetTickets(), jobObject), list.GetNextPageToken(), list.GetTotalSize(), err
+		return list.GetTickets(), list.GetNextPageToken(), list.GetTotalSize(), err
 	})
-	if err != nil {
-		return err
-	}
-	return reply(w, page)
 }
 
 func (s *server) getJob(w http.ResponseWriter, r *http.Request) error {

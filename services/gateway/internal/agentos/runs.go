@@ -29,7 +29,7 @@ var stateFailures = []failure.Reason{failure.NativeStateMissing, failure.Checkpo
 var errRunNotFound = failure.New(failure.RunNotFound, "there is no such run in this session of this agent: check all three ids")
 
 func (s *server) createRun(w http.ResponseWriter, r *http.Request) error {
-	p := form(r)
+	p := form(r, apiv1.RunService_CreateRun_FullMethodName)
 	req := &apiv1.CreateRunRequest{
 		AgentId: r.PathValue("agent"), Message: p.required("message"), SessionId: p.text("session_id"), UserId: p.text("user_id"),
 		Attachments: p.attachments(), OutputSchema: p.text("output_schema"),
@@ -46,6 +46,7 @@ func (s *server) createRun(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	run = outline(run)
 	return s.answerRun(w, r, run, stream, background, func(send sender) { s.tail(r.Context(), run, -1, firstFrame(run), send) })
 }
 
@@ -86,10 +87,22 @@ func unsupportedField(p *params, supported []string) error {
 	return nil
 }
 
-// currentRun returns a run as it is now, if it belongs to the agent and session, where those are given.
+// outline returns what a stream needs to know of a run, without the text that it would otherwise hold for hours.
+func outline(run *apiv1.Run) *apiv1.Run {
+	return &apiv1.Run{
+		Id: run.GetId(), SessionId: run.GetSessionId(), AgentId: run.GetAgentId(), UserId: run.GetUserId(),
+		ComponentType: run.GetComponentType(), ComponentName: run.GetComponentName(), ComponentVersion: run.GetComponentVersion(),
+		Status: run.GetStatus(), EventCount: run.GetEventCount(), EndTime: run.GetEndTime(),
+	}
+}
+
+// currentRun returns the outline of a run as it is now, if it belongs to the agent and session, where those are given.
 func (s *server) currentRun(ctx context.Context, id, agent, session string) (*apiv1.Run, error) {
 	run, err := s.runs.WaitRun(ctx, &apiv1.WaitRunRequest{RunId: id, Timeout: &durationpb.Duration{}})
-	return run, cmp.Or(err, checkBelongs(run, agent, session))
+	if err != nil {
+		return nil, err
+	}
+	return outline(run), checkBelongs(run, agent, session)
 }
 
 func checkBelongs(run *apiv1.Run, agent, session string) error {
@@ -134,7 +147,7 @@ func (s *server) cancelRun(w http.ResponseWriter, r *http.Request) error {
 
 func (s *server) resumeRun(w http.ResponseWriter, r *http.Request) error {
 	header, err := sse.LastEventID(r)
-	p := form(r)
+	p := form(r, apiv1.RunService_WatchRun_FullMethodName)
 	last := max(header, int32(p.integer("last_event_index", -1, -1, math.MaxInt32-1)))
 	if err := cmp.Or(err, p.err); err != nil {
 		return err
@@ -159,20 +172,19 @@ func (s *server) listAgentRuns(w http.ResponseWriter, r *http.Request) error {
 	if p.err != nil {
 		return p.err
 	}
-	runs, err := s.allRuns(r.Context(), req)
-	if err != nil {
-		return err
-	}
-	return reply(w, mapped(runs, runRow))
+	return replyList(w, rowsOf(s.runPages(r.Context(), req), runRow))
 }
 
-// allRuns reads every page, oldest first.
-func (s *server) allRuns(ctx context.Context, req *apiv1.ListRunsRequest) ([]*apiv1.Run, error) {
-	return allPages(func(token string) ([]*apiv1.Run, string, error) {
+// runPages reads the page of a list that a token names, and returns the next page's token.
+type runPages = func(token string) ([]*apiv1.Run, string, error)
+
+// runPages lists the oldest run first.
+func (s *server) runPages(ctx context.Context, req *apiv1.ListRunsRequest) runPages {
+	return func(token string) ([]*apiv1.Run, string, error) {
 		req.OldestFirst = true
 		req.PageSize = maxPage
 		req.PageToken = token
 		page, err := s.runs.ListRuns(ctx, req)
 		return page.GetRuns(), page.GetNextPageToken(), err
-	})
+	}
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/internal/failure"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
-	"github.com/turnstead/turnstead/services/gateway/internal/edge"
 )
 
 const lastEpochSecond = 253402300798
@@ -62,28 +61,40 @@ func sessionRow(session *apiv1.Session) object {
 
 // replySession adds the history that the agent remembers: that of the completed runs.
 func (s *server) replySession(ctx context.Context, w http.ResponseWriter, code int, session *apiv1.Session) error {
-	runs, err := s.allRuns(ctx, &apiv1.ListRunsRequest{SessionId: session.GetId()})
+	id := session.GetId()
+	about := sessionRow(session)
+	about["agent_session_id"] = id
+	setStruct(about, "session_summary", session.GetSummary())
+	out := newLongReply(w, code)
+	if err := out.members(about); err != nil {
+		return out.end(err)
+	}
+	usage := &apiv1.Usage{}
+	out.member("chat_history")
+	err := out.list(func(add func(object) error) error {
+		return eachItem(s.runPages(ctx, &apiv1.ListRunsRequest{SessionId: id}), func(run *apiv1.Run) error {
+			usage.Add(run.GetUsage())
+			return addHistory(run, add)
+		})
+	})
 	// A token that may write sessions and not read them gets no history.
 	if err != nil && !failure.Is(err, failure.PermissionDenied) {
-		return err
+		return out.end(err)
 	}
-	history := []object{}
-	usages := []*apiv1.Usage{}
-	for _, run := range runs {
-		usages = append(usages, run.GetUsage())
-		if run.GetStatus() == apiv1.RunStatus_RUN_STATUS_COMPLETED {
-			run.ToolCalls = nil
-			history = append(history, messages(run)...)
+	totals := metrics(usage)
+	return out.end(out.members(object{"metrics": totals, "total_tokens": totals["total_tokens"]}))
+}
+
+func addHistory(run *apiv1.Run, add func(object) error) error {
+	if run.GetStatus() != apiv1.RunStatus_RUN_STATUS_COMPLETED {
+		return nil
+	}
+	run.ToolCalls = nil
+	for _, message := range messages(run) {
+		if err := add(message); err != nil {
+			return err
 		}
 	}
-	o := sessionRow(session)
-	totals := metrics(usages...)
-	o["agent_session_id"] = session.GetId()
-	o["chat_history"] = history
-	o["metrics"] = totals
-	o["total_tokens"] = totals["total_tokens"]
-	setStruct(o, "session_summary", session.GetSummary())
-	edge.WriteJSON(w, code, o)
 	return nil
 }
 
@@ -102,24 +113,20 @@ func (s *server) listSessions(w http.ResponseWriter, r *http.Request) error {
 	if p.err != nil {
 		return p.err
 	}
-	page, err := paging.fill(func(size, skip int32, token string) ([]object, string, int32, error) {
+	return replyPage(w, paging, sessionRow, func(size, skip int32, token string) ([]*apiv1.Session, string, int32, error) {
 		list, err := s.sessions.ListSessions(r.Context(), &apiv1.ListSessionsRequest{
 			AgentId: p.text("component_id"), UserId: p.text("user_id"), NameContains: p.text("session_name"),
 			ComponentType: kind, OrderBy: paging.orderBy, PageSize: size, Skip: skip, PageToken: token,
 		})
-		return mapped(list.GetSessions(), sessionRow), list.GetNextPageToken(), list.GetTotalSize(), err
+		return list.GetSessions(), list.GetNextPageToken(), list.GetTotalSize(), err
 	})
-	if err != nil {
-		return err
-	}
-	return reply(w, page)
 }
 
 func (s *server) createSession(w http.ResponseWriter, r *http.Request) error {
 	var body sessionBody
 	p := query(r)
 	kind := sessionType(p)
-	if err := cmp.Or(p.err, readJSON(r, &body)); err != nil {
+	if err := cmp.Or(p.err, readJSON(r, apiv1.SessionService_CreateSession_FullMethodName, &body)); err != nil {
 		return err
 	}
 	session, _ := body.session(body.ID)
@@ -156,7 +163,7 @@ func (s *server) getSession(w http.ResponseWriter, r *http.Request) error {
 
 func (s *server) updateSession(w http.ResponseWriter, r *http.Request) error {
 	var body sessionBody
-	if err := readJSON(r, &body); err != nil {
+	if err := readJSON(r, apiv1.SessionService_UpdateSession_FullMethodName, &body); err != nil {
 		return err
 	}
 	return s.editSession(w, r, body)
@@ -164,7 +171,7 @@ func (s *server) updateSession(w http.ResponseWriter, r *http.Request) error {
 
 func (s *server) renameSession(w http.ResponseWriter, r *http.Request) error {
 	var body sessionBody
-	if err := readJSON(r, &body); err != nil {
+	if err := readJSON(r, apiv1.SessionService_UpdateSession_FullMethodName, &body); err != nil {
 		return err
 	}
 	if body.Name == nil {
@@ -193,7 +200,7 @@ func (s *server) deleteSessions(w http.ResponseWriter, r *http.Request) error {
 	var body struct {
 		IDs []string `json:"session_ids"`
 	}
-	if err := readJSON(r, &body); err != nil {
+	if err := readJSON(r, apiv1.SessionService_DeleteSession_FullMethodName, &body); err != nil {
 		return err
 	}
 	if body.IDs == nil {
@@ -223,8 +230,8 @@ func (s *server) deleteAll(w http.ResponseWriter, r *http.Request, ids []string)
 	return nil
 }
 
-// sessionRuns completes req from the path and the query, and lists its runs.
-func (s *server) sessionRuns(r *http.Request, req *apiv1.ListRunsRequest) ([]*apiv1.Run, error) {
+// sessionRuns completes req from the path and the query, and returns the pages of its runs.
+func (s *server) sessionRuns(r *http.Request, req *apiv1.ListRunsRequest) (runPages, error) {
 	p := query(r)
 	req.SessionId = r.PathValue("session")
 	req.Statuses = p.statuses(runStatuses)
@@ -238,27 +245,31 @@ func (s *server) sessionRuns(r *http.Request, req *apiv1.ListRunsRequest) ([]*ap
 	if err := cmp.Or(p.err, s.checkUser(r, req.GetSessionId())); err != nil {
 		return nil, err
 	}
-	return s.allRuns(r.Context(), req)
+	return s.runPages(r.Context(), req), nil
 }
 
 func (s *server) listSessionRuns(w http.ResponseWriter, r *http.Request) error {
-	runs, err := s.sessionRuns(r, &apiv1.ListRunsRequest{})
+	pages, err := s.sessionRuns(r, &apiv1.ListRunsRequest{})
 	if err != nil {
 		return err
 	}
-	return reply(w, mapped(runs, runRow))
+	return replyList(w, rowsOf(pages, runRow))
 }
 
 func (s *server) listPreviews(w http.ResponseWriter, r *http.Request) error {
-	runs, err := s.sessionRuns(r, &apiv1.ListRunsRequest{Preview: true})
+	pages, err := s.sessionRuns(r, &apiv1.ListRunsRequest{Preview: true})
 	if err != nil {
 		return err
 	}
-	return reply(w, mapped(runs, previewRow))
+	return replyList(w, rowsOf(pages, previewRow))
 }
 
 func (s *server) getSessionRun(w http.ResponseWriter, r *http.Request) error {
-	runs, err := s.sessionRuns(r, &apiv1.ListRunsRequest{RunIds: []string{r.PathValue("run")}})
+	pages, err := s.sessionRuns(r, &apiv1.ListRunsRequest{RunIds: []string{r.PathValue("run")}})
+	if err != nil {
+		return err
+	}
+	runs, _, err := pages("")
 	if err != nil {
 		return err
 	}

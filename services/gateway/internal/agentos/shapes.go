@@ -209,11 +209,7 @@ func runMetadata(run *apiv1.Run) object {
 	return o
 }
 
-func metrics(usages ...*apiv1.Usage) object {
-	u := &apiv1.Usage{}
-	for _, usage := range usages {
-		u.Add(usage)
-	}
+func metrics(u *apiv1.Usage) object {
 	return object{
 		"input_tokens": u.GetInputTokens(), "output_tokens": u.GetOutputTokens(), "total_tokens": u.GetInputTokens() + u.GetOutputTokens(),
 		"cache_read_tokens": u.GetCacheReadTokens(), "cache_write_tokens": u.GetCacheWriteTokens(), "reasoning_tokens": u.GetReasoningTokens(), "cost": u.GetCostUsd(),

@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"math"
 	"net/http"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 	"unicode/utf8"
 
@@ -21,16 +22,15 @@ import (
 	"github.com/turnstead/turnstead/internal/platform/background"
 	"github.com/turnstead/turnstead/internal/platform/panics"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/gateway/internal/admission"
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
 	"github.com/turnstead/turnstead/services/gateway/internal/sse"
 )
 
 const (
-	maxTails = 32
 	// Until it has authenticated, a socket gets little room and little time.
 	anonymousFrameBytes = 64 << 10
 	anonymousTime       = 30 * time.Second
-	socketWriteTimeout  = 2 * time.Minute
 )
 
 // action is a frame from the client.
@@ -63,19 +63,13 @@ type socket struct {
 	conn *websocket.Conn
 	// open ends with the connection. calls is the same with the caller's token, or nil without one.
 	open, calls context.Context
-	deadline    *time.Timer
-	work        sync.WaitGroup
+	// caller is whom the token named when it was accepted. Each call checks the token again.
+	caller   *auth.Principal
+	deadline *time.Timer
+	work     sync.WaitGroup
 
 	mu    sync.Mutex
 	tails map[string]*socketTail // by run
-}
-
-// socketTail is the goroutine that sends one run's events to a socket.
-type socketTail struct {
-	stop context.CancelFunc
-	done chan struct{}
-	// ending is set once the last frame is being sent. The tail then no longer counts toward maxTails.
-	ending atomic.Bool
 }
 
 func (s *server) serveSocket(w http.ResponseWriter, r *http.Request) error {
@@ -93,8 +87,8 @@ func (s *server) serveSocket(w http.ResponseWriter, r *http.Request) error {
 		k.work.Wait()
 	}()
 	conn.SetReadLimit(anonymousFrameBytes)
-	if md, _ := metadata.FromOutgoingContext(ctx); md.Len() > 0 || s.info.AuthMode == auth.None {
-		k.admit(ctx)
+	if caller, err := s.info.Auth.Authenticate(r.Header.Get("Authorization")); err == nil {
+		k.admit(ctx, caller)
 	}
 	k.work.Go(k.keepAlive)
 	k.readActions()
@@ -104,7 +98,7 @@ func (s *server) serveSocket(w http.ResponseWriter, r *http.Request) error {
 // keepAlive pings until the connection ends. A ping that fails or panics does not stop the next.
 func (k *socket) keepAlive() {
 	for background.Sleep(k.open, sse.KeepAliveInterval) {
-		ctx, cancel := context.WithTimeout(k.open, socketWriteTimeout)
+		ctx, cancel := context.WithTimeout(k.open, k.info.Gate.StallLimit)
 		_ = panics.Catch(func() error { return k.conn.Ping(ctx) })
 		cancel()
 	}
@@ -112,179 +106,156 @@ func (k *socket) keepAlive() {
 
 // readActions greets the client, and acts on its frames until a read or a write fails.
 func (k *socket) readActions() {
-	if k.send(controlFrame("connected", object{"message": "Connected.", "requires_auth": k.calls == nil})) != nil {
+	if k.send(k.open, controlFrame("connected", object{"message": "Connected.", "requires_auth": k.calls == nil})) != nil {
 		return
 	}
 	for {
-		_, data, err := k.conn.Read(k.open)
-		if err != nil || k.handleFrame(data) != nil {
+		_, message, err := k.conn.Reader(k.open)
+		if err != nil || k.handleFrame(message) != nil {
 			return
 		}
 	}
 }
 
-// handleFrame tells the client of a frame that is refused. It returns an error only if it cannot.
-func (k *socket) handleFrame(data []byte) error {
+// handleFrame treats a frame as a request, with an account of its own. It tells
+// the client of one that is refused, and returns an error only if it cannot.
+func (k *socket) handleFrame(message io.Reader) error {
+	caller := cmp.Or(k.caller, &auth.Principal{Subject: admission.Strangers})
+	account, err := k.info.Gate.Open(caller.Subject)
+	if err != nil {
+		return k.refuseFrame(message, err)
+	}
+	defer account.Close()
+	ctx := admission.With(cmp.Or(k.calls, k.open), account)
+	// Only a frame that starts or continues a run has reason to be large, and both need the same scope.
+	req := admission.Request{Method: apiv1.RunService_CreateRun_FullMethodName, Body: message, Size: -1, Count: admission.CountJSON, Cut: k.cut}
+	if k.caller != nil {
+		req.MayBeLarge = func() error { return caller.Allows(req.Method) }
+	}
+	data, err := account.Receive(ctx, req)
+	if errors.Is(err, admission.ErrUnreadable) {
+		return err
+	} else if err != nil {
+		return k.refuseFrame(message, err)
+	}
 	var a action
 	if json.Unmarshal(data, &a) != nil || !utf8.Valid(data) {
-		return k.send(controlFrame("error", object{"error": "The frame is not a valid action: send a JSON object such as {\"action\": \"ping\"}."}))
+		return k.send(ctx, controlFrame("error", object{"error": "The frame is not a valid action: send a JSON object such as {\"action\": \"ping\"}."}))
 	}
-	if err := k.act(a); err != nil {
-		return k.sendError(a.RunID, err)
+	if err := k.act(ctx, a); err != nil {
+		return k.sendError(ctx, a.RunID, err)
 	}
 	return nil
 }
 
-func (k *socket) sendError(run string, err error) error {
+// refuseFrame discards the rest of a frame, and says why.
+func (k *socket) refuseFrame(message io.Reader, cause error) error {
+	giveUp := time.AfterFunc(k.info.Gate.StallLimit, k.cut)
+	defer giveUp.Stop()
+	if _, err := io.Copy(io.Discard, message); err != nil {
+		return err
+	}
+	return k.sendError(k.open, "", cause)
+}
+
+func (k *socket) cut() { _ = k.conn.CloseNow() }
+
+func (k *socket) sendError(ctx context.Context, run string, err error) error {
 	fields := errorText(err)
 	setText(fields, "run_id", run)
-	return k.send(controlFrame("error", fields))
+	return k.send(ctx, controlFrame("error", fields))
 }
 
-func (k *socket) admit(calls context.Context) {
+func (k *socket) admit(calls context.Context, caller *auth.Principal) {
 	k.calls = calls
+	k.caller = caller
 	k.deadline.Stop()
-	k.conn.SetReadLimit(k.info.MaxRequestBytes)
+	k.conn.SetReadLimit(k.info.Gate.MaxBytes)
 }
 
-// send uses the socket's context: ending a write's own would close the connection.
-func (k *socket) send(f frame) error {
+// send closes the socket if the client stalls. Of ctx it uses only the account, since ending a write would close the socket too.
+func (k *socket) send(ctx context.Context, f frame) error {
 	data, err := f.marshal()
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(k.open, socketWriteTimeout)
-	defer cancel()
-	return k.conn.Write(ctx, websocket.MessageText, data)
+	defer admission.From(ctx).Guard(len(data), k.cut)()
+	return k.conn.Write(k.open, websocket.MessageText, data)
 }
 
-func (k *socket) act(a action) error {
+func (k *socket) act(ctx context.Context, a action) error {
 	switch {
 	case a.Action == "authenticate":
-		return k.authenticate(strings.TrimSpace(a.Token))
+		return k.authenticate(ctx, strings.TrimSpace(a.Token))
 	case k.calls == nil:
-		return k.send(controlFrame("auth_required", object{"error": `Authenticate first: send {"action": "authenticate", "token": "..."}.`}))
+		return k.send(ctx, controlFrame("auth_required", object{"error": `Authenticate first: send {"action": "authenticate", "token": "..."}.`}))
 	case a.Action == "ping":
-		return k.send(controlFrame("pong", nil))
+		return k.send(ctx, controlFrame("pong", nil))
 	case a.Action == "start-agent", a.Action == "start-team", a.Action == "start-workflow":
-		return k.start(a)
+		return k.start(ctx, a)
 	case a.Action == "continue-agent", a.Action == "continue-team", a.Action == "continue-workflow":
-		return k.continueRun(a)
+		return k.continueRun(ctx, a)
 	case a.Action == "reconnect":
-		return k.reconnect(a)
+		return k.reconnect(ctx, a)
 	}
 	return fmt.Errorf("unknown action %.40q: use authenticate, ping, reconnect, or start- or continue- and then agent, team or workflow", a.Action)
 }
 
-func (k *socket) authenticate(token string) error {
+func (k *socket) authenticate(ctx context.Context, token string) error {
 	if !auth.IsToken(token) {
 		token = ""
 	}
-	calls := metadata.NewOutgoingContext(k.open, metadata.Pairs("authorization", "Bearer "+strings.TrimPrefix(token, "Bearer ")))
-	caller, err := k.agents.GetCaller(calls, &apiv1.GetCallerRequest{})
+	header := "Bearer " + strings.TrimPrefix(token, "Bearer ")
+	caller, err := k.info.Auth.Authenticate(header)
 	if err != nil {
-		return k.send(controlFrame("auth_error", errorText(err)))
+		return k.send(ctx, controlFrame("auth_error", errorText(err)))
 	}
-	k.admit(calls)
-	if err := k.send(controlFrame("authenticated", object{"message": "Authenticated."})); err != nil || k.info.AuthMode != auth.JWT {
+	k.admit(metadata.NewOutgoingContext(k.open, metadata.Pairs("authorization", header)), caller)
+	if err := k.send(ctx, controlFrame("authenticated", object{"message": "Authenticated."})); err != nil || k.info.Auth.Mode != auth.JWT {
 		return err
 	}
-	return k.send(controlFrame("authenticated", object{"message": "Authenticated.", "user_id": orNull(caller.GetUserId())}))
+	return k.send(ctx, controlFrame("authenticated", object{"message": "Authenticated.", "user_id": orNull(caller.Subject)}))
 }
 
-func (k *socket) start(a action) error {
+func (k *socket) start(ctx context.Context, a action) error {
 	attachments, err := a.attachments()
 	if err := cmp.Or(err, k.checkRoom("")); err != nil {
 		return err
 	}
-	run, err := k.runs.CreateRun(k.calls, &apiv1.CreateRunRequest{
+	created, err := k.runs.CreateRun(ctx, &apiv1.CreateRunRequest{
 		AgentId: a.component(), SessionId: a.SessionID, UserId: a.UserID,
 		Message: a.Message, Metadata: a.Metadata, IdempotencyKey: a.IdempotencyKey, Version: a.Version, FactoryInput: a.FactoryInput,
 		Attachments: attachments, OutputSchema: strings.TrimPrefix(string(a.OutputSchema), "null"),
 	})
-	if err == nil {
-		k.follow(run.GetId(), func(ctx context.Context, send sender) { k.tail(ctx, run, -1, firstFrame(run), send) })
+	if err != nil {
+		return err
 	}
-	return err
+	run := outline(created)
+	k.follow(ctx, run.GetId(), func(ctx context.Context, send sender) { k.tail(ctx, run, -1, firstFrame(run), send) })
+	return nil
 }
 
-func (k *socket) reconnect(a action) error {
+func (k *socket) reconnect(ctx context.Context, a action) error {
 	last := *cmp.Or(a.LastEventIndex, new(int32(-1)))
 	if last < -1 || last == math.MaxInt32 {
 		return failure.Invalid("last_event_index", "must be the index of the last event received")
 	}
-	run, err := k.currentRun(k.calls, a.RunID, a.component(), a.SessionID)
+	run, err := k.currentRun(ctx, a.RunID, a.component(), a.SessionID)
 	if err := cmp.Or(err, k.checkRoom(run.GetId())); err != nil {
 		return err
 	}
-	k.follow(run.GetId(), func(ctx context.Context, send sender) { k.resume(ctx, run, last, send) })
+	k.follow(ctx, run.GetId(), func(ctx context.Context, send sender) { k.resume(ctx, run, last, send) })
 	return nil
 }
 
-func (k *socket) continueRun(a action) error {
-	run, err := k.currentRun(k.calls, a.RunID, a.component(), a.SessionID)
+func (k *socket) continueRun(ctx context.Context, a action) error {
+	run, err := k.currentRun(ctx, a.RunID, a.component(), a.SessionID)
 	if err := cmp.Or(err, k.checkRoom(run.GetId())); err != nil {
 		return err
 	}
-	continued, err := k.decide(k.calls, run, append(a.Tools, a.Requirements...))
+	continued, err := k.decide(ctx, run, append(a.Tools, a.Requirements...))
 	if err == nil {
-		k.follow(run.GetId(), func(ctx context.Context, send sender) { k.stream(ctx, continued, run.GetEventCount(), send) })
+		k.follow(ctx, run.GetId(), func(ctx context.Context, send sender) { k.stream(ctx, continued, run.GetEventCount(), send) })
 	}
 	return err
-}
-
-func (k *socket) checkRoom(run string) error {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	others := 0
-	for id, t := range k.tails {
-		if id != run && !t.ending.Load() {
-			others++
-		}
-	}
-	if others >= maxTails {
-		return fmt.Errorf("this socket already follows %d runs: wait for one to end, or open another socket", maxTails)
-	}
-	return nil
-}
-
-// follow starts a run's tail, once any earlier tail of that run has sent its last frame.
-// A tail that panics ends with an error frame, and the socket's other tails go on.
-func (k *socket) follow(run string, pump func(context.Context, sender)) {
-	ctx, stop := context.WithCancel(k.calls)
-	t := &socketTail{stop: stop, done: make(chan struct{})}
-	k.mu.Lock()
-	earlier := k.tails[run]
-	k.tails[run] = t
-	k.mu.Unlock()
-	if earlier != nil {
-		earlier.stop()
-		<-earlier.done
-	}
-	k.work.Go(func() {
-		defer close(t.done)
-		defer stop()
-		defer func() {
-			k.mu.Lock()
-			defer k.mu.Unlock()
-			if k.tails[run] == t {
-				delete(k.tails, run)
-			}
-		}()
-		send := func(f frame) error {
-			if ctx.Err() != nil {
-				return ctx.Err()
-			}
-			// A client that has seen a run end may at once start another in its place.
-			t.ending.Store(f.last)
-			return k.send(f)
-		}
-		err := panics.Catch(func() error {
-			pump(ctx, send)
-			return nil
-		})
-		if err != nil {
-			_ = k.sendError(run, err)
-		}
-	})
 }

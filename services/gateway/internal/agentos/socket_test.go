@@ -8,6 +8,9 @@ import (
 
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
+
+	"github.com/turnstead/turnstead/internal/platform/memory"
+	"github.com/turnstead/turnstead/services/gateway/internal/admission"
 )
 
 func TestAPanicEndsOnlyItsTail(t *testing.T) {
@@ -18,9 +21,10 @@ func TestAPanicEndsOnlyItsTail(t *testing.T) {
 		}
 		defer func() { _ = conn.CloseNow() }()
 		k := &socket{conn: conn, open: r.Context(), calls: r.Context(), tails: map[string]*socketTail{}}
-		k.follow("first", func(context.Context, sender) { panic("a bug") })
+		frame := admission.With(r.Context(), admission.NewGate(memory.Default, admission.Limits{}).Uncounted())
+		k.follow(frame, "first", func(context.Context, sender) { panic("a bug") })
 		k.work.Wait()
-		k.follow("second", func(_ context.Context, send sender) { _ = send(controlFrame("queued", object{"run_id": "second"})) })
+		k.follow(frame, "second", func(_ context.Context, send sender) { _ = send(controlFrame("queued", object{"run_id": "second"})) })
 		k.work.Wait()
 	}))
 	defer web.Close()

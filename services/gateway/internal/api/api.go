@@ -24,7 +24,11 @@ import (
 	"github.com/turnstead/turnstead/internal/platform/telemetry"
 	"github.com/turnstead/turnstead/internal/postgres"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/gateway/internal/admission"
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
+	"github.com/turnstead/turnstead/services/gateway/internal/inprocess"
+	"github.com/turnstead/turnstead/services/gateway/internal/intercept"
+	"github.com/turnstead/turnstead/services/gateway/internal/native"
 	"github.com/turnstead/turnstead/services/gateway/internal/submit"
 	"github.com/turnstead/turnstead/services/gateway/internal/tail"
 )
@@ -48,21 +52,27 @@ type Backend struct {
 	Log         *slog.Logger
 }
 
-// NewServer returns a server of the whole public API, behind its interceptors.
-func (b *Backend) NewServer() *grpc.Server {
-	server := b.Auth.Guard(rpc.NewEmptyServer(append(telemetry.PublicServer(),
-		grpc.MaxRecvMsgSize(int(MaxRequestBytes(b.Config))),
-		grpc.ChainUnaryInterceptor(func(ctx context.Context, req any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (response any, err error) {
-			defer b.recoverCall(ctx, info.FullMethod, &err)
-			response, err = handler(ctx, req)
-			return response, b.publicError(ctx, info.FullMethod, err)
-		}, b.Auth.Unary, checkIdentifiers),
-		grpc.ChainStreamInterceptor(func(server any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler) (err error) {
-			defer b.recoverCall(stream.Context(), info.FullMethod, &err)
-			return b.publicError(stream.Context(), info.FullMethod, handler(server, stream))
-		}, b.Auth.Stream, checkStreamedIdentifiers),
-	)...))
+// NewServers returns the whole public API twice, behind the same interceptors: for gRPC clients, and for the HTTP routes.
+func (b *Backend) NewServers(gate *admission.Gate) (*grpc.Server, grpc.ClientConnInterface) {
+	spans, countUnary, countStream := telemetry.PublicServer()
+	outer := intercept.Chain(
+		intercept.Pair{Unary: countUnary, Stream: countStream},
+		intercept.Pair{Unary: b.explainUnary, Stream: b.explainStream},
+		intercept.Pair{Unary: b.Auth.Unary, Stream: b.Auth.Stream},
+	)
+	inner := intercept.Pair{Unary: checkAndFetch, Stream: checkStreamedIdentifiers}
+
+	server := native.NewServer(gate, spans, outer, inner)
 	rpc.RegisterStandard(server)
+	b.register(server)
+
+	all := intercept.Chain(outer, inner)
+	self := inprocess.New(spans, all.Unary, all.Stream)
+	b.register(self)
+	return server.Server, self
+}
+
+func (b *Backend) register(server grpc.ServiceRegistrar) {
 	apiv1.RegisterRunServiceServer(server, runService{Backend: b})
 	apiv1.RegisterSessionServiceServer(server, sessions{Backend: b})
 	apiv1.RegisterAgentServiceServer(server, agents{Backend: b})
@@ -71,7 +81,17 @@ func (b *Backend) NewServer() *grpc.Server {
 	apiv1.RegisterComputerServiceServer(server, computers{Backend: b})
 	apiv1.RegisterWorkspaceServiceServer(server, workspaces{Backend: b})
 	apiv1.RegisterStoreServiceServer(server, checkpointStore{Backend: b})
-	return server.Server
+}
+
+func (b *Backend) explainUnary(ctx context.Context, req any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (response any, err error) {
+	defer b.recoverCall(ctx, info.FullMethod, &err)
+	response, err = handler(ctx, req)
+	return response, b.publicError(ctx, info.FullMethod, err)
+}
+
+func (b *Backend) explainStream(server any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler) (err error) {
+	defer b.recoverCall(stream.Context(), info.FullMethod, &err)
+	return b.publicError(stream.Context(), info.FullMethod, handler(server, stream))
 }
 
 // recoverCall stops a panic in a call, and must be deferred directly. It differs

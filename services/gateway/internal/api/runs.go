@@ -13,6 +13,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
 	"github.com/turnstead/turnstead/internal/runs"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/gateway/internal/admission"
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
 	"github.com/turnstead/turnstead/services/gateway/internal/store"
 	"github.com/turnstead/turnstead/services/gateway/internal/validate"
@@ -26,7 +27,7 @@ type runService struct {
 }
 
 func (s runService) CreateRun(ctx context.Context, req *apiv1.CreateRunRequest) (*apiv1.Run, error) {
-	return s.Submitter.Submit(ctx, auth.From(ctx), req)
+	return submitWithin(ctx, maxConfigBytes, req.GetIdempotencyKey(), func() (*apiv1.Run, error) { return s.Submitter.Submit(ctx, auth.From(ctx), req) })
 }
 
 // findRun finds a run that the caller may see, and on whose component it may take the actions.
@@ -99,6 +100,7 @@ func (s runService) WatchRun(req *apiv1.WatchRunRequest, stream apiv1.RunService
 	if req.GetStartIndex() < 0 {
 		return failure.Invalid("start_index", "must not be negative")
 	}
+	admission.From(stream.Context()).Idle()
 	// Headers tell the caller that the watch is accepted, which may be long before the first event.
 	if err := stream.SendHeader(metadata.MD{}); err != nil {
 		return err
@@ -114,6 +116,10 @@ func (s runService) WaitRun(ctx context.Context, req *apiv1.WaitRunRequest) (*ap
 	if err != nil {
 		return nil, err
 	}
+	// With a timeout of zero the call is only a read, which an HTTP route may make while it still needs its own request.
+	if req.GetTimeout() == nil || req.GetTimeout().AsDuration() > 0 {
+		admission.From(ctx).Idle()
+	}
 	waitCtx := ctx
 	if req.GetTimeout() != nil {
 		var cancel context.CancelFunc
@@ -123,7 +129,7 @@ func (s runService) WaitRun(ctx context.Context, req *apiv1.WaitRunRequest) (*ap
 	if err := s.Tailer.Wait(waitCtx, id); err != nil && waitCtx.Err() == nil {
 		return nil, err
 	}
-	return runs.NewReader(s.DB).GetRun(ctx, id)
+	return s.readRunBack(ctx, id)
 }
 
 func (s runService) CancelRun(ctx context.Context, req *apiv1.CancelRunRequest) (*apiv1.Run, error) {
@@ -134,7 +140,7 @@ func (s runService) CancelRun(ctx context.Context, req *apiv1.CancelRunRequest) 
 	if _, err := callPeer(ctx, s.Queue.Cancel, &queuev1.CancelRequest{RunId: id.String()}); err != nil {
 		return nil, err
 	}
-	return runs.NewReader(s.DB).GetRun(ctx, id)
+	return s.readRunBack(ctx, id)
 }
 
 func (s runService) ContinueRun(ctx context.Context, req *apiv1.ContinueRunRequest) (*apiv1.Run, error) {
@@ -154,5 +160,5 @@ func (s runService) ContinueRun(ctx context.Context, req *apiv1.ContinueRunReque
 	if _, err := s.Queue.Continue(ctx, &queuev1.ContinueRequest{RunId: id.String(), Decisions: req.GetDecisions()}); err != nil {
 		return nil, err
 	}
-	return runs.NewReader(s.DB).GetRun(ctx, id)
+	return s.readRunBack(ctx, id)
 }

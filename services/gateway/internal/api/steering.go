@@ -27,7 +27,7 @@ func (s runService) InterruptRun(ctx context.Context, req *apiv1.InterruptRunReq
 	if _, err := callPeer(ctx, s.Queue.Interrupt, &queuev1.InterruptRequest{RunId: id.String()}); err != nil {
 		return nil, err
 	}
-	return runs.NewReader(s.DB).GetRun(ctx, id)
+	return s.readRunBack(ctx, id)
 }
 
 func (s runService) SendMessage(ctx context.Context, req *apiv1.SendMessageRequest) (*apiv1.Run, error) {
@@ -43,11 +43,13 @@ func (s runService) SendMessage(ctx context.Context, req *apiv1.SendMessageReque
 	if _, err := callPeer(ctx, s.Queue.Send, &queuev1.SendRequest{RunId: id.String(), Key: key, Message: req.GetMessage()}); err != nil {
 		return nil, err
 	}
-	return runs.NewReader(s.DB).GetRun(ctx, id)
+	return s.readRunBack(ctx, id)
 }
 
 func (s runService) ResumeRun(ctx context.Context, req *apiv1.ResumeRunRequest) (*apiv1.Run, error) {
-	return s.Submitter.Resume(ctx, auth.From(ctx), req)
+	// The earlier run's message is read, stored again and returned.
+	size := maxConfigBytes + 3*s.Config.GetGateway().GetMaxMessageBytes()
+	return submitWithin(ctx, size, req.GetIdempotencyKey(), func() (*apiv1.Run, error) { return s.Submitter.Resume(ctx, auth.From(ctx), req) })
 }
 
 // findRunToSteer is findRun for a call that changes what a session will keep.

@@ -36,7 +36,7 @@ func (s tickets) RequeueTicket(ctx context.Context, req *apiv1.RequeueTicketRequ
 	if err != nil {
 		return nil, err
 	}
-	return store.GetTicket(ctx, s.DB, id)
+	return readBack(ctx, func() (*apiv1.Ticket, error) { return store.GetTicket(ctx, s.DB, id) })
 }
 
 func (s tickets) GetQueueStats(ctx context.Context, _ *apiv1.GetQueueStatsRequest) (*apiv1.QueueStats, error) {

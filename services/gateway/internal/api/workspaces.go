@@ -14,6 +14,7 @@ import (
 	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/runs"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/gateway/internal/admission"
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
 	"github.com/turnstead/turnstead/services/gateway/internal/store"
 	"github.com/turnstead/turnstead/services/gateway/internal/submit"
@@ -36,6 +37,11 @@ func relay[Request, Response any](
 	out grpc.ServerStreamingServer[Response], req Request,
 	call func(context.Context, Request, ...grpc.CallOption) (grpc.ServerStreamingClient[Response], error),
 ) error {
+	account := admission.From(out.Context())
+	account.Idle()
+	if err := account.StartTransfer(out.Context()); err != nil {
+		return err
+	}
 	var in grpc.ServerStreamingClient[Response]
 	// receive returns nil at the end of the stream.
 	receive := func() (*Response, error) {
@@ -68,7 +74,7 @@ func (w workspaces) ListCheckpoints(ctx context.Context, req *apiv1.ListCheckpoi
 	if err != nil {
 		return nil, err
 	}
-	return callPeer(ctx, w.Workspaces.ListCheckpoints, &checkpointdv1.ListCheckpointsRequest{SessionUid: uid, Request: req})
+	return listAtPeer(ctx, w.Workspaces.ListCheckpoints, &checkpointdv1.ListCheckpointsRequest{SessionUid: uid, Request: req})
 }
 
 func (w workspaces) ListFiles(ctx context.Context, req *apiv1.ListFilesRequest) (*apiv1.ListFilesResponse, error) {
@@ -76,7 +82,7 @@ func (w workspaces) ListFiles(ctx context.Context, req *apiv1.ListFilesRequest) 
 	if err != nil {
 		return nil, err
 	}
-	return callPeer(ctx, w.Workspaces.ListFiles, &checkpointdv1.ListFilesRequest{SessionUid: uid, Request: req})
+	return listAtPeer(ctx, w.Workspaces.ListFiles, &checkpointdv1.ListFilesRequest{SessionUid: uid, Request: req})
 }
 
 func (w workspaces) ExportWorkspace(req *apiv1.ExportWorkspaceRequest, stream apiv1.WorkspaceService_ExportWorkspaceServer) error {
@@ -121,8 +127,10 @@ func (w workspaces) ForkSession(ctx context.Context, req *apiv1.ForkSessionReque
 	if _, err := w.Workspaces.ForkSession(ctx, &checkpointdv1.ForkSessionRequest{SessionUid: uid, Request: req}); err != nil {
 		return nil, err
 	}
-	session, err := store.GetSession(ctx, w.DB, id)
-	return session.Session, err
+	return readBack(ctx, func() (*apiv1.Session, error) {
+		session, err := store.GetSession(ctx, w.DB, id)
+		return session.Session, err
+	})
 }
 
 func (w workspaces) RewindSession(ctx context.Context, req *apiv1.RewindSessionRequest) (*apiv1.Checkpoint, error) {
@@ -136,6 +144,9 @@ func (w workspaces) RewindSession(ctx context.Context, req *apiv1.RewindSessionR
 func (w workspaces) ImportWorkspace(stream apiv1.WorkspaceService_ImportWorkspaceServer) error {
 	// Returning cancels the inner call, so an upload that breaks is never taken for a whole one.
 	ctx := stream.Context()
+	if err := admission.From(ctx).StartTransfer(ctx); err != nil {
+		return err
+	}
 	req, err := stream.Recv()
 	if errors.Is(err, io.EOF) {
 		req = &apiv1.ImportWorkspaceRequest{}

@@ -11,10 +11,11 @@ import (
 	reflectionv1alpha "google.golang.org/grpc/reflection/grpc_reflection_v1alpha"
 
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/gateway/internal/intercept"
 )
 
-// healthService begins the names of the only methods that need no token.
-const healthService = "/grpc.health.v1.Health/"
+// HealthService begins the names of the only methods that need no token.
+const HealthService = "/grpc.health.v1.Health/"
 
 // policy lists, for each method, the scopes of which a caller needs one; an
 // empty list admits any valid token. The method then checks them against the
@@ -74,8 +75,20 @@ var policy = map[string][]Scope{
 	reflectionv1alpha.ServerReflection_ServerReflectionInfo_FullMethodName: {},
 }
 
+// Allows fails unless the caller has one of the scopes that a method needs.
+func (p *Principal) Allows(method string) error {
+	scopes, listed := policy[method]
+	if !listed {
+		scopes = []Scope{Admin}
+	}
+	if len(scopes) > 0 && !slices.ContainsFunc(scopes, p.canSome) {
+		return denied(scopes[0])
+	}
+	return nil
+}
+
 func (a *Authenticator) admit(ctx context.Context, method string) (context.Context, error) {
-	if strings.HasPrefix(method, healthService) {
+	if strings.HasPrefix(method, HealthService) {
 		return ctx, nil
 	}
 	var header string
@@ -86,24 +99,17 @@ func (a *Authenticator) admit(ctx context.Context, method string) (context.Conte
 	if err != nil {
 		return nil, err
 	}
-	scopes, listed := policy[method]
-	if !listed {
-		scopes = []Scope{Admin}
-	}
-	if len(scopes) > 0 && !slices.ContainsFunc(scopes, p.canSome) {
-		return nil, denied(scopes[0])
+	if err := p.Allows(method); err != nil {
+		return nil, err
 	}
 	return context.WithValue(ctx, principalKey{}, p), nil
 }
 
 // Unary is the interceptor for unary methods.
 func (a *Authenticator) Unary(ctx context.Context, req any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (any, error) {
-	found, guarded := ctx.Value(verdictKey{}).(verdict)
-	if !guarded {
-		ctx, found.err = a.admit(ctx, info.FullMethod)
-	}
-	if found.err != nil {
-		return nil, found.err
+	ctx, err := a.admit(ctx, info.FullMethod)
+	if err != nil {
+		return nil, err
 	}
 	return handler(ctx, req)
 }
@@ -114,15 +120,5 @@ func (a *Authenticator) Stream(server any, stream grpc.ServerStream, info *grpc.
 	if err != nil {
 		return err
 	}
-	if strings.HasPrefix(info.FullMethod, healthService) {
-		stream = healthWatch{stream}
-	}
-	return handler(server, admitted{stream, ctx})
+	return handler(server, intercept.WithContext(ctx, stream))
 }
-
-type admitted struct {
-	grpc.ServerStream
-	ctx context.Context
-}
-
-func (s admitted) Context() context.Context { return s.ctx }

@@ -1,22 +1,23 @@
-// Package edge applies what every HTTP request must pass: the checks on host,
-// origin, token and size. What a token may do is decided later, by the gRPC server.
+// Package edge applies what every HTTP request must pass: the checks on host, origin,
+// token and size, and an account for its memory. What a token may do is decided later, by the API.
 package edge
 
 import (
+	"context"
 	"encoding/json"
-	"errors"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"google.golang.org/grpc/metadata"
 
-	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/platform/telemetry"
+	"github.com/turnstead/turnstead/services/gateway/internal/admission"
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
 )
 
@@ -30,59 +31,66 @@ type Route struct {
 	Refuse  ErrorWriter
 	// Public routes ask for no token before their handler runs.
 	Public bool
-	// Unbounded routes stream their body to a service that limits it.
-	Unbounded bool
 }
 
 // Router is the gateway's http.Handler.
 type Router struct {
 	auth    *auth.Authenticator
 	origins []string
-	maxBody int64
+	gate    *admission.Gate
 	mux     *http.ServeMux
 	routes  []Route
 }
 
 // NewRouter returns a router with no routes.
-func NewRouter(authenticator *auth.Authenticator, corsOrigins []string, maxBody int64) *Router {
-	return &Router{auth: authenticator, origins: corsOrigins, maxBody: maxBody, mux: http.NewServeMux()}
+func NewRouter(authenticator *auth.Authenticator, corsOrigins []string, gate *admission.Gate) *Router {
+	return &Router{auth: authenticator, origins: corsOrigins, gate: gate, mux: http.NewServeMux()}
 }
 
 // Routes lists all that were added.
 func (rt *Router) Routes() []Route { return rt.routes }
 
-// Add registers a route. Its handler's context carries the caller's token and trace to gRPC calls.
+// Add registers a route. Its handler's context carries the caller's token, trace and account to the API.
 func (rt *Router) Add(route Route) {
 	rt.routes = append(rt.routes, route)
 	// A public route gets no span: it is a probe, or a WebSocket that may start any number of runs.
-	handler := route.Handler
 	if !route.Public {
-		handler = telemetry.Traced(handler)
+		route.Handler = telemetry.Traced(route.Handler)
 	}
-	rt.mux.HandleFunc(route.Pattern, func(w http.ResponseWriter, r *http.Request) {
-		header := r.Header.Get("Authorization")
-		_, err := rt.auth.Authenticate(header)
-		if err == nil && rt.auth.Mode != auth.None {
-			r = r.WithContext(metadata.NewOutgoingContext(r.Context(), metadata.Pairs("authorization", header)))
-		}
-		if route.Public {
-			err = nil
-		}
-		if err == nil {
-			err = checkShape(r)
-		}
-		if err == nil && !route.Unbounded && r.ContentLength > rt.maxBody {
-			err = BodyError(&http.MaxBytesError{Limit: rt.maxBody})
-		}
+	rt.mux.HandleFunc(route.Pattern, func(w http.ResponseWriter, r *http.Request) { rt.serve(route, w, r) })
+}
+
+func (rt *Router) serve(route Route, w http.ResponseWriter, r *http.Request) {
+	ctx := r.Context()
+	header := r.Header.Get("Authorization")
+	caller, err := rt.auth.Authenticate(header)
+	if err != nil && !route.Public {
+		route.Refuse(w, r, err)
+		return
+	}
+	if err == nil && rt.auth.Mode != auth.None {
+		ctx = metadata.NewOutgoingContext(ctx, metadata.Pairs("authorization", header))
+	}
+	if err := checkShape(r); err != nil {
+		route.Refuse(w, r, err)
+		return
+	}
+	account := rt.gate.Uncounted()
+	if !route.Public {
+		account, err = rt.gate.Open(caller.Subject)
 		if err != nil {
+			// Connections are as scarce as calls now.
+			w.Header().Set("Connection", "close")
 			route.Refuse(w, r, err)
 			return
 		}
-		if !route.Unbounded {
-			r.Body = http.MaxBytesReader(w, r.Body, rt.maxBody)
-		}
-		handler.ServeHTTP(w, telemetry.Continued(r))
-	})
+	}
+	defer account.Close()
+	guarded := &body{ReadCloser: r.Body, account: account, control: http.NewResponseController(w), authorize: caller.Allows}
+	ctx = context.WithValue(admission.With(ctx, account), bodyKey{}, guarded)
+	r = telemetry.Continued(r.WithContext(ctx))
+	r.Body = guarded
+	route.Handler.ServeHTTP(guardedWriter{w, account}, r)
 }
 
 func checkShape(r *http.Request) error {
@@ -96,15 +104,9 @@ func checkShape(r *http.Request) error {
 	return nil
 }
 
-// BodyError explains a failure to read or parse a request's body.
-func BodyError(err error) error {
-	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return failure.New(failure.TooLarge, "the request is over the limit of %s: send less, or raise the limits under `gateway`", config.FormatBytes(tooLarge.Limit))
-	}
-	return failure.New(failure.InvalidArgument, "the request's body cannot be read (%v): check its encoding and Content-Type", err)
-}
-
 func (rt *Router) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	// The web server ends the answer, and reads what is left of the body, after the handler has returned.
+	defer rt.limitRest(w, r)
 	header := w.Header()
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Add("Vary", "Origin")
@@ -138,6 +140,15 @@ func (rt *Router) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w = unrouted{w}
 	}
 	rt.mux.ServeHTTP(w, r)
+}
+
+func (rt *Router) limitRest(w http.ResponseWriter, r *http.Request) {
+	control := http.NewResponseController(w)
+	deadline := time.Now().Add(rt.gate.StallLimit)
+	_ = control.SetWriteDeadline(deadline)
+	if r.ContentLength != 0 {
+		_ = control.SetReadDeadline(time.Now().Add(refusalDrain))
+	}
 }
 
 // unrouted turns the mux's own 404 and 405 into JSON.

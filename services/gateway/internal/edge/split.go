@@ -105,10 +105,4 @@ func (c *peekedConn) peekStart() (_ string, err error) {
 
 func (c *peekedConn) Read(p []byte) (int, error) { return c.reader.Read(p) }
 
-// CloseWrite lets the web server deliver a refusal to a client that is still sending.
-func (c *peekedConn) CloseWrite() error {
-	if conn, ok := c.Conn.(interface{ CloseWrite() error }); ok {
-		return conn.CloseWrite()
-	}
-	return nil
-}
+func (c *peekedConn) CloseWrite() error { return closeWrite(c.Conn) }

@@ -1,25 +1,20 @@
-// Package rest serves turnstead.v1 as JSON under /v1/, by calling the gRPC server.
+// Package rest serves turnstead.v1 as JSON under /v1/, by calling the gRPC services.
 package rest
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	_ "embed"
 	"errors"
-	"io"
 	"net/http"
-	"strings"
 
 	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/encoding/protojson"
 
 	"github.com/turnstead/turnstead/internal/failure"
-	"github.com/turnstead/turnstead/internal/platform/bom"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/gateway/internal/edge"
 	restgen "github.com/turnstead/turnstead/services/gateway/internal/restgen/v1"
@@ -36,12 +31,14 @@ func Register(ctx context.Context, router *edge.Router, conn grpc.ClientConnInte
 	runs := apiv1.NewRunServiceClient(conn)
 	workspaces := apiv1.NewWorkspaceServiceClient(conn)
 	mux := runtime.NewServeMux(
-		runtime.WithMarshalerOption(runtime.MIMEWildcard, marshaler),
+		runtime.WithMarshalerOption(runtime.MIMEWildcard, jsonMarshaler{marshaler}),
+		runtime.WithMetadata(readBody),
 		runtime.WithUnescapingMode(runtime.UnescapingModeAllExceptReserved),
 		runtime.WithDisablePathLengthFallback(),
 		runtime.WithIncomingHeaderMatcher(noHeader),
 		runtime.WithOutgoingHeaderMatcher(noHeader),
 		runtime.WithErrorHandler(func(_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, r *http.Request, err error) {
+			err = cmp.Or(exchangeOf(r.Context()).refusal, err)
 			// The generated handlers' own complaints have no reason, and may quote the whole request.
 			if _, typed := failure.From(err); !typed && status.Code(err) == codes.InvalidArgument {
 				err = failure.New(failure.InvalidArgument, "the request cannot be read (%.200s): /openapi.json describes its fields", status.Convert(err).Message())
@@ -78,54 +75,22 @@ func Register(ctx context.Context, router *edge.Router, conn grpc.ClientConnInte
 
 func noHeader(string) (string, bool) { return "", false }
 
-type idempotencyKey struct{}
-
-// prepareRequest adapts a request to the generated handlers. It reads the body
-// first, because they would report one that is over the limit as bad JSON.
-func prepareRequest(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body, err := io.ReadAll(bom.NewReader(r.Body))
-		if err != nil {
-			writeError(w, r, edge.BodyError(err))
-			return
-		}
-		r = r.WithContext(context.WithValue(r.Context(), idempotencyKey{}, r.Header.Get("Idempotency-Key")))
-		r.Body = io.NopCloser(bytes.NewReader(body))
-		// The generated handlers forward these headers, which gRPC would refuse if they were not ASCII.
-		r.Header.Del("X-Forwarded-For")
-		r.Header.Del("X-Forwarded-Host")
-		if md, _ := metadata.FromOutgoingContext(r.Context()); md.Len() == 0 {
-			r.Header.Del("Authorization")
-		}
-		// `curl -d` labels any body as a form, which the generated handlers would try to parse.
-		r.Header.Del("Content-Type")
-		// They also match the raw path, which Go keeps only if it is not the usual encoding.
-		r.URL.RawPath = r.URL.EscapedPath()
-		next.ServeHTTP(w, r)
-	})
-}
-
 // keyedRuns moves the Idempotency-Key header into the request.
 type keyedRuns struct{ apiv1.RunServiceClient }
 
 func (c keyedRuns) CreateRun(ctx context.Context, req *apiv1.CreateRunRequest, options ...grpc.CallOption) (*apiv1.Run, error) {
-	req.IdempotencyKey = cmp.Or(req.GetIdempotencyKey(), keyHeader(ctx))
+	req.IdempotencyKey = cmp.Or(req.GetIdempotencyKey(), exchangeOf(ctx).idempotencyKey)
 	return c.RunServiceClient.CreateRun(ctx, req, options...)
 }
 
 func (c keyedRuns) SendMessage(ctx context.Context, req *apiv1.SendMessageRequest, options ...grpc.CallOption) (*apiv1.Run, error) {
-	req.IdempotencyKey = cmp.Or(req.GetIdempotencyKey(), keyHeader(ctx))
+	req.IdempotencyKey = cmp.Or(req.GetIdempotencyKey(), exchangeOf(ctx).idempotencyKey)
 	return c.RunServiceClient.SendMessage(ctx, req, options...)
 }
 
 func (c keyedRuns) ResumeRun(ctx context.Context, req *apiv1.ResumeRunRequest, options ...grpc.CallOption) (*apiv1.Run, error) {
-	req.IdempotencyKey = cmp.Or(req.GetIdempotencyKey(), keyHeader(ctx))
+	req.IdempotencyKey = cmp.Or(req.GetIdempotencyKey(), exchangeOf(ctx).idempotencyKey)
 	return c.RunServiceClient.ResumeRun(ctx, req, options...)
-}
-
-func keyHeader(ctx context.Context) string {
-	header, _ := ctx.Value(idempotencyKey{}).(string)
-	return strings.TrimSpace(header)
 }
 
 func writeError(w http.ResponseWriter, _ *http.Request, err error) {

@@ -23,13 +23,7 @@ import (
 	"github.com/turnstead/turnstead/services/gateway/internal/edge"
 )
 
-const (
-	uploadPiece = 256 << 10
-	// transferStall is how long an upload or a download may make no progress.
-	transferStall = 2 * time.Minute
-	// refusalDrain lets a client that reads nothing until it has sent everything see a refusal.
-	refusalDrain = 5 * time.Second
-)
+const uploadPiece = 256 << 10
 
 // rawPaths describes the routes of this file, as members of an OpenAPI `paths` object.
 //
@@ -48,7 +42,7 @@ type workspaceRoutes struct{ apiv1.WorkspaceServiceClient }
 
 func (c workspaceRoutes) register(router *edge.Router) {
 	for _, route := range []edge.Route{
-		{Pattern: "PUT /v1/sessions/{session_id}/workspace", Handler: errorHandler(c.put), Unbounded: true},
+		{Pattern: "PUT /v1/sessions/{session_id}/workspace", Handler: errorHandler(c.put)},
 		{Pattern: "GET /v1/sessions/{session_id}/workspace", Handler: errorHandler(c.get)},
 		{Pattern: "GET /v1/sessions/{session_id}/file", Handler: errorHandler(c.file)},
 		{Pattern: "GET /v1/sessions/{session_id}/diff", Handler: errorHandler(c.diff)},
@@ -92,15 +86,9 @@ func jsonName(name string) string {
 }
 
 func (c workspaceRoutes) put(w http.ResponseWriter, r *http.Request) error {
-	control := http.NewResponseController(w)
-	response, err := c.upload(control, r)
+	response, err := c.upload(r)
 	if err != nil {
-		// A client that sends Expect, such as curl, reads the answer while it sends. Any other
-		// may not read it until its whole body has been taken.
-		if r.Header.Get("Expect") == "" {
-			_ = control.SetReadDeadline(time.Now().Add(refusalDrain))
-			_, _ = io.Copy(io.Discard, r.Body)
-		}
+		edge.Drain(r)
 		return err
 	}
 	body, err := marshaler.Marshal(response)
@@ -111,7 +99,7 @@ func (c workspaceRoutes) put(w http.ResponseWriter, r *http.Request) error {
 	return err
 }
 
-func (c workspaceRoutes) upload(control *http.ResponseController, r *http.Request) (*apiv1.ImportWorkspaceResponse, error) {
+func (c workspaceRoutes) upload(r *http.Request) (*apiv1.ImportWorkspaceResponse, error) {
 	req := &apiv1.ImportWorkspaceRequest{}
 	if err := readQuery(r, req, "agent_id", "user_id", "path", "strip_components", "merge"); err != nil {
 		return nil, err
@@ -123,7 +111,6 @@ func (c workspaceRoutes) upload(control *http.ResponseController, r *http.Reques
 	// A failed Send tells its cause through CloseAndRecv.
 	for ended := false; stream.Send(req) == nil && !ended; {
 		data := make([]byte, uploadPiece)
-		_ = control.SetReadDeadline(time.Now().Add(transferStall))
 		n, err := r.Body.Read(data)
 		ended = errors.Is(err, io.EOF)
 		if err != nil && !ended {
@@ -131,7 +118,6 @@ func (c workspaceRoutes) upload(control *http.ResponseController, r *http.Reques
 		}
 		req = &apiv1.ImportWorkspaceRequest{Data: data[:n]}
 	}
-	_ = control.SetReadDeadline(time.Time{})
 	return stream.CloseAndRecv()
 }
 
@@ -188,7 +174,7 @@ func download(w http.ResponseWriter, contentType, name string, next pieces) erro
 	}
 	asAttachment(w.Header(), contentType, name)
 	for err == nil {
-		if _, err := (deadlineWriter{w}).Write(data); err != nil {
+		if _, err := w.Write(data); err != nil {
 			panic(http.ErrAbortHandler)
 		}
 		data, err = next()
@@ -197,16 +183,6 @@ func download(w http.ResponseWriter, contentType, name string, next pieces) erro
 		panic(http.ErrAbortHandler)
 	}
 	return nil
-}
-
-// deadlineWriter gives up on a reader that has stopped.
-type deadlineWriter struct{ http.ResponseWriter }
-
-func (w deadlineWriter) Write(b []byte) (int, error) {
-	control := http.NewResponseController(w.ResponseWriter)
-	_ = control.SetWriteDeadline(time.Now().Add(transferStall))
-	defer func() { _ = control.SetWriteDeadline(time.Time{}) }()
-	return w.ResponseWriter.Write(b)
 }
 
 // file answers with a Content-Length, which shows if it is cut short.
@@ -234,7 +210,7 @@ func (c workspaceRoutes) file(w http.ResponseWriter, r *http.Request) error {
 	if strings.Contains(r.Header.Get("Range"), ",") {
 		r.Header.Del("Range")
 	}
-	http.ServeContent(deadlineWriter{w}, r, "", time.Time{}, io.NewSectionReader(content, 0, about.GetFile().GetSizeBytes()))
+	http.ServeContent(w, r, "", time.Time{}, io.NewSectionReader(content, 0, about.GetFile().GetSizeBytes()))
 	return nil
 }
 

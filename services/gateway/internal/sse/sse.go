@@ -16,9 +16,6 @@ import (
 // KeepAliveInterval is short enough for the idle limits of common proxies.
 var KeepAliveInterval = 10 * time.Second
 
-// writeTimeout ends a stream whose reader has stopped. The reader can resume it later.
-const writeTimeout = 2 * time.Minute
-
 // Stream is an open response. It must be closed before the handler returns.
 type Stream struct {
 	w         http.ResponseWriter
@@ -62,12 +59,10 @@ func (s *Stream) write(format string, args ...any) error {
 		return http.ErrHandlerTimeout
 	}
 	defer s.keepAlive.Reset(KeepAliveInterval)
-	control := http.NewResponseController(s.w)
-	_ = control.SetWriteDeadline(time.Now().Add(writeTimeout))
 	if _, err := fmt.Fprintf(s.w, format, args...); err != nil {
 		return err
 	}
-	return control.Flush()
+	return http.NewResponseController(s.w).Flush()
 }
 
 // Close stops the keep-alives.
@@ -76,7 +71,6 @@ func (s *Stream) Close() {
 	defer s.mu.Unlock()
 	s.closed = true
 	s.keepAlive.Stop()
-	_ = http.NewResponseController(s.w).SetWriteDeadline(time.Time{})
 }
 
 // LastEventID returns the index in a request's Last-Event-ID header, or -1 if it has none.

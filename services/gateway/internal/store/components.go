@@ -163,7 +163,7 @@ func ListComponents(ctx context.Context, conn postgres.Conn, req *apiv1.ListComp
 		add: func(row componentRow) (int, error) {
 			c, err := decodeComponent(row)
 			response.Components = append(response.Components, c.Component)
-			return proto.Size(c.Component), err
+			return sizeInPage(c.Component), err
 		},
 	}.readPage(conn, Page{Size: req.GetPageSize(), Token: req.GetPageToken(), Skip: req.GetSkip()})
 	if err != nil {

@@ -11,9 +11,11 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/services/gateway/internal/admission"
 	"github.com/turnstead/turnstead/services/gateway/internal/store/internal/sql"
 )
 
@@ -129,6 +131,9 @@ func (l listing[Row]) readPage(conn postgres.Conn, page Page) (next string, err 
 		w = window{after: w.after, maxRows: int32(min(limit+1-sent, 2*len(rows)))}
 	}
 }
+
+// sizeInPage returns a row's size, or more if it has many small values, which take far more memory than bytes.
+func sizeInPage(row proto.Message) int { return max(proto.Size(row), int(admission.Weigh(row)/4)) }
 
 // listError blames the token if Postgres refuses a value, such as text with a NUL. All other values have been checked.
 func listError(err error, page Page) error {

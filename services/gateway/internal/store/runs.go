@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/google/uuid"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/runs"
@@ -87,7 +86,7 @@ func ListRuns(ctx context.Context, conn postgres.Conn, req *apiv1.ListRunsReques
 				shorten(run)
 			}
 			response.Runs = append(response.Runs, run)
-			return proto.Size(run), nil
+			return sizeInPage(run), nil
 		},
 	}.readPage(conn, Page{Size: req.GetPageSize(), Token: req.GetPageToken()})
 	if err != nil {

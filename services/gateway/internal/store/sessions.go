@@ -129,7 +129,7 @@ func ListSessions(ctx context.Context, conn postgres.Conn, req *apiv1.ListSessio
 		add: func(row sql.TurnsteadSession) (int, error) {
 			session, err := decodeSession(row)
 			response.Sessions = append(response.Sessions, session.Session)
-			return proto.Size(session.Session), err
+			return sizeInPage(session.Session), err
 		},
 	}.readPage(conn, Page{Size: req.GetPageSize(), Token: req.GetPageToken(), Skip: req.GetSkip()})
 	if err != nil || !canMatch {

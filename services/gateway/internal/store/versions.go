@@ -62,7 +62,7 @@ func ListVersions(ctx context.Context, conn postgres.Conn, c Component, page Pag
 		add: func(row sql.VersionListRow) (int, error) {
 			v, err := decodeVersion(c, row)
 			response.Versions = append(response.Versions, v)
-			return proto.Size(v), err
+			return sizeInPage(v), err
 		},
 	}.readPage(conn, page)
 	response.NextPageToken = next

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/platform/background"
@@ -20,6 +21,7 @@ import (
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/runs"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/gateway/internal/admission"
 	"github.com/turnstead/turnstead/services/gateway/internal/store"
 )
 
@@ -139,6 +141,7 @@ func (t *Tailer) Watch(ctx context.Context, next runs.Position, send func(*apiv1
 				next.Index++
 			}
 			if next.Index >= update.EventCount {
+				admission.From(ctx).Idle()
 				return update.Ended, nil
 			}
 			events, err = t.readMissed(ctx, next)
@@ -150,13 +153,29 @@ func (t *Tailer) Watch(ctx context.Context, next runs.Position, send func(*apiv1
 // readMissed reads events for a watcher that is further behind than one shared read brings.
 func (t *Tailer) readMissed(ctx context.Context, from runs.Position) (events []*apiv1.RunEvent, err error) {
 	err = rpc.Retry(ctx, patience, func() (err error) {
-		events, err = runs.NewReader(t.db).ReadEvents(ctx, from.Run, from.Index)
+		events, err = admission.Fetch(ctx, admission.Read[[]*apiv1.RunEvent]{
+			Read:  func() ([]*apiv1.RunEvent, error) { return runs.NewReader(t.db).ReadEvents(ctx, from.Run, from.Index) },
+			Weigh: weighEvents,
+			// Without users, the readers of one run still must not hold up those of another.
+			Patient: true, Owner: from.Run.String(),
+		})
 		return err
 	})
 	if err == nil && (len(events) == 0 || events[0].GetIndex() != from.Index) {
 		return nil, t.explainGap(ctx, from.Run)
 	}
 	return events, err
+}
+
+// weighEvents returns what a page costs while its events are sent, which is one at a time.
+func weighEvents(events []*apiv1.RunEvent) int64 {
+	const bytesPerEvent = 400
+	var held, sending int64
+	for _, event := range events {
+		held += bytesPerEvent + int64(proto.Size(event))
+		sending = max(sending, admission.Weigh(event))
+	}
+	return held + sending
 }
 
 // explainGap returns the error for events that are not there: the run was deleted, or retention has passed.
