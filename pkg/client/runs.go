@@ -141,7 +141,7 @@ func (r *retrier) waitToRepeat(ctx context.Context, err error) bool {
 func isTransient(err error) bool {
 	switch s := status.Convert(err); s.Code() {
 	case codes.Unavailable:
-		return Reason(err) == ""
+		return Reason(err) == "" || Reason(err) == "overloaded"
 	case codes.Canceled, codes.Internal, codes.Unknown:
 		// A call that a proxy or a stopping gateway cut can end in these. So can one on
 		// a closed client, or with a request that cannot be encoded, which gRPC marks as its own.

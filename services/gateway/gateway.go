@@ -26,6 +26,7 @@ import (
 	"github.com/turnstead/turnstead/services/gateway/internal/api"
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
 	"github.com/turnstead/turnstead/services/gateway/internal/edge"
+	"github.com/turnstead/turnstead/services/gateway/internal/inprocess"
 	"github.com/turnstead/turnstead/services/gateway/internal/rest"
 	"github.com/turnstead/turnstead/services/gateway/internal/submit"
 	"github.com/turnstead/turnstead/services/gateway/internal/tail"
@@ -49,10 +50,12 @@ type Options struct {
 
 // Service is one replica of the gateway.
 type Service struct {
-	options  Options
-	backend  *api.Backend
-	gate     *admission.Gate
-	server   *grpc.Server
+	options Options
+	backend *api.Backend
+	gate    *admission.Gate
+	server  *grpc.Server
+	// self is how the HTTP routes call the services.
+	self     *inprocess.Conn
 	router   *edge.Router
 	web      *http.Server
 	whenFull rate.Sometimes
@@ -98,15 +101,14 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 		Workspaces:  checkpointdv1.NewWorkspaceServiceClient(options.Checkpointd),
 		Store:       checkpointdv1.NewStoreServiceClient(options.Checkpointd),
 	}
-	server, self := s.backend.NewServers(s.gate)
-	s.server = server
+	s.server, s.self = s.backend.NewServers(s.gate)
 	s.router = edge.NewRouter(authenticator, cfg.GetGateway().GetCorsOrigins(), s.gate)
 	s.web = &http.Server{
 		Handler: s.router, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 	}
-	agentos.Register(s.router, self, agentos.Info{Config: cfg, Auth: authenticator, Gate: s.gate})
-	return s, rest.Register(ctx, s.router, self)
+	agentos.Register(s.router, s.self, agentos.Info{Config: cfg, Auth: authenticator, Gate: s.gate})
+	return s, rest.Register(ctx, s.router, s.self)
 }
 
 // closeIdle makes room for a connection, by closing those that are only kept alive for a later request.
@@ -140,8 +142,9 @@ func (s *Service) Run(ctx context.Context) error {
 		return nil
 	}))
 	group.Go(panics.Guard(func() error {
-		// gRPC stops first, so that the HTTP routes can tell their callers.
+		// The calls end first, so that the HTTP routes can tell their callers.
 		defer shutDown(context.WithoutCancel(ctx), web)
+		defer s.self.Stop(context.WithoutCancel(ctx), shutdownGrace/2)
 		return rpc.Serve(ctx, s.server, s.options.GRPC, http2)
 	}))
 	return group.Wait()

@@ -53,7 +53,7 @@ type Backend struct {
 }
 
 // NewServers returns the whole public API twice, behind the same interceptors: for gRPC clients, and for the HTTP routes.
-func (b *Backend) NewServers(gate *admission.Gate) (*grpc.Server, grpc.ClientConnInterface) {
+func (b *Backend) NewServers(gate *admission.Gate) (*grpc.Server, *inprocess.Conn) {
 	spans, countUnary, countStream := telemetry.PublicServer()
 	outer := intercept.Chain(
 		intercept.Pair{Unary: countUnary, Stream: countStream},

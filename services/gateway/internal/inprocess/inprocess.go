@@ -9,8 +9,10 @@ package inprocess
 
 import (
 	"context"
+	"math"
 	"time"
 
+	"golang.org/x/sync/semaphore"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/metadata"
@@ -26,7 +28,14 @@ type Conn struct {
 	unary   grpc.UnaryServerInterceptor
 	stream  grpc.StreamServerInterceptor
 	methods map[string]method
+	// calls counts those in progress. Stop takes all of it, so no call begins after that.
+	calls *semaphore.Weighted
+	// running ends when Stop has run out of patience.
+	running context.Context
+	cut     context.CancelFunc
 }
+
+var errStopping = status.Error(codes.Unavailable, "the gateway is stopping")
 
 type method struct {
 	service any
@@ -36,7 +45,15 @@ type method struct {
 
 // New returns a connection with no service. The interceptors must stop any panic.
 func New(spans stats.Handler, unary grpc.UnaryServerInterceptor, stream grpc.StreamServerInterceptor) *Conn {
-	return &Conn{spans: spans, unary: unary, stream: stream, methods: map[string]method{}}
+	c := &Conn{spans: spans, unary: unary, stream: stream, methods: map[string]method{}, calls: semaphore.NewWeighted(math.MaxInt64)}
+	c.running, c.cut = context.WithCancel(context.Background())
+	return c
+}
+
+// Stop refuses new calls, and ends those that are still in progress after grace. It returns once all have ended.
+func (c *Conn) Stop(ctx context.Context, grace time.Duration) {
+	defer time.AfterFunc(grace, c.cut).Stop()
+	_ = c.calls.Acquire(ctx, math.MaxInt64)
 }
 
 // RegisterService must not be called once calls have begun.
@@ -55,25 +72,38 @@ func (c *Conn) Invoke(ctx context.Context, name string, request, response any, _
 	if m.unary == nil {
 		return status.Errorf(codes.Unimplemented, "there is no method %s", name)
 	}
-	ctx, end := c.begin(ctx, name)
-	answer, err := m.unary(m.service, ctx, func(into any) error { return share(into, request) }, c.unary)
-	end(err)
+	ctx, end, err := c.begin(ctx, name)
 	if err != nil {
+		return err
+	}
+	answer, err := m.unary(m.service, ctx, func(into any) error { return share(into, request) }, c.unary)
+	if err := end(err); err != nil {
 		return err
 	}
 	return share(response, answer)
 }
 
 // begin returns the handler's context, in which the caller's metadata has arrived and will be sent no further.
-func (c *Conn) begin(ctx context.Context, name string) (_ context.Context, end func(error)) {
+// end takes the handler's error, and returns the caller's.
+func (c *Conn) begin(ctx context.Context, name string) (_ context.Context, end func(error) error, _ error) {
+	if !c.calls.TryAcquire(1) {
+		return nil, nil, errStopping
+	}
 	md, _ := metadata.FromOutgoingContext(ctx)
 	ctx, cancel := context.WithCancel(metadata.NewOutgoingContext(metadata.NewIncomingContext(ctx, md), nil))
 	ctx = c.spans.TagRPC(ctx, &stats.RPCTagInfo{FullMethodName: name})
 	began := time.Now()
-	return ctx, func(err error) {
+	unwatch := context.AfterFunc(c.running, cancel)
+	return ctx, func(err error) error {
+		defer c.calls.Release(1)
+		defer cancel()
+		wasCut := !unwatch()
+		if wasCut && err != nil {
+			err = errStopping
+		}
 		c.spans.HandleRPC(ctx, &stats.End{BeginTime: began, EndTime: time.Now(), Error: err})
-		cancel()
-	}
+		return err
+	}, nil
 }
 
 // share gives an empty message the fields of another, without copying them.

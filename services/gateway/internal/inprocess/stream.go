@@ -35,13 +35,15 @@ func (c *Conn) NewStream(ctx context.Context, desc *grpc.StreamDesc, name string
 		requests: make(chan any, 1), responses: make(chan any), consumed: make(chan struct{}, 1),
 		hasHeader: make(chan struct{}), ended: make(chan struct{}),
 	}
-	handlerCtx, end := c.begin(ctx, name)
+	handlerCtx, end, err := c.begin(ctx, name)
+	if err != nil {
+		return nil, err
+	}
 	go func() {
 		defer close(p.ended)
 		info := &grpc.StreamServerInfo{FullMethod: name, IsClientStream: desc.ClientStreams, IsServerStream: desc.ServerStreams}
 		server := &serverEnd{pipe: p, ctx: handlerCtx, accept: sync.OnceFunc(func() { close(p.hasHeader) })}
-		p.err = c.stream(m.service, server, info, m.stream)
-		end(p.err)
+		p.err = end(c.stream(m.service, server, info, m.stream))
 	}()
 	return &clientEnd{pipe: p, ctx: ctx, hasOneResponse: !desc.ServerStreams, closeSend: sync.OnceFunc(func() { close(p.requests) })}, nil
 }
