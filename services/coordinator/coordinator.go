@@ -22,6 +22,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
 	"github.com/turnstead/turnstead/internal/nodes"
 	"github.com/turnstead/turnstead/internal/platform/background"
+	"github.com/turnstead/turnstead/internal/platform/memory"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/runs"
 	"github.com/turnstead/turnstead/services/coordinator/internal/appender"
@@ -30,7 +31,11 @@ import (
 	"github.com/turnstead/turnstead/services/coordinator/internal/leases"
 )
 
-const sweepInterval = time.Second
+const (
+	sweepInterval = time.Second
+	// memoryPerSlot is what a run's streams hold when its events or its checkpoint come faster than they can be stored.
+	memoryPerSlot = 8 << 20
+)
 
 // Peers are the services that a coordinator calls.
 type Peers struct {
@@ -56,6 +61,11 @@ func New(cfg *configv1.Config, db *postgres.DB, log *slog.Logger, peers Peers) *
 	checkpoints := checkpointdv1.NewCheckpointServiceClient(peers.Checkpointd)
 	s := &Service{fleet: runs.NewFleet(db), hints: db.Hints, appender: appender.New(holder), log: log}
 	s.nodes = nodes.New(s.fleet, peers.DialNode)
+	size := memory.OrDefault(cfg.GetMemory().GetCoordinatorBytes())
+	if needed := int64(cfg.GetQueue().GetMaxConcurrency()) * memoryPerSlot; needed > size {
+		log.Warn("the coordinator could run out of memory if all its runs are busy at once: raise memory.coordinator_bytes, or lower queue.max_concurrency",
+			"has", config.FormatBytes(size), "needs", config.FormatBytes(needed))
+	}
 	driver := &execution.Driver{
 		Config:      cfg,
 		Holder:      holder,
@@ -63,6 +73,7 @@ func New(cfg *configv1.Config, db *postgres.DB, log *slog.Logger, peers Peers) *
 		Computers:   &computers.Supplier{Config: cfg, Holder: holder, Nodes: s.nodes, Checkpoints: checkpoints},
 		Checkpoints: checkpoints,
 		Appender:    s.appender,
+		Attachments: memory.NewBudget(size / 4),
 		Hints:       db.Hints,
 		Log:         log,
 	}

@@ -13,6 +13,8 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
 	"github.com/turnstead/turnstead/internal/platform/background"
+	"github.com/turnstead/turnstead/internal/platform/memory"
+	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/runs"
 	"github.com/turnstead/turnstead/services/queue/internal/server"
@@ -28,18 +30,21 @@ type Service struct {
 	settings *configv1.Queue
 	// sessionTTL is in seconds, and 0 for none.
 	sessionTTL float64
-	db         *postgres.DB
-	log        *slog.Logger
+	// requests is the memory for the calls in progress.
+	requests *memory.Budget
+	db       *postgres.DB
+	log      *slog.Logger
 }
 
 // New returns a replica that does nothing until it is registered and run.
 func New(cfg *configv1.Config, db *postgres.DB, log *slog.Logger) *Service {
-	return &Service{settings: cfg.GetQueue(), sessionTTL: cfg.GetSessionTtlSeconds(), db: db, log: log}
+	requests := memory.NewBudget(memory.OrDefault(cfg.GetMemory().GetQueueBytes()) / 3)
+	return &Service{settings: cfg.GetQueue(), sessionTTL: cfg.GetSessionTtlSeconds(), requests: requests, db: db, log: log}
 }
 
 // Register adds the queue's API to a server.
 func (s *Service) Register(grpcServer *grpc.Server) {
-	queuev1.RegisterQueueServiceServer(grpcServer, server.New(s.db, s.settings, s.log))
+	queuev1.RegisterQueueServiceServer(rpc.Budgeted(grpcServer, s.requests), server.New(s.db, s.settings, s.log))
 }
 
 // Run enforces leases, deadlines and retention until ctx ends. Every replica may do so at once.

@@ -17,6 +17,8 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/internal/gen/sandboxdv1"
+	"github.com/turnstead/turnstead/internal/platform/memory"
+	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/platform/telemetry"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/keyring"
@@ -48,6 +50,8 @@ type Service struct {
 	relay     *relay.Relay
 	links     *links.Links
 	nodes     []*node.Node
+	// requests is the memory for the coordinators' calls to guests.
+	requests *memory.Budget
 }
 
 // New opens the providers that the agents use, and registers each as a node that this replica serves.
@@ -65,7 +69,10 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 	opened, err := openProviders(ctx, env, queries)
 	keys := keyring.New(cfg.GetModels(), opts.Getenv, log)
 	s := &Service{providers: opened, keyring: keys, relay: relay.New(cfg.GetModels(), keys, running.lookup, running, log)}
-	s.links = links.New(opened, queries, tunnelHandler(s.relay, hosts), log)
+	size := memory.OrDefault(cfg.GetMemory().GetSandboxdBytes())
+	s.requests = memory.NewBudget(size / 5)
+	s.relay.SetMemory(size / 4)
+	s.links = links.New(opened, queries, tunnelHandler(s.relay, hosts), size/5, log)
 	if err != nil {
 		_ = s.Close()
 		return nil, err
@@ -84,7 +91,7 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 // Register adds SandboxService, and the GuestService that leads to each computer.
 func (s *Service) Register(to *grpc.Server) {
 	sandboxdv1.RegisterSandboxServiceServer(to, &server.Sandboxes{Providers: s.providers, Links: s.links, Keyring: s.keyring})
-	guestv1.RegisterGuestServiceServer(to, &server.Guests{Links: s.links, Keyring: s.keyring})
+	guestv1.RegisterGuestServiceServer(rpc.Budgeted(to, s.requests), &server.Guests{Links: s.links, Keyring: s.keyring})
 }
 
 // Dependencies are the providers that it has opened.

@@ -98,6 +98,7 @@ const copiesOfRequest = 3
 
 // Budgeted returns a registrar whose unary calls wait for a share of a budget before
 // their message is read, and hold it until they return. It is for the calls of other services.
+// The methods take turns, so that large calls of one cannot hold up those of another.
 func Budgeted(server grpc.ServiceRegistrar, budget *memory.Budget) grpc.ServiceRegistrar {
 	return budgeted{server, budget}
 }
@@ -119,7 +120,7 @@ func (b budgeted) RegisterService(desc *grpc.ServiceDesc, service any) {
 			if size < 0 || size > MaxMessageBytes {
 				return nil, status.Errorf(codes.ResourceExhausted, "a message between services must be uncompressed, and at most %d MiB", MaxMessageBytes>>20)
 			}
-			share, err := b.budget.Take(ctx, "", copiesOfRequest*size)
+			share, err := b.budget.Take(ctx, method.MethodName, copiesOfRequest*size)
 			if err != nil {
 				return nil, err
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/platform/failpoint"
+	"github.com/turnstead/turnstead/internal/platform/memory"
 	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/platform/telemetry"
@@ -28,6 +29,8 @@ type Driver struct {
 	Computers   *computers.Supplier
 	Checkpoints checkpointdv1.CheckpointServiceClient
 	Appender    *appender.Appender
+	// Attachments is the memory for those that are on their way from Postgres to a computer.
+	Attachments *memory.Budget
 	Hints       *postgres.Hints
 	Log         *slog.Logger
 }

@@ -188,9 +188,15 @@ func (f *follower) followToResult(ctx context.Context) (*guestv1.TurnResult, err
 
 // start sends the turn, and any decisions that it is waiting for.
 func (f *follower) start(ctx context.Context) error {
-	req, err := f.startRequest(ctx)
-	if err != nil {
-		return err
+	req := f.startRequest()
+	// A turn that has sent an event has its attachments already.
+	if f.turn.attach && f.events.stored == 0 {
+		attachments, share, err := f.x.readAttachments(ctx)
+		if err != nil {
+			return err
+		}
+		defer share.Release()
+		req.Attachments = attachments
 	}
 	return f.computer.Call(ctx, func(guest guestv1.GuestServiceClient) error {
 		if err := failpoint.Reach(ctx, failpoint.Start, f.x.claimed.SessionID); err != nil {
@@ -204,7 +210,7 @@ func (f *follower) start(ctx context.Context) error {
 	})
 }
 
-func (f *follower) startRequest(ctx context.Context) (*guestv1.StartTurnRequest, error) {
+func (f *follower) startRequest() *guestv1.StartTurnRequest {
 	x, t := f.x, f.turn
 	req := &guestv1.StartTurnRequest{
 		Fence: f.computer.Fence(), Key: f.key, RunId: x.lease.Run.String(), Agent: t.agent,
@@ -215,13 +221,5 @@ func (f *follower) startRequest(ctx context.Context) (*guestv1.StartTurnRequest,
 	for _, member := range t.agent.GetMembers() {
 		req.Members[member.GetId()] = &guestv1.Member{ConversationId: x.claimed.Conversations[member.GetId()], Notice: t.memberNotice}
 	}
-	// A turn that has sent an event has its attachments already.
-	if !t.attach || f.events.stored > 0 || len(x.claimed.Submission.GetAttachments()) == 0 {
-		return req, nil
-	}
-	err := persist(ctx, func() (err error) {
-		req.Attachments, err = x.Holder.Attachments(ctx, x.lease.Run, x.claimed.Submission)
-		return err
-	})
-	return req, err
+	return req
 }

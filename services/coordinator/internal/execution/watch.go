@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"golang.org/x/sync/semaphore"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/turnstead/turnstead/internal/failure"
@@ -18,7 +19,7 @@ const (
 	// The guest is told to forget stored events well before its buffer is full.
 	ackBytes  = 256 << 10
 	ackEvents = 512
-	// readAhead messages may wait while a batch is stored. They then become the next batch.
+	// readAhead messages, with maxBatchBytes between them, may wait while a batch is stored. They then become the next batch.
 	readAhead     = 32
 	maxBatchBytes = 1 << 20
 )
@@ -41,16 +42,18 @@ func (f *follower) watch(ctx context.Context) (*guestv1.TurnResult, error) {
 		return nil, err
 	}
 	messages := make(chan *guestv1.WatchTurnResponse, readAhead)
+	room := semaphore.NewWeighted(maxBatchBytes)
 	// streamErr may be read once messages is closed.
 	var streamErr error
 	go func() {
 		defer close(messages)
-		streamErr = receive(ctx, stream, messages)
+		streamErr = receive(ctx, stream, messages, room)
 	}()
 
 	var batchBytes, unackedBytes int
 	acked := f.events.stored
 	for message := range messages {
+		room.Release(weigh(message))
 		f.x.tracker.Progressed()
 		if err := markMembers(f.turn.agent, message.GetEvents()); err != nil {
 			return nil, err
@@ -85,12 +88,20 @@ func (f *follower) watch(ctx context.Context) (*guestv1.TurnResult, error) {
 	return nil, fmt.Errorf("watch turn: %w", streamErr)
 }
 
-// receive passes on the stream's messages until it fails or ctx ends.
-func receive(ctx context.Context, stream guestv1.GuestService_WatchTurnClient, messages chan<- *guestv1.WatchTurnResponse) (err error) {
+// weigh returns the room that a message takes while it waits. The largest wait alone.
+func weigh(message *guestv1.WatchTurnResponse) int64 {
+	return int64(min(proto.Size(message), maxBatchBytes))
+}
+
+// receive passes on the stream's messages, each once there is room for it, until the stream fails or ctx ends.
+func receive(ctx context.Context, stream guestv1.GuestService_WatchTurnClient, messages chan<- *guestv1.WatchTurnResponse, room *semaphore.Weighted) (err error) {
 	defer panics.Recover(&err)
 	for {
 		message, err := stream.Recv()
 		if err != nil {
+			return err
+		}
+		if err := room.Acquire(ctx, weigh(message)); err != nil {
 			return err
 		}
 		select {

@@ -24,7 +24,9 @@ type Links struct {
 	providers []provider.Provider
 	queries   *store.Queries
 	relayFor  func(computer string) http.Handler
-	log       *slog.Logger
+	// sharedPlaces has a value for each connection that a computer has beyond its own few.
+	sharedPlaces chan struct{}
+	log          *slog.Logger
 
 	ctx    context.Context
 	cancel context.CancelFunc
@@ -35,8 +37,10 @@ type Links struct {
 }
 
 // New returns an empty set. relayFor gives the handler of all that one computer sends through its tunnel.
-func New(providers []provider.Provider, queries *store.Queries, relayFor func(string) http.Handler, log *slog.Logger) *Links {
+// sharedBytes is the memory for the connections that the computers have beyond their own few.
+func New(providers []provider.Provider, queries *store.Queries, relayFor func(string) http.Handler, sharedBytes int64, log *slog.Logger) *Links {
 	l := &Links{providers: providers, queries: queries, relayFor: relayFor, log: log, computers: map[string]*computer{}}
+	l.sharedPlaces = make(chan struct{}, sharedBytes/memoryPerConnection)
 	l.ctx, l.cancel = context.WithCancel(context.Background())
 	return l
 }

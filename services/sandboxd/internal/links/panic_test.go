@@ -55,7 +55,7 @@ func (c silentConn) Close() error {
 // computerOf returns a set with the one computer "c". It needs no Postgres, since the row is given and nothing maintains it.
 func computerOf(t *testing.T, p *buggyProvider, log *slog.Logger) (*Links, *computer) {
 	p.closed = make(chan struct{}, 10)
-	set := New([]provider.Provider{p}, nil, func(string) http.Handler { return http.NotFoundHandler() }, log)
+	set := New([]provider.Provider{p}, nil, func(string) http.Handler { return http.NotFoundHandler() }, 0, log)
 	c := newComputer(set, "c", store.ComputerGetRow{Provider: "buggy"})
 	set.computers[c.name] = c
 	t.Cleanup(func() {

@@ -12,16 +12,18 @@ import (
 	"sync"
 	"time"
 
+	"google.golang.org/grpc"
+
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/untrusted"
 )
 
-// One computer's connections at a time, to each port; more wait in the guest.
-// They are bounded apart, so that downloads cannot starve the model calls.
 const (
-	maxRelayConnections = 16
-	maxProxyConnections = 48
+	// maxPiece bounds a message of the tunnel. A guest sends half as much.
+	maxPiece = 64 << 10
+	// writeTimeout ends a connection whose workload has stopped reading. It allows for a long savepoint, during which nothing reads.
+	writeTimeout = 10 * time.Minute
 )
 
 // serveTunnel serves the relay and the proxy to the guest until the link breaks, then closes the link.
@@ -32,8 +34,8 @@ const (
 // on that stream, sandboxd takes it, and the stream then carries its bytes. To the
 // HTTP server here, each such stream looks like an accepted connection.
 func (c *computer) serveTunnel(l *link) {
-	relay := &tunnelListener{link: l, secret: c.row.Secret, slots: make(chan struct{}, maxRelayConnections)}
-	proxy := &tunnelListener{link: l, secret: c.row.Secret, slots: make(chan struct{}, maxProxyConnections), proxy: true}
+	relay := &tunnelListener{link: l, secret: c.row.Secret, places: newPlaces(maxRelayConnections, c.set.sharedPlaces)}
+	proxy := &tunnelListener{link: l, secret: c.row.Secret, places: newPlaces(maxProxyConnections, c.set.sharedPlaces), proxy: true}
 	server := &http.Server{
 		Handler:           c.logPanics(c.relay),
 		BaseContext:       func(net.Listener) context.Context { return l.ctx },
@@ -82,7 +84,7 @@ type tunnelListener struct {
 	link   *link
 	secret []byte
 	proxy  bool
-	slots  chan struct{}
+	places places
 	pumps  sync.WaitGroup
 }
 
@@ -94,13 +96,8 @@ func (t *tunnelListener) Close() error {
 }
 
 func (t *tunnelListener) Accept() (net.Conn, error) {
-	select {
-	case <-t.link.ctx.Done():
-		return nil, net.ErrClosed
-	case t.slots <- struct{}{}:
-	}
 	ctx, cancel := context.WithCancel(t.link.ctx)
-	stream, err := t.await(ctx)
+	stream, release, err := t.await(ctx)
 	if err != nil {
 		cancel()
 		return nil, net.ErrClosed
@@ -108,14 +105,14 @@ func (t *tunnelListener) Accept() (net.Conn, error) {
 	// A pipe gives the server the deadlines that a stream lacks.
 	ours, theirs := net.Pipe()
 	t.pumps.Go(func() {
-		defer func() { <-t.slots }()
+		defer release()
 		defer cancel()
 		defer ours.Close()
 		defer panics.Log()
 		copyFromGuest(ours, stream)
 	})
 	t.pumps.Go(func() {
-		err := panics.Catch(func() error { return copyToGuest(stream, ours) })
+		err := panics.Catch(func() error { return copyToGuest(stream, ours, cancel) })
 		if err != nil {
 			cancel()
 			_ = ours.Close()
@@ -137,7 +134,8 @@ func copyFromGuest(to net.Conn, stream guestv1.TunnelService_AcceptClient) {
 }
 
 // copyToGuest returns nil once the server has closed its end, and an error if the stream has broken.
-func copyToGuest(stream guestv1.TunnelService_AcceptClient, from net.Conn) error {
+// It calls cancel, which must break the stream, if the guest takes nothing for writeTimeout.
+func copyToGuest(stream guestv1.TunnelService_AcceptClient, from net.Conn, cancel func()) error {
 	buffer := make([]byte, 32<<10)
 	for {
 		n, err := from.Read(buffer)
@@ -145,23 +143,28 @@ func copyToGuest(stream guestv1.TunnelService_AcceptClient, from net.Conn) error
 			_ = stream.CloseSend()
 			return nil
 		}
-		if err := stream.Send(&guestv1.AcceptRequest{Data: buffer[:n]}); err != nil {
+		stalled := time.AfterFunc(writeTimeout, cancel)
+		err = stream.Send(&guestv1.AcceptRequest{Data: buffer[:n]})
+		stalled.Stop()
+		if err != nil {
 			return err
 		}
 	}
 }
 
-// await waits for the guest to offer a connection, and takes it.
-func (t *tunnelListener) await(ctx context.Context) (guestv1.TunnelService_AcceptClient, error) {
-	stream, err := guestv1.NewTunnelServiceClient(untrusted.Conn(t.link.conn)).Accept(ctx)
+// await waits for the guest to offer a connection, takes it, and waits for a place for it. The caller releases that.
+func (t *tunnelListener) await(ctx context.Context) (_ guestv1.TunnelService_AcceptClient, release func(), _ error) {
+	stream, err := guestv1.NewTunnelServiceClient(untrusted.Conn(t.link.conn)).Accept(ctx, grpc.MaxCallRecvMsgSize(maxPiece))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	// A failed Send shows in the Recv that follows it.
 	_ = stream.Send(&guestv1.AcceptRequest{Secret: t.secret, Proxy: t.proxy})
 	if _, err := stream.Recv(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+	// A guest withdraws an offer that is not taken soon, so the wait for a place comes after it.
 	_ = stream.Send(&guestv1.AcceptRequest{})
-	return stream, nil
+	release, err = t.places.take(ctx)
+	return stream, release, err
 }

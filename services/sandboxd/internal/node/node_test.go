@@ -40,7 +40,7 @@ func TestSweepGoesOnAfterAPanicInOneRemoval(t *testing.T) {
 	queries := store.New(pgtest.Open(t, cfg))
 	log := slog.New(slog.DiscardHandler)
 	p := buggyProvider{destroyed: make(chan string, 1)}
-	set := links.New([]provider.Provider{p}, queries, nil, log)
+	set := links.New([]provider.Provider{p}, queries, nil, 0, log)
 	defer set.Close()
 	n, err := node.Register(t.Context(), cfg, "127.0.0.1:1", p, set, queries, log)
 	if err != nil {

@@ -12,6 +12,10 @@ import (
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 )
 
+// window is how much a guest can send on a stream before sandboxd reads it. It is small because
+// each of the workload's connections is a stream. gRPC widens it for a message that is being read.
+const window = 128 << 10
+
 // OverStream takes over a byte stream to a guest, and makes it a Conn. The options must give the credentials.
 func OverStream(stream net.Conn, options ...grpc.DialOption) (Conn, error) {
 	var dialled atomic.Bool
@@ -25,7 +29,7 @@ func OverStream(stream net.Conn, options ...grpc.DialOption) (Conn, error) {
 		grpc.WithIdleTimeout(0),
 		grpc.WithWriteBufferSize(layout.LinkWrite),
 		grpc.WithMaxHeaderListSize(32<<10),
-		grpc.WithStaticStreamWindowSize(layout.LinkWindow),
+		grpc.WithStaticStreamWindowSize(window),
 		grpc.WithStaticConnWindowSize(2*layout.LinkWindow))...)
 	if err != nil {
 		_ = stream.Close()

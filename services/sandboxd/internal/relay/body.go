@@ -10,18 +10,19 @@ import (
 	"os"
 	"time"
 
-	"golang.org/x/sync/semaphore"
+	"github.com/turnstead/turnstead/internal/platform/memory"
 )
 
-// A request is checked as a whole before any of it is sent, so it must be kept somewhere.
-// One of the usual size is kept in memory. A larger one, which only OpenAI's API takes, is
-// kept in a temporary file, and costs no more memory than the largest of the others.
+// A request is checked as a whole before any of it is sent, so it must be kept somewhere, and
+// a call can last for minutes. So a request never waits for memory to be kept in. It gets that
+// if some is free and it is of the usual size, and is otherwise kept in a temporary file.
 const (
-	// maxInMemory bounds a request that is kept in memory, and any one value of a request that is not.
+	// maxInMemory bounds a request that is kept in memory, and any one value of a request.
 	maxInMemory = 32 << 20
-	// maxMemory and maxDisk bound the requests that one computer has in progress.
-	maxMemory = 2 * maxInMemory
-	maxDisk   = 512 << 20
+	// maxInProgress bounds the requests that one computer has in progress. It fits the largest, and others beside it.
+	maxInProgress = 576 << 20
+	// copiesInCheck is what the check costs for a value: the decoder's buffer, which doubles as it grows, and the string.
+	copiesInCheck = 3
 	// bodyTimeout is how long each maxInMemory of a request may take to arrive.
 	bodyTimeout = time.Minute
 )
@@ -35,39 +36,58 @@ type body struct {
 // open returns a reader of its own, at the start.
 func (b body) open() io.Reader { return io.NewSectionReader(b.content, 0, b.size) }
 
-// room is one computer's share of memory and disk.
-type room struct{ memory, disk *semaphore.Weighted }
+// requestMemory is shared by all computers. kept holds bodies, and checks what is decoded of them.
+type requestMemory struct{ kept, checks *memory.Budget }
 
-func newRoom() room { return room{semaphore.NewWeighted(maxMemory), semaphore.NewWeighted(maxDisk)} }
+func newRequestMemory(size int64) requestMemory {
+	return requestMemory{kept: memory.NewBudget(size / 2), checks: memory.NewBudget(size / 2)}
+}
 
-// reserve waits until there is room for a request of this size.
-func (r room) reserve(ctx context.Context, size int64) (release func(), err error) {
-	memory := min(size, maxInMemory)
+func abandoned() *refusal { return refuse(http.StatusServiceUnavailable, "the call was abandoned") }
+
+// awaitCheck waits until there is memory to check a body. No sandbox can make the wait long, since a check waits for nothing.
+func (c *caller) awaitCheck(ctx context.Context, b body) (*memory.Share, *refusal) {
+	share, err := c.memory.checks.Take(ctx, c.computer, copiesInCheck*min(b.size, maxInMemory))
+	if err != nil {
+		return nil, abandoned()
+	}
+	return share, nil
+}
+
+// receive waits until the computer has room for a request, and reads its body.
+// Unless it refuses, the caller must call discard when it is done.
+func (c *caller) receive(w http.ResponseWriter, req *http.Request) (_ body, discard func(), _ *refusal) {
+	size := req.ContentLength
+	if c.room.Acquire(req.Context(), size) != nil {
+		return body{}, nil, abandoned()
+	}
+	var share *memory.Share
 	if size <= maxInMemory {
-		return func() { r.memory.Release(memory) }, r.memory.Acquire(ctx, memory)
+		share = c.memory.kept.TryTake(c.computer, size)
 	}
-	if err := r.disk.Acquire(ctx, size); err != nil {
-		return nil, err
+	release := func() {
+		share.Release()
+		c.room.Release(size)
 	}
-	if err := r.memory.Acquire(ctx, memory); err != nil {
-		r.disk.Release(size)
-		return nil, err
+	received, closeBody, refused := read(w, req, share != nil)
+	if refused != nil {
+		release()
+		return body{}, nil, refused
 	}
-	return func() {
-		r.memory.Release(memory)
-		r.disk.Release(size)
+	return received, func() {
+		closeBody()
+		release()
 	}, nil
 }
 
-// receive reads a request's body. Unless it refuses, the caller must call discard when it is done.
-func receive(w http.ResponseWriter, req *http.Request) (_ body, discard func(), _ *refusal) {
+func read(w http.ResponseWriter, req *http.Request, inMemory bool) (_ body, discard func(), _ *refusal) {
 	size := req.ContentLength
 	control := http.NewResponseController(w)
 	_ = control.SetReadDeadline(time.Now().Add(bodyTimeout * time.Duration(1+size/maxInMemory)))
-	content, discard, err := keep(req.Body, size)
+	content, discard, err := keep(req.Body, size, inMemory)
 	if onDisk, ok := errors.AsType[*fs.PathError](err); ok {
 		return body{}, nil, refuse(http.StatusServiceUnavailable,
-			"sandboxd cannot keep a model call of %d MiB in its temporary directory (%v); give it one that is writable and has room", size>>20, onDisk.Err)
+			"sandboxd cannot keep a model call of %d KiB in its temporary directory (%v); give it one that is writable and has room", size>>10, onDisk.Err)
 	} else if err != nil {
 		return body{}, nil, refuse(http.StatusBadRequest, "the request was cut short")
 	}
@@ -76,8 +96,8 @@ func receive(w http.ResponseWriter, req *http.Request) (_ body, discard func(), 
 }
 
 // keep copies so many bytes to memory or to a file. The errors of the file are of type *fs.PathError.
-func keep(from io.Reader, size int64) (content io.ReaderAt, discard func(), err error) {
-	if size <= maxInMemory {
+func keep(from io.Reader, size int64, inMemory bool) (content io.ReaderAt, discard func(), err error) {
+	if inMemory {
 		data := make([]byte, size)
 		_, err = io.ReadFull(from, data)
 		return bytes.NewReader(data), func() {}, err

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/turnstead/turnstead/internal/component/harnesses"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/execution"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
@@ -17,7 +19,8 @@ import (
 type caller struct {
 	*Relay
 	computer string
-	room     room
+	// room has the bytes of its requests in progress.
+	room *semaphore.Weighted
 }
 
 // call is a request that has passed every check.
@@ -62,17 +65,19 @@ func (c *caller) forward(w http.ResponseWriter, req *http.Request) *refusal {
 		return refuse(http.StatusRequestEntityTooLarge, "a model call may have at most %d MiB", api.MaxRequestBytes>>20)
 	}
 
-	release, err := c.room.reserve(ctx, req.ContentLength)
-	if err != nil {
-		return refuse(http.StatusServiceUnavailable, "the call was abandoned")
-	}
-	defer release()
-	body, discard, refused := receive(w, req)
+	body, discard, refused := c.receive(w, req)
 	if refused != nil {
 		return refused
 	}
 	defer discard()
-	if refused := checkCall(e, api, target, body); refused != nil {
+	checked, refused := c.awaitCheck(ctx, body)
+	if refused != nil {
+		return refused
+	}
+	defer checked.Release()
+	refused = checkCall(e, api, target, body)
+	checked.Release()
+	if refused != nil {
 		return refused
 	}
 

@@ -13,7 +13,10 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/platform/memory"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/execution"
 )
 
@@ -21,6 +24,8 @@ const (
 	maxResponse = 256 << 20
 	maxError    = 64 << 10
 	dialTimeout = 5 * time.Second
+	// answerWindow is how much of an answer a vendor can send before the sandbox has read it.
+	answerWindow = 64 << 10
 )
 
 // Relay serves every computer of a sandboxd.
@@ -31,11 +36,12 @@ type Relay struct {
 	ledger    Ledger
 	log       *slog.Logger
 	transport *http.Transport
+	memory    requestMemory
 }
 
 // New returns a relay to these entries of `models`.
 func New(models map[string]*configv1.Model, keyring Keyring, live execution.Lookup, ledger Ledger, log *slog.Logger) *Relay {
-	return &Relay{models: models, keyring: keyring, live: live, ledger: ledger, log: log, transport: &http.Transport{
+	return &Relay{models: models, keyring: keyring, live: live, ledger: ledger, log: log, memory: newRequestMemory(memory.Default / 4), transport: &http.Transport{
 		Proxy:                  http.ProxyFromEnvironment,
 		DialContext:            (&net.Dialer{Timeout: dialTimeout}).DialContext,
 		TLSHandshakeTimeout:    2 * dialTimeout,
@@ -43,16 +49,19 @@ func New(models map[string]*configv1.Model, keyring Keyring, live execution.Look
 		MaxIdleConnsPerHost:    32,
 		IdleConnTimeout:        30 * time.Second,
 		MaxResponseHeaderBytes: 64 << 10,
-		HTTP2:                  &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
+		HTTP2:                  &http.HTTP2Config{SendPingTimeout: 30 * time.Second, MaxReceiveBufferPerStream: answerWindow},
 	}}
 }
+
+// SetMemory says how much the requests of all computers may hold. It may be called before the first request.
+func (r *Relay) SetMemory(size int64) { r.memory = newRequestMemory(size) }
 
 // Close drops the idle connections to models.
 func (r *Relay) Close() { r.transport.CloseIdleConnections() }
 
 // For returns the handler of one computer's calls.
 func (r *Relay) For(computer string) http.Handler {
-	return &caller{Relay: r, computer: computer, room: newRoom()}
+	return &caller{Relay: r, computer: computer, room: semaphore.NewWeighted(maxInProgress)}
 }
 
 // cause says why a model was not reached. It repeats neither the host's

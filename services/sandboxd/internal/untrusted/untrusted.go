@@ -30,7 +30,7 @@ const (
 	maxCount = 1 << 40
 )
 
-// Conn bounds the memory that one answer over conn can cost.
+// Conn bounds the memory that one answer over conn can cost. A call's own options can lower the bound.
 func Conn(conn grpc.ClientConnInterface) grpc.ClientConnInterface { return boundedConn{conn} }
 
 type boundedConn struct{ conn grpc.ClientConnInterface }
@@ -38,11 +38,11 @@ type boundedConn struct{ conn grpc.ClientConnInterface }
 var bounds = []grpc.CallOption{grpc.MaxCallRecvMsgSize(maxMessage), grpc.ForceCodec(codec{})}
 
 func (c boundedConn) Invoke(ctx context.Context, method string, args, reply any, opts ...grpc.CallOption) error {
-	return c.conn.Invoke(ctx, method, args, reply, append(opts, bounds...)...)
+	return c.conn.Invoke(ctx, method, args, reply, slices.Concat(bounds, opts)...)
 }
 
 func (c boundedConn) NewStream(ctx context.Context, desc *grpc.StreamDesc, method string, opts ...grpc.CallOption) (grpc.ClientStream, error) {
-	return c.conn.NewStream(ctx, desc, method, append(opts, bounds...)...)
+	return c.conn.NewStream(ctx, desc, method, slices.Concat(bounds, opts)...)
 }
 
 // codec refuses messages that would be far larger decoded than encoded.
