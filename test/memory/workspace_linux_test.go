@@ -87,15 +87,10 @@ services:
 		}
 	}
 	for name, server := range servers {
-		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", server.Pid()))
-		check(b, err)
-		_, peak, _ := strings.Cut(string(status), "VmHWM:")
-		var kibibytes float64
-		_, err = fmt.Sscan(peak, &kibibytes)
-		check(b, err)
-		b.ReportMetric(kibibytes/1024, name+"-MiB")
-		if kibibytes/1024 >= mostResidentMiB {
-			b.Errorf("%s held %.0f MiB", name, kibibytes/1024)
+		peak := peakMiB(b, server.Pid())
+		b.ReportMetric(peak, name+"-MiB")
+		if peak >= mostResidentMiB {
+			b.Errorf("%s held %.0f MiB", name, peak)
 		}
 	}
 }
