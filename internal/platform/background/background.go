@@ -9,19 +9,34 @@ import (
 	"github.com/turnstead/turnstead/internal/platform/panics"
 )
 
+// reminderInterval is how often a job that keeps failing is logged.
+const reminderInterval = time.Minute
+
 // Every runs a job now, and again after each interval or wake-up, until ctx
-// ends. A round that fails or panics does not stop the next one. Only the first
-// of a series of failures is logged, so that an outage does not flood the log.
+// ends. A round that fails or panics does not stop the next one. So that an
+// outage does not flood the log, a series of failures is logged when it begins,
+// once a minute while it lasts, and when it ends.
 func Every(ctx context.Context, log *slog.Logger, job string, interval time.Duration, wake <-chan struct{}, fn func(context.Context) error) {
 	ticker := time.NewTicker(interval)
 	defer ticker.Stop()
-	failing := false
+	// failingSince is zero while the job succeeds.
+	var failingSince, loggedAt time.Time
 	for {
 		err := panics.Catch(func() error { return fn(ctx) })
-		if err != nil && !failing && ctx.Err() == nil {
+		switch {
+		case ctx.Err() != nil:
+			return
+		case err != nil && failingSince.IsZero():
 			log.Warn("cannot "+job+"; will keep trying", "error", err)
+			failingSince = time.Now()
+			loggedAt = failingSince
+		case err != nil && time.Since(loggedAt) >= reminderInterval:
+			log.Warn("still cannot "+job, "for", time.Since(failingSince).Round(time.Second), "error", err)
+			loggedAt = time.Now()
+		case err == nil && !failingSince.IsZero():
+			log.Info("can "+job+" again", "after", time.Since(failingSince).Round(time.Millisecond))
+			failingSince = time.Time{}
 		}
-		failing = err != nil
 		select {
 		case <-ticker.C:
 		case <-wake:

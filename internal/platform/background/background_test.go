@@ -29,6 +29,25 @@ func TestEveryLogsASeriesOfFailuresOnce(t *testing.T) {
 	})
 }
 
+func TestEveryLogsALongFailureNowAndThenAndItsEnd(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+		defer cancel()
+		var log strings.Builder
+		mended := time.Now().Add(150 * time.Second)
+		background.Every(ctx, slog.New(slog.NewTextHandler(&log, nil)), "sweep", time.Second, nil, func(context.Context) error {
+			if time.Now().Before(mended) {
+				return io.EOF
+			}
+			return nil
+		})
+		text := log.String()
+		if strings.Count(text, "\n") != 4 || strings.Count(text, "still cannot sweep") != 2 || !strings.Contains(text, `"can sweep again" after=2m30s`) {
+			t.Errorf("the log is %q", text)
+		}
+	})
+}
+
 func TestAPanicEndsOnlyItsRound(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), 2500*time.Millisecond)
