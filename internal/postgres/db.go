@@ -8,9 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"regexp"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -23,14 +21,12 @@ import (
 )
 
 const (
-	connectTimeout     = 10 * time.Second
-	tooManyConnections = "53300"
+	readOnlyTransaction = "25006"
+	lockNotAvailable    = "55P03"
 )
 
-var strayAt = regexp.MustCompile(`^\w+://[^?]*[@/][^?]*@`)
-
 // DB is one process's access to Postgres. It is itself a Conn, for single
-// statements outside a transaction.
+// statements outside a transaction. Every call has a deadline: see watchdog.
 type DB struct {
 	Conn
 	// Installation is random, and the same for every process on this schema.
@@ -38,13 +34,15 @@ type DB struct {
 	// Hints wakes those who wait for a change, in this process and in others.
 	Hints *Hints
 
-	pool     *pgxpool.Pool
-	reserved *pgxpool.Pool
-	schema   *schema
+	connector *connector
+	pool      *pool
+	reserved  *pool
+	schema    *schema
 	// begin is the statement that starts a transaction.
-	begin     string
-	stopHints context.CancelFunc
-	hintLoops sync.WaitGroup
+	begin        string
+	stopWatchdog func()
+	stopHints    context.CancelFunc
+	hintLoops    sync.WaitGroup
 }
 
 // Open connects to the database that cfg names, and brings its schema up to date.
@@ -58,22 +56,22 @@ func Open(ctx context.Context, cfg *configv1.Config, log *slog.Logger) (*DB, err
 
 // OpenPool is Open for a caller that needs its own settings of the pool.
 func OpenPool(ctx context.Context, poolConfig *pgxpool.Config, cfg *configv1.Config, log *slog.Logger) (*DB, error) {
-	pooled, err := behindPooler(ctx, poolConfig.ConnConfig)
-	if err != nil {
-		return nil, unreachable(poolConfig.ConnConfig, err)
-	}
-	if pooled {
-		// The next transaction may get a server connection without our prepared statements.
-		poolConfig.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
-	}
+	connector := newConnector(poolConfig.ConnConfig, cfg, log)
 	db := &DB{
-		Hints:     newHints(cfg.GetDatabaseSchema(), log),
-		schema:    newSchema(cfg.GetDatabaseSchema()),
-		begin:     beginStatement(cfg.GetQueue().GetLeaseSeconds()),
-		stopHints: func() {},
+		Hints:        newHints(cfg.GetDatabaseSchema(), log),
+		connector:    connector,
+		schema:       newSchema(cfg.GetDatabaseSchema()),
+		begin:        beginStatement(cfg.GetQueue().GetLeaseSeconds()),
+		stopWatchdog: connector.watchdog.start(),
+		stopHints:    func() {},
 	}
-	if err := db.connect(ctx, poolConfig); err != nil {
-		return nil, fmt.Errorf("open connection pool: %w", err)
+	pooled, err := connector.greet(ctx, cfg)
+	if err == nil {
+		err = db.openPools(ctx, poolConfig.Copy(), pooled)
+	}
+	if err != nil {
+		db.stopWatchdog()
+		return nil, err
 	}
 	err = db.migrate(ctx)
 	if err == nil {
@@ -89,20 +87,32 @@ func OpenPool(ctx context.Context, poolConfig *pgxpool.Config, cfg *configv1.Con
 	return db, nil
 }
 
-func (db *DB) connect(ctx context.Context, poolConfig *pgxpool.Config) (err error) {
-	reservedConfig := poolConfig.Copy()
-	reservedConfig.MaxConns = 1
-	db.pool, err = pgxpool.NewWithConfig(ctx, poolConfig)
-	if err != nil {
-		return err
+func (db *DB) openPools(ctx context.Context, poolConfig *pgxpool.Config, pooled bool) (err error) {
+	if pooled {
+		// The next transaction may get a server connection without our prepared statements.
+		poolConfig.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	}
-	db.reserved, err = pgxpool.NewWithConfig(ctx, reservedConfig)
+	reservedConfig := poolConfig.Copy()
+	// One is in use at a time. The second place is for its successor, while a broken one is being closed.
+	reservedConfig.MaxConns = 2
+	db.pool, err = newPool(ctx, poolConfig, db.connector)
 	if err != nil {
-		db.pool.Close()
-		return err
+		return fmt.Errorf("open connection pool: %w", err)
+	}
+	db.reserved, err = newPool(ctx, reservedConfig, db.connector)
+	if err != nil {
+		db.pool.conns.Close()
+		return fmt.Errorf("open connection pool: %w", err)
 	}
 	db.Conn = db.schema.on(db.pool)
+	db.connector.onReadOnly = db.resetPools
 	return nil
+}
+
+// resetPools has every connection made anew, so that each looks for the primary.
+func (db *DB) resetPools() {
+	db.pool.conns.Reset()
+	db.reserved.conns.Reset()
 }
 
 // shareHints exchanges hints with other processes until Close.
@@ -112,10 +122,10 @@ func (db *DB) shareHints(ctx context.Context, pooled bool, log *slog.Logger) {
 	db.hintLoops.Go(func() { db.Hints.keepNotifying(ctx, db.pool) })
 	// A pooler would leave LISTEN on a server connection, and pass what it hears to other clients.
 	if pooled {
-		log.Info("Postgres is behind a pooler, so changes made by other processes are found by polling")
+		log.Info("Postgres is behind a pooler, so changes made by other processes are found by polling; if it is not, set database_pooler: false")
 		return
 	}
-	db.hintLoops.Go(func() { db.Hints.keepListening(ctx, db.pool.Config().ConnConfig) })
+	db.hintLoops.Go(func() { db.Hints.keepListening(ctx, db.connector) })
 }
 
 func installationID(ctx context.Context, conn Conn) (id uuid.UUID, err error) {
@@ -123,82 +133,50 @@ func installationID(ctx context.Context, conn Conn) (id uuid.UUID, err error) {
 	return id, err
 }
 
-func poolConfigFor(cfg *configv1.Config) (*pgxpool.Config, error) {
-	if cfg.GetDatabaseUrl() == "" {
-		return nil, errors.New("no database is configured: set database_url or database_url_env, or use `turnstead dev` for an embedded Postgres")
-	}
-	// The driver would take the rest of such a password for the host, which errors name.
-	if strayAt.MatchString(cfg.GetDatabaseUrl()) {
-		return nil, errors.New("database_url has an @ or a / out of place: in the user and the password, write them as %40 and %2F")
-	}
-	poolConfig, err := pgxpool.ParseConfig(cfg.GetDatabaseUrl())
-	if err != nil {
-		// The driver's message begins by quoting the URL.
-		cause := err.Error()
-		if at := strings.LastIndex(cause, "`: "); at >= 0 {
-			cause = cause[at+len("`: "):]
-		}
-		return nil, fmt.Errorf("database_url must look like postgres://user:password@host:5432/name: %s", cause)
-	}
-	poolConfig.MaxConns = cfg.GetDatabaseMaxConnections()
-	conn := poolConfig.ConnConfig
-	if conn.ConnectTimeout == 0 {
-		conn.ConnectTimeout = connectTimeout
-	}
-	if conn.RuntimeParams["application_name"] == "" {
-		conn.RuntimeParams["application_name"] = "turnstead"
-	}
-	return poolConfig, nil
-}
-
-var errEncoding = errors.New("create one with ENCODING 'UTF8' TEMPLATE template0")
-
-func unreachable(conn *pgx.ConnConfig, cause error) error {
-	if errors.Is(cause, errEncoding) {
-		return cause
-	}
-	for errors.Unwrap(cause) != nil {
-		cause = errors.Unwrap(cause)
-	}
-	return fmt.Errorf("cannot reach Postgres at %s:%d (%s): start it, or correct database_url", conn.Host, conn.Port, lastLine(cause))
-}
-
-// behindPooler detects a proxy such as PgBouncer, which greets its clients
-// with a process id of its own making.
-func behindPooler(ctx context.Context, config *pgx.ConnConfig) (bool, error) {
-	conn, err := pgx.ConnectConfig(ctx, config)
-	if err != nil {
-		return false, err
-	}
-	defer func() { _ = conn.Close(ctx) }()
-	if encoding := conn.PgConn().ParameterStatus("server_encoding"); encoding != "" && encoding != "UTF8" {
-		return false, fmt.Errorf("the database's encoding is %s, which cannot hold every text: %w", encoding, errEncoding)
-	}
-	var pid uint32
-	err = conn.QueryRow(ctx, "SELECT pg_backend_pid()", pgx.QueryExecModeSimpleProtocol).Scan(&pid)
-	return pid != conn.PgConn().PID(), err
-}
-
 // Reserved returns a connection outside the pool, for the one job that must never
 // wait behind other work: the renewal of leases.
 func (db *DB) Reserved() Conn { return db.schema.on(db.reserved) }
 
-// Ping checks that Postgres answers.
-func (db *DB) Ping(ctx context.Context) error { return db.pool.Ping(ctx) }
+// Ping checks that Postgres answers, and takes writes.
+func (db *DB) Ping(ctx context.Context) error {
+	var readOnly bool
+	if err := db.pool.QueryRow(ctx, "SELECT current_setting('transaction_read_only')::bool").Scan(&readOnly); err != nil {
+		return err
+	}
+	if readOnly {
+		db.resetPools()
+		return errReadOnly
+	}
+	return nil
+}
+
+// SinceOutage says how long ago a call of this process last found Postgres
+// away, silent or read-only. It is the longest duration if none has.
+func (db *DB) SinceOutage() time.Duration { return db.connector.watchdog.sinceOutage() }
 
 // Close waits for statements in flight, then disconnects.
 func (db *DB) Close() {
 	db.stopHints()
 	db.hintLoops.Wait()
-	db.reserved.Close()
-	db.pool.Close()
+	db.reserved.conns.Close()
+	db.pool.conns.Close()
+	db.stopWatchdog()
 }
 
-// Refused reports whether Postgres turned a statement down, rather than being
-// out of reach, shutting down, read-only after a failover, or in a conflict.
+// passingClasses are the classes of SQLSTATE that speak of the server's state, and not of a statement: the
+// connection, read-only, the login, a conflict, a full disk or memory, a shutdown, and an I/O error.
+var passingClasses = []string{"08", "25", "28", "40", "53", "57", "58"}
+
+// Refused reports whether Postgres turned a statement down, and would do so again once it is well.
 func Refused(err error) bool {
+	_, unconnected := errors.AsType[*pgconn.ConnectError](err)
 	pgErr, answered := errors.AsType[*pgconn.PgError](err)
-	return answered && !slices.Contains([]string{"08", "25", "28", "40", "57"}, pgErr.Code[:2]) && pgErr.Code != tooManyConnections
+	return answered && !unconnected && !slices.Contains(passingClasses, pgErr.Code[:2]) && pgErr.Code != lockNotAvailable
+}
+
+func hasCode(err error, sqlState string) bool {
+	pgErr, answered := errors.AsType[*pgconn.PgError](err)
+	return answered && pgErr.Code == sqlState
 }
 
 // NoRows reports whether err says that a query found nothing.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/turnstead/turnstead/internal/platform/background"
 	"github.com/turnstead/turnstead/internal/platform/panics"
@@ -125,7 +125,7 @@ func (h *Hints) wakeAll() {
 	}
 }
 
-func (h *Hints) keepNotifying(ctx context.Context, pool *pgxpool.Pool) {
+func (h *Hints) keepNotifying(ctx context.Context, pool Conn) {
 	for {
 		select {
 		case <-h.hasUnsent:
@@ -143,14 +143,14 @@ func (h *Hints) keepNotifying(ctx context.Context, pool *pgxpool.Pool) {
 	}
 }
 
-func (h *Hints) keepListening(ctx context.Context, config *pgx.ConnConfig) {
+func (h *Hints) keepListening(ctx context.Context, connector *connector) {
 	select {
 	case <-h.wanted:
 	case <-ctx.Done():
 		return
 	}
 	for {
-		err := panics.Catch(func() error { return h.listen(ctx, config) })
+		err := panics.Catch(func() error { return h.listen(ctx, connector) })
 		select {
 		case <-time.After(relistenDelay):
 			h.log.Debug("listening for hints again", "error", err)
@@ -160,7 +160,7 @@ func (h *Hints) keepListening(ctx context.Context, config *pgx.ConnConfig) {
 	}
 }
 
-func (h *Hints) notify(ctx context.Context, pool *pgxpool.Pool) {
+func (h *Hints) notify(ctx context.Context, pool Conn) {
 	defer panics.Log()
 	h.mu.Lock()
 	hints := slices.Collect(maps.Keys(h.unsent))
@@ -179,19 +179,38 @@ func (h *Hints) notify(ctx context.Context, pool *pgxpool.Pool) {
 	}
 }
 
-func (h *Hints) listen(ctx context.Context, config *pgx.ConnConfig) error {
-	conn, err := pgx.ConnectConfig(ctx, config)
+func (h *Hints) listen(ctx context.Context, connector *connector) error {
+	conn, err := connector.connect(ctx)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = conn.Close(ctx) }()
-	if _, err := conn.Exec(ctx, "LISTEN "+pgx.Identifier{h.channel}.Sanitize()); err != nil {
+	listen := "LISTEN " + pgx.Identifier{h.channel}.Sanitize()
+	if _, err := conn.Exec(ctx, listen); err != nil {
 		return err
 	}
 	// Any hint may have been sent while nobody listened.
 	h.wakeAll()
 	for {
+		if err := h.deliverFor(ctx, conn, connector.watchdog.timeout/2); err != nil {
+			return err
+		}
+		// A connection that has gone silent looks like one with no news. Repeating LISTEN changes nothing, but needs an answer.
+		if _, err := conn.Exec(ctx, listen); err != nil {
+			return err
+		}
+	}
+}
+
+// deliverFor wakes those whose hints arrive within a period.
+func (h *Hints) deliverFor(ctx context.Context, conn *pgx.Conn, period time.Duration) error {
+	ctx, cancel := context.WithTimeout(ctx, period)
+	defer cancel()
+	for {
 		notification, err := conn.WaitForNotification(ctx)
+		if pgconn.Timeout(err) {
+			return nil
+		}
 		if err != nil {
 			return err
 		}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
+	"strings"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
@@ -32,14 +34,17 @@ func Inspect(ctx context.Context, cfg *configv1.Config) (*Inspection, error) {
 	settings := poolConfig.ConnConfig
 	// This works behind any pooler.
 	settings.DefaultQueryExecMode = pgx.QueryExecModeSimpleProtocol
-	found := &Inspection{Address: fmt.Sprintf("%s:%d", settings.Host, settings.Port), Known: len(migrationNames)}
-	found.Pooled, err = behindPooler(ctx, settings)
+	connector := newConnector(settings, cfg, slog.New(slog.DiscardHandler))
+	stopWatchdog := connector.watchdog.start()
+	defer stopWatchdog()
+	found := &Inspection{Address: strings.Join(addresses(settings), ", "), Known: len(migrationNames)}
+	found.Pooled, err = connector.greet(ctx, cfg)
 	if err != nil {
-		return nil, unreachable(settings, err)
+		return nil, err
 	}
-	raw, err := pgx.ConnectConfig(ctx, settings)
+	raw, err := connector.connect(ctx)
 	if err != nil {
-		return nil, unreachable(settings, err)
+		return nil, connector.unreachable(err)
 	}
 	defer func() { _ = raw.Close(ctx) }()
 	schema := newSchema(cfg.GetDatabaseSchema())
@@ -68,7 +73,7 @@ func (found *Inspection) read(ctx context.Context, schema *schema, conn Conn) er
 	case err != nil:
 		return err
 	case readOnly:
-		return errors.New("Postgres is read-only: point database_url at the primary")
+		return errReadOnly
 	case found.Oldest > found.Known:
 		return found.admits(found.Known)
 	case found.Applied < found.Known && !mayCreate:

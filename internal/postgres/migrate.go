@@ -21,12 +21,15 @@ const (
 	oldestHeader = "-- Oldest version that can use the schema: %d\n"
 	// firstWithHeader is the first migration that has one. Those before it shut out all older builds.
 	firstWithHeader = 5
+	// beginMigration keeps a replica that is cut off while it migrates from holding the others up for ever.
+	beginMigration = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '1min'"
 )
 
 // migrate applies what is missing in one transaction. Replicas that start
 // together queue on a lock that ends with it, which also holds behind a pooler.
 func (db *DB) migrate(ctx context.Context) error {
-	return pgx.BeginTxFunc(ctx, db.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(raw pgx.Tx) error {
+	ctx = patiently(ctx)
+	return db.pool.transact(ctx, beginMigration, func(raw pgx.Tx) error {
 		tx := db.schema.on(raw)
 		if _, err := tx.Exec(ctx, "SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", db.schema.quoted); err != nil {
 			return err

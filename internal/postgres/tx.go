@@ -64,7 +64,7 @@ func (db *DB) KeyedTx(ctx context.Context, name string, fn func(*Tx) error) erro
 func (db *DB) transact(ctx context.Context, name, begin string, fn func(*Tx) error) error {
 	tx := &Tx{}
 	mayHaveCommitted := false
-	err := pgx.BeginTxFunc(ctx, db.pool, pgx.TxOptions{BeginQuery: begin}, func(open pgx.Tx) error {
+	err := db.pool.transact(ctx, begin, func(open pgx.Tx) error {
 		tx.Conn = db.schema.on(open)
 		if err := fn(tx); err != nil {
 			return err

@@ -2,9 +2,6 @@ package postgres
 
 import (
 	"context"
-	"errors"
-
-	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/turnstead/turnstead/internal/failure"
 )
@@ -66,9 +63,7 @@ func (v Version) admits(build int) error {
 func (tx *Tx) CheckSchema(ctx context.Context) error {
 	var found Version
 	err := tx.QueryRow(ctx, readVersion).Scan(&found.Applied, &found.Oldest)
-	pgErr, _ := errors.AsType[*pgconn.PgError](err)
-	noVersionTable := pgErr != nil && pgErr.Code == undefinedTable
-	if err != nil && !noVersionTable {
+	if err != nil && !hasCode(err, undefinedTable) {
 		return err
 	}
 	if found.Applied < len(migrationNames) {
