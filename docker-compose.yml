@@ -102,6 +102,8 @@ services:
     stop_signal: SIGINT
     shm_size: 256m
     environment:
+      # From 18 on, the image has another default, and refuses a volume here without this.
+      PGDATA: /var/lib/postgresql/data
       POSTGRES_USER: turnstead
       POSTGRES_DB: turnstead
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env; openssl rand -hex 32 makes one}
