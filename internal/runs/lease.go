@@ -3,11 +3,13 @@ package runs
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/google/uuid"
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/runs/internal/sql"
 )
@@ -41,6 +43,22 @@ type Holder struct{ store }
 // NewHolder returns a Holder for any number of leases.
 func NewHolder(db *postgres.DB, settings *configv1.Queue) *Holder {
 	return &Holder{store{db, settings}}
+}
+
+// Retry is rpc.Retry for a call to another service, whose patience counts only
+// from the end of the last outage of Postgres. Those services need Postgres too,
+// and so does the way to a computer. An outage says nothing about them, and must
+// not cost a run its computer or its checkpoint.
+func (h *Holder) Retry(ctx context.Context, patience time.Duration, fn func() error) error {
+	left := patience
+	for {
+		err := rpc.Retry(ctx, left, fn)
+		_, final := failure.From(err)
+		left = patience - h.db.SinceOutage()
+		if err == nil || final || ctx.Err() != nil || left <= 0 {
+			return err
+		}
+	}
 }
 
 // fenced runs fn with the run locked, if the lease still stands.

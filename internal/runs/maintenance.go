@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
 
+	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/platform/panics"
@@ -18,6 +20,11 @@ import (
 
 // maxAdoptions stops a run that kills its coordinators from killing them for ever.
 const maxAdoptions = 20
+
+// outageLeases is for how many leases after an outage of Postgres an expired
+// lease is put down to it. A claim whose reply was lost expires a lease later,
+// and holders may find their way back to Postgres after the queue has.
+const outageLeases = 3
 
 // timeoutGrace is how long past its deadline a run's holder may take to save its work and fail it.
 const timeoutGrace = 30 * time.Second
@@ -34,27 +41,47 @@ const (
 )
 
 // Maintenance does what the passing of time calls for. Any number of replicas may run its jobs at once.
-type Maintenance struct{ store }
+type Maintenance struct {
+	store
+	// lastSlowAnswer is when Postgres last took so long over a listing that renewals may have come too late.
+	lastSlowAnswer atomic.Pointer[time.Time]
+}
 
 // NewMaintenance returns the jobs of a database.
 func NewMaintenance(db *postgres.DB, settings *configv1.Queue) *Maintenance {
-	return &Maintenance{store{db, settings}}
+	return &Maintenance{store: store{db, settings}}
 }
 
 // Expire fails the executions that are past their deadline, denies approvals
 // that nobody gave in time, and offers for adoption those whose lease has run
 // out. Trouble with one run does not keep it from the others.
 func (m *Maintenance) Expire(ctx context.Context) error {
+	asked := time.Now()
 	ids, err := sql.New(m.db).BindingListOverdue(ctx)
+	if time.Since(asked) > m.lease()/2 {
+		m.lastSlowAnswer.Store(new(time.Now()))
+	}
 	for _, id := range ids {
 		err = errors.Join(err, panics.Catch(func() error {
-			return m.inTx(ctx, "expire", func(tx *txn) error { return tx.expire(ctx, id) })
+			return m.inTx(ctx, "expire", func(tx *txn) error { return tx.expire(ctx, id, m.followsOutage()) })
 		}))
 	}
 	return err
 }
 
-func (tx *txn) expire(ctx context.Context, id uuid.UUID) error {
+func (m *Maintenance) lease() time.Duration { return config.Seconds(m.settings.GetLeaseSeconds()) }
+
+// followsOutage reports whether Postgres has lately been unable to renew leases.
+func (m *Maintenance) followsOutage() bool {
+	since := m.db.SinceOutage()
+	if slow := m.lastSlowAnswer.Load(); slow != nil {
+		since = min(since, time.Since(*slow))
+	}
+	return since/outageLeases < m.lease()
+}
+
+// expire does not count an adoption that follows an outage, since the run has done nothing to its holder.
+func (tx *txn) expire(ctx context.Context, id uuid.UUID, followsOutage bool) error {
 	run, err := tx.lockRun(ctx, id)
 	if failure.Is(err, failure.RunNotFound) {
 		return nil
@@ -74,6 +101,9 @@ func (tx *txn) expire(ctx context.Context, id uuid.UUID) error {
 		return run.denyAll(ctx)
 	case binding.LeaseExpiresAt == nil || binding.LeaseExpiresAt.After(run.Now):
 		return nil
+	case followsOutage:
+		tx.AfterCommit(telemetry.LeasesLapsed.Inc)
+		return run.offerForAdoption(ctx, *run.Adoptions)
 	case *run.Adoptions >= maxAdoptions:
 		return run.fail(ctx, failure.New(failure.TooManyAdoptions,
 			"the run lost its coordinator %d times: look for crashes in their logs, or raise queue.lease_seconds", maxAdoptions+1), Report{})

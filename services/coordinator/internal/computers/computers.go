@@ -12,7 +12,6 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/internal/nodes"
-	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/runs"
 )
 
@@ -28,6 +27,7 @@ type Supplier struct {
 // its route and its fence in place, and does not change afterwards.
 type Computer struct {
 	row      runs.Computer
+	holder   *runs.Holder
 	epoch    int64
 	guest    guestv1.GuestServiceClient
 	patience time.Duration
@@ -46,6 +46,7 @@ func (s *Supplier) connect(lease runs.Lease, row runs.Computer, route *nodes.Rou
 	patience := config.Seconds(s.Config.GetNodes().GetNodeLostSeconds())
 	return &Computer{
 		row:      row,
+		holder:   s.Holder,
 		epoch:    lease.Epoch,
 		guest:    guestv1.NewGuestServiceClient(route.WithTimeout(max(patience, time.Minute))),
 		patience: patience,
@@ -74,5 +75,5 @@ func (c *Computer) Guest() guestv1.GuestServiceClient { return c.guest }
 
 // Call repeats fn's unary calls until the guest answers, or has been out of reach for node_lost_seconds.
 func (c *Computer) Call(ctx context.Context, fn func(guestv1.GuestServiceClient) error) error {
-	return rpc.Retry(ctx, c.patience, func() error { return fn(c.guest) })
+	return c.holder.Retry(ctx, c.patience, func() error { return fn(c.guest) })
 }

@@ -182,7 +182,7 @@ func (s *Supplier) create(ctx context.Context, r Request, row runs.Computer) (*C
 func (s *Supplier) callCreate(ctx context.Context, r Request, route *nodes.Route, name string) (incarnation string, err error) {
 	request := &sandboxdv1.CreateComputerRequest{Computer: name, Agent: &configv1.AgentSpec{Sandbox: r.Agent.GetSandbox(), Members: r.Harnesses}}
 	// After a lease, a node that has died no longer counts as live, and the next try is placed elsewhere.
-	err = rpc.Retry(ctx, config.Seconds(s.Config.GetQueue().GetLeaseSeconds()), func() error {
+	err = s.Holder.Retry(ctx, config.Seconds(s.Config.GetQueue().GetLeaseSeconds()), func() error {
 		if err := failpoint.Reach(ctx, failpoint.Create, r.Execution.SessionID); err != nil {
 			return err
 		}

@@ -9,7 +9,6 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/internal/platform/failpoint"
-	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/platform/telemetry"
 	"github.com/turnstead/turnstead/services/coordinator/internal/progress"
 )
@@ -22,7 +21,7 @@ func restore(ctx context.Context, r Request, computer *Computer, d *download) er
 	defer r.Tracker.Clock(&r.Tracker.Timing.RestoreMs)()
 	return progress.Phase(ctx, telemetry.Restore, func(ctx context.Context) error {
 		var first *checkpointdv1.GetResponse
-		err := rpc.Retry(ctx, computer.patience, func() (err error) {
+		err := computer.holder.Retry(ctx, computer.patience, func() (err error) {
 			if err := failpoint.Reach(ctx, failpoint.Restore, r.Execution.SessionID); err != nil {
 				return err
 			}

@@ -52,7 +52,7 @@ func (c capturer) capture(ctx context.Context, full bool) (result captured, err 
 
 // transferPatiently repeats the transfer while the computer can be reached and there is hope for the store.
 func (c capturer) transferPatiently(ctx context.Context, full bool) (result captured, err error) {
-	err = rpc.Retry(ctx, storePatience, func() (err error) {
+	err = c.x.Holder.Retry(ctx, storePatience, func() (err error) {
 		if err := failpoint.Reach(ctx, failpoint.Capture, c.x.claimed.SessionID); err != nil {
 			return err
 		}

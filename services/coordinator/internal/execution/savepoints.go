@@ -98,7 +98,7 @@ func (s *saver) takeNow(ctx context.Context, f *follower) (t *taken) {
 	if s.interval == 0 {
 		return nil
 	}
-	err := rpc.Retry(ctx, savepointPatience, func() (err error) {
+	err := s.x.Holder.Retry(ctx, savepointPatience, func() (err error) {
 		hadBase := len(s.base.root) > 0
 		t, err = s.take(ctx, &guestv1.SavepointRequest{Key: f.key})
 		if hadBase && cannotBuildOn(err) {

@@ -51,7 +51,8 @@ func Register(ctx context.Context, cfg *configv1.Config, address string, p provi
 // Renew extends the entry while the node answers, until ctx ends.
 func (n *Node) Renew(ctx context.Context) {
 	lease := time.Duration(n.entry.LeaseSeconds * float64(time.Second))
-	background.Every(ctx, n.log, "renew the node", lease/3, nil, func(ctx context.Context) error {
+	retry := make(chan struct{}, 1)
+	background.Every(ctx, n.log, "renew the node", lease/3, retry, func(ctx context.Context) error {
 		ctx, cancel := context.WithTimeout(ctx, lease)
 		defer cancel()
 		if err := n.provider.Ping(ctx); err != nil {
@@ -63,6 +64,10 @@ func (n *Node) Renew(ctx context.Context) {
 		renewed, err := n.extend(ctx, n.entry.LeaseSeconds)
 		if err == nil && renewed == 0 {
 			err = n.queries.NodeServe(ctx, n.entry)
+		}
+		if err != nil {
+			// The entry may expire during an outage of Postgres, and runs then wait for this renewal.
+			time.AfterFunc(lease/15, func() { background.Signal(retry) })
 		}
 		return err
 	})
