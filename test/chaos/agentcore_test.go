@@ -39,7 +39,7 @@ func newAgentCoreCluster(t testing.TB, lease time.Duration) (c *cluster, aws *ag
 func (c *cluster) sessionLabel(computer string) map[string]string {
 	var session string
 	ctx := context.Background()
-	if conn, err := pgx.Connect(ctx, c.postgres.URL()); err == nil {
+	if conn, err := pgx.Connect(ctx, c.primaryURL()); err == nil {
 		_ = conn.QueryRow(ctx, "SELECT session_id FROM turnstead.computers WHERE name = $1", computer).Scan(&session)
 		_ = conn.Close(ctx)
 	}

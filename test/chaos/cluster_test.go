@@ -27,6 +27,7 @@ import (
 	"github.com/turnstead/turnstead/test/dockertest"
 	"github.com/turnstead/turnstead/test/launch"
 	"github.com/turnstead/turnstead/test/model"
+	"github.com/turnstead/turnstead/test/wire"
 )
 
 const (
@@ -61,7 +62,7 @@ func TestMain(m *testing.M) {
 // cluster is an installation in which every connection passes a wire that can be cut.
 type cluster struct {
 	t         testing.TB
-	postgres  *devdb.Cluster
+	postgres  *devdb.Pair
 	model     *model.Server
 	docker    *docker.Client
 	namespace string
@@ -70,7 +71,8 @@ type cluster struct {
 	// env is added to each service's environment.
 	env      []string
 	replicas map[string][]*process
-	wires    []*wire
+	// wires has those to the two Postgres servers first, and then one for each process.
+	wires    []*wire.Wire
 	gateways []*client.Client
 	// faulty keeps two faults from meeting in one service.
 	faulty map[string]*sync.Mutex
@@ -90,10 +92,10 @@ func newClusterOn(t testing.TB, lease time.Duration, sandbox func(*cluster) stri
 		replicas: map[string][]*process{}, faulty: map[string]*sync.Mutex{},
 	}
 	c.model.RequireKey(launch.Key)
-	c.postgres = must(devdb.Start(t.Context(), devdb.Options{Dir: filepath.Join(dir, "postgres"), Settings: map[string]string{"max_connections": "200"}}))
+	c.postgres = must(devdb.StartPair(t.Context(), devdb.Options{Dir: filepath.Join(dir, "postgres"), Settings: map[string]string{"max_connections": "200"}}))
 	t.Cleanup(func() { _ = c.postgres.Stop() })
-	database := must(url.Parse(c.postgres.URL()))
-	database.Host = c.wireTo(database.Host)
+	database := must(url.Parse(c.postgres.URL(0)))
+	database.Host = c.wireTo(database.Host) + "," + c.wireTo(must(url.Parse(c.postgres.URL(1))).Host)
 	must(0, os.Mkdir(c.store, 0o700))
 	must(0, rpc.WriteCertificates(dir, 24*time.Hour))
 	tls := rpc.CertificateFiles(dir)
@@ -112,12 +114,13 @@ func newClusterOn(t testing.TB, lease time.Duration, sandbox func(*cluster) stri
 namespace: %s
 database_url: %q
 database_max_connections: 6
+database_timeout_seconds: %g
 checkpoints: {url: "file://%s", keep: %d, collect_interval_seconds: 1, grace_seconds: 2, upload_timeout_seconds: %g}
 services: {%s}
-models: {anthropic: {base_url: %q, api_key_env: %s}, openai: {base_url: "%[7]s/v1", api_key_env: %[8]s}}
+models: {anthropic: {base_url: %q, api_key_env: %s}, openai: {base_url: "%[8]s/v1", api_key_env: %[9]s}}
 queue: {lease_seconds: %g, max_attempts: %d, retry_delay_seconds: 0, max_concurrency: 4}
 sandboxes: {default: %s}
-%s`, c.namespace, database, c.store, keep, 5*lease.Seconds(), services, c.model.URL, launch.KeyVariable, lease.Seconds(), maxAttempts, sandbox(c), componentsConfig), 0o600))
+%s`, c.namespace, database, databaseTimeout(lease).Seconds(), c.store, keep, 5*lease.Seconds(), services, c.model.URL, launch.KeyVariable, lease.Seconds(), maxAttempts, sandbox(c), componentsConfig), 0o600))
 
 	t.Cleanup(c.stopAll)
 	for _, p := range c.processes() {
@@ -130,6 +133,19 @@ sandboxes: {default: %s}
 	}
 	return c
 }
+
+// databaseTimeout keeps the defaults' proportion to the lease, as far as a busy machine allows.
+func databaseTimeout(lease time.Duration) time.Duration { return max(lease*2/3, 2*time.Second) }
+
+// wireTo returns the address of a new wire.
+func (c *cluster) wireTo(target string) string {
+	w := wire.To(c.t, target)
+	c.wires = append(c.wires, w)
+	return w.Address
+}
+
+// primaryURL leads to Postgres past every wire.
+func (c *cluster) primaryURL() string { return c.postgres.URL(c.postgres.Primary()) }
 
 func (c *cluster) processes() (all []*process) {
 	for _, service := range stack.Services {
@@ -155,7 +171,7 @@ func (c *cluster) containers() ([]container.Summary, error) {
 // count runs a query that returns one number, past every wire.
 func (c *cluster) count(query string, args ...any) (n int) {
 	ctx := context.Background()
-	conn := must(pgx.Connect(ctx, c.postgres.URL()))
+	conn := must(pgx.Connect(ctx, c.primaryURL()))
 	defer func() { _ = conn.Close(ctx) }()
 	must(0, conn.QueryRow(ctx, query, args...).Scan(&n))
 	return n

@@ -198,11 +198,46 @@ func (c *cluster) restartPostgres(*rand.Rand) {
 	must(0, c.postgres.Restart(context.Background()))
 }
 
+// failOver promotes the standby. Half the time the old primary's host seems dead, and closes no connection.
+func (c *cluster) failOver(random *rand.Rand) {
+	if random.IntN(2) == 0 {
+		c.failOverClosing()
+	} else {
+		c.failOverSilently(func() { time.Sleep(stallTime(random)) })
+	}
+}
+
+// failOverClosing has the old primary close its connections, and come back at once as the standby.
+func (c *cluster) failOverClosing() {
+	c.noteFault("fail over", "closing")
+	must(0, c.postgres.Failover(context.Background()))
+}
+
+// failOverSilently keeps the old primary's address silent until meanwhile has returned.
+func (c *cluster) failOverSilently(meanwhile func()) {
+	c.noteFault("fail over", "silently")
+	old := c.wires[c.postgres.Primary()]
+	old.Kill()
+	defer old.Revive()
+	must(0, c.postgres.Failover(context.Background()))
+	meanwhile()
+}
+
+// silencePostgres makes the open connections to Postgres drop every byte. New ones work.
+func (c *cluster) silencePostgres(*rand.Rand) {
+	c.noteFault("silence connections to Postgres", "")
+	c.wires[0].Silence()
+	c.wires[1].Silence()
+}
+
 func (c *cluster) cutConnections(random *rand.Rand) {
-	// The first wire is to Postgres, and carries most.
-	at := max(0, random.IntN(len(c.wires)+3)-3)
+	// The wire to the primary carries most, so it also gets the standby's chance and two more.
+	at := random.IntN(len(c.wires)+2) - 2
+	if at < 2 {
+		at = c.postgres.Primary()
+	}
 	c.noteFault("cut connections", fmt.Sprint("wire ", at))
-	c.wires[at].cut()
+	c.wires[at].Cut()
 }
 
 // corrupt damages a live session's checkpoints for the length of a run or two.
@@ -243,17 +278,21 @@ func (c *cluster) damage(s *story) (repair func()) {
 // randomFault draws from every kind, mostly from the steps.
 func (c *cluster) randomFault(random *rand.Rand, alone bool) {
 	switch n := random.IntN(100); {
-	case n < 40:
+	case n < 36:
 		c.at(pick(random, namedSteps), pick(random, actions), 2*lease, stallTime(random))
-	case n < 65:
+	case n < 58:
 		end := pick(random, []failpoint.Point{failpoint.Commit, failpoint.Committed})
 		c.at(pick(random, slices.Concat(transactions(end), rareTransactions(end))), pick(random, actions), 2*lease, stallTime(random))
-	case n < 80:
+	case n < 72:
 		c.anywhere(random)
-	case n < 88:
+	case n < 79:
 		c.cutConnections(random)
-	case n < 94:
+	case n < 84:
 		c.removeContainer(random)
+	case n < 88:
+		c.silencePostgres(random)
+	case alone && n < 94:
+		c.failOver(random)
 	case alone && n < 97:
 		c.restartPostgres(random)
 	case alone:

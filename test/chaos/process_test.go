@@ -23,7 +23,9 @@ type process struct {
 	service, name string
 	// It listens at listen, and is called at address.
 	listen, address string
-	control         net.Listener
+	// probes is where it answers /readyz.
+	probes  string
+	control net.Listener
 
 	server *launch.Server
 	orders *json.Encoder
@@ -35,7 +37,7 @@ type process struct {
 }
 
 func newProcess(c *cluster, service string, index int) *process {
-	p := &process{cluster: c, service: service, name: fmt.Sprint(service, "-", index), listen: launch.FreeAddress(c.t)}
+	p := &process{cluster: c, service: service, name: fmt.Sprint(service, "-", index), listen: launch.FreeAddress(c.t), probes: launch.FreeAddress(c.t)}
 	p.address = c.wireTo(p.listen)
 	socket := filepath.Join(filepath.Dir(program), p.name)
 	p.control = must(net.Listen("unix", socket))
@@ -50,7 +52,7 @@ func newProcess(c *cluster, service string, index int) *process {
 
 // start tries again while Postgres is away, as a supervisor would.
 func (p *process) start() {
-	args := []string{"serve", p.service, "--config", p.cluster.config, "--log-level", "debug", "--listen", p.listen, "--advertise", p.address}
+	args := []string{"serve", p.service, "--config", p.cluster.config, "--log-level", "debug", "--listen", p.listen, "--advertise", p.address, "--telemetry-listen", p.probes}
 	if p.service == stack.Gateway {
 		args = append(args, "--grpc-listen", stack.AnyPort)
 	}
