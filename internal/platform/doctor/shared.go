@@ -99,6 +99,9 @@ func (s *Subject) checkPostgres(ctx context.Context, r *Report) {
 	default:
 		r.Pass("Postgres %d at %s; the schema %s is current", db.Major, db.Address, schema)
 	}
+	if db.Pooled && s.Config.DatabasePooler == nil {
+		r.Pass("it seems to be behind a pooler, so the services poll and do not LISTEN; if it is not, set database_pooler: false")
+	}
 	// Besides its pool, a service has one connection for renewing leases and one for hints.
 	if each := int(s.Config.GetDatabaseMaxConnections()) + 2; !db.Pooled && db.MaxConnections < 5*each {
 		r.Warn("Postgres allows %d connections, and each service may open %d: raise its max_connections, or lower database_max_connections", db.MaxConnections, each)
