@@ -45,3 +45,10 @@ sql:
         package: sql
         out: services/gateway/internal/store/internal/sql
         <<: *go
+  - queries: internal/budget/queries
+    <<: *source
+    gen:
+      go:
+        package: sql
+        out: internal/budget/internal/sql
+        <<: *go

@@ -32,7 +32,7 @@ var dialect = &yamlproto.Dialect{
 		"security_key":   "keys do not belong in this file; put the key in a variable and name that in `auth.security_key_env`",
 	},
 	Derived:       []protoreflect.FullName{"turnstead.config.v1.AgentSpec.members", "turnstead.config.v1.Factory.template"},
-	CaseSensitive: []protoreflect.Name{"mcp_servers"},
+	CaseSensitive: []protoreflect.Name{"mcp_servers", "users"},
 	Verbatim:      []protoreflect.Name{"stdin"},
 	Prose:         []protoreflect.Name{"name", "description", "refusal", "prompt", "stdin"},
 	JSONKeys:      []string{"outputschema", "inputschema", "factoryinputschema"},

@@ -10,6 +10,7 @@ import (
 	"github.com/turnstead/turnstead/internal/component/harnesses"
 	"github.com/turnstead/turnstead/internal/component/hosts"
 	"github.com/turnstead/turnstead/internal/component/providers"
+	"github.com/turnstead/turnstead/internal/component/users"
 	"github.com/turnstead/turnstead/internal/config/yamlproto"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 )
@@ -44,6 +45,7 @@ func (r *checker) checkSandbox(s *configv1.Sandbox, path string) {
 	providers.CheckSandbox(r.Reader, s, path)
 	r.checkEnvironment(s, path)
 	r.checkNetwork(s, path)
+	users.Check(r.Reader, s.AllowedUsers, path+".allowed_users")
 }
 
 func (r *checker) checkEnvironment(s *configv1.Sandbox, path string) {

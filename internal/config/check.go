@@ -75,6 +75,7 @@ func (r checker) check(cfg *configv1.Config) {
 		}
 	}
 	r.checkMemory(cfg.Memory)
+	r.checkBudgets(cfg)
 	r.checkAuth(cfg.Auth)
 	r.checkGateway(cfg.Gateway)
 	component.Check(r.Reader, cfg)

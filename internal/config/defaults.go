@@ -52,6 +52,11 @@ func applyDefaults(cfg *configv1.Config) {
 		gateway.CorsOrigins[i] = strings.ToLower(strings.TrimRight(strings.TrimSpace(origin), "/"))
 	}
 
+	quota := yamlproto.Section(&cfg.ComponentQuota)
+	yamlproto.SetDefault(&quota.MaxComponents, new(int32(1000)))
+	yamlproto.SetDefault(&quota.MaxVersions, new(int32(10_000)))
+	yamlproto.SetDefault(&quota.MaxBytes, new(int64(64*MiB)))
+
 	nodes := yamlproto.Section(&cfg.Nodes)
 	yamlproto.SetDefault(&nodes.MaxComputers, 128)
 	yamlproto.SetDefault(&nodes.NodeLostSeconds, 60)

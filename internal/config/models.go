@@ -13,6 +13,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/component/clouds"
 	"github.com/turnstead/turnstead/internal/component/harnesses"
+	"github.com/turnstead/turnstead/internal/component/users"
 	"github.com/turnstead/turnstead/internal/config/yamlproto"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 )
@@ -115,6 +116,8 @@ func (r checker) checkModel(model *configv1.Model, path string) {
 		r.checkKey(model, path)
 	}
 	r.checkHeaders(model, path)
+	r.checkPrices(model, path+".prices")
+	users.Check(r.Reader, model.AllowedUsers, path+".allowed_users")
 }
 
 // checkCloud reports whether `cloud`, and the keys from which base_url is made, are in order.

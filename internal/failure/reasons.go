@@ -14,6 +14,7 @@ type Reason string
 // Why a run fails.
 const (
 	AgentUnknown          Reason = "agent_unknown"
+	BudgetExceeded        Reason = "budget_exceeded"
 	CheckpointDamaged     Reason = "checkpoint_damaged"
 	CheckpointFailed      Reason = "checkpoint_failed"
 	CheckpointTooLarge    Reason = "checkpoint_too_large"
@@ -64,6 +65,7 @@ const (
 	Overloaded          Reason = "overloaded"
 	PermissionDenied    Reason = "permission_denied"
 	QueueFull           Reason = "queue_full"
+	QuotaExceeded       Reason = "quota_exceeded"
 	RunNotFound         Reason = "run_not_found"
 	SchemaMismatch      Reason = "schema_mismatch"
 	SessionBusy         Reason = "session_busy"
@@ -81,6 +83,7 @@ type traits struct {
 
 var runReasons = map[Reason]traits{
 	AgentUnknown:          {codes.FailedPrecondition, false},
+	BudgetExceeded:        {codes.ResourceExhausted, false},
 	CheckpointDamaged:     {codes.DataLoss, false},
 	CheckpointFailed:      {codes.Internal, true},
 	CheckpointTooLarge:    {codes.FailedPrecondition, false},
@@ -98,6 +101,7 @@ var runReasons = map[Reason]traits{
 	InternalError:         {codes.Internal, true},
 	InvalidOutput:         {codes.FailedPrecondition, true},
 	LimitReached:          {codes.ResourceExhausted, false},
+	PermissionDenied:      {codes.PermissionDenied, false},
 	PersistenceFailed:     {codes.Internal, true},
 	SecretMissing:         {codes.FailedPrecondition, false},
 	ModelError:            {codes.Internal, true},
@@ -131,6 +135,7 @@ var callReasons = map[Reason]traits{
 	Overloaded:          {codes.Unavailable, true},
 	PermissionDenied:    {codes.PermissionDenied, false},
 	QueueFull:           {codes.ResourceExhausted, true},
+	QuotaExceeded:       {codes.ResourceExhausted, false},
 	RunNotFound:         {codes.NotFound, false},
 	SchemaMismatch:      {codes.Internal, false},
 	SessionBusy:         {codes.Aborted, true},

@@ -876,8 +876,10 @@ type Sandbox struct {
 	// That runtime's maxLifetime.
 	MaxLifetimeSeconds int32 `protobuf:"varint,15,opt,name=max_lifetime_seconds,json=maxLifetimeSeconds,proto3" json:"max_lifetime_seconds,omitempty"`
 	Pod                *Pod  `protobuf:"bytes,16,opt,name=pod,proto3" json:"pod,omitempty"`
-	unknownFields      protoimpl.UnknownFields
-	sizeCache          protoimpl.SizeCache
+	// The only users whose runs may have it; empty for all. The resolver checks and removes it.
+	AllowedUsers  []string `protobuf:"bytes,18,rep,name=allowed_users,json=allowedUsers,proto3" json:"allowed_users,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Sandbox) Reset() {
@@ -1025,6 +1027,13 @@ func (x *Sandbox) GetMaxLifetimeSeconds() int32 {
 func (x *Sandbox) GetPod() *Pod {
 	if x != nil {
 		return x.Pod
+	}
+	return nil
+}
+
+func (x *Sandbox) GetAllowedUsers() []string {
+	if x != nil {
+		return x.AllowedUsers
 	}
 	return nil
 }
@@ -1328,7 +1337,7 @@ const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a:\n" +
 	"\fHeadersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xa1\x05\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xc6\x05\n" +
 	"\aSandbox\x12\x1a\n" +
 	"\bprovider\x18\x01 \x01(\tR\bprovider\x12\x14\n" +
 	"\x05image\x18\x02 \x01(\tR\x05image\x12\x18\n" +
@@ -1350,7 +1359,8 @@ const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	"\vruntime_arn\x18\x0e \x01(\tR\n" +
 	"runtimeArn\x120\n" +
 	"\x14max_lifetime_seconds\x18\x0f \x01(\x05R\x12maxLifetimeSeconds\x12*\n" +
-	"\x03pod\x18\x10 \x01(\v2\x18.turnstead.config.v1.PodR\x03pod\x1a>\n" +
+	"\x03pod\x18\x10 \x01(\v2\x18.turnstead.config.v1.PodR\x03pod\x12#\n" +
+	"\rallowed_users\x18\x12 \x03(\tR\fallowedUsers\x1a>\n" +
 	"\x10EnvironmentEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xed\x05\n" +

@@ -50,7 +50,9 @@ type Config struct {
 	// How long a call to Postgres may go unanswered.
 	DatabaseTimeoutSeconds float64 `protobuf:"fixed64,23,opt,name=database_timeout_seconds,json=databaseTimeoutSeconds,proto3" json:"database_timeout_seconds,omitempty"`
 	// Whether the connections go through a pooler in transaction mode. Without it, that is detected.
-	DatabasePooler *bool `protobuf:"varint,24,opt,name=database_pooler,json=databasePooler,proto3,oneof" json:"database_pooler,omitempty"`
+	DatabasePooler *bool           `protobuf:"varint,24,opt,name=database_pooler,json=databasePooler,proto3,oneof" json:"database_pooler,omitempty"`
+	Budgets        *Budgets        `protobuf:"bytes,40,opt,name=budgets,proto3" json:"budgets,omitempty"`
+	ComponentQuota *ComponentQuota `protobuf:"bytes,41,opt,name=component_quota,json=componentQuota,proto3" json:"component_quota,omitempty"`
 	unknownFields  protoimpl.UnknownFields
 	sizeCache      protoimpl.SizeCache
 }
@@ -239,6 +241,319 @@ func (x *Config) GetDatabasePooler() bool {
 	return false
 }
 
+func (x *Config) GetBudgets() *Budgets {
+	if x != nil {
+		return x.Budgets
+	}
+	return nil
+}
+
+func (x *Config) GetComponentQuota() *ComponentQuota {
+	if x != nil {
+		return x.ComponentQuota
+	}
+	return nil
+}
+
+// What each user may spend on models.
+type Budgets struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// For each user that `users` does not name. The runs that have no user share one.
+	Default *Budget `protobuf:"bytes,1,opt,name=default,proto3" json:"default,omitempty"`
+	// An entry replaces the default whole, so an empty one lifts it.
+	Users         map[string]*Budget `protobuf:"bytes,2,rep,name=users,proto3" json:"users,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Budgets) Reset() {
+	*x = Budgets{}
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Budgets) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Budgets) ProtoMessage() {}
+
+func (x *Budgets) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Budgets.ProtoReflect.Descriptor instead.
+func (*Budgets) Descriptor() ([]byte, []int) {
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Budgets) GetDefault() *Budget {
+	if x != nil {
+		return x.Default
+	}
+	return nil
+}
+
+func (x *Budgets) GetUsers() map[string]*Budget {
+	if x != nil {
+		return x.Users
+	}
+	return nil
+}
+
+// The periods are the calendar's, in UTC. A week starts on Monday.
+type Budget struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Day           *Allowance             `protobuf:"bytes,1,opt,name=day,proto3" json:"day,omitempty"`
+	Week          *Allowance             `protobuf:"bytes,2,opt,name=week,proto3" json:"week,omitempty"`
+	Month         *Allowance             `protobuf:"bytes,3,opt,name=month,proto3" json:"month,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Budget) Reset() {
+	*x = Budget{}
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Budget) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Budget) ProtoMessage() {}
+
+func (x *Budget) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Budget.ProtoReflect.Descriptor instead.
+func (*Budget) Descriptor() ([]byte, []int) {
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Budget) GetDay() *Allowance {
+	if x != nil {
+		return x.Day
+	}
+	return nil
+}
+
+func (x *Budget) GetWeek() *Allowance {
+	if x != nil {
+		return x.Week
+	}
+	return nil
+}
+
+func (x *Budget) GetMonth() *Allowance {
+	if x != nil {
+		return x.Month
+	}
+	return nil
+}
+
+// A limit that is unset does not apply, and one of 0 allows nothing.
+type Allowance struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Tokens        *int64                 `protobuf:"varint,1,opt,name=tokens,proto3,oneof" json:"tokens,omitempty"`
+	Usd           *float64               `protobuf:"fixed64,2,opt,name=usd,proto3,oneof" json:"usd,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Allowance) Reset() {
+	*x = Allowance{}
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Allowance) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Allowance) ProtoMessage() {}
+
+func (x *Allowance) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Allowance.ProtoReflect.Descriptor instead.
+func (*Allowance) Descriptor() ([]byte, []int) {
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Allowance) GetTokens() int64 {
+	if x != nil && x.Tokens != nil {
+		return *x.Tokens
+	}
+	return 0
+}
+
+func (x *Allowance) GetUsd() float64 {
+	if x != nil && x.Usd != nil {
+		return *x.Usd
+	}
+	return 0
+}
+
+// Dollars for a million tokens. Each must be set.
+type Price struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Input         *float64               `protobuf:"fixed64,1,opt,name=input,proto3,oneof" json:"input,omitempty"`
+	Output        *float64               `protobuf:"fixed64,2,opt,name=output,proto3,oneof" json:"output,omitempty"`
+	CacheRead     *float64               `protobuf:"fixed64,3,opt,name=cache_read,json=cacheRead,proto3,oneof" json:"cache_read,omitempty"`
+	CacheWrite    *float64               `protobuf:"fixed64,4,opt,name=cache_write,json=cacheWrite,proto3,oneof" json:"cache_write,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Price) Reset() {
+	*x = Price{}
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Price) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Price) ProtoMessage() {}
+
+func (x *Price) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Price.ProtoReflect.Descriptor instead.
+func (*Price) Descriptor() ([]byte, []int) {
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Price) GetInput() float64 {
+	if x != nil && x.Input != nil {
+		return *x.Input
+	}
+	return 0
+}
+
+func (x *Price) GetOutput() float64 {
+	if x != nil && x.Output != nil {
+		return *x.Output
+	}
+	return 0
+}
+
+func (x *Price) GetCacheRead() float64 {
+	if x != nil && x.CacheRead != nil {
+		return *x.CacheRead
+	}
+	return 0
+}
+
+func (x *Price) GetCacheWrite() float64 {
+	if x != nil && x.CacheWrite != nil {
+		return *x.CacheWrite
+	}
+	return 0
+}
+
+// What one user's stored components may take, deleted ones included. 0 is no limit.
+type ComponentQuota struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	MaxComponents *int32                 `protobuf:"varint,1,opt,name=max_components,json=maxComponents,proto3,oneof" json:"max_components,omitempty"`
+	MaxVersions   *int32                 `protobuf:"varint,2,opt,name=max_versions,json=maxVersions,proto3,oneof" json:"max_versions,omitempty"`
+	MaxBytes      *int64                 `protobuf:"varint,3,opt,name=max_bytes,json=maxBytes,proto3,oneof" json:"max_bytes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ComponentQuota) Reset() {
+	*x = ComponentQuota{}
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ComponentQuota) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ComponentQuota) ProtoMessage() {}
+
+func (x *ComponentQuota) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ComponentQuota.ProtoReflect.Descriptor instead.
+func (*ComponentQuota) Descriptor() ([]byte, []int) {
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *ComponentQuota) GetMaxComponents() int32 {
+	if x != nil && x.MaxComponents != nil {
+		return *x.MaxComponents
+	}
+	return 0
+}
+
+func (x *ComponentQuota) GetMaxVersions() int32 {
+	if x != nil && x.MaxVersions != nil {
+		return *x.MaxVersions
+	}
+	return 0
+}
+
+func (x *ComponentQuota) GetMaxBytes() int64 {
+	if x != nil && x.MaxBytes != nil {
+		return *x.MaxBytes
+	}
+	return 0
+}
+
 // The memory of one replica of each service. 0 takes it from the process's cgroup.
 type Memory struct {
 	state            protoimpl.MessageState `protogen:"open.v1"`
@@ -253,7 +568,7 @@ type Memory struct {
 
 func (x *Memory) Reset() {
 	*x = Memory{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[1]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -265,7 +580,7 @@ func (x *Memory) String() string {
 func (*Memory) ProtoMessage() {}
 
 func (x *Memory) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[1]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -278,7 +593,7 @@ func (x *Memory) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Memory.ProtoReflect.Descriptor instead.
 func (*Memory) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{1}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Memory) GetGatewayBytes() int64 {
@@ -326,7 +641,7 @@ type Telemetry struct {
 
 func (x *Telemetry) Reset() {
 	*x = Telemetry{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[2]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -338,7 +653,7 @@ func (x *Telemetry) String() string {
 func (*Telemetry) ProtoMessage() {}
 
 func (x *Telemetry) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[2]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -351,7 +666,7 @@ func (x *Telemetry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Telemetry.ProtoReflect.Descriptor instead.
 func (*Telemetry) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{2}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Telemetry) GetListen() string {
@@ -384,7 +699,7 @@ type Checkpoints struct {
 
 func (x *Checkpoints) Reset() {
 	*x = Checkpoints{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[3]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -396,7 +711,7 @@ func (x *Checkpoints) String() string {
 func (*Checkpoints) ProtoMessage() {}
 
 func (x *Checkpoints) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[3]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -409,7 +724,7 @@ func (x *Checkpoints) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Checkpoints.ProtoReflect.Descriptor instead.
 func (*Checkpoints) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{3}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Checkpoints) GetUrl() string {
@@ -499,7 +814,7 @@ type Services struct {
 
 func (x *Services) Reset() {
 	*x = Services{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[4]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -511,7 +826,7 @@ func (x *Services) String() string {
 func (*Services) ProtoMessage() {}
 
 func (x *Services) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[4]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -524,7 +839,7 @@ func (x *Services) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Services.ProtoReflect.Descriptor instead.
 func (*Services) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{4}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Services) GetGateway() string {
@@ -580,7 +895,7 @@ type Tls struct {
 
 func (x *Tls) Reset() {
 	*x = Tls{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[5]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -592,7 +907,7 @@ func (x *Tls) String() string {
 func (*Tls) ProtoMessage() {}
 
 func (x *Tls) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[5]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -605,7 +920,7 @@ func (x *Tls) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Tls.ProtoReflect.Descriptor instead.
 func (*Tls) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{5}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Tls) GetCaFile() string {
@@ -648,14 +963,18 @@ type Model struct {
 	// For vertex.
 	Project string `protobuf:"bytes,9,opt,name=project,proto3" json:"project,omitempty"`
 	// For foundry and azure, in place of base_url.
-	Resource      string `protobuf:"bytes,10,opt,name=resource,proto3" json:"resource,omitempty"`
+	Resource string `protobuf:"bytes,10,opt,name=resource,proto3" json:"resource,omitempty"`
+	// The only users whose runs may call it; empty for all.
+	AllowedUsers []string `protobuf:"bytes,11,rep,name=allowed_users,json=allowedUsers,proto3" json:"allowed_users,omitempty"`
+	// By the model's name, in which * stands for any text. Budgets in dollars need them.
+	Prices        map[string]*Price `protobuf:"bytes,12,rep,name=prices,proto3" json:"prices,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Model) Reset() {
 	*x = Model{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[6]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -667,7 +986,7 @@ func (x *Model) String() string {
 func (*Model) ProtoMessage() {}
 
 func (x *Model) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[6]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -680,7 +999,7 @@ func (x *Model) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Model.ProtoReflect.Descriptor instead.
 func (*Model) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{6}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Model) GetBaseUrl() string {
@@ -753,6 +1072,20 @@ func (x *Model) GetResource() string {
 	return ""
 }
 
+func (x *Model) GetAllowedUsers() []string {
+	if x != nil {
+		return x.AllowedUsers
+	}
+	return nil
+}
+
+func (x *Model) GetPrices() map[string]*Price {
+	if x != nil {
+		return x.Prices
+	}
+	return nil
+}
+
 type Queue struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Runs at once on each coordinator.
@@ -778,7 +1111,7 @@ type Queue struct {
 
 func (x *Queue) Reset() {
 	*x = Queue{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[7]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -790,7 +1123,7 @@ func (x *Queue) String() string {
 func (*Queue) ProtoMessage() {}
 
 func (x *Queue) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[7]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -803,7 +1136,7 @@ func (x *Queue) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Queue.ProtoReflect.Descriptor instead.
 func (*Queue) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{7}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Queue) GetMaxConcurrency() int32 {
@@ -921,7 +1254,7 @@ type Auth struct {
 
 func (x *Auth) Reset() {
 	*x = Auth{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[8]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -933,7 +1266,7 @@ func (x *Auth) String() string {
 func (*Auth) ProtoMessage() {}
 
 func (x *Auth) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[8]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -946,7 +1279,7 @@ func (x *Auth) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Auth.ProtoReflect.Descriptor instead.
 func (*Auth) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{8}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Auth) GetSecurityKeyEnv() string {
@@ -980,7 +1313,7 @@ type Jwt struct {
 
 func (x *Jwt) Reset() {
 	*x = Jwt{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[9]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -992,7 +1325,7 @@ func (x *Jwt) String() string {
 func (*Jwt) ProtoMessage() {}
 
 func (x *Jwt) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[9]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1005,7 +1338,7 @@ func (x *Jwt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Jwt.ProtoReflect.Descriptor instead.
 func (*Jwt) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{9}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Jwt) GetSecretEnv() string {
@@ -1078,7 +1411,7 @@ type Gateway struct {
 
 func (x *Gateway) Reset() {
 	*x = Gateway{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[10]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1090,7 +1423,7 @@ func (x *Gateway) String() string {
 func (*Gateway) ProtoMessage() {}
 
 func (x *Gateway) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[10]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1103,7 +1436,7 @@ func (x *Gateway) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Gateway.ProtoReflect.Descriptor instead.
 func (*Gateway) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{10}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Gateway) GetCorsOrigins() []string {
@@ -1151,7 +1484,7 @@ type GatewayTls struct {
 
 func (x *GatewayTls) Reset() {
 	*x = GatewayTls{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[11]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1163,7 +1496,7 @@ func (x *GatewayTls) String() string {
 func (*GatewayTls) ProtoMessage() {}
 
 func (x *GatewayTls) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[11]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1176,7 +1509,7 @@ func (x *GatewayTls) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GatewayTls.ProtoReflect.Descriptor instead.
 func (*GatewayTls) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{11}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *GatewayTls) GetCertFile() string {
@@ -1205,7 +1538,7 @@ type Nodes struct {
 
 func (x *Nodes) Reset() {
 	*x = Nodes{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[12]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1217,7 +1550,7 @@ func (x *Nodes) String() string {
 func (*Nodes) ProtoMessage() {}
 
 func (x *Nodes) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[12]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1230,7 +1563,7 @@ func (x *Nodes) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Nodes.ProtoReflect.Descriptor instead.
 func (*Nodes) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{12}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Nodes) GetMaxComputers() int32 {
@@ -1263,7 +1596,7 @@ type Kubernetes struct {
 
 func (x *Kubernetes) Reset() {
 	*x = Kubernetes{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[13]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1275,7 +1608,7 @@ func (x *Kubernetes) String() string {
 func (*Kubernetes) ProtoMessage() {}
 
 func (x *Kubernetes) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[13]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1288,7 +1621,7 @@ func (x *Kubernetes) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Kubernetes.ProtoReflect.Descriptor instead.
 func (*Kubernetes) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{13}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Kubernetes) GetNamespace() string {
@@ -1323,8 +1656,7 @@ var File_turnstead_config_v1_config_proto protoreflect.FileDescriptor
 
 const file_turnstead_config_v1_config_proto_rawDesc = "" +
 	"\n" +
-	" turnstead/config/v1/config.proto\x12\x13turnstead.config.v1\x1a\x1fturnstead/config/v1/agent.proto\x1a$turnstead/config/v1/components.proto\"\xe4\n" +
-	"\n" +
+	" turnstead/config/v1/config.proto\x12\x13turnstead.config.v1\x1a\x1fturnstead/config/v1/agent.proto\x1a$turnstead/config/v1/components.proto\"\xea\v\n" +
 	"\x06Config\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12!\n" +
 	"\fdatabase_url\x18\x02 \x01(\tR\vdatabaseUrl\x12(\n" +
@@ -1350,14 +1682,51 @@ const file_turnstead_config_v1_config_proto_rawDesc = "" +
 	"kubernetes\x123\n" +
 	"\x06memory\x18\x16 \x01(\v2\x1b.turnstead.config.v1.MemoryR\x06memory\x128\n" +
 	"\x18database_timeout_seconds\x18\x17 \x01(\x01R\x16databaseTimeoutSeconds\x12,\n" +
-	"\x0fdatabase_pooler\x18\x18 \x01(\bH\x00R\x0edatabasePooler\x88\x01\x01\x1aU\n" +
+	"\x0fdatabase_pooler\x18\x18 \x01(\bH\x00R\x0edatabasePooler\x88\x01\x01\x126\n" +
+	"\abudgets\x18( \x01(\v2\x1c.turnstead.config.v1.BudgetsR\abudgets\x12L\n" +
+	"\x0fcomponent_quota\x18) \x01(\v2#.turnstead.config.v1.ComponentQuotaR\x0ecomponentQuota\x1aU\n" +
 	"\vModelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
 	"\x05value\x18\x02 \x01(\v2\x1a.turnstead.config.v1.ModelR\x05value:\x028\x01\x1aZ\n" +
 	"\x0eSandboxesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x122\n" +
 	"\x05value\x18\x02 \x01(\v2\x1c.turnstead.config.v1.SandboxR\x05value:\x028\x01B\x12\n" +
-	"\x10_database_pooler\"\xcf\x01\n" +
+	"\x10_database_pooler\"\xd6\x01\n" +
+	"\aBudgets\x125\n" +
+	"\adefault\x18\x01 \x01(\v2\x1b.turnstead.config.v1.BudgetR\adefault\x12=\n" +
+	"\x05users\x18\x02 \x03(\v2'.turnstead.config.v1.Budgets.UsersEntryR\x05users\x1aU\n" +
+	"\n" +
+	"UsersEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x121\n" +
+	"\x05value\x18\x02 \x01(\v2\x1b.turnstead.config.v1.BudgetR\x05value:\x028\x01\"\xa4\x01\n" +
+	"\x06Budget\x120\n" +
+	"\x03day\x18\x01 \x01(\v2\x1e.turnstead.config.v1.AllowanceR\x03day\x122\n" +
+	"\x04week\x18\x02 \x01(\v2\x1e.turnstead.config.v1.AllowanceR\x04week\x124\n" +
+	"\x05month\x18\x03 \x01(\v2\x1e.turnstead.config.v1.AllowanceR\x05month\"R\n" +
+	"\tAllowance\x12\x1b\n" +
+	"\x06tokens\x18\x01 \x01(\x03H\x00R\x06tokens\x88\x01\x01\x12\x15\n" +
+	"\x03usd\x18\x02 \x01(\x01H\x01R\x03usd\x88\x01\x01B\t\n" +
+	"\a_tokensB\x06\n" +
+	"\x04_usd\"\xbd\x01\n" +
+	"\x05Price\x12\x19\n" +
+	"\x05input\x18\x01 \x01(\x01H\x00R\x05input\x88\x01\x01\x12\x1b\n" +
+	"\x06output\x18\x02 \x01(\x01H\x01R\x06output\x88\x01\x01\x12\"\n" +
+	"\n" +
+	"cache_read\x18\x03 \x01(\x01H\x02R\tcacheRead\x88\x01\x01\x12$\n" +
+	"\vcache_write\x18\x04 \x01(\x01H\x03R\n" +
+	"cacheWrite\x88\x01\x01B\b\n" +
+	"\x06_inputB\t\n" +
+	"\a_outputB\r\n" +
+	"\v_cache_readB\x0e\n" +
+	"\f_cache_write\"\xb8\x01\n" +
+	"\x0eComponentQuota\x12*\n" +
+	"\x0emax_components\x18\x01 \x01(\x05H\x00R\rmaxComponents\x88\x01\x01\x12&\n" +
+	"\fmax_versions\x18\x02 \x01(\x05H\x01R\vmaxVersions\x88\x01\x01\x12 \n" +
+	"\tmax_bytes\x18\x03 \x01(\x03H\x02R\bmaxBytes\x88\x01\x01B\x11\n" +
+	"\x0f_max_componentsB\x0f\n" +
+	"\r_max_versionsB\f\n" +
+	"\n" +
+	"_max_bytes\"\xcf\x01\n" +
 	"\x06Memory\x12#\n" +
 	"\rgateway_bytes\x18\x01 \x01(\x03R\fgatewayBytes\x12\x1f\n" +
 	"\vqueue_bytes\x18\x02 \x01(\x03R\n" +
@@ -1392,7 +1761,7 @@ const file_turnstead_config_v1_config_proto_rawDesc = "" +
 	"\x03Tls\x12\x17\n" +
 	"\aca_file\x18\x01 \x01(\tR\x06caFile\x12\x1b\n" +
 	"\tcert_file\x18\x02 \x01(\tR\bcertFile\x12\x19\n" +
-	"\bkey_file\x18\x03 \x01(\tR\akeyFile\"\xe7\x03\n" +
+	"\bkey_file\x18\x03 \x01(\tR\akeyFile\"\xa3\x05\n" +
 	"\x05Model\x12\x19\n" +
 	"\bbase_url\x18\x01 \x01(\tR\abaseUrl\x12\x1e\n" +
 	"\vapi_key_env\x18\x02 \x01(\tR\tapiKeyEnv\x12\x12\n" +
@@ -1406,13 +1775,18 @@ const file_turnstead_config_v1_config_proto_rawDesc = "" +
 	"\x06region\x18\b \x01(\tR\x06region\x12\x18\n" +
 	"\aproject\x18\t \x01(\tR\aproject\x12\x1a\n" +
 	"\bresource\x18\n" +
-	" \x01(\tR\bresource\x1a:\n" +
+	" \x01(\tR\bresource\x12#\n" +
+	"\rallowed_users\x18\v \x03(\tR\fallowedUsers\x12>\n" +
+	"\x06prices\x18\f \x03(\v2&.turnstead.config.v1.Model.PricesEntryR\x06prices\x1a:\n" +
 	"\fHeadersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a=\n" +
 	"\x0fHeadersEnvEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xe7\x06\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1aU\n" +
+	"\vPricesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
+	"\x05value\x18\x02 \x01(\v2\x1a.turnstead.config.v1.PriceR\x05value:\x028\x01\"\xe7\x06\n" +
 	"\x05Queue\x12'\n" +
 	"\x0fmax_concurrency\x18\x01 \x01(\x05R\x0emaxConcurrency\x12!\n" +
 	"\fmax_attempts\x18\x02 \x01(\x05R\vmaxAttempts\x12#\n" +
@@ -1487,58 +1861,75 @@ func file_turnstead_config_v1_config_proto_rawDescGZIP() []byte {
 	return file_turnstead_config_v1_config_proto_rawDescData
 }
 
-var file_turnstead_config_v1_config_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
+var file_turnstead_config_v1_config_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
 var file_turnstead_config_v1_config_proto_goTypes = []any{
-	(*Config)(nil),      // 0: turnstead.config.v1.Config
-	(*Memory)(nil),      // 1: turnstead.config.v1.Memory
-	(*Telemetry)(nil),   // 2: turnstead.config.v1.Telemetry
-	(*Checkpoints)(nil), // 3: turnstead.config.v1.Checkpoints
-	(*Services)(nil),    // 4: turnstead.config.v1.Services
-	(*Tls)(nil),         // 5: turnstead.config.v1.Tls
-	(*Model)(nil),       // 6: turnstead.config.v1.Model
-	(*Queue)(nil),       // 7: turnstead.config.v1.Queue
-	(*Auth)(nil),        // 8: turnstead.config.v1.Auth
-	(*Jwt)(nil),         // 9: turnstead.config.v1.Jwt
-	(*Gateway)(nil),     // 10: turnstead.config.v1.Gateway
-	(*GatewayTls)(nil),  // 11: turnstead.config.v1.GatewayTls
-	(*Nodes)(nil),       // 12: turnstead.config.v1.Nodes
-	(*Kubernetes)(nil),  // 13: turnstead.config.v1.Kubernetes
-	nil,                 // 14: turnstead.config.v1.Config.ModelsEntry
-	nil,                 // 15: turnstead.config.v1.Config.SandboxesEntry
-	nil,                 // 16: turnstead.config.v1.Model.HeadersEntry
-	nil,                 // 17: turnstead.config.v1.Model.HeadersEnvEntry
-	(*AgentSpec)(nil),   // 18: turnstead.config.v1.AgentSpec
-	(*Team)(nil),        // 19: turnstead.config.v1.Team
-	(*Workflow)(nil),    // 20: turnstead.config.v1.Workflow
-	(*Sandbox)(nil),     // 21: turnstead.config.v1.Sandbox
+	(*Config)(nil),         // 0: turnstead.config.v1.Config
+	(*Budgets)(nil),        // 1: turnstead.config.v1.Budgets
+	(*Budget)(nil),         // 2: turnstead.config.v1.Budget
+	(*Allowance)(nil),      // 3: turnstead.config.v1.Allowance
+	(*Price)(nil),          // 4: turnstead.config.v1.Price
+	(*ComponentQuota)(nil), // 5: turnstead.config.v1.ComponentQuota
+	(*Memory)(nil),         // 6: turnstead.config.v1.Memory
+	(*Telemetry)(nil),      // 7: turnstead.config.v1.Telemetry
+	(*Checkpoints)(nil),    // 8: turnstead.config.v1.Checkpoints
+	(*Services)(nil),       // 9: turnstead.config.v1.Services
+	(*Tls)(nil),            // 10: turnstead.config.v1.Tls
+	(*Model)(nil),          // 11: turnstead.config.v1.Model
+	(*Queue)(nil),          // 12: turnstead.config.v1.Queue
+	(*Auth)(nil),           // 13: turnstead.config.v1.Auth
+	(*Jwt)(nil),            // 14: turnstead.config.v1.Jwt
+	(*Gateway)(nil),        // 15: turnstead.config.v1.Gateway
+	(*GatewayTls)(nil),     // 16: turnstead.config.v1.GatewayTls
+	(*Nodes)(nil),          // 17: turnstead.config.v1.Nodes
+	(*Kubernetes)(nil),     // 18: turnstead.config.v1.Kubernetes
+	nil,                    // 19: turnstead.config.v1.Config.ModelsEntry
+	nil,                    // 20: turnstead.config.v1.Config.SandboxesEntry
+	nil,                    // 21: turnstead.config.v1.Budgets.UsersEntry
+	nil,                    // 22: turnstead.config.v1.Model.HeadersEntry
+	nil,                    // 23: turnstead.config.v1.Model.HeadersEnvEntry
+	nil,                    // 24: turnstead.config.v1.Model.PricesEntry
+	(*AgentSpec)(nil),      // 25: turnstead.config.v1.AgentSpec
+	(*Team)(nil),           // 26: turnstead.config.v1.Team
+	(*Workflow)(nil),       // 27: turnstead.config.v1.Workflow
+	(*Sandbox)(nil),        // 28: turnstead.config.v1.Sandbox
 }
 var file_turnstead_config_v1_config_proto_depIdxs = []int32{
-	3,  // 0: turnstead.config.v1.Config.checkpoints:type_name -> turnstead.config.v1.Checkpoints
-	4,  // 1: turnstead.config.v1.Config.services:type_name -> turnstead.config.v1.Services
-	14, // 2: turnstead.config.v1.Config.models:type_name -> turnstead.config.v1.Config.ModelsEntry
-	7,  // 3: turnstead.config.v1.Config.queue:type_name -> turnstead.config.v1.Queue
-	8,  // 4: turnstead.config.v1.Config.auth:type_name -> turnstead.config.v1.Auth
-	10, // 5: turnstead.config.v1.Config.gateway:type_name -> turnstead.config.v1.Gateway
-	12, // 6: turnstead.config.v1.Config.nodes:type_name -> turnstead.config.v1.Nodes
-	18, // 7: turnstead.config.v1.Config.agents:type_name -> turnstead.config.v1.AgentSpec
-	19, // 8: turnstead.config.v1.Config.teams:type_name -> turnstead.config.v1.Team
-	20, // 9: turnstead.config.v1.Config.workflows:type_name -> turnstead.config.v1.Workflow
-	15, // 10: turnstead.config.v1.Config.sandboxes:type_name -> turnstead.config.v1.Config.SandboxesEntry
-	2,  // 11: turnstead.config.v1.Config.telemetry:type_name -> turnstead.config.v1.Telemetry
-	13, // 12: turnstead.config.v1.Config.kubernetes:type_name -> turnstead.config.v1.Kubernetes
-	1,  // 13: turnstead.config.v1.Config.memory:type_name -> turnstead.config.v1.Memory
-	5,  // 14: turnstead.config.v1.Services.tls:type_name -> turnstead.config.v1.Tls
-	16, // 15: turnstead.config.v1.Model.headers:type_name -> turnstead.config.v1.Model.HeadersEntry
-	17, // 16: turnstead.config.v1.Model.headers_env:type_name -> turnstead.config.v1.Model.HeadersEnvEntry
-	9,  // 17: turnstead.config.v1.Auth.jwt:type_name -> turnstead.config.v1.Jwt
-	11, // 18: turnstead.config.v1.Gateway.tls:type_name -> turnstead.config.v1.GatewayTls
-	6,  // 19: turnstead.config.v1.Config.ModelsEntry.value:type_name -> turnstead.config.v1.Model
-	21, // 20: turnstead.config.v1.Config.SandboxesEntry.value:type_name -> turnstead.config.v1.Sandbox
-	21, // [21:21] is the sub-list for method output_type
-	21, // [21:21] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	8,  // 0: turnstead.config.v1.Config.checkpoints:type_name -> turnstead.config.v1.Checkpoints
+	9,  // 1: turnstead.config.v1.Config.services:type_name -> turnstead.config.v1.Services
+	19, // 2: turnstead.config.v1.Config.models:type_name -> turnstead.config.v1.Config.ModelsEntry
+	12, // 3: turnstead.config.v1.Config.queue:type_name -> turnstead.config.v1.Queue
+	13, // 4: turnstead.config.v1.Config.auth:type_name -> turnstead.config.v1.Auth
+	15, // 5: turnstead.config.v1.Config.gateway:type_name -> turnstead.config.v1.Gateway
+	17, // 6: turnstead.config.v1.Config.nodes:type_name -> turnstead.config.v1.Nodes
+	25, // 7: turnstead.config.v1.Config.agents:type_name -> turnstead.config.v1.AgentSpec
+	26, // 8: turnstead.config.v1.Config.teams:type_name -> turnstead.config.v1.Team
+	27, // 9: turnstead.config.v1.Config.workflows:type_name -> turnstead.config.v1.Workflow
+	20, // 10: turnstead.config.v1.Config.sandboxes:type_name -> turnstead.config.v1.Config.SandboxesEntry
+	7,  // 11: turnstead.config.v1.Config.telemetry:type_name -> turnstead.config.v1.Telemetry
+	18, // 12: turnstead.config.v1.Config.kubernetes:type_name -> turnstead.config.v1.Kubernetes
+	6,  // 13: turnstead.config.v1.Config.memory:type_name -> turnstead.config.v1.Memory
+	1,  // 14: turnstead.config.v1.Config.budgets:type_name -> turnstead.config.v1.Budgets
+	5,  // 15: turnstead.config.v1.Config.component_quota:type_name -> turnstead.config.v1.ComponentQuota
+	2,  // 16: turnstead.config.v1.Budgets.default:type_name -> turnstead.config.v1.Budget
+	21, // 17: turnstead.config.v1.Budgets.users:type_name -> turnstead.config.v1.Budgets.UsersEntry
+	3,  // 18: turnstead.config.v1.Budget.day:type_name -> turnstead.config.v1.Allowance
+	3,  // 19: turnstead.config.v1.Budget.week:type_name -> turnstead.config.v1.Allowance
+	3,  // 20: turnstead.config.v1.Budget.month:type_name -> turnstead.config.v1.Allowance
+	10, // 21: turnstead.config.v1.Services.tls:type_name -> turnstead.config.v1.Tls
+	22, // 22: turnstead.config.v1.Model.headers:type_name -> turnstead.config.v1.Model.HeadersEntry
+	23, // 23: turnstead.config.v1.Model.headers_env:type_name -> turnstead.config.v1.Model.HeadersEnvEntry
+	24, // 24: turnstead.config.v1.Model.prices:type_name -> turnstead.config.v1.Model.PricesEntry
+	14, // 25: turnstead.config.v1.Auth.jwt:type_name -> turnstead.config.v1.Jwt
+	16, // 26: turnstead.config.v1.Gateway.tls:type_name -> turnstead.config.v1.GatewayTls
+	11, // 27: turnstead.config.v1.Config.ModelsEntry.value:type_name -> turnstead.config.v1.Model
+	28, // 28: turnstead.config.v1.Config.SandboxesEntry.value:type_name -> turnstead.config.v1.Sandbox
+	2,  // 29: turnstead.config.v1.Budgets.UsersEntry.value:type_name -> turnstead.config.v1.Budget
+	4,  // 30: turnstead.config.v1.Model.PricesEntry.value:type_name -> turnstead.config.v1.Price
+	31, // [31:31] is the sub-list for method output_type
+	31, // [31:31] is the sub-list for method input_type
+	31, // [31:31] is the sub-list for extension type_name
+	31, // [31:31] is the sub-list for extension extendee
+	0,  // [0:31] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_config_v1_config_proto_init() }
@@ -1550,15 +1941,18 @@ func file_turnstead_config_v1_config_proto_init() {
 	file_turnstead_config_v1_components_proto_init()
 	file_turnstead_config_v1_config_proto_msgTypes[0].OneofWrappers = []any{}
 	file_turnstead_config_v1_config_proto_msgTypes[3].OneofWrappers = []any{}
-	file_turnstead_config_v1_config_proto_msgTypes[7].OneofWrappers = []any{}
-	file_turnstead_config_v1_config_proto_msgTypes[9].OneofWrappers = []any{}
+	file_turnstead_config_v1_config_proto_msgTypes[4].OneofWrappers = []any{}
+	file_turnstead_config_v1_config_proto_msgTypes[5].OneofWrappers = []any{}
+	file_turnstead_config_v1_config_proto_msgTypes[8].OneofWrappers = []any{}
+	file_turnstead_config_v1_config_proto_msgTypes[12].OneofWrappers = []any{}
+	file_turnstead_config_v1_config_proto_msgTypes[14].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_config_v1_config_proto_rawDesc), len(file_turnstead_config_v1_config_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   18,
+			NumMessages:   25,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -324,7 +324,9 @@ type VersionRef struct {
 	UserId  string                 `protobuf:"bytes,1,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
 	Version int32                  `protobuf:"varint,2,opt,name=version,proto3" json:"version,omitempty"`
 	// A draft can still be edited, so its config is copied here.
-	Draft         *structpb.Struct `protobuf:"bytes,3,opt,name=draft,proto3" json:"draft,omitempty"`
+	Draft *structpb.Struct `protobuf:"bytes,3,opt,name=draft,proto3" json:"draft,omitempty"`
+	// Tells the component from one that takes its id after a purge. Earlier releases leave it empty.
+	ComponentUid  string `protobuf:"bytes,4,opt,name=component_uid,json=componentUid,proto3" json:"component_uid,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -378,6 +380,13 @@ func (x *VersionRef) GetDraft() *structpb.Struct {
 		return x.Draft
 	}
 	return nil
+}
+
+func (x *VersionRef) GetComponentUid() string {
+	if x != nil {
+		return x.ComponentUid
+	}
+	return ""
 }
 
 // How a run ended, or how it stood when it was paused, in `runs.outcome`.
@@ -1028,12 +1037,13 @@ const file_turnstead_stored_v1_stored_proto_rawDesc = "" +
 	"\x05input\x18\x06 \x01(\v2\x17.google.protobuf.StructR\x05input\x1aZ\n" +
 	"\vAgentsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x125\n" +
-	"\x05value\x18\x02 \x01(\v2\x1f.turnstead.stored.v1.VersionRefR\x05value:\x028\x01\"n\n" +
+	"\x05value\x18\x02 \x01(\v2\x1f.turnstead.stored.v1.VersionRefR\x05value:\x028\x01\"\x93\x01\n" +
 	"\n" +
 	"VersionRef\x12\x17\n" +
 	"\auser_id\x18\x01 \x01(\tR\x06userId\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\x05R\aversion\x12-\n" +
-	"\x05draft\x18\x03 \x01(\v2\x17.google.protobuf.StructR\x05draft\"\xdb\x05\n" +
+	"\x05draft\x18\x03 \x01(\v2\x17.google.protobuf.StructR\x05draft\x12#\n" +
+	"\rcomponent_uid\x18\x04 \x01(\tR\fcomponentUid\"\xdb\x05\n" +
 	"\aOutcome\x12\x18\n" +
 	"\acontent\x18\x01 \x01(\tR\acontent\x12!\n" +
 	"\flast_message\x18\x02 \x01(\tR\vlastMessage\x125\n" +

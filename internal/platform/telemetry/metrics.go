@@ -59,6 +59,8 @@ var (
 	Computers    = counters("turnstead_computers_readied_total", "Computers readied for an execution.", "start", "warm", "cold")
 	ToolCalls    = counters("turnstead_tool_calls_total", "Tool calls that ended.", "outcome", "ok", "error")
 
+	BudgetRefusals = counters("turnstead_budget_refusals_total", "Requests refused because their user's budget was spent.", "request", "submission", "model_call")
+
 	CheckpointBytes = counters("turnstead_checkpoint_transferred_bytes_total", "Bytes of checkpoints carried from and to computers.", "phase", string(Capture), string(Restore))
 	CheckpointSize  = define.NewHistogram(prometheus.HistogramOpts{
 		Name: "turnstead_checkpoint_size_bytes", Help: "The size of all files in each published checkpoint.",

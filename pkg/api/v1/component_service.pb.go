@@ -848,6 +848,75 @@ func (x *RestoreComponentRequest) GetGuard() *Guard {
 	return nil
 }
 
+type PurgeComponentRequest struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	ComponentId string                 `protobuf:"bytes,1,opt,name=component_id,json=componentId,proto3" json:"component_id,omitempty"`
+	UserId      string                 `protobuf:"bytes,2,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
+	Guard       *Guard                 `protobuf:"bytes,3,opt,name=guard,proto3" json:"guard,omitempty"`
+	// Any but the current one; 0 for the whole component.
+	Version       int32 `protobuf:"varint,4,opt,name=version,proto3" json:"version,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PurgeComponentRequest) Reset() {
+	*x = PurgeComponentRequest{}
+	mi := &file_turnstead_v1_component_service_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PurgeComponentRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PurgeComponentRequest) ProtoMessage() {}
+
+func (x *PurgeComponentRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_v1_component_service_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PurgeComponentRequest.ProtoReflect.Descriptor instead.
+func (*PurgeComponentRequest) Descriptor() ([]byte, []int) {
+	return file_turnstead_v1_component_service_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *PurgeComponentRequest) GetComponentId() string {
+	if x != nil {
+		return x.ComponentId
+	}
+	return ""
+}
+
+func (x *PurgeComponentRequest) GetUserId() string {
+	if x != nil {
+		return x.UserId
+	}
+	return ""
+}
+
+func (x *PurgeComponentRequest) GetGuard() *Guard {
+	if x != nil {
+		return x.Guard
+	}
+	return nil
+}
+
+func (x *PurgeComponentRequest) GetVersion() int32 {
+	if x != nil {
+		return x.Version
+	}
+	return 0
+}
+
 type CreateComponentVersionRequest struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
 	ComponentId string                 `protobuf:"bytes,1,opt,name=component_id,json=componentId,proto3" json:"component_id,omitempty"`
@@ -866,7 +935,7 @@ type CreateComponentVersionRequest struct {
 
 func (x *CreateComponentVersionRequest) Reset() {
 	*x = CreateComponentVersionRequest{}
-	mi := &file_turnstead_v1_component_service_proto_msgTypes[10]
+	mi := &file_turnstead_v1_component_service_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -878,7 +947,7 @@ func (x *CreateComponentVersionRequest) String() string {
 func (*CreateComponentVersionRequest) ProtoMessage() {}
 
 func (x *CreateComponentVersionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_component_service_proto_msgTypes[10]
+	mi := &file_turnstead_v1_component_service_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -891,7 +960,7 @@ func (x *CreateComponentVersionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateComponentVersionRequest.ProtoReflect.Descriptor instead.
 func (*CreateComponentVersionRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_component_service_proto_rawDescGZIP(), []int{10}
+	return file_turnstead_v1_component_service_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *CreateComponentVersionRequest) GetComponentId() string {
@@ -962,7 +1031,7 @@ type GetComponentVersionRequest struct {
 
 func (x *GetComponentVersionRequest) Reset() {
 	*x = GetComponentVersionRequest{}
-	mi := &file_turnstead_v1_component_service_proto_msgTypes[11]
+	mi := &file_turnstead_v1_component_service_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -974,7 +1043,7 @@ func (x *GetComponentVersionRequest) String() string {
 func (*GetComponentVersionRequest) ProtoMessage() {}
 
 func (x *GetComponentVersionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_component_service_proto_msgTypes[11]
+	mi := &file_turnstead_v1_component_service_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -987,7 +1056,7 @@ func (x *GetComponentVersionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetComponentVersionRequest.ProtoReflect.Descriptor instead.
 func (*GetComponentVersionRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_component_service_proto_rawDescGZIP(), []int{11}
+	return file_turnstead_v1_component_service_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *GetComponentVersionRequest) GetComponentId() string {
@@ -1024,7 +1093,7 @@ type ListComponentVersionsRequest struct {
 
 func (x *ListComponentVersionsRequest) Reset() {
 	*x = ListComponentVersionsRequest{}
-	mi := &file_turnstead_v1_component_service_proto_msgTypes[12]
+	mi := &file_turnstead_v1_component_service_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1036,7 +1105,7 @@ func (x *ListComponentVersionsRequest) String() string {
 func (*ListComponentVersionsRequest) ProtoMessage() {}
 
 func (x *ListComponentVersionsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_component_service_proto_msgTypes[12]
+	mi := &file_turnstead_v1_component_service_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1049,7 +1118,7 @@ func (x *ListComponentVersionsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListComponentVersionsRequest.ProtoReflect.Descriptor instead.
 func (*ListComponentVersionsRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_component_service_proto_rawDescGZIP(), []int{12}
+	return file_turnstead_v1_component_service_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ListComponentVersionsRequest) GetComponentId() string {
@@ -1090,7 +1159,7 @@ type ListComponentVersionsResponse struct {
 
 func (x *ListComponentVersionsResponse) Reset() {
 	*x = ListComponentVersionsResponse{}
-	mi := &file_turnstead_v1_component_service_proto_msgTypes[13]
+	mi := &file_turnstead_v1_component_service_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1102,7 +1171,7 @@ func (x *ListComponentVersionsResponse) String() string {
 func (*ListComponentVersionsResponse) ProtoMessage() {}
 
 func (x *ListComponentVersionsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_component_service_proto_msgTypes[13]
+	mi := &file_turnstead_v1_component_service_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1115,7 +1184,7 @@ func (x *ListComponentVersionsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListComponentVersionsResponse.ProtoReflect.Descriptor instead.
 func (*ListComponentVersionsResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_component_service_proto_rawDescGZIP(), []int{13}
+	return file_turnstead_v1_component_service_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *ListComponentVersionsResponse) GetVersions() []*ComponentVersion {
@@ -1152,7 +1221,7 @@ type UpdateComponentVersionRequest struct {
 
 func (x *UpdateComponentVersionRequest) Reset() {
 	*x = UpdateComponentVersionRequest{}
-	mi := &file_turnstead_v1_component_service_proto_msgTypes[14]
+	mi := &file_turnstead_v1_component_service_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1164,7 +1233,7 @@ func (x *UpdateComponentVersionRequest) String() string {
 func (*UpdateComponentVersionRequest) ProtoMessage() {}
 
 func (x *UpdateComponentVersionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_component_service_proto_msgTypes[14]
+	mi := &file_turnstead_v1_component_service_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1177,7 +1246,7 @@ func (x *UpdateComponentVersionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateComponentVersionRequest.ProtoReflect.Descriptor instead.
 func (*UpdateComponentVersionRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_component_service_proto_rawDescGZIP(), []int{14}
+	return file_turnstead_v1_component_service_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *UpdateComponentVersionRequest) GetComponentId() string {
@@ -1255,7 +1324,7 @@ type DeleteComponentVersionRequest struct {
 
 func (x *DeleteComponentVersionRequest) Reset() {
 	*x = DeleteComponentVersionRequest{}
-	mi := &file_turnstead_v1_component_service_proto_msgTypes[15]
+	mi := &file_turnstead_v1_component_service_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1267,7 +1336,7 @@ func (x *DeleteComponentVersionRequest) String() string {
 func (*DeleteComponentVersionRequest) ProtoMessage() {}
 
 func (x *DeleteComponentVersionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_component_service_proto_msgTypes[15]
+	mi := &file_turnstead_v1_component_service_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1280,7 +1349,7 @@ func (x *DeleteComponentVersionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteComponentVersionRequest.ProtoReflect.Descriptor instead.
 func (*DeleteComponentVersionRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_component_service_proto_rawDescGZIP(), []int{15}
+	return file_turnstead_v1_component_service_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *DeleteComponentVersionRequest) GetComponentId() string {
@@ -1323,7 +1392,7 @@ type SetCurrentVersionRequest struct {
 
 func (x *SetCurrentVersionRequest) Reset() {
 	*x = SetCurrentVersionRequest{}
-	mi := &file_turnstead_v1_component_service_proto_msgTypes[16]
+	mi := &file_turnstead_v1_component_service_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1335,7 +1404,7 @@ func (x *SetCurrentVersionRequest) String() string {
 func (*SetCurrentVersionRequest) ProtoMessage() {}
 
 func (x *SetCurrentVersionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_component_service_proto_msgTypes[16]
+	mi := &file_turnstead_v1_component_service_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1348,7 +1417,7 @@ func (x *SetCurrentVersionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetCurrentVersionRequest.ProtoReflect.Descriptor instead.
 func (*SetCurrentVersionRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_component_service_proto_rawDescGZIP(), []int{16}
+	return file_turnstead_v1_component_service_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *SetCurrentVersionRequest) GetComponentId() string {
@@ -1467,7 +1536,12 @@ const file_turnstead_v1_component_service_proto_rawDesc = "" +
 	"\x17RestoreComponentRequest\x12!\n" +
 	"\fcomponent_id\x18\x01 \x01(\tR\vcomponentId\x12\x17\n" +
 	"\auser_id\x18\x02 \x01(\tR\x06userId\x12)\n" +
-	"\x05guard\x18\x03 \x01(\v2\x13.turnstead.v1.GuardR\x05guard\"\xaf\x02\n" +
+	"\x05guard\x18\x03 \x01(\v2\x13.turnstead.v1.GuardR\x05guard\"\x98\x01\n" +
+	"\x15PurgeComponentRequest\x12!\n" +
+	"\fcomponent_id\x18\x01 \x01(\tR\vcomponentId\x12\x17\n" +
+	"\auser_id\x18\x02 \x01(\tR\x06userId\x12)\n" +
+	"\x05guard\x18\x03 \x01(\v2\x13.turnstead.v1.GuardR\x05guard\x12\x18\n" +
+	"\aversion\x18\x04 \x01(\x05R\aversion\"\xaf\x02\n" +
 	"\x1dCreateComponentVersionRequest\x12!\n" +
 	"\fcomponent_id\x18\x01 \x01(\tR\vcomponentId\x12\x17\n" +
 	"\auser_id\x18\x02 \x01(\tR\x06userId\x12)\n" +
@@ -1515,14 +1589,15 @@ const file_turnstead_v1_component_service_proto_rawDesc = "" +
 	"\fcomponent_id\x18\x01 \x01(\tR\vcomponentId\x12\x17\n" +
 	"\auser_id\x18\x02 \x01(\tR\x06userId\x12)\n" +
 	"\x05guard\x18\x03 \x01(\v2\x13.turnstead.v1.GuardR\x05guard\x12\x18\n" +
-	"\aversion\x18\x04 \x01(\x05R\aversion2\xda\b\n" +
+	"\aversion\x18\x04 \x01(\x05R\aversion2\xa9\t\n" +
 	"\x10ComponentService\x12P\n" +
 	"\x0fCreateComponent\x12$.turnstead.v1.CreateComponentRequest\x1a\x17.turnstead.v1.Component\x12J\n" +
 	"\fGetComponent\x12!.turnstead.v1.GetComponentRequest\x1a\x17.turnstead.v1.Component\x12[\n" +
 	"\x0eListComponents\x12#.turnstead.v1.ListComponentsRequest\x1a$.turnstead.v1.ListComponentsResponse\x12P\n" +
 	"\x0fUpdateComponent\x12$.turnstead.v1.UpdateComponentRequest\x1a\x17.turnstead.v1.Component\x12O\n" +
 	"\x0fDeleteComponent\x12$.turnstead.v1.DeleteComponentRequest\x1a\x16.google.protobuf.Empty\x12R\n" +
-	"\x10RestoreComponent\x12%.turnstead.v1.RestoreComponentRequest\x1a\x17.turnstead.v1.Component\x12e\n" +
+	"\x10RestoreComponent\x12%.turnstead.v1.RestoreComponentRequest\x1a\x17.turnstead.v1.Component\x12M\n" +
+	"\x0ePurgeComponent\x12#.turnstead.v1.PurgeComponentRequest\x1a\x16.google.protobuf.Empty\x12e\n" +
 	"\x16CreateComponentVersion\x12+.turnstead.v1.CreateComponentVersionRequest\x1a\x1e.turnstead.v1.ComponentVersion\x12_\n" +
 	"\x13GetComponentVersion\x12(.turnstead.v1.GetComponentVersionRequest\x1a\x1e.turnstead.v1.ComponentVersion\x12p\n" +
 	"\x15ListComponentVersions\x12*.turnstead.v1.ListComponentVersionsRequest\x1a+.turnstead.v1.ListComponentVersionsResponse\x12e\n" +
@@ -1542,7 +1617,7 @@ func file_turnstead_v1_component_service_proto_rawDescGZIP() []byte {
 	return file_turnstead_v1_component_service_proto_rawDescData
 }
 
-var file_turnstead_v1_component_service_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
+var file_turnstead_v1_component_service_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
 var file_turnstead_v1_component_service_proto_goTypes = []any{
 	(*Component)(nil),                     // 0: turnstead.v1.Component
 	(*ComponentVersion)(nil),              // 1: turnstead.v1.ComponentVersion
@@ -1554,68 +1629,72 @@ var file_turnstead_v1_component_service_proto_goTypes = []any{
 	(*UpdateComponentRequest)(nil),        // 7: turnstead.v1.UpdateComponentRequest
 	(*DeleteComponentRequest)(nil),        // 8: turnstead.v1.DeleteComponentRequest
 	(*RestoreComponentRequest)(nil),       // 9: turnstead.v1.RestoreComponentRequest
-	(*CreateComponentVersionRequest)(nil), // 10: turnstead.v1.CreateComponentVersionRequest
-	(*GetComponentVersionRequest)(nil),    // 11: turnstead.v1.GetComponentVersionRequest
-	(*ListComponentVersionsRequest)(nil),  // 12: turnstead.v1.ListComponentVersionsRequest
-	(*ListComponentVersionsResponse)(nil), // 13: turnstead.v1.ListComponentVersionsResponse
-	(*UpdateComponentVersionRequest)(nil), // 14: turnstead.v1.UpdateComponentVersionRequest
-	(*DeleteComponentVersionRequest)(nil), // 15: turnstead.v1.DeleteComponentVersionRequest
-	(*SetCurrentVersionRequest)(nil),      // 16: turnstead.v1.SetCurrentVersionRequest
-	(*structpb.Struct)(nil),               // 17: google.protobuf.Struct
-	(*timestamppb.Timestamp)(nil),         // 18: google.protobuf.Timestamp
-	(*emptypb.Empty)(nil),                 // 19: google.protobuf.Empty
+	(*PurgeComponentRequest)(nil),         // 10: turnstead.v1.PurgeComponentRequest
+	(*CreateComponentVersionRequest)(nil), // 11: turnstead.v1.CreateComponentVersionRequest
+	(*GetComponentVersionRequest)(nil),    // 12: turnstead.v1.GetComponentVersionRequest
+	(*ListComponentVersionsRequest)(nil),  // 13: turnstead.v1.ListComponentVersionsRequest
+	(*ListComponentVersionsResponse)(nil), // 14: turnstead.v1.ListComponentVersionsResponse
+	(*UpdateComponentVersionRequest)(nil), // 15: turnstead.v1.UpdateComponentVersionRequest
+	(*DeleteComponentVersionRequest)(nil), // 16: turnstead.v1.DeleteComponentVersionRequest
+	(*SetCurrentVersionRequest)(nil),      // 17: turnstead.v1.SetCurrentVersionRequest
+	(*structpb.Struct)(nil),               // 18: google.protobuf.Struct
+	(*timestamppb.Timestamp)(nil),         // 19: google.protobuf.Timestamp
+	(*emptypb.Empty)(nil),                 // 20: google.protobuf.Empty
 }
 var file_turnstead_v1_component_service_proto_depIdxs = []int32{
-	17, // 0: turnstead.v1.Component.metadata:type_name -> google.protobuf.Struct
-	18, // 1: turnstead.v1.Component.create_time:type_name -> google.protobuf.Timestamp
-	18, // 2: turnstead.v1.Component.update_time:type_name -> google.protobuf.Timestamp
-	18, // 3: turnstead.v1.Component.delete_time:type_name -> google.protobuf.Timestamp
-	17, // 4: turnstead.v1.ComponentVersion.config:type_name -> google.protobuf.Struct
-	18, // 5: turnstead.v1.ComponentVersion.create_time:type_name -> google.protobuf.Timestamp
-	18, // 6: turnstead.v1.ComponentVersion.update_time:type_name -> google.protobuf.Timestamp
-	17, // 7: turnstead.v1.CreateComponentRequest.metadata:type_name -> google.protobuf.Struct
-	17, // 8: turnstead.v1.CreateComponentRequest.config:type_name -> google.protobuf.Struct
+	18, // 0: turnstead.v1.Component.metadata:type_name -> google.protobuf.Struct
+	19, // 1: turnstead.v1.Component.create_time:type_name -> google.protobuf.Timestamp
+	19, // 2: turnstead.v1.Component.update_time:type_name -> google.protobuf.Timestamp
+	19, // 3: turnstead.v1.Component.delete_time:type_name -> google.protobuf.Timestamp
+	18, // 4: turnstead.v1.ComponentVersion.config:type_name -> google.protobuf.Struct
+	19, // 5: turnstead.v1.ComponentVersion.create_time:type_name -> google.protobuf.Timestamp
+	19, // 6: turnstead.v1.ComponentVersion.update_time:type_name -> google.protobuf.Timestamp
+	18, // 7: turnstead.v1.CreateComponentRequest.metadata:type_name -> google.protobuf.Struct
+	18, // 8: turnstead.v1.CreateComponentRequest.config:type_name -> google.protobuf.Struct
 	0,  // 9: turnstead.v1.ListComponentsResponse.components:type_name -> turnstead.v1.Component
 	2,  // 10: turnstead.v1.UpdateComponentRequest.guard:type_name -> turnstead.v1.Guard
-	17, // 11: turnstead.v1.UpdateComponentRequest.metadata:type_name -> google.protobuf.Struct
+	18, // 11: turnstead.v1.UpdateComponentRequest.metadata:type_name -> google.protobuf.Struct
 	2,  // 12: turnstead.v1.DeleteComponentRequest.guard:type_name -> turnstead.v1.Guard
 	2,  // 13: turnstead.v1.RestoreComponentRequest.guard:type_name -> turnstead.v1.Guard
-	2,  // 14: turnstead.v1.CreateComponentVersionRequest.guard:type_name -> turnstead.v1.Guard
-	17, // 15: turnstead.v1.CreateComponentVersionRequest.config:type_name -> google.protobuf.Struct
-	1,  // 16: turnstead.v1.ListComponentVersionsResponse.versions:type_name -> turnstead.v1.ComponentVersion
-	2,  // 17: turnstead.v1.UpdateComponentVersionRequest.guard:type_name -> turnstead.v1.Guard
-	17, // 18: turnstead.v1.UpdateComponentVersionRequest.config:type_name -> google.protobuf.Struct
-	2,  // 19: turnstead.v1.DeleteComponentVersionRequest.guard:type_name -> turnstead.v1.Guard
-	2,  // 20: turnstead.v1.SetCurrentVersionRequest.guard:type_name -> turnstead.v1.Guard
-	3,  // 21: turnstead.v1.ComponentService.CreateComponent:input_type -> turnstead.v1.CreateComponentRequest
-	4,  // 22: turnstead.v1.ComponentService.GetComponent:input_type -> turnstead.v1.GetComponentRequest
-	5,  // 23: turnstead.v1.ComponentService.ListComponents:input_type -> turnstead.v1.ListComponentsRequest
-	7,  // 24: turnstead.v1.ComponentService.UpdateComponent:input_type -> turnstead.v1.UpdateComponentRequest
-	8,  // 25: turnstead.v1.ComponentService.DeleteComponent:input_type -> turnstead.v1.DeleteComponentRequest
-	9,  // 26: turnstead.v1.ComponentService.RestoreComponent:input_type -> turnstead.v1.RestoreComponentRequest
-	10, // 27: turnstead.v1.ComponentService.CreateComponentVersion:input_type -> turnstead.v1.CreateComponentVersionRequest
-	11, // 28: turnstead.v1.ComponentService.GetComponentVersion:input_type -> turnstead.v1.GetComponentVersionRequest
-	12, // 29: turnstead.v1.ComponentService.ListComponentVersions:input_type -> turnstead.v1.ListComponentVersionsRequest
-	14, // 30: turnstead.v1.ComponentService.UpdateComponentVersion:input_type -> turnstead.v1.UpdateComponentVersionRequest
-	15, // 31: turnstead.v1.ComponentService.DeleteComponentVersion:input_type -> turnstead.v1.DeleteComponentVersionRequest
-	16, // 32: turnstead.v1.ComponentService.SetCurrentVersion:input_type -> turnstead.v1.SetCurrentVersionRequest
-	0,  // 33: turnstead.v1.ComponentService.CreateComponent:output_type -> turnstead.v1.Component
-	0,  // 34: turnstead.v1.ComponentService.GetComponent:output_type -> turnstead.v1.Component
-	6,  // 35: turnstead.v1.ComponentService.ListComponents:output_type -> turnstead.v1.ListComponentsResponse
-	0,  // 36: turnstead.v1.ComponentService.UpdateComponent:output_type -> turnstead.v1.Component
-	19, // 37: turnstead.v1.ComponentService.DeleteComponent:output_type -> google.protobuf.Empty
-	0,  // 38: turnstead.v1.ComponentService.RestoreComponent:output_type -> turnstead.v1.Component
-	1,  // 39: turnstead.v1.ComponentService.CreateComponentVersion:output_type -> turnstead.v1.ComponentVersion
-	1,  // 40: turnstead.v1.ComponentService.GetComponentVersion:output_type -> turnstead.v1.ComponentVersion
-	13, // 41: turnstead.v1.ComponentService.ListComponentVersions:output_type -> turnstead.v1.ListComponentVersionsResponse
-	1,  // 42: turnstead.v1.ComponentService.UpdateComponentVersion:output_type -> turnstead.v1.ComponentVersion
-	19, // 43: turnstead.v1.ComponentService.DeleteComponentVersion:output_type -> google.protobuf.Empty
-	0,  // 44: turnstead.v1.ComponentService.SetCurrentVersion:output_type -> turnstead.v1.Component
-	33, // [33:45] is the sub-list for method output_type
-	21, // [21:33] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	2,  // 14: turnstead.v1.PurgeComponentRequest.guard:type_name -> turnstead.v1.Guard
+	2,  // 15: turnstead.v1.CreateComponentVersionRequest.guard:type_name -> turnstead.v1.Guard
+	18, // 16: turnstead.v1.CreateComponentVersionRequest.config:type_name -> google.protobuf.Struct
+	1,  // 17: turnstead.v1.ListComponentVersionsResponse.versions:type_name -> turnstead.v1.ComponentVersion
+	2,  // 18: turnstead.v1.UpdateComponentVersionRequest.guard:type_name -> turnstead.v1.Guard
+	18, // 19: turnstead.v1.UpdateComponentVersionRequest.config:type_name -> google.protobuf.Struct
+	2,  // 20: turnstead.v1.DeleteComponentVersionRequest.guard:type_name -> turnstead.v1.Guard
+	2,  // 21: turnstead.v1.SetCurrentVersionRequest.guard:type_name -> turnstead.v1.Guard
+	3,  // 22: turnstead.v1.ComponentService.CreateComponent:input_type -> turnstead.v1.CreateComponentRequest
+	4,  // 23: turnstead.v1.ComponentService.GetComponent:input_type -> turnstead.v1.GetComponentRequest
+	5,  // 24: turnstead.v1.ComponentService.ListComponents:input_type -> turnstead.v1.ListComponentsRequest
+	7,  // 25: turnstead.v1.ComponentService.UpdateComponent:input_type -> turnstead.v1.UpdateComponentRequest
+	8,  // 26: turnstead.v1.ComponentService.DeleteComponent:input_type -> turnstead.v1.DeleteComponentRequest
+	9,  // 27: turnstead.v1.ComponentService.RestoreComponent:input_type -> turnstead.v1.RestoreComponentRequest
+	10, // 28: turnstead.v1.ComponentService.PurgeComponent:input_type -> turnstead.v1.PurgeComponentRequest
+	11, // 29: turnstead.v1.ComponentService.CreateComponentVersion:input_type -> turnstead.v1.CreateComponentVersionRequest
+	12, // 30: turnstead.v1.ComponentService.GetComponentVersion:input_type -> turnstead.v1.GetComponentVersionRequest
+	13, // 31: turnstead.v1.ComponentService.ListComponentVersions:input_type -> turnstead.v1.ListComponentVersionsRequest
+	15, // 32: turnstead.v1.ComponentService.UpdateComponentVersion:input_type -> turnstead.v1.UpdateComponentVersionRequest
+	16, // 33: turnstead.v1.ComponentService.DeleteComponentVersion:input_type -> turnstead.v1.DeleteComponentVersionRequest
+	17, // 34: turnstead.v1.ComponentService.SetCurrentVersion:input_type -> turnstead.v1.SetCurrentVersionRequest
+	0,  // 35: turnstead.v1.ComponentService.CreateComponent:output_type -> turnstead.v1.Component
+	0,  // 36: turnstead.v1.ComponentService.GetComponent:output_type -> turnstead.v1.Component
+	6,  // 37: turnstead.v1.ComponentService.ListComponents:output_type -> turnstead.v1.ListComponentsResponse
+	0,  // 38: turnstead.v1.ComponentService.UpdateComponent:output_type -> turnstead.v1.Component
+	20, // 39: turnstead.v1.ComponentService.DeleteComponent:output_type -> google.protobuf.Empty
+	0,  // 40: turnstead.v1.ComponentService.RestoreComponent:output_type -> turnstead.v1.Component
+	20, // 41: turnstead.v1.ComponentService.PurgeComponent:output_type -> google.protobuf.Empty
+	1,  // 42: turnstead.v1.ComponentService.CreateComponentVersion:output_type -> turnstead.v1.ComponentVersion
+	1,  // 43: turnstead.v1.ComponentService.GetComponentVersion:output_type -> turnstead.v1.ComponentVersion
+	14, // 44: turnstead.v1.ComponentService.ListComponentVersions:output_type -> turnstead.v1.ListComponentVersionsResponse
+	1,  // 45: turnstead.v1.ComponentService.UpdateComponentVersion:output_type -> turnstead.v1.ComponentVersion
+	20, // 46: turnstead.v1.ComponentService.DeleteComponentVersion:output_type -> google.protobuf.Empty
+	0,  // 47: turnstead.v1.ComponentService.SetCurrentVersion:output_type -> turnstead.v1.Component
+	35, // [35:48] is the sub-list for method output_type
+	22, // [22:35] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_v1_component_service_proto_init() }
@@ -1626,15 +1705,15 @@ func file_turnstead_v1_component_service_proto_init() {
 	file_turnstead_v1_component_service_proto_msgTypes[2].OneofWrappers = []any{}
 	file_turnstead_v1_component_service_proto_msgTypes[3].OneofWrappers = []any{}
 	file_turnstead_v1_component_service_proto_msgTypes[7].OneofWrappers = []any{}
-	file_turnstead_v1_component_service_proto_msgTypes[10].OneofWrappers = []any{}
-	file_turnstead_v1_component_service_proto_msgTypes[14].OneofWrappers = []any{}
+	file_turnstead_v1_component_service_proto_msgTypes[11].OneofWrappers = []any{}
+	file_turnstead_v1_component_service_proto_msgTypes[15].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_v1_component_service_proto_rawDesc), len(file_turnstead_v1_component_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   17,
+			NumMessages:   18,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

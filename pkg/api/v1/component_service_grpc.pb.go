@@ -26,6 +26,7 @@ const (
 	ComponentService_UpdateComponent_FullMethodName        = "/turnstead.v1.ComponentService/UpdateComponent"
 	ComponentService_DeleteComponent_FullMethodName        = "/turnstead.v1.ComponentService/DeleteComponent"
 	ComponentService_RestoreComponent_FullMethodName       = "/turnstead.v1.ComponentService/RestoreComponent"
+	ComponentService_PurgeComponent_FullMethodName         = "/turnstead.v1.ComponentService/PurgeComponent"
 	ComponentService_CreateComponentVersion_FullMethodName = "/turnstead.v1.ComponentService/CreateComponentVersion"
 	ComponentService_GetComponentVersion_FullMethodName    = "/turnstead.v1.ComponentService/GetComponentVersion"
 	ComponentService_ListComponentVersions_FullMethodName  = "/turnstead.v1.ComponentService/ListComponentVersions"
@@ -56,6 +57,9 @@ type ComponentServiceClient interface {
 	DeleteComponent(ctx context.Context, in *DeleteComponentRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
 	// Undoes DeleteComponent.
 	RestoreComponent(ctx context.Context, in *RestoreComponentRequest, opts ...grpc.CallOption) (*Component, error)
+	// Removes for good a component that has been deleted, which frees its id and its part of
+	// the owner's quota. With `version`, it removes one version of a component that is not deleted.
+	PurgeComponent(ctx context.Context, in *PurgeComponentRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
 	// Adds a version.
 	CreateComponentVersion(ctx context.Context, in *CreateComponentVersionRequest, opts ...grpc.CallOption) (*ComponentVersion, error)
 	// Returns a version.
@@ -132,6 +136,16 @@ func (c *componentServiceClient) RestoreComponent(ctx context.Context, in *Resto
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(Component)
 	err := c.cc.Invoke(ctx, ComponentService_RestoreComponent_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *componentServiceClient) PurgeComponent(ctx context.Context, in *PurgeComponentRequest, opts ...grpc.CallOption) (*emptypb.Empty, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(emptypb.Empty)
+	err := c.cc.Invoke(ctx, ComponentService_PurgeComponent_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -220,6 +234,9 @@ type ComponentServiceServer interface {
 	DeleteComponent(context.Context, *DeleteComponentRequest) (*emptypb.Empty, error)
 	// Undoes DeleteComponent.
 	RestoreComponent(context.Context, *RestoreComponentRequest) (*Component, error)
+	// Removes for good a component that has been deleted, which frees its id and its part of
+	// the owner's quota. With `version`, it removes one version of a component that is not deleted.
+	PurgeComponent(context.Context, *PurgeComponentRequest) (*emptypb.Empty, error)
 	// Adds a version.
 	CreateComponentVersion(context.Context, *CreateComponentVersionRequest) (*ComponentVersion, error)
 	// Returns a version.
@@ -259,6 +276,9 @@ func (UnimplementedComponentServiceServer) DeleteComponent(context.Context, *Del
 }
 func (UnimplementedComponentServiceServer) RestoreComponent(context.Context, *RestoreComponentRequest) (*Component, error) {
 	return nil, status.Error(codes.Unimplemented, "method RestoreComponent not implemented")
+}
+func (UnimplementedComponentServiceServer) PurgeComponent(context.Context, *PurgeComponentRequest) (*emptypb.Empty, error) {
+	return nil, status.Error(codes.Unimplemented, "method PurgeComponent not implemented")
 }
 func (UnimplementedComponentServiceServer) CreateComponentVersion(context.Context, *CreateComponentVersionRequest) (*ComponentVersion, error) {
 	return nil, status.Error(codes.Unimplemented, "method CreateComponentVersion not implemented")
@@ -407,6 +427,24 @@ func _ComponentService_RestoreComponent_Handler(srv interface{}, ctx context.Con
 	return interceptor(ctx, in, info, handler)
 }
 
+func _ComponentService_PurgeComponent_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(PurgeComponentRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ComponentServiceServer).PurgeComponent(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ComponentService_PurgeComponent_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ComponentServiceServer).PurgeComponent(ctx, req.(*PurgeComponentRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _ComponentService_CreateComponentVersion_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(CreateComponentVersionRequest)
 	if err := dec(in); err != nil {
@@ -545,6 +583,10 @@ var ComponentService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "RestoreComponent",
 			Handler:    _ComponentService_RestoreComponent_Handler,
+		},
+		{
+			MethodName: "PurgeComponent",
+			Handler:    _ComponentService_PurgeComponent_Handler,
 		},
 		{
 			MethodName: "CreateComponentVersion",

@@ -1036,7 +1036,9 @@ type Usage struct {
 	// The harness's own estimate; 0 if it gives none.
 	CostUsd float64 `protobuf:"fixed64,6,opt,name=cost_usd,json=costUsd,proto3" json:"cost_usd,omitempty"`
 	// The models that answered, as their API names them, in the order of their first answers.
-	Models        []string `protobuf:"bytes,7,rep,name=models,proto3" json:"models,omitempty"`
+	Models []string `protobuf:"bytes,7,rep,name=models,proto3" json:"models,omitempty"`
+	// Divides the counts and the cost among the models, as far as that is known. Its entries have only those.
+	ByModel       map[string]*Usage `protobuf:"bytes,8,rep,name=by_model,json=byModel,proto3" json:"by_model,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1116,6 +1118,13 @@ func (x *Usage) GetCostUsd() float64 {
 func (x *Usage) GetModels() []string {
 	if x != nil {
 		return x.Models
+	}
+	return nil
+}
+
+func (x *Usage) GetByModel() map[string]*Usage {
+	if x != nil {
+		return x.ByModel
 	}
 	return nil
 }
@@ -1705,7 +1714,7 @@ const file_turnstead_v1_run_proto_rawDesc = "" +
 	"\n" +
 	"capture_ms\x18\x05 \x01(\x01R\tcaptureMs\x12\x1d\n" +
 	"\n" +
-	"publish_ms\x18\x06 \x01(\x01R\tpublishMs\"\x87\x02\n" +
+	"publish_ms\x18\x06 \x01(\x01R\tpublishMs\"\x95\x03\n" +
 	"\x05Usage\x12!\n" +
 	"\finput_tokens\x18\x01 \x01(\x03R\vinputTokens\x12#\n" +
 	"\routput_tokens\x18\x02 \x01(\x03R\foutputTokens\x12*\n" +
@@ -1713,7 +1722,11 @@ const file_turnstead_v1_run_proto_rawDesc = "" +
 	"\x12cache_write_tokens\x18\x04 \x01(\x03R\x10cacheWriteTokens\x12)\n" +
 	"\x10reasoning_tokens\x18\x05 \x01(\x03R\x0freasoningTokens\x12\x19\n" +
 	"\bcost_usd\x18\x06 \x01(\x01R\acostUsd\x12\x16\n" +
-	"\x06models\x18\a \x03(\tR\x06models\"Y\n" +
+	"\x06models\x18\a \x03(\tR\x06models\x12;\n" +
+	"\bby_model\x18\b \x03(\v2 .turnstead.v1.Usage.ByModelEntryR\abyModel\x1aO\n" +
+	"\fByModelEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12)\n" +
+	"\x05value\x18\x02 \x01(\v2\x13.turnstead.v1.UsageR\x05value:\x028\x01\"Y\n" +
 	"\aFailure\x12\x16\n" +
 	"\x06reason\x18\x01 \x01(\tR\x06reason\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12\x1c\n" +
@@ -1785,7 +1798,7 @@ func file_turnstead_v1_run_proto_rawDescGZIP() []byte {
 }
 
 var file_turnstead_v1_run_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_turnstead_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_turnstead_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_turnstead_v1_run_proto_goTypes = []any{
 	(RunStatus)(0),                // 0: turnstead.v1.RunStatus
 	(CancellationStage)(0),        // 1: turnstead.v1.CancellationStage
@@ -1805,8 +1818,9 @@ var file_turnstead_v1_run_proto_goTypes = []any{
 	(*Decision)(nil),              // 15: turnstead.v1.Decision
 	(*FileChanges)(nil),           // 16: turnstead.v1.FileChanges
 	(*FileChange)(nil),            // 17: turnstead.v1.FileChange
-	(*timestamppb.Timestamp)(nil), // 18: google.protobuf.Timestamp
-	(*structpb.Struct)(nil),       // 19: google.protobuf.Struct
+	nil,                           // 18: turnstead.v1.Usage.ByModelEntry
+	(*timestamppb.Timestamp)(nil), // 19: google.protobuf.Timestamp
+	(*structpb.Struct)(nil),       // 20: google.protobuf.Struct
 }
 var file_turnstead_v1_run_proto_depIdxs = []int32{
 	0,  // 0: turnstead.v1.Run.status:type_name -> turnstead.v1.RunStatus
@@ -1815,28 +1829,30 @@ var file_turnstead_v1_run_proto_depIdxs = []int32{
 	11, // 3: turnstead.v1.Run.failure:type_name -> turnstead.v1.Failure
 	1,  // 4: turnstead.v1.Run.cancellation_stage:type_name -> turnstead.v1.CancellationStage
 	6,  // 5: turnstead.v1.Run.metadata:type_name -> turnstead.v1.RunMetadata
-	18, // 6: turnstead.v1.Run.create_time:type_name -> google.protobuf.Timestamp
-	18, // 7: turnstead.v1.Run.start_time:type_name -> google.protobuf.Timestamp
-	18, // 8: turnstead.v1.Run.end_time:type_name -> google.protobuf.Timestamp
+	19, // 6: turnstead.v1.Run.create_time:type_name -> google.protobuf.Timestamp
+	19, // 7: turnstead.v1.Run.start_time:type_name -> google.protobuf.Timestamp
+	19, // 8: turnstead.v1.Run.end_time:type_name -> google.protobuf.Timestamp
 	13, // 9: turnstead.v1.Run.attachments:type_name -> turnstead.v1.Attachment
 	12, // 10: turnstead.v1.Run.awaiting_approval:type_name -> turnstead.v1.ToolCall
 	14, // 11: turnstead.v1.Run.command:type_name -> turnstead.v1.Command
 	16, // 12: turnstead.v1.Run.changed_files:type_name -> turnstead.v1.FileChanges
 	4,  // 13: turnstead.v1.Run.savepoint:type_name -> turnstead.v1.Savepoint
 	5,  // 14: turnstead.v1.Run.steps:type_name -> turnstead.v1.StepResult
-	18, // 15: turnstead.v1.Savepoint.create_time:type_name -> google.protobuf.Timestamp
+	19, // 15: turnstead.v1.Savepoint.create_time:type_name -> google.protobuf.Timestamp
 	10, // 16: turnstead.v1.StepResult.usage:type_name -> turnstead.v1.Usage
-	19, // 17: turnstead.v1.RunMetadata.custom:type_name -> google.protobuf.Struct
+	20, // 17: turnstead.v1.RunMetadata.custom:type_name -> google.protobuf.Struct
 	7,  // 18: turnstead.v1.RunMetadata.sandbox:type_name -> turnstead.v1.SandboxInfo
 	9,  // 19: turnstead.v1.RunMetadata.timing:type_name -> turnstead.v1.Timing
 	8,  // 20: turnstead.v1.SandboxInfo.checkpoint:type_name -> turnstead.v1.CheckpointRef
-	17, // 21: turnstead.v1.FileChanges.files:type_name -> turnstead.v1.FileChange
-	2,  // 22: turnstead.v1.FileChange.kind:type_name -> turnstead.v1.ChangeKind
-	23, // [23:23] is the sub-list for method output_type
-	23, // [23:23] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	18, // 21: turnstead.v1.Usage.by_model:type_name -> turnstead.v1.Usage.ByModelEntry
+	17, // 22: turnstead.v1.FileChanges.files:type_name -> turnstead.v1.FileChange
+	2,  // 23: turnstead.v1.FileChange.kind:type_name -> turnstead.v1.ChangeKind
+	10, // 24: turnstead.v1.Usage.ByModelEntry.value:type_name -> turnstead.v1.Usage
+	25, // [25:25] is the sub-list for method output_type
+	25, // [25:25] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_v1_run_proto_init() }
@@ -1852,7 +1868,7 @@ func file_turnstead_v1_run_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_v1_run_proto_rawDesc), len(file_turnstead_v1_run_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   15,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -609,8 +609,9 @@ func (x *QueueStats) GetOldestPendingAgeSeconds() float64 {
 }
 
 type GetUsageReportRequest struct {
-	state  protoimpl.MessageState `protogen:"open.v1"`
-	UserId string                 `protobuf:"bytes,1,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Empty means every user for an admin, and otherwise the caller.
+	UserId string `protobuf:"bytes,1,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
 	// Inclusive.
 	StartTime *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=start_time,json=startTime,proto3" json:"start_time,omitempty"`
 	// Exclusive.
@@ -618,8 +619,10 @@ type GetUsageReportRequest struct {
 	// `hour`, `day`, `week` or `month`, in UTC. Empty gives one total for each user.
 	Period string `protobuf:"bytes,4,opt,name=period,proto3" json:"period,omitempty"`
 	// 20 by default, and at most 1000.
-	PageSize      int32  `protobuf:"varint,5,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
-	PageToken     string `protobuf:"bytes,6,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	PageSize  int32  `protobuf:"varint,5,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken string `protobuf:"bytes,6,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	// Divides each user's total further: any of `model`, `agent` and `session`.
+	GroupBy       []string `protobuf:"bytes,7,rep,name=group_by,json=groupBy,proto3" json:"group_by,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -696,9 +699,16 @@ func (x *GetUsageReportRequest) GetPageToken() string {
 	return ""
 }
 
+func (x *GetUsageReportRequest) GetGroupBy() []string {
+	if x != nil {
+		return x.GroupBy
+	}
+	return nil
+}
+
 type UsageReport struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// By period, then by user.
+	// By period, then by user, agent, session and model.
 	Totals        []*UsageTotal `protobuf:"bytes,1,rep,name=totals,proto3" json:"totals,omitempty"`
 	NextPageToken string        `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -756,8 +766,15 @@ type UsageTotal struct {
 	PeriodStartTime *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=period_start_time,json=periodStartTime,proto3" json:"period_start_time,omitempty"`
 	Runs            int32                  `protobuf:"varint,3,opt,name=runs,proto3" json:"runs,omitempty"`
 	Usage           *Usage                 `protobuf:"bytes,4,opt,name=usage,proto3" json:"usage,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// Each of these three is empty unless `group_by` names it. A run that used
+	// several models counts among the `runs` of each. The model and the session
+	// are also empty for usage that was recorded without them.
+	Model string `protobuf:"bytes,5,opt,name=model,proto3" json:"model,omitempty"`
+	// The run's agent, team or workflow.
+	AgentId       string `protobuf:"bytes,6,opt,name=agent_id,json=agentId,proto3" json:"agent_id,omitempty"`
+	SessionId     string `protobuf:"bytes,7,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *UsageTotal) Reset() {
@@ -814,6 +831,214 @@ func (x *UsageTotal) GetRuns() int32 {
 func (x *UsageTotal) GetUsage() *Usage {
 	if x != nil {
 		return x.Usage
+	}
+	return nil
+}
+
+func (x *UsageTotal) GetModel() string {
+	if x != nil {
+		return x.Model
+	}
+	return ""
+}
+
+func (x *UsageTotal) GetAgentId() string {
+	if x != nil {
+		return x.AgentId
+	}
+	return ""
+}
+
+func (x *UsageTotal) GetSessionId() string {
+	if x != nil {
+		return x.SessionId
+	}
+	return ""
+}
+
+type GetBudgetRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// It defaults to the subject of a JWT. With neither, the budget is that of the runs with no user.
+	UserId        string `protobuf:"bytes,1,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetBudgetRequest) Reset() {
+	*x = GetBudgetRequest{}
+	mi := &file_turnstead_v1_ticket_service_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetBudgetRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetBudgetRequest) ProtoMessage() {}
+
+func (x *GetBudgetRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_v1_ticket_service_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetBudgetRequest.ProtoReflect.Descriptor instead.
+func (*GetBudgetRequest) Descriptor() ([]byte, []int) {
+	return file_turnstead_v1_ticket_service_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *GetBudgetRequest) GetUserId() string {
+	if x != nil {
+		return x.UserId
+	}
+	return ""
+}
+
+type Budget struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	UserId string                 `protobuf:"bytes,1,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
+	// Empty if the user has no budget.
+	Limits        []*BudgetLimit `protobuf:"bytes,2,rep,name=limits,proto3" json:"limits,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Budget) Reset() {
+	*x = Budget{}
+	mi := &file_turnstead_v1_ticket_service_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Budget) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Budget) ProtoMessage() {}
+
+func (x *Budget) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_v1_ticket_service_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Budget.ProtoReflect.Descriptor instead.
+func (*Budget) Descriptor() ([]byte, []int) {
+	return file_turnstead_v1_ticket_service_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *Budget) GetUserId() string {
+	if x != nil {
+		return x.UserId
+	}
+	return ""
+}
+
+func (x *Budget) GetLimits() []*BudgetLimit {
+	if x != nil {
+		return x.Limits
+	}
+	return nil
+}
+
+// One limit of a budget, in its present period.
+type BudgetLimit struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// `day`, `week` or `month`, in UTC.
+	Period string `protobuf:"bytes,1,opt,name=period,proto3" json:"period,omitempty"`
+	// `tokens` or `usd`: the unit of the three amounts.
+	Unit  string  `protobuf:"bytes,2,opt,name=unit,proto3" json:"unit,omitempty"`
+	Limit float64 `protobuf:"fixed64,3,opt,name=limit,proto3" json:"limit,omitempty"`
+	// As the relay has counted it. It can be above the limit.
+	Spent     float64 `protobuf:"fixed64,4,opt,name=spent,proto3" json:"spent,omitempty"`
+	Remaining float64 `protobuf:"fixed64,5,opt,name=remaining,proto3" json:"remaining,omitempty"`
+	// When the next period starts.
+	RenewTime     *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=renew_time,json=renewTime,proto3" json:"renew_time,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BudgetLimit) Reset() {
+	*x = BudgetLimit{}
+	mi := &file_turnstead_v1_ticket_service_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BudgetLimit) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BudgetLimit) ProtoMessage() {}
+
+func (x *BudgetLimit) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_v1_ticket_service_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BudgetLimit.ProtoReflect.Descriptor instead.
+func (*BudgetLimit) Descriptor() ([]byte, []int) {
+	return file_turnstead_v1_ticket_service_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *BudgetLimit) GetPeriod() string {
+	if x != nil {
+		return x.Period
+	}
+	return ""
+}
+
+func (x *BudgetLimit) GetUnit() string {
+	if x != nil {
+		return x.Unit
+	}
+	return ""
+}
+
+func (x *BudgetLimit) GetLimit() float64 {
+	if x != nil {
+		return x.Limit
+	}
+	return 0
+}
+
+func (x *BudgetLimit) GetSpent() float64 {
+	if x != nil {
+		return x.Spent
+	}
+	return 0
+}
+
+func (x *BudgetLimit) GetRemaining() float64 {
+	if x != nil {
+		return x.Remaining
+	}
+	return 0
+}
+
+func (x *BudgetLimit) GetRenewTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.RenewTime
 	}
 	return nil
 }
@@ -880,7 +1105,7 @@ const file_turnstead_v1_ticket_service_proto_rawDesc = "" +
 	"\tcancelled\x18\x05 \x01(\x05R\tcancelled\x12\x16\n" +
 	"\x06failed\x18\x06 \x01(\x05R\x06failed\x12@\n" +
 	"\x1aoldest_pending_age_seconds\x18\a \x01(\x01H\x00R\x17oldestPendingAgeSeconds\x88\x01\x01B\x1d\n" +
-	"\x1b_oldest_pending_age_seconds\"\xf6\x01\n" +
+	"\x1b_oldest_pending_age_seconds\"\x91\x02\n" +
 	"\x15GetUsageReportRequest\x12\x17\n" +
 	"\auser_id\x18\x01 \x01(\tR\x06userId\x129\n" +
 	"\n" +
@@ -889,22 +1114,41 @@ const file_turnstead_v1_ticket_service_proto_rawDesc = "" +
 	"\x06period\x18\x04 \x01(\tR\x06period\x12\x1b\n" +
 	"\tpage_size\x18\x05 \x01(\x05R\bpageSize\x12\x1d\n" +
 	"\n" +
-	"page_token\x18\x06 \x01(\tR\tpageToken\"g\n" +
+	"page_token\x18\x06 \x01(\tR\tpageToken\x12\x19\n" +
+	"\bgroup_by\x18\a \x03(\tR\agroupBy\"g\n" +
 	"\vUsageReport\x120\n" +
 	"\x06totals\x18\x01 \x03(\v2\x18.turnstead.v1.UsageTotalR\x06totals\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xac\x01\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xfc\x01\n" +
 	"\n" +
 	"UsageTotal\x12\x17\n" +
 	"\auser_id\x18\x01 \x01(\tR\x06userId\x12F\n" +
 	"\x11period_start_time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x0fperiodStartTime\x12\x12\n" +
 	"\x04runs\x18\x03 \x01(\x05R\x04runs\x12)\n" +
-	"\x05usage\x18\x04 \x01(\v2\x13.turnstead.v1.UsageR\x05usage2\x92\x03\n" +
+	"\x05usage\x18\x04 \x01(\v2\x13.turnstead.v1.UsageR\x05usage\x12\x14\n" +
+	"\x05model\x18\x05 \x01(\tR\x05model\x12\x19\n" +
+	"\bagent_id\x18\x06 \x01(\tR\aagentId\x12\x1d\n" +
+	"\n" +
+	"session_id\x18\a \x01(\tR\tsessionId\"+\n" +
+	"\x10GetBudgetRequest\x12\x17\n" +
+	"\auser_id\x18\x01 \x01(\tR\x06userId\"T\n" +
+	"\x06Budget\x12\x17\n" +
+	"\auser_id\x18\x01 \x01(\tR\x06userId\x121\n" +
+	"\x06limits\x18\x02 \x03(\v2\x19.turnstead.v1.BudgetLimitR\x06limits\"\xbe\x01\n" +
+	"\vBudgetLimit\x12\x16\n" +
+	"\x06period\x18\x01 \x01(\tR\x06period\x12\x12\n" +
+	"\x04unit\x18\x02 \x01(\tR\x04unit\x12\x14\n" +
+	"\x05limit\x18\x03 \x01(\x01R\x05limit\x12\x14\n" +
+	"\x05spent\x18\x04 \x01(\x01R\x05spent\x12\x1c\n" +
+	"\tremaining\x18\x05 \x01(\x01R\tremaining\x129\n" +
+	"\n" +
+	"renew_time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\trenewTime2\xd5\x03\n" +
 	"\rTicketService\x12R\n" +
 	"\vListTickets\x12 .turnstead.v1.ListTicketsRequest\x1a!.turnstead.v1.ListTicketsResponse\x12A\n" +
 	"\tGetTicket\x12\x1e.turnstead.v1.GetTicketRequest\x1a\x14.turnstead.v1.Ticket\x12I\n" +
 	"\rRequeueTicket\x12\".turnstead.v1.RequeueTicketRequest\x1a\x14.turnstead.v1.Ticket\x12M\n" +
 	"\rGetQueueStats\x12\".turnstead.v1.GetQueueStatsRequest\x1a\x18.turnstead.v1.QueueStats\x12P\n" +
-	"\x0eGetUsageReport\x12#.turnstead.v1.GetUsageReportRequest\x1a\x19.turnstead.v1.UsageReportB1Z/github.com/turnstead/turnstead/pkg/api/v1;apiv1b\x06proto3"
+	"\x0eGetUsageReport\x12#.turnstead.v1.GetUsageReportRequest\x1a\x19.turnstead.v1.UsageReport\x12A\n" +
+	"\tGetBudget\x12\x1e.turnstead.v1.GetBudgetRequest\x1a\x14.turnstead.v1.BudgetB1Z/github.com/turnstead/turnstead/pkg/api/v1;apiv1b\x06proto3"
 
 var (
 	file_turnstead_v1_ticket_service_proto_rawDescOnce sync.Once
@@ -918,7 +1162,7 @@ func file_turnstead_v1_ticket_service_proto_rawDescGZIP() []byte {
 	return file_turnstead_v1_ticket_service_proto_rawDescData
 }
 
-var file_turnstead_v1_ticket_service_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_turnstead_v1_ticket_service_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_turnstead_v1_ticket_service_proto_goTypes = []any{
 	(*Ticket)(nil),                // 0: turnstead.v1.Ticket
 	(*ListTicketsRequest)(nil),    // 1: turnstead.v1.ListTicketsRequest
@@ -930,41 +1174,48 @@ var file_turnstead_v1_ticket_service_proto_goTypes = []any{
 	(*GetUsageReportRequest)(nil), // 7: turnstead.v1.GetUsageReportRequest
 	(*UsageReport)(nil),           // 8: turnstead.v1.UsageReport
 	(*UsageTotal)(nil),            // 9: turnstead.v1.UsageTotal
-	(RunStatus)(0),                // 10: turnstead.v1.RunStatus
-	(*Failure)(nil),               // 11: turnstead.v1.Failure
-	(*timestamppb.Timestamp)(nil), // 12: google.protobuf.Timestamp
-	(*Usage)(nil),                 // 13: turnstead.v1.Usage
+	(*GetBudgetRequest)(nil),      // 10: turnstead.v1.GetBudgetRequest
+	(*Budget)(nil),                // 11: turnstead.v1.Budget
+	(*BudgetLimit)(nil),           // 12: turnstead.v1.BudgetLimit
+	(RunStatus)(0),                // 13: turnstead.v1.RunStatus
+	(*Failure)(nil),               // 14: turnstead.v1.Failure
+	(*timestamppb.Timestamp)(nil), // 15: google.protobuf.Timestamp
+	(*Usage)(nil),                 // 16: turnstead.v1.Usage
 }
 var file_turnstead_v1_ticket_service_proto_depIdxs = []int32{
-	10, // 0: turnstead.v1.Ticket.status:type_name -> turnstead.v1.RunStatus
-	11, // 1: turnstead.v1.Ticket.failure:type_name -> turnstead.v1.Failure
-	12, // 2: turnstead.v1.Ticket.available_time:type_name -> google.protobuf.Timestamp
-	12, // 3: turnstead.v1.Ticket.claim_time:type_name -> google.protobuf.Timestamp
-	12, // 4: turnstead.v1.Ticket.create_time:type_name -> google.protobuf.Timestamp
-	12, // 5: turnstead.v1.Ticket.update_time:type_name -> google.protobuf.Timestamp
-	12, // 6: turnstead.v1.Ticket.end_time:type_name -> google.protobuf.Timestamp
-	10, // 7: turnstead.v1.ListTicketsRequest.statuses:type_name -> turnstead.v1.RunStatus
+	13, // 0: turnstead.v1.Ticket.status:type_name -> turnstead.v1.RunStatus
+	14, // 1: turnstead.v1.Ticket.failure:type_name -> turnstead.v1.Failure
+	15, // 2: turnstead.v1.Ticket.available_time:type_name -> google.protobuf.Timestamp
+	15, // 3: turnstead.v1.Ticket.claim_time:type_name -> google.protobuf.Timestamp
+	15, // 4: turnstead.v1.Ticket.create_time:type_name -> google.protobuf.Timestamp
+	15, // 5: turnstead.v1.Ticket.update_time:type_name -> google.protobuf.Timestamp
+	15, // 6: turnstead.v1.Ticket.end_time:type_name -> google.protobuf.Timestamp
+	13, // 7: turnstead.v1.ListTicketsRequest.statuses:type_name -> turnstead.v1.RunStatus
 	0,  // 8: turnstead.v1.ListTicketsResponse.tickets:type_name -> turnstead.v1.Ticket
-	12, // 9: turnstead.v1.GetUsageReportRequest.start_time:type_name -> google.protobuf.Timestamp
-	12, // 10: turnstead.v1.GetUsageReportRequest.end_time:type_name -> google.protobuf.Timestamp
+	15, // 9: turnstead.v1.GetUsageReportRequest.start_time:type_name -> google.protobuf.Timestamp
+	15, // 10: turnstead.v1.GetUsageReportRequest.end_time:type_name -> google.protobuf.Timestamp
 	9,  // 11: turnstead.v1.UsageReport.totals:type_name -> turnstead.v1.UsageTotal
-	12, // 12: turnstead.v1.UsageTotal.period_start_time:type_name -> google.protobuf.Timestamp
-	13, // 13: turnstead.v1.UsageTotal.usage:type_name -> turnstead.v1.Usage
-	1,  // 14: turnstead.v1.TicketService.ListTickets:input_type -> turnstead.v1.ListTicketsRequest
-	3,  // 15: turnstead.v1.TicketService.GetTicket:input_type -> turnstead.v1.GetTicketRequest
-	4,  // 16: turnstead.v1.TicketService.RequeueTicket:input_type -> turnstead.v1.RequeueTicketRequest
-	5,  // 17: turnstead.v1.TicketService.GetQueueStats:input_type -> turnstead.v1.GetQueueStatsRequest
-	7,  // 18: turnstead.v1.TicketService.GetUsageReport:input_type -> turnstead.v1.GetUsageReportRequest
-	2,  // 19: turnstead.v1.TicketService.ListTickets:output_type -> turnstead.v1.ListTicketsResponse
-	0,  // 20: turnstead.v1.TicketService.GetTicket:output_type -> turnstead.v1.Ticket
-	0,  // 21: turnstead.v1.TicketService.RequeueTicket:output_type -> turnstead.v1.Ticket
-	6,  // 22: turnstead.v1.TicketService.GetQueueStats:output_type -> turnstead.v1.QueueStats
-	8,  // 23: turnstead.v1.TicketService.GetUsageReport:output_type -> turnstead.v1.UsageReport
-	19, // [19:24] is the sub-list for method output_type
-	14, // [14:19] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	15, // 12: turnstead.v1.UsageTotal.period_start_time:type_name -> google.protobuf.Timestamp
+	16, // 13: turnstead.v1.UsageTotal.usage:type_name -> turnstead.v1.Usage
+	12, // 14: turnstead.v1.Budget.limits:type_name -> turnstead.v1.BudgetLimit
+	15, // 15: turnstead.v1.BudgetLimit.renew_time:type_name -> google.protobuf.Timestamp
+	1,  // 16: turnstead.v1.TicketService.ListTickets:input_type -> turnstead.v1.ListTicketsRequest
+	3,  // 17: turnstead.v1.TicketService.GetTicket:input_type -> turnstead.v1.GetTicketRequest
+	4,  // 18: turnstead.v1.TicketService.RequeueTicket:input_type -> turnstead.v1.RequeueTicketRequest
+	5,  // 19: turnstead.v1.TicketService.GetQueueStats:input_type -> turnstead.v1.GetQueueStatsRequest
+	7,  // 20: turnstead.v1.TicketService.GetUsageReport:input_type -> turnstead.v1.GetUsageReportRequest
+	10, // 21: turnstead.v1.TicketService.GetBudget:input_type -> turnstead.v1.GetBudgetRequest
+	2,  // 22: turnstead.v1.TicketService.ListTickets:output_type -> turnstead.v1.ListTicketsResponse
+	0,  // 23: turnstead.v1.TicketService.GetTicket:output_type -> turnstead.v1.Ticket
+	0,  // 24: turnstead.v1.TicketService.RequeueTicket:output_type -> turnstead.v1.Ticket
+	6,  // 25: turnstead.v1.TicketService.GetQueueStats:output_type -> turnstead.v1.QueueStats
+	8,  // 26: turnstead.v1.TicketService.GetUsageReport:output_type -> turnstead.v1.UsageReport
+	11, // 27: turnstead.v1.TicketService.GetBudget:output_type -> turnstead.v1.Budget
+	22, // [22:28] is the sub-list for method output_type
+	16, // [16:22] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_v1_ticket_service_proto_init() }
@@ -980,7 +1231,7 @@ func file_turnstead_v1_ticket_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_v1_ticket_service_proto_rawDesc), len(file_turnstead_v1_ticket_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   10,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -24,13 +24,15 @@ const (
 	TicketService_RequeueTicket_FullMethodName  = "/turnstead.v1.TicketService/RequeueTicket"
 	TicketService_GetQueueStats_FullMethodName  = "/turnstead.v1.TicketService/GetQueueStats"
 	TicketService_GetUsageReport_FullMethodName = "/turnstead.v1.TicketService/GetUsageReport"
+	TicketService_GetBudget_FullMethodName      = "/turnstead.v1.TicketService/GetBudget"
 )
 
 // TicketServiceClient is the client API for TicketService service.
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
-// The operator's view of the queue. Every method needs an admin.
+// The operator's view of the queue, and of what users have spent. Every method needs
+// an admin, except that a user may read their own usage and budget.
 type TicketServiceClient interface {
 	// Lists tickets, newest first.
 	ListTickets(ctx context.Context, in *ListTicketsRequest, opts ...grpc.CallOption) (*ListTicketsResponse, error)
@@ -40,8 +42,11 @@ type TicketServiceClient interface {
 	RequeueTicket(ctx context.Context, in *RequeueTicketRequest, opts ...grpc.CallOption) (*Ticket, error)
 	// Counts tickets by status.
 	GetQueueStats(ctx context.Context, in *GetQueueStatsRequest, opts ...grpc.CallOption) (*QueueStats, error)
-	// Totals tokens and cost by user and period. Failed executions and deleted sessions count.
+	// Totals tokens and cost by user and period, and if asked by model, agent and session.
+	// Failed executions and deleted sessions count.
 	GetUsageReport(ctx context.Context, in *GetUsageReportRequest, opts ...grpc.CallOption) (*UsageReport, error)
+	// Returns the limits on a user's spending, and what is left of each.
+	GetBudget(ctx context.Context, in *GetBudgetRequest, opts ...grpc.CallOption) (*Budget, error)
 }
 
 type ticketServiceClient struct {
@@ -102,11 +107,22 @@ func (c *ticketServiceClient) GetUsageReport(ctx context.Context, in *GetUsageRe
 	return out, nil
 }
 
+func (c *ticketServiceClient) GetBudget(ctx context.Context, in *GetBudgetRequest, opts ...grpc.CallOption) (*Budget, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Budget)
+	err := c.cc.Invoke(ctx, TicketService_GetBudget_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // TicketServiceServer is the server API for TicketService service.
 // All implementations must embed UnimplementedTicketServiceServer
 // for forward compatibility.
 //
-// The operator's view of the queue. Every method needs an admin.
+// The operator's view of the queue, and of what users have spent. Every method needs
+// an admin, except that a user may read their own usage and budget.
 type TicketServiceServer interface {
 	// Lists tickets, newest first.
 	ListTickets(context.Context, *ListTicketsRequest) (*ListTicketsResponse, error)
@@ -116,8 +132,11 @@ type TicketServiceServer interface {
 	RequeueTicket(context.Context, *RequeueTicketRequest) (*Ticket, error)
 	// Counts tickets by status.
 	GetQueueStats(context.Context, *GetQueueStatsRequest) (*QueueStats, error)
-	// Totals tokens and cost by user and period. Failed executions and deleted sessions count.
+	// Totals tokens and cost by user and period, and if asked by model, agent and session.
+	// Failed executions and deleted sessions count.
 	GetUsageReport(context.Context, *GetUsageReportRequest) (*UsageReport, error)
+	// Returns the limits on a user's spending, and what is left of each.
+	GetBudget(context.Context, *GetBudgetRequest) (*Budget, error)
 	mustEmbedUnimplementedTicketServiceServer()
 }
 
@@ -142,6 +161,9 @@ func (UnimplementedTicketServiceServer) GetQueueStats(context.Context, *GetQueue
 }
 func (UnimplementedTicketServiceServer) GetUsageReport(context.Context, *GetUsageReportRequest) (*UsageReport, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetUsageReport not implemented")
+}
+func (UnimplementedTicketServiceServer) GetBudget(context.Context, *GetBudgetRequest) (*Budget, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetBudget not implemented")
 }
 func (UnimplementedTicketServiceServer) mustEmbedUnimplementedTicketServiceServer() {}
 func (UnimplementedTicketServiceServer) testEmbeddedByValue()                       {}
@@ -254,6 +276,24 @@ func _TicketService_GetUsageReport_Handler(srv interface{}, ctx context.Context,
 	return interceptor(ctx, in, info, handler)
 }
 
+func _TicketService_GetBudget_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetBudgetRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(TicketServiceServer).GetBudget(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: TicketService_GetBudget_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(TicketServiceServer).GetBudget(ctx, req.(*GetBudgetRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // TicketService_ServiceDesc is the grpc.ServiceDesc for TicketService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -280,6 +320,10 @@ var TicketService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "GetUsageReport",
 			Handler:    _TicketService_GetUsageReport_Handler,
+		},
+		{
+			MethodName: "GetBudget",
+			Handler:    _TicketService_GetBudget_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

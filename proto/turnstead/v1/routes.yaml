@@ -33,6 +33,7 @@ http:
     - {selector: turnstead.v1.ComponentService.UpdateComponent, patch: "/v1/components/{component_id}", body: "*"}
     - {selector: turnstead.v1.ComponentService.DeleteComponent, delete: "/v1/components/{component_id}"}
     - {selector: turnstead.v1.ComponentService.RestoreComponent, post: "/v1/components/{component_id}:restore", body: "*"}
+    - {selector: turnstead.v1.ComponentService.PurgeComponent, post: "/v1/components/{component_id}:purge", body: "*"}
     - {selector: turnstead.v1.ComponentService.CreateComponentVersion, post: "/v1/components/{component_id}/versions", body: "*"}
     - {selector: turnstead.v1.ComponentService.ListComponentVersions, get: "/v1/components/{component_id}/versions"}
     - {selector: turnstead.v1.ComponentService.GetComponentVersion, get: "/v1/components/{component_id}/versions/{version}"}
@@ -45,6 +46,7 @@ http:
     - {selector: turnstead.v1.TicketService.RequeueTicket, post: "/v1/tickets/{run_id}:requeue", body: "*"}
     - {selector: turnstead.v1.TicketService.GetQueueStats, get: /v1/queue/stats}
     - {selector: turnstead.v1.TicketService.GetUsageReport, get: /v1/usage}
+    - {selector: turnstead.v1.TicketService.GetBudget, get: /v1/budget}
 
     - {selector: turnstead.v1.ComputerService.RetireComputer, post: "/v1/sessions/{session_id}:retireComputer", body: "*"}
     - {selector: turnstead.v1.ComputerService.SweepWarm, post: "/v1/computers:sweepWarm", body: "*"}
