@@ -14,6 +14,7 @@ import (
 
 	"google.golang.org/grpc"
 
+	"github.com/turnstead/turnstead/internal/budget"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/internal/gen/sandboxdv1"
@@ -65,6 +66,7 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 	opened, err := openProviders(ctx, env, queries)
 	keys := keyring.New(cfg.GetModels(), opts.Getenv, log)
 	s := &Service{providers: opened, keyring: keys, relay: relay.New(cfg.GetModels(), keys, running.lookup, running, log)}
+	s.relay.Budgets = budget.Ledger{Config: cfg, DB: db}
 	s.links = links.New(opened, queries, tunnelHandler(s.relay, hosts), log)
 	if err != nil {
 		_ = s.Close()

@@ -27,7 +27,9 @@ var ErrNotLive = errors.New("no run is executing on this computer")
 // Execution is a turn that has started, and has not ended.
 type Execution struct {
 	Session, Run uuid.UUID
-	Agent        *configv1.AgentSpec
+	// User is empty for a run that has none.
+	User  string
+	Agent *configv1.AgentSpec
 }
 
 // Lookup returns the execution that is live on a computer.

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/turnstead/turnstead/internal/component/harnesses"
+	"github.com/turnstead/turnstead/internal/component/users"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/execution"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 )
@@ -24,6 +25,8 @@ type caller struct {
 type call struct {
 	execution.Execution
 	outgoing
+	// models are those that its path and its body name.
+	models []string
 }
 
 func (c *caller) ServeHTTP(w http.ResponseWriter, req *http.Request) {
@@ -56,6 +59,9 @@ func (c *caller) forward(w http.ResponseWriter, req *http.Request) *refusal {
 		return refused
 	case entry == nil:
 		return refuse(http.StatusUnauthorized, "sandboxd's config has no entry models.%s", e.Agent.GetModelProvider())
+	case !users.Allowed(e.User, entry.GetAllowedUsers()):
+		// The run was checked when it was claimed, so the config has changed since.
+		return refuse(api.finalStatus, "the run's user is no longer in models.%s.allowed_users", e.Agent.GetModelProvider())
 	case req.ContentLength < 0:
 		return refuse(http.StatusLengthRequired, "a model call needs a Content-Length")
 	case req.ContentLength > api.MaxRequestBytes:
@@ -72,7 +78,8 @@ func (c *caller) forward(w http.ResponseWriter, req *http.Request) *refusal {
 		return refused
 	}
 	defer discard()
-	if refused := checkCall(e, api, target, body); refused != nil {
+	models, refused := checkCall(e, api, target, body)
+	if refused != nil {
 		return refused
 	}
 
@@ -87,29 +94,30 @@ func (c *caller) forward(w http.ResponseWriter, req *http.Request) *refusal {
 			header.Add(name, value)
 		}
 	}
-	out := call{e, outgoing{api: api, entry: entry, secrets: secrets, method: http.MethodPost, path: target.path, header: header, body: body}}
-	if e.Agent.GetMaxTokensPerRun() == 0 || target.free {
+	out := call{e, outgoing{api: api, entry: entry, secrets: secrets, method: http.MethodPost, path: target.path, header: header, body: body}, models}
+	limited := e.Agent.GetMaxTokensPerRun() > 0 || c.hasBudget(e.User)
+	if !limited || target.free {
 		return c.exchange(ctx, w, out, nil)
 	}
 	return c.meteredExchange(ctx, w, out)
 }
 
-// checkCall holds a request to the API's rules, and to the agent's vendor_tools and allowed_models.
-func checkCall(e execution.Execution, api api, target target, body body) *refusal {
+// checkCall holds a request to the API's rules, and to the agent's vendor_tools and
+// allowed_models. It returns the models that the request names.
+func checkCall(e execution.Execution, api api, target target, body body) (models []string, _ *refusal) {
 	enabled := e.Agent.GetVendorTools()
 	if target.tool != "" {
 		if err := vendorTool(target.tool, enabled); err != nil {
-			return refuse(http.StatusBadRequest, "%v", err)
+			return nil, refuse(http.StatusBadRequest, "%v", err)
 		}
 	}
 	request, err := api.check(body.open(), enabled)
 	if errors.Is(err, errLargeValue) {
-		return refuse(http.StatusRequestEntityTooLarge, "%v", err)
+		return nil, refuse(http.StatusRequestEntityTooLarge, "%v", err)
 	} else if err != nil {
-		return refuse(http.StatusBadRequest, "%v", err)
+		return nil, refuse(http.StatusBadRequest, "%v", err)
 	}
 	// If both the path and the body name a model, the vendor could go by either.
-	var models []string
 	if target.model != "" {
 		models = append(models, target.model)
 	}
@@ -120,32 +128,10 @@ func checkCall(e execution.Execution, api api, target target, body body) *refusa
 	}
 	for _, model := range models {
 		if !harnesses.ModelAllowed(model, e.Agent.GetAllowedModels()) {
-			return refuse(api.finalStatus, "the model %.100q is not in the agent's allowed_models", model)
+			return nil, refuse(api.finalStatus, "the model %.100q is not in the agent's allowed_models", model)
 		}
 	}
-	return nil
-}
-
-// meteredExchange is exchange for an agent with max_tokens_per_run.
-func (c *caller) meteredExchange(ctx context.Context, w http.ResponseWriter, out call) *refusal {
-	estimate := estimateInput(out.body.open())
-	admitted := false
-	err := execution.RetryQuery(ctx, func(ctx context.Context) (err error) {
-		admitted, err = c.ledger.Admit(ctx, out.Execution, estimate)
-		return err
-	})
-	if err != nil {
-		return refuse(http.StatusServiceUnavailable, "sandboxd cannot reach Postgres")
-	} else if !admitted {
-		return refuse(out.api.finalStatus, "%s: the run has used its max_tokens_per_run of %d", layout.TokenLimitMarker, out.Agent.GetMaxTokensPerRun())
-	}
-	m := &meter{ledger: c.ledger, execution: out.Execution, estimate: estimate, recorded: estimate}
-	defer func() {
-		if err := execution.RetryQuery(context.WithoutCancel(ctx), m.record); err != nil {
-			c.log.Warn("could not record a model call's tokens", "computer", c.computer, "error", err)
-		}
-	}()
-	return c.exchange(ctx, w, out, m)
+	return models, nil
 }
 
 // exchange sends a call once, and passes on the answer. The meter may be nil.

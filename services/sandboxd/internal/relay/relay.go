@@ -25,6 +25,9 @@ const (
 
 // Relay serves every computer of a sandboxd.
 type Relay struct {
+	// Budgets may be set before the first call. Without it, no user has a budget.
+	Budgets Budgets
+
 	models    map[string]*configv1.Model
 	keyring   Keyring
 	live      execution.Lookup

@@ -2,13 +2,13 @@ package relay
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"time"
 
-	"github.com/turnstead/turnstead/services/sandboxd/internal/execution"
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
 const (
@@ -23,14 +23,6 @@ const (
 	// maxCount keeps sums far from an overflow.
 	maxCount = 1 << 40
 )
-
-// Ledger keeps each run's tokens, for every sandboxd.
-type Ledger interface {
-	// Admit adds tokens, unless the run has already reached its agent's limit.
-	Admit(ctx context.Context, e execution.Execution, tokens int64) (bool, error)
-	// Adjust corrects what Admit has added.
-	Adjust(ctx context.Context, e execution.Execution, tokens int64) error
-}
 
 // estimateInput guesses a request's tokens from its size. A long run of bytes with
 // no separator is taken for base64, and counts for at most maxBlob.
@@ -63,6 +55,11 @@ type usage struct {
 	CacheWrite int64 `json:"cache_creation_input_tokens"`
 	CacheRead  int64 `json:"cache_read_input_tokens"`
 	Output     int64 `json:"output_tokens"`
+	// OfInput is OpenAI's account of the cached tokens within its input.
+	OfInput struct {
+		CacheRead  int64 `json:"cached_tokens"`
+		CacheWrite int64 `json:"cache_write_tokens"`
+	} `json:"input_tokens_details"`
 }
 
 // raise takes in a later report. Reports are totals so far, and may leave fields out.
@@ -71,43 +68,75 @@ func (u *usage) raise(to usage) {
 	u.CacheWrite = min(max(u.CacheWrite, to.CacheWrite), maxCount)
 	u.CacheRead = min(max(u.CacheRead, to.CacheRead), maxCount)
 	u.Output = min(max(u.Output, to.Output), maxCount)
+	u.OfInput.CacheRead = min(max(u.OfInput.CacheRead, to.OfInput.CacheRead), u.Input)
+	u.OfInput.CacheWrite = min(max(u.OfInput.CacheWrite, to.OfInput.CacheWrite), u.Input-u.OfInput.CacheRead)
 }
 
-// meter counts one call's tokens. The ledger has an estimate before the call is
+// account replaces what a ledger has for one call with the call's usage so far.
+type account func(context.Context, *apiv1.Usage) error
+
+// meter counts one call's tokens. Its accounts have an estimate before the call is
 // sent, so a call still counts if its stream is cut or this process dies.
 type meter struct {
-	ledger    Ledger
-	execution execution.Execution
-	estimate  int64
-	recorded  int64
-	// free is set once the vendor is known to have done no work.
+	accounts []account
+	estimate int64
+	// free is set while the vendor is known to have done no work.
 	free bool
+	// ended is set once the vendor will report no more.
+	ended bool
 
 	reported usage
 	// unreported counts the bytes of output since the vendor last counted them.
 	unreported int64
+	// recorded is how many tokens the accounts were last given.
+	recorded int64
 }
 
-func (m *meter) tokens() int64 {
+// estimated returns the input of a call for which the vendor has reported none.
+//
+// Most of an agent's input is read from the vendor's cache, at a fraction of the price. So
+// the estimate counts as cached while the call lasts, or a user's calls in flight could
+// use up a budget that they will not really spend. If no report ever comes, it counts in full.
+func (m *meter) estimated() *apiv1.Usage {
+	if m.ended {
+		return &apiv1.Usage{InputTokens: m.estimate}
+	}
+	return &apiv1.Usage{CacheReadTokens: m.estimate}
+}
+
+// usage returns what the call has used so far.
+func (m *meter) usage() *apiv1.Usage {
 	if m.free {
-		return 0
+		return &apiv1.Usage{}
 	}
-	input := cmp.Or(m.reported.Input+m.reported.CacheWrite+m.reported.CacheRead, m.estimate)
-	return input + m.reported.Output + (m.unreported+bytesPerToken-1)/bytesPerToken
+	reported := m.reported
+	used := &apiv1.Usage{
+		InputTokens:      reported.Input - reported.OfInput.CacheRead - reported.OfInput.CacheWrite,
+		CacheReadTokens:  reported.CacheRead + reported.OfInput.CacheRead,
+		CacheWriteTokens: reported.CacheWrite + reported.OfInput.CacheWrite,
+	}
+	if tokensOf(used) == 0 {
+		used = m.estimated()
+	}
+	used.OutputTokens = reported.Output + (m.unreported+bytesPerToken-1)/bytesPerToken
+	return used
 }
 
-// record brings the ledger up to date.
-func (m *meter) record(ctx context.Context) error {
-	tokens := m.tokens()
-	if tokens == m.recorded {
-		return nil
-	}
+func tokensOf(u *apiv1.Usage) int64 {
+	return u.GetInputTokens() + u.GetCacheReadTokens() + u.GetCacheWriteTokens() + u.GetOutputTokens()
+}
+
+// record brings the accounts up to date.
+func (m *meter) record(ctx context.Context) (err error) {
 	// The harness must not be able to cancel the write, since we would not know whether it had counted.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
-	err := m.ledger.Adjust(ctx, m.execution, tokens-m.recorded)
+	used := m.usage()
+	for _, correct := range m.accounts {
+		err = errors.Join(err, correct(ctx, used))
+	}
 	if err == nil {
-		m.recorded = tokens
+		m.recorded = tokensOf(used)
 	}
 	return err
 }
@@ -162,7 +191,7 @@ func (b *meteredBody) Read(p []byte) (int, error) {
 	if err != nil {
 		b.flush()
 	}
-	if m.reported != before || m.tokens()-m.recorded >= recordStep {
+	if m.reported != before || tokensOf(m.usage())-m.recorded >= recordStep {
 		// If this fails, the count is recorded again at the end of the call.
 		_ = m.record(b.ctx)
 	}

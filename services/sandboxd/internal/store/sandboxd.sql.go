@@ -10,8 +10,8 @@ import (
 )
 
 const computerExecution = `-- name: ComputerExecution :one
-SELECT b.session_uid, b.run_id, b.agent
-FROM turnstead.computers c JOIN turnstead.bindings b USING (session_uid)
+SELECT b.session_uid, b.run_id, b.agent, s.user_id
+FROM turnstead.computers c JOIN turnstead.bindings b USING (session_uid) JOIN turnstead.sessions s ON s.uid = b.session_uid
 WHERE c.name = $1 AND c.retired_at IS NULL AND b.phase = 'started'
 `
 
@@ -19,13 +19,19 @@ type ComputerExecutionRow struct {
 	SessionUID uuid.UUID
 	RunID      *uuid.UUID
 	Agent      []byte
+	UserID     string
 }
 
 // No row means that no execution is live on the computer.
 func (q *Queries) ComputerExecution(ctx context.Context, name string) (ComputerExecutionRow, error) {
 	row := q.db.QueryRow(ctx, computerExecution, name)
 	var i ComputerExecutionRow
-	err := row.Scan(&i.SessionUID, &i.RunID, &i.Agent)
+	err := row.Scan(
+		&i.SessionUID,
+		&i.RunID,
+		&i.Agent,
+		&i.UserID,
+	)
 	return i, err
 }
 

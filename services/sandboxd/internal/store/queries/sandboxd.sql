@@ -15,8 +15,8 @@ WHERE c.name = $1 AND c.retired_at IS NULL;
 
 -- name: ComputerExecution :one
 -- No row means that no execution is live on the computer.
-SELECT b.session_uid, b.run_id, b.agent
-FROM turnstead.computers c JOIN turnstead.bindings b USING (session_uid)
+SELECT b.session_uid, b.run_id, b.agent, s.user_id
+FROM turnstead.computers c JOIN turnstead.bindings b USING (session_uid) JOIN turnstead.sessions s ON s.uid = b.session_uid
 WHERE c.name = $1 AND c.retired_at IS NULL AND b.phase = 'started';
 
 -- name: ComputersCurrent :many
