@@ -171,18 +171,6 @@ func (r *lockedRun) conclude(ctx context.Context, report Report, published *Chec
 	return outcome, r.finishExecution(ctx, published)
 }
 
-func (r *lockedRun) recordUsage(ctx context.Context, usage *apiv1.Usage) error {
-	if proto.Size(usage) == 0 {
-		return nil
-	}
-	r.tx.AfterCommit(func() { telemetry.CountUsage(usage) })
-	return r.tx.q.UsageRecord(ctx, sql.UsageRecordParams{
-		ExecutionID: *r.binding.ExecutionID, RunID: r.ID, UserID: r.UserID, ComponentID: r.ComponentID,
-		InputTokens: usage.GetInputTokens(), OutputTokens: usage.GetOutputTokens(), ReasoningTokens: usage.GetReasoningTokens(),
-		CacheReadTokens: usage.GetCacheReadTokens(), CacheWriteTokens: usage.GetCacheWriteTokens(), CostUSD: usage.GetCostUsd(),
-	})
-}
-
 // finishExecution frees the binding. Only a computer whose tree was published is kept.
 func (r *lockedRun) finishExecution(ctx context.Context, published *Checkpoint) (err error) {
 	finish := sql.BindingFinishParams{SessionUID: r.binding.SessionUID}

@@ -81,8 +81,13 @@ FROM ticket WHERE r.id = ticket.run_id;
 
 -- name: UsageRecord :exec
 INSERT INTO turnstead.usage (execution_id, run_id, user_id, component_id, input_tokens, output_tokens,
-                             cache_read_tokens, cache_write_tokens, reasoning_tokens, cost_usd)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10);
+                             cache_read_tokens, cache_write_tokens, reasoning_tokens, cost_usd, session_id)
+VALUES (@execution_id, @run_id, @user_id, @component_id, @input_tokens, @output_tokens, @cache_read_tokens, @cache_write_tokens,
+        @reasoning_tokens, @cost_usd, (SELECT s.id FROM turnstead.sessions s WHERE s.uid = @session_uid));
+
+-- name: UsageRecordModel :exec
+INSERT INTO turnstead.model_usage (execution_id, model, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, reasoning_tokens, cost_usd)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8);
 
 -- name: AttachmentCreate :exec
 INSERT INTO turnstead.attachments (run_id, position, data) VALUES (@run_id, @position, coalesce(sqlc.narg(data), ''::bytea));

@@ -315,8 +315,9 @@ func (q *Queries) RunReopen(ctx context.Context, arg RunReopenParams) (int64, er
 
 const usageRecord = `-- name: UsageRecord :exec
 INSERT INTO turnstead.usage (execution_id, run_id, user_id, component_id, input_tokens, output_tokens,
-                             cache_read_tokens, cache_write_tokens, reasoning_tokens, cost_usd)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+                             cache_read_tokens, cache_write_tokens, reasoning_tokens, cost_usd, session_id)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8,
+        $9, $10, (SELECT s.id FROM turnstead.sessions s WHERE s.uid = $11))
 `
 
 type UsageRecordParams struct {
@@ -330,6 +331,7 @@ type UsageRecordParams struct {
 	CacheWriteTokens int64
 	ReasoningTokens  int64
 	CostUSD          float64
+	SessionUID       uuid.UUID
 }
 
 func (q *Queries) UsageRecord(ctx context.Context, arg UsageRecordParams) error {
@@ -338,6 +340,37 @@ func (q *Queries) UsageRecord(ctx context.Context, arg UsageRecordParams) error 
 		arg.RunID,
 		arg.UserID,
 		arg.ComponentID,
+		arg.InputTokens,
+		arg.OutputTokens,
+		arg.CacheReadTokens,
+		arg.CacheWriteTokens,
+		arg.ReasoningTokens,
+		arg.CostUSD,
+		arg.SessionUID,
+	)
+	return err
+}
+
+const usageRecordModel = `-- name: UsageRecordModel :exec
+INSERT INTO turnstead.model_usage (execution_id, model, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, reasoning_tokens, cost_usd)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+`
+
+type UsageRecordModelParams struct {
+	ExecutionID      uuid.UUID
+	Model            string
+	InputTokens      int64
+	OutputTokens     int64
+	CacheReadTokens  int64
+	CacheWriteTokens int64
+	ReasoningTokens  int64
+	CostUSD          float64
+}
+
+func (q *Queries) UsageRecordModel(ctx context.Context, arg UsageRecordModelParams) error {
+	_, err := q.db.Exec(ctx, usageRecordModel,
+		arg.ExecutionID,
+		arg.Model,
 		arg.InputTokens,
 		arg.OutputTokens,
 		arg.CacheReadTokens,

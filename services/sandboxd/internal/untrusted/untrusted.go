@@ -5,15 +5,12 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"math"
 	"slices"
 	"strings"
 	"unicode"
 
 	"google.golang.org/grpc"
-	"google.golang.org/protobuf/encoding/protowire"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
@@ -45,26 +42,6 @@ func (c boundedConn) NewStream(ctx context.Context, desc *grpc.StreamDesc, metho
 	return c.conn.NewStream(ctx, desc, method, append(opts, bounds...)...)
 }
 
-// codec refuses messages that would be far larger decoded than encoded.
-type codec struct{}
-
-func (codec) Name() string { return "proto" }
-
-func (codec) Marshal(v any) ([]byte, error) { return proto.Marshal(v.(proto.Message)) }
-
-func (codec) Unmarshal(data []byte, v any) error {
-	rest := data
-	for fields := 0; len(rest) > 0; fields++ {
-		_, _, n := protowire.ConsumeField(rest)
-		if n < 0 || fields > 2*layout.MaxBatch {
-			return errors.New("malformed, or too many fields")
-		}
-		rest = rest[n:]
-	}
-	// The deepest honest message is a response, its event, and that event's kind.
-	return proto.UnmarshalOptions{DiscardUnknown: true, RecursionLimit: 3}.Unmarshal(data, v.(proto.Message))
-}
-
 // Violation is the failure for a guest that has broken its contract.
 func Violation(what string) error {
 	return failure.New(failure.ComputerFailed, "the guest sent %s; send the message again, and if this repeats run `turnstead image build`", what)
@@ -73,6 +50,11 @@ func Violation(what string) error {
 // Failure returns a guest's failure with a reason that a guest may give, and a
 // message that is short and printable.
 func Failure(e *failure.Error) *failure.Error {
+	// A guest reports the relay's refusals as the model's errors. The one for a spent budget
+	// gets its own reason here, so that it is the same with the guest of any release.
+	if _, why, spent := strings.Cut(e.Message, layout.BudgetMarker); spent {
+		return failure.New(failure.BudgetExceeded, "%s", note(why))
+	}
 	clean := &failure.Error{Reason: e.Reason, Message: note(e.Message), Retryable: e.Retryable}
 	switch e.Reason {
 	case failure.CheckpointDamaged, failure.CheckpointFailed, failure.CheckpointTooLarge,
@@ -226,8 +208,14 @@ func validUsage(u *apiv1.Usage) bool {
 			return false
 		}
 	}
+	for model, part := range u.GetByModel() {
+		hasOnlyCounts := len(part.GetModels()) == 0 && len(part.GetByModel()) == 0
+		if ID(model) != nil || !hasOnlyCounts || !validUsage(part) {
+			return false
+		}
+	}
 	isMalformed := func(model string) bool { return ID(model) != nil }
-	return inRange(u.GetCostUsd()) && len(u.GetModels()) <= layout.MaxModels && !slices.ContainsFunc(u.GetModels(), isMalformed)
+	return inRange(u.GetCostUsd()) && max(len(u.GetModels()), len(u.GetByModel())) <= layout.MaxModels && !slices.ContainsFunc(u.GetModels(), isMalformed)
 }
 
 // inRange refuses NaN too, for which every comparison is false.

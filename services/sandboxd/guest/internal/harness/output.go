@@ -205,11 +205,20 @@ func (o *Output) Usage(total *apiv1.Usage) {
 
 // LargerUsage returns the larger of each count. It joins two reports of the same work, either of which may be behind.
 func LargerUsage(a, b *apiv1.Usage) *apiv1.Usage {
-	return &apiv1.Usage{
+	larger := &apiv1.Usage{
 		InputTokens: max(a.GetInputTokens(), b.GetInputTokens()), OutputTokens: max(a.GetOutputTokens(), b.GetOutputTokens()),
 		CacheReadTokens: max(a.GetCacheReadTokens(), b.GetCacheReadTokens()), CacheWriteTokens: max(a.GetCacheWriteTokens(), b.GetCacheWriteTokens()),
 		ReasoningTokens: max(a.GetReasoningTokens(), b.GetReasoningTokens()), CostUsd: max(a.GetCostUsd(), b.GetCostUsd()),
 	}
+	for model, part := range a.GetByModel() {
+		larger.AddToModel(model, LargerUsage(part, b.GetByModel()[model]))
+	}
+	for model, part := range b.GetByModel() {
+		if a.GetByModel()[model] == nil {
+			larger.AddToModel(model, part)
+		}
+	}
+	return larger
 }
 
 // Finish closes the calls that never got a result, and returns what was said.

@@ -145,7 +145,11 @@ func (a *attempt) keep(events [][]byte) *fault {
 // noteEnd takes the last event of an answer.
 func (a *attempt) noteEnd(last *event) {
 	if usage := last.Response.Usage; usage != nil {
-		a.turn.reportUsage(a.agent.member, usage.proto(), a.reached == askedForTool)
+		answer := usage.proto()
+		if a.model != "" {
+			answer.AddToModel(ModelName(a.model), usage.proto())
+		}
+		a.turn.reportUsage(a.agent.member, answer, a.reached == askedForTool)
 	}
 	if last.isError() {
 		a.agent.noteRefusal(last.complaint().refusal(http.StatusOK))

@@ -32,18 +32,22 @@ func (t *Turn) reportUsage(member string, answer *apiv1.Usage, askedForTool bool
 	}
 }
 
-// reportModel names the model of an answer, in the characters that sandboxd accepts in a name.
+// reportModel names the model of an answer.
 func (t *Turn) reportModel(member, model string) {
-	if model == "" {
-		return
+	if model != "" {
+		t.reportUsage(member, &apiv1.Usage{Models: []string{ModelName(model)}}, false)
 	}
+}
+
+// ModelName returns a model's name in the characters that sandboxd accepts.
+func ModelName(model string) string {
 	name := strings.Map(func(r rune) rune {
 		if r <= ' ' || r > '~' {
 			return '_'
 		}
 		return r
 	}, model)
-	t.reportUsage(member, &apiv1.Usage{Models: []string{truncate.Bytes(name, layout.MaxName)}}, false)
+	return truncate.Bytes(name, layout.MaxName)
 }
 
 // responseUsage is in the last event of an answer of the Responses API.

@@ -1,6 +1,8 @@
 package turns
 
 import (
+	"maps"
+	"slices"
 	"sync"
 
 	"google.golang.org/protobuf/proto"
@@ -85,9 +87,25 @@ func (u *usageSum) total() *apiv1.Usage {
 func (u *usageSum) sum() *apiv1.Usage {
 	total := &apiv1.Usage{}
 	for _, part := range u.parts {
-		total.Add(harness.LargerUsage(part.ofHarness, part.ofAnswers))
-		total.Add(&apiv1.Usage{Models: part.ofAnswers.GetModels()})
+		total.Add(part.joined())
 	}
 	total.Models = total.Models[:min(len(total.Models), layout.MaxModels)]
+	for i, model := range slices.Sorted(maps.Keys(total.GetByModel())) {
+		if i >= layout.MaxModels {
+			delete(total.ByModel, model)
+		}
+	}
 	return total
+}
+
+// joined gives everything to the model that has answered, if there is just one. That
+// also covers the calls which the harness's own account by model does not have yet.
+func (e *exchangeUsage) joined() *apiv1.Usage {
+	usage := harness.LargerUsage(e.ofHarness, e.ofAnswers)
+	usage.Models = e.ofAnswers.GetModels()
+	if len(usage.GetModels()) == 1 {
+		usage.ByModel = nil
+		usage.AddToModel(usage.GetModels()[0], usage)
+	}
+	return usage
 }

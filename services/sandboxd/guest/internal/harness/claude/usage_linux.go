@@ -1,8 +1,11 @@
 package claude
 
 import (
+	"strings"
+
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/modelcalls"
 )
 
 // usage is what the model reports for one call.
@@ -28,11 +31,14 @@ type modelUsage map[string]struct {
 
 func (m modelUsage) proto() *apiv1.Usage {
 	total := &apiv1.Usage{}
-	for _, u := range m {
-		total.Add(&apiv1.Usage{
+	for model, u := range m {
+		part := &apiv1.Usage{
 			InputTokens: u.InputTokens, OutputTokens: u.OutputTokens, CacheReadTokens: u.CacheReadInputTokens,
 			CacheWriteTokens: u.CacheCreationInputTokens, ReasoningTokens: u.ThinkingTokens, CostUsd: u.CostUSD,
-		})
+		}
+		total.Add(part)
+		// The suffix asks for a larger window, and is no part of the model's name.
+		total.AddToModel(modelcalls.ModelName(strings.TrimSuffix(model, "[1m]")), part)
 	}
 	return total
 }
@@ -70,12 +76,23 @@ func (m *meter) account(now modelUsage) {
 		m.before = now.proto()
 		return
 	}
-	since, before := now.proto(), m.before
-	m.since = &apiv1.Usage{
-		InputTokens: since.InputTokens - before.InputTokens, OutputTokens: since.OutputTokens - before.OutputTokens,
-		CacheReadTokens: since.CacheReadTokens - before.CacheReadTokens, CacheWriteTokens: since.CacheWriteTokens - before.CacheWriteTokens,
-		ReasoningTokens: since.ReasoningTokens - before.ReasoningTokens, CostUsd: since.CostUsd - before.CostUsd,
+	m.since = gain(now.proto(), m.before)
+}
+
+// gain returns what an account has gained since before, which may be nil.
+func gain(now, before *apiv1.Usage) *apiv1.Usage {
+	gained := &apiv1.Usage{
+		InputTokens: now.GetInputTokens() - before.GetInputTokens(), OutputTokens: now.GetOutputTokens() - before.GetOutputTokens(),
+		CacheReadTokens: now.GetCacheReadTokens() - before.GetCacheReadTokens(), CacheWriteTokens: now.GetCacheWriteTokens() - before.GetCacheWriteTokens(),
+		ReasoningTokens: now.GetReasoningTokens() - before.GetReasoningTokens(), CostUsd: now.GetCostUsd() - before.GetCostUsd(),
 	}
+	for model, part := range now.GetByModel() {
+		more := gain(part, before.GetByModel()[model])
+		if more.GetOutputTokens() > 0 || more.GetCostUsd() > 0 {
+			gained.AddToModel(model, harness.LargerUsage(more, nil))
+		}
+	}
+	return gained
 }
 
 func (m *meter) result(own usage, whole modelUsage) {
