@@ -54,7 +54,7 @@ func (r Resolver) Accept(ctx context.Context, run Run, c component.Component) (r
 		}
 		borrowed = slices.DeleteFunc(component.NamedAgents(c), func(id string) bool { return scope.GetAgents()[id] != nil })
 	}
-	resolved, err = r.link(ctx, c, scope)
+	resolved, err = r.linkFor(ctx, c, scope, run.UserID)
 	return resolved, borrowed, err
 }
 
@@ -71,17 +71,34 @@ func (r Resolver) Resolve(ctx context.Context, run Run) (component.Component, er
 	} else if err != nil {
 		return nil, err
 	}
-	return r.link(ctx, c, scope)
+	return r.linkFor(ctx, c, scope, run.UserID)
+}
+
+// linkFor is link for a run, whose user must be allowed all that the result uses.
+func (r Resolver) linkFor(ctx context.Context, c component.Component, scope *storedv1.Scope, user string) (component.Component, error) {
+	linked, err := r.link(ctx, c, scope)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.checkAccess(linked, user); err != nil {
+		return nil, err
+	}
+	return withoutAllowedUsers(linked), nil
 }
 
 // Check says whether an owner's stored component could run now, as far as that is known before a factory is filled in.
 func (r Resolver) Check(ctx context.Context, c component.Component, owner string) (err error) {
 	scope := &storedv1.Scope{Stored: &storedv1.VersionRef{UserId: owner}}
 	scope.Agents, err = r.pin(ctx, c, owner)
-	if err == nil {
-		_, err = r.link(ctx, c, scope)
+	if err != nil {
+		return err
 	}
-	return err
+	linked, err := r.link(ctx, c, scope)
+	// A linked team is its leader, which no longer shows the team's factory.
+	if err != nil || computesAccess(c) {
+		return err
+	}
+	return r.CheckOwner(linked, owner)
 }
 
 // Load returns a component as it was written: the file's if ref is nil.
@@ -93,10 +110,17 @@ func (r Resolver) Load(ctx context.Context, kind, id string, ref *storedv1.Versi
 		return nil, failure.New(failure.AgentUnknown, "%s %q is not in this coordinator's config: give every service the same agents, teams and workflows", kind, id)
 	}
 	row, err := sql.New(r.Conn).ComponentGetVersion(ctx, sql.ComponentGetVersionParams{ID: id, UserID: ref.GetUserId(), Version: ref.GetVersion()})
-	if postgres.NoRows(err) || row.Deleted {
-		return nil, failure.New(failure.ComponentDeleted, "the %s %q was deleted after this run was accepted: restore it, then submit or requeue the run", kind, id)
-	} else if err != nil {
+	if err != nil && !postgres.NoRows(err) {
 		return nil, fmt.Errorf("read component: %w", err)
+	}
+	replaced := ref.GetComponentUid() != "" && ref.GetComponentUid() != row.UID.String()
+	switch {
+	case postgres.NoRows(err) || replaced:
+		return nil, failure.New(failure.ComponentDeleted, "the %s %q was purged after this run was accepted: store it again, and submit a new run", kind, id)
+	case row.Deleted:
+		return nil, failure.New(failure.ComponentDeleted, "the %s %q was deleted after this run was accepted: restore it, then submit or requeue the run", kind, id)
+	case !row.Published && ref.GetDraft() == nil:
+		return nil, failure.New(failure.ComponentDeleted, "version %d of the %s %q was purged after this run was accepted: submit a new run", ref.GetVersion(), kind, id)
 	}
 	document := ref.GetDraft()
 	summary := &apiv1.Agent{}
@@ -131,7 +155,7 @@ func (r Resolver) pin(ctx context.Context, c component.Component, owner string) 
 		} else if err != nil {
 			return nil, fmt.Errorf("find agent: %w", err)
 		}
-		refs[id] = &storedv1.VersionRef{UserId: row.UserID, Version: row.CurrentVersion}
+		refs[id] = &storedv1.VersionRef{UserId: row.UserID, Version: row.CurrentVersion, ComponentUid: row.UID.String()}
 	}
 	return refs, nil
 }

@@ -63,16 +63,24 @@ type guardedRequest interface {
 	GetGuard() *apiv1.Guard
 }
 
-// edit changes a component. One that all users share is not a user's to change.
-func (s components) edit(ctx context.Context, req guardedRequest, scope auth.Scope, deleted bool, change func(store.Edit) error) (*apiv1.Component, error) {
+// findOwn is find for a change. A component that all users share is not a user's to change.
+func (s components) findOwn(ctx context.Context, req componentRequest, scope auth.Scope, deleted bool) (store.Component, error) {
 	c, err := s.find(ctx, req, scope, deleted)
+	if err != nil {
+		return store.Component{}, err
+	}
+	if v := viewer(ctx, req.GetUserId()); !v.All && c.GetUserId() != v.User {
+		return store.Component{}, failure.New(failure.PermissionDenied, "all users share %q, so only an admin who names no user can change it: create one of your own with this id", c.GetId())
+	}
+	return c, nil
+}
+
+func (s components) edit(ctx context.Context, req guardedRequest, scope auth.Scope, deleted bool, change func(store.Edit) error) (*apiv1.Component, error) {
+	c, err := s.findOwn(ctx, req, scope, deleted)
 	if err != nil {
 		return nil, err
 	}
-	if v := viewer(ctx, req.GetUserId()); !v.All && c.GetUserId() != v.User {
-		return nil, failure.New(failure.PermissionDenied, "all users share %q, so only an admin who names no user can change it: create one of your own with this id", c.GetId())
-	}
-	c, err = store.EditComponent(ctx, s.DB, c, req.GetGuard(), change)
+	c, err = store.EditComponent(ctx, s.DB, s.Config.GetComponentQuota(), c, req.GetGuard(), change)
 	return c.Component, err
 }
 
@@ -102,7 +110,7 @@ func (s components) CreateComponent(ctx context.Context, req *apiv1.CreateCompon
 	case component.Find(s.Config, c.GetId()) != nil:
 		return nil, failure.New(failure.ComponentExists, "the server's config file already has a component %q: choose another id", c.GetId())
 	}
-	created, err := store.CreateComponent(ctx, s.DB, c, func(edit store.Edit) error {
+	created, err := store.CreateComponent(ctx, s.DB, s.Config.GetComponentQuota(), c, func(edit store.Edit) error {
 		first := &apiv1.ComponentVersion{Config: req.GetConfig(), Stage: req.GetStage(), Label: req.GetLabel(), Notes: req.GetNotes()}
 		_, err := s.save(ctx, edit, first, req.SetCurrent)
 		return err
@@ -160,4 +168,22 @@ func (s components) RestoreComponent(ctx context.Context, req *apiv1.RestoreComp
 		err = failure.New(failure.ComponentNotFound, "there is no deleted component %q: check the id, which `turnstead components --deleted` lists", req.GetComponentId())
 	}
 	return c, err
+}
+
+func (s components) PurgeComponent(ctx context.Context, req *apiv1.PurgeComponentRequest) (*emptypb.Empty, error) {
+	if req.GetVersion() != 0 {
+		return &emptypb.Empty{}, s.purgeVersion(ctx, req)
+	}
+	c, err := s.findOwn(ctx, req, auth.ComponentsDelete, true)
+	if failure.Is(err, failure.ComponentNotFound) {
+		// A purge cannot be undone, so it takes two steps to lose a component that is in use.
+		if _, err := s.findOwn(ctx, req, auth.ComponentsDelete, false); err != nil {
+			return nil, err
+		}
+		return nil, failure.New(failure.InvalidState, "%q is not deleted: delete it first, or name one of its versions", req.GetComponentId())
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &emptypb.Empty{}, store.PurgeComponent(ctx, s.DB, c, req.GetGuard())
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/turnstead/turnstead/services/gateway/internal/store"
 )
 
-// tickets checks no scope itself: the policy admits only admins.
+// The policy admits only admins to the methods in this file. Those in usage.go check their callers themselves.
 type tickets struct {
 	apiv1.UnimplementedTicketServiceServer
 	*Backend
@@ -41,8 +41,4 @@ func (s tickets) RequeueTicket(ctx context.Context, req *apiv1.RequeueTicketRequ
 
 func (s tickets) GetQueueStats(ctx context.Context, _ *apiv1.GetQueueStatsRequest) (*apiv1.QueueStats, error) {
 	return store.QueueStats(ctx, s.DB)
-}
-
-func (s tickets) GetUsageReport(ctx context.Context, req *apiv1.GetUsageReportRequest) (*apiv1.UsageReport, error) {
-	return store.UsageReport(ctx, s.DB, req)
 }

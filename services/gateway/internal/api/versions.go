@@ -37,10 +37,14 @@ func (s components) save(ctx context.Context, c store.Edit, v *apiv1.ComponentVe
 		if err != nil {
 			return nil, failure.New(failure.InvalidArgument, "%.4000s", err)
 		}
+		checker := resolver.Resolver{Config: s.Config, Conn: c.Tx}
 		if published {
-			if err := (resolver.Resolver{Config: s.Config, Conn: c.Tx}).Check(ctx, parsed, c.GetUserId()); err != nil {
-				return nil, err
-			}
+			err = checker.Check(ctx, parsed, c.GetUserId())
+		} else {
+			err = checker.CheckOwner(parsed, c.GetUserId())
+		}
+		if err != nil {
+			return nil, err
 		}
 		summary = describe(parsed)
 		summary.Description = cmp.Or(summary.GetDescription(), c.GetDescription())
@@ -126,9 +130,23 @@ func (s components) DeleteComponentVersion(ctx context.Context, req *apiv1.Delet
 		if _, err := getDraft(ctx, c, req.GetVersion()); err != nil {
 			return err
 		}
-		return c.DeleteDraft(ctx, req.GetVersion())
+		return c.DeleteVersion(ctx, req.GetVersion())
 	})
 	return &emptypb.Empty{}, err
+}
+
+// purgeVersion differs from DeleteComponentVersion in that it also removes one that is published.
+func (s components) purgeVersion(ctx context.Context, req *apiv1.PurgeComponentRequest) error {
+	_, err := s.edit(ctx, req, auth.ComponentsDelete, false, func(c store.Edit) error {
+		if _, err := getNumberedVersion(ctx, c, req.GetVersion()); err != nil {
+			return err
+		}
+		if req.GetVersion() == c.GetCurrentVersion() {
+			return failure.New(failure.InvalidState, "version %d of %q is the current one: make another current first, or delete the component and purge it whole", req.GetVersion(), c.GetId())
+		}
+		return c.DeleteVersion(ctx, req.GetVersion())
+	})
+	return err
 }
 
 func (s components) SetCurrentVersion(ctx context.Context, req *apiv1.SetCurrentVersionRequest) (*apiv1.Component, error) {

@@ -63,12 +63,16 @@ var policy = map[string][]Scope{
 	apiv1.ComponentService_UpdateComponent_FullMethodName:        {ComponentsWrite},
 	apiv1.ComponentService_DeleteComponent_FullMethodName:        {ComponentsDelete},
 	apiv1.ComponentService_RestoreComponent_FullMethodName:       {ComponentsWrite},
+	apiv1.ComponentService_PurgeComponent_FullMethodName:         {ComponentsDelete},
 	apiv1.ComponentService_CreateComponentVersion_FullMethodName: {ComponentsWrite},
 	apiv1.ComponentService_GetComponentVersion_FullMethodName:    {ComponentsRead},
 	apiv1.ComponentService_ListComponentVersions_FullMethodName:  {ComponentsRead},
 	apiv1.ComponentService_UpdateComponentVersion_FullMethodName: {ComponentsWrite},
 	apiv1.ComponentService_DeleteComponentVersion_FullMethodName: {ComponentsDelete},
 	apiv1.ComponentService_SetCurrentVersion_FullMethodName:      {ComponentsWrite},
+
+	apiv1.TicketService_GetUsageReport_FullMethodName: {},
+	apiv1.TicketService_GetBudget_FullMethodName:      {},
 
 	reflectionv1.ServerReflection_ServerReflectionInfo_FullMethodName:      {},
 	reflectionv1alpha.ServerReflection_ServerReflectionInfo_FullMethodName: {},

@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/runs"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
@@ -77,42 +78,71 @@ type Edit struct {
 }
 
 // CreateComponent fails with component_exists if the owner has one with this id.
-func CreateComponent(ctx context.Context, db *postgres.DB, c *apiv1.Component, fill func(Edit) error) (created Component, err error) {
+func CreateComponent(ctx context.Context, db *postgres.DB, quota *configv1.ComponentQuota, c *apiv1.Component, fill func(Edit) error) (created Component, err error) {
 	err = db.Tx(ctx, "create component", func(tx *postgres.Tx) error {
-		uid, err := sql.New(tx).ComponentCreate(ctx, sql.ComponentCreateParams{UserID: c.GetUserId(), ID: c.GetId(), Type: c.GetComponentType()})
-		if postgres.NoRows(err) {
-			return failure.New(failure.ComponentExists, "the component %q already exists: add a version to it, restore it if it was deleted, or choose another id", c.GetId())
-		} else if err != nil {
+		return withinQuota(ctx, tx, quota, c.GetUserId(), func() error {
+			uid, err := sql.New(tx).ComponentCreate(ctx, sql.ComponentCreateParams{UserID: c.GetUserId(), ID: c.GetId(), Type: c.GetComponentType()})
+			if postgres.NoRows(err) {
+				return failure.New(failure.ComponentExists, "the component %q already exists: add a version to it, restore or purge it if it was deleted, or choose another id", c.GetId())
+			} else if err != nil {
+				return err
+			}
+			edit := Edit{Component: Component{Component: proto.CloneOf(c), UID: uid}, Tx: tx}
+			created, err = edit.apply(ctx, fill)
 			return err
-		}
-		edit := Edit{Component: Component{Component: proto.CloneOf(c), UID: uid}, Tx: tx}
-		created, err = edit.apply(ctx, fill)
-		return err
+		})
 	})
 	return created, err
 }
 
 // EditComponent changes a component that was found earlier, if the guard holds.
-func EditComponent(ctx context.Context, db *postgres.DB, found Component, guard *apiv1.Guard, change func(Edit) error) (edited Component, err error) {
+func EditComponent(ctx context.Context, db *postgres.DB, quota *configv1.ComponentQuota, found Component, guard *apiv1.Guard, change func(Edit) error) (edited Component, err error) {
 	err = db.Tx(ctx, "edit component", func(tx *postgres.Tx) error {
-		// The read is a statement of its own, so that it sees the versions of a transaction that this one waited for.
-		if err := sql.New(tx).ComponentLock(ctx, found.UID); err != nil {
+		return withinQuota(ctx, tx, quota, found.GetUserId(), func() error {
+			c, err := lockComponent(ctx, tx, found, guard)
+			if err != nil {
+				return err
+			}
+			edited, err = Edit{c, tx}.apply(ctx, change)
 			return err
-		}
-		c, err := readComponent(ctx, tx, found.UID)
-		switch {
-		case err != nil:
-			return err
-		case (c.DeleteTime == nil) != (found.DeleteTime == nil):
-			return ComponentNotFound(c.GetId())
-		case !guardHolds(guard, c):
-			return failure.New(failure.VersionConflict, "%q has changed: its latest version is %d, and its current one %d; read it again, and repeat the change",
-				c.GetId(), c.GetLatestVersion(), c.GetCurrentVersion())
-		}
-		edited, err = Edit{c, tx}.apply(ctx, change)
-		return err
+		})
 	})
 	return edited, err
+}
+
+// PurgeComponent removes a component that was found earlier, with all its versions, if the guard holds.
+func PurgeComponent(ctx context.Context, db *postgres.DB, found Component, guard *apiv1.Guard) error {
+	return db.Tx(ctx, "purge component", func(tx *postgres.Tx) error {
+		// Without this lock, a change that is being measured could count the room that the purge frees as its own.
+		if err := lockOwner(ctx, tx, found.GetUserId()); err != nil {
+			return err
+		}
+		if _, err := lockComponent(ctx, tx, found, guard); err != nil {
+			return err
+		}
+		return sql.New(tx).ComponentPurge(ctx, found.UID)
+	})
+}
+
+// lockComponent returns a component as it is now. It fails if that has been deleted, restored or purged since it was found.
+func lockComponent(ctx context.Context, tx *postgres.Tx, found Component, guard *apiv1.Guard) (Component, error) {
+	// The read is a statement of its own, so that it sees the versions of a transaction that this one waited for.
+	if err := sql.New(tx).ComponentLock(ctx, found.UID); err != nil {
+		return Component{}, err
+	}
+	c, err := readComponent(ctx, tx, found.UID)
+	switch {
+	case postgres.NoRows(err):
+		return Component{}, ComponentNotFound(found.GetId())
+	case err != nil:
+		return Component{}, err
+	case (c.DeleteTime == nil) != (found.DeleteTime == nil):
+		return Component{}, ComponentNotFound(c.GetId())
+	case !guardHolds(guard, c):
+		return Component{}, failure.New(failure.VersionConflict, "%q has changed: its latest version is %d, and its current one %d; read it again, and repeat the change",
+			c.GetId(), c.GetLatestVersion(), c.GetCurrentVersion())
+	}
+	return c, nil
 }
 
 // guardHolds reports whether a component has the versions that a guard names. No guard always holds.
@@ -229,7 +259,10 @@ func ListPublished(ctx context.Context, conn postgres.Conn, componentType string
 // DescribeCurrent describes a component that has a current version.
 func DescribeCurrent(ctx context.Context, conn postgres.Conn, c Component) (*apiv1.Agent, error) {
 	summary, err := sql.New(conn).VersionGetSummary(ctx, sql.VersionGetSummaryParams{ComponentUID: c.UID, Version: c.GetCurrentVersion()})
-	if err != nil {
+	if postgres.NoRows(err) {
+		// It has been purged since it was found.
+		return nil, ComponentNotFound(c.GetId())
+	} else if err != nil {
 		return nil, err
 	}
 	return describe(c.Component, summary)

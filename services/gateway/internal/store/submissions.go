@@ -28,3 +28,8 @@ func GetSubmission(ctx context.Context, conn postgres.Conn, id uuid.UUID) (runs.
 	}
 	return runs.Submission{RunID: id, SessionID: row.SessionID, AgentID: row.ComponentID, UserID: row.UserID, Body: body}, nil
 }
+
+// HasIdempotencyKey reports whether one of a user's runs holds a key. None holds the empty one.
+func HasIdempotencyKey(ctx context.Context, conn postgres.Conn, userID, key string) (bool, error) {
+	return sql.New(conn).TicketHasKey(ctx, sql.TicketHasKeyParams{UserID: userID, IdempotencyKey: key})
+}

@@ -18,6 +18,8 @@ type cursor struct {
 	// ID or TextID breaks a tie.
 	ID     uuid.UUID `json:",omitzero"`
 	TextID string    `json:",omitzero"`
+	// Group breaks a further tie in a report of usage.
+	Group usageGroup `json:",omitzero"`
 }
 
 // pageToken is the last row that was sent, and a digest of the list that it was in.

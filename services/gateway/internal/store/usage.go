@@ -20,20 +20,33 @@ func UsageReport(ctx context.Context, conn postgres.Conn, req *apiv1.GetUsageRep
 	if !slices.Contains([]string{"", "hour", "day", "week", "month"}, period) {
 		return nil, failure.Invalid("period", "cannot be %.40q: write hour, day, week or month", req.GetPeriod())
 	}
+	groups, err := parseGrouping(req.GetGroupBy())
+	if err != nil {
+		return nil, err
+	}
 	start := optionalTime(req.GetStartTime())
 	end := optionalTime(req.GetEndTime())
+	identity := []any{"usage", period, req.GetUserId(), start, end}
+	// A report with no groups keeps the identity that it had in earlier releases, so that their tokens stay valid.
+	if groups != (grouping{}) {
+		identity = append(identity, groups)
+	}
 	report := &apiv1.UsageReport{}
 	next, err := listing[sql.UsageTotalsRow]{
-		identity: []any{"usage", period, req.GetUserId(), start, end},
+		identity: identity,
 		query: func(q *sql.Queries, w window) ([]sql.UsageTotalsRow, error) {
 			return q.UsageTotals(ctx, sql.UsageTotalsParams{
 				Period: period, UserID: req.GetUserId(), StartTime: start, EndTime: end,
+				ByModel: groups.Model, ByAgent: groups.Agent, BySession: groups.Session,
 				FirstPage: w.first, AfterTime: w.after.Time, AfterUserID: w.after.TextID, MaxRows: w.maxRows,
+				AfterAgentID: w.after.Group.AgentID, AfterSessionID: w.after.Group.SessionID, AfterModel: w.after.Group.Model,
 			})
 		},
-		cursor: func(row sql.UsageTotalsRow) cursor { return cursor{Time: row.PeriodStart, TextID: row.UserID} },
+		cursor: func(row sql.UsageTotalsRow) cursor {
+			return cursor{Time: row.PeriodStart, TextID: row.UserID, Group: usageGroup{AgentID: row.AgentID, SessionID: row.SessionID, Model: row.Model}}
+		},
 		add: func(row sql.UsageTotalsRow) (int, error) {
-			total := &apiv1.UsageTotal{UserId: row.UserID, Runs: int32(row.Runs), Usage: &apiv1.Usage{
+			total := &apiv1.UsageTotal{UserId: row.UserID, AgentId: row.AgentID, SessionId: row.SessionID, Model: row.Model, Runs: int32(row.Runs), Usage: &apiv1.Usage{
 				InputTokens: row.InputTokens, OutputTokens: row.OutputTokens, CacheReadTokens: row.CacheReadTokens,
 				CacheWriteTokens: row.CacheWriteTokens, ReasoningTokens: row.ReasoningTokens, CostUsd: row.CostUSD,
 			}}
@@ -46,4 +59,29 @@ func UsageReport(ctx context.Context, conn postgres.Conn, req *apiv1.GetUsageRep
 	}.readPage(conn, Page{Size: req.GetPageSize(), Token: req.GetPageToken()})
 	report.NextPageToken = next
 	return report, err
+}
+
+// grouping says by what a report divides each user's total.
+type grouping struct{ Model, Agent, Session bool }
+
+// usageGroup is one total's place among those of its user and period.
+type usageGroup struct{ AgentID, SessionID, Model string }
+
+// parseGrouping also takes several names in one entry, with commas between them, as people write them in a URL.
+func parseGrouping(entries []string) (groups grouping, err error) {
+	for name := range strings.SplitSeq(strings.Join(entries, ","), ",") {
+		switch strings.ToLower(strings.TrimSpace(name)) {
+		case "model":
+			groups.Model = true
+		case "agent", "agent_id":
+			groups.Agent = true
+		case "session", "session_id":
+			groups.Session = true
+		case "", "user", "user_id":
+			// Every report is divided by user.
+		default:
+			return grouping{}, failure.Invalid("group_by", "cannot have %.40q: write model, agent or session", name)
+		}
+	}
+	return groups, nil
 }

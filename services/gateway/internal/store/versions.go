@@ -98,7 +98,7 @@ func marshalNotNull(message proto.Message) ([]byte, error) {
 	return proto.MarshalOptions{}.MarshalAppend([]byte{}, message)
 }
 
-// DeleteDraft removes a version, unless it is published.
-func (e Edit) DeleteDraft(ctx context.Context, version int32) error {
-	return sql.New(e.Tx).VersionDeleteDraft(ctx, sql.VersionDeleteDraftParams{ComponentUID: e.UID, Version: version})
+// DeleteVersion removes a version for good. Its number is never given out again.
+func (e Edit) DeleteVersion(ctx context.Context, version int32) error {
+	return sql.New(e.Tx).VersionDelete(ctx, sql.VersionDeleteParams{ComponentUID: e.UID, Version: version})
 }

@@ -40,12 +40,13 @@ func (s *Submitter) Resume(ctx context.Context, caller *auth.Principal, req *api
 	}
 	resume := newResume(earlier, req.GetMessage())
 	again := &apiv1.CreateRunRequest{
-		AgentId:      earlier.AgentID,
-		Message:      cmp.Or(resume.GetMessage(), resume.GetInput()),
-		Version:      earlier.Body.GetVersion(),
-		FactoryInput: earlier.Body.GetFactoryInput(),
-		OutputSchema: earlier.Body.GetOutputSchema(),
-		Metadata:     earlier.Body.GetMetadata(),
+		AgentId:        earlier.AgentID,
+		Message:        cmp.Or(resume.GetMessage(), resume.GetInput()),
+		Version:        earlier.Body.GetVersion(),
+		FactoryInput:   earlier.Body.GetFactoryInput(),
+		OutputSchema:   earlier.Body.GetOutputSchema(),
+		Metadata:       earlier.Body.GetMetadata(),
+		IdempotencyKey: req.GetIdempotencyKey(),
 	}
 	submission, _, err := s.newSubmission(ctx, caller, target, again, earlier.UserID)
 	if err != nil {

@@ -83,7 +83,7 @@ func (s *Submitter) Definition(ctx context.Context, caller *auth.Principal, targ
 	if err != nil {
 		return nil, nil, err
 	}
-	ref := &storedv1.VersionRef{UserId: target.Stored.GetUserId(), Version: stored.GetVersion()}
+	ref := &storedv1.VersionRef{UserId: target.Stored.GetUserId(), Version: stored.GetVersion(), ComponentUid: target.Stored.UID.String()}
 	if stored.GetStage() == store.Draft {
 		isAuthor := caller.Sees(ref.GetUserId()) && caller.Can(auth.ComponentsWrite, target.ID)
 		if !isAuthor {

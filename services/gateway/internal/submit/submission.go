@@ -74,6 +74,11 @@ func (s *Submitter) newSubmission(ctx context.Context, caller *auth.Principal, t
 		return nil, nil, err
 	}
 	submission.Attachments = attachments
+	if callsModel(resolved, submission) {
+		if err := s.checkBudget(ctx, userID, req.GetIdempotencyKey()); err != nil {
+			return nil, nil, err
+		}
+	}
 	return submission, data, nil
 }
 

@@ -5,10 +5,12 @@ package sql
 
 import (
 	"context"
+
+	"github.com/google/uuid"
 )
 
 const componentFindAgent = `-- name: ComponentFindAgent :one
-SELECT user_id, current_version FROM turnstead.components
+SELECT uid, user_id, current_version FROM turnstead.components
 WHERE id = $1 AND user_id IN ($2, '') AND type = 'agent' AND current_version > 0 AND deleted_at IS NULL
 ORDER BY user_id DESC LIMIT 1
 `
@@ -19,6 +21,7 @@ type ComponentFindAgentParams struct {
 }
 
 type ComponentFindAgentRow struct {
+	UID            uuid.UUID
 	UserID         string
 	CurrentVersion int32
 }
@@ -27,12 +30,12 @@ type ComponentFindAgentRow struct {
 func (q *Queries) ComponentFindAgent(ctx context.Context, arg ComponentFindAgentParams) (ComponentFindAgentRow, error) {
 	row := q.db.QueryRow(ctx, componentFindAgent, arg.ID, arg.UserID)
 	var i ComponentFindAgentRow
-	err := row.Scan(&i.UserID, &i.CurrentVersion)
+	err := row.Scan(&i.UID, &i.UserID, &i.CurrentVersion)
 	return i, err
 }
 
 const componentGetVersion = `-- name: ComponentGetVersion :one
-SELECT (c.deleted_at IS NOT NULL)::boolean AS deleted, v.config, v.summary
+SELECT c.uid, (c.deleted_at IS NOT NULL)::boolean AS deleted, (v.version IS NOT NULL)::boolean AS published, v.config, v.summary
 FROM turnstead.components c
 LEFT JOIN turnstead.component_versions v ON v.component_uid = c.uid AND v.version = $1 AND v.published
 WHERE c.id = $2 AND c.user_id = $3
@@ -45,15 +48,23 @@ type ComponentGetVersionParams struct {
 }
 
 type ComponentGetVersionRow struct {
-	Deleted bool
-	Config  []byte
-	Summary []byte
+	UID       uuid.UUID
+	Deleted   bool
+	Published bool
+	Config    []byte
+	Summary   []byte
 }
 
 // A draft has no config here: its run has a copy.
 func (q *Queries) ComponentGetVersion(ctx context.Context, arg ComponentGetVersionParams) (ComponentGetVersionRow, error) {
 	row := q.db.QueryRow(ctx, componentGetVersion, arg.Version, arg.ID, arg.UserID)
 	var i ComponentGetVersionRow
-	err := row.Scan(&i.Deleted, &i.Config, &i.Summary)
+	err := row.Scan(
+		&i.UID,
+		&i.Deleted,
+		&i.Published,
+		&i.Config,
+		&i.Summary,
+	)
 	return i, err
 }

@@ -24,6 +24,20 @@ SET name = @name, description = @description, metadata = @metadata, current_vers
     deleted_at = CASE WHEN @deleted::boolean THEN clock_timestamp() END, updated_at = clock_timestamp()
 WHERE uid = @uid;
 
+-- name: ComponentPurge :exec
+DELETE FROM turnstead.components WHERE uid = $1;
+
+-- name: ComponentMeasure :one
+-- Deleted components count. Postgres knows a value's length without reading it.
+SELECT count(*) AS components, coalesce(sum(v.versions), 0)::bigint AS versions,
+       coalesce(sum(octet_length(c.name) + octet_length(c.description) + coalesce(octet_length(c.metadata), 0) + v.bytes), 0)::bigint AS bytes
+FROM turnstead.components c, LATERAL (
+    SELECT count(*) AS versions,
+           coalesce(sum(octet_length(config) + octet_length(summary) + octet_length(label) + octet_length(notes)), 0) AS bytes
+    FROM turnstead.component_versions WHERE component_uid = c.uid
+) v
+WHERE c.user_id = @user_id;
+
 -- name: ComponentTakeVersionNumber :one
 UPDATE turnstead.components SET last_version = last_version + 1 WHERE uid = $1 RETURNING last_version;
 

@@ -35,3 +35,6 @@ SELECT count(*) FILTER (WHERE status = 'pending')::integer AS pending,
        count(*) FILTER (WHERE status = 'failed')::integer AS failed,
        coalesce(extract(epoch FROM clock_timestamp() - min(created_at) FILTER (WHERE status = 'pending')), 0)::float8 AS oldest_pending_seconds
 FROM turnstead.tickets;
+
+-- name: TicketHasKey :one
+SELECT EXISTS (SELECT FROM turnstead.tickets WHERE user_id = @user_id AND idempotency_key = @idempotency_key::text);

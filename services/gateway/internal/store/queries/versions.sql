@@ -21,5 +21,5 @@ ON CONFLICT (component_uid, version) DO UPDATE
 SET published = $3, config = $4, summary = $5, label = $6, notes = $7, updated_at = clock_timestamp()
 WHERE NOT v.published;
 
--- name: VersionDeleteDraft :exec
-DELETE FROM turnstead.component_versions WHERE component_uid = $1 AND version = $2 AND NOT published;
+-- name: VersionDelete :exec
+DELETE FROM turnstead.component_versions WHERE component_uid = $1 AND version = $2;

@@ -427,6 +427,40 @@ func (q *Queries) ComponentLock(ctx context.Context, uid uuid.UUID) error {
 	return err
 }
 
+const componentMeasure = `-- name: ComponentMeasure :one
+SELECT count(*) AS components, coalesce(sum(v.versions), 0)::bigint AS versions,
+       coalesce(sum(octet_length(c.name) + octet_length(c.description) + coalesce(octet_length(c.metadata), 0) + v.bytes), 0)::bigint AS bytes
+FROM turnstead.components c, LATERAL (
+    SELECT count(*) AS versions,
+           coalesce(sum(octet_length(config) + octet_length(summary) + octet_length(label) + octet_length(notes)), 0) AS bytes
+    FROM turnstead.component_versions WHERE component_uid = c.uid
+) v
+WHERE c.user_id = $1
+`
+
+type ComponentMeasureRow struct {
+	Components int64
+	Versions   int64
+	Bytes      int64
+}
+
+// Deleted components count. Postgres knows a value's length without reading it.
+func (q *Queries) ComponentMeasure(ctx context.Context, userID string) (ComponentMeasureRow, error) {
+	row := q.db.QueryRow(ctx, componentMeasure, userID)
+	var i ComponentMeasureRow
+	err := row.Scan(&i.Components, &i.Versions, &i.Bytes)
+	return i, err
+}
+
+const componentPurge = `-- name: ComponentPurge :exec
+DELETE FROM turnstead.components WHERE uid = $1
+`
+
+func (q *Queries) ComponentPurge(ctx context.Context, uid uuid.UUID) error {
+	_, err := q.db.Exec(ctx, componentPurge, uid)
+	return err
+}
+
 const componentTakeVersionNumber = `-- name: ComponentTakeVersionNumber :one
 UPDATE turnstead.components SET last_version = last_version + 1 WHERE uid = $1 RETURNING last_version
 `

@@ -78,6 +78,22 @@ func (q *Queries) TicketGet(ctx context.Context, runID uuid.UUID) (TicketGetRow,
 	return i, err
 }
 
+const ticketHasKey = `-- name: TicketHasKey :one
+SELECT EXISTS (SELECT FROM turnstead.tickets WHERE user_id = $1 AND idempotency_key = $2::text)
+`
+
+type TicketHasKeyParams struct {
+	UserID         string
+	IdempotencyKey string
+}
+
+func (q *Queries) TicketHasKey(ctx context.Context, arg TicketHasKeyParams) (bool, error) {
+	row := q.db.QueryRow(ctx, ticketHasKey, arg.UserID, arg.IdempotencyKey)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const ticketList = `-- name: TicketList :many
 SELECT t.run_id, t.session_uid, t.session_seq, t.user_id, t.status, t.ready, t.priority, t.max_attempts, t.adoptions, t.waits, t.idempotency_key, t.available_at, t.claimed_at, t.created_at, t.updated_at, t.ended_at, s.id AS session_id, s.component_id, r.attempt, r.submission, r.outcome,
        coalesce((SELECT b.holder FROM turnstead.bindings b WHERE b.run_id = t.run_id), '')::text AS holder

@@ -9,37 +9,65 @@ import (
 )
 
 const usageTotals = `-- name: UsageTotals :many
-WITH total AS (
-    SELECT coalesce(date_trunc(nullif($5::text, ''), u.ended_at, 'UTC'), 'epoch')::timestamptz AS period_start, u.user_id,
-           count(DISTINCT u.run_id) AS runs, sum(u.input_tokens)::bigint AS input_tokens, sum(u.output_tokens)::bigint AS output_tokens,
-           sum(u.cache_read_tokens)::bigint AS cache_read_tokens, sum(u.cache_write_tokens)::bigint AS cache_write_tokens,
-           sum(u.reasoning_tokens)::bigint AS reasoning_tokens, sum(u.cost_usd)::float8 AS cost_usd
-    FROM turnstead.usage u
-    WHERE u.ended_at >= coalesce($6::timestamptz, '-infinity')
-      AND u.ended_at < coalesce($7::timestamptz, 'infinity')
-      AND CASE WHEN $8::text = '' THEN true ELSE u.user_id = $8 END
-    GROUP BY 1, 2
+WITH chosen AS (
+    SELECT a.execution_id, a.run_id, a.user_id, a.component_id, a.input_tokens, a.output_tokens, a.cache_read_tokens, a.cache_write_tokens, a.reasoning_tokens, a.cost_usd, a.ended_at, a.session_id FROM turnstead.usage a
+    WHERE $8::text = ''
+      AND a.ended_at >= coalesce($9::timestamptz, '-infinity')
+      AND a.ended_at < coalesce($10::timestamptz, 'infinity')
+    UNION ALL
+    SELECT o.execution_id, o.run_id, o.user_id, o.component_id, o.input_tokens, o.output_tokens, o.cache_read_tokens, o.cache_write_tokens, o.reasoning_tokens, o.cost_usd, o.ended_at, o.session_id FROM turnstead.usage o
+    WHERE $8::text <> '' AND o.user_id = $8::text
+      AND o.ended_at >= coalesce($9::timestamptz, '-infinity')
+      AND o.ended_at < coalesce($10::timestamptz, 'infinity')
+), total AS (
+    SELECT coalesce(date_trunc(nullif($11::text, ''), u.ended_at, 'UTC'), 'epoch')::timestamptz AS period_start, u.user_id,
+           (CASE WHEN $12::boolean THEN u.component_id ELSE '' END)::text AS agent_id,
+           (CASE WHEN $13::boolean THEN coalesce(u.session_id, (
+               SELECT s.id FROM turnstead.runs r JOIN turnstead.sessions s ON s.uid = r.session_uid WHERE r.id = u.run_id
+           ), '') ELSE '' END)::text AS session_id,
+           coalesce(m.model, '')::text AS model,
+           count(DISTINCT u.run_id) AS runs,
+           sum(coalesce(m.input_tokens, u.input_tokens))::bigint AS input_tokens,
+           sum(coalesce(m.output_tokens, u.output_tokens))::bigint AS output_tokens,
+           sum(coalesce(m.cache_read_tokens, u.cache_read_tokens))::bigint AS cache_read_tokens,
+           sum(coalesce(m.cache_write_tokens, u.cache_write_tokens))::bigint AS cache_write_tokens,
+           sum(coalesce(m.reasoning_tokens, u.reasoning_tokens))::bigint AS reasoning_tokens,
+           sum(coalesce(m.cost_usd, u.cost_usd))::float8 AS cost_usd
+    FROM chosen u
+    LEFT JOIN turnstead.model_usage m ON $14::boolean AND m.execution_id = u.execution_id
+    GROUP BY 1, 2, 3, 4, 5
 )
-SELECT period_start, user_id, runs, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, reasoning_tokens, cost_usd FROM total
-WHERE CASE WHEN $1::boolean THEN true ELSE (period_start, user_id) > ($2::timestamptz, $3::text) END
-ORDER BY period_start, user_id
-LIMIT $4
+SELECT period_start, user_id, agent_id, session_id, model, runs, input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, reasoning_tokens, cost_usd FROM total
+WHERE CASE WHEN $1::boolean THEN true
+      ELSE (period_start, user_id, agent_id, session_id, model)
+         > ($2::timestamptz, $3::text, $4::text, $5::text, $6::text) END
+ORDER BY period_start, user_id, agent_id, session_id, model
+LIMIT $7
 `
 
 type UsageTotalsParams struct {
-	FirstPage   bool
-	AfterTime   time.Time
-	AfterUserID string
-	MaxRows     int32
-	Period      string
-	StartTime   *time.Time
-	EndTime     *time.Time
-	UserID      string
+	FirstPage      bool
+	AfterTime      time.Time
+	AfterUserID    string
+	AfterAgentID   string
+	AfterSessionID string
+	AfterModel     string
+	MaxRows        int32
+	UserID         string
+	StartTime      *time.Time
+	EndTime        *time.Time
+	Period         string
+	ByAgent        bool
+	BySession      bool
+	ByModel        bool
 }
 
 type UsageTotalsRow struct {
 	PeriodStart      time.Time
 	UserID           string
+	AgentID          string
+	SessionID        string
+	Model            string
 	Runs             int64
 	InputTokens      int64
 	OutputTokens     int64
@@ -50,16 +78,25 @@ type UsageTotalsRow struct {
 }
 
 // With no period, all of a user's executions fall into one, which starts at the epoch.
+// An execution with no rows in model_usage counts whole, under no model. One that was
+// recorded without its session takes that of its run, for as long as the run exists.
+// Only one half of the union is run, and each has its own index.
 func (q *Queries) UsageTotals(ctx context.Context, arg UsageTotalsParams) ([]UsageTotalsRow, error) {
 	rows, err := q.db.Query(ctx, usageTotals,
 		arg.FirstPage,
 		arg.AfterTime,
 		arg.AfterUserID,
+		arg.AfterAgentID,
+		arg.AfterSessionID,
+		arg.AfterModel,
 		arg.MaxRows,
-		arg.Period,
+		arg.UserID,
 		arg.StartTime,
 		arg.EndTime,
-		arg.UserID,
+		arg.Period,
+		arg.ByAgent,
+		arg.BySession,
+		arg.ByModel,
 	)
 	if err != nil {
 		return nil, err
@@ -71,6 +108,9 @@ func (q *Queries) UsageTotals(ctx context.Context, arg UsageTotalsParams) ([]Usa
 		if err := rows.Scan(
 			&i.PeriodStart,
 			&i.UserID,
+			&i.AgentID,
+			&i.SessionID,
+			&i.Model,
 			&i.Runs,
 			&i.InputTokens,
 			&i.OutputTokens,

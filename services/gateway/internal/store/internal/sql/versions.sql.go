@@ -10,17 +10,17 @@ import (
 	"github.com/google/uuid"
 )
 
-const versionDeleteDraft = `-- name: VersionDeleteDraft :exec
-DELETE FROM turnstead.component_versions WHERE component_uid = $1 AND version = $2 AND NOT published
+const versionDelete = `-- name: VersionDelete :exec
+DELETE FROM turnstead.component_versions WHERE component_uid = $1 AND version = $2
 `
 
-type VersionDeleteDraftParams struct {
+type VersionDeleteParams struct {
 	ComponentUID uuid.UUID
 	Version      int32
 }
 
-func (q *Queries) VersionDeleteDraft(ctx context.Context, arg VersionDeleteDraftParams) error {
-	_, err := q.db.Exec(ctx, versionDeleteDraft, arg.ComponentUID, arg.Version)
+func (q *Queries) VersionDelete(ctx context.Context, arg VersionDeleteParams) error {
+	_, err := q.db.Exec(ctx, versionDelete, arg.ComponentUID, arg.Version)
 	return err
 }
 
