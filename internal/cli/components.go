@@ -20,7 +20,7 @@ type componentRef struct {
 
 func newComponents() *cobra.Command {
 	cmd := newComponentList("components")
-	cmd.Short = "List, show, roll back and delete stored components"
+	cmd.Short = "List, show, roll back, delete and purge stored components"
 	cmd.AddCommand(
 		newComponentList("list"),
 		onComponent("show ID [VERSION]", "Print a version, by default the current one, as apply reads it", showComponent),
@@ -36,6 +36,10 @@ func newComponents() *cobra.Command {
 			return r.printComponent(r.Components.SetCurrentVersion(ctx, &apiv1.SetCurrentVersionRequest{ComponentId: n.id, UserId: n.user, Version: n.version}))
 		}),
 		onComponent("delete ID [VERSION]", "Delete a component, or one of its drafts", deleteComponent),
+		onComponent("purge ID [VERSION]", "Remove for good a deleted component, or a version that is not current", func(ctx context.Context, r *remote, n componentRef) error {
+			_, err := r.Components.PurgeComponent(ctx, &apiv1.PurgeComponentRequest{ComponentId: n.id, UserId: n.user, Version: n.version})
+			return err
+		}),
 		onComponent("restore ID", "Bring back a deleted component", func(ctx context.Context, r *remote, n componentRef) error {
 			return r.printComponent(r.Components.RestoreComponent(ctx, &apiv1.RestoreComponentRequest{ComponentId: n.id, UserId: n.user}))
 		}),

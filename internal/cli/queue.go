@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
@@ -83,43 +82,4 @@ func (r *remote) printTickets(tickets ...*apiv1.Ticket) error {
 			fmt.Sprintf("%d/%d", t.GetAttempt(), t.GetMaxAttempts()), t.GetHolder(), localTime(t.GetCreateTime()),
 		}
 	})
-}
-
-func newUsage() *cobra.Command {
-	req := &apiv1.GetUsageReportRequest{}
-	var since, until time.Time
-	cmd := remoteCommand(&cobra.Command{Use: "usage", Short: "Total tokens and cost by user", Args: argCount(0, 0)},
-		func(ctx context.Context, r *remote, _ []string) error {
-			if !since.IsZero() {
-				req.StartTime = timestamppb.New(since)
-			}
-			if !until.IsZero() {
-				req.EndTime = timestamppb.New(until)
-			}
-			totals, err := collect(0, func(size int32, token string) ([]*apiv1.UsageTotal, string, error) {
-				req.PageSize, req.PageToken = size, token
-				page, err := r.Tickets.GetUsageReport(ctx, req)
-				return page.GetTotals(), page.GetNextPageToken(), err
-			})
-			if err != nil {
-				return err
-			}
-			return printList(r, totals, "FROM (UTC)\tUSER\tRUNS\tINPUT\tOUTPUT\tCACHE READ\tCACHE WRITE\tCOST", func(t *apiv1.UsageTotal) []any {
-				from := ""
-				u := t.GetUsage()
-				if t.GetPeriodStartTime() != nil {
-					from = t.GetPeriodStartTime().AsTime().Format(time.DateTime)
-				}
-				return []any{
-					from, t.GetUserId(), t.GetRuns(), u.GetInputTokens(), u.GetOutputTokens(),
-					u.GetCacheReadTokens(), u.GetCacheWriteTokens(), fmt.Sprintf("$%.4f", u.GetCostUsd()),
-				}
-			})
-		})
-	formats := []string{time.DateOnly, time.RFC3339}
-	cmd.Flags().StringVar(&req.UserId, "user", "", "only this user's")
-	cmd.Flags().StringVar(&req.Period, "by", "", "a total for each hour, day, week or month")
-	cmd.Flags().TimeVar(&since, "since", time.Time{}, formats, "from this date (YYYY-MM-DD, UTC) or RFC 3339 time")
-	cmd.Flags().TimeVar(&until, "until", time.Time{}, formats, "before this date or time")
-	return cmd
 }
