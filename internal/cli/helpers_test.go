@@ -23,9 +23,10 @@ type server struct {
 	address string
 }
 
-func startServer(t *testing.T) *server {
+// startServer adds any lines that it is given to the config.
+func startServer(t *testing.T, lines ...string) *server {
 	t.Parallel()
-	cfg := pgtest.Config(t, "{agents: [{id: coder, harness: claude}], queue: {lease_seconds: 600}}")
+	cfg := pgtest.Config(t, "agents: [{id: coder, harness: claude}]\nqueue: {lease_seconds: 600}\n"+strings.Join(lines, "\n"))
 	db := runstest.Open(t, cfg)
 	listen := map[string]string{stack.Queue: stack.AnyPort, stack.Gateway: stack.AnyPort, stack.HTTP: stack.AnyPort}
 	running, err := stack.Start(t.Context(), cfg, pgtest.Log(t), stack.Options{Listen: listen})

@@ -35,6 +35,7 @@ var dialect = &yamlproto.Dialect{
 	CaseSensitive: []protoreflect.Name{"mcp_servers", "users"},
 	Verbatim:      []protoreflect.Name{"stdin"},
 	Prose:         []protoreflect.Name{"name", "description", "refusal", "prompt", "stdin"},
+	Dollars:       []protoreflect.Name{"usd", "max_budget_usd", "input", "output", "cache_read", "cache_write"},
 	JSONKeys:      []string{"outputschema", "inputschema", "factoryinputschema"},
 	MaxJSONBytes:  outputschema.MaxBytes,
 	ReadKey:       readKey,

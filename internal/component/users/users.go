@@ -21,10 +21,10 @@ func Check(r *yamlproto.Reader, allowed []string, path string) {
 		r.Complain(path, "is empty: list the users, or remove the key to allow everyone")
 	}
 	for _, name := range allowed {
-		switch strings.TrimSpace(name) {
-		case "":
+		switch {
+		case strings.TrimSpace(name) == "":
 			r.Complain(path, "an entry is empty: write a user's id")
-		case "*":
+		case strings.Contains(name, "*"):
 			r.Complain(path, "takes no patterns: list the users, or remove the key to allow everyone")
 		}
 	}

@@ -23,6 +23,8 @@ type Dialect struct {
 	Verbatim []protoreflect.Name
 	// Prose lists the text fields whose values may be in curly quotes. Those whose names end in _prompt may be too.
 	Prose []protoreflect.Name
+	// Dollars lists the numbers that may be written with a dollar sign.
+	Dollars []protoreflect.Name
 	// JSONKeys lists, folded, the keys whose value is JSON text that may also be written as a mapping.
 	JSONKeys []string
 	// MaxJSONBytes is the length beyond which such a mapping is cut short.

@@ -38,7 +38,7 @@ func (d *Dialect) parseScalar(text string, field protoreflect.FieldDescriptor) (
 	case protoreflect.BoolKind:
 		return parseBool(text)
 	default:
-		return parseNumber(text, field)
+		return d.parseNumber(text, field)
 	}
 }
 
@@ -68,14 +68,19 @@ func parseBool(text string) (protoreflect.Value, error) {
 	return protoreflect.Value{}, fmt.Errorf("%q is not a switch: write true or false", text)
 }
 
-// parseNumber takes units if the field's name ends in _bytes or _seconds.
-func parseNumber(text string, field protoreflect.FieldDescriptor) (protoreflect.Value, error) {
+// parseNumber takes units if the field's name ends in _bytes or _seconds, or if it counts tokens or dollars.
+func (d *Dialect) parseNumber(text string, field protoreflect.FieldDescriptor) (protoreflect.Value, error) {
 	word := strings.ToLower(strings.TrimSpace(text))
 	parse, example := parseCount, "a number of 0 or more, such as 32 or 1.5, with no commas"
-	if name := string(field.Name()); strings.HasSuffix(name, "_bytes") {
+	switch name := string(field.Name()); {
+	case strings.HasSuffix(name, "_bytes"):
 		parse, example = parseSize, "a size such as 512MiB or 2GiB"
-	} else if strings.HasSuffix(name, "_seconds") {
+	case strings.HasSuffix(name, "_seconds"):
 		parse, example = parseSeconds, "seconds, such as 300, or a duration such as 5m or 7d"
+	case strings.Contains(name, "tokens"):
+		parse, example = parseTokens, "a number such as 200000, 200k or 1.5M, with no commas"
+	case slices.Contains(d.Dollars, field.Name()):
+		parse, example = parseDollars, "dollars, such as 20 or $0.50, with no commas"
 	}
 	number, ok := parse(word)
 	switch {
@@ -105,6 +110,20 @@ func splitQuantity(word string) (number float64, unit string, ok bool) {
 func parseCount(word string) (float64, bool) {
 	number, unit, ok := splitQuantity(word)
 	return number, ok && unit == ""
+}
+
+// parseTokens takes thousands, millions and billions. Unlike those of a size, they are powers of 1000.
+func parseTokens(word string) (float64, bool) {
+	number, unit, ok := splitQuantity(word)
+	if unit == "" {
+		return number, ok
+	}
+	factor, known := map[string]float64{"k": 1e3, "m": 1e6, "b": 1e9}[unit]
+	return math.Round(number * factor), ok && known
+}
+
+func parseDollars(word string) (float64, bool) {
+	return parseCount(strings.TrimPrefix(word, "$"))
 }
 
 func parseSize(word string) (float64, bool) {

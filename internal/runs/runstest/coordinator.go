@@ -109,6 +109,12 @@ func (r *Run) Fail(reason failure.Reason, message string) {
 	r.c.check(r.c.db.Fail(r.c.tb.Context(), r.Lease, failure.New(reason, "%s", message), runs.Report{}))
 }
 
+// Spend fails the execution, which has used this much.
+func (r *Run) Spend(usage *apiv1.Usage) {
+	r.c.tb.Helper()
+	r.c.check(r.c.db.Fail(r.c.tb.Context(), r.Lease, failure.New(failure.ModelRefused, "refused"), runs.Report{Usage: usage}))
+}
+
 // Text returns an event that adds to a run's content.
 func Text(text string) *apiv1.RunEvent {
 	return &apiv1.RunEvent{Kind: &apiv1.RunEvent_Text{Text: &apiv1.Text{Text: text}}}

@@ -24,9 +24,20 @@ func spender(caller *auth.Principal, named string) (string, error) {
 }
 
 func (s tickets) GetUsageReport(ctx context.Context, req *apiv1.GetUsageReportRequest) (*apiv1.UsageReport, error) {
-	user, err := spender(auth.From(ctx), req.GetUserId())
+	caller := auth.From(ctx)
+	user, err := spender(caller, req.GetUserId())
 	if err != nil {
 		return nil, err
+	}
+	groups, err := store.ParseGrouping(req.GetGroupBy())
+	if err != nil {
+		return nil, err
+	}
+	// Such a report lists the ids of all the user's sessions.
+	if groups.Session {
+		if err := caller.Require("", auth.SessionsRead); err != nil {
+			return nil, err
+		}
 	}
 	req.UserId = user
 	return store.UsageReport(ctx, s.DB, req)

@@ -71,8 +71,8 @@ var policy = map[string][]Scope{
 	apiv1.ComponentService_DeleteComponentVersion_FullMethodName: {ComponentsDelete},
 	apiv1.ComponentService_SetCurrentVersion_FullMethodName:      {ComponentsWrite},
 
-	apiv1.TicketService_GetUsageReport_FullMethodName: {},
-	apiv1.TicketService_GetBudget_FullMethodName:      {},
+	apiv1.TicketService_GetUsageReport_FullMethodName: append(Run.onAny(), SessionsRead),
+	apiv1.TicketService_GetBudget_FullMethodName:      append(Run.onAny(), SessionsRead),
 
 	reflectionv1.ServerReflection_ServerReflectionInfo_FullMethodName:      {},
 	reflectionv1alpha.ServerReflection_ServerReflectionInfo_FullMethodName: {},

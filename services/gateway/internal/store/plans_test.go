@@ -78,4 +78,6 @@ func TestListsUseTheirIndexesUnderAGenericPlan(t *testing.T) {
 	uses("components_by_user")
 	must(UsageReport(ctx, conn, &apiv1.GetUsageReportRequest{}))
 	uses("usage_by_age")
+	must(UsageReport(ctx, conn, &apiv1.GetUsageReportRequest{UserId: "u1"}))
+	uses("usage_by_user")
 }

@@ -20,7 +20,7 @@ func UsageReport(ctx context.Context, conn postgres.Conn, req *apiv1.GetUsageRep
 	if !slices.Contains([]string{"", "hour", "day", "week", "month"}, period) {
 		return nil, failure.Invalid("period", "cannot be %.40q: write hour, day, week or month", req.GetPeriod())
 	}
-	groups, err := parseGrouping(req.GetGroupBy())
+	groups, err := ParseGrouping(req.GetGroupBy())
 	if err != nil {
 		return nil, err
 	}
@@ -28,7 +28,7 @@ func UsageReport(ctx context.Context, conn postgres.Conn, req *apiv1.GetUsageRep
 	end := optionalTime(req.GetEndTime())
 	identity := []any{"usage", period, req.GetUserId(), start, end}
 	// A report with no groups keeps the identity that it had in earlier releases, so that their tokens stay valid.
-	if groups != (grouping{}) {
+	if groups != (Grouping{}) {
 		identity = append(identity, groups)
 	}
 	report := &apiv1.UsageReport{}
@@ -61,14 +61,14 @@ func UsageReport(ctx context.Context, conn postgres.Conn, req *apiv1.GetUsageRep
 	return report, err
 }
 
-// grouping says by what a report divides each user's total.
-type grouping struct{ Model, Agent, Session bool }
+// Grouping says by what a report divides each user's total.
+type Grouping struct{ Model, Agent, Session bool }
 
 // usageGroup is one total's place among those of its user and period.
 type usageGroup struct{ AgentID, SessionID, Model string }
 
-// parseGrouping also takes several names in one entry, with commas between them, as people write them in a URL.
-func parseGrouping(entries []string) (groups grouping, err error) {
+// ParseGrouping also takes several names in one entry, with commas between them, as people write them in a URL.
+func ParseGrouping(entries []string) (groups Grouping, err error) {
 	for name := range strings.SplitSeq(strings.Join(entries, ","), ",") {
 		switch strings.ToLower(strings.TrimSpace(name)) {
 		case "model":
@@ -80,7 +80,7 @@ func parseGrouping(entries []string) (groups grouping, err error) {
 		case "", "user", "user_id":
 			// Every report is divided by user.
 		default:
-			return grouping{}, failure.Invalid("group_by", "cannot have %.40q: write model, agent or session", name)
+			return Grouping{}, failure.Invalid("group_by", "cannot have %.40q: write model, agent or session", name)
 		}
 	}
 	return groups, nil

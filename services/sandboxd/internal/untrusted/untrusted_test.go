@@ -2,6 +2,7 @@ package untrusted
 
 import (
 	"bytes"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -31,6 +32,10 @@ func waiting(wait *apiv1.ModelWait) *apiv1.RunEvent {
 	return &apiv1.RunEvent{Kind: &apiv1.RunEvent_Waiting{Waiting: wait}}
 }
 
+func usageByModel(parts map[string]*apiv1.Usage) *apiv1.RunEvent {
+	return &apiv1.RunEvent{Kind: &apiv1.RunEvent_Usage{Usage: &apiv1.Usage{ByModel: parts}}}
+}
+
 func asking(calls ...*apiv1.ToolCall) *guestv1.WatchTurnResponse {
 	return &guestv1.WatchTurnResponse{FirstSeq: 1, AwaitingApproval: calls}
 }
@@ -58,6 +63,8 @@ func TestBatchRefusesBrokenContracts(t *testing.T) {
 		"large batch":  batch(slices.Repeat([]*apiv1.RunEvent{text(layout.MaxField)}, 17)...),
 		"arguments":    batch(&apiv1.RunEvent{Kind: &apiv1.RunEvent_ToolStarted{ToolStarted: &apiv1.ToolCall{Arguments: "{"}}}),
 		"refund":       batch(&apiv1.RunEvent{Kind: &apiv1.RunEvent_Usage{Usage: &apiv1.Usage{InputTokens: -1}}}),
+		"model refund": batch(usageByModel(map[string]*apiv1.Usage{"a": {InputTokens: -1}})),
+		"odd model":    batch(usageByModel(map[string]*apiv1.Usage{"a\x00": {}})),
 		"cost":         ending(&guestv1.TurnResult{Usage: &apiv1.Usage{CostUsd: math.NaN()}}),
 		"long content": ending(&guestv1.TurnResult{Content: strings.Repeat("x", layout.MaxContent+1)}),
 		"stop reason":  ending(&guestv1.TurnResult{StopReason: "tired"}),
@@ -120,13 +127,24 @@ func TestCodecRefusesAmplification(t *testing.T) {
 		}
 		return data
 	}
-	deep := &apiv1.RunEvent{Kind: &apiv1.RunEvent_Completed{Completed: &apiv1.RunCompleted{Metadata: &apiv1.RunMetadata{}}}}
+	everyModel := map[string]*apiv1.Usage{}
+	for i := range layout.MaxModels {
+		everyModel[fmt.Sprint(i)] = &apiv1.Usage{InputTokens: 1}
+	}
+	deep := usageByModel(map[string]*apiv1.Usage{"a": {ByModel: everyModel}})
+	manyModels := map[string]*apiv1.Usage{}
+	for i := range layout.MaxBatch {
+		manyModels[fmt.Sprint(i)] = &apiv1.Usage{}
+	}
 	for name, test := range map[string]struct {
 		data []byte
 		ok   bool
 	}{
 		"full batch":   {encode(batch(slices.Repeat([]*apiv1.RunEvent{text(1)}, layout.MaxBatch)...)), true},
 		"empty events": {bytes.Repeat(encode(&guestv1.WatchTurnResponse{Events: []*apiv1.RunEvent{{}}}), 100_000), false},
+		"full usage":   {encode(batch(slices.Repeat([]*apiv1.RunEvent{usageByModel(everyModel)}, layout.MaxBatch)...)), true},
+		"many models":  {encode(batch(slices.Repeat([]*apiv1.RunEvent{usageByModel(manyModels)}, 100)...)), false},
+		"cut short":    {encode(batch(text(10)))[:8], false},
 		"nesting":      {encode(batch(deep)), false},
 	} {
 		if err := (codec{}).Unmarshal(test.data, &guestv1.WatchTurnResponse{}); (err == nil) != test.ok {
