@@ -112,5 +112,5 @@ func (c *charge) correct(ctx context.Context, usage *apiv1.Usage) error {
 }
 
 func (c *charge) add(ctx context.Context, conn postgres.Conn, more amount) error {
-	return sql.New(conn).SpendingAdd(ctx, sql.SpendingAddParams{UserID: c.user, At: c.began, Tokens: more.tokens, Microdollars: more.microdollars})
+	return sql.New(conn).SpendingAdd(ctx, sql.SpendingAddParams{UserID: c.user, Began: c.began, Tokens: more.tokens, Microdollars: more.microdollars})
 }

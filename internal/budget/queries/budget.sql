@@ -16,5 +16,5 @@ FROM start JOIN turnstead.user_spending s ON s.user_id = @user_id AND s.day >= l
 
 -- name: SpendingAdd :exec
 INSERT INTO turnstead.user_spending AS s (user_id, day, tokens, microdollars)
-VALUES (@user_id, (@at::timestamptz AT TIME ZONE 'UTC')::date, @tokens, @microdollars)
+VALUES (@user_id, (sqlc.arg(began)::timestamptz AT TIME ZONE 'UTC')::date, @tokens, @microdollars)
 ON CONFLICT (user_id, day) DO UPDATE SET tokens = s.tokens + excluded.tokens, microdollars = s.microdollars + excluded.microdollars;

@@ -6,27 +6,25 @@ package sql
 import (
 	"context"
 	"time"
-
-	"github.com/jackc/pgx/v5/pgtype"
 )
 
 const spendingAdd = `-- name: SpendingAdd :exec
 INSERT INTO turnstead.user_spending AS s (user_id, day, tokens, microdollars)
-VALUES ($1, ($2)::date, $3, $4)
+VALUES ($1, ($2::timestamptz AT TIME ZONE 'UTC')::date, $3, $4)
 ON CONFLICT (user_id, day) DO UPDATE SET tokens = s.tokens + excluded.tokens, microdollars = s.microdollars + excluded.microdollars
 `
 
 type SpendingAddParams struct {
-	UserID                            string
-	PgCatalogtimezoneUTCattimestamptz pgtype.Date
-	Tokens                            int64
-	Microdollars                      int64
+	UserID       string
+	Began        time.Time
+	Tokens       int64
+	Microdollars int64
 }
 
 func (q *Queries) SpendingAdd(ctx context.Context, arg SpendingAddParams) error {
 	_, err := q.db.Exec(ctx, spendingAdd,
 		arg.UserID,
-		arg.PgCatalogtimezoneUTCattimestamptz,
+		arg.Began,
 		arg.Tokens,
 		arg.Microdollars,
 	)
