@@ -77,7 +77,7 @@ func TestTheQuotaIsExactAcrossGateways(t *testing.T) {
 	for i, replica := range []replica{g, g.another()} {
 		for j := range 10 {
 			writers.Go(func() {
-				if answer := replica.publish("agent", fmt.Sprint("a", i, j), claudeWith("one")); answer.code == 201 {
+				if answer := replica.publish("agent", fmt.Sprintf("a%d-%d", i, j), claudeWith("one")); answer.code == 201 {
 					stored.Add(1)
 				} else {
 					answer.is(429)
