@@ -19,6 +19,7 @@ sandboxes: {default: {}, big: {cpus: 8, allowed_users: ann}}
 workflows:
   - {id: keyed, agents: [{id: a, harness: claude, model_provider: acme}], steps: [{agent: a}]}
   - {id: roomy, sandbox_profile: big, steps: [{command: ls}]}
+  - {id: inline, sandbox: {allowed_users: [ann]}, steps: [{agent: coder}]}
 `
 
 const (
@@ -72,7 +73,7 @@ func TestATenantCannotStoreOrRunWhatIsAnothers(t *testing.T) {
 		refused := bob.run(id).is(403, denied).says("message", "allowed_users")
 		equal(t, "the refusal names another user", strings.Contains(refused.get("message"), "ann"), false)
 	}
-	for _, id := range []string{"keyed", "roomy", "shared"} {
+	for _, id := range []string{"keyed", "roomy", "inline", "shared"} {
 		ann.run(id).is(200)
 		bob.run(id, `"user_id": "ann"`).is(403, denied)
 		g.user("Ann", everyScope...).run(id).is(403, denied)
@@ -113,6 +114,23 @@ func TestNoVersionOrFactoryGetsAroundAllowedUsers(t *testing.T) {
 		bob.run("own-chooser", input).is(403, denied)
 	}
 	bob.run("own-chooser").is(200)
+}
+
+func TestTheDefaultsCanBeKeptToSomeUsersToo(t *testing.T) {
+	for name, yaml := range map[string]string{
+		"entry":   "sandboxes: {default: {}}\nmodels: {anthropic: {allowed_users: [ann]}}",
+		"profile": "sandboxes: {default: {allowed_users: [ann]}}",
+	} {
+		t.Run(name, func(t *testing.T) {
+			g := start(t, withJWT+"\nteams: [{id: crew, leader: coder, members: [other]}]\n"+yaml)
+			ann, bob := g.user("ann", everyScope...), g.user("bob", everyScope...)
+			bob.publish("agent", "mine", claudeWith("one")).is(403)
+			for _, id := range []string{"coder", "crew"} {
+				ann.run(id).is(200)
+				bob.run(id).is(403, denied)
+			}
+		})
+	}
 }
 
 func TestAccessIsCheckedAgainAtAClaimAndAResume(t *testing.T) {

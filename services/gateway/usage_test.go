@@ -98,7 +98,7 @@ func TestASpentBudgetRefusesNewRuns(t *testing.T) {
 func TestAUserWithABudgetCannotRunAnAgentOnAgentCore(t *testing.T) {
 	g := start(t, withJWT+`
 budgets: {default: {day: {tokens: 100}}, users: {ann: {}}}
-sandboxes: {aws: {provider: agentcore, runtime_arn: "arn:aws:bedrock-agentcore:us-east-1:123456789012:runtime/test-0123456789"}}
+sandboxes: {aws: {provider: agentcore, allowed_users: [ann, bob], runtime_arn: "arn:aws:bedrock-agentcore:us-east-1:123456789012:runtime/test-0123456789"}}
 teams: [{id: crew, leader: coder, members: [other], sandbox_profile: aws}]`)
 	g.user("ann", everyScope...).run("crew").is(200)
 	g.user("bob", everyScope...).run("crew").is(403, denied).says("message", "agentcore")

@@ -42,7 +42,6 @@ func TestASpentBudgetStopsARunAndKeepsItsWork(t *testing.T) {
 		failed := r.await(must(r.submitFor("ann", "@usage 1000 100", "@run echo one >> log", "@run echo two >> log", "@run cat log"))(t), statusFailed)
 		equal(t, "reason", failed.GetFailure().GetReason(), "budget_exceeded")
 		contains(t, "the failure", failed.GetFailure().GetMessage(), "budget of $1.5 a month is spent", "`turnstead resume "+failed.GetId()+"`")
-		t.Log(failed.GetFailure().GetMessage())
 		equal(t, "calls that reached the model", len(w.model.Requests()), 2)
 		equal(t, "dollars", must(r.Budget(t.Context(), "ann"))(t).GetLimits()[0].GetSpent(), 2)
 		equal(t, "usage", r.byModel("ann"), "priced=2000")
@@ -66,7 +65,6 @@ func TestAModelWithNoPriceIsRefusedUnderABudgetInDollars(t *testing.T) {
 		w.cfg.Budgets = &configv1.Budgets{Default: &configv1.Budget{Day: &configv1.Allowance{Usd: new(5.0)}}}
 		failed := w.start().fail("model_error", "s", "hi")
 		contains(t, "the failure", failed.GetFailure().GetMessage(), `"unlisted" has no price`, ".prices")
-		t.Log(failed.GetFailure().GetMessage())
 		equal(t, "calls that reached the model", len(w.model.Requests()), 0)
 	})
 }
