@@ -17,6 +17,11 @@ const (
 // returns its Ref. It must not keep content.
 type Sink func(kind Kind, content []byte) (Ref, error)
 
+// endsGroup reports whether a run ends at its item number size, which has this key.
+func endsGroup(size int, key uint32) bool {
+	return size == maxGroup || size >= minGroup && key%groupOdds == groupOdds-1
+}
+
 // groups cuts n items into runs [from, to). Where a run ends depends on the
 // items, not on their positions, so an insertion disturbs only its own run.
 func groups(n int, key func(i int) uint32) iter.Seq2[int, int] {
@@ -24,7 +29,7 @@ func groups(n int, key func(i int) uint32) iter.Seq2[int, int] {
 		from := 0
 		for i := range n {
 			size := i + 1 - from
-			if i == n-1 || size == maxGroup || size >= minGroup && key(i)%groupOdds == groupOdds-1 {
+			if i == n-1 || endsGroup(size, key(i)) {
 				if !yield(from, i+1) {
 					return
 				}
@@ -64,39 +69,95 @@ func BuildFile(pieces []Piece, sink Sink) (Ref, error) {
 // BuildDir encodes n entries, sorted by name, and returns the Ref for the
 // directory's own Entry.
 func BuildDir(n int, entry func(i int) *Entry, sink Sink) (Ref, error) {
-	if n == 0 {
-		return sink(KindListing, nil)
-	}
-	// Each level looks at other bits of the name's checksum, since all the names
-	// that end a run agree in the bits that ended it.
-	key := func(name string, level int) uint32 { return crc32.Checksum([]byte(name), castagnoli) >> (6 * level) }
-	var content []byte
-	var spans []span
-	for from, to := range groups(n, func(i int) uint32 { return key(entry(i).Name, 0) }) {
-		content = content[:0]
-		for i := from; i < to; i++ {
-			content = appendEntry(content, entry(i))
-		}
-		ref, err := sink(KindListing, content)
-		if err != nil {
+	b := NewDirBuilder(sink)
+	for i := range n {
+		if err := b.Add(entry(i)); err != nil {
 			return Ref{}, err
 		}
-		spans = append(spans, span{ref, entry(from).Name, entry(to - 1).Name})
 	}
-	for level := 1; len(spans) > 1; level++ {
-		var branches []span
-		for from, to := range groups(len(spans), func(i int) uint32 { return key(spans[i].last, level) }) {
-			content = content[:0]
-			for _, s := range spans[from:to] {
-				content = appendSpan(content, s)
-			}
-			ref, err := sink(KindBranch, content)
-			if err != nil {
-				return Ref{}, err
-			}
-			branches = append(branches, span{ref, spans[from].first, spans[to-1].last})
+	return b.Finish()
+}
+
+// DirBuilder encodes a directory from entries that come in order of name. It
+// holds only the unfinished listing, and the unfinished branch of each level above it.
+type DirBuilder struct {
+	sink   Sink
+	levels []openNode
+}
+
+// openNode is a listing or a branch that can still get more items.
+type openNode struct {
+	content []byte
+	items   int
+	// first and last are the names that it spans.
+	first, last string
+	// lastChild is the Ref of a branch's last span.
+	lastChild Ref
+}
+
+// NewDirBuilder starts a directory.
+func NewDirBuilder(sink Sink) *DirBuilder {
+	return &DirBuilder{sink: sink, levels: make([]openNode, 1)}
+}
+
+// Add appends an entry.
+func (b *DirBuilder) Add(e *Entry) error {
+	b.levels[0].content = appendEntry(b.levels[0].content, e)
+	return b.added(0, e.Name, e.Name)
+}
+
+// added counts the item that a level's content has just got, and closes the node if it ends there.
+func (b *DirBuilder) added(level int, first, last string) error {
+	node := &b.levels[level]
+	if node.items == 0 {
+		node.first = first
+	}
+	node.last = last
+	node.items++
+	// Each level looks at other bits of the name's checksum, since all the names
+	// that end a run agree in the bits that ended it.
+	if endsGroup(node.items, crc32.Checksum([]byte(last), castagnoli)>>(6*level)) {
+		return b.close(level)
+	}
+	return nil
+}
+
+// close gives a level's node to the sink, and adds it to the level above.
+func (b *DirBuilder) close(level int) error {
+	node := b.levels[level]
+	b.levels[level] = openNode{content: node.content[:0]}
+	kind := KindBranch
+	if level == 0 {
+		kind = KindListing
+	}
+	ref, err := b.sink(kind, node.content)
+	if err != nil {
+		return err
+	}
+	if level+1 == len(b.levels) {
+		b.levels = append(b.levels, openNode{})
+	}
+	above := &b.levels[level+1]
+	above.content = appendSpan(above.content, span{ref, node.first, node.last})
+	above.lastChild = ref
+	return b.added(level+1, node.first, node.last)
+}
+
+// Finish returns the Ref for the directory's own Entry.
+func (b *DirBuilder) Finish() (Ref, error) {
+	if len(b.levels) == 1 {
+		return b.sink(KindListing, b.levels[0].content)
+	}
+	for level := 0; ; level++ {
+		node := b.levels[level]
+		if level == len(b.levels)-1 && node.items == 1 {
+			return node.lastChild, nil
 		}
-		spans = branches
+		if node.items == 0 {
+			continue
+		}
+		if err := b.close(level); err != nil {
+			return Ref{}, err
+		}
 	}
-	return spans[0].Ref, nil
 }

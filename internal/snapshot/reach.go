@@ -3,10 +3,11 @@ package snapshot
 // Reach offers each object of a checkpoint to enter, in the order of a restore
 // stream, and goes on to what the object names if enter returns true. It reads no chunks.
 func (t Tree) Reach(root Hash, enter func(Ref) (bool, error)) error {
-	return t.reach(Ref{KindRoot, root}, enter)
+	return t.ReachFrom(Ref{KindRoot, root}, enter)
 }
 
-func (t Tree) reach(ref Ref, enter func(Ref) (bool, error)) error {
+// ReachFrom is Reach for one object and all below it.
+func (t Tree) ReachFrom(ref Ref, enter func(Ref) (bool, error)) error {
 	if ref.Kind == KindNone {
 		return nil
 	}
@@ -19,7 +20,7 @@ func (t Tree) reach(ref Ref, enter func(Ref) (bool, error)) error {
 	}
 	named, err := namedBy(ref.Kind, content)
 	for i := 0; i < len(named) && err == nil; i++ {
-		err = t.reach(named[i], enter)
+		err = t.ReachFrom(named[i], enter)
 	}
 	return err
 }

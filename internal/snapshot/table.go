@@ -3,20 +3,27 @@ package snapshot
 import (
 	"hash/maphash"
 	"iter"
+
+	"github.com/turnstead/turnstead/internal/platform/scratch"
 )
 
 // seed is random, which keeps a sandbox from choosing hashes or names that collide in memory.
 var seed = maphash.MakeSeed()
 
-const tablePage = 1024
-
-// Table is a map from Hash to V that only grows. It takes about half the memory
-// of a built-in map, which matters at a million objects. The zero value is
-// empty, and it is not safe for concurrent writes.
+// Table is a map from Hash to V that only grows. It lies in scratch memory, so
+// millions of objects need not fit the heap, and V must hold no pointer. The
+// zero value is empty, and it is not safe for concurrent writes.
 type Table[V any] struct {
-	slots []uint32 // open addressing; each is a row's position plus one
-	pages [][]tableRow[V]
-	rows  int
+	slots *scratch.Block[tableSlot] // open addressing
+	rows  scratch.Array[tableRow[V]]
+}
+
+// tableSlot points to a row. With the tag, neither a search nor growth reads
+// the rows of other hashes, which may have to come from the disk.
+type tableSlot struct {
+	tag uint32
+	// row is a position plus one, or 0 in an empty slot.
+	row uint32
 }
 
 type tableRow[V any] struct {
@@ -25,81 +32,85 @@ type tableRow[V any] struct {
 }
 
 // Len is the number of hashes in the table.
-func (t *Table[V]) Len() int { return t.rows }
+func (t *Table[V]) Len() int { return t.rows.Len() }
 
-func (t *Table[V]) row(slot uint32) *tableRow[V] {
-	return &t.pages[(slot-1)/tablePage][(slot-1)%tablePage]
-}
-
-// find returns the slot that holds h, or the empty one where it belongs.
-func (t *Table[V]) find(h *Hash) *uint32 {
-	mask := uint64(len(t.slots) - 1)
-	for i := maphash.Bytes(seed, h[:]); ; i++ {
-		if slot := &t.slots[i&mask]; *slot == 0 || t.row(*slot).hash == *h {
-			return slot
+// find returns the slot that holds h, or else the empty one where it belongs, with the tag of h.
+func (t *Table[V]) find(h Hash) (at int, slot tableSlot) {
+	tag := uint32(maphash.Bytes(seed, h[:]))
+	mask := t.slots.Len() - 1
+	for at = int(tag) & mask; ; at = (at + 1) & mask {
+		slot = t.slots.At(at)
+		if slot.row == 0 {
+			return at, tableSlot{tag: tag}
+		}
+		if slot.tag == tag && t.rows.At(int(slot.row)-1).hash == h {
+			return at, slot
 		}
 	}
 }
 
 // Get returns the value of h, if it has one.
 func (t *Table[V]) Get(h Hash) (value V, ok bool) {
-	if t.rows == 0 {
+	position, ok := t.Position(h)
+	if !ok {
 		return value, false
 	}
-	if slot := *t.find(&h); slot != 0 {
-		return t.row(slot).value, true
-	}
-	return value, false
+	return t.rows.At(position).value, true
 }
 
 // Position returns how many hashes were added before h, if it is in the table.
 func (t *Table[V]) Position(h Hash) (int, bool) {
-	if t.rows == 0 {
+	if t.Len() == 0 {
 		return 0, false
 	}
-	slot := *t.find(&h)
-	return int(slot) - 1, slot != 0
+	_, slot := t.find(h)
+	return int(slot.row) - 1, slot.row != 0
 }
 
 // At returns what is at a Position.
 func (t *Table[V]) At(position int) (Hash, V) {
-	row := t.row(uint32(position) + 1)
+	row := t.rows.At(position)
 	return row.hash, row.value
 }
 
 // Add gives h a value unless it has one, and reports whether it did.
 func (t *Table[V]) Add(h Hash, value V) bool {
-	if 3*t.rows >= 2*len(t.slots) {
-		t.slots = make([]uint32, max(16, 2*len(t.slots)))
-		for slot := uint32(1); int(slot) <= t.rows; slot++ {
-			*t.find(&t.row(slot).hash) = slot
-		}
+	if 3*t.Len() >= 2*t.slots.Len() {
+		t.grow()
 	}
-	slot := t.find(&h)
-	if *slot != 0 {
+	at, slot := t.find(h)
+	if slot.row != 0 {
 		return false
 	}
-	switch {
-	case t.rows == 0:
-		t.pages = append(t.pages, nil) // the first page grows, since most tables are tiny
-	case t.rows%tablePage == 0:
-		t.pages = append(t.pages, make([]tableRow[V], 0, tablePage))
-	}
-	page := &t.pages[len(t.pages)-1]
-	*page = append(*page, tableRow[V]{value, h})
-	t.rows++
-	*slot = uint32(t.rows)
+	t.rows.Append(tableRow[V]{value, h})
+	slot.row = uint32(t.Len())
+	t.slots.Set(at, slot)
 	return true
+}
+
+func (t *Table[V]) grow() {
+	old := t.slots
+	t.slots = scratch.NewBlock[tableSlot](max(16, 2*old.Len()))
+	mask := t.slots.Len() - 1
+	for i := range old.Len() {
+		slot := old.At(i)
+		if slot.row == 0 {
+			continue
+		}
+		at := int(slot.tag) & mask
+		for t.slots.At(at).row != 0 {
+			at = (at + 1) & mask
+		}
+		t.slots.Set(at, slot)
+	}
 }
 
 // All yields the table's content in the order in which it was added.
 func (t *Table[V]) All() iter.Seq2[Hash, V] {
 	return func(yield func(Hash, V) bool) {
-		for _, page := range t.pages {
-			for i := range page {
-				if !yield(page[i].hash, page[i].value) {
-					return
-				}
+		for position := range t.Len() {
+			if !yield(t.At(position)) {
+				return
 			}
 		}
 	}

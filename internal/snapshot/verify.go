@@ -2,7 +2,11 @@ package snapshot
 
 import "hash/maphash"
 
-const pageSize = 4096
+const (
+	pageSize = 4096
+	// inlineTarget is the length from which tmpfs gives a link's target a page of its own.
+	inlineTarget = 128
+)
 
 // Summary is what a Verifier learnt of an object and all below it. Summaries
 // are not stored, so nothing that a sandbox claims about sizes is believed.
@@ -10,13 +14,15 @@ type Summary struct {
 	Bytes   int64
 	Entries int64
 	// Space is what the files need once restored: whole pages, and none for holes.
-	Space  int64
-	pieces int64
-	names  uint64 // a keyed hash of a directory's first and last name
-	path   uint32 // the length of the longest path below
-	depth  uint16
-	height uint8
-	kind   Kind
+	Space int64
+	// LinkSpace is what the symbolic links need beside that.
+	LinkSpace int64
+	pieces    int64
+	names     uint64 // a keyed hash of a directory's first and last name
+	path      uint32 // the length of the longest path below
+	depth     uint16
+	height    uint8
+	kind      Kind
 }
 
 func namesOf(first, last string) uint64 { return maphash.Comparable(seed, [2]string{first, last}) }
@@ -95,6 +101,7 @@ func (v Verifier) add(s *Summary, child Summary) error {
 	s.Bytes += child.Bytes
 	s.Entries += child.Entries
 	s.Space += child.Space
+	s.LinkSpace += child.LinkSpace
 	s.pieces += child.pieces
 	s.depth = max(s.depth, child.depth)
 	s.path = max(s.path, child.path)
@@ -157,29 +164,44 @@ func (v Verifier) list(s *Summary, content []byte) error {
 	return nil
 }
 
+// outline is what a Verifier needs of an entry. It leaves out the name and the target, since
+// a Verifier holds a listing for each directory above the one that it is in.
+type outline struct {
+	Piece
+	entryType              Type
+	nameBytes, targetBytes uint16
+}
+
 func (v Verifier) listing(s *Summary, content []byte) error {
 	entries, err := decodeListing(content)
 	if err != nil || len(entries) == 0 {
 		return err
 	}
 	s.names = namesOf(entries[0].Name, entries[len(entries)-1].Name)
-	for _, e := range entries {
+	outlines := make([]outline, len(entries))
+	for i, e := range entries {
+		outlines[i] = outline{Piece{e.Ref, e.Size}, e.Type, uint16(len(e.Name)), uint16(len(e.Target))}
+	}
+	for _, e := range outlines {
 		var child Summary
-		switch e.Type {
+		switch e.entryType {
 		case TypeFile:
-			child, err = v.piece(Piece{e.Ref, e.Size})
+			child, err = v.piece(e.Piece)
 			child.Space = (child.Space + pageSize - 1) / pageSize * pageSize
 		case TypeDir:
 			child, err = v.child(e.Ref)
 		case TypeSymlink:
-			child.Bytes = int64(len(e.Target))
+			child.Bytes = int64(e.targetBytes)
+			if e.targetBytes >= inlineTarget {
+				child.LinkSpace = pageSize
+			}
 		}
 		if err != nil {
 			return err
 		}
 		child.Entries++
 		child.depth++
-		child.path += uint32(len(e.Name)) + min(child.path, 1)
+		child.path += uint32(e.nameBytes) + min(child.path, 1)
 		if err := v.add(s, child); err != nil {
 			return err
 		}
