@@ -27,6 +27,8 @@ type Provider struct {
 	// RestoreBytes is how much of a checkpoint is gathered for one call to a
 	// guest. It is 0 where calls are cheap, and each piece is then sent as it comes.
 	RestoreBytes int
+	// Inodes returns how many a mount of this size has. It is nil where they have no limit of their own.
+	Inodes func(mountBytes int64) int64
 
 	// ApplyDefaults completes a sandbox, whose workspace_bytes and runtime_bytes are set already.
 	ApplyDefaults func(s *configv1.Sandbox)
@@ -115,4 +117,14 @@ func checkMount(r *yamlproto.Reader, path string, size int64) {
 	if size < minMount {
 		r.Complain(path, "%s is too small: write at least %s, with its unit", yamlproto.FormatBytes(size), yamlproto.FormatBytes(minMount))
 	}
+}
+
+// WorkspaceEntries returns how many files, directories and links a sandbox's workspace can hold, or 0 for any number.
+func WorkspaceEntries(s *configv1.Sandbox) int64 {
+	p := Of(s)
+	if p.Inodes == nil {
+		return 0
+	}
+	// The mount's own directory takes one.
+	return p.Inodes(s.GetWorkspaceBytes()) - 1
 }

@@ -84,8 +84,10 @@ type ImportWorkspaceRequest struct {
 	ComponentType  string `protobuf:"bytes,3,opt,name=component_type,json=componentType,proto3" json:"component_type,omitempty"`
 	WorkspaceBytes int64  `protobuf:"varint,4,opt,name=workspace_bytes,json=workspaceBytes,proto3" json:"workspace_bytes,omitempty"`
 	RuntimeBytes   int64  `protobuf:"varint,5,opt,name=runtime_bytes,json=runtimeBytes,proto3" json:"runtime_bytes,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// How many files, directories and links the workspace mount has inodes for; 0 for any number.
+	WorkspaceEntries int64 `protobuf:"varint,6,opt,name=workspace_entries,json=workspaceEntries,proto3" json:"workspace_entries,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *ImportWorkspaceRequest) Reset() {
@@ -149,6 +151,13 @@ func (x *ImportWorkspaceRequest) GetWorkspaceBytes() int64 {
 func (x *ImportWorkspaceRequest) GetRuntimeBytes() int64 {
 	if x != nil {
 		return x.RuntimeBytes
+	}
+	return 0
+}
+
+func (x *ImportWorkspaceRequest) GetWorkspaceEntries() int64 {
+	if x != nil {
+		return x.WorkspaceEntries
 	}
 	return 0
 }
@@ -525,14 +534,15 @@ const file_turnstead_checkpointd_v1_workspaces_proto_rawDesc = "" +
 	"\x16ListCheckpointsRequest\x12\x1f\n" +
 	"\vsession_uid\x18\x01 \x01(\tR\n" +
 	"sessionUid\x12>\n" +
-	"\arequest\x18\x02 \x01(\v2$.turnstead.v1.ListCheckpointsRequestR\arequest\"\xee\x01\n" +
+	"\arequest\x18\x02 \x01(\v2$.turnstead.v1.ListCheckpointsRequestR\arequest\"\x9b\x02\n" +
 	"\x16ImportWorkspaceRequest\x12\x1f\n" +
 	"\vsession_uid\x18\x01 \x01(\tR\n" +
 	"sessionUid\x12>\n" +
 	"\arequest\x18\x02 \x01(\v2$.turnstead.v1.ImportWorkspaceRequestR\arequest\x12%\n" +
 	"\x0ecomponent_type\x18\x03 \x01(\tR\rcomponentType\x12'\n" +
 	"\x0fworkspace_bytes\x18\x04 \x01(\x03R\x0eworkspaceBytes\x12#\n" +
-	"\rruntime_bytes\x18\x05 \x01(\x03R\fruntimeBytes\"y\n" +
+	"\rruntime_bytes\x18\x05 \x01(\x03R\fruntimeBytes\x12+\n" +
+	"\x11workspace_entries\x18\x06 \x01(\x03R\x10workspaceEntries\"y\n" +
 	"\x16ExportWorkspaceRequest\x12\x1f\n" +
 	"\vsession_uid\x18\x01 \x01(\tR\n" +
 	"sessionUid\x12>\n" +

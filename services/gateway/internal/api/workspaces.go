@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 	"google.golang.org/grpc"
 
+	"github.com/turnstead/turnstead/internal/component/providers"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
 	"github.com/turnstead/turnstead/internal/platform/rpc"
@@ -220,6 +221,7 @@ func (w workspaces) setImportLimits(ctx context.Context, first *checkpointdv1.Im
 	if c, _, err := w.Submitter.Definition(ctx, caller, target, 0); err == nil && c.GetFactory() == nil {
 		first.WorkspaceBytes = c.GetSandbox().GetWorkspaceBytes()
 		first.RuntimeBytes = c.GetSandbox().GetRuntimeBytes()
+		first.WorkspaceEntries = providers.WorkspaceEntries(c.GetSandbox())
 	}
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/client"
 
+	"github.com/turnstead/turnstead/internal/component/providers"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
@@ -171,8 +172,7 @@ func tmpfsOptions(spec provider.Spec, volumes map[string]struct{}) (map[string]s
 		if mount.Bytes <= 0 || room <= 0 {
 			return nil, permanentFailure("each mount of the sandbox needs a size, and memory_bytes must exceed their sum; correct the agent's sandbox settings")
 		}
-		// An inode costs memory even if its file is empty.
-		inodes := min(max(mount.Bytes/4096, 4096), 900_000)
+		inodes := providers.Docker.Inodes(mount.Bytes)
 		mounts[mount.Path] = fmt.Sprintf("rw,exec,nosuid,nodev,size=%d,nr_inodes=%d,uid=%d,gid=%[3]d,mode=755", mount.Bytes, inodes, layout.WorkloadUID)
 	}
 	// An image's VOLUME would be unbounded space on the host's disk, unless it is covered.
