@@ -94,6 +94,8 @@ func (d directory) create(ctx context.Context, key string) (*blob.Writer, func(b
 	}, err
 }
 
+func (directory) writerBytes() int64 { return 0 }
+
 // size asks the file system directly, which is cheaper than the bucket: it runs for every pack of every parent.
 func (d directory) size(_ context.Context, key string) (int64, error) {
 	info, err := os.Stat(d.path(key))

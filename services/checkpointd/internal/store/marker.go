@@ -59,11 +59,10 @@ func (s *Store) Expect(m Marker) { s.marker = m }
 func (s *Store) Present(ctx context.Context) error {
 	found, err := s.ReadMarker(ctx)
 	if err != nil {
-		// The cause is left out of the chain, so that no caller takes it as final.
-		return fmt.Errorf("%w: %s", ErrUnavailable, err.Error())
+		return &concealedError{ErrUnavailable, err}
 	}
 	if found != s.marker || found.Store == uuid.Nil {
-		return fmt.Errorf("%w: %s lacks its %s; mount the store again, or put it back", ErrUnavailable, s.location, MarkerKey)
+		return &concealedError{ErrUnavailable, fmt.Errorf("%s lacks its %s; mount the store again, or put it back", s.location, MarkerKey)}
 	}
 	return nil
 }

@@ -62,6 +62,9 @@ func openS3(ctx context.Context, u *url.URL) (*blob.Bucket, medium, error) {
 	b.client = s3.New(b.client.Options(), func(o *s3.Options) {
 		o.Region = cmp.Or(o.Region, "us-east-1")
 		o.DisableLogOutputChecksumValidationSkipped = true
+		if compatible {
+			o.APIOptions = append(o.APIOptions, leaveEncodingUnsigned)
+		}
 		if client, ok := o.HTTPClient.(*awshttp.BuildableClient); ok {
 			o.HTTPClient = client.WithTimeout(requestTimeout)
 		}
@@ -104,6 +107,8 @@ func (b s3Bucket) create(ctx context.Context, key string) (*blob.Writer, func(bo
 		return err
 	}, err
 }
+
+func (s3Bucket) writerBytes() int64 { return 3 * partBytes }
 
 func (b s3Bucket) size(ctx context.Context, key string) (int64, error) {
 	attributes, err := b.bucket.Attributes(ctx, key)

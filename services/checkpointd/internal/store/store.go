@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/url"
 	"strings"
+	"time"
 
 	"gocloud.dev/blob"
 	"gocloud.dev/gcerrors"
@@ -27,15 +28,22 @@ type medium interface {
 	size(ctx context.Context, key string) (int64, error)
 	// remove also removes what a killed writer left. It may be repeated.
 	remove(ctx context.Context, key string) error
+	// probe makes a small write, which need not be repeated within probeInterval.
+	probe(ctx context.Context) error
+	probeInterval() time.Duration
+	// writerBytes is the most memory that one of its writers holds.
+	writerBytes() int64
 }
 
 // Store holds packs under keys of the form packs/<directory>/<name>. Until it
 // is given its Marker with Expect, only ReadMarker and WriteMarker work.
+// The errors of those two are for operators. All others may reach users, and name no path or host.
 type Store struct {
 	bucket   *blob.Bucket
 	medium   medium
 	location string
 	marker   Marker
+	proof    proof
 }
 
 // Open opens the store that a file:// or s3:// URL names.
@@ -68,10 +76,15 @@ func (s *Store) Close() error { return s.bucket.Close() }
 
 // Writer writes one pack. It must end with Commit or Abort.
 type Writer struct {
-	*blob.Writer
+	blob   *blob.Writer
 	commit func(first bool) error
 	cancel context.CancelFunc
+	// explain is applied to the outcome of each write, and of the commit.
+	explain func(error) error
 }
+
+// WriterBytes is the most memory that a Writer holds.
+func (s *Store) WriterBytes() int64 { return s.medium.writerBytes() }
 
 // Create starts a pack, which appears under its key only at Commit.
 func (s *Store) Create(ctx context.Context, key string) (*Writer, error) {
@@ -81,7 +94,20 @@ func (s *Store) Create(ctx context.Context, key string) (*Writer, error) {
 	if err := s.Present(ctx); err != nil {
 		return nil, err
 	}
-	return s.create(ctx, key)
+	w, err := s.create(ctx, key)
+	if err != nil {
+		return nil, s.writeFailed(err)
+	}
+	w.explain = s.writeFailed
+	return w, nil
+}
+
+// writeFailed conceals the error of a pack, if there is one, and has Ready look at the store again.
+func (s *Store) writeFailed(err error) error {
+	if err != nil {
+		s.proof.at.Store(nil)
+	}
+	return concealWrite(err)
 }
 
 func (s *Store) create(ctx context.Context, key string) (*Writer, error) {
@@ -91,20 +117,25 @@ func (s *Store) create(ctx context.Context, key string) (*Writer, error) {
 		cancel()
 		return nil, err
 	}
-	return &Writer{w, commit, cancel}, nil
+	return &Writer{blob: w, commit: commit, cancel: cancel, explain: func(err error) error { return err }}, nil
+}
+
+func (w *Writer) Write(b []byte) (int, error) {
+	n, err := w.blob.Write(b)
+	return n, w.explain(err)
 }
 
 // Commit makes the pack durable. first must be set unless the caller knows of a
 // durable pack in the same directory, since a new directory must be made durable too.
 func (w *Writer) Commit(first bool) error {
 	defer w.Abort()
-	return w.commit(first)
+	return w.explain(w.commit(first))
 }
 
 // Abort discards the pack, unless it is committed.
 func (w *Writer) Abort() {
 	w.cancel()
-	_ = w.Close() // reports only the cancellation
+	_ = w.blob.Close() // reports only the cancellation
 }
 
 // ReadAt fills b from a pack.
@@ -145,7 +176,7 @@ func (s *Store) Check(ctx context.Context, key string, size int64) error {
 func (s *Store) confirmMissing(ctx context.Context, look func() error) error {
 	for range 2 {
 		if err := look(); !errors.Is(err, ErrMissing) {
-			return err
+			return conceal(err)
 		}
 		if err := s.Present(ctx); err != nil {
 			return err
@@ -159,5 +190,5 @@ func (s *Store) Delete(ctx context.Context, key string) error {
 	if err := s.Present(ctx); err != nil {
 		return err
 	}
-	return s.medium.remove(ctx, key)
+	return conceal(s.medium.remove(ctx, key))
 }
