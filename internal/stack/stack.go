@@ -88,6 +88,11 @@ type innerService interface {
 	Register(*grpc.Server)
 }
 
+// tunedService is an innerService that needs options of its own for that server.
+type tunedService interface {
+	ServerOptions() []grpc.ServerOption
+}
+
 // dependentService is one that needs more than Postgres in order to serve.
 type dependentService interface {
 	Dependencies() []telemetry.Dependency
@@ -245,7 +250,11 @@ func (s *Stack) run(ctx context.Context, name string, built service) {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(panics.Guard(func() error { return built.Run(ctx) }))
 	if inner, ok := built.(innerService); ok {
-		server := rpc.NewServer(append(telemetry.InnerServer(), grpc.Creds(s.security))...)
+		options := append(telemetry.InnerServer(), grpc.Creds(s.security))
+		if tuned, ok := built.(tunedService); ok {
+			options = append(options, tuned.ServerOptions()...)
+		}
+		server := rpc.NewServer(options...)
 		inner.Register(server)
 		group.Go(panics.Guard(func() error { return rpc.Serve(ctx, server, s.listeners[name]) }))
 	}

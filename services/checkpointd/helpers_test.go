@@ -97,7 +97,7 @@ func (r *replica) another() *replica {
 	check(r.tb, err)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	check(r.tb, err)
-	server := rpc.NewServer()
+	server := rpc.NewServer(service.ServerOptions()...)
 	service.Register(server)
 	served := make(chan error, 1)
 	go func() { served <- rpc.Serve(r.tb.Context(), server, listener) }()

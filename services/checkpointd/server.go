@@ -10,6 +10,7 @@ import (
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
 	"github.com/turnstead/turnstead/internal/snapshot"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/admission"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/repository"
 )
 
@@ -17,6 +18,7 @@ import (
 type server struct {
 	checkpointdv1.UnimplementedCheckpointServiceServer
 	repository *repository.Repository
+	gates      admission.Gates
 	limits     snapshot.Limits
 }
 
@@ -50,6 +52,11 @@ func (s *server) Put(stream checkpointdv1.CheckpointService_PutServer) error {
 	if err != nil {
 		return err
 	}
+	req.Memory, err = s.gates.Captures.Enter(stream.Context(), req.Session.String())
+	if err != nil {
+		return err
+	}
+	defer req.Memory.End()
 	stored, err := s.repository.Put(stream.Context(), req)
 	if err != nil {
 		return err
@@ -65,6 +72,11 @@ func (s *server) Get(req *checkpointdv1.GetRequest, stream checkpointdv1.Checkpo
 	if err != nil {
 		return err
 	}
+	memory, err := s.gates.Restores.Enter(stream.Context(), id.String())
+	if err != nil {
+		return err
+	}
+	defer memory.End()
 	w := &getWriter{stream: stream}
 	return s.repository.Get(stream.Context(), id, req.GetWithoutConversations(), func(root snapshot.Hash) { w.root = root.Bytes() }, w)
 }
@@ -72,6 +84,7 @@ func (s *server) Get(req *checkpointdv1.GetRequest, stream checkpointdv1.Checkpo
 type storeServer struct {
 	checkpointdv1.UnimplementedStoreServiceServer
 	repository *repository.Repository
+	gates      admission.Gates
 }
 
 func (s storeServer) VerifyCheckpoints(req *checkpointdv1.VerifyCheckpointsRequest, stream checkpointdv1.StoreService_VerifyCheckpointsServer) error {
@@ -79,6 +92,12 @@ func (s storeServer) VerifyCheckpoints(req *checkpointdv1.VerifyCheckpointsReque
 	if err != nil {
 		return err
 	}
+	// Only admins verify, and they take turns with users as one owner.
+	memory, err := s.gates.Reads.Enter(stream.Context(), "\x00verify")
+	if err != nil {
+		return err
+	}
+	defer memory.End()
 	return s.repository.Verify(stream.Context(), session, stream.Send)
 }
 

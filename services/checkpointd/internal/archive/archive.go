@@ -8,9 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/snapshot"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/admission"
 )
 
 // Options say how an archive becomes a workspace.
@@ -23,6 +25,8 @@ type Options struct {
 	Limits snapshot.Limits
 	// Now is the time of directories that the archive only implies.
 	Now snapshot.Time
+	// Memory is what the call may hold beyond its share.
+	Memory *admission.Call
 }
 
 // Import unpacks an archive over a workspace, which old reads. It gives every
@@ -39,7 +43,7 @@ func Import(r io.Reader, old snapshot.Tree, workspace snapshot.Entry, sink snaps
 	if err != nil {
 		return workspace, nil, err
 	}
-	if u.entries == 0 && u.skipped[stripped] > 0 {
+	if u.tree.entries() == 0 && u.skipped[stripped] > 0 {
 		return workspace, nil, failure.Invalid("strip_components", "leaves nothing of the archive: lower it")
 	}
 	workspace, err = u.mergeInto(workspace)
@@ -79,6 +83,9 @@ func unreadable(err error) error {
 		return err
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
 		return refuse("it ends early: send all of it")
+	}
+	if _, inSpool := errors.AsType[*fs.PathError](err); inSpool {
+		return errSpool(err)
 	}
 	return refuse("it is damaged (%v): make it again", err)
 }

@@ -173,7 +173,7 @@ func FuzzImport(f *testing.F) {
 		w := newWorkspace()
 		err := w.load(data, archive.Options{})
 		if err == nil {
-			err = archive.Export(io.Discard, w.read, w.top.Ref)
+			err = archive.Export(io.Discard, nil, w.read, w.top.Ref)
 		}
 		if err != nil && !errors.Is(err, snapshot.ErrLimit) && !failure.Is(err, failure.InvalidArgument) {
 			t.Fatal(err)

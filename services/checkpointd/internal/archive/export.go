@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/turnstead/turnstead/internal/snapshot"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/admission"
 )
 
 const (
@@ -18,8 +19,9 @@ const (
 )
 
 // Export writes what a directory holds as a tar. After an error, the archive lacks its end.
-func Export(w io.Writer, tree snapshot.Tree, dir snapshot.Ref) error {
-	x := &exporter{tree: tree, archive: tar.NewWriter(w), firstNames: map[snapshot.Entry]string{}}
+func Export(w io.Writer, memory *admission.Call, tree snapshot.Tree, dir snapshot.Ref) error {
+	x := &exporter{memory: memory, links: memory.NewHold(), tree: tree, archive: tar.NewWriter(w), firstNames: map[snapshot.Entry]string{}}
+	defer x.links.Release()
 	if err := x.dir("", dir); err != nil {
 		return err
 	}
@@ -27,14 +29,21 @@ func Export(w io.Writer, tree snapshot.Tree, dir snapshot.Ref) error {
 }
 
 type exporter struct {
+	memory     *admission.Call
 	tree       snapshot.Tree
 	archive    *tar.Writer
 	firstNames map[snapshot.Entry]string
 	linkMemory int
+	links      *admission.Hold
 }
 
 func (x *exporter) dir(prefix string, dir snapshot.Ref) error {
-	return x.tree.Entries(dir, "", func(e snapshot.Entry) error {
+	held := x.memory.NewHold()
+	defer held.Release()
+	if err := held.Add(int64(len(prefix))); err != nil {
+		return err
+	}
+	return held.Listings(x.tree).Entries(dir, "", func(e snapshot.Entry) error {
 		h := &tar.Header{
 			Name: prefix + e.Name, Mode: int64(e.Mode), ModTime: time.Unix(e.MTime.Sec, int64(e.MTime.Nsec)),
 			Uid: owner, Gid: owner, Format: tar.FormatPAX,
@@ -52,6 +61,9 @@ func (x *exporter) dir(prefix string, dir snapshot.Ref) error {
 		default:
 			h.Typeflag = tar.TypeReg
 			h.Size = e.Size
+		}
+		if err := x.links.Set(int64(x.linkMemory)); err != nil {
+			return err
 		}
 		if err := x.archive.WriteHeader(h); err != nil {
 			return fmt.Errorf("write tar header: %w", err)

@@ -19,7 +19,9 @@ import (
 const (
 	pageSize  = 4096
 	maxTarget = 4095
-	// maxNameMemory bounds the names and link targets, which stay in memory until the end.
+	// pieceBytes is the memory of a snapshot.Piece.
+	pieceBytes = 48
+	// maxNameMemory bounds the names and link targets, which are kept until the end.
 	maxNameMemory = 64 << 20
 )
 
@@ -47,36 +49,24 @@ func timeOf(t time.Time) snapshot.Time {
 	return snapshot.Time{Sec: t.Unix(), Nsec: uint32(t.Nanosecond())}
 }
 
-// node is an entry of the tree that the archive describes.
-type node struct {
-	snapshot.Entry
-	children map[string]*node
-	// implied is set on a directory that has no entry of its own.
-	implied bool
-}
-
 // unpacker stores each file's content as it arrives, and the directories at the end.
 type unpacker struct {
 	Options
 	old  snapshot.Tree
 	sink snapshot.Sink
-	top  *node
+	tree *tree
 
 	chunker snapshot.Chunker
 	content *bufio.Reader
 
-	members, entries, bytes, nameBytes int64
-	skipped                            map[string]int
+	members, bytes, nameBytes int64
+	skipped                   map[string]int
 }
 
 func newUnpacker(old snapshot.Tree, sink snapshot.Sink, options Options) *unpacker {
-	u := &unpacker{Options: options, old: old, sink: sink, skipped: map[string]int{}, content: bufio.NewReaderSize(nil, pageSize)}
-	u.top = u.impliedDir("")
-	return u
-}
-
-func (u *unpacker) impliedDir(name string) *node {
-	return &node{Entry: snapshot.Entry{Name: name, Type: snapshot.TypeDir, Mode: 0o755, MTime: u.Now}, implied: true}
+	return &unpacker{
+		Options: options, old: old, sink: sink, tree: newTree(options.Now), skipped: map[string]int{}, content: bufio.NewReaderSize(nil, pageSize),
+	}
 }
 
 // maxMembers leaves room for a file of metadata beside each entry.
@@ -170,7 +160,8 @@ func (u *unpacker) add(m member) error {
 	if err != nil || m.Type != snapshot.TypeFile || m.linkTo != "" {
 		return err
 	}
-	n.Ref, err = u.store(m)
+	m.Ref, err = u.store(m)
+	u.tree.setRef(n, m.Ref)
 	if err == nil && source.err == nil {
 		// A zip entry's checksum is checked at its end.
 		if _, end := u.content.ReadByte(); end == nil {
@@ -189,61 +180,63 @@ func (u *unpacker) link(m member) (snapshot.Entry, error) {
 	if err != nil {
 		return m.Entry, err
 	}
-	n := u.top
-	for i := 0; i < len(parts) && n != nil; i++ {
-		n = n.children[parts[i]]
+	id, found := topNode, true
+	for i := 0; i < len(parts) && found; i++ {
+		id, found = u.tree.child(id, parts[i])
 	}
-	if n == nil || n.Type == snapshot.TypeDir {
+	if !found || u.tree.isDir(id) {
 		return m.Entry, refuse("%.200q is a hard link to %.200q, which is not an earlier file of the archive: make it with --hard-dereference", m.name, m.linkTo)
 	}
-	if n.Type == snapshot.TypeFile && n.Link == 0 {
+	e := u.tree.entry(id)
+	if e.Type == snapshot.TypeFile && e.Link == 0 {
 		sum := sha256.Sum256([]byte(strings.Join(slices.Concat(u.Path, parts), "/")))
-		n.Link = binary.LittleEndian.Uint64(sum[:]) | 1
+		e.Link = binary.LittleEndian.Uint64(sum[:]) | 1
+		u.tree.describe(id, e)
 	}
-	return n.Entry, nil
+	return e, nil
 }
 
 // insert adds a member, and the directories above it, to the tree. It checks the limits before any content is read.
-func (u *unpacker) insert(parts []string, m member) (*node, error) {
-	n := u.top
+func (u *unpacker) insert(parts []string, m member) (nodeID, error) {
+	if err := u.Limits.Check(0, 0, len(u.Path)+len(parts)); err != nil {
+		return 0, err
+	}
+	id := topNode
 	for i, part := range parts {
-		if n.Type != snapshot.TypeDir {
-			return nil, refuse("%.200q lies below %.200q, which is a link or a file: name it by its real path", m.name, strings.Join(parts[:i], "/"))
+		if !u.tree.isDir(id) {
+			return 0, refuse("%.200q lies below %.200q, which is a link or a file: name it by its real path", m.name, strings.Join(parts[:i], "/"))
 		}
-		child := n.children[part]
+		child, found := u.tree.child(id, part)
 		last := i == len(parts)-1
-		if child != nil && last && (child.Type != snapshot.TypeDir || m.Type != snapshot.TypeDir) {
-			return nil, refuse("the name %.200q is used twice: keep one", m.name)
+		if found && last && (!u.tree.isDir(child) || m.Type != snapshot.TypeDir) {
+			return 0, refuse("the name %.200q is used twice: keep one", m.name)
 		}
-		if child == nil {
-			if n.children == nil {
-				n.children = map[string]*node{}
-			}
-			child = u.impliedDir(strings.Clone(part))
-			n.children[child.Name] = child
-			u.entries++
+		if !found {
+			child = u.tree.addImplied(id, part)
 			u.nameBytes += int64(len(part))
 		}
-		n = child
+		id = child
 	}
-	// The strings are cloned, since they would keep the archive's whole headers in memory.
-	m.Name = n.Name
-	m.Target = strings.Clone(m.Target)
-	n.Entry = m.Entry
-	n.implied = false
+	u.tree.describe(id, m.Entry)
 
 	u.bytes += min(m.Size, u.Limits.Bytes+1) + int64(len(m.Target))
 	u.nameBytes += int64(len(m.Target))
 	if u.nameBytes > maxNameMemory {
-		return nil, fmt.Errorf("%w: its names and link targets hold more than %d bytes; send it in parts, with merge", snapshot.ErrLimit, maxNameMemory)
+		return 0, fmt.Errorf("%w: its names and link targets hold more than %d bytes; send it in parts, with merge", snapshot.ErrLimit, maxNameMemory)
 	}
-	return n, u.Limits.Check(u.bytes, u.entries, len(u.Path)+len(parts))
+	return id, u.Limits.Check(u.bytes, u.tree.entries(), 0)
 }
 
 // store cuts a file's content into objects. A sparse file's pages of zeros become holes.
 func (u *unpacker) store(m member) (_ snapshot.Ref, err error) {
+	held := u.Memory.NewHold()
+	defer held.Release()
 	var pieces []snapshot.Piece
 	for left := m.Size; left > 0; {
+		// A sparse file can have a piece for each page.
+		if err := held.Set(int64(cap(pieces)) * pieceBytes); err != nil {
+			return snapshot.Ref{}, err
+		}
 		size := left
 		hole := false
 		data := io.Reader(u.content)

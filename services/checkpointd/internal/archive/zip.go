@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"io/fs"
 	"math"
 	"os"
 	"regexp"
@@ -19,12 +20,18 @@ import (
 	"golang.org/x/text/encoding/charmap"
 
 	"github.com/turnstead/turnstead/internal/snapshot"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/admission"
 )
 
 // A zip's directory is read into memory whole, at about 250 bytes a member more than its size.
 const (
 	maxZipDirectory = 64 << 20
 	maxZipMembers   = 400_000
+	memberOverhead  = 250
+	// leastZipRecord is the size of a member without a name in the directory.
+	leastZipRecord = 46
+	// smallZipDirectory is the memory of a directory that needs no room of its own.
+	smallZipDirectory = 512 << 10
 )
 
 var driveLetter = regexp.MustCompile(`^[A-Za-z]:/`)
@@ -33,21 +40,25 @@ var driveLetter = regexp.MustCompile(`^[A-Za-z]:/`)
 func (u *unpacker) readZip(r io.Reader) error {
 	spool, err := os.CreateTemp("", "turnstead-import-")
 	if err != nil {
-		return fmt.Errorf("keep a zip archive: %w", err)
+		return errSpool(err)
 	}
 	defer func() { _ = spool.Close() }()
 	if err := os.Remove(spool.Name()); err != nil {
-		return fmt.Errorf("keep a zip archive: %w", err)
+		return errSpool(err)
 	}
 	size, err := io.Copy(spool, io.LimitReader(r, u.maxArchiveBytes()+1))
 	if err != nil {
-		return fmt.Errorf("keep a zip archive: %w", err)
+		return errSpool(err)
 	}
 	if size > u.maxArchiveBytes() {
 		return errBomb()
 	}
-	directory := &zipDirectory{file: spool}
+	directory := &zipDirectory{file: spool, size: size, held: u.Memory.NewHold()}
+	defer directory.held.Release()
 	archive, err := zip.NewReader(directory, size)
+	if directory.noRoom != nil {
+		return directory.noRoom
+	}
 	if errors.Is(err, zip.ErrFormat) {
 		return refuse("it ends early, or its directory is damaged: send all of it")
 	}
@@ -55,6 +66,9 @@ func (u *unpacker) readZip(r io.Reader) error {
 		return unreadable(err)
 	}
 	directory.read = true
+	if err := directory.held.Set(directory.memory()); err != nil {
+		return err
+	}
 	// Members are read one at a time, so they can share a decompressor.
 	inflater := flate.NewReader(nil)
 	archive.RegisterDecompressor(zip.Deflate, func(r io.Reader) io.ReadCloser {
@@ -70,6 +84,14 @@ func (u *unpacker) readZip(r io.Reader) error {
 		archive.File[i] = nil
 	}
 	return nil
+}
+
+// errSpool leaves out the temporary file's path, which is not for users to see.
+func errSpool(err error) error {
+	if inFile, ok := errors.AsType[*fs.PathError](err); ok {
+		err = inFile.Err
+	}
+	return fmt.Errorf("keep a zip archive in checkpointd's $TMPDIR: %w; send a tar, which needs no room there", err)
 }
 
 // addZipped adds a member. slashes says that some name in the archive has one.
@@ -152,6 +174,20 @@ type zipDirectory struct {
 	file           *os.File
 	bytes, members int
 	read           bool
+	size           int64
+	held           *admission.Hold
+	// noRoom is why the directory could not have the memory that it needs.
+	noRoom error
+}
+
+func (d *zipDirectory) memory() int64 { return int64(d.bytes + memberOverhead*d.members) }
+
+// reserve takes room for the most that the rest of the directory can need, which lies between
+// offset and the end of the archive. Taken bit by bit, several imports could wait for each other.
+func (d *zipDirectory) reserve(offset int64) error {
+	rest := d.size - offset
+	members := min(int64(d.members)+rest/leastZipRecord, maxZipMembers)
+	return d.held.Set(min(int64(d.bytes)+rest, maxZipDirectory) + memberOverhead*members)
 }
 
 func (d *zipDirectory) ReadAt(b []byte, offset int64) (int, error) {
@@ -159,10 +195,17 @@ func (d *zipDirectory) ReadAt(b []byte, offset int64) (int, error) {
 	if d.read {
 		return n, err
 	}
+	wasSmall := d.memory() <= smallZipDirectory
 	d.bytes += n
 	d.members += bytes.Count(b[:n], []byte("PK\x01\x02"))
 	if d.bytes > maxZipDirectory || d.members > maxZipMembers {
 		return 0, fmt.Errorf("%w: a zip archive may list %d files, in %d bytes; send a tar", snapshot.ErrLimit, maxZipMembers, maxZipDirectory)
+	}
+	if wasSmall && d.memory() > smallZipDirectory {
+		d.noRoom = d.reserve(offset)
+	}
+	if d.noRoom != nil {
+		return 0, d.noRoom
 	}
 	return n, err
 }

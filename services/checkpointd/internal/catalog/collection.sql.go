@@ -250,6 +250,38 @@ func (q *Queries) PackBeginDeleting(ctx context.Context, arg PackBeginDeletingPa
 	return items, nil
 }
 
+const packBeginDeletingUpload = `-- name: PackBeginDeletingUpload :many
+UPDATE turnstead.packs SET deleting = true
+WHERE checkpoint_id = $1 AND size_bytes = 0 AND condemned_at IS NOT NULL
+RETURNING id, key
+`
+
+type PackBeginDeletingUploadRow struct {
+	ID  int64
+	Key string
+}
+
+// A pack without a size was never recorded, so nothing names it or can be reading it.
+func (q *Queries) PackBeginDeletingUpload(ctx context.Context, checkpointID uuid.UUID) ([]PackBeginDeletingUploadRow, error) {
+	rows, err := q.db.Query(ctx, packBeginDeletingUpload, checkpointID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []PackBeginDeletingUploadRow
+	for rows.Next() {
+		var i PackBeginDeletingUploadRow
+		if err := rows.Scan(&i.ID, &i.Key); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const packCondemnAbandoned = `-- name: PackCondemnAbandoned :exec
 UPDATE turnstead.packs SET condemned_at = now() WHERE id = ANY (ARRAY(
     SELECT id FROM turnstead.packs

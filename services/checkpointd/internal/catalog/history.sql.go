@@ -238,6 +238,17 @@ func (q *Queries) HistorySetRecoveryPoint(ctx context.Context, arg HistorySetRec
 	return err
 }
 
+const sessionOwner = `-- name: SessionOwner :one
+SELECT coalesce(user_id, '')::text FROM turnstead.sessions WHERE uid = $1
+`
+
+func (q *Queries) SessionOwner(ctx context.Context, uid uuid.UUID) (string, error) {
+	row := q.db.QueryRow(ctx, sessionOwner, uid)
+	var column_1 string
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const sessionTouch = `-- name: SessionTouch :exec
 UPDATE turnstead.sessions SET updated_at = clock_timestamp() WHERE uid = $1
 `

@@ -10,6 +10,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/gitrules"
 	"github.com/turnstead/turnstead/internal/snapshot"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/admission"
 )
 
 // Dir is a directory of a checkpoint.
@@ -31,19 +32,26 @@ type Change struct {
 }
 
 // Changes visits what differs between two workspaces, leaving out .git, .agno and ignored files.
-func Changes(before, after Dir, visit func(Change) error) error {
+func Changes(memory *admission.Call, before, after Dir, visit func(Change) error) error {
 	if before.Ref == after.Ref {
 		return nil
 	}
-	rules, err := gitrules.New(nil, after.ReadFile, before.ReadFile)
+	held := memory.NewHold()
+	defer held.Release()
+	rules, err := gitrules.New(nil, after.GitFiles(held), before.GitFiles(held))
 	if err != nil {
 		return err
 	}
-	return compare("", before, after, rules, visit)
+	return compare(memory, "", before, after, rules, visit)
 }
 
-func compare(prefix string, before, after Dir, rules *gitrules.Rules, visit func(Change) error) error {
-	return snapshot.Compare(before.Tree, before.Ref, after.Tree, after.Ref, func(a, b *snapshot.Entry) error {
+func compare(memory *admission.Call, prefix string, before, after Dir, rules *gitrules.Rules, visit func(Change) error) error {
+	held := memory.NewHold()
+	defer held.Release()
+	if err := held.Add(int64(len(prefix))); err != nil {
+		return err
+	}
+	return snapshot.Compare(held.Listings(before.Tree), before.Ref, held.Listings(after.Tree), after.Ref, func(a, b *snapshot.Entry) error {
 		name := cmp.Or(a, b).Name
 		change := Change{prefix + name, before.file(a), after.file(b)}
 		if change.Path == ".agno" || gitrules.IsGitDir(name) {
@@ -54,11 +62,13 @@ func compare(prefix string, before, after Dir, rules *gitrules.Rules, visit func
 				return nil
 			}
 			before, after := Dir{before.Tree, a.Dir()}, Dir{after.Tree, b.Dir()}
-			rules, err := rules.Enter(name, after.ReadFile, before.ReadFile)
+			held := memory.NewHold()
+			defer held.Release()
+			rules, err := rules.Enter(name, after.GitFiles(held), before.GitFiles(held))
 			if err != nil {
 				return err
 			}
-			return compare(change.Path+"/", before, after, rules, visit)
+			return compare(memory, change.Path+"/", before, after, rules, visit)
 		}
 		report := func() error {
 			if (change.Before == nil && change.After == nil) || rules.Ignores(name, false) {
@@ -104,8 +114,33 @@ func (d Dir) file(e *snapshot.Entry) *File {
 	return &File{e, d.Tree}
 }
 
-// ReadFile implements gitrules.Files. It returns nil for a file that is missing or over the limit.
-func (d Dir) ReadFile(path string, limit int64) (_ []byte, err error) {
+// GitFiles reads the files from which the directory's rules are made. It adds
+// the memory of those rules to held, which must last as long as they do.
+func (d Dir) GitFiles(held *admission.Hold) gitrules.Files {
+	// An index is garbage once it is parsed, so one file's text takes the place of the one before.
+	var textBytes int64
+	return func(path string, limit int64) ([]byte, error) {
+		file, err := d.find(path, limit)
+		if file == nil {
+			return nil, err
+		}
+		if err := held.Add(file.Size - textBytes); err != nil {
+			return nil, err
+		}
+		textBytes = file.Size
+		text, err := file.bytes()
+		if err == nil {
+			err = held.Add(gitrules.Memory(path, text))
+		}
+		if err != nil {
+			return nil, err
+		}
+		return text, nil
+	}
+}
+
+// find returns nil for a file that is missing or over the limit.
+func (d Dir) find(path string, limit int64) (_ *File, err error) {
 	e := &snapshot.Entry{Type: snapshot.TypeDir, Ref: d.Ref}
 	for name := range strings.SplitSeq(path, "/") {
 		e, err = d.Tree.Find(e.Dir(), name)
@@ -116,7 +151,7 @@ func (d Dir) ReadFile(path string, limit int64) (_ []byte, err error) {
 	if e.Type != snapshot.TypeFile || e.Size > limit {
 		return nil, nil
 	}
-	return d.file(e).bytes()
+	return d.file(e), nil
 }
 
 // length is that of a file's content or a link's target. Here and below, a nil File is empty.

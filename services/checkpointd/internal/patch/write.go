@@ -13,6 +13,8 @@ import (
 
 	"github.com/klauspost/compress/zlib"
 	"github.com/rogpeppe/go-internal/diff"
+
+	"github.com/turnstead/turnstead/services/checkpointd/internal/admission"
 )
 
 // Files are compared line by line up to these sizes. Larger ones are written whole, as binary.
@@ -22,9 +24,9 @@ const (
 )
 
 // Write writes what differs between two workspaces as a patch.
-func Write(w io.Writer, before, after Dir) error {
-	p := &writer{Writer: bufio.NewWriter(w)}
-	err := Changes(before, after, func(c Change) error {
+func Write(w io.Writer, memory *admission.Call, before, after Dir) error {
+	p := &writer{Writer: bufio.NewWriter(w), memory: memory}
+	err := Changes(memory, before, after, func(c Change) error {
 		if c.Before == nil || c.After == nil || c.Before.Type == c.After.Type {
 			return p.change(c)
 		}
@@ -43,6 +45,7 @@ func Write(w io.Writer, before, after Dir) error {
 // writer does not check each write, since bufio.Writer keeps the first error for Flush.
 type writer struct {
 	*bufio.Writer
+	memory   *admission.Call
 	deflater *zlib.Writer
 }
 
@@ -91,7 +94,9 @@ func (p *writer) change(c Change) error {
 	}
 	p.printf("index %s..%s%s\n", ids[0], ids[1], mode)
 
-	hunks, isText, err := c.hunks()
+	held := p.memory.NewHold()
+	defer held.Release()
+	hunks, isText, err := c.hunks(held)
 	switch {
 	case err != nil:
 		return err
@@ -108,22 +113,50 @@ func (p *writer) change(c Change) error {
 	return err
 }
 
-func (c Change) hunks() (hunks []byte, isText bool, err error) {
-	var texts [2][]byte
-	for i, f := range []*File{c.Before, c.After} {
+// hunks leaves held with the memory of its result.
+func (c Change) hunks(held *admission.Hold) (hunks []byte, isText bool, err error) {
+	// A comparison has the texts, their lines, the changed lines and the result, which grows by doubling.
+	const copies, bytesPerLine = 5, 120
+	sides := []*File{c.Before, c.After}
+	// The files are measured first, so that all the memory can be asked for at once.
+	var need int64
+	for _, f := range sides {
 		if f.length() > maxTextBytes {
 			return nil, false, nil
 		}
+		var shape textShape
+		if err := f.writeTo(&shape); err != nil {
+			return nil, false, err
+		}
+		if shape.hasNUL || shape.lines > maxTextLines {
+			return nil, false, nil
+		}
+		need += copies*f.length() + bytesPerLine*shape.lines
+	}
+	if err := held.Set(need); err != nil {
+		return nil, false, err
+	}
+	var texts [2][]byte
+	for i, f := range sides {
 		texts[i], err = f.bytes()
 		if err != nil {
 			return nil, false, err
 		}
-		if bytes.IndexByte(texts[i], 0) >= 0 || bytes.Count(texts[i], []byte("\n")) > maxTextLines {
-			return nil, false, nil
-		}
 	}
 	unified := diff.Diff("a", texts[0], "b", texts[1])
-	return unified[bytes.Index(unified, []byte("\n@@ "))+1:], true, nil
+	return unified[bytes.Index(unified, []byte("\n@@ "))+1:], true, held.Set(int64(cap(unified)))
+}
+
+// textShape notes what decides whether the bytes written to it are compared as text.
+type textShape struct {
+	lines  int64
+	hasNUL bool
+}
+
+func (s *textShape) Write(b []byte) (int, error) {
+	s.lines += int64(bytes.Count(b, []byte("\n")))
+	s.hasNUL = s.hasNUL || bytes.IndexByte(b, 0) >= 0
+	return len(b), nil
 }
 
 // literal writes one side of a binary patch.

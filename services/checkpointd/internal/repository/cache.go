@@ -8,12 +8,8 @@ import (
 	"github.com/google/uuid"
 )
 
-const (
-	// cacheBytes has room for one checkpoint of a million objects.
-	cacheBytes = 80 << 20
-	// cacheIdle outlasts a warm computer's default life.
-	cacheIdle = 6 * time.Minute
-)
+// cacheIdle outlasts a warm computer's default life.
+const cacheIdle = 6 * time.Minute
 
 // cache keeps each recent session's index. A user takes the index out and
 // puts it back, so indexes need no lock, and a second user just loads its own.

@@ -9,6 +9,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gitrules"
 	"github.com/turnstead/turnstead/internal/snapshot"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/admission"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/patch"
 )
 
@@ -21,7 +22,7 @@ const (
 // changedFiles compares a finished upload with its parent. The list is not worth
 // failing a run for, so one that cannot be completed is only marked as truncated.
 func (r *Repository) changedFiles(ctx context.Context, req PutRequest, reliesOn snapshot.Hash, u *upload, stored Stored) *apiv1.FileChanges {
-	list := &changeList{tree: r.tree(ctx, nil, u.added, u.base)}
+	list := &changeList{memory: req.Memory, tree: r.tree(ctx, nil, u.added, u.base)}
 	err := func() error {
 		before := snapshot.EmptyDir
 		switch {
@@ -43,7 +44,9 @@ func (r *Repository) changedFiles(ctx context.Context, req PutRequest, reliesOn 
 		if before == stored.workspace {
 			return nil
 		}
-		rules, err := gitrules.New(nil, list.versions(before, stored.workspace)...)
+		held := req.Memory.NewHold()
+		defer held.Release()
+		rules, err := gitrules.New(nil, list.versions(held, before, stored.workspace)...)
 		if err != nil {
 			return err
 		}
@@ -79,6 +82,7 @@ func rankOf(rules *gitrules.Rules, name string, isDir bool) rank {
 }
 
 type changeList struct {
+	memory        *admission.Call
 	oldTree, tree snapshot.Tree
 	ranks         [rankCount]boundedChanges
 }
@@ -105,11 +109,11 @@ func (l *changeList) hasRoom(r rank) bool {
 }
 
 // versions gives git's files of a directory, as it is and as it was. They decide
-// only the order of the list, so one that cannot be read counts as missing.
-func (l *changeList) versions(oldDir, newDir snapshot.Ref) (versions []gitrules.Files) {
+// only the order of the list, so one that cannot be read, or has no room, counts as missing.
+func (l *changeList) versions(held *admission.Hold, oldDir, newDir snapshot.Ref) (versions []gitrules.Files) {
 	for _, dir := range []patch.Dir{{Tree: l.tree, Ref: newDir}, {Tree: l.oldTree, Ref: oldDir}} {
 		versions = append(versions, func(name string, limit int64) ([]byte, error) {
-			content, _ := dir.ReadFile(name, limit)
+			content, _ := dir.GitFiles(held)(name, limit)
 			return content, nil
 		})
 	}
@@ -117,7 +121,12 @@ func (l *changeList) versions(oldDir, newDir snapshot.Ref) (versions []gitrules.
 }
 
 func (l *changeList) add(prefix string, oldDir, newDir snapshot.Ref, rules *gitrules.Rules) error {
-	return snapshot.Compare(l.oldTree, oldDir, l.tree, newDir, func(before, after *snapshot.Entry) (err error) {
+	held := l.memory.NewHold()
+	defer held.Release()
+	if err := held.Add(int64(len(prefix))); err != nil {
+		return err
+	}
+	return snapshot.Compare(held.Listings(l.oldTree), oldDir, held.Listings(l.tree), newDir, func(before, after *snapshot.Entry) (err error) {
 		name := cmp.Or(before, after).Name
 		path := prefix + name
 		if path == ".agno" || name == ".git" {
@@ -138,8 +147,10 @@ func (l *changeList) add(prefix string, oldDir, newDir snapshot.Ref, rules *gitr
 			return nil
 		}
 		var inner *gitrules.Rules
+		innerHeld := l.memory.NewHold()
+		defer innerHeld.Release()
 		if best != ignored {
-			inner, err = rules.Enter(name, l.versions(before.Dir(), after.Dir())...)
+			inner, err = rules.Enter(name, l.versions(innerHeld, before.Dir(), after.Dir())...)
 		}
 		if err != nil {
 			return err

@@ -28,6 +28,7 @@ package repository
 //
 // The packs of an upload that fails or times out were never named by a checkpoint.
 // They are condemned directly, and an upload with a condemned pack cannot be recorded.
+// An upload that fails also deletes them itself, with no grace period.
 
 import (
 	"context"

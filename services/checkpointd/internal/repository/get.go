@@ -4,16 +4,12 @@ import (
 	"context"
 	"errors"
 	"io"
-	"math"
 
 	"github.com/google/uuid"
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/snapshot"
 )
-
-// noLimits is for stored trees, which met the limits of their day.
-var noLimits = snapshot.Limits{Bytes: math.MaxInt64, Entries: math.MaxInt64, Depth: math.MaxInt}
 
 // Get writes a checkpoint's restore stream to w, verifying each object first.
 // Before that, it announces the root of the tree that the stream holds.
@@ -38,7 +34,7 @@ func (s *source) stream(ctx context.Context, withoutConversations bool, announce
 	rootHash := s.root
 	stream := snapshot.NewStreamWriter(w, snapshot.Hash{})
 	// made holds the objects that take the place of the conversations.
-	made := map[snapshot.Ref]snapshot.Object{}
+	made := map[snapshot.Ref][]byte{}
 	if withoutConversations {
 		root, err := s.tree(ctx).Root(rootHash)
 		if err != nil {
@@ -46,30 +42,42 @@ func (s *source) stream(ctx context.Context, withoutConversations bool, announce
 		}
 		content := snapshot.Root{Workspace: root.Workspace, Conversations: snapshot.EmptyDir}.Encode()
 		ref := snapshot.RefOf(snapshot.KindRoot, content)
-		made[ref] = snapshot.Seal(ref, content, nil)
-		made[snapshot.EmptyDir] = snapshot.Seal(snapshot.EmptyDir, nil, nil)
+		made[ref] = content
+		made[snapshot.EmptyDir] = nil
 		rootHash = ref.Hash
 	}
 	announce(rootHash)
-	walker := snapshot.NewWalker(func(ref snapshot.Ref) (o snapshot.Object, err error) {
-		o, ok := made[ref]
-		if !ok {
-			o, _, err = s.read(ctx, ref)
-			if err != nil {
-				return o, err
-			}
+	// send writes an object, and returns its content.
+	send := func(ref snapshot.Ref) ([]byte, error) {
+		if content, ok := made[ref]; ok {
+			return content, stream.Write(snapshot.Seal(ref, content, nil))
 		}
-		return o, stream.Write(o)
-	}, noLimits)
+		o, content, err := s.read(ctx, ref)
+		if err != nil {
+			return nil, err
+		}
+		return content, stream.Write(o)
+	}
+	// The walk reads all objects but chunks by itself. Unlike a Walker it keeps only
+	// hashes for the directories above it, so a deep tree costs little memory.
+	sendAll := func(dir snapshot.Ref) error {
+		return snapshot.Tree(send).ReachFrom(dir, func(ref snapshot.Ref) (bool, error) {
+			if ref.Kind != snapshot.KindChunk {
+				return true, nil
+			}
+			_, err := send(ref)
+			return false, err
+		})
+	}
 
-	root, err := walker.Root(rootHash)
+	root, err := snapshot.Tree(send).Root(rootHash)
 	if err == nil {
-		err = walker.All(root.Conversations)
+		err = sendAll(root.Conversations)
 	}
 	if err != nil {
 		return explain(err, failure.NativeStateMissing, "conversation")
 	}
-	if err := walker.All(root.Workspace.Ref); err != nil {
+	if err := sendAll(root.Workspace.Ref); err != nil {
 		return explain(err, failure.CheckpointDamaged, "workspace")
 	}
 	s.close()

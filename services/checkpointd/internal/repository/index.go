@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/turnstead/turnstead/internal/platform/panics"
+	"github.com/turnstead/turnstead/internal/platform/scratch"
 	"github.com/turnstead/turnstead/internal/snapshot"
 )
 
@@ -45,6 +46,14 @@ func (c *objectIndex) addPack(p pack, tail []byte) error {
 	})
 }
 
+// addStoredPack is addPack for a tail from the store, which may be damaged.
+func (c *objectIndex) addStoredPack(p pack, tail *scratch.Block[byte]) error {
+	if err := tail.Use(func(b []byte) error { return c.addPack(p, b) }); err != nil {
+		return &packError{p, err}
+	}
+	return nil
+}
+
 // covers reports whether the index is of exactly these packs.
 func (c *objectIndex) covers(ids []int64) bool {
 	return slices.EqualFunc(c.packs, ids, func(p pack, id int64) bool { return p.ID == id })
@@ -70,7 +79,7 @@ func (c *objectIndex) bytes() int {
 	if c == nil {
 		return 0
 	}
-	return 1024 + 160*len(c.packs) + 66*c.objects.Len() + 90*c.summaries.Len()
+	return 1024 + 160*len(c.packs) + 74*c.objects.Len() + 106*c.summaries.Len()
 }
 
 // load reads the indexes of packs. It goes on past those that are damaged,
@@ -82,9 +91,10 @@ func (r *Repository) load(ctx context.Context, ids []int64) (*objectIndex, []*pa
 }
 
 // readTail reads a pack's index and trailer.
-func (r *Repository) readTail(ctx context.Context, p pack) ([]byte, error) {
-	tail := make([]byte, snapshot.PackTailSize(int(p.Objects)))
-	err := r.store.ReadAt(ctx, p.Key, tail, p.SizeBytes-int64(len(tail)))
+func (r *Repository) readTail(ctx context.Context, p pack) (*scratch.Block[byte], error) {
+	size := snapshot.PackTailSize(int(p.Objects))
+	tail := scratch.NewBlock[byte](int(size))
+	err := tail.Use(func(b []byte) error { return r.store.ReadAt(ctx, p.Key, b, p.SizeBytes-size) })
 	return tail, readError(p, err)
 }
 
@@ -101,7 +111,7 @@ func (r *Repository) loadMore(ctx context.Context, c *objectIndex, ids []int64) 
 		return nil, errCollected
 	}
 	for batch := range slices.Chunk(packs, parallelReads) {
-		tails := make([][]byte, len(batch))
+		tails := make([]*scratch.Block[byte], len(batch))
 		errs := make([]error, len(batch))
 		var reads sync.WaitGroup
 		for i, p := range batch {
@@ -114,9 +124,7 @@ func (r *Repository) loadMore(ctx context.Context, c *objectIndex, ids []int64) 
 		for i, p := range batch {
 			err := errs[i]
 			if err == nil {
-				if malformed := c.addPack(p, tails[i]); malformed != nil {
-					err = &packError{p, malformed}
-				}
+				err = c.addStoredPack(p, tails[i])
 			}
 			err = r.recordDamage(ctx, err)
 			if damage, ok := errors.AsType[*packError](err); ok {

@@ -7,8 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"syscall"
 
 	"github.com/google/uuid"
 	"golang.org/x/sync/errgroup"
@@ -21,7 +19,9 @@ import (
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/snapshot"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/admission"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/catalog"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/store"
 )
 
 // PutRequest is a capture stream and what the coordinator knows about it.
@@ -34,7 +34,11 @@ type PutRequest struct {
 	Savepoint bool
 	// The sizes of the mounts that a restore must fit in; 0 for no bound.
 	WorkspaceBytes, RuntimeBytes int64
-	Limits                       snapshot.Limits
+	// WorkspaceEntries is how many entries that mount has inodes for; 0 for no bound.
+	WorkspaceEntries int64
+	Limits           snapshot.Limits
+	// Memory is what the call may hold beyond its share.
+	Memory *admission.Call
 	// Import is set for a stream that checkpointd made of an archive. It runs in
 	// the transaction that records the checkpoint, and must call record once.
 	Import func(tx *postgres.Tx, id uuid.UUID, record func() error) error
@@ -71,8 +75,9 @@ func (r *Repository) Put(ctx context.Context, req PutRequest) (Stored, error) {
 		err = failure.New(failure.GuestIncompatible, "%v", err)
 	case errors.Is(err, snapshot.ErrDamaged):
 		err = failure.New(failure.CheckpointFailed, "the sandbox's checkpoint was refused (%v); submit the run again", err)
-	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT), errors.Is(err, syscall.EROFS), errors.Is(err, fs.ErrPermission):
-		err = failure.New(failure.CheckpointFailed, "the checkpoint store takes no more (%v); free space in it, or correct its permissions", err)
+	case errors.Is(err, store.ErrFull), errors.Is(err, store.ErrReadOnly):
+		r.log.Error("the store refused a pack", "error", store.Detail(err))
+		err = failure.New(failure.CheckpointFailed, "the checkpoint store takes no more (%v); its operator must free space in it, or correct its permissions", err)
 	}
 	return stored, err
 }
@@ -92,6 +97,7 @@ func (r *Repository) put(ctx context.Context, req PutRequest) (_ Stored, err err
 	}
 	u := r.newUpload(ctx, req.Session, base)
 	u.importing = req.Import != nil
+	u.buffers = req.Memory.NewHold()
 	// The parent's packs are checked in the background, while the upload waits on its own writes.
 	var parentCheck errgroup.Group
 	parentCheck.Go(panics.Guard(func() error { return r.checkPacks(ctx, base.packs) }))
@@ -241,21 +247,44 @@ func receive(u *upload, stream *snapshot.StreamReader, req PutRequest) (Stored, 
 	}
 	stored := Stored{ID: u.checkpoint, Root: o.Hash, ConversationIDs: root.ConversationIDs, workspace: root.Workspace.Ref}
 	for _, area := range []struct {
-		name  string
 		ref   snapshot.Ref
-		mount int64
-	}{{"workspace", root.Workspace.Ref, req.WorkspaceBytes}, {"runtime", root.Conversations, req.RuntimeBytes}} {
+		mount mount
+	}{
+		{root.Workspace.Ref, mount{"workspace", req.WorkspaceBytes, req.WorkspaceEntries}},
+		{root.Conversations, mount{"runtime", req.RuntimeBytes, 0}},
+	} {
 		summary, err := verifier.Summarize(area.ref)
 		if err != nil {
 			return Stored{}, err
 		}
-		if area.mount > 0 && summary.Space > area.mount {
-			return Stored{}, fmt.Errorf("%w: its files need %d bytes, hard links counted in full, and the %s mount has %d; make the mount larger",
-				snapshot.ErrLimit, summary.Space, area.name, area.mount)
+		if req.Import != nil {
+			// A guest's links were on the mount already. It counts only files when it chooses what to leave out.
+			summary.Space += summary.LinkSpace
+		}
+		if err := area.mount.check(summary); err != nil {
+			return Stored{}, err
 		}
 		stored.SizeBytes += summary.Bytes
 	}
 	return stored, nil
+}
+
+// mount is where an area is restored. A zero is no bound.
+type mount struct {
+	name           string
+	bytes, entries int64
+}
+
+func (m mount) check(area snapshot.Summary) error {
+	switch {
+	case m.bytes > 0 && area.Space > m.bytes:
+		return fmt.Errorf("%w: its files need %d bytes, hard links counted in full, and the %s mount has %d; make the mount larger",
+			snapshot.ErrLimit, area.Space, m.name, m.bytes)
+	case m.entries > 0 && area.Entries > m.entries:
+		return fmt.Errorf("%w: it has %d files, directories and links, and the %s mount has inodes for %d; send fewer, since only a larger mount can have more",
+			snapshot.ErrLimit, area.Entries, m.name, m.entries)
+	}
+	return nil
 }
 
 // record commits the upload's packs and its unpublished checkpoint together.

@@ -4,6 +4,7 @@ import (
 	"container/list"
 	"context"
 
+	"github.com/turnstead/turnstead/internal/platform/scratch"
 	"github.com/turnstead/turnstead/internal/snapshot"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/store"
 )
@@ -35,7 +36,7 @@ type reader struct {
 type blockID struct{ pack, number uint32 }
 
 type block struct {
-	data    []byte // nil once evicted
+	data    *scratch.Block[byte] // nil once evicted
 	element *list.Element
 	misses  int
 }
@@ -101,27 +102,27 @@ func (r *reader) fill(ctx context.Context, into []byte, position, offset uint32)
 	if b.data == nil {
 		start := int64(id.number) * blockSize
 		data := r.allocate(int(min(blockSize, p.SizeBytes-snapshot.PackTailSize(int(p.Objects))-start)))
-		if err := r.store.ReadAt(ctx, p.Key, data, start); err != nil {
+		if err := data.Use(func(b []byte) error { return r.store.ReadAt(ctx, p.Key, b, start) }); err != nil {
 			return err
 		}
 		*b = block{data: data, element: r.loaded.PushFront(b)}
-		r.bytes += len(data)
+		r.bytes += data.Len()
 	}
-	copy(into, b.data[offset%blockSize:])
+	b.data.CopyTo(into, int(offset%blockSize))
 	return nil
 }
 
 // allocate makes room for a block, and reuses an evicted one's memory if it can.
-func (r *reader) allocate(size int) []byte {
-	var data []byte
+func (r *reader) allocate(size int) *scratch.Block[byte] {
+	var data *scratch.Block[byte]
 	for r.bytes+size > readerBytes {
 		oldest := r.loaded.Remove(r.loaded.Back()).(*block)
 		data = oldest.data
-		r.bytes -= len(oldest.data)
+		r.bytes -= oldest.data.Len()
 		*oldest = block{}
 	}
-	if len(data) != size {
-		return make([]byte, size)
+	if data == nil || data.Len() != size {
+		return scratch.NewBlock[byte](size)
 	}
 	return data
 }

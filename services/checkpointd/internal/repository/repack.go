@@ -151,8 +151,8 @@ func (p *repacking) copy(ctx context.Context, as use, kept []uint32) error {
 	for _, position := range kept {
 		stays[position] = true
 	}
-	for _, position := range p.order[as] {
-		hash, at := p.index.objects.At(int(position))
+	for i := range p.order[as].Len() {
+		hash, at := p.index.objects.At(int(p.order[as].At(i)))
 		if stays[at.pack] {
 			continue
 		}

@@ -27,8 +27,8 @@ type Repository struct {
 	log   *slog.Logger
 }
 
-// New returns a Repository with an empty cache, if the store is the database's.
-func New(ctx context.Context, db *postgres.DB, packs *store.Store, log *slog.Logger) (*Repository, error) {
+// New returns a Repository with an empty cache of cacheBytes, if the store is the database's.
+func New(ctx context.Context, db *postgres.DB, packs *store.Store, cacheBytes int, log *slog.Logger) (*Repository, error) {
 	r := &Repository{db: db, q: catalog.New(db), store: packs, cache: newCache(cacheBytes), log: log}
 	return r, r.claimStore(ctx)
 }

@@ -7,10 +7,13 @@ import (
 	"strings"
 
 	"github.com/google/uuid"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/snapshot"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/admission"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/catalog"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/store"
 )
@@ -19,6 +22,9 @@ import (
 const (
 	packBytes  = 32 << 20
 	packMemory = 4 << 20
+	// smallUpload is how large a pack may get before its writer's buffers are counted.
+	// Most turns change less, and so never wait for room.
+	smallUpload = 256 << 10
 )
 
 // upload writes one Put's packs. It is the snapshot.Holdings of that Put.
@@ -37,6 +43,8 @@ type upload struct {
 	keys []string
 	// importing is set if the session may not exist yet.
 	importing bool
+	// buffers is the memory of the open pack. It is nil for a repack, of which there is one at a time.
+	buffers *admission.Hold
 }
 
 // openPack is the pack that is being written.
@@ -94,6 +102,12 @@ func (u *upload) add(o snapshot.Object) error {
 			return err
 		}
 	}
+	if u.open.writer.Size()+int64(len(o.Stored)) > smallUpload {
+		// What a PackWriter holds is there twice for a moment, as it grows and as it finishes.
+		if err := u.buffers.Set(2*packMemory + u.repository.store.WriterBytes()); err != nil {
+			return err
+		}
+	}
 	u.open.headers.Add(o.Hash, locate(o.Header, 0, 0))
 	if err := u.open.writer.Add(o); err != nil {
 		return err
@@ -136,6 +150,8 @@ func (u *upload) finishPack() error {
 	if open == nil {
 		return nil
 	}
+	// Large uploads take turns, a pack at a time.
+	defer u.buffers.Release()
 	tail, err := open.writer.Finish()
 	if err != nil {
 		return err
@@ -152,7 +168,9 @@ func (u *upload) finishPack() error {
 	return u.added.addPack(open.pack, tail)
 }
 
-// abandon hands a failed upload's packs to the collector early.
+// abandon deletes a failed upload's packs, so that their space is free when its caller hears of
+// the failure. They need no grace period, since no checkpoint has ever named them.
+// Whatever it cannot delete in the time that it has is left to the collector.
 func (u *upload) abandon() {
 	if u.open != nil {
 		u.open.file.Abort()
@@ -165,5 +183,22 @@ func (u *upload) abandon() {
 	err := u.repository.q.PackCondemnUpload(ctx, catalog.PackCondemnUploadParams{SessionUID: u.session, CheckpointID: u.checkpoint, Keys: u.keys})
 	if err != nil {
 		u.repository.log.Warn("cannot condemn the packs of a failed upload; they will be collected later", "error", err)
+		return
 	}
+	if err := u.deletePacks(ctx); err != nil {
+		u.repository.log.Warn("cannot delete the packs of a failed upload; they will be collected later", "error", store.Detail(err))
+	}
+}
+
+func (u *upload) deletePacks(ctx context.Context) error {
+	packs, err := u.repository.q.PackBeginDeletingUpload(ctx, u.checkpoint)
+	if err != nil {
+		return err
+	}
+	var deletions errgroup.Group
+	deletions.SetLimit(parallelReads)
+	for _, p := range packs {
+		deletions.Go(panics.Guard(func() error { return u.repository.deletePack(ctx, catalog.PackBeginDeletingRow(p)) }))
+	}
+	return deletions.Wait()
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/turnstead/turnstead/internal/platform/scratch"
 	"github.com/turnstead/turnstead/internal/snapshot"
 )
 
@@ -37,9 +38,9 @@ const (
 type packUsage struct {
 	index  *objectIndex
 	reader *reader
-	uses   []use // by position in the index
+	uses   scratch.Array[use] // by position in the index
 	// order lists the positions of each use's objects, as a restore meets them.
-	order [byNewer + 1][]uint32
+	order [byNewer + 1]scratch.Array[uint32]
 	// needs says what each use takes from each pack, by its position.
 	needs [byNewer + 1]map[uint32]need
 }
@@ -58,17 +59,19 @@ func (u *packUsage) mark(ctx context.Context, root []byte, as use) error {
 	if err != nil {
 		return err
 	}
-	u.uses = append(u.uses, make([]use, u.index.objects.Len()-len(u.uses))...)
+	for u.uses.Len() < u.index.objects.Len() {
+		u.uses.Append(0)
+	}
 	return u.reader.tree(ctx).Reach(hash, func(ref snapshot.Ref) (bool, error) {
 		position, ok := u.index.objects.Position(ref.Hash)
 		if !ok {
 			return false, &lostError{hash: ref.Hash}
 		}
-		if u.uses[position] == byHead || u.uses[position] == as {
+		if marked := u.uses.At(position); marked == byHead || marked == as {
 			return false, nil
 		}
-		u.uses[position] = as
-		u.order[as] = append(u.order[as], uint32(position))
+		u.uses.Set(position, as)
+		u.order[as].Append(uint32(position))
 		_, at := u.index.objects.At(position)
 		indexEntry := snapshot.PackTailSize(1) - snapshot.PackTailSize(0)
 		n := u.needs[as][at.pack]

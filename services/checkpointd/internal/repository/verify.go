@@ -165,8 +165,8 @@ func (r *Repository) readWhole(ctx context.Context, p pack) error {
 		return err
 	}
 	c := new(objectIndex)
-	if err := c.addPack(p, tail); err != nil {
-		return &packError{p, err}
+	if err := c.addStoredPack(p, tail); err != nil {
+		return err
 	}
 	objects := newReader(r.store, c)
 	for hash, at := range c.objects.All() {

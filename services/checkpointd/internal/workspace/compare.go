@@ -13,6 +13,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
 	"github.com/turnstead/turnstead/internal/snapshot"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/admission"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/catalog"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/patch"
 )
@@ -46,11 +47,16 @@ func (s *Server) sides(ctx context.Context, sessionUID string, c *apiv1.Comparis
 	return after.BaseID, &after.ID, nil
 }
 
-func (s *Server) compare(ctx context.Context, sessionUID string, c *apiv1.Comparison, use func(before, after patch.Dir) error) error {
+func (s *Server) compare(ctx context.Context, sessionUID string, c *apiv1.Comparison, use func(memory *admission.Call, before, after patch.Dir) error) error {
 	from, to, err := s.sides(ctx, sessionUID, c)
 	if err != nil {
 		return err
 	}
+	memory, err := s.admitRead(ctx, sessionUID)
+	if err != nil {
+		return err
+	}
+	defer memory.End()
 	// The later one is opened first and closed last, since it is the one worth caching.
 	after, err := s.open(ctx, to)
 	if err != nil {
@@ -62,21 +68,21 @@ func (s *Server) compare(ctx context.Context, sessionUID string, c *apiv1.Compar
 		return err
 	}
 	defer before.Close()
-	return use(patch.Dir{Tree: before.Tree, Ref: before.Root.Workspace.Ref}, patch.Dir{Tree: after.Tree, Ref: after.Root.Workspace.Ref})
+	return use(memory, patch.Dir{Tree: before.Tree, Ref: before.Root.Workspace.Ref}, patch.Dir{Tree: after.Tree, Ref: after.Root.Workspace.Ref})
 }
 
 // DiffWorkspace implements the call of that name.
 func (s *Server) DiffWorkspace(call *checkpointdv1.DiffWorkspaceRequest, stream checkpointdv1.WorkspaceService_DiffWorkspaceServer) error {
-	return s.compare(stream.Context(), call.GetSessionUid(), call.GetRequest().GetComparison(), func(before, after patch.Dir) error {
-		return streamTo(func(data []byte) error { return stream.Send(&apiv1.DiffWorkspaceResponse{Data: data}) },
-			func(w io.Writer) error { return patch.Write(w, before, after) })
+	return s.compare(stream.Context(), call.GetSessionUid(), call.GetRequest().GetComparison(), func(memory *admission.Call, before, after patch.Dir) error {
+		return streamTo(func(data []byte) error { return sendInTime(stream, &apiv1.DiffWorkspaceResponse{Data: data}) },
+			func(w io.Writer) error { return patch.Write(w, memory, before, after) })
 	})
 }
 
 // ListChanges implements the call of that name.
 func (s *Server) ListChanges(call *checkpointdv1.ListChangesRequest, stream checkpointdv1.WorkspaceService_ListChangesServer) error {
-	return s.compare(stream.Context(), call.GetSessionUid(), call.GetRequest().GetComparison(), func(before, after patch.Dir) error {
-		return patch.Changes(before, after, func(c patch.Change) (err error) {
+	return s.compare(stream.Context(), call.GetSessionUid(), call.GetRequest().GetComparison(), func(memory *admission.Call, before, after patch.Dir) error {
+		return patch.Changes(memory, before, after, func(c patch.Change) (err error) {
 			change := &apiv1.ListChangesResponse{}
 			change.Before, err = describeWithHash(c.Path, c.Before)
 			if err != nil {
@@ -86,7 +92,7 @@ func (s *Server) ListChanges(call *checkpointdv1.ListChangesRequest, stream chec
 			if err != nil {
 				return err
 			}
-			return stream.Send(change)
+			return sendInTime(stream, change)
 		})
 	})
 }

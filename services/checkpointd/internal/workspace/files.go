@@ -19,12 +19,17 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
 	"github.com/turnstead/turnstead/internal/snapshot"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/admission"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/archive"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/catalog"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/repository"
 )
 
-const maxPageBytes = 1 << 20
+const (
+	maxPageBytes = 1 << 20
+	// maxPathBytes is above any path of the deepest tree with the longest names.
+	maxPathBytes = 256 << 10
+)
 
 var fileTypes = map[snapshot.Type]apiv1.FileType{
 	snapshot.TypeFile:    apiv1.FileType_FILE_TYPE_REGULAR,
@@ -34,6 +39,9 @@ var fileTypes = map[snapshot.Type]apiv1.FileType{
 
 // splitPath returns the components of a path that is relative to the workspace, or starts with /workspace.
 func splitPath(text string) ([]string, error) {
+	if len(text) > maxPathBytes {
+		return nil, failure.Invalid("path", "has %d bytes, which is more than any path in a workspace", len(text))
+	}
 	if rest, ok := strings.CutPrefix(text+"/", "/workspace/"); ok {
 		text = rest
 	}
@@ -47,14 +55,21 @@ func splitPath(text string) ([]string, error) {
 // found is an entry of an open checkpoint.
 type found struct {
 	*repository.View
-	entry *snapshot.Entry
-	path  string
+	memory *admission.Call
+	entry  *snapshot.Entry
+	path   string
 	// checkpoint is empty for a session that has none.
 	checkpoint string
 }
 
+// Close gives back the view and the call's memory.
+func (f *found) Close() {
+	f.View.Close()
+	f.memory.End()
+}
+
 // find opens the selected checkpoint at a path. The caller must Close the result.
-func (s *Server) find(ctx context.Context, sessionUID string, which selector, at string) (*found, error) {
+func (s *Server) find(ctx context.Context, sessionUID string, which selector, at string) (f *found, err error) {
 	session, id, err := parseSelector(sessionUID, which)
 	parts, pathErr := splitPath(at)
 	if err := cmp.Or(err, pathErr); err != nil {
@@ -64,23 +79,32 @@ func (s *Server) find(ctx context.Context, sessionUID string, which selector, at
 	if err != nil {
 		return nil, err
 	}
+	memory, err := s.admitRead(ctx, sessionUID)
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		if f == nil {
+			memory.End()
+		}
+	}()
 	view, err := s.open(ctx, idOf(checkpoint))
 	if err != nil {
 		return nil, err
 	}
-	f := &found{View: view, entry: &view.Root.Workspace, path: strings.Join(parts, "/")}
+	result := &found{View: view, memory: memory, entry: &view.Root.Workspace, path: strings.Join(parts, "/")}
 	if checkpoint != nil {
-		f.checkpoint = checkpoint.ID.String()
+		result.checkpoint = checkpoint.ID.String()
 	}
 	for _, name := range parts {
-		f.entry, err = view.Tree.Find(f.entry.Dir(), name)
-		if f.entry == nil {
+		result.entry, err = view.Tree.Find(result.entry.Dir(), name)
+		if result.entry == nil {
 			view.Close()
 			return nil, cmp.Or(err, error(failure.New(failure.FileNotFound,
-				"this checkpoint has no %.200q, and links are not followed: `turnstead ls` lists what it has", f.path)))
+				"this checkpoint has no %.200q, and links are not followed: `turnstead ls` lists what it has", result.path)))
 		}
 	}
-	return f, nil
+	return result, nil
 }
 
 func describe(path string, e *snapshot.Entry) *apiv1.File {
@@ -169,10 +193,10 @@ func (s *Server) ReadFile(call *checkpointdv1.ReadFileRequest, stream checkpoint
 	if req.Length != nil {
 		length = min(length, req.GetLength())
 	}
-	if err := stream.Send(&apiv1.ReadFileResponse{File: describe(f.path, f.entry), CheckpointId: f.checkpoint}); err != nil {
+	if err := sendInTime(stream, &apiv1.ReadFileResponse{File: describe(f.path, f.entry), CheckpointId: f.checkpoint}); err != nil {
 		return err
 	}
-	return streamTo(func(data []byte) error { return stream.Send(&apiv1.ReadFileResponse{Data: data}) },
+	return streamTo(func(data []byte) error { return sendInTime(stream, &apiv1.ReadFileResponse{Data: data}) },
 		func(w io.Writer) error { return f.Tree.Copy(w, f.entry, req.GetOffset(), length) })
 }
 
@@ -186,6 +210,6 @@ func (s *Server) ExportWorkspace(call *checkpointdv1.ExportWorkspaceRequest, str
 	if f.entry.Type != snapshot.TypeDir {
 		return failure.Invalid("path", "does not name a directory: read it as a file")
 	}
-	return streamTo(func(data []byte) error { return stream.Send(&apiv1.ExportWorkspaceResponse{Data: data}) },
-		func(w io.Writer) error { return archive.Export(w, f.Tree, f.entry.Ref) })
+	return streamTo(func(data []byte) error { return sendInTime(stream, &apiv1.ExportWorkspaceResponse{Data: data}) },
+		func(w io.Writer) error { return archive.Export(w, f.memory, f.Tree, f.entry.Ref) })
 }

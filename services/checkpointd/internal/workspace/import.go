@@ -44,6 +44,12 @@ func (s *Server) ImportWorkspace(stream checkpointdv1.WorkspaceService_ImportWor
 	if options.StripComponents < 0 {
 		return failure.Invalid("strip_components", "must not be negative")
 	}
+	// The gateway has put the caller's subject there, if the caller has one.
+	options.Memory, err = s.Gates.Imports.Enter(ctx, req.GetUserId())
+	if err != nil {
+		return err
+	}
+	defer options.Memory.End()
 	im, base, err := s.beginImport(ctx, first)
 	if err != nil {
 		return err
@@ -68,8 +74,8 @@ func (s *Server) ImportWorkspace(stream checkpointdv1.WorkspaceService_ImportWor
 		_ = to.CloseWithError(unpackErr)
 	}()
 	_, err = s.Repository.Put(ctx, repository.PutRequest{
-		Session: im.Session, Parent: im.Parent, Limits: options.Limits,
-		WorkspaceBytes: first.GetWorkspaceBytes(), RuntimeBytes: first.GetRuntimeBytes(),
+		Session: im.Session, Parent: im.Parent, Limits: options.Limits, Memory: options.Memory,
+		WorkspaceBytes: first.GetWorkspaceBytes(), RuntimeBytes: first.GetRuntimeBytes(), WorkspaceEntries: first.GetWorkspaceEntries(),
 		Stream: from, ClaimedRoot: func() []byte { return root.Bytes() },
 		Import: func(tx *postgres.Tx, id uuid.UUID, record func() error) error {
 			im.Checkpoint = id
@@ -163,7 +169,7 @@ type importReader struct {
 
 func (r *importReader) Read(b []byte) (int, error) {
 	for len(r.data) == 0 {
-		message, err := r.stream.Recv()
+		message, err := unlessStalled(r.stream.Recv)
 		if err != nil {
 			return 0, err
 		}

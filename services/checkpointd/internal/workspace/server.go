@@ -17,6 +17,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/snapshot"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/admission"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/catalog"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/repository"
 )
@@ -35,6 +36,7 @@ type Server struct {
 	Config     *configv1.Config
 	DB         *postgres.DB
 	Repository *repository.Repository
+	Gates      admission.Gates
 }
 
 // selector is a request that may name a checkpoint.

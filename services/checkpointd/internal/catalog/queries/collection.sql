@@ -92,6 +92,12 @@ UPDATE turnstead.packs SET deleting = true WHERE id = ANY (ARRAY(
     ORDER BY p.id LIMIT 256 FOR UPDATE SKIP LOCKED))
 RETURNING id, key;
 
+-- A pack without a size was never recorded, so nothing names it or can be reading it.
+-- name: PackBeginDeletingUpload :many
+UPDATE turnstead.packs SET deleting = true
+WHERE checkpoint_id = @checkpoint_id AND size_bytes = 0 AND condemned_at IS NOT NULL
+RETURNING id, key;
+
 -- name: PackForget :exec
 DELETE FROM turnstead.packs WHERE id = @id AND deleting;
 

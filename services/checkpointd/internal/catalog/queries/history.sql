@@ -23,6 +23,9 @@ ORDER BY c.created_at DESC, c.id DESC LIMIT @at_most;
 SELECT s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, b.checkpoint_id
 FROM turnstead.sessions s JOIN turnstead.bindings b ON b.session_uid = s.uid WHERE s.uid = @uid;
 
+-- name: SessionOwner :one
+SELECT coalesce(user_id, '')::text FROM turnstead.sessions WHERE uid = @uid;
+
 -- Keeps a checkpoint from being removed or repacked until the transaction ends.
 -- name: HistoryHoldCheckpoint :one
 SELECT pack_ids FROM turnstead.checkpoints WHERE id = @id FOR SHARE;
