@@ -255,8 +255,13 @@ func (rs *restorer) file(ctx context.Context, at *openDir, n *node, links *[]har
 			rs.queue(ctx, write{f, offset, chunk})
 		})
 	}
+	if err != nil {
+		// A worker must not finish the file: it may have no descriptor, and that error would hide this one.
+		rs.abandon([]write{{file: f}})
+		return err
+	}
 	rs.queue(ctx, write{file: f})
-	return err
+	return nil
 }
 
 func (rs *restorer) queue(ctx context.Context, w write) {
