@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"sync/atomic"
+	"time"
 
 	"github.com/google/uuid"
 	"golang.org/x/sync/semaphore"
@@ -15,6 +16,10 @@ import (
 
 // piecesAhead bounds the pieces, of up to 1 MiB, that all downloads hold for computers that are not ready yet.
 const piecesAhead = 32
+
+// idleLimit is how long an unfinished stream waits for its computer. checkpointd serves only
+// so many at once, so one whose computer is slow to start is ended, and later started over.
+const idleLimit = 15 * time.Second
 
 var roomAhead = semaphore.NewWeighted(piecesAhead)
 
@@ -28,6 +33,8 @@ type download struct {
 	// wanted tells the goroutine to stop. The fields below are its own until stopped is closed.
 	wanted  atomic.Bool
 	stopped chan struct{}
+	// idle ends a stream that the goroutine has left unfinished. It is nil if there is none.
+	idle *time.Timer
 
 	stream checkpointdv1.CheckpointService_GetClient
 	ahead  []*checkpointdv1.GetResponse
@@ -43,11 +50,11 @@ func beginDownload(ctx context.Context, from checkpointdv1.CheckpointServiceClie
 		stopped: make(chan struct{}),
 	}
 	ctx, d.cancel = context.WithCancel(ctx)
-	go d.readAhead(ctx)
+	go d.readAhead(ctx, d.cancel)
 	return d
 }
 
-func (d *download) readAhead(ctx context.Context) {
+func (d *download) readAhead(ctx context.Context, cancel context.CancelFunc) {
 	defer close(d.stopped)
 	defer panics.Recover(&d.err)
 	d.stream, d.err = d.from.Get(ctx, d.request)
@@ -60,6 +67,7 @@ func (d *download) readAhead(ctx context.Context) {
 		}
 		d.ahead = append(d.ahead, piece)
 	}
+	d.idle = time.AfterFunc(idleLimit, cancel)
 }
 
 // first returns the first piece, and may be called again if it fails. A stream
@@ -67,7 +75,9 @@ func (d *download) readAhead(ctx context.Context) {
 func (d *download) first(ctx context.Context) (*checkpointdv1.GetResponse, error) {
 	d.wanted.Store(true)
 	<-d.stopped
-	if d.err != nil && !errors.Is(d.err, io.EOF) {
+	wasEnded := d.idle != nil && !d.idle.Stop()
+	d.idle = nil
+	if wasEnded || d.err != nil && !errors.Is(d.err, io.EOF) {
 		d.close()
 		ctx, d.cancel = context.WithCancel(ctx)
 		d.stream, d.err = d.from.Get(ctx, d.request)

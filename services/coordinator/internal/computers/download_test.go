@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/google/uuid"
 	"google.golang.org/grpc"
@@ -17,9 +19,12 @@ type numberedPieces struct {
 	checkpointdv1.CheckpointServiceClient
 	grpc.ClientStream
 	count, breakAt, next, streams int
+	// ctx is that of the last stream.
+	ctx context.Context
 }
 
-func (n *numberedPieces) Get(context.Context, *checkpointdv1.GetRequest, ...grpc.CallOption) (checkpointdv1.CheckpointService_GetClient, error) {
+func (n *numberedPieces) Get(ctx context.Context, _ *checkpointdv1.GetRequest, _ ...grpc.CallOption) (checkpointdv1.CheckpointService_GetClient, error) {
+	n.ctx = ctx
 	n.next = 0
 	n.streams++
 	return n, nil
@@ -64,6 +69,32 @@ func TestDownloadReadsAheadWithinItsRoom(t *testing.T) {
 				t.Fatal("the room was not given back")
 			}
 			roomAhead.Release(piecesAhead)
+		})
+	}
+}
+
+func TestADownloadMakesWayWhileItsComputerIsSlow(t *testing.T) {
+	for wait, streams := range map[time.Duration]int{idleLimit - time.Second: 1, idleLimit + time.Second: 2} {
+		synctest.Test(t, func(t *testing.T) {
+			store := &numberedPieces{count: 50, breakAt: -1}
+			d := beginDownload(t.Context(), store, uuid.New(), false)
+			defer d.close()
+			<-d.stopped
+			time.Sleep(wait)
+			if ended := store.ctx.Err() != nil; ended != (streams == 2) {
+				t.Errorf("after %v, the stream's context says %v", wait, store.ctx.Err())
+			}
+			piece, err := d.first(t.Context())
+			for i := range store.count {
+				if err != nil || int(piece.GetData()[0]) != i {
+					t.Fatalf("piece %d: %v, %v", i, piece, err)
+				}
+				time.Sleep(time.Second)
+				piece, err = d.next()
+			}
+			if store.streams != streams || store.ctx.Err() != nil {
+				t.Errorf("after %v, it took %d streams, and the last ended with %v", wait, store.streams, store.ctx.Err())
+			}
 		})
 	}
 }
