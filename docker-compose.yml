@@ -86,7 +86,7 @@ services:
       - *config
       - *tls
       - checkpoints:/var/lib/turnstead/checkpoints
-      # An imported zip waits here, and may be too large for memory.
+      # An imported zip waits here, and so do tables that are too large for memory.
       - spool:/tmp
 
   # Makes the certificates with which the services know each other, and exits.

@@ -18,6 +18,7 @@ import (
 	"github.com/turnstead/turnstead/internal/platform/telemetry"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/admission"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/catalog"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/repository"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/store"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/workspace"
@@ -60,8 +61,13 @@ func (s *Service) ServerOptions() []grpc.ServerOption {
 		s.logConcealed(stream.Context(), err)
 		return err
 	}
-	// The window is small because every upload that waits for memory fills its own. gRPC widens it for a message that is being read.
-	return []grpc.ServerOption{grpc.StaticStreamWindowSize(admission.StreamWindow), grpc.ChainUnaryInterceptor(unary), grpc.ChainStreamInterceptor(stream)}
+	return []grpc.ServerOption{
+		// The window is small because every upload that waits for memory fills its own. gRPC widens it for a message that is being read.
+		grpc.StaticStreamWindowSize(admission.StreamWindow),
+		grpc.MaxRecvMsgSize(admission.MaxMessageBytes),
+		grpc.ChainUnaryInterceptor(unary),
+		grpc.ChainStreamInterceptor(stream, admission.LimitSends),
+	}
 }
 
 // logConcealed gives the operator what a caller is not told of a failure of the store.
@@ -73,7 +79,7 @@ func (s *Service) logConcealed(ctx context.Context, err error) {
 
 // Register adds the service's calls to a server.
 func (s *Service) Register(registrar *grpc.Server) {
-	checkpointdv1.RegisterCheckpointServiceServer(registrar, &server{repository: s.repository, gates: s.gates, limits: config.Limits(s.cfg)})
+	checkpointdv1.RegisterCheckpointServiceServer(registrar, &server{repository: s.repository, catalog: catalog.New(s.db), gates: s.gates, limits: config.Limits(s.cfg)})
 	checkpointdv1.RegisterStoreServiceServer(registrar, storeServer{repository: s.repository, gates: s.gates})
 	checkpointdv1.RegisterWorkspaceServiceServer(registrar, &workspace.Server{Config: s.cfg, DB: s.db, Repository: s.repository, Gates: s.gates})
 }

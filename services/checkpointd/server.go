@@ -3,6 +3,7 @@ package checkpointd
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/google/uuid"
@@ -11,6 +12,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
 	"github.com/turnstead/turnstead/internal/snapshot"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/admission"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/catalog"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/repository"
 )
 
@@ -18,6 +20,7 @@ import (
 type server struct {
 	checkpointdv1.UnimplementedCheckpointServiceServer
 	repository *repository.Repository
+	catalog    *catalog.Queries
 	gates      admission.Gates
 	limits     snapshot.Limits
 }
@@ -52,7 +55,11 @@ func (s *server) Put(stream checkpointdv1.CheckpointService_PutServer) error {
 	if err != nil {
 		return err
 	}
-	req.Memory, err = s.gates.Captures.Enter(stream.Context(), req.Session.String())
+	owner, err := s.catalog.SessionOwner(stream.Context(), req.Session)
+	if err != nil {
+		return fmt.Errorf("look up session: %w", err)
+	}
+	req.Memory, err = s.gates.Captures.Enter(stream.Context(), owner)
 	if err != nil {
 		return err
 	}
@@ -72,7 +79,11 @@ func (s *server) Get(req *checkpointdv1.GetRequest, stream checkpointdv1.Checkpo
 	if err != nil {
 		return err
 	}
-	memory, err := s.gates.Restores.Enter(stream.Context(), id.String())
+	owner, err := s.catalog.CheckpointOwner(stream.Context(), id)
+	if err != nil {
+		return fmt.Errorf("look up checkpoint: %w", err)
+	}
+	memory, err := s.gates.Restores.Enter(stream.Context(), owner)
 	if err != nil {
 		return err
 	}

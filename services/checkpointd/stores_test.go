@@ -3,8 +3,6 @@ package checkpointd
 import (
 	"io"
 	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
 	"net/url"
 	"os"
 	"strings"
@@ -37,6 +35,7 @@ func runSuite(t *testing.T, m medium) {
 		"retention":                     testRetention,
 		"deletion spares forks":         testDeletionSparesWhatAForkNeeds,
 		"a try leaves nothing":          testTryLeavesNothing,
+		"a refused upload is deleted":   testARefusedUploadLeavesNothing,
 		"verify":                        testVerify,
 		"only a conversation is broken": testOnlyAConversationIsDamaged,
 	} {
@@ -78,19 +77,25 @@ func TestS3(t *testing.T) {
 	t.Run("out of service", func(t *testing.T) {
 		t.Parallel()
 		var down atomic.Bool
-		forward := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: server.Address})
-		proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
-			if down.Load() {
-				w.WriteHeader(http.StatusServiceUnavailable)
-			} else {
-				forward.ServeHTTP(w, req)
+		startOn(t, behind(server, onS3, func(w http.ResponseWriter, _ *http.Request) bool {
+			if !down.Load() {
+				return false
 			}
-		}))
-		t.Cleanup(proxy.Close)
-		startOn(t, func(tb testing.TB) (string, *blob.Bucket) {
-			location, bucket := onS3(tb)
-			return strings.Replace(location, "http://"+server.Address, proxy.URL, 1), bucket
-		}).wantNothingLost(func() { down.Store(true) }, func() { down.Store(false) })
+			w.WriteHeader(http.StatusServiceUnavailable)
+			return true
+		})).wantNothingLost(func() { down.Store(true) }, func() { down.Store(false) })
+	})
+
+	t.Run("writes are refused", func(t *testing.T) {
+		t.Parallel()
+		testABucketThatRefusesWrites(t, server, onS3)
+	})
+
+	t.Run("Accept-Encoding is rewritten", func(t *testing.T) {
+		t.Parallel()
+		rewritten := behind(server, onS3, rewriteEncoding)
+		testLargeTreeSpansPacks(t, rewritten)
+		testTryLeavesNothing(t, rewritten)
 	})
 
 	t.Run("the parts of a killed upload are removed", func(t *testing.T) {

@@ -22,6 +22,8 @@ const (
 	mib = 1 << 20
 	// StreamWindow is what gRPC takes from a peer for a call that is not reading.
 	StreamWindow = 256 << 10
+	// MaxMessageBytes is several times the data that a peer puts in one message.
+	MaxMessageBytes = 4 * mib
 	// Patience is how long a user's call waits for memory before it is refused.
 	Patience   = 30 * time.Second
 	retryAfter = 5 * time.Second
@@ -32,18 +34,19 @@ type Gates struct {
 	Captures, Restores, Imports, Reads *Gate
 }
 
-// NewGates divides a memory setting. The parts come to 21/32 of it. ScratchBytes, the
-// collector, calls that wait and the program itself have the rest.
+// NewGates divides a memory setting into thirty-seconds. Calls that run have 22, and calls
+// that wait have 5. ScratchBytes, the collector and the program itself have the rest.
 func NewGates(setting int64) Gates {
 	part := func(thirtySeconds int64) int64 { return setting / 32 * thirtySeconds }
-	runs := newRoom(part(4), part(3))
+	// By default, what one user cannot take of a room is enough to write a pack to a bucket.
+	runs := newRoom(part(6), part(3))
 	// The largest zip and the largest diff need more than the room for users. They
 	// take all that one user may have of it, so only one of them runs at a time.
 	users := newRoom(part(6), part(12))
 	const goroutineAndRequest = 64 << 10
 	return Gates{
-		Captures: &Gate{room: runs, forRuns: true, active: newSlots(part(4), 3*mib), waiting: newSlots(part(4), StreamWindow+goroutineAndRequest)},
-		Restores: &Gate{room: runs, forRuns: true, active: newSlots(part(3), 3*mib), waiting: newSlots(part(4), goroutineAndRequest)},
+		Captures: &Gate{room: runs, forRuns: true, active: newSlots(part(3), 3*mib), waiting: newSlots(part(2), StreamWindow+goroutineAndRequest)},
+		Restores: &Gate{room: runs, forRuns: true, active: newSlots(part(3), 3*mib), waiting: newSlots(part(1), goroutineAndRequest)},
 		// An import waits with its first message.
 		Imports: &Gate{room: users, active: newSlots(part(2), 5*mib), waiting: newSlots(part(1), 2*StreamWindow)},
 		Reads:   &Gate{room: users, active: newSlots(part(2), 2*mib), waiting: newSlots(part(1), goroutineAndRequest)},
@@ -51,7 +54,7 @@ func NewGates(setting int64) Gates {
 }
 
 // ScratchBytes is how much scratch memory may be on the heap.
-func ScratchBytes(setting int64) int64 { return setting / 8 }
+func ScratchBytes(setting int64) int64 { return setting / 32 * 3 }
 
 // CacheBytes is the size of the cache of indexes, which lie in scratch memory.
 // By default it has room for one checkpoint of a million objects.
@@ -63,7 +66,8 @@ type slots struct {
 	each   int64
 }
 
-// newSlots makes a budget in which the lane for shares of this size has total bytes.
+// newSlots makes a budget in which the lane for shares of this size has total bytes. The lane
+// for small shares is a quarter of a budget, and the one for large shares is the rest.
 func newSlots(total, each int64) slots {
 	if 16*each <= total {
 		return slots{memory.NewBudget(4 * total), each}
@@ -106,12 +110,6 @@ func (g *Gate) wait(ctx context.Context, owner string) (*memory.Share, error) {
 		return g.active.budget.Take(ctx, owner, g.active.each)
 	}
 	return takePatiently(ctx, g.active.budget, owner, g.active.each)
-}
-
-// Load returns the number of calls that have a share, and of those that wait for one.
-func (g *Gate) Load() (active, waiting int) {
-	bytes, waiting := g.active.budget.Used()
-	return int((bytes + g.active.each - 1) / g.active.each), waiting
 }
 
 func takePatiently(ctx context.Context, budget *memory.Budget, owner string, size int64) (*memory.Share, error) {

@@ -10,6 +10,19 @@ import (
 	"github.com/google/uuid"
 )
 
+const checkpointOwner = `-- name: CheckpointOwner :one
+SELECT coalesce((
+    SELECT s.user_id FROM turnstead.checkpoints c JOIN turnstead.sessions s ON s.uid = c.session_uid WHERE c.id = $1
+), '')::text AS owner
+`
+
+func (q *Queries) CheckpointOwner(ctx context.Context, id uuid.UUID) (string, error) {
+	row := q.db.QueryRow(ctx, checkpointOwner, id)
+	var owner string
+	err := row.Scan(&owner)
+	return owner, err
+}
+
 const historyCopy = `-- name: HistoryCopy :exec
 INSERT INTO turnstead.checkpoints
     (id, session_uid, origin, run_id, parent_id, base_id, root, conversations, pack_ids, size_bytes, added_bytes, created_at, published_at)
@@ -239,14 +252,15 @@ func (q *Queries) HistorySetRecoveryPoint(ctx context.Context, arg HistorySetRec
 }
 
 const sessionOwner = `-- name: SessionOwner :one
-SELECT coalesce(user_id, '')::text FROM turnstead.sessions WHERE uid = $1
+SELECT coalesce((SELECT user_id FROM turnstead.sessions WHERE uid = $1), '')::text AS owner
 `
 
+// The owner is empty for a session that has none, or is gone.
 func (q *Queries) SessionOwner(ctx context.Context, uid uuid.UUID) (string, error) {
 	row := q.db.QueryRow(ctx, sessionOwner, uid)
-	var column_1 string
-	err := row.Scan(&column_1)
-	return column_1, err
+	var owner string
+	err := row.Scan(&owner)
+	return owner, err
 }
 
 const sessionTouch = `-- name: SessionTouch :exec

@@ -74,7 +74,7 @@ func (s *Server) compare(ctx context.Context, sessionUID string, c *apiv1.Compar
 // DiffWorkspace implements the call of that name.
 func (s *Server) DiffWorkspace(call *checkpointdv1.DiffWorkspaceRequest, stream checkpointdv1.WorkspaceService_DiffWorkspaceServer) error {
 	return s.compare(stream.Context(), call.GetSessionUid(), call.GetRequest().GetComparison(), func(memory *admission.Call, before, after patch.Dir) error {
-		return streamTo(func(data []byte) error { return sendInTime(stream, &apiv1.DiffWorkspaceResponse{Data: data}) },
+		return streamTo(func(data []byte) error { return stream.Send(&apiv1.DiffWorkspaceResponse{Data: data}) },
 			func(w io.Writer) error { return patch.Write(w, memory, before, after) })
 	})
 }
@@ -92,7 +92,7 @@ func (s *Server) ListChanges(call *checkpointdv1.ListChangesRequest, stream chec
 			if err != nil {
 				return err
 			}
-			return sendInTime(stream, change)
+			return stream.Send(change)
 		})
 	})
 }

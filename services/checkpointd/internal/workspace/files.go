@@ -193,10 +193,10 @@ func (s *Server) ReadFile(call *checkpointdv1.ReadFileRequest, stream checkpoint
 	if req.Length != nil {
 		length = min(length, req.GetLength())
 	}
-	if err := sendInTime(stream, &apiv1.ReadFileResponse{File: describe(f.path, f.entry), CheckpointId: f.checkpoint}); err != nil {
+	if err := stream.Send(&apiv1.ReadFileResponse{File: describe(f.path, f.entry), CheckpointId: f.checkpoint}); err != nil {
 		return err
 	}
-	return streamTo(func(data []byte) error { return sendInTime(stream, &apiv1.ReadFileResponse{Data: data}) },
+	return streamTo(func(data []byte) error { return stream.Send(&apiv1.ReadFileResponse{Data: data}) },
 		func(w io.Writer) error { return f.Tree.Copy(w, f.entry, req.GetOffset(), length) })
 }
 
@@ -210,6 +210,6 @@ func (s *Server) ExportWorkspace(call *checkpointdv1.ExportWorkspaceRequest, str
 	if f.entry.Type != snapshot.TypeDir {
 		return failure.Invalid("path", "does not name a directory: read it as a file")
 	}
-	return streamTo(func(data []byte) error { return sendInTime(stream, &apiv1.ExportWorkspaceResponse{Data: data}) },
+	return streamTo(func(data []byte) error { return stream.Send(&apiv1.ExportWorkspaceResponse{Data: data}) },
 		func(w io.Writer) error { return archive.Export(w, f.memory, f.Tree, f.entry.Ref) })
 }

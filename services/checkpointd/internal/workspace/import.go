@@ -19,6 +19,7 @@ import (
 	"github.com/turnstead/turnstead/internal/runs"
 	"github.com/turnstead/turnstead/internal/snapshot"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/admission"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/archive"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/catalog"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/repository"
@@ -169,7 +170,8 @@ type importReader struct {
 
 func (r *importReader) Read(b []byte) (int, error) {
 	for len(r.data) == 0 {
-		message, err := unlessStalled(r.stream.Recv)
+		message := new(checkpointdv1.ImportWorkspaceRequest)
+		err := admission.UnlessStalled(func() error { return r.stream.RecvMsg(message) })
 		if err != nil {
 			return 0, err
 		}

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -73,6 +74,19 @@ func parseSelector(sessionUID string, which selector) (uuid.UUID, *uuid.UUID, er
 		runErr = failure.Invalid("run_id", "cannot go with checkpoint_id: set one of the two")
 	}
 	return session, cmp.Or(checkpoint, run), cmp.Or(sessionErr, checkpointErr, runErr)
+}
+
+// admitRead waits until there is memory for a call that reads a session. The session's owner takes turns with other users.
+func (s *Server) admitRead(ctx context.Context, sessionUID string) (*admission.Call, error) {
+	session, err := parseSession(sessionUID)
+	if err != nil {
+		return nil, err
+	}
+	owner, err := catalog.New(s.DB).SessionOwner(ctx, session)
+	if err != nil {
+		return nil, fmt.Errorf("look up session: %w", err)
+	}
+	return s.Gates.Reads.Enter(ctx, owner)
 }
 
 // open returns a view of a checkpoint, or of an empty workspace for nil.

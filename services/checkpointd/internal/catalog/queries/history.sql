@@ -23,8 +23,14 @@ ORDER BY c.created_at DESC, c.id DESC LIMIT @at_most;
 SELECT s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, b.checkpoint_id
 FROM turnstead.sessions s JOIN turnstead.bindings b ON b.session_uid = s.uid WHERE s.uid = @uid;
 
+-- The owner is empty for a session that has none, or is gone.
 -- name: SessionOwner :one
-SELECT coalesce(user_id, '')::text FROM turnstead.sessions WHERE uid = @uid;
+SELECT coalesce((SELECT user_id FROM turnstead.sessions WHERE uid = @uid), '')::text AS owner;
+
+-- name: CheckpointOwner :one
+SELECT coalesce((
+    SELECT s.user_id FROM turnstead.checkpoints c JOIN turnstead.sessions s ON s.uid = c.session_uid WHERE c.id = @id
+), '')::text AS owner;
 
 -- Keeps a checkpoint from being removed or repacked until the transaction ends.
 -- name: HistoryHoldCheckpoint :one
