@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -11,7 +12,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/turnstead/turnstead/internal/platform/rpc"
+	"github.com/turnstead/turnstead/internal/postgres/pgtest"
 	"github.com/turnstead/turnstead/internal/snapshot/snapshottest"
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/checkpointd"
 	"github.com/turnstead/turnstead/test/files"
 )
 
@@ -98,6 +103,47 @@ func TestRefusedImportsChangeNothing(t *testing.T) {
 	g.put("?agent_id=other", "c=3").is(404)
 	g.call("PUT "+workspace, string(files.Tar("b=2", "c=3")[:1024])).is(400)
 	g.call("GET /v1/sessions/s/checkpoints", "").is(200, "checkpoints.#=1")
+}
+
+func TestAnImportMustFitTheMount(t *testing.T) {
+	g := start(t, "")
+	g.cfg.Agents[0].Sandbox.WorkspaceBytes = 16 << 20
+	numbered := func(count int, format string) (entries []string) {
+		for i := range count {
+			entries = append(entries, fmt.Sprintf(format, i))
+		}
+		return entries
+	}
+	// The mount has 4,096 inodes, and its own directory takes one.
+	g.put("?agent_id=coder", numbered(2048, "implied%d/empty=")...).is(413)
+	g.put("?agent_id=coder", numbered(4095, "empty%d=")...).is(200)
+	g.put("?merge=true", "another=").is(413)
+	// It has 4,096 pages too, and a link with a long target takes one.
+	links := numbered(300, "link%d->"+strings.Repeat("x", 128))
+	g.put("", append(links, "large="+strings.Repeat("x", 15<<20))...).is(413)
+	g.put("", append(links[:256], "large="+strings.Repeat("x", 15<<20))...).is(200)
+}
+
+func TestAnImportMayComeInMessagesLargerThanCheckpointdTakes(t *testing.T) {
+	g := start(t, "")
+	checkpoints := must(checkpointd.New(t.Context(), g.cfg, g.db.DB, pgtest.Log(t)))
+	t.Cleanup(func() { _ = checkpoints.Close() })
+	server := rpc.NewServer(checkpoints.ServerOptions()...)
+	checkpoints.Register(server)
+	listener := listen()
+	go func() { _ = server.Serve(listener) }()
+	t.Cleanup(server.Stop)
+	g.queue = dial(t, listener.Addr().String())
+	g = g.another()
+
+	content := "." + string(snapshottest.Random(1, 10<<20))
+	archive := files.Tar("large=" + content)
+	call := must(apiv1.NewWorkspaceServiceClient(g.conn).ImportWorkspace(t.Context()))
+	equal(t, "the first message", call.Send(&apiv1.ImportWorkspaceRequest{SessionId: "s", Data: archive[:5<<20]}), nil)
+	equal(t, "the second message", call.Send(&apiv1.ImportWorkspaceRequest{Data: archive[5<<20:]}), nil)
+	must(call.CloseAndRecv())
+	_, body := g.fetch("/v1/sessions/s/file?path=large")
+	equal(t, "the file is whole", body == content, true)
 }
 
 func TestWorkspacesAreIsolated(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/google/uuid"
 	"google.golang.org/grpc"
@@ -156,7 +157,7 @@ func (w workspaces) ImportWorkspace(stream apiv1.WorkspaceService_ImportWorkspac
 		return err
 	}
 	// A failed Send tells its cause through CloseAndRecv.
-	for inner.Send(next) == nil {
+	for sendInPieces(inner, next) == nil {
 		req, err := stream.Recv()
 		if errors.Is(err, io.EOF) {
 			break
@@ -164,13 +165,34 @@ func (w workspaces) ImportWorkspace(stream apiv1.WorkspaceService_ImportWorkspac
 		if err != nil {
 			return err
 		}
-		next = &checkpointdv1.ImportWorkspaceRequest{Request: req}
+		next = importData(req.GetData())
 	}
 	response, err := inner.CloseAndRecv()
 	if err != nil {
 		return err
 	}
 	return stream.SendAndClose(response)
+}
+
+func importData(data []byte) *checkpointdv1.ImportWorkspaceRequest {
+	return &checkpointdv1.ImportWorkspaceRequest{Request: &apiv1.ImportWorkspaceRequest{Data: data}}
+}
+
+// sendInPieces sends a message of an import, with its data in pieces of the size for which checkpointd keeps room.
+func sendInPieces(inner checkpointdv1.WorkspaceService_ImportWorkspaceClient, message *checkpointdv1.ImportWorkspaceRequest) error {
+	const pieceBytes = 256 << 10
+	data := message.GetRequest().GetData()
+	size := min(len(data), pieceBytes)
+	message.Request.Data = data[:size]
+	if err := inner.Send(message); err != nil {
+		return err
+	}
+	for piece := range slices.Chunk(data[size:], pieceBytes) {
+		if err := inner.Send(importData(piece)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // admitImport checks the caller's rights, fills in the request's component and user,
