@@ -3,6 +3,7 @@ package checkpointd
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/google/uuid"
@@ -10,6 +11,8 @@ import (
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
 	"github.com/turnstead/turnstead/internal/snapshot"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/admission"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/catalog"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/repository"
 )
 
@@ -17,6 +20,8 @@ import (
 type server struct {
 	checkpointdv1.UnimplementedCheckpointServiceServer
 	repository *repository.Repository
+	catalog    *catalog.Queries
+	gates      admission.Gates
 	limits     snapshot.Limits
 }
 
@@ -50,6 +55,15 @@ func (s *server) Put(stream checkpointdv1.CheckpointService_PutServer) error {
 	if err != nil {
 		return err
 	}
+	owner, err := s.catalog.SessionOwner(stream.Context(), req.Session)
+	if err != nil {
+		return fmt.Errorf("look up session: %w", err)
+	}
+	req.Memory, err = s.gates.Captures.Enter(stream.Context(), owner)
+	if err != nil {
+		return err
+	}
+	defer req.Memory.End()
 	stored, err := s.repository.Put(stream.Context(), req)
 	if err != nil {
 		return err
@@ -65,6 +79,15 @@ func (s *server) Get(req *checkpointdv1.GetRequest, stream checkpointdv1.Checkpo
 	if err != nil {
 		return err
 	}
+	owner, err := s.catalog.CheckpointOwner(stream.Context(), id)
+	if err != nil {
+		return fmt.Errorf("look up checkpoint: %w", err)
+	}
+	memory, err := s.gates.Restores.Enter(stream.Context(), owner)
+	if err != nil {
+		return err
+	}
+	defer memory.End()
 	w := &getWriter{stream: stream}
 	return s.repository.Get(stream.Context(), id, req.GetWithoutConversations(), func(root snapshot.Hash) { w.root = root.Bytes() }, w)
 }
@@ -72,6 +95,7 @@ func (s *server) Get(req *checkpointdv1.GetRequest, stream checkpointdv1.Checkpo
 type storeServer struct {
 	checkpointdv1.UnimplementedStoreServiceServer
 	repository *repository.Repository
+	gates      admission.Gates
 }
 
 func (s storeServer) VerifyCheckpoints(req *checkpointdv1.VerifyCheckpointsRequest, stream checkpointdv1.StoreService_VerifyCheckpointsServer) error {
@@ -79,6 +103,12 @@ func (s storeServer) VerifyCheckpoints(req *checkpointdv1.VerifyCheckpointsReque
 	if err != nil {
 		return err
 	}
+	// Only admins verify, and they take turns with users as one owner.
+	memory, err := s.gates.Reads.Enter(stream.Context(), "\x00verify")
+	if err != nil {
+		return err
+	}
+	defer memory.End()
 	return s.repository.Verify(stream.Context(), session, stream.Send)
 }
 

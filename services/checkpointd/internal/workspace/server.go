@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -17,6 +18,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/snapshot"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/admission"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/catalog"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/repository"
 )
@@ -35,6 +37,7 @@ type Server struct {
 	Config     *configv1.Config
 	DB         *postgres.DB
 	Repository *repository.Repository
+	Gates      admission.Gates
 }
 
 // selector is a request that may name a checkpoint.
@@ -71,6 +74,19 @@ func parseSelector(sessionUID string, which selector) (uuid.UUID, *uuid.UUID, er
 		runErr = failure.Invalid("run_id", "cannot go with checkpoint_id: set one of the two")
 	}
 	return session, cmp.Or(checkpoint, run), cmp.Or(sessionErr, checkpointErr, runErr)
+}
+
+// admitRead waits until there is memory for a call that reads a session. The session's owner takes turns with other users.
+func (s *Server) admitRead(ctx context.Context, sessionUID string) (*admission.Call, error) {
+	session, err := parseSession(sessionUID)
+	if err != nil {
+		return nil, err
+	}
+	owner, err := catalog.New(s.DB).SessionOwner(ctx, session)
+	if err != nil {
+		return nil, fmt.Errorf("look up session: %w", err)
+	}
+	return s.Gates.Reads.Enter(ctx, owner)
 }
 
 // open returns a view of a checkpoint, or of an empty workspace for nil.

@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/google/uuid"
 	"google.golang.org/grpc"
 
+	"github.com/turnstead/turnstead/internal/component/providers"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
 	"github.com/turnstead/turnstead/internal/platform/rpc"
@@ -166,7 +168,7 @@ func (w workspaces) ImportWorkspace(stream apiv1.WorkspaceService_ImportWorkspac
 		return err
 	}
 	// A failed Send tells its cause through CloseAndRecv.
-	for inner.Send(next) == nil {
+	for sendInPieces(inner, next) == nil {
 		req, err := stream.Recv()
 		if errors.Is(err, io.EOF) {
 			break
@@ -174,13 +176,34 @@ func (w workspaces) ImportWorkspace(stream apiv1.WorkspaceService_ImportWorkspac
 		if err != nil {
 			return err
 		}
-		next = &checkpointdv1.ImportWorkspaceRequest{Request: req}
+		next = importData(req.GetData())
 	}
 	response, err := inner.CloseAndRecv()
 	if err != nil {
 		return err
 	}
 	return stream.SendAndClose(response)
+}
+
+func importData(data []byte) *checkpointdv1.ImportWorkspaceRequest {
+	return &checkpointdv1.ImportWorkspaceRequest{Request: &apiv1.ImportWorkspaceRequest{Data: data}}
+}
+
+// sendInPieces sends a message of an import, with its data in pieces of the size for which checkpointd keeps room.
+func sendInPieces(inner checkpointdv1.WorkspaceService_ImportWorkspaceClient, message *checkpointdv1.ImportWorkspaceRequest) error {
+	const pieceBytes = 256 << 10
+	data := message.GetRequest().GetData()
+	size := min(len(data), pieceBytes)
+	message.Request.Data = data[:size]
+	if err := inner.Send(message); err != nil {
+		return err
+	}
+	for piece := range slices.Chunk(data[size:], pieceBytes) {
+		if err := inner.Send(importData(piece)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // admitImport checks the caller's rights, fills in the request's component and user,
@@ -231,6 +254,7 @@ func (w workspaces) setImportLimits(ctx context.Context, first *checkpointdv1.Im
 	if c, _, err := w.Submitter.Definition(ctx, caller, target, 0); err == nil && c.GetFactory() == nil {
 		first.WorkspaceBytes = c.GetSandbox().GetWorkspaceBytes()
 		first.RuntimeBytes = c.GetSandbox().GetRuntimeBytes()
+		first.WorkspaceEntries = providers.WorkspaceEntries(c.GetSandbox())
 	}
 	return nil
 }
