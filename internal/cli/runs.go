@@ -74,6 +74,9 @@ func runStatusCell(run *apiv1.Run) string {
 	if run.GetStopReason() == stopInterrupted {
 		return statusName(run.GetStatus()) + " (" + stopInterrupted + ")"
 	}
+	if run.GetWaitingFor() != "" {
+		return statusName(run.GetStatus()) + " (" + run.GetWaitingFor() + ")"
+	}
 	return statusCell(run.GetStatus(), run.GetFailure())
 }
 

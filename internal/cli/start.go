@@ -45,6 +45,8 @@ func (r *remote) start(ctx context.Context, flags startFlags, queue func(context
 		return nil
 	case run.GetWaitingOn() != "" && !r.json:
 		printf(r.err, "waiting for run %s, which is ahead in this session\n", run.GetWaitingOn())
+	case run.GetWaitingFor() == "user_limit" && !r.json:
+		printf(r.err, "waiting for another run of this user to end, since queue.max_running_per_user are running or paused\n")
 	}
 	var afterCancel atomic.Pointer[apiv1.Run]
 	stopCancelling := context.AfterFunc(ctx, func() {

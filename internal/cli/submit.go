@@ -22,7 +22,7 @@ type submitFlags struct {
 	startFlags
 	agent, session, user string
 	files                []string
-	version              int32
+	version, priority    int32
 	input                string
 }
 
@@ -33,6 +33,7 @@ func (f *submitFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVarP(&f.files, "file", "f", nil, "attach this file; may be repeated")
 	cmd.Flags().Int32Var(&f.version, "version", 0, "this version of a stored component (default the current one)")
 	cmd.Flags().StringVar(&f.input, "factory-input", "", "a JSON object for a factory")
+	cmd.Flags().Int32Var(&f.priority, "priority", 0, "from -100 to 100; a run with a higher one starts first")
 	f.startFlags.add(cmd)
 }
 
@@ -42,6 +43,7 @@ func (r *remote) submit(ctx context.Context, req *apiv1.CreateRunRequest, flags 
 	req.UserId = flags.user
 	req.IdempotencyKey = flags.key
 	req.Version = flags.version
+	req.Priority = flags.priority
 	if flags.input != "" {
 		req.FactoryInput = &structpb.Struct{}
 		if req.FactoryInput.UnmarshalJSON([]byte(bom.Strip(flags.input))) != nil {

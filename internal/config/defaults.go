@@ -56,6 +56,7 @@ func applyDefaults(cfg *configv1.Config) {
 	yamlproto.SetDefault(&quota.MaxComponents, new(int32(1000)))
 	yamlproto.SetDefault(&quota.MaxVersions, new(int32(10_000)))
 	yamlproto.SetDefault(&quota.MaxBytes, new(int64(64*MiB)))
+	yamlproto.SetDefault(&quota.MaxWarmSeconds, new(30*60.0))
 
 	nodes := yamlproto.Section(&cfg.Nodes)
 	yamlproto.SetDefault(&nodes.MaxComputers, 128)

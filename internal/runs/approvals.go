@@ -36,7 +36,6 @@ func (h *Holder) Pause(ctx context.Context, lease Lease, awaiting []*apiv1.ToolC
 		if err != nil {
 			return err
 		}
-		run.tx.userMayRunMore()
 		run.tx.Hint(postgres.RunStopped(run.ID))
 		return run.emit(ctx, &apiv1.RunEvent{Kind: &apiv1.RunEvent_Paused{Paused: &apiv1.RunPaused{AwaitingApproval: awaiting}}})
 	})

@@ -126,3 +126,37 @@ func TestBulkBacklogCostsNothing(t *testing.T) {
 	r.exec("ANALYZE turnstead.tickets, turnstead.runs, turnstead.sessions, turnstead.bindings")
 	compare("after ANALYZE")
 }
+
+func TestBulkClaimReadsOnlyTheFrontOfEachLine(t *testing.T) {
+	r := newRig(t, "max_queue_depth: 0, notify: false")
+	r.exec("ALTER TABLE turnstead.tickets SET (autovacuum_enabled = off)")
+	var claim work
+	watched := r.on(openExplaining(t, r.cfg, func(_ *pgconn.PgConn, notice *pgconn.Notice) {
+		var explained struct{ Plan planNode }
+		if _, plan, ok := strings.Cut(notice.Message, "plan:\n"); ok {
+			must(t, json.Unmarshal([]byte(plan), &explained))
+			claim.add(explained.Plan)
+		}
+	}))
+	for range 8 {
+		r.enqueueAs("", "ann")
+		r.Hold(watched.claim(1)[0]).Publish("")
+	}
+	r.exec(`SET LOCAL session_replication_role = replica;
+		WITH s AS (
+			INSERT INTO turnstead.sessions (uid, id, component_id, user_id, name)
+			SELECT gen_random_uuid(), n::text, 'coder', 'user' || n % 3, '' FROM generate_series(1, 40000) AS n RETURNING *),
+		b AS (INSERT INTO turnstead.bindings (session_uid) SELECT uid FROM s),
+		run AS (INSERT INTO turnstead.runs (id, session_uid, session_seq, status, submission) SELECT uid, uid, 1, 'pending', '' FROM s)
+		INSERT INTO turnstead.tickets (run_id, session_uid, session_seq, user_id, status, ready, max_attempts, ended_at)
+		SELECT uid, uid, 1, user_id, CASE WHEN id::int % 2 = 0 THEN 'pending' ELSE 'completed' END, id::int % 2 = 0, 1,
+		       CASE WHEN id::int % 2 = 1 THEN now() END FROM s`)
+	for _, before := range []string{"SELECT", "DISCARD PLANS", "ANALYZE"} {
+		watched.exec(before)
+		claim = work{}
+		equal(t, "leases", len(watched.claim(2)), 2)
+		if claim.rows > 300 {
+			t.Errorf("after %s, a claim among 20,000 ready runs of three users read %g rows: %q", before, claim.rows, claim.scans)
+		}
+	}
+}

@@ -10,11 +10,11 @@ import (
 )
 
 // Claim takes up to n ready tickets and their sessions' leases for holder.
-// Executions that await adoption come first. If the reply is lost, the leases expire.
+// TicketLockNext gives the order. If the reply is lost, the leases expire.
 func (q *Queue) Claim(ctx context.Context, holder string, n int32) ([]Lease, error) {
 	var leases []Lease
 	err := q.inKeyedTx(ctx, "claim", func(tx *txn) error {
-		tickets, err := tx.lockReady(ctx, n)
+		tickets, err := tx.lockNext(ctx, n)
 		if err != nil || len(tickets) == 0 {
 			return err
 		}
@@ -51,46 +51,16 @@ func (q *Queue) NextReady(ctx context.Context) (wait time.Duration, found bool, 
 	return time.Duration(max(seconds, 0) * float64(time.Second)), true, nil
 }
 
-// lockReady locks the sessions of up to n ready tickets, within each user's limit.
-func (tx *txn) lockReady(ctx context.Context, n int32) ([]sql.TicketLockReadyRow, error) {
-	limit := int64(tx.settings.GetMaxRunningPerUser())
-	if limit == 0 {
-		return tx.q.TicketLockReady(ctx, sql.TicketLockReadyParams{BusyUsers: []string{}, AtMost: n})
-	}
-	// Replicas take turns, so that each counts the others' claims.
-	if err := tx.Lock(ctx, "claim"); err != nil {
-		return nil, err
-	}
-	rows, err := tx.q.TicketCountRunning(ctx)
-	if err != nil {
-		return nil, err
-	}
-	runningOf := map[string]int64{}
-	busyUsers := []string{}
-	for _, row := range rows {
-		runningOf[row.UserID] = row.Count
-		if row.Count >= limit {
-			busyUsers = append(busyUsers, row.UserID)
+// lockNext locks the sessions of up to n ready tickets, within each user's limit.
+func (tx *txn) lockNext(ctx context.Context, n int32) ([]sql.TicketLockNextRow, error) {
+	limit := tx.settings.GetMaxRunningPerUser()
+	if limit > 0 {
+		// Replicas take turns, so that each counts the others' claims.
+		if err := tx.Lock(ctx, "claim"); err != nil {
+			return nil, err
 		}
 	}
-	tickets, err := tx.q.TicketLockReady(ctx, sql.TicketLockReadyParams{BusyUsers: busyUsers, AtMost: n})
-	if err != nil {
-		return nil, err
-	}
-	var allowed []sql.TicketLockReadyRow
-	for _, ticket := range tickets {
-		// A ticket that awaits adoption has been counted as running already.
-		if ticket.UserID != "" && ticket.Status == pending {
-			runningOf[ticket.UserID]++
-			if runningOf[ticket.UserID] > limit {
-				// Other users' tickets may lie beyond those that were read.
-				tx.Hint(postgres.TicketReady)
-				continue
-			}
-		}
-		allowed = append(allowed, ticket)
-	}
-	return allowed, nil
+	return tx.q.TicketLockNext(ctx, sql.TicketLockNextParams{AtMost: n, MaxPerUser: limit})
 }
 
 // promoteHead makes the session's first open ticket ready, unless it is held.

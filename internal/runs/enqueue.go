@@ -108,7 +108,7 @@ func (tx *txn) createRun(ctx context.Context, s Submission, session uuid.UUID) (
 	}
 	created, err := tx.q.RunCreate(ctx, sql.RunCreateParams{
 		ID: s.RunID, SessionUID: session, Name: nameFrom(s.Body.GetMessage()),
-		Submission: body, MaxAttempts: maxAttempts, IdempotencyKey: s.IdempotencyKey,
+		Submission: body, MaxAttempts: maxAttempts, IdempotencyKey: s.IdempotencyKey, RunPriority: s.Body.GetPriority(),
 	})
 	if err != nil {
 		return nil, err
@@ -124,8 +124,16 @@ func (tx *txn) createRun(ctx context.Context, s Submission, session uuid.UUID) (
 
 	row := Row{ID: s.RunID, Status: pending, Submission: body, SessionSeq: created.SessionSeq, CreatedAt: created.CreatedAt}
 	run, err := DecodeRun(row, s.sessionIDFor(s.RunID), s.AgentID, s.UserID)
-	if err == nil && created.Head != s.RunID {
+	switch {
+	case err != nil:
+		return nil, err
+	case created.Head != s.RunID:
+		run.WaitingFor = waitsForSession
 		run.WaitingOn = created.Head.String()
+	case tx.settings.GetMaxRunningPerUser() > 0:
+		err = tx.reader().AddWaits(ctx, run)
+	default:
+		run.WaitingFor = waitsForSlot
 	}
 	return run, err
 }

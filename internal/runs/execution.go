@@ -125,12 +125,12 @@ func (h *Holder) Attachments(ctx context.Context, run uuid.UUID, submission *sto
 // Postpone gives back the slot and the attempt of a run that cannot start yet.
 // If that goes on, the run's watchers are told why, once. An execution that has
 // lost its computer has work to keep, so it only waits for its next holder.
-func (h *Holder) Postpone(ctx context.Context, lease Lease, why string) error {
+func (h *Holder) Postpone(ctx context.Context, lease Lease, why *NoPlace) error {
 	return h.fenced(ctx, "postpone", lease, func(run *lockedRun) error {
 		run.tx.AfterCommit(telemetry.Postponed.Inc)
 		waits := *run.Waits
 		if waits == quietWaits {
-			if err := run.emit(ctx, warning(why)); err != nil {
+			if err := run.emit(ctx, warning(why.Error())); err != nil {
 				return err
 			}
 		}
@@ -143,10 +143,12 @@ func (h *Holder) Postpone(ctx context.Context, lease Lease, why string) error {
 			if err := run.offerForAdoption(ctx, *run.Adoptions); err != nil {
 				return err
 			}
-			return run.tx.q.TicketDelay(ctx, sql.TicketDelayParams{RunID: run.ID, Waits: waits + 1, DelaySeconds: delay.Seconds()})
+			return run.tx.q.TicketDelay(ctx, sql.TicketDelayParams{
+				RunID: run.ID, Waits: waits + 1, AwaitedProvider: why.Provider, DelaySeconds: delay.Seconds(),
+			})
 		}
 		err = run.tx.q.RunPostpone(ctx, sql.RunPostponeParams{
-			ID: run.ID, Attempt: run.Attempt - 1, Waits: waits + 1, DelaySeconds: delay.Seconds(),
+			ID: run.ID, Attempt: run.Attempt - 1, Waits: waits + 1, AwaitedProvider: why.Provider, DelaySeconds: delay.Seconds(),
 		})
 		if err != nil {
 			return err

@@ -44,8 +44,12 @@ func (f *Fleet) RetireWarm(ctx context.Context, session uuid.UUID) (retired bool
 func (f *Fleet) SweepWarm(ctx context.Context, all bool) (total int64, err error) {
 	for {
 		var retired int64
-		err := f.inTx(ctx, "sweep warm", func(tx *txn) (err error) {
-			retired, err = tx.retireIdle(ctx, sql.ComputerLockIdleParams{AnyNode: all, AtMost: sweepBatch})
+		err := f.inTx(ctx, "sweep warm", func(tx *txn) error {
+			sessions, err := tx.q.ComputerLockIdle(ctx, sql.ComputerLockIdleParams{EveryOne: all, AtMost: sweepBatch})
+			if err != nil || len(sessions) == 0 {
+				return err
+			}
+			retired, err = tx.retireIdle(ctx, sessions...)
 			return err
 		})
 		if err != nil {
@@ -58,11 +62,8 @@ func (f *Fleet) SweepWarm(ctx context.Context, all bool) (total int64, err error
 	}
 }
 
-func (tx *txn) retireIdle(ctx context.Context, which sql.ComputerLockIdleParams) (int64, error) {
-	sessions, err := tx.q.ComputerLockIdle(ctx, which)
-	if err != nil || len(sessions) == 0 {
-		return 0, err
-	}
+// retireIdle retires the computers of those of these locked sessions that are still idle.
+func (tx *txn) retireIdle(ctx context.Context, sessions ...uuid.UUID) (int64, error) {
 	tx.Hint(postgres.ComputerRetired)
 	return tx.q.ComputerRetireIdle(ctx, sessions)
 }

@@ -42,7 +42,7 @@ func TestAStaleLeaseCommitsNothing(t *testing.T) {
 			"append":   r.appendOne(lease, 1, runstest.Text("late")),
 			"publish":  r.db.Publish(ctx, lease, checkpoint, run.Submission, runs.Report{}),
 			"fail":     r.db.Fail(ctx, lease, failure.New(failure.ModelError, "late"), runs.Report{}),
-			"postpone": r.db.Postpone(ctx, lease, "late"),
+			"postpone": r.db.Postpone(ctx, lease, &runs.NoPlace{Provider: "docker", Cause: runs.ErrNoRoom}),
 			"release":  r.db.Release(ctx, lease),
 		} {
 			if !errors.Is(err, runs.ErrLeaseLost) {

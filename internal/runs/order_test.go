@@ -105,7 +105,7 @@ func TestPostponeSpendsNoAttemptAndWarnsOnce(t *testing.T) {
 	r := newRig(t, "")
 	id := r.enqueue("s")
 	for range 7 {
-		must(t, r.db.Postpone(t.Context(), r.Claim().Lease, "no room"))
+		must(t, r.db.Postpone(t.Context(), r.Claim().Lease, &runs.NoPlace{Provider: "docker", Cause: runs.ErrNoRoom}))
 		equal(t, "attempt", r.get(id).GetAttempt(), 0)
 		r.exec("UPDATE turnstead.tickets SET available_at = now()")
 	}

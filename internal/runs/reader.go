@@ -12,6 +12,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
 	"github.com/turnstead/turnstead/internal/platform/telemetry"
 	"github.com/turnstead/turnstead/internal/postgres"
@@ -50,10 +51,16 @@ func SessionNotFound(id string) error {
 }
 
 // Reader shows runs and their events. It takes no lock, and checks nobody's right to see them.
-type Reader struct{ q *sql.Queries }
+type Reader struct {
+	q        *sql.Queries
+	settings *configv1.Queue
+}
 
 // NewReader reads through a database or a transaction.
-func NewReader(conn postgres.Conn) Reader { return Reader{sql.New(conn)} }
+func NewReader(conn postgres.Conn) Reader { return Reader{q: sql.New(conn)} }
+
+// Under returns a reader that knows the queue's limits. Only such a one can say that a run waits for its user's limit.
+func (r Reader) Under(settings *configv1.Queue) Reader { return Reader{r.q, settings} }
 
 // GetRun returns a run as the API shows it.
 func (r Reader) GetRun(ctx context.Context, id uuid.UUID) (*apiv1.Run, error) {
@@ -68,17 +75,10 @@ func (r Reader) GetRun(ctx context.Context, id uuid.UUID) (*apiv1.Run, error) {
 	if err == nil {
 		err = r.AddSavepoints(ctx, run)
 	}
-	if err != nil || row.TurnsteadRun.Status != pending {
-		return run, err
+	if err == nil {
+		err = r.AddWaits(ctx, run)
 	}
-	head, err := r.q.TicketHead(ctx, row.TurnsteadRun.SessionUID)
-	if err != nil && !postgres.NoRows(err) {
-		return nil, fmt.Errorf("read session's head: %w", err)
-	}
-	if err == nil && head.RunID != id {
-		run.WaitingOn = head.RunID.String()
-	}
-	return run, nil
+	return run, err
 }
 
 // CheckIdle fails with session_busy while a session has a run that has not ended.
@@ -110,7 +110,7 @@ func (r Reader) SessionsOfUser(ctx context.Context, user string) ([]uuid.UUID, e
 // Row is a row of `runs`. Another package's generated row converts to it.
 type Row = sql.TurnsteadRun
 
-// DecodeRun turns a row into the API's form, less waiting_on and the savepoint.
+// DecodeRun turns a row into the API's form, less what it waits for and its savepoint.
 func DecodeRun(row Row, sessionID, agentID, userID string) (*apiv1.Run, error) {
 	submission, outcome := &storedv1.Submission{}, &storedv1.Outcome{}
 	err := proto.Unmarshal(row.Submission, submission)
@@ -140,6 +140,7 @@ func DecodeRun(row Row, sessionID, agentID, userID string) (*apiv1.Run, error) {
 		Attachments:       submission.GetAttachments(),
 		Command:           submission.GetCommand(),
 		Compact:           submission.GetCompact(),
+		Priority:          submission.GetPriority(),
 		AwaitingApproval:  outcome.GetAwaitingApproval(),
 		StopReason:        outcome.GetStopReason(),
 		StructuredOutput:  outcome.GetStructuredOutput(),

@@ -50,4 +50,4 @@ func (s store) withQueries(fn func(*txn) error) func(*postgres.Tx) error {
 
 func (tx *txn) sessions() Sessions { return NewSessions(tx.Tx) }
 
-func (tx *txn) reader() Reader { return NewReader(tx) }
+func (tx *txn) reader() Reader { return NewReader(tx).Under(tx.settings) }

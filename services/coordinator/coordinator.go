@@ -34,7 +34,7 @@ import (
 const (
 	sweepInterval = time.Second
 	// memoryPerSlot is what a run's streams hold when its events or its checkpoint come faster than they can be stored.
-	memoryPerSlot = 8 << 20
+	memoryPerSlot = 10 << 20
 )
 
 // Peers are the services that a coordinator calls.

@@ -178,7 +178,7 @@ func TestClaimerWakesWhenATicketFallsDue(t *testing.T) {
 	t.Parallel()
 	r := startReplica(t, configWith(t, onlyWakeUps+", max_attempts: 2, retry_delay_seconds: 200ms"))
 	c, id := r.claimer(9), r.enqueue("s")
-	must(t, r.db.Postpone(t.Context(), c.receive(id).Lease, "no room"))
+	must(t, r.db.Postpone(t.Context(), c.receive(id).Lease, &runs.NoPlace{Provider: "docker", Cause: runs.ErrNoRoom}))
 	c.offer(1)
 	c.receive(id).Fail(failure.ModelError, "500")
 	run := c.receive(id)

@@ -17,8 +17,8 @@ import (
 
 const (
 	attachmentBytes = 20 << 20
-	// relayURL is where a computer reaches the relay.
-	relayURL = "http://127.0.0.1:17421"
+	// relayAddress is where a computer reaches the relay, as bash writes it.
+	relayAddress = "127.0.0.1/17421"
 )
 
 // refusedBodies sends 16 MiB of metadata with a token that may not run, and with one that may.
@@ -136,7 +136,12 @@ func largeModelCalls(in *installation, times int) func() {
 	script := `
 		{ printf '{"model":"m","stream":true,"max_tokens":9,"system":"'; head -c 30M /dev/zero | tr '\0' a
 		  printf '","messages":[{"role":"user","content":"@wait 5s"}]}'; } > /tmp/call
-		for i in 1 2 3 4; do curl -s -o /dev/null -w '%{http_code} ' --data-binary @/tmp/call ` + relayURL + `/v1/messages & done; wait`
+		call() {
+			exec 3<>/dev/tcp/` + relayAddress + `
+			printf 'POST /v1/messages HTTP/1.1\r\nHost: relay\r\nContent-Length: %d\r\n\r\n' "$(wc -c < /tmp/call)" | cat - /tmp/call >&3
+			read -r _ status _ <&3 && cat <&3 > /dev/null && printf '%s ' "$status"
+		}
+		for i in 1 2 3 4; do call & done; wait`
 	ann := in.user("ann")
 	return func() {
 		together(2*times, func(int) {

@@ -499,8 +499,10 @@ type ComponentQuota struct {
 	MaxComponents *int32                 `protobuf:"varint,1,opt,name=max_components,json=maxComponents,proto3,oneof" json:"max_components,omitempty"`
 	MaxVersions   *int32                 `protobuf:"varint,2,opt,name=max_versions,json=maxVersions,proto3,oneof" json:"max_versions,omitempty"`
 	MaxBytes      *int64                 `protobuf:"varint,3,opt,name=max_bytes,json=maxBytes,proto3,oneof" json:"max_bytes,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	// How long the computer of a stored component may stay warm, whatever that asks for.
+	MaxWarmSeconds *float64 `protobuf:"fixed64,4,opt,name=max_warm_seconds,json=maxWarmSeconds,proto3,oneof" json:"max_warm_seconds,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *ComponentQuota) Reset() {
@@ -550,6 +552,13 @@ func (x *ComponentQuota) GetMaxVersions() int32 {
 func (x *ComponentQuota) GetMaxBytes() int64 {
 	if x != nil && x.MaxBytes != nil {
 		return *x.MaxBytes
+	}
+	return 0
+}
+
+func (x *ComponentQuota) GetMaxWarmSeconds() float64 {
+	if x != nil && x.MaxWarmSeconds != nil {
+		return *x.MaxWarmSeconds
 	}
 	return 0
 }
@@ -1718,15 +1727,17 @@ const file_turnstead_config_v1_config_proto_rawDesc = "" +
 	"\x06_inputB\t\n" +
 	"\a_outputB\r\n" +
 	"\v_cache_readB\x0e\n" +
-	"\f_cache_write\"\xb8\x01\n" +
+	"\f_cache_write\"\xfc\x01\n" +
 	"\x0eComponentQuota\x12*\n" +
 	"\x0emax_components\x18\x01 \x01(\x05H\x00R\rmaxComponents\x88\x01\x01\x12&\n" +
 	"\fmax_versions\x18\x02 \x01(\x05H\x01R\vmaxVersions\x88\x01\x01\x12 \n" +
-	"\tmax_bytes\x18\x03 \x01(\x03H\x02R\bmaxBytes\x88\x01\x01B\x11\n" +
+	"\tmax_bytes\x18\x03 \x01(\x03H\x02R\bmaxBytes\x88\x01\x01\x12-\n" +
+	"\x10max_warm_seconds\x18\x04 \x01(\x01H\x03R\x0emaxWarmSeconds\x88\x01\x01B\x11\n" +
 	"\x0f_max_componentsB\x0f\n" +
 	"\r_max_versionsB\f\n" +
 	"\n" +
-	"_max_bytes\"\xcf\x01\n" +
+	"_max_bytesB\x13\n" +
+	"\x11_max_warm_seconds\"\xcf\x01\n" +
 	"\x06Memory\x12#\n" +
 	"\rgateway_bytes\x18\x01 \x01(\x03R\fgatewayBytes\x12\x1f\n" +
 	"\vqueue_bytes\x18\x02 \x01(\x03R\n" +

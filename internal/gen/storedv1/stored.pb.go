@@ -46,7 +46,8 @@ type Submission struct {
 	// Set if the run starts from another's savepoint.
 	Resume *Resume `protobuf:"bytes,13,opt,name=resume,proto3" json:"resume,omitempty"`
 	// The message is then only the run's label.
-	Compact       bool `protobuf:"varint,14,opt,name=compact,proto3" json:"compact,omitempty"`
+	Compact       bool  `protobuf:"varint,14,opt,name=compact,proto3" json:"compact,omitempty"`
+	Priority      int32 `protobuf:"varint,16,opt,name=priority,proto3" json:"priority,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -156,6 +157,13 @@ func (x *Submission) GetCompact() bool {
 		return x.Compact
 	}
 	return false
+}
+
+func (x *Submission) GetPriority() int32 {
+	if x != nil {
+		return x.Priority
+	}
+	return 0
 }
 
 // What a run that resumes another knows of it.
@@ -1005,7 +1013,7 @@ var File_turnstead_stored_v1_stored_proto protoreflect.FileDescriptor
 
 const file_turnstead_stored_v1_stored_proto_rawDesc = "" +
 	"\n" +
-	" turnstead/stored/v1/stored.proto\x12\x13turnstead.stored.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a$turnstead/config/v1/components.proto\x1a\x16turnstead/v1/run.proto\"\xdf\x04\n" +
+	" turnstead/stored/v1/stored.proto\x12\x13turnstead.stored.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a$turnstead/config/v1/components.proto\x1a\x16turnstead/v1/run.proto\"\xfb\x04\n" +
 	"\n" +
 	"Submission\x12\x18\n" +
 	"\amessage\x18\x01 \x01(\tR\amessage\x123\n" +
@@ -1019,7 +1027,8 @@ const file_turnstead_stored_v1_stored_proto_rawDesc = "" +
 	"\rfactory_input\x18\v \x01(\v2\x17.google.protobuf.StructR\ffactoryInput\x120\n" +
 	"\x05scope\x18\f \x01(\v2\x1a.turnstead.stored.v1.ScopeR\x05scope\x123\n" +
 	"\x06resume\x18\r \x01(\v2\x1b.turnstead.stored.v1.ResumeR\x06resume\x12\x18\n" +
-	"\acompact\x18\x0e \x01(\bR\acompact\x1a?\n" +
+	"\acompact\x18\x0e \x01(\bR\acompact\x12\x1a\n" +
+	"\bpriority\x18\x10 \x01(\x05R\bpriority\x1a?\n" +
 	"\x11TraceContextEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"z\n" +

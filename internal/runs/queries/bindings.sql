@@ -28,7 +28,7 @@ WHERE run_id IS NOT NULL AND (lease_expires_at < now() OR deadline < now() OR de
 -- name: BindingRelease :exec
 WITH ticket AS (
     UPDATE turnstead.tickets t
-    SET ready = true, priority = 0, adoptions = @adoptions, available_at = now(), updated_at = now()
+    SET ready = true, priority = 0, adoptions = @adoptions, awaited_provider = '', available_at = now(), updated_at = now()
     WHERE t.run_id = @run_id
 )
 UPDATE turnstead.bindings b SET epoch = epoch + 1, holder = NULL, lease_expires_at = NULL WHERE b.session_uid = @session_uid;

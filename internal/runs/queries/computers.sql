@@ -8,20 +8,24 @@ VALUES (@name, @session_uid, @session_id, @generation, @provider, @node_id, @loc
 -- name: ComputerRetire :execrows
 UPDATE turnstead.computers SET retired_at = now() WHERE session_uid = @session_uid AND retired_at IS NULL;
 
+-- A computer gets no warm time while another user's run waits for a place. Its session's
+-- next run must then ask for one too, so a backlog cannot keep the place for ever.
 -- name: ComputerKeepWarm :exec
-UPDATE turnstead.computers SET warm_until = clock_timestamp() + make_interval(secs => @warm_seconds::float8)
-WHERE session_uid = @session_uid AND retired_at IS NULL;
+UPDATE turnstead.computers c
+SET warm_until = CASE
+    WHEN EXISTS (SELECT FROM turnstead.tickets t
+                 WHERE t.ready IS TRUE AND t.awaited_provider <> '' AND t.awaited_provider = c.provider AND t.user_id <> @user_id)
+    THEN now() ELSE clock_timestamp() + make_interval(secs => @warm_seconds::float8) END
+WHERE c.session_uid = @session_uid AND c.retired_at IS NULL;
 
--- Locks the sessions of idle computers, soonest to expire first, passing over those that
--- are locked: those of one node, or with no node given, those that are due or all.
+-- Locks the sessions of the idle computers that are due, or of all, and passes over those that are locked.
 -- name: ComputerLockIdle :many
 SELECT s.uid
 FROM turnstead.computers c
 JOIN turnstead.sessions s ON s.uid = c.session_uid
 JOIN turnstead.bindings b ON b.session_uid = c.session_uid
 JOIN turnstead.nodes n ON n.id = c.node_id
-WHERE c.retired_at IS NULL AND b.phase = 'idle'
-  AND (c.node_id = @node_id OR @node_id = '' AND (c.warm_until < now() OR n.draining OR @any_node::boolean))
+WHERE c.retired_at IS NULL AND b.phase = 'idle' AND (c.warm_until < now() OR n.draining OR @every_one::boolean)
 ORDER BY c.warm_until
 LIMIT @at_most
 FOR NO KEY UPDATE OF s SKIP LOCKED;
@@ -43,14 +47,20 @@ ORDER BY c.retired_at LIMIT 256;
 -- name: ComputerForget :exec
 DELETE FROM turnstead.computers WHERE name = @name AND retired_at IS NOT NULL;
 
--- Lists the nodes that take new computers: emptiest first, then by their oldest warm computer.
+-- Lists the nodes that take new computers, emptiest first. is_contested is the same in
+-- every row, and says whether any run waits for a place on the provider.
 -- name: NodeListOpen :many
-SELECT n.id, (n.capacity - (
-    SELECT count(*) FROM turnstead.computers c WHERE c.node_id = n.id AND c.retired_at IS NULL))::integer AS room
+SELECT n.id,
+       (n.capacity - (SELECT count(*) FROM turnstead.computers c WHERE c.node_id = n.id AND c.retired_at IS NULL))::integer AS room,
+       (SELECT count(*) FROM turnstead.computers c
+        WHERE c.node_id = n.id AND c.retired_at IS NULL
+          AND (SELECT b.phase FROM turnstead.bindings b WHERE b.session_uid = c.session_uid) = 'idle')::integer AS idle,
+       EXISTS (SELECT FROM turnstead.tickets t
+               WHERE t.ready IS TRUE AND t.awaited_provider <> '' AND t.awaited_provider = @provider) AS is_contested
 FROM turnstead.nodes n
 WHERE n.provider = @provider AND NOT n.draining
   AND EXISTS (SELECT FROM turnstead.node_servers v WHERE v.node_id = n.id AND v.expires_at > now())
-ORDER BY room DESC, (SELECT min(c.warm_until) FROM turnstead.computers c WHERE c.node_id = n.id AND c.retired_at IS NULL), n.id;
+ORDER BY room DESC, n.id;
 
 -- name: NodeListServers :many
 SELECT address FROM turnstead.node_servers WHERE node_id = @node_id AND expires_at > now();

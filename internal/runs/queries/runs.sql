@@ -32,8 +32,9 @@ WITH session AS (
     INSERT INTO turnstead.runs (id, session_uid, session_seq, status, submission, created_at)
     SELECT @id::uuid, uid, last_seq, 'pending', coalesce(@submission::bytea, ''), updated_at FROM session
 ), ticket AS (
-    INSERT INTO turnstead.tickets (run_id, session_uid, session_seq, user_id, status, ready, max_attempts, idempotency_key, created_at)
-    SELECT @id::uuid, uid, last_seq, user_id, 'pending', head IS NULL, @max_attempts::integer, nullif(@idempotency_key::text, ''), updated_at
+    INSERT INTO turnstead.tickets (run_id, session_uid, session_seq, user_id, status, ready, max_attempts, idempotency_key, created_at, run_priority)
+    SELECT @id::uuid, uid, last_seq, user_id, 'pending', head IS NULL, @max_attempts::integer, nullif(@idempotency_key::text, ''), updated_at,
+           @run_priority::integer
     FROM session
 )
 SELECT last_seq AS session_seq, updated_at AS created_at, coalesce(head, @id::uuid)::uuid AS head FROM session;
@@ -57,7 +58,7 @@ INSERT INTO turnstead.events (run_id, index, payload) SELECT run.id, run.event_c
 WITH ticket AS (
     UPDATE turnstead.tickets
     SET status = 'pending', ready = true, priority = 1, waits = @waits, adoptions = 0, updated_at = clock_timestamp(),
-        available_at = now() + make_interval(secs => @delay_seconds::float8)
+        awaited_provider = @awaited_provider, available_at = now() + make_interval(secs => @delay_seconds::float8)
     WHERE run_id = @id
 )
 UPDATE turnstead.runs r
@@ -71,7 +72,7 @@ WITH log AS (
 ), ticket AS (
     UPDATE turnstead.tickets t
     SET status = 'pending', session_seq = @session_seq, max_attempts = @max_attempts, priority = 1, adoptions = 0, waits = 0,
-        available_at = now(), updated_at = clock_timestamp(), ended_at = NULL
+        awaited_provider = '', available_at = now(), updated_at = clock_timestamp(), ended_at = NULL
     WHERE t.run_id = @id
     RETURNING t.run_id
 )

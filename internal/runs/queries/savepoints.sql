@@ -73,4 +73,6 @@ SET phase = 'claimed', turn = 0, agent = NULL, turn_seq = 0, decisions = NULL, r
 WHERE b.session_uid = @session_uid;
 
 -- name: TicketDelay :exec
-UPDATE turnstead.tickets SET waits = @waits, available_at = now() + make_interval(secs => @delay_seconds::float8) WHERE run_id = @run_id;
+UPDATE turnstead.tickets
+SET waits = @waits, awaited_provider = @awaited_provider, available_at = now() + make_interval(secs => @delay_seconds::float8)
+WHERE run_id = @run_id;

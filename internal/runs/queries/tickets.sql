@@ -22,9 +22,6 @@ SELECT count(*) FROM (SELECT FROM turnstead.tickets WHERE status = 'pending' LIM
 -- name: TicketCountPendingOfUser :one
 SELECT count(*) FROM (SELECT FROM turnstead.tickets WHERE status = 'pending' AND user_id = @user_id LIMIT @at_most) AS pending;
 
--- name: TicketCountRunning :many
-SELECT user_id, count(*) FROM turnstead.tickets WHERE status = 'running' AND user_id <> '' GROUP BY user_id;
-
 -- name: TicketBacklog :one
 SELECT count(*) FILTER (WHERE status = 'pending') AS pending,
        count(*) FILTER (WHERE status = 'running') AS running,
@@ -32,14 +29,6 @@ SELECT count(*) FILTER (WHERE status = 'pending') AS pending,
        greatest(extract(epoch FROM now() - min(created_at) FILTER (WHERE status = 'pending')), 0)::float8 AS oldest_pending_seconds,
        greatest(extract(epoch FROM now() - min(available_at) FILTER (WHERE ready)), 0)::float8 AS oldest_ready_seconds
 FROM turnstead.tickets WHERE ended_at IS NULL;
-
--- name: TicketLockReady :many
-SELECT t.run_id, t.session_uid, t.user_id, t.status
-FROM turnstead.tickets t,
-LATERAL (SELECT s.uid FROM turnstead.sessions s WHERE s.uid = t.session_uid FOR NO KEY UPDATE SKIP LOCKED) AS locked
-WHERE t.ready AND t.available_at <= now() AND (t.status = 'running' OR t.user_id <> ALL(@busy_users::text[]))
-ORDER BY t.priority, t.available_at
-LIMIT @at_most;
 
 -- name: TicketNextReady :one
 SELECT extract(epoch FROM available_at - now())::float8 FROM turnstead.tickets WHERE ready ORDER BY priority, available_at LIMIT 1;

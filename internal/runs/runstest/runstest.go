@@ -29,5 +29,5 @@ func Open(tb testing.TB, cfg *configv1.Config) *DB {
 // Wrap adds the callers' methods to an open database.
 func Wrap(db *postgres.DB, cfg *configv1.Config) *DB {
 	settings := cfg.GetQueue()
-	return &DB{db, runs.NewQueue(db, settings), runs.NewHolder(db, settings), runs.NewMaintenance(db, settings), runs.NewFleet(db), runs.NewReader(db)}
+	return &DB{db, runs.NewQueue(db, settings), runs.NewHolder(db, settings), runs.NewMaintenance(db, settings), runs.NewFleet(db), runs.NewReader(db).Under(settings)}
 }

@@ -250,6 +250,11 @@ type Run struct {
 	ResumedRunId string `protobuf:"bytes,29,opt,name=resumed_run_id,json=resumedRunId,proto3" json:"resumed_run_id,omitempty"`
 	// Set if the run compacts the conversation.
 	Compact bool `protobuf:"varint,30,opt,name=compact,proto3" json:"compact,omitempty"`
+	// The priority that the run was submitted with.
+	Priority int32 `protobuf:"varint,31,opt,name=priority,proto3" json:"priority,omitempty"`
+	// On a pending run, what it waits for: `session` (the run that waiting_on names), `user_limit`,
+	// `slot`, `computer` (a place on a node), `node` (any node at all) or `retry`. More may be added.
+	WaitingFor string `protobuf:"bytes,32,opt,name=waiting_for,json=waitingFor,proto3" json:"waiting_for,omitempty"`
 	// `agent`, `team` or `workflow`.
 	ComponentType string `protobuf:"bytes,40,opt,name=component_type,json=componentType,proto3" json:"component_type,omitempty"`
 	// The version of a stored component; 0 for one from the config file.
@@ -500,6 +505,20 @@ func (x *Run) GetCompact() bool {
 		return x.Compact
 	}
 	return false
+}
+
+func (x *Run) GetPriority() int32 {
+	if x != nil {
+		return x.Priority
+	}
+	return 0
+}
+
+func (x *Run) GetWaitingFor() string {
+	if x != nil {
+		return x.WaitingFor
+	}
+	return ""
 }
 
 func (x *Run) GetComponentType() string {
@@ -1612,7 +1631,7 @@ var File_turnstead_v1_run_proto protoreflect.FileDescriptor
 
 const file_turnstead_v1_run_proto_rawDesc = "" +
 	"\n" +
-	"\x16turnstead/v1/run.proto\x12\fturnstead.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc6\v\n" +
+	"\x16turnstead/v1/run.proto\x12\fturnstead.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x83\f\n" +
 	"\x03Run\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1d\n" +
 	"\n" +
@@ -1652,7 +1671,10 @@ const file_turnstead_v1_run_proto_rawDesc = "" +
 	"\rchanged_files\x18\x1b \x01(\v2\x19.turnstead.v1.FileChangesR\fchangedFiles\x125\n" +
 	"\tsavepoint\x18\x1c \x01(\v2\x17.turnstead.v1.SavepointR\tsavepoint\x12$\n" +
 	"\x0eresumed_run_id\x18\x1d \x01(\tR\fresumedRunId\x12\x18\n" +
-	"\acompact\x18\x1e \x01(\bR\acompact\x12%\n" +
+	"\acompact\x18\x1e \x01(\bR\acompact\x12\x1a\n" +
+	"\bpriority\x18\x1f \x01(\x05R\bpriority\x12\x1f\n" +
+	"\vwaiting_for\x18  \x01(\tR\n" +
+	"waitingFor\x12%\n" +
 	"\x0ecomponent_type\x18( \x01(\tR\rcomponentType\x12+\n" +
 	"\x11component_version\x18) \x01(\x05R\x10componentVersion\x12%\n" +
 	"\x0ecomponent_name\x18* \x01(\tR\rcomponentName\x12.\n" +

@@ -51,7 +51,10 @@ type CreateRunRequest struct {
 	FactoryInput *structpb.Struct `protobuf:"bytes,12,opt,name=factory_input,json=factoryInput,proto3" json:"factory_input,omitempty"`
 	// Replaces the conversation of an agent, or of a team's leader, with the model's
 	// summary of it. Such a run needs a session_id, and has no message or attachments.
-	Compact       bool `protobuf:"varint,13,opt,name=compact,proto3" json:"compact,omitempty"`
+	Compact bool `protobuf:"varint,13,opt,name=compact,proto3" json:"compact,omitempty"`
+	// From -100 to 100. A run with a higher one starts first, but never before an earlier run of its
+	// session. One above 0 needs an admin, or a token whose `max_priority` claim is at least as high.
+	Priority      int32 `protobuf:"varint,14,opt,name=priority,proto3" json:"priority,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -175,6 +178,13 @@ func (x *CreateRunRequest) GetCompact() bool {
 		return x.Compact
 	}
 	return false
+}
+
+func (x *CreateRunRequest) GetPriority() int32 {
+	if x != nil {
+		return x.Priority
+	}
+	return 0
 }
 
 type GetRunRequest struct {
@@ -786,7 +796,7 @@ var File_turnstead_v1_run_service_proto protoreflect.FileDescriptor
 
 const file_turnstead_v1_run_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1eturnstead/v1/run_service.proto\x12\fturnstead.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18turnstead/v1/event.proto\x1a\x16turnstead/v1/run.proto\"\x88\x04\n" +
+	"\x1eturnstead/v1/run_service.proto\x12\fturnstead.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18turnstead/v1/event.proto\x1a\x16turnstead/v1/run.proto\"\xa4\x04\n" +
 	"\x10CreateRunRequest\x12\x19\n" +
 	"\bagent_id\x18\x01 \x01(\tR\aagentId\x12\x1d\n" +
 	"\n" +
@@ -802,7 +812,8 @@ const file_turnstead_v1_run_service_proto_rawDesc = "" +
 	" \x01(\tR\rcomponentType\x12\x18\n" +
 	"\aversion\x18\v \x01(\x05R\aversion\x12<\n" +
 	"\rfactory_input\x18\f \x01(\v2\x17.google.protobuf.StructR\ffactoryInput\x12\x18\n" +
-	"\acompact\x18\r \x01(\bR\acompact\"&\n" +
+	"\acompact\x18\r \x01(\bR\acompact\x12\x1a\n" +
+	"\bpriority\x18\x0e \x01(\x05R\bpriority\"&\n" +
 	"\rGetRunRequest\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\"\xd6\x03\n" +
 	"\x0fListRunsRequest\x12\x1d\n" +

@@ -244,7 +244,7 @@ func (q *Queries) BindingLock(ctx context.Context, sessionUid uuid.UUID) (Bindin
 const bindingRelease = `-- name: BindingRelease :exec
 WITH ticket AS (
     UPDATE turnstead.tickets t
-    SET ready = true, priority = 0, adoptions = $2, available_at = now(), updated_at = now()
+    SET ready = true, priority = 0, adoptions = $2, awaited_provider = '', available_at = now(), updated_at = now()
     WHERE t.run_id = $3
 )
 UPDATE turnstead.bindings b SET epoch = epoch + 1, holder = NULL, lease_expires_at = NULL WHERE b.session_uid = $1

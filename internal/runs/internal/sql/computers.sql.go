@@ -54,17 +54,24 @@ func (q *Queries) ComputerForget(ctx context.Context, name string) error {
 }
 
 const computerKeepWarm = `-- name: ComputerKeepWarm :exec
-UPDATE turnstead.computers SET warm_until = clock_timestamp() + make_interval(secs => $1::float8)
-WHERE session_uid = $2 AND retired_at IS NULL
+UPDATE turnstead.computers c
+SET warm_until = CASE
+    WHEN EXISTS (SELECT FROM turnstead.tickets t
+                 WHERE t.ready IS TRUE AND t.awaited_provider <> '' AND t.awaited_provider = c.provider AND t.user_id <> $1)
+    THEN now() ELSE clock_timestamp() + make_interval(secs => $2::float8) END
+WHERE c.session_uid = $3 AND c.retired_at IS NULL
 `
 
 type ComputerKeepWarmParams struct {
+	UserID      string
 	WarmSeconds float64
 	SessionUID  uuid.UUID
 }
 
+// A computer gets no warm time while another user's run waits for a place. Its session's
+// next run must then ask for one too, so a backlog cannot keep the place for ever.
 func (q *Queries) ComputerKeepWarm(ctx context.Context, arg ComputerKeepWarmParams) error {
-	_, err := q.db.Exec(ctx, computerKeepWarm, arg.WarmSeconds, arg.SessionUID)
+	_, err := q.db.Exec(ctx, computerKeepWarm, arg.UserID, arg.WarmSeconds, arg.SessionUID)
 	return err
 }
 
@@ -108,23 +115,20 @@ FROM turnstead.computers c
 JOIN turnstead.sessions s ON s.uid = c.session_uid
 JOIN turnstead.bindings b ON b.session_uid = c.session_uid
 JOIN turnstead.nodes n ON n.id = c.node_id
-WHERE c.retired_at IS NULL AND b.phase = 'idle'
-  AND (c.node_id = $1 OR $1 = '' AND (c.warm_until < now() OR n.draining OR $2::boolean))
+WHERE c.retired_at IS NULL AND b.phase = 'idle' AND (c.warm_until < now() OR n.draining OR $1::boolean)
 ORDER BY c.warm_until
-LIMIT $3
+LIMIT $2
 FOR NO KEY UPDATE OF s SKIP LOCKED
 `
 
 type ComputerLockIdleParams struct {
-	NodeID  string
-	AnyNode bool
-	AtMost  int32
+	EveryOne bool
+	AtMost   int32
 }
 
-// Locks the sessions of idle computers, soonest to expire first, passing over those that
-// are locked: those of one node, or with no node given, those that are due or all.
+// Locks the sessions of the idle computers that are due, or of all, and passes over those that are locked.
 func (q *Queries) ComputerLockIdle(ctx context.Context, arg ComputerLockIdleParams) ([]uuid.UUID, error) {
-	rows, err := q.db.Query(ctx, computerLockIdle, arg.NodeID, arg.AnyNode, arg.AtMost)
+	rows, err := q.db.Query(ctx, computerLockIdle, arg.EveryOne, arg.AtMost)
 	if err != nil {
 		return nil, err
 	}
@@ -172,20 +176,28 @@ func (q *Queries) ComputerRetireIdle(ctx context.Context, sessionUids []uuid.UUI
 }
 
 const nodeListOpen = `-- name: NodeListOpen :many
-SELECT n.id, (n.capacity - (
-    SELECT count(*) FROM turnstead.computers c WHERE c.node_id = n.id AND c.retired_at IS NULL))::integer AS room
+SELECT n.id,
+       (n.capacity - (SELECT count(*) FROM turnstead.computers c WHERE c.node_id = n.id AND c.retired_at IS NULL))::integer AS room,
+       (SELECT count(*) FROM turnstead.computers c
+        WHERE c.node_id = n.id AND c.retired_at IS NULL
+          AND (SELECT b.phase FROM turnstead.bindings b WHERE b.session_uid = c.session_uid) = 'idle')::integer AS idle,
+       EXISTS (SELECT FROM turnstead.tickets t
+               WHERE t.ready IS TRUE AND t.awaited_provider <> '' AND t.awaited_provider = $1) AS is_contested
 FROM turnstead.nodes n
 WHERE n.provider = $1 AND NOT n.draining
   AND EXISTS (SELECT FROM turnstead.node_servers v WHERE v.node_id = n.id AND v.expires_at > now())
-ORDER BY room DESC, (SELECT min(c.warm_until) FROM turnstead.computers c WHERE c.node_id = n.id AND c.retired_at IS NULL), n.id
+ORDER BY room DESC, n.id
 `
 
 type NodeListOpenRow struct {
-	ID   string
-	Room int32
+	ID          string
+	Room        int32
+	Idle        int32
+	IsContested bool
 }
 
-// Lists the nodes that take new computers: emptiest first, then by their oldest warm computer.
+// Lists the nodes that take new computers, emptiest first. is_contested is the same in
+// every row, and says whether any run waits for a place on the provider.
 func (q *Queries) NodeListOpen(ctx context.Context, provider string) ([]NodeListOpenRow, error) {
 	rows, err := q.db.Query(ctx, nodeListOpen, provider)
 	if err != nil {
@@ -195,7 +207,12 @@ func (q *Queries) NodeListOpen(ctx context.Context, provider string) ([]NodeList
 	var items []NodeListOpenRow
 	for rows.Next() {
 		var i NodeListOpenRow
-		if err := rows.Scan(&i.ID, &i.Room); err != nil {
+		if err := rows.Scan(
+			&i.ID,
+			&i.Room,
+			&i.Idle,
+			&i.IsContested,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

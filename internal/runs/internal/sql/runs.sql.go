@@ -60,8 +60,9 @@ WITH session AS (
     INSERT INTO turnstead.runs (id, session_uid, session_seq, status, submission, created_at)
     SELECT $1::uuid, uid, last_seq, 'pending', coalesce($4::bytea, ''), updated_at FROM session
 ), ticket AS (
-    INSERT INTO turnstead.tickets (run_id, session_uid, session_seq, user_id, status, ready, max_attempts, idempotency_key, created_at)
-    SELECT $1::uuid, uid, last_seq, user_id, 'pending', head IS NULL, $5::integer, nullif($6::text, ''), updated_at
+    INSERT INTO turnstead.tickets (run_id, session_uid, session_seq, user_id, status, ready, max_attempts, idempotency_key, created_at, run_priority)
+    SELECT $1::uuid, uid, last_seq, user_id, 'pending', head IS NULL, $5::integer, nullif($6::text, ''), updated_at,
+           $7::integer
     FROM session
 )
 SELECT last_seq AS session_seq, updated_at AS created_at, coalesce(head, $1::uuid)::uuid AS head FROM session
@@ -74,6 +75,7 @@ type RunCreateParams struct {
 	Submission     []byte
 	MaxAttempts    int32
 	IdempotencyKey string
+	RunPriority    int32
 }
 
 type RunCreateRow struct {
@@ -92,6 +94,7 @@ func (q *Queries) RunCreate(ctx context.Context, arg RunCreateParams) (RunCreate
 		arg.Submission,
 		arg.MaxAttempts,
 		arg.IdempotencyKey,
+		arg.RunPriority,
 	)
 	var i RunCreateRow
 	err := row.Scan(&i.SessionSeq, &i.CreatedAt, &i.Head)
@@ -255,7 +258,7 @@ const runPostpone = `-- name: RunPostpone :exec
 WITH ticket AS (
     UPDATE turnstead.tickets
     SET status = 'pending', ready = true, priority = 1, waits = $4, adoptions = 0, updated_at = clock_timestamp(),
-        available_at = now() + make_interval(secs => $5::float8)
+        awaited_provider = $5, available_at = now() + make_interval(secs => $6::float8)
     WHERE run_id = $3
 )
 UPDATE turnstead.runs r
@@ -264,11 +267,12 @@ WHERE r.id = $3
 `
 
 type RunPostponeParams struct {
-	Attempt      int32
-	Outcome      []byte
-	ID           uuid.UUID
-	Waits        int32
-	DelaySeconds float64
+	Attempt         int32
+	Outcome         []byte
+	ID              uuid.UUID
+	Waits           int32
+	AwaitedProvider string
+	DelaySeconds    float64
 }
 
 // Puts the head of a session back, to be claimed after a delay.
@@ -278,6 +282,7 @@ func (q *Queries) RunPostpone(ctx context.Context, arg RunPostponeParams) error 
 		arg.Outcome,
 		arg.ID,
 		arg.Waits,
+		arg.AwaitedProvider,
 		arg.DelaySeconds,
 	)
 	return err
@@ -289,7 +294,7 @@ WITH log AS (
 ), ticket AS (
     UPDATE turnstead.tickets t
     SET status = 'pending', session_seq = $1, max_attempts = $3, priority = 1, adoptions = 0, waits = 0,
-        available_at = now(), updated_at = clock_timestamp(), ended_at = NULL
+        awaited_provider = '', available_at = now(), updated_at = clock_timestamp(), ended_at = NULL
     WHERE t.run_id = $2
     RETURNING t.run_id
 )

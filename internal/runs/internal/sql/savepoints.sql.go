@@ -312,16 +312,24 @@ func (q *Queries) SessionMarkUntidy(ctx context.Context, sessionUid uuid.UUID) e
 }
 
 const ticketDelay = `-- name: TicketDelay :exec
-UPDATE turnstead.tickets SET waits = $1, available_at = now() + make_interval(secs => $2::float8) WHERE run_id = $3
+UPDATE turnstead.tickets
+SET waits = $1, awaited_provider = $2, available_at = now() + make_interval(secs => $3::float8)
+WHERE run_id = $4
 `
 
 type TicketDelayParams struct {
-	Waits        int32
-	DelaySeconds float64
-	RunID        uuid.UUID
+	Waits           int32
+	AwaitedProvider string
+	DelaySeconds    float64
+	RunID           uuid.UUID
 }
 
 func (q *Queries) TicketDelay(ctx context.Context, arg TicketDelayParams) error {
-	_, err := q.db.Exec(ctx, ticketDelay, arg.Waits, arg.DelaySeconds, arg.RunID)
+	_, err := q.db.Exec(ctx, ticketDelay,
+		arg.Waits,
+		arg.AwaitedProvider,
+		arg.DelaySeconds,
+		arg.RunID,
+	)
 	return err
 }

@@ -146,35 +146,6 @@ func (q *Queries) TicketCountPendingOfUser(ctx context.Context, arg TicketCountP
 	return count, err
 }
 
-const ticketCountRunning = `-- name: TicketCountRunning :many
-SELECT user_id, count(*) FROM turnstead.tickets WHERE status = 'running' AND user_id <> '' GROUP BY user_id
-`
-
-type TicketCountRunningRow struct {
-	UserID string
-	Count  int64
-}
-
-func (q *Queries) TicketCountRunning(ctx context.Context) ([]TicketCountRunningRow, error) {
-	rows, err := q.db.Query(ctx, ticketCountRunning)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []TicketCountRunningRow
-	for rows.Next() {
-		var i TicketCountRunningRow
-		if err := rows.Scan(&i.UserID, &i.Count); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const ticketDeleteOld = `-- name: TicketDeleteOld :execrows
 DELETE FROM turnstead.tickets WHERE run_id IN (
     SELECT run_id FROM turnstead.tickets WHERE ended_at < now() - make_interval(secs => $1::float8)
@@ -209,52 +180,6 @@ func (q *Queries) TicketHead(ctx context.Context, sessionUid uuid.UUID) (TicketH
 	var i TicketHeadRow
 	err := row.Scan(&i.RunID, &i.Ready)
 	return i, err
-}
-
-const ticketLockReady = `-- name: TicketLockReady :many
-SELECT t.run_id, t.session_uid, t.user_id, t.status
-FROM turnstead.tickets t,
-LATERAL (SELECT s.uid FROM turnstead.sessions s WHERE s.uid = t.session_uid FOR NO KEY UPDATE SKIP LOCKED) AS locked
-WHERE t.ready AND t.available_at <= now() AND (t.status = 'running' OR t.user_id <> ALL($1::text[]))
-ORDER BY t.priority, t.available_at
-LIMIT $2
-`
-
-type TicketLockReadyParams struct {
-	BusyUsers []string
-	AtMost    int32
-}
-
-type TicketLockReadyRow struct {
-	RunID      uuid.UUID
-	SessionUID uuid.UUID
-	UserID     string
-	Status     string
-}
-
-func (q *Queries) TicketLockReady(ctx context.Context, arg TicketLockReadyParams) ([]TicketLockReadyRow, error) {
-	rows, err := q.db.Query(ctx, ticketLockReady, arg.BusyUsers, arg.AtMost)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []TicketLockReadyRow
-	for rows.Next() {
-		var i TicketLockReadyRow
-		if err := rows.Scan(
-			&i.RunID,
-			&i.SessionUID,
-			&i.UserID,
-			&i.Status,
-		); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
 }
 
 const ticketNextReady = `-- name: TicketNextReady :one

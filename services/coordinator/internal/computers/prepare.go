@@ -51,7 +51,8 @@ type Request struct {
 
 // MustWait reports whether Prepare failed only because no node has room now.
 func MustWait(err error) bool {
-	return errors.Is(err, runs.ErrNoNode) || errors.Is(err, runs.ErrNoRoom)
+	_, mustWait := errors.AsType[*runs.NoPlace](err)
+	return mustWait
 }
 
 // Prepare returns a computer that holds the session's recovery point, and on which no turn has begun.

@@ -118,6 +118,16 @@ func (c capturer) checkpointOf(stored *checkpointdv1.PutResponse) (runs.Checkpoi
 	return runs.Checkpoint{
 		ID: id, Root: stored.GetRoot(), SizeBytes: stored.GetSizeBytes(), ChangedFiles: stored.GetChangedFiles(),
 		Conversations: conversations, ConversationID: conversations[c.agent.GetId()],
-		WarmSeconds: float64(c.agent.GetWarmComputerSeconds()),
+		WarmSeconds: c.warmSeconds(),
 	}, nil
+}
+
+// warmSeconds caps what a tenant has asked for. The operator's own components get what they say.
+func (c capturer) warmSeconds() float64 {
+	asked := float64(c.agent.GetWarmComputerSeconds())
+	most := c.x.Config.GetComponentQuota().GetMaxWarmSeconds()
+	if most == 0 || c.x.claimed.Submission.GetScope().GetStored() == nil {
+		return asked
+	}
+	return min(asked, most)
 }

@@ -99,14 +99,14 @@ func (d *Driver) readClaimed(ctx context.Context, lease runs.Lease) (claimed *ru
 // a computer, has lost its computer, or has failed. It returns an error if it could record nothing.
 func (d *Driver) giveUp(ctx context.Context, log *slog.Logger, lease runs.Lease, why error, report runs.Report) error {
 	pause, paused := errors.AsType[*awaitingApproval](why)
+	noPlace, mustWait := errors.AsType[*runs.NoPlace](why)
 	switch {
 	case ctx.Err() != nil || errors.Is(why, runs.ErrLeaseLost):
 		return why
 	case paused:
 		return persist(ctx, func() error { return d.Holder.Pause(ctx, lease, pause.calls, pause.denyAfterSeconds) })
-	case computers.MustWait(why):
-		// The outer error only adds the transaction's name, which means nothing to a user.
-		return persist(ctx, func() error { return d.Holder.Postpone(ctx, lease, errors.Unwrap(why).Error()) })
+	case mustWait:
+		return persist(ctx, func() error { return d.Holder.Postpone(ctx, lease, noPlace) })
 	}
 	cause := explain(why)
 	if lost, ok := errors.AsType[*lostComputer](why); ok {

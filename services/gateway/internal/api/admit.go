@@ -77,7 +77,7 @@ func readBack[Answer proto.Message](ctx context.Context, read func() (Answer, er
 }
 
 func (b *Backend) readRunBack(ctx context.Context, id uuid.UUID) (*apiv1.Run, error) {
-	return readBack(ctx, func() (*apiv1.Run, error) { return runs.NewReader(b.DB).GetRun(ctx, id) })
+	return readBack(ctx, func() (*apiv1.Run, error) { return runs.NewReader(b.DB).Under(b.Config.GetQueue()).GetRun(ctx, id) })
 }
 
 // submitWithin submits a run once there are size bytes of room for what that reads, such as a stored component.

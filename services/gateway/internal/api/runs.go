@@ -64,7 +64,7 @@ func (s runService) GetRun(ctx context.Context, req *apiv1.GetRunRequest) (*apiv
 	if err != nil {
 		return nil, err
 	}
-	return runs.NewReader(s.DB).GetRun(ctx, id)
+	return runs.NewReader(s.DB).Under(s.Config.GetQueue()).GetRun(ctx, id)
 }
 
 func (s runService) ListRuns(ctx context.Context, req *apiv1.ListRunsRequest) (*apiv1.ListRunsResponse, error) {
@@ -89,7 +89,11 @@ func (s runService) ListRuns(ctx context.Context, req *apiv1.ListRunsRequest) (*
 		}
 		uid = &session.UID
 	}
-	return store.ListRuns(ctx, s.DB, req, uid, visibleOwner(ctx))
+	page, err := store.ListRuns(ctx, s.DB, req, uid, visibleOwner(ctx))
+	if err != nil {
+		return nil, err
+	}
+	return page, runs.NewReader(s.DB).Under(s.Config.GetQueue()).AddWaits(ctx, page.GetRuns()...)
 }
 
 func (s runService) WatchRun(req *apiv1.WatchRunRequest, stream apiv1.RunService_WatchRunServer) error {

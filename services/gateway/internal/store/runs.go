@@ -79,9 +79,6 @@ func ListRuns(ctx context.Context, conn postgres.Conn, req *apiv1.ListRunsReques
 			if err != nil {
 				return 0, err
 			}
-			if row.FirstOpenRun != run.GetId() {
-				run.WaitingOn = row.FirstOpenRun
-			}
 			if req.GetPreview() {
 				shorten(run)
 			}

@@ -46,6 +46,7 @@ func (s *Submitter) Resume(ctx context.Context, caller *auth.Principal, req *api
 		FactoryInput:   earlier.Body.GetFactoryInput(),
 		OutputSchema:   earlier.Body.GetOutputSchema(),
 		Metadata:       earlier.Body.GetMetadata(),
+		Priority:       min(earlier.Body.GetPriority(), highestPriority(caller)),
 		IdempotencyKey: req.GetIdempotencyKey(),
 	}
 	submission, _, err := s.newSubmission(ctx, caller, target, again, earlier.UserID)

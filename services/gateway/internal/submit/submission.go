@@ -28,7 +28,10 @@ const (
 
 // newSubmission checks all that a request asks for. It returns what is stored with the run, and its attachments' bytes.
 func (s *Submitter) newSubmission(ctx context.Context, caller *auth.Principal, target Target, req *apiv1.CreateRunRequest, userID string) (*storedv1.Submission, [][]byte, error) {
-	submission := &storedv1.Submission{Message: req.GetMessage(), OutputSchema: strings.TrimSpace(bom.Strip(req.GetOutputSchema()))}
+	if err := checkPriority(caller, req.GetPriority()); err != nil {
+		return nil, nil, err
+	}
+	submission := &storedv1.Submission{Message: req.GetMessage(), Priority: req.GetPriority(), OutputSchema: strings.TrimSpace(bom.Strip(req.GetOutputSchema()))}
 	if len(req.GetMetadata().GetFields()) > 0 {
 		submission.Metadata = req.GetMetadata()
 	}

@@ -8,10 +8,7 @@ SELECT id, event_count FROM turnstead.runs WHERE id = ANY(@ids::uuid[]);
 
 -- name: RunListNewest :many
 -- It reads the index runs_by_age backward.
-SELECT sqlc.embed(r), s.id AS session_id, s.component_id, s.user_id,
-       coalesce(CASE WHEN r.status = 'pending' THEN (
-           SELECT t.run_id::text FROM turnstead.tickets t WHERE t.session_uid = r.session_uid AND t.ended_at IS NULL ORDER BY t.session_seq LIMIT 1
-       ) END, '')::text AS first_open_run
+SELECT sqlc.embed(r), s.id AS session_id, s.component_id, s.user_id
 FROM turnstead.runs r JOIN turnstead.sessions s ON s.uid = r.session_uid
 WHERE CASE WHEN @agent_id::text = '' THEN true ELSE s.component_id = @agent_id END
   AND CASE WHEN @component_type::text = '' THEN true ELSE s.component_type = @component_type END
@@ -24,10 +21,7 @@ LIMIT @max_rows;
 
 -- name: RunListOldest :many
 -- It reads the index runs_by_age forward.
-SELECT sqlc.embed(r), s.id AS session_id, s.component_id, s.user_id,
-       coalesce(CASE WHEN r.status = 'pending' THEN (
-           SELECT t.run_id::text FROM turnstead.tickets t WHERE t.session_uid = r.session_uid AND t.ended_at IS NULL ORDER BY t.session_seq LIMIT 1
-       ) END, '')::text AS first_open_run
+SELECT sqlc.embed(r), s.id AS session_id, s.component_id, s.user_id
 FROM turnstead.runs r JOIN turnstead.sessions s ON s.uid = r.session_uid
 WHERE CASE WHEN @agent_id::text = '' THEN true ELSE s.component_id = @agent_id END
   AND CASE WHEN @component_type::text = '' THEN true ELSE s.component_type = @component_type END
@@ -40,10 +34,7 @@ LIMIT @max_rows;
 
 -- name: RunListOfUser :many
 -- It starts from the index sessions_by_user.
-SELECT sqlc.embed(r), s.id AS session_id, s.component_id, s.user_id,
-       coalesce(CASE WHEN r.status = 'pending' THEN (
-           SELECT t.run_id::text FROM turnstead.tickets t WHERE t.session_uid = r.session_uid AND t.ended_at IS NULL ORDER BY t.session_seq LIMIT 1
-       ) END, '')::text AS first_open_run
+SELECT sqlc.embed(r), s.id AS session_id, s.component_id, s.user_id
 FROM turnstead.runs r JOIN turnstead.sessions s ON s.uid = r.session_uid
 WHERE s.user_id = @user_id
   AND CASE WHEN @agent_id::text = '' THEN true ELSE s.component_id = @agent_id END
@@ -59,10 +50,7 @@ LIMIT @max_rows;
 
 -- name: RunListByID :many
 -- It starts from the primary key.
-SELECT sqlc.embed(r), s.id AS session_id, s.component_id, s.user_id,
-       coalesce(CASE WHEN r.status = 'pending' THEN (
-           SELECT t.run_id::text FROM turnstead.tickets t WHERE t.session_uid = r.session_uid AND t.ended_at IS NULL ORDER BY t.session_seq LIMIT 1
-       ) END, '')::text AS first_open_run
+SELECT sqlc.embed(r), s.id AS session_id, s.component_id, s.user_id
 FROM turnstead.runs r JOIN turnstead.sessions s ON s.uid = r.session_uid
 WHERE r.id = ANY(@ids::uuid[])
   AND CASE WHEN @user_id::text = '' THEN true ELSE s.user_id = @user_id END
@@ -79,10 +67,7 @@ LIMIT @max_rows;
 
 -- name: RunListOfSession :many
 -- It starts from the index on (session_uid, session_seq), and keeps the session's own order.
-SELECT sqlc.embed(r), s.id AS session_id, s.component_id, s.user_id,
-       coalesce(CASE WHEN r.status = 'pending' THEN (
-           SELECT t.run_id::text FROM turnstead.tickets t WHERE t.session_uid = r.session_uid AND t.ended_at IS NULL ORDER BY t.session_seq LIMIT 1
-       ) END, '')::text AS first_open_run
+SELECT sqlc.embed(r), s.id AS session_id, s.component_id, s.user_id
 FROM turnstead.runs r JOIN turnstead.sessions s ON s.uid = r.session_uid
 WHERE r.session_uid = @session_uid
   AND CASE WHEN @ids::uuid[] IS NULL THEN true ELSE r.id = ANY(@ids::uuid[]) END

@@ -53,20 +53,22 @@ type TurnsteadSession struct {
 }
 
 type TurnsteadTicket struct {
-	RunID          uuid.UUID
-	SessionUID     uuid.UUID
-	SessionSeq     int32
-	UserID         string
-	Status         string
-	Ready          bool
-	Priority       int16
-	MaxAttempts    int32
-	Adoptions      int32
-	Waits          int32
-	IdempotencyKey *string
-	AvailableAt    time.Time
-	ClaimedAt      *time.Time
-	CreatedAt      time.Time
-	UpdatedAt      time.Time
-	EndedAt        *time.Time
+	RunID           uuid.UUID
+	SessionUID      uuid.UUID
+	SessionSeq      int32
+	UserID          string
+	Status          string
+	Ready           bool
+	Priority        int16
+	MaxAttempts     int32
+	Adoptions       int32
+	Waits           int32
+	IdempotencyKey  *string
+	AvailableAt     time.Time
+	ClaimedAt       *time.Time
+	CreatedAt       time.Time
+	UpdatedAt       time.Time
+	EndedAt         *time.Time
+	RunPriority     int16
+	AwaitedProvider string
 }

@@ -67,10 +67,7 @@ func (q *Queries) RunGetState(ctx context.Context, id uuid.UUID) (RunGetStateRow
 }
 
 const runListByID = `-- name: RunListByID :many
-SELECT r.id, r.session_uid, r.session_seq, r.status, r.attempt, r.submission, r.outcome, r.event_count, r.event_bytes, r.first_event, r.created_at, r.started_at, r.ended_at, s.id AS session_id, s.component_id, s.user_id,
-       coalesce(CASE WHEN r.status = 'pending' THEN (
-           SELECT t.run_id::text FROM turnstead.tickets t WHERE t.session_uid = r.session_uid AND t.ended_at IS NULL ORDER BY t.session_seq LIMIT 1
-       ) END, '')::text AS first_open_run
+SELECT r.id, r.session_uid, r.session_seq, r.status, r.attempt, r.submission, r.outcome, r.event_count, r.event_bytes, r.first_event, r.created_at, r.started_at, r.ended_at, s.id AS session_id, s.component_id, s.user_id
 FROM turnstead.runs r JOIN turnstead.sessions s ON s.uid = r.session_uid
 WHERE r.id = ANY($1::uuid[])
   AND CASE WHEN $2::text = '' THEN true ELSE s.user_id = $2 END
@@ -106,7 +103,6 @@ type RunListByIDRow struct {
 	SessionID    string
 	ComponentID  string
 	UserID       string
-	FirstOpenRun string
 }
 
 // It starts from the primary key.
@@ -149,7 +145,6 @@ func (q *Queries) RunListByID(ctx context.Context, arg RunListByIDParams) ([]Run
 			&i.SessionID,
 			&i.ComponentID,
 			&i.UserID,
-			&i.FirstOpenRun,
 		); err != nil {
 			return nil, err
 		}
@@ -162,10 +157,7 @@ func (q *Queries) RunListByID(ctx context.Context, arg RunListByIDParams) ([]Run
 }
 
 const runListNewest = `-- name: RunListNewest :many
-SELECT r.id, r.session_uid, r.session_seq, r.status, r.attempt, r.submission, r.outcome, r.event_count, r.event_bytes, r.first_event, r.created_at, r.started_at, r.ended_at, s.id AS session_id, s.component_id, s.user_id,
-       coalesce(CASE WHEN r.status = 'pending' THEN (
-           SELECT t.run_id::text FROM turnstead.tickets t WHERE t.session_uid = r.session_uid AND t.ended_at IS NULL ORDER BY t.session_seq LIMIT 1
-       ) END, '')::text AS first_open_run
+SELECT r.id, r.session_uid, r.session_seq, r.status, r.attempt, r.submission, r.outcome, r.event_count, r.event_bytes, r.first_event, r.created_at, r.started_at, r.ended_at, s.id AS session_id, s.component_id, s.user_id
 FROM turnstead.runs r JOIN turnstead.sessions s ON s.uid = r.session_uid
 WHERE CASE WHEN $1::text = '' THEN true ELSE s.component_id = $1 END
   AND CASE WHEN $2::text = '' THEN true ELSE s.component_type = $2 END
@@ -194,7 +186,6 @@ type RunListNewestRow struct {
 	SessionID    string
 	ComponentID  string
 	UserID       string
-	FirstOpenRun string
 }
 
 // It reads the index runs_by_age backward.
@@ -234,7 +225,6 @@ func (q *Queries) RunListNewest(ctx context.Context, arg RunListNewestParams) ([
 			&i.SessionID,
 			&i.ComponentID,
 			&i.UserID,
-			&i.FirstOpenRun,
 		); err != nil {
 			return nil, err
 		}
@@ -247,10 +237,7 @@ func (q *Queries) RunListNewest(ctx context.Context, arg RunListNewestParams) ([
 }
 
 const runListOfSession = `-- name: RunListOfSession :many
-SELECT r.id, r.session_uid, r.session_seq, r.status, r.attempt, r.submission, r.outcome, r.event_count, r.event_bytes, r.first_event, r.created_at, r.started_at, r.ended_at, s.id AS session_id, s.component_id, s.user_id,
-       coalesce(CASE WHEN r.status = 'pending' THEN (
-           SELECT t.run_id::text FROM turnstead.tickets t WHERE t.session_uid = r.session_uid AND t.ended_at IS NULL ORDER BY t.session_seq LIMIT 1
-       ) END, '')::text AS first_open_run
+SELECT r.id, r.session_uid, r.session_seq, r.status, r.attempt, r.submission, r.outcome, r.event_count, r.event_bytes, r.first_event, r.created_at, r.started_at, r.ended_at, s.id AS session_id, s.component_id, s.user_id
 FROM turnstead.runs r JOIN turnstead.sessions s ON s.uid = r.session_uid
 WHERE r.session_uid = $1
   AND CASE WHEN $2::uuid[] IS NULL THEN true ELSE r.id = ANY($2::uuid[]) END
@@ -287,7 +274,6 @@ type RunListOfSessionRow struct {
 	SessionID    string
 	ComponentID  string
 	UserID       string
-	FirstOpenRun string
 }
 
 // It starts from the index on (session_uid, session_seq), and keeps the session's own order.
@@ -330,7 +316,6 @@ func (q *Queries) RunListOfSession(ctx context.Context, arg RunListOfSessionPara
 			&i.SessionID,
 			&i.ComponentID,
 			&i.UserID,
-			&i.FirstOpenRun,
 		); err != nil {
 			return nil, err
 		}
@@ -343,10 +328,7 @@ func (q *Queries) RunListOfSession(ctx context.Context, arg RunListOfSessionPara
 }
 
 const runListOfUser = `-- name: RunListOfUser :many
-SELECT r.id, r.session_uid, r.session_seq, r.status, r.attempt, r.submission, r.outcome, r.event_count, r.event_bytes, r.first_event, r.created_at, r.started_at, r.ended_at, s.id AS session_id, s.component_id, s.user_id,
-       coalesce(CASE WHEN r.status = 'pending' THEN (
-           SELECT t.run_id::text FROM turnstead.tickets t WHERE t.session_uid = r.session_uid AND t.ended_at IS NULL ORDER BY t.session_seq LIMIT 1
-       ) END, '')::text AS first_open_run
+SELECT r.id, r.session_uid, r.session_seq, r.status, r.attempt, r.submission, r.outcome, r.event_count, r.event_bytes, r.first_event, r.created_at, r.started_at, r.ended_at, s.id AS session_id, s.component_id, s.user_id
 FROM turnstead.runs r JOIN turnstead.sessions s ON s.uid = r.session_uid
 WHERE s.user_id = $1
   AND CASE WHEN $2::text = '' THEN true ELSE s.component_id = $2 END
@@ -380,7 +362,6 @@ type RunListOfUserRow struct {
 	SessionID    string
 	ComponentID  string
 	UserID       string
-	FirstOpenRun string
 }
 
 // It starts from the index sessions_by_user.
@@ -422,7 +403,6 @@ func (q *Queries) RunListOfUser(ctx context.Context, arg RunListOfUserParams) ([
 			&i.SessionID,
 			&i.ComponentID,
 			&i.UserID,
-			&i.FirstOpenRun,
 		); err != nil {
 			return nil, err
 		}
@@ -435,10 +415,7 @@ func (q *Queries) RunListOfUser(ctx context.Context, arg RunListOfUserParams) ([
 }
 
 const runListOldest = `-- name: RunListOldest :many
-SELECT r.id, r.session_uid, r.session_seq, r.status, r.attempt, r.submission, r.outcome, r.event_count, r.event_bytes, r.first_event, r.created_at, r.started_at, r.ended_at, s.id AS session_id, s.component_id, s.user_id,
-       coalesce(CASE WHEN r.status = 'pending' THEN (
-           SELECT t.run_id::text FROM turnstead.tickets t WHERE t.session_uid = r.session_uid AND t.ended_at IS NULL ORDER BY t.session_seq LIMIT 1
-       ) END, '')::text AS first_open_run
+SELECT r.id, r.session_uid, r.session_seq, r.status, r.attempt, r.submission, r.outcome, r.event_count, r.event_bytes, r.first_event, r.created_at, r.started_at, r.ended_at, s.id AS session_id, s.component_id, s.user_id
 FROM turnstead.runs r JOIN turnstead.sessions s ON s.uid = r.session_uid
 WHERE CASE WHEN $1::text = '' THEN true ELSE s.component_id = $1 END
   AND CASE WHEN $2::text = '' THEN true ELSE s.component_type = $2 END
@@ -467,7 +444,6 @@ type RunListOldestRow struct {
 	SessionID    string
 	ComponentID  string
 	UserID       string
-	FirstOpenRun string
 }
 
 // It reads the index runs_by_age forward.
@@ -507,7 +483,6 @@ func (q *Queries) RunListOldest(ctx context.Context, arg RunListOldestParams) ([
 			&i.SessionID,
 			&i.ComponentID,
 			&i.UserID,
-			&i.FirstOpenRun,
 		); err != nil {
 			return nil, err
 		}

@@ -32,7 +32,7 @@ func (q *Queries) TicketCount(ctx context.Context, arg TicketCountParams) (int32
 }
 
 const ticketGet = `-- name: TicketGet :one
-SELECT t.run_id, t.session_uid, t.session_seq, t.user_id, t.status, t.ready, t.priority, t.max_attempts, t.adoptions, t.waits, t.idempotency_key, t.available_at, t.claimed_at, t.created_at, t.updated_at, t.ended_at, s.id AS session_id, s.component_id, r.attempt, r.submission, r.outcome,
+SELECT t.run_id, t.session_uid, t.session_seq, t.user_id, t.status, t.ready, t.priority, t.max_attempts, t.adoptions, t.waits, t.idempotency_key, t.available_at, t.claimed_at, t.created_at, t.updated_at, t.ended_at, t.run_priority, t.awaited_provider, s.id AS session_id, s.component_id, r.attempt, r.submission, r.outcome,
        coalesce((SELECT b.holder FROM turnstead.bindings b WHERE b.run_id = t.run_id), '')::text AS holder
 FROM turnstead.tickets t JOIN turnstead.runs r ON r.id = t.run_id JOIN turnstead.sessions s ON s.uid = t.session_uid
 WHERE t.run_id = $1
@@ -68,6 +68,8 @@ func (q *Queries) TicketGet(ctx context.Context, runID uuid.UUID) (TicketGetRow,
 		&i.TurnsteadTicket.CreatedAt,
 		&i.TurnsteadTicket.UpdatedAt,
 		&i.TurnsteadTicket.EndedAt,
+		&i.TurnsteadTicket.RunPriority,
+		&i.TurnsteadTicket.AwaitedProvider,
 		&i.SessionID,
 		&i.ComponentID,
 		&i.Attempt,
@@ -95,7 +97,7 @@ func (q *Queries) TicketHasKey(ctx context.Context, arg TicketHasKeyParams) (boo
 }
 
 const ticketList = `-- name: TicketList :many
-SELECT t.run_id, t.session_uid, t.session_seq, t.user_id, t.status, t.ready, t.priority, t.max_attempts, t.adoptions, t.waits, t.idempotency_key, t.available_at, t.claimed_at, t.created_at, t.updated_at, t.ended_at, s.id AS session_id, s.component_id, r.attempt, r.submission, r.outcome,
+SELECT t.run_id, t.session_uid, t.session_seq, t.user_id, t.status, t.ready, t.priority, t.max_attempts, t.adoptions, t.waits, t.idempotency_key, t.available_at, t.claimed_at, t.created_at, t.updated_at, t.ended_at, t.run_priority, t.awaited_provider, s.id AS session_id, s.component_id, r.attempt, r.submission, r.outcome,
        coalesce((SELECT b.holder FROM turnstead.bindings b WHERE b.run_id = t.run_id), '')::text AS holder
 FROM turnstead.tickets t JOIN turnstead.runs r ON r.id = t.run_id JOIN turnstead.sessions s ON s.uid = t.session_uid,
      LATERAL (SELECT CASE WHEN $1::boolean THEN t.updated_at ELSE t.created_at END AS time_key) AS k
@@ -170,6 +172,8 @@ func (q *Queries) TicketList(ctx context.Context, arg TicketListParams) ([]Ticke
 			&i.TurnsteadTicket.CreatedAt,
 			&i.TurnsteadTicket.UpdatedAt,
 			&i.TurnsteadTicket.EndedAt,
+			&i.TurnsteadTicket.RunPriority,
+			&i.TurnsteadTicket.AwaitedProvider,
 			&i.SessionID,
 			&i.ComponentID,
 			&i.Attempt,
