@@ -2,8 +2,8 @@
 //
 // A call passes a Gate, where it waits for a share of a fixed size: enough for its
 // buffers, whatever the size of the workspace. What grows with the workspace lies in
-// scratch memory, for which nobody waits. The few large things that must be on the
-// heap, such as the two texts of a diff, are counted by a Hold while they last.
+// scratch memory, of which users' calls take turns to have much. The few large things that
+// must be on the heap, such as the two texts of a diff, are counted by a Hold while they last.
 //
 // Runs have gates and room for holds of their own, so nothing that users import or
 // download can delay a capture or a restore. docs/internals/checkpoints.md has the sizes.
@@ -12,6 +12,7 @@ package admission
 import (
 	"context"
 	"errors"
+	"math"
 	"time"
 
 	"github.com/turnstead/turnstead/internal/failure"
@@ -24,6 +25,10 @@ const (
 	StreamWindow = 256 << 10
 	// MaxMessageBytes is several times the data that a peer puts in one message.
 	MaxMessageBytes = 4 * mib
+	// withinShare is what a call's holds may come to within its own share.
+	withinShare = mib
+	// smallTables is the scratch memory for which no call waits.
+	smallTables = 8 * mib
 	// Patience is how long a user's call waits for memory before it is refused.
 	Patience   = 30 * time.Second
 	retryAfter = 5 * time.Second
@@ -39,17 +44,19 @@ type Gates struct {
 func NewGates(setting int64) Gates {
 	part := func(thirtySeconds int64) int64 { return setting / 32 * thirtySeconds }
 	// By default, what one user cannot take of a room is enough to write a pack to a bucket.
-	runs := newRoom(part(6), part(3))
+	runs := newRoom(part(6), withinShare, part(3))
 	// The largest zip and the largest diff need more than the room for users. They
 	// take all that one user may have of it, so only one of them runs at a time.
-	users := newRoom(part(6), part(12))
+	users := newRoom(part(6), withinShare, part(12))
+	// Tables are not among the parts, since the kernel can take their memory back.
+	tables := newRoom(part(16), smallTables, math.MaxInt64)
 	const goroutineAndRequest = 64 << 10
 	return Gates{
 		Captures: &Gate{room: runs, forRuns: true, active: newSlots(part(3), 3*mib), waiting: newSlots(part(2), StreamWindow+goroutineAndRequest)},
 		Restores: &Gate{room: runs, forRuns: true, active: newSlots(part(3), 3*mib), waiting: newSlots(part(1), goroutineAndRequest)},
 		// An import waits with its first message.
-		Imports: &Gate{room: users, active: newSlots(part(2), 5*mib), waiting: newSlots(part(1), 2*StreamWindow)},
-		Reads:   &Gate{room: users, active: newSlots(part(2), 2*mib), waiting: newSlots(part(1), goroutineAndRequest)},
+		Imports: &Gate{room: users, tables: tables, active: newSlots(part(2), 5*mib), waiting: newSlots(part(1), 2*StreamWindow)},
+		Reads:   &Gate{room: users, tables: tables, active: newSlots(part(2), 2*mib), waiting: newSlots(part(1), goroutineAndRequest)},
 	}
 }
 
@@ -78,7 +85,8 @@ func newSlots(total, each int64) slots {
 // Gate admits one kind of call. Owners take turns at it, and none gets more than three quarters of its shares.
 type Gate struct {
 	active, waiting slots
-	room            *room
+	// room is for holds. tables is for scratch memory, and is nil if that is not counted.
+	room, tables *room
 	// forRuns is set if calls wait for as long as their caller does, and are never refused for good.
 	forRuns bool
 }
@@ -94,7 +102,11 @@ func (g *Gate) Enter(ctx context.Context, owner string) (*Call, error) {
 		}
 	}
 	ctx, cancel := context.WithCancel(ctx)
-	return &Call{ctx: ctx, cancel: cancel, gate: g, owner: owner, share: share}, nil
+	call := &Call{cancel: cancel, share: share, heap: &account{ctx: ctx, room: g.room, owner: owner, forRun: g.forRuns}}
+	if g.tables != nil {
+		call.tables = &account{ctx: ctx, room: g.tables, owner: owner}
+	}
+	return call, nil
 }
 
 func (g *Gate) wait(ctx context.Context, owner string) (*memory.Share, error) {

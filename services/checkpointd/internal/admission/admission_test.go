@@ -158,6 +158,39 @@ func TestHoldsComeBack(t *testing.T) {
 	})
 }
 
+func TestLargeTablesTakeTurnsExceptForRuns(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		gates := NewGates(memory.Default)
+		for _, c := range []struct {
+			gate     *Gate
+			owner    string
+			bytes    int64
+			admitted bool
+		}{
+			{gates.Imports, "alice", 128 * mib, true},
+			{gates.Imports, "alice", 128 * mib, false},
+			{gates.Imports, "bob", 128 * mib, true},
+			{gates.Reads, "carol", 74 * mib, false},
+			{gates.Reads, "carol", smallTables, true},
+			{gates.Captures, "carol", 1024 * mib, true},
+		} {
+			err := enter(t, c.gate, c.owner).AddTables(c.bytes)
+			if (err == nil) != c.admitted || err != nil && !failure.Is(err, failure.Overloaded) {
+				t.Errorf("%s asked for %d bytes, and got %v", c.owner, c.bytes, err)
+			}
+		}
+		// A call never waits for itself, however large its tables are.
+		gate := NewGates(memory.Least).Reads
+		for range 2 {
+			call := enter(t, gate, "alice")
+			if err := errors.Join(call.AddTables(20*mib), call.AddTables(1024*mib)); err != nil {
+				t.Error(err)
+			}
+			call.End()
+		}
+	})
+}
+
 // endless sends until that fails, and reports how.
 type endless struct {
 	checkpointdv1.UnimplementedCheckpointServiceServer

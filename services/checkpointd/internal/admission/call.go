@@ -2,131 +2,43 @@ package admission
 
 import (
 	"context"
-	"sync"
 
-	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/platform/memory"
 	"github.com/turnstead/turnstead/internal/snapshot"
 )
 
-const (
-	// freeBytes is what a call's holds may come to within its own share.
-	freeBytes = mib
-	// leastLimit lets a call write a pack to a bucket, however low the setting is.
-	leastLimit = 32 * mib
-	// A room is handed out in steps, of which one owner may have three quarters.
-	roomSteps, ownerSteps = 24, 18
-)
-
-// room is the memory for the holds of several calls.
-type room struct {
-	slots
-	// limit is the most that one call may hold.
-	limit int64
-}
-
-func newRoom(total, limit int64) *room {
-	step := total / roomSteps
-	// The budget's lane for large shares then has exactly roomSteps.
-	return &room{slots{memory.NewBudget(step * roomSteps / 3 * 4), step}, max(limit, leastLimit)}
-}
-
 // Call is the memory of one call. A nil Call counts nothing. It is safe for concurrent use.
 type Call struct {
-	ctx    context.Context
 	cancel context.CancelFunc
-	gate   *Gate
-	owner  string
 	share  *memory.Share
-
-	mu sync.Mutex
-	// held is the sum of its holds.
-	held int64
-	// taken is its part of the room, which has steps in all.
-	taken []portion
-	steps int64
-	// refusal is set once it has waited in vain, so that it does not wait again.
-	refusal error
-}
-
-type portion struct {
-	share *memory.Share
-	steps int64
+	heap   *account
+	// tables is nil for a run, which never waits for scratch memory.
+	tables *account
 }
 
 // End gives back all that the call has, its holds too.
 func (c *Call) End() {
 	c.cancel()
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.shrinkTo(0)
+	c.heap.close()
+	if c.tables != nil {
+		c.tables.close()
+	}
 	c.share.Release()
 }
 
-// add changes the sum of the holds. A decrease never fails.
-func (c *Call) add(bytes int64) error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	room := c.gate.room
-	held := c.held + bytes
-	steps := min((max(held-freeBytes, 0)+room.each-1)/room.each, ownerSteps)
-	switch {
-	case bytes <= 0:
-		c.shrinkTo(steps)
-	case held > room.limit:
-		return failure.New(failure.TooLarge, "this needs more than the %d MiB of memory that checkpointd gives one call: "+
-			"ask for less at once, or ask the operator to raise memory.checkpointd_bytes", room.limit/mib)
-	case steps > c.steps:
-		if err := c.grow(steps - c.steps); err != nil {
-			return err
-		}
+// AddTables waits until the call may have so many more bytes of scratch memory, which it keeps
+// until it ends. Too much of that would kill nothing, but every call would wait for the disk.
+func (c *Call) AddTables(bytes int64) error {
+	if c == nil || c.tables == nil {
+		return nil
 	}
-	c.held = held
-	return nil
-}
-
-// grow takes more of the room. Calls that have a part of it already may be waiting
-// for each other, so even a run's gives up in the end. A run asks for what it cannot
-// do without, the buffers of a pack, while it has nothing.
-func (c *Call) grow(steps int64) (err error) {
-	room := c.gate.room
-	var share *memory.Share
-	switch {
-	case c.ctx.Err() != nil:
-		return c.ctx.Err()
-	case c.refusal != nil:
-		return c.refusal
-	case c.gate.forRuns && c.steps == 0:
-		share, err = room.budget.Take(c.ctx, c.owner, steps*room.each)
-	default:
-		share, err = takePatiently(c.ctx, room.budget, c.owner, steps*room.each)
-	}
-	if err != nil {
-		c.refusal = err
-		return err
-	}
-	c.taken = append(c.taken, portion{share, steps})
-	c.steps += steps
-	return nil
-}
-
-func (c *Call) shrinkTo(steps int64) {
-	for c.steps > steps {
-		last := &c.taken[len(c.taken)-1]
-		given := min(last.steps, c.steps-steps)
-		last.steps -= given
-		c.steps -= given
-		last.share.Shrink(last.steps * c.gate.room.each)
-		if last.steps == 0 {
-			c.taken = c.taken[:len(c.taken)-1]
-		}
-	}
+	return c.tables.add(bytes)
 }
 
 // Hold counts one thing that a call keeps on the heap. A nil Hold counts nothing.
 // It is for one goroutine.
 type Hold struct {
-	call  *Call
+	heap  *account
 	bytes int64
 }
 
@@ -135,7 +47,7 @@ func (c *Call) NewHold() *Hold {
 	if c == nil {
 		return nil
 	}
-	return &Hold{call: c}
+	return &Hold{heap: c.heap}
 }
 
 // Set waits until the hold can have this size. It fails with overloaded if that takes
@@ -152,7 +64,7 @@ func (h *Hold) Add(bytes int64) error {
 	if h == nil || bytes == 0 {
 		return nil
 	}
-	if err := h.call.add(bytes); err != nil {
+	if err := h.heap.add(bytes); err != nil {
 		return err
 	}
 	h.bytes += bytes

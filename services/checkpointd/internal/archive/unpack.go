@@ -23,6 +23,9 @@ const (
 	pieceBytes = 48
 	// maxNameMemory bounds the names and link targets, which are kept until the end.
 	maxNameMemory = 64 << 20
+	// An archive does not say how many entries it has. One that reaches manyEntries takes room for
+	// large tables all at once, since imports that took it bit by bit could wait for each other.
+	manyEntries, largeTables = 100_000, 128 << 20
 )
 
 // These are the reasons for leaving an entry out, as the warnings give them.
@@ -214,6 +217,11 @@ func (u *unpacker) insert(parts []string, m member) (nodeID, error) {
 		if !found {
 			child = u.tree.addImplied(id, part)
 			u.nameBytes += int64(len(part))
+		}
+		if !found && u.tree.entries() == manyEntries {
+			if err := u.Memory.AddTables(largeTables); err != nil {
+				return 0, err
+			}
 		}
 		id = child
 	}

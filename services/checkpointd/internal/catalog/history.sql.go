@@ -10,6 +10,18 @@ import (
 	"github.com/google/uuid"
 )
 
+const checkpointObjects = `-- name: CheckpointObjects :one
+SELECT coalesce(sum(p.objects), 0)::bigint AS objects
+FROM turnstead.checkpoints c JOIN turnstead.packs p ON p.id = ANY (c.pack_ids) WHERE c.id = $1
+`
+
+func (q *Queries) CheckpointObjects(ctx context.Context, id uuid.UUID) (int64, error) {
+	row := q.db.QueryRow(ctx, checkpointObjects, id)
+	var objects int64
+	err := row.Scan(&objects)
+	return objects, err
+}
+
 const checkpointOwner = `-- name: CheckpointOwner :one
 SELECT coalesce((
     SELECT s.user_id FROM turnstead.checkpoints c JOIN turnstead.sessions s ON s.uid = c.session_uid WHERE c.id = $1

@@ -12,6 +12,9 @@ import (
 	"github.com/turnstead/turnstead/internal/snapshot"
 )
 
+// IndexBytesPerObject is about what an index takes of scratch memory for each of its objects.
+const IndexBytesPerObject = 74
+
 // parallelReads is how many packs are looked at together, since a bucket answers slowly.
 const parallelReads = 8
 
@@ -79,7 +82,7 @@ func (c *objectIndex) bytes() int {
 	if c == nil {
 		return 0
 	}
-	return 1024 + 160*len(c.packs) + 74*c.objects.Len() + 106*c.summaries.Len()
+	return 1024 + 160*len(c.packs) + IndexBytesPerObject*c.objects.Len() + 106*c.summaries.Len()
 }
 
 // load reads the indexes of packs. It goes on past those that are damaged,

@@ -58,12 +58,12 @@ func (s *Server) compare(ctx context.Context, sessionUID string, c *apiv1.Compar
 	}
 	defer memory.End()
 	// The later one is opened first and closed last, since it is the one worth caching.
-	after, err := s.open(ctx, to)
+	after, err := s.open(ctx, memory, to)
 	if err != nil {
 		return err
 	}
 	defer after.Close()
-	before, err := s.open(ctx, from)
+	before, err := s.open(ctx, memory, from)
 	if err != nil {
 		return err
 	}

@@ -88,7 +88,7 @@ func (s *Server) find(ctx context.Context, sessionUID string, which selector, at
 			memory.End()
 		}
 	}()
-	view, err := s.open(ctx, idOf(checkpoint))
+	view, err := s.open(ctx, memory, idOf(checkpoint))
 	if err != nil {
 		return nil, err
 	}

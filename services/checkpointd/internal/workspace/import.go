@@ -55,7 +55,7 @@ func (s *Server) ImportWorkspace(stream checkpointdv1.WorkspaceService_ImportWor
 	if err != nil {
 		return err
 	}
-	parent, err := s.open(ctx, im.Parent)
+	parent, err := s.open(ctx, options.Memory, im.Parent)
 	if err != nil {
 		return err
 	}

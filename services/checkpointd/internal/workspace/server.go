@@ -90,12 +90,19 @@ func (s *Server) admitRead(ctx context.Context, sessionUID string) (*admission.C
 }
 
 // open returns a view of a checkpoint, or of an empty workspace for nil.
-func (s *Server) open(ctx context.Context, id *uuid.UUID) (*repository.View, error) {
-	if id != nil {
-		return s.Repository.Open(ctx, *id)
+func (s *Server) open(ctx context.Context, memory *admission.Call, id *uuid.UUID) (*repository.View, error) {
+	if id == nil {
+		workspace := snapshot.Entry{Type: snapshot.TypeDir, Mode: 0o755, Ref: snapshot.EmptyDir}
+		return &repository.View{Root: snapshot.Root{Workspace: workspace, Conversations: snapshot.EmptyDir}, Close: func() {}}, nil
 	}
-	workspace := snapshot.Entry{Type: snapshot.TypeDir, Mode: 0o755, Ref: snapshot.EmptyDir}
-	return &repository.View{Root: snapshot.Root{Workspace: workspace, Conversations: snapshot.EmptyDir}, Close: func() {}}, nil
+	objects, err := catalog.New(s.DB).CheckpointObjects(ctx, *id)
+	if err != nil {
+		return nil, fmt.Errorf("look up checkpoint: %w", err)
+	}
+	if err := memory.AddTables(objects * repository.IndexBytesPerObject); err != nil {
+		return nil, err
+	}
+	return s.Repository.Open(ctx, *id)
 }
 
 func idOf(c *catalog.Checkpoint) *uuid.UUID {

@@ -27,6 +27,10 @@ FROM turnstead.sessions s JOIN turnstead.bindings b ON b.session_uid = s.uid WHE
 -- name: SessionOwner :one
 SELECT coalesce((SELECT user_id FROM turnstead.sessions WHERE uid = @uid), '')::text AS owner;
 
+-- name: CheckpointObjects :one
+SELECT coalesce(sum(p.objects), 0)::bigint AS objects
+FROM turnstead.checkpoints c JOIN turnstead.packs p ON p.id = ANY (c.pack_ids) WHERE c.id = @id;
+
 -- name: CheckpointOwner :one
 SELECT coalesce((
     SELECT s.user_id FROM turnstead.checkpoints c JOIN turnstead.sessions s ON s.uid = c.session_uid WHERE c.id = @id
