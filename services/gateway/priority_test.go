@@ -37,7 +37,7 @@ func TestPriorityIsWithinWhatTheTokenAllows(t *testing.T) {
 
 func TestEveryReadSaysWhatARunWaitsFor(t *testing.T) {
 	g := start(t, withJWT+"\nqueue: {max_running_per_user: 1}")
-	ann := g.user("ann", "agents:run", "sessions:read")
+	ann := g.user("ann", "agents:run", "agents:read", "sessions:read")
 	head := ann.submit("s")
 	g.Claim()
 	ann.submit("s")

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/docker/docker/api/types/container"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/turnstead/turnstead/internal/postgres/pgtest"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
@@ -59,4 +60,14 @@ func TestFullNodeGivesUpItsOldestComputerOrMakesRunsWait(t *testing.T) {
 	r.holds("b")
 	equal(t, "a sweep of all", r.cli("sweep", "--all", "--json").result().stdout, `{"retired":1}`+"\n")
 	r.holds()
+}
+
+func TestAStoredAgentsWarmTimeIsCapped(t *testing.T) {
+	t.Parallel()
+	r := newWorld(t, profile+"component_quota: {max_warm_seconds: 1}\n"+agent("claude")).start()
+	greedy := must(structpb.NewStruct(map[string]any{"harness": "claude", "warm_computer_seconds": 86400}))(t)
+	must(r.Components.CreateComponent(t.Context(), &apiv1.CreateComponentRequest{ComponentId: "greedy", ComponentType: "agent", Config: greedy, Stage: "published"}))(t)
+	r.exec("operators", "true")
+	r.await(must(r.Submit(t.Context(), &apiv1.CreateRunRequest{AgentId: "greedy", SessionId: "tenants", Command: &apiv1.Command{Script: "true"}}))(t), statusCompleted)
+	r.holds("operators")
 }

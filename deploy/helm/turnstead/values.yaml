@@ -102,6 +102,7 @@ defaults:
     maxUnavailable: 1
   resources:
     requests: {cpu: 100m, memory: 128Mi}
+    # Each service sizes its budgets by this limit.
     limits: {memory: 512Mi}
   logLevel: info
   # Such as OTEL_EXPORTER_OTLP_ENDPOINT.
