@@ -39,22 +39,24 @@ type base struct {
 	bash     string // its path
 }
 
-func (b base) searchPath() []string {
+// variable returns "" for one that the base does not set.
+func (b base) variable(name string) string {
 	for _, variable := range b.env {
-		if path, ok := strings.CutPrefix(variable, "PATH="); ok {
-			return strings.Split(path, ":")
+		if value, ok := strings.CutPrefix(variable, name+"="); ok {
+			return value
 		}
 	}
-	return nil
+	return ""
 }
 
-// pathArgs puts binDir on a PATH that lacks it. The engine's default PATH has it.
-func (b base) pathArgs() map[string]*string {
-	suffix := ""
-	if dirs := b.searchPath(); dirs != nil && !slices.Contains(dirs, binDir) {
-		suffix = ":" + binDir
+func (b base) searchPath() []string { return filepath.SplitList(b.variable("PATH")) }
+
+// pathSuffix puts binDir on a PATH that lacks it. The engine's default PATH has it.
+func (b base) pathSuffix() string {
+	if dirs := b.searchPath(); len(dirs) > 0 && !slices.Contains(dirs, binDir) {
+		return ":" + binDir
 	}
-	return map[string]*string{"PATH_SUFFIX": &suffix}
+	return ""
 }
 
 // platform is nil for the engine's own.
@@ -171,9 +173,7 @@ func (b *builder) ensureDefaultBase(ctx context.Context) error {
 	}
 	debian, pullErr := b.ensureImage(ctx, "debian:"+debianSuite+"-slim")
 	if pullErr == nil {
-		packages := strings.Join(basePackages, " ")
-		b.say("Installing %s in it", packages)
-		_, pullErr = b.build(ctx, stage{dockerfile: "base.Dockerfile", from: debian.ID, tag: DefaultBase, network: true, args: map[string]*string{"PACKAGES": &packages}})
+		pullErr = b.installPackages(ctx, debian.ID, DefaultBase)
 	}
 	if pullErr == nil || ctx.Err() != nil {
 		return pullErr
@@ -186,6 +186,19 @@ func (b *builder) ensureDefaultBase(ctx context.Context) error {
 		return fmt.Errorf("make the default base: %w", err)
 	}
 	return nil
+}
+
+// installPackages adds basePackages to an image of Debian. It is the only stage that has a network.
+func (b *builder) installPackages(ctx context.Context, from, tag string) error {
+	args, err := b.proxyArgs()
+	if err != nil {
+		return err
+	}
+	packages := strings.Join(basePackages, " ")
+	args["PACKAGES"] = &packages
+	b.say("Installing %s in it", packages)
+	_, err = b.build(ctx, stage{dockerfile: "base.Dockerfile", from: from, tag: tag, network: true, args: args})
+	return err
 }
 
 func (b *builder) debootstrap(ctx context.Context) error {

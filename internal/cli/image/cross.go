@@ -2,17 +2,18 @@ package image
 
 import (
 	"archive/tar"
-	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	cerrdefs "github.com/containerd/errdefs"
+	"github.com/docker/docker/api/types/container"
 
+	"github.com/turnstead/turnstead/deploy/images"
 	"github.com/turnstead/turnstead/internal/component/harnesses"
 )
 
@@ -20,60 +21,124 @@ import (
 // already, and installing them would mean running its programs.
 const crossBase = "buildpack-deps:" + debianSuite + "-scm"
 
-// crossStage does the work of prepare.sh without running anything from the base.
-func (b *builder) crossStage(ctx context.Context, base base) (s stage, layer []byte, err error) {
-	id, remove, err := b.create(ctx, base.id, b.platform(), "bash")
+// buildCross returns the id of a sandbox image for another architecture than the engine's.
+//
+// It uses no Dockerfile. Nothing of the base can be run, and on the containerd image store
+// the classic builder cannot even copy a file into such an image. Each step instead copies
+// files into a container that is never started, and commits that container.
+func (b *builder) buildCross(ctx context.Context, base base, chosen releases, guest []byte, agentCore bool) (string, error) {
+	prepared, err := b.preparedFiles(ctx, base)
 	if err != nil {
-		return stage{}, nil, err
+		return "", fmt.Errorf("prepare %s: %w", base.name, err)
+	}
+	tag := cacheTag(fmt.Append(nil, base.id, b.arch, chosen.packages(), prepared, base.sandboxConfig().Env))
+	id, err := b.reuseOrBuild(ctx, tag, chosen, func(programs programWriter) (string, error) {
+		return b.commit(ctx, base.name, container.CommitOptions{Reference: tag, Config: base.sandboxConfig()}, func(w *tar.Writer) error {
+			if err := writeEntries(w, prepared); err != nil {
+				return err
+			}
+			return programs(w, binDir[1:])
+		})
+	})
+	if err != nil {
+		return "", err
+	}
+
+	b.say("Adding the guest")
+	options := container.CommitOptions{Config: base.sandboxConfig()}
+	options.Config.Labels = chosen.labels()
+	if agentCore {
+		options.Changes, err = settingsOf("agentcore.Dockerfile")
+		if err != nil {
+			return "", err
+		}
+	}
+	id, err = b.commit(ctx, id, options, func(w *tar.Writer) error {
+		return writeFile(w, binDir[1:]+"/turnstead-guest", guest)
+	})
+	if err != nil {
+		return "", fmt.Errorf("add the guest: %w", err)
+	}
+	return id, nil
+}
+
+// commit returns the id of an image with files added. Their names start at its root.
+func (b *builder) commit(ctx context.Context, from string, options container.CommitOptions, files func(*tar.Writer) error) (string, error) {
+	id, remove, err := b.create(ctx, from, b.platform(), "bash")
+	if err != nil {
+		return "", err
+	}
+	defer remove()
+	err = streamArchive(files, func(archive io.Reader) error {
+		return b.docker.CopyToContainer(ctx, id, "/", archive, container.CopyToContainerOptions{})
+	})
+	if err != nil {
+		return "", err
+	}
+	committed, err := b.docker.ContainerCommit(ctx, id, options)
+	return committed.ID, err
+}
+
+// sandboxConfig has the settings of prepare.Dockerfile. The engine adds the base's others.
+func (b base) sandboxConfig() *container.Config {
+	env := []string{"LANG=" + cmp.Or(b.variable("LANG"), "C.UTF-8")}
+	if suffix := b.pathSuffix(); suffix != "" {
+		env = append(env, "PATH="+b.variable("PATH")+suffix)
+	}
+	return &container.Config{
+		Env: env, User: "1000:1000", WorkingDir: "/workspace", Entrypoint: []string{}, Cmd: []string{"bash"},
+		Healthcheck: &container.HealthConfig{Test: []string{"NONE"}},
+	}
+}
+
+// settingsOf returns the instructions that follow FROM in a Dockerfile that adds no file.
+func settingsOf(dockerfile string) ([]string, error) {
+	content, err := images.Files.ReadFile(dockerfile)
+	_, settings, _ := strings.Cut(string(content), "\nFROM ${BASE}\n")
+	return strings.Split(strings.TrimSpace(settings), "\n"), err
+}
+
+// preparedFiles returns what prepare.sh would have written in the base.
+func (b *builder) preparedFiles(ctx context.Context, base base) ([]entry, error) {
+	// The base goes by its name. On the containerd store, the id of one of its platforms names no image.
+	id, remove, err := b.create(ctx, base.name, b.platform(), "bash")
+	if err != nil {
+		return nil, err
 	}
 	defer remove()
 	found := map[string]string{}
 	for _, name := range []string{"etc/passwd", "etc/group", "etc/gitconfig"} {
 		found[name], err = b.readText(ctx, id, "/"+name)
 		if err != nil {
-			return stage{}, nil, fmt.Errorf("read /%s: %w", name, err)
+			return nil, fmt.Errorf("read /%s: %w", name, err)
 		}
 	}
-
-	var archive bytes.Buffer
-	w := tar.NewWriter(&archive)
-	// The writer keeps its first error for Close.
-	add := func(header tar.Header, content string) {
-		header.Size = int64(len(content))
-		_ = w.WriteHeader(&header)
-		_, _ = io.WriteString(w, content)
-	}
-	add(tar.Header{Name: "tmp/", Typeflag: tar.TypeDir, Mode: 0o1777}, "")
-	for _, dir := range []string{"workspace/", "runtime/", "home/agent/"} {
-		add(tar.Header{Name: dir, Typeflag: tar.TypeDir, Mode: 0o755, Uid: 1000, Gid: 1000}, "")
-	}
-	add(tar.Header{Name: "etc/passwd", Mode: 0o644}, withAgent(found["etc/passwd"], "1000:Turnstead agent:/home/agent:"+base.bash))
-	add(tar.Header{Name: "etc/group", Mode: 0o644}, withAgent(found["etc/group"], ""))
 	// Git takes the last value, so an identity of the base's own wins.
-	add(tar.Header{Name: "etc/gitconfig", Mode: 0o644},
-		"[user]\n\tname = Turnstead agent\n\temail = agent@turnstead.invalid\n"+found["etc/gitconfig"]+"\n[safe]\n\tdirectory = *\n")
+	gitConfig := "[user]\n\tname = Turnstead agent\n\temail = agent@turnstead.invalid\n" + found["etc/gitconfig"] + "\n[safe]\n\tdirectory = *\n"
+	entries := []entry{
+		{name: "tmp/", mode: 0o1777},
+		{name: "workspace/", mode: 0o755, owner: 1000},
+		{name: "runtime/", mode: 0o755, owner: 1000},
+		{name: "home/agent/", mode: 0o755, owner: 1000},
+		{name: "var/lib/turnstead/", mode: 0o700},
+		{name: "etc/passwd", mode: 0o644, content: []byte(withAgent(found["etc/passwd"], "1000:Turnstead agent:/home/agent:"+base.bash))},
+		{name: "etc/group", mode: 0o644, content: []byte(withAgent(found["etc/group"], ""))},
+		{name: "etc/gitconfig", mode: 0o644, content: []byte(gitConfig)},
+	}
+	// The base's own copies must not come before the pinned ones on PATH.
 	for _, program := range harnesses.Names() {
-		for _, dir := range slices.Concat(base.searchPath(), []string{binDir}) {
+		for _, dir := range base.searchPath() {
 			name := path.Join("/", dir, program)
-			if _, err := b.docker.ContainerStatPath(ctx, id, name); cerrdefs.IsNotFound(err) {
-				continue
-			} else if err != nil {
-				return stage{}, nil, fmt.Errorf("look for %s: %w", name, err)
+			_, err := b.docker.ContainerStatPath(ctx, id, name)
+			if err != nil && !cerrdefs.IsNotFound(err) {
+				return nil, fmt.Errorf("look for %s: %w", name, err)
 			}
-			if path.Dir(name) == binDir {
-				// A plain file replaces what is there, so that the pinned program is not written through a link.
-				add(tar.Header{Name: name[1:], Mode: 0o755}, "")
-			} else {
-				add(tar.Header{Name: name[1:], Typeflag: tar.TypeSymlink, Linkname: path.Join(binDir, program)}, "")
+			if err == nil && path.Dir(name) != binDir {
+				entries = append(entries, entry{name: name[1:], mode: 0o777, link: path.Join(binDir, program)})
 			}
 		}
 	}
-	if err := w.Close(); err != nil {
-		return stage{}, nil, err
-	}
-	return stage{dockerfile: "cross.Dockerfile", from: base.id, args: base.pathArgs(), files: func(w *tar.Writer) error {
-		return writeFile(w, "prepared.tar", archive.Bytes())
-	}}, archive.Bytes(), nil
+	return entries, nil
 }
 
 // readText returns a file of a container, or "" if there is none.

@@ -4,6 +4,8 @@ import (
 	"archive/tar"
 	"context"
 	"testing"
+
+	"github.com/docker/docker/api/types/container"
 )
 
 // RegistryIn lets a test name an image that it has made.
@@ -29,22 +31,26 @@ func CrossPrepare(ctx context.Context, name, arch, tag string, scripts map[strin
 	if err != nil {
 		return err
 	}
-	s, _, err := b.crossStage(ctx, base)
+	entries, err := b.preparedFiles(ctx, base)
 	if err != nil {
 		return err
 	}
-	prepared := s.files
-	s.tag = tag
-	s.files = func(w *tar.Writer) error {
-		for name, script := range scripts {
-			if err := writeFile(w, "bin/"+name, []byte("#!/bin/sh\n"+script)); err != nil {
-				return err
-			}
-		}
-		return prepared(w)
+	for name, script := range scripts {
+		entries = append(entries, entry{name: binDir[1:] + "/" + name, mode: 0o755, content: []byte("#!/bin/sh\n" + script)})
 	}
-	_, err = b.build(ctx, s)
+	options := container.CommitOptions{Reference: tag, Config: base.sandboxConfig()}
+	_, err = b.commit(ctx, name, options, func(w *tar.Writer) error { return writeEntries(w, entries) })
 	return err
+}
+
+// InstallPackages applies the default base's stage to an image that a test has made.
+func InstallPackages(ctx context.Context, from, tag string) error {
+	b, err := connect(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer b.docker.Close()
+	return b.installPackages(ctx, from, tag)
 }
 
 // checkout is where the guest is compiled from if none is at hand.

@@ -30,8 +30,8 @@ func harnessArgs() map[string]*string {
 
 func (h harness) archiveName() string { return path.Base(h.pkg) + "-" + h.version + ".tgz" }
 
-// extract copies the programs from the package's archive to bin/ in a build context.
-func (h harness) extract(archive io.Reader, to *tar.Writer) error {
+// extract copies the programs from the package's archive to a directory of another.
+func (h harness) extract(archive io.Reader, to *tar.Writer, dir string) error {
 	unzipped, err := gzip.NewReader(archive)
 	if err != nil {
 		return err
@@ -48,7 +48,7 @@ func (h harness) extract(archive io.Reader, to *tar.Writer) error {
 		if i < 0 || header.Typeflag != tar.TypeReg {
 			continue
 		}
-		if err := to.WriteHeader(programHeader("bin/"+missing[i], header.Size)); err != nil {
+		if err := to.WriteHeader(programHeader(path.Join(dir, missing[i]), header.Size)); err != nil {
 			return err
 		}
 		if _, err := io.Copy(to, from); err != nil {

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -122,22 +121,13 @@ func Build(ctx context.Context, opts Options) error {
 	if err != nil {
 		return err
 	}
-	id, err := b.withHarnesses(ctx, base, chosen)
+	build := b.buildNative
+	if b.cross {
+		build = b.buildCross
+	}
+	id, err := build(ctx, base, chosen, guest, opts.AgentCore)
 	if err != nil {
 		return err
-	}
-	b.say("Adding the guest")
-	id, err = b.build(ctx, stage{dockerfile: "guest.Dockerfile", from: id, labels: chosen.labels(), files: func(w *tar.Writer) error {
-		return writeFile(w, "turnstead-guest", guest)
-	}})
-	if err != nil {
-		return fmt.Errorf("add the guest: %w", err)
-	}
-	if opts.AgentCore {
-		id, err = b.build(ctx, stage{dockerfile: "agentcore.Dockerfile", from: id})
-		if err != nil {
-			return fmt.Errorf("set the entrypoint: %w", err)
-		}
 	}
 	if err := b.docker.ImageTag(ctx, id, tag); err != nil {
 		return fmt.Errorf("tag %s: %w", tag, err)
@@ -159,51 +149,55 @@ func (b *builder) confirm(ctx context.Context, tag string) error {
 	return nil
 }
 
-// withHarnesses returns the id of an image that lacks only the guest. It is
-// kept under a tag derived from its inputs, since the engine's own cache would
-// need all 700 MB sent again to find it. The inputs include each package's
-// version and checksum, so one set of harnesses is never taken for another.
-func (b *builder) withHarnesses(ctx context.Context, base base, chosen releases) (string, error) {
+// buildNative returns the id of a sandbox image for the engine's own architecture.
+func (b *builder) buildNative(ctx context.Context, base base, chosen releases, guest []byte, agentCore bool) (string, error) {
 	inputs := fmt.Append(nil, base.id, chosen.packages())
-	recipe := []string{"prepare.Dockerfile", "prepare.sh", "harnesses.Dockerfile"}
-	next := stage{dockerfile: "harnesses.Dockerfile", args: harnessArgs()}
-	if b.cross {
-		crossing, layer, err := b.crossStage(ctx, base)
-		if err != nil {
-			return "", fmt.Errorf("prepare %s: %w", base.name, err)
-		}
-		next = crossing
-		inputs = append(inputs, layer...)
-		recipe = []string{crossing.dockerfile}
-	}
-	for _, name := range recipe {
+	for _, name := range []string{"prepare.Dockerfile", "prepare.sh", "harnesses.Dockerfile"} {
 		content, err := images.Files.ReadFile(name)
 		if err != nil {
 			return "", err
 		}
 		inputs = append(inputs, content...)
 	}
-	key := sha256.Sum256(inputs)
-	next.tag = fmt.Sprintf("turnstead-harnesses:%x", key[:8])
-	if built, err := b.docker.ImageInspect(ctx, next.tag); err == nil {
-		b.say("Reusing %s from %s", chosen, next.tag)
-		return built.ID, nil
-	}
-	if !b.cross {
-		var err error
-		next.from, err = b.prepare(ctx, base)
+	tag := cacheTag(inputs)
+	id, err := b.reuseOrBuild(ctx, tag, chosen, func(programs programWriter) (string, error) {
+		prepared, err := b.prepare(ctx, base)
 		if err != nil {
 			return "", err
 		}
+		id, err := b.build(ctx, stage{dockerfile: "harnesses.Dockerfile", from: prepared, tag: tag, args: harnessArgs(), files: func(w *tar.Writer) error {
+			return programs(w, "bin")
+		}})
+		if err != nil && !errors.Is(err, errIncomplete) {
+			err = fmt.Errorf("add the harnesses, which need glibc: %w", err)
+		}
+		return id, err
+	})
+	if err != nil {
+		return "", err
 	}
-	return b.addHarnesses(ctx, next, chosen)
+
+	b.say("Adding the guest")
+	id, err = b.build(ctx, stage{dockerfile: "guest.Dockerfile", from: id, labels: chosen.labels(), files: func(w *tar.Writer) error {
+		return writeFile(w, "turnstead-guest", guest)
+	}})
+	if err != nil {
+		return "", fmt.Errorf("add the guest: %w", err)
+	}
+	if agentCore {
+		id, err = b.build(ctx, stage{dockerfile: "agentcore.Dockerfile", from: id})
+		if err != nil {
+			return "", fmt.Errorf("set the entrypoint: %w", err)
+		}
+	}
+	return id, nil
 }
 
 // prepare returns the id of the base with the sandbox's user and directories.
 func (b *builder) prepare(ctx context.Context, base base) (string, error) {
 	b.say("Preparing %s for UID 1000", base.name)
-	args := base.pathArgs()
-	maps.Copy(args, harnessArgs())
+	args := harnessArgs()
+	args["PATH_SUFFIX"] = new(base.pathSuffix())
 	id, err := b.build(ctx, stage{
 		dockerfile: "prepare.Dockerfile", from: base.id,
 		args: args,
@@ -221,8 +215,24 @@ func (b *builder) prepare(ctx context.Context, base base) (string, error) {
 	return id, nil
 }
 
-// addHarnesses builds s with the programs in its context, under bin/.
-func (b *builder) addHarnesses(ctx context.Context, s stage, chosen releases) (id string, err error) {
+// cacheTag names an image that lacks only the guest after its inputs, since the engine's own
+// cache would need all 700 MB sent again to find it. The inputs must include each package's
+// version and checksum, so that one set of harnesses is never taken for another.
+func cacheTag(inputs []byte) string {
+	key := sha256.Sum256(inputs)
+	return fmt.Sprintf("turnstead-harnesses:%x", key[:8])
+}
+
+// programWriter writes the harnesses' programs to a directory of an archive.
+type programWriter func(w *tar.Writer, dir string) error
+
+// reuseOrBuild returns the id of the image with a cacheTag. If the engine
+// lacks it, the harnesses are fetched, and build must make and tag it.
+func (b *builder) reuseOrBuild(ctx context.Context, tag string, chosen releases, build func(programWriter) (string, error)) (id string, err error) {
+	if built, err := b.docker.ImageInspect(ctx, tag); err == nil {
+		b.say("Reusing %s from %s", chosen, tag)
+		return built.ID, nil
+	}
 	packages := chosen.packages()
 	archives := make([]*os.File, len(packages))
 	for i, h := range packages {
@@ -232,24 +242,13 @@ func (b *builder) addHarnesses(ctx context.Context, s stage, chosen releases) (i
 		}
 		defer archives[i].Close()
 	}
-	b.say("Adding %s", chosen)
-	others := s.files
-	s.files = func(w *tar.Writer) error {
+	return build(func(w *tar.Writer, dir string) error {
+		b.say("Adding %s", chosen)
 		for i, h := range packages {
-			if err := h.extract(archives[i], w); err != nil {
+			if err := h.extract(archives[i], w, dir); err != nil {
 				return fmt.Errorf("unpack %s %s: %w", h.pkg, h.version, err)
 			}
 		}
-		if others == nil {
-			return nil
-		}
-		return others(w)
-	}
-	id, err = b.build(ctx, s)
-	if errors.Is(err, errIncomplete) {
-		return "", err
-	} else if err != nil {
-		return "", fmt.Errorf("add the harnesses, which need glibc: %w", err)
-	}
-	return id, nil
+		return nil
+	})
 }

@@ -1,7 +1,6 @@
 package image
 
 import (
-	"archive/tar"
 	"bytes"
 	"context"
 	"crypto/sha256"
@@ -129,27 +128,4 @@ func serviceArchive(service []byte, arch, tag string) ([]byte, error) {
 		entry{name: "layer.tar", mode: 0o644, content: layer},
 		entry{name: "manifest.json", mode: 0o644, content: manifest},
 	)
-}
-
-// entry is a file, or a directory if its name ends with a slash.
-type entry struct {
-	name    string
-	mode    int64
-	owner   int
-	content []byte
-}
-
-func pack(entries ...entry) ([]byte, error) {
-	var archive bytes.Buffer
-	w := tar.NewWriter(&archive)
-	for _, e := range entries {
-		if err := w.WriteHeader(&tar.Header{Name: e.name, Mode: e.mode, Uid: e.owner, Gid: e.owner, Size: int64(len(e.content))}); err != nil {
-			return nil, err
-		}
-		if _, err := w.Write(e.content); err != nil {
-			return nil, err
-		}
-	}
-	err := w.Close()
-	return archive.Bytes(), err
 }
