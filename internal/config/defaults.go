@@ -53,7 +53,7 @@ func applyDefaults(cfg *configv1.Config) {
 	}
 
 	nodes := yamlproto.Section(&cfg.Nodes)
-	yamlproto.SetDefault(&nodes.MaxComputers, 128)
+	// max_computers stays 0, since its default depends on the node.
 	yamlproto.SetDefault(&nodes.NodeLostSeconds, 60)
 
 	for _, provider := range providers.All {

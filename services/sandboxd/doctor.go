@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/turnstead/turnstead/internal/component"
-	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/platform/doctor"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/keyring"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
@@ -22,11 +21,7 @@ func Checks(s *doctor.Subject) []doctor.Check {
 }
 
 func providerChecks(s *doctor.Subject) (checks []doctor.Check) {
-	users := map[string][]*configv1.AgentSpec{}
-	for _, agent := range component.Users(s.Config) {
-		name := agent.GetSandbox().GetProvider()
-		users[name] = append(users[name], agent)
-	}
+	users := usersByProvider(s.Config)
 	for _, name := range slices.Sorted(maps.Keys(users)) {
 		checks = append(checks, doctor.Check{Name: name, Timeout: s.Patience + provider.DoctorTimeout, Run: func(ctx context.Context, r *doctor.Report) {
 			kinds[name].Doctor(ctx, r, s, users[name])

@@ -216,7 +216,7 @@ func TestDestroyAndSweep(t *testing.T) {
 
 	served := func() (n int) {
 		check(t, w.db.QueryRow(t.Context(), `SELECT count(*) FROM turnstead.node_servers JOIN turnstead.nodes ON id = node_id
-			WHERE address = $1 AND expires_at > now() AND capacity = $2`, w.address, w.cfg.GetNodes().GetMaxComputers()).Scan(&n))
+			WHERE address = $1 AND expires_at > now() AND capacity > 0`, w.address).Scan(&n))
 		return n
 	}
 	running := served()

@@ -7,6 +7,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/internal/component/providers"
+	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider/agentcore"
@@ -53,6 +54,28 @@ func openProvider(ctx context.Context, name string, env provider.Env) (provider.
 		return nil, fmt.Errorf("there is no provider %q; run one release of every service", name)
 	}
 	return kind.Open(ctx, env)
+}
+
+// usersByProvider maps the name of each provider that is used to its agents.
+func usersByProvider(cfg *configv1.Config) map[string][]*configv1.AgentSpec {
+	users := map[string][]*configv1.AgentSpec{}
+	for _, agent := range component.Users(cfg) {
+		name := agent.GetSandbox().GetProvider()
+		users[name] = append(users[name], agent)
+	}
+	return users
+}
+
+// monitorsOf returns a job for each provider that is used and has checks of its own.
+func monitorsOf(opened []provider.Provider, env provider.Env) (jobs []func(context.Context)) {
+	users := usersByProvider(env.Config)
+	for _, p := range opened {
+		agents := users[p.Node().Provider]
+		if m, ok := p.(provider.Monitor); ok && len(agents) > 0 {
+			jobs = append(jobs, func(ctx context.Context) { m.Monitor(ctx, agents, env.Log) })
+		}
+	}
+	return jobs
 }
 
 // locator returns the Locate of a provider.Env.

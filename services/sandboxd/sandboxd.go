@@ -48,6 +48,7 @@ type Service struct {
 	relay     *relay.Relay
 	links     *links.Links
 	nodes     []*node.Node
+	monitors  []func(context.Context)
 }
 
 // New opens the providers that the agents use, and registers each as a node that this replica serves.
@@ -78,6 +79,7 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 		}
 		s.nodes = append(s.nodes, n)
 	}
+	s.monitors = monitorsOf(opened, env)
 	return s, nil
 }
 
@@ -102,6 +104,9 @@ func (s *Service) Run(ctx context.Context) error {
 		work.Go(func() { n.Renew(ctx) })
 		work.Go(func() { n.Sweep(ctx) })
 		work.Go(func() { n.Relink(ctx) })
+	}
+	for _, monitor := range s.monitors {
+		work.Go(func() { monitor(ctx) })
 	}
 	work.Wait()
 	s.withdraw()

@@ -39,11 +39,14 @@ type Node struct {
 // Register records the node, and that the replica at address serves it for one lease.
 func Register(ctx context.Context, cfg *configv1.Config, address string, p provider.Provider, l *links.Links, queries *store.Queries, log *slog.Logger) (*Node, error) {
 	n := &Node{provider: p, links: l, queries: queries, log: log, entry: store.NodeServeParams{
-		ID: p.Node().ID, Provider: p.Node().Provider, Name: p.Node().Name, Capacity: cfg.GetNodes().GetMaxComputers(),
+		ID: p.Node().ID, Provider: p.Node().Provider, Name: p.Node().Name, Capacity: p.Node().Capacity(cfg),
 		Address: address, LeaseSeconds: cfg.GetQueue().GetLeaseSeconds(),
 	}}
 	if err := queries.NodeServe(ctx, n.entry); err != nil {
 		return nil, fmt.Errorf("register the node: %w", err)
+	}
+	if cfg.GetNodes().GetMaxComputers() == 0 && p.Node().Room > 0 {
+		log.Info("the node has little memory, so it takes few computers; nodes.max_computers sets another number", "computers", n.entry.Capacity)
 	}
 	return n, nil
 }

@@ -21,6 +21,12 @@ type Kind struct {
 	Doctor func(ctx context.Context, r *doctor.Report, s *doctor.Subject, agents []*configv1.AgentSpec)
 }
 
+// Monitor is a Provider that has checks of its own to make while sandboxd runs.
+type Monitor interface {
+	// Monitor returns when ctx ends. It gets the agents that use the provider, at least one.
+	Monitor(ctx context.Context, agents []*configv1.AgentSpec, log *slog.Logger)
+}
+
 // Env holds what any provider may need.
 type Env struct {
 	Config *configv1.Config

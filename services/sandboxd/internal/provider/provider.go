@@ -3,13 +3,11 @@
 package provider
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
 
 	"google.golang.org/grpc"
 
-	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 )
 
@@ -51,6 +49,16 @@ type Node struct {
 	// HasTunnel says that a link is a byte stream, which also carries the model
 	// calls out. Without one each call is a request, and the guest holds the key.
 	HasTunnel bool
+	// Room is how many computers a small node has memory for. It is 0 for any other.
+	Room int32
+}
+
+// defaultCapacity is for a node that is not known to be small.
+const defaultCapacity = 128
+
+// Capacity returns how many computers the node is offered.
+func (n Node) Capacity(cfg *configv1.Config) int32 {
+	return cmp.Or(cfg.GetNodes().GetMaxComputers(), n.Room, defaultCapacity)
 }
 
 // Spec describes a computer.
@@ -69,35 +77,4 @@ type Spec struct {
 type Conn interface {
 	grpc.ClientConnInterface
 	Close() error
-}
-
-// Lost is the error for a computer that is gone or has ended.
-type Lost struct {
-	OutOfMemory bool
-	// ExitCode is the guest's, if it ended by itself; otherwise 0.
-	ExitCode int
-	// Eviction is the cluster's reason, if it took the computer away.
-	Eviction string
-}
-
-func (l *Lost) Error() string { return l.Unwrap().Error() }
-
-// Unwrap returns the failure that users see.
-func (l *Lost) Unwrap() error {
-	how := "was stopped or removed"
-	switch {
-	case l.Eviction != "":
-		return failure.New(failure.ComputerEvicted, "the cluster evicted the sandbox (%s); send the message again, and the session goes on from its last completed run", l.Eviction)
-	case l.OutOfMemory:
-		return failure.New(failure.OutOfMemory, "the sandbox ran out of memory and was killed; raise sandbox.memory_bytes, which files count against too")
-	case l.ExitCode != 0:
-		how = fmt.Sprintf("ended with exit status %d", l.ExitCode)
-	}
-	return failure.New(failure.ComputerLost, "the computer %s; send the message again, and the session goes on from its last completed run", how)
-}
-
-// IsLost reports whether err is a *Lost.
-func IsLost(err error) bool {
-	_, ok := errors.AsType[*Lost](err)
-	return ok
 }

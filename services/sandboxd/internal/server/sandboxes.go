@@ -53,8 +53,7 @@ func (s *Sandboxes) CreateComputer(ctx context.Context, req *sandboxdv1.CreateCo
 	lost, _ := errors.AsType[*provider.Lost](err)
 	switch {
 	case lost != nil && lost.ExitCode != 0 && !lost.OutOfMemory:
-		return nil, failure.New(failure.GuestIncompatible,
-			"the guest of the image %q ended at once, with exit status %d; make the image with `turnstead image build`", sandbox.GetImage(), lost.ExitCode)
+		return nil, lost.AtStart(sandbox.GetImage())
 	case err != nil:
 		return nil, links.Repeatable(err)
 	case enrolled.GetProtocolVersion() != layout.ProtocolVersion:

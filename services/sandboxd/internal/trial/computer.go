@@ -34,7 +34,8 @@ type Computer struct {
 // Start makes a computer, which the caller must destroy. After an error, none is left.
 func Start(ctx context.Context, p provider.Provider, sandbox *configv1.Sandbox) (*Computer, error) {
 	spec := provider.Spec{
-		Name: "turnstead-doctor-" + strings.ToLower(rand.Text()[:12]), SessionID: "doctor", Generation: 1,
+		// The name ends with a generation, since EKS gives one network policy to all pods whose names agree up to the last dash.
+		Name: "turnstead-doctor-" + strings.ToLower(rand.Text()[:12]) + "-1", SessionID: "doctor", Generation: 1,
 		Sandbox: sandbox, Secret: []byte(rand.Text() + rand.Text())[:32], Abandoned: ctx.Done(),
 	}
 	c := &Computer{provider: p, Fence: &guestv1.Fence{Computer: spec.Name, Secret: spec.Secret, Epoch: 1}}
@@ -47,8 +48,12 @@ func Start(ctx context.Context, p provider.Provider, sandbox *configv1.Sandbox) 
 	if err == nil {
 		return c, nil
 	}
-	if lost, ok := errors.AsType[*provider.Lost](err); ok && !lost.OutOfMemory {
-		err = failure.New(failure.GuestIncompatible, "a computer of the image %s ended at once: check that the image is for this architecture, and %s", sandbox.GetImage(), Rebuild)
+	switch lost, _ := errors.AsType[*provider.Lost](err); {
+	case lost == nil || lost.OutOfMemory || lost.Eviction != "":
+	case lost.ExitCode != 0:
+		err = lost.AtStart(sandbox.GetImage())
+	default:
+		err = failure.New(failure.GuestIncompatible, "a computer of the image %s ended at once: check that nothing removes it, and %s", sandbox.GetImage(), Rebuild)
 	}
 	_ = c.Destroy(ctx)
 	return nil, err

@@ -104,7 +104,7 @@ func (p *Provider) start(ctx context.Context, id string, spec provider.Spec) err
 	case cerrdefs.IsNotFound(err) || cerrdefs.IsConflict(err):
 		// Another caller has frozen or removed it.
 		return p.Find(ctx, spec.Name)
-	case strings.Contains(err.Error(), layout.Guest):
+	case strings.Contains(err.Error(), layout.Guest) && strings.Contains(err.Error(), "no such file"):
 		return failure.New(failure.GuestIncompatible,
 			"the image %q has no Turnstead guest; add it with `turnstead image build --base %[1]s`", spec.Sandbox.GetImage())
 	}

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"io"
 	"log/slog"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/docker/client"
+	"github.com/docker/docker/pkg/stdcopy"
 
 	"github.com/turnstead/turnstead/internal/component/providers"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
@@ -36,6 +38,8 @@ const (
 	racePause = 20 * time.Millisecond
 	// killed is the exit code after SIGKILL.
 	killed = 137
+	// maxLogBytes bounds what is read of a container's log.
+	maxLogBytes = 128 << 10
 )
 
 // Provider implements provider.Provider.
@@ -45,6 +49,9 @@ type Provider struct {
 	log                     *slog.Logger
 	node                    provider.Node
 	cpus                    int
+	memory                  int64
+	// advice is the provider.Lost's, for this engine.
+	advice string
 	// unenforced names the limits of a sandbox that the engine ignores.
 	unenforced []string
 }
@@ -53,6 +60,9 @@ type Provider struct {
 func New(ctx context.Context, engine *client.Client, namespace, installation string, log *slog.Logger) (*Provider, error) {
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
+	if err := refusePodman(ctx, engine); err != nil {
+		return nil, err
+	}
 	info, err := engine.Info(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("the Docker engine at %s does not describe itself (%w); restart it", engine.DaemonHost(), err)
@@ -70,8 +80,12 @@ func New(ctx context.Context, engine *client.Client, namespace, installation str
 	// Engines before Docker 23 share one id on a host, and cloned hosts share theirs.
 	id := sha256.Sum256([]byte(info.ID + "\x00" + info.Name + "\x00" + info.DockerRootDir))
 	return &Provider{
-		engine: engine, namespace: namespace, installation: installation, log: log, cpus: info.NCPU, unenforced: unenforced,
-		node: provider.Node{ID: hex.EncodeToString(id[:8]), Name: info.Name, Provider: providers.Docker.Name, HasTunnel: true, CanFreeze: info.CgroupDriver != "none"},
+		engine: engine, namespace: namespace, installation: installation, log: log,
+		cpus: info.NCPU, memory: info.MemTotal, advice: adviceFor(info), unenforced: unenforced,
+		node: provider.Node{
+			ID: hex.EncodeToString(id[:8]), Name: info.Name, Provider: providers.Docker.Name,
+			HasTunnel: true, CanFreeze: info.CgroupDriver != "none", Room: roomIn(info.MemTotal),
+		},
 	}, nil
 }
 
@@ -114,7 +128,25 @@ func (p *Provider) running(ctx context.Context, name string) (container.InspectR
 	if found.State.ExitCode != killed {
 		lost.ExitCode = found.State.ExitCode
 	}
+	if lost.ExitCode != 0 {
+		lost.Stderr = p.lastStderr(ctx, found.ID)
+		lost.Advice = p.advice
+	}
 	return found, lost
+}
+
+// lastStderr returns the end of a container's standard error, or as much as the engine gives of it.
+func (p *Provider) lastStderr(ctx context.Context, id string) string {
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	logs, err := p.engine.ContainerLogs(ctx, id, container.LogsOptions{ShowStderr: true, Tail: "5"})
+	if err != nil {
+		return ""
+	}
+	defer logs.Close()
+	var text strings.Builder
+	_, _ = stdcopy.StdCopy(io.Discard, &text, io.LimitReader(logs, maxLogBytes))
+	return text.String()
 }
 
 func (p *Provider) Find(ctx context.Context, name string) error {

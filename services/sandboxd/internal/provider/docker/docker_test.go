@@ -6,6 +6,8 @@ import (
 	"archive/tar"
 	"bytes"
 	"context"
+	"encoding/base64"
+	"errors"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
@@ -74,6 +76,11 @@ func TestConformance(t *testing.T) {
 // create makes a computer from the sandbox image with these Dockerfile lines,
 // and with a script in place of the guest unless that is empty.
 func create(t *testing.T, guest string, changes ...string) (p provider.Provider, name string, err error) {
+	return createWith(t, tar.Header{Mode: 0o755}, guest, changes...)
+}
+
+// createWith is create for a guest's file that has this mode and these attributes.
+func createWith(t *testing.T, file tar.Header, guest string, changes ...string) (p provider.Provider, name string, err error) {
 	t.Parallel()
 	engine := dockertest.Client(t)
 	var derived container.CommitResponse
@@ -88,7 +95,9 @@ func create(t *testing.T, guest string, changes ...string) (p provider.Provider,
 	if guest != "" {
 		var archive bytes.Buffer
 		w := tar.NewWriter(&archive)
-		check(t, w.WriteHeader(&tar.Header{Name: layout.Guest[1:], Mode: 0o755, Size: int64(len(guest))}))
+		file.Name = layout.Guest[1:]
+		file.Size = int64(len(guest))
+		check(t, w.WriteHeader(&file))
 		_, err := w.Write([]byte(guest))
 		check(t, err)
 		check(t, w.Close())
@@ -136,6 +145,43 @@ func TestImageWithoutGuest(t *testing.T) {
 	if !failure.Is(err, failure.GuestIncompatible) || !strings.Contains(err.Error(), "turnstead image build --base "+tag) {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestGuestThatDoesNotStart(t *testing.T) {
+	// The kernel refuses a program that needs a capability, here NET_ADMIN, which the sandbox has dropped.
+	needsCapability := map[string]string{"SCHILY.xattr.security.capability": "\x01\x00\x00\x02\x00\x10" + strings.Repeat("\x00", 14)}
+	for name, c := range map[string]struct {
+		file   tar.Header
+		guest  string
+		reason failure.Reason
+		text   string
+	}{
+		"refused by the kernel": {tar.Header{Mode: 0o755, PAXRecords: needsCapability}, trueProgram(t), failure.ComputerFailed, "turnstead-guest: operation not permitted"},
+		"not executable":        {tar.Header{Mode: 0o644}, "#!/bin/sh\n", failure.ComputerFailed, "permission denied"},
+		"of another kind":       {tar.Header{Mode: 0o755}, "\x7fELF", failure.GuestIncompatible, "image build --platform"},
+		"with last words":       {tar.Header{Mode: 0o755}, "#!/bin/sh\nprintf 'first\\n\\033[2Jlast\\n\\n' >&2; echo out; exit 3", failure.GuestIncompatible, `status 3 and the line "\x1b[2Jlast"`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p, name, err := createWith(t, c.file, c.guest)
+			if err == nil {
+				awaitExit(t, name)
+				err = p.Find(t.Context(), name)
+			}
+			if lost, ok := errors.AsType[*provider.Lost](err); ok {
+				err = lost.AtStart("the-image")
+			}
+			if !failure.Is(err, c.reason) || !strings.Contains(err.Error(), c.text) {
+				t.Errorf("got %v, want %s with %q", err, c.reason, c.text)
+			}
+		})
+	}
+}
+
+// trueProgram returns a real program of the sandbox image. A script would not do, since the kernel ignores its capabilities.
+func trueProgram(t *testing.T) string {
+	program, err := base64.StdEncoding.DecodeString(dockertest.Bash(t, dockertest.Image(t), nil, "base64 /usr/bin/true"))
+	check(t, err)
+	return string(program)
 }
 
 func TestKilledForMemory(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
@@ -139,6 +140,7 @@ func TestPodsThatCannotStart(t *testing.T) {
 		"cpus: 1000, pod: {request_cpus: 1000}":                      {failure.ComputerUnschedulable, "Insufficient cpu"},
 		"cpus: 3000, pod: {request_cpus: 3000}":                      {failure.ComputerUnschedulable, "exceeded quota"},
 		"image: '" + host + "/a:1', pod: {image_pull_secrets: pull}": {failure.ImagePullFailed, "not found"},
+		"image: '127.0.0.1:1/a:1'":                                   {failure.ImagePullFailed, "connection refused"},
 		"image: 'absent:1', pod: {image_pull_policy: never}":         {failure.ImageMissing, "absent:1"},
 		"image: 'turnstead:" + kubetest.ImageTag + "'":               {failure.GuestIncompatible, "no Turnstead guest"},
 		"pod: {runtime_class_name: gvisor}":                          {failure.ComputerFailed, `RuntimeClass "gvisor" not found`},
@@ -146,6 +148,9 @@ func TestPodsThatCannotStart(t *testing.T) {
 		cfg := c.config(t, sandbox)
 		if want.reason == failure.ComputerUnschedulable {
 			cfg.Kubernetes.StartTimeoutSeconds = 5
+		} else if want.text == "connection refused" {
+			// A registry that is down is waited for until the time is over.
+			cfg.Kubernetes.StartTimeoutSeconds = 30
 		}
 		p := open(t, cfg, "i")
 		spec := specOf(cfg)
@@ -154,6 +159,64 @@ func TestPodsThatCannotStart(t *testing.T) {
 	}
 	if user := pulledAs.Load(); user != "puller" {
 		t.Errorf("the registry saw the user %v", user)
+	}
+}
+
+func TestAPodOutlivesAFailedPull(t *testing.T) {
+	c := install(t, "")
+	registry := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) }))
+	defer registry.Close()
+	image := registry.Listener.Addr().String() + "/sandbox:1"
+	cfg := c.config(t, "image: '"+image+"'")
+	p := open(t, cfg, "i")
+	spec := specOf(cfg)
+	created := make(chan error, 1)
+	go func() { created <- p.Create(t.Context(), spec) }()
+	c.Kubectl(t, "wait", "--for=create", "pod", spec.Name, "--timeout=5m")
+	c.Kubectl(t, "wait", "pod", spec.Name, "--for=jsonpath={.status.initContainerStatuses[0].state.waiting.reason}=ErrImagePull", "--timeout=5m")
+	// The node gets the image, as it would from a registry that is back.
+	kubetest.OnNode(t, "ctr", "--namespace", "k8s.io", "images", "tag", "docker.io/library/"+kubetest.SandboxImage, image)
+	check(t, <-created)
+}
+
+func TestAPodBelongsToItsNamespace(t *testing.T) {
+	c := install(t, "")
+	cfg := c.config(t, "")
+	p := open(t, cfg, "i")
+	owner := func() string {
+		spec := specOf(cfg)
+		check(t, p.Create(t.Context(), spec))
+		return c.Kubectl(t, "get", "pod", spec.Name, "-o", "jsonpath={.metadata.ownerReferences[*]['uid', 'controller']}")
+	}
+	if got, want := owner(), c.Kubectl(t, "get", "namespace", string(c.Namespace), "-o", "jsonpath={.metadata.uid}")+" true"; got != want {
+		t.Errorf("the pod's owner is %q, want %q", got, want)
+	}
+
+	c.Kubectl(t, "patch", "role", "turnstead-sandboxd", "--type=json", "--patch", `[{"op": "remove", "path": "/rules/1"}]`)
+	kubetest.Eventually(t, "sandboxd may not read the namespace", func() bool {
+		_, err := kubetest.Try("", "kubectl", "--kubeconfig", c.kubeconfig, "get", "namespace", string(c.Namespace))
+		return err != nil
+	})
+	if got := owner(); got != "" {
+		t.Errorf("with a Role that has only pods, the pod's owner is %q", got)
+	}
+}
+
+func TestMonitorRemovesOnlyOldTrials(t *testing.T) {
+	c := install(t, "")
+	cfg := c.config(t, "")
+	sandboxes := open(t, cfg, "i")
+	trials := open(t, cfg, "i-trials")
+	session := specOf(cfg)
+	left := specOf(cfg)
+	check(t, sandboxes.Create(t.Context(), session))
+	check(t, trials.Create(t.Context(), left))
+	check(t, kubernetes.RemoveTrials(t.Context(), sandboxes, time.Hour))
+	check(t, trials.Find(t.Context(), left.Name))
+	check(t, kubernetes.RemoveTrials(t.Context(), sandboxes, 0))
+	check(t, sandboxes.Find(t.Context(), session.Name))
+	if err := trials.Find(t.Context(), left.Name); !provider.IsLost(err) {
+		t.Errorf("the old trial's pod gave %v", err)
 	}
 }
 

@@ -1,6 +1,7 @@
 package kubernetes
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/platform/background"
@@ -47,13 +49,17 @@ func (p *Provider) start(ctx context.Context, pod *corev1.Pod, abandoned <-chan 
 		case <-waiting.Done():
 		}
 	}()
+	if err := p.setOwner(ctx, pod); err != nil {
+		return err
+	}
 	if err := p.submit(ctx, waiting, pod); err != nil {
 		return err
 	}
+	var pulled pulls
 	for now, err := range p.cluster.Watch(waiting, pod.Name) {
 		switch {
 		case err != nil && errors.Is(context.Cause(waiting), errSlow):
-			return p.tooSlow(pod)
+			return p.tooSlow(pod, &pulled)
 		case err != nil:
 			return fmt.Errorf("watch pod: %w", err)
 		case now == nil:
@@ -62,7 +68,7 @@ func (p *Provider) start(ctx context.Context, pod *corev1.Pod, abandoned <-chan 
 			return failure.New(failure.ComputerFailed, "the pod %s belongs to another installation; give this one a namespace of its own", now.Name)
 		}
 		pod = now
-		if err := startFailure(pod); err != nil {
+		if err := cmp.Or(startFailure(pod), pulled.observe(pod)); err != nil {
 			return err
 		}
 		if ok, err := done(pod); ok || err != nil {
@@ -73,6 +79,24 @@ func (p *Provider) start(ctx context.Context, pod *corev1.Pod, abandoned <-chan 
 }
 
 var errSlow = errors.New("the pod did not start in time")
+
+// setOwner makes the pod a dependant of its namespace. EKS supports NetworkPolicy only for pods
+// that have an owner, and drains and autoscalers stop at one that has no controller.
+//
+// The cluster deletes a pod whose owner is gone. The namespace is the one object that is sure
+// to outlast the pod: no restart, upgrade or rollback replaces it. It is read each time, since
+// the id of an earlier namespace of the same name would have the pod deleted at once.
+func (p *Provider) setOwner(ctx context.Context, pod *corev1.Pod) error {
+	namespace, err := p.cluster.ReadNamespace(ctx)
+	switch {
+	case err == nil:
+		pod.OwnerReferences = []metav1.OwnerReference{{APIVersion: "v1", Kind: "Namespace", Name: namespace.Name, UID: namespace.UID, Controller: new(true)}}
+	// A Role of the operator's own may lack this right, and doctor warns of that. The pod's creation explains a missing namespace.
+	case !apierrors.IsForbidden(err) && !apierrors.IsNotFound(err):
+		return fmt.Errorf("read the namespace: %w", err)
+	}
+	return nil
+}
 
 // submit creates the pod, and waits for room in the namespace's quota until waiting ends.
 // The requests use ctx, so that the end of the wait leaves none with an unknown outcome.
@@ -102,7 +126,10 @@ func (p *Provider) submit(ctx, waiting context.Context, pod *corev1.Pod) error {
 }
 
 // tooSlow explains a pod that is still pending.
-func (p *Provider) tooSlow(pod *corev1.Pod) error {
+func (p *Provider) tooSlow(pod *corev1.Pod, pulled *pulls) error {
+	if pulled.cause != "" {
+		return pulled.failure(pod)
+	}
 	if c := condition(pod, corev1.PodScheduled, corev1.ConditionFalse); c != nil {
 		return failure.New(failure.ComputerUnschedulable,
 			"no node took the sandbox within %v (%s); add nodes, or change the requests, node selector or tolerations under sandbox.pod", p.startTimeout, c.Message)

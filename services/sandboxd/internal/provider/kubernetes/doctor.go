@@ -1,12 +1,10 @@
 package kubernetes
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
-	"fmt"
-	"net"
-	"net/url"
+	"net/netip"
+	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/proto"
@@ -14,6 +12,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/platform/doctor"
+	"github.com/turnstead/turnstead/internal/platform/telemetry"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider/kubernetes/kube"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/trial"
@@ -43,7 +42,8 @@ func runDoctor(ctx context.Context, r *doctor.Report, s *doctor.Subject, agents 
 		return
 	}
 	defer func() { _ = p.Close() }()
-	checkNetworkPolicy(ctx, r, p, cluster, agents[0])
+	checkNetworkPolicy(ctx, r, p, agents[0])
+	checkDNS(ctx, r, p, agents)
 	trial.Images(ctx, r, p, agents)
 }
 
@@ -73,13 +73,15 @@ func checkRole(ctx context.Context, r *doctor.Report, cluster *kube.Client) (ok 
 }
 
 func checkPodSecurity(ctx context.Context, r *doctor.Report, cluster *kube.Client) (ok bool) {
-	switch labels, err := cluster.NamespaceLabels(ctx); {
+	switch namespace, err := cluster.ReadNamespace(ctx); {
 	case apierrors.IsNotFound(err):
 		r.Fail("the cluster has no namespace %s: create it, or correct kubernetes.namespace", cluster.Namespace)
 		return false
+	case apierrors.IsForbidden(err):
+		r.Warn("sandboxd may not get the namespace %s, so its pods have no owner and its Pod Security level is not checked: add that to its Role, as the chart does", cluster.Namespace)
 	case err != nil:
 		r.Skip("the Pod Security level of %s could not be read (%v)", cluster.Namespace, err)
-	case labels[podSecurityLabel] != "restricted":
+	case namespace.Labels[podSecurityLabel] != "restricted":
 		r.Warn("%s does not enforce the restricted level, so sandboxd could make pods that reach their node: run `kubectl label --overwrite namespace %[1]s %s=restricted`",
 			cluster.Namespace, podSecurityLabel)
 	default:
@@ -88,31 +90,35 @@ func checkPodSecurity(ctx context.Context, r *doctor.Report, cluster *kube.Clien
 	return true
 }
 
-// checkNetworkPolicy has a sandbox with no network dial the API server, which every
-// other pod reaches. A cluster takes a NetworkPolicy even if nothing enforces it.
-func checkNetworkPolicy(ctx context.Context, r *doctor.Report, p provider.Provider, cluster *kube.Client, agent *configv1.AgentSpec) {
-	var addresses []net.IP
-	api, err := url.Parse(cluster.Host)
-	if err == nil {
-		addresses, err = net.DefaultResolver.LookupIP(ctx, "ip", api.Hostname())
+func checkNetworkPolicy(ctx context.Context, r *doctor.Report, p *Provider, agent *configv1.AgentSpec) {
+	switch state, err := p.tryPolicy(ctx, agent); {
+	case err != nil:
+		r.Skip("NetworkPolicy was not tried, since %v", err)
+	case state == telemetry.PolicyEnforced:
+		r.Pass("a sandbox with `network: none` cannot reach the API server")
+	default:
+		r.Warn("%s", p.policyProblem(state))
 	}
-	if err != nil || addresses[0].IsLoopback() {
-		r.Skip("NetworkPolicy was not tried, since pods know the API server by another address: run this in sandboxd's pod")
+}
+
+// checkDNS has a sandbox with `network: isolated` look up a name that every cluster has. Where
+// a cache on the node answers for the cluster's DNS, a policy for the DNS pods does not cover it.
+func checkDNS(ctx context.Context, r *doctor.Report, p *Provider, agents []*configv1.AgentSpec) {
+	i := slices.IndexFunc(agents, func(agent *configv1.AgentSpec) bool { return agent.GetSandbox().GetNetwork() == "isolated" })
+	if i < 0 {
 		return
 	}
-	agent = proto.CloneOf(agent)
-	agent.Sandbox.Network = "none"
-	dial := fmt.Sprintf("timeout 3 bash -c ': </dev/tcp/%s/%s' 2>/dev/null", addresses[0], cmp.Or(api.Port(), "443"))
-	result, err := trial.Command(ctx, p, agent, fmt.Sprintf("if ! %s; then echo closed; elif sleep 3; %[1]s; then echo open; else echo late; fi", dial))
-	switch verdict := strings.TrimSpace(result.GetContent()); {
-	case err != nil:
-		r.Skip("NetworkPolicy was not tried, since no sandbox could be started and reached")
-	case verdict == "closed":
-		r.Pass("a sandbox with `network: none` cannot reach the API server")
-	case verdict == "late":
-		r.Warn("a new sandbox had a network for its first seconds: set the network plugin to apply NetworkPolicy before a pod starts")
+	const script = `command -v getent >/dev/null || exit
+		for try in 1 2 3; do timeout 3 getent hosts kubernetes.default.svc >/dev/null && echo resolved && exit; sleep 1; done
+		while read -r key address _; do [ "$key" = nameserver ] && echo "$address" && exit; done </etc/resolv.conf`
+	result, err := trial.Command(ctx, p, agents[i], script)
+	answer := strings.TrimSpace(result.GetContent())
+	switch resolver, parseErr := netip.ParseAddr(answer); {
+	case err == nil && answer == "resolved":
+		r.Pass("a sandbox with `network: isolated` has DNS")
+	case err == nil && parseErr == nil:
+		r.Warn("a sandbox with `network: isolated` gets no answer from its DNS server: set the chart's sandbox.networkPolicy.dnsAddress to %s", resolver.WithZone(""))
 	default:
-		r.Warn("NetworkPolicy is not enforced in %s, so every sandbox reaches all that a pod can: keep the chart's sandbox.networkPolicy.enabled, and use a network plugin that enforces it",
-			cluster.Namespace)
+		r.Skip("the DNS of `network: isolated` was not tried, since no sandbox with getent could be started")
 	}
 }

@@ -9,6 +9,8 @@ import (
 // Kind is what sandboxd registers of this package.
 var Kind = provider.Kind{Open: openFromEnv, Doctor: runDoctor}
 
+var _ provider.Monitor = (*Provider)(nil)
+
 func openFromEnv(ctx context.Context, env provider.Env) (provider.Provider, error) {
 	secret := func(ctx context.Context, name string) ([]byte, error) {
 		_, secret, err := env.Locate(ctx, name)

@@ -111,8 +111,13 @@ func (p *Provider) Freeze(context.Context, string) error { return nil }
 
 func (p *Provider) Thaw(ctx context.Context, name string) error { return p.Find(ctx, name) }
 
+// selector matches the pods that the provider owns.
+func (p *Provider) selector() string {
+	return labelNamespace + "=" + p.namespace + "," + labelInstallation + "=" + p.installation
+}
+
 func (p *Provider) List(ctx context.Context) ([]string, error) {
-	pods, err := p.cluster.List(ctx, labelNamespace+"="+p.namespace+","+labelInstallation+"="+p.installation)
+	pods, err := p.cluster.List(ctx, p.selector())
 	if err != nil {
 		return nil, fmt.Errorf("list pods: %w", err)
 	}

@@ -133,6 +133,8 @@ func container(name string, sandbox *configv1.Sandbox, program string, args ...s
 		Command: []string{program}, Args: args, WorkingDir: "/",
 		// This is a file on the node that anyone may write, to any size.
 		TerminationMessagePath: layout.Sealed + "/termination-log",
+		// The pod's status then says why a guest did not start, and sandboxd needs no right to read logs.
+		TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,
 		Resources: corev1.ResourceRequirements{
 			Limits: corev1.ResourceList{
 				corev1.ResourceCPU: cpus(sandbox.GetCpus()), corev1.ResourceMemory: bytes(sandbox.GetMemoryBytes()), corev1.ResourceEphemeralStorage: bytes(diskBytes),

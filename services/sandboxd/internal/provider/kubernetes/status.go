@@ -56,10 +56,10 @@ func lossOf(pod *corev1.Pod) *provider.Lost {
 	case ended.ExitCode == killed:
 		return &provider.Lost{}
 	}
-	return &provider.Lost{ExitCode: int(ended.ExitCode)}
+	return &provider.Lost{ExitCode: int(ended.ExitCode), Stderr: ended.Message}
 }
 
-// startFailure returns the failure of a pod whose containers cannot start.
+// startFailure returns the failure of a pod whose containers cannot start. A failed pull may pass, so pulls judges that.
 func startFailure(pod *corev1.Pod) error {
 	image := pod.Spec.Containers[0].Image
 	for _, c := range ownContainers(pod) {
@@ -72,16 +72,10 @@ func startFailure(pod *corev1.Pod) error {
 			message = t.Message
 		}
 		switch reason {
-		case "ErrImagePull", "ImagePullBackOff", "RegistryUnavailable", "SignatureValidationFailed":
-			// This is the kubelet's own limit on pulls, which passes.
-			if strings.Contains(message, "pull QPS exceeded") {
-				continue
-			}
-			return failure.New(failure.ImagePullFailed, "the node could not pull %q (%s); check the name, the registry and sandbox.pod.image_pull_secrets", image, message)
 		case "ErrImageNeverPull", "InvalidImageName":
 			return failure.New(failure.ImageMissing, "the node cannot have the image %q (%s); push it with `turnstead image build --push`, and name it in sandbox.image", image, message)
 		case "StartError", "ContainerCannotRun", "RunContainerError", "CreateContainerError":
-			if strings.Contains(message, layout.Guest) {
+			if strings.Contains(message, layout.Guest) && strings.Contains(message, "no such file") {
 				return failure.New(failure.GuestIncompatible, "the image %q has no Turnstead guest; add it with `turnstead image build --base %[1]s`", image)
 			} else if c.State.Terminated != nil {
 				return failure.New(failure.ComputerFailed, "the node could not start the sandbox (%s); check its container runtime and the agent's sandbox settings", message)

@@ -22,7 +22,7 @@ func TestWhatAStatusMeans(t *testing.T) {
 		state("sidecar", `"waiting": {"reason": "ErrImagePull"}`):                               "",
 		state("guest", `"waiting": {"reason": "ErrImagePull", "message": "pull QPS exceeded"}`): "",
 		disrupted: "",
-		state("prepare", `"waiting": {"reason": "ImagePullBackOff"}`):                              failure.ImagePullFailed,
+		state("prepare", `"waiting": {"reason": "ImagePullBackOff"}`):                              "",
 		state("prepare", `"waiting": {"reason": "InvalidImageName"}`):                              failure.ImageMissing,
 		state("prepare", `"terminated": {"exitCode": 128, "reason": "StartError"}`):                failure.ComputerFailed,
 		state("prepare", `"terminated": {"exitCode": 1}`):                                          failure.ComputerLost,

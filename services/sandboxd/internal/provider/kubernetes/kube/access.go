@@ -23,12 +23,12 @@ func (c *Client) May(ctx context.Context, verb, namespace string) (bool, error) 
 	return review.Status.Allowed, err
 }
 
-// NamespaceLabels returns those of the client's namespace.
-func (c *Client) NamespaceLabels(ctx context.Context) (map[string]string, error) {
+// ReadNamespace returns the metadata of the client's namespace.
+func (c *Client) ReadNamespace(ctx context.Context) (metav1.ObjectMeta, error) {
 	var namespace metav1.PartialObjectMetadata
 	answer, err := do(ctx, c.api.Get().Resource("namespaces").Name(c.Namespace)).Raw()
 	if err == nil {
 		err = json.Unmarshal(answer, &namespace)
 	}
-	return namespace.Labels, err
+	return namespace.ObjectMeta, err
 }
