@@ -191,6 +191,7 @@ exports() {
 	printf 'export KUBECONFIG=%q KUBECACHEDIR=%q PATH=%q:"%s"\n' "$KUBECONFIG" "$dir/kubectl" "$programs" "\$PATH"
 	# Tests read these.
 	printf 'export TURNSTEAD_CLUSTER_KUBECONFIG=%q TURNSTEAD_CLUSTER_NODE_IP=%q TURNSTEAD_CLUSTER_PUBLIC_IP=%q\n' "$KUBECONFIG" "$node_ip" "$public_ip"
+	printf 'export TURNSTEAD_CLUSTER_PID=%q\n' "$(init_pid || true)"
 	[ ! -e "$dir/log/kube-router" ] || echo 'export TURNSTEAD_CLUSTER_ENFORCES_POLICY=true'
 }
 

@@ -12,6 +12,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/turnstead/turnstead/internal/component"
@@ -30,17 +31,17 @@ const (
 )
 
 // template renders the chart with these values on top of those that it requires.
-func template(values string) (string, error) {
-	return kubetest.Try(values, "helm", "template", "turnstead", "turnstead", "--namespace", "agents", "--kube-version", "1.34.0",
-		"--values", least, "--values", "-")
+func template(values string, flags ...string) (string, error) {
+	args := []string{"template", "turnstead", "turnstead", "--namespace", "agents", "--kube-version", "1.34.0", "--values", least, "--values", "-"}
+	return kubetest.Try(values, "helm", append(args, flags...)...)
 }
 
 // manifests maps Kind/name to an object's JSON.
 type manifests map[string][]byte
 
-func render(t *testing.T, values string) manifests {
+func render(t *testing.T, values string, flags ...string) manifests {
 	t.Helper()
-	output, err := template(values)
+	output, err := template(values, flags...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -231,6 +232,58 @@ services:
 	}
 }
 
+func TestIsolatedReachesDNSOnTheNode(t *testing.T) {
+	for values, want := range map[string]string{
+		"{}":                          "kube-dns node-local-dns 169.254.20.10/32 0.0.0.0/0",
+		"{dnsAddress: ' 10.0.0.10 '}": "kube-dns node-local-dns 169.254.20.10/32 10.0.0.10/32 0.0.0.0/0",
+		"{dnsAddress: 'fd00::a/128'}": "kube-dns node-local-dns 169.254.20.10/32 fd00::a/128 0.0.0.0/0",
+		// Rules that leave out DNS stay as they are.
+		"{dnsAddress: 10.0.0.10, isolatedEgress: [{to: [{ipBlock: {cidr: 192.0.2.0/24}}]}, {ports: [{port: 443}]}]}": "192.0.2.0/24",
+	} {
+		var peers []string
+		for _, rule := range decode[networkingv1.NetworkPolicy](t, render(t, "sandbox: {networkPolicy: "+values+"}"), "NetworkPolicy/turnstead-isolated").Spec.Egress {
+			for _, peer := range rule.To {
+				if peer.IPBlock != nil {
+					peers = append(peers, peer.IPBlock.CIDR)
+				} else {
+					peers = append(peers, peer.PodSelector.MatchLabels["k8s-app"])
+				}
+			}
+		}
+		if got := strings.Join(peers, " "); got != want {
+			t.Errorf("%s admits %q, want %q", values, got, want)
+		}
+	}
+}
+
+func TestIngressOnGKEChecksAPathThatExists(t *testing.T) {
+	const (
+		gke     = "--api-versions=cloud.google.com/v1/BackendConfig"
+		ingress = "ingress: {enabled: true, host: agents.example.com}"
+		name    = "BackendConfig/turnstead-gateway"
+	)
+	annotations := func(all manifests) map[string]string {
+		return decode[corev1.Service](t, all, "Service/turnstead-gateway").Annotations
+	}
+	for settings, protocol := range map[string]string{"service: {annotations: {own: kept}}": "HTTP", "service: {annotations: {own: kept}}, tls: {existingSecret: public}": "HTTPS"} {
+		all := render(t, "gateway: {"+ingress+", "+settings+"}", gke)
+		if want := `"healthCheck":{"requestPath":"/health","type":"` + protocol + `"}`; !strings.Contains(string(all[name]), want) {
+			t.Errorf("%s gave %s", settings, all[name])
+		}
+		got := annotations(all)
+		if got["cloud.google.com/backend-config"] != `{"ports":{"http":"turnstead-gateway"}}` || got["own"] != "kept" ||
+			(got["cloud.google.com/app-protocols"] != "") != (protocol == "HTTPS") {
+			t.Errorf("%s gave the annotations %v", settings, got)
+		}
+	}
+	render(t, "gateway: {"+ingress+", service: {annotations: {cloud.google.com/backend-config: own}}}", gke).expect(t, false, name)
+	elsewhere := render(t, "gateway: {"+ingress+"}")
+	elsewhere.expect(t, false, name)
+	if got := annotations(elsewhere); len(got) > 0 {
+		t.Errorf("another cluster gets the annotations %v", got)
+	}
+}
+
 func TestAgentCoreNeedsNothingOfTheCluster(t *testing.T) {
 	all := render(t, "sandbox: {provider: agentcore, defaults: {agentcore: {runtime_arn: '"+runtimeARN+"'}}}")
 	all.expect(t, false, "Namespace/agents-sandboxes", "Role/turnstead-sandboxd", "NetworkPolicy/turnstead-link-only")
@@ -247,6 +300,7 @@ func TestBadValuesAreRefused(t *testing.T) {
 		"services: {queue: {logLevel: loud}}":                      "/services/queue/logLevel",
 		"sandbox: {provider: docker}":                              "/sandbox/provider",
 		"sandbox: {namespace: {name: agents}}":                     "the release's own namespace",
+		"sandbox: {networkPolicy: {dnsAddress: kube-dns}}":         "/sandbox/networkPolicy/dnsAddress",
 		"store: {url: ''}":                                         "store.url is missing",
 		"store: {url: bucket}":                                     "/store/url",
 		"database: {existingSecret: ''}":                           "exactly one of database.",

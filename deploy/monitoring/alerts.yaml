@@ -58,3 +58,8 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $value | humanizePercentage }} of API calls fail through no fault of their callers."
+      - alert: TurnsteadSandboxesUnconfined
+        expr: max(turnstead_network_policy{state="not_enforced"}) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: The cluster does not enforce NetworkPolicy, so sandboxes reach all that a pod can.

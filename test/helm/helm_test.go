@@ -8,6 +8,7 @@ import (
 	"crypto/tls"
 	"encoding/pem"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"os"
@@ -31,12 +32,14 @@ import (
 
 func TestRelease(t *testing.T) {
 	r := install(t)
+	t.Run("sandboxd has tried the NetworkPolicy", r.policyIsTried)
 	t.Run("a session outlives its pod and an upgrade", r.sessionGoesOn)
 	t.Run("Codex runs too", r.codex)
 	t.Run("a turn outlives its pod", r.turnGoesOn)
 	t.Run("REST needs the key", r.rest)
 	t.Run("a sandbox is confined", r.confinement)
 	t.Run("a sandbox reaches only what its network allows", r.network)
+	t.Run("an isolated sandbox reaches a DNS server on its node", r.dns)
 	t.Run("failures reach the run", r.failures)
 	t.Run("the notes lead to a turn", r.notes)
 	// The rest leave the release unfit for runs.
@@ -51,6 +54,49 @@ func equal[T comparable](t *testing.T, what string, got, want T) {
 	if got != want {
 		t.Errorf("%s: got %#v, want %#v", what, got, want)
 	}
+}
+
+// policyState waits for a sandboxd's own trial, and returns its finding and its log.
+func (r *release) policyState(t *testing.T, pod string) (state, log string) {
+	address := r.Kubectl(t, "get", "pod", pod, "-o", "jsonpath={.status.podIP}")
+	finding := regexp.MustCompile(`turnstead_network_policy\{state="(enforced|late|not_enforced)"\} 1`)
+	kubetest.Eventually(t, "sandboxd has tried the policy", func() bool {
+		response := must(http.Get("http://" + address + ":9464/metrics"))(t)
+		defer response.Body.Close()
+		if match := finding.FindSubmatch(must(io.ReadAll(response.Body))(t)); match != nil {
+			state = string(match[1])
+		}
+		return state != ""
+	})
+	return state, r.Kubectl(t, "logs", pod)
+}
+
+var unenforcedLine = regexp.MustCompile(`"level":"ERROR".*NetworkPolicy is not enforced`)
+
+func (r *release) policyIsTried(t *testing.T) {
+	for _, pod := range r.pods(t, "sandboxd", "metadata.name") {
+		state, log := r.policyState(t, pod)
+		t.Log(state)
+		equal(t, "the metric says that it is not enforced", state == "not_enforced", !kubetest.EnforcesPolicy())
+		equal(t, "the log says so", unenforcedLine.MatchString(log), !kubetest.EnforcesPolicy())
+	}
+	equal(t, "the trials' pods", r.sandbox(t, "doctor", "metadata.name"), "")
+}
+
+// dns relies on the test cluster's DNS server being on the node, as NodeLocal DNSCache is.
+func (r *release) dns(t *testing.T) {
+	resolves := func() bool {
+		return r.shell(t, "isolated", "timeout 3 getent hosts kubernetes.default.svc >/dev/null && echo resolved") == "resolved"
+	}
+	equal(t, "a name resolves by the rule for the DNS pods alone", resolves(), !kubetest.EnforcesPolicy())
+	r.helm(t, "upgrade", "--reuse-values", "--set", "sandbox.networkPolicy.dnsAddress="+kubetest.Cluster(t, "NODE_IP"))
+	kubetest.Eventually(t, "a name resolves", resolves)
+
+	r.Kubectl(t, "--namespace", "kube-system", "create", "service", "clusterip", "kube-dns", "--tcp", "53", "--clusterip", "10.96.0.10")
+	defer r.Kubectl(t, "--namespace", "kube-system", "delete", "service", "kube-dns")
+	r.helm(t, "upgrade", "--reuse-values", "--set", "sandbox.networkPolicy.dnsAddress=")
+	equal(t, "the addresses of DNS", r.Sandboxes().Kubectl(t, "get", "networkpolicy", "turnstead-isolated", "-o", "jsonpath={.spec.egress[0].to[*].ipBlock.cidr}"),
+		"169.254.20.10/32 10.96.0.10/32")
 }
 
 func (r *release) sessionGoesOn(t *testing.T) {
@@ -252,14 +298,22 @@ func (r *release) doctor(t *testing.T) {
 	}
 	const unenforced = "warn .* NetworkPolicy is not enforced"
 	policy := map[bool]string{true: "(ok .* cannot reach the API server|warn .* for its first seconds)", false: unenforced}[kubetest.EnforcesPolicy()]
+	dns := map[bool]string{true: "warn .* dnsAddress to " + kubetest.Cluster(t, "NODE_IP"), false: "ok .* has DNS"}[kubetest.EnforcesPolicy()]
 	expect("gateway")
 	expect("checkpointd")
-	expect("sandboxd", "ok .* manage the pods", "ok .* enforces the restricted", policy, "ok .* starts, and has claude and codex", "fail .* could not pull")
+	expect("sandboxd", "ok .* manage the pods", "ok .* enforces the restricted", policy, dns, "ok .* starts, and has claude and codex", "fail .* could not pull")
 
 	r.Sandboxes().Kubectl(t, "delete", "networkpolicy", "turnstead-link-only")
 	r.Kubectl(t, "label", "namespace", string(r.Sandboxes()), "pod-security.kubernetes.io/enforce-")
 	expect("sandboxd", "warn .* does not enforce the restricted", unenforced)
 	equal(t, "the doctor's pods", r.sandbox(t, "doctor", "metadata.name"), "")
+
+	// A new sandboxd finds that by itself.
+	r.Kubectl(t, "delete", "pods", "-l", "app.kubernetes.io/component=sandboxd")
+	r.Kubectl(t, "rollout", "status", "deployment", "turnstead-sandboxd")
+	state, log := r.policyState(t, r.pods(t, "sandboxd", "metadata.name")[0])
+	equal(t, "the state without a policy", state, "not_enforced")
+	equal(t, "the log says so", unenforcedLine.MatchString(log), true)
 
 	r.Sandboxes().Kubectl(t, "patch", "role", "turnstead-sandboxd", "--type=json", "--patch", `[{"op": "replace", "path": "/rules/0/verbs", "value": ["get", "list", "watch"]}]`)
 	expect("sandboxd", "fail .* may not create, delete pods")

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"strings"
 	"testing"
@@ -49,7 +51,7 @@ config:
     - {id: keeper, harness: claude, savepoint_seconds: 0.5, max_resumes: 1}
     - {id: small, harness: claude, sandbox: {workspace_bytes: 4MiB, runtime_bytes: 16MiB, tmp_bytes: 16MiB, home_bytes: 4MiB}}
     - {id: isolated, harness: claude, sandbox: {network: isolated}}
-    - {id: unpullable, harness: claude, sandbox: {image: "127.0.0.1:1/absent:1"}}
+    - {id: unpullable, harness: claude, sandbox: {image: "%[8]s/absent:1"}}
 `
 
 // release is the chart installed, with Postgres, S3 and the model outside the cluster.
@@ -100,8 +102,10 @@ func install(t *testing.T) *release {
 	database, store, scripted := must(url.Parse(pgtest.URL(t)))(t), s3test.Start(t), model.Start(t)
 	database.Host = expose(t, node, database.Host)
 	scripted.RequireKey(launch.Key)
+	registry := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(registry.Close)
 	r := &release{model: scripted, values: fmt.Sprintf(values, kubetest.ImageTag, s3test.Bucket, expose(t, node, store.Address),
-		launch.KeyVariable, launch.Key, kubetest.SandboxImage, expose(t, node, strings.TrimPrefix(scripted.URL, "http://")))}
+		launch.KeyVariable, launch.Key, kubetest.SandboxImage, expose(t, node, strings.TrimPrefix(scripted.URL, "http://")), registry.Listener.Addr())}
 
 	r.Namespace = kubetest.NewNamespace(t)
 	t.Cleanup(func() {

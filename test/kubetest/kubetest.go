@@ -51,7 +51,7 @@ func Try(stdin string, program string, args ...string) (string, error) {
 	defer cancel()
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Env = []string{
-		"HOME=" + os.Getenv("HOME"), "KUBECACHEDIR=" + os.Getenv("KUBECACHEDIR"), "KUBECONFIG=" + cmp.Or(os.Getenv("TURNSTEAD_CLUSTER_KUBECONFIG"), os.DevNull),
+		"PATH=" + os.Getenv("PATH"), "HOME=" + os.Getenv("HOME"), "KUBECACHEDIR=" + os.Getenv("KUBECACHEDIR"), "KUBECONFIG=" + cmp.Or(os.Getenv("TURNSTEAD_CLUSTER_KUBECONFIG"), os.DevNull),
 	}
 	var complaint bytes.Buffer
 	cmd.Stdin, cmd.Stderr = strings.NewReader(stdin), &complaint
@@ -70,6 +70,12 @@ func Run(t testing.TB, stdin string, program string, args ...string) string {
 		t.Fatal(err)
 	}
 	return output
+}
+
+// OnNode runs a command on the cluster's node, where it finds containerd.
+func OnNode(t testing.TB, command ...string) {
+	t.Helper()
+	Run(t, "", "nsenter", append([]string{"--target", Cluster(t, "PID"), "--mount"}, command...)...)
 }
 
 // Namespace is a namespace of the cluster.

@@ -59,11 +59,18 @@ sandbox:
   quota: {}
   networkPolicy:
     enabled: true
+    # The nameserver in a pod's /etc/resolv.conf, which each rule below that names kube-dns also admits.
+    # If the chart makes the namespace, the default is the address of the Service kube-dns.
+    dnsAddress: ""
     # What `network: isolated` reaches: the cluster's DNS, and public IPv4 addresses.
     isolatedEgress:
       - to:
           - namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: kube-system}}
             podSelector: {matchLabels: {k8s-app: kube-dns}}
+          # NodeLocal DNSCache is a pod, or answers on the node: at this address, or at dnsAddress.
+          - namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: kube-system}}
+            podSelector: {matchLabels: {k8s-app: node-local-dns}}
+          - ipBlock: {cidr: 169.254.20.10/32}
         ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP}]
       - to:
           - ipBlock:

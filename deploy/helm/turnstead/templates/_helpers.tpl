@@ -55,3 +55,39 @@ labels:
 {{- define "turnstead.authSecret" -}}
 {{- .Values.auth.existingSecret | default (printf "%s-auth" (include "turnstead.name" .)) -}}
 {{- end -}}
+
+{{/*
+The rules of `network: isolated`. NodeLocal DNSCache can answer for the Service kube-dns on the
+node itself, where a rule for the DNS pods does not apply, so such a rule also gets that address.
+A refused lookup fails the install, so only one who may create a namespace makes it.
+*/}}
+{{- define "turnstead.isolatedEgress" -}}
+{{- $address := .Values.sandbox.networkPolicy.dnsAddress | default "" | trim | splitList "/" | first -}}
+{{- if and (not $address) .Values.sandbox.namespace.create -}}
+  {{- $address = lookup "v1" "Service" "kube-system" "kube-dns" | dig "spec" "clusterIP" "" | replace "None" "" -}}
+{{- end -}}
+{{- $rules := deepCopy .Values.sandbox.networkPolicy.isolatedEgress -}}
+{{- range $rule := $rules -}}
+  {{- if and $address (contains `"kube-dns"` (toJson $rule.to)) -}}
+    {{- $cidr := printf "%s/%s" $address (contains ":" $address | ternary "128" "32") -}}
+    {{- $_ := set $rule "to" (append $rule.to (dict "ipBlock" (dict "cidr" $cidr))) -}}
+  {{- end -}}
+{{- end -}}
+{{- toYaml $rules -}}
+{{- end -}}
+
+{{/* Is empty unless the chart makes an Ingress on GKE, and the operator has named no BackendConfig of their own. */}}
+{{- define "turnstead.needsBackendConfig" -}}
+{{- $annotations := .Values.gateway.service.annotations | default dict -}}
+{{- $hasOwn := or (hasKey $annotations "cloud.google.com/backend-config") (hasKey $annotations "beta.cloud.google.com/backend-config") -}}
+{{- if and .Values.gateway.ingress.enabled (.Capabilities.APIVersions.Has "cloud.google.com/v1/BackendConfig") (not $hasOwn) }}true{{ end -}}
+{{- end -}}
+
+{{- define "turnstead.gatewayAnnotations" -}}
+{{- $ours := dict -}}
+{{- if include "turnstead.needsBackendConfig" . -}}
+  {{- $_ := set $ours "cloud.google.com/backend-config" (dict "ports" (dict "http" (printf "%s-gateway" (include "turnstead.name" .))) | toJson) -}}
+  {{- if .Values.gateway.tls.existingSecret }}{{ $_ := set $ours "cloud.google.com/app-protocols" `{"http":"HTTPS"}` }}{{ end -}}
+{{- end -}}
+{{- mergeOverwrite $ours (.Values.gateway.service.annotations | default dict) | toJson -}}
+{{- end -}}

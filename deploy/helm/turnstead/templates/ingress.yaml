@@ -28,3 +28,16 @@ spec:
                 port: {name: http}
 {{- end }}
 {{- end }}
+{{- if include "turnstead.needsBackendConfig" . }}
+---
+# Without this, GKE's load balancer checks the path /, which is not found, and cuts every stream after 30 seconds.
+apiVersion: cloud.google.com/v1
+kind: BackendConfig
+metadata:
+  {{- include "turnstead.metadata" (merge (dict "service" "gateway") .) | nindent 2 }}
+spec:
+  timeoutSec: 86400
+  healthCheck:
+    type: {{ empty .Values.gateway.tls.existingSecret | ternary "HTTP" "HTTPS" }}
+    requestPath: /health
+{{- end }}

@@ -69,7 +69,7 @@ spec:
   podSelector:
     matchLabels: {turnstead.network: isolated}
   policyTypes: [Egress]
-  egress: {{- toYaml . | nindent 4 }}
+  egress: {{- include "turnstead.isolatedEgress" $ | nindent 4 }}
 {{- end }}
 {{- end }}
 {{- end }}

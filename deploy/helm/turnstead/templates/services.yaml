@@ -5,8 +5,8 @@ apiVersion: v1
 kind: Service
 metadata:
   {{- include "turnstead.metadata" $context | nindent 2 }}
-  {{- if and (eq $service "gateway") $.Values.gateway.service.annotations }}
-  annotations: {{- toYaml $.Values.gateway.service.annotations | nindent 4 }}
+  {{- with and (eq $service "gateway") (include "turnstead.gatewayAnnotations" $ | fromJson) }}
+  annotations: {{- toYaml . | nindent 4 }}
   {{- end }}
 spec:
   selector: {{- include "turnstead.selector" $context | nindent 4 }}
