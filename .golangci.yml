@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [integration, failpoints, helm, bench]
+  build-tags: [integration, failpoints, helm, bench, platforms]
   allow-parallel-runners: true
 
 linters:
@@ -9,6 +9,7 @@ linters:
   enable:
     - bidichk
     - copyloopvar
+    - depguard
     - durationcheck
     - errorlint
     - gocheckcompilerdirectives
@@ -19,6 +20,19 @@ linters:
     - unconvert
     - wastedassign
   settings:
+    depguard:
+      rules:
+        docker:
+          files:
+            - "!$test"
+            - "!**/test/**"
+            - "!**/internal/platform/engine/*"
+            - "!**/internal/cli/image/*"
+            - "!**/internal/stack/devdb/container.go"
+            - "!**/services/sandboxd/internal/provider/docker/*"
+          deny:
+            - pkg: github.com/docker/docker
+              desc: this module is frozen, so it stays in the few packages that docs/internals/contributing.md names
     errcheck:
       exclude-functions:
         - (github.com/jackc/pgx/v5.Tx).Rollback

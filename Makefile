@@ -13,11 +13,11 @@ IMAGE_FLAGS = $(if $(PLATFORM),--platform '$(PLATFORM)') $(if $(filter-out 0 no 
 LDFLAGS = -X github.com/turnstead/turnstead/internal/platform/version.Version=$(VERSION)
 WITH_ENGINE = eval "$$(scripts/engine.sh env)" &&
 
-.PHONY: help build image images demo test test-helm chaos bench lint generate baseline dist clean
+.PHONY: help build image images demo test test-helm test-platforms chaos bench lint generate baseline dist clean
 .NOTPARALLEL:
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' Makefile
 
 build: ## Build bin/turnstead and bin/turnstead-guest (CROSS_ARCH=arm64 adds the guest for AgentCore)
 	@echo "==> Building bin/turnstead and bin/turnstead-guest"
@@ -53,6 +53,9 @@ test-helm: ## Test the chart and the Kubernetes provider on a real one-node clus
 	@scripts/setup.sh test
 	@$(MAKE) --no-print-directory images TAG=turnstead:helm-test SANDBOX_TAG=turnstead-sandbox:helm-test
 	@scripts/test-helm.sh
+
+test-platforms: ## Run the main path on a current Docker with the containerd store, Postgres 18 and MinIO; needs root on Debian
+	@scripts/test-platforms.sh
 
 RUNS ?= 500
 FAULTS ?= 100

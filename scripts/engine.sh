@@ -15,6 +15,10 @@ set -euo pipefail
 # Short, because a socket's path is limited to about 100 bytes.
 run_dir=${TURNSTEAD_ENGINE_RUN_DIR:-/run/turnstead-engine}
 data_dir=${TURNSTEAD_ENGINE_DATA_DIR:-/var/lib/turnstead-engine}
+# The engine's daemon.json.
+settings=${TURNSTEAD_ENGINE_SETTINGS:-'{}'}
+# It keeps engines apart that share the machine's containerd, as they do if one is running.
+namespace=${TURNSTEAD_ENGINE_NAMESPACE:-turnstead}
 private_host=unix://$run_dir/docker.sock
 
 answers() { have docker && docker version >/dev/null 2>&1; }
@@ -79,11 +83,11 @@ start_private() {
 	say "Starting a private Docker engine at $private_host (stop it with scripts/engine.sh stop)"
 	clear_private
 	mkdir -p "$data_dir"
-	echo '{}' >"$run_dir/daemon.json"
+	echo "$settings" >"$run_dir/daemon.json"
 	env -i PATH="$PATH" setsid unshare --net sh -c 'ip link set lo up && exec dockerd "$@"' dockerd \
 		--config-file "$run_dir/daemon.json" --host "$private_host" --pidfile "$run_dir/docker.pid" \
 		--data-root "$data_dir" --exec-root "$run_dir/exec" \
-		--containerd-namespace turnstead --containerd-plugins-namespace turnstead-plugins \
+		--containerd-namespace "$namespace" --containerd-plugins-namespace "$namespace-plugins" \
 		</dev/null >"$run_dir/log" 2>&1 9>&- &
 	pid=$!
 	until private_answers; do

@@ -35,11 +35,23 @@ conda_packages() {
 	case $1 in
 	helm) echo kubernetes-helm=4.2.0 ;;
 	kubernetes) echo kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 coredns=1.8.4 ;;
+	postgres) echo postgresql=18.6 ;;
+	minio) echo minio-server=2025.01.20.14.49.07 ;;
+	podman) echo podman=5.8.2 ;;
 	esac
 }
 
 # conda_prefix NAME prints where scripts/setup.sh puts them.
-conda_prefix() { echo "$(user_cache)/$1-$(conda_packages "$1" | cksum | cut -d ' ' -f 1)"; }
+conda_prefix() {
+	local parent
+	parent=$(user_cache)
+	# Root runs Postgres as another user, who cannot enter root's home.
+	[ "$1" != postgres ] || parent=/var/cache/turnstead
+	echo "$parent/$1-$(conda_packages "$1" | cksum | cut -d ' ' -f 1)"
+}
+
+# current_docker prints where scripts/setup.sh unpacks a current Docker.
+current_docker() { echo "$(user_cache)/current-docker"; }
 
 # apt_install installs Debian packages without starting their services.
 apt_install() {

@@ -2,7 +2,7 @@
 # Makes sure that the programs for a task are installed: as root on Debian by
 # installing them, and otherwise by printing the command that does.
 #
-#   scripts/setup.sh image | demo | test | bench | lint | cluster
+#   scripts/setup.sh image | demo | test | bench | lint | cluster | platforms
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -62,6 +62,30 @@ install_pinned() {
 	fi
 }
 
+# install_current_docker unpacks the engine of Debian unstable into a directory, and installs
+# nothing of it on the machine. Its runc needs a newer C library, so the machine's own is used.
+install_current_docker() {
+	local dir work mirror package options
+	dir=$(current_docker)
+	[ ! -x "$dir/usr/sbin/dockerd" ] || return 0
+	say "Unpacking a current Docker into $dir"
+	work=$dir.partial
+	rm -rf "$dir" "$work"
+	mkdir -p "$work/lists/partial" "$work/root"
+	# shellcheck disable=SC2016 # apt expands it
+	mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' | grep -m 1 '/debian/$' || true)
+	[ -n "$mirror" ] || die "apt has no source of Debian's packages; unpack dockerd, docker and containerd below $dir/usr"
+	echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror sid main" >"$work/sources.list"
+	options=(-qq -o APT::Sandbox::User=root -o Dir::Etc::SourceParts=- -o "Dir::Etc::SourceList=$work/sources.list"
+		-o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work")
+	apt-get "${options[@]}" update --error-on=any >&2 || die "cannot read Debian unstable; if a key is missing, upgrade debian-archive-keyring"
+	(cd "$work" && apt-get "${options[@]}" download docker.io/sid docker-cli/sid containerd/sid >&2)
+	for package in "$work"/*.deb; do dpkg-deb --extract "$package" "$work/root"; done
+	"$work/root/usr/sbin/dockerd" --version >&2 || die "the Docker of Debian unstable does not run on this machine; use a newer Debian"
+	mv "$work/root" "$dir"
+	rm -rf "$work"
+}
+
 need() { missing="$missing $*"; }
 
 case ${1:-} in
@@ -103,7 +127,17 @@ cluster)
 	install_pinned helm helm
 	install_pinned kubernetes kubelet
 	;;
-*) die "usage: $0 image | demo | test | bench | lint | cluster" ;;
+platforms)
+	can_install || die "the test of current platforms needs root on Debian"
+	have runc || need runc
+	have ip || need iproute2
+	have iptables || need iptables
+	install_current_docker
+	install_pinned postgres initdb
+	install_pinned minio minio
+	install_pinned podman podman
+	;;
+*) die "usage: $0 image | demo | test | bench | lint | cluster | platforms" ;;
 esac
 
 if [ -z "$missing" ]; then

@@ -15,7 +15,7 @@ import (
 // The stage is applied to the engine's own architecture, so that its result can be run.
 func TestCrossStageDoesWhatTheScriptDoes(t *testing.T) {
 	base, _ := variant(t, `
-		rm -rf /usr/local/bin/* /workspace /runtime /home/agent /etc/gitconfig; chmod 700 /tmp
+		rm -rf /usr/local/bin/* /workspace /runtime /home/agent /etc/gitconfig /var/lib/turnstead; chmod 700 /tmp
 		sed -i /:1000:/d /etc/passwd /etc/group
 		printf 'agent:x:7:7::/:/bin/sh\nnode:x:1000:50::/home/node:/bin/false' >>/etc/passwd
 		mkdir /opt/tools; echo 'echo outdated' >/opt/tools/claude; chmod +x /opt/tools/claude
@@ -27,8 +27,8 @@ func TestCrossStageDoesWhatTheScriptDoes(t *testing.T) {
 	must(t, image.CrossPrepare(t.Context(), base, found.Architecture, tag, map[string]string{
 		"claude": "echo '" + harnesses.Claude.Version + " (Claude Code)'", "codex": "echo codex-cli " + harnesses.Codex.Version, "codex-code-mode-host": "",
 	}))
-	got := dockertest.Bash(t, tag, nil, report+`echo "$(id -un):$(id -gn) $(id -u agent) $(cat /opt/codex.js)"`)
-	if want := wantReport("POSIX") + "node:agent 7 kept\n"; got != want {
+	got := dockertest.Bash(t, tag, nil, report+`echo "$(id -un):$(id -gn) $(id -u agent) $(cat /opt/codex.js) $(stat -c %a /var/lib/turnstead)"`)
+	if want := wantReport("POSIX") + "node:agent 7 kept 700\n"; got != want {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)
 	}
 }
