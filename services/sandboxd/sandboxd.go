@@ -99,17 +99,19 @@ func (s *Service) Dependencies() (needs []telemetry.Dependency) {
 
 // Run keeps the nodes registered and swept until ctx ends, then withdraws this replica.
 func (s *Service) Run(ctx context.Context) error {
-	var work sync.WaitGroup
+	var work, monitoring sync.WaitGroup
 	for _, n := range s.nodes {
 		work.Go(func() { n.Renew(ctx) })
 		work.Go(func() { n.Sweep(ctx) })
 		work.Go(func() { n.Relink(ctx) })
 	}
 	for _, monitor := range s.monitors {
-		work.Go(func() { monitor(ctx) })
+		monitoring.Go(func() { monitor(ctx) })
 	}
 	work.Wait()
 	s.withdraw()
+	// A monitor may take seconds to remove its trial's computer, and calls must not come here meanwhile.
+	monitoring.Wait()
 	return nil
 }
 

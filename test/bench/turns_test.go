@@ -84,7 +84,7 @@ func TestManySessions(t *testing.T) {
 	if available() < neededMiB {
 		t.Fatalf("%d warm sessions need %d MiB of free memory; leave this test out with ROWS", sessions, neededMiB)
 	}
-	in, quiet := install(t, agents), install(t, agents)
+	in, quiet := install(t, agents+"\nnodes: {max_computers: 128}\n"), install(t, agents)
 	only := quiet.session("claude")
 	only.turn("hello")
 	before := available()

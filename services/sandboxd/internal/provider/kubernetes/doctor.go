@@ -43,8 +43,8 @@ func runDoctor(ctx context.Context, r *doctor.Report, s *doctor.Subject, agents 
 	}
 	defer func() { _ = p.Close() }()
 	checkNetworkPolicy(ctx, r, p, agents[0])
-	checkDNS(ctx, r, p, agents)
 	trial.Images(ctx, r, p, agents)
+	checkDNS(ctx, r, p, agents)
 }
 
 func checkRole(ctx context.Context, r *doctor.Report, cluster *kube.Client) (ok bool) {
