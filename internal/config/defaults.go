@@ -59,7 +59,7 @@ func applyDefaults(cfg *configv1.Config) {
 	yamlproto.SetDefault(&quota.MaxWarmSeconds, new(30*60.0))
 
 	nodes := yamlproto.Section(&cfg.Nodes)
-	yamlproto.SetDefault(&nodes.MaxComputers, 128)
+	// max_computers stays 0, since its default depends on the node.
 	yamlproto.SetDefault(&nodes.NodeLostSeconds, 60)
 
 	for _, provider := range providers.All {

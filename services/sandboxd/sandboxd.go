@@ -51,6 +51,7 @@ type Service struct {
 	relay     *relay.Relay
 	links     *links.Links
 	nodes     []*node.Node
+	monitors  []func(context.Context)
 	// requests is the memory for the coordinators' calls to guests.
 	requests *memory.Budget
 }
@@ -87,6 +88,7 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 		}
 		s.nodes = append(s.nodes, n)
 	}
+	s.monitors = monitorsOf(opened, env)
 	return s, nil
 }
 
@@ -106,14 +108,19 @@ func (s *Service) Dependencies() (needs []telemetry.Dependency) {
 
 // Run keeps the nodes registered and swept until ctx ends, then withdraws this replica.
 func (s *Service) Run(ctx context.Context) error {
-	var work sync.WaitGroup
+	var work, monitoring sync.WaitGroup
 	for _, n := range s.nodes {
 		work.Go(func() { n.Renew(ctx) })
 		work.Go(func() { n.Sweep(ctx) })
 		work.Go(func() { n.Relink(ctx) })
 	}
+	for _, monitor := range s.monitors {
+		monitoring.Go(func() { monitor(ctx) })
+	}
 	work.Wait()
 	s.withdraw()
+	// A monitor may take seconds to remove its trial's computer, and calls must not come here meanwhile.
+	monitoring.Wait()
 	return nil
 }
 
