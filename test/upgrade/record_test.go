@@ -96,6 +96,7 @@ func record(t *testing.T, dir string) {
 	_, err = in.Runs.CancelRun(ctx, &apiv1.CancelRunRequest{RunId: in.submit(ask("claude", "queued", "@say Never said.")).GetId()})
 	must(t, err)
 	request := ask("claude", "queued", "@run cat .agno/uploads/*/note.txt")
+	request.Priority = 7
 	request.Attachments = []*apiv1.Attachment{{Name: "note.txt", MediaType: "text/plain", Data: []byte("sent before the upgrade")}}
 	f.Queued = map[string]string{in.submit(request).GetId(): "sent before the upgrade", in.submit(stored).GetId(): "first version, for user-1"}
 	in.stop()
@@ -148,6 +149,7 @@ func (in *installation) storeWorkflow() *apiv1.CreateRunRequest {
 // answers reads every component, session, run, event and checkpoint.
 func (in *installation) answers() map[string][]any {
 	ctx, paths := in.t.Context(), []string{"/v1/sessions", "/v1/runs", "/v1/components", "/v1/components/flow/versions?user_id=user-1", "/v1/agents/flow?user_id=user-1"}
+	paths = append(paths, "/v1/usage?group_by=model&group_by=session")
 	sessions, err := in.Sessions.ListSessions(ctx, &apiv1.ListSessionsRequest{})
 	must(in.t, err)
 	for _, session := range sessions.GetSessions() {
