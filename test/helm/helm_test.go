@@ -298,7 +298,7 @@ func (r *release) doctor(t *testing.T) {
 	}
 	const unenforced = "warn .* NetworkPolicy is not enforced"
 	policy := map[bool]string{true: "(ok .* cannot reach the API server|warn .* for its first seconds)", false: unenforced}[kubetest.EnforcesPolicy()]
-	dns := map[bool]string{true: "warn .* dnsAddress to " + kubetest.Cluster(t, "NODE_IP"), false: "ok .* has DNS"}[kubetest.EnforcesPolicy()]
+	dns := map[bool]string{true: "warn .*dnsAddress to " + kubetest.Cluster(t, "NODE_IP"), false: "ok .* has DNS"}[kubetest.EnforcesPolicy()]
 	expect("gateway")
 	expect("checkpointd")
 	expect("sandboxd", "ok .* manage the pods", "ok .* enforces the restricted", policy, dns, "ok .* starts, and has claude and codex", "fail .* could not pull")

@@ -74,7 +74,6 @@ func (m *monitor) round(ctx context.Context) error {
 		m.failures++
 		return err
 	}
-	telemetry.SetPolicyState(state)
 	switch {
 	case state == telemetry.PolicyNotEnforced:
 		m.log.Error(m.trials.policyProblem(state))
@@ -83,6 +82,7 @@ func (m *monitor) round(ctx context.Context) error {
 	case previous != state:
 		m.log.Info("NetworkPolicy is enforced: a sandbox with `network: none` cannot reach the API server")
 	}
+	telemetry.SetPolicyState(state)
 	return nil
 }
 
