@@ -28,4 +28,6 @@ trap remove_engine EXIT
 make --no-print-directory image
 # Downloads may need a proxy's variables, which the tests do not get.
 go list -deps -test -tags platforms ./test/platforms >/dev/null
-CGO_ENABLED=0 scripts/clean-env.sh go test -v -count=1 -timeout 30m -tags platforms ./test/platforms "$@"
+# The suite itself downloads the harnesses of the other architecture.
+CGO_ENABLED=0 scripts/clean-env.sh env "npm_config_registry=${npm_config_registry:-}" \
+	go test -v -count=1 -timeout 30m -tags platforms ./test/platforms "$@"

@@ -97,7 +97,8 @@ func TestBuildForAnotherArchitecture(t *testing.T) {
 	tag := dockertest.Tag(t)
 	base := loadBase(t, docker)
 	guest := emptyProgram(t, other)
-	must(turnstead(t, nil, "image", "build", "--platform", "linux/"+other, "--base", base, "--guest", guest, "--tag", tag))(t)
+	registry := []string{"npm_config_registry=" + os.Getenv("npm_config_registry")}
+	must(turnstead(t, registry, "image", "build", "--platform", "linux/"+other, "--base", base, "--guest", guest, "--tag", tag))(t)
 
 	var progress strings.Builder
 	forAgentCore := image.Options{Platform: other, Base: base, Guest: guest, Tag: dockertest.Tag(t), AgentCore: true, Progress: &progress}
