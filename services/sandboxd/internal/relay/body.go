@@ -21,6 +21,8 @@ const (
 	maxInMemory = 32 << 20
 	// maxInProgress bounds the requests that one computer has in progress. It fits the largest, and others beside it.
 	maxInProgress = 576 << 20
+	// leastRoom is what any request counts for. It bounds the calls that go on after their connections have closed.
+	leastRoom = maxInProgress / 64
 	// copiesInCheck is what the check costs for a value: the decoder's buffer, which doubles as it grows, and the string.
 	copiesInCheck = 3
 	// bodyTimeout is how long each maxInMemory of a request may take to arrive.
@@ -58,7 +60,8 @@ func (c *caller) awaitCheck(ctx context.Context, b body) (*memory.Share, *refusa
 // Unless it refuses, the caller must call discard when it is done.
 func (c *caller) receive(w http.ResponseWriter, req *http.Request) (_ body, discard func(), _ *refusal) {
 	size := req.ContentLength
-	if c.room.Acquire(req.Context(), size) != nil {
+	room := max(size, leastRoom)
+	if c.room.Acquire(req.Context(), room) != nil {
 		return body{}, nil, abandoned()
 	}
 	var share *memory.Share
@@ -67,7 +70,7 @@ func (c *caller) receive(w http.ResponseWriter, req *http.Request) (_ body, disc
 	}
 	release := func() {
 		share.Release()
-		c.room.Release(size)
+		c.room.Release(room)
 	}
 	received, closeBody, refused := read(w, req, share != nil)
 	if refused != nil {

@@ -3,12 +3,18 @@ package relay
 import (
 	"context"
 	"net/http"
+	"time"
 
 	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/platform/background"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/execution"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 )
+
+// readOnTime is how long an answer is still read after its sandbox has hung up, if its user has a budget.
+// A vendor's count comes last, so a sandbox could otherwise take an answer and pay only for the estimate.
+const readOnTime = 10 * time.Minute
 
 // Ledger keeps each run's tokens, for every sandboxd.
 type Ledger interface {
@@ -42,13 +48,32 @@ func (c *caller) meteredExchange(ctx context.Context, w http.ResponseWriter, out
 		if refused := c.chargeUser(ctx, out, m); refused != nil {
 			return refused
 		}
+		m.readsToEnd = true
 	}
 	if out.Agent.GetMaxTokensPerRun() > 0 {
 		if refused := c.chargeRun(ctx, out, m); refused != nil {
 			return refused
 		}
 	}
+	if m.readsToEnd {
+		var cancel context.CancelFunc
+		ctx, cancel = outlast(ctx, readOnTime)
+		defer cancel()
+	}
 	return c.exchange(ctx, w, out, m)
+}
+
+// outlast returns a context that ends so long after parent has.
+func outlast(parent context.Context, by time.Duration) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(parent))
+	stop := context.AfterFunc(parent, func() {
+		background.Sleep(ctx, by)
+		cancel()
+	})
+	return ctx, func() {
+		stop()
+		cancel()
+	}
 }
 
 // chargeUser counts the call's estimate against its user's budget, and has the meter correct it.

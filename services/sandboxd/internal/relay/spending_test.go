@@ -101,6 +101,25 @@ func TestACallThatDoesNoWorkCostsNothing(t *testing.T) {
 	r.reaches(0)
 }
 
+func TestAnAnswerIsCountedThoughItsSandboxHangsUp(t *testing.T) {
+	hungUp := make(chan struct{})
+	r := newBudgetRig(t, "tokens: 1M", responses, &configv1.AgentSpec{}, func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, `data: {"delta":"the answer"}`+"\n\n")
+		_ = http.NewResponseController(w).Flush()
+		<-hungUp
+		// This is more than a closed connection takes unnoticed.
+		_, _ = io.WriteString(w, strings.Repeat(": still here\n", 1<<20))
+		_, _ = io.WriteString(w, `data: {"response":{"usage":{"input_tokens":100000,"output_tokens":7000}}}`+"\n\n")
+	})
+	response, err := http.Post("http://"+r.address+"/v1/responses", "application/json", strings.NewReader(pricedCall))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_ = response.Body.Close()
+	close(hungUp)
+	r.reaches(107_000)
+}
+
 func TestACallInFlightCountsAgainstTheNext(t *testing.T) {
 	var r budgetRig
 	r = newBudgetRig(t, "tokens: 100", messages, &configv1.AgentSpec{}, func(http.ResponseWriter, *http.Request) {

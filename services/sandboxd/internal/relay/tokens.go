@@ -82,6 +82,8 @@ type meter struct {
 	estimate int64
 	// free is set while the vendor is known to have done no work.
 	free bool
+	// readsToEnd has the answer read for its count even if the sandbox does not take it.
+	readsToEnd bool
 	// ended is set once the vendor will report no more.
 	ended bool
 
@@ -196,6 +198,13 @@ func (b *meteredBody) Read(p []byte) (int, error) {
 		_ = m.record(b.ctx)
 	}
 	return n, err
+}
+
+func (b *meteredBody) Close() error {
+	if b.meter.readsToEnd {
+		_, _ = io.CopyN(io.Discard, b, maxResponse)
+	}
+	return b.ReadCloser.Close()
 }
 
 func (b *meteredBody) flush() {
