@@ -184,7 +184,9 @@ func (r *lockedRun) finishExecution(ctx context.Context, published *Checkpoint) 
 		r.tx.Hint(postgres.LeaseEnded(r.ID))
 	}
 	if published != nil && published.WarmSeconds > 0 {
-		err = r.tx.q.ComputerKeepWarm(ctx, sql.ComputerKeepWarmParams{SessionUID: finish.SessionUID, UserID: r.UserID, WarmSeconds: published.WarmSeconds})
+		err = r.tx.q.ComputerKeepWarm(ctx, sql.ComputerKeepWarmParams{
+			SessionUID: finish.SessionUID, UserID: r.UserID, WarmSeconds: published.WarmSeconds, MaxPerUser: r.tx.settings.GetMaxRunningPerUser(),
+		})
 	} else {
 		_, err = r.tx.sessions().RetireComputer(ctx, finish.SessionUID)
 	}

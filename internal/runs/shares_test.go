@@ -148,6 +148,23 @@ func TestUsersTakeTurnsAtOneComputer(t *testing.T) {
 	}
 }
 
+func TestARunAtItsUsersLimitCostsNobodyAWarmComputer(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "max_running_per_user: 1")
+	r.enqueueAs("", "ann")
+	r.enqueueAs("", "ann")
+	r.tryAll()
+	r.addNode("x", 3)
+	r.exec("UPDATE turnstead.tickets SET available_at = now()")
+	r.Claim()
+	r.enqueueAs("", "bob")
+	run := r.Claim()
+	_, err := r.place(run.Lease)
+	must(t, err)
+	run.Begin().Publish("")
+	equal(t, "warm computers", r.count("computers WHERE warm_until > now()"), 1)
+}
+
 func TestNobodyWaitsWhileThereIsAPlaceForAll(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, "")

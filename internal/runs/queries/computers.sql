@@ -14,7 +14,10 @@ UPDATE turnstead.computers SET retired_at = now() WHERE session_uid = @session_u
 UPDATE turnstead.computers c
 SET warm_until = CASE
     WHEN EXISTS (SELECT FROM turnstead.tickets t
-                 WHERE t.ready IS TRUE AND t.awaited_provider <> '' AND t.awaited_provider = c.provider AND t.user_id <> @user_id)
+                 WHERE t.ready IS TRUE AND t.awaited_provider <> '' AND t.awaited_provider = c.provider AND t.user_id <> @user_id
+                   -- A run that its user's limit holds back would not take the place.
+                   AND (sqlc.arg(max_per_user)::integer = 0 OR t.user_id = '' OR t.priority = 0 OR sqlc.arg(max_per_user)::integer > (
+                       SELECT count(*) FROM turnstead.tickets a WHERE a.user_id = t.user_id AND a.status IN ('running', 'paused'))))
     THEN now() ELSE clock_timestamp() + make_interval(secs => @warm_seconds::float8) END
 WHERE c.session_uid = @session_uid AND c.retired_at IS NULL;
 

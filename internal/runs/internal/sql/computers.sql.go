@@ -57,13 +57,17 @@ const computerKeepWarm = `-- name: ComputerKeepWarm :exec
 UPDATE turnstead.computers c
 SET warm_until = CASE
     WHEN EXISTS (SELECT FROM turnstead.tickets t
-                 WHERE t.ready IS TRUE AND t.awaited_provider <> '' AND t.awaited_provider = c.provider AND t.user_id <> $1)
-    THEN now() ELSE clock_timestamp() + make_interval(secs => $2::float8) END
-WHERE c.session_uid = $3 AND c.retired_at IS NULL
+                 WHERE t.ready IS TRUE AND t.awaited_provider <> '' AND t.awaited_provider = c.provider AND t.user_id <> $1
+                   -- A run that its user's limit holds back would not take the place.
+                   AND ($2::integer = 0 OR t.user_id = '' OR t.priority = 0 OR $2::integer > (
+                       SELECT count(*) FROM turnstead.tickets a WHERE a.user_id = t.user_id AND a.status IN ('running', 'paused'))))
+    THEN now() ELSE clock_timestamp() + make_interval(secs => $3::float8) END
+WHERE c.session_uid = $4 AND c.retired_at IS NULL
 `
 
 type ComputerKeepWarmParams struct {
 	UserID      string
+	MaxPerUser  int32
 	WarmSeconds float64
 	SessionUID  uuid.UUID
 }
@@ -71,7 +75,12 @@ type ComputerKeepWarmParams struct {
 // A computer gets no warm time while another user's run waits for a place. Its session's
 // next run must then ask for one too, so a backlog cannot keep the place for ever.
 func (q *Queries) ComputerKeepWarm(ctx context.Context, arg ComputerKeepWarmParams) error {
-	_, err := q.db.Exec(ctx, computerKeepWarm, arg.UserID, arg.WarmSeconds, arg.SessionUID)
+	_, err := q.db.Exec(ctx, computerKeepWarm,
+		arg.UserID,
+		arg.MaxPerUser,
+		arg.WarmSeconds,
+		arg.SessionUID,
+	)
 	return err
 }
 
