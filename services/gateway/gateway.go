@@ -34,8 +34,8 @@ import (
 
 const (
 	shutdownGrace = 500 * time.Millisecond
-	// fullInterval is how often a gateway that has no room for a connection says so, and closes the idle ones.
-	fullInterval = time.Second
+	// fullInterval is how often a gateway that has no room for a connection says so.
+	fullInterval = time.Minute
 )
 
 // Options says where a gateway listens and whom it calls.
@@ -80,7 +80,7 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 			return nil, fmt.Errorf("refusing to listen on %s without auth: set auth.security_key_env or auth.jwt, or listen on 127.0.0.1", address)
 		}
 	}
-	connections := edge.NewConnections(s.gate.MaxConnections(), s.closeIdle)
+	connections := edge.NewConnections(s.gate.MaxConnections(), s.warnOfConnections)
 	s.options.HTTP = connections.Limit(options.HTTP)
 	s.options.GRPC = connections.Limit(options.GRPC)
 	if files := cfg.GetGateway().GetTls(); files != nil {
@@ -111,13 +111,10 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 	return s, rest.Register(ctx, s.router, s.self)
 }
 
-// closeIdle makes room for a connection, by closing those that are only kept alive for a later request.
-func (s *Service) closeIdle() {
+func (s *Service) warnOfConnections() {
 	s.whenFull.Do(func() {
-		s.backend.Log.Warn("the gateway has as many connections as its memory allows, so new ones wait: raise memory.gateway_bytes, or add a replica",
+		s.backend.Log.Warn("the gateway has as many connections as its memory allows, and closes idle ones: raise memory.gateway_bytes, or add a replica",
 			"connections", s.gate.MaxConnections())
-		s.web.SetKeepAlivesEnabled(false)
-		s.web.SetKeepAlivesEnabled(true)
 	})
 }
 
@@ -125,6 +122,7 @@ func (s *Service) closeIdle() {
 func (s *Service) Run(ctx context.Context) error {
 	web := s.web
 	http1, http2 := edge.Split(s.options.HTTP)
+	http1 = edge.CountHeads(web, http1, s.gate)
 	// Unlike other requests, WebSockets are not ended by Close.
 	requests, endRequests := context.WithCancel(context.Background())
 	defer endRequests()

@@ -11,6 +11,8 @@ import (
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/structpb"
 
@@ -141,7 +143,7 @@ func TestAGRPCClientThatStallsLosesItsConnectionWhenTheGatewayIsCrowded(t *testi
 
 	const crowd = 180
 	for range crowd {
-		must(g.service.Gate().Open("bob"))
+		must(g.service.Gate().Open("bob", nil))
 	}
 	g.awaitCalls(crowd)
 	var err error
@@ -193,6 +195,81 @@ func TestOneUsersStreamsLeaveRoomForOthers(t *testing.T) {
 	ann.call("GET /v1/runs/"+run, "").is(503)
 	g.user("bob", "agents:run").submit("t")
 	g.call("GET /health", "").is(200)
+}
+
+func TestIdleConnectionsGiveWayToNewOnes(t *testing.T) {
+	g := start(t, smallest)
+	ann := g.user("ann", "agents:run", "sessions:read")
+	id := ann.submit("s")
+	watching := ann.stream("POST /agents/coder/runs/"+id+"/resume", "")
+	watching.next()
+	oldest := ann.socket()
+	for range g.service.Gate().MaxConnections() / 2 {
+		ann.socket()
+		// This one has no token.
+		must(grpc_health_v1.NewHealthClient(dial(t, g.address)).Check(g.ctx, &grpc_health_v1.HealthCheckRequest{}))
+	}
+	g.user("bob", "agents:run").call("POST /v1/runs", `{"agent_id":"coder","message":"hi"}`).is(200)
+	if _, _, err := oldest.Read(g.ctx); err == nil || g.ctx.Err() != nil {
+		t.Errorf("the longest idle socket was not closed: %v", err)
+	}
+	g.Claim().Begin()
+	watching.next().has("event=RunStarted")
+}
+
+func TestLargeHeadersTakeRoom(t *testing.T) {
+	g := start(t, smallest)
+	ann := g.user("ann", "agents:run", "sessions:read")
+	id := ann.submit("s")
+	var many []string
+	for i := range 3000 {
+		many = append(many, fmt.Sprint("x", i), "a")
+	}
+	// A user gets 3 MiB for heads, and each of these weighs nearly half of one.
+	for name, hold := range map[string]func(u replica) bool{
+		"headers": func(u replica) bool {
+			response, err := u.request("GET /v1/runs/"+id+":watch", "", many...)
+			if err != nil {
+				return false
+			}
+			t.Cleanup(func() { _ = response.Body.Close() })
+			return response.StatusCode == 200
+		},
+		"parameters": func(u replica) bool {
+			return statusOn(u.begin("POST /agents/coder/runs/"+id+"/resume?"+strings.Repeat("a&", 3000), 0)) == 200
+		},
+		"gRPC": func(u replica) bool {
+			stream := must(u.runs.WatchRun(metadata.AppendToOutgoingContext(u.ctx, many[:3000]...), &apiv1.WatchRunRequest{RunId: id}))
+			header, _ := stream.Header()
+			return header != nil
+		},
+	} {
+		ann := ann.another()
+		held := 0
+		for held < 20 && hold(ann) {
+			held++
+		}
+		if held < 5 || held == 20 {
+			t.Errorf("%s: %d calls were held", name, held)
+		}
+		ann.user("bob", "agents:run").call("POST /v1/runs", `{"agent_id":"coder","message":"hi"}`, "Cookie", strings.Repeat("a", 60<<10)).is(200)
+	}
+}
+
+func TestASlowUploadGivesWayToAnotherUser(t *testing.T) {
+	g := start(t, smallest)
+	g.service.Gate().StallGrace = time.Millisecond
+	slow := g.user("ann", "agents:run").begin("POST /v1/runs", 12<<20)
+	equal(t, "the answer to its head", statusOn(slow), 100)
+	// It sends several times as much as counts as moving.
+	go func() {
+		for range time.Tick(100 * time.Millisecond) {
+			if _, err := slow.Write(make([]byte, 20<<10)); err != nil {
+				return
+			}
+		}
+	}()
+	g.user("bob", "agents:run").call("POST /v1/runs", `{"agent_id":"coder","message":"`+strings.Repeat("a", 1<<20)+`"}`).is(200)
 }
 
 func TestALongSessionIsListedWhole(t *testing.T) {

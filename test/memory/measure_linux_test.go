@@ -26,6 +26,7 @@ var loads = []struct {
 	{"stalled", stalledReaders(stallHTTP)},
 	{"stalled-grpc", stalledReaders(stallGRPC)},
 	{"stalled-socket", stalledReaders(stallSocket)},
+	{"headers", stalledReaders(stallWithManyHeaders)},
 	{"deep-archive", deepArchives},
 	{"listing", longSession},
 	{"metadata", nestedMetadata},

@@ -36,13 +36,30 @@ func stalledReaders(stall func(u user, run string) error) load {
 	}
 }
 
-func stallHTTP(u user, run string) error {
+func stallHTTP(u user, run string) error { return stallWithHeaders(u, run, "") }
+
+// manyHeaders nearly fills the 64 KiB that a request's head may have.
+var manyHeaders = func() string {
+	var lines strings.Builder
+	for i := range 7000 {
+		fmt.Fprintf(&lines, "%x:a\r\n", i)
+	}
+	return lines.String()
+}()
+
+func stallWithManyHeaders(u user, run string) error {
+	// The gateway may refuse the request before it has been sent whole.
+	_ = stallWithHeaders(u, run, manyHeaders)
+	return nil
+}
+
+func stallWithHeaders(u user, run, headers string) error {
 	conn, err := new(net.Dialer).DialContext(u.b.Context(), "tcp", strings.TrimPrefix(u.url, "http://"))
 	if err != nil {
 		return err
 	}
 	u.b.Cleanup(func() { _ = conn.Close() })
-	_, err = fmt.Fprintf(conn, "GET /v1/runs/%s:watch HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\n\r\n", run, u.token)
+	_, err = fmt.Fprintf(conn, "GET /v1/runs/%s:watch HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\n%s\r\n", run, u.token, headers)
 	return err
 }
 

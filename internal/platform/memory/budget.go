@@ -131,6 +131,16 @@ func (s *Share) IsWanted() bool {
 	return s.size > 0 && (len(s.lane.waitingOf[s.owner]) > 0 || slices.ContainsFunc(s.lane.turns, s.lane.mayHaveMore))
 }
 
+// IsWantedByOthers is IsWanted for the callers of other owners.
+func (s *Share) IsWantedByOthers() bool {
+	if s == nil {
+		return false
+	}
+	s.budget.mu.Lock()
+	defer s.budget.mu.Unlock()
+	return s.size > 0 && slices.ContainsFunc(s.lane.turns, func(owner string) bool { return owner != s.owner && s.lane.mayHaveMore(owner) })
+}
+
 // lane is a part of a budget with its own queue. The budget's mutex guards it.
 type lane struct {
 	size, used int64

@@ -2,6 +2,7 @@ package admission
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -20,8 +21,9 @@ type Account struct {
 	gate  *Gate
 	owner string
 
-	mu   sync.Mutex
-	slot *memory.Share
+	mu sync.Mutex
+	// whileOpen gives back what the call holds from its start to its end, such as its slot.
+	whileOpen []func()
 	// request has the shares of the request, and answer that of the last answer which was read.
 	request []*memory.Share
 	// isDecoding is set while one of the request's shares is for its decoded form.
@@ -48,15 +50,17 @@ func (a *Account) Close() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.transfer.Release()
-	a.slot.Release()
+	for _, release := range a.whileOpen {
+		release()
+	}
 }
 
 // HandOver returns an account that has this one's slot, for work that outlasts the call.
 func (a *Account) HandOver() *Account {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	next := &Account{gate: a.gate, owner: a.owner, slot: a.slot}
-	a.slot = nil
+	next := &Account{gate: a.gate, owner: a.owner, whileOpen: a.whileOpen}
+	a.whileOpen = nil
 	return next
 }
 
@@ -153,6 +157,13 @@ func (a *Account) IsWanted() bool {
 		}
 	}
 	return a.answer.IsWanted() || a.transfer.IsWanted() || a.gate.isCrowded()
+}
+
+// holdsUpOthers reports whether another user waits for the room of this call's request.
+func (a *Account) holdsUpOthers() bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return slices.ContainsFunc(a.request, (*memory.Share).IsWantedByOthers)
 }
 
 // Guard watches one read from the peer, or one write to it, of size bytes. If that

@@ -10,6 +10,7 @@
 package admission
 
 import (
+	"net"
 	"time"
 
 	"github.com/turnstead/turnstead/internal/failure"
@@ -60,6 +61,8 @@ type Gate struct {
 
 	maxCalls int64
 	calls    *memory.Budget
+	// strangers bounds the calls that have no token, and heads holds URLs and headers of unusual size.
+	strangers, heads *memory.Budget
 	// unread is for the calls that wait for another share while gRPC buffers their message.
 	unread    *memory.Budget
 	transfers *memory.Budget
@@ -85,6 +88,8 @@ func NewGate(size int64, limits Limits) *Gate {
 		StallGrace:  10 * time.Second,
 		maxCalls:    size / memoryPerCall,
 		calls:       memory.NewSlots(size / memoryPerCall),
+		strangers:   memory.NewSlots(size / memoryPerCall / 3),
+		heads:       memory.NewSlots(size / 16),
 		unread:      memory.NewSlots(size / memoryPerUnread),
 		transfers:   memory.NewSlots(size / memoryPerTransfer),
 		arriving:    memory.NewBudget(arriving),
@@ -96,27 +101,45 @@ func NewGate(size int64, limits Limits) *Gate {
 }
 
 // MaxConnections is how many connections the gateway keeps open. There are more
-// than calls, so that a caller for whom there is no room can be told so.
+// than calls, so that a new one can always take the place of one that is idle.
 func (g *Gate) MaxConnections() int { return int(g.maxCalls + g.maxCalls/8) }
 
-// Open starts the account of a user's call. It never waits, since a call that waits is open too.
-func (g *Gate) Open(user string) (*Account, error) {
+// Connection is the local address of a connection that must stay open while it carries a user's call.
+type Connection interface {
+	net.Addr
+	// Use counts a call, until done is called.
+	Use() (done func())
+}
+
+// Open starts the account of a user's call, which came to the address via. It never waits, since a call that waits is open too.
+func (g *Gate) Open(user string, via net.Addr) (*Account, error) {
 	slot := g.calls.TryTake(user, 1)
 	if slot == nil {
 		return nil, overloaded("open calls and streams")
 	}
-	return &Account{gate: g, owner: user, slot: slot}, nil
+	account := &Account{gate: g, owner: user, whileOpen: []func(){slot.Release}}
+	if user == Strangers {
+		place := g.strangers.TryTake(user, 1)
+		if place == nil {
+			account.Close()
+			return nil, overloaded("calls without a token")
+		}
+		account.whileOpen = append(account.whileOpen, place.Release)
+	} else if conn, ok := via.(Connection); ok {
+		account.whileOpen = append(account.whileOpen, conn.Use())
+	}
+	return account, nil
 }
 
 // Uncounted returns an account that has no slot. It is for what must be answered
 // even when the gateway is full, such as a probe or a refusal.
-func (g *Gate) Uncounted() *Account { return &Account{gate: g} }
+func (g *Gate) Uncounted() *Account { return &Account{gate: g, owner: Strangers} }
 
 // Used returns what is held of each budget, in bytes or slots.
 func (g *Gate) Used() map[string]int64 {
 	used := map[string]int64{}
 	for name, budget := range map[string]*memory.Budget{
-		"calls": g.calls, "unread": g.unread, "transfers": g.transfers,
+		"calls": g.calls, "heads": g.heads, "unread": g.unread, "transfers": g.transfers,
 		"arriving": g.arriving, "decoding": g.decoding, "reads": g.reads, "answers": g.answers,
 	} {
 		used[name], _ = budget.Used()

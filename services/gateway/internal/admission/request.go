@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
@@ -16,6 +17,8 @@ import (
 const (
 	// requestPiece is how much of a request must arrive for it to count as moving.
 	requestPiece = 256 << 10
+	// contestedRate, in bytes a second, is what a request must average while another user waits for its room.
+	contestedRate = 1 << 20
 	// copiesOfRequest is how often a request is held beside its bytes: as text, decoded, and encoded for the queue.
 	copiesOfRequest = 3
 	// transferPiece is the largest message that a transfer's own share pays for.
@@ -111,6 +114,8 @@ func (a *Account) read(ctx context.Context, req Request, free int64) ([]byte, er
 		rooms = []int64{req.Size, req.Size + req.Size/2}
 	}
 	var data bytes.Buffer
+	// sending is the time spent waiting for the client, and not for room.
+	var sending time.Duration
 	for _, room := range rooms {
 		room = min(room, most)
 		if room > free {
@@ -123,9 +128,14 @@ func (a *Account) read(ctx context.Context, req Request, free int64) ([]byte, er
 		// One byte beyond the room shows whether there is more.
 		for int64(data.Len()) <= room {
 			piece := min(requestPiece, room+1-int64(data.Len()))
+			if sending > a.gate.StallGrace+time.Duration(data.Len())*time.Second/contestedRate && a.holdsUpOthers() {
+				return nil, overloaded("large requests that arrive slowly")
+			}
+			began := time.Now()
 			done := a.Guard(int(piece), req.Cut)
 			_, err := io.CopyN(&data, req.Body, piece)
 			done()
+			sending += time.Since(began)
 			if err == io.EOF { //nolint:errorlint // An error that only wraps io.EOF says that the connection broke.
 				return data.Bytes(), nil
 			} else if err != nil {

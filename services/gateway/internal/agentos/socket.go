@@ -24,6 +24,7 @@ import (
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/gateway/internal/admission"
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
+	"github.com/turnstead/turnstead/services/gateway/internal/edge"
 	"github.com/turnstead/turnstead/services/gateway/internal/sse"
 )
 
@@ -121,7 +122,7 @@ func (k *socket) readActions() {
 // the client of one that is refused, and returns an error only if it cannot.
 func (k *socket) handleFrame(message io.Reader) error {
 	caller := cmp.Or(k.caller, &auth.Principal{Subject: admission.Strangers})
-	account, err := k.info.Gate.Open(caller.Subject)
+	account, err := k.info.Gate.Open(caller.Subject, edge.LocalAddr(k.open))
 	if err != nil {
 		return k.refuseFrame(message, err)
 	}

@@ -77,7 +77,7 @@ func (rt *Router) serve(route Route, w http.ResponseWriter, r *http.Request) {
 	}
 	account := rt.gate.Uncounted()
 	if !route.Public {
-		account, err = rt.gate.Open(caller.Subject)
+		account, err = rt.gate.Open(caller.Subject, LocalAddr(ctx))
 		if err != nil {
 			// Connections are as scarce as calls now.
 			w.Header().Set("Connection", "close")
@@ -86,6 +86,10 @@ func (rt *Router) serve(route Route, w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	defer account.Close()
+	if err := holdHead(r, account); err != nil {
+		route.Refuse(w, r, err)
+		return
+	}
 	guarded := &body{ReadCloser: r.Body, account: account, control: http.NewResponseController(w), authorize: caller.Allows}
 	ctx = context.WithValue(admission.With(ctx, account), bodyKey{}, guarded)
 	r = telemetry.Continued(r.WithContext(ctx))

@@ -8,6 +8,8 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/encoding"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/peer"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
@@ -55,14 +57,23 @@ func callOf(ctx context.Context) *call { return ctx.Value(callKey{}).(*call) }
 func (c *call) Context() context.Context { return c.ctx }
 
 func (c *call) open(user string) error {
-	account, err := c.gate.Open(user)
+	client, _ := peer.FromContext(c.ctx)
+	account, err := c.gate.Open(user, client.LocalAddr)
 	if err != nil {
 		return err
 	}
 	account.SetUnread(true)
 	c.account = account
 	c.isOpen = true
-	return nil
+	var bytes, fields int
+	headers, _ := metadata.FromIncomingContext(c.ctx)
+	for name, values := range headers {
+		for _, value := range values {
+			bytes += len(name) + len(value)
+			fields++
+		}
+	}
+	return account.HoldHead(bytes, fields)
 }
 
 func (c *call) cut() { c.incoming.End(errStalled) }
