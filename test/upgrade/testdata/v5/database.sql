@@ -1,0 +1,1523 @@
+--
+-- PostgreSQL database dump
+--
+
+
+-- Dumped from database version 15.18 (Debian 15.18-0+deb12u1)
+-- Dumped by pg_dump version 15.18 (Debian 15.18-0+deb12u1)
+
+SET statement_timeout = 0;
+SET lock_timeout = 0;
+SET idle_in_transaction_session_timeout = 0;
+SET client_encoding = 'UTF8';
+SET standard_conforming_strings = on;
+SELECT pg_catalog.set_config('search_path', '', false);
+SET check_function_bodies = false;
+SET xmloption = content;
+SET client_min_messages = warning;
+SET row_security = off;
+
+--
+-- Name: turnstead; Type: SCHEMA; Schema: -; Owner: -
+--
+
+CREATE SCHEMA turnstead;
+
+
+--
+-- Name: note_untidy(); Type: FUNCTION; Schema: turnstead; Owner: -
+--
+
+CREATE FUNCTION turnstead.note_untidy() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$
+BEGIN
+    INSERT INTO "turnstead".untidy_sessions AS u (session_uid) VALUES (NEW.session_uid)
+    ON CONFLICT (session_uid) DO UPDATE SET moves = u.moves + 1;
+    RETURN NULL;
+END $$;
+
+
+--
+-- Name: release_packs(); Type: FUNCTION; Schema: turnstead; Owner: -
+--
+
+CREATE FUNCTION turnstead.release_packs() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$
+BEGIN
+    INSERT INTO "turnstead".released_packs (pack_id) SELECT DISTINCT unnest(pack_ids) FROM deleted;
+    RETURN NULL;
+END $$;
+
+
+SET default_tablespace = '';
+
+SET default_table_access_method = heap;
+
+--
+-- Name: attachments; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.attachments (
+    run_id uuid NOT NULL,
+    "position" integer NOT NULL,
+    data bytea NOT NULL
+);
+
+
+--
+-- Name: bindings; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.bindings (
+    session_uid uuid NOT NULL,
+    epoch bigint DEFAULT 0 NOT NULL,
+    holder text,
+    lease_expires_at timestamp with time zone,
+    phase text DEFAULT 'idle'::text NOT NULL,
+    run_id uuid,
+    execution_id uuid,
+    deadline timestamp with time zone,
+    first_event integer DEFAULT 0 NOT NULL,
+    resumed boolean DEFAULT false NOT NULL,
+    turn integer DEFAULT 0 NOT NULL,
+    agent bytea,
+    turn_seq bigint DEFAULT 0 NOT NULL,
+    deny_at timestamp with time zone,
+    decisions bytea,
+    generation integer DEFAULT 0 NOT NULL,
+    checkpoint_id uuid,
+    conversations bytea,
+    interrupted uuid,
+    unsaved_command uuid,
+    resumption bytea,
+    CONSTRAINT bindings_check CHECK (((phase = 'idle'::text) = (run_id IS NULL))),
+    CONSTRAINT bindings_phase_check CHECK ((phase = ANY (ARRAY['idle'::text, 'claimed'::text, 'started'::text])))
+)
+WITH (fillfactor='50');
+
+
+--
+-- Name: checkpoints; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.checkpoints (
+    id uuid NOT NULL,
+    session_uid uuid NOT NULL,
+    origin text DEFAULT 'run'::text NOT NULL,
+    run_id uuid,
+    parent_id uuid,
+    base_id uuid,
+    root bytea NOT NULL,
+    conversations bytea,
+    pack_ids bigint[] NOT NULL,
+    size_bytes bigint NOT NULL,
+    added_bytes bigint NOT NULL,
+    created_at timestamp with time zone DEFAULT now() NOT NULL,
+    published_at timestamp with time zone,
+    savepoint boolean DEFAULT false NOT NULL,
+    CONSTRAINT checkpoints_origin_check CHECK ((origin = ANY (ARRAY['run'::text, 'import'::text, 'fork'::text])))
+);
+
+
+--
+-- Name: component_versions; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.component_versions (
+    component_uid uuid NOT NULL,
+    version integer NOT NULL,
+    published boolean NOT NULL,
+    config bytea NOT NULL,
+    summary bytea NOT NULL,
+    label text NOT NULL,
+    notes text NOT NULL,
+    created_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    updated_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL
+);
+
+
+--
+-- Name: components; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.components (
+    user_id text NOT NULL,
+    id text NOT NULL,
+    uid uuid DEFAULT gen_random_uuid() NOT NULL,
+    type text NOT NULL,
+    name text NOT NULL,
+    description text NOT NULL,
+    metadata bytea,
+    current_version integer DEFAULT 0 NOT NULL,
+    last_version integer DEFAULT 0 NOT NULL,
+    created_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    updated_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    deleted_at timestamp with time zone,
+    CONSTRAINT components_type_check CHECK ((type = ANY (ARRAY['agent'::text, 'team'::text, 'workflow'::text])))
+);
+
+
+--
+-- Name: computers; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.computers (
+    name text NOT NULL,
+    session_uid uuid NOT NULL,
+    session_id text NOT NULL,
+    generation integer NOT NULL,
+    provider text NOT NULL,
+    node_id text NOT NULL,
+    location text DEFAULT ''::text NOT NULL,
+    settings bytea NOT NULL,
+    secret bytea NOT NULL,
+    incarnation text DEFAULT ''::text NOT NULL,
+    warm_until timestamp with time zone,
+    created_at timestamp with time zone DEFAULT now() NOT NULL,
+    retired_at timestamp with time zone
+);
+
+
+--
+-- Name: ended_logs; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.ended_logs (
+    run_id uuid NOT NULL,
+    ended_at timestamp with time zone DEFAULT now() NOT NULL
+);
+
+
+--
+-- Name: events; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.events (
+    run_id uuid NOT NULL,
+    index integer NOT NULL,
+    payload bytea NOT NULL
+);
+
+
+--
+-- Name: installation; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.installation (
+    id uuid DEFAULT gen_random_uuid() NOT NULL,
+    only_row boolean DEFAULT true NOT NULL,
+    CONSTRAINT installation_only_row_check CHECK (only_row)
+);
+
+
+--
+-- Name: messages; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.messages (
+    run_id uuid NOT NULL,
+    number integer NOT NULL,
+    key text NOT NULL,
+    message bytea NOT NULL,
+    event_index integer NOT NULL
+);
+
+
+--
+-- Name: migrations; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.migrations (
+    version integer NOT NULL,
+    applied_at timestamp with time zone DEFAULT now() NOT NULL
+);
+
+
+--
+-- Name: model_usage; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.model_usage (
+    execution_id uuid NOT NULL,
+    model text NOT NULL,
+    input_tokens bigint NOT NULL,
+    output_tokens bigint NOT NULL,
+    cache_read_tokens bigint NOT NULL,
+    cache_write_tokens bigint NOT NULL,
+    reasoning_tokens bigint NOT NULL,
+    cost_usd double precision NOT NULL
+);
+
+
+--
+-- Name: node_servers; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.node_servers (
+    node_id text NOT NULL,
+    address text NOT NULL,
+    expires_at timestamp with time zone NOT NULL
+);
+
+
+--
+-- Name: nodes; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.nodes (
+    id text NOT NULL,
+    provider text NOT NULL,
+    name text NOT NULL,
+    capacity integer NOT NULL,
+    draining boolean DEFAULT false NOT NULL
+);
+
+
+--
+-- Name: packs; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.packs (
+    id bigint NOT NULL,
+    key text NOT NULL,
+    session_uid uuid NOT NULL,
+    checkpoint_id uuid NOT NULL,
+    size_bytes bigint DEFAULT 0 NOT NULL,
+    objects integer DEFAULT 0 NOT NULL,
+    created_at timestamp with time zone DEFAULT now() NOT NULL,
+    damaged_at timestamp with time zone,
+    condemned_at timestamp with time zone,
+    deleting boolean DEFAULT false NOT NULL
+);
+
+
+--
+-- Name: packs_id_seq; Type: SEQUENCE; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE turnstead.packs ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME turnstead.packs_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+
+--
+-- Name: released_packs; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.released_packs (
+    id bigint NOT NULL,
+    pack_id bigint NOT NULL
+);
+
+
+--
+-- Name: released_packs_id_seq; Type: SEQUENCE; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE turnstead.released_packs ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME turnstead.released_packs_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+
+--
+-- Name: runs; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.runs (
+    id uuid NOT NULL,
+    session_uid uuid NOT NULL,
+    session_seq integer NOT NULL,
+    status text NOT NULL,
+    attempt integer DEFAULT 0 NOT NULL,
+    submission bytea NOT NULL,
+    outcome bytea,
+    event_count integer DEFAULT 0 NOT NULL,
+    event_bytes bigint DEFAULT 0 NOT NULL,
+    first_event integer DEFAULT 0 NOT NULL,
+    created_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    started_at timestamp with time zone,
+    ended_at timestamp with time zone,
+    CONSTRAINT runs_status_check CHECK ((status = ANY (ARRAY['pending'::text, 'running'::text, 'paused'::text, 'completed'::text, 'cancelled'::text, 'failed'::text])))
+)
+WITH (fillfactor='80');
+
+
+--
+-- Name: saved_turns; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.saved_turns (
+    run_id uuid NOT NULL,
+    turn integer NOT NULL,
+    record bytea NOT NULL
+);
+
+
+--
+-- Name: savepoints; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.savepoints (
+    run_id uuid NOT NULL,
+    checkpoint_id uuid NOT NULL,
+    first_run_id uuid NOT NULL,
+    execution_id uuid,
+    event_count integer NOT NULL,
+    "position" bytea NOT NULL,
+    created_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL
+)
+WITH (fillfactor='70');
+
+
+--
+-- Name: schema_version; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.schema_version (
+    version integer NOT NULL,
+    only_row boolean DEFAULT true NOT NULL,
+    CONSTRAINT schema_version_only_row_check CHECK (only_row)
+);
+
+
+--
+-- Name: sessions; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.sessions (
+    uid uuid NOT NULL,
+    id text NOT NULL,
+    component_type text DEFAULT 'agent'::text NOT NULL,
+    component_id text NOT NULL,
+    user_id text NOT NULL,
+    name text NOT NULL,
+    details bytea,
+    last_seq integer DEFAULT 0 NOT NULL,
+    created_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    updated_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL
+)
+WITH (fillfactor='70');
+
+
+--
+-- Name: spending; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.spending (
+    session_uid uuid NOT NULL,
+    run_id uuid NOT NULL,
+    tokens bigint NOT NULL
+)
+WITH (fillfactor='70');
+
+
+--
+-- Name: store; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.store (
+    id uuid NOT NULL,
+    only_row boolean DEFAULT true NOT NULL,
+    CONSTRAINT store_only_row_check CHECK (only_row)
+);
+
+
+--
+-- Name: tickets; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.tickets (
+    run_id uuid NOT NULL,
+    session_uid uuid NOT NULL,
+    session_seq integer NOT NULL,
+    user_id text NOT NULL,
+    status text NOT NULL,
+    ready boolean NOT NULL,
+    priority smallint DEFAULT 1 NOT NULL,
+    max_attempts integer NOT NULL,
+    adoptions integer DEFAULT 0 NOT NULL,
+    waits integer DEFAULT 0 NOT NULL,
+    idempotency_key text,
+    available_at timestamp with time zone DEFAULT now() NOT NULL,
+    claimed_at timestamp with time zone,
+    created_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    updated_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    ended_at timestamp with time zone,
+    run_priority smallint DEFAULT 0 NOT NULL,
+    awaited_provider text DEFAULT ''::text NOT NULL
+)
+WITH (autovacuum_vacuum_scale_factor='0', autovacuum_vacuum_threshold='5000');
+
+
+--
+-- Name: turns; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.turns (
+    session_uid uuid NOT NULL,
+    turn integer NOT NULL,
+    record bytea NOT NULL
+);
+
+
+--
+-- Name: untidy_sessions; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.untidy_sessions (
+    session_uid uuid NOT NULL,
+    moves bigint DEFAULT 1 NOT NULL,
+    due_at timestamp with time zone DEFAULT now() NOT NULL
+)
+WITH (fillfactor='70');
+
+
+--
+-- Name: usage; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.usage (
+    execution_id uuid NOT NULL,
+    run_id uuid NOT NULL,
+    user_id text NOT NULL,
+    component_id text NOT NULL,
+    input_tokens bigint NOT NULL,
+    output_tokens bigint NOT NULL,
+    cache_read_tokens bigint NOT NULL,
+    cache_write_tokens bigint NOT NULL,
+    reasoning_tokens bigint NOT NULL,
+    cost_usd double precision NOT NULL,
+    ended_at timestamp with time zone DEFAULT now() NOT NULL,
+    session_id text
+);
+
+
+--
+-- Name: user_spending; Type: TABLE; Schema: turnstead; Owner: -
+--
+
+CREATE TABLE turnstead.user_spending (
+    user_id text NOT NULL,
+    day date NOT NULL,
+    tokens bigint NOT NULL,
+    microdollars bigint NOT NULL
+)
+WITH (fillfactor='50');
+
+
+--
+-- Data for Name: attachments; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.attachments VALUES ('01a2d476-e7d6-7101-92ae-a56eb716908a', 0, '\x73656e74206265666f7265207468652075706772616465');
+
+
+--
+-- Data for Name: bindings; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.bindings VALUES ('d0ae0e35-6cff-4c1f-89a5-b5bafae2edd3', 6, NULL, NULL, 'idle', NULL, NULL, NULL, 0, false, 0, NULL, 0, NULL, NULL, 3, '01a2d476-d963-750c-9b96-e0340d76f195', '\x0a2e0a06636c61756465122461303034376530642d623538392d343537662d383465332d373331306163356662323133', NULL, NULL, NULL);
+INSERT INTO turnstead.bindings VALUES ('b1284cbf-796d-4aea-8d69-452fbc6010a5', 0, NULL, NULL, 'idle', NULL, NULL, NULL, 0, false, 0, NULL, 0, NULL, NULL, 0, '01a2d476-d97b-723a-ac32-52e91eb668d1', '\x0a2e0a06636c61756465122461303034376530642d623538392d343537662d383465332d373331306163356662323133', NULL, NULL, NULL);
+INSERT INTO turnstead.bindings VALUES ('520ffcba-d8fe-4d5d-b859-61c12332ebc2', 0, NULL, NULL, 'idle', NULL, NULL, NULL, 0, false, 0, NULL, 0, NULL, NULL, 0, '01a2d476-e279-7343-bc21-bedfe8fb3126', '\x0a2d0a05636f646578122430316132643437362d646436612d376638312d383964362d616464326433313766653363', NULL, NULL, NULL);
+INSERT INTO turnstead.bindings VALUES ('9fbea8bc-5620-453d-9dc2-21b54ef19d0a', 2, NULL, NULL, 'idle', NULL, NULL, NULL, 0, false, 0, NULL, 0, NULL, NULL, 1, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO turnstead.bindings VALUES ('33fd71c3-df73-47b1-b784-4ed782ea4023', 2, NULL, NULL, 'idle', NULL, NULL, NULL, 0, false, 0, NULL, 0, NULL, NULL, 1, '01a2d476-e795-7dbb-b3d2-b6a1e854033e', '\x0a2e0a0668656c706572122430316132643437362d653732652d376336312d626336322d366465396230663831323738', NULL, NULL, NULL);
+INSERT INTO turnstead.bindings VALUES ('fb1b4023-1fd7-456f-bdc5-b63a29d5aa2c', 2, NULL, NULL, 'idle', NULL, NULL, NULL, 0, false, 0, NULL, 0, NULL, NULL, 1, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO turnstead.bindings VALUES ('73fefdea-4362-41b4-ac0a-c0fa7ca46230', 6, NULL, NULL, 'idle', NULL, NULL, NULL, 0, false, 0, NULL, 0, NULL, NULL, 3, '01a2d476-e26c-764e-b7d5-07946b0fbbaf', '\x0a2d0a05636f646578122430316132643437362d646436612d376638312d383964362d616464326433313766653363', NULL, NULL, NULL);
+INSERT INTO turnstead.bindings VALUES ('2c7a8cb8-48cd-4559-8fb5-89c6240950ac', 2, NULL, NULL, 'idle', NULL, NULL, NULL, 0, false, 0, NULL, 0, NULL, NULL, 1, '01a2d476-e5c5-7434-9923-8d6021202b0e', '\x', NULL, NULL, NULL);
+INSERT INTO turnstead.bindings VALUES ('9c1d833a-2f25-4879-be61-44e3e754729f', 0, NULL, NULL, 'idle', NULL, NULL, NULL, 0, false, 0, NULL, 0, NULL, NULL, 0, NULL, NULL, NULL, NULL, NULL);
+
+
+--
+-- Data for Name: checkpoints; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.checkpoints VALUES ('01a2d476-d4cf-7269-a424-22e354c1fc32', 'd0ae0e35-6cff-4c1f-89a5-b5bafae2edd3', 'run', '01a2d476-d161-7301-a4a5-d2d67c6b62c1', NULL, NULL, '\x51c52df2cc4dd272e0edac8f736cafe52e078c30f98b4a8f8025976d0cf387e4', '\x0a2e0a06636c61756465122461303034376530642d623538392d343537662d383465332d373331306163356662323133', '{1}', 31203, 11402, '2022-01-02 03:34:47.252544+00', '2022-01-02 03:34:47.255326+00', false);
+INSERT INTO turnstead.checkpoints VALUES ('01a2d476-d719-78ee-928b-72460a1fea28', 'd0ae0e35-6cff-4c1f-89a5-b5bafae2edd3', 'run', '01a2d476-d4e3-7b56-b05c-06f239b8e4d3', '01a2d476-d4cf-7269-a424-22e354c1fc32', NULL, '\xbf40c8644e23c2e912accf88bd1f5fe87994c87674cc5d990418e10b4982b4c3', '\x0a2e0a06636c61756465122461303034376530642d623538392d343537662d383465332d373331306163356662323133', '{1,2}', 60595, 13097, '2022-01-02 03:34:47.835824+00', NULL, true);
+INSERT INTO turnstead.checkpoints VALUES ('01a2d476-d97b-723a-ac32-52e91eb668d1', 'b1284cbf-796d-4aea-8d69-452fbc6010a5', 'fork', NULL, NULL, NULL, '\x51c52df2cc4dd272e0edac8f736cafe52e078c30f98b4a8f8025976d0cf387e4', '\x0a2e0a06636c61756465122461303034376530642d623538392d343537662d383465332d373331306163356662323133', '{1}', 31203, 0, '2022-01-02 03:34:48.444738+00', '2022-01-02 03:34:48.436732+00', false);
+INSERT INTO turnstead.checkpoints VALUES ('01a2d476-db62-7823-b498-584c187e5372', '9fbea8bc-5620-453d-9dc2-21b54ef19d0a', 'run', '01a2d476-d983-7b61-9fab-dcb7eee08bf6', NULL, NULL, '\x8086d9f8bfe0e899457f260722d0f5dc0d9370df4e05112c3281e267412f2b1f', '\x0a2e0a06636c61756465122433383862646131392d366431392d343637632d613861652d386136616666643030323166', '{4}', 52055, 12078, '2022-01-02 03:34:48.932991+00', NULL, true);
+INSERT INTO turnstead.checkpoints VALUES ('01a2d476-de69-7aa1-8aae-058b5f358ec0', '73fefdea-4362-41b4-ac0a-c0fa7ca46230', 'run', '01a2d476-db6e-79b7-8327-40976e10a4fb', NULL, NULL, '\x26dda76ef49c49f73c57839aa53bc127dfa858226dcd7e88fa815c5dd4271a21', '\x0a2d0a05636f646578122430316132643437362d646436612d376638312d383964362d616464326433313766653363', '{5}', 68493, 18592, '2022-01-02 03:34:49.708716+00', '2022-01-02 03:34:49.709805+00', false);
+INSERT INTO turnstead.checkpoints VALUES ('01a2d476-e08a-746b-8130-c0061830f647', '73fefdea-4362-41b4-ac0a-c0fa7ca46230', 'run', '01a2d476-de72-7cdd-bad0-0d91f883ab7b', '01a2d476-de69-7aa1-8aae-058b5f358ec0', NULL, '\xfc45c379980291b39004451e7bd1dfe992a95b5696ea2efe2f6b22fe7ff18d95', '\x0a2d0a05636f646578122430316132643437362d646436612d376638312d383964362d616464326433313766653363', '{5,6}', 75137, 4718, '2022-01-02 03:34:50.252377+00', NULL, true);
+INSERT INTO turnstead.checkpoints VALUES ('01a2d476-e4a4-7a8f-9473-a77506d85b37', '2c7a8cb8-48cd-4559-8fb5-89c6240950ac', 'import', NULL, NULL, '01a2d476-e4a4-7a8f-9473-a77506d85b37', '\xc15c12417ebe9502d606f3cc9afeb23de3ca7ff419992400bf8748fdba34aa70', '\x', '{9}', 3145834, 3754, '2022-01-02 03:34:51.308991+00', '2022-01-02 03:34:51.308991+00', false);
+INSERT INTO turnstead.checkpoints VALUES ('01a2d476-e26c-764e-b7d5-07946b0fbbaf', '73fefdea-4362-41b4-ac0a-c0fa7ca46230', 'run', '01a2d476-e098-7c44-b57f-e4dff4a441e9', '01a2d476-de69-7aa1-8aae-058b5f358ec0', NULL, '\xa96a9a80c056cb80009d9c6f6c5826bb8557b82da4c83a166e4a10b2d6f09c28', '\x0a2d0a05636f646578122430316132643437362d646436612d376638312d383964362d616464326433313766653363', '{5,7}', 77668, 4826, '2022-01-02 03:34:50.734567+00', '2022-01-02 03:34:50.735575+00', false);
+INSERT INTO turnstead.checkpoints VALUES ('01a2d476-e279-7343-bc21-bedfe8fb3126', '520ffcba-d8fe-4d5d-b859-61c12332ebc2', 'fork', NULL, NULL, NULL, '\x26dda76ef49c49f73c57839aa53bc127dfa858226dcd7e88fa815c5dd4271a21', '\x0a2d0a05636f646578122430316132643437362d646436612d376638312d383964362d616464326433313766653363', '{5}', 68493, 0, '2022-01-02 03:34:50.747031+00', '2022-01-02 03:34:50.743083+00', false);
+INSERT INTO turnstead.checkpoints VALUES ('01a2d476-e471-7b21-a831-25d9fc6c6533', 'fb1b4023-1fd7-456f-bdc5-b63a29d5aa2c', 'run', '01a2d476-e27f-70eb-92ba-f1159139034f', NULL, NULL, '\xfae1c7dd9fa4cc327f094ebbafdddc540600f293d6db8d5138720096425e05d6', '\x0a2d0a05636f646578122430316132643437362d653364382d373335332d616335662d666633646439303536653630', '{8}', 66446, 25981, '2022-01-02 03:34:51.253923+00', NULL, true);
+INSERT INTO turnstead.checkpoints VALUES ('01a2d476-e5c5-7434-9923-8d6021202b0e', '2c7a8cb8-48cd-4559-8fb5-89c6240950ac', 'run', '01a2d476-e4b4-788f-ab8d-635f7f727271', '01a2d476-e4a4-7a8f-9473-a77506d85b37', '01a2d476-e4a4-7a8f-9473-a77506d85b37', '\xc15c12417ebe9502d606f3cc9afeb23de3ca7ff419992400bf8748fdba34aa70', '\x', '{9}', 3145834, 0, '2022-01-02 03:34:51.5897+00', '2022-01-02 03:34:51.590668+00', false);
+INSERT INTO turnstead.checkpoints VALUES ('01a2d476-e795-7dbb-b3d2-b6a1e854033e', '33fd71c3-df73-47b1-b784-4ed782ea4023', 'run', '01a2d476-e5dd-7743-8039-14cc2e807b88', NULL, NULL, '\xeaf00c84518058e6961fc919dc678fe7f35e641bf4dd556a6bfa54b42eb033e3', '\x0a2e0a0668656c706572122430316132643437362d653732652d376336312d626336322d366465396230663831323738', '{10}', 64291, 0, '2022-01-02 03:34:52.054088+00', '2022-01-02 03:34:52.055077+00', false);
+INSERT INTO turnstead.checkpoints VALUES ('01a2d476-d963-750c-9b96-e0340d76f195', 'd0ae0e35-6cff-4c1f-89a5-b5bafae2edd3', 'run', '01a2d476-d730-75e3-9fcf-c555ae320380', '01a2d476-d4cf-7269-a424-22e354c1fc32', NULL, '\x527b32dad19b88ae565a5d338d2938f9c7e450603336c75e7797fb12f23b1eeb', '\x0a2e0a06636c61756465122461303034376530642d623538392d343537662d383465332d373331306163356662323133', '{3}', 38811, 12302, '2022-01-02 03:34:48.421905+00', '2022-01-02 03:34:48.423236+00', false);
+
+
+--
+-- Data for Name: component_versions; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.component_versions VALUES ('e4666ac0-1067-4bc3-9a7d-039d3e670d60', 1, true, '\x0a120a076861726e65737312071a05636f646578', '\x0a0668656c706572120668656c7065722205636f64657832056167656e74', 'first', '', '2022-01-02 03:34:51.59653+00', '2022-01-02 03:34:51.59653+00');
+INSERT INTO turnstead.component_versions VALUES ('bd0f72eb-1e05-44cf-a632-135ab6f85635', 1, true, '\x0a330a07666163746f727912282a260a240a0c696e7075745f736368656d6112142a120a100a047479706512081a066f626a6563740ab7010a05737465707312ad0132aa010a422a400a110a056167656e7412081a0668656c7065720a2b0a0670726f6d707412211a1f4073617920247b7b20696e7075742e7768696368207d7d2076657273696f6e0a642a620a280a07636f6d6d616e64121d1a1b7072696e7466202725732c20666f722025732720222431222024320a360a0461726773122e322c0a181a16247b7b2070726576696f75732e6f7574707574207d7d0a101a0e247b7b20757365725f6964207d7d', '\x0a04666c6f771204666c6f773208776f726b666c6f77480152117b2274797065223a226f626a656374227d6a06737465705f316a06737465705f32', 'first', '', '2022-01-02 03:34:51.604764+00', '2022-01-02 03:34:51.604764+00');
+INSERT INTO turnstead.component_versions VALUES ('bd0f72eb-1e05-44cf-a632-135ab6f85635', 2, true, '\x0a310a057374657073122832260a242a220a200a07636f6d6d616e6412151a136563686f207365636f6e642076657273696f6e', '\x0a04666c6f771204666c6f773208776f726b666c6f776a06737465705f31', '', '', '2022-01-02 03:34:51.610039+00', '2022-01-02 03:34:51.610039+00');
+
+
+--
+-- Data for Name: components; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.components VALUES ('user-1', 'helper', 'e4666ac0-1067-4bc3-9a7d-039d3e670d60', 'agent', 'helper', '', NULL, 1, 1, '2022-01-02 03:34:51.595364+00', '2022-01-02 03:34:51.597686+00', NULL);
+INSERT INTO turnstead.components VALUES ('user-1', 'flow', 'bd0f72eb-1e05-44cf-a632-135ab6f85635', 'workflow', 'flow', '', NULL, 2, 2, '2022-01-02 03:34:51.600757+00', '2022-01-02 03:34:51.610242+00', NULL);
+
+
+--
+-- Data for Name: computers; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.computers VALUES ('ts-test-q7qyev4jf2-33fd71c3df7347b1b7844ed782ea4023-1', '33fd71c3-df73-47b1-b784-4ed782ea4023', 'flow', 1, 'docker', 'ccc14c27776ad1f8', '', '\x46a8568090a48a37cd6bc652a2b1d6ccd35c9c83c7919637e510661fe22f4fdf', '\x4332494a51335754574c5234584c41414642354c5a5655414b33', 'EJOLN66JTGXQQ4XOA5TWH72UGX', '2022-01-02 03:39:52.056624+00', '2022-01-02 03:34:51.620151+00', NULL);
+
+
+--
+-- Data for Name: ended_logs; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.ended_logs VALUES ('01a2d476-d161-7301-a4a5-d2d67c6b62c1', '2022-01-02 03:34:47.255326+00');
+INSERT INTO turnstead.ended_logs VALUES ('01a2d476-d4e3-7b56-b05c-06f239b8e4d3', '2022-01-02 03:34:47.841387+00');
+INSERT INTO turnstead.ended_logs VALUES ('01a2d476-d730-75e3-9fcf-c555ae320380', '2022-01-02 03:34:48.423236+00');
+INSERT INTO turnstead.ended_logs VALUES ('01a2d476-d983-7b61-9fab-dcb7eee08bf6', '2022-01-02 03:34:48.936691+00');
+INSERT INTO turnstead.ended_logs VALUES ('01a2d476-db6e-79b7-8327-40976e10a4fb', '2022-01-02 03:34:49.709805+00');
+INSERT INTO turnstead.ended_logs VALUES ('01a2d476-de72-7cdd-bad0-0d91f883ab7b', '2022-01-02 03:34:50.257057+00');
+INSERT INTO turnstead.ended_logs VALUES ('01a2d476-e098-7c44-b57f-e4dff4a441e9', '2022-01-02 03:34:50.735575+00');
+INSERT INTO turnstead.ended_logs VALUES ('01a2d476-e27f-70eb-92ba-f1159139034f', '2022-01-02 03:34:51.256918+00');
+INSERT INTO turnstead.ended_logs VALUES ('01a2d476-e4b4-788f-ab8d-635f7f727271', '2022-01-02 03:34:51.590668+00');
+INSERT INTO turnstead.ended_logs VALUES ('01a2d476-e5dd-7743-8039-14cc2e807b88', '2022-01-02 03:34:52.055077+00');
+INSERT INTO turnstead.ended_logs VALUES ('01a2d476-e7bf-7b61-81bb-a68a0559a7fa', '2022-01-02 03:34:52.111941+00');
+
+
+--
+-- Data for Name: events; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.events VALUES ('01a2d476-d161-7301-a4a5-d2d67c6b62c1', 0, '\x2206636c617564652801320c08d6e0e1d90610b0c5e5d40252020801');
+INSERT INTO turnstead.events VALUES ('01a2d476-d161-7301-a4a5-d2d67c6b62c1', 1, '\x2206636c617564652801320b08d7e0e1d9061088b0c24782012a080a3a0f636c617564652d6f7075732d352d3642150a0f636c617564652d6f7075732d352d361202080a');
+INSERT INTO turnstead.events VALUES ('01a2d476-d161-7301-a4a5-d2d67c6b62c1', 2, '\x2206636c617564652801320b08d7e0e1d90610daecc247620e0a0c412066696c65206973207761');
+INSERT INTO turnstead.events VALUES ('01a2d476-d161-7301-a4a5-d2d67c6b62c1', 3, '\x2206636c617564652801320b08d7e0e1d90610aebea14962070a056e7465642e');
+INSERT INTO turnstead.events VALUES ('01a2d476-d161-7301-a4a5-d2d67c6b62c1', 4, '\x2206636c617564652801320b08d7e0e1d90610e0dae249724d0a20746f6f6c755f4a4352475a424134414b58513546345a4f33454652414f4f47481204426173681a237b22636f6d6d616e64223a226563686f206f6e65203e20636c617564652e747874227d');
+INSERT INTO turnstead.events VALUES ('01a2d476-d161-7301-a4a5-d2d67c6b62c1', 5, '\x2206636c617564652801320b08d7e0e1d9061084d2df5182012e080a10053a0f636c617564652d6f7075732d352d3642170a0f636c617564652d6f7075732d352d361204080a1005');
+INSERT INTO turnstead.events VALUES ('01a2d476-d161-7301-a4a5-d2d67c6b62c1', 6, '\x2206636c617564652801320b08d7e0e1d90610b8a0c15c820140080a100531d3fbc6d79e59223f3a0f636c617564652d6f7075732d352d3642200a0f636c617564652d6f7075732d352d36120d080a100531d3fbc6d79e59223f');
+INSERT INTO turnstead.events VALUES ('01a2d476-d161-7301-a4a5-d2d67c6b62c1', 7, '\x2206636c617564652801320b08d7e0e1d90610d6bcbd677a6e0a20746f6f6c755f4a4352475a424134414b58513546345a4f33454652414f4f47481204426173681a237b22636f6d6d616e64223a226563686f206f6e65203e20636c617564652e747874227d221f284261736820636f6d706c657465642077697468206e6f206f757470757429');
+INSERT INTO turnstead.events VALUES ('01a2d476-d161-7301-a4a5-d2d67c6b62c1', 8, '\x2206636c617564652801320b08d7e0e1d90610f68f8e6f8201400814100531d3fbc6d79e59223f3a0f636c617564652d6f7075732d352d3642200a0f636c617564652d6f7075732d352d36120d0814100531d3fbc6d79e59223f');
+INSERT INTO turnstead.events VALUES ('01a2d476-d161-7301-a4a5-d2d67c6b62c1', 9, '\x2206636c617564652801320b08d7e0e1d90610baca8e6f5a140a125772697474656e20627920636c617564652e');
+INSERT INTO turnstead.events VALUES ('01a2d476-d161-7301-a4a5-d2d67c6b62c1', 10, '\x2206636c617564652801320b08d7e0e1d90610acaecd6f8201400814100a31d3fbc6d79e59223f3a0f636c617564652d6f7075732d352d3642200a0f636c617564652d6f7075732d352d36120d0814100a31d3fbc6d79e59223f');
+INSERT INTO turnstead.events VALUES ('01a2d476-d161-7301-a4a5-d2d67c6b62c1', 11, '\x2206636c617564652801320b08d7e0e1d90610eec9fe708201400814100a31d3fbc6d79e59323f3a0f636c617564652d6f7075732d352d3642200a0f636c617564652d6f7075732d352d36120d0814100a31d3fbc6d79e59323f');
+INSERT INTO turnstead.events VALUES ('01a2d476-d161-7301-a4a5-d2d67c6b62c1', 12, '\x2206636c617564652801320b08d7e0e1d90610f7dc817d9a01db020a125772697474656e20627920636c617564652e12400814100a31d3fbc6d79e59323f3a0f636c617564652d6f7075732d352d3642200a0f636c617564652d6f7075732d352d36120d0814100a31d3fbc6d79e59323f1af00112be0110011801222463666431663631352d316230342d343262312d386634332d3466646561636264386636612a6c0a2430316132643437362d643463662d373236392d613432342d32326533353463316663333212403531633532646632636334646432373265306564616338663733366361666535326530373863333066393862346138663830323539373664306366333837653418e3f301322461303034376530642d623538392d343537662d383465332d3733313061633566623231331a2d09cba145b6f37d204011736891ed7cd7734021e7fba9f1d25c804029a8c64b3789013040318716d9cef7d31a403a100a0e0a0a636c617564652e7478741001');
+INSERT INTO turnstead.events VALUES ('01a2d476-d4e3-7b56-b05c-06f239b8e4d3', 0, '\x2206636c617564652801320c08d7e0e1d90610a2dcfafd0152020801');
+INSERT INTO turnstead.events VALUES ('01a2d476-d4e3-7b56-b05c-06f239b8e4d3', 1, '\x2206636c617564652801320c08d7e0e1d9061095f7c7de0282012a080a3a0f636c617564652d6f7075732d352d3642150a0f636c617564652d6f7075732d352d361202080a');
+INSERT INTO turnstead.events VALUES ('01a2d476-d4e3-7b56-b05c-06f239b8e4d3', 2, '\x2206636c617564652801320c08d7e0e1d90610d4b880e002724c0a20746f6f6c755f5653525833504a464957374752474d32575335453457345754581204426173681a227b22636f6d6d616e64223a226563686f206c6f7374203e206c6f73742e747874227d');
+INSERT INTO turnstead.events VALUES ('01a2d476-d4e3-7b56-b05c-06f239b8e4d3', 3, '\x2206636c617564652801320c08d7e0e1d906109cb8dde40282012e080a10053a0f636c617564652d6f7075732d352d3642170a0f636c617564652d6f7075732d352d361204080a1005');
+INSERT INTO turnstead.events VALUES ('01a2d476-d4e3-7b56-b05c-06f239b8e4d3', 4, '\x2206636c617564652801320c08d7e0e1d906108af1dae802820140080a100531d3fbc6d79e59223f3a0f636c617564652d6f7075732d352d3642200a0f636c617564652d6f7075732d352d36120d080a100531d3fbc6d79e59223f');
+INSERT INTO turnstead.events VALUES ('01a2d476-d4e3-7b56-b05c-06f239b8e4d3', 5, '\x2206636c617564652801320c08d7e0e1d90610e0d2e7f2027a6d0a20746f6f6c755f5653525833504a464957374752474d32575335453457345754581204426173681a227b22636f6d6d616e64223a226563686f206c6f7374203e206c6f73742e747874227d221f284261736820636f6d706c657465642077697468206e6f206f757470757429');
+INSERT INTO turnstead.events VALUES ('01a2d476-d4e3-7b56-b05c-06f239b8e4d3', 6, '\x2206636c617564652801320c08d7e0e1d90610f5a7dc9303a20197030a9a020a0b6d6f64656c5f6572726f72128a02746865206d6f64656c2063616c6c207761732072656675736564202848545450203430303a207363726970746564206661696c75726520343030293b20636f727265637420776861742074686174206e616d65732c20616e642073656e6420746865206d65737361676520616761696e2e205468652072756e277320776f726b20736f206661722069732073617665642c206275742061206e6577206d65737361676520776f756c6420737461727420776974686f75742069743a20746f206b6565702069742c20676f206f6e207769746820607475726e737465616420726573756d652030316132643437362d643465332d376235362d623035632d3036663233396238653464336012360a2430316132643437362d643731392d373865652d393238622d373234363061316665613238120c08d7e0e1d90610d08cb3900318061a40080a100531d3fbc6d79e59223f3a0f636c617564652d6f7075732d352d3642200a0f636c617564652d6f7075732d352d36120d080a100531d3fbc6d79e59223f');
+INSERT INTO turnstead.events VALUES ('01a2d476-d730-75e3-9fcf-c555ae320380', 0, '\x2206636c617564652801320b08d8e0e1d90610bad6de4252020801');
+INSERT INTO turnstead.events VALUES ('01a2d476-d730-75e3-9fcf-c555ae320380', 1, '\x2206636c617564652801320c08d8e0e1d9061096df9da10182012a080a3a0f636c617564652d6f7075732d352d3642150a0f636c617564652d6f7075732d352d361202080a');
+INSERT INTO turnstead.events VALUES ('01a2d476-d730-75e3-9fcf-c555ae320380', 2, '\x2206636c617564652801320c08d8e0e1d9061093d192a301724e0a20746f6f6c755f5657534d4b55324a534d4b5633434c59513354334d5659534f541204426173681a247b22636f6d6d616e64223a226563686f2074776f203e3e20636c617564652e747874227d');
+INSERT INTO turnstead.events VALUES ('01a2d476-d730-75e3-9fcf-c555ae320380', 3, '\x2206636c617564652801320c08d8e0e1d9061090e0cba80182012e080a10053a0f636c617564652d6f7075732d352d3642170a0f636c617564652d6f7075732d352d361204080a1005');
+INSERT INTO turnstead.events VALUES ('01a2d476-d730-75e3-9fcf-c555ae320380', 4, '\x2206636c617564652801320c08d8e0e1d90610d986cead01820140080a100531d3fbc6d79e59223f3a0f636c617564652d6f7075732d352d3642200a0f636c617564652d6f7075732d352d36120d080a100531d3fbc6d79e59223f');
+INSERT INTO turnstead.events VALUES ('01a2d476-d730-75e3-9fcf-c555ae320380', 5, '\x2206636c617564652801320c08d8e0e1d90610a0a9c0bb017a6f0a20746f6f6c755f5657534d4b55324a534d4b5633434c59513354334d5659534f541204426173681a247b22636f6d6d616e64223a226563686f2074776f203e3e20636c617564652e747874227d221f284261736820636f6d706c657465642077697468206e6f206f757470757429');
+INSERT INTO turnstead.events VALUES ('01a2d476-d730-75e3-9fcf-c555ae320380', 6, '\x2206636c617564652801320c08d8e0e1d90610f18dacc2018201400814100531d3fbc6d79e59223f3a0f636c617564652d6f7075732d352d3642200a0f636c617564652d6f7075732d352d36120d0814100531d3fbc6d79e59223f');
+INSERT INTO turnstead.events VALUES ('01a2d476-d730-75e3-9fcf-c555ae320380', 7, '\x2206636c617564652801320c08d8e0e1d9061091c1fac2015a050a03457874');
+INSERT INTO turnstead.events VALUES ('01a2d476-d730-75e3-9fcf-c555ae320380', 8, '\x2206636c617564652801320c08d8e0e1d90610cae1a1c4015a050a03656e64');
+INSERT INTO turnstead.events VALUES ('01a2d476-d730-75e3-9fcf-c555ae320380', 9, '\x2206636c617564652801320c08d8e0e1d90610dbfba1c4015a050a0365642e');
+INSERT INTO turnstead.events VALUES ('01a2d476-d730-75e3-9fcf-c555ae320380', 10, '\x2206636c617564652801320c08d8e0e1d90610dd97a2c4018201400814100a31d3fbc6d79e59223f3a0f636c617564652d6f7075732d352d3642200a0f636c617564652d6f7075732d352d36120d0814100a31d3fbc6d79e59223f');
+INSERT INTO turnstead.events VALUES ('01a2d476-d730-75e3-9fcf-c555ae320380', 11, '\x2206636c617564652801320c08d8e0e1d9061086bde8c4018201400814100a31d3fbc6d79e59323f3a0f636c617564652d6f7075732d352d3642200a0f636c617564652d6f7075732d352d36120d0814100a31d3fbc6d79e59323f');
+INSERT INTO turnstead.events VALUES ('01a2d476-d730-75e3-9fcf-c555ae320380', 12, '\x2206636c617564652801320c08d8e0e1d90610e7b9ffca019a0188030a09457874656e6465642e12400814100a31d3fbc6d79e59323f3a0f636c617564652d6f7075732d352d3642200a0f636c617564652d6f7075732d352d36120d0814100a31d3fbc6d79e59323f1aa6020a2b0a130a067469636b65741209110000000000001c400a140a0474616773120c320a0a031a01610a031a016212be0110031805222433313833343038632d313638642d346638302d623638312d6265663431613563323061302a6c0a2430316132643437362d643936332d373530632d396239362d653033343064373666313935124035323762333264616431396238386165353635613564333338643239333866396337653435303630333333366337356537373937666231326632336231656562189baf02322461303034376530642d623538392d343537662d383465332d3733313061633566623231331a3609022b8716d9ce1d4011b6f3fdd4789d70401904560e2db29dfb3f210ad7a3703d2c7140293d0ad7a370bd1f4031ee7c3f355eba03403a100a0e0a0a636c617564652e7478741002');
+INSERT INTO turnstead.events VALUES ('01a2d476-d983-7b61-9fab-dcb7eee08bf6', 0, '\x2206636c617564652801320c08d8e0e1d90610c6c6bdd00252020801');
+INSERT INTO turnstead.events VALUES ('01a2d476-d983-7b61-9fab-dcb7eee08bf6', 1, '\x2206636c617564652801320c08d8e0e1d90610d8c08a920382012a080a3a0f636c617564652d6f7075732d352d3642150a0f636c617564652d6f7075732d352d361202080a');
+INSERT INTO turnstead.events VALUES ('01a2d476-d983-7b61-9fab-dcb7eee08bf6', 2, '\x2206636c617564652801320c08d8e0e1d90610ca92f5920372580a20746f6f6c755f36584e474a32544e534335564f50585436364b484243545345421204426173681a2e7b22636f6d6d616e64223a226563686f207361766564206f6e2074686520776179203e20776f726b2e747874227d');
+INSERT INTO turnstead.events VALUES ('01a2d476-d983-7b61-9fab-dcb7eee08bf6', 3, '\x2206636c617564652801320c08d8e0e1d90610ee85b7990382012e080a10053a0f636c617564652d6f7075732d352d3642170a0f636c617564652d6f7075732d352d361204080a1005');
+INSERT INTO turnstead.events VALUES ('01a2d476-d983-7b61-9fab-dcb7eee08bf6', 4, '\x2206636c617564652801320c08d8e0e1d906109a91e29b03820140080a100531d3fbc6d79e59223f3a0f636c617564652d6f7075732d352d3642200a0f636c617564652d6f7075732d352d36120d080a100531d3fbc6d79e59223f');
+INSERT INTO turnstead.events VALUES ('01a2d476-d983-7b61-9fab-dcb7eee08bf6', 5, '\x2206636c617564652801320c08d8e0e1d90610b28ab1a7037a790a20746f6f6c755f36584e474a32544e534335564f50585436364b484243545345421204426173681a2e7b22636f6d6d616e64223a226563686f207361766564206f6e2074686520776179203e20776f726b2e747874227d221f284261736820636f6d706c657465642077697468206e6f206f757470757429');
+INSERT INTO turnstead.events VALUES ('01a2d476-d983-7b61-9fab-dcb7eee08bf6', 6, '\x2206636c617564652801320c08d8e0e1d90610babbb2ac03fa011d0a1b53656e74206265666f7265207468652072756e206661696c65642e');
+INSERT INTO turnstead.events VALUES ('01a2d476-d983-7b61-9fab-dcb7eee08bf6', 7, '\x2206636c617564652801320c08d8e0e1d90610beb2e6bf03a20197030a9a020a0b6d6f64656c5f6572726f72128a02746865206d6f64656c2063616c6c207761732072656675736564202848545450203430303a207363726970746564206661696c75726520343030293b20636f727265637420776861742074686174206e616d65732c20616e642073656e6420746865206d65737361676520616761696e2e205468652072756e277320776f726b20736f206661722069732073617665642c206275742061206e6577206d65737361676520776f756c6420737461727420776974686f75742069743a20746f206b6565702069742c20676f206f6e207769746820607475726e737465616420726573756d652030316132643437362d643938332d376236312d396661622d6463623765656530386266366012360a2430316132643437362d646236322d373832332d623439382d353834633138376535333732120c08d8e0e1d9061080959ebe0318071a40080a100531d3fbc6d79e59223f3a0f636c617564652d6f7075732d352d3642200a0f636c617564652d6f7075732d352d36120d080a100531d3fbc6d79e59223f');
+INSERT INTO turnstead.events VALUES ('01a2d476-db6e-79b7-8327-40976e10a4fb', 0, '\x2205636f6465782801320b08d9e0e1d90610dfd6ed5152020801');
+INSERT INTO turnstead.events VALUES ('01a2d476-db6e-79b7-8327-40976e10a4fb', 1, '\x2205636f6465782801320c08d9e0e1d90610e7a581a00282012a080a10053a0d6770742d362e332d617374726142150a0d6770742d362e332d61737472611204080a1005');
+INSERT INTO turnstead.events VALUES ('01a2d476-db6e-79b7-8327-40976e10a4fb', 2, '\x2205636f6465782801320c08d9e0e1d9061089f5c6a10262080a06412066696c65');
+INSERT INTO turnstead.events VALUES ('01a2d476-db6e-79b7-8327-40976e10a4fb', 3, '\x2205636f6465782801320c08d9e0e1d90610fba9f3a10262080a06206973207761');
+INSERT INTO turnstead.events VALUES ('01a2d476-db6e-79b7-8327-40976e10a4fb', 4, '\x2205636f6465782801320c08d9e0e1d90610d1bff3a10262070a056e7465642e');
+INSERT INTO turnstead.events VALUES ('01a2d476-db6e-79b7-8327-40976e10a4fb', 5, '\x2205636f6465782801320c08d9e0e1d90610bca695b80272720a1f63616c6c5f564c534235364f4f515346454955373548365a5a55455545595212057368656c6c1a487b22636f6d6d616e64223a222f7573722f62696e2f62617368202d6320276563686f206f6e65203e20636f6465782e74787427222c22637764223a222f776f726b7370616365227d');
+INSERT INTO turnstead.events VALUES ('01a2d476-db6e-79b7-8327-40976e10a4fb', 6, '\x2205636f6465782801320c08d9e0e1d90610ccce9bb9027a720a1f63616c6c5f564c534235364f4f515346454955373548365a5a55455545595212057368656c6c1a487b22636f6d6d616e64223a222f7573722f62696e2f62617368202d6320276563686f206f6e65203e20636f6465782e74787427222c22637764223a222f776f726b7370616365227d');
+INSERT INTO turnstead.events VALUES ('01a2d476-db6e-79b7-8327-40976e10a4fb', 7, '\x2205636f6465782801320c08d9e0e1d90610e6c0fbc4025a080a06577269747465');
+INSERT INTO turnstead.events VALUES ('01a2d476-db6e-79b7-8327-40976e10a4fb', 8, '\x2205636f6465782801320c08d9e0e1d90610b4a0a8c5025a080a066e2062792063');
+INSERT INTO turnstead.events VALUES ('01a2d476-db6e-79b7-8327-40976e10a4fb', 9, '\x2205636f6465782801320c08d9e0e1d90610d6b4a8c5025a070a056f6465782e');
+INSERT INTO turnstead.events VALUES ('01a2d476-db6e-79b7-8327-40976e10a4fb', 10, '\x2205636f6465782801320c08d9e0e1d90610f3a7e5c70282012a0814100a3a0d6770742d362e332d617374726142150a0d6770742d362e332d617374726112040814100a');
+INSERT INTO turnstead.events VALUES ('01a2d476-de72-7cdd-bad0-0d91f883ab7b', 0, '\x2205636f6465782801320c08d9e0e1d90610b7d9e4d60352020801');
+INSERT INTO turnstead.events VALUES ('01a2d476-de72-7cdd-bad0-0d91f883ab7b', 1, '\x2205636f6465782801320b08dae0e1d906108a8cc54682012a080a10053a0d6770742d362e332d617374726142150a0d6770742d362e332d61737472611204080a1005');
+INSERT INTO turnstead.events VALUES ('01a2d476-e27f-70eb-92ba-f1159139034f', 0, '\x2205636f6465782801320a08dbe0e1d90610bcc70a52020801');
+INSERT INTO turnstead.events VALUES ('01a2d476-db6e-79b7-8327-40976e10a4fb', 11, '\x2205636f6465782801320c08d9e0e1d90610e6a9d2d3029a01c3020a115772697474656e20627920636f6465782e122a0814100a3a0d6770742d362e332d617374726142150a0d6770742d362e332d617374726112040814100a1af00112be0110011801222430346166623430342d653134332d343161312d383333662d6561376664656338336539352a6c0a2430316132643437362d646536392d376161312d386161652d303538623566333538656330124032366464613736656634396334396637336335373833396161353362633132376466613835383232366463643765383866613831356335646434323731613231188d9704322430316132643437362d646436612d376638312d383964362d6164643264333137666533631a2d09508d976e12031240113108ac1c5a586b4021b81e85eb51748040298fc2f5285c4f264031ac1c5a643bdf03403a0f0a0d0a09636f6465782e7478741001');
+INSERT INTO turnstead.events VALUES ('01a2d476-e098-7c44-b57f-e4dff4a441e9', 0, '\x2205636f6465782801320c08dae0e1d9061081dcfaf30152020801');
+INSERT INTO turnstead.events VALUES ('01a2d476-e098-7c44-b57f-e4dff4a441e9', 1, '\x2205636f6465782801320c08dae0e1d9061081ebaebe0282012a080a10053a0d6770742d362e332d617374726142150a0d6770742d362e332d61737472611204080a1005');
+INSERT INTO turnstead.events VALUES ('01a2d476-e098-7c44-b57f-e4dff4a441e9', 2, '\x2205636f6465782801320c08dae0e1d90610a3a39ec80272730a1f63616c6c5f41563749424d4f573349424a4258464f344a4f4450594a5a465612057368656c6c1a497b22636f6d6d616e64223a222f7573722f62696e2f62617368202d6320276563686f2074776f203e3e20636f6465782e74787427222c22637764223a222f776f726b7370616365227d');
+INSERT INTO turnstead.events VALUES ('01a2d476-e098-7c44-b57f-e4dff4a441e9', 3, '\x2205636f6465782801320c08dae0e1d90610bcfe9cc9027a730a1f63616c6c5f41563749424d4f573349424a4258464f344a4f4450594a5a465612057368656c6c1a497b22636f6d6d616e64223a222f7573722f62696e2f62617368202d6320276563686f2074776f203e3e20636f6465782e74787427222c22637764223a222f776f726b7370616365227d');
+INSERT INTO turnstead.events VALUES ('01a2d476-e098-7c44-b57f-e4dff4a441e9', 4, '\x2205636f6465782801320c08dae0e1d90610ec8aadd5025a050a03457874');
+INSERT INTO turnstead.events VALUES ('01a2d476-e098-7c44-b57f-e4dff4a441e9', 5, '\x2205636f6465782801320c08dae0e1d906108293fad5025a050a03656e64');
+INSERT INTO turnstead.events VALUES ('01a2d476-e098-7c44-b57f-e4dff4a441e9', 6, '\x2205636f6465782801320c08dae0e1d90610f2abfad5025a050a0365642e');
+INSERT INTO turnstead.events VALUES ('01a2d476-e098-7c44-b57f-e4dff4a441e9', 7, '\x2205636f6465782801320c08dae0e1d90610b4f8afd70282012a0814100a3a0d6770742d362e332d617374726142150a0d6770742d362e332d617374726112040814100a');
+INSERT INTO turnstead.events VALUES ('01a2d476-e098-7c44-b57f-e4dff4a441e9', 8, '\x2205636f6465782801320c08dae0e1d90610fefdc7df029a01f1020a09457874656e6465642e122a0814100a3a0d6770742d362e332d617374726142150a0d6770742d362e332d617374726112040814100a1aa6020a2b0a130a067469636b65741209110000000000001c400a140a0474616773120c320a0a031a01610a031a016212be0110031805222439613863333036312d323334322d343737372d613837352d6330343637643133333734662a6c0a2430316132643437362d653236632d373634652d623764352d30373934366230666262616612406139366139613830633035366362383030303964396336663663353832366262383535376238326461346338336131363665346131306232643666303963323818e4de04322430316132643437362d646436612d376638312d383964362d6164643264333137666533631a360954e3a59bc4a0134011105839b4c8966d4019666666666666fe3f215eba490c02136b4029f4fdd478e9a61b403148e17a14ae47fb3f3a0f0a0d0a09636f6465782e7478741002');
+INSERT INTO turnstead.events VALUES ('01a2d476-e4b4-788f-ab8d-635f7f727271', 0, '\x2206636c617564652801320c08dbe0e1d90610b7dff0880252020801');
+INSERT INTO turnstead.events VALUES ('01a2d476-e4b4-788f-ab8d-635f7f727271', 1, '\x2206636c617564652801320c08dbe0e1d90610d8cca29202c201120a103338363039363138333920323637350a');
+INSERT INTO turnstead.events VALUES ('01a2d476-e4b4-788f-ab8d-635f7f727271', 2, '\x2206636c617564652801320c08dbe0e1d90610ab90a19a029a01ef010a103338363039363138333920323637350a12001ad40112990110011801222430383631643366302d326566342d343839642d616636322d3132346132373131623261642a6d0a2430316132643437362d653563352d373433342d393932332d38643630323132303262306512406331356331323431376562653935303264363036663363633961666562323364653363613766663431393939323430306266383734386664626133346161373018ea80c0011a36095eba490c022b0740113208ac1c5a486c4019295c8fc2f5a81a4021105839b4c8563840291283c0caa1c524403125068195438bf43f30003a00');
+INSERT INTO turnstead.events VALUES ('01a2d476-e5dd-7743-8039-14cc2e807b88', 12, '\x2204666c6f772803320b08dce0e1d90610e384a71b9a0184030a1966697273742076657273696f6e2c20666f7220757365722d31122a080a10053a0d6770742d362e332d617374726142150a0d6770742d362e332d61737472611204080a10051aca0112980110011801222432333362636666352d386666312d343135372d613861642d6339653465383437353262322a6c0a2430316132643437362d653739352d376462622d623364322d62366131653835343033336512406561663030633834353138303538653639363166633931396463363738666537663335653634316266346464353536613662666135346234326562303333653318a3f6031a2d09ec51b81e85eb044011aaf1d24d62206f402123dbf97e6ab8644029273108ac1c5a0d40315a643bdf4f8d01403a0042430a06737465705f31220d66697273742076657273696f6e422a080a10053a0d6770742d362e332d617374726142150a0d6770742d362e332d61737472611204080a100542270a06737465705f32221966697273742076657273696f6e2c20666f7220757365722d3130004200');
+INSERT INTO turnstead.events VALUES ('01a2d476-de72-7cdd-bad0-0d91f883ab7b', 2, '\x2205636f6465782801320b08dae0e1d90610d1f9fc5572720a1f63616c6c5f4159474b364c4e354555444c4744594736474d4952555143484712057368656c6c1a487b22636f6d6d616e64223a222f7573722f62696e2f62617368202d6320276563686f206c6f7374203e206c6f73742e74787427222c22637764223a222f776f726b7370616365227d');
+INSERT INTO turnstead.events VALUES ('01a2d476-de72-7cdd-bad0-0d91f883ab7b', 3, '\x2205636f6465782801320b08dae0e1d90610d9e187577a720a1f63616c6c5f4159474b364c4e354555444c4744594736474d4952555143484712057368656c6c1a487b22636f6d6d616e64223a222f7573722f62696e2f62617368202d6320276563686f206c6f7374203e206c6f73742e74787427222c22637764223a222f776f726b7370616365227d');
+INSERT INTO turnstead.events VALUES ('01a2d476-de72-7cdd-bad0-0d91f883ab7b', 4, '\x2205636f6465782801320b08dae0e1d90610a996837ca20180030a9a020a0b6d6f64656c5f6572726f72128a02746865206d6f64656c2063616c6c207761732072656675736564202848545450203430303a207363726970746564206661696c75726520343030293b20636f727265637420776861742074686174206e616d65732c20616e642073656e6420746865206d65737361676520616761696e2e205468652072756e277320776f726b20736f206661722069732073617665642c206275742061206e6577206d65737361676520776f756c6420737461727420776974686f75742069743a20746f206b6565702069742c20676f206f6e207769746820607475726e737465616420726573756d652030316132643437362d646537322d376364642d626164302d3064393166383833616237626012350a2430316132643437362d653038612d373436622d383133302d633030363138333066363437120b08dae0e1d9061088f5ef7918041a2a080a10053a0d6770742d362e332d617374726142150a0d6770742d362e332d61737472611204080a1005');
+INSERT INTO turnstead.events VALUES ('01a2d476-e5dd-7743-8039-14cc2e807b88', 0, '\x2204666c6f772801320c08dbe0e1d90610f0c0b29f0352020801');
+INSERT INTO turnstead.events VALUES ('01a2d476-e5dd-7743-8039-14cc2e807b88', 1, '\x220668656c7065722801320c08dbe0e1d90610cda9bf9f033a06737465705f31ca0100');
+INSERT INTO turnstead.events VALUES ('01a2d476-e5dd-7743-8039-14cc2e807b88', 2, '\x220668656c7065722801320b08dce0e1d90610a3c99e033a06737465705f315a070a056669727374');
+INSERT INTO turnstead.events VALUES ('01a2d476-e5dd-7743-8039-14cc2e807b88', 3, '\x220668656c7065722801320b08dce0e1d90610a5f2e8033a06737465705f315a070a052076657273');
+INSERT INTO turnstead.events VALUES ('01a2d476-e5dd-7743-8039-14cc2e807b88', 4, '\x220668656c7065722801320b08dce0e1d906109787e9033a06737465705f315a050a03696f6e');
+INSERT INTO turnstead.events VALUES ('01a2d476-e5dd-7743-8039-14cc2e807b88', 5, '\x220668656c7065722801320b08dce0e1d9061097f695073a06737465705f3182012a080a10053a0d6770742d362e332d617374726142150a0d6770742d362e332d61737472611204080a1005');
+INSERT INTO turnstead.events VALUES ('01a2d476-e5dd-7743-8039-14cc2e807b88', 6, '\x220668656c7065722801320b08dce0e1d906108ceca7103a06737465705f31d2010f0a0d66697273742076657273696f6e');
+INSERT INTO turnstead.events VALUES ('01a2d476-e5dd-7743-8039-14cc2e807b88', 7, '\x220668656c7065722801320b08dce0e1d90610cdbeb4103a06737465705f31da01430a06737465705f31220d66697273742076657273696f6e422a080a10053a0d6770742d362e332d617374726142150a0d6770742d362e332d61737472611204080a1005');
+INSERT INTO turnstead.events VALUES ('01a2d476-e5dd-7743-8039-14cc2e807b88', 8, '\x2204666c6f772802320b08dce0e1d9061081e1c5103a06737465705f32ca0100');
+INSERT INTO turnstead.events VALUES ('01a2d476-e5dd-7743-8039-14cc2e807b88', 9, '\x2204666c6f772802320b08dce0e1d90610bf89b1143a06737465705f32c2011b0a1966697273742076657273696f6e2c20666f7220757365722d31');
+INSERT INTO turnstead.events VALUES ('01a2d476-e5dd-7743-8039-14cc2e807b88', 10, '\x2204666c6f772802320b08dce0e1d90610bfaea6183a06737465705f32d2011b0a1966697273742076657273696f6e2c20666f7220757365722d31');
+INSERT INTO turnstead.events VALUES ('01a2d476-e5dd-7743-8039-14cc2e807b88', 11, '\x2204666c6f772802320b08dce0e1d90610d5b6b1183a06737465705f32da01270a06737465705f32221966697273742076657273696f6e2c20666f7220757365722d3130004200');
+INSERT INTO turnstead.events VALUES ('01a2d476-e27f-70eb-92ba-f1159139034f', 1, '\x2205636f6465782801320b08dbe0e1d90610abf8e44b82012a080a10053a0d6770742d362e332d617374726142150a0d6770742d362e332d61737472611204080a1005');
+INSERT INTO turnstead.events VALUES ('01a2d476-e27f-70eb-92ba-f1159139034f', 2, '\x2205636f6465782801320b08dbe0e1d90610e9b2a957727e0a1f63616c6c5f4f5a48463744433233515456444b4242584b4b4f374e5a51325312057368656c6c1a547b22636f6d6d616e64223a222f7573722f62696e2f62617368202d6320276563686f207361766564206f6e2074686520776179203e20776f726b2e74787427222c22637764223a222f776f726b7370616365227d');
+INSERT INTO turnstead.events VALUES ('01a2d476-e27f-70eb-92ba-f1159139034f', 3, '\x2205636f6465782801320b08dbe0e1d90610a8a2b3587a7e0a1f63616c6c5f4f5a48463744433233515456444b4242584b4b4f374e5a51325312057368656c6c1a547b22636f6d6d616e64223a222f7573722f62696e2f62617368202d6320276563686f207361766564206f6e2074686520776179203e20776f726b2e74787427222c22637764223a222f776f726b7370616365227d');
+INSERT INTO turnstead.events VALUES ('01a2d476-e27f-70eb-92ba-f1159139034f', 4, '\x2205636f6465782801320b08dbe0e1d9061088a1ce62fa011d0a1b53656e74206265666f7265207468652072756e206661696c65642e');
+INSERT INTO turnstead.events VALUES ('01a2d476-e27f-70eb-92ba-f1159139034f', 5, '\x2205636f6465782801320b08dbe0e1d90610c1e3c27ba20180030a9a020a0b6d6f64656c5f6572726f72128a02746865206d6f64656c2063616c6c207761732072656675736564202848545450203430303a207363726970746564206661696c75726520343030293b20636f727265637420776861742074686174206e616d65732c20616e642073656e6420746865206d65737361676520616761696e2e205468652072756e277320776f726b20736f206661722069732073617665642c206275742061206e6577206d65737361676520776f756c6420737461727420776974686f75742069743a20746f206b6565702069742c20676f206f6e207769746820607475726e737465616420726573756d652030316132643437362d653237662d373065622d393262612d6631313539313339303334666012350a2430316132643437362d653437312d376232312d613833312d323564396663366336353333120b08dbe0e1d90610e0c2927a18051a2a080a10053a0d6770742d362e332d617374726142150a0d6770742d362e332d61737472611204080a1005');
+INSERT INTO turnstead.events VALUES ('01a2d476-e7bf-7b61-81bb-a68a0559a7fa', 0, '\x2206636c61756465320b08dce0e1d906109dd6a136aa01020801');
+
+
+--
+-- Data for Name: installation; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.installation VALUES ('d16771ef-a197-4c12-97b7-ea19c1d196fc', true);
+
+
+--
+-- Data for Name: messages; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.messages VALUES ('01a2d476-d983-7b61-9fab-dcb7eee08bf6', 1, 'LAH2NMWH3CQLU4ANIS6E7FEVWW', '\x53656e74206265666f7265207468652072756e206661696c65642e', 6);
+INSERT INTO turnstead.messages VALUES ('01a2d476-e27f-70eb-92ba-f1159139034f', 1, 'RY4AV4BFQ32RJ6XQ3BMSC425PB', '\x53656e74206265666f7265207468652072756e206661696c65642e', 4);
+
+
+--
+-- Data for Name: migrations; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.migrations VALUES (1, '2022-01-02 03:34:46.233167+00');
+INSERT INTO turnstead.migrations VALUES (2, '2022-01-02 03:34:46.233167+00');
+INSERT INTO turnstead.migrations VALUES (3, '2022-01-02 03:34:46.233167+00');
+INSERT INTO turnstead.migrations VALUES (4, '2022-01-02 03:34:46.233167+00');
+
+
+--
+-- Data for Name: model_usage; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.model_usage VALUES ('cfd1f615-1b04-42b1-8f43-4fdeacbd8f6a', 'claude-opus-5-6', 20, 10, 0, 0, 0, 0.00028000000000000003);
+INSERT INTO turnstead.model_usage VALUES ('f5d20a2d-b44b-4914-ad0e-d9b687e370da', 'claude-opus-5-6', 10, 5, 0, 0, 0, 0.00014000000000000001);
+INSERT INTO turnstead.model_usage VALUES ('3183408c-168d-4f80-b681-bef41a5c20a0', 'claude-opus-5-6', 20, 10, 0, 0, 0, 0.00028000000000000003);
+INSERT INTO turnstead.model_usage VALUES ('52a23764-5608-483a-b91a-bd049d7477b6', 'claude-opus-5-6', 10, 5, 0, 0, 0, 0.00014000000000000001);
+INSERT INTO turnstead.model_usage VALUES ('04afb404-e143-41a1-833f-ea7fdec83e95', 'gpt-6.3-astra', 20, 10, 0, 0, 0, 0);
+INSERT INTO turnstead.model_usage VALUES ('74ccdabe-82bc-40bf-a99c-8a59ae8a0986', 'gpt-6.3-astra', 10, 5, 0, 0, 0, 0);
+INSERT INTO turnstead.model_usage VALUES ('9a8c3061-2342-4777-a875-c0467d13374f', 'gpt-6.3-astra', 20, 10, 0, 0, 0, 0);
+INSERT INTO turnstead.model_usage VALUES ('c2f44e10-1250-4104-86ee-8a037183b274', 'gpt-6.3-astra', 10, 5, 0, 0, 0, 0);
+INSERT INTO turnstead.model_usage VALUES ('233bcff5-8ff1-4157-a8ad-c9e4e84752b2', 'gpt-6.3-astra', 10, 5, 0, 0, 0, 0);
+
+
+--
+-- Data for Name: node_servers; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.node_servers VALUES ('ccc14c27776ad1f8', '127.0.0.1:42395', '2022-01-02 03:34:52.060949+00');
+
+
+--
+-- Data for Name: nodes; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.nodes VALUES ('ccc14c27776ad1f8', 'docker', 'vm', 128, false);
+
+
+--
+-- Data for Name: packs; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.packs OVERRIDING SYSTEM VALUE VALUES (1, 'packs/d0ae0e35-6cff-4c1f-89a5-b5bafae2edd3/fdbeb72a-0a22-4740-bc04-a7ca4c7c3d8f.pack', 'd0ae0e35-6cff-4c1f-89a5-b5bafae2edd3', '01a2d476-d4cf-7269-a424-22e354c1fc32', 11402, 8, '2022-01-02 03:34:47.249172+00', NULL, NULL, false);
+INSERT INTO turnstead.packs OVERRIDING SYSTEM VALUE VALUES (2, 'packs/d0ae0e35-6cff-4c1f-89a5-b5bafae2edd3/43caf2fa-9cb5-4463-bda4-dcc9f072c0be.pack', 'd0ae0e35-6cff-4c1f-89a5-b5bafae2edd3', '01a2d476-d719-78ee-928b-72460a1fea28', 13097, 8, '2022-01-02 03:34:47.834037+00', NULL, NULL, false);
+INSERT INTO turnstead.packs OVERRIDING SYSTEM VALUE VALUES (3, 'packs/d0ae0e35-6cff-4c1f-89a5-b5bafae2edd3/43826e23-56be-4f99-9334-00ea6476fe57.pack', 'd0ae0e35-6cff-4c1f-89a5-b5bafae2edd3', '01a2d476-d963-750c-9b96-e0340d76f195', 12302, 8, '2022-01-02 03:34:48.419693+00', NULL, NULL, false);
+INSERT INTO turnstead.packs OVERRIDING SYSTEM VALUE VALUES (4, 'packs/9fbea8bc-5620-453d-9dc2-21b54ef19d0a/2bf4e96f-5f59-4593-a4b2-b4c84c3a68f4.pack', '9fbea8bc-5620-453d-9dc2-21b54ef19d0a', '01a2d476-db62-7823-b498-584c187e5372', 12078, 8, '2022-01-02 03:34:48.931062+00', NULL, NULL, false);
+INSERT INTO turnstead.packs OVERRIDING SYSTEM VALUE VALUES (5, 'packs/73fefdea-4362-41b4-ac0a-c0fa7ca46230/63fb0a75-0e16-43f6-8d9f-06e49194d001.pack', '73fefdea-4362-41b4-ac0a-c0fa7ca46230', '01a2d476-de69-7aa1-8aae-058b5f358ec0', 18592, 12, '2022-01-02 03:34:49.706181+00', NULL, NULL, false);
+INSERT INTO turnstead.packs OVERRIDING SYSTEM VALUE VALUES (6, 'packs/73fefdea-4362-41b4-ac0a-c0fa7ca46230/dfb0ea59-8dc3-4cc8-a738-38be61d06af9.pack', '73fefdea-4362-41b4-ac0a-c0fa7ca46230', '01a2d476-e08a-746b-8130-c0061830f647', 4718, 11, '2022-01-02 03:34:50.25069+00', NULL, NULL, false);
+INSERT INTO turnstead.packs OVERRIDING SYSTEM VALUE VALUES (7, 'packs/73fefdea-4362-41b4-ac0a-c0fa7ca46230/945fa447-1ded-4d9d-8e5f-a0d03409c217.pack', '73fefdea-4362-41b4-ac0a-c0fa7ca46230', '01a2d476-e26c-764e-b7d5-07946b0fbbaf', 4826, 11, '2022-01-02 03:34:50.7326+00', NULL, NULL, false);
+INSERT INTO turnstead.packs OVERRIDING SYSTEM VALUE VALUES (8, 'packs/fb1b4023-1fd7-456f-bdc5-b63a29d5aa2c/c21d968a-a7f8-471d-ab57-a8277d69b243.pack', 'fb1b4023-1fd7-456f-bdc5-b63a29d5aa2c', '01a2d476-e471-7b21-a831-25d9fc6c6533', 25981, 12, '2022-01-02 03:34:51.250229+00', NULL, NULL, false);
+INSERT INTO turnstead.packs OVERRIDING SYSTEM VALUE VALUES (9, 'packs/2c7a8cb8-48cd-4559-8fb5-89c6240950ac/7a80af05-8cdb-4a23-a28d-083ceb3b526a.pack', '2c7a8cb8-48cd-4559-8fb5-89c6240950ac', '01a2d476-e4a4-7a8f-9473-a77506d85b37', 3754, 37, '2022-01-02 03:34:51.300875+00', NULL, NULL, false);
+INSERT INTO turnstead.packs OVERRIDING SYSTEM VALUE VALUES (10, 'packs/33fd71c3-df73-47b1-b784-4ed782ea4023/a1272c07-a799-4400-9c56-65255fb45e47.pack', '33fd71c3-df73-47b1-b784-4ed782ea4023', '01a2d476-e77e-7a09-a387-abc59adf65f4', 17124, 9, '2022-01-02 03:34:52.030941+00', NULL, NULL, false);
+
+
+--
+-- Data for Name: released_packs; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+
+
+--
+-- Data for Name: runs; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.runs VALUES ('01a2d476-d983-7b61-9fab-dcb7eee08bf6', '9fbea8bc-5620-453d-9dc2-21b54ef19d0a', 1, 'failed', 1, '\x0a494072756e206563686f207361766564206f6e2074686520776179203e20776f726b2e7478740a40686f6c6420636c617564652d756e66696e69736865640a4073746174757320343030620f0a056167656e741206636c61756465', '\x1a790a20746f6f6c755f36584e474a32544e534335564f50585436364b484243545345421204426173681a2e7b22636f6d6d616e64223a226563686f207361766564206f6e2074686520776179203e20776f726b2e747874227d221f284261736820636f6d706c657465642077697468206e6f206f7574707574292240080a100531d3fbc6d79e59223f3a0f636c617564652d6f7075732d352d3642200a0f636c617564652d6f7075732d352d36120d080a100531d3fbc6d79e59223f2a9a020a0b6d6f64656c5f6572726f72128a02746865206d6f64656c2063616c6c207761732072656675736564202848545450203430303a207363726970746564206661696c75726520343030293b20636f727265637420776861742074686174206e616d65732c20616e642073656e6420746865206d65737361676520616761696e2e205468652072756e277320776f726b20736f206661722069732073617665642c206275742061206e6577206d65737361676520776f756c6420737461727420776974686f75742069743a20746f206b6565702069742c20676f206f6e207769746820607475726e737465616420726573756d652030316132643437362d643938332d376236312d396661622d646362376565653038626636603a2a10011801222435326132333736342d353630382d343833612d623931612d626430343964373437376236421b09fca9f1d24d621c4011273108ac1c026d4021986e1283c0926b40', 8, 854, 0, '2022-01-02 03:34:48.464532+00', '2022-01-02 03:34:48.705568+00', '2022-01-02 03:34:48.939509+00');
+INSERT INTO turnstead.runs VALUES ('01a2d476-e27f-70eb-92ba-f1159139034f', 'fb1b4023-1fd7-456f-bdc5-b63a29d5aa2c', 1, 'failed', 1, '\x0a484072756e206563686f207361766564206f6e2074686520776179203e20776f726b2e7478740a40686f6c6420636f6465782d756e66696e69736865640a4073746174757320343030620e0a056167656e741205636f646578', '\x1a7e0a1f63616c6c5f4f5a48463744433233515456444b4242584b4b4f374e5a51325312057368656c6c1a547b22636f6d6d616e64223a222f7573722f62696e2f62617368202d6320276563686f207361766564206f6e2074686520776179203e20776f726b2e74787427222c22637764223a222f776f726b7370616365227d222a080a10053a0d6770742d362e332d617374726142150a0d6770742d362e332d61737472611204080a10052a9a020a0b6d6f64656c5f6572726f72128a02746865206d6f64656c2063616c6c207761732072656675736564202848545450203430303a207363726970746564206661696c75726520343030293b20636f727265637420776861742074686174206e616d65732c20616e642073656e6420746865206d65737361676520616761696e2e205468652072756e277320776f726b20736f206661722069732073617665642c206275742061206e6577206d65737361676520776f756c6420737461727420776974686f75742069743a20746f206b6565702069742c20676f206f6e207769746820607475726e737465616420726573756d652030316132643437362d653237662d373065622d393262612d663131353931333930333466603a2a10011801222463326634346531302d313235302d343130342d383665652d386130333731383362323734421b0917d9cef753631040110ad7a3703d2e6e402139b4c876be8b6e40', 6, 589, 0, '2022-01-02 03:34:50.752705+00', '2022-01-02 03:34:51.000083+00', '2022-01-02 03:34:51.259269+00');
+INSERT INTO turnstead.runs VALUES ('01a2d476-de72-7cdd-bad0-0d91f883ab7b', '73fefdea-4362-41b4-ac0a-c0fa7ca46230', 2, 'failed', 1, '\x0a254072756e206563686f206c6f7374203e206c6f73742e7478740a4073746174757320343030620e0a056167656e741205636f646578', '\x1a720a1f63616c6c5f4159474b364c4e354555444c4744594736474d4952555143484712057368656c6c1a487b22636f6d6d616e64223a222f7573722f62696e2f62617368202d6320276563686f206c6f7374203e206c6f73742e74787427222c22637764223a222f776f726b7370616365227d222a080a10053a0d6770742d362e332d617374726142150a0d6770742d362e332d61737472611204080a10052a9a020a0b6d6f64656c5f6572726f72128a02746865206d6f64656c2063616c6c207761732072656675736564202848545450203430303a207363726970746564206661696c75726520343030293b20636f727265637420776861742074686174206e616d65732c20616e642073656e6420746865206d65737361676520616761696e2e205468652072756e277320776f726b20736f206661722069732073617665642c206275742061206e6577206d65737361676520776f756c6420737461727420776974686f75742069743a20746f206b6565702069742c20676f206f6e207769746820607475726e737465616420726573756d652030316132643437362d646537322d376364642d626164302d306439316638383361623762603a5010021803222437346363646162652d383262632d343062662d613939632d3861353961653861303938363a2430316132643437362d646236652d373962372d383332372d34303937366531306134666242240923dbf97e6a3c1340111b2fdd24060970401948e17a14ae47fd3f211d5a643bdf237040', 5, 565, 0, '2022-01-02 03:34:49.717372+00', '2022-01-02 03:34:49.986913+00', '2022-01-02 03:34:50.26046+00');
+INSERT INTO turnstead.runs VALUES ('01a2d476-d730-75e3-9fcf-c555ae320380', 'd0ae0e35-6cff-4c1f-89a5-b5bafae2edd3', 3, 'completed', 1, '\x0a2a4072756e206563686f2074776f203e3e20636c617564652e7478740a4073617920457874656e6465642e122b0a140a0474616773120c320a0a031a01610a031a01620a130a067469636b65741209110000000000001c40620f0a056167656e741206636c61756465', '\x0a09457874656e6465642e1209457874656e6465642e1a6f0a20746f6f6c755f5657534d4b55324a534d4b5633434c59513354334d5659534f541204426173681a247b22636f6d6d616e64223a226563686f2074776f203e3e20636c617564652e747874227d221f284261736820636f6d706c657465642077697468206e6f206f75747075742922400814100a31d3fbc6d79e59323f3a0f636c617564652d6f7075732d352d3642200a0f636c617564652d6f7075732d352d36120d0814100a31d3fbc6d79e59323f3abe0110031805222433313833343038632d313638642d346638302d623638312d6265663431613563323061302a6c0a2430316132643437362d643936332d373530632d396239362d653033343064373666313935124035323762333264616431396238386165353635613564333338643239333866396337653435303630333333366337356537373937666231326632336231656562189baf02322461303034376530642d623538392d343537662d383465332d373331306163356662323133423609022b8716d9ce1d4011b6f3fdd4789d70401904560e2db29dfb3f210ad7a3703d2c7140293d0ad7a370bd1f4031ee7c3f355eba034072100a0e0a0a636c617564652e7478741002', 13, 1632, 0, '2022-01-02 03:34:47.862683+00', '2022-01-02 03:34:48.139848+00', '2022-01-02 03:34:48.425855+00');
+INSERT INTO turnstead.runs VALUES ('01a2d476-d161-7301-a4a5-d2d67c6b62c1', 'd0ae0e35-6cff-4c1f-89a5-b5bafae2edd3', 1, 'completed', 1, '\x0a4b407468696e6b20412066696c652069732077616e7465642e0a4072756e206563686f206f6e65203e20636c617564652e7478740a40736179205772697474656e20627920636c617564652e620f0a056167656e741206636c61756465', '\x0a125772697474656e20627920636c617564652e12125772697474656e20627920636c617564652e1a6e0a20746f6f6c755f4a4352475a424134414b58513546345a4f33454652414f4f47481204426173681a237b22636f6d6d616e64223a226563686f206f6e65203e20636c617564652e747874227d221f284261736820636f6d706c657465642077697468206e6f206f75747075742922400814100a31d3fbc6d79e59323f3a0f636c617564652d6f7075732d352d3642200a0f636c617564652d6f7075732d352d36120d0814100a31d3fbc6d79e59323f3abe0110011801222463666431663631352d316230342d343262312d386634332d3466646561636264386636612a6c0a2430316132643437362d643463662d373236392d613432342d32326533353463316663333212403531633532646632636334646432373265306564616338663733366361666535326530373863333066393862346138663830323539373664306366333837653418e3f301322461303034376530642d623538392d343537662d383465332d373331306163356662323133422d09cba145b6f37d204011736891ed7cd7734021e7fba9f1d25c804029a8c64b3789013040318716d9cef7d31a4072100a0e0a0a636c617564652e7478741001', 13, 1656, 0, '2022-01-02 03:34:46.385466+00', '2022-01-02 03:34:46.714304+00', '2022-01-02 03:34:47.262752+00');
+INSERT INTO turnstead.runs VALUES ('01a2d476-e098-7c44-b57f-e4dff4a441e9', '73fefdea-4362-41b4-ac0a-c0fa7ca46230', 3, 'completed', 1, '\x0a294072756e206563686f2074776f203e3e20636f6465782e7478740a4073617920457874656e6465642e122b0a130a067469636b65741209110000000000001c400a140a0474616773120c320a0a031a01610a031a0162620e0a056167656e741205636f646578', '\x0a09457874656e6465642e1209457874656e6465642e1a730a1f63616c6c5f41563749424d4f573349424a4258464f344a4f4450594a5a465612057368656c6c1a497b22636f6d6d616e64223a222f7573722f62696e2f62617368202d6320276563686f2074776f203e3e20636f6465782e74787427222c22637764223a222f776f726b7370616365227d222a0814100a3a0d6770742d362e332d617374726142150a0d6770742d362e332d617374726112040814100a3abe0110031805222439613863333036312d323334322d343737372d613837352d6330343637643133333734662a6c0a2430316132643437362d653236632d373634652d623764352d30373934366230666262616612406139366139613830633035366362383030303964396336663663353832366262383535376238326461346338336131363665346131306232643666303963323818e4de04322430316132643437362d646436612d376638312d383964362d61646432643331376665336342360954e3a59bc4a0134011105839b4c8966d4019666666666666fe3f215eba490c02136b4029f4fdd478e9a61b403148e17a14ae47fb3f720f0a0d0a09636f6465782e7478741002', 9, 1017, 0, '2022-01-02 03:34:50.266701+00', '2022-01-02 03:34:50.511505+00', '2022-01-02 03:34:50.737493+00');
+INSERT INTO turnstead.runs VALUES ('01a2d476-e5dd-7743-8039-14cc2e807b88', '33fd71c3-df73-47b1-b784-4ed782ea4023', 1, 'completed', 1, '\x0a03476f2e50015a120a100a05776869636812071a0566697273746294010a08776f726b666c6f771204666c6f771a300a06757365722d311001222462643066373265622d316530352d343463662d613633322d313335616236663835363335223a0a0668656c70657212300a06757365722d311001222465343636366163302d313036372d346263332d396137642d3033396433653637306436302a0032120a100a05776869636812071a056669727374', '\x0a1966697273742076657273696f6e2c20666f7220757365722d31121966697273742076657273696f6e2c20666f7220757365722d31222a080a10053a0d6770742d362e332d617374726142150a0d6770742d362e332d61737472611204080a10053a980110011801222432333362636666352d386666312d343135372d613861642d6339653465383437353262322a6c0a2430316132643437362d653739352d376462622d623364322d62366131653835343033336512406561663030633834353138303538653639363166633931396463363738666537663335653634316266346464353536613662666135346234326562303333653318a3f603422d09ec51b81e85eb044011aaf1d24d62206f402123dbf97e6ab8644029273108ac1c5a0d40315a643bdf4f8d014072007a430a06737465705f31220d66697273742076657273696f6e422a080a10053a0d6770742d362e332d617374726142150a0d6770742d362e332d61737472611204080a10057a270a06737465705f32221966697273742076657273696f6e2c20666f7220757365722d3130004200', 13, 580, 0, '2022-01-02 03:34:51.615545+00', '2022-01-02 03:34:51.871081+00', '2022-01-02 03:34:52.057407+00');
+INSERT INTO turnstead.runs VALUES ('01a2d476-e7bf-7b61-81bb-a68a0559a7fa', '9c1d833a-2f25-4879-be61-44e3e754729f', 1, 'cancelled', 0, '\x0a1040736179204e6576657220736169642e620f0a056167656e741206636c61756465', '\x3001', 1, 0, 0, '2022-01-02 03:34:52.109418+00', NULL, '2022-01-02 03:34:52.115161+00');
+INSERT INTO turnstead.runs VALUES ('01a2d476-e4b4-788f-ab8d-635f7f727271', '2c7a8cb8-48cd-4559-8fb5-89c6240950ac', 1, 'completed', 1, '\x0a990166696e64202e202d6d696e64657074682031202d6e616d65202e61676e6f202d7072756e65202d6f202d747970652064202d7072696e74662027255020256d5c6e27202d6f202d7072696e74662027255020257920256d20256e2025732025544020256c5c6e27202d747970652066202d6578656320636b73756d207b7d205c3b207c204c435f414c4c3d4320736f7274207c20636b73756d2a00620f0a056167656e741206636c61756465', '\x0a103338363039363138333920323637350a22003a990110011801222430383631643366302d326566342d343839642d616636322d3132346132373131623261642a6d0a2430316132643437362d653563352d373433342d393932332d38643630323132303262306512406331356331323431376562653935303264363036663363633961666562323364653363613766663431393939323430306266383734386664626133346161373018ea80c0014236095eba490c022b0740113208ac1c5a486c4019295c8fc2f5a81a4021105839b4c8563840291283c0caa1c524403125068195438bf43f68007200', 3, 117, 0, '2022-01-02 03:34:51.318043+00', '2022-01-02 03:34:51.555407+00', '2022-01-02 03:34:51.592122+00');
+INSERT INTO turnstead.runs VALUES ('01a2d476-e7d6-7101-92ae-a56eb716908a', '9c1d833a-2f25-4879-be61-44e3e754729f', 2, 'pending', 0, '\x0a214072756e20636174202e61676e6f2f75706c6f6164732f2a2f6e6f74652e7478741a5a0a086e6f74652e747874120a746578742f706c61696e20172a4065623632353263643430303333386165616266643762356433326237383734623164376431656430626536363534666666383337643535316664386332353635620f0a056167656e741206636c61756465800107', NULL, 0, 0, 0, '2022-01-02 03:34:52.119204+00', NULL, NULL);
+INSERT INTO turnstead.runs VALUES ('01a2d476-db6e-79b7-8327-40976e10a4fb', '73fefdea-4362-41b4-ac0a-c0fa7ca46230', 1, 'completed', 1, '\x0a49407468696e6b20412066696c652069732077616e7465642e0a4072756e206563686f206f6e65203e20636f6465782e7478740a40736179205772697474656e20627920636f6465782e620e0a056167656e741205636f646578', '\x0a115772697474656e20627920636f6465782e12115772697474656e20627920636f6465782e1a720a1f63616c6c5f564c534235364f4f515346454955373548365a5a55455545595212057368656c6c1a487b22636f6d6d616e64223a222f7573722f62696e2f62617368202d6320276563686f206f6e65203e20636f6465782e74787427222c22637764223a222f776f726b7370616365227d222a0814100a3a0d6770742d362e332d617374726142150a0d6770742d362e332d617374726112040814100a3abe0110011801222430346166623430342d653134332d343161312d383333662d6561376664656338336539352a6c0a2430316132643437362d646536392d376161312d386161652d303538623566333538656330124032366464613736656634396334396637336335373833396161353362633132376466613835383232366463643765383866613831356335646434323731613231188d9704322430316132643437362d646436612d376638312d383964362d616464326433313766653363422d09508d976e12031240113108ac1c5a586b4021b81e85eb51748040298fc2f5285c4f264031ac1c5a643bdf0340720f0a0d0a09636f6465782e7478741001', 12, 1340, 0, '2022-01-02 03:34:48.946453+00', '2022-01-02 03:34:49.171576+00', '2022-01-02 03:34:49.712431+00');
+INSERT INTO turnstead.runs VALUES ('01a2d476-d4e3-7b56-b05c-06f239b8e4d3', 'd0ae0e35-6cff-4c1f-89a5-b5bafae2edd3', 2, 'failed', 1, '\x0a254072756e206563686f206c6f7374203e206c6f73742e7478740a4073746174757320343030620f0a056167656e741206636c61756465', '\x1a6d0a20746f6f6c755f5653525833504a464957374752474d32575335453457345754581204426173681a227b22636f6d6d616e64223a226563686f206c6f7374203e206c6f73742e747874227d221f284261736820636f6d706c657465642077697468206e6f206f7574707574292240080a100531d3fbc6d79e59223f3a0f636c617564652d6f7075732d352d3642200a0f636c617564652d6f7075732d352d36120d080a100531d3fbc6d79e59223f2a9a020a0b6d6f64656c5f6572726f72128a02746865206d6f64656c2063616c6c207761732072656675736564202848545450203430303a207363726970746564206661696c75726520343030293b20636f727265637420776861742074686174206e616d65732c20616e642073656e6420746865206d65737361676520616761696e2e205468652072756e277320776f726b20736f206661722069732073617665642c206275742061206e6577206d65737361676520776f756c6420737461727420776974686f75742069743a20746f206b6565702069742c20676f206f6e207769746820607475726e737465616420726573756d652030316132643437362d643465332d376235362d623035632d303666323339623865346433603a5010021803222466356432306132642d623434622d343931342d616430652d6439623638376533373064613a2430316132643437362d643136312d373330312d613461352d6432643637633662363263314224090c022b8716d92440112b8716d9ce936e40198d976e1283c0fc3f211904560e2d787240', 7, 830, 0, '2022-01-02 03:34:47.27276+00', '2022-01-02 03:34:47.532514+00', '2022-01-02 03:34:47.847092+00');
+INSERT INTO turnstead.runs VALUES ('01a2d476-e7dc-7003-9478-76af4d2ae643', '33fd71c3-df73-47b1-b784-4ed782ea4023', 2, 'pending', 0, '\x0a03476f2e50015a120a100a05776869636812071a0566697273746294010a08776f726b666c6f771204666c6f771a300a06757365722d311001222462643066373265622d316530352d343463662d613633322d313335616236663835363335223a0a0668656c70657212300a06757365722d311001222465343636366163302d313036372d346263332d396137642d3033396433653637306436302a0032120a100a05776869636812071a056669727374', NULL, 0, 0, 0, '2022-01-02 03:34:52.125599+00', NULL, NULL);
+
+
+--
+-- Data for Name: saved_turns; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+
+
+--
+-- Data for Name: savepoints; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.savepoints VALUES ('01a2d476-d4e3-7b56-b05c-06f239b8e4d3', '01a2d476-d719-78ee-928b-72460a1fea28', '01a2d476-d4e3-7b56-b05c-06f239b8e4d3', 'f5d20a2d-b44b-4914-ad0e-d9b687e370da', 6, '\x080110013001', '2022-01-02 03:34:47.839698+00');
+INSERT INTO turnstead.savepoints VALUES ('01a2d476-d983-7b61-9fab-dcb7eee08bf6', '01a2d476-db62-7823-b498-584c187e5372', '01a2d476-d983-7b61-9fab-dcb7eee08bf6', '52a23764-5608-483a-b91a-bd049d7477b6', 7, '\x080110013001', '2022-01-02 03:34:48.935824+00');
+INSERT INTO turnstead.savepoints VALUES ('01a2d476-de72-7cdd-bad0-0d91f883ab7b', '01a2d476-e08a-746b-8130-c0061830f647', '01a2d476-de72-7cdd-bad0-0d91f883ab7b', '74ccdabe-82bc-40bf-a99c-8a59ae8a0986', 4, '\x080110013001', '2022-01-02 03:34:50.255589+00');
+INSERT INTO turnstead.savepoints VALUES ('01a2d476-e27f-70eb-92ba-f1159139034f', '01a2d476-e471-7b21-a831-25d9fc6c6533', '01a2d476-e27f-70eb-92ba-f1159139034f', 'c2f44e10-1250-4104-86ee-8a037183b274', 5, '\x0801100118013001', '2022-01-02 03:34:51.256156+00');
+
+
+--
+-- Data for Name: schema_version; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.schema_version VALUES (8, true);
+
+
+--
+-- Data for Name: sessions; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.sessions VALUES ('d0ae0e35-6cff-4c1f-89a5-b5bafae2edd3', 'claude', 'agent', 'claude', 'user-1', '@think A file is wanted. @run echo one > claude.txt @say Written by claude.', NULL, 3, '2022-01-02 03:34:46.383022+00', '2022-01-02 03:34:48.442079+00');
+INSERT INTO turnstead.sessions VALUES ('b1284cbf-796d-4aea-8d69-452fbc6010a5', 'claude-fork', 'agent', 'claude', 'user-1', '@think A file is wanted. @run echo one > claude.txt @say Written by claude.', NULL, 0, '2022-01-02 03:34:48.442936+00', '2022-01-02 03:34:48.445773+00');
+INSERT INTO turnstead.sessions VALUES ('9fbea8bc-5620-453d-9dc2-21b54ef19d0a', 'claude-unfinished', 'agent', 'claude', 'user-1', '@run echo saved on the way > work.txt @hold claude-unfinished @status 400', NULL, 1, '2022-01-02 03:34:48.460816+00', '2022-01-02 03:34:48.464532+00');
+INSERT INTO turnstead.sessions VALUES ('73fefdea-4362-41b4-ac0a-c0fa7ca46230', 'codex', 'agent', 'codex', 'user-1', '@think A file is wanted. @run echo one > codex.txt @say Written by codex.', NULL, 3, '2022-01-02 03:34:48.945207+00', '2022-01-02 03:34:50.744489+00');
+INSERT INTO turnstead.sessions VALUES ('520ffcba-d8fe-4d5d-b859-61c12332ebc2', 'codex-fork', 'agent', 'codex', 'user-1', '@think A file is wanted. @run echo one > codex.txt @say Written by codex.', NULL, 0, '2022-01-02 03:34:50.744873+00', '2022-01-02 03:34:50.74833+00');
+INSERT INTO turnstead.sessions VALUES ('fb1b4023-1fd7-456f-bdc5-b63a29d5aa2c', 'codex-unfinished', 'agent', 'codex', 'user-1', '@run echo saved on the way > work.txt @hold codex-unfinished @status 400', NULL, 1, '2022-01-02 03:34:50.752134+00', '2022-01-02 03:34:50.752705+00');
+INSERT INTO turnstead.sessions VALUES ('2c7a8cb8-48cd-4559-8fb5-89c6240950ac', 'imported', 'agent', 'claude', 'user-1', 'find . -mindepth 1 -name .agno -prune -o -type d -printf ''%P %m\n'' -o -printf ''%P %y %m %n %s %T@ %l', NULL, 1, '2022-01-02 03:34:51.309433+00', '2022-01-02 03:34:51.318043+00');
+INSERT INTO turnstead.sessions VALUES ('9c1d833a-2f25-4879-be61-44e3e754729f', 'queued', 'agent', 'claude', 'user-1', '@say Never said.', NULL, 2, '2022-01-02 03:34:52.106352+00', '2022-01-02 03:34:52.119204+00');
+INSERT INTO turnstead.sessions VALUES ('33fd71c3-df73-47b1-b784-4ed782ea4023', 'flow', 'workflow', 'flow', 'user-1', 'Go.', NULL, 2, '2022-01-02 03:34:51.614753+00', '2022-01-02 03:34:52.125599+00');
+
+
+--
+-- Data for Name: spending; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+
+
+--
+-- Data for Name: store; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.store VALUES ('23a4cc73-3b98-5f26-8d01-5bdb6174905e', true);
+
+
+--
+-- Data for Name: tickets; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.tickets VALUES ('01a2d476-d161-7301-a4a5-d2d67c6b62c1', 'd0ae0e35-6cff-4c1f-89a5-b5bafae2edd3', 1, 'user-1', 'completed', false, 1, 1, 0, 0, 'FRR354N563236M3WT67WBY7MIQ', '2022-01-02 03:34:46.380072+00', '2022-01-02 03:34:46.386684+00', '2022-01-02 03:34:46.385466+00', '2022-01-02 03:34:47.263241+00', '2022-01-02 03:34:47.263241+00', 0, '');
+INSERT INTO turnstead.tickets VALUES ('01a2d476-d4e3-7b56-b05c-06f239b8e4d3', 'd0ae0e35-6cff-4c1f-89a5-b5bafae2edd3', 2, 'user-1', 'failed', false, 1, 1, 0, 0, 'AUKLHWK7WCVWBLXBSWL4T6CRN7', '2022-01-02 03:34:47.267919+00', '2022-01-02 03:34:47.273554+00', '2022-01-02 03:34:47.27276+00', '2022-01-02 03:34:47.8472+00', '2022-01-02 03:34:47.8472+00', 0, '');
+INSERT INTO turnstead.tickets VALUES ('01a2d476-d730-75e3-9fcf-c555ae320380', 'd0ae0e35-6cff-4c1f-89a5-b5bafae2edd3', 3, 'user-1', 'completed', false, 1, 1, 0, 0, 'key-claude', '2022-01-02 03:34:47.857033+00', '2022-01-02 03:34:47.864302+00', '2022-01-02 03:34:47.862683+00', '2022-01-02 03:34:48.425894+00', '2022-01-02 03:34:48.425894+00', 0, '');
+INSERT INTO turnstead.tickets VALUES ('01a2d476-d983-7b61-9fab-dcb7eee08bf6', '9fbea8bc-5620-453d-9dc2-21b54ef19d0a', 1, 'user-1', 'failed', false, 1, 1, 0, 0, 'WAMFNIPZW7ANP6KLWAPYHAFIJO', '2022-01-02 03:34:48.452118+00', '2022-01-02 03:34:48.466007+00', '2022-01-02 03:34:48.464532+00', '2022-01-02 03:34:48.939601+00', '2022-01-02 03:34:48.939601+00', 0, '');
+INSERT INTO turnstead.tickets VALUES ('01a2d476-db6e-79b7-8327-40976e10a4fb', '73fefdea-4362-41b4-ac0a-c0fa7ca46230', 1, 'user-1', 'completed', false, 1, 1, 0, 0, 'RORLREG4T7TITAS3EWX5JZ2PXA', '2022-01-02 03:34:48.942775+00', '2022-01-02 03:34:48.947039+00', '2022-01-02 03:34:48.946453+00', '2022-01-02 03:34:49.712815+00', '2022-01-02 03:34:49.712815+00', 0, '');
+INSERT INTO turnstead.tickets VALUES ('01a2d476-de72-7cdd-bad0-0d91f883ab7b', '73fefdea-4362-41b4-ac0a-c0fa7ca46230', 2, 'user-1', 'failed', false, 1, 1, 0, 0, 'S3WFK6H72N5TEIEECX4ZRXWRQP', '2022-01-02 03:34:49.715418+00', '2022-01-02 03:34:49.718409+00', '2022-01-02 03:34:49.717372+00', '2022-01-02 03:34:50.260554+00', '2022-01-02 03:34:50.260554+00', 0, '');
+INSERT INTO turnstead.tickets VALUES ('01a2d476-e098-7c44-b57f-e4dff4a441e9', '73fefdea-4362-41b4-ac0a-c0fa7ca46230', 3, 'user-1', 'completed', false, 1, 1, 0, 0, 'key-codex', '2022-01-02 03:34:50.264976+00', '2022-01-02 03:34:50.268586+00', '2022-01-02 03:34:50.266701+00', '2022-01-02 03:34:50.737532+00', '2022-01-02 03:34:50.737532+00', 0, '');
+INSERT INTO turnstead.tickets VALUES ('01a2d476-e27f-70eb-92ba-f1159139034f', 'fb1b4023-1fd7-456f-bdc5-b63a29d5aa2c', 1, 'user-1', 'failed', false, 1, 1, 0, 0, 'TJLQKV5K6N4KKLXOFBTHMHJ3JK', '2022-01-02 03:34:50.751186+00', '2022-01-02 03:34:50.753135+00', '2022-01-02 03:34:50.752705+00', '2022-01-02 03:34:51.259317+00', '2022-01-02 03:34:51.259317+00', 0, '');
+INSERT INTO turnstead.tickets VALUES ('01a2d476-e4b4-788f-ab8d-635f7f727271', '2c7a8cb8-48cd-4559-8fb5-89c6240950ac', 1, 'user-1', 'completed', false, 1, 1, 0, 0, 'DBJHC46AAIQMO2FZAY6N6U7O7O', '2022-01-02 03:34:51.31686+00', '2022-01-02 03:34:51.318622+00', '2022-01-02 03:34:51.318043+00', '2022-01-02 03:34:51.592157+00', '2022-01-02 03:34:51.592157+00', 0, '');
+INSERT INTO turnstead.tickets VALUES ('01a2d476-e5dd-7743-8039-14cc2e807b88', '33fd71c3-df73-47b1-b784-4ed782ea4023', 1, 'user-1', 'completed', false, 1, 1, 0, 0, 'GUW7EQUCZIP6MKB7BRZZJ5LGZV', '2022-01-02 03:34:51.614027+00', '2022-01-02 03:34:51.615972+00', '2022-01-02 03:34:51.615545+00', '2022-01-02 03:34:52.057443+00', '2022-01-02 03:34:52.057443+00', 0, '');
+INSERT INTO turnstead.tickets VALUES ('01a2d476-e7bf-7b61-81bb-a68a0559a7fa', '9c1d833a-2f25-4879-be61-44e3e754729f', 1, 'user-1', 'cancelled', false, 1, 1, 0, 0, 'SNYJZSANDKZR6EGN4JHI5EGJXT', '2022-01-02 03:34:52.101983+00', NULL, '2022-01-02 03:34:52.109418+00', '2022-01-02 03:34:52.11545+00', '2022-01-02 03:34:52.11545+00', 0, '');
+INSERT INTO turnstead.tickets VALUES ('01a2d476-e7d6-7101-92ae-a56eb716908a', '9c1d833a-2f25-4879-be61-44e3e754729f', 2, 'user-1', 'pending', true, 1, 1, 0, 0, 'DAQ2PTS3TDJC6ECN53HPM5ZPT3', '2022-01-02 03:34:52.118204+00', NULL, '2022-01-02 03:34:52.119204+00', '2022-01-02 03:34:52.119244+00', NULL, 7, '');
+INSERT INTO turnstead.tickets VALUES ('01a2d476-e7dc-7003-9478-76af4d2ae643', '33fd71c3-df73-47b1-b784-4ed782ea4023', 2, 'user-1', 'pending', true, 1, 1, 0, 0, 'AXXNPSP22EYP22JIESFHGW7YWE', '2022-01-02 03:34:52.124277+00', NULL, '2022-01-02 03:34:52.125599+00', '2022-01-02 03:34:52.125642+00', NULL, 0, '');
+
+
+--
+-- Data for Name: turns; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+
+
+--
+-- Data for Name: untidy_sessions; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+
+
+--
+-- Data for Name: usage; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+INSERT INTO turnstead.usage VALUES ('cfd1f615-1b04-42b1-8f43-4fdeacbd8f6a', '01a2d476-d161-7301-a4a5-d2d67c6b62c1', 'user-1', 'claude', 20, 10, 0, 0, 0, 0.00028000000000000003, '2022-01-02 03:34:47.255326+00', 'claude');
+INSERT INTO turnstead.usage VALUES ('f5d20a2d-b44b-4914-ad0e-d9b687e370da', '01a2d476-d4e3-7b56-b05c-06f239b8e4d3', 'user-1', 'claude', 10, 5, 0, 0, 0, 0.00014000000000000001, '2022-01-02 03:34:47.841387+00', 'claude');
+INSERT INTO turnstead.usage VALUES ('3183408c-168d-4f80-b681-bef41a5c20a0', '01a2d476-d730-75e3-9fcf-c555ae320380', 'user-1', 'claude', 20, 10, 0, 0, 0, 0.00028000000000000003, '2022-01-02 03:34:48.423236+00', 'claude');
+INSERT INTO turnstead.usage VALUES ('52a23764-5608-483a-b91a-bd049d7477b6', '01a2d476-d983-7b61-9fab-dcb7eee08bf6', 'user-1', 'claude', 10, 5, 0, 0, 0, 0.00014000000000000001, '2022-01-02 03:34:48.936691+00', 'claude-unfinished');
+INSERT INTO turnstead.usage VALUES ('04afb404-e143-41a1-833f-ea7fdec83e95', '01a2d476-db6e-79b7-8327-40976e10a4fb', 'user-1', 'codex', 20, 10, 0, 0, 0, 0, '2022-01-02 03:34:49.709805+00', 'codex');
+INSERT INTO turnstead.usage VALUES ('74ccdabe-82bc-40bf-a99c-8a59ae8a0986', '01a2d476-de72-7cdd-bad0-0d91f883ab7b', 'user-1', 'codex', 10, 5, 0, 0, 0, 0, '2022-01-02 03:34:50.257057+00', 'codex');
+INSERT INTO turnstead.usage VALUES ('9a8c3061-2342-4777-a875-c0467d13374f', '01a2d476-e098-7c44-b57f-e4dff4a441e9', 'user-1', 'codex', 20, 10, 0, 0, 0, 0, '2022-01-02 03:34:50.735575+00', 'codex');
+INSERT INTO turnstead.usage VALUES ('c2f44e10-1250-4104-86ee-8a037183b274', '01a2d476-e27f-70eb-92ba-f1159139034f', 'user-1', 'codex', 10, 5, 0, 0, 0, 0, '2022-01-02 03:34:51.256918+00', 'codex-unfinished');
+INSERT INTO turnstead.usage VALUES ('233bcff5-8ff1-4157-a8ad-c9e4e84752b2', '01a2d476-e5dd-7743-8039-14cc2e807b88', 'user-1', 'flow', 10, 5, 0, 0, 0, 0, '2022-01-02 03:34:52.055077+00', 'flow');
+
+
+--
+-- Data for Name: user_spending; Type: TABLE DATA; Schema: turnstead; Owner: -
+--
+
+
+
+--
+-- Name: packs_id_seq; Type: SEQUENCE SET; Schema: turnstead; Owner: -
+--
+
+SELECT pg_catalog.setval('turnstead.packs_id_seq', 10, true);
+
+
+--
+-- Name: released_packs_id_seq; Type: SEQUENCE SET; Schema: turnstead; Owner: -
+--
+
+SELECT pg_catalog.setval('turnstead.released_packs_id_seq', 3, true);
+
+
+--
+-- Name: attachments attachments_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.attachments
+    ADD CONSTRAINT attachments_pkey PRIMARY KEY (run_id, "position");
+
+
+--
+-- Name: bindings bindings_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.bindings
+    ADD CONSTRAINT bindings_pkey PRIMARY KEY (session_uid);
+
+
+--
+-- Name: checkpoints checkpoints_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.checkpoints
+    ADD CONSTRAINT checkpoints_pkey PRIMARY KEY (id);
+
+
+--
+-- Name: component_versions component_versions_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.component_versions
+    ADD CONSTRAINT component_versions_pkey PRIMARY KEY (component_uid, version);
+
+
+--
+-- Name: components components_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.components
+    ADD CONSTRAINT components_pkey PRIMARY KEY (id, user_id);
+
+
+--
+-- Name: components components_uid_key; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.components
+    ADD CONSTRAINT components_uid_key UNIQUE (uid);
+
+
+--
+-- Name: computers computers_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.computers
+    ADD CONSTRAINT computers_pkey PRIMARY KEY (name);
+
+
+--
+-- Name: ended_logs ended_logs_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.ended_logs
+    ADD CONSTRAINT ended_logs_pkey PRIMARY KEY (run_id);
+
+
+--
+-- Name: events events_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.events
+    ADD CONSTRAINT events_pkey PRIMARY KEY (run_id, index);
+
+
+--
+-- Name: installation installation_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.installation
+    ADD CONSTRAINT installation_pkey PRIMARY KEY (only_row);
+
+
+--
+-- Name: messages messages_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.messages
+    ADD CONSTRAINT messages_pkey PRIMARY KEY (run_id, number);
+
+
+--
+-- Name: messages messages_run_id_key_key; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.messages
+    ADD CONSTRAINT messages_run_id_key_key UNIQUE (run_id, key);
+
+
+--
+-- Name: migrations migrations_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.migrations
+    ADD CONSTRAINT migrations_pkey PRIMARY KEY (version);
+
+
+--
+-- Name: model_usage model_usage_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.model_usage
+    ADD CONSTRAINT model_usage_pkey PRIMARY KEY (execution_id, model);
+
+
+--
+-- Name: node_servers node_servers_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.node_servers
+    ADD CONSTRAINT node_servers_pkey PRIMARY KEY (node_id, address);
+
+
+--
+-- Name: nodes nodes_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.nodes
+    ADD CONSTRAINT nodes_pkey PRIMARY KEY (id);
+
+
+--
+-- Name: packs packs_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.packs
+    ADD CONSTRAINT packs_pkey PRIMARY KEY (id);
+
+
+--
+-- Name: released_packs released_packs_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.released_packs
+    ADD CONSTRAINT released_packs_pkey PRIMARY KEY (id);
+
+
+--
+-- Name: runs runs_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.runs
+    ADD CONSTRAINT runs_pkey PRIMARY KEY (id);
+
+
+--
+-- Name: runs runs_session_uid_session_seq_key; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.runs
+    ADD CONSTRAINT runs_session_uid_session_seq_key UNIQUE (session_uid, session_seq);
+
+
+--
+-- Name: saved_turns saved_turns_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.saved_turns
+    ADD CONSTRAINT saved_turns_pkey PRIMARY KEY (run_id, turn);
+
+
+--
+-- Name: savepoints savepoints_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.savepoints
+    ADD CONSTRAINT savepoints_pkey PRIMARY KEY (run_id);
+
+
+--
+-- Name: schema_version schema_version_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.schema_version
+    ADD CONSTRAINT schema_version_pkey PRIMARY KEY (only_row);
+
+
+--
+-- Name: sessions sessions_id_key; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.sessions
+    ADD CONSTRAINT sessions_id_key UNIQUE (id);
+
+
+--
+-- Name: sessions sessions_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.sessions
+    ADD CONSTRAINT sessions_pkey PRIMARY KEY (uid);
+
+
+--
+-- Name: spending spending_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.spending
+    ADD CONSTRAINT spending_pkey PRIMARY KEY (session_uid, run_id);
+
+
+--
+-- Name: store store_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.store
+    ADD CONSTRAINT store_pkey PRIMARY KEY (only_row);
+
+
+--
+-- Name: tickets tickets_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.tickets
+    ADD CONSTRAINT tickets_pkey PRIMARY KEY (run_id);
+
+
+--
+-- Name: turns turns_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.turns
+    ADD CONSTRAINT turns_pkey PRIMARY KEY (session_uid, turn);
+
+
+--
+-- Name: untidy_sessions untidy_sessions_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.untidy_sessions
+    ADD CONSTRAINT untidy_sessions_pkey PRIMARY KEY (session_uid);
+
+
+--
+-- Name: usage usage_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.usage
+    ADD CONSTRAINT usage_pkey PRIMARY KEY (execution_id);
+
+
+--
+-- Name: user_spending user_spending_pkey; Type: CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.user_spending
+    ADD CONSTRAINT user_spending_pkey PRIMARY KEY (user_id, day);
+
+
+--
+-- Name: bindings_live; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX bindings_live ON turnstead.bindings USING btree (run_id) WHERE (run_id IS NOT NULL);
+
+
+--
+-- Name: checkpoints_by_pack; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX checkpoints_by_pack ON turnstead.checkpoints USING gin (pack_ids) WITH (gin_pending_list_limit='256');
+
+
+--
+-- Name: checkpoints_by_session; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX checkpoints_by_session ON turnstead.checkpoints USING btree (session_uid, created_at);
+
+
+--
+-- Name: checkpoints_unpublished; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX checkpoints_unpublished ON turnstead.checkpoints USING btree (created_at) WHERE (published_at IS NULL);
+
+
+--
+-- Name: components_by_user; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX components_by_user ON turnstead.components USING btree (user_id, created_at);
+
+
+--
+-- Name: computers_by_node; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX computers_by_node ON turnstead.computers USING btree (node_id);
+
+
+--
+-- Name: computers_current; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE UNIQUE INDEX computers_current ON turnstead.computers USING btree (session_uid) WHERE (retired_at IS NULL);
+
+
+--
+-- Name: ended_logs_by_age; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX ended_logs_by_age ON turnstead.ended_logs USING btree (ended_at);
+
+
+--
+-- Name: packs_by_checkpoint; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX packs_by_checkpoint ON turnstead.packs USING btree (checkpoint_id);
+
+
+--
+-- Name: packs_condemned; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX packs_condemned ON turnstead.packs USING btree (id) WHERE (condemned_at IS NOT NULL);
+
+
+--
+-- Name: packs_unrecorded; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX packs_unrecorded ON turnstead.packs USING btree (created_at) WHERE ((size_bytes = 0) AND (condemned_at IS NULL));
+
+
+--
+-- Name: runs_by_age; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX runs_by_age ON turnstead.runs USING btree (created_at, id);
+
+
+--
+-- Name: savepoints_by_checkpoint; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX savepoints_by_checkpoint ON turnstead.savepoints USING btree (checkpoint_id);
+
+
+--
+-- Name: savepoints_by_first_run; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX savepoints_by_first_run ON turnstead.savepoints USING btree (first_run_id);
+
+
+--
+-- Name: sessions_by_age; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX sessions_by_age ON turnstead.sessions USING btree (created_at);
+
+
+--
+-- Name: sessions_by_use; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX sessions_by_use ON turnstead.sessions USING btree (updated_at);
+
+
+--
+-- Name: sessions_by_user; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX sessions_by_user ON turnstead.sessions USING btree (user_id, created_at);
+
+
+--
+-- Name: tickets_active; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX tickets_active ON turnstead.tickets USING btree (user_id) WHERE (status = ANY (ARRAY['running'::text, 'paused'::text]));
+
+
+--
+-- Name: tickets_by_key; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX tickets_by_key ON turnstead.tickets USING hash (idempotency_key) WHERE (idempotency_key IS NOT NULL);
+
+
+--
+-- Name: tickets_ended; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX tickets_ended ON turnstead.tickets USING btree (ended_at) WHERE (ended_at IS NOT NULL);
+
+
+--
+-- Name: tickets_ended_by_user; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX tickets_ended_by_user ON turnstead.tickets USING btree (user_id, ended_at) WHERE (status = ANY (ARRAY['completed'::text, 'failed'::text, 'cancelled'::text]));
+
+
+--
+-- Name: tickets_in_line; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX tickets_in_line ON turnstead.tickets USING btree (user_id, run_priority DESC, available_at) WHERE ((ready IS TRUE) AND (priority > 0));
+
+
+--
+-- Name: tickets_open; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX tickets_open ON turnstead.tickets USING btree (session_uid, session_seq) WHERE (ended_at IS NULL);
+
+
+--
+-- Name: tickets_pending; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX tickets_pending ON turnstead.tickets USING btree (user_id) WHERE (status = 'pending'::text);
+
+
+--
+-- Name: tickets_ready; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX tickets_ready ON turnstead.tickets USING btree (priority, available_at) WHERE ready;
+
+
+--
+-- Name: tickets_without_place; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX tickets_without_place ON turnstead.tickets USING btree (awaited_provider) WHERE ((ready IS TRUE) AND (awaited_provider <> ''::text));
+
+
+--
+-- Name: untidy_sessions_by_due; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX untidy_sessions_by_due ON turnstead.untidy_sessions USING btree (due_at);
+
+
+--
+-- Name: usage_by_age; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX usage_by_age ON turnstead.usage USING btree (ended_at);
+
+
+--
+-- Name: usage_by_user; Type: INDEX; Schema: turnstead; Owner: -
+--
+
+CREATE INDEX usage_by_user ON turnstead.usage USING btree (user_id, ended_at);
+
+
+--
+-- Name: bindings note_untidy; Type: TRIGGER; Schema: turnstead; Owner: -
+--
+
+CREATE TRIGGER note_untidy AFTER UPDATE OF checkpoint_id ON turnstead.bindings FOR EACH ROW WHEN ((new.checkpoint_id IS DISTINCT FROM old.checkpoint_id)) EXECUTE FUNCTION turnstead.note_untidy();
+
+
+--
+-- Name: checkpoints release_packs; Type: TRIGGER; Schema: turnstead; Owner: -
+--
+
+CREATE TRIGGER release_packs AFTER DELETE ON turnstead.checkpoints REFERENCING OLD TABLE AS deleted FOR EACH STATEMENT EXECUTE FUNCTION turnstead.release_packs();
+
+
+--
+-- Name: attachments attachments_run_id_fkey; Type: FK CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.attachments
+    ADD CONSTRAINT attachments_run_id_fkey FOREIGN KEY (run_id) REFERENCES turnstead.tickets(run_id) ON DELETE CASCADE;
+
+
+--
+-- Name: bindings bindings_session_uid_fkey; Type: FK CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.bindings
+    ADD CONSTRAINT bindings_session_uid_fkey FOREIGN KEY (session_uid) REFERENCES turnstead.sessions(uid) ON DELETE CASCADE;
+
+
+--
+-- Name: checkpoints checkpoints_session_uid_fkey; Type: FK CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.checkpoints
+    ADD CONSTRAINT checkpoints_session_uid_fkey FOREIGN KEY (session_uid) REFERENCES turnstead.sessions(uid) ON DELETE CASCADE;
+
+
+--
+-- Name: component_versions component_versions_component_uid_fkey; Type: FK CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.component_versions
+    ADD CONSTRAINT component_versions_component_uid_fkey FOREIGN KEY (component_uid) REFERENCES turnstead.components(uid) ON DELETE CASCADE;
+
+
+--
+-- Name: ended_logs ended_logs_run_id_fkey; Type: FK CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.ended_logs
+    ADD CONSTRAINT ended_logs_run_id_fkey FOREIGN KEY (run_id) REFERENCES turnstead.runs(id) ON DELETE CASCADE;
+
+
+--
+-- Name: events events_run_id_fkey; Type: FK CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.events
+    ADD CONSTRAINT events_run_id_fkey FOREIGN KEY (run_id) REFERENCES turnstead.runs(id) ON DELETE CASCADE;
+
+
+--
+-- Name: messages messages_run_id_fkey; Type: FK CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.messages
+    ADD CONSTRAINT messages_run_id_fkey FOREIGN KEY (run_id) REFERENCES turnstead.runs(id) ON DELETE CASCADE;
+
+
+--
+-- Name: model_usage model_usage_execution_id_fkey; Type: FK CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.model_usage
+    ADD CONSTRAINT model_usage_execution_id_fkey FOREIGN KEY (execution_id) REFERENCES turnstead.usage(execution_id) ON DELETE CASCADE;
+
+
+--
+-- Name: node_servers node_servers_node_id_fkey; Type: FK CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.node_servers
+    ADD CONSTRAINT node_servers_node_id_fkey FOREIGN KEY (node_id) REFERENCES turnstead.nodes(id) ON DELETE CASCADE;
+
+
+--
+-- Name: runs runs_session_uid_fkey; Type: FK CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.runs
+    ADD CONSTRAINT runs_session_uid_fkey FOREIGN KEY (session_uid) REFERENCES turnstead.sessions(uid) ON DELETE CASCADE;
+
+
+--
+-- Name: saved_turns saved_turns_run_id_fkey; Type: FK CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.saved_turns
+    ADD CONSTRAINT saved_turns_run_id_fkey FOREIGN KEY (run_id) REFERENCES turnstead.savepoints(run_id) ON DELETE CASCADE;
+
+
+--
+-- Name: savepoints savepoints_checkpoint_id_fkey; Type: FK CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.savepoints
+    ADD CONSTRAINT savepoints_checkpoint_id_fkey FOREIGN KEY (checkpoint_id) REFERENCES turnstead.checkpoints(id) DEFERRABLE INITIALLY DEFERRED;
+
+
+--
+-- Name: savepoints savepoints_run_id_fkey; Type: FK CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.savepoints
+    ADD CONSTRAINT savepoints_run_id_fkey FOREIGN KEY (run_id) REFERENCES turnstead.runs(id) ON DELETE CASCADE;
+
+
+--
+-- Name: spending spending_session_uid_fkey; Type: FK CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.spending
+    ADD CONSTRAINT spending_session_uid_fkey FOREIGN KEY (session_uid) REFERENCES turnstead.sessions(uid) ON DELETE CASCADE;
+
+
+--
+-- Name: tickets tickets_run_id_fkey; Type: FK CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.tickets
+    ADD CONSTRAINT tickets_run_id_fkey FOREIGN KEY (run_id) REFERENCES turnstead.runs(id) ON DELETE CASCADE;
+
+
+--
+-- Name: turns turns_session_uid_fkey; Type: FK CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.turns
+    ADD CONSTRAINT turns_session_uid_fkey FOREIGN KEY (session_uid) REFERENCES turnstead.sessions(uid) ON DELETE CASCADE;
+
+
+--
+-- Name: untidy_sessions untidy_sessions_session_uid_fkey; Type: FK CONSTRAINT; Schema: turnstead; Owner: -
+--
+
+ALTER TABLE ONLY turnstead.untidy_sessions
+    ADD CONSTRAINT untidy_sessions_session_uid_fkey FOREIGN KEY (session_uid) REFERENCES turnstead.sessions(uid) ON DELETE CASCADE;
+
+
+--
+-- PostgreSQL database dump complete
+--
+
+
