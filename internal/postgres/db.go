@@ -18,12 +18,17 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/platform/background"
+	"github.com/turnstead/turnstead/internal/platform/panics"
 )
 
 const (
 	readOnlyTransaction = "25006"
 	lockNotAvailable    = "55P03"
 )
+
+// probesPerTimeout sets how often a process tries a connection of its pool.
+const probesPerTimeout = 5
 
 // DB is one process's access to Postgres. It is itself a Conn, for single
 // statements outside a transaction. Every call has a deadline: see watchdog.
@@ -41,8 +46,9 @@ type DB struct {
 	// begin is the statement that starts a transaction.
 	begin        string
 	stopWatchdog func()
-	stopHints    context.CancelFunc
-	hintLoops    sync.WaitGroup
+	// loops run from the end of Open until Close.
+	loops     sync.WaitGroup
+	stopLoops context.CancelFunc
 }
 
 // Open connects to the database that cfg names, and brings its schema up to date.
@@ -63,7 +69,7 @@ func OpenPool(ctx context.Context, poolConfig *pgxpool.Config, cfg *configv1.Con
 		schema:       newSchema(cfg.GetDatabaseSchema()),
 		begin:        beginStatement(cfg.GetQueue().GetLeaseSeconds()),
 		stopWatchdog: connector.watchdog.start(),
-		stopHints:    func() {},
+		stopLoops:    func() {},
 	}
 	pooled, err := connector.greet(ctx, cfg)
 	if err == nil {
@@ -81,6 +87,8 @@ func OpenPool(ctx context.Context, poolConfig *pgxpool.Config, cfg *configv1.Con
 		db.Close()
 		return nil, fmt.Errorf("prepare schema %q: %w", cfg.GetDatabaseSchema(), err)
 	}
+	ctx, db.stopLoops = context.WithCancel(context.WithoutCancel(ctx))
+	db.loops.Go(func() { db.keepProbing(ctx, log) })
 	if cfg.GetQueue().GetNotify() {
 		db.shareHints(ctx, pooled, log)
 	}
@@ -115,17 +123,27 @@ func (db *DB) resetPools() {
 	db.reserved.conns.Reset()
 }
 
-// shareHints exchanges hints with other processes until Close.
+// keepProbing calls Postgres now and then, so that a process with nothing to do finds
+// silent connections as soon as a busy one does. Otherwise a run would wait out
+// a timeout in each service that it comes to, one after the other.
+func (db *DB) keepProbing(ctx context.Context, log *slog.Logger) {
+	for background.Sleep(ctx, db.connector.watchdog.timeout/probesPerTimeout) {
+		if err := panics.Catch(func() error { return db.Ping(ctx) }); err != nil {
+			log.Debug("Postgres failed a probe", "error", err)
+		}
+	}
+}
+
+// shareHints exchanges hints with other processes until ctx ends.
 func (db *DB) shareHints(ctx context.Context, pooled bool, log *slog.Logger) {
-	ctx, db.stopHints = context.WithCancel(context.WithoutCancel(ctx))
 	db.Hints.unsent = map[Hint]struct{}{}
-	db.hintLoops.Go(func() { db.Hints.keepNotifying(ctx, db.pool) })
+	db.loops.Go(func() { db.Hints.keepNotifying(ctx, db.pool) })
 	// A pooler would leave LISTEN on a server connection, and pass what it hears to other clients.
 	if pooled {
 		log.Info("Postgres is behind a pooler, so changes made by other processes are found by polling; if it is not, set database_pooler: false")
 		return
 	}
-	db.hintLoops.Go(func() { db.Hints.keepListening(ctx, db.connector) })
+	db.loops.Go(func() { db.Hints.keepListening(ctx, db.connector) })
 }
 
 func installationID(ctx context.Context, conn Conn) (id uuid.UUID, err error) {
@@ -156,8 +174,8 @@ func (db *DB) SinceOutage() time.Duration { return db.connector.watchdog.sinceOu
 
 // Close waits for statements in flight, then disconnects.
 func (db *DB) Close() {
-	db.stopHints()
-	db.hintLoops.Wait()
+	db.stopLoops()
+	db.loops.Wait()
 	db.reserved.conns.Close()
 	db.pool.conns.Close()
 	db.stopWatchdog()

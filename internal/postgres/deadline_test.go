@@ -147,6 +147,17 @@ func TestSilenceIsNoticedThoughEveryCallerLeavesEarly(t *testing.T) {
 	pgtest.Eventually(t, "the outage is noted", func() bool { return db.SinceOutage() < time.Minute })
 }
 
+func TestSilenceIsNoticedThoughNobodyCalls(t *testing.T) {
+	t.Parallel()
+	cfg := impatient(t)
+	wire := pgtest.Wire(t, cfg)
+	db := pgtest.Open(t, cfg)
+	fillPool(t, db, 6)
+	wire.Silence()
+	pgtest.Eventually(t, "the outage is noted", func() bool { return db.SinceOutage() < time.Minute })
+	must(t, db.Ping(t.Context()))
+}
+
 func TestCallsEndWhileTheHostIsDead(t *testing.T) {
 	t.Parallel()
 	cfg, ctx := impatient(t), t.Context()
