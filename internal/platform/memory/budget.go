@@ -31,8 +31,9 @@ func NewBudget(size int64) *Budget {
 	return &Budget{small: newLane(size / 4), large: newLane(size - size/4), largestSmall: size / 64}
 }
 
-// NewSlots returns a budget with one lane, for things that all cost about the same. Each takes a share of 1.
-func NewSlots(count int64) *Budget { return &Budget{large: newLane(max(count, 1)), largestSmall: -1} }
+// NewSlots returns a budget with one lane, for things that all cost about the same.
+// The size may count bytes, or things that each take a share of 1.
+func NewSlots(size int64) *Budget { return &Budget{large: newLane(max(size, 1)), largestSmall: -1} }
 
 // Share is a part of a budget. A nil Share holds nothing.
 type Share struct {

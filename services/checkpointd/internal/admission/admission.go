@@ -73,14 +73,8 @@ type slots struct {
 	each   int64
 }
 
-// newSlots makes a budget in which the lane for shares of this size has total bytes. The lane
-// for small shares is a quarter of a budget, and the one for large shares is the rest.
-func newSlots(total, each int64) slots {
-	if 16*each <= total {
-		return slots{memory.NewBudget(4 * total), each}
-	}
-	return slots{memory.NewBudget(total / 3 * 4), each}
-}
+// newSlots divides total bytes into shares of each bytes.
+func newSlots(total, each int64) slots { return slots{memory.NewSlots(total), each} }
 
 // Gate admits one kind of call. Owners take turns at it, and none gets more than three quarters of its shares.
 type Gate struct {

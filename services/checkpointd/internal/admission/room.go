@@ -24,8 +24,7 @@ type room struct {
 
 func newRoom(total, free, limit int64) *room {
 	step := total / roomSteps
-	// The budget's lane for large shares then has exactly roomSteps.
-	return &room{slots{memory.NewBudget(step * roomSteps / 3 * 4), step}, free, max(limit, leastLimit)}
+	return &room{newSlots(step*roomSteps, step), free, max(limit, leastLimit)}
 }
 
 // account is one call's part of a room.
