@@ -110,7 +110,9 @@ func TestRequestsAreAnsweredWhilePostgresHangs(t *testing.T) {
 		t.Error("the outage was counted against the run")
 	}
 	for _, line := range []string{"Postgres has gone silent", "cannot expire leases", "can expire leases again", "a call keeps failing"} {
-		if !slices.ContainsFunc(c.processes(), func(p *process) bool { return strings.Contains(p.server.Log(), line) }) {
+		hasLogged := func(p *process) bool { return strings.Contains(p.server.Log(), line) }
+		// A job says that it works again only after its next round, which may come later than the run's end.
+		if !eventually(func() bool { return slices.ContainsFunc(c.processes(), hasLogged) }) {
 			t.Errorf("no service logged %q", line)
 		}
 	}
