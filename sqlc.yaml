@@ -52,3 +52,17 @@ sql:
         package: sql
         out: internal/budget/internal/sql
         <<: *go
+  - queries: internal/secrets/store/queries
+    <<: *source
+    gen:
+      go:
+        package: sql
+        out: internal/secrets/store/internal/sql
+        <<: *go
+  - queries: internal/setupcache/queries
+    <<: *source
+    gen:
+      go:
+        package: sql
+        out: internal/setupcache/internal/sql
+        <<: *go

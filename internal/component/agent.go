@@ -87,6 +87,7 @@ func (r *checker) checkAgent(agent *configv1.AgentSpec, path string) {
 	r.checkPatience(agent, path)
 	r.checkResumes(agent.GetMaxResumes(), path)
 	r.checkSecrets(agent.CommandSecrets, path+".command_secrets")
+	r.checkStoredSecrets(agent.Secrets, agent.CommandSecrets, path+".secrets")
 	if check := providers.Of(agent.GetSandbox()).CheckAgent; check != nil {
 		check(r.Reader, r.cfg, agent, path)
 	}
@@ -167,6 +168,9 @@ func (r *checker) checkSecrets(names []string, path string) {
 		at := fmt.Sprintf("%s[%d]", path, i)
 		// CheckVariable allows an empty name, which here is a mistake.
 		r.CheckVariable(at, cmp.Or(name, "?"))
+		if name == KeyVariable(r.cfg) {
+			r.Complain(at, "%s holds the key of all stored secrets, and never enters a sandbox: remove it", name)
+		}
 		if r.holdsModelKey(name) || harnesses.IsReserved(name) {
 			r.Complain(at, "%s holds a model's key or is set by Turnstead, and never enters a sandbox: remove it", name)
 		}

@@ -81,6 +81,10 @@ func (r *checker) checkComponent(c Component, path string) {
 		r.checkWorkflow(c, path)
 	}
 	r.checkSandboxChoice(c, path)
+	r.checkSetup(c.GetSetup(), path+".setup")
+	if key := UnhonouredKey(c); key != "" {
+		r.Complain(path+"."+key, "%s", NoProxy)
+	}
 	r.checkFactory(c, path+".factory")
 }
 

@@ -37,6 +37,7 @@ type Component interface {
 	GetWarmComputerSeconds() int32
 	GetSavepointSeconds() float64
 	GetMaxResumes() int32
+	GetSetup() *configv1.Setup
 	GetFactory() *configv1.Factory
 }
 

@@ -23,10 +23,13 @@ func (r *checker) checkGroup(c Component, path string) bool {
 	for i, agent := range OwnAgents(c) {
 		at := fmt.Sprintf("%s.agents[%d]", path, i)
 		r.checkAgent(agent, at)
-		for _, key := range []string{"sandbox", "sandbox_profile", "warm_computer_seconds", "factory"} {
+		for _, key := range []string{"sandbox", "sandbox_profile", "warm_computer_seconds", "factory", "setup"} {
 			if r.Written(at + "." + key) {
 				r.refuse(at+"."+key, "belongs to the whole %s: move it there", TypeOf(c))
 			}
+		}
+		if key := UnhonouredKey(agent); key != "" {
+			r.Complain(at+"."+key, "%s", NoProxy)
 		}
 		if seen[agent.Id] {
 			r.Complain(at+".id", "%q is already the id of another of these agents: choose another", agent.Id)

@@ -58,15 +58,20 @@ func (r *checker) checkEnvironment(s *configv1.Sandbox, path string) {
 	}
 }
 
-func (r *checker) checkNetwork(s *configv1.Sandbox, path string) {
-	for i, entry := range s.AllowHosts {
+func (r *checker) checkHosts(s *configv1.Sandbox, entries []string, path string) {
+	for i, entry := range entries {
 		if _, err := hosts.ParseRule(entry); err != nil {
-			r.Complain(fmt.Sprintf("%s.allow_hosts[%d]", path, i), "cannot use %q: %v", entry, err)
+			r.Complain(fmt.Sprintf("%s[%d]", path, i), "cannot use %q: %v", entry, err)
 		}
 	}
-	if len(s.AllowHosts) > 0 && s.Network == "isolated" {
-		r.Complain(path+".allow_hosts", "cannot limit `network: isolated`, which reaches every host: remove one of the two")
+	if len(entries) > 0 && s.Network == "isolated" {
+		r.Complain(path, "cannot limit `network: isolated`, which reaches every host: remove one of the two")
 	}
+}
+
+func (r *checker) checkNetwork(s *configv1.Sandbox, path string) {
+	r.checkHosts(s, s.AllowHosts, path+".allow_hosts")
+	r.checkHosts(s, s.GitHosts, path+".git_hosts")
 	if s.Network == "isolated" {
 		if r.bridged == nil {
 			r.bridged = s

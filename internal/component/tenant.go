@@ -54,16 +54,18 @@ var ownersOf = withHarnessSettings(map[protoreflect.Name]fieldOwners{
 			"id", "name", "description", "harness", "model_provider", "warm_computer_seconds", "sandbox_profile", "factory",
 			"require_native_resume", "strict_persistence", "trust_workspace", "toolkits", "on_limit", "approval_timeout_seconds",
 			"max_tokens_per_run", "allowed_models", "model_retry_seconds", "model_silence_seconds", "savepoint_seconds", "max_resumes",
-			"skills",
+			"skills", "secrets", "setup", "allow_push",
 		}, harnesses.Names()...),
 		operator: map[string]string{
 			"sandbox":         useProfile,
 			"command_secrets": namesVariables,
 			"vendor_tools":    cannot("use the vendor's tools, which reach other hosts"),
 			"members":         notOpened,
+			"git_access":      notOpened,
 		},
 	},
 	"Skills": {tenant: []string{"workspace", "directories", "inline"}},
+	"Setup":  {tenant: []string{"script", "cache_files", "timeout_seconds"}},
 	"Skill":  {tenant: []string{"description", "instructions"}},
 	"McpServer": {
 		tenant:   []string{"command", "args", "headers", "optional"},
@@ -76,25 +78,28 @@ var ownersOf = withHarnessSettings(map[protoreflect.Name]fieldOwners{
 	"Team": {
 		tenant: []string{
 			"id", "name", "description", "sandbox_profile", "warm_computer_seconds", "factory", "agents", "leader", "members",
-			"savepoint_seconds", "max_resumes",
+			"savepoint_seconds", "max_resumes", "setup",
 		},
 		operator: map[string]string{"sandbox": useProfile},
 	},
 	"Workflow": {
 		tenant: []string{
 			"id", "name", "description", "sandbox_profile", "warm_computer_seconds", "factory", "agents", "steps",
-			"savepoint_seconds", "max_resumes",
+			"savepoint_seconds", "max_resumes", "setup", "secrets",
 		},
 		operator: map[string]string{"sandbox": useProfile},
 	},
 	"Step": {
-		tenant:   []string{"id", "if", "agent", "prompt", "command", "args", "stdin", "timeout_seconds", "loop"},
+		tenant:   []string{"id", "if", "agent", "prompt", "command", "args", "stdin", "timeout_seconds", "loop", "fail_on_error", "push"},
 		operator: map[string]string{"secrets": namesVariables},
 	},
-	"Loop": {tenant: []string{"steps", "until", "max_iterations"}},
+	// A push reaches only the sandbox's hosts, with a secret of the run's owner.
+	"Push":        {tenant: []string{"branch", "message", "git_url", "secret", "username", "path", "force", "author_name", "author_email", "pull_request"}},
+	"PullRequest": {tenant: []string{"title", "body", "base", "draft", "forge"}},
+	"Loop":        {tenant: []string{"steps", "until", "max_iterations"}},
 	"Sandbox": ofSandbox(
 		"provider", "image", "network", "cpus", "memory_bytes", "max_processes", "workspace_bytes", "runtime_bytes", "tmp_bytes", "home_bytes",
-		"shm_bytes", "environment", "subnet", "allow_hosts", "runtime_arn", "max_lifetime_seconds", "pod", "allowed_users"),
+		"shm_bytes", "environment", "subnet", "allow_hosts", "git_hosts", "runtime_arn", "max_lifetime_seconds", "pod", "allowed_users"),
 	"Pod": ofSandbox(
 		"runtime_class_name", "node_selector", "tolerations", "priority_class_name", "image_pull_secrets", "image_pull_policy",
 		"request_cpus", "request_memory_bytes", "labels", "annotations"),

@@ -18,6 +18,8 @@ const (
 	// maxTurns bounds the steps that a workflow can come to, with every loop at its bound.
 	maxTurns = 1000
 
+	exactlyOneKind = "set exactly one of agent, command, push and loop"
+
 	// MaxArgumentBytes is within the kernel's limit on one argument. It bounds a script and each of its arguments.
 	MaxArgumentBytes = 100 * yamlproto.KiB
 	// MaxArguments keeps all of them within the kernel's limit on their sum.
@@ -27,7 +29,7 @@ const (
 var (
 	stepID = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]{0,63}$`)
 	// commandKeys are those that only a command has.
-	commandKeys = []string{"args", "stdin", "timeout_seconds", "secrets"}
+	commandKeys = []string{"args", "stdin", "timeout_seconds", "secrets", "fail_on_error"}
 )
 
 // CheckArguments says what is wrong with a command's arguments. Its errors go on from the name of the field.
@@ -111,6 +113,7 @@ func (r *checker) checkWorkflow(w *configv1.Workflow, path string) {
 		r.refuse(path+".steps", "too many: write at most %d", maxSteps)
 		return
 	}
+	r.checkStoredSecrets(w.Secrets, nil, path+".secrets")
 	scope, _, err := WorkflowScope(w, "", Caller{})
 	if err != nil {
 		r.refuse(path+".steps", "%v", err)
@@ -136,6 +139,11 @@ func (c stepChecker) steps(steps []*configv1.Step, path string, depth int) (turn
 		c.condition(step.If, at+".if")
 		turns++
 		switch {
+		case step.Push != nil && step.Agent == "" && step.Command == "" && step.Loop == nil:
+			c.push(step.Push, at+".push")
+			c.refuseKeys(at, "a push", append([]string{"prompt"}, commandKeys...)...)
+		case step.Push != nil:
+			c.refuse(at, exactlyOneKind)
 		case step.Agent != "" && step.Command == "" && step.Loop == nil:
 			c.checkReference(c.workflow, step.Agent, at+".agent")
 			c.template(step.Prompt, at+".prompt")
@@ -147,7 +155,7 @@ func (c stepChecker) steps(steps []*configv1.Step, path string, depth int) (turn
 			turns += c.loop(step.Loop, at+".loop", depth+1)
 			c.refuseKeys(at, "a loop", append([]string{"prompt"}, commandKeys...)...)
 		default:
-			c.refuse(at, "set exactly one of agent, command and loop")
+			c.refuse(at, exactlyOneKind)
 		}
 	}
 	return turns

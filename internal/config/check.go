@@ -74,6 +74,7 @@ func (r checker) check(cfg *configv1.Config) {
 			provider.CheckConfig(r.Reader, cfg)
 		}
 	}
+	r.CheckVariable("secrets.key_env", cfg.Secrets.KeyEnv)
 	r.checkMemory(cfg.Memory)
 	r.checkBudgets(cfg)
 	r.checkAuth(cfg.Auth)

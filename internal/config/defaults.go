@@ -58,6 +58,12 @@ func applyDefaults(cfg *configv1.Config) {
 	yamlproto.SetDefault(&quota.MaxBytes, new(int64(64*MiB)))
 	yamlproto.SetDefault(&quota.MaxWarmSeconds, new(30*60.0))
 
+	// key_env stays empty, since only a variable that the file names must be set.
+	yamlproto.SetDefault(&yamlproto.Section(&cfg.Secrets).MaxPerUser, 200)
+	cache := yamlproto.Section(&cfg.SetupCache)
+	yamlproto.SetDefault(&cache.TtlSeconds, new(7*24*3600.0))
+	yamlproto.SetDefault(&cache.MaxPerUser, 20)
+
 	nodes := yamlproto.Section(&cfg.Nodes)
 	// max_computers stays 0, since its default depends on the node.
 	yamlproto.SetDefault(&nodes.NodeLostSeconds, 60)

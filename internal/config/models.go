@@ -16,6 +16,7 @@ import (
 	"github.com/turnstead/turnstead/internal/component/users"
 	"github.com/turnstead/turnstead/internal/config/yamlproto"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/secrets"
 )
 
 var (
@@ -65,7 +66,7 @@ func applyModelDefaults(cfg *configv1.Config) {
 }
 
 func setDefaultKey(model *configv1.Model, variable string) {
-	if model.ApiKeyFile == "" {
+	if model.ApiKeyFile == "" && model.ApiKeySecret == "" {
 		yamlproto.SetDefault(&model.ApiKeyEnv, variable)
 	}
 }
@@ -171,8 +172,8 @@ func (r checker) checkKey(model *configv1.Model, path string) {
 	switch {
 	case model.ApiKeyEnv != "" && model.ApiKeyFile != "":
 		r.Complain(path+".api_key_file", "api_key_env is set too: keep one of the two")
-	case model.ApiKeyEnv == "" && model.ApiKeyFile == "" && identity == nil:
-		r.Complain(path+".api_key_env", "missing: name the variable that holds the key, or set api_key_file")
+	case !clouds.HasSharedKey(model) && model.ApiKeySecret == "" && identity == nil:
+		r.Complain(path+".api_key_env", "missing: name the variable that holds the key, or set api_key_file or api_key_secret")
 	case model.Auth != "" && identity != nil:
 		r.Complain(path+".auth", "says how a key is sent, and this entry uses sandboxd's %s: remove it, or set api_key_env", identity.Title)
 	case model.Auth != "":
@@ -180,6 +181,9 @@ func (r checker) checkKey(model *configv1.Model, path string) {
 	}
 	r.CheckVariable(path+".api_key_env", model.ApiKeyEnv)
 	r.checkKeyFile(model.ApiKeyFile, path+".api_key_file")
+	if name := model.ApiKeySecret; name != "" && (secrets.CheckName(name) != nil || pastedKey.MatchString(name)) {
+		r.Complain(path+".api_key_secret", "write the name under which each user stores a key, such as model_key, and not a key itself")
+	}
 }
 
 // checkKeyFile keeps a key out of the errors of runs, which quote the file's name.

@@ -18,6 +18,7 @@ const (
 	CheckpointDamaged     Reason = "checkpoint_damaged"
 	CheckpointFailed      Reason = "checkpoint_failed"
 	CheckpointTooLarge    Reason = "checkpoint_too_large"
+	CloneFailed           Reason = "clone_failed"
 	ComponentDeleted      Reason = "component_deleted"
 	ComponentInvalid      Reason = "component_invalid"
 	ComputerEvicted       Reason = "computer_evicted"
@@ -42,6 +43,8 @@ const (
 	OutOfMemory           Reason = "out_of_memory"
 	OutOfProcesses        Reason = "out_of_processes"
 	ProviderUnavailable   Reason = "provider_unavailable"
+	PushFailed            Reason = "push_failed"
+	SetupFailed           Reason = "setup_failed"
 	Stalled               Reason = "stalled"
 	StepFailed            Reason = "step_failed"
 	Timeout               Reason = "timeout"
@@ -68,6 +71,7 @@ const (
 	QuotaExceeded       Reason = "quota_exceeded"
 	RunNotFound         Reason = "run_not_found"
 	SchemaMismatch      Reason = "schema_mismatch"
+	SecretNotFound      Reason = "secret_not_found"
 	SessionBusy         Reason = "session_busy"
 	SessionExists       Reason = "session_exists"
 	SessionNotFound     Reason = "session_not_found"
@@ -87,6 +91,7 @@ var runReasons = map[Reason]traits{
 	CheckpointDamaged:     {codes.DataLoss, false},
 	CheckpointFailed:      {codes.Internal, true},
 	CheckpointTooLarge:    {codes.FailedPrecondition, false},
+	CloneFailed:           {codes.FailedPrecondition, false},
 	ComponentDeleted:      {codes.FailedPrecondition, false},
 	ComponentInvalid:      {codes.FailedPrecondition, false},
 	ComputerEvicted:       {codes.FailedPrecondition, true},
@@ -112,6 +117,8 @@ var runReasons = map[Reason]traits{
 	OutOfMemory:           {codes.ResourceExhausted, false},
 	OutOfProcesses:        {codes.ResourceExhausted, false},
 	ProviderUnavailable:   {codes.FailedPrecondition, true},
+	PushFailed:            {codes.FailedPrecondition, false},
+	SetupFailed:           {codes.FailedPrecondition, false},
 	Stalled:               {codes.DeadlineExceeded, true},
 	StepFailed:            {codes.FailedPrecondition, false},
 	Timeout:               {codes.DeadlineExceeded, true},
@@ -138,6 +145,7 @@ var callReasons = map[Reason]traits{
 	QuotaExceeded:       {codes.ResourceExhausted, false},
 	RunNotFound:         {codes.NotFound, false},
 	SchemaMismatch:      {codes.Internal, false},
+	SecretNotFound:      {codes.NotFound, false},
 	SessionBusy:         {codes.Aborted, true},
 	SessionExists:       {codes.AlreadyExists, false},
 	SessionNotFound:     {codes.NotFound, false},

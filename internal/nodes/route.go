@@ -31,6 +31,9 @@ func (n *Nodes) To(node, computer string) *Route {
 	return &Route{nodes: n, node: node, computer: computer}
 }
 
+// Any returns a route to whichever sandboxd answers, for a call that concerns no computer.
+func (n *Nodes) Any() *Route { return &Route{nodes: n} }
+
 // Invoke implements grpc.ClientConnInterface.
 func (r *Route) Invoke(ctx context.Context, method string, request, reply any, options ...grpc.CallOption) error {
 	return r.call(ctx, func(conn *grpc.ClientConn) error {
@@ -102,6 +105,9 @@ func (r *Route) call(ctx context.Context, send func(*grpc.ClientConn) error) err
 // servers lists the node's live sandboxds in an order that depends only on the
 // computer. Every coordinator then prefers the same one, which has its link to the guest open already.
 func (r *Route) servers(ctx context.Context) ([]string, error) {
+	if r.node == "" {
+		return r.nodes.fleet.AllServers(ctx)
+	}
 	addresses, err := r.nodes.fleet.NodeServers(ctx, r.node)
 	rank := func(address string) []byte {
 		sum := sha256.Sum256([]byte(r.computer + address))

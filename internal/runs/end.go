@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"cmp"
 	"context"
 	"encoding/hex"
 	"math"
@@ -18,12 +19,15 @@ import (
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
+var errNotPublishable = failure.New(failure.CheckpointFailed, "the checkpoint was collected or overtaken before it could be published: submit the run again")
+
 // Report is what a holder knows of its execution beyond the stored events.
 type Report struct {
 	// The current turn's result, if it has one.
 	Content, LastMessage         string
 	StopReason, StructuredOutput string
 	ExitCode                     *int32
+	Pushed                       *apiv1.Pushed
 	Usage                        *apiv1.Usage
 	Warnings                     []string
 	Timing                       *apiv1.Timing
@@ -59,7 +63,7 @@ func (h *Holder) Publish(ctx context.Context, lease Lease, checkpoint Checkpoint
 			return err
 		}
 		if !published {
-			return failure.New(failure.CheckpointFailed, "the checkpoint was collected or overtaken before it could be published: submit the run again")
+			return errNotPublishable
 		}
 		outcome, err := run.conclude(ctx, report, &checkpoint)
 		if err != nil {
@@ -82,7 +86,7 @@ func (h *Holder) Publish(ctx context.Context, lease Lease, checkpoint Checkpoint
 		return run.end(ctx, completed, outcome, &apiv1.RunEvent{Kind: &apiv1.RunEvent_Completed{Completed: &apiv1.RunCompleted{
 			Content: outcome.GetContent(), Usage: outcome.GetUsage(), Metadata: metadataOf(submission, outcome),
 			StopReason: report.StopReason, StructuredOutput: report.StructuredOutput, ExitCode: report.ExitCode, ChangedFiles: checkpoint.ChangedFiles,
-			Steps: outcome.GetSteps(),
+			Steps: outcome.GetSteps(), Pushed: outcome.GetPushed(),
 		}}})
 	})
 }
@@ -152,6 +156,7 @@ func (r *lockedRun) conclude(ctx context.Context, report Report, published *Chec
 	}
 	outcome := summary.outcome()
 	outcome.Timing = report.Timing
+	outcome.Pushed = cmp.Or(report.Pushed, outcome.GetPushed())
 	outcome.Sandbox = &apiv1.SandboxInfo{
 		Resumed: r.binding.Resumed, Generation: r.binding.Generation, Epoch: int32(r.binding.Epoch),
 		ExecutionId: r.binding.ExecutionID.String(),

@@ -79,6 +79,11 @@ func (tx *txn) enqueue(ctx context.Context, s Submission) (*apiv1.Run, error) {
 	if err := tx.admit(ctx, s.UserID); err != nil {
 		return nil, err
 	}
+	if sources := s.Body.GetSources(); len(sources) > 0 {
+		if err := tx.takeSources(ctx, session, sources); err != nil {
+			return nil, err
+		}
+	}
 	if s.Body.GetResume() == nil {
 		return tx.createRun(ctx, s, session)
 	}

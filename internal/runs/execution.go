@@ -58,6 +58,10 @@ type Execution struct {
 	Root          []byte
 	Conversations map[string]string
 
+	// Preparation has the session's sources. OnlyImported says that it has files, on which no run has worked.
+	Preparation  *storedv1.Preparation
+	OnlyImported bool
+
 	// Computer is the session's current one, or nil.
 	Computer *Computer
 }
@@ -80,6 +84,7 @@ func (h *Holder) GetExecution(ctx context.Context, lease Lease) (*Execution, err
 		Turn: binding.Turn, Agent: &configv1.AgentSpec{}, TurnSeq: binding.TurnSeq,
 		Steered:       row.HasMessages || SameID(binding.Interrupted, binding.ExecutionID),
 		RecoveryPoint: binding.CheckpointID, Checkpoint: cmp.Or(row.SavepointID, binding.CheckpointID), Root: row.Root,
+		Preparation: &storedv1.Preparation{}, OnlyImported: row.OnlyImported,
 	}
 	if binding.Deadline != nil {
 		e.Deadline = time.Now().Add(binding.Deadline.Sub(row.Now))
@@ -90,7 +95,7 @@ func (h *Holder) GetExecution(ctx context.Context, lease Lease) (*Execution, err
 	}
 	e.Resumption, err = decodeResumption(&binding)
 	err = errors.Join(err, proto.Unmarshal(row.Submission, e.Submission), proto.Unmarshal(binding.Agent, e.Agent),
-		proto.Unmarshal(storedConversations, conversations), proto.Unmarshal(binding.Decisions, decisions))
+		proto.Unmarshal(storedConversations, conversations), proto.Unmarshal(binding.Decisions, decisions), proto.Unmarshal(row.Preparation, e.Preparation))
 	if err != nil {
 		return nil, fmt.Errorf("decode execution: %w", err)
 	}

@@ -88,6 +88,11 @@ func (f *Fleet) NodeServers(ctx context.Context, node string) ([]string, error) 
 	return sql.New(f.db).NodeListServers(ctx, node)
 }
 
+// AllServers returns the addresses of all live sandboxds.
+func (f *Fleet) AllServers(ctx context.Context) ([]string, error) {
+	return sql.New(f.db).NodeListAllServers(ctx)
+}
+
 // SetDraining closes a node to new computers and new turns, or opens it again.
 func (f *Fleet) SetDraining(ctx context.Context, node string, draining bool) error {
 	return sql.New(f.db).NodeSetDraining(ctx, sql.NodeSetDrainingParams{ID: node, Draining: draining})

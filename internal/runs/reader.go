@@ -121,6 +121,10 @@ func DecodeRun(row Row, sessionID, agentID, userID string) (*apiv1.Run, error) {
 	if err != nil {
 		return nil, fmt.Errorf("decode run %s: %w", row.ID, err)
 	}
+	if submission.GetPush() != nil {
+		// Its command only makes it follow the rules of commands.
+		submission.Command = nil
+	}
 	if command := submission.GetCommand(); command != nil {
 		command.Script = submission.GetMessage()
 	}
@@ -139,6 +143,9 @@ func DecodeRun(row Row, sessionID, agentID, userID string) (*apiv1.Run, error) {
 		CancellationStage: outcome.GetCancellationStage(),
 		Attachments:       submission.GetAttachments(),
 		Command:           submission.GetCommand(),
+		Sources:           submission.GetSources(),
+		Push:              submission.GetPush(),
+		Pushed:            outcome.GetPushed(),
 		Compact:           submission.GetCompact(),
 		Priority:          submission.GetPriority(),
 		AwaitingApproval:  outcome.GetAwaitingApproval(),

@@ -29,8 +29,8 @@ type NewSession struct {
 	ID, AgentID, UserID, Name string
 	// ComponentType is what AgentID names. Empty means an agent.
 	ComponentType string
-	// Details is a marshalled storedv1.SessionDetails.
-	Details []byte
+	// Details is a marshalled storedv1.SessionDetails, and Preparation a storedv1.Preparation.
+	Details, Preparation []byte
 }
 
 // Create returns the new session's uid. It fails with session_exists if the id is taken.
@@ -40,7 +40,7 @@ func (s Sessions) Create(ctx context.Context, session NewSession) (uuid.UUID, er
 	}
 	created, err := s.q.SessionCreate(ctx, sql.SessionCreateParams{
 		UID: session.UID, ID: session.ID, ComponentType: session.ComponentType, ComponentID: session.AgentID,
-		UserID: session.UserID, Name: session.Name, Details: session.Details,
+		UserID: session.UserID, Name: session.Name, Details: session.Details, Preparation: session.Preparation,
 	})
 	if err == nil && created == 0 {
 		err = failure.New(failure.SessionExists, "session %q already exists: choose another id", session.ID)

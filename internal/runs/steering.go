@@ -97,7 +97,7 @@ func (r *lockedRun) checkListening(ctx context.Context) error {
 	case r.EndedAt != nil:
 		return refuse("has ended, so the message comes too late: submit it as a new run")
 	case submission.GetCommand() != nil:
-		return refuse("is a command, which takes no message: submit it as a new run")
+		return refuse("is a command or a push, which takes no message: submit it as a new run")
 	case submission.GetCompact():
 		return refuse("compacts the conversation, and takes no message: submit it as a new run")
 	case r.interrupted():

@@ -2,6 +2,7 @@ package runs
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -35,6 +36,8 @@ type summary struct {
 	// stepEvents has the index of each step's event.
 	stepEvents []int32
 	stepBytes  int
+	// pushed is that of the last step that has pushed.
+	pushed *apiv1.Pushed
 }
 
 type toolKey struct {
@@ -103,7 +106,7 @@ func (s *summary) add(event *apiv1.RunEvent) {
 	case *apiv1.RunEvent_Started, *apiv1.RunEvent_Reasoning, *apiv1.RunEvent_Requeued, *apiv1.RunEvent_Completed,
 		*apiv1.RunEvent_Failed, *apiv1.RunEvent_Cancelled, *apiv1.RunEvent_Paused, *apiv1.RunEvent_Continued,
 		*apiv1.RunEvent_StepOutput, *apiv1.RunEvent_MemberStarted, *apiv1.RunEvent_MemberCompleted,
-		*apiv1.RunEvent_Waiting, *apiv1.RunEvent_MessageSent:
+		*apiv1.RunEvent_Waiting, *apiv1.RunEvent_MessageSent, *apiv1.RunEvent_Preparing:
 		// A run's row keeps nothing of these, or takes it from the holder's report.
 	}
 }
@@ -129,6 +132,7 @@ func (s *summary) step(turn int32, step *apiv1.StepResult) {
 		step.Output = start
 	}
 	s.steps = append(s.steps, step)
+	s.pushed = cmp.Or(step.GetPushed(), s.pushed)
 }
 
 func (s *summary) addContent(text string) {
@@ -166,7 +170,7 @@ func (s *summary) warn(text string) {
 }
 
 func (s *summary) outcome() *storedv1.Outcome {
-	return &storedv1.Outcome{Content: storable(string(s.content)), ToolCalls: s.tools, Warnings: s.warnings, Steps: s.steps, Usage: s.totalUsage()}
+	return &storedv1.Outcome{Content: storable(string(s.content)), ToolCalls: s.tools, Warnings: s.warnings, Steps: s.steps, Usage: s.totalUsage(), Pushed: s.pushed}
 }
 
 // totalUsage is nil if none has been reported.

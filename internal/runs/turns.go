@@ -47,11 +47,19 @@ func (r *lockedRun) beginTurn(ctx context.Context, turn Turn) error {
 	if err != nil || turn.Number > 1 {
 		return err
 	}
+	return r.announceStart(ctx, turn.Resumed)
+}
+
+// announceStart emits `started`, unless a clone or a setup of this execution has done so.
+func (r *lockedRun) announceStart(ctx context.Context, warm bool) error {
+	if len(r.binding.Agent) > 0 {
+		return nil
+	}
 	// An execution that has lost its computer goes on, and does not start.
 	if resumption, err := decodeResumption(r.binding); err != nil || resumption.GetResumes() > 0 {
 		return err
 	}
-	return r.emit(ctx, &apiv1.RunEvent{Kind: &apiv1.RunEvent_Started{Started: &apiv1.RunStarted{Attempt: r.Attempt, Resumed: turn.Resumed}}})
+	return r.emit(ctx, &apiv1.RunEvent{Kind: &apiv1.RunEvent_Started{Started: &apiv1.RunStarted{Attempt: r.Attempt, Resumed: warm}}})
 }
 
 // Progress is all that a workflow does between two turns.
@@ -66,6 +74,8 @@ type Progress struct {
 	Starts bool
 	// Command is set if Next is a command. That may have effects outside its sandbox, so it is never run again.
 	Command *storedv1.StartedCommand
+	// Pushes says that Next is a push. That may be repeated, but another attempt would push other work.
+	Pushes bool
 	// Savepoint, if set, holds what the turn that has ended left.
 	Savepoint *Savepoint
 }
@@ -93,10 +103,10 @@ func (h *Holder) Advance(ctx context.Context, lease Lease, p Progress) error {
 				return err
 			}
 		}
-		if err := run.keepStepSavepoint(ctx, p.Savepoint); err != nil || p.Command == nil {
+		if err := run.keepStepSavepoint(ctx, p.Savepoint); err != nil || p.Command == nil && !p.Pushes {
 			return err
 		}
-		if err := run.tx.q.TicketSpendAttempts(ctx, sql.TicketSpendAttemptsParams{RunID: run.ID, Attempt: run.Attempt}); err != nil {
+		if err := run.tx.q.TicketSpendAttempts(ctx, sql.TicketSpendAttemptsParams{RunID: run.ID, Attempt: run.Attempt}); err != nil || p.Pushes {
 			return err
 		}
 		return run.noteStartedCommand(ctx, p.Command)

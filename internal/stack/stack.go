@@ -19,6 +19,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/internal/nodes"
 	"github.com/turnstead/turnstead/internal/platform/memory"
 	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/internal/platform/rpc"
@@ -58,7 +59,9 @@ type Options struct {
 	Listen map[string]string
 	// Advertise is where coordinators find this sandboxd, if not where it listens.
 	Advertise string
-	Getenv    func(string) string
+	// SecretsKeyFile is for a sandboxd. See sandboxd.Options.
+	SecretsKeyFile string
+	Getenv         func(string) string
 }
 
 // Everything listens for all five services on free ports.
@@ -227,14 +230,21 @@ func (s *Stack) build(ctx context.Context, name string) (service, error) {
 		}
 		return checkpointd.New(ctx, s.cfg, s.db, log)
 	case Sandboxd:
-		return sandboxd.New(ctx, s.cfg, s.db, log, sandboxd.Options{Advertise: cmp.Or(s.options.Advertise, s.Address(name)), Getenv: s.options.Getenv})
+		return sandboxd.New(ctx, s.cfg, s.db, log, sandboxd.Options{
+			Advertise: cmp.Or(s.options.Advertise, s.Address(name)), Getenv: s.options.Getenv, SecretsKeyFile: s.options.SecretsKeyFile,
+		})
 	case Queue:
 		return queue.New(s.cfg, s.db, log), nil
 	case Coordinator:
 		peers := coordinator.Peers{Queue: peer(Queue), Checkpointd: peer(Checkpointd), DialNode: s.Dial}
 		return coordinator.New(s.cfg, s.db, log, peers), dialErr
 	case Gateway:
-		options := gateway.Options{HTTP: s.listeners[HTTP], GRPC: s.listeners[Gateway], Queue: peer(Queue), Coordinator: peer(Coordinator), Checkpointd: peer(Checkpointd), Getenv: s.options.Getenv}
+		sandboxds := nodes.New(runs.NewFleet(s.db), s.Dial)
+		s.cleanups = append(s.cleanups, sandboxds.Close)
+		options := gateway.Options{
+			HTTP: s.listeners[HTTP], GRPC: s.listeners[Gateway], Getenv: s.options.Getenv,
+			Queue: peer(Queue), Coordinator: peer(Coordinator), Checkpointd: peer(Checkpointd), Sandboxd: sandboxds.Any(),
+		}
 		if dialErr != nil {
 			return nil, dialErr
 		}

@@ -25,6 +25,7 @@ import (
 	"github.com/turnstead/turnstead/internal/platform/memory"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/runs"
+	"github.com/turnstead/turnstead/internal/setupcache"
 	"github.com/turnstead/turnstead/services/coordinator/internal/appender"
 	"github.com/turnstead/turnstead/services/coordinator/internal/computers"
 	"github.com/turnstead/turnstead/services/coordinator/internal/execution"
@@ -72,6 +73,8 @@ func New(cfg *configv1.Config, db *postgres.DB, log *slog.Logger, peers Peers) *
 		Resolver:    resolver.Resolver{Config: cfg, Conn: db},
 		Computers:   &computers.Supplier{Config: cfg, Holder: holder, Nodes: s.nodes, Checkpoints: checkpoints},
 		Checkpoints: checkpoints,
+		SetupCache:  setupcache.Cache{DB: db, Settings: cfg.GetSetupCache()},
+		Secrets:     db,
 		Appender:    s.appender,
 		Attachments: memory.NewBudget(size / 4),
 		Hints:       db.Hints,

@@ -18,6 +18,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/coordinatorv1"
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
+	"github.com/turnstead/turnstead/internal/gen/sandboxdv1"
 	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/postgres"
@@ -45,7 +46,9 @@ type Options struct {
 	Queue       grpc.ClientConnInterface
 	Coordinator grpc.ClientConnInterface
 	Checkpointd grpc.ClientConnInterface
-	Getenv      func(string) string
+	// Sandboxd leads to any replica.
+	Sandboxd grpc.ClientConnInterface
+	Getenv   func(string) string
 }
 
 // Service is one replica of the gateway.
@@ -99,6 +102,7 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 		Submitter:   &submit.Submitter{Config: cfg, DB: db, Queue: queue},
 		Coordinator: coordinatorv1.NewCoordinatorServiceClient(options.Coordinator),
 		Workspaces:  checkpointdv1.NewWorkspaceServiceClient(options.Checkpointd),
+		Vault:       sandboxdv1.NewVaultServiceClient(options.Sandboxd),
 		Store:       checkpointdv1.NewStoreServiceClient(options.Checkpointd),
 	}
 	s.server, s.self = s.backend.NewServers(s.gate)

@@ -17,6 +17,7 @@ import (
 	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/runs"
+	"github.com/turnstead/turnstead/internal/setupcache"
 	"github.com/turnstead/turnstead/services/queue/internal/server"
 )
 
@@ -27,6 +28,7 @@ const (
 
 // Service is one replica of the queue.
 type Service struct {
+	setups   setupcache.Cache
 	settings *configv1.Queue
 	// sessionTTL is in seconds, and 0 for none.
 	sessionTTL float64
@@ -39,7 +41,8 @@ type Service struct {
 // New returns a replica that does nothing until it is registered and run.
 func New(cfg *configv1.Config, db *postgres.DB, log *slog.Logger) *Service {
 	requests := memory.NewBudget(memory.OrDefault(cfg.GetMemory().GetQueueBytes()) / 3)
-	return &Service{settings: cfg.GetQueue(), sessionTTL: cfg.GetSessionTtlSeconds(), requests: requests, db: db, log: log}
+	setups := setupcache.Cache{DB: db, Settings: cfg.GetSetupCache()}
+	return &Service{settings: cfg.GetQueue(), sessionTTL: cfg.GetSessionTtlSeconds(), setups: setups, requests: requests, db: db, log: log}
 }
 
 // Register adds the queue's API to a server.
@@ -50,7 +53,7 @@ func (s *Service) Register(grpcServer *grpc.Server) {
 // Run enforces leases, deadlines and retention until ctx ends. Every replica may do so at once.
 func (s *Service) Run(ctx context.Context) error {
 	retentionInterval := maxRetentionInterval
-	for _, seconds := range []float64{s.settings.GetRetentionSeconds(), s.settings.GetEventRetentionSeconds(), s.sessionTTL} {
+	for _, seconds := range []float64{s.settings.GetRetentionSeconds(), s.settings.GetEventRetentionSeconds(), s.sessionTTL, s.setups.Settings.GetTtlSeconds()} {
 		if seconds > 0 {
 			retentionInterval = min(retentionInterval, max(config.Seconds(seconds)/2, expiryInterval))
 		}
@@ -61,6 +64,7 @@ func (s *Service) Run(ctx context.Context) error {
 	loops.Go(func() {
 		background.Every(ctx, s.log, "apply retention", retentionInterval, nil, maintenance.ApplyRetention)
 	})
+	loops.Go(func() { background.Every(ctx, s.log, "expire cached setups", retentionInterval, nil, s.setups.Expire) })
 	if s.sessionTTL > 0 {
 		expire := func(ctx context.Context) error { return maintenance.ExpireSessions(ctx, s.sessionTTL) }
 		loops.Go(func() { background.Every(ctx, s.log, "expire sessions", retentionInterval, nil, expire) })

@@ -11,13 +11,15 @@ import (
 	"github.com/turnstead/turnstead/internal/platform/doctor"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/keyring"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/vault"
 )
 
 // Checks examines the providers, images, model keys and secrets that the agents use.
 func Checks(s *doctor.Subject) []doctor.Check {
 	keys := keyring.New(s.Config.GetModels(), s.Getenv, slog.New(slog.DiscardHandler))
 	secrets := doctor.Check{Name: "command_secrets", Run: func(_ context.Context, r *doctor.Report) { checkSecrets(r, s, keys) }}
-	return slices.Concat(providerChecks(s), modelChecks(s, keys), []doctor.Check{secrets})
+	stored := doctor.Check{Name: "secrets", Run: func(_ context.Context, r *doctor.Report) { checkVault(r, s) }}
+	return slices.Concat(providerChecks(s), modelChecks(s, keys), []doctor.Check{secrets, stored})
 }
 
 func providerChecks(s *doctor.Subject) (checks []doctor.Check) {
@@ -40,4 +42,14 @@ func checkSecrets(r *doctor.Report, s *doctor.Subject, keys *keyring.Keyring) {
 			}
 		}
 	}
+}
+
+// checkVault says nothing of a key that is in no variable, since the start of the service may name a file for it.
+func checkVault(r *doctor.Report, s *doctor.Subject) {
+	keys, err := vault.LoadKeys(s.Config, s.Getenv, "")
+	if !r.Failed(err) && len(keys) > 0 {
+		r.Pass("%s holds a key", component.KeyVariable(s.Config))
+	}
+	_, err = loadAuthorities(s.Config.GetProxy().GetCaFile())
+	r.Failed(err)
 }

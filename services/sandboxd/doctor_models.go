@@ -51,6 +51,8 @@ func modelChecks(s *doctor.Subject, keys *keyring.Keyring) (checks []doctor.Chec
 // presence says that an entry's credentials have been found.
 func presence(model *configv1.Model) string {
 	switch source := clouds.CredentialsOf(model); {
+	case model.GetApiKeySecret() != "":
+		return "each run uses " + source
 	case clouds.IdentityOf(model) != nil:
 		return source + " were found"
 	case model.GetApiKeyFile() != "":
@@ -65,6 +67,10 @@ func checkKey(ctx context.Context, r *doctor.Report, s *doctor.Subject, keys *ke
 		return
 	}
 	model := s.Config.GetModels()[agent.GetModelProvider()]
+	if model.GetApiKeySecret() != "" && !clouds.HasSharedKey(model) {
+		r.Pass("%s", presence(model))
+		return
+	}
 	if !s.CallModels {
 		r.Pass("%s; --call-models asks the model's API too", presence(model))
 		return

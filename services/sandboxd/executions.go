@@ -25,7 +25,7 @@ func (x executions) lookup(ctx context.Context, computer string) (execution.Exec
 	} else if err != nil {
 		return execution.Execution{}, fmt.Errorf("read the binding: %w", err)
 	}
-	e := execution.Execution{Session: row.SessionUID, Run: *row.RunID, User: row.UserID, Agent: &configv1.AgentSpec{}}
+	e := execution.Execution{Session: row.SessionUID, Run: *row.RunID, User: row.UserID, Agent: &configv1.AgentSpec{}, Secret: row.Secret}
 	return e, proto.Unmarshal(row.Agent, e.Agent)
 }
 

@@ -1,6 +1,6 @@
 // Package sandboxd makes and removes the computers of its nodes, carries calls to
-// their guests, and relays their model calls. It alone holds the providers' clients
-// and the model keys, and keeps nothing that Postgres or a guest cannot give back.
+// their guests, and relays their model calls. It alone holds the providers' clients,
+// the model keys and the key of the secrets, and keeps nothing that Postgres or a guest cannot give back.
 package sandboxd
 
 import (
@@ -30,6 +30,7 @@ import (
 	"github.com/turnstead/turnstead/services/sandboxd/internal/relay"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/server"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/store"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/vault"
 )
 
 // Options are the settings that belong to one replica.
@@ -39,6 +40,8 @@ type Options struct {
 	// Getenv reads the model keys, the commands' secrets and AgentCore's variables. The default is os.Getenv.
 	// The cloud credentials of an entry of `models` always come from the process's own environment.
 	Getenv func(string) string
+	// SecretsKeyFile holds the key of the secrets if no variable does, and is made if it is missing. It may be empty.
+	SecretsKeyFile string
 	// Resolve and Dial reach the hosts of allow_hosts. The defaults are the system's.
 	Resolve func(ctx context.Context, name string) ([]netip.Addr, error)
 	Dial    func(ctx context.Context, to netip.AddrPort) (net.Conn, error)
@@ -48,6 +51,8 @@ type Options struct {
 type Service struct {
 	providers []provider.Provider
 	keyring   *keyring.Keyring
+	vault     *vault.Vault
+	proxy     *proxy.Proxy
 	relay     *relay.Relay
 	links     *links.Links
 	nodes     []*node.Node
@@ -66,11 +71,20 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 	}
 	queries := store.New(db)
 	running := executions{queries}
-	hosts := &proxy.Proxy{Live: running.lookup, Resolve: opts.Resolve, Dial: opts.Dial}
+	secrets, err := openVault(ctx, cfg, db, log, opts)
+	if err != nil {
+		return nil, err
+	}
+	authorities, err := loadAuthorities(cfg.GetProxy().GetCaFile())
+	if err != nil {
+		return nil, err
+	}
+	hosts := &proxy.Proxy{Live: running.lookup, Secrets: secrets.Find, Authorities: authorities, Resolve: opts.Resolve, Dial: opts.Dial}
 	env := provider.Env{Config: cfg, Installation: db.Installation.String(), Locate: locator(queries), Getenv: opts.Getenv, Log: log}
 	opened, err := openProviders(ctx, env, queries)
 	keys := keyring.New(cfg.GetModels(), opts.Getenv, log)
-	s := &Service{providers: opened, keyring: keys, relay: relay.New(cfg.GetModels(), keys, running.lookup, running, log)}
+	keys.Vault = secrets
+	s := &Service{providers: opened, keyring: keys, vault: secrets, proxy: hosts, relay: relay.New(cfg.GetModels(), keys, running.lookup, running, log)}
 	s.relay.Budgets = budget.Ledger{Config: cfg, DB: db}
 	size := memory.OrDefault(cfg.GetMemory().GetSandboxdBytes())
 	s.requests = memory.NewBudget(size / 5)
@@ -92,9 +106,10 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 	return s, nil
 }
 
-// Register adds SandboxService, and the GuestService that leads to each computer.
+// Register adds SandboxService, VaultService, and the GuestService that leads to each computer.
 func (s *Service) Register(to *grpc.Server) {
-	sandboxdv1.RegisterSandboxServiceServer(to, &server.Sandboxes{Providers: s.providers, Links: s.links, Keyring: s.keyring})
+	sandboxdv1.RegisterSandboxServiceServer(to, &server.Sandboxes{Providers: s.providers, Links: s.links, Keyring: s.keyring, Proxy: s.proxy})
+	sandboxdv1.RegisterVaultServiceServer(to, s.vault)
 	guestv1.RegisterGuestServiceServer(rpc.Budgeted(to, s.requests), &server.Guests{Links: s.links, Keyring: s.keyring})
 }
 

@@ -33,7 +33,7 @@ func AuthOf(model *configv1.Model, api *harnesses.API) string {
 // IdentityOf returns the identity with which an entry's calls are made, or nil if they carry a key.
 func IdentityOf(model *configv1.Model) *Identity {
 	cloud := Of(model)
-	if cloud == nil || model.GetApiKeyEnv() != "" || model.GetApiKeyFile() != "" {
+	if cloud == nil || HasSharedKey(model) || model.GetApiKeySecret() != "" {
 		return nil
 	}
 	return cloud.Identity
@@ -53,6 +53,20 @@ func SecretVariables(model *configv1.Model) []string {
 
 // CredentialsOf says where an entry's credentials come from, in words that fit after "check".
 func CredentialsOf(model *configv1.Model) string {
+	if name := model.GetApiKeySecret(); name != "" && HasSharedKey(model) {
+		return "the user's secret " + name + ", or else " + sharedCredentialsOf(model)
+	} else if name != "" {
+		return "the user's secret " + name
+	}
+	return sharedCredentialsOf(model)
+}
+
+// HasSharedKey reports whether an entry has a key of the operator's.
+func HasSharedKey(model *configv1.Model) bool {
+	return model.GetApiKeyEnv() != "" || model.GetApiKeyFile() != ""
+}
+
+func sharedCredentialsOf(model *configv1.Model) string {
 	if identity := IdentityOf(model); identity != nil {
 		return "sandboxd's " + identity.Title
 	}

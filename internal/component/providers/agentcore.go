@@ -21,6 +21,7 @@ var AgentCore = &Provider{
 	Unsupported: map[string]string{
 		"network":       "the runtime's network mode decides what a microVM reaches; remove it, and limit the runtime with a VPC",
 		"allow_hosts":   "nothing there filters by host; remove it, and limit the runtime with a VPC",
+		"git_hosts":     "a microVM has no proxy, so it can have no source, push or secret; remove it, or use another provider",
 		"subnet":        "the runtime's network mode decides a microVM's addresses; remove it",
 		"image":         "the image belongs to the runtime; remove it, and choose the image when you deploy",
 		"cpus":          "AWS sizes the microVM; remove it",
@@ -88,6 +89,9 @@ func checkAgentOnAgentCore(r *yamlproto.Reader, cfg *configv1.Config, agent *con
 // CheckModelOnAgentCore says why a microVM cannot call an entry of `models`. Its guest gets a key at
 // the start of each turn. A cloud's credentials would expire during the turn, and allow more than model calls.
 func CheckModelOnAgentCore(name string, model *configv1.Model) error {
+	if model.GetApiKeySecret() != "" {
+		return fmt.Errorf("models.%s has api_key_secret, and a user's secret never enters a microVM of `provider: agentcore`: name another entry, or use another provider", name)
+	}
 	identity := clouds.IdentityOf(model)
 	if identity == nil {
 		return nil

@@ -42,6 +42,12 @@ func (r Resolver) link(ctx context.Context, c component.Component, scope *stored
 		agent.Sandbox = c.GetSandbox()
 		agent.WarmComputerSeconds = new(c.GetWarmComputerSeconds())
 		agent.CommandSecrets = nil
+		if workflow, ok := c.(*configv1.Workflow); ok {
+			agent.Secrets = slices.Compact(slices.Sorted(slices.Values(slices.Concat(agent.Secrets, workflow.GetSecrets()))))
+		}
+		if key := component.UnhonouredKey(agent); key != "" {
+			return nil, failure.New(failure.ComponentInvalid, "`%s` of the agent %q %s", key, id, component.NoProxy)
+		}
 		agents[id] = agent
 	}
 
@@ -53,12 +59,14 @@ func (r Resolver) link(ctx context.Context, c component.Component, scope *stored
 		}
 		leader.SavepointSeconds = cmp.Or(c.SavepointSeconds, leader.SavepointSeconds)
 		leader.MaxResumes = *cmp.Or(c.MaxResumes, &leader.MaxResumes)
+		leader.Setup = cmp.Or(c.GetSetup(), leader.GetSetup())
 		return leader, nil
 	case *configv1.Workflow:
 		linked := proto.CloneOf(c)
 		linked.Agents = nil
 		for _, id := range slices.Sorted(maps.Keys(agents)) {
 			linked.Agents = append(linked.Agents, agents[id])
+			linked.Setup = cmp.Or(linked.GetSetup(), agents[id].GetSetup())
 		}
 		shareSavepointSettings(linked)
 		return linked, nil

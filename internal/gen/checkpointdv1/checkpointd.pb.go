@@ -95,9 +95,9 @@ type PutHeader struct {
 	RuntimeBytes   int64 `protobuf:"varint,5,opt,name=runtime_bytes,json=runtimeBytes,proto3" json:"runtime_bytes,omitempty"`
 	// The stream must not rely on the parent's objects.
 	Full bool `protobuf:"varint,6,opt,name=full,proto3" json:"full,omitempty"`
-	// A savepoint of the session, which the stream may rely on in place of the parent.
+	// A savepoint of the session or a cached setup of its owner, which the stream may rely on in place of the parent.
 	BaseId string `protobuf:"bytes,7,opt,name=base_id,json=baseId,proto3" json:"base_id,omitempty"`
-	// The checkpoint is to be a savepoint, so its changed files are not listed.
+	// The checkpoint is to be a savepoint or an import, so its changed files are not listed.
 	Savepoint     bool `protobuf:"varint,8,opt,name=savepoint,proto3" json:"savepoint,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

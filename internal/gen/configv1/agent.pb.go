@@ -63,6 +63,13 @@ type AgentSpec struct {
 	MaxResumes int32 `protobuf:"varint,26,opt,name=max_resumes,json=maxResumes,proto3" json:"max_resumes,omitempty"`
 	// The variables of sandboxd that a command may ask for.
 	CommandSecrets []string `protobuf:"bytes,20,rep,name=command_secrets,json=commandSecrets,proto3" json:"command_secrets,omitempty"`
+	// The names of the owner's secrets that it may use. Each is a variable that holds a placeholder.
+	Secrets []string `protobuf:"bytes,28,rep,name=secrets,proto3" json:"secrets,omitempty"`
+	Setup   *Setup   `protobuf:"bytes,29,opt,name=setup,proto3" json:"setup,omitempty"`
+	// Lets the agent's own `git push` through the proxy.
+	AllowPush bool `protobuf:"varint,30,opt,name=allow_push,json=allowPush,proto3" json:"allow_push,omitempty"`
+	// Not a key. The coordinator sets it for each turn.
+	GitAccess *GitAccess `protobuf:"bytes,31,opt,name=git_access,json=gitAccess,proto3" json:"git_access,omitempty"`
 	// The entry of `sandboxes` that `sandbox` is copied from.
 	SandboxProfile string   `protobuf:"bytes,21,opt,name=sandbox_profile,json=sandboxProfile,proto3" json:"sandbox_profile,omitempty"`
 	Factory        *Factory `protobuf:"bytes,22,opt,name=factory,proto3" json:"factory,omitempty"`
@@ -270,6 +277,34 @@ func (x *AgentSpec) GetCommandSecrets() []string {
 	return nil
 }
 
+func (x *AgentSpec) GetSecrets() []string {
+	if x != nil {
+		return x.Secrets
+	}
+	return nil
+}
+
+func (x *AgentSpec) GetSetup() *Setup {
+	if x != nil {
+		return x.Setup
+	}
+	return nil
+}
+
+func (x *AgentSpec) GetAllowPush() bool {
+	if x != nil {
+		return x.AllowPush
+	}
+	return false
+}
+
+func (x *AgentSpec) GetGitAccess() *GitAccess {
+	if x != nil {
+		return x.GitAccess
+	}
+	return nil
+}
+
 func (x *AgentSpec) GetSandboxProfile() string {
 	if x != nil {
 		return x.SandboxProfile
@@ -291,6 +326,185 @@ func (x *AgentSpec) GetMembers() []*AgentSpec {
 	return nil
 }
 
+// What prepares a session's workspace, once, after any clone.
+type Setup struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// For `bash -e`.
+	Script string `protobuf:"bytes,1,opt,name=script,proto3" json:"script,omitempty"`
+	// Patterns as in .gitignore. The result is cached for as long as the tracked files that they match stay the same.
+	CacheFiles []string `protobuf:"bytes,2,rep,name=cache_files,json=cacheFiles,proto3" json:"cache_files,omitempty"`
+	// 0 leaves only the run's own timeout.
+	TimeoutSeconds float64 `protobuf:"fixed64,3,opt,name=timeout_seconds,json=timeoutSeconds,proto3" json:"timeout_seconds,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *Setup) Reset() {
+	*x = Setup{}
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Setup) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Setup) ProtoMessage() {}
+
+func (x *Setup) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Setup.ProtoReflect.Descriptor instead.
+func (*Setup) Descriptor() ([]byte, []int) {
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Setup) GetScript() string {
+	if x != nil {
+		return x.Script
+	}
+	return ""
+}
+
+func (x *Setup) GetCacheFiles() []string {
+	if x != nil {
+		return x.CacheFiles
+	}
+	return nil
+}
+
+func (x *Setup) GetTimeoutSeconds() float64 {
+	if x != nil {
+		return x.TimeoutSeconds
+	}
+	return 0
+}
+
+// Tells the proxy which secret goes with git's requests during a turn.
+type GitAccess struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Remotes []*GitRemote           `protobuf:"bytes,1,rep,name=remotes,proto3" json:"remotes,omitempty"`
+	// Set for a turn that pushes. It has one remote, and only this branch of it can be written.
+	PushBranch    string `protobuf:"bytes,2,opt,name=push_branch,json=pushBranch,proto3" json:"push_branch,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GitAccess) Reset() {
+	*x = GitAccess{}
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GitAccess) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GitAccess) ProtoMessage() {}
+
+func (x *GitAccess) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GitAccess.ProtoReflect.Descriptor instead.
+func (*GitAccess) Descriptor() ([]byte, []int) {
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *GitAccess) GetRemotes() []*GitRemote {
+	if x != nil {
+		return x.Remotes
+	}
+	return nil
+}
+
+func (x *GitAccess) GetPushBranch() string {
+	if x != nil {
+		return x.PushBranch
+	}
+	return ""
+}
+
+type GitRemote struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Url   string                 `protobuf:"bytes,1,opt,name=url,proto3" json:"url,omitempty"`
+	// The name of the owner's secret, or empty.
+	Secret        string `protobuf:"bytes,2,opt,name=secret,proto3" json:"secret,omitempty"`
+	Username      string `protobuf:"bytes,3,opt,name=username,proto3" json:"username,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GitRemote) Reset() {
+	*x = GitRemote{}
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GitRemote) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GitRemote) ProtoMessage() {}
+
+func (x *GitRemote) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GitRemote.ProtoReflect.Descriptor instead.
+func (*GitRemote) Descriptor() ([]byte, []int) {
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *GitRemote) GetUrl() string {
+	if x != nil {
+		return x.Url
+	}
+	return ""
+}
+
+func (x *GitRemote) GetSecret() string {
+	if x != nil {
+		return x.Secret
+	}
+	return ""
+}
+
+func (x *GitRemote) GetUsername() string {
+	if x != nil {
+		return x.Username
+	}
+	return ""
+}
+
 // The skills that the model is told of. Each is text that it reads when a task calls for it.
 type Skills struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -306,7 +520,7 @@ type Skills struct {
 
 func (x *Skills) Reset() {
 	*x = Skills{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[1]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -318,7 +532,7 @@ func (x *Skills) String() string {
 func (*Skills) ProtoMessage() {}
 
 func (x *Skills) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[1]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -331,7 +545,7 @@ func (x *Skills) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Skills.ProtoReflect.Descriptor instead.
 func (*Skills) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{1}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Skills) GetWorkspace() bool {
@@ -366,7 +580,7 @@ type Skill struct {
 
 func (x *Skill) Reset() {
 	*x = Skill{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[2]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -378,7 +592,7 @@ func (x *Skill) String() string {
 func (*Skill) ProtoMessage() {}
 
 func (x *Skill) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[2]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -391,7 +605,7 @@ func (x *Skill) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Skill.ProtoReflect.Descriptor instead.
 func (*Skill) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{2}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Skill) GetDescription() string {
@@ -427,7 +641,7 @@ type Factory struct {
 
 func (x *Factory) Reset() {
 	*x = Factory{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[3]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -439,7 +653,7 @@ func (x *Factory) String() string {
 func (*Factory) ProtoMessage() {}
 
 func (x *Factory) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[3]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -452,7 +666,7 @@ func (x *Factory) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Factory.ProtoReflect.Descriptor instead.
 func (*Factory) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{3}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Factory) GetInputSchema() string {
@@ -521,7 +735,7 @@ type ClaudeSettings struct {
 
 func (x *ClaudeSettings) Reset() {
 	*x = ClaudeSettings{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[4]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -533,7 +747,7 @@ func (x *ClaudeSettings) String() string {
 func (*ClaudeSettings) ProtoMessage() {}
 
 func (x *ClaudeSettings) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[4]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -546,7 +760,7 @@ func (x *ClaudeSettings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClaudeSettings.ProtoReflect.Descriptor instead.
 func (*ClaudeSettings) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{4}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ClaudeSettings) GetModel() string {
@@ -665,7 +879,7 @@ type CodexSettings struct {
 
 func (x *CodexSettings) Reset() {
 	*x = CodexSettings{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[5]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -677,7 +891,7 @@ func (x *CodexSettings) String() string {
 func (*CodexSettings) ProtoMessage() {}
 
 func (x *CodexSettings) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[5]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -690,7 +904,7 @@ func (x *CodexSettings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CodexSettings.ProtoReflect.Descriptor instead.
 func (*CodexSettings) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{5}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *CodexSettings) GetModel() string {
@@ -779,7 +993,7 @@ type McpServer struct {
 
 func (x *McpServer) Reset() {
 	*x = McpServer{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[6]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -791,7 +1005,7 @@ func (x *McpServer) String() string {
 func (*McpServer) ProtoMessage() {}
 
 func (x *McpServer) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[6]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -804,7 +1018,7 @@ func (x *McpServer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use McpServer.ProtoReflect.Descriptor instead.
 func (*McpServer) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{6}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *McpServer) GetCommand() string {
@@ -871,6 +1085,8 @@ type Sandbox struct {
 	Subnet string `protobuf:"bytes,12,opt,name=subnet,proto3" json:"subnet,omitempty"`
 	// The hosts that the tunnel reaches.
 	AllowHosts []string `protobuf:"bytes,13,rep,name=allow_hosts,json=allowHosts,proto3" json:"allow_hosts,omitempty"`
+	// The hosts that it reaches only to clone, fetch and push.
+	GitHosts []string `protobuf:"bytes,19,rep,name=git_hosts,json=gitHosts,proto3" json:"git_hosts,omitempty"`
 	// The AgentCore runtime, or one of its endpoints.
 	RuntimeArn string `protobuf:"bytes,14,opt,name=runtime_arn,json=runtimeArn,proto3" json:"runtime_arn,omitempty"`
 	// That runtime's maxLifetime.
@@ -884,7 +1100,7 @@ type Sandbox struct {
 
 func (x *Sandbox) Reset() {
 	*x = Sandbox{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[7]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -896,7 +1112,7 @@ func (x *Sandbox) String() string {
 func (*Sandbox) ProtoMessage() {}
 
 func (x *Sandbox) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[7]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -909,7 +1125,7 @@ func (x *Sandbox) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sandbox.ProtoReflect.Descriptor instead.
 func (*Sandbox) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{7}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Sandbox) GetProvider() string {
@@ -1010,6 +1226,13 @@ func (x *Sandbox) GetAllowHosts() []string {
 	return nil
 }
 
+func (x *Sandbox) GetGitHosts() []string {
+	if x != nil {
+		return x.GitHosts
+	}
+	return nil
+}
+
 func (x *Sandbox) GetRuntimeArn() string {
 	if x != nil {
 		return x.RuntimeArn
@@ -1059,7 +1282,7 @@ type Pod struct {
 
 func (x *Pod) Reset() {
 	*x = Pod{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[8]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1071,7 +1294,7 @@ func (x *Pod) String() string {
 func (*Pod) ProtoMessage() {}
 
 func (x *Pod) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[8]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1084,7 +1307,7 @@ func (x *Pod) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pod.ProtoReflect.Descriptor instead.
 func (*Pod) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{8}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Pod) GetRuntimeClassName() string {
@@ -1171,7 +1394,7 @@ type Toleration struct {
 
 func (x *Toleration) Reset() {
 	*x = Toleration{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[9]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1183,7 +1406,7 @@ func (x *Toleration) String() string {
 func (*Toleration) ProtoMessage() {}
 
 func (x *Toleration) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[9]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1196,7 +1419,7 @@ func (x *Toleration) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Toleration.ProtoReflect.Descriptor instead.
 func (*Toleration) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{9}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Toleration) GetKey() string {
@@ -1231,8 +1454,7 @@ var File_turnstead_config_v1_agent_proto protoreflect.FileDescriptor
 
 const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	"\n" +
-	"\x1fturnstead/config/v1/agent.proto\x12\x13turnstead.config.v1\"\xc8\n" +
-	"\n" +
+	"\x1fturnstead/config/v1/agent.proto\x12\x13turnstead.config.v1\"\xf2\v\n" +
 	"\tAgentSpec\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12 \n" +
@@ -1259,7 +1481,13 @@ const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	"\x11savepoint_seconds\x18\x19 \x01(\x01H\x05R\x10savepointSeconds\x88\x01\x01\x12\x1f\n" +
 	"\vmax_resumes\x18\x1a \x01(\x05R\n" +
 	"maxResumes\x12'\n" +
-	"\x0fcommand_secrets\x18\x14 \x03(\tR\x0ecommandSecrets\x12'\n" +
+	"\x0fcommand_secrets\x18\x14 \x03(\tR\x0ecommandSecrets\x12\x18\n" +
+	"\asecrets\x18\x1c \x03(\tR\asecrets\x120\n" +
+	"\x05setup\x18\x1d \x01(\v2\x1a.turnstead.config.v1.SetupR\x05setup\x12\x1d\n" +
+	"\n" +
+	"allow_push\x18\x1e \x01(\bR\tallowPush\x12=\n" +
+	"\n" +
+	"git_access\x18\x1f \x01(\v2\x1e.turnstead.config.v1.GitAccessR\tgitAccess\x12'\n" +
 	"\x0fsandbox_profile\x18\x15 \x01(\tR\x0esandboxProfile\x126\n" +
 	"\afactory\x18\x16 \x01(\v2\x1c.turnstead.config.v1.FactoryR\afactory\x128\n" +
 	"\amembers\x18\x17 \x03(\v2\x1e.turnstead.config.v1.AgentSpecR\amembersB\x18\n" +
@@ -1268,7 +1496,20 @@ const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	"\x13_strict_persistenceB\x1b\n" +
 	"\x19_approval_timeout_secondsB\x16\n" +
 	"\x14_model_retry_secondsB\x14\n" +
-	"\x12_savepoint_seconds\"\xf3\x01\n" +
+	"\x12_savepoint_seconds\"i\n" +
+	"\x05Setup\x12\x16\n" +
+	"\x06script\x18\x01 \x01(\tR\x06script\x12\x1f\n" +
+	"\vcache_files\x18\x02 \x03(\tR\n" +
+	"cacheFiles\x12'\n" +
+	"\x0ftimeout_seconds\x18\x03 \x01(\x01R\x0etimeoutSeconds\"f\n" +
+	"\tGitAccess\x128\n" +
+	"\aremotes\x18\x01 \x03(\v2\x1e.turnstead.config.v1.GitRemoteR\aremotes\x12\x1f\n" +
+	"\vpush_branch\x18\x02 \x01(\tR\n" +
+	"pushBranch\"Q\n" +
+	"\tGitRemote\x12\x10\n" +
+	"\x03url\x18\x01 \x01(\tR\x03url\x12\x16\n" +
+	"\x06secret\x18\x02 \x01(\tR\x06secret\x12\x1a\n" +
+	"\busername\x18\x03 \x01(\tR\busername\"\xf3\x01\n" +
 	"\x06Skills\x12!\n" +
 	"\tworkspace\x18\x01 \x01(\bH\x00R\tworkspace\x88\x01\x01\x12 \n" +
 	"\vdirectories\x18\x02 \x03(\tR\vdirectories\x12?\n" +
@@ -1337,7 +1578,7 @@ const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a:\n" +
 	"\fHeadersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xc6\x05\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xe3\x05\n" +
 	"\aSandbox\x12\x1a\n" +
 	"\bprovider\x18\x01 \x01(\tR\bprovider\x12\x14\n" +
 	"\x05image\x18\x02 \x01(\tR\x05image\x12\x18\n" +
@@ -1355,7 +1596,8 @@ const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	"\venvironment\x18\v \x03(\v2-.turnstead.config.v1.Sandbox.EnvironmentEntryR\venvironment\x12\x16\n" +
 	"\x06subnet\x18\f \x01(\tR\x06subnet\x12\x1f\n" +
 	"\vallow_hosts\x18\r \x03(\tR\n" +
-	"allowHosts\x12\x1f\n" +
+	"allowHosts\x12\x1b\n" +
+	"\tgit_hosts\x18\x13 \x03(\tR\bgitHosts\x12\x1f\n" +
 	"\vruntime_arn\x18\x0e \x01(\tR\n" +
 	"runtimeArn\x120\n" +
 	"\x14max_lifetime_seconds\x18\x0f \x01(\x05R\x12maxLifetimeSeconds\x12*\n" +
@@ -1404,56 +1646,62 @@ func file_turnstead_config_v1_agent_proto_rawDescGZIP() []byte {
 	return file_turnstead_config_v1_agent_proto_rawDescData
 }
 
-var file_turnstead_config_v1_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
+var file_turnstead_config_v1_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
 var file_turnstead_config_v1_agent_proto_goTypes = []any{
 	(*AgentSpec)(nil),      // 0: turnstead.config.v1.AgentSpec
-	(*Skills)(nil),         // 1: turnstead.config.v1.Skills
-	(*Skill)(nil),          // 2: turnstead.config.v1.Skill
-	(*Factory)(nil),        // 3: turnstead.config.v1.Factory
-	(*ClaudeSettings)(nil), // 4: turnstead.config.v1.ClaudeSettings
-	(*CodexSettings)(nil),  // 5: turnstead.config.v1.CodexSettings
-	(*McpServer)(nil),      // 6: turnstead.config.v1.McpServer
-	(*Sandbox)(nil),        // 7: turnstead.config.v1.Sandbox
-	(*Pod)(nil),            // 8: turnstead.config.v1.Pod
-	(*Toleration)(nil),     // 9: turnstead.config.v1.Toleration
-	nil,                    // 10: turnstead.config.v1.Skills.InlineEntry
-	nil,                    // 11: turnstead.config.v1.Factory.SettingsEntry
-	nil,                    // 12: turnstead.config.v1.ClaudeSettings.McpServersEntry
-	nil,                    // 13: turnstead.config.v1.CodexSettings.McpServersEntry
-	nil,                    // 14: turnstead.config.v1.McpServer.EnvEntry
-	nil,                    // 15: turnstead.config.v1.McpServer.HeadersEntry
-	nil,                    // 16: turnstead.config.v1.Sandbox.EnvironmentEntry
-	nil,                    // 17: turnstead.config.v1.Pod.NodeSelectorEntry
-	nil,                    // 18: turnstead.config.v1.Pod.LabelsEntry
-	nil,                    // 19: turnstead.config.v1.Pod.AnnotationsEntry
+	(*Setup)(nil),          // 1: turnstead.config.v1.Setup
+	(*GitAccess)(nil),      // 2: turnstead.config.v1.GitAccess
+	(*GitRemote)(nil),      // 3: turnstead.config.v1.GitRemote
+	(*Skills)(nil),         // 4: turnstead.config.v1.Skills
+	(*Skill)(nil),          // 5: turnstead.config.v1.Skill
+	(*Factory)(nil),        // 6: turnstead.config.v1.Factory
+	(*ClaudeSettings)(nil), // 7: turnstead.config.v1.ClaudeSettings
+	(*CodexSettings)(nil),  // 8: turnstead.config.v1.CodexSettings
+	(*McpServer)(nil),      // 9: turnstead.config.v1.McpServer
+	(*Sandbox)(nil),        // 10: turnstead.config.v1.Sandbox
+	(*Pod)(nil),            // 11: turnstead.config.v1.Pod
+	(*Toleration)(nil),     // 12: turnstead.config.v1.Toleration
+	nil,                    // 13: turnstead.config.v1.Skills.InlineEntry
+	nil,                    // 14: turnstead.config.v1.Factory.SettingsEntry
+	nil,                    // 15: turnstead.config.v1.ClaudeSettings.McpServersEntry
+	nil,                    // 16: turnstead.config.v1.CodexSettings.McpServersEntry
+	nil,                    // 17: turnstead.config.v1.McpServer.EnvEntry
+	nil,                    // 18: turnstead.config.v1.McpServer.HeadersEntry
+	nil,                    // 19: turnstead.config.v1.Sandbox.EnvironmentEntry
+	nil,                    // 20: turnstead.config.v1.Pod.NodeSelectorEntry
+	nil,                    // 21: turnstead.config.v1.Pod.LabelsEntry
+	nil,                    // 22: turnstead.config.v1.Pod.AnnotationsEntry
 }
 var file_turnstead_config_v1_agent_proto_depIdxs = []int32{
-	7,  // 0: turnstead.config.v1.AgentSpec.sandbox:type_name -> turnstead.config.v1.Sandbox
-	4,  // 1: turnstead.config.v1.AgentSpec.claude:type_name -> turnstead.config.v1.ClaudeSettings
-	5,  // 2: turnstead.config.v1.AgentSpec.codex:type_name -> turnstead.config.v1.CodexSettings
-	1,  // 3: turnstead.config.v1.AgentSpec.skills:type_name -> turnstead.config.v1.Skills
-	3,  // 4: turnstead.config.v1.AgentSpec.factory:type_name -> turnstead.config.v1.Factory
-	0,  // 5: turnstead.config.v1.AgentSpec.members:type_name -> turnstead.config.v1.AgentSpec
-	10, // 6: turnstead.config.v1.Skills.inline:type_name -> turnstead.config.v1.Skills.InlineEntry
-	11, // 7: turnstead.config.v1.Factory.settings:type_name -> turnstead.config.v1.Factory.SettingsEntry
-	12, // 8: turnstead.config.v1.ClaudeSettings.mcp_servers:type_name -> turnstead.config.v1.ClaudeSettings.McpServersEntry
-	13, // 9: turnstead.config.v1.CodexSettings.mcp_servers:type_name -> turnstead.config.v1.CodexSettings.McpServersEntry
-	14, // 10: turnstead.config.v1.McpServer.env:type_name -> turnstead.config.v1.McpServer.EnvEntry
-	15, // 11: turnstead.config.v1.McpServer.headers:type_name -> turnstead.config.v1.McpServer.HeadersEntry
-	16, // 12: turnstead.config.v1.Sandbox.environment:type_name -> turnstead.config.v1.Sandbox.EnvironmentEntry
-	8,  // 13: turnstead.config.v1.Sandbox.pod:type_name -> turnstead.config.v1.Pod
-	17, // 14: turnstead.config.v1.Pod.node_selector:type_name -> turnstead.config.v1.Pod.NodeSelectorEntry
-	9,  // 15: turnstead.config.v1.Pod.tolerations:type_name -> turnstead.config.v1.Toleration
-	18, // 16: turnstead.config.v1.Pod.labels:type_name -> turnstead.config.v1.Pod.LabelsEntry
-	19, // 17: turnstead.config.v1.Pod.annotations:type_name -> turnstead.config.v1.Pod.AnnotationsEntry
-	2,  // 18: turnstead.config.v1.Skills.InlineEntry.value:type_name -> turnstead.config.v1.Skill
-	6,  // 19: turnstead.config.v1.ClaudeSettings.McpServersEntry.value:type_name -> turnstead.config.v1.McpServer
-	6,  // 20: turnstead.config.v1.CodexSettings.McpServersEntry.value:type_name -> turnstead.config.v1.McpServer
-	21, // [21:21] is the sub-list for method output_type
-	21, // [21:21] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	10, // 0: turnstead.config.v1.AgentSpec.sandbox:type_name -> turnstead.config.v1.Sandbox
+	7,  // 1: turnstead.config.v1.AgentSpec.claude:type_name -> turnstead.config.v1.ClaudeSettings
+	8,  // 2: turnstead.config.v1.AgentSpec.codex:type_name -> turnstead.config.v1.CodexSettings
+	4,  // 3: turnstead.config.v1.AgentSpec.skills:type_name -> turnstead.config.v1.Skills
+	1,  // 4: turnstead.config.v1.AgentSpec.setup:type_name -> turnstead.config.v1.Setup
+	2,  // 5: turnstead.config.v1.AgentSpec.git_access:type_name -> turnstead.config.v1.GitAccess
+	6,  // 6: turnstead.config.v1.AgentSpec.factory:type_name -> turnstead.config.v1.Factory
+	0,  // 7: turnstead.config.v1.AgentSpec.members:type_name -> turnstead.config.v1.AgentSpec
+	3,  // 8: turnstead.config.v1.GitAccess.remotes:type_name -> turnstead.config.v1.GitRemote
+	13, // 9: turnstead.config.v1.Skills.inline:type_name -> turnstead.config.v1.Skills.InlineEntry
+	14, // 10: turnstead.config.v1.Factory.settings:type_name -> turnstead.config.v1.Factory.SettingsEntry
+	15, // 11: turnstead.config.v1.ClaudeSettings.mcp_servers:type_name -> turnstead.config.v1.ClaudeSettings.McpServersEntry
+	16, // 12: turnstead.config.v1.CodexSettings.mcp_servers:type_name -> turnstead.config.v1.CodexSettings.McpServersEntry
+	17, // 13: turnstead.config.v1.McpServer.env:type_name -> turnstead.config.v1.McpServer.EnvEntry
+	18, // 14: turnstead.config.v1.McpServer.headers:type_name -> turnstead.config.v1.McpServer.HeadersEntry
+	19, // 15: turnstead.config.v1.Sandbox.environment:type_name -> turnstead.config.v1.Sandbox.EnvironmentEntry
+	11, // 16: turnstead.config.v1.Sandbox.pod:type_name -> turnstead.config.v1.Pod
+	20, // 17: turnstead.config.v1.Pod.node_selector:type_name -> turnstead.config.v1.Pod.NodeSelectorEntry
+	12, // 18: turnstead.config.v1.Pod.tolerations:type_name -> turnstead.config.v1.Toleration
+	21, // 19: turnstead.config.v1.Pod.labels:type_name -> turnstead.config.v1.Pod.LabelsEntry
+	22, // 20: turnstead.config.v1.Pod.annotations:type_name -> turnstead.config.v1.Pod.AnnotationsEntry
+	5,  // 21: turnstead.config.v1.Skills.InlineEntry.value:type_name -> turnstead.config.v1.Skill
+	9,  // 22: turnstead.config.v1.ClaudeSettings.McpServersEntry.value:type_name -> turnstead.config.v1.McpServer
+	9,  // 23: turnstead.config.v1.CodexSettings.McpServersEntry.value:type_name -> turnstead.config.v1.McpServer
+	24, // [24:24] is the sub-list for method output_type
+	24, // [24:24] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_config_v1_agent_proto_init() }
@@ -1462,14 +1710,14 @@ func file_turnstead_config_v1_agent_proto_init() {
 		return
 	}
 	file_turnstead_config_v1_agent_proto_msgTypes[0].OneofWrappers = []any{}
-	file_turnstead_config_v1_agent_proto_msgTypes[1].OneofWrappers = []any{}
+	file_turnstead_config_v1_agent_proto_msgTypes[4].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_config_v1_agent_proto_rawDesc), len(file_turnstead_config_v1_agent_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   20,
+			NumMessages:   23,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -7,6 +7,7 @@
 package configv1
 
 import (
+	v1 "github.com/turnstead/turnstead/pkg/api/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
@@ -38,8 +39,10 @@ type Team struct {
 	// Each of these two replaces the leader's.
 	SavepointSeconds *float64 `protobuf:"fixed64,11,opt,name=savepoint_seconds,json=savepointSeconds,proto3,oneof" json:"savepoint_seconds,omitempty"`
 	MaxResumes       *int32   `protobuf:"varint,12,opt,name=max_resumes,json=maxResumes,proto3,oneof" json:"max_resumes,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// Unset, it is the leader's.
+	Setup         *Setup `protobuf:"bytes,13,opt,name=setup,proto3" json:"setup,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Team) Reset() {
@@ -156,6 +159,13 @@ func (x *Team) GetMaxResumes() int32 {
 	return 0
 }
 
+func (x *Team) GetSetup() *Setup {
+	if x != nil {
+		return x.Setup
+	}
+	return nil
+}
+
 // Steps that run in order, in one computer.
 type Workflow struct {
 	state               protoimpl.MessageState `protogen:"open.v1"`
@@ -172,8 +182,12 @@ type Workflow struct {
 	// Each of these two replaces that of its agents. Unset, the resolver takes it from them.
 	SavepointSeconds *float64 `protobuf:"fixed64,10,opt,name=savepoint_seconds,json=savepointSeconds,proto3,oneof" json:"savepoint_seconds,omitempty"`
 	MaxResumes       *int32   `protobuf:"varint,11,opt,name=max_resumes,json=maxResumes,proto3,oneof" json:"max_resumes,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// Unset, it is that of the first of its agents to have one.
+	Setup *Setup `protobuf:"bytes,12,opt,name=setup,proto3" json:"setup,omitempty"`
+	// The owner's secrets for its commands and its setup. Its agents get these beside their own.
+	Secrets       []string `protobuf:"bytes,13,rep,name=secrets,proto3" json:"secrets,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Workflow) Reset() {
@@ -283,8 +297,22 @@ func (x *Workflow) GetMaxResumes() int32 {
 	return 0
 }
 
-// One of `agent`, `command` and `loop` is set. `prompt`, `args` and `stdin` may
-// hold CEL expressions, each between `${{` and `}}`.
+func (x *Workflow) GetSetup() *Setup {
+	if x != nil {
+		return x.Setup
+	}
+	return nil
+}
+
+func (x *Workflow) GetSecrets() []string {
+	if x != nil {
+		return x.Secrets
+	}
+	return nil
+}
+
+// One of `agent`, `command`, `push` and `loop` is set. `prompt`, `args`, `stdin` and the
+// texts of `push` may hold CEL expressions, each between `${{` and `}}`.
 type Step struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -298,8 +326,11 @@ type Step struct {
 	Stdin          string   `protobuf:"bytes,7,opt,name=stdin,proto3" json:"stdin,omitempty"`
 	TimeoutSeconds float64  `protobuf:"fixed64,8,opt,name=timeout_seconds,json=timeoutSeconds,proto3" json:"timeout_seconds,omitempty"`
 	// Variables of sandboxd that only this command sees.
-	Secrets       []string `protobuf:"bytes,9,rep,name=secrets,proto3" json:"secrets,omitempty"`
-	Loop          *Loop    `protobuf:"bytes,10,opt,name=loop,proto3" json:"loop,omitempty"`
+	Secrets []string `protobuf:"bytes,9,rep,name=secrets,proto3" json:"secrets,omitempty"`
+	Loop    *Loop    `protobuf:"bytes,10,opt,name=loop,proto3" json:"loop,omitempty"`
+	// Fails the run if the command's exit code is not 0.
+	FailOnError   bool     `protobuf:"varint,11,opt,name=fail_on_error,json=failOnError,proto3" json:"fail_on_error,omitempty"`
+	Push          *v1.Push `protobuf:"bytes,12,opt,name=push,proto3" json:"push,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -404,6 +435,20 @@ func (x *Step) GetLoop() *Loop {
 	return nil
 }
 
+func (x *Step) GetFailOnError() bool {
+	if x != nil {
+		return x.FailOnError
+	}
+	return false
+}
+
+func (x *Step) GetPush() *v1.Push {
+	if x != nil {
+		return x.Push
+	}
+	return nil
+}
+
 type Loop struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Steps []*Step                `protobuf:"bytes,1,rep,name=steps,proto3" json:"steps,omitempty"`
@@ -469,7 +514,7 @@ var File_turnstead_config_v1_components_proto protoreflect.FileDescriptor
 
 const file_turnstead_config_v1_components_proto_rawDesc = "" +
 	"\n" +
-	"$turnstead/config/v1/components.proto\x12\x13turnstead.config.v1\x1a\x1fturnstead/config/v1/agent.proto\"\xa0\x04\n" +
+	"$turnstead/config/v1/components.proto\x12\x13turnstead.config.v1\x1a\x1fturnstead/config/v1/agent.proto\x1a\x1dturnstead/v1/repository.proto\"\xd2\x04\n" +
 	"\x04Team\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12 \n" +
@@ -484,10 +529,11 @@ const file_turnstead_config_v1_components_proto_rawDesc = "" +
 	" \x03(\tR\amembers\x120\n" +
 	"\x11savepoint_seconds\x18\v \x01(\x01H\x01R\x10savepointSeconds\x88\x01\x01\x12$\n" +
 	"\vmax_resumes\x18\f \x01(\x05H\x02R\n" +
-	"maxResumes\x88\x01\x01B\x18\n" +
+	"maxResumes\x88\x01\x01\x120\n" +
+	"\x05setup\x18\r \x01(\v2\x1a.turnstead.config.v1.SetupR\x05setupB\x18\n" +
 	"\x16_warm_computer_secondsB\x14\n" +
 	"\x12_savepoint_secondsB\x0e\n" +
-	"\f_max_resumes\"\xa3\x04\n" +
+	"\f_max_resumes\"\xef\x04\n" +
 	"\bWorkflow\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12 \n" +
@@ -501,10 +547,12 @@ const file_turnstead_config_v1_components_proto_rawDesc = "" +
 	"\x11savepoint_seconds\x18\n" +
 	" \x01(\x01H\x01R\x10savepointSeconds\x88\x01\x01\x12$\n" +
 	"\vmax_resumes\x18\v \x01(\x05H\x02R\n" +
-	"maxResumes\x88\x01\x01B\x18\n" +
+	"maxResumes\x88\x01\x01\x120\n" +
+	"\x05setup\x18\f \x01(\v2\x1a.turnstead.config.v1.SetupR\x05setup\x12\x18\n" +
+	"\asecrets\x18\r \x03(\tR\asecretsB\x18\n" +
 	"\x16_warm_computer_secondsB\x14\n" +
 	"\x12_savepoint_secondsB\x0e\n" +
-	"\f_max_resumes\"\x8a\x02\n" +
+	"\f_max_resumes\"\xd6\x02\n" +
 	"\x04Step\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x0e\n" +
 	"\x02if\x18\x02 \x01(\tR\x02if\x12\x14\n" +
@@ -516,7 +564,9 @@ const file_turnstead_config_v1_components_proto_rawDesc = "" +
 	"\x0ftimeout_seconds\x18\b \x01(\x01R\x0etimeoutSeconds\x12\x18\n" +
 	"\asecrets\x18\t \x03(\tR\asecrets\x12-\n" +
 	"\x04loop\x18\n" +
-	" \x01(\v2\x19.turnstead.config.v1.LoopR\x04loop\"t\n" +
+	" \x01(\v2\x19.turnstead.config.v1.LoopR\x04loop\x12\"\n" +
+	"\rfail_on_error\x18\v \x01(\bR\vfailOnError\x12&\n" +
+	"\x04push\x18\f \x01(\v2\x12.turnstead.v1.PushR\x04push\"t\n" +
 	"\x04Loop\x12/\n" +
 	"\x05steps\x18\x01 \x03(\v2\x19.turnstead.config.v1.StepR\x05steps\x12\x14\n" +
 	"\x05until\x18\x02 \x01(\tR\x05until\x12%\n" +
@@ -543,22 +593,27 @@ var file_turnstead_config_v1_components_proto_goTypes = []any{
 	(*Sandbox)(nil),   // 4: turnstead.config.v1.Sandbox
 	(*Factory)(nil),   // 5: turnstead.config.v1.Factory
 	(*AgentSpec)(nil), // 6: turnstead.config.v1.AgentSpec
+	(*Setup)(nil),     // 7: turnstead.config.v1.Setup
+	(*v1.Push)(nil),   // 8: turnstead.v1.Push
 }
 var file_turnstead_config_v1_components_proto_depIdxs = []int32{
-	4, // 0: turnstead.config.v1.Team.sandbox:type_name -> turnstead.config.v1.Sandbox
-	5, // 1: turnstead.config.v1.Team.factory:type_name -> turnstead.config.v1.Factory
-	6, // 2: turnstead.config.v1.Team.agents:type_name -> turnstead.config.v1.AgentSpec
-	4, // 3: turnstead.config.v1.Workflow.sandbox:type_name -> turnstead.config.v1.Sandbox
-	5, // 4: turnstead.config.v1.Workflow.factory:type_name -> turnstead.config.v1.Factory
-	6, // 5: turnstead.config.v1.Workflow.agents:type_name -> turnstead.config.v1.AgentSpec
-	2, // 6: turnstead.config.v1.Workflow.steps:type_name -> turnstead.config.v1.Step
-	3, // 7: turnstead.config.v1.Step.loop:type_name -> turnstead.config.v1.Loop
-	2, // 8: turnstead.config.v1.Loop.steps:type_name -> turnstead.config.v1.Step
-	9, // [9:9] is the sub-list for method output_type
-	9, // [9:9] is the sub-list for method input_type
-	9, // [9:9] is the sub-list for extension type_name
-	9, // [9:9] is the sub-list for extension extendee
-	0, // [0:9] is the sub-list for field type_name
+	4,  // 0: turnstead.config.v1.Team.sandbox:type_name -> turnstead.config.v1.Sandbox
+	5,  // 1: turnstead.config.v1.Team.factory:type_name -> turnstead.config.v1.Factory
+	6,  // 2: turnstead.config.v1.Team.agents:type_name -> turnstead.config.v1.AgentSpec
+	7,  // 3: turnstead.config.v1.Team.setup:type_name -> turnstead.config.v1.Setup
+	4,  // 4: turnstead.config.v1.Workflow.sandbox:type_name -> turnstead.config.v1.Sandbox
+	5,  // 5: turnstead.config.v1.Workflow.factory:type_name -> turnstead.config.v1.Factory
+	6,  // 6: turnstead.config.v1.Workflow.agents:type_name -> turnstead.config.v1.AgentSpec
+	2,  // 7: turnstead.config.v1.Workflow.steps:type_name -> turnstead.config.v1.Step
+	7,  // 8: turnstead.config.v1.Workflow.setup:type_name -> turnstead.config.v1.Setup
+	3,  // 9: turnstead.config.v1.Step.loop:type_name -> turnstead.config.v1.Loop
+	8,  // 10: turnstead.config.v1.Step.push:type_name -> turnstead.v1.Push
+	2,  // 11: turnstead.config.v1.Loop.steps:type_name -> turnstead.config.v1.Step
+	12, // [12:12] is the sub-list for method output_type
+	12, // [12:12] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_config_v1_components_proto_init() }

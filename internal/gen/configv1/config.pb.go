@@ -53,6 +53,9 @@ type Config struct {
 	DatabasePooler *bool           `protobuf:"varint,24,opt,name=database_pooler,json=databasePooler,proto3,oneof" json:"database_pooler,omitempty"`
 	Budgets        *Budgets        `protobuf:"bytes,40,opt,name=budgets,proto3" json:"budgets,omitempty"`
 	ComponentQuota *ComponentQuota `protobuf:"bytes,41,opt,name=component_quota,json=componentQuota,proto3" json:"component_quota,omitempty"`
+	Secrets        *Secrets        `protobuf:"bytes,42,opt,name=secrets,proto3" json:"secrets,omitempty"`
+	Proxy          *Proxy          `protobuf:"bytes,43,opt,name=proxy,proto3" json:"proxy,omitempty"`
+	SetupCache     *SetupCache     `protobuf:"bytes,44,opt,name=setup_cache,json=setupCache,proto3" json:"setup_cache,omitempty"`
 	unknownFields  protoimpl.UnknownFields
 	sizeCache      protoimpl.SizeCache
 }
@@ -255,6 +258,180 @@ func (x *Config) GetComponentQuota() *ComponentQuota {
 	return nil
 }
 
+func (x *Config) GetSecrets() *Secrets {
+	if x != nil {
+		return x.Secrets
+	}
+	return nil
+}
+
+func (x *Config) GetProxy() *Proxy {
+	if x != nil {
+		return x.Proxy
+	}
+	return nil
+}
+
+func (x *Config) GetSetupCache() *SetupCache {
+	if x != nil {
+		return x.SetupCache
+	}
+	return nil
+}
+
+// Where sandboxd finds the keys of the stored secrets. Each is 32 bytes, in hex.
+// It encrypts under the first, and can read what is under any.
+type Secrets struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	KeyEnv        string                 `protobuf:"bytes,1,opt,name=key_env,json=keyEnv,proto3" json:"key_env,omitempty"`
+	MaxPerUser    int32                  `protobuf:"varint,2,opt,name=max_per_user,json=maxPerUser,proto3" json:"max_per_user,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Secrets) Reset() {
+	*x = Secrets{}
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Secrets) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Secrets) ProtoMessage() {}
+
+func (x *Secrets) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Secrets.ProtoReflect.Descriptor instead.
+func (*Secrets) Descriptor() ([]byte, []int) {
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Secrets) GetKeyEnv() string {
+	if x != nil {
+		return x.KeyEnv
+	}
+	return ""
+}
+
+func (x *Secrets) GetMaxPerUser() int32 {
+	if x != nil {
+		return x.MaxPerUser
+	}
+	return 0
+}
+
+type Proxy struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Authorities to trust beside the system's, for the hosts whose TLS the proxy opens.
+	CaFile        string `protobuf:"bytes,1,opt,name=ca_file,json=caFile,proto3" json:"ca_file,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Proxy) Reset() {
+	*x = Proxy{}
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Proxy) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Proxy) ProtoMessage() {}
+
+func (x *Proxy) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Proxy.ProtoReflect.Descriptor instead.
+func (*Proxy) Descriptor() ([]byte, []int) {
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Proxy) GetCaFile() string {
+	if x != nil {
+		return x.CaFile
+	}
+	return ""
+}
+
+type SetupCache struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How long an entry is used, from when it was made. 0 caches nothing.
+	TtlSeconds *float64 `protobuf:"fixed64,1,opt,name=ttl_seconds,json=ttlSeconds,proto3,oneof" json:"ttl_seconds,omitempty"`
+	// Beyond this many, a user's entry that was used longest ago is removed.
+	MaxPerUser    int32 `protobuf:"varint,2,opt,name=max_per_user,json=maxPerUser,proto3" json:"max_per_user,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetupCache) Reset() {
+	*x = SetupCache{}
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetupCache) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetupCache) ProtoMessage() {}
+
+func (x *SetupCache) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetupCache.ProtoReflect.Descriptor instead.
+func (*SetupCache) Descriptor() ([]byte, []int) {
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *SetupCache) GetTtlSeconds() float64 {
+	if x != nil && x.TtlSeconds != nil {
+		return *x.TtlSeconds
+	}
+	return 0
+}
+
+func (x *SetupCache) GetMaxPerUser() int32 {
+	if x != nil {
+		return x.MaxPerUser
+	}
+	return 0
+}
+
 // What each user may spend on models.
 type Budgets struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -268,7 +445,7 @@ type Budgets struct {
 
 func (x *Budgets) Reset() {
 	*x = Budgets{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[1]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -280,7 +457,7 @@ func (x *Budgets) String() string {
 func (*Budgets) ProtoMessage() {}
 
 func (x *Budgets) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[1]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -293,7 +470,7 @@ func (x *Budgets) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Budgets.ProtoReflect.Descriptor instead.
 func (*Budgets) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{1}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Budgets) GetDefault() *Budget {
@@ -322,7 +499,7 @@ type Budget struct {
 
 func (x *Budget) Reset() {
 	*x = Budget{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[2]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -334,7 +511,7 @@ func (x *Budget) String() string {
 func (*Budget) ProtoMessage() {}
 
 func (x *Budget) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[2]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -347,7 +524,7 @@ func (x *Budget) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Budget.ProtoReflect.Descriptor instead.
 func (*Budget) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{2}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Budget) GetDay() *Allowance {
@@ -382,7 +559,7 @@ type Allowance struct {
 
 func (x *Allowance) Reset() {
 	*x = Allowance{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[3]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -394,7 +571,7 @@ func (x *Allowance) String() string {
 func (*Allowance) ProtoMessage() {}
 
 func (x *Allowance) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[3]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -407,7 +584,7 @@ func (x *Allowance) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Allowance.ProtoReflect.Descriptor instead.
 func (*Allowance) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{3}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Allowance) GetTokens() int64 {
@@ -437,7 +614,7 @@ type Price struct {
 
 func (x *Price) Reset() {
 	*x = Price{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[4]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -449,7 +626,7 @@ func (x *Price) String() string {
 func (*Price) ProtoMessage() {}
 
 func (x *Price) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[4]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -462,7 +639,7 @@ func (x *Price) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Price.ProtoReflect.Descriptor instead.
 func (*Price) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{4}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Price) GetInput() float64 {
@@ -507,7 +684,7 @@ type ComponentQuota struct {
 
 func (x *ComponentQuota) Reset() {
 	*x = ComponentQuota{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[5]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -519,7 +696,7 @@ func (x *ComponentQuota) String() string {
 func (*ComponentQuota) ProtoMessage() {}
 
 func (x *ComponentQuota) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[5]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -532,7 +709,7 @@ func (x *ComponentQuota) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ComponentQuota.ProtoReflect.Descriptor instead.
 func (*ComponentQuota) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{5}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ComponentQuota) GetMaxComponents() int32 {
@@ -577,7 +754,7 @@ type Memory struct {
 
 func (x *Memory) Reset() {
 	*x = Memory{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[6]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -589,7 +766,7 @@ func (x *Memory) String() string {
 func (*Memory) ProtoMessage() {}
 
 func (x *Memory) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[6]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -602,7 +779,7 @@ func (x *Memory) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Memory.ProtoReflect.Descriptor instead.
 func (*Memory) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{6}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Memory) GetGatewayBytes() int64 {
@@ -650,7 +827,7 @@ type Telemetry struct {
 
 func (x *Telemetry) Reset() {
 	*x = Telemetry{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[7]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -662,7 +839,7 @@ func (x *Telemetry) String() string {
 func (*Telemetry) ProtoMessage() {}
 
 func (x *Telemetry) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[7]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -675,7 +852,7 @@ func (x *Telemetry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Telemetry.ProtoReflect.Descriptor instead.
 func (*Telemetry) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{7}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Telemetry) GetListen() string {
@@ -708,7 +885,7 @@ type Checkpoints struct {
 
 func (x *Checkpoints) Reset() {
 	*x = Checkpoints{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[8]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -720,7 +897,7 @@ func (x *Checkpoints) String() string {
 func (*Checkpoints) ProtoMessage() {}
 
 func (x *Checkpoints) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[8]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -733,7 +910,7 @@ func (x *Checkpoints) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Checkpoints.ProtoReflect.Descriptor instead.
 func (*Checkpoints) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{8}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Checkpoints) GetUrl() string {
@@ -823,7 +1000,7 @@ type Services struct {
 
 func (x *Services) Reset() {
 	*x = Services{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[9]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -835,7 +1012,7 @@ func (x *Services) String() string {
 func (*Services) ProtoMessage() {}
 
 func (x *Services) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[9]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -848,7 +1025,7 @@ func (x *Services) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Services.ProtoReflect.Descriptor instead.
 func (*Services) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{9}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Services) GetGateway() string {
@@ -904,7 +1081,7 @@ type Tls struct {
 
 func (x *Tls) Reset() {
 	*x = Tls{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[10]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -916,7 +1093,7 @@ func (x *Tls) String() string {
 func (*Tls) ProtoMessage() {}
 
 func (x *Tls) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[10]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -929,7 +1106,7 @@ func (x *Tls) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Tls.ProtoReflect.Descriptor instead.
 func (*Tls) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{10}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Tls) GetCaFile() string {
@@ -976,14 +1153,17 @@ type Model struct {
 	// The only users whose runs may call it; empty for all.
 	AllowedUsers []string `protobuf:"bytes,11,rep,name=allowed_users,json=allowedUsers,proto3" json:"allowed_users,omitempty"`
 	// By the model's name, in which * stands for any text. Budgets in dollars need them.
-	Prices        map[string]*Price `protobuf:"bytes,12,rep,name=prices,proto3" json:"prices,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Prices map[string]*Price `protobuf:"bytes,12,rep,name=prices,proto3" json:"prices,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The name of the secret that holds each user's own key. A user who has none gets
+	// api_key_env or api_key_file, if one is set.
+	ApiKeySecret  string `protobuf:"bytes,13,opt,name=api_key_secret,json=apiKeySecret,proto3" json:"api_key_secret,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Model) Reset() {
 	*x = Model{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[11]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -995,7 +1175,7 @@ func (x *Model) String() string {
 func (*Model) ProtoMessage() {}
 
 func (x *Model) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[11]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1008,7 +1188,7 @@ func (x *Model) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Model.ProtoReflect.Descriptor instead.
 func (*Model) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{11}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Model) GetBaseUrl() string {
@@ -1095,6 +1275,13 @@ func (x *Model) GetPrices() map[string]*Price {
 	return nil
 }
 
+func (x *Model) GetApiKeySecret() string {
+	if x != nil {
+		return x.ApiKeySecret
+	}
+	return ""
+}
+
 type Queue struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Runs at once on each coordinator.
@@ -1120,7 +1307,7 @@ type Queue struct {
 
 func (x *Queue) Reset() {
 	*x = Queue{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[12]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1132,7 +1319,7 @@ func (x *Queue) String() string {
 func (*Queue) ProtoMessage() {}
 
 func (x *Queue) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[12]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1145,7 +1332,7 @@ func (x *Queue) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Queue.ProtoReflect.Descriptor instead.
 func (*Queue) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{12}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Queue) GetMaxConcurrency() int32 {
@@ -1263,7 +1450,7 @@ type Auth struct {
 
 func (x *Auth) Reset() {
 	*x = Auth{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[13]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1275,7 +1462,7 @@ func (x *Auth) String() string {
 func (*Auth) ProtoMessage() {}
 
 func (x *Auth) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[13]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1288,7 +1475,7 @@ func (x *Auth) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Auth.ProtoReflect.Descriptor instead.
 func (*Auth) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{13}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Auth) GetSecurityKeyEnv() string {
@@ -1322,7 +1509,7 @@ type Jwt struct {
 
 func (x *Jwt) Reset() {
 	*x = Jwt{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[14]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1334,7 +1521,7 @@ func (x *Jwt) String() string {
 func (*Jwt) ProtoMessage() {}
 
 func (x *Jwt) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[14]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1347,7 +1534,7 @@ func (x *Jwt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Jwt.ProtoReflect.Descriptor instead.
 func (*Jwt) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{14}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Jwt) GetSecretEnv() string {
@@ -1420,7 +1607,7 @@ type Gateway struct {
 
 func (x *Gateway) Reset() {
 	*x = Gateway{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[15]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1432,7 +1619,7 @@ func (x *Gateway) String() string {
 func (*Gateway) ProtoMessage() {}
 
 func (x *Gateway) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[15]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1445,7 +1632,7 @@ func (x *Gateway) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Gateway.ProtoReflect.Descriptor instead.
 func (*Gateway) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{15}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Gateway) GetCorsOrigins() []string {
@@ -1493,7 +1680,7 @@ type GatewayTls struct {
 
 func (x *GatewayTls) Reset() {
 	*x = GatewayTls{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[16]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1505,7 +1692,7 @@ func (x *GatewayTls) String() string {
 func (*GatewayTls) ProtoMessage() {}
 
 func (x *GatewayTls) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[16]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1518,7 +1705,7 @@ func (x *GatewayTls) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GatewayTls.ProtoReflect.Descriptor instead.
 func (*GatewayTls) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{16}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *GatewayTls) GetCertFile() string {
@@ -1547,7 +1734,7 @@ type Nodes struct {
 
 func (x *Nodes) Reset() {
 	*x = Nodes{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[17]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1559,7 +1746,7 @@ func (x *Nodes) String() string {
 func (*Nodes) ProtoMessage() {}
 
 func (x *Nodes) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[17]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1572,7 +1759,7 @@ func (x *Nodes) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Nodes.ProtoReflect.Descriptor instead.
 func (*Nodes) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{17}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Nodes) GetMaxComputers() int32 {
@@ -1605,7 +1792,7 @@ type Kubernetes struct {
 
 func (x *Kubernetes) Reset() {
 	*x = Kubernetes{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[18]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1617,7 +1804,7 @@ func (x *Kubernetes) String() string {
 func (*Kubernetes) ProtoMessage() {}
 
 func (x *Kubernetes) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[18]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1630,7 +1817,7 @@ func (x *Kubernetes) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Kubernetes.ProtoReflect.Descriptor instead.
 func (*Kubernetes) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{18}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Kubernetes) GetNamespace() string {
@@ -1665,7 +1852,7 @@ var File_turnstead_config_v1_config_proto protoreflect.FileDescriptor
 
 const file_turnstead_config_v1_config_proto_rawDesc = "" +
 	"\n" +
-	" turnstead/config/v1/config.proto\x12\x13turnstead.config.v1\x1a\x1fturnstead/config/v1/agent.proto\x1a$turnstead/config/v1/components.proto\"\xea\v\n" +
+	" turnstead/config/v1/config.proto\x12\x13turnstead.config.v1\x1a\x1fturnstead/config/v1/agent.proto\x1a$turnstead/config/v1/components.proto\"\x96\r\n" +
 	"\x06Config\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12!\n" +
 	"\fdatabase_url\x18\x02 \x01(\tR\vdatabaseUrl\x12(\n" +
@@ -1693,14 +1880,31 @@ const file_turnstead_config_v1_config_proto_rawDesc = "" +
 	"\x18database_timeout_seconds\x18\x17 \x01(\x01R\x16databaseTimeoutSeconds\x12,\n" +
 	"\x0fdatabase_pooler\x18\x18 \x01(\bH\x00R\x0edatabasePooler\x88\x01\x01\x126\n" +
 	"\abudgets\x18( \x01(\v2\x1c.turnstead.config.v1.BudgetsR\abudgets\x12L\n" +
-	"\x0fcomponent_quota\x18) \x01(\v2#.turnstead.config.v1.ComponentQuotaR\x0ecomponentQuota\x1aU\n" +
+	"\x0fcomponent_quota\x18) \x01(\v2#.turnstead.config.v1.ComponentQuotaR\x0ecomponentQuota\x126\n" +
+	"\asecrets\x18* \x01(\v2\x1c.turnstead.config.v1.SecretsR\asecrets\x120\n" +
+	"\x05proxy\x18+ \x01(\v2\x1a.turnstead.config.v1.ProxyR\x05proxy\x12@\n" +
+	"\vsetup_cache\x18, \x01(\v2\x1f.turnstead.config.v1.SetupCacheR\n" +
+	"setupCache\x1aU\n" +
 	"\vModelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
 	"\x05value\x18\x02 \x01(\v2\x1a.turnstead.config.v1.ModelR\x05value:\x028\x01\x1aZ\n" +
 	"\x0eSandboxesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x122\n" +
 	"\x05value\x18\x02 \x01(\v2\x1c.turnstead.config.v1.SandboxR\x05value:\x028\x01B\x12\n" +
-	"\x10_database_pooler\"\xd6\x01\n" +
+	"\x10_database_pooler\"D\n" +
+	"\aSecrets\x12\x17\n" +
+	"\akey_env\x18\x01 \x01(\tR\x06keyEnv\x12 \n" +
+	"\fmax_per_user\x18\x02 \x01(\x05R\n" +
+	"maxPerUser\" \n" +
+	"\x05Proxy\x12\x17\n" +
+	"\aca_file\x18\x01 \x01(\tR\x06caFile\"d\n" +
+	"\n" +
+	"SetupCache\x12$\n" +
+	"\vttl_seconds\x18\x01 \x01(\x01H\x00R\n" +
+	"ttlSeconds\x88\x01\x01\x12 \n" +
+	"\fmax_per_user\x18\x02 \x01(\x05R\n" +
+	"maxPerUserB\x0e\n" +
+	"\f_ttl_seconds\"\xd6\x01\n" +
 	"\aBudgets\x125\n" +
 	"\adefault\x18\x01 \x01(\v2\x1b.turnstead.config.v1.BudgetR\adefault\x12=\n" +
 	"\x05users\x18\x02 \x03(\v2'.turnstead.config.v1.Budgets.UsersEntryR\x05users\x1aU\n" +
@@ -1772,7 +1976,7 @@ const file_turnstead_config_v1_config_proto_rawDesc = "" +
 	"\x03Tls\x12\x17\n" +
 	"\aca_file\x18\x01 \x01(\tR\x06caFile\x12\x1b\n" +
 	"\tcert_file\x18\x02 \x01(\tR\bcertFile\x12\x19\n" +
-	"\bkey_file\x18\x03 \x01(\tR\akeyFile\"\xa3\x05\n" +
+	"\bkey_file\x18\x03 \x01(\tR\akeyFile\"\xc9\x05\n" +
 	"\x05Model\x12\x19\n" +
 	"\bbase_url\x18\x01 \x01(\tR\abaseUrl\x12\x1e\n" +
 	"\vapi_key_env\x18\x02 \x01(\tR\tapiKeyEnv\x12\x12\n" +
@@ -1788,7 +1992,8 @@ const file_turnstead_config_v1_config_proto_rawDesc = "" +
 	"\bresource\x18\n" +
 	" \x01(\tR\bresource\x12#\n" +
 	"\rallowed_users\x18\v \x03(\tR\fallowedUsers\x12>\n" +
-	"\x06prices\x18\f \x03(\v2&.turnstead.config.v1.Model.PricesEntryR\x06prices\x1a:\n" +
+	"\x06prices\x18\f \x03(\v2&.turnstead.config.v1.Model.PricesEntryR\x06prices\x12$\n" +
+	"\x0eapi_key_secret\x18\r \x01(\tR\fapiKeySecret\x1a:\n" +
 	"\fHeadersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a=\n" +
@@ -1872,75 +2077,81 @@ func file_turnstead_config_v1_config_proto_rawDescGZIP() []byte {
 	return file_turnstead_config_v1_config_proto_rawDescData
 }
 
-var file_turnstead_config_v1_config_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
+var file_turnstead_config_v1_config_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
 var file_turnstead_config_v1_config_proto_goTypes = []any{
 	(*Config)(nil),         // 0: turnstead.config.v1.Config
-	(*Budgets)(nil),        // 1: turnstead.config.v1.Budgets
-	(*Budget)(nil),         // 2: turnstead.config.v1.Budget
-	(*Allowance)(nil),      // 3: turnstead.config.v1.Allowance
-	(*Price)(nil),          // 4: turnstead.config.v1.Price
-	(*ComponentQuota)(nil), // 5: turnstead.config.v1.ComponentQuota
-	(*Memory)(nil),         // 6: turnstead.config.v1.Memory
-	(*Telemetry)(nil),      // 7: turnstead.config.v1.Telemetry
-	(*Checkpoints)(nil),    // 8: turnstead.config.v1.Checkpoints
-	(*Services)(nil),       // 9: turnstead.config.v1.Services
-	(*Tls)(nil),            // 10: turnstead.config.v1.Tls
-	(*Model)(nil),          // 11: turnstead.config.v1.Model
-	(*Queue)(nil),          // 12: turnstead.config.v1.Queue
-	(*Auth)(nil),           // 13: turnstead.config.v1.Auth
-	(*Jwt)(nil),            // 14: turnstead.config.v1.Jwt
-	(*Gateway)(nil),        // 15: turnstead.config.v1.Gateway
-	(*GatewayTls)(nil),     // 16: turnstead.config.v1.GatewayTls
-	(*Nodes)(nil),          // 17: turnstead.config.v1.Nodes
-	(*Kubernetes)(nil),     // 18: turnstead.config.v1.Kubernetes
-	nil,                    // 19: turnstead.config.v1.Config.ModelsEntry
-	nil,                    // 20: turnstead.config.v1.Config.SandboxesEntry
-	nil,                    // 21: turnstead.config.v1.Budgets.UsersEntry
-	nil,                    // 22: turnstead.config.v1.Model.HeadersEntry
-	nil,                    // 23: turnstead.config.v1.Model.HeadersEnvEntry
-	nil,                    // 24: turnstead.config.v1.Model.PricesEntry
-	(*AgentSpec)(nil),      // 25: turnstead.config.v1.AgentSpec
-	(*Team)(nil),           // 26: turnstead.config.v1.Team
-	(*Workflow)(nil),       // 27: turnstead.config.v1.Workflow
-	(*Sandbox)(nil),        // 28: turnstead.config.v1.Sandbox
+	(*Secrets)(nil),        // 1: turnstead.config.v1.Secrets
+	(*Proxy)(nil),          // 2: turnstead.config.v1.Proxy
+	(*SetupCache)(nil),     // 3: turnstead.config.v1.SetupCache
+	(*Budgets)(nil),        // 4: turnstead.config.v1.Budgets
+	(*Budget)(nil),         // 5: turnstead.config.v1.Budget
+	(*Allowance)(nil),      // 6: turnstead.config.v1.Allowance
+	(*Price)(nil),          // 7: turnstead.config.v1.Price
+	(*ComponentQuota)(nil), // 8: turnstead.config.v1.ComponentQuota
+	(*Memory)(nil),         // 9: turnstead.config.v1.Memory
+	(*Telemetry)(nil),      // 10: turnstead.config.v1.Telemetry
+	(*Checkpoints)(nil),    // 11: turnstead.config.v1.Checkpoints
+	(*Services)(nil),       // 12: turnstead.config.v1.Services
+	(*Tls)(nil),            // 13: turnstead.config.v1.Tls
+	(*Model)(nil),          // 14: turnstead.config.v1.Model
+	(*Queue)(nil),          // 15: turnstead.config.v1.Queue
+	(*Auth)(nil),           // 16: turnstead.config.v1.Auth
+	(*Jwt)(nil),            // 17: turnstead.config.v1.Jwt
+	(*Gateway)(nil),        // 18: turnstead.config.v1.Gateway
+	(*GatewayTls)(nil),     // 19: turnstead.config.v1.GatewayTls
+	(*Nodes)(nil),          // 20: turnstead.config.v1.Nodes
+	(*Kubernetes)(nil),     // 21: turnstead.config.v1.Kubernetes
+	nil,                    // 22: turnstead.config.v1.Config.ModelsEntry
+	nil,                    // 23: turnstead.config.v1.Config.SandboxesEntry
+	nil,                    // 24: turnstead.config.v1.Budgets.UsersEntry
+	nil,                    // 25: turnstead.config.v1.Model.HeadersEntry
+	nil,                    // 26: turnstead.config.v1.Model.HeadersEnvEntry
+	nil,                    // 27: turnstead.config.v1.Model.PricesEntry
+	(*AgentSpec)(nil),      // 28: turnstead.config.v1.AgentSpec
+	(*Team)(nil),           // 29: turnstead.config.v1.Team
+	(*Workflow)(nil),       // 30: turnstead.config.v1.Workflow
+	(*Sandbox)(nil),        // 31: turnstead.config.v1.Sandbox
 }
 var file_turnstead_config_v1_config_proto_depIdxs = []int32{
-	8,  // 0: turnstead.config.v1.Config.checkpoints:type_name -> turnstead.config.v1.Checkpoints
-	9,  // 1: turnstead.config.v1.Config.services:type_name -> turnstead.config.v1.Services
-	19, // 2: turnstead.config.v1.Config.models:type_name -> turnstead.config.v1.Config.ModelsEntry
-	12, // 3: turnstead.config.v1.Config.queue:type_name -> turnstead.config.v1.Queue
-	13, // 4: turnstead.config.v1.Config.auth:type_name -> turnstead.config.v1.Auth
-	15, // 5: turnstead.config.v1.Config.gateway:type_name -> turnstead.config.v1.Gateway
-	17, // 6: turnstead.config.v1.Config.nodes:type_name -> turnstead.config.v1.Nodes
-	25, // 7: turnstead.config.v1.Config.agents:type_name -> turnstead.config.v1.AgentSpec
-	26, // 8: turnstead.config.v1.Config.teams:type_name -> turnstead.config.v1.Team
-	27, // 9: turnstead.config.v1.Config.workflows:type_name -> turnstead.config.v1.Workflow
-	20, // 10: turnstead.config.v1.Config.sandboxes:type_name -> turnstead.config.v1.Config.SandboxesEntry
-	7,  // 11: turnstead.config.v1.Config.telemetry:type_name -> turnstead.config.v1.Telemetry
-	18, // 12: turnstead.config.v1.Config.kubernetes:type_name -> turnstead.config.v1.Kubernetes
-	6,  // 13: turnstead.config.v1.Config.memory:type_name -> turnstead.config.v1.Memory
-	1,  // 14: turnstead.config.v1.Config.budgets:type_name -> turnstead.config.v1.Budgets
-	5,  // 15: turnstead.config.v1.Config.component_quota:type_name -> turnstead.config.v1.ComponentQuota
-	2,  // 16: turnstead.config.v1.Budgets.default:type_name -> turnstead.config.v1.Budget
-	21, // 17: turnstead.config.v1.Budgets.users:type_name -> turnstead.config.v1.Budgets.UsersEntry
-	3,  // 18: turnstead.config.v1.Budget.day:type_name -> turnstead.config.v1.Allowance
-	3,  // 19: turnstead.config.v1.Budget.week:type_name -> turnstead.config.v1.Allowance
-	3,  // 20: turnstead.config.v1.Budget.month:type_name -> turnstead.config.v1.Allowance
-	10, // 21: turnstead.config.v1.Services.tls:type_name -> turnstead.config.v1.Tls
-	22, // 22: turnstead.config.v1.Model.headers:type_name -> turnstead.config.v1.Model.HeadersEntry
-	23, // 23: turnstead.config.v1.Model.headers_env:type_name -> turnstead.config.v1.Model.HeadersEnvEntry
-	24, // 24: turnstead.config.v1.Model.prices:type_name -> turnstead.config.v1.Model.PricesEntry
-	14, // 25: turnstead.config.v1.Auth.jwt:type_name -> turnstead.config.v1.Jwt
-	16, // 26: turnstead.config.v1.Gateway.tls:type_name -> turnstead.config.v1.GatewayTls
-	11, // 27: turnstead.config.v1.Config.ModelsEntry.value:type_name -> turnstead.config.v1.Model
-	28, // 28: turnstead.config.v1.Config.SandboxesEntry.value:type_name -> turnstead.config.v1.Sandbox
-	2,  // 29: turnstead.config.v1.Budgets.UsersEntry.value:type_name -> turnstead.config.v1.Budget
-	4,  // 30: turnstead.config.v1.Model.PricesEntry.value:type_name -> turnstead.config.v1.Price
-	31, // [31:31] is the sub-list for method output_type
-	31, // [31:31] is the sub-list for method input_type
-	31, // [31:31] is the sub-list for extension type_name
-	31, // [31:31] is the sub-list for extension extendee
-	0,  // [0:31] is the sub-list for field type_name
+	11, // 0: turnstead.config.v1.Config.checkpoints:type_name -> turnstead.config.v1.Checkpoints
+	12, // 1: turnstead.config.v1.Config.services:type_name -> turnstead.config.v1.Services
+	22, // 2: turnstead.config.v1.Config.models:type_name -> turnstead.config.v1.Config.ModelsEntry
+	15, // 3: turnstead.config.v1.Config.queue:type_name -> turnstead.config.v1.Queue
+	16, // 4: turnstead.config.v1.Config.auth:type_name -> turnstead.config.v1.Auth
+	18, // 5: turnstead.config.v1.Config.gateway:type_name -> turnstead.config.v1.Gateway
+	20, // 6: turnstead.config.v1.Config.nodes:type_name -> turnstead.config.v1.Nodes
+	28, // 7: turnstead.config.v1.Config.agents:type_name -> turnstead.config.v1.AgentSpec
+	29, // 8: turnstead.config.v1.Config.teams:type_name -> turnstead.config.v1.Team
+	30, // 9: turnstead.config.v1.Config.workflows:type_name -> turnstead.config.v1.Workflow
+	23, // 10: turnstead.config.v1.Config.sandboxes:type_name -> turnstead.config.v1.Config.SandboxesEntry
+	10, // 11: turnstead.config.v1.Config.telemetry:type_name -> turnstead.config.v1.Telemetry
+	21, // 12: turnstead.config.v1.Config.kubernetes:type_name -> turnstead.config.v1.Kubernetes
+	9,  // 13: turnstead.config.v1.Config.memory:type_name -> turnstead.config.v1.Memory
+	4,  // 14: turnstead.config.v1.Config.budgets:type_name -> turnstead.config.v1.Budgets
+	8,  // 15: turnstead.config.v1.Config.component_quota:type_name -> turnstead.config.v1.ComponentQuota
+	1,  // 16: turnstead.config.v1.Config.secrets:type_name -> turnstead.config.v1.Secrets
+	2,  // 17: turnstead.config.v1.Config.proxy:type_name -> turnstead.config.v1.Proxy
+	3,  // 18: turnstead.config.v1.Config.setup_cache:type_name -> turnstead.config.v1.SetupCache
+	5,  // 19: turnstead.config.v1.Budgets.default:type_name -> turnstead.config.v1.Budget
+	24, // 20: turnstead.config.v1.Budgets.users:type_name -> turnstead.config.v1.Budgets.UsersEntry
+	6,  // 21: turnstead.config.v1.Budget.day:type_name -> turnstead.config.v1.Allowance
+	6,  // 22: turnstead.config.v1.Budget.week:type_name -> turnstead.config.v1.Allowance
+	6,  // 23: turnstead.config.v1.Budget.month:type_name -> turnstead.config.v1.Allowance
+	13, // 24: turnstead.config.v1.Services.tls:type_name -> turnstead.config.v1.Tls
+	25, // 25: turnstead.config.v1.Model.headers:type_name -> turnstead.config.v1.Model.HeadersEntry
+	26, // 26: turnstead.config.v1.Model.headers_env:type_name -> turnstead.config.v1.Model.HeadersEnvEntry
+	27, // 27: turnstead.config.v1.Model.prices:type_name -> turnstead.config.v1.Model.PricesEntry
+	17, // 28: turnstead.config.v1.Auth.jwt:type_name -> turnstead.config.v1.Jwt
+	19, // 29: turnstead.config.v1.Gateway.tls:type_name -> turnstead.config.v1.GatewayTls
+	14, // 30: turnstead.config.v1.Config.ModelsEntry.value:type_name -> turnstead.config.v1.Model
+	31, // 31: turnstead.config.v1.Config.SandboxesEntry.value:type_name -> turnstead.config.v1.Sandbox
+	5,  // 32: turnstead.config.v1.Budgets.UsersEntry.value:type_name -> turnstead.config.v1.Budget
+	7,  // 33: turnstead.config.v1.Model.PricesEntry.value:type_name -> turnstead.config.v1.Price
+	34, // [34:34] is the sub-list for method output_type
+	34, // [34:34] is the sub-list for method input_type
+	34, // [34:34] is the sub-list for extension type_name
+	34, // [34:34] is the sub-list for extension extendee
+	0,  // [0:34] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_config_v1_config_proto_init() }
@@ -1952,18 +2163,19 @@ func file_turnstead_config_v1_config_proto_init() {
 	file_turnstead_config_v1_components_proto_init()
 	file_turnstead_config_v1_config_proto_msgTypes[0].OneofWrappers = []any{}
 	file_turnstead_config_v1_config_proto_msgTypes[3].OneofWrappers = []any{}
-	file_turnstead_config_v1_config_proto_msgTypes[4].OneofWrappers = []any{}
-	file_turnstead_config_v1_config_proto_msgTypes[5].OneofWrappers = []any{}
+	file_turnstead_config_v1_config_proto_msgTypes[6].OneofWrappers = []any{}
+	file_turnstead_config_v1_config_proto_msgTypes[7].OneofWrappers = []any{}
 	file_turnstead_config_v1_config_proto_msgTypes[8].OneofWrappers = []any{}
-	file_turnstead_config_v1_config_proto_msgTypes[12].OneofWrappers = []any{}
-	file_turnstead_config_v1_config_proto_msgTypes[14].OneofWrappers = []any{}
+	file_turnstead_config_v1_config_proto_msgTypes[11].OneofWrappers = []any{}
+	file_turnstead_config_v1_config_proto_msgTypes[15].OneofWrappers = []any{}
+	file_turnstead_config_v1_config_proto_msgTypes[17].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_config_v1_config_proto_rawDesc), len(file_turnstead_config_v1_config_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   25,
+			NumMessages:   28,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -210,8 +210,10 @@ type EnrolResponse struct {
 	state           protoimpl.MessageState `protogen:"open.v1"`
 	Incarnation     string                 `protobuf:"bytes,1,opt,name=incarnation,proto3" json:"incarnation,omitempty"`
 	ProtocolVersion int32                  `protobuf:"varint,2,opt,name=protocol_version,json=protocolVersion,proto3" json:"protocol_version,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// An older guest would pass over secrets, git tasks and setups.
+	KnowsRepositories bool `protobuf:"varint,3,opt,name=knows_repositories,json=knowsRepositories,proto3" json:"knows_repositories,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *EnrolResponse) Reset() {
@@ -256,6 +258,13 @@ func (x *EnrolResponse) GetProtocolVersion() int32 {
 		return x.ProtocolVersion
 	}
 	return 0
+}
+
+func (x *EnrolResponse) GetKnowsRepositories() bool {
+	if x != nil {
+		return x.KnowsRepositories
+	}
+	return false
 }
 
 type GetStateRequest struct {
@@ -492,7 +501,12 @@ type StartTurnRequest struct {
 	// sandboxd sets it.
 	Route *ModelRoute `protobuf:"bytes,15,opt,name=route,proto3" json:"route,omitempty"`
 	// Has the harness compact its conversation, in place of answering the prompt.
-	Compact       bool `protobuf:"varint,16,opt,name=compact,proto3" json:"compact,omitempty"`
+	Compact bool `protobuf:"varint,16,opt,name=compact,proto3" json:"compact,omitempty"`
+	// Either of these takes the place of the script of the command, which is set too.
+	Clone *Clone   `protobuf:"bytes,17,opt,name=clone,proto3" json:"clone,omitempty"`
+	Push  *v1.Push `protobuf:"bytes,18,opt,name=push,proto3" json:"push,omitempty"`
+	// The command is a session's setup.
+	Setup         bool `protobuf:"varint,19,opt,name=setup,proto3" json:"setup,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -646,6 +660,230 @@ func (x *StartTurnRequest) GetCompact() bool {
 	return false
 }
 
+func (x *StartTurnRequest) GetClone() *Clone {
+	if x != nil {
+		return x.Clone
+	}
+	return nil
+}
+
+func (x *StartTurnRequest) GetPush() *v1.Push {
+	if x != nil {
+		return x.Push
+	}
+	return nil
+}
+
+func (x *StartTurnRequest) GetSetup() bool {
+	if x != nil {
+		return x.Setup
+	}
+	return false
+}
+
+// Fills the workspace of a new session.
+type Clone struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	Sources    []*v1.Source           `protobuf:"bytes,1,rep,name=sources,proto3" json:"sources,omitempty"`
+	CacheFiles []string               `protobuf:"bytes,2,rep,name=cache_files,json=cacheFiles,proto3" json:"cache_files,omitempty"`
+	// The workspace holds a cached setup. It is brought up to date if its cache_files
+	// then have cached_hash, and is otherwise emptied first.
+	FromCache     bool   `protobuf:"varint,3,opt,name=from_cache,json=fromCache,proto3" json:"from_cache,omitempty"`
+	CachedHash    []byte `protobuf:"bytes,4,opt,name=cached_hash,json=cachedHash,proto3" json:"cached_hash,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Clone) Reset() {
+	*x = Clone{}
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Clone) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Clone) ProtoMessage() {}
+
+func (x *Clone) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Clone.ProtoReflect.Descriptor instead.
+func (*Clone) Descriptor() ([]byte, []int) {
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Clone) GetSources() []*v1.Source {
+	if x != nil {
+		return x.Sources
+	}
+	return nil
+}
+
+func (x *Clone) GetCacheFiles() []string {
+	if x != nil {
+		return x.CacheFiles
+	}
+	return nil
+}
+
+func (x *Clone) GetFromCache() bool {
+	if x != nil {
+		return x.FromCache
+	}
+	return false
+}
+
+func (x *Clone) GetCachedHash() []byte {
+	if x != nil {
+		return x.CachedHash
+	}
+	return nil
+}
+
+type Cloned struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// One for each source, with only its commit and its branch.
+	Sources   []*v1.Source `protobuf:"bytes,1,rep,name=sources,proto3" json:"sources,omitempty"`
+	FilesHash []byte       `protobuf:"bytes,2,opt,name=files_hash,json=filesHash,proto3" json:"files_hash,omitempty"`
+	// The cached setup still holds.
+	KeptCache     bool `protobuf:"varint,3,opt,name=kept_cache,json=keptCache,proto3" json:"kept_cache,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Cloned) Reset() {
+	*x = Cloned{}
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Cloned) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Cloned) ProtoMessage() {}
+
+func (x *Cloned) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Cloned.ProtoReflect.Descriptor instead.
+func (*Cloned) Descriptor() ([]byte, []int) {
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Cloned) GetSources() []*v1.Source {
+	if x != nil {
+		return x.Sources
+	}
+	return nil
+}
+
+func (x *Cloned) GetFilesHash() []byte {
+	if x != nil {
+		return x.FilesHash
+	}
+	return nil
+}
+
+func (x *Cloned) GetKeptCache() bool {
+	if x != nil {
+		return x.KeptCache
+	}
+	return false
+}
+
+// What the guest's own git process writes as it ends.
+type GitReport struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The cause and the remedy, if the task has failed.
+	Failure       string   `protobuf:"bytes,1,opt,name=failure,proto3" json:"failure,omitempty"`
+	Warnings      []string `protobuf:"bytes,2,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	Cloned        *Cloned  `protobuf:"bytes,3,opt,name=cloned,proto3" json:"cloned,omitempty"`
+	Commit        string   `protobuf:"bytes,4,opt,name=commit,proto3" json:"commit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GitReport) Reset() {
+	*x = GitReport{}
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GitReport) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GitReport) ProtoMessage() {}
+
+func (x *GitReport) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GitReport.ProtoReflect.Descriptor instead.
+func (*GitReport) Descriptor() ([]byte, []int) {
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *GitReport) GetFailure() string {
+	if x != nil {
+		return x.Failure
+	}
+	return ""
+}
+
+func (x *GitReport) GetWarnings() []string {
+	if x != nil {
+		return x.Warnings
+	}
+	return nil
+}
+
+func (x *GitReport) GetCloned() *Cloned {
+	if x != nil {
+		return x.Cloned
+	}
+	return nil
+}
+
+func (x *GitReport) GetCommit() string {
+	if x != nil {
+		return x.Commit
+	}
+	return ""
+}
+
 // The fields of a StartTurnRequest that each member of a team has for itself.
 type Member struct {
 	state          protoimpl.MessageState `protogen:"open.v1"`
@@ -661,7 +899,7 @@ type Member struct {
 
 func (x *Member) Reset() {
 	*x = Member{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[9]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -673,7 +911,7 @@ func (x *Member) String() string {
 func (*Member) ProtoMessage() {}
 
 func (x *Member) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[9]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -686,7 +924,7 @@ func (x *Member) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Member.ProtoReflect.Descriptor instead.
 func (*Member) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{9}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Member) GetConversationId() string {
@@ -739,7 +977,7 @@ type ModelRoute struct {
 
 func (x *ModelRoute) Reset() {
 	*x = ModelRoute{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[10]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -751,7 +989,7 @@ func (x *ModelRoute) String() string {
 func (*ModelRoute) ProtoMessage() {}
 
 func (x *ModelRoute) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[10]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -764,7 +1002,7 @@ func (x *ModelRoute) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ModelRoute.ProtoReflect.Descriptor instead.
 func (*ModelRoute) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{10}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ModelRoute) GetCloud() string {
@@ -810,7 +1048,7 @@ type ModelAccess struct {
 
 func (x *ModelAccess) Reset() {
 	*x = ModelAccess{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[11]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -822,7 +1060,7 @@ func (x *ModelAccess) String() string {
 func (*ModelAccess) ProtoMessage() {}
 
 func (x *ModelAccess) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[11]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -835,7 +1073,7 @@ func (x *ModelAccess) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ModelAccess.ProtoReflect.Descriptor instead.
 func (*ModelAccess) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{11}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *ModelAccess) GetBaseUrl() string {
@@ -888,7 +1126,7 @@ type StartTurnResponse struct {
 
 func (x *StartTurnResponse) Reset() {
 	*x = StartTurnResponse{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[12]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -900,7 +1138,7 @@ func (x *StartTurnResponse) String() string {
 func (*StartTurnResponse) ProtoMessage() {}
 
 func (x *StartTurnResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[12]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -913,7 +1151,7 @@ func (x *StartTurnResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartTurnResponse.ProtoReflect.Descriptor instead.
 func (*StartTurnResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{12}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{15}
 }
 
 type WatchTurnRequest struct {
@@ -933,7 +1171,7 @@ type WatchTurnRequest struct {
 
 func (x *WatchTurnRequest) Reset() {
 	*x = WatchTurnRequest{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[13]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -945,7 +1183,7 @@ func (x *WatchTurnRequest) String() string {
 func (*WatchTurnRequest) ProtoMessage() {}
 
 func (x *WatchTurnRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[13]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -958,7 +1196,7 @@ func (x *WatchTurnRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchTurnRequest.ProtoReflect.Descriptor instead.
 func (*WatchTurnRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{13}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *WatchTurnRequest) GetFence() *Fence {
@@ -1013,7 +1251,7 @@ type WatchTurnResponse struct {
 
 func (x *WatchTurnResponse) Reset() {
 	*x = WatchTurnResponse{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[14]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1025,7 +1263,7 @@ func (x *WatchTurnResponse) String() string {
 func (*WatchTurnResponse) ProtoMessage() {}
 
 func (x *WatchTurnResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[14]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1038,7 +1276,7 @@ func (x *WatchTurnResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchTurnResponse.ProtoReflect.Descriptor instead.
 func (*WatchTurnResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{14}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *WatchTurnResponse) GetFirstSeq() int64 {
@@ -1087,14 +1325,17 @@ type TurnResult struct {
 	// How many of the run's sent messages the conversations hold.
 	Messages int32 `protobuf:"varint,9,opt,name=messages,proto3" json:"messages,omitempty"`
 	// Says that the guest has taken the turn as a compaction, which an older one would not.
-	Compacted     bool `protobuf:"varint,10,opt,name=compacted,proto3" json:"compacted,omitempty"`
+	Compacted bool    `protobuf:"varint,10,opt,name=compacted,proto3" json:"compacted,omitempty"`
+	Cloned    *Cloned `protobuf:"bytes,11,opt,name=cloned,proto3" json:"cloned,omitempty"`
+	// For a push: what the branch now points to.
+	PushedCommit  string `protobuf:"bytes,12,opt,name=pushed_commit,json=pushedCommit,proto3" json:"pushed_commit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *TurnResult) Reset() {
 	*x = TurnResult{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[15]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1106,7 +1347,7 @@ func (x *TurnResult) String() string {
 func (*TurnResult) ProtoMessage() {}
 
 func (x *TurnResult) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[15]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1119,7 +1360,7 @@ func (x *TurnResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TurnResult.ProtoReflect.Descriptor instead.
 func (*TurnResult) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{15}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *TurnResult) GetFailure() *v1.Failure {
@@ -1192,6 +1433,20 @@ func (x *TurnResult) GetCompacted() bool {
 	return false
 }
 
+func (x *TurnResult) GetCloned() *Cloned {
+	if x != nil {
+		return x.Cloned
+	}
+	return nil
+}
+
+func (x *TurnResult) GetPushedCommit() string {
+	if x != nil {
+		return x.PushedCommit
+	}
+	return ""
+}
+
 type AckTurnRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Fence         *Fence                 `protobuf:"bytes,1,opt,name=fence,proto3" json:"fence,omitempty"`
@@ -1203,7 +1458,7 @@ type AckTurnRequest struct {
 
 func (x *AckTurnRequest) Reset() {
 	*x = AckTurnRequest{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[16]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1215,7 +1470,7 @@ func (x *AckTurnRequest) String() string {
 func (*AckTurnRequest) ProtoMessage() {}
 
 func (x *AckTurnRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[16]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1228,7 +1483,7 @@ func (x *AckTurnRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AckTurnRequest.ProtoReflect.Descriptor instead.
 func (*AckTurnRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{16}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *AckTurnRequest) GetFence() *Fence {
@@ -1260,7 +1515,7 @@ type AckTurnResponse struct {
 
 func (x *AckTurnResponse) Reset() {
 	*x = AckTurnResponse{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[17]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1272,7 +1527,7 @@ func (x *AckTurnResponse) String() string {
 func (*AckTurnResponse) ProtoMessage() {}
 
 func (x *AckTurnResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[17]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1285,7 +1540,7 @@ func (x *AckTurnResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AckTurnResponse.ProtoReflect.Descriptor instead.
 func (*AckTurnResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{17}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{20}
 }
 
 type DecideRequest struct {
@@ -1299,7 +1554,7 @@ type DecideRequest struct {
 
 func (x *DecideRequest) Reset() {
 	*x = DecideRequest{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[18]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1311,7 +1566,7 @@ func (x *DecideRequest) String() string {
 func (*DecideRequest) ProtoMessage() {}
 
 func (x *DecideRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[18]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1324,7 +1579,7 @@ func (x *DecideRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DecideRequest.ProtoReflect.Descriptor instead.
 func (*DecideRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{18}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *DecideRequest) GetFence() *Fence {
@@ -1356,7 +1611,7 @@ type DecideResponse struct {
 
 func (x *DecideResponse) Reset() {
 	*x = DecideResponse{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[19]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1368,7 +1623,7 @@ func (x *DecideResponse) String() string {
 func (*DecideResponse) ProtoMessage() {}
 
 func (x *DecideResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[19]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1381,7 +1636,7 @@ func (x *DecideResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DecideResponse.ProtoReflect.Descriptor instead.
 func (*DecideResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{19}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{22}
 }
 
 type SteerRequest struct {
@@ -1399,7 +1654,7 @@ type SteerRequest struct {
 
 func (x *SteerRequest) Reset() {
 	*x = SteerRequest{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[20]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1411,7 +1666,7 @@ func (x *SteerRequest) String() string {
 func (*SteerRequest) ProtoMessage() {}
 
 func (x *SteerRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[20]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1424,7 +1679,7 @@ func (x *SteerRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SteerRequest.ProtoReflect.Descriptor instead.
 func (*SteerRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{20}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *SteerRequest) GetFence() *Fence {
@@ -1470,7 +1725,7 @@ type SteerResponse struct {
 
 func (x *SteerResponse) Reset() {
 	*x = SteerResponse{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[21]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1482,7 +1737,7 @@ func (x *SteerResponse) String() string {
 func (*SteerResponse) ProtoMessage() {}
 
 func (x *SteerResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[21]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1495,7 +1750,7 @@ func (x *SteerResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SteerResponse.ProtoReflect.Descriptor instead.
 func (*SteerResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{21}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{24}
 }
 
 type SavepointRequest struct {
@@ -1515,7 +1770,7 @@ type SavepointRequest struct {
 
 func (x *SavepointRequest) Reset() {
 	*x = SavepointRequest{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[22]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1527,7 +1782,7 @@ func (x *SavepointRequest) String() string {
 func (*SavepointRequest) ProtoMessage() {}
 
 func (x *SavepointRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[22]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1540,7 +1795,7 @@ func (x *SavepointRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SavepointRequest.ProtoReflect.Descriptor instead.
 func (*SavepointRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{22}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *SavepointRequest) GetFence() *Fence {
@@ -1600,7 +1855,7 @@ type Cut struct {
 
 func (x *Cut) Reset() {
 	*x = Cut{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[23]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1612,7 +1867,7 @@ func (x *Cut) String() string {
 func (*Cut) ProtoMessage() {}
 
 func (x *Cut) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[23]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1625,7 +1880,7 @@ func (x *Cut) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Cut.ProtoReflect.Descriptor instead.
 func (*Cut) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{23}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Cut) GetSeq() int64 {
@@ -1663,7 +1918,7 @@ type CaptureRequest struct {
 
 func (x *CaptureRequest) Reset() {
 	*x = CaptureRequest{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[24]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1675,7 +1930,7 @@ func (x *CaptureRequest) String() string {
 func (*CaptureRequest) ProtoMessage() {}
 
 func (x *CaptureRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[24]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1688,7 +1943,7 @@ func (x *CaptureRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CaptureRequest.ProtoReflect.Descriptor instead.
 func (*CaptureRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{24}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *CaptureRequest) GetFence() *Fence {
@@ -1732,7 +1987,7 @@ type CheckpointLimits struct {
 
 func (x *CheckpointLimits) Reset() {
 	*x = CheckpointLimits{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[25]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1744,7 +1999,7 @@ func (x *CheckpointLimits) String() string {
 func (*CheckpointLimits) ProtoMessage() {}
 
 func (x *CheckpointLimits) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[25]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1757,7 +2012,7 @@ func (x *CheckpointLimits) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckpointLimits.ProtoReflect.Descriptor instead.
 func (*CheckpointLimits) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{25}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *CheckpointLimits) GetBytes() int64 {
@@ -1806,7 +2061,7 @@ type CaptureResponse struct {
 
 func (x *CaptureResponse) Reset() {
 	*x = CaptureResponse{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[26]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1818,7 +2073,7 @@ func (x *CaptureResponse) String() string {
 func (*CaptureResponse) ProtoMessage() {}
 
 func (x *CaptureResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[26]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1831,7 +2086,7 @@ func (x *CaptureResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CaptureResponse.ProtoReflect.Descriptor instead.
 func (*CaptureResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{26}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *CaptureResponse) GetData() []byte {
@@ -1880,7 +2135,7 @@ var File_turnstead_guest_v1_guest_proto protoreflect.FileDescriptor
 
 const file_turnstead_guest_v1_guest_proto_rawDesc = "" +
 	"\n" +
-	"\x1eturnstead/guest/v1/guest.proto\x12\x12turnstead.guest.v1\x1a\x1fturnstead/config/v1/agent.proto\x1a\x18turnstead/v1/event.proto\x1a\x16turnstead/v1/run.proto\"s\n" +
+	"\x1eturnstead/guest/v1/guest.proto\x12\x12turnstead.guest.v1\x1a\x1fturnstead/config/v1/agent.proto\x1a\x18turnstead/v1/event.proto\x1a\x1dturnstead/v1/repository.proto\x1a\x16turnstead/v1/run.proto\"s\n" +
 	"\x05Fence\x12\x1a\n" +
 	"\bcomputer\x18\x01 \x01(\tR\bcomputer\x12\x16\n" +
 	"\x06secret\x18\x02 \x01(\fR\x06secret\x12 \n" +
@@ -1892,10 +2147,11 @@ const file_turnstead_guest_v1_guest_proto_rawDesc = "" +
 	"\fEnrolRequest\x12\x16\n" +
 	"\x06secret\x18\x01 \x01(\fR\x06secret\x12)\n" +
 	"\x10protocol_version\x18\x02 \x01(\x05R\x0fprotocolVersion\x126\n" +
-	"\asandbox\x18\x03 \x01(\v2\x1c.turnstead.config.v1.SandboxR\asandbox\"\\\n" +
+	"\asandbox\x18\x03 \x01(\v2\x1c.turnstead.config.v1.SandboxR\asandbox\"\x8b\x01\n" +
 	"\rEnrolResponse\x12 \n" +
 	"\vincarnation\x18\x01 \x01(\tR\vincarnation\x12)\n" +
-	"\x10protocol_version\x18\x02 \x01(\x05R\x0fprotocolVersion\"B\n" +
+	"\x10protocol_version\x18\x02 \x01(\x05R\x0fprotocolVersion\x12-\n" +
+	"\x12knows_repositories\x18\x03 \x01(\bR\x11knowsRepositories\"B\n" +
 	"\x0fGetStateRequest\x12/\n" +
 	"\x05fence\x18\x01 \x01(\v2\x19.turnstead.guest.v1.FenceR\x05fence\"&\n" +
 	"\x10GetStateResponse\x12\x12\n" +
@@ -1906,7 +2162,7 @@ const file_turnstead_guest_v1_guest_proto_rawDesc = "" +
 	"\x06offset\x18\x03 \x01(\x03R\x06offset\x12\x12\n" +
 	"\x04data\x18\x04 \x01(\fR\x04data\x12\x12\n" +
 	"\x04last\x18\x05 \x01(\bR\x04last\"\x11\n" +
-	"\x0fRestoreResponse\"\xbf\a\n" +
+	"\x0fRestoreResponse\"\xae\b\n" +
 	"\x10StartTurnRequest\x12/\n" +
 	"\x05fence\x18\x01 \x01(\v2\x19.turnstead.guest.v1.FenceR\x05fence\x12-\n" +
 	"\x03key\x18\x02 \x01(\v2\x1b.turnstead.guest.v1.TurnKeyR\x03key\x12\x15\n" +
@@ -1925,13 +2181,35 @@ const file_turnstead_guest_v1_guest_proto_rawDesc = "" +
 	"\x0fearlier_content\x18\r \x01(\tR\x0eearlierContent\x12)\n" +
 	"\x10earlier_messages\x18\x0e \x01(\x05R\x0fearlierMessages\x124\n" +
 	"\x05route\x18\x0f \x01(\v2\x1e.turnstead.guest.v1.ModelRouteR\x05route\x12\x18\n" +
-	"\acompact\x18\x10 \x01(\bR\acompact\x1a:\n" +
+	"\acompact\x18\x10 \x01(\bR\acompact\x12/\n" +
+	"\x05clone\x18\x11 \x01(\v2\x19.turnstead.guest.v1.CloneR\x05clone\x12&\n" +
+	"\x04push\x18\x12 \x01(\v2\x12.turnstead.v1.PushR\x04push\x12\x14\n" +
+	"\x05setup\x18\x13 \x01(\bR\x05setup\x1a:\n" +
 	"\fSecretsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1aV\n" +
 	"\fMembersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
-	"\x05value\x18\x02 \x01(\v2\x1a.turnstead.guest.v1.MemberR\x05value:\x028\x01\"\xda\x01\n" +
+	"\x05value\x18\x02 \x01(\v2\x1a.turnstead.guest.v1.MemberR\x05value:\x028\x01\"\x98\x01\n" +
+	"\x05Clone\x12.\n" +
+	"\asources\x18\x01 \x03(\v2\x14.turnstead.v1.SourceR\asources\x12\x1f\n" +
+	"\vcache_files\x18\x02 \x03(\tR\n" +
+	"cacheFiles\x12\x1d\n" +
+	"\n" +
+	"from_cache\x18\x03 \x01(\bR\tfromCache\x12\x1f\n" +
+	"\vcached_hash\x18\x04 \x01(\fR\n" +
+	"cachedHash\"v\n" +
+	"\x06Cloned\x12.\n" +
+	"\asources\x18\x01 \x03(\v2\x14.turnstead.v1.SourceR\asources\x12\x1d\n" +
+	"\n" +
+	"files_hash\x18\x02 \x01(\fR\tfilesHash\x12\x1d\n" +
+	"\n" +
+	"kept_cache\x18\x03 \x01(\bR\tkeptCache\"\x8d\x01\n" +
+	"\tGitReport\x12\x18\n" +
+	"\afailure\x18\x01 \x01(\tR\afailure\x12\x1a\n" +
+	"\bwarnings\x18\x02 \x03(\tR\bwarnings\x122\n" +
+	"\x06cloned\x18\x03 \x01(\v2\x1a.turnstead.guest.v1.ClonedR\x06cloned\x12\x16\n" +
+	"\x06commit\x18\x04 \x01(\tR\x06commit\"\xda\x01\n" +
 	"\x06Member\x12'\n" +
 	"\x0fconversation_id\x18\x01 \x01(\tR\x0econversationId\x12\"\n" +
 	"\rmodel_key_env\x18\x02 \x01(\tR\vmodelKeyEnv\x125\n" +
@@ -1968,7 +2246,7 @@ const file_turnstead_guest_v1_guest_proto_rawDesc = "" +
 	"\tfirst_seq\x18\x01 \x01(\x03R\bfirstSeq\x12.\n" +
 	"\x06events\x18\x02 \x03(\v2\x16.turnstead.v1.RunEventR\x06events\x126\n" +
 	"\x06result\x18\x03 \x01(\v2\x1e.turnstead.guest.v1.TurnResultR\x06result\x12C\n" +
-	"\x11awaiting_approval\x18\x04 \x03(\v2\x16.turnstead.v1.ToolCallR\x10awaitingApproval\"\x86\x03\n" +
+	"\x11awaiting_approval\x18\x04 \x03(\v2\x16.turnstead.v1.ToolCallR\x10awaitingApproval\"\xdf\x03\n" +
 	"\n" +
 	"TurnResult\x12/\n" +
 	"\afailure\x18\x01 \x01(\v2\x15.turnstead.v1.FailureR\afailure\x12\x18\n" +
@@ -1982,7 +2260,9 @@ const file_turnstead_guest_v1_guest_proto_rawDesc = "" +
 	"\texit_code\x18\b \x01(\x05H\x00R\bexitCode\x88\x01\x01\x12\x1a\n" +
 	"\bmessages\x18\t \x01(\x05R\bmessages\x12\x1c\n" +
 	"\tcompacted\x18\n" +
-	" \x01(\bR\tcompactedB\f\n" +
+	" \x01(\bR\tcompacted\x122\n" +
+	"\x06cloned\x18\v \x01(\v2\x1a.turnstead.guest.v1.ClonedR\x06cloned\x12#\n" +
+	"\rpushed_commit\x18\f \x01(\tR\fpushedCommitB\f\n" +
 	"\n" +
 	"_exit_code\"\x82\x01\n" +
 	"\x0eAckTurnRequest\x12/\n" +
@@ -2059,7 +2339,7 @@ func file_turnstead_guest_v1_guest_proto_rawDescGZIP() []byte {
 	return file_turnstead_guest_v1_guest_proto_rawDescData
 }
 
-var file_turnstead_guest_v1_guest_proto_msgTypes = make([]protoimpl.MessageInfo, 31)
+var file_turnstead_guest_v1_guest_proto_msgTypes = make([]protoimpl.MessageInfo, 34)
 var file_turnstead_guest_v1_guest_proto_goTypes = []any{
 	(*Fence)(nil),              // 0: turnstead.guest.v1.Fence
 	(*TurnKey)(nil),            // 1: turnstead.guest.v1.TurnKey
@@ -2070,101 +2350,112 @@ var file_turnstead_guest_v1_guest_proto_goTypes = []any{
 	(*RestoreRequest)(nil),     // 6: turnstead.guest.v1.RestoreRequest
 	(*RestoreResponse)(nil),    // 7: turnstead.guest.v1.RestoreResponse
 	(*StartTurnRequest)(nil),   // 8: turnstead.guest.v1.StartTurnRequest
-	(*Member)(nil),             // 9: turnstead.guest.v1.Member
-	(*ModelRoute)(nil),         // 10: turnstead.guest.v1.ModelRoute
-	(*ModelAccess)(nil),        // 11: turnstead.guest.v1.ModelAccess
-	(*StartTurnResponse)(nil),  // 12: turnstead.guest.v1.StartTurnResponse
-	(*WatchTurnRequest)(nil),   // 13: turnstead.guest.v1.WatchTurnRequest
-	(*WatchTurnResponse)(nil),  // 14: turnstead.guest.v1.WatchTurnResponse
-	(*TurnResult)(nil),         // 15: turnstead.guest.v1.TurnResult
-	(*AckTurnRequest)(nil),     // 16: turnstead.guest.v1.AckTurnRequest
-	(*AckTurnResponse)(nil),    // 17: turnstead.guest.v1.AckTurnResponse
-	(*DecideRequest)(nil),      // 18: turnstead.guest.v1.DecideRequest
-	(*DecideResponse)(nil),     // 19: turnstead.guest.v1.DecideResponse
-	(*SteerRequest)(nil),       // 20: turnstead.guest.v1.SteerRequest
-	(*SteerResponse)(nil),      // 21: turnstead.guest.v1.SteerResponse
-	(*SavepointRequest)(nil),   // 22: turnstead.guest.v1.SavepointRequest
-	(*Cut)(nil),                // 23: turnstead.guest.v1.Cut
-	(*CaptureRequest)(nil),     // 24: turnstead.guest.v1.CaptureRequest
-	(*CheckpointLimits)(nil),   // 25: turnstead.guest.v1.CheckpointLimits
-	(*CaptureResponse)(nil),    // 26: turnstead.guest.v1.CaptureResponse
-	nil,                        // 27: turnstead.guest.v1.StartTurnRequest.SecretsEntry
-	nil,                        // 28: turnstead.guest.v1.StartTurnRequest.MembersEntry
-	nil,                        // 29: turnstead.guest.v1.ModelAccess.HeadersEntry
-	nil,                        // 30: turnstead.guest.v1.ModelAccess.SecretHeadersEntry
-	(*configv1.Sandbox)(nil),   // 31: turnstead.config.v1.Sandbox
-	(*configv1.AgentSpec)(nil), // 32: turnstead.config.v1.AgentSpec
-	(*v1.Attachment)(nil),      // 33: turnstead.v1.Attachment
-	(*v1.Command)(nil),         // 34: turnstead.v1.Command
-	(*v1.RunEvent)(nil),        // 35: turnstead.v1.RunEvent
-	(*v1.ToolCall)(nil),        // 36: turnstead.v1.ToolCall
-	(*v1.Failure)(nil),         // 37: turnstead.v1.Failure
-	(*v1.Usage)(nil),           // 38: turnstead.v1.Usage
-	(*v1.Decision)(nil),        // 39: turnstead.v1.Decision
+	(*Clone)(nil),              // 9: turnstead.guest.v1.Clone
+	(*Cloned)(nil),             // 10: turnstead.guest.v1.Cloned
+	(*GitReport)(nil),          // 11: turnstead.guest.v1.GitReport
+	(*Member)(nil),             // 12: turnstead.guest.v1.Member
+	(*ModelRoute)(nil),         // 13: turnstead.guest.v1.ModelRoute
+	(*ModelAccess)(nil),        // 14: turnstead.guest.v1.ModelAccess
+	(*StartTurnResponse)(nil),  // 15: turnstead.guest.v1.StartTurnResponse
+	(*WatchTurnRequest)(nil),   // 16: turnstead.guest.v1.WatchTurnRequest
+	(*WatchTurnResponse)(nil),  // 17: turnstead.guest.v1.WatchTurnResponse
+	(*TurnResult)(nil),         // 18: turnstead.guest.v1.TurnResult
+	(*AckTurnRequest)(nil),     // 19: turnstead.guest.v1.AckTurnRequest
+	(*AckTurnResponse)(nil),    // 20: turnstead.guest.v1.AckTurnResponse
+	(*DecideRequest)(nil),      // 21: turnstead.guest.v1.DecideRequest
+	(*DecideResponse)(nil),     // 22: turnstead.guest.v1.DecideResponse
+	(*SteerRequest)(nil),       // 23: turnstead.guest.v1.SteerRequest
+	(*SteerResponse)(nil),      // 24: turnstead.guest.v1.SteerResponse
+	(*SavepointRequest)(nil),   // 25: turnstead.guest.v1.SavepointRequest
+	(*Cut)(nil),                // 26: turnstead.guest.v1.Cut
+	(*CaptureRequest)(nil),     // 27: turnstead.guest.v1.CaptureRequest
+	(*CheckpointLimits)(nil),   // 28: turnstead.guest.v1.CheckpointLimits
+	(*CaptureResponse)(nil),    // 29: turnstead.guest.v1.CaptureResponse
+	nil,                        // 30: turnstead.guest.v1.StartTurnRequest.SecretsEntry
+	nil,                        // 31: turnstead.guest.v1.StartTurnRequest.MembersEntry
+	nil,                        // 32: turnstead.guest.v1.ModelAccess.HeadersEntry
+	nil,                        // 33: turnstead.guest.v1.ModelAccess.SecretHeadersEntry
+	(*configv1.Sandbox)(nil),   // 34: turnstead.config.v1.Sandbox
+	(*configv1.AgentSpec)(nil), // 35: turnstead.config.v1.AgentSpec
+	(*v1.Attachment)(nil),      // 36: turnstead.v1.Attachment
+	(*v1.Command)(nil),         // 37: turnstead.v1.Command
+	(*v1.Push)(nil),            // 38: turnstead.v1.Push
+	(*v1.Source)(nil),          // 39: turnstead.v1.Source
+	(*v1.RunEvent)(nil),        // 40: turnstead.v1.RunEvent
+	(*v1.ToolCall)(nil),        // 41: turnstead.v1.ToolCall
+	(*v1.Failure)(nil),         // 42: turnstead.v1.Failure
+	(*v1.Usage)(nil),           // 43: turnstead.v1.Usage
+	(*v1.Decision)(nil),        // 44: turnstead.v1.Decision
 }
 var file_turnstead_guest_v1_guest_proto_depIdxs = []int32{
-	31, // 0: turnstead.guest.v1.EnrolRequest.sandbox:type_name -> turnstead.config.v1.Sandbox
+	34, // 0: turnstead.guest.v1.EnrolRequest.sandbox:type_name -> turnstead.config.v1.Sandbox
 	0,  // 1: turnstead.guest.v1.GetStateRequest.fence:type_name -> turnstead.guest.v1.Fence
 	0,  // 2: turnstead.guest.v1.RestoreRequest.fence:type_name -> turnstead.guest.v1.Fence
 	0,  // 3: turnstead.guest.v1.StartTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
 	1,  // 4: turnstead.guest.v1.StartTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	32, // 5: turnstead.guest.v1.StartTurnRequest.agent:type_name -> turnstead.config.v1.AgentSpec
-	33, // 6: turnstead.guest.v1.StartTurnRequest.attachments:type_name -> turnstead.v1.Attachment
-	34, // 7: turnstead.guest.v1.StartTurnRequest.command:type_name -> turnstead.v1.Command
-	27, // 8: turnstead.guest.v1.StartTurnRequest.secrets:type_name -> turnstead.guest.v1.StartTurnRequest.SecretsEntry
-	11, // 9: turnstead.guest.v1.StartTurnRequest.model:type_name -> turnstead.guest.v1.ModelAccess
-	28, // 10: turnstead.guest.v1.StartTurnRequest.members:type_name -> turnstead.guest.v1.StartTurnRequest.MembersEntry
-	10, // 11: turnstead.guest.v1.StartTurnRequest.route:type_name -> turnstead.guest.v1.ModelRoute
-	11, // 12: turnstead.guest.v1.Member.model:type_name -> turnstead.guest.v1.ModelAccess
-	10, // 13: turnstead.guest.v1.Member.route:type_name -> turnstead.guest.v1.ModelRoute
-	29, // 14: turnstead.guest.v1.ModelAccess.headers:type_name -> turnstead.guest.v1.ModelAccess.HeadersEntry
-	30, // 15: turnstead.guest.v1.ModelAccess.secret_headers:type_name -> turnstead.guest.v1.ModelAccess.SecretHeadersEntry
-	0,  // 16: turnstead.guest.v1.WatchTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
-	1,  // 17: turnstead.guest.v1.WatchTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	35, // 18: turnstead.guest.v1.WatchTurnResponse.events:type_name -> turnstead.v1.RunEvent
-	15, // 19: turnstead.guest.v1.WatchTurnResponse.result:type_name -> turnstead.guest.v1.TurnResult
-	36, // 20: turnstead.guest.v1.WatchTurnResponse.awaiting_approval:type_name -> turnstead.v1.ToolCall
-	37, // 21: turnstead.guest.v1.TurnResult.failure:type_name -> turnstead.v1.Failure
-	38, // 22: turnstead.guest.v1.TurnResult.usage:type_name -> turnstead.v1.Usage
-	0,  // 23: turnstead.guest.v1.AckTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
-	1,  // 24: turnstead.guest.v1.AckTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	0,  // 25: turnstead.guest.v1.DecideRequest.fence:type_name -> turnstead.guest.v1.Fence
-	1,  // 26: turnstead.guest.v1.DecideRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	39, // 27: turnstead.guest.v1.DecideRequest.decisions:type_name -> turnstead.v1.Decision
-	0,  // 28: turnstead.guest.v1.SteerRequest.fence:type_name -> turnstead.guest.v1.Fence
-	1,  // 29: turnstead.guest.v1.SteerRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	0,  // 30: turnstead.guest.v1.SavepointRequest.fence:type_name -> turnstead.guest.v1.Fence
-	1,  // 31: turnstead.guest.v1.SavepointRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	25, // 32: turnstead.guest.v1.SavepointRequest.limits:type_name -> turnstead.guest.v1.CheckpointLimits
-	0,  // 33: turnstead.guest.v1.CaptureRequest.fence:type_name -> turnstead.guest.v1.Fence
-	25, // 34: turnstead.guest.v1.CaptureRequest.limits:type_name -> turnstead.guest.v1.CheckpointLimits
-	23, // 35: turnstead.guest.v1.CaptureResponse.cut:type_name -> turnstead.guest.v1.Cut
-	9,  // 36: turnstead.guest.v1.StartTurnRequest.MembersEntry.value:type_name -> turnstead.guest.v1.Member
-	2,  // 37: turnstead.guest.v1.GuestService.Enrol:input_type -> turnstead.guest.v1.EnrolRequest
-	4,  // 38: turnstead.guest.v1.GuestService.GetState:input_type -> turnstead.guest.v1.GetStateRequest
-	6,  // 39: turnstead.guest.v1.GuestService.Restore:input_type -> turnstead.guest.v1.RestoreRequest
-	8,  // 40: turnstead.guest.v1.GuestService.StartTurn:input_type -> turnstead.guest.v1.StartTurnRequest
-	13, // 41: turnstead.guest.v1.GuestService.WatchTurn:input_type -> turnstead.guest.v1.WatchTurnRequest
-	16, // 42: turnstead.guest.v1.GuestService.AckTurn:input_type -> turnstead.guest.v1.AckTurnRequest
-	18, // 43: turnstead.guest.v1.GuestService.Decide:input_type -> turnstead.guest.v1.DecideRequest
-	20, // 44: turnstead.guest.v1.GuestService.Steer:input_type -> turnstead.guest.v1.SteerRequest
-	24, // 45: turnstead.guest.v1.GuestService.Capture:input_type -> turnstead.guest.v1.CaptureRequest
-	22, // 46: turnstead.guest.v1.GuestService.Savepoint:input_type -> turnstead.guest.v1.SavepointRequest
-	3,  // 47: turnstead.guest.v1.GuestService.Enrol:output_type -> turnstead.guest.v1.EnrolResponse
-	5,  // 48: turnstead.guest.v1.GuestService.GetState:output_type -> turnstead.guest.v1.GetStateResponse
-	7,  // 49: turnstead.guest.v1.GuestService.Restore:output_type -> turnstead.guest.v1.RestoreResponse
-	12, // 50: turnstead.guest.v1.GuestService.StartTurn:output_type -> turnstead.guest.v1.StartTurnResponse
-	14, // 51: turnstead.guest.v1.GuestService.WatchTurn:output_type -> turnstead.guest.v1.WatchTurnResponse
-	17, // 52: turnstead.guest.v1.GuestService.AckTurn:output_type -> turnstead.guest.v1.AckTurnResponse
-	19, // 53: turnstead.guest.v1.GuestService.Decide:output_type -> turnstead.guest.v1.DecideResponse
-	21, // 54: turnstead.guest.v1.GuestService.Steer:output_type -> turnstead.guest.v1.SteerResponse
-	26, // 55: turnstead.guest.v1.GuestService.Capture:output_type -> turnstead.guest.v1.CaptureResponse
-	26, // 56: turnstead.guest.v1.GuestService.Savepoint:output_type -> turnstead.guest.v1.CaptureResponse
-	47, // [47:57] is the sub-list for method output_type
-	37, // [37:47] is the sub-list for method input_type
-	37, // [37:37] is the sub-list for extension type_name
-	37, // [37:37] is the sub-list for extension extendee
-	0,  // [0:37] is the sub-list for field type_name
+	35, // 5: turnstead.guest.v1.StartTurnRequest.agent:type_name -> turnstead.config.v1.AgentSpec
+	36, // 6: turnstead.guest.v1.StartTurnRequest.attachments:type_name -> turnstead.v1.Attachment
+	37, // 7: turnstead.guest.v1.StartTurnRequest.command:type_name -> turnstead.v1.Command
+	30, // 8: turnstead.guest.v1.StartTurnRequest.secrets:type_name -> turnstead.guest.v1.StartTurnRequest.SecretsEntry
+	14, // 9: turnstead.guest.v1.StartTurnRequest.model:type_name -> turnstead.guest.v1.ModelAccess
+	31, // 10: turnstead.guest.v1.StartTurnRequest.members:type_name -> turnstead.guest.v1.StartTurnRequest.MembersEntry
+	13, // 11: turnstead.guest.v1.StartTurnRequest.route:type_name -> turnstead.guest.v1.ModelRoute
+	9,  // 12: turnstead.guest.v1.StartTurnRequest.clone:type_name -> turnstead.guest.v1.Clone
+	38, // 13: turnstead.guest.v1.StartTurnRequest.push:type_name -> turnstead.v1.Push
+	39, // 14: turnstead.guest.v1.Clone.sources:type_name -> turnstead.v1.Source
+	39, // 15: turnstead.guest.v1.Cloned.sources:type_name -> turnstead.v1.Source
+	10, // 16: turnstead.guest.v1.GitReport.cloned:type_name -> turnstead.guest.v1.Cloned
+	14, // 17: turnstead.guest.v1.Member.model:type_name -> turnstead.guest.v1.ModelAccess
+	13, // 18: turnstead.guest.v1.Member.route:type_name -> turnstead.guest.v1.ModelRoute
+	32, // 19: turnstead.guest.v1.ModelAccess.headers:type_name -> turnstead.guest.v1.ModelAccess.HeadersEntry
+	33, // 20: turnstead.guest.v1.ModelAccess.secret_headers:type_name -> turnstead.guest.v1.ModelAccess.SecretHeadersEntry
+	0,  // 21: turnstead.guest.v1.WatchTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
+	1,  // 22: turnstead.guest.v1.WatchTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
+	40, // 23: turnstead.guest.v1.WatchTurnResponse.events:type_name -> turnstead.v1.RunEvent
+	18, // 24: turnstead.guest.v1.WatchTurnResponse.result:type_name -> turnstead.guest.v1.TurnResult
+	41, // 25: turnstead.guest.v1.WatchTurnResponse.awaiting_approval:type_name -> turnstead.v1.ToolCall
+	42, // 26: turnstead.guest.v1.TurnResult.failure:type_name -> turnstead.v1.Failure
+	43, // 27: turnstead.guest.v1.TurnResult.usage:type_name -> turnstead.v1.Usage
+	10, // 28: turnstead.guest.v1.TurnResult.cloned:type_name -> turnstead.guest.v1.Cloned
+	0,  // 29: turnstead.guest.v1.AckTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
+	1,  // 30: turnstead.guest.v1.AckTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
+	0,  // 31: turnstead.guest.v1.DecideRequest.fence:type_name -> turnstead.guest.v1.Fence
+	1,  // 32: turnstead.guest.v1.DecideRequest.key:type_name -> turnstead.guest.v1.TurnKey
+	44, // 33: turnstead.guest.v1.DecideRequest.decisions:type_name -> turnstead.v1.Decision
+	0,  // 34: turnstead.guest.v1.SteerRequest.fence:type_name -> turnstead.guest.v1.Fence
+	1,  // 35: turnstead.guest.v1.SteerRequest.key:type_name -> turnstead.guest.v1.TurnKey
+	0,  // 36: turnstead.guest.v1.SavepointRequest.fence:type_name -> turnstead.guest.v1.Fence
+	1,  // 37: turnstead.guest.v1.SavepointRequest.key:type_name -> turnstead.guest.v1.TurnKey
+	28, // 38: turnstead.guest.v1.SavepointRequest.limits:type_name -> turnstead.guest.v1.CheckpointLimits
+	0,  // 39: turnstead.guest.v1.CaptureRequest.fence:type_name -> turnstead.guest.v1.Fence
+	28, // 40: turnstead.guest.v1.CaptureRequest.limits:type_name -> turnstead.guest.v1.CheckpointLimits
+	26, // 41: turnstead.guest.v1.CaptureResponse.cut:type_name -> turnstead.guest.v1.Cut
+	12, // 42: turnstead.guest.v1.StartTurnRequest.MembersEntry.value:type_name -> turnstead.guest.v1.Member
+	2,  // 43: turnstead.guest.v1.GuestService.Enrol:input_type -> turnstead.guest.v1.EnrolRequest
+	4,  // 44: turnstead.guest.v1.GuestService.GetState:input_type -> turnstead.guest.v1.GetStateRequest
+	6,  // 45: turnstead.guest.v1.GuestService.Restore:input_type -> turnstead.guest.v1.RestoreRequest
+	8,  // 46: turnstead.guest.v1.GuestService.StartTurn:input_type -> turnstead.guest.v1.StartTurnRequest
+	16, // 47: turnstead.guest.v1.GuestService.WatchTurn:input_type -> turnstead.guest.v1.WatchTurnRequest
+	19, // 48: turnstead.guest.v1.GuestService.AckTurn:input_type -> turnstead.guest.v1.AckTurnRequest
+	21, // 49: turnstead.guest.v1.GuestService.Decide:input_type -> turnstead.guest.v1.DecideRequest
+	23, // 50: turnstead.guest.v1.GuestService.Steer:input_type -> turnstead.guest.v1.SteerRequest
+	27, // 51: turnstead.guest.v1.GuestService.Capture:input_type -> turnstead.guest.v1.CaptureRequest
+	25, // 52: turnstead.guest.v1.GuestService.Savepoint:input_type -> turnstead.guest.v1.SavepointRequest
+	3,  // 53: turnstead.guest.v1.GuestService.Enrol:output_type -> turnstead.guest.v1.EnrolResponse
+	5,  // 54: turnstead.guest.v1.GuestService.GetState:output_type -> turnstead.guest.v1.GetStateResponse
+	7,  // 55: turnstead.guest.v1.GuestService.Restore:output_type -> turnstead.guest.v1.RestoreResponse
+	15, // 56: turnstead.guest.v1.GuestService.StartTurn:output_type -> turnstead.guest.v1.StartTurnResponse
+	17, // 57: turnstead.guest.v1.GuestService.WatchTurn:output_type -> turnstead.guest.v1.WatchTurnResponse
+	20, // 58: turnstead.guest.v1.GuestService.AckTurn:output_type -> turnstead.guest.v1.AckTurnResponse
+	22, // 59: turnstead.guest.v1.GuestService.Decide:output_type -> turnstead.guest.v1.DecideResponse
+	24, // 60: turnstead.guest.v1.GuestService.Steer:output_type -> turnstead.guest.v1.SteerResponse
+	29, // 61: turnstead.guest.v1.GuestService.Capture:output_type -> turnstead.guest.v1.CaptureResponse
+	29, // 62: turnstead.guest.v1.GuestService.Savepoint:output_type -> turnstead.guest.v1.CaptureResponse
+	53, // [53:63] is the sub-list for method output_type
+	43, // [43:53] is the sub-list for method input_type
+	43, // [43:43] is the sub-list for extension type_name
+	43, // [43:43] is the sub-list for extension extendee
+	0,  // [0:43] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_guest_v1_guest_proto_init() }
@@ -2172,14 +2463,14 @@ func file_turnstead_guest_v1_guest_proto_init() {
 	if File_turnstead_guest_v1_guest_proto != nil {
 		return
 	}
-	file_turnstead_guest_v1_guest_proto_msgTypes[15].OneofWrappers = []any{}
+	file_turnstead_guest_v1_guest_proto_msgTypes[18].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_guest_v1_guest_proto_rawDesc), len(file_turnstead_guest_v1_guest_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   31,
+			NumMessages:   34,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

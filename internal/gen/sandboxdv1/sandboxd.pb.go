@@ -8,6 +8,7 @@ package sandboxdv1
 
 import (
 	configv1 "github.com/turnstead/turnstead/internal/gen/configv1"
+	v1 "github.com/turnstead/turnstead/pkg/api/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
@@ -76,10 +77,14 @@ func (x *CreateComputerRequest) GetAgent() *configv1.AgentSpec {
 }
 
 type CreateComputerResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Incarnation   string                 `protobuf:"bytes,1,opt,name=incarnation,proto3" json:"incarnation,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Incarnation string                 `protobuf:"bytes,1,opt,name=incarnation,proto3" json:"incarnation,omitempty"`
+	// Names the content of its image. Empty if the agent has no setup, or the provider cannot tell.
+	ImageId string `protobuf:"bytes,2,opt,name=image_id,json=imageId,proto3" json:"image_id,omitempty"`
+	// The guest can clone and push, and knows secrets and setups.
+	KnowsRepositories bool `protobuf:"varint,3,opt,name=knows_repositories,json=knowsRepositories,proto3" json:"knows_repositories,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *CreateComputerResponse) Reset() {
@@ -117,6 +122,20 @@ func (x *CreateComputerResponse) GetIncarnation() string {
 		return x.Incarnation
 	}
 	return ""
+}
+
+func (x *CreateComputerResponse) GetImageId() string {
+	if x != nil {
+		return x.ImageId
+	}
+	return ""
+}
+
+func (x *CreateComputerResponse) GetKnowsRepositories() bool {
+	if x != nil {
+		return x.KnowsRepositories
+	}
+	return false
 }
 
 type DestroyComputerRequest struct {
@@ -207,23 +226,146 @@ func (*DestroyComputerResponse) Descriptor() ([]byte, []int) {
 	return file_turnstead_sandboxd_v1_sandboxd_proto_rawDescGZIP(), []int{3}
 }
 
+type OpenPullRequestRequest struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Computer    string                 `protobuf:"bytes,1,opt,name=computer,proto3" json:"computer,omitempty"`
+	PullRequest *v1.PullRequest        `protobuf:"bytes,2,opt,name=pull_request,json=pullRequest,proto3" json:"pull_request,omitempty"`
+	// For a new one that has no title.
+	DefaultTitle  string `protobuf:"bytes,3,opt,name=default_title,json=defaultTitle,proto3" json:"default_title,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OpenPullRequestRequest) Reset() {
+	*x = OpenPullRequestRequest{}
+	mi := &file_turnstead_sandboxd_v1_sandboxd_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OpenPullRequestRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OpenPullRequestRequest) ProtoMessage() {}
+
+func (x *OpenPullRequestRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_sandboxd_v1_sandboxd_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OpenPullRequestRequest.ProtoReflect.Descriptor instead.
+func (*OpenPullRequestRequest) Descriptor() ([]byte, []int) {
+	return file_turnstead_sandboxd_v1_sandboxd_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *OpenPullRequestRequest) GetComputer() string {
+	if x != nil {
+		return x.Computer
+	}
+	return ""
+}
+
+func (x *OpenPullRequestRequest) GetPullRequest() *v1.PullRequest {
+	if x != nil {
+		return x.PullRequest
+	}
+	return nil
+}
+
+func (x *OpenPullRequestRequest) GetDefaultTitle() string {
+	if x != nil {
+		return x.DefaultTitle
+	}
+	return ""
+}
+
+type OpenPullRequestResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Url           string                 `protobuf:"bytes,1,opt,name=url,proto3" json:"url,omitempty"`
+	Number        int64                  `protobuf:"varint,2,opt,name=number,proto3" json:"number,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OpenPullRequestResponse) Reset() {
+	*x = OpenPullRequestResponse{}
+	mi := &file_turnstead_sandboxd_v1_sandboxd_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OpenPullRequestResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OpenPullRequestResponse) ProtoMessage() {}
+
+func (x *OpenPullRequestResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_sandboxd_v1_sandboxd_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OpenPullRequestResponse.ProtoReflect.Descriptor instead.
+func (*OpenPullRequestResponse) Descriptor() ([]byte, []int) {
+	return file_turnstead_sandboxd_v1_sandboxd_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *OpenPullRequestResponse) GetUrl() string {
+	if x != nil {
+		return x.Url
+	}
+	return ""
+}
+
+func (x *OpenPullRequestResponse) GetNumber() int64 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
 var File_turnstead_sandboxd_v1_sandboxd_proto protoreflect.FileDescriptor
 
 const file_turnstead_sandboxd_v1_sandboxd_proto_rawDesc = "" +
 	"\n" +
-	"$turnstead/sandboxd/v1/sandboxd.proto\x12\x15turnstead.sandboxd.v1\x1a\x1fturnstead/config/v1/agent.proto\"i\n" +
+	"$turnstead/sandboxd/v1/sandboxd.proto\x12\x15turnstead.sandboxd.v1\x1a\x1fturnstead/config/v1/agent.proto\x1a\x1dturnstead/v1/repository.proto\"i\n" +
 	"\x15CreateComputerRequest\x12\x1a\n" +
 	"\bcomputer\x18\x01 \x01(\tR\bcomputer\x124\n" +
-	"\x05agent\x18\x02 \x01(\v2\x1e.turnstead.config.v1.AgentSpecR\x05agent\":\n" +
+	"\x05agent\x18\x02 \x01(\v2\x1e.turnstead.config.v1.AgentSpecR\x05agent\"\x84\x01\n" +
 	"\x16CreateComputerResponse\x12 \n" +
-	"\vincarnation\x18\x01 \x01(\tR\vincarnation\"P\n" +
+	"\vincarnation\x18\x01 \x01(\tR\vincarnation\x12\x19\n" +
+	"\bimage_id\x18\x02 \x01(\tR\aimageId\x12-\n" +
+	"\x12knows_repositories\x18\x03 \x01(\bR\x11knowsRepositories\"P\n" +
 	"\x16DestroyComputerRequest\x12\x1a\n" +
 	"\bcomputer\x18\x01 \x01(\tR\bcomputer\x12\x1a\n" +
 	"\bprovider\x18\x02 \x01(\tR\bprovider\"\x19\n" +
-	"\x17DestroyComputerResponse2\xf1\x01\n" +
+	"\x17DestroyComputerResponse\"\x97\x01\n" +
+	"\x16OpenPullRequestRequest\x12\x1a\n" +
+	"\bcomputer\x18\x01 \x01(\tR\bcomputer\x12<\n" +
+	"\fpull_request\x18\x02 \x01(\v2\x19.turnstead.v1.PullRequestR\vpullRequest\x12#\n" +
+	"\rdefault_title\x18\x03 \x01(\tR\fdefaultTitle\"C\n" +
+	"\x17OpenPullRequestResponse\x12\x10\n" +
+	"\x03url\x18\x01 \x01(\tR\x03url\x12\x16\n" +
+	"\x06number\x18\x02 \x01(\x03R\x06number2\xe3\x02\n" +
 	"\x0eSandboxService\x12m\n" +
 	"\x0eCreateComputer\x12,.turnstead.sandboxd.v1.CreateComputerRequest\x1a-.turnstead.sandboxd.v1.CreateComputerResponse\x12p\n" +
-	"\x0fDestroyComputer\x12-.turnstead.sandboxd.v1.DestroyComputerRequest\x1a..turnstead.sandboxd.v1.DestroyComputerResponseB8Z6github.com/turnstead/turnstead/internal/gen/sandboxdv1b\x06proto3"
+	"\x0fDestroyComputer\x12-.turnstead.sandboxd.v1.DestroyComputerRequest\x1a..turnstead.sandboxd.v1.DestroyComputerResponse\x12p\n" +
+	"\x0fOpenPullRequest\x12-.turnstead.sandboxd.v1.OpenPullRequestRequest\x1a..turnstead.sandboxd.v1.OpenPullRequestResponseB8Z6github.com/turnstead/turnstead/internal/gen/sandboxdv1b\x06proto3"
 
 var (
 	file_turnstead_sandboxd_v1_sandboxd_proto_rawDescOnce sync.Once
@@ -237,25 +379,31 @@ func file_turnstead_sandboxd_v1_sandboxd_proto_rawDescGZIP() []byte {
 	return file_turnstead_sandboxd_v1_sandboxd_proto_rawDescData
 }
 
-var file_turnstead_sandboxd_v1_sandboxd_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_turnstead_sandboxd_v1_sandboxd_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_turnstead_sandboxd_v1_sandboxd_proto_goTypes = []any{
 	(*CreateComputerRequest)(nil),   // 0: turnstead.sandboxd.v1.CreateComputerRequest
 	(*CreateComputerResponse)(nil),  // 1: turnstead.sandboxd.v1.CreateComputerResponse
 	(*DestroyComputerRequest)(nil),  // 2: turnstead.sandboxd.v1.DestroyComputerRequest
 	(*DestroyComputerResponse)(nil), // 3: turnstead.sandboxd.v1.DestroyComputerResponse
-	(*configv1.AgentSpec)(nil),      // 4: turnstead.config.v1.AgentSpec
+	(*OpenPullRequestRequest)(nil),  // 4: turnstead.sandboxd.v1.OpenPullRequestRequest
+	(*OpenPullRequestResponse)(nil), // 5: turnstead.sandboxd.v1.OpenPullRequestResponse
+	(*configv1.AgentSpec)(nil),      // 6: turnstead.config.v1.AgentSpec
+	(*v1.PullRequest)(nil),          // 7: turnstead.v1.PullRequest
 }
 var file_turnstead_sandboxd_v1_sandboxd_proto_depIdxs = []int32{
-	4, // 0: turnstead.sandboxd.v1.CreateComputerRequest.agent:type_name -> turnstead.config.v1.AgentSpec
-	0, // 1: turnstead.sandboxd.v1.SandboxService.CreateComputer:input_type -> turnstead.sandboxd.v1.CreateComputerRequest
-	2, // 2: turnstead.sandboxd.v1.SandboxService.DestroyComputer:input_type -> turnstead.sandboxd.v1.DestroyComputerRequest
-	1, // 3: turnstead.sandboxd.v1.SandboxService.CreateComputer:output_type -> turnstead.sandboxd.v1.CreateComputerResponse
-	3, // 4: turnstead.sandboxd.v1.SandboxService.DestroyComputer:output_type -> turnstead.sandboxd.v1.DestroyComputerResponse
-	3, // [3:5] is the sub-list for method output_type
-	1, // [1:3] is the sub-list for method input_type
-	1, // [1:1] is the sub-list for extension type_name
-	1, // [1:1] is the sub-list for extension extendee
-	0, // [0:1] is the sub-list for field type_name
+	6, // 0: turnstead.sandboxd.v1.CreateComputerRequest.agent:type_name -> turnstead.config.v1.AgentSpec
+	7, // 1: turnstead.sandboxd.v1.OpenPullRequestRequest.pull_request:type_name -> turnstead.v1.PullRequest
+	0, // 2: turnstead.sandboxd.v1.SandboxService.CreateComputer:input_type -> turnstead.sandboxd.v1.CreateComputerRequest
+	2, // 3: turnstead.sandboxd.v1.SandboxService.DestroyComputer:input_type -> turnstead.sandboxd.v1.DestroyComputerRequest
+	4, // 4: turnstead.sandboxd.v1.SandboxService.OpenPullRequest:input_type -> turnstead.sandboxd.v1.OpenPullRequestRequest
+	1, // 5: turnstead.sandboxd.v1.SandboxService.CreateComputer:output_type -> turnstead.sandboxd.v1.CreateComputerResponse
+	3, // 6: turnstead.sandboxd.v1.SandboxService.DestroyComputer:output_type -> turnstead.sandboxd.v1.DestroyComputerResponse
+	5, // 7: turnstead.sandboxd.v1.SandboxService.OpenPullRequest:output_type -> turnstead.sandboxd.v1.OpenPullRequestResponse
+	5, // [5:8] is the sub-list for method output_type
+	2, // [2:5] is the sub-list for method input_type
+	2, // [2:2] is the sub-list for extension type_name
+	2, // [2:2] is the sub-list for extension extendee
+	0, // [0:2] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_sandboxd_v1_sandboxd_proto_init() }
@@ -269,7 +417,7 @@ func file_turnstead_sandboxd_v1_sandboxd_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_sandboxd_v1_sandboxd_proto_rawDesc), len(file_turnstead_sandboxd_v1_sandboxd_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   4,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

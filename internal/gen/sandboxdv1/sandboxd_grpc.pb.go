@@ -21,6 +21,7 @@ const _ = grpc.SupportPackageIsVersion9
 const (
 	SandboxService_CreateComputer_FullMethodName  = "/turnstead.sandboxd.v1.SandboxService/CreateComputer"
 	SandboxService_DestroyComputer_FullMethodName = "/turnstead.sandboxd.v1.SandboxService/DestroyComputer"
+	SandboxService_OpenPullRequest_FullMethodName = "/turnstead.sandboxd.v1.SandboxService/OpenPullRequest"
 )
 
 // SandboxServiceClient is the client API for SandboxService service.
@@ -28,13 +29,15 @@ const (
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
 // Makes and removes the computers of one node. The same server carries
-// turnstead.guest.v1.GuestService to them. Both calls are safe to repeat.
+// turnstead.guest.v1.GuestService to them. Each call is safe to repeat.
 type SandboxServiceClient interface {
 	// Makes the computer that a row of `computers` describes, or finds it, and
 	// enrols its guest.
 	CreateComputer(ctx context.Context, in *CreateComputerRequest, opts ...grpc.CallOption) (*CreateComputerResponse, error)
 	// Removes a computer whose row is retired or gone. One that does not exist is no error.
 	DestroyComputer(ctx context.Context, in *DestroyComputerRequest, opts ...grpc.CallOption) (*DestroyComputerResponse, error)
+	// Opens or updates the pull request of the branch that a computer's live turn has pushed.
+	OpenPullRequest(ctx context.Context, in *OpenPullRequestRequest, opts ...grpc.CallOption) (*OpenPullRequestResponse, error)
 }
 
 type sandboxServiceClient struct {
@@ -65,18 +68,30 @@ func (c *sandboxServiceClient) DestroyComputer(ctx context.Context, in *DestroyC
 	return out, nil
 }
 
+func (c *sandboxServiceClient) OpenPullRequest(ctx context.Context, in *OpenPullRequestRequest, opts ...grpc.CallOption) (*OpenPullRequestResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(OpenPullRequestResponse)
+	err := c.cc.Invoke(ctx, SandboxService_OpenPullRequest_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // SandboxServiceServer is the server API for SandboxService service.
 // All implementations must embed UnimplementedSandboxServiceServer
 // for forward compatibility.
 //
 // Makes and removes the computers of one node. The same server carries
-// turnstead.guest.v1.GuestService to them. Both calls are safe to repeat.
+// turnstead.guest.v1.GuestService to them. Each call is safe to repeat.
 type SandboxServiceServer interface {
 	// Makes the computer that a row of `computers` describes, or finds it, and
 	// enrols its guest.
 	CreateComputer(context.Context, *CreateComputerRequest) (*CreateComputerResponse, error)
 	// Removes a computer whose row is retired or gone. One that does not exist is no error.
 	DestroyComputer(context.Context, *DestroyComputerRequest) (*DestroyComputerResponse, error)
+	// Opens or updates the pull request of the branch that a computer's live turn has pushed.
+	OpenPullRequest(context.Context, *OpenPullRequestRequest) (*OpenPullRequestResponse, error)
 	mustEmbedUnimplementedSandboxServiceServer()
 }
 
@@ -92,6 +107,9 @@ func (UnimplementedSandboxServiceServer) CreateComputer(context.Context, *Create
 }
 func (UnimplementedSandboxServiceServer) DestroyComputer(context.Context, *DestroyComputerRequest) (*DestroyComputerResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method DestroyComputer not implemented")
+}
+func (UnimplementedSandboxServiceServer) OpenPullRequest(context.Context, *OpenPullRequestRequest) (*OpenPullRequestResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method OpenPullRequest not implemented")
 }
 func (UnimplementedSandboxServiceServer) mustEmbedUnimplementedSandboxServiceServer() {}
 func (UnimplementedSandboxServiceServer) testEmbeddedByValue()                        {}
@@ -150,6 +168,24 @@ func _SandboxService_DestroyComputer_Handler(srv interface{}, ctx context.Contex
 	return interceptor(ctx, in, info, handler)
 }
 
+func _SandboxService_OpenPullRequest_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(OpenPullRequestRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SandboxServiceServer).OpenPullRequest(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SandboxService_OpenPullRequest_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SandboxServiceServer).OpenPullRequest(ctx, req.(*OpenPullRequestRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // SandboxService_ServiceDesc is the grpc.ServiceDesc for SandboxService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -164,6 +200,10 @@ var SandboxService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "DestroyComputer",
 			Handler:    _SandboxService_DestroyComputer_Handler,
+		},
+		{
+			MethodName: "OpenPullRequest",
+			Handler:    _SandboxService_OpenPullRequest_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -46,8 +46,12 @@ type Submission struct {
 	// Set if the run starts from another's savepoint.
 	Resume *Resume `protobuf:"bytes,13,opt,name=resume,proto3" json:"resume,omitempty"`
 	// The message is then only the run's label.
-	Compact       bool  `protobuf:"varint,14,opt,name=compact,proto3" json:"compact,omitempty"`
-	Priority      int32 `protobuf:"varint,16,opt,name=priority,proto3" json:"priority,omitempty"`
+	Compact  bool         `protobuf:"varint,14,opt,name=compact,proto3" json:"compact,omitempty"`
+	Priority int32        `protobuf:"varint,16,opt,name=priority,proto3" json:"priority,omitempty"`
+	Sources  []*v1.Source `protobuf:"bytes,17,rep,name=sources,proto3" json:"sources,omitempty"`
+	// The run pushes. It then has an empty command too, and its message is only a label. So it
+	// follows the rules of commands, and a release that knows no pushes calls no model for it.
+	Push          *v1.Push `protobuf:"bytes,18,opt,name=push,proto3" json:"push,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -166,6 +170,153 @@ func (x *Submission) GetPriority() int32 {
 	return 0
 }
 
+func (x *Submission) GetSources() []*v1.Source {
+	if x != nil {
+		return x.Sources
+	}
+	return nil
+}
+
+func (x *Submission) GetPush() *v1.Push {
+	if x != nil {
+		return x.Push
+	}
+	return nil
+}
+
+// Where a session's files come from, in `sessions.preparation`.
+type Preparation struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Sources []*v1.Source           `protobuf:"bytes,1,rep,name=sources,proto3" json:"sources,omitempty"`
+	// The sources are cloned and the setup has run, and the result is a checkpoint of the session.
+	Done          bool `protobuf:"varint,2,opt,name=done,proto3" json:"done,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Preparation) Reset() {
+	*x = Preparation{}
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Preparation) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Preparation) ProtoMessage() {}
+
+func (x *Preparation) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Preparation.ProtoReflect.Descriptor instead.
+func (*Preparation) Descriptor() ([]byte, []int) {
+	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Preparation) GetSources() []*v1.Source {
+	if x != nil {
+		return x.Sources
+	}
+	return nil
+}
+
+func (x *Preparation) GetDone() bool {
+	if x != nil {
+		return x.Done
+	}
+	return false
+}
+
+// What a setup's result was made from, in `setup_caches.details`.
+type SetupCache struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	ComponentId string                 `protobuf:"bytes,1,opt,name=component_id,json=componentId,proto3" json:"component_id,omitempty"`
+	// The image's name, and the id of its content as far as the provider gives one.
+	Image   string       `protobuf:"bytes,2,opt,name=image,proto3" json:"image,omitempty"`
+	ImageId string       `protobuf:"bytes,3,opt,name=image_id,json=imageId,proto3" json:"image_id,omitempty"`
+	Sources []*v1.Source `protobuf:"bytes,4,rep,name=sources,proto3" json:"sources,omitempty"`
+	// A hash of the setup's cache_files, as the guest has made it.
+	FilesHash     []byte `protobuf:"bytes,5,opt,name=files_hash,json=filesHash,proto3" json:"files_hash,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetupCache) Reset() {
+	*x = SetupCache{}
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetupCache) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetupCache) ProtoMessage() {}
+
+func (x *SetupCache) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetupCache.ProtoReflect.Descriptor instead.
+func (*SetupCache) Descriptor() ([]byte, []int) {
+	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *SetupCache) GetComponentId() string {
+	if x != nil {
+		return x.ComponentId
+	}
+	return ""
+}
+
+func (x *SetupCache) GetImage() string {
+	if x != nil {
+		return x.Image
+	}
+	return ""
+}
+
+func (x *SetupCache) GetImageId() string {
+	if x != nil {
+		return x.ImageId
+	}
+	return ""
+}
+
+func (x *SetupCache) GetSources() []*v1.Source {
+	if x != nil {
+		return x.Sources
+	}
+	return nil
+}
+
+func (x *SetupCache) GetFilesHash() []byte {
+	if x != nil {
+		return x.FilesHash
+	}
+	return nil
+}
+
 // What a run that resumes another knows of it.
 type Resume struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -182,7 +333,7 @@ type Resume struct {
 
 func (x *Resume) Reset() {
 	*x = Resume{}
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[1]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -194,7 +345,7 @@ func (x *Resume) String() string {
 func (*Resume) ProtoMessage() {}
 
 func (x *Resume) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[1]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -207,7 +358,7 @@ func (x *Resume) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resume.ProtoReflect.Descriptor instead.
 func (*Resume) Descriptor() ([]byte, []int) {
-	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{1}
+	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Resume) GetRunId() string {
@@ -256,7 +407,7 @@ type Scope struct {
 
 func (x *Scope) Reset() {
 	*x = Scope{}
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[2]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -268,7 +419,7 @@ func (x *Scope) String() string {
 func (*Scope) ProtoMessage() {}
 
 func (x *Scope) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[2]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -281,7 +432,7 @@ func (x *Scope) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Scope.ProtoReflect.Descriptor instead.
 func (*Scope) Descriptor() ([]byte, []int) {
-	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{2}
+	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Scope) GetComponentType() string {
@@ -341,7 +492,7 @@ type VersionRef struct {
 
 func (x *VersionRef) Reset() {
 	*x = VersionRef{}
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[3]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -353,7 +504,7 @@ func (x *VersionRef) String() string {
 func (*VersionRef) ProtoMessage() {}
 
 func (x *VersionRef) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[3]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -366,7 +517,7 @@ func (x *VersionRef) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VersionRef.ProtoReflect.Descriptor instead.
 func (*VersionRef) Descriptor() ([]byte, []int) {
-	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{3}
+	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *VersionRef) GetUserId() string {
@@ -415,13 +566,14 @@ type Outcome struct {
 	ExitCode          *int32                 `protobuf:"varint,13,opt,name=exit_code,json=exitCode,proto3,oneof" json:"exit_code,omitempty"`
 	ChangedFiles      *v1.FileChanges        `protobuf:"bytes,14,opt,name=changed_files,json=changedFiles,proto3" json:"changed_files,omitempty"`
 	Steps             []*v1.StepResult       `protobuf:"bytes,15,rep,name=steps,proto3" json:"steps,omitempty"`
+	Pushed            *v1.Pushed             `protobuf:"bytes,16,opt,name=pushed,proto3" json:"pushed,omitempty"`
 	unknownFields     protoimpl.UnknownFields
 	sizeCache         protoimpl.SizeCache
 }
 
 func (x *Outcome) Reset() {
 	*x = Outcome{}
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[4]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -433,7 +585,7 @@ func (x *Outcome) String() string {
 func (*Outcome) ProtoMessage() {}
 
 func (x *Outcome) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[4]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -446,7 +598,7 @@ func (x *Outcome) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Outcome.ProtoReflect.Descriptor instead.
 func (*Outcome) Descriptor() ([]byte, []int) {
-	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{4}
+	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Outcome) GetContent() string {
@@ -554,6 +706,13 @@ func (x *Outcome) GetSteps() []*v1.StepResult {
 	return nil
 }
 
+func (x *Outcome) GetPushed() *v1.Pushed {
+	if x != nil {
+		return x.Pushed
+	}
+	return nil
+}
+
 // The application's own data, in `sessions.details`.
 type SessionDetails struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -566,7 +725,7 @@ type SessionDetails struct {
 
 func (x *SessionDetails) Reset() {
 	*x = SessionDetails{}
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[5]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -578,7 +737,7 @@ func (x *SessionDetails) String() string {
 func (*SessionDetails) ProtoMessage() {}
 
 func (x *SessionDetails) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[5]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -591,7 +750,7 @@ func (x *SessionDetails) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SessionDetails.ProtoReflect.Descriptor instead.
 func (*SessionDetails) Descriptor() ([]byte, []int) {
-	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{5}
+	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *SessionDetails) GetMetadata() *structpb.Struct {
@@ -625,7 +784,7 @@ type Conversations struct {
 
 func (x *Conversations) Reset() {
 	*x = Conversations{}
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[6]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -637,7 +796,7 @@ func (x *Conversations) String() string {
 func (*Conversations) ProtoMessage() {}
 
 func (x *Conversations) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[6]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -650,7 +809,7 @@ func (x *Conversations) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Conversations.ProtoReflect.Descriptor instead.
 func (*Conversations) Descriptor() ([]byte, []int) {
-	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{6}
+	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Conversations) GetIds() map[string]string {
@@ -670,7 +829,7 @@ type Decisions struct {
 
 func (x *Decisions) Reset() {
 	*x = Decisions{}
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[7]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -682,7 +841,7 @@ func (x *Decisions) String() string {
 func (*Decisions) ProtoMessage() {}
 
 func (x *Decisions) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[7]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -695,7 +854,7 @@ func (x *Decisions) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Decisions.ProtoReflect.Descriptor instead.
 func (*Decisions) Descriptor() ([]byte, []int) {
-	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{7}
+	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Decisions) GetDecisions() []*v1.Decision {
@@ -720,7 +879,7 @@ type Turn struct {
 
 func (x *Turn) Reset() {
 	*x = Turn{}
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[8]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -732,7 +891,7 @@ func (x *Turn) String() string {
 func (*Turn) ProtoMessage() {}
 
 func (x *Turn) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[8]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -745,7 +904,7 @@ func (x *Turn) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Turn.ProtoReflect.Descriptor instead.
 func (*Turn) Descriptor() ([]byte, []int) {
-	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{8}
+	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Turn) GetWorkflow() *configv1.Workflow {
@@ -798,7 +957,7 @@ type Position struct {
 
 func (x *Position) Reset() {
 	*x = Position{}
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[9]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -810,7 +969,7 @@ func (x *Position) String() string {
 func (*Position) ProtoMessage() {}
 
 func (x *Position) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[9]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -823,7 +982,7 @@ func (x *Position) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Position.ProtoReflect.Descriptor instead.
 func (*Position) Descriptor() ([]byte, []int) {
-	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{9}
+	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Position) GetTurn() int32 {
@@ -885,7 +1044,7 @@ type StartedCommand struct {
 
 func (x *StartedCommand) Reset() {
 	*x = StartedCommand{}
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[10]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -897,7 +1056,7 @@ func (x *StartedCommand) String() string {
 func (*StartedCommand) ProtoMessage() {}
 
 func (x *StartedCommand) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[10]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -910,7 +1069,7 @@ func (x *StartedCommand) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartedCommand.ProtoReflect.Descriptor instead.
 func (*StartedCommand) Descriptor() ([]byte, []int) {
-	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{10}
+	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *StartedCommand) GetStepId() string {
@@ -946,7 +1105,7 @@ type Resumption struct {
 
 func (x *Resumption) Reset() {
 	*x = Resumption{}
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[11]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -958,7 +1117,7 @@ func (x *Resumption) String() string {
 func (*Resumption) ProtoMessage() {}
 
 func (x *Resumption) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[11]
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -971,7 +1130,7 @@ func (x *Resumption) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resumption.ProtoReflect.Descriptor instead.
 func (*Resumption) Descriptor() ([]byte, []int) {
-	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{11}
+	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Resumption) GetExecutionId() string {
@@ -1013,7 +1172,7 @@ var File_turnstead_stored_v1_stored_proto protoreflect.FileDescriptor
 
 const file_turnstead_stored_v1_stored_proto_rawDesc = "" +
 	"\n" +
-	" turnstead/stored/v1/stored.proto\x12\x13turnstead.stored.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a$turnstead/config/v1/components.proto\x1a\x16turnstead/v1/run.proto\"\xfb\x04\n" +
+	" turnstead/stored/v1/stored.proto\x12\x13turnstead.stored.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a$turnstead/config/v1/components.proto\x1a\x1dturnstead/v1/repository.proto\x1a\x16turnstead/v1/run.proto\"\xd3\x05\n" +
 	"\n" +
 	"Submission\x12\x18\n" +
 	"\amessage\x18\x01 \x01(\tR\amessage\x123\n" +
@@ -1028,10 +1187,23 @@ const file_turnstead_stored_v1_stored_proto_rawDesc = "" +
 	"\x05scope\x18\f \x01(\v2\x1a.turnstead.stored.v1.ScopeR\x05scope\x123\n" +
 	"\x06resume\x18\r \x01(\v2\x1b.turnstead.stored.v1.ResumeR\x06resume\x12\x18\n" +
 	"\acompact\x18\x0e \x01(\bR\acompact\x12\x1a\n" +
-	"\bpriority\x18\x10 \x01(\x05R\bpriority\x1a?\n" +
+	"\bpriority\x18\x10 \x01(\x05R\bpriority\x12.\n" +
+	"\asources\x18\x11 \x03(\v2\x14.turnstead.v1.SourceR\asources\x12&\n" +
+	"\x04push\x18\x12 \x01(\v2\x12.turnstead.v1.PushR\x04push\x1a?\n" +
 	"\x11TraceContextEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"z\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"Q\n" +
+	"\vPreparation\x12.\n" +
+	"\asources\x18\x01 \x03(\v2\x14.turnstead.v1.SourceR\asources\x12\x12\n" +
+	"\x04done\x18\x02 \x01(\bR\x04done\"\xaf\x01\n" +
+	"\n" +
+	"SetupCache\x12!\n" +
+	"\fcomponent_id\x18\x01 \x01(\tR\vcomponentId\x12\x14\n" +
+	"\x05image\x18\x02 \x01(\tR\x05image\x12\x19\n" +
+	"\bimage_id\x18\x03 \x01(\tR\aimageId\x12.\n" +
+	"\asources\x18\x04 \x03(\v2\x14.turnstead.v1.SourceR\asources\x12\x1d\n" +
+	"\n" +
+	"files_hash\x18\x05 \x01(\fR\tfilesHash\"z\n" +
 	"\x06Resume\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12\x14\n" +
@@ -1052,7 +1224,7 @@ const file_turnstead_stored_v1_stored_proto_rawDesc = "" +
 	"\auser_id\x18\x01 \x01(\tR\x06userId\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\x05R\aversion\x12-\n" +
 	"\x05draft\x18\x03 \x01(\v2\x17.google.protobuf.StructR\x05draft\x12#\n" +
-	"\rcomponent_uid\x18\x04 \x01(\tR\fcomponentUid\"\xdb\x05\n" +
+	"\rcomponent_uid\x18\x04 \x01(\tR\fcomponentUid\"\x89\x06\n" +
 	"\aOutcome\x12\x18\n" +
 	"\acontent\x18\x01 \x01(\tR\acontent\x12!\n" +
 	"\flast_message\x18\x02 \x01(\tR\vlastMessage\x125\n" +
@@ -1071,7 +1243,8 @@ const file_turnstead_stored_v1_stored_proto_rawDesc = "" +
 	"\x11structured_output\x18\f \x01(\tR\x10structuredOutput\x12 \n" +
 	"\texit_code\x18\r \x01(\x05H\x00R\bexitCode\x88\x01\x01\x12>\n" +
 	"\rchanged_files\x18\x0e \x01(\v2\x19.turnstead.v1.FileChangesR\fchangedFiles\x12.\n" +
-	"\x05steps\x18\x0f \x03(\v2\x18.turnstead.v1.StepResultR\x05stepsB\f\n" +
+	"\x05steps\x18\x0f \x03(\v2\x18.turnstead.v1.StepResultR\x05steps\x12,\n" +
+	"\x06pushed\x18\x10 \x01(\v2\x14.turnstead.v1.PushedR\x06pushedB\f\n" +
 	"\n" +
 	"_exit_code\"\xa7\x01\n" +
 	"\x0eSessionDetails\x123\n" +
@@ -1121,74 +1294,84 @@ func file_turnstead_stored_v1_stored_proto_rawDescGZIP() []byte {
 	return file_turnstead_stored_v1_stored_proto_rawDescData
 }
 
-var file_turnstead_stored_v1_stored_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_turnstead_stored_v1_stored_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_turnstead_stored_v1_stored_proto_goTypes = []any{
 	(*Submission)(nil),        // 0: turnstead.stored.v1.Submission
-	(*Resume)(nil),            // 1: turnstead.stored.v1.Resume
-	(*Scope)(nil),             // 2: turnstead.stored.v1.Scope
-	(*VersionRef)(nil),        // 3: turnstead.stored.v1.VersionRef
-	(*Outcome)(nil),           // 4: turnstead.stored.v1.Outcome
-	(*SessionDetails)(nil),    // 5: turnstead.stored.v1.SessionDetails
-	(*Conversations)(nil),     // 6: turnstead.stored.v1.Conversations
-	(*Decisions)(nil),         // 7: turnstead.stored.v1.Decisions
-	(*Turn)(nil),              // 8: turnstead.stored.v1.Turn
-	(*Position)(nil),          // 9: turnstead.stored.v1.Position
-	(*StartedCommand)(nil),    // 10: turnstead.stored.v1.StartedCommand
-	(*Resumption)(nil),        // 11: turnstead.stored.v1.Resumption
-	nil,                       // 12: turnstead.stored.v1.Submission.TraceContextEntry
-	nil,                       // 13: turnstead.stored.v1.Scope.AgentsEntry
-	nil,                       // 14: turnstead.stored.v1.Conversations.IdsEntry
-	(*structpb.Struct)(nil),   // 15: google.protobuf.Struct
-	(*v1.Attachment)(nil),     // 16: turnstead.v1.Attachment
-	(*v1.Command)(nil),        // 17: turnstead.v1.Command
-	(*v1.ToolCall)(nil),       // 18: turnstead.v1.ToolCall
-	(*v1.Usage)(nil),          // 19: turnstead.v1.Usage
-	(*v1.Failure)(nil),        // 20: turnstead.v1.Failure
-	(v1.CancellationStage)(0), // 21: turnstead.v1.CancellationStage
-	(*v1.SandboxInfo)(nil),    // 22: turnstead.v1.SandboxInfo
-	(*v1.Timing)(nil),         // 23: turnstead.v1.Timing
-	(*v1.FileChanges)(nil),    // 24: turnstead.v1.FileChanges
-	(*v1.StepResult)(nil),     // 25: turnstead.v1.StepResult
-	(*v1.Decision)(nil),       // 26: turnstead.v1.Decision
-	(*configv1.Workflow)(nil), // 27: turnstead.config.v1.Workflow
+	(*Preparation)(nil),       // 1: turnstead.stored.v1.Preparation
+	(*SetupCache)(nil),        // 2: turnstead.stored.v1.SetupCache
+	(*Resume)(nil),            // 3: turnstead.stored.v1.Resume
+	(*Scope)(nil),             // 4: turnstead.stored.v1.Scope
+	(*VersionRef)(nil),        // 5: turnstead.stored.v1.VersionRef
+	(*Outcome)(nil),           // 6: turnstead.stored.v1.Outcome
+	(*SessionDetails)(nil),    // 7: turnstead.stored.v1.SessionDetails
+	(*Conversations)(nil),     // 8: turnstead.stored.v1.Conversations
+	(*Decisions)(nil),         // 9: turnstead.stored.v1.Decisions
+	(*Turn)(nil),              // 10: turnstead.stored.v1.Turn
+	(*Position)(nil),          // 11: turnstead.stored.v1.Position
+	(*StartedCommand)(nil),    // 12: turnstead.stored.v1.StartedCommand
+	(*Resumption)(nil),        // 13: turnstead.stored.v1.Resumption
+	nil,                       // 14: turnstead.stored.v1.Submission.TraceContextEntry
+	nil,                       // 15: turnstead.stored.v1.Scope.AgentsEntry
+	nil,                       // 16: turnstead.stored.v1.Conversations.IdsEntry
+	(*structpb.Struct)(nil),   // 17: google.protobuf.Struct
+	(*v1.Attachment)(nil),     // 18: turnstead.v1.Attachment
+	(*v1.Command)(nil),        // 19: turnstead.v1.Command
+	(*v1.Source)(nil),         // 20: turnstead.v1.Source
+	(*v1.Push)(nil),           // 21: turnstead.v1.Push
+	(*v1.ToolCall)(nil),       // 22: turnstead.v1.ToolCall
+	(*v1.Usage)(nil),          // 23: turnstead.v1.Usage
+	(*v1.Failure)(nil),        // 24: turnstead.v1.Failure
+	(v1.CancellationStage)(0), // 25: turnstead.v1.CancellationStage
+	(*v1.SandboxInfo)(nil),    // 26: turnstead.v1.SandboxInfo
+	(*v1.Timing)(nil),         // 27: turnstead.v1.Timing
+	(*v1.FileChanges)(nil),    // 28: turnstead.v1.FileChanges
+	(*v1.StepResult)(nil),     // 29: turnstead.v1.StepResult
+	(*v1.Pushed)(nil),         // 30: turnstead.v1.Pushed
+	(*v1.Decision)(nil),       // 31: turnstead.v1.Decision
+	(*configv1.Workflow)(nil), // 32: turnstead.config.v1.Workflow
 }
 var file_turnstead_stored_v1_stored_proto_depIdxs = []int32{
-	15, // 0: turnstead.stored.v1.Submission.metadata:type_name -> google.protobuf.Struct
-	16, // 1: turnstead.stored.v1.Submission.attachments:type_name -> turnstead.v1.Attachment
-	17, // 2: turnstead.stored.v1.Submission.command:type_name -> turnstead.v1.Command
-	12, // 3: turnstead.stored.v1.Submission.trace_context:type_name -> turnstead.stored.v1.Submission.TraceContextEntry
-	15, // 4: turnstead.stored.v1.Submission.factory_input:type_name -> google.protobuf.Struct
-	2,  // 5: turnstead.stored.v1.Submission.scope:type_name -> turnstead.stored.v1.Scope
-	1,  // 6: turnstead.stored.v1.Submission.resume:type_name -> turnstead.stored.v1.Resume
-	3,  // 7: turnstead.stored.v1.Scope.stored:type_name -> turnstead.stored.v1.VersionRef
-	13, // 8: turnstead.stored.v1.Scope.agents:type_name -> turnstead.stored.v1.Scope.AgentsEntry
-	15, // 9: turnstead.stored.v1.Scope.claims:type_name -> google.protobuf.Struct
-	15, // 10: turnstead.stored.v1.Scope.input:type_name -> google.protobuf.Struct
-	15, // 11: turnstead.stored.v1.VersionRef.draft:type_name -> google.protobuf.Struct
-	18, // 12: turnstead.stored.v1.Outcome.tool_calls:type_name -> turnstead.v1.ToolCall
-	19, // 13: turnstead.stored.v1.Outcome.usage:type_name -> turnstead.v1.Usage
-	20, // 14: turnstead.stored.v1.Outcome.failure:type_name -> turnstead.v1.Failure
-	21, // 15: turnstead.stored.v1.Outcome.cancellation_stage:type_name -> turnstead.v1.CancellationStage
-	22, // 16: turnstead.stored.v1.Outcome.sandbox:type_name -> turnstead.v1.SandboxInfo
-	23, // 17: turnstead.stored.v1.Outcome.timing:type_name -> turnstead.v1.Timing
-	18, // 18: turnstead.stored.v1.Outcome.awaiting_approval:type_name -> turnstead.v1.ToolCall
-	24, // 19: turnstead.stored.v1.Outcome.changed_files:type_name -> turnstead.v1.FileChanges
-	25, // 20: turnstead.stored.v1.Outcome.steps:type_name -> turnstead.v1.StepResult
-	15, // 21: turnstead.stored.v1.SessionDetails.metadata:type_name -> google.protobuf.Struct
-	15, // 22: turnstead.stored.v1.SessionDetails.state:type_name -> google.protobuf.Struct
-	15, // 23: turnstead.stored.v1.SessionDetails.summary:type_name -> google.protobuf.Struct
-	14, // 24: turnstead.stored.v1.Conversations.ids:type_name -> turnstead.stored.v1.Conversations.IdsEntry
-	26, // 25: turnstead.stored.v1.Decisions.decisions:type_name -> turnstead.v1.Decision
-	27, // 26: turnstead.stored.v1.Turn.workflow:type_name -> turnstead.config.v1.Workflow
-	25, // 27: turnstead.stored.v1.Turn.step:type_name -> turnstead.v1.StepResult
-	10, // 28: turnstead.stored.v1.Position.started_commands:type_name -> turnstead.stored.v1.StartedCommand
-	9,  // 29: turnstead.stored.v1.Resumption.position:type_name -> turnstead.stored.v1.Position
-	3,  // 30: turnstead.stored.v1.Scope.AgentsEntry.value:type_name -> turnstead.stored.v1.VersionRef
-	31, // [31:31] is the sub-list for method output_type
-	31, // [31:31] is the sub-list for method input_type
-	31, // [31:31] is the sub-list for extension type_name
-	31, // [31:31] is the sub-list for extension extendee
-	0,  // [0:31] is the sub-list for field type_name
+	17, // 0: turnstead.stored.v1.Submission.metadata:type_name -> google.protobuf.Struct
+	18, // 1: turnstead.stored.v1.Submission.attachments:type_name -> turnstead.v1.Attachment
+	19, // 2: turnstead.stored.v1.Submission.command:type_name -> turnstead.v1.Command
+	14, // 3: turnstead.stored.v1.Submission.trace_context:type_name -> turnstead.stored.v1.Submission.TraceContextEntry
+	17, // 4: turnstead.stored.v1.Submission.factory_input:type_name -> google.protobuf.Struct
+	4,  // 5: turnstead.stored.v1.Submission.scope:type_name -> turnstead.stored.v1.Scope
+	3,  // 6: turnstead.stored.v1.Submission.resume:type_name -> turnstead.stored.v1.Resume
+	20, // 7: turnstead.stored.v1.Submission.sources:type_name -> turnstead.v1.Source
+	21, // 8: turnstead.stored.v1.Submission.push:type_name -> turnstead.v1.Push
+	20, // 9: turnstead.stored.v1.Preparation.sources:type_name -> turnstead.v1.Source
+	20, // 10: turnstead.stored.v1.SetupCache.sources:type_name -> turnstead.v1.Source
+	5,  // 11: turnstead.stored.v1.Scope.stored:type_name -> turnstead.stored.v1.VersionRef
+	15, // 12: turnstead.stored.v1.Scope.agents:type_name -> turnstead.stored.v1.Scope.AgentsEntry
+	17, // 13: turnstead.stored.v1.Scope.claims:type_name -> google.protobuf.Struct
+	17, // 14: turnstead.stored.v1.Scope.input:type_name -> google.protobuf.Struct
+	17, // 15: turnstead.stored.v1.VersionRef.draft:type_name -> google.protobuf.Struct
+	22, // 16: turnstead.stored.v1.Outcome.tool_calls:type_name -> turnstead.v1.ToolCall
+	23, // 17: turnstead.stored.v1.Outcome.usage:type_name -> turnstead.v1.Usage
+	24, // 18: turnstead.stored.v1.Outcome.failure:type_name -> turnstead.v1.Failure
+	25, // 19: turnstead.stored.v1.Outcome.cancellation_stage:type_name -> turnstead.v1.CancellationStage
+	26, // 20: turnstead.stored.v1.Outcome.sandbox:type_name -> turnstead.v1.SandboxInfo
+	27, // 21: turnstead.stored.v1.Outcome.timing:type_name -> turnstead.v1.Timing
+	22, // 22: turnstead.stored.v1.Outcome.awaiting_approval:type_name -> turnstead.v1.ToolCall
+	28, // 23: turnstead.stored.v1.Outcome.changed_files:type_name -> turnstead.v1.FileChanges
+	29, // 24: turnstead.stored.v1.Outcome.steps:type_name -> turnstead.v1.StepResult
+	30, // 25: turnstead.stored.v1.Outcome.pushed:type_name -> turnstead.v1.Pushed
+	17, // 26: turnstead.stored.v1.SessionDetails.metadata:type_name -> google.protobuf.Struct
+	17, // 27: turnstead.stored.v1.SessionDetails.state:type_name -> google.protobuf.Struct
+	17, // 28: turnstead.stored.v1.SessionDetails.summary:type_name -> google.protobuf.Struct
+	16, // 29: turnstead.stored.v1.Conversations.ids:type_name -> turnstead.stored.v1.Conversations.IdsEntry
+	31, // 30: turnstead.stored.v1.Decisions.decisions:type_name -> turnstead.v1.Decision
+	32, // 31: turnstead.stored.v1.Turn.workflow:type_name -> turnstead.config.v1.Workflow
+	29, // 32: turnstead.stored.v1.Turn.step:type_name -> turnstead.v1.StepResult
+	12, // 33: turnstead.stored.v1.Position.started_commands:type_name -> turnstead.stored.v1.StartedCommand
+	11, // 34: turnstead.stored.v1.Resumption.position:type_name -> turnstead.stored.v1.Position
+	5,  // 35: turnstead.stored.v1.Scope.AgentsEntry.value:type_name -> turnstead.stored.v1.VersionRef
+	36, // [36:36] is the sub-list for method output_type
+	36, // [36:36] is the sub-list for method input_type
+	36, // [36:36] is the sub-list for extension type_name
+	36, // [36:36] is the sub-list for extension extendee
+	0,  // [0:36] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_stored_v1_stored_proto_init() }
@@ -1196,14 +1379,14 @@ func file_turnstead_stored_v1_stored_proto_init() {
 	if File_turnstead_stored_v1_stored_proto != nil {
 		return
 	}
-	file_turnstead_stored_v1_stored_proto_msgTypes[4].OneofWrappers = []any{}
+	file_turnstead_stored_v1_stored_proto_msgTypes[6].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_stored_v1_stored_proto_rawDesc), len(file_turnstead_stored_v1_stored_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   15,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

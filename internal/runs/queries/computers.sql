@@ -68,5 +68,8 @@ ORDER BY room DESC, n.id;
 -- name: NodeListServers :many
 SELECT address FROM turnstead.node_servers WHERE node_id = @node_id AND expires_at > now();
 
+-- name: NodeListAllServers :many
+SELECT DISTINCT address FROM turnstead.node_servers WHERE expires_at > now();
+
 -- name: NodeSetDraining :exec
 UPDATE turnstead.nodes SET draining = @draining WHERE id = @id;

@@ -12,8 +12,8 @@ FOR NO KEY UPDATE;
 -- Creates nothing if the id is taken.
 -- name: SessionCreate :execrows
 WITH session AS (
-    INSERT INTO turnstead.sessions (uid, id, component_type, component_id, user_id, name, details)
-    VALUES (@uid, @id, coalesce(nullif(@component_type::text, ''), 'agent'), @component_id, @user_id, @name, @details)
+    INSERT INTO turnstead.sessions (uid, id, component_type, component_id, user_id, name, details, preparation)
+    VALUES (@uid, @id, coalesce(nullif(@component_type::text, ''), 'agent'), @component_id, @user_id, @name, @details, @preparation)
     ON CONFLICT (id) DO NOTHING
     RETURNING uid
 )

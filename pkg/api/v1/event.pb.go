@@ -63,6 +63,7 @@ type RunEvent struct {
 	//	*RunEvent_Waiting
 	//	*RunEvent_MessageSent
 	//	*RunEvent_Resumed
+	//	*RunEvent_Preparing
 	Kind          isRunEvent_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -368,6 +369,15 @@ func (x *RunEvent) GetResumed() *RunResumed {
 	return nil
 }
 
+func (x *RunEvent) GetPreparing() *Preparing {
+	if x != nil {
+		if x, ok := x.Kind.(*RunEvent_Preparing); ok {
+			return x.Preparing
+		}
+	}
+	return nil
+}
+
 type isRunEvent_Kind interface {
 	isRunEvent_Kind()
 }
@@ -476,6 +486,10 @@ type RunEvent_Resumed struct {
 	Resumed *RunResumed `protobuf:"bytes,32,opt,name=resumed,proto3,oneof"`
 }
 
+type RunEvent_Preparing struct {
+	Preparing *Preparing `protobuf:"bytes,33,opt,name=preparing,proto3,oneof"`
+}
+
 func (*RunEvent_Started) isRunEvent_Kind() {}
 
 func (*RunEvent_Text) isRunEvent_Kind() {}
@@ -522,6 +536,8 @@ func (*RunEvent_MessageSent) isRunEvent_Kind() {}
 
 func (*RunEvent_Resumed) isRunEvent_Kind() {}
 
+func (*RunEvent_Preparing) isRunEvent_Kind() {}
+
 type Text struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Text          string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
@@ -566,7 +582,61 @@ func (x *Text) GetText() string {
 	return ""
 }
 
-// An execution began its first turn. Content from earlier executions is void.
+// What the clone or the setup of a new session has written. It is no part of the run's content.
+type Preparing struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// `clone` or `setup`.
+	Stage         string `protobuf:"bytes,1,opt,name=stage,proto3" json:"stage,omitempty"`
+	Text          string `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Preparing) Reset() {
+	*x = Preparing{}
+	mi := &file_turnstead_v1_event_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Preparing) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Preparing) ProtoMessage() {}
+
+func (x *Preparing) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_v1_event_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Preparing.ProtoReflect.Descriptor instead.
+func (*Preparing) Descriptor() ([]byte, []int) {
+	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Preparing) GetStage() string {
+	if x != nil {
+		return x.Stage
+	}
+	return ""
+}
+
+func (x *Preparing) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+// An execution began its first turn, or the clone or setup before it. Content from earlier executions is void.
 type RunStarted struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Attempt int32                  `protobuf:"varint,1,opt,name=attempt,proto3" json:"attempt,omitempty"`
@@ -578,7 +648,7 @@ type RunStarted struct {
 
 func (x *RunStarted) Reset() {
 	*x = RunStarted{}
-	mi := &file_turnstead_v1_event_proto_msgTypes[2]
+	mi := &file_turnstead_v1_event_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -590,7 +660,7 @@ func (x *RunStarted) String() string {
 func (*RunStarted) ProtoMessage() {}
 
 func (x *RunStarted) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_event_proto_msgTypes[2]
+	mi := &file_turnstead_v1_event_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -603,7 +673,7 @@ func (x *RunStarted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunStarted.ProtoReflect.Descriptor instead.
 func (*RunStarted) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{2}
+	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *RunStarted) GetAttempt() int32 {
@@ -631,7 +701,7 @@ type RunRequeued struct {
 
 func (x *RunRequeued) Reset() {
 	*x = RunRequeued{}
-	mi := &file_turnstead_v1_event_proto_msgTypes[3]
+	mi := &file_turnstead_v1_event_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -643,7 +713,7 @@ func (x *RunRequeued) String() string {
 func (*RunRequeued) ProtoMessage() {}
 
 func (x *RunRequeued) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_event_proto_msgTypes[3]
+	mi := &file_turnstead_v1_event_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -656,7 +726,7 @@ func (x *RunRequeued) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunRequeued.ProtoReflect.Descriptor instead.
 func (*RunRequeued) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{3}
+	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *RunRequeued) GetFailure() *Failure {
@@ -682,7 +752,7 @@ type ModelWait struct {
 
 func (x *ModelWait) Reset() {
 	*x = ModelWait{}
-	mi := &file_turnstead_v1_event_proto_msgTypes[4]
+	mi := &file_turnstead_v1_event_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -694,7 +764,7 @@ func (x *ModelWait) String() string {
 func (*ModelWait) ProtoMessage() {}
 
 func (x *ModelWait) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_event_proto_msgTypes[4]
+	mi := &file_turnstead_v1_event_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -707,7 +777,7 @@ func (x *ModelWait) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ModelWait.ProtoReflect.Descriptor instead.
 func (*ModelWait) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{4}
+	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *ModelWait) GetCause() string {
@@ -753,7 +823,7 @@ type RunResumed struct {
 
 func (x *RunResumed) Reset() {
 	*x = RunResumed{}
-	mi := &file_turnstead_v1_event_proto_msgTypes[5]
+	mi := &file_turnstead_v1_event_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -765,7 +835,7 @@ func (x *RunResumed) String() string {
 func (*RunResumed) ProtoMessage() {}
 
 func (x *RunResumed) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_event_proto_msgTypes[5]
+	mi := &file_turnstead_v1_event_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -778,7 +848,7 @@ func (x *RunResumed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunResumed.ProtoReflect.Descriptor instead.
 func (*RunResumed) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{5}
+	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *RunResumed) GetFailure() *Failure {
@@ -812,13 +882,14 @@ type RunCompleted struct {
 	ExitCode         *int32                 `protobuf:"varint,6,opt,name=exit_code,json=exitCode,proto3,oneof" json:"exit_code,omitempty"`
 	ChangedFiles     *FileChanges           `protobuf:"bytes,7,opt,name=changed_files,json=changedFiles,proto3" json:"changed_files,omitempty"`
 	Steps            []*StepResult          `protobuf:"bytes,8,rep,name=steps,proto3" json:"steps,omitempty"`
+	Pushed           *Pushed                `protobuf:"bytes,9,opt,name=pushed,proto3" json:"pushed,omitempty"`
 	unknownFields    protoimpl.UnknownFields
 	sizeCache        protoimpl.SizeCache
 }
 
 func (x *RunCompleted) Reset() {
 	*x = RunCompleted{}
-	mi := &file_turnstead_v1_event_proto_msgTypes[6]
+	mi := &file_turnstead_v1_event_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -830,7 +901,7 @@ func (x *RunCompleted) String() string {
 func (*RunCompleted) ProtoMessage() {}
 
 func (x *RunCompleted) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_event_proto_msgTypes[6]
+	mi := &file_turnstead_v1_event_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -843,7 +914,7 @@ func (x *RunCompleted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunCompleted.ProtoReflect.Descriptor instead.
 func (*RunCompleted) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{6}
+	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *RunCompleted) GetContent() string {
@@ -902,6 +973,13 @@ func (x *RunCompleted) GetSteps() []*StepResult {
 	return nil
 }
 
+func (x *RunCompleted) GetPushed() *Pushed {
+	if x != nil {
+		return x.Pushed
+	}
+	return nil
+}
+
 type StepStarted struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Of the innermost loop around the step, from 1; 0 outside any.
@@ -912,7 +990,7 @@ type StepStarted struct {
 
 func (x *StepStarted) Reset() {
 	*x = StepStarted{}
-	mi := &file_turnstead_v1_event_proto_msgTypes[7]
+	mi := &file_turnstead_v1_event_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -924,7 +1002,7 @@ func (x *StepStarted) String() string {
 func (*StepStarted) ProtoMessage() {}
 
 func (x *StepStarted) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_event_proto_msgTypes[7]
+	mi := &file_turnstead_v1_event_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -937,7 +1015,7 @@ func (x *StepStarted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepStarted.ProtoReflect.Descriptor instead.
 func (*StepStarted) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{7}
+	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *StepStarted) GetIteration() int32 {
@@ -959,7 +1037,7 @@ type RunFailed struct {
 
 func (x *RunFailed) Reset() {
 	*x = RunFailed{}
-	mi := &file_turnstead_v1_event_proto_msgTypes[8]
+	mi := &file_turnstead_v1_event_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -971,7 +1049,7 @@ func (x *RunFailed) String() string {
 func (*RunFailed) ProtoMessage() {}
 
 func (x *RunFailed) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_event_proto_msgTypes[8]
+	mi := &file_turnstead_v1_event_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -984,7 +1062,7 @@ func (x *RunFailed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunFailed.ProtoReflect.Descriptor instead.
 func (*RunFailed) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{8}
+	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *RunFailed) GetFailure() *Failure {
@@ -1022,7 +1100,7 @@ type RunCancelled struct {
 
 func (x *RunCancelled) Reset() {
 	*x = RunCancelled{}
-	mi := &file_turnstead_v1_event_proto_msgTypes[9]
+	mi := &file_turnstead_v1_event_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1034,7 +1112,7 @@ func (x *RunCancelled) String() string {
 func (*RunCancelled) ProtoMessage() {}
 
 func (x *RunCancelled) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_event_proto_msgTypes[9]
+	mi := &file_turnstead_v1_event_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1047,7 +1125,7 @@ func (x *RunCancelled) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunCancelled.ProtoReflect.Descriptor instead.
 func (*RunCancelled) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{9}
+	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *RunCancelled) GetStage() CancellationStage {
@@ -1087,7 +1165,7 @@ type RunPaused struct {
 
 func (x *RunPaused) Reset() {
 	*x = RunPaused{}
-	mi := &file_turnstead_v1_event_proto_msgTypes[10]
+	mi := &file_turnstead_v1_event_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1099,7 +1177,7 @@ func (x *RunPaused) String() string {
 func (*RunPaused) ProtoMessage() {}
 
 func (x *RunPaused) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_event_proto_msgTypes[10]
+	mi := &file_turnstead_v1_event_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1112,7 +1190,7 @@ func (x *RunPaused) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunPaused.ProtoReflect.Descriptor instead.
 func (*RunPaused) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{10}
+	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *RunPaused) GetAwaitingApproval() []*ToolCall {
@@ -1131,7 +1209,7 @@ type RunContinued struct {
 
 func (x *RunContinued) Reset() {
 	*x = RunContinued{}
-	mi := &file_turnstead_v1_event_proto_msgTypes[11]
+	mi := &file_turnstead_v1_event_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1143,7 +1221,7 @@ func (x *RunContinued) String() string {
 func (*RunContinued) ProtoMessage() {}
 
 func (x *RunContinued) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_event_proto_msgTypes[11]
+	mi := &file_turnstead_v1_event_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1156,7 +1234,7 @@ func (x *RunContinued) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunContinued.ProtoReflect.Descriptor instead.
 func (*RunContinued) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{11}
+	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *RunContinued) GetDecisions() []*Decision {
@@ -1177,7 +1255,7 @@ type CommandOutput struct {
 
 func (x *CommandOutput) Reset() {
 	*x = CommandOutput{}
-	mi := &file_turnstead_v1_event_proto_msgTypes[12]
+	mi := &file_turnstead_v1_event_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1189,7 +1267,7 @@ func (x *CommandOutput) String() string {
 func (*CommandOutput) ProtoMessage() {}
 
 func (x *CommandOutput) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_event_proto_msgTypes[12]
+	mi := &file_turnstead_v1_event_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1202,7 +1280,7 @@ func (x *CommandOutput) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CommandOutput.ProtoReflect.Descriptor instead.
 func (*CommandOutput) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{12}
+	return file_turnstead_v1_event_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *CommandOutput) GetData() []byte {
@@ -1223,7 +1301,7 @@ var File_turnstead_v1_event_proto protoreflect.FileDescriptor
 
 const file_turnstead_v1_event_proto_rawDesc = "" +
 	"\n" +
-	"\x18turnstead/v1/event.proto\x12\fturnstead.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16turnstead/v1/run.proto\"\x8b\f\n" +
+	"\x18turnstead/v1/event.proto\x12\fturnstead.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1dturnstead/v1/repository.proto\x1a\x16turnstead/v1/run.proto\"\xc4\f\n" +
 	"\bRunEvent\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x1d\n" +
 	"\n" +
@@ -1259,10 +1337,14 @@ const file_turnstead_v1_event_proto_rawDesc = "" +
 	"\x10member_completed\x18\x1d \x01(\v2\x12.turnstead.v1.TextH\x00R\x0fmemberCompleted\x123\n" +
 	"\awaiting\x18\x1e \x01(\v2\x17.turnstead.v1.ModelWaitH\x00R\awaiting\x127\n" +
 	"\fmessage_sent\x18\x1f \x01(\v2\x12.turnstead.v1.TextH\x00R\vmessageSent\x124\n" +
-	"\aresumed\x18  \x01(\v2\x18.turnstead.v1.RunResumedH\x00R\aresumedB\x06\n" +
+	"\aresumed\x18  \x01(\v2\x18.turnstead.v1.RunResumedH\x00R\aresumed\x127\n" +
+	"\tpreparing\x18! \x01(\v2\x17.turnstead.v1.PreparingH\x00R\tpreparingB\x06\n" +
 	"\x04kind\"\x1a\n" +
 	"\x04Text\x12\x12\n" +
-	"\x04text\x18\x01 \x01(\tR\x04text\"@\n" +
+	"\x04text\x18\x01 \x01(\tR\x04text\"5\n" +
+	"\tPreparing\x12\x14\n" +
+	"\x05stage\x18\x01 \x01(\tR\x05stage\x12\x12\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text\"@\n" +
 	"\n" +
 	"RunStarted\x12\x18\n" +
 	"\aattempt\x18\x01 \x01(\x05R\aattempt\x12\x18\n" +
@@ -1278,7 +1360,7 @@ const file_turnstead_v1_event_proto_rawDesc = "" +
 	"RunResumed\x12/\n" +
 	"\afailure\x18\x01 \x01(\v2\x15.turnstead.v1.FailureR\afailure\x125\n" +
 	"\tsavepoint\x18\x02 \x01(\v2\x17.turnstead.v1.SavepointR\tsavepoint\x12\x18\n" +
-	"\aresumes\x18\x03 \x01(\x05R\aresumes\"\xf8\x02\n" +
+	"\aresumes\x18\x03 \x01(\x05R\aresumes\"\xa6\x03\n" +
 	"\fRunCompleted\x12\x18\n" +
 	"\acontent\x18\x01 \x01(\tR\acontent\x12)\n" +
 	"\x05usage\x18\x02 \x01(\v2\x13.turnstead.v1.UsageR\x05usage\x125\n" +
@@ -1288,7 +1370,8 @@ const file_turnstead_v1_event_proto_rawDesc = "" +
 	"\x11structured_output\x18\x05 \x01(\tR\x10structuredOutput\x12 \n" +
 	"\texit_code\x18\x06 \x01(\x05H\x00R\bexitCode\x88\x01\x01\x12>\n" +
 	"\rchanged_files\x18\a \x01(\v2\x19.turnstead.v1.FileChangesR\fchangedFiles\x12.\n" +
-	"\x05steps\x18\b \x03(\v2\x18.turnstead.v1.StepResultR\x05stepsB\f\n" +
+	"\x05steps\x18\b \x03(\v2\x18.turnstead.v1.StepResultR\x05steps\x12,\n" +
+	"\x06pushed\x18\t \x01(\v2\x14.turnstead.v1.PushedR\x06pushedB\f\n" +
 	"\n" +
 	"_exit_code\"+\n" +
 	"\vStepStarted\x12\x1c\n" +
@@ -1322,77 +1405,81 @@ func file_turnstead_v1_event_proto_rawDescGZIP() []byte {
 	return file_turnstead_v1_event_proto_rawDescData
 }
 
-var file_turnstead_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_turnstead_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_turnstead_v1_event_proto_goTypes = []any{
 	(*RunEvent)(nil),              // 0: turnstead.v1.RunEvent
 	(*Text)(nil),                  // 1: turnstead.v1.Text
-	(*RunStarted)(nil),            // 2: turnstead.v1.RunStarted
-	(*RunRequeued)(nil),           // 3: turnstead.v1.RunRequeued
-	(*ModelWait)(nil),             // 4: turnstead.v1.ModelWait
-	(*RunResumed)(nil),            // 5: turnstead.v1.RunResumed
-	(*RunCompleted)(nil),          // 6: turnstead.v1.RunCompleted
-	(*StepStarted)(nil),           // 7: turnstead.v1.StepStarted
-	(*RunFailed)(nil),             // 8: turnstead.v1.RunFailed
-	(*RunCancelled)(nil),          // 9: turnstead.v1.RunCancelled
-	(*RunPaused)(nil),             // 10: turnstead.v1.RunPaused
-	(*RunContinued)(nil),          // 11: turnstead.v1.RunContinued
-	(*CommandOutput)(nil),         // 12: turnstead.v1.CommandOutput
-	(*timestamppb.Timestamp)(nil), // 13: google.protobuf.Timestamp
-	(*ToolCall)(nil),              // 14: turnstead.v1.ToolCall
-	(*Usage)(nil),                 // 15: turnstead.v1.Usage
-	(*StepResult)(nil),            // 16: turnstead.v1.StepResult
-	(*Failure)(nil),               // 17: turnstead.v1.Failure
-	(*Savepoint)(nil),             // 18: turnstead.v1.Savepoint
-	(*RunMetadata)(nil),           // 19: turnstead.v1.RunMetadata
-	(*FileChanges)(nil),           // 20: turnstead.v1.FileChanges
-	(CancellationStage)(0),        // 21: turnstead.v1.CancellationStage
-	(*Decision)(nil),              // 22: turnstead.v1.Decision
+	(*Preparing)(nil),             // 2: turnstead.v1.Preparing
+	(*RunStarted)(nil),            // 3: turnstead.v1.RunStarted
+	(*RunRequeued)(nil),           // 4: turnstead.v1.RunRequeued
+	(*ModelWait)(nil),             // 5: turnstead.v1.ModelWait
+	(*RunResumed)(nil),            // 6: turnstead.v1.RunResumed
+	(*RunCompleted)(nil),          // 7: turnstead.v1.RunCompleted
+	(*StepStarted)(nil),           // 8: turnstead.v1.StepStarted
+	(*RunFailed)(nil),             // 9: turnstead.v1.RunFailed
+	(*RunCancelled)(nil),          // 10: turnstead.v1.RunCancelled
+	(*RunPaused)(nil),             // 11: turnstead.v1.RunPaused
+	(*RunContinued)(nil),          // 12: turnstead.v1.RunContinued
+	(*CommandOutput)(nil),         // 13: turnstead.v1.CommandOutput
+	(*timestamppb.Timestamp)(nil), // 14: google.protobuf.Timestamp
+	(*ToolCall)(nil),              // 15: turnstead.v1.ToolCall
+	(*Usage)(nil),                 // 16: turnstead.v1.Usage
+	(*StepResult)(nil),            // 17: turnstead.v1.StepResult
+	(*Failure)(nil),               // 18: turnstead.v1.Failure
+	(*Savepoint)(nil),             // 19: turnstead.v1.Savepoint
+	(*RunMetadata)(nil),           // 20: turnstead.v1.RunMetadata
+	(*FileChanges)(nil),           // 21: turnstead.v1.FileChanges
+	(*Pushed)(nil),                // 22: turnstead.v1.Pushed
+	(CancellationStage)(0),        // 23: turnstead.v1.CancellationStage
+	(*Decision)(nil),              // 24: turnstead.v1.Decision
 }
 var file_turnstead_v1_event_proto_depIdxs = []int32{
-	13, // 0: turnstead.v1.RunEvent.create_time:type_name -> google.protobuf.Timestamp
-	2,  // 1: turnstead.v1.RunEvent.started:type_name -> turnstead.v1.RunStarted
+	14, // 0: turnstead.v1.RunEvent.create_time:type_name -> google.protobuf.Timestamp
+	3,  // 1: turnstead.v1.RunEvent.started:type_name -> turnstead.v1.RunStarted
 	1,  // 2: turnstead.v1.RunEvent.text:type_name -> turnstead.v1.Text
 	1,  // 3: turnstead.v1.RunEvent.reasoning:type_name -> turnstead.v1.Text
 	1,  // 4: turnstead.v1.RunEvent.text_retracted:type_name -> turnstead.v1.Text
-	14, // 5: turnstead.v1.RunEvent.tool_started:type_name -> turnstead.v1.ToolCall
-	14, // 6: turnstead.v1.RunEvent.tool_completed:type_name -> turnstead.v1.ToolCall
-	15, // 7: turnstead.v1.RunEvent.usage:type_name -> turnstead.v1.Usage
+	15, // 5: turnstead.v1.RunEvent.tool_started:type_name -> turnstead.v1.ToolCall
+	15, // 6: turnstead.v1.RunEvent.tool_completed:type_name -> turnstead.v1.ToolCall
+	16, // 7: turnstead.v1.RunEvent.usage:type_name -> turnstead.v1.Usage
 	1,  // 8: turnstead.v1.RunEvent.warning:type_name -> turnstead.v1.Text
-	3,  // 9: turnstead.v1.RunEvent.requeued:type_name -> turnstead.v1.RunRequeued
-	6,  // 10: turnstead.v1.RunEvent.completed:type_name -> turnstead.v1.RunCompleted
-	8,  // 11: turnstead.v1.RunEvent.failed:type_name -> turnstead.v1.RunFailed
-	9,  // 12: turnstead.v1.RunEvent.cancelled:type_name -> turnstead.v1.RunCancelled
-	10, // 13: turnstead.v1.RunEvent.paused:type_name -> turnstead.v1.RunPaused
-	11, // 14: turnstead.v1.RunEvent.continued:type_name -> turnstead.v1.RunContinued
-	12, // 15: turnstead.v1.RunEvent.output:type_name -> turnstead.v1.CommandOutput
-	7,  // 16: turnstead.v1.RunEvent.step_started:type_name -> turnstead.v1.StepStarted
+	4,  // 9: turnstead.v1.RunEvent.requeued:type_name -> turnstead.v1.RunRequeued
+	7,  // 10: turnstead.v1.RunEvent.completed:type_name -> turnstead.v1.RunCompleted
+	9,  // 11: turnstead.v1.RunEvent.failed:type_name -> turnstead.v1.RunFailed
+	10, // 12: turnstead.v1.RunEvent.cancelled:type_name -> turnstead.v1.RunCancelled
+	11, // 13: turnstead.v1.RunEvent.paused:type_name -> turnstead.v1.RunPaused
+	12, // 14: turnstead.v1.RunEvent.continued:type_name -> turnstead.v1.RunContinued
+	13, // 15: turnstead.v1.RunEvent.output:type_name -> turnstead.v1.CommandOutput
+	8,  // 16: turnstead.v1.RunEvent.step_started:type_name -> turnstead.v1.StepStarted
 	1,  // 17: turnstead.v1.RunEvent.step_output:type_name -> turnstead.v1.Text
-	16, // 18: turnstead.v1.RunEvent.step_completed:type_name -> turnstead.v1.StepResult
+	17, // 18: turnstead.v1.RunEvent.step_completed:type_name -> turnstead.v1.StepResult
 	1,  // 19: turnstead.v1.RunEvent.member_started:type_name -> turnstead.v1.Text
 	1,  // 20: turnstead.v1.RunEvent.member_completed:type_name -> turnstead.v1.Text
-	4,  // 21: turnstead.v1.RunEvent.waiting:type_name -> turnstead.v1.ModelWait
+	5,  // 21: turnstead.v1.RunEvent.waiting:type_name -> turnstead.v1.ModelWait
 	1,  // 22: turnstead.v1.RunEvent.message_sent:type_name -> turnstead.v1.Text
-	5,  // 23: turnstead.v1.RunEvent.resumed:type_name -> turnstead.v1.RunResumed
-	17, // 24: turnstead.v1.RunRequeued.failure:type_name -> turnstead.v1.Failure
-	17, // 25: turnstead.v1.RunResumed.failure:type_name -> turnstead.v1.Failure
-	18, // 26: turnstead.v1.RunResumed.savepoint:type_name -> turnstead.v1.Savepoint
-	15, // 27: turnstead.v1.RunCompleted.usage:type_name -> turnstead.v1.Usage
-	19, // 28: turnstead.v1.RunCompleted.metadata:type_name -> turnstead.v1.RunMetadata
-	20, // 29: turnstead.v1.RunCompleted.changed_files:type_name -> turnstead.v1.FileChanges
-	16, // 30: turnstead.v1.RunCompleted.steps:type_name -> turnstead.v1.StepResult
-	17, // 31: turnstead.v1.RunFailed.failure:type_name -> turnstead.v1.Failure
-	18, // 32: turnstead.v1.RunFailed.savepoint:type_name -> turnstead.v1.Savepoint
-	15, // 33: turnstead.v1.RunFailed.usage:type_name -> turnstead.v1.Usage
-	21, // 34: turnstead.v1.RunCancelled.stage:type_name -> turnstead.v1.CancellationStage
-	18, // 35: turnstead.v1.RunCancelled.savepoint:type_name -> turnstead.v1.Savepoint
-	15, // 36: turnstead.v1.RunCancelled.usage:type_name -> turnstead.v1.Usage
-	14, // 37: turnstead.v1.RunPaused.awaiting_approval:type_name -> turnstead.v1.ToolCall
-	22, // 38: turnstead.v1.RunContinued.decisions:type_name -> turnstead.v1.Decision
-	39, // [39:39] is the sub-list for method output_type
-	39, // [39:39] is the sub-list for method input_type
-	39, // [39:39] is the sub-list for extension type_name
-	39, // [39:39] is the sub-list for extension extendee
-	0,  // [0:39] is the sub-list for field type_name
+	6,  // 23: turnstead.v1.RunEvent.resumed:type_name -> turnstead.v1.RunResumed
+	2,  // 24: turnstead.v1.RunEvent.preparing:type_name -> turnstead.v1.Preparing
+	18, // 25: turnstead.v1.RunRequeued.failure:type_name -> turnstead.v1.Failure
+	18, // 26: turnstead.v1.RunResumed.failure:type_name -> turnstead.v1.Failure
+	19, // 27: turnstead.v1.RunResumed.savepoint:type_name -> turnstead.v1.Savepoint
+	16, // 28: turnstead.v1.RunCompleted.usage:type_name -> turnstead.v1.Usage
+	20, // 29: turnstead.v1.RunCompleted.metadata:type_name -> turnstead.v1.RunMetadata
+	21, // 30: turnstead.v1.RunCompleted.changed_files:type_name -> turnstead.v1.FileChanges
+	17, // 31: turnstead.v1.RunCompleted.steps:type_name -> turnstead.v1.StepResult
+	22, // 32: turnstead.v1.RunCompleted.pushed:type_name -> turnstead.v1.Pushed
+	18, // 33: turnstead.v1.RunFailed.failure:type_name -> turnstead.v1.Failure
+	19, // 34: turnstead.v1.RunFailed.savepoint:type_name -> turnstead.v1.Savepoint
+	16, // 35: turnstead.v1.RunFailed.usage:type_name -> turnstead.v1.Usage
+	23, // 36: turnstead.v1.RunCancelled.stage:type_name -> turnstead.v1.CancellationStage
+	19, // 37: turnstead.v1.RunCancelled.savepoint:type_name -> turnstead.v1.Savepoint
+	16, // 38: turnstead.v1.RunCancelled.usage:type_name -> turnstead.v1.Usage
+	15, // 39: turnstead.v1.RunPaused.awaiting_approval:type_name -> turnstead.v1.ToolCall
+	24, // 40: turnstead.v1.RunContinued.decisions:type_name -> turnstead.v1.Decision
+	41, // [41:41] is the sub-list for method output_type
+	41, // [41:41] is the sub-list for method input_type
+	41, // [41:41] is the sub-list for extension type_name
+	41, // [41:41] is the sub-list for extension extendee
+	0,  // [0:41] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_v1_event_proto_init() }
@@ -1400,6 +1487,7 @@ func file_turnstead_v1_event_proto_init() {
 	if File_turnstead_v1_event_proto != nil {
 		return
 	}
+	file_turnstead_v1_repository_proto_init()
 	file_turnstead_v1_run_proto_init()
 	file_turnstead_v1_event_proto_msgTypes[0].OneofWrappers = []any{
 		(*RunEvent_Started)(nil),
@@ -1425,15 +1513,16 @@ func file_turnstead_v1_event_proto_init() {
 		(*RunEvent_Waiting)(nil),
 		(*RunEvent_MessageSent)(nil),
 		(*RunEvent_Resumed)(nil),
+		(*RunEvent_Preparing)(nil),
 	}
-	file_turnstead_v1_event_proto_msgTypes[6].OneofWrappers = []any{}
+	file_turnstead_v1_event_proto_msgTypes[7].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_v1_event_proto_rawDesc), len(file_turnstead_v1_event_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   13,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -255,6 +255,12 @@ type Run struct {
 	// On a pending run, what it waits for: `session` (the run that waiting_on names), `user_limit`,
 	// `slot`, `computer` (a place on a node), `node` (any node at all) or `retry`. More may be added.
 	WaitingFor string `protobuf:"bytes,32,opt,name=waiting_for,json=waitingFor,proto3" json:"waiting_for,omitempty"`
+	// The repositories that the run was submitted with.
+	Sources []*Source `protobuf:"bytes,33,rep,name=sources,proto3" json:"sources,omitempty"`
+	// Set if PushBranch made this run.
+	Push *Push `protobuf:"bytes,34,opt,name=push,proto3" json:"push,omitempty"`
+	// What such a run has pushed, or a workflow's last `push` step.
+	Pushed *Pushed `protobuf:"bytes,35,opt,name=pushed,proto3" json:"pushed,omitempty"`
 	// `agent`, `team` or `workflow`.
 	ComponentType string `protobuf:"bytes,40,opt,name=component_type,json=componentType,proto3" json:"component_type,omitempty"`
 	// The version of a stored component; 0 for one from the config file.
@@ -521,6 +527,27 @@ func (x *Run) GetWaitingFor() string {
 	return ""
 }
 
+func (x *Run) GetSources() []*Source {
+	if x != nil {
+		return x.Sources
+	}
+	return nil
+}
+
+func (x *Run) GetPush() *Push {
+	if x != nil {
+		return x.Push
+	}
+	return nil
+}
+
+func (x *Run) GetPushed() *Pushed {
+	if x != nil {
+		return x.Pushed
+	}
+	return nil
+}
+
 func (x *Run) GetComponentType() string {
 	if x != nil {
 		return x.ComponentType
@@ -631,7 +658,9 @@ type StepResult struct {
 	StopReason string `protobuf:"bytes,7,opt,name=stop_reason,json=stopReason,proto3" json:"stop_reason,omitempty"`
 	Usage      *Usage `protobuf:"bytes,8,opt,name=usage,proto3" json:"usage,omitempty"`
 	// On a loop, how many iterations it ran.
-	Iterations    int32 `protobuf:"varint,9,opt,name=iterations,proto3" json:"iterations,omitempty"`
+	Iterations int32 `protobuf:"varint,9,opt,name=iterations,proto3" json:"iterations,omitempty"`
+	// On a push.
+	Pushed        *Pushed `protobuf:"bytes,10,opt,name=pushed,proto3" json:"pushed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -727,6 +756,13 @@ func (x *StepResult) GetIterations() int32 {
 		return x.Iterations
 	}
 	return 0
+}
+
+func (x *StepResult) GetPushed() *Pushed {
+	if x != nil {
+		return x.Pushed
+	}
+	return nil
 }
 
 type RunMetadata struct {
@@ -966,7 +1002,9 @@ type Timing struct {
 	HarnessMs  float64                `protobuf:"fixed64,4,opt,name=harness_ms,json=harnessMs,proto3" json:"harness_ms,omitempty"`
 	CaptureMs  float64                `protobuf:"fixed64,5,opt,name=capture_ms,json=captureMs,proto3" json:"capture_ms,omitempty"`
 	// Up to the commit, which cannot record its own time.
-	PublishMs     float64 `protobuf:"fixed64,6,opt,name=publish_ms,json=publishMs,proto3" json:"publish_ms,omitempty"`
+	PublishMs float64 `protobuf:"fixed64,6,opt,name=publish_ms,json=publishMs,proto3" json:"publish_ms,omitempty"`
+	// The clone and the setup, in a session's first run.
+	PrepareMs     float64 `protobuf:"fixed64,7,opt,name=prepare_ms,json=prepareMs,proto3" json:"prepare_ms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1039,6 +1077,13 @@ func (x *Timing) GetCaptureMs() float64 {
 func (x *Timing) GetPublishMs() float64 {
 	if x != nil {
 		return x.PublishMs
+	}
+	return 0
+}
+
+func (x *Timing) GetPrepareMs() float64 {
+	if x != nil {
+		return x.PrepareMs
 	}
 	return 0
 }
@@ -1631,7 +1676,7 @@ var File_turnstead_v1_run_proto protoreflect.FileDescriptor
 
 const file_turnstead_v1_run_proto_rawDesc = "" +
 	"\n" +
-	"\x16turnstead/v1/run.proto\x12\fturnstead.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x83\f\n" +
+	"\x16turnstead/v1/run.proto\x12\fturnstead.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1dturnstead/v1/repository.proto\"\x89\r\n" +
 	"\x03Run\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1d\n" +
 	"\n" +
@@ -1674,7 +1719,10 @@ const file_turnstead_v1_run_proto_rawDesc = "" +
 	"\acompact\x18\x1e \x01(\bR\acompact\x12\x1a\n" +
 	"\bpriority\x18\x1f \x01(\x05R\bpriority\x12\x1f\n" +
 	"\vwaiting_for\x18  \x01(\tR\n" +
-	"waitingFor\x12%\n" +
+	"waitingFor\x12.\n" +
+	"\asources\x18! \x03(\v2\x14.turnstead.v1.SourceR\asources\x12&\n" +
+	"\x04push\x18\" \x01(\v2\x12.turnstead.v1.PushR\x04push\x12,\n" +
+	"\x06pushed\x18# \x01(\v2\x14.turnstead.v1.PushedR\x06pushed\x12%\n" +
 	"\x0ecomponent_type\x18( \x01(\tR\rcomponentType\x12+\n" +
 	"\x11component_version\x18) \x01(\x05R\x10componentVersion\x12%\n" +
 	"\x0ecomponent_name\x18* \x01(\tR\rcomponentName\x12.\n" +
@@ -1686,7 +1734,7 @@ const file_turnstead_v1_run_proto_rawDesc = "" +
 	"\vcreate_time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"createTime\x12\x1f\n" +
 	"\vevent_count\x18\x03 \x01(\x05R\n" +
-	"eventCount\"\xaf\x02\n" +
+	"eventCount\"\xdd\x02\n" +
 	"\n" +
 	"StepResult\x12\x17\n" +
 	"\astep_id\x18\x01 \x01(\tR\x06stepId\x12\x1c\n" +
@@ -1700,7 +1748,9 @@ const file_turnstead_v1_run_proto_rawDesc = "" +
 	"\x05usage\x18\b \x01(\v2\x13.turnstead.v1.UsageR\x05usage\x12\x1e\n" +
 	"\n" +
 	"iterations\x18\t \x01(\x05R\n" +
-	"iterationsB\f\n" +
+	"iterations\x12,\n" +
+	"\x06pushed\x18\n" +
+	" \x01(\v2\x14.turnstead.v1.PushedR\x06pushedB\f\n" +
 	"\n" +
 	"_exit_code\"\xbd\x01\n" +
 	"\vRunMetadata\x12/\n" +
@@ -1724,7 +1774,7 @@ const file_turnstead_v1_run_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06sha256\x18\x02 \x01(\tR\x06sha256\x12\x1d\n" +
 	"\n" +
-	"size_bytes\x18\x03 \x01(\x03R\tsizeBytes\"\xc0\x01\n" +
+	"size_bytes\x18\x03 \x01(\x03R\tsizeBytes\"\xdf\x01\n" +
 	"\x06Timing\x12\x19\n" +
 	"\bqueue_ms\x18\x01 \x01(\x01R\aqueueMs\x12\x1f\n" +
 	"\vcomputer_ms\x18\x02 \x01(\x01R\n" +
@@ -1736,7 +1786,9 @@ const file_turnstead_v1_run_proto_rawDesc = "" +
 	"\n" +
 	"capture_ms\x18\x05 \x01(\x01R\tcaptureMs\x12\x1d\n" +
 	"\n" +
-	"publish_ms\x18\x06 \x01(\x01R\tpublishMs\"\x95\x03\n" +
+	"publish_ms\x18\x06 \x01(\x01R\tpublishMs\x12\x1d\n" +
+	"\n" +
+	"prepare_ms\x18\a \x01(\x01R\tprepareMs\"\x95\x03\n" +
 	"\x05Usage\x12!\n" +
 	"\finput_tokens\x18\x01 \x01(\x03R\vinputTokens\x12#\n" +
 	"\routput_tokens\x18\x02 \x01(\x03R\foutputTokens\x12*\n" +
@@ -1842,7 +1894,10 @@ var file_turnstead_v1_run_proto_goTypes = []any{
 	(*FileChange)(nil),            // 17: turnstead.v1.FileChange
 	nil,                           // 18: turnstead.v1.Usage.ByModelEntry
 	(*timestamppb.Timestamp)(nil), // 19: google.protobuf.Timestamp
-	(*structpb.Struct)(nil),       // 20: google.protobuf.Struct
+	(*Source)(nil),                // 20: turnstead.v1.Source
+	(*Push)(nil),                  // 21: turnstead.v1.Push
+	(*Pushed)(nil),                // 22: turnstead.v1.Pushed
+	(*structpb.Struct)(nil),       // 23: google.protobuf.Struct
 }
 var file_turnstead_v1_run_proto_depIdxs = []int32{
 	0,  // 0: turnstead.v1.Run.status:type_name -> turnstead.v1.RunStatus
@@ -1859,22 +1914,26 @@ var file_turnstead_v1_run_proto_depIdxs = []int32{
 	14, // 11: turnstead.v1.Run.command:type_name -> turnstead.v1.Command
 	16, // 12: turnstead.v1.Run.changed_files:type_name -> turnstead.v1.FileChanges
 	4,  // 13: turnstead.v1.Run.savepoint:type_name -> turnstead.v1.Savepoint
-	5,  // 14: turnstead.v1.Run.steps:type_name -> turnstead.v1.StepResult
-	19, // 15: turnstead.v1.Savepoint.create_time:type_name -> google.protobuf.Timestamp
-	10, // 16: turnstead.v1.StepResult.usage:type_name -> turnstead.v1.Usage
-	20, // 17: turnstead.v1.RunMetadata.custom:type_name -> google.protobuf.Struct
-	7,  // 18: turnstead.v1.RunMetadata.sandbox:type_name -> turnstead.v1.SandboxInfo
-	9,  // 19: turnstead.v1.RunMetadata.timing:type_name -> turnstead.v1.Timing
-	8,  // 20: turnstead.v1.SandboxInfo.checkpoint:type_name -> turnstead.v1.CheckpointRef
-	18, // 21: turnstead.v1.Usage.by_model:type_name -> turnstead.v1.Usage.ByModelEntry
-	17, // 22: turnstead.v1.FileChanges.files:type_name -> turnstead.v1.FileChange
-	2,  // 23: turnstead.v1.FileChange.kind:type_name -> turnstead.v1.ChangeKind
-	10, // 24: turnstead.v1.Usage.ByModelEntry.value:type_name -> turnstead.v1.Usage
-	25, // [25:25] is the sub-list for method output_type
-	25, // [25:25] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	20, // 14: turnstead.v1.Run.sources:type_name -> turnstead.v1.Source
+	21, // 15: turnstead.v1.Run.push:type_name -> turnstead.v1.Push
+	22, // 16: turnstead.v1.Run.pushed:type_name -> turnstead.v1.Pushed
+	5,  // 17: turnstead.v1.Run.steps:type_name -> turnstead.v1.StepResult
+	19, // 18: turnstead.v1.Savepoint.create_time:type_name -> google.protobuf.Timestamp
+	10, // 19: turnstead.v1.StepResult.usage:type_name -> turnstead.v1.Usage
+	22, // 20: turnstead.v1.StepResult.pushed:type_name -> turnstead.v1.Pushed
+	23, // 21: turnstead.v1.RunMetadata.custom:type_name -> google.protobuf.Struct
+	7,  // 22: turnstead.v1.RunMetadata.sandbox:type_name -> turnstead.v1.SandboxInfo
+	9,  // 23: turnstead.v1.RunMetadata.timing:type_name -> turnstead.v1.Timing
+	8,  // 24: turnstead.v1.SandboxInfo.checkpoint:type_name -> turnstead.v1.CheckpointRef
+	18, // 25: turnstead.v1.Usage.by_model:type_name -> turnstead.v1.Usage.ByModelEntry
+	17, // 26: turnstead.v1.FileChanges.files:type_name -> turnstead.v1.FileChange
+	2,  // 27: turnstead.v1.FileChange.kind:type_name -> turnstead.v1.ChangeKind
+	10, // 28: turnstead.v1.Usage.ByModelEntry.value:type_name -> turnstead.v1.Usage
+	29, // [29:29] is the sub-list for method output_type
+	29, // [29:29] is the sub-list for method input_type
+	29, // [29:29] is the sub-list for extension type_name
+	29, // [29:29] is the sub-list for extension extendee
+	0,  // [0:29] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_v1_run_proto_init() }
@@ -1882,6 +1941,7 @@ func file_turnstead_v1_run_proto_init() {
 	if File_turnstead_v1_run_proto != nil {
 		return
 	}
+	file_turnstead_v1_repository_proto_init()
 	file_turnstead_v1_run_proto_msgTypes[0].OneofWrappers = []any{}
 	file_turnstead_v1_run_proto_msgTypes[2].OneofWrappers = []any{}
 	type x struct{}

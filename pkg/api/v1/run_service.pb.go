@@ -54,7 +54,11 @@ type CreateRunRequest struct {
 	Compact bool `protobuf:"varint,13,opt,name=compact,proto3" json:"compact,omitempty"`
 	// From -100 to 100. A run with a higher one starts first, but never before an earlier run of its
 	// session. One above 0 needs an admin, or a token whose `max_priority` claim is at least as high.
-	Priority      int32 `protobuf:"varint,14,opt,name=priority,proto3" json:"priority,omitempty"`
+	Priority int32 `protobuf:"varint,14,opt,name=priority,proto3" json:"priority,omitempty"`
+	// The repository to clone before the session's first turn. Later runs may repeat it, or leave it out.
+	Source *Source `protobuf:"bytes,15,opt,name=source,proto3" json:"source,omitempty"`
+	// In place of source, for up to 16 repositories.
+	Sources       []*Source `protobuf:"bytes,16,rep,name=sources,proto3" json:"sources,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -187,6 +191,171 @@ func (x *CreateRunRequest) GetPriority() int32 {
 	return 0
 }
 
+func (x *CreateRunRequest) GetSource() *Source {
+	if x != nil {
+		return x.Source
+	}
+	return nil
+}
+
+func (x *CreateRunRequest) GetSources() []*Source {
+	if x != nil {
+		return x.Sources
+	}
+	return nil
+}
+
+// All but the first field and the last three are those of Push.
+type PushBranchRequest struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	SessionId   string                 `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	Branch      string                 `protobuf:"bytes,2,opt,name=branch,proto3" json:"branch,omitempty"`
+	Message     string                 `protobuf:"bytes,3,opt,name=message,proto3" json:"message,omitempty"`
+	GitUrl      string                 `protobuf:"bytes,4,opt,name=git_url,json=gitUrl,proto3" json:"git_url,omitempty"`
+	Secret      string                 `protobuf:"bytes,5,opt,name=secret,proto3" json:"secret,omitempty"`
+	Username    string                 `protobuf:"bytes,6,opt,name=username,proto3" json:"username,omitempty"`
+	Path        string                 `protobuf:"bytes,7,opt,name=path,proto3" json:"path,omitempty"`
+	Force       bool                   `protobuf:"varint,8,opt,name=force,proto3" json:"force,omitempty"`
+	AuthorName  string                 `protobuf:"bytes,9,opt,name=author_name,json=authorName,proto3" json:"author_name,omitempty"`
+	AuthorEmail string                 `protobuf:"bytes,10,opt,name=author_email,json=authorEmail,proto3" json:"author_email,omitempty"`
+	PullRequest *PullRequest           `protobuf:"bytes,11,opt,name=pull_request,json=pullRequest,proto3" json:"pull_request,omitempty"`
+	// A repeat by the same user returns the first run. Over HTTP, the `Idempotency-Key` header sets it too.
+	IdempotencyKey string `protobuf:"bytes,12,opt,name=idempotency_key,json=idempotencyKey,proto3" json:"idempotency_key,omitempty"`
+	// For a session whose component is a factory.
+	FactoryInput  *structpb.Struct `protobuf:"bytes,13,opt,name=factory_input,json=factoryInput,proto3" json:"factory_input,omitempty"`
+	Metadata      *structpb.Struct `protobuf:"bytes,14,opt,name=metadata,proto3" json:"metadata,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PushBranchRequest) Reset() {
+	*x = PushBranchRequest{}
+	mi := &file_turnstead_v1_run_service_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PushBranchRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PushBranchRequest) ProtoMessage() {}
+
+func (x *PushBranchRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_v1_run_service_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PushBranchRequest.ProtoReflect.Descriptor instead.
+func (*PushBranchRequest) Descriptor() ([]byte, []int) {
+	return file_turnstead_v1_run_service_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *PushBranchRequest) GetSessionId() string {
+	if x != nil {
+		return x.SessionId
+	}
+	return ""
+}
+
+func (x *PushBranchRequest) GetBranch() string {
+	if x != nil {
+		return x.Branch
+	}
+	return ""
+}
+
+func (x *PushBranchRequest) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
+func (x *PushBranchRequest) GetGitUrl() string {
+	if x != nil {
+		return x.GitUrl
+	}
+	return ""
+}
+
+func (x *PushBranchRequest) GetSecret() string {
+	if x != nil {
+		return x.Secret
+	}
+	return ""
+}
+
+func (x *PushBranchRequest) GetUsername() string {
+	if x != nil {
+		return x.Username
+	}
+	return ""
+}
+
+func (x *PushBranchRequest) GetPath() string {
+	if x != nil {
+		return x.Path
+	}
+	return ""
+}
+
+func (x *PushBranchRequest) GetForce() bool {
+	if x != nil {
+		return x.Force
+	}
+	return false
+}
+
+func (x *PushBranchRequest) GetAuthorName() string {
+	if x != nil {
+		return x.AuthorName
+	}
+	return ""
+}
+
+func (x *PushBranchRequest) GetAuthorEmail() string {
+	if x != nil {
+		return x.AuthorEmail
+	}
+	return ""
+}
+
+func (x *PushBranchRequest) GetPullRequest() *PullRequest {
+	if x != nil {
+		return x.PullRequest
+	}
+	return nil
+}
+
+func (x *PushBranchRequest) GetIdempotencyKey() string {
+	if x != nil {
+		return x.IdempotencyKey
+	}
+	return ""
+}
+
+func (x *PushBranchRequest) GetFactoryInput() *structpb.Struct {
+	if x != nil {
+		return x.FactoryInput
+	}
+	return nil
+}
+
+func (x *PushBranchRequest) GetMetadata() *structpb.Struct {
+	if x != nil {
+		return x.Metadata
+	}
+	return nil
+}
+
 type GetRunRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	RunId         string                 `protobuf:"bytes,1,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
@@ -196,7 +365,7 @@ type GetRunRequest struct {
 
 func (x *GetRunRequest) Reset() {
 	*x = GetRunRequest{}
-	mi := &file_turnstead_v1_run_service_proto_msgTypes[1]
+	mi := &file_turnstead_v1_run_service_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -208,7 +377,7 @@ func (x *GetRunRequest) String() string {
 func (*GetRunRequest) ProtoMessage() {}
 
 func (x *GetRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_run_service_proto_msgTypes[1]
+	mi := &file_turnstead_v1_run_service_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -221,7 +390,7 @@ func (x *GetRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetRunRequest.ProtoReflect.Descriptor instead.
 func (*GetRunRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_run_service_proto_rawDescGZIP(), []int{1}
+	return file_turnstead_v1_run_service_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *GetRunRequest) GetRunId() string {
@@ -256,7 +425,7 @@ type ListRunsRequest struct {
 
 func (x *ListRunsRequest) Reset() {
 	*x = ListRunsRequest{}
-	mi := &file_turnstead_v1_run_service_proto_msgTypes[2]
+	mi := &file_turnstead_v1_run_service_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -268,7 +437,7 @@ func (x *ListRunsRequest) String() string {
 func (*ListRunsRequest) ProtoMessage() {}
 
 func (x *ListRunsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_run_service_proto_msgTypes[2]
+	mi := &file_turnstead_v1_run_service_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -281,7 +450,7 @@ func (x *ListRunsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRunsRequest.ProtoReflect.Descriptor instead.
 func (*ListRunsRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_run_service_proto_rawDescGZIP(), []int{2}
+	return file_turnstead_v1_run_service_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *ListRunsRequest) GetSessionId() string {
@@ -379,7 +548,7 @@ type ListRunsResponse struct {
 
 func (x *ListRunsResponse) Reset() {
 	*x = ListRunsResponse{}
-	mi := &file_turnstead_v1_run_service_proto_msgTypes[3]
+	mi := &file_turnstead_v1_run_service_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -391,7 +560,7 @@ func (x *ListRunsResponse) String() string {
 func (*ListRunsResponse) ProtoMessage() {}
 
 func (x *ListRunsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_run_service_proto_msgTypes[3]
+	mi := &file_turnstead_v1_run_service_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -404,7 +573,7 @@ func (x *ListRunsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRunsResponse.ProtoReflect.Descriptor instead.
 func (*ListRunsResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_run_service_proto_rawDescGZIP(), []int{3}
+	return file_turnstead_v1_run_service_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *ListRunsResponse) GetRuns() []*Run {
@@ -432,7 +601,7 @@ type WatchRunRequest struct {
 
 func (x *WatchRunRequest) Reset() {
 	*x = WatchRunRequest{}
-	mi := &file_turnstead_v1_run_service_proto_msgTypes[4]
+	mi := &file_turnstead_v1_run_service_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -444,7 +613,7 @@ func (x *WatchRunRequest) String() string {
 func (*WatchRunRequest) ProtoMessage() {}
 
 func (x *WatchRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_run_service_proto_msgTypes[4]
+	mi := &file_turnstead_v1_run_service_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -457,7 +626,7 @@ func (x *WatchRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchRunRequest.ProtoReflect.Descriptor instead.
 func (*WatchRunRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_run_service_proto_rawDescGZIP(), []int{4}
+	return file_turnstead_v1_run_service_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *WatchRunRequest) GetRunId() string {
@@ -485,7 +654,7 @@ type WaitRunRequest struct {
 
 func (x *WaitRunRequest) Reset() {
 	*x = WaitRunRequest{}
-	mi := &file_turnstead_v1_run_service_proto_msgTypes[5]
+	mi := &file_turnstead_v1_run_service_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -497,7 +666,7 @@ func (x *WaitRunRequest) String() string {
 func (*WaitRunRequest) ProtoMessage() {}
 
 func (x *WaitRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_run_service_proto_msgTypes[5]
+	mi := &file_turnstead_v1_run_service_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -510,7 +679,7 @@ func (x *WaitRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WaitRunRequest.ProtoReflect.Descriptor instead.
 func (*WaitRunRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_run_service_proto_rawDescGZIP(), []int{5}
+	return file_turnstead_v1_run_service_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *WaitRunRequest) GetRunId() string {
@@ -536,7 +705,7 @@ type CancelRunRequest struct {
 
 func (x *CancelRunRequest) Reset() {
 	*x = CancelRunRequest{}
-	mi := &file_turnstead_v1_run_service_proto_msgTypes[6]
+	mi := &file_turnstead_v1_run_service_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -548,7 +717,7 @@ func (x *CancelRunRequest) String() string {
 func (*CancelRunRequest) ProtoMessage() {}
 
 func (x *CancelRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_run_service_proto_msgTypes[6]
+	mi := &file_turnstead_v1_run_service_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -561,7 +730,7 @@ func (x *CancelRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRunRequest.ProtoReflect.Descriptor instead.
 func (*CancelRunRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_run_service_proto_rawDescGZIP(), []int{6}
+	return file_turnstead_v1_run_service_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *CancelRunRequest) GetRunId() string {
@@ -582,7 +751,7 @@ type ContinueRunRequest struct {
 
 func (x *ContinueRunRequest) Reset() {
 	*x = ContinueRunRequest{}
-	mi := &file_turnstead_v1_run_service_proto_msgTypes[7]
+	mi := &file_turnstead_v1_run_service_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -594,7 +763,7 @@ func (x *ContinueRunRequest) String() string {
 func (*ContinueRunRequest) ProtoMessage() {}
 
 func (x *ContinueRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_run_service_proto_msgTypes[7]
+	mi := &file_turnstead_v1_run_service_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -607,7 +776,7 @@ func (x *ContinueRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ContinueRunRequest.ProtoReflect.Descriptor instead.
 func (*ContinueRunRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_run_service_proto_rawDescGZIP(), []int{7}
+	return file_turnstead_v1_run_service_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ContinueRunRequest) GetRunId() string {
@@ -633,7 +802,7 @@ type InterruptRunRequest struct {
 
 func (x *InterruptRunRequest) Reset() {
 	*x = InterruptRunRequest{}
-	mi := &file_turnstead_v1_run_service_proto_msgTypes[8]
+	mi := &file_turnstead_v1_run_service_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -645,7 +814,7 @@ func (x *InterruptRunRequest) String() string {
 func (*InterruptRunRequest) ProtoMessage() {}
 
 func (x *InterruptRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_run_service_proto_msgTypes[8]
+	mi := &file_turnstead_v1_run_service_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -658,7 +827,7 @@ func (x *InterruptRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InterruptRunRequest.ProtoReflect.Descriptor instead.
 func (*InterruptRunRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_run_service_proto_rawDescGZIP(), []int{8}
+	return file_turnstead_v1_run_service_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *InterruptRunRequest) GetRunId() string {
@@ -681,7 +850,7 @@ type SendMessageRequest struct {
 
 func (x *SendMessageRequest) Reset() {
 	*x = SendMessageRequest{}
-	mi := &file_turnstead_v1_run_service_proto_msgTypes[9]
+	mi := &file_turnstead_v1_run_service_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -693,7 +862,7 @@ func (x *SendMessageRequest) String() string {
 func (*SendMessageRequest) ProtoMessage() {}
 
 func (x *SendMessageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_run_service_proto_msgTypes[9]
+	mi := &file_turnstead_v1_run_service_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -706,7 +875,7 @@ func (x *SendMessageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SendMessageRequest.ProtoReflect.Descriptor instead.
 func (*SendMessageRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_run_service_proto_rawDescGZIP(), []int{9}
+	return file_turnstead_v1_run_service_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *SendMessageRequest) GetRunId() string {
@@ -743,7 +912,7 @@ type ResumeRunRequest struct {
 
 func (x *ResumeRunRequest) Reset() {
 	*x = ResumeRunRequest{}
-	mi := &file_turnstead_v1_run_service_proto_msgTypes[10]
+	mi := &file_turnstead_v1_run_service_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -755,7 +924,7 @@ func (x *ResumeRunRequest) String() string {
 func (*ResumeRunRequest) ProtoMessage() {}
 
 func (x *ResumeRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_run_service_proto_msgTypes[10]
+	mi := &file_turnstead_v1_run_service_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -768,7 +937,7 @@ func (x *ResumeRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeRunRequest.ProtoReflect.Descriptor instead.
 func (*ResumeRunRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_run_service_proto_rawDescGZIP(), []int{10}
+	return file_turnstead_v1_run_service_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *ResumeRunRequest) GetRunId() string {
@@ -796,7 +965,7 @@ var File_turnstead_v1_run_service_proto protoreflect.FileDescriptor
 
 const file_turnstead_v1_run_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1eturnstead/v1/run_service.proto\x12\fturnstead.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18turnstead/v1/event.proto\x1a\x16turnstead/v1/run.proto\"\xa4\x04\n" +
+	"\x1eturnstead/v1/run_service.proto\x12\fturnstead.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18turnstead/v1/event.proto\x1a\x1dturnstead/v1/repository.proto\x1a\x16turnstead/v1/run.proto\"\x82\x05\n" +
 	"\x10CreateRunRequest\x12\x19\n" +
 	"\bagent_id\x18\x01 \x01(\tR\aagentId\x12\x1d\n" +
 	"\n" +
@@ -813,7 +982,27 @@ const file_turnstead_v1_run_service_proto_rawDesc = "" +
 	"\aversion\x18\v \x01(\x05R\aversion\x12<\n" +
 	"\rfactory_input\x18\f \x01(\v2\x17.google.protobuf.StructR\ffactoryInput\x12\x18\n" +
 	"\acompact\x18\r \x01(\bR\acompact\x12\x1a\n" +
-	"\bpriority\x18\x0e \x01(\x05R\bpriority\"&\n" +
+	"\bpriority\x18\x0e \x01(\x05R\bpriority\x12,\n" +
+	"\x06source\x18\x0f \x01(\v2\x14.turnstead.v1.SourceR\x06source\x12.\n" +
+	"\asources\x18\x10 \x03(\v2\x14.turnstead.v1.SourceR\asources\"\xf9\x03\n" +
+	"\x11PushBranchRequest\x12\x1d\n" +
+	"\n" +
+	"session_id\x18\x01 \x01(\tR\tsessionId\x12\x16\n" +
+	"\x06branch\x18\x02 \x01(\tR\x06branch\x12\x18\n" +
+	"\amessage\x18\x03 \x01(\tR\amessage\x12\x17\n" +
+	"\agit_url\x18\x04 \x01(\tR\x06gitUrl\x12\x16\n" +
+	"\x06secret\x18\x05 \x01(\tR\x06secret\x12\x1a\n" +
+	"\busername\x18\x06 \x01(\tR\busername\x12\x12\n" +
+	"\x04path\x18\a \x01(\tR\x04path\x12\x14\n" +
+	"\x05force\x18\b \x01(\bR\x05force\x12\x1f\n" +
+	"\vauthor_name\x18\t \x01(\tR\n" +
+	"authorName\x12!\n" +
+	"\fauthor_email\x18\n" +
+	" \x01(\tR\vauthorEmail\x12<\n" +
+	"\fpull_request\x18\v \x01(\v2\x19.turnstead.v1.PullRequestR\vpullRequest\x12'\n" +
+	"\x0fidempotency_key\x18\f \x01(\tR\x0eidempotencyKey\x12<\n" +
+	"\rfactory_input\x18\r \x01(\v2\x17.google.protobuf.StructR\ffactoryInput\x123\n" +
+	"\bmetadata\x18\x0e \x01(\v2\x17.google.protobuf.StructR\bmetadata\"&\n" +
 	"\rGetRunRequest\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\"\xd6\x03\n" +
 	"\x0fListRunsRequest\x12\x1d\n" +
@@ -856,7 +1045,7 @@ const file_turnstead_v1_run_service_proto_rawDesc = "" +
 	"\x10ResumeRunRequest\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12'\n" +
-	"\x0fidempotency_key\x18\x03 \x01(\tR\x0eidempotencyKey2\xa0\x05\n" +
+	"\x0fidempotency_key\x18\x03 \x01(\tR\x0eidempotencyKey2\xe2\x05\n" +
 	"\n" +
 	"RunService\x12>\n" +
 	"\tCreateRun\x12\x1e.turnstead.v1.CreateRunRequest\x1a\x11.turnstead.v1.Run\x128\n" +
@@ -868,7 +1057,9 @@ const file_turnstead_v1_run_service_proto_rawDesc = "" +
 	"\vContinueRun\x12 .turnstead.v1.ContinueRunRequest\x1a\x11.turnstead.v1.Run\x12D\n" +
 	"\fInterruptRun\x12!.turnstead.v1.InterruptRunRequest\x1a\x11.turnstead.v1.Run\x12B\n" +
 	"\vSendMessage\x12 .turnstead.v1.SendMessageRequest\x1a\x11.turnstead.v1.Run\x12>\n" +
-	"\tResumeRun\x12\x1e.turnstead.v1.ResumeRunRequest\x1a\x11.turnstead.v1.RunB1Z/github.com/turnstead/turnstead/pkg/api/v1;apiv1b\x06proto3"
+	"\tResumeRun\x12\x1e.turnstead.v1.ResumeRunRequest\x1a\x11.turnstead.v1.Run\x12@\n" +
+	"\n" +
+	"PushBranch\x12\x1f.turnstead.v1.PushBranchRequest\x1a\x11.turnstead.v1.RunB1Z/github.com/turnstead/turnstead/pkg/api/v1;apiv1b\x06proto3"
 
 var (
 	file_turnstead_v1_run_service_proto_rawDescOnce sync.Once
@@ -882,65 +1073,75 @@ func file_turnstead_v1_run_service_proto_rawDescGZIP() []byte {
 	return file_turnstead_v1_run_service_proto_rawDescData
 }
 
-var file_turnstead_v1_run_service_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_turnstead_v1_run_service_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_turnstead_v1_run_service_proto_goTypes = []any{
 	(*CreateRunRequest)(nil),      // 0: turnstead.v1.CreateRunRequest
-	(*GetRunRequest)(nil),         // 1: turnstead.v1.GetRunRequest
-	(*ListRunsRequest)(nil),       // 2: turnstead.v1.ListRunsRequest
-	(*ListRunsResponse)(nil),      // 3: turnstead.v1.ListRunsResponse
-	(*WatchRunRequest)(nil),       // 4: turnstead.v1.WatchRunRequest
-	(*WaitRunRequest)(nil),        // 5: turnstead.v1.WaitRunRequest
-	(*CancelRunRequest)(nil),      // 6: turnstead.v1.CancelRunRequest
-	(*ContinueRunRequest)(nil),    // 7: turnstead.v1.ContinueRunRequest
-	(*InterruptRunRequest)(nil),   // 8: turnstead.v1.InterruptRunRequest
-	(*SendMessageRequest)(nil),    // 9: turnstead.v1.SendMessageRequest
-	(*ResumeRunRequest)(nil),      // 10: turnstead.v1.ResumeRunRequest
-	(*structpb.Struct)(nil),       // 11: google.protobuf.Struct
-	(*Attachment)(nil),            // 12: turnstead.v1.Attachment
-	(*Command)(nil),               // 13: turnstead.v1.Command
-	(RunStatus)(0),                // 14: turnstead.v1.RunStatus
-	(*timestamppb.Timestamp)(nil), // 15: google.protobuf.Timestamp
-	(*Run)(nil),                   // 16: turnstead.v1.Run
-	(*durationpb.Duration)(nil),   // 17: google.protobuf.Duration
-	(*Decision)(nil),              // 18: turnstead.v1.Decision
-	(*RunEvent)(nil),              // 19: turnstead.v1.RunEvent
+	(*PushBranchRequest)(nil),     // 1: turnstead.v1.PushBranchRequest
+	(*GetRunRequest)(nil),         // 2: turnstead.v1.GetRunRequest
+	(*ListRunsRequest)(nil),       // 3: turnstead.v1.ListRunsRequest
+	(*ListRunsResponse)(nil),      // 4: turnstead.v1.ListRunsResponse
+	(*WatchRunRequest)(nil),       // 5: turnstead.v1.WatchRunRequest
+	(*WaitRunRequest)(nil),        // 6: turnstead.v1.WaitRunRequest
+	(*CancelRunRequest)(nil),      // 7: turnstead.v1.CancelRunRequest
+	(*ContinueRunRequest)(nil),    // 8: turnstead.v1.ContinueRunRequest
+	(*InterruptRunRequest)(nil),   // 9: turnstead.v1.InterruptRunRequest
+	(*SendMessageRequest)(nil),    // 10: turnstead.v1.SendMessageRequest
+	(*ResumeRunRequest)(nil),      // 11: turnstead.v1.ResumeRunRequest
+	(*structpb.Struct)(nil),       // 12: google.protobuf.Struct
+	(*Attachment)(nil),            // 13: turnstead.v1.Attachment
+	(*Command)(nil),               // 14: turnstead.v1.Command
+	(*Source)(nil),                // 15: turnstead.v1.Source
+	(*PullRequest)(nil),           // 16: turnstead.v1.PullRequest
+	(RunStatus)(0),                // 17: turnstead.v1.RunStatus
+	(*timestamppb.Timestamp)(nil), // 18: google.protobuf.Timestamp
+	(*Run)(nil),                   // 19: turnstead.v1.Run
+	(*durationpb.Duration)(nil),   // 20: google.protobuf.Duration
+	(*Decision)(nil),              // 21: turnstead.v1.Decision
+	(*RunEvent)(nil),              // 22: turnstead.v1.RunEvent
 }
 var file_turnstead_v1_run_service_proto_depIdxs = []int32{
-	11, // 0: turnstead.v1.CreateRunRequest.metadata:type_name -> google.protobuf.Struct
-	12, // 1: turnstead.v1.CreateRunRequest.attachments:type_name -> turnstead.v1.Attachment
-	13, // 2: turnstead.v1.CreateRunRequest.command:type_name -> turnstead.v1.Command
-	11, // 3: turnstead.v1.CreateRunRequest.factory_input:type_name -> google.protobuf.Struct
-	14, // 4: turnstead.v1.ListRunsRequest.statuses:type_name -> turnstead.v1.RunStatus
-	15, // 5: turnstead.v1.ListRunsRequest.created_after:type_name -> google.protobuf.Timestamp
-	15, // 6: turnstead.v1.ListRunsRequest.created_before:type_name -> google.protobuf.Timestamp
-	16, // 7: turnstead.v1.ListRunsResponse.runs:type_name -> turnstead.v1.Run
-	17, // 8: turnstead.v1.WaitRunRequest.timeout:type_name -> google.protobuf.Duration
-	18, // 9: turnstead.v1.ContinueRunRequest.decisions:type_name -> turnstead.v1.Decision
-	0,  // 10: turnstead.v1.RunService.CreateRun:input_type -> turnstead.v1.CreateRunRequest
-	1,  // 11: turnstead.v1.RunService.GetRun:input_type -> turnstead.v1.GetRunRequest
-	2,  // 12: turnstead.v1.RunService.ListRuns:input_type -> turnstead.v1.ListRunsRequest
-	4,  // 13: turnstead.v1.RunService.WatchRun:input_type -> turnstead.v1.WatchRunRequest
-	5,  // 14: turnstead.v1.RunService.WaitRun:input_type -> turnstead.v1.WaitRunRequest
-	6,  // 15: turnstead.v1.RunService.CancelRun:input_type -> turnstead.v1.CancelRunRequest
-	7,  // 16: turnstead.v1.RunService.ContinueRun:input_type -> turnstead.v1.ContinueRunRequest
-	8,  // 17: turnstead.v1.RunService.InterruptRun:input_type -> turnstead.v1.InterruptRunRequest
-	9,  // 18: turnstead.v1.RunService.SendMessage:input_type -> turnstead.v1.SendMessageRequest
-	10, // 19: turnstead.v1.RunService.ResumeRun:input_type -> turnstead.v1.ResumeRunRequest
-	16, // 20: turnstead.v1.RunService.CreateRun:output_type -> turnstead.v1.Run
-	16, // 21: turnstead.v1.RunService.GetRun:output_type -> turnstead.v1.Run
-	3,  // 22: turnstead.v1.RunService.ListRuns:output_type -> turnstead.v1.ListRunsResponse
-	19, // 23: turnstead.v1.RunService.WatchRun:output_type -> turnstead.v1.RunEvent
-	16, // 24: turnstead.v1.RunService.WaitRun:output_type -> turnstead.v1.Run
-	16, // 25: turnstead.v1.RunService.CancelRun:output_type -> turnstead.v1.Run
-	16, // 26: turnstead.v1.RunService.ContinueRun:output_type -> turnstead.v1.Run
-	16, // 27: turnstead.v1.RunService.InterruptRun:output_type -> turnstead.v1.Run
-	16, // 28: turnstead.v1.RunService.SendMessage:output_type -> turnstead.v1.Run
-	16, // 29: turnstead.v1.RunService.ResumeRun:output_type -> turnstead.v1.Run
-	20, // [20:30] is the sub-list for method output_type
-	10, // [10:20] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	12, // 0: turnstead.v1.CreateRunRequest.metadata:type_name -> google.protobuf.Struct
+	13, // 1: turnstead.v1.CreateRunRequest.attachments:type_name -> turnstead.v1.Attachment
+	14, // 2: turnstead.v1.CreateRunRequest.command:type_name -> turnstead.v1.Command
+	12, // 3: turnstead.v1.CreateRunRequest.factory_input:type_name -> google.protobuf.Struct
+	15, // 4: turnstead.v1.CreateRunRequest.source:type_name -> turnstead.v1.Source
+	15, // 5: turnstead.v1.CreateRunRequest.sources:type_name -> turnstead.v1.Source
+	16, // 6: turnstead.v1.PushBranchRequest.pull_request:type_name -> turnstead.v1.PullRequest
+	12, // 7: turnstead.v1.PushBranchRequest.factory_input:type_name -> google.protobuf.Struct
+	12, // 8: turnstead.v1.PushBranchRequest.metadata:type_name -> google.protobuf.Struct
+	17, // 9: turnstead.v1.ListRunsRequest.statuses:type_name -> turnstead.v1.RunStatus
+	18, // 10: turnstead.v1.ListRunsRequest.created_after:type_name -> google.protobuf.Timestamp
+	18, // 11: turnstead.v1.ListRunsRequest.created_before:type_name -> google.protobuf.Timestamp
+	19, // 12: turnstead.v1.ListRunsResponse.runs:type_name -> turnstead.v1.Run
+	20, // 13: turnstead.v1.WaitRunRequest.timeout:type_name -> google.protobuf.Duration
+	21, // 14: turnstead.v1.ContinueRunRequest.decisions:type_name -> turnstead.v1.Decision
+	0,  // 15: turnstead.v1.RunService.CreateRun:input_type -> turnstead.v1.CreateRunRequest
+	2,  // 16: turnstead.v1.RunService.GetRun:input_type -> turnstead.v1.GetRunRequest
+	3,  // 17: turnstead.v1.RunService.ListRuns:input_type -> turnstead.v1.ListRunsRequest
+	5,  // 18: turnstead.v1.RunService.WatchRun:input_type -> turnstead.v1.WatchRunRequest
+	6,  // 19: turnstead.v1.RunService.WaitRun:input_type -> turnstead.v1.WaitRunRequest
+	7,  // 20: turnstead.v1.RunService.CancelRun:input_type -> turnstead.v1.CancelRunRequest
+	8,  // 21: turnstead.v1.RunService.ContinueRun:input_type -> turnstead.v1.ContinueRunRequest
+	9,  // 22: turnstead.v1.RunService.InterruptRun:input_type -> turnstead.v1.InterruptRunRequest
+	10, // 23: turnstead.v1.RunService.SendMessage:input_type -> turnstead.v1.SendMessageRequest
+	11, // 24: turnstead.v1.RunService.ResumeRun:input_type -> turnstead.v1.ResumeRunRequest
+	1,  // 25: turnstead.v1.RunService.PushBranch:input_type -> turnstead.v1.PushBranchRequest
+	19, // 26: turnstead.v1.RunService.CreateRun:output_type -> turnstead.v1.Run
+	19, // 27: turnstead.v1.RunService.GetRun:output_type -> turnstead.v1.Run
+	4,  // 28: turnstead.v1.RunService.ListRuns:output_type -> turnstead.v1.ListRunsResponse
+	22, // 29: turnstead.v1.RunService.WatchRun:output_type -> turnstead.v1.RunEvent
+	19, // 30: turnstead.v1.RunService.WaitRun:output_type -> turnstead.v1.Run
+	19, // 31: turnstead.v1.RunService.CancelRun:output_type -> turnstead.v1.Run
+	19, // 32: turnstead.v1.RunService.ContinueRun:output_type -> turnstead.v1.Run
+	19, // 33: turnstead.v1.RunService.InterruptRun:output_type -> turnstead.v1.Run
+	19, // 34: turnstead.v1.RunService.SendMessage:output_type -> turnstead.v1.Run
+	19, // 35: turnstead.v1.RunService.ResumeRun:output_type -> turnstead.v1.Run
+	19, // 36: turnstead.v1.RunService.PushBranch:output_type -> turnstead.v1.Run
+	26, // [26:37] is the sub-list for method output_type
+	15, // [15:26] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_v1_run_service_proto_init() }
@@ -949,6 +1150,7 @@ func file_turnstead_v1_run_service_proto_init() {
 		return
 	}
 	file_turnstead_v1_event_proto_init()
+	file_turnstead_v1_repository_proto_init()
 	file_turnstead_v1_run_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -956,7 +1158,7 @@ func file_turnstead_v1_run_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_v1_run_service_proto_rawDesc), len(file_turnstead_v1_run_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   11,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

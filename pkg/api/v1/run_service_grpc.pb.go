@@ -29,6 +29,7 @@ const (
 	RunService_InterruptRun_FullMethodName = "/turnstead.v1.RunService/InterruptRun"
 	RunService_SendMessage_FullMethodName  = "/turnstead.v1.RunService/SendMessage"
 	RunService_ResumeRun_FullMethodName    = "/turnstead.v1.RunService/ResumeRun"
+	RunService_PushBranch_FullMethodName   = "/turnstead.v1.RunService/PushBranch"
 )
 
 // RunServiceClient is the client API for RunService service.
@@ -60,6 +61,9 @@ type RunServiceClient interface {
 	SendMessage(ctx context.Context, in *SendMessageRequest, opts ...grpc.CallOption) (*Run, error)
 	// Submits a new run that goes on from the savepoint of a failed or cancelled one.
 	ResumeRun(ctx context.Context, in *ResumeRunRequest, opts ...grpc.CallOption) (*Run, error)
+	// Submits a run that commits what is uncommitted in a session, pushes one branch,
+	// and may open a pull request. It needs the scope `sessions:write` too.
+	PushBranch(ctx context.Context, in *PushBranchRequest, opts ...grpc.CallOption) (*Run, error)
 }
 
 type runServiceClient struct {
@@ -179,6 +183,16 @@ func (c *runServiceClient) ResumeRun(ctx context.Context, in *ResumeRunRequest, 
 	return out, nil
 }
 
+func (c *runServiceClient) PushBranch(ctx context.Context, in *PushBranchRequest, opts ...grpc.CallOption) (*Run, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Run)
+	err := c.cc.Invoke(ctx, RunService_PushBranch_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // RunServiceServer is the server API for RunService service.
 // All implementations must embed UnimplementedRunServiceServer
 // for forward compatibility.
@@ -208,6 +222,9 @@ type RunServiceServer interface {
 	SendMessage(context.Context, *SendMessageRequest) (*Run, error)
 	// Submits a new run that goes on from the savepoint of a failed or cancelled one.
 	ResumeRun(context.Context, *ResumeRunRequest) (*Run, error)
+	// Submits a run that commits what is uncommitted in a session, pushes one branch,
+	// and may open a pull request. It needs the scope `sessions:write` too.
+	PushBranch(context.Context, *PushBranchRequest) (*Run, error)
 	mustEmbedUnimplementedRunServiceServer()
 }
 
@@ -247,6 +264,9 @@ func (UnimplementedRunServiceServer) SendMessage(context.Context, *SendMessageRe
 }
 func (UnimplementedRunServiceServer) ResumeRun(context.Context, *ResumeRunRequest) (*Run, error) {
 	return nil, status.Error(codes.Unimplemented, "method ResumeRun not implemented")
+}
+func (UnimplementedRunServiceServer) PushBranch(context.Context, *PushBranchRequest) (*Run, error) {
+	return nil, status.Error(codes.Unimplemented, "method PushBranch not implemented")
 }
 func (UnimplementedRunServiceServer) mustEmbedUnimplementedRunServiceServer() {}
 func (UnimplementedRunServiceServer) testEmbeddedByValue()                    {}
@@ -442,6 +462,24 @@ func _RunService_ResumeRun_Handler(srv interface{}, ctx context.Context, dec fun
 	return interceptor(ctx, in, info, handler)
 }
 
+func _RunService_PushBranch_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(PushBranchRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(RunServiceServer).PushBranch(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: RunService_PushBranch_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(RunServiceServer).PushBranch(ctx, req.(*PushBranchRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // RunService_ServiceDesc is the grpc.ServiceDesc for RunService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -484,6 +522,10 @@ var RunService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ResumeRun",
 			Handler:    _RunService_ResumeRun_Handler,
+		},
+		{
+			MethodName: "PushBranch",
+			Handler:    _RunService_PushBranch_Handler,
 		},
 	},
 	Streams: []grpc.StreamDesc{

@@ -43,6 +43,8 @@ type Session struct {
 	UpdateTime *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=update_time,json=updateTime,proto3" json:"update_time,omitempty"`
 	// Output only: `agent`, `team` or `workflow`.
 	ComponentType string `protobuf:"bytes,10,opt,name=component_type,json=componentType,proto3" json:"component_type,omitempty"`
+	// Output only: the repositories that it starts from.
+	Sources       []*Source `protobuf:"bytes,11,rep,name=sources,proto3" json:"sources,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -145,6 +147,13 @@ func (x *Session) GetComponentType() string {
 		return x.ComponentType
 	}
 	return ""
+}
+
+func (x *Session) GetSources() []*Source {
+	if x != nil {
+		return x.Sources
+	}
+	return nil
 }
 
 type CreateSessionRequest struct {
@@ -593,7 +602,7 @@ var File_turnstead_v1_session_service_proto protoreflect.FileDescriptor
 
 const file_turnstead_v1_session_service_proto_rawDesc = "" +
 	"\n" +
-	"\"turnstead/v1/session_service.proto\x12\fturnstead.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a google/protobuf/field_mask.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x99\x03\n" +
+	"\"turnstead/v1/session_service.proto\x12\fturnstead.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a google/protobuf/field_mask.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1dturnstead/v1/repository.proto\"\xc9\x03\n" +
 	"\aSession\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x19\n" +
 	"\bagent_id\x18\x02 \x01(\tR\aagentId\x12\x17\n" +
@@ -607,7 +616,8 @@ const file_turnstead_v1_session_service_proto_rawDesc = "" +
 	"\vupdate_time\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"updateTime\x12%\n" +
 	"\x0ecomponent_type\x18\n" +
-	" \x01(\tR\rcomponentType\"G\n" +
+	" \x01(\tR\rcomponentType\x12.\n" +
+	"\asources\x18\v \x03(\v2\x14.turnstead.v1.SourceR\asources\"G\n" +
 	"\x14CreateSessionRequest\x12/\n" +
 	"\asession\x18\x01 \x01(\v2\x15.turnstead.v1.SessionR\asession\"2\n" +
 	"\x11GetSessionRequest\x12\x1d\n" +
@@ -673,8 +683,9 @@ var file_turnstead_v1_session_service_proto_goTypes = []any{
 	(*DeleteUserSessionsResponse)(nil), // 8: turnstead.v1.DeleteUserSessionsResponse
 	(*structpb.Struct)(nil),            // 9: google.protobuf.Struct
 	(*timestamppb.Timestamp)(nil),      // 10: google.protobuf.Timestamp
-	(*fieldmaskpb.FieldMask)(nil),      // 11: google.protobuf.FieldMask
-	(*emptypb.Empty)(nil),              // 12: google.protobuf.Empty
+	(*Source)(nil),                     // 11: turnstead.v1.Source
+	(*fieldmaskpb.FieldMask)(nil),      // 12: google.protobuf.FieldMask
+	(*emptypb.Empty)(nil),              // 13: google.protobuf.Empty
 }
 var file_turnstead_v1_session_service_proto_depIdxs = []int32{
 	9,  // 0: turnstead.v1.Session.metadata:type_name -> google.protobuf.Struct
@@ -682,27 +693,28 @@ var file_turnstead_v1_session_service_proto_depIdxs = []int32{
 	9,  // 2: turnstead.v1.Session.summary:type_name -> google.protobuf.Struct
 	10, // 3: turnstead.v1.Session.create_time:type_name -> google.protobuf.Timestamp
 	10, // 4: turnstead.v1.Session.update_time:type_name -> google.protobuf.Timestamp
-	0,  // 5: turnstead.v1.CreateSessionRequest.session:type_name -> turnstead.v1.Session
-	0,  // 6: turnstead.v1.ListSessionsResponse.sessions:type_name -> turnstead.v1.Session
-	0,  // 7: turnstead.v1.UpdateSessionRequest.session:type_name -> turnstead.v1.Session
-	11, // 8: turnstead.v1.UpdateSessionRequest.update_mask:type_name -> google.protobuf.FieldMask
-	1,  // 9: turnstead.v1.SessionService.CreateSession:input_type -> turnstead.v1.CreateSessionRequest
-	2,  // 10: turnstead.v1.SessionService.GetSession:input_type -> turnstead.v1.GetSessionRequest
-	3,  // 11: turnstead.v1.SessionService.ListSessions:input_type -> turnstead.v1.ListSessionsRequest
-	5,  // 12: turnstead.v1.SessionService.UpdateSession:input_type -> turnstead.v1.UpdateSessionRequest
-	6,  // 13: turnstead.v1.SessionService.DeleteSession:input_type -> turnstead.v1.DeleteSessionRequest
-	7,  // 14: turnstead.v1.SessionService.DeleteUserSessions:input_type -> turnstead.v1.DeleteUserSessionsRequest
-	0,  // 15: turnstead.v1.SessionService.CreateSession:output_type -> turnstead.v1.Session
-	0,  // 16: turnstead.v1.SessionService.GetSession:output_type -> turnstead.v1.Session
-	4,  // 17: turnstead.v1.SessionService.ListSessions:output_type -> turnstead.v1.ListSessionsResponse
-	0,  // 18: turnstead.v1.SessionService.UpdateSession:output_type -> turnstead.v1.Session
-	12, // 19: turnstead.v1.SessionService.DeleteSession:output_type -> google.protobuf.Empty
-	8,  // 20: turnstead.v1.SessionService.DeleteUserSessions:output_type -> turnstead.v1.DeleteUserSessionsResponse
-	15, // [15:21] is the sub-list for method output_type
-	9,  // [9:15] is the sub-list for method input_type
-	9,  // [9:9] is the sub-list for extension type_name
-	9,  // [9:9] is the sub-list for extension extendee
-	0,  // [0:9] is the sub-list for field type_name
+	11, // 5: turnstead.v1.Session.sources:type_name -> turnstead.v1.Source
+	0,  // 6: turnstead.v1.CreateSessionRequest.session:type_name -> turnstead.v1.Session
+	0,  // 7: turnstead.v1.ListSessionsResponse.sessions:type_name -> turnstead.v1.Session
+	0,  // 8: turnstead.v1.UpdateSessionRequest.session:type_name -> turnstead.v1.Session
+	12, // 9: turnstead.v1.UpdateSessionRequest.update_mask:type_name -> google.protobuf.FieldMask
+	1,  // 10: turnstead.v1.SessionService.CreateSession:input_type -> turnstead.v1.CreateSessionRequest
+	2,  // 11: turnstead.v1.SessionService.GetSession:input_type -> turnstead.v1.GetSessionRequest
+	3,  // 12: turnstead.v1.SessionService.ListSessions:input_type -> turnstead.v1.ListSessionsRequest
+	5,  // 13: turnstead.v1.SessionService.UpdateSession:input_type -> turnstead.v1.UpdateSessionRequest
+	6,  // 14: turnstead.v1.SessionService.DeleteSession:input_type -> turnstead.v1.DeleteSessionRequest
+	7,  // 15: turnstead.v1.SessionService.DeleteUserSessions:input_type -> turnstead.v1.DeleteUserSessionsRequest
+	0,  // 16: turnstead.v1.SessionService.CreateSession:output_type -> turnstead.v1.Session
+	0,  // 17: turnstead.v1.SessionService.GetSession:output_type -> turnstead.v1.Session
+	4,  // 18: turnstead.v1.SessionService.ListSessions:output_type -> turnstead.v1.ListSessionsResponse
+	0,  // 19: turnstead.v1.SessionService.UpdateSession:output_type -> turnstead.v1.Session
+	13, // 20: turnstead.v1.SessionService.DeleteSession:output_type -> google.protobuf.Empty
+	8,  // 21: turnstead.v1.SessionService.DeleteUserSessions:output_type -> turnstead.v1.DeleteUserSessionsResponse
+	16, // [16:22] is the sub-list for method output_type
+	10, // [10:16] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_v1_session_service_proto_init() }
@@ -710,6 +722,7 @@ func file_turnstead_v1_session_service_proto_init() {
 	if File_turnstead_v1_session_service_proto != nil {
 		return
 	}
+	file_turnstead_v1_repository_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

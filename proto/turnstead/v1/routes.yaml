@@ -14,6 +14,7 @@ http:
     - {selector: turnstead.v1.RunService.InterruptRun, post: "/v1/runs/{run_id}:interrupt", body: "*"}
     - {selector: turnstead.v1.RunService.SendMessage, post: "/v1/runs/{run_id}:send", body: "*"}
     - {selector: turnstead.v1.RunService.ResumeRun, post: "/v1/runs/{run_id}:resume", body: "*"}
+    - {selector: turnstead.v1.RunService.PushBranch, post: "/v1/sessions/{session_id}:pushBranch", body: "*"}
 
     - {selector: turnstead.v1.SessionService.CreateSession, post: /v1/sessions, body: session}
     - {selector: turnstead.v1.SessionService.ListSessions, get: /v1/sessions}
@@ -59,5 +60,14 @@ http:
     - {selector: turnstead.v1.WorkspaceService.ListChanges, get: "/v1/sessions/{session_id}/changes"}
     - {selector: turnstead.v1.WorkspaceService.ForkSession, post: "/v1/sessions/{session_id}:fork", body: "*"}
     - {selector: turnstead.v1.WorkspaceService.RewindSession, post: "/v1/sessions/{session_id}:rewind", body: "*"}
+
+    - {selector: turnstead.v1.SecretService.PutSecret, put: "/v1/secrets/{name}", body: "*"}
+    - {selector: turnstead.v1.SecretService.GetSecret, get: "/v1/secrets/{name}"}
+    - {selector: turnstead.v1.SecretService.ListSecrets, get: /v1/secrets}
+    - {selector: turnstead.v1.SecretService.DeleteSecret, delete: "/v1/secrets/{name}"}
+    - {selector: turnstead.v1.SecretService.RotateSecretsKey, post: "/v1/secrets:rotateKey", body: "*"}
+
+    - {selector: turnstead.v1.SetupCacheService.ListSetupCaches, get: /v1/setupCaches}
+    - {selector: turnstead.v1.SetupCacheService.ClearSetupCaches, post: "/v1/setupCaches:clear", body: "*"}
 
     - {selector: turnstead.v1.StoreService.VerifyCheckpoints, post: "/v1/checkpoints:verify", body: "*"}

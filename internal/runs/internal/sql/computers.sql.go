@@ -184,6 +184,30 @@ func (q *Queries) ComputerRetireIdle(ctx context.Context, sessionUids []uuid.UUI
 	return result.RowsAffected(), nil
 }
 
+const nodeListAllServers = `-- name: NodeListAllServers :many
+SELECT DISTINCT address FROM turnstead.node_servers WHERE expires_at > now()
+`
+
+func (q *Queries) NodeListAllServers(ctx context.Context) ([]string, error) {
+	rows, err := q.db.Query(ctx, nodeListAllServers)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var address string
+		if err := rows.Scan(&address); err != nil {
+			return nil, err
+		}
+		items = append(items, address)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const nodeListOpen = `-- name: NodeListOpen :many
 SELECT n.id,
        (n.capacity - (SELECT count(*) FROM turnstead.computers c WHERE c.node_id = n.id AND c.retired_at IS NULL))::integer AS room,

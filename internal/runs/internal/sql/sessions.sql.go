@@ -11,8 +11,8 @@ import (
 
 const sessionCreate = `-- name: SessionCreate :execrows
 WITH session AS (
-    INSERT INTO turnstead.sessions (uid, id, component_type, component_id, user_id, name, details)
-    VALUES ($1, $2, coalesce(nullif($3::text, ''), 'agent'), $4, $5, $6, $7)
+    INSERT INTO turnstead.sessions (uid, id, component_type, component_id, user_id, name, details, preparation)
+    VALUES ($1, $2, coalesce(nullif($3::text, ''), 'agent'), $4, $5, $6, $7, $8)
     ON CONFLICT (id) DO NOTHING
     RETURNING uid
 )
@@ -27,6 +27,7 @@ type SessionCreateParams struct {
 	UserID        string
 	Name          string
 	Details       []byte
+	Preparation   []byte
 }
 
 // Creates nothing if the id is taken.
@@ -39,6 +40,7 @@ func (q *Queries) SessionCreate(ctx context.Context, arg SessionCreateParams) (i
 		arg.UserID,
 		arg.Name,
 		arg.Details,
+		arg.Preparation,
 	)
 	if err != nil {
 		return 0, err

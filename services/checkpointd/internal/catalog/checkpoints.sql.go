@@ -41,6 +41,24 @@ func (q *Queries) CheckpointGet(ctx context.Context, id uuid.UUID) (CheckpointGe
 	return i, err
 }
 
+const checkpointIsCachedFor = `-- name: CheckpointIsCachedFor :one
+SELECT EXISTS (
+    SELECT FROM turnstead.setup_caches e JOIN turnstead.sessions s ON s.user_id = e.user_id
+    WHERE e.session_uid = $1 AND s.uid = $2)
+`
+
+type CheckpointIsCachedForParams struct {
+	CacheUID   uuid.UUID
+	SessionUID uuid.UUID
+}
+
+func (q *Queries) CheckpointIsCachedFor(ctx context.Context, arg CheckpointIsCachedForParams) (bool, error) {
+	row := q.db.QueryRow(ctx, checkpointIsCachedFor, arg.CacheUID, arg.SessionUID)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const checkpointRecord = `-- name: CheckpointRecord :execrows
 WITH stored AS (
     UPDATE turnstead.packs p SET size_bytes = written.size_bytes, objects = written.objects

@@ -122,6 +122,7 @@ func Fork(ctx context.Context, db *postgres.DB, session uuid.UUID, id *uuid.UUID
 		}
 		fork, err := sessions.Create(ctx, runs.NewSession{
 			ID: newID, AgentID: old.ComponentID, ComponentType: old.ComponentType, UserID: old.UserID, Name: old.Name, Details: old.Details,
+			Preparation: old.Preparation,
 		})
 		if err != nil {
 			return err

@@ -114,7 +114,7 @@ func (q *Queries) HistoryFind(ctx context.Context, arg HistoryFindParams) (Histo
 }
 
 const historyGetSession = `-- name: HistoryGetSession :one
-SELECT s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, b.checkpoint_id
+SELECT s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.preparation, b.checkpoint_id
 FROM turnstead.sessions s JOIN turnstead.bindings b ON b.session_uid = s.uid WHERE s.uid = $1
 `
 
@@ -125,6 +125,7 @@ type HistoryGetSessionRow struct {
 	UserID        string
 	Name          string
 	Details       []byte
+	Preparation   []byte
 	CheckpointID  *uuid.UUID
 }
 
@@ -138,6 +139,7 @@ func (q *Queries) HistoryGetSession(ctx context.Context, uid uuid.UUID) (History
 		&i.UserID,
 		&i.Name,
 		&i.Details,
+		&i.Preparation,
 		&i.CheckpointID,
 	)
 	return i, err

@@ -28,7 +28,7 @@ import (
 type PutRequest struct {
 	Session     uuid.UUID
 	Run, Parent *uuid.UUID
-	// Base is a savepoint of the session, which the stream may rely on in place of Parent.
+	// Base is a savepoint of the session or a cached setup of its owner, which the stream may rely on in place of Parent.
 	Base *uuid.UUID
 	// Savepoint says that the checkpoint is to be one.
 	Savepoint bool
@@ -149,8 +149,15 @@ func (r *Repository) builtOn(ctx context.Context, req PutRequest) (row catalog.C
 		if err != nil && !postgres.NoRows(err) {
 			return row, fmt.Errorf("look up savepoint: %w", err)
 		}
-		if !row.Savepoint || row.SessionUID != req.Session {
-			return row, failure.Invalid("base_id", "is not a savepoint of this session")
+		if row.Savepoint && row.SessionUID == req.Session {
+			return row, nil
+		}
+		cached, err := r.q.CheckpointIsCachedFor(ctx, catalog.CheckpointIsCachedForParams{CacheUID: row.SessionUID, SessionUID: req.Session})
+		if err != nil {
+			return row, fmt.Errorf("look up cached setup: %w", err)
+		}
+		if !cached {
+			return row, failure.Invalid("base_id", "is not a savepoint of this session, nor a cached setup of its owner")
 		}
 	}
 	return row, nil

@@ -11,8 +11,10 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
+	"github.com/turnstead/turnstead/internal/gen/sandboxdv1"
 	"github.com/turnstead/turnstead/internal/nodes"
 	"github.com/turnstead/turnstead/internal/runs"
+	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
 // Supplier is shared by all of a coordinator's executions.
@@ -30,6 +32,8 @@ type Computer struct {
 	holder   *runs.Holder
 	epoch    int64
 	guest    guestv1.GuestServiceClient
+	sandboxd sandboxdv1.SandboxServiceClient
+	imageID  string
 	patience time.Duration
 	warm     bool
 }
@@ -49,6 +53,7 @@ func (s *Supplier) connect(lease runs.Lease, row runs.Computer, route *nodes.Rou
 		holder:   s.Holder,
 		epoch:    lease.Epoch,
 		guest:    guestv1.NewGuestServiceClient(route.WithTimeout(max(patience, time.Minute))),
+		sandboxd: sandboxdv1.NewSandboxServiceClient(route),
 		patience: patience,
 	}
 }
@@ -65,6 +70,9 @@ func (c *Computer) Incarnation() string { return c.row.Incarnation }
 // Warm reports whether Prepare found the computer ready, and restored nothing.
 func (c *Computer) Warm() bool { return c.warm }
 
+// ImageID names the content of a new computer's image. It is empty if that is not known.
+func (c *Computer) ImageID() string { return c.imageID }
+
 // Fence must go with every call to the guest.
 func (c *Computer) Fence() *guestv1.Fence {
 	return &guestv1.Fence{Computer: c.row.Name, Secret: c.row.Secret, Incarnation: c.row.Incarnation, Epoch: c.epoch}
@@ -76,4 +84,14 @@ func (c *Computer) Guest() guestv1.GuestServiceClient { return c.guest }
 // Call repeats fn's unary calls until the guest answers, or has been out of reach for node_lost_seconds.
 func (c *Computer) Call(ctx context.Context, fn func(guestv1.GuestServiceClient) error) error {
 	return c.holder.Retry(ctx, c.patience, func() error { return fn(c.guest) })
+}
+
+// OpenPullRequest has sandboxd open or update the request of the branch that the live turn has pushed.
+// It outwaits a forge that fails for as long as Call outwaits the guest.
+func (c *Computer) OpenPullRequest(ctx context.Context, request *apiv1.PullRequest, defaultTitle string) (opened *sandboxdv1.OpenPullRequestResponse, err error) {
+	err = c.holder.Retry(ctx, c.patience, func() (err error) {
+		opened, err = c.sandboxd.OpenPullRequest(ctx, &sandboxdv1.OpenPullRequestRequest{Computer: c.row.Name, PullRequest: request, DefaultTitle: defaultTitle})
+		return err
+	})
+	return opened, err
 }

@@ -45,8 +45,10 @@ type Request struct {
 	Agent *configv1.AgentSpec
 	// Harnesses lists the agents that may have a turn on the computer.
 	Harnesses []*configv1.AgentSpec
-	Tracker   *progress.Tracker
-	Log       *slog.Logger
+	// UsesRepositories says that the guest must know secrets, sources and setups.
+	UsesRepositories bool
+	Tracker          *progress.Tracker
+	Log              *slog.Logger
 }
 
 // MustWait reports whether Prepare failed only because no node has room now.
@@ -172,26 +174,31 @@ func (s *Supplier) create(ctx context.Context, r Request, row runs.Computer) (*C
 	defer destroying.Wait()
 
 	route := s.Nodes.To(row.Node, row.Name)
-	incarnation, err := s.callCreate(ctx, r, route, row.Name)
+	created, err := s.callCreate(ctx, r, route, row.Name)
 	if err != nil {
 		return nil, err
 	}
-	row.Incarnation = incarnation
-	return s.connect(r.Lease, row, route), nil
+	if r.UsesRepositories && !created.GetKnowsRepositories() {
+		return nil, failure.New(failure.GuestIncompatible,
+			"the image's guest or its sandboxd is too old for secrets, git_hosts, a source or a setup; run `turnstead image build` with this version of turnstead")
+	}
+	row.Incarnation = created.GetIncarnation()
+	computer := s.connect(r.Lease, row, route)
+	computer.imageID = created.GetImageId()
+	return computer, nil
 }
 
-func (s *Supplier) callCreate(ctx context.Context, r Request, route *nodes.Route, name string) (incarnation string, err error) {
-	request := &sandboxdv1.CreateComputerRequest{Computer: name, Agent: &configv1.AgentSpec{Sandbox: r.Agent.GetSandbox(), Members: r.Harnesses}}
+func (s *Supplier) callCreate(ctx context.Context, r Request, route *nodes.Route, name string) (created *sandboxdv1.CreateComputerResponse, err error) {
+	request := &sandboxdv1.CreateComputerRequest{Computer: name, Agent: &configv1.AgentSpec{Sandbox: r.Agent.GetSandbox(), Members: r.Harnesses, Setup: r.Agent.GetSetup()}}
 	// After a lease, a node that has died no longer counts as live, and the next try is placed elsewhere.
-	err = s.Holder.Retry(ctx, config.Seconds(s.Config.GetQueue().GetLeaseSeconds()), func() error {
+	err = s.Holder.Retry(ctx, config.Seconds(s.Config.GetQueue().GetLeaseSeconds()), func() (err error) {
 		if err := failpoint.Reach(ctx, failpoint.Create, r.Execution.SessionID); err != nil {
 			return err
 		}
-		created, err := sandboxdv1.NewSandboxServiceClient(route).CreateComputer(ctx, request)
-		incarnation = created.GetIncarnation()
+		created, err = sandboxdv1.NewSandboxServiceClient(route).CreateComputer(ctx, request)
 		return err
 	})
-	return incarnation, err
+	return created, err
 }
 
 func (s *Supplier) destroyEarlier(ctx context.Context, r Request) {

@@ -27,12 +27,16 @@ type capturer struct {
 	base     base
 	// promptedAgents lists the agents whose conversations a checkpoint must hold.
 	promptedAgents []string
+	// isImport says that the checkpoint is no run's work, so its changed files are not listed.
+	isImport bool
 }
 
 // captured is a checkpoint that checkpointd has verified and stored, and what the guest said of it.
 type captured struct {
 	checkpoint runs.Checkpoint
 	warnings   []string
+	// partial says that it lacks ignored files which the computer has.
+	partial bool
 }
 
 // capture sends what the base lacks, or everything if full is set.
@@ -85,6 +89,7 @@ func (c capturer) transfer(ctx context.Context, full bool) (result captured, err
 	}
 	header := c.x.putHeader(c.agent, builtOn)
 	header.Full = full
+	header.Savepoint = c.isImport
 	request := &guestv1.CaptureRequest{Fence: c.computer.Fence(), ParentRoot: builtOn.root, Full: full, Limits: c.x.checkpointLimits()}
 	stream, err := c.computer.Guest().Capture(ctx, request)
 	if err != nil {
@@ -97,7 +102,8 @@ func (c capturer) transfer(ctx context.Context, full bool) (result captured, err
 	}
 	result.checkpoint, err = c.checkpointOf(stored)
 	// The computer holds files that the checkpoint lacks, so a warm turn would differ from a cold one.
-	if last.GetPartial() {
+	result.partial = last.GetPartial()
+	if result.partial {
 		result.checkpoint.WarmSeconds = 0
 	}
 	return result, err

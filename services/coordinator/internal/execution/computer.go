@@ -8,6 +8,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/platform/telemetry"
+	"github.com/turnstead/turnstead/internal/runs"
 	"github.com/turnstead/turnstead/services/coordinator/internal/computers"
 )
 
@@ -18,9 +19,15 @@ func (x *execution) getComputer(ctx context.Context, p plan) (*computers.Compute
 		computer, err := x.Computers.Adopt(x.lease, x.claimed.Computer)
 		return computer, p.offerResume(err)
 	}
+	return x.newComputer(ctx, p, x.claimed)
+}
+
+// newComputer readies a computer that holds the checkpoint of from.
+func (x *execution) newComputer(ctx context.Context, p plan, from *runs.Execution) (*computers.Computer, error) {
 	ctx, span := telemetry.Start(ctx, string(telemetry.Computer))
 	computer, err := x.Computers.Prepare(ctx, computers.Request{
-		Lease: x.lease, Execution: x.claimed, Agent: p.agent, Harnesses: x.harnesses(p), Tracker: x.tracker, Log: x.log,
+		Lease: x.lease, Execution: from, Agent: p.agent, Harnesses: x.harnesses(p), Tracker: x.tracker, Log: x.log,
+		UsesRepositories: len(p.secrets) > 0 || p.agent.GetSetup() != nil || len(from.Preparation.GetSources()) > 0 || len(p.agent.GetSandbox().GetGitHosts()) > 0,
 	})
 	if !computers.MustWait(err) {
 		x.recordQueueWait()
@@ -37,7 +44,10 @@ func (x *execution) getComputer(ctx context.Context, p plan) (*computers.Compute
 			attribute.String("turnstead.computer.provider", computer.Provider()), attribute.Bool("turnstead.computer.warm", computer.Warm()))
 	}
 	endSpan(ctx, span, err)
-	return computer, err
+	if err != nil {
+		return nil, err
+	}
+	return computer, x.warnOfSecrets(ctx, p)
 }
 
 // harnesses lists the agents that may have a turn in this execution.

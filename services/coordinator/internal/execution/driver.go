@@ -16,6 +16,7 @@ import (
 	"github.com/turnstead/turnstead/internal/platform/telemetry"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/runs"
+	"github.com/turnstead/turnstead/internal/setupcache"
 	"github.com/turnstead/turnstead/services/coordinator/internal/appender"
 	"github.com/turnstead/turnstead/services/coordinator/internal/computers"
 	"github.com/turnstead/turnstead/services/coordinator/internal/progress"
@@ -28,7 +29,10 @@ type Driver struct {
 	Resolver    resolver.Resolver
 	Computers   *computers.Supplier
 	Checkpoints checkpointdv1.CheckpointServiceClient
-	Appender    *appender.Appender
+	SetupCache  setupcache.Cache
+	// Secrets is where their rows are read. A coordinator has no key for their values.
+	Secrets  postgres.Conn
+	Appender *appender.Appender
 	// Attachments is the memory for those that are on their way from Postgres to a computer.
 	Attachments *memory.Budget
 	Hints       *postgres.Hints

@@ -18,6 +18,8 @@ type plan struct {
 	// workflow is nil for a run of one turn. A command in a workflow's session is such a run.
 	workflow   *configv1.Workflow
 	maxResumes int32
+	// secrets are those of the component and of all its agents. They are known only before the first turn.
+	secrets []string
 }
 
 // choosePlan resolves the run's component, or reads what an earlier holder resolved.
@@ -38,7 +40,7 @@ func (x *execution) findComponent(ctx context.Context) (plan, error) {
 		if err != nil {
 			return plan{}, err
 		}
-		return plan{agent: standIn(start.GetWorkflow()), workflow: start.GetWorkflow()}, nil
+		return planOfWorkflow(start.GetWorkflow(), true), nil
 	}
 	if x.begun() {
 		return plan{agent: x.claimed.Agent}, nil
@@ -53,12 +55,20 @@ func (x *execution) findComponent(ctx context.Context) (plan, error) {
 		return plan{}, err
 	}
 	if agent, ok := resolved.(*configv1.AgentSpec); ok {
-		return plan{agent: agent}, nil
+		return plan{agent: agent, secrets: secretsOf(agent)}, nil
 	}
-	if isWorkflow {
-		return plan{agent: standIn(resolved), workflow: resolved.(*configv1.Workflow)}, nil
+	return planOfWorkflow(resolved.(*configv1.Workflow), isWorkflow), nil
+}
+
+// planOfWorkflow is for a run in a workflow's session, which takes its steps or is a single command.
+func planOfWorkflow(w *configv1.Workflow, takesSteps bool) plan {
+	p := plan{agent: standIn(w), secrets: secretsOf(w)}
+	p.agent.Secrets = w.GetSecrets()
+	p.agent.Setup = w.GetSetup()
+	if takesSteps {
+		p.workflow = w
 	}
-	return plan{agent: standIn(resolved)}, nil
+	return p
 }
 
 func (x *execution) source() resolver.Run {

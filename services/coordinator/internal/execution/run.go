@@ -48,10 +48,27 @@ func (x *execution) run(ctx, held context.Context) (report runs.Report, err erro
 	if err != nil {
 		return report, err
 	}
-	computer, err := x.getComputer(ctx, plan)
+	todo, err := x.planPreparation(ctx, plan)
 	if err != nil {
 		return report, err
 	}
+	if err := x.checkAccess(ctx, plan, todo); err != nil {
+		return report, err
+	}
+	var computer *computers.Computer
+	if todo != nil {
+		x, computer, err = x.prepare(ctx, plan, *todo)
+	} else {
+		computer, err = x.getComputer(ctx, plan)
+	}
+	if err != nil {
+		return report, err
+	}
+	return x.takeTurns(ctx, held, plan, computer)
+}
+
+// takeTurns does the run's own work on a computer that holds its files, and publishes it.
+func (x *execution) takeTurns(ctx, held context.Context, plan plan, computer *computers.Computer) (_ runs.Report, err error) {
 	at := &site{computer: computer, saver: x.newSaver(plan, computer), steerer: x.newSteerer(computer)}
 	var done work
 	if plan.workflow != nil {

@@ -54,8 +54,8 @@ func (x *execution) saveUnfinished(ctx, held context.Context, done work, why err
 	if f == nil || f.closed || gone || held.Err() != nil || failure.Is(why, failure.LeaseLost) {
 		return
 	}
-	if f.turn.compact {
-		// A compaction that has failed has no work to keep.
+	if f.turn.compact || f.turn.push != nil {
+		// A compaction or a push that has failed has no work to keep.
 		return
 	}
 	f.site.saver.saveNow(trace.ContextWithSpan(held, trace.SpanFromContext(ctx)), f)

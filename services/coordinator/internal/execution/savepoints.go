@@ -35,7 +35,7 @@ var errSavepointSilent = errors.New("it made no progress for " + savepointSilenc
 
 // base is the checkpoint that the store holds of a computer, so that a capture need send only the rest.
 type base struct {
-	// savepoint is nil if it is the recovery point, or there is none.
+	// savepoint is nil if it is the recovery point, or there is none. Before the first turn it may name a cached setup.
 	savepoint *uuid.UUID
 	root      []byte
 }

@@ -10,19 +10,14 @@ import (
 	"github.com/turnstead/turnstead/services/coordinator/internal/computers"
 )
 
-// runSingleTurn takes the one turn of an agent, a team or a command.
+// runSingleTurn takes the one turn of an agent, a team, a command or a push.
 func (x *execution) runSingleTurn(ctx context.Context, p plan, at *site) (work, error) {
-	submission := x.claimed.Submission
-	t := turn{number: 1, agent: p.agent, attach: true}
 	var done work
-	if submission.GetCommand() != nil {
-		t.command = proto.CloneOf(submission.GetCommand())
-		t.command.Script = submission.GetMessage()
-	} else {
-		t.prompt = submission.GetMessage()
-		t.compact = submission.GetCompact()
-		t.outputSchema = submission.GetOutputSchema()
+	t, err := x.singleTurn(p)
+	if err != nil {
+		return done, err
 	}
+	t.number = 1
 	// A compaction begins no conversation where there is none.
 	if t.command == nil && (!t.compact || x.claimed.Conversations[p.agent.GetId()] != "") {
 		done.promptedAgents = []string{p.agent.GetId()}
@@ -38,6 +33,23 @@ func (x *execution) runSingleTurn(ctx context.Context, p plan, at *site) (work, 
 	done.report = report
 	done.turns = []*follower{f}
 	return done, err
+}
+
+func (x *execution) singleTurn(p plan) (turn, error) {
+	submission := x.claimed.Submission
+	if submission.GetPush() != nil {
+		return x.pushTurn(p, submission.GetPush())
+	}
+	t := turn{agent: withRemotes(p.agent, x.claimed.Preparation.GetSources()), attach: true}
+	if submission.GetCommand() != nil {
+		t.command = proto.CloneOf(submission.GetCommand())
+		t.command.Script = submission.GetMessage()
+	} else {
+		t.prompt = submission.GetMessage()
+		t.compact = submission.GetCompact()
+		t.outputSchema = submission.GetOutputSchema()
+	}
+	return t, nil
 }
 
 func (x *execution) announceSingleTurn(ctx context.Context, t turn, computer *computers.Computer) error {

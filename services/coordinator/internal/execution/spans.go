@@ -47,7 +47,10 @@ func startExecutionSpan(ctx context.Context, lease runs.Lease, claimed *runs.Exe
 // startTurnSpan follows the GenAI conventions, without their attributes for content.
 func startTurnSpan(ctx context.Context, sessionID string, t turn) (_ context.Context, end func(*guestv1.TurnResult, error)) {
 	began := time.Now()
-	name := "command"
+	name := cmp.Or(t.stage, "command")
+	if t.push != nil {
+		name = "push"
+	}
 	attributes := []attribute.KeyValue{attribute.Int("turnstead.turn", int(t.number))}
 	if t.command == nil {
 		agentName := cmp.Or(t.agent.GetName(), t.agent.GetId())

@@ -20,6 +20,8 @@ import (
 
 const reconnectDelay = 25 * time.Millisecond
 
+var errUnfitResult = failure.New(failure.ComputerFailed, "the guest sent a result that does not fit its turn: submit the run again, and rebuild the image if this recurs")
+
 // limitSettings maps each stop reason to the setting behind it.
 var limitSettings = map[string]string{"max_turns": "max_turns", "max_budget": "max_budget_usd", "max_tokens": "max_tokens_per_run"}
 
@@ -30,6 +32,11 @@ type turn struct {
 	prompt       string
 	outputSchema string
 	command      *apiv1.Command
+	// clone and push take the place of the command's script.
+	clone *guestv1.Clone
+	push  *apiv1.Push
+	// stage is set for a turn that prepares the session, and has no number.
+	stage string
 	// compact has the agent compact its conversation, in place of answering the prompt.
 	compact bool
 	// step is the id of the workflow's step, if the turn is one.
@@ -72,7 +79,12 @@ func (f *follower) take(ctx context.Context) (runs.Report, error) {
 	if f.turn.command == nil && !f.site.steerer.unsupported {
 		report.Messages = new(result.GetMessages())
 	}
-	if err := f.turn.checkResult(result); err != nil {
+	err = f.turn.checkResult(result)
+	if err == nil && f.turn.push != nil {
+		report.ExitCode = nil
+		err = f.finishPush(ctx, result.GetPushedCommit(), &report)
+	}
+	if err != nil {
 		return report, errors.Join(f.events.flush(ctx), err)
 	}
 	return report, nil
@@ -93,7 +105,7 @@ func (t turn) checkResult(result *guestv1.TurnResult) error {
 	case result.GetFailure() != nil:
 		return failure.FromProto(result.GetFailure())
 	case isCommand != hasExitCode:
-		return failure.New(failure.ComputerFailed, "the guest sent a result that does not fit its turn: submit the run again, and rebuild the image if this recurs")
+		return errUnfitResult
 	case t.compact && !result.GetCompacted():
 		return failure.New(failure.GuestIncompatible, "the image's guest cannot compact a conversation: run `turnstead image build` with this version of turnstead")
 	case limit != "" && t.agent.GetOnLimit() == "fail":
@@ -168,6 +180,11 @@ func (f *follower) followToResult(ctx context.Context) (*guestv1.TurnResult, err
 	if f.turn.command == nil && !f.turn.compact {
 		beside.Go(func() { f.site.saver.saveDuring(during, f) })
 	}
+	return f.watchToResult(ctx)
+}
+
+// watchToResult outlasts broken streams, for as long as the computer can be reached.
+func (f *follower) watchToResult(ctx context.Context) (*guestv1.TurnResult, error) {
 	for {
 		result, err := f.watch(ctx)
 		_, final := failure.From(err)
@@ -216,7 +233,7 @@ func (f *follower) startRequest() *guestv1.StartTurnRequest {
 		Fence: f.computer.Fence(), Key: f.key, RunId: x.lease.Run.String(), Agent: t.agent,
 		ConversationId: x.claimed.Conversations[t.agent.GetId()], Prompt: t.prompt, Command: t.command, OutputSchema: t.outputSchema,
 		Members: map[string]*guestv1.Member{}, EarlierContent: t.earlierContent, EarlierMessages: x.claimed.Resumption.GetPosition().GetMessages(),
-		Compact: t.compact,
+		Compact: t.compact, Clone: t.clone, Push: t.push, Setup: t.stage == setupStage,
 	}
 	for _, member := range t.agent.GetMembers() {
 		req.Members[member.GetId()] = &guestv1.Member{ConversationId: x.claimed.Conversations[member.GetId()], Notice: t.memberNotice}

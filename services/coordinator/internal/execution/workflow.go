@@ -185,14 +185,21 @@ func (s *steps) pass(ctx context.Context, record *storedv1.Turn) (*storedv1.Turn
 
 // run takes a step's turn, unless an earlier holder has finished it.
 func (s *steps) run(ctx context.Context, step workflow.Turn, command *storedv1.StartedCommand) (*storedv1.Turn, error) {
-	agent := s.agentFor(step)
-	if err := s.advance(ctx, runs.Progress{Next: runs.Turn{Agent: agent}, Starts: true, Command: command}); err != nil {
+	t, err := s.turnOf(ctx, step)
+	if err != nil {
+		// The step before is still recorded and saved, so that a resume need not take it again.
+		return nil, errors.Join(s.advance(ctx, runs.Progress{Next: runs.Turn{Agent: s.plan.agent}}), nameStep(step.Step.GetId(), err))
+	}
+	if err := s.advance(ctx, runs.Progress{Next: runs.Turn{Agent: t.agent}, Starts: true, Command: command, Pushes: t.push != nil}); err != nil {
 		return nil, err
 	}
-	s.reachedAgent = s.reachedAgent || command == nil
+	s.reachedAgent = s.reachedAgent || t.command == nil
+	t.number = s.turnNumber
+	t.step = step.Step.GetId()
 	// The first turn stages the attachments, and each agent is told of them once.
 	firstPrompt := s.notePrompted(step)
-	t := s.origin.fit(turn{number: s.turnNumber, agent: agent, prompt: step.Prompt, command: step.Command, step: step.Step.GetId(), attach: s.turnNumber == 1 || firstPrompt})
+	t.attach = s.turnNumber == 1 || firstPrompt
+	t = s.origin.fit(t)
 	if command != nil {
 		t.position.StartedCommands = append(slices.Clone(t.position.GetStartedCommands()), command)
 	}
@@ -210,8 +217,21 @@ func (s *steps) run(ctx context.Context, step workflow.Turn, command *storedv1.S
 	s.unsaved = f
 	return &storedv1.Turn{StructuredOutput: report.StructuredOutput, Step: &apiv1.StepResult{
 		StepId: t.step, Iteration: step.Iteration, Output: cmp.Or(report.StructuredOutput, report.LastMessage, report.Content),
-		ExitCode: report.ExitCode, StopReason: report.StopReason, Usage: report.Usage,
+		ExitCode: report.ExitCode, StopReason: report.StopReason, Usage: report.Usage, Pushed: report.Pushed,
 	}}, nil
+}
+
+// turnOf returns what a step has its computer do. A push that is yet to begin is checked first.
+func (s *steps) turnOf(ctx context.Context, step workflow.Turn) (turn, error) {
+	if step.Push == nil {
+		agent := withRemotes(s.agentFor(step), s.x.claimed.Preparation.GetSources())
+		return turn{agent: agent, prompt: step.Prompt, command: step.Command}, nil
+	}
+	t, err := s.x.pushTurn(s.plan, step.Push)
+	if err != nil || s.turnNumber < s.x.claimed.Turn {
+		return t, err
+	}
+	return t, s.x.checkPush(ctx, s.plan, t.push)
 }
 
 // takeAndClose follows a step's turn until it has ended with no message left for it.

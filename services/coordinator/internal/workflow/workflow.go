@@ -17,6 +17,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
 	"github.com/turnstead/turnstead/internal/platform/truncate"
+	"github.com/turnstead/turnstead/internal/repositories"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
@@ -27,12 +28,13 @@ const (
 	shownCharacters = 16 << 10
 )
 
-// Turn is one iteration of a step. It has a prompt or a command.
+// Turn is one iteration of a step. It has a prompt, a command or a push.
 type Turn struct {
 	Step      *configv1.Step
 	Iteration int32
 	Prompt    string
 	Command   *apiv1.Command
+	Push      *apiv1.Push
 }
 
 // Result is that of the last step that ran.
@@ -52,7 +54,7 @@ type walk struct {
 }
 
 // Walk has take do each turn, and gives emit the events between them. It
-// returns take's error, or step_failed if an expression has no value.
+// returns take's error, or step_failed if an expression has no value or a command has failed that must not.
 func Walk(w *configv1.Workflow, message string, caller component.Caller, emit func(*apiv1.RunEvent), take func(Turn) (*storedv1.Turn, error)) (Result, error) {
 	scope, values, err := component.WorkflowScope(w, message, caller)
 	if err != nil {
@@ -148,6 +150,12 @@ func (k *walk) turn(step *configv1.Step, iteration int32) error {
 	if json.Unmarshal([]byte(record.GetStructuredOutput()), &values.Data) == nil {
 		values.Data = expression.FromJSON(values.Data)
 	}
+	if pushed := shown.GetPushed(); pushed != nil {
+		values.Data = map[string]any{
+			"branch": pushed.GetBranch(), "commit": pushed.GetCommit(),
+			"pull_request_url": pushed.GetPullRequestUrl(), "pull_request_number": pushed.GetPullRequestNumber(),
+		}
+	}
 	values.Set(k.values, "steps."+step.GetId())
 	values.Set(k.values, "previous")
 
@@ -155,6 +163,10 @@ func (k *walk) turn(step *configv1.Step, iteration int32) error {
 	shown.Truncated = shown.GetOutput() != values.Output
 	k.emit(&apiv1.RunEvent{AgentId: step.GetAgent(), StepId: step.GetId(), Turn: k.turns, Kind: &apiv1.RunEvent_StepOutput{StepOutput: &apiv1.Text{Text: shown.GetOutput()}}})
 	k.completed(step, k.turns, shown)
+	// A command that was interrupted has not failed, and no step follows it anyway.
+	if step.GetFailOnError() && shown.GetExitCode() != 0 && shown.GetStopReason() == "" {
+		return failure.New(failure.StepFailed, "step %s: its command ended with exit code %d, and it has fail_on_error: the run's steps have its output", step.GetId(), shown.GetExitCode())
+	}
 	return nil
 }
 
@@ -170,6 +182,10 @@ func (k *walk) prepare(step *configv1.Step) (turn Turn, err error) {
 		}
 		return turn, err
 	}
+	if step.GetPush() != nil {
+		turn.Push, err = k.push(step)
+		return turn, err
+	}
 	turn.Command = &apiv1.Command{Script: step.GetCommand(), TimeoutSeconds: step.GetTimeoutSeconds(), Secrets: step.GetSecrets()}
 	for _, template := range step.GetArgs() {
 		arg, err := k.render(step, "args", template)
@@ -183,6 +199,21 @@ func (k *walk) prepare(step *configv1.Step) (turn Turn, err error) {
 	}
 	turn.Command.Stdin, err = k.render(step, "stdin", step.GetStdin())
 	return turn, err
+}
+
+// push returns a step's push, with its expressions filled in and checked.
+func (k *walk) push(step *configv1.Step) (_ *apiv1.Push, err error) {
+	push := proto.CloneOf(step.GetPush())
+	for key, text := range component.PushTemplates(push) {
+		*text, err = k.render(step, "push."+key, *text)
+		if err != nil {
+			return nil, err
+		}
+	}
+	if err := repositories.CheckPush(push); err != nil {
+		return nil, failure.New(failure.StepFailed, "step %s: the push's %v", step.GetId(), err)
+	}
+	return push, nil
 }
 
 // defaultPrompt is the run's message, and then what the previous step gave.

@@ -40,6 +40,10 @@ var waitsElsewhere = map[string]bool{
 	apiv1.RunService_ContinueRun_FullMethodName:  true,
 	apiv1.RunService_InterruptRun_FullMethodName: true,
 	apiv1.RunService_SendMessage_FullMethodName:  true,
+	apiv1.RunService_PushBranch_FullMethodName:   true,
+
+	apiv1.SecretService_PutSecret_FullMethodName:        true,
+	apiv1.SecretService_RotateSecretsKey_FullMethodName: true,
 
 	apiv1.SessionService_DeleteSession_FullMethodName:      true,
 	apiv1.SessionService_DeleteUserSessions_FullMethodName: true,

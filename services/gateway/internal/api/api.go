@@ -20,6 +20,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/coordinatorv1"
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
+	"github.com/turnstead/turnstead/internal/gen/sandboxdv1"
 	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/platform/telemetry"
 	"github.com/turnstead/turnstead/internal/postgres"
@@ -46,6 +47,7 @@ type Backend struct {
 	Coordinator coordinatorv1.CoordinatorServiceClient
 	Workspaces  checkpointdv1.WorkspaceServiceClient
 	Store       checkpointdv1.StoreServiceClient
+	Vault       sandboxdv1.VaultServiceClient
 	Submitter   *submit.Submitter
 	Tailer      *tail.Tailer
 	Auth        *auth.Authenticator
@@ -81,6 +83,8 @@ func (b *Backend) register(server grpc.ServiceRegistrar) {
 	apiv1.RegisterComputerServiceServer(server, computers{Backend: b})
 	apiv1.RegisterWorkspaceServiceServer(server, workspaces{Backend: b})
 	apiv1.RegisterStoreServiceServer(server, checkpointStore{Backend: b})
+	apiv1.RegisterSecretServiceServer(server, secretService{Backend: b})
+	apiv1.RegisterSetupCacheServiceServer(server, setupCaches{Backend: b})
 }
 
 func (b *Backend) explainUnary(ctx context.Context, req any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (response any, err error) {

@@ -30,6 +30,10 @@ func (s runService) CreateRun(ctx context.Context, req *apiv1.CreateRunRequest) 
 	return submitWithin(ctx, maxConfigBytes, req.GetIdempotencyKey(), func() (*apiv1.Run, error) { return s.Submitter.Submit(ctx, auth.From(ctx), req) })
 }
 
+func (s runService) PushBranch(ctx context.Context, req *apiv1.PushBranchRequest) (*apiv1.Run, error) {
+	return submitWithin(ctx, maxConfigBytes, req.GetIdempotencyKey(), func() (*apiv1.Run, error) { return s.Submitter.PushBranch(ctx, auth.From(ctx), req) })
+}
+
 // findRun finds a run that the caller may see, and on whose component it may take the actions.
 func (b *Backend) findRun(ctx context.Context, text string, actions ...auth.Action) (uuid.UUID, error) {
 	id, _, err := b.findRunState(ctx, text, actions...)

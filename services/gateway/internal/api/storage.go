@@ -41,6 +41,10 @@ func (s sessions) DeleteUserSessions(ctx context.Context, req *apiv1.DeleteUserS
 	if !caller.Sees(user) {
 		return nil, failure.New(failure.PermissionDenied, "the token allows deleting only its own user's sessions: use an admin's")
 	}
+	// The user's cached setups hold their files too, but do not count as sessions.
+	if _, err := s.setupCache().Clear(ctx, user, nil); err != nil {
+		return nil, fmt.Errorf("clear a user's cached setups: %w", err)
+	}
 	response := &apiv1.DeleteUserSessionsResponse{}
 	for {
 		uids, err := runs.NewReader(s.DB).SessionsOfUser(ctx, user)

@@ -32,6 +32,15 @@ var policy = map[string][]Scope{
 	apiv1.RunService_InterruptRun_FullMethodName: Run.onAny(),
 	apiv1.RunService_SendMessage_FullMethodName:  Run.onAny(),
 	apiv1.RunService_ResumeRun_FullMethodName:    Run.onAny(),
+	apiv1.RunService_PushBranch_FullMethodName:   {SessionsWrite},
+
+	apiv1.SecretService_PutSecret_FullMethodName:    {SecretsWrite},
+	apiv1.SecretService_GetSecret_FullMethodName:    {SecretsRead},
+	apiv1.SecretService_ListSecrets_FullMethodName:  {SecretsRead},
+	apiv1.SecretService_DeleteSecret_FullMethodName: {SecretsDelete},
+
+	apiv1.SetupCacheService_ListSetupCaches_FullMethodName:  {SessionsRead},
+	apiv1.SetupCacheService_ClearSetupCaches_FullMethodName: {SessionsDelete},
 
 	apiv1.SessionService_CreateSession_FullMethodName: {SessionsWrite},
 	apiv1.SessionService_GetSession_FullMethodName:    {SessionsRead},

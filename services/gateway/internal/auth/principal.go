@@ -23,6 +23,9 @@ var (
 	ComponentsWrite  = Scope{"components", "write"}
 	ComponentsDelete = Scope{"components", "delete"}
 	ConfigRead       = Scope{"config", "read"}
+	SecretsRead      = Scope{"secrets", "read"}
+	SecretsWrite     = Scope{"secrets", "write"}
+	SecretsDelete    = Scope{"secrets", "delete"}
 	SessionsRead     = Scope{"sessions", "read"}
 	SessionsWrite    = Scope{"sessions", "write"}
 	SessionsDelete   = Scope{"sessions", "delete"}

@@ -58,6 +58,8 @@ func Register(ctx context.Context, router *edge.Router, conn grpc.ClientConnInte
 		restgen.RegisterComputerServiceHandlerClient(ctx, mux, apiv1.NewComputerServiceClient(conn)),
 		restgen.RegisterWorkspaceServiceHandlerClient(ctx, mux, workspaces),
 		restgen.RegisterStoreServiceHandlerClient(ctx, mux, apiv1.NewStoreServiceClient(conn)),
+		restgen.RegisterSecretServiceHandlerClient(ctx, mux, apiv1.NewSecretServiceClient(conn)),
+		restgen.RegisterSetupCacheServiceHandlerClient(ctx, mux, apiv1.NewSetupCacheServiceClient(conn)),
 		// This takes the place of the generated handler.
 		mux.HandlePath(http.MethodGet, "/v1/runs/{run_id}:watch", watch(runs)),
 	)
@@ -91,6 +93,11 @@ func (c keyedRuns) SendMessage(ctx context.Context, req *apiv1.SendMessageReques
 func (c keyedRuns) ResumeRun(ctx context.Context, req *apiv1.ResumeRunRequest, options ...grpc.CallOption) (*apiv1.Run, error) {
 	req.IdempotencyKey = cmp.Or(req.GetIdempotencyKey(), exchangeOf(ctx).idempotencyKey)
 	return c.RunServiceClient.ResumeRun(ctx, req, options...)
+}
+
+func (c keyedRuns) PushBranch(ctx context.Context, req *apiv1.PushBranchRequest, options ...grpc.CallOption) (*apiv1.Run, error) {
+	req.IdempotencyKey = cmp.Or(req.GetIdempotencyKey(), exchangeOf(ctx).idempotencyKey)
+	return c.RunServiceClient.PushBranch(ctx, req, options...)
 }
 
 func writeError(w http.ResponseWriter, _ *http.Request, err error) {

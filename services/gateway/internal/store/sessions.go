@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/google/uuid"
@@ -22,13 +23,13 @@ type Session struct {
 }
 
 func decodeSession(row sql.TurnsteadSession) (Session, error) {
-	details := &storedv1.SessionDetails{}
-	if err := proto.Unmarshal(row.Details, details); err != nil {
+	details, preparation := &storedv1.SessionDetails{}, &storedv1.Preparation{}
+	if err := errors.Join(proto.Unmarshal(row.Details, details), proto.Unmarshal(row.Preparation, preparation)); err != nil {
 		return Session{}, fmt.Errorf("decode session %s: %w", row.UID, err)
 	}
 	return Session{UID: row.UID, Session: &apiv1.Session{
 		Id: row.ID, ComponentType: row.ComponentType, AgentId: row.ComponentID, UserId: row.UserID, Name: row.Name,
-		Metadata: details.GetMetadata(), State: details.GetState(), Summary: details.GetSummary(),
+		Metadata: details.GetMetadata(), State: details.GetState(), Summary: details.GetSummary(), Sources: preparation.GetSources(),
 		CreateTime: timestamppb.New(row.CreatedAt), UpdateTime: timestamppb.New(row.UpdatedAt),
 	}}, nil
 }

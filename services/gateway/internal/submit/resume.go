@@ -76,6 +76,9 @@ func (s *Submitter) findResumable(ctx context.Context, caller *auth.Principal, r
 	if err := caller.RequireOn(runs.ComponentType(earlier.Body), earlier.AgentID, auth.Run); err != nil {
 		return runs.Submission{}, err
 	}
+	if earlier.Body.GetPush() != nil {
+		return runs.Submission{}, failure.New(failure.InvalidState, "run %s is a push, which has no savepoint: repeat the push, which makes no second commit", id)
+	}
 	if earlier.Body.GetCommand() != nil {
 		return runs.Submission{}, failure.New(failure.InvalidState,
 			"run %s is a command, and a command is never run again: if it has a savepoint, see its work with `turnstead diff SESSION --run %[1]s`, or keep it with `turnstead fork SESSION --run %[1]s`", id)

@@ -77,6 +77,10 @@ func (s *Submitter) newSubmission(ctx context.Context, caller *auth.Principal, t
 		return nil, nil, err
 	}
 	submission.Attachments = attachments
+	submission.Sources, err = acceptSources(req, resolved.GetSandbox())
+	if err != nil {
+		return nil, nil, err
+	}
 	if callsModel(resolved, submission) {
 		if err := s.checkBudget(ctx, userID, req.GetIdempotencyKey()); err != nil {
 			return nil, nil, err

@@ -24,12 +24,14 @@ const (
 // ErrNotLive is what a Lookup returns for a computer with no live execution.
 var ErrNotLive = errors.New("no run is executing on this computer")
 
-// Execution is a turn that has started, and has not ended.
+// Execution is a turn, a clone or a setup that has started, and has not ended.
 type Execution struct {
 	Session, Run uuid.UUID
 	// User is empty for a run that has none.
 	User  string
 	Agent *configv1.AgentSpec
+	// Secret is the computer's own, which its guest has too.
+	Secret []byte
 }
 
 // Lookup returns the execution that is live on a computer.

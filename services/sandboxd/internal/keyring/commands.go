@@ -3,6 +3,7 @@ package keyring
 import (
 	"slices"
 
+	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/internal/component/clouds"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
@@ -15,6 +16,9 @@ func (k *Keyring) CommandSecrets(agent *configv1.AgentSpec, names []string) (map
 	for _, name := range names {
 		if !slices.Contains(agent.GetCommandSecrets(), name) {
 			return nil, failure.New(failure.SecretMissing, "%.100q is not in the agent's command_secrets; add it there", name)
+		}
+		if k.Vault != nil && name == component.KeyVariable(k.Vault.Config) {
+			return nil, failure.New(failure.SecretMissing, "%s holds the key of all stored secrets, which never enters a sandbox; remove it from command_secrets", name)
 		}
 		for entry, model := range k.models {
 			if slices.Contains(clouds.SecretVariables(model), name) {

@@ -5,6 +5,7 @@
 package keyring
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -21,7 +22,9 @@ import (
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/platform/bom"
+	"github.com/turnstead/turnstead/internal/secrets/store"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/relay"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/vault"
 )
 
 // maxSecret is well within what the kernel allows one variable.
@@ -29,6 +32,9 @@ const maxSecret = 64 << 10
 
 // Keyring implements relay.Keyring. Its methods may be called concurrently.
 type Keyring struct {
+	// Vault may be set before the first call. Without it, no user has a key of their own.
+	Vault *vault.Vault
+
 	models map[string]*configv1.Model
 	getenv func(string) string
 	log    *slog.Logger
@@ -53,6 +59,32 @@ func New(models map[string]*configv1.Model, getenv func(string) string, log *slo
 func (k *Keyring) Entry(name string) (*configv1.Model, error) {
 	_, err := k.fromVariables(name)
 	return k.models[name], err
+}
+
+// SecretsFor is Secrets with a user's own key, if the entry takes one. A key that has
+// expired is not replaced by the operator's, who would then pay unawares.
+func (k *Keyring) SecretsFor(ctx context.Context, name, user string) (relay.Secrets, error) {
+	model := k.models[name]
+	secret := model.GetApiKeySecret()
+	if secret == "" || k.Vault == nil {
+		return k.Secrets(ctx, name)
+	}
+	found, err := k.Vault.Find(ctx, user, secret)
+	own, hasOwn := found[secret]
+	switch {
+	case err != nil:
+		return relay.Secrets{}, errors.New("sandboxd cannot reach Postgres")
+	case !hasOwn && clouds.HasSharedKey(model):
+		return k.Secrets(ctx, name)
+	case !hasOwn:
+		return relay.Secrets{}, store.Missing(secret)
+	}
+	secrets, err := k.fromVariables(name)
+	if err := cmp.Or(err, own.CheckForModel(model.GetBaseUrl()), own.Unreadable); err != nil {
+		return relay.Secrets{}, err
+	}
+	secrets.Key = own.Value
+	return secrets, nil
 }
 
 // Secrets returns an entry's secrets as they are now, or fails with model_key_missing.

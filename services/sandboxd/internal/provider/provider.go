@@ -40,6 +40,12 @@ type Provider interface {
 	Close() error
 }
 
+// ImageFinder is a Provider that can tell two images of one name apart.
+type ImageFinder interface {
+	// ImageID names the content of a running computer's image.
+	ImageID(ctx context.Context, name string) (string, error)
+}
+
 // Node is where a provider's computers run.
 type Node struct {
 	ID, Name string

@@ -3,7 +3,6 @@ package proxy
 import (
 	"net/netip"
 	"slices"
-	"strings"
 
 	"github.com/turnstead/turnstead/internal/component/hosts"
 )
@@ -47,7 +46,7 @@ func public(address netip.Addr) bool {
 		!slices.ContainsFunc(internalRanges, func(r netip.Prefix) bool { return r.Contains(address) })
 }
 
-// policy is one agent's allow_hosts.
+// policy is one agent's allow_hosts, its git_hosts, or both.
 type policy []hosts.Rule
 
 func policyOf(entries []string) (p policy) {
@@ -69,13 +68,17 @@ func holdsAddress(rule hosts.Rule, address netip.Addr) bool {
 }
 
 func (p policy) allowsName(name string, port uint16) bool {
-	return name != "" && slices.ContainsFunc(p, func(rule hosts.Rule) bool {
-		return opensPort(rule, port) && (rule.Name == name || strings.HasPrefix(rule.Name, ".") && strings.HasSuffix(name, rule.Name))
-	})
+	return slices.ContainsFunc(p, func(rule hosts.Rule) bool { return rule.AllowsName(name, port) })
 }
 
 func (p policy) allowsAddress(address netip.Addr, port uint16) bool {
 	return slices.ContainsFunc(p, func(rule hosts.Rule) bool { return opensPort(rule, port) && holdsAddress(rule, address) })
+}
+
+// lists reports whether an entry names a host as a request has spelled it.
+func (p policy) lists(host string, port uint16) bool {
+	address, err := netip.ParseAddr(host)
+	return err == nil && p.allowsAddress(address, port) || p.allowsName(hosts.CanonicalName(host), port)
 }
 
 // allowsResolved judges an address of an allowed name, whose own entry has opened the port.

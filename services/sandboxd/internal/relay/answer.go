@@ -1,11 +1,12 @@
 package relay
 
 import (
-	"errors"
 	"io"
 	"net/http"
 	"slices"
 	"strings"
+
+	"github.com/turnstead/turnstead/services/sandboxd/internal/redact"
 )
 
 // answer passes on a model's response, less the secrets.
@@ -40,30 +41,10 @@ func answer(w http.ResponseWriter, response *http.Response, api api, secrets []s
 		_, _ = io.WriteString(w, maskError(string(complaint), secrets))
 		return nil
 	}
-	if err := stream(w, http.MaxBytesReader(nil, response.Body, maxResponse), long); err != nil {
+	redactor := redact.Redactor{Secrets: long, Mask: mask}
+	if err := redactor.Stream(w, http.MaxBytesReader(nil, response.Body, maxResponse)); err != nil {
 		// Aborting breaks the connection, so the harness cannot take a cut stream for a whole one.
 		panic(http.ErrAbortHandler)
 	}
 	return nil
-}
-
-// stream sends each piece as it comes. It holds back only an end that may be the start of a secret.
-func stream(w http.ResponseWriter, body io.Reader, secrets []string) error {
-	control := http.NewResponseController(w)
-	var piece, held []byte
-	buffer := make([]byte, 32<<10)
-	for {
-		n, readErr := body.Read(buffer)
-		last := errors.Is(readErr, io.EOF)
-		piece, held = maskPiece(append(held, buffer[:n]...), secrets, last)
-		if _, err := w.Write(piece); err != nil {
-			return err
-		}
-		if last {
-			return nil
-		}
-		if err := errors.Join(control.Flush(), readErr); err != nil {
-			return err
-		}
-	}
 }

@@ -87,8 +87,9 @@ func (c *caller) forward(w http.ResponseWriter, req *http.Request) *refusal {
 		return refused
 	}
 
-	// A key file may be in the middle of a change, and a cloud's token service may be down for a moment. So the guest is told to try again.
-	secrets, err := c.keyring.Secrets(ctx, e.Agent.GetModelProvider())
+	// A key file may be in the middle of a change, a user's key may be about to be renewed, and a cloud's
+	// token service may be down for a moment. So the guest is told to try again.
+	secrets, err := c.keyring.SecretsFor(ctx, e.Agent.GetModelProvider(), e.User)
 	if err != nil {
 		return refuse(http.StatusServiceUnavailable, "%v", err)
 	}

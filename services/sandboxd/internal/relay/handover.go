@@ -46,8 +46,8 @@ func TakeOver(access *guestv1.ModelAccess, route *guestv1.ModelRoute) (*configv1
 // FixedKeyring is a Keyring whose secrets never change.
 type FixedKeyring map[string]Secrets
 
-// Secrets implements Keyring.
-func (k FixedKeyring) Secrets(_ context.Context, entry string) (Secrets, error) {
+// SecretsFor implements Keyring.
+func (k FixedKeyring) SecretsFor(_ context.Context, entry, _ string) (Secrets, error) {
 	secrets, ok := k[entry]
 	if !ok {
 		return Secrets{}, errors.New("the turn was given no key for models." + entry)

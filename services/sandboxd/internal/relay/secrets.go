@@ -1,7 +1,6 @@
 package relay
 
 import (
-	"bytes"
 	"context"
 	"io"
 	"net/http"
@@ -20,8 +19,8 @@ const (
 
 // Keyring gives the relay the secrets of each entry of `models`.
 type Keyring interface {
-	// Secrets returns an entry's secrets as they are now. The sandbox may see its error.
-	Secrets(ctx context.Context, entry string) (Secrets, error)
+	// SecretsFor returns an entry's secrets for a user's call, as they are now. The sandbox may see its error.
+	SecretsFor(ctx context.Context, entry, user string) (Secrets, error)
 	// Refused says that the model's API has refused the entry's secrets, which should therefore be found anew.
 	Refused(entry string)
 }
@@ -62,24 +61,4 @@ func maskError(body string, secrets []string) string {
 		pairs = append(pairs, secret, mask, strings.ReplaceAll(secret, "/", `\/`), mask, strings.ReplaceAll(secret, "=", `\u003d`), mask)
 	}
 	return strings.NewReplacer(pairs...).Replace(body)
-}
-
-// maskPiece masks one piece of a stream. Unless it is the last, it
-// also splits off the longest end with which some secret begins.
-func maskPiece(piece []byte, secrets []string, last bool) (safe, held []byte) {
-	for _, secret := range secrets {
-		piece = bytes.ReplaceAll(piece, []byte(secret), []byte(mask))
-	}
-	if last {
-		return piece, nil
-	}
-	cut := len(piece)
-	for _, secret := range secrets {
-		for at := max(len(piece)-len(secret)+1, 0); at < cut; at++ {
-			if secret[:len(piece)-at] == string(piece[at:]) {
-				cut = at
-			}
-		}
-	}
-	return piece[:cut], piece[cut:]
 }

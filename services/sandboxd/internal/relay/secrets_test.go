@@ -4,6 +4,8 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"github.com/turnstead/turnstead/services/sandboxd/internal/redact"
 )
 
 func TestNoCutOfAStreamLetsASecretThrough(t *testing.T) {
@@ -19,7 +21,7 @@ func TestNoCutOfAStreamLetsASecretThrough(t *testing.T) {
 		var safe, held []byte
 		for rest := text; rest != ""; {
 			n := 1 + random.IntN(len(rest))
-			safe, held = maskPiece(append(held, rest[:n]...), secrets, n == len(rest))
+			safe, held = redact.Redactor{Secrets: secrets, Mask: mask}.Piece(append(held, rest[:n]...), n == len(rest))
 			got += string(safe)
 			rest = rest[n:]
 		}

@@ -21,7 +21,7 @@ type Trial struct {
 
 // TryKey sends an agent's credentials to its model's API, in a request that uses no tokens.
 func (r *Relay) TryKey(ctx context.Context, agent *configv1.AgentSpec) (Trial, error) {
-	secrets, err := r.keyring.Secrets(ctx, agent.GetModelProvider())
+	secrets, err := r.keyring.SecretsFor(ctx, agent.GetModelProvider(), "")
 	if err != nil {
 		return Trial{}, err
 	}

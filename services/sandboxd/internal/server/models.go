@@ -21,7 +21,7 @@ func (g *Guests) addModels(ctx context.Context, req *guestv1.StartTurnRequest) e
 	if err != nil {
 		return err
 	}
-	req.ModelKeyEnv, req.Route, req.Model = own.entry.GetApiKeyEnv(), own.route, own.access
+	req.ModelKeyEnv, req.Route, req.Model = own.keyVariable, own.route, own.access
 	allPlain := relay.IsPlain(own.entry)
 	for _, agent := range req.GetAgent().GetMembers() {
 		member := req.GetMembers()[agent.GetId()]
@@ -32,7 +32,7 @@ func (g *Guests) addModels(ctx context.Context, req *guestv1.StartTurnRequest) e
 		if err != nil {
 			return err
 		}
-		member.ModelKeyEnv, member.Route, member.Model = way.entry.GetApiKeyEnv(), way.route, way.access
+		member.ModelKeyEnv, member.Route, member.Model = way.keyVariable, way.route, way.access
 		allPlain = allPlain && relay.IsPlain(way.entry)
 	}
 	if !hasTunnel && !allPlain {
@@ -44,7 +44,9 @@ func (g *Guests) addModels(ctx context.Context, req *guestv1.StartTurnRequest) e
 // wayToModel is what a guest is told of one agent's model.
 type wayToModel struct {
 	entry *configv1.Model
-	route *guestv1.ModelRoute
+	// keyVariable is set if the key always comes from one. Otherwise the route says where it is.
+	keyVariable string
+	route       *guestv1.ModelRoute
 	// access has the key itself, and is only for a guest that has no tunnel to the relay.
 	access *guestv1.ModelAccess
 }
@@ -58,7 +60,9 @@ func (g *Guests) wayToModel(ctx context.Context, agent *configv1.AgentSpec, hasT
 		return wayToModel{}, err
 	}
 	way := wayToModel{entry: entry, route: &guestv1.ModelRoute{Cloud: entry.GetCloud(), Region: entry.GetRegion(), Project: entry.GetProject()}}
-	if entry.GetApiKeyEnv() == "" {
+	if entry.GetApiKeyEnv() != "" && entry.GetApiKeySecret() == "" {
+		way.keyVariable = entry.GetApiKeyEnv()
+	} else {
 		way.route.Credentials = clouds.CredentialsOf(entry)
 	}
 	if hasTunnel {

@@ -1,4 +1,4 @@
-// Package server implements sandboxd's two gRPC services.
+// Package server implements sandboxd's gRPC services for computers and their guests.
 package server
 
 import (
@@ -13,6 +13,7 @@ import (
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/links"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/proxy"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/untrusted"
 )
 
@@ -22,6 +23,7 @@ type Sandboxes struct {
 	Providers []provider.Provider
 	Links     *links.Links
 	Keyring   *keyring.Keyring
+	Proxy     *proxy.Proxy
 }
 
 func (s *Sandboxes) CreateComputer(ctx context.Context, req *sandboxdv1.CreateComputerRequest) (*sandboxdv1.CreateComputerResponse, error) {
@@ -63,7 +65,15 @@ func (s *Sandboxes) CreateComputer(ctx context.Context, req *sandboxdv1.CreateCo
 	case enrolled.GetIncarnation() == "" || untrusted.ID(enrolled.GetIncarnation()) != nil:
 		return nil, untrusted.Violation("a malformed incarnation")
 	}
-	return &sandboxdv1.CreateComputerResponse{Incarnation: enrolled.GetIncarnation()}, nil
+	created := &sandboxdv1.CreateComputerResponse{Incarnation: enrolled.GetIncarnation(), KnowsRepositories: enrolled.GetKnowsRepositories()}
+	// Only the setup cache needs the image's id, which costs a call.
+	if images, ok := s.Links.Provider(row.Provider).(provider.ImageFinder); ok && req.GetAgent().GetSetup() != nil {
+		created.ImageId, err = images.ImageID(ctx, name)
+	}
+	if err != nil {
+		return nil, links.Repeatable(err)
+	}
+	return created, nil
 }
 
 // create finishes what it has begun even if the caller leaves, since the engine

@@ -10,9 +10,9 @@ import (
 )
 
 const computerExecution = `-- name: ComputerExecution :one
-SELECT b.session_uid, b.run_id, b.agent, s.user_id
+SELECT b.session_uid, b.run_id, b.agent, s.user_id, c.secret
 FROM turnstead.computers c JOIN turnstead.bindings b USING (session_uid) JOIN turnstead.sessions s ON s.uid = b.session_uid
-WHERE c.name = $1 AND c.retired_at IS NULL AND b.phase = 'started'
+WHERE c.name = $1 AND c.retired_at IS NULL AND (b.phase = 'started' OR b.agent IS NOT NULL)
 `
 
 type ComputerExecutionRow struct {
@@ -20,9 +20,10 @@ type ComputerExecutionRow struct {
 	RunID      *uuid.UUID
 	Agent      []byte
 	UserID     string
+	Secret     []byte
 }
 
-// No row means that no execution is live on the computer.
+// No row means that no execution is live on the computer. A binding has an agent from its first turn on, or its clone or setup.
 func (q *Queries) ComputerExecution(ctx context.Context, name string) (ComputerExecutionRow, error) {
 	row := q.db.QueryRow(ctx, computerExecution, name)
 	var i ComputerExecutionRow
@@ -31,6 +32,7 @@ func (q *Queries) ComputerExecution(ctx context.Context, name string) (ComputerE
 		&i.RunID,
 		&i.Agent,
 		&i.UserID,
+		&i.Secret,
 	)
 	return i, err
 }
@@ -132,7 +134,7 @@ func (q *Queries) ComputersCurrent(ctx context.Context, names []string) ([]strin
 const computersLive = `-- name: ComputersLive :many
 SELECT c.name
 FROM turnstead.computers c JOIN turnstead.bindings b USING (session_uid)
-WHERE c.node_id = $1 AND c.retired_at IS NULL AND b.phase = 'started'
+WHERE c.node_id = $1 AND c.retired_at IS NULL AND (b.phase = 'started' OR b.agent IS NOT NULL)
 `
 
 func (q *Queries) ComputersLive(ctx context.Context, nodeID string) ([]string, error) {

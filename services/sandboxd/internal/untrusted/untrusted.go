@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -54,22 +55,23 @@ func Failure(e *failure.Error) *failure.Error {
 	// A guest reports the relay's refusals as the model's errors. The one for a spent budget
 	// gets its own reason here, so that it is the same with the guest of any release.
 	if _, why, spent := strings.Cut(e.Message, layout.BudgetMarker); spent {
-		return failure.New(failure.BudgetExceeded, "%s", note(why))
+		return failure.New(failure.BudgetExceeded, "%s", Note(why))
 	}
-	clean := &failure.Error{Reason: e.Reason, Message: note(e.Message), Retryable: e.Retryable}
+	clean := &failure.Error{Reason: e.Reason, Message: Note(e.Message), Retryable: e.Retryable}
 	switch e.Reason {
 	case failure.CheckpointDamaged, failure.CheckpointFailed, failure.CheckpointTooLarge,
 		failure.ComputerFailed, failure.ComputerLost, failure.GuestIncompatible, failure.HarnessFailed,
 		failure.ModelError, failure.NativeStateMissing, failure.OutOfMemory, failure.OutOfProcesses, failure.WorkspaceFull,
 		failure.Timeout, failure.LimitReached, failure.InvalidOutput, failure.InvalidArgument, failure.InvalidState, failure.LeaseLost,
-		failure.InternalError, failure.ModelRefused, failure.TooLarge:
+		failure.InternalError, failure.ModelRefused, failure.TooLarge, failure.CloneFailed, failure.PushFailed:
 	default:
 		clean.Reason = failure.HarnessFailed
 	}
 	return clean
 }
 
-func note(text string) string {
+// Note makes a text from outside short and printable.
+func Note(text string) string {
 	return truncate.Bytes(strings.Map(func(r rune) rune {
 		if unicode.IsPrint(r) {
 			return r
@@ -104,7 +106,7 @@ func Capture(m *guestv1.CaptureResponse) error {
 	}
 	m.Warnings = m.Warnings[:min(len(m.Warnings), maxWarnings)]
 	for i, warning := range m.Warnings {
-		m.Warnings[i] = note(warning)
+		m.Warnings[i] = Note(warning)
 	}
 	return Root(m.GetRoot())
 }
@@ -130,7 +132,7 @@ func Batch(m *guestv1.WatchTurnResponse, after int64) error {
 	if calls := m.GetAwaitingApproval(); len(calls) > 0 && (result != nil || !validApprovalRequests(calls)) {
 		return Violation("a malformed request for approval")
 	}
-	if !validResult(result) {
+	if !validResult(result) || !validGitResult(result) {
 		return Violation("a malformed result")
 	}
 	if result.GetFailure() != nil {
@@ -157,6 +159,18 @@ func validResult(r *guestv1.TurnResult) bool {
 		(answer == "" || json.Valid([]byte(answer))) && r.GetExitCode() >= 0 && r.GetExitCode() <= math.MaxUint8
 }
 
+// commitID matches an id by either of git's hashes, or none.
+var commitID = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})?$`)
+
+func validGitResult(r *guestv1.TurnResult) bool {
+	for _, source := range r.GetCloned().GetSources() {
+		if !commitID.MatchString(source.GetCommit()) || len(source.GetBranch()) > layout.MaxName || Note(source.GetBranch()) != source.GetBranch() {
+			return false
+		}
+	}
+	return commitID.MatchString(r.GetPushedCommit()) && Root(r.GetCloned().GetFilesHash()) == nil
+}
+
 // validEvent admits only the kinds that a turn has. A guest must not end its own run.
 func validEvent(event *apiv1.RunEvent) bool {
 	switch kind := event.GetKind().(type) {
@@ -167,7 +181,7 @@ func validEvent(event *apiv1.RunEvent) bool {
 	case *apiv1.RunEvent_TextRetracted:
 		return len(kind.TextRetracted.GetText()) <= layout.MaxField
 	case *apiv1.RunEvent_Warning:
-		kind.Warning = &apiv1.Text{Text: note(kind.Warning.GetText())}
+		kind.Warning = &apiv1.Text{Text: Note(kind.Warning.GetText())}
 		return true
 	case *apiv1.RunEvent_ToolStarted:
 		return validCall(kind.ToolStarted)
@@ -175,13 +189,15 @@ func validEvent(event *apiv1.RunEvent) bool {
 		return validCall(kind.ToolCompleted)
 	case *apiv1.RunEvent_Output:
 		return len(kind.Output.GetData()) <= layout.MaxField
+	case *apiv1.RunEvent_Preparing:
+		return ID(kind.Preparing.GetStage()) == nil && len(kind.Preparing.GetText()) <= layout.MaxField
 	case *apiv1.RunEvent_Usage:
 		return event.GetAgentId() == "" && validUsage(kind.Usage)
 	case *apiv1.RunEvent_Waiting:
 		if kind.Waiting == nil {
 			return false
 		}
-		kind.Waiting.Cause = note(kind.Waiting.GetCause())
+		kind.Waiting.Cause = Note(kind.Waiting.GetCause())
 		return inRange(kind.Waiting.GetWaitSeconds()) && inRange(kind.Waiting.GetRemainingSeconds()) && inRange(float64(kind.Waiting.GetStatus()))
 	case *apiv1.RunEvent_MemberStarted:
 		return event.GetAgentId() != "" && len(kind.MemberStarted.GetText()) <= layout.MaxField

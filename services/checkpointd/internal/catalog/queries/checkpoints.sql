@@ -6,6 +6,11 @@ SELECT c.session_uid, c.root, c.pack_ids, (c.published_at IS NOT NULL)::boolean 
     )::text[] AS unusable_packs
 FROM turnstead.checkpoints c WHERE c.id = @id;
 
+-- name: CheckpointIsCachedFor :one
+SELECT EXISTS (
+    SELECT FROM turnstead.setup_caches e JOIN turnstead.sessions s ON s.user_id = e.user_id
+    WHERE e.session_uid = @cache_uid AND s.uid = @session_uid);
+
 -- Records an upload whose packs are durable. It adds no checkpoint if one of
 -- them was condemned meanwhile, and the caller must then roll back.
 -- name: CheckpointRecord :execrows

@@ -20,7 +20,7 @@ WHERE c.session_uid = @session_uid AND c.published_at IS NOT NULL
 ORDER BY c.created_at DESC, c.id DESC LIMIT @at_most;
 
 -- name: HistoryGetSession :one
-SELECT s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, b.checkpoint_id
+SELECT s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.preparation, b.checkpoint_id
 FROM turnstead.sessions s JOIN turnstead.bindings b ON b.session_uid = s.uid WHERE s.uid = @uid;
 
 -- The owner is empty for a session that has none, or is gone.

@@ -1,8 +1,10 @@
+-- Every query here passes over the sessions of the type `setup`, which hold the setup cache.
+
 -- name: SessionGet :one
-SELECT * FROM turnstead.sessions WHERE id = $1;
+SELECT * FROM turnstead.sessions WHERE id = $1 AND component_type <> 'setup';
 
 -- name: SessionLock :one
-SELECT * FROM turnstead.sessions WHERE id = $1 FOR NO KEY UPDATE;
+SELECT * FROM turnstead.sessions WHERE id = $1 AND component_type <> 'setup' FOR NO KEY UPDATE;
 
 -- name: SessionUpdate :one
 UPDATE turnstead.sessions SET name = $2, details = $3, updated_at = clock_timestamp() WHERE uid = $1 RETURNING *;
@@ -11,7 +13,7 @@ UPDATE turnstead.sessions SET name = $2, details = $3, updated_at = clock_timest
 -- It reads the index sessions_by_age forward.
 SELECT s.* FROM turnstead.sessions s
 WHERE CASE WHEN @agent_id::text = '' THEN true ELSE s.component_id = @agent_id END
-  AND CASE WHEN @component_type::text = '' THEN true ELSE s.component_type = @component_type END
+  AND CASE WHEN @component_type::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = @component_type END
   AND CASE WHEN @name_contains::text = '' THEN true ELSE strpos(lower(s.name), lower(@name_contains)) > 0 END
   AND (s.created_at, s.uid) > (CASE WHEN @first_page::boolean THEN '-infinity' ELSE @after_time::timestamptz END, @after_id::uuid)
 ORDER BY s.created_at, s.uid
@@ -21,7 +23,7 @@ LIMIT @max_rows OFFSET @skip;
 -- It reads the index sessions_by_age backward.
 SELECT s.* FROM turnstead.sessions s
 WHERE CASE WHEN @agent_id::text = '' THEN true ELSE s.component_id = @agent_id END
-  AND CASE WHEN @component_type::text = '' THEN true ELSE s.component_type = @component_type END
+  AND CASE WHEN @component_type::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = @component_type END
   AND CASE WHEN @name_contains::text = '' THEN true ELSE strpos(lower(s.name), lower(@name_contains)) > 0 END
   AND (s.created_at, s.uid) < (CASE WHEN @first_page::boolean THEN 'infinity' ELSE @after_time::timestamptz END, @after_id::uuid)
 ORDER BY s.created_at DESC, s.uid DESC
@@ -31,7 +33,7 @@ LIMIT @max_rows OFFSET @skip;
 -- It reads the index sessions_by_use forward.
 SELECT s.* FROM turnstead.sessions s
 WHERE CASE WHEN @agent_id::text = '' THEN true ELSE s.component_id = @agent_id END
-  AND CASE WHEN @component_type::text = '' THEN true ELSE s.component_type = @component_type END
+  AND CASE WHEN @component_type::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = @component_type END
   AND CASE WHEN @name_contains::text = '' THEN true ELSE strpos(lower(s.name), lower(@name_contains)) > 0 END
   AND (s.updated_at, s.uid) > (CASE WHEN @first_page::boolean THEN '-infinity' ELSE @after_time::timestamptz END, @after_id::uuid)
 ORDER BY s.updated_at, s.uid
@@ -41,7 +43,7 @@ LIMIT @max_rows OFFSET @skip;
 -- It reads the index sessions_by_use backward.
 SELECT s.* FROM turnstead.sessions s
 WHERE CASE WHEN @agent_id::text = '' THEN true ELSE s.component_id = @agent_id END
-  AND CASE WHEN @component_type::text = '' THEN true ELSE s.component_type = @component_type END
+  AND CASE WHEN @component_type::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = @component_type END
   AND CASE WHEN @name_contains::text = '' THEN true ELSE strpos(lower(s.name), lower(@name_contains)) > 0 END
   AND (s.updated_at, s.uid) < (CASE WHEN @first_page::boolean THEN 'infinity' ELSE @after_time::timestamptz END, @after_id::uuid)
 ORDER BY s.updated_at DESC, s.uid DESC
@@ -51,7 +53,7 @@ LIMIT @max_rows OFFSET @skip;
 -- It reads the index on id forward.
 SELECT s.* FROM turnstead.sessions s
 WHERE CASE WHEN @agent_id::text = '' THEN true ELSE s.component_id = @agent_id END
-  AND CASE WHEN @component_type::text = '' THEN true ELSE s.component_type = @component_type END
+  AND CASE WHEN @component_type::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = @component_type END
   AND CASE WHEN @name_contains::text = '' THEN true ELSE strpos(lower(s.name), lower(@name_contains)) > 0 END
   AND CASE WHEN @first_page::boolean THEN true ELSE s.id > @after_text::text END
 ORDER BY s.id
@@ -61,7 +63,7 @@ LIMIT @max_rows OFFSET @skip;
 -- It reads the index on id backward.
 SELECT s.* FROM turnstead.sessions s
 WHERE CASE WHEN @agent_id::text = '' THEN true ELSE s.component_id = @agent_id END
-  AND CASE WHEN @component_type::text = '' THEN true ELSE s.component_type = @component_type END
+  AND CASE WHEN @component_type::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = @component_type END
   AND CASE WHEN @name_contains::text = '' THEN true ELSE strpos(lower(s.name), lower(@name_contains)) > 0 END
   AND CASE WHEN @first_page::boolean THEN true ELSE s.id < @after_text::text END
 ORDER BY s.id DESC
@@ -71,7 +73,7 @@ LIMIT @max_rows OFFSET @skip;
 -- No index has this order.
 SELECT s.* FROM turnstead.sessions s
 WHERE CASE WHEN @agent_id::text = '' THEN true ELSE s.component_id = @agent_id END
-  AND CASE WHEN @component_type::text = '' THEN true ELSE s.component_type = @component_type END
+  AND CASE WHEN @component_type::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = @component_type END
   AND CASE WHEN @name_contains::text = '' THEN true ELSE strpos(lower(s.name), lower(@name_contains)) > 0 END
   AND CASE WHEN @first_page::boolean THEN true
            WHEN @descending::boolean THEN (s.name, s.uid) < (@after_text::text, @after_id::uuid)
@@ -88,7 +90,7 @@ SELECT s.* FROM turnstead.sessions s, LATERAL (
 ) AS k
 WHERE s.user_id = @user_id
   AND CASE WHEN @agent_id::text = '' THEN true ELSE s.component_id = @agent_id END
-  AND CASE WHEN @component_type::text = '' THEN true ELSE s.component_type = @component_type END
+  AND CASE WHEN @component_type::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = @component_type END
   AND CASE WHEN @name_contains::text = '' THEN true ELSE strpos(lower(s.name), lower(@name_contains)) > 0 END
   AND CASE WHEN @first_page::boolean THEN true
            WHEN @descending::boolean THEN (k.time_key, k.text_key, s.uid) < (@after_time, @after_text, @after_id::uuid)
@@ -100,12 +102,12 @@ LIMIT @max_rows OFFSET @skip;
 -- name: SessionCount :one
 SELECT count(*)::integer FROM turnstead.sessions s
 WHERE CASE WHEN @agent_id::text = '' THEN true ELSE s.component_id = @agent_id END
-  AND CASE WHEN @component_type::text = '' THEN true ELSE s.component_type = @component_type END
+  AND CASE WHEN @component_type::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = @component_type END
   AND CASE WHEN @name_contains::text = '' THEN true ELSE strpos(lower(s.name), lower(@name_contains)) > 0 END;
 
 -- name: SessionCountOfUser :one
 SELECT count(*)::integer FROM turnstead.sessions s
 WHERE s.user_id = @user_id
   AND CASE WHEN @agent_id::text = '' THEN true ELSE s.component_id = @agent_id END
-  AND CASE WHEN @component_type::text = '' THEN true ELSE s.component_type = @component_type END
+  AND CASE WHEN @component_type::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = @component_type END
   AND CASE WHEN @name_contains::text = '' THEN true ELSE strpos(lower(s.name), lower(@name_contains)) > 0 END;

@@ -154,6 +154,15 @@ func (p *Provider) Find(ctx context.Context, name string) error {
 	return err
 }
 
+// ImageID implements provider.ImageFinder.
+func (p *Provider) ImageID(ctx context.Context, name string) (string, error) {
+	found, err := p.running(ctx, name)
+	if err != nil {
+		return "", err
+	}
+	return found.Image, nil
+}
+
 func (p *Provider) Freeze(ctx context.Context, name string) error {
 	return p.setFrozen(ctx, name, true, p.engine.ContainerPause)
 }

@@ -4,6 +4,7 @@ package kubernetes
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -105,6 +106,20 @@ func (p *Provider) remember(name string, lost *provider.Lost) {
 func (p *Provider) Find(ctx context.Context, name string) error {
 	_, err := p.alive(ctx, name)
 	return err
+}
+
+// ImageID implements provider.ImageFinder. The init container has the same image, and the cluster reports on that first.
+func (p *Provider) ImageID(ctx context.Context, name string) (string, error) {
+	pod, err := p.alive(ctx, name)
+	if err != nil {
+		return "", err
+	}
+	for _, c := range ownContainers(pod) {
+		if c.ImageID != "" {
+			return c.ImageID, nil
+		}
+	}
+	return "", errors.New("the cluster has not reported the pod's image yet")
 }
 
 func (p *Provider) Freeze(context.Context, string) error { return nil }

@@ -14,10 +14,10 @@ FROM turnstead.computers c JOIN turnstead.bindings b USING (session_uid)
 WHERE c.name = $1 AND c.retired_at IS NULL;
 
 -- name: ComputerExecution :one
--- No row means that no execution is live on the computer.
-SELECT b.session_uid, b.run_id, b.agent, s.user_id
+-- No row means that no execution is live on the computer. A binding has an agent from its first turn on, or its clone or setup.
+SELECT b.session_uid, b.run_id, b.agent, s.user_id, c.secret
 FROM turnstead.computers c JOIN turnstead.bindings b USING (session_uid) JOIN turnstead.sessions s ON s.uid = b.session_uid
-WHERE c.name = $1 AND c.retired_at IS NULL AND b.phase = 'started';
+WHERE c.name = $1 AND c.retired_at IS NULL AND (b.phase = 'started' OR b.agent IS NOT NULL);
 
 -- name: ComputersCurrent :many
 SELECT name FROM turnstead.computers WHERE name = ANY(@names::text[]) AND retired_at IS NULL;
@@ -25,7 +25,7 @@ SELECT name FROM turnstead.computers WHERE name = ANY(@names::text[]) AND retire
 -- name: ComputersLive :many
 SELECT c.name
 FROM turnstead.computers c JOIN turnstead.bindings b USING (session_uid)
-WHERE c.node_id = $1 AND c.retired_at IS NULL AND b.phase = 'started';
+WHERE c.node_id = $1 AND c.retired_at IS NULL AND (b.phase = 'started' OR b.agent IS NOT NULL);
 
 -- name: SpendingAdmit :execrows
 -- No row means that the run has reached its limit.

@@ -50,6 +50,7 @@ type TurnsteadSession struct {
 	LastSeq       int32
 	CreatedAt     time.Time
 	UpdatedAt     time.Time
+	Preparation   []byte
 }
 
 type TurnsteadTicket struct {

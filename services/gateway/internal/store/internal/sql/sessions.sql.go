@@ -13,7 +13,7 @@ import (
 const sessionCount = `-- name: SessionCount :one
 SELECT count(*)::integer FROM turnstead.sessions s
 WHERE CASE WHEN $1::text = '' THEN true ELSE s.component_id = $1 END
-  AND CASE WHEN $2::text = '' THEN true ELSE s.component_type = $2 END
+  AND CASE WHEN $2::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = $2 END
   AND CASE WHEN $3::text = '' THEN true ELSE strpos(lower(s.name), lower($3)) > 0 END
 `
 
@@ -34,7 +34,7 @@ const sessionCountOfUser = `-- name: SessionCountOfUser :one
 SELECT count(*)::integer FROM turnstead.sessions s
 WHERE s.user_id = $1
   AND CASE WHEN $2::text = '' THEN true ELSE s.component_id = $2 END
-  AND CASE WHEN $3::text = '' THEN true ELSE s.component_type = $3 END
+  AND CASE WHEN $3::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = $3 END
   AND CASE WHEN $4::text = '' THEN true ELSE strpos(lower(s.name), lower($4)) > 0 END
 `
 
@@ -58,9 +58,11 @@ func (q *Queries) SessionCountOfUser(ctx context.Context, arg SessionCountOfUser
 }
 
 const sessionGet = `-- name: SessionGet :one
-SELECT uid, id, component_type, component_id, user_id, name, details, last_seq, created_at, updated_at FROM turnstead.sessions WHERE id = $1
+
+SELECT uid, id, component_type, component_id, user_id, name, details, last_seq, created_at, updated_at, preparation FROM turnstead.sessions WHERE id = $1 AND component_type <> 'setup'
 `
 
+// Every query here passes over the sessions of the type `setup`, which hold the setup cache.
 func (q *Queries) SessionGet(ctx context.Context, id string) (TurnsteadSession, error) {
 	row := q.db.QueryRow(ctx, sessionGet, id)
 	var i TurnsteadSession
@@ -75,14 +77,15 @@ func (q *Queries) SessionGet(ctx context.Context, id string) (TurnsteadSession, 
 		&i.LastSeq,
 		&i.CreatedAt,
 		&i.UpdatedAt,
+		&i.Preparation,
 	)
 	return i, err
 }
 
 const sessionListByCreateTime = `-- name: SessionListByCreateTime :many
-SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at FROM turnstead.sessions s
+SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation FROM turnstead.sessions s
 WHERE CASE WHEN $1::text = '' THEN true ELSE s.component_id = $1 END
-  AND CASE WHEN $2::text = '' THEN true ELSE s.component_type = $2 END
+  AND CASE WHEN $2::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = $2 END
   AND CASE WHEN $3::text = '' THEN true ELSE strpos(lower(s.name), lower($3)) > 0 END
   AND (s.created_at, s.uid) > (CASE WHEN $4::boolean THEN '-infinity' ELSE $5::timestamptz END, $6::uuid)
 ORDER BY s.created_at, s.uid
@@ -130,6 +133,7 @@ func (q *Queries) SessionListByCreateTime(ctx context.Context, arg SessionListBy
 			&i.LastSeq,
 			&i.CreatedAt,
 			&i.UpdatedAt,
+			&i.Preparation,
 		); err != nil {
 			return nil, err
 		}
@@ -142,9 +146,9 @@ func (q *Queries) SessionListByCreateTime(ctx context.Context, arg SessionListBy
 }
 
 const sessionListByCreateTimeDesc = `-- name: SessionListByCreateTimeDesc :many
-SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at FROM turnstead.sessions s
+SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation FROM turnstead.sessions s
 WHERE CASE WHEN $1::text = '' THEN true ELSE s.component_id = $1 END
-  AND CASE WHEN $2::text = '' THEN true ELSE s.component_type = $2 END
+  AND CASE WHEN $2::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = $2 END
   AND CASE WHEN $3::text = '' THEN true ELSE strpos(lower(s.name), lower($3)) > 0 END
   AND (s.created_at, s.uid) < (CASE WHEN $4::boolean THEN 'infinity' ELSE $5::timestamptz END, $6::uuid)
 ORDER BY s.created_at DESC, s.uid DESC
@@ -192,6 +196,7 @@ func (q *Queries) SessionListByCreateTimeDesc(ctx context.Context, arg SessionLi
 			&i.LastSeq,
 			&i.CreatedAt,
 			&i.UpdatedAt,
+			&i.Preparation,
 		); err != nil {
 			return nil, err
 		}
@@ -204,9 +209,9 @@ func (q *Queries) SessionListByCreateTimeDesc(ctx context.Context, arg SessionLi
 }
 
 const sessionListByID = `-- name: SessionListByID :many
-SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at FROM turnstead.sessions s
+SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation FROM turnstead.sessions s
 WHERE CASE WHEN $1::text = '' THEN true ELSE s.component_id = $1 END
-  AND CASE WHEN $2::text = '' THEN true ELSE s.component_type = $2 END
+  AND CASE WHEN $2::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = $2 END
   AND CASE WHEN $3::text = '' THEN true ELSE strpos(lower(s.name), lower($3)) > 0 END
   AND CASE WHEN $4::boolean THEN true ELSE s.id > $5::text END
 ORDER BY s.id
@@ -252,6 +257,7 @@ func (q *Queries) SessionListByID(ctx context.Context, arg SessionListByIDParams
 			&i.LastSeq,
 			&i.CreatedAt,
 			&i.UpdatedAt,
+			&i.Preparation,
 		); err != nil {
 			return nil, err
 		}
@@ -264,9 +270,9 @@ func (q *Queries) SessionListByID(ctx context.Context, arg SessionListByIDParams
 }
 
 const sessionListByIDDesc = `-- name: SessionListByIDDesc :many
-SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at FROM turnstead.sessions s
+SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation FROM turnstead.sessions s
 WHERE CASE WHEN $1::text = '' THEN true ELSE s.component_id = $1 END
-  AND CASE WHEN $2::text = '' THEN true ELSE s.component_type = $2 END
+  AND CASE WHEN $2::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = $2 END
   AND CASE WHEN $3::text = '' THEN true ELSE strpos(lower(s.name), lower($3)) > 0 END
   AND CASE WHEN $4::boolean THEN true ELSE s.id < $5::text END
 ORDER BY s.id DESC
@@ -312,6 +318,7 @@ func (q *Queries) SessionListByIDDesc(ctx context.Context, arg SessionListByIDDe
 			&i.LastSeq,
 			&i.CreatedAt,
 			&i.UpdatedAt,
+			&i.Preparation,
 		); err != nil {
 			return nil, err
 		}
@@ -324,9 +331,9 @@ func (q *Queries) SessionListByIDDesc(ctx context.Context, arg SessionListByIDDe
 }
 
 const sessionListByName = `-- name: SessionListByName :many
-SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at FROM turnstead.sessions s
+SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation FROM turnstead.sessions s
 WHERE CASE WHEN $1::text = '' THEN true ELSE s.component_id = $1 END
-  AND CASE WHEN $2::text = '' THEN true ELSE s.component_type = $2 END
+  AND CASE WHEN $2::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = $2 END
   AND CASE WHEN $3::text = '' THEN true ELSE strpos(lower(s.name), lower($3)) > 0 END
   AND CASE WHEN $4::boolean THEN true
            WHEN $5::boolean THEN (s.name, s.uid) < ($6::text, $7::uuid)
@@ -378,6 +385,7 @@ func (q *Queries) SessionListByName(ctx context.Context, arg SessionListByNamePa
 			&i.LastSeq,
 			&i.CreatedAt,
 			&i.UpdatedAt,
+			&i.Preparation,
 		); err != nil {
 			return nil, err
 		}
@@ -390,9 +398,9 @@ func (q *Queries) SessionListByName(ctx context.Context, arg SessionListByNamePa
 }
 
 const sessionListByUpdateTime = `-- name: SessionListByUpdateTime :many
-SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at FROM turnstead.sessions s
+SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation FROM turnstead.sessions s
 WHERE CASE WHEN $1::text = '' THEN true ELSE s.component_id = $1 END
-  AND CASE WHEN $2::text = '' THEN true ELSE s.component_type = $2 END
+  AND CASE WHEN $2::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = $2 END
   AND CASE WHEN $3::text = '' THEN true ELSE strpos(lower(s.name), lower($3)) > 0 END
   AND (s.updated_at, s.uid) > (CASE WHEN $4::boolean THEN '-infinity' ELSE $5::timestamptz END, $6::uuid)
 ORDER BY s.updated_at, s.uid
@@ -440,6 +448,7 @@ func (q *Queries) SessionListByUpdateTime(ctx context.Context, arg SessionListBy
 			&i.LastSeq,
 			&i.CreatedAt,
 			&i.UpdatedAt,
+			&i.Preparation,
 		); err != nil {
 			return nil, err
 		}
@@ -452,9 +461,9 @@ func (q *Queries) SessionListByUpdateTime(ctx context.Context, arg SessionListBy
 }
 
 const sessionListByUpdateTimeDesc = `-- name: SessionListByUpdateTimeDesc :many
-SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at FROM turnstead.sessions s
+SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation FROM turnstead.sessions s
 WHERE CASE WHEN $1::text = '' THEN true ELSE s.component_id = $1 END
-  AND CASE WHEN $2::text = '' THEN true ELSE s.component_type = $2 END
+  AND CASE WHEN $2::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = $2 END
   AND CASE WHEN $3::text = '' THEN true ELSE strpos(lower(s.name), lower($3)) > 0 END
   AND (s.updated_at, s.uid) < (CASE WHEN $4::boolean THEN 'infinity' ELSE $5::timestamptz END, $6::uuid)
 ORDER BY s.updated_at DESC, s.uid DESC
@@ -502,6 +511,7 @@ func (q *Queries) SessionListByUpdateTimeDesc(ctx context.Context, arg SessionLi
 			&i.LastSeq,
 			&i.CreatedAt,
 			&i.UpdatedAt,
+			&i.Preparation,
 		); err != nil {
 			return nil, err
 		}
@@ -514,13 +524,13 @@ func (q *Queries) SessionListByUpdateTimeDesc(ctx context.Context, arg SessionLi
 }
 
 const sessionListOfUser = `-- name: SessionListOfUser :many
-SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at FROM turnstead.sessions s, LATERAL (
+SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation FROM turnstead.sessions s, LATERAL (
     SELECT CASE $1::text WHEN 'create_time' THEN s.created_at WHEN 'update_time' THEN s.updated_at ELSE $2::timestamptz END AS time_key,
            CASE $1::text WHEN 'name' THEN s.name WHEN 'id' THEN s.id ELSE $3::text END AS text_key
 ) AS k
 WHERE s.user_id = $4
   AND CASE WHEN $5::text = '' THEN true ELSE s.component_id = $5 END
-  AND CASE WHEN $6::text = '' THEN true ELSE s.component_type = $6 END
+  AND CASE WHEN $6::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = $6 END
   AND CASE WHEN $7::text = '' THEN true ELSE strpos(lower(s.name), lower($7)) > 0 END
   AND CASE WHEN $8::boolean THEN true
            WHEN $9::boolean THEN (k.time_key, k.text_key, s.uid) < ($2, $3, $10::uuid)
@@ -580,6 +590,7 @@ func (q *Queries) SessionListOfUser(ctx context.Context, arg SessionListOfUserPa
 			&i.LastSeq,
 			&i.CreatedAt,
 			&i.UpdatedAt,
+			&i.Preparation,
 		); err != nil {
 			return nil, err
 		}
@@ -592,7 +603,7 @@ func (q *Queries) SessionListOfUser(ctx context.Context, arg SessionListOfUserPa
 }
 
 const sessionLock = `-- name: SessionLock :one
-SELECT uid, id, component_type, component_id, user_id, name, details, last_seq, created_at, updated_at FROM turnstead.sessions WHERE id = $1 FOR NO KEY UPDATE
+SELECT uid, id, component_type, component_id, user_id, name, details, last_seq, created_at, updated_at, preparation FROM turnstead.sessions WHERE id = $1 AND component_type <> 'setup' FOR NO KEY UPDATE
 `
 
 func (q *Queries) SessionLock(ctx context.Context, id string) (TurnsteadSession, error) {
@@ -609,12 +620,13 @@ func (q *Queries) SessionLock(ctx context.Context, id string) (TurnsteadSession,
 		&i.LastSeq,
 		&i.CreatedAt,
 		&i.UpdatedAt,
+		&i.Preparation,
 	)
 	return i, err
 }
 
 const sessionUpdate = `-- name: SessionUpdate :one
-UPDATE turnstead.sessions SET name = $2, details = $3, updated_at = clock_timestamp() WHERE uid = $1 RETURNING uid, id, component_type, component_id, user_id, name, details, last_seq, created_at, updated_at
+UPDATE turnstead.sessions SET name = $2, details = $3, updated_at = clock_timestamp() WHERE uid = $1 RETURNING uid, id, component_type, component_id, user_id, name, details, last_seq, created_at, updated_at, preparation
 `
 
 type SessionUpdateParams struct {
@@ -637,6 +649,7 @@ func (q *Queries) SessionUpdate(ctx context.Context, arg SessionUpdateParams) (T
 		&i.LastSeq,
 		&i.CreatedAt,
 		&i.UpdatedAt,
+		&i.Preparation,
 	)
 	return i, err
 }
