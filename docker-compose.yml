@@ -57,10 +57,12 @@ services:
     <<: *service
     command: serve coordinator --telemetry-listen :9464 --listen 0.0.0.0:7780
 
-  # The only service with the engine and the model keys.
+  # The only service with the engine, the model keys and the key of the secrets.
   sandboxd:
     <<: *service
-    command: serve sandboxd --telemetry-listen :9464 --listen 0.0.0.0:7781 --advertise sandboxd:7781
+    command: >-
+      serve sandboxd --telemetry-listen :9464 --listen 0.0.0.0:7781 --advertise sandboxd:7781
+      --secrets-key-file /var/lib/turnstead/secrets/key
     # The socket's group differs from host to host, and whoever has the socket is root anyway.
     user: "0:0"
     cap_add: [DAC_OVERRIDE]
@@ -68,9 +70,12 @@ services:
       <<: *environment
       ANTHROPIC_API_KEY: ${ANTHROPIC_API_KEY:-}
       OPENAI_API_KEY: ${OPENAI_API_KEY:-}
+      TURNSTEAD_SECRETS_KEY: ${TURNSTEAD_SECRETS_KEY:-}
     volumes:
       - *config
       - *tls
+      # sandboxd makes the key of the secrets here, unless the variable has one.
+      - secrets-key:/var/lib/turnstead/secrets
       # A model call that is too large for memory waits here.
       - requests:/tmp
       - type: bind
@@ -119,5 +124,6 @@ volumes:
   database:
   checkpoints:
   tls:
+  secrets-key:
   spool:
   requests:

@@ -36,6 +36,7 @@ conda_packages() {
 	helm) echo kubernetes-helm=4.2.0 ;;
 	kubernetes) echo kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 coredns=1.8.4 ;;
 	postgres) echo postgresql=18.6 ;;
+	gitea) echo gitea=1.25.5 ;;
 	minio) echo minio-server=2025.01.20.14.49.07 ;;
 	podman) echo podman=5.8.2 ;;
 	esac
@@ -45,8 +46,8 @@ conda_packages() {
 conda_prefix() {
 	local parent
 	parent=$(user_cache)
-	# Root runs Postgres as another user, who cannot enter root's home.
-	[ "$1" != postgres ] || parent=/var/cache/turnstead
+	# Root runs Postgres and Gitea as another user, who cannot enter root's home.
+	case $1 in postgres | gitea) [ "$(id -u)" != 0 ] || parent=/var/cache/turnstead ;; esac
 	echo "$parent/$1-$(conda_packages "$1" | cksum | cut -d ' ' -f 1)"
 }
 

@@ -106,6 +106,12 @@ test)
 	have pgbouncer || need pgbouncer
 	install_seaweedfs
 	install_compose
+	install_pinned gitea gitea
+	# These are tried through the proxy.
+	have git-lfs || need git-lfs
+	have curl || need curl
+	have npm || need npm
+	python3 -m pip --version >/dev/null 2>&1 || need python3-pip
 	# The race detector needs cgo on Linux.
 	is_macos || echo '#include <stdlib.h>' | "$(go env CC)" -E - >/dev/null 2>&1 || need gcc libc6-dev
 	;;

@@ -69,7 +69,8 @@ func newDev() *cobra.Command {
 			addresses := stack.Everything()
 			addresses[stack.HTTP] = listen
 			addresses[stack.Gateway] = grpcListen
-			running, stop, err := flags.start(cmd, "turnstead", cfg, log, stack.Options{Listen: addresses, Getenv: os.Getenv})
+			options := stack.Options{Listen: addresses, Getenv: os.Getenv, SecretsKeyFile: filepath.Join(dataDir, "secrets.key")}
+			running, stop, err := flags.start(cmd, "turnstead", cfg, log, options)
 			if err != nil {
 				return err
 			}
@@ -83,7 +84,7 @@ func newDev() *cobra.Command {
 		},
 	}
 	flags.add(cmd)
-	cmd.Flags().StringVar(&dataDir, "data-dir", ".turnstead", "holds the embedded Postgres and the checkpoints")
+	cmd.Flags().StringVar(&dataDir, "data-dir", ".turnstead", "holds the embedded Postgres, the checkpoints and the key of the secrets")
 	cmd.Flags().StringVar(&listen, "listen", defaultListen, "the address for HTTP, and gRPC too")
 	cmd.Flags().StringVar(&grpcListen, "grpc-listen", "127.0.0.1:7778", "the address for gRPC alone")
 	return cmd

@@ -14,18 +14,22 @@ import (
 
 func newDiff() *cobra.Command {
 	c := &apiv1.Comparison{}
-	var names bool
+	var names, raw bool
 	cmd := remoteCommand(&cobra.Command{
 		Use:   "diff SESSION",
 		Short: "Show what changed, as a patch for git apply",
 		Long: `Show what changed since the last import, in one run, or between two checkpoints.
 A run that has not completed means its savepoint, so --run also shows work in
-progress. Ignored files, .agno and .git are left out.`,
+progress. Ignored files, .agno and .git are left out. Written to a pipe or a file
+from within your repository, the patch is in the form that git applies there.`,
 		Example: "  turnstead diff first | git apply",
 		Args:    argCount(1, 1),
 	}, func(ctx context.Context, r *remote, args []string) error {
 		if !names && !r.json {
 			return r.writeContent(func(w io.Writer) error {
+				if !raw && !isTerminal(r.out) {
+					return r.diffForHere(ctx, w, args[0], c)
+				}
 				return r.Diff(ctx, &apiv1.DiffWorkspaceRequest{SessionId: args[0], Comparison: c}, w)
 			})
 		}
@@ -48,6 +52,7 @@ progress. Ignored files, .agno and .git are left out.`,
 	cmd.Flags().StringVar(&c.FromId, "from", "", "the checkpoint or run to start from (default the last import)")
 	cmd.Flags().StringVar(&c.ToId, "to", "", "the checkpoint or run to end at (default the recovery point)")
 	cmd.Flags().BoolVar(&names, "name-status", false, "list the changed paths instead")
+	cmd.Flags().BoolVar(&raw, "raw", false, "compare the files' bytes, whatever the repository here would convert")
 	return cmd
 }
 

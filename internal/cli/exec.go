@@ -31,7 +31,7 @@ its changes are saved, and exec exits with that code. It exits with 124 if the
 command timed out, and 125 if it did not run to its end; then the session stays
 as it was.`,
 		Example: `  turnstead exec --session first -- go test ./...
-  turnstead exec --session first --secret GITHUB_TOKEN -- 'git push "https://x:$GITHUB_TOKEN@github.com/o/r"'`,
+  turnstead exec --session first --secret DEPLOY_KEY -- ./deploy.sh`,
 		Args: argCount(1, -1),
 	}, func(ctx context.Context, r *remote, args []string) error {
 		command.Script = shellScript(args)

@@ -68,7 +68,8 @@ func (r *remote) follow(ctx context.Context, id string, first int32, flags follo
 	if err != nil {
 		return err
 	}
-	if expired && !r.json {
+	// A push has no text among its events.
+	if (expired || run.GetPush() != nil) && !r.json {
 		view.held = run.GetContent()
 	}
 	view.flush()

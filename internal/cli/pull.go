@@ -40,7 +40,10 @@ gets every file. Ignored files, .agno and .git are never written.`,
 			err = os.MkdirAll(dir, 0o777)
 		}
 		if err == nil && (!isNew || !options.DryRun) {
-			changes, err = worktree.Pull(dir, changes, options)
+			options.Spared = func(path string) {
+				printf(r.err, "kept %s, since the session has only what git stores in its place, such as a pointer of Git LFS\n", oneLine(path, 500))
+			}
+			changes, err = worktree.Pull(ctx, dir, changes, options)
 		}
 		if conflict, ok := errors.AsType[*worktree.ConflictError](err); ok {
 			remedy := "move them away, merge with `turnstead diff | git apply --3way`, or overwrite them with --force"

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
 	"strings"
 	"time"
 
@@ -81,13 +82,14 @@ func (r *remote) pushDirectory(ctx context.Context, req *apiv1.ImportWorkspaceRe
 			printf(r.err, "sending: %d files, %s\n", files, humanSize(bytes))
 		}
 	}
+	whole := path.Clean("/"+req.GetPath()) == "/" && req.GetStripComponents() == 0 && !req.GetMerge()
 	var report worktree.Report
 	from, to := io.Pipe()
 	packed := make(chan error, 1)
 	go func() {
 		compressed, err := gzip.NewWriterLevel(to, gzip.BestSpeed)
 		if err == nil {
-			report, err = worktree.Pack(ctx, compressed, dir, worktree.PackOptions{All: all, Progress: progress})
+			report, err = worktree.Pack(ctx, compressed, dir, worktree.PackOptions{All: all, Whole: whole, Progress: progress})
 		}
 		if err == nil {
 			err = compressed.Close()

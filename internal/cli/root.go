@@ -74,6 +74,7 @@ func newRoot() *cobra.Command {
 	group("Work:", newRun(), newExec(), newAttach(), newApprove(), newDeny(), newSend(), newInterrupt(), newCancel(), newResume(), newCompact(), newRuns(), newSessions(), newUsage(), newBudget())
 	group("Agents, teams and workflows:", newAgents(), newApply(), newComponents())
 	group("Files and history:", newPush(), newPull(), newDiff(), newLs(), newCat(), newDownload(), newLog(), newFork(), newRewind())
+	group("Repositories and secrets:", newBranch(), newSecrets(), newCache())
 	group("Operate:", newDoctor(), newQueue(), newNodes(), newRetire(), newSweep(), newCheckpoints(), newHealth())
 	root.AddCommand(newVersion())
 	return root

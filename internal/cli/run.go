@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"unicode/utf8"
 
@@ -17,6 +16,7 @@ import (
 
 func newRun() *cobra.Command {
 	var flags submitFlags
+	var source sourceFlags
 	var schemaFile, dir string
 	cmd := remoteCommand(&cobra.Command{
 		Use:   "run MESSAGE",
@@ -25,19 +25,21 @@ func newRun() *cobra.Command {
 exit code is 0 only if the run completed. On a terminal, a line that you type is
 sent to the agent, and Ctrl-C cancels the run. A MESSAGE of "-" is read from
 stdin. With --json, stdout has each event of the run.`,
-		Example: `  turnstead run --agent coder --session first "Write hello.sh and run it"`,
-		Args:    argCount(1, -1),
+		Example: `  turnstead run --agent coder --session first "Write hello.sh and run it"
+  turnstead run --session fix --repo https://git.example.com/team/app.git --secret git "Fix the login"`,
+		Args: argCount(1, -1),
 	}, func(ctx context.Context, r *remote, args []string) (err error) {
 		req := &apiv1.CreateRunRequest{}
 		req.Message, err = r.readMessage(args)
 		if err != nil {
 			return err
 		}
+		req.Sources, err = source.sources()
+		if err != nil {
+			return err
+		}
 		if schemaFile != "" {
-			schema, err := os.ReadFile(schemaFile)
-			if err == nil {
-				req.OutputSchema, err = readText(schemaFile, strings.NewReader(string(schema)))
-			}
+			req.OutputSchema, err = r.readTextFile(schemaFile)
 			if err != nil {
 				return fmt.Errorf("--output-schema: %w", err)
 			}
@@ -51,8 +53,10 @@ stdin. With --json, stdout has each event of the run.`,
 		return r.submit(ctx, req, flags)
 	})
 	flags.add(cmd)
+	source.add(cmd)
 	cmd.Flags().StringVar(&dir, "dir", "", "first make this directory the workspace, as push does")
 	cmd.Flags().StringVar(&schemaFile, "output-schema", "", "a file with a JSON Schema; stdout then has only the answer's JSON")
+	cmd.MarkFlagsMutuallyExclusive("dir", "repo")
 	cmd.Flags().BoolVar(&flags.reasoning, "reasoning", false, "show the agent's reasoning")
 	return cmd
 }

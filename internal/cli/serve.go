@@ -82,7 +82,7 @@ func (f *serverFlags) start(cmd *cobra.Command, name string, cfg *configv1.Confi
 
 func newServe() *cobra.Command {
 	var flags serverFlags
-	var listen, grpcListen, advertise string
+	var listen, grpcListen, advertise, keyFile string
 	cmd := &cobra.Command{
 		Use:       "serve SERVICE",
 		Short:     "Run one service: " + strings.Join(stack.Services, ", "),
@@ -102,7 +102,8 @@ func newServe() *cobra.Command {
 			if name == stack.Gateway {
 				addresses = map[string]string{stack.HTTP: cmp.Or(listen, defaultListen), name: cmp.Or(grpcListen, stack.Configured(cfg, name))}
 			}
-			running, stop, err := flags.start(cmd, "turnstead-"+name, cfg, log, stack.Options{Listen: addresses, Advertise: advertise, Getenv: os.Getenv})
+			options := stack.Options{Listen: addresses, Advertise: advertise, Getenv: os.Getenv, SecretsKeyFile: keyFile}
+			running, stop, err := flags.start(cmd, "turnstead-"+name, cfg, log, options)
 			if err != nil {
 				return err
 			}
@@ -118,5 +119,6 @@ func newServe() *cobra.Command {
 	cmd.Flags().StringVar(&listen, "listen", "", "where to listen; for the gateway, its HTTP address (default "+defaultListen+")")
 	cmd.Flags().StringVar(&grpcListen, "grpc-listen", "", "the gateway's gRPC address (default services.gateway)")
 	cmd.Flags().StringVar(&advertise, "advertise", "", "where coordinators find this sandboxd (default where it listens)")
+	cmd.Flags().StringVar(&keyFile, "secrets-key-file", "", "where this sandboxd keeps the key of the secrets if no variable has one; made if it is missing")
 	return cmd
 }

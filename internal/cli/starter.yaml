@@ -46,6 +46,8 @@ agents:
       image: turnstead-sandbox:local
       # The model is reached through Turnstead, so a turn needs no network.
       network: none
+      # The hosts from which `turnstead run --repo` may clone, and to which `turnstead branch` may push.
+      # git_hosts: [github.com, api.github.com]
       cpus: 2
       # Files live in memory, which by default is the mounts' sizes plus 2GiB.
       workspace_bytes: 3GiB

@@ -44,11 +44,9 @@ func (r *remote) submit(ctx context.Context, req *apiv1.CreateRunRequest, flags 
 	req.IdempotencyKey = flags.key
 	req.Version = flags.version
 	req.Priority = flags.priority
-	if flags.input != "" {
-		req.FactoryInput = &structpb.Struct{}
-		if req.FactoryInput.UnmarshalJSON([]byte(bom.Strip(flags.input))) != nil {
-			return exitError{exitUsage, `--factory-input must be a JSON object, such as '{"language": "go"}'`}
-		}
+	req.FactoryInput, err = parseFactoryInput(flags.input)
+	if err != nil {
+		return err
 	}
 	req.Attachments, err = readAttachments(flags.files)
 	if err != nil {
@@ -59,6 +57,18 @@ func (r *remote) submit(ctx context.Context, req *apiv1.CreateRunRequest, flags 
 		return err
 	}
 	return r.start(ctx, flags.startFlags, func(ctx context.Context) (*apiv1.Run, error) { return r.Submit(ctx, req) })
+}
+
+// parseFactoryInput returns nil for an empty flag.
+func parseFactoryInput(text string) (*structpb.Struct, error) {
+	if text == "" {
+		return nil, nil
+	}
+	input := &structpb.Struct{}
+	if input.UnmarshalJSON([]byte(bom.Strip(text))) != nil {
+		return nil, exitError{exitUsage, `--factory-input must be a JSON object, such as '{"language": "go"}'`}
+	}
+	return input, nil
 }
 
 func readAttachments(paths []string) (files []*apiv1.Attachment, err error) {

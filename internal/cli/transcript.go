@@ -31,6 +31,8 @@ type transcript struct {
 	midLine, afterNote bool
 	thought            string
 	warned             map[string]bool
+	// stage is the last of the clone and the setup to have written anything.
+	stage string
 }
 
 func (t *transcript) show(event *apiv1.RunEvent) {
@@ -76,6 +78,8 @@ func (t *transcript) show(event *apiv1.RunEvent) {
 		t.showResult(kind.ToolCompleted)
 	case *apiv1.RunEvent_Output:
 		t.showOutput(kind.Output)
+	case *apiv1.RunEvent_Preparing:
+		t.showPreparing(kind.Preparing)
 	case *apiv1.RunEvent_Paused:
 		t.flush()
 		t.endLine()
@@ -140,6 +144,8 @@ func (t *transcript) showStep(step *apiv1.StepResult) {
 		t.note("# %s is skipped", stepName(step.GetStepId(), step.GetIteration()))
 	case step.GetStopReason() == stopInterrupted:
 		t.note("# %s was interrupted", stepName(step.GetStepId(), step.GetIteration()))
+	case step.GetPushed() != nil:
+		t.note("  %s", step.GetOutput())
 	case step.ExitCode != nil:
 		t.note("  exit code %d", step.GetExitCode())
 	}
@@ -156,6 +162,14 @@ func (t *transcript) showOutput(output *apiv1.CommandOutput) {
 		text = printable(text)
 	}
 	printf(stream, "%s", text)
+}
+
+func (t *transcript) showPreparing(preparing *apiv1.Preparing) {
+	if preparing.GetStage() != t.stage {
+		t.stage = preparing.GetStage()
+		t.note("# %s", t.stage)
+	}
+	printf(t.notes, "%s", printable(preparing.GetText()))
 }
 
 func (t *transcript) showResult(call *apiv1.ToolCall) {

@@ -16,6 +16,7 @@ func Memory(name string, text []byte) int64 {
 		// Each entry adds a path, and so does each directory that is new.
 		return bytesPerPath * int64(min(len(text)/leastIndexEntry+slashes, maxIndexPaths))
 	}
-	lines := bytes.Count(text, []byte("\n")) + 1
+	// EnclosingFile also has paths, each of which ends with a NUL.
+	lines := bytes.Count(text, []byte("\n")) + bytes.Count(text, []byte{0}) + 1
 	return int64(2*len(text) + bytesPerPattern*lines + bytesPerPart*slashes)
 }

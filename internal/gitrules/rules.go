@@ -14,7 +14,7 @@ const (
 )
 
 // Files returns a regular file below one directory, or nil if there is none of
-// at most limit bytes. The names are ".gitignore" and those of files in ".git/".
+// at most limit bytes. The names are ".gitignore", EnclosingFile and those of files in ".git/".
 type Files func(name string, limit int64) ([]byte, error)
 
 // Rules are those in force in one directory.
@@ -48,6 +48,9 @@ func (f *patternFile) with(text []byte, depth int) *patternFile {
 func New(global []byte, versions ...Files) (*Rules, error) {
 	r := &Rules{global: (*patternFile)(nil).with(global, 0)}
 	r.patterns = r.global
+	if err := r.enclose(versions); err != nil {
+		return r, err
+	}
 	return r, r.load(versions)
 }
 

@@ -31,14 +31,16 @@ const (
 // Client is safe for concurrent use.
 type Client struct {
 	// The generated clients, for every method of the API.
-	Runs       apiv1.RunServiceClient
-	Sessions   apiv1.SessionServiceClient
-	Agents     apiv1.AgentServiceClient
-	Components apiv1.ComponentServiceClient
-	Tickets    apiv1.TicketServiceClient
-	Workspaces apiv1.WorkspaceServiceClient
-	Computers  apiv1.ComputerServiceClient
-	Store      apiv1.StoreServiceClient
+	Runs        apiv1.RunServiceClient
+	Sessions    apiv1.SessionServiceClient
+	Agents      apiv1.AgentServiceClient
+	Components  apiv1.ComponentServiceClient
+	Tickets     apiv1.TicketServiceClient
+	Workspaces  apiv1.WorkspaceServiceClient
+	Computers   apiv1.ComputerServiceClient
+	Store       apiv1.StoreServiceClient
+	Secrets     apiv1.SecretServiceClient
+	SetupCaches apiv1.SetupCacheServiceClient
 
 	conn     *grpc.ClientConn
 	patience time.Duration
@@ -63,8 +65,8 @@ func WithTokenSource(source func(context.Context) (string, error)) Option {
 	return WithDialOptions(grpc.WithPerRPCCredentials(bearer(source)))
 }
 
-// WithPatience sets how long Submit, Watch, Wait, Interrupt, Send and Resume keep
-// trying to reach a gateway. The default is two minutes.
+// WithPatience sets how long Submit, Watch, Wait, Interrupt, Send, Resume, PushBranch and
+// PutSecret keep trying to reach a gateway. The default is two minutes.
 func WithPatience(patience time.Duration) Option {
 	return func(s *settings) { s.patience = patience }
 }
@@ -111,16 +113,18 @@ func New(server string, options ...Option) (*Client, error) {
 		return nil, fmt.Errorf("connect to %s: %w", server, err)
 	}
 	return &Client{
-		Runs:       apiv1.NewRunServiceClient(conn),
-		Sessions:   apiv1.NewSessionServiceClient(conn),
-		Agents:     apiv1.NewAgentServiceClient(conn),
-		Components: apiv1.NewComponentServiceClient(conn),
-		Tickets:    apiv1.NewTicketServiceClient(conn),
-		Workspaces: apiv1.NewWorkspaceServiceClient(conn),
-		Computers:  apiv1.NewComputerServiceClient(conn),
-		Store:      apiv1.NewStoreServiceClient(conn),
-		conn:       conn,
-		patience:   s.patience,
+		Runs:        apiv1.NewRunServiceClient(conn),
+		Sessions:    apiv1.NewSessionServiceClient(conn),
+		Agents:      apiv1.NewAgentServiceClient(conn),
+		Components:  apiv1.NewComponentServiceClient(conn),
+		Tickets:     apiv1.NewTicketServiceClient(conn),
+		Workspaces:  apiv1.NewWorkspaceServiceClient(conn),
+		Computers:   apiv1.NewComputerServiceClient(conn),
+		Store:       apiv1.NewStoreServiceClient(conn),
+		Secrets:     apiv1.NewSecretServiceClient(conn),
+		SetupCaches: apiv1.NewSetupCacheServiceClient(conn),
+		conn:        conn,
+		patience:    s.patience,
 	}, nil
 }
 

@@ -37,12 +37,12 @@ func (c *Client) Submit(ctx context.Context, req *apiv1.CreateRunRequest) (*apiv
 }
 
 // callPatiently makes a call that is safe to repeat, until it is answered or the client's patience ends.
-func callPatiently[Request any](ctx context.Context, c *Client, call func(context.Context, Request, ...grpc.CallOption) (*apiv1.Run, error), req Request) (*apiv1.Run, error) {
+func callPatiently[Request, Answer any](ctx context.Context, c *Client, call func(context.Context, Request, ...grpc.CallOption) (Answer, error), req Request) (Answer, error) {
 	retry := c.retrier()
 	for {
-		run, err := call(ctx, req)
+		answer, err := call(ctx, req)
 		if !retry.waitToRepeat(ctx, err) {
-			return run, err
+			return answer, err
 		}
 	}
 }

@@ -40,6 +40,12 @@ auth:
   existingSecret: ""
   existingSecretKey: key
 
+# The key under which sandboxd encrypts the stored secrets: 64 hex digits. Without a Secret,
+# the chart makes one, which an uninstall leaves in place. Back it up with the database.
+secrets:
+  existingSecret: ""
+  existingSecretKey: key
+
 # Mutual TLS between the services. Without a Secret that has ca.crt, tls.crt and tls.key, the chart makes one.
 innerTls:
   existingSecret: ""

@@ -29,7 +29,7 @@ const (
 )
 
 var (
-	basePackages = []string{"git", "ca-certificates", "procps"}
+	basePackages = []string{"git", "ca-certificates", "procps", "git-lfs", "curl"}
 	glibcLoaders = map[string]string{"amd64": "/lib64/ld-linux-x86-64.so.2", "arm64": "/lib/ld-linux-aarch64.so.1"}
 )
 
@@ -167,10 +167,31 @@ func (b *builder) create(ctx context.Context, name string, platform *ocispec.Pla
 	}, err
 }
 
+// ensureDefaultBase also replaces a base that an earlier release has made with fewer packages.
 func (b *builder) ensureDefaultBase(ctx context.Context) error {
-	if _, err := b.docker.ImageInspect(ctx, DefaultBase); !cerrdefs.IsNotFound(err) {
+	_, err := b.docker.ImageInspect(ctx, DefaultBase)
+	if cerrdefs.IsNotFound(err) {
+		return b.makeDefaultBase(ctx)
+	}
+	if err != nil {
 		return err
 	}
+	id, remove, err := b.create(ctx, DefaultBase, nil, "bash")
+	if err != nil {
+		return fmt.Errorf("look into the base %s: %w", DefaultBase, err)
+	}
+	_, err = b.docker.ContainerStatPath(ctx, id, "/usr/bin/git-lfs")
+	remove()
+	if !cerrdefs.IsNotFound(err) {
+		return err
+	}
+	if err := b.makeDefaultBase(ctx); err != nil {
+		b.say("Warning: %s lacks git-lfs and curl, and is used as it is: %v", DefaultBase, err)
+	}
+	return ctx.Err()
+}
+
+func (b *builder) makeDefaultBase(ctx context.Context) error {
 	debian, pullErr := b.ensureImage(ctx, "debian:"+debianSuite+"-slim")
 	if pullErr == nil {
 		pullErr = b.installPackages(ctx, debian.ID, DefaultBase)

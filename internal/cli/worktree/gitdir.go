@@ -80,21 +80,21 @@ func (p *packer) git(dir, prefix string) error {
 		if err := p.add(g.own, name+"/", nil); err != nil {
 			return err
 		}
-		return p.gitTree(g.own, name+"/", nil)
+		return p.gitTree(g.own, name+"/", dir, nil)
 	}
 	p.note("%s points elsewhere, so a copy of that repository took its place", name)
 	if g.own != g.common {
-		if err := p.gitTree(g.common, name+"/", perWorkTree.MatchString); err != nil {
+		if err := p.gitTree(g.common, name+"/", dir, perWorkTree.MatchString); err != nil {
 			return err
 		}
 	}
-	return p.gitTree(g.own, name+"/", func(inside string) bool {
+	return p.gitTree(g.own, name+"/", dir, func(inside string) bool {
 		return slices.Contains([]string{"commondir", "gitdir", "locked", "modules", "worktrees"}, inside)
 	})
 }
 
-// gitTree adds what a repository holds. omit is set for one that is moved into its work tree.
-func (p *packer) gitTree(top, prefix string, omit func(inside string) bool) error {
+// gitTree adds what a repository holds. workTree is empty for a bare one. omit is set for one that is moved into its work tree.
+func (p *packer) gitTree(top, prefix, workTree string, omit func(inside string) bool) error {
 	top, err := realPath(top)
 	if err != nil {
 		return err
@@ -124,14 +124,51 @@ func (p *packer) gitTree(top, prefix string, omit func(inside string) bool) erro
 			p.note("left out %s, which holds credentials", name)
 			return nil
 		case strings.Contains(base, "config"), strings.HasSuffix(base, ".inc"):
-			clean := p.withoutCredentials(name, cleanConfig)
-			if omit == nil {
-				return p.add(path, name, clean)
-			}
-			return p.add(path, name, func(text string) string { return placeSettings.ReplaceAllString(clean(text), "") })
+			return p.addConfig(path, name, top, workTree, omit != nil)
 		}
 		return p.add(path, name, nil)
 	})
+}
+
+// addConfig adds a file of settings from the git directory top. For a repository's main one, it adds its conversions too.
+func (p *packer) addConfig(path, name, top, workTree string, moved bool) error {
+	c, err := p.conversionsFor(path, top, workTree)
+	if err != nil {
+		return err
+	}
+	err = p.add(path, name, func(text string) string {
+		text = p.withoutCredentials(name, cleanConfig)(text)
+		if moved {
+			text = placeSettings.ReplaceAllString(text, "")
+		}
+		if c != nil {
+			text = c.editConfig(text)
+		}
+		return text
+	})
+	if err != nil || c == nil {
+		return err
+	}
+	return p.addConversions(c, strings.TrimSuffix(name, "config"))
+}
+
+// conversionsFor returns nil unless path is the main config of a repository that has a work tree.
+func (p *packer) conversionsFor(path, top, workTree string) (*conversions, error) {
+	gitDir, sentAt := filepath.Dir(path), ".git"
+	if filepath.Base(path) != "config" || !isGitDir(gitDir) || workTree == "" {
+		return nil, nil
+	}
+	if gitDir != top {
+		// A submodule's repository lies in that of its parent, and says where its own work tree is.
+		relative := (&localGit{ctx: p.ctx, dir: gitDir}).setting("--file", path, "core.worktree")
+		workTree = filepath.Join(gitDir, relative)
+		sentAt, _ = filepath.Rel(workTree, gitDir)
+	}
+	g := askGit(p.ctx, workTree)
+	if g == nil || g.prefix != "" || findGit(workTree) == nil {
+		return nil, nil
+	}
+	return conversionsOf(g, gitDir, sentAt)
 }
 
 // placeSettings matches the settings that say where a repository's work tree is.

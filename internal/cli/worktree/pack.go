@@ -4,17 +4,16 @@ package worktree
 
 import (
 	"archive/tar"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/turnstead/turnstead/internal/gitrules"
 )
@@ -32,6 +31,8 @@ type Report struct {
 type PackOptions struct {
 	// All sends ignored files too.
 	All bool
+	// Whole says that the directory becomes all of a workspace, which must then know the repository around it.
+	Whole bool
 	// Progress, if set, is called as files are read.
 	Progress func(files int, bytes int64)
 }
@@ -39,7 +40,12 @@ type PackOptions struct {
 type packer struct {
 	PackOptions
 	Report
-	top        string
+	ctx context.Context
+	top string
+	// outerRulesHold is false if a repository around top ignores all of it.
+	outerRulesHold bool
+	// tracked has the names of the files that the user's git tracks, and of the directories above them.
+	tracked    map[string]bool
 	archive    *tar.Writer
 	firstNames map[inode]string
 	buffer     []byte
@@ -54,13 +60,21 @@ func Pack(ctx context.Context, w io.Writer, dir string, options PackOptions) (Re
 	if err != nil {
 		return Report{}, err
 	}
-	rules, err := rulesAt(top, globalIgnores(ctx))
+	rules, outerRulesHold, err := rulesAt(top, globalIgnores(ctx, top))
 	if err != nil {
 		return Report{}, err
 	}
-	p := &packer{PackOptions: options, top: top, archive: tar.NewWriter(w), firstNames: map[inode]string{}, buffer: make([]byte, 64<<10)}
+	p := &packer{
+		PackOptions: options, ctx: ctx, top: top, outerRulesHold: outerRulesHold, tracked: map[string]bool{},
+		archive: tar.NewWriter(w), firstNames: map[inode]string{}, buffer: make([]byte, 64<<10),
+	}
 	if err := p.tree(top, "", rules); err != nil {
 		return p.Report, err
+	}
+	if options.Whole {
+		if err := p.addEnclosing(); err != nil {
+			return p.Report, err
+		}
 	}
 	return p.Report, p.archive.Close()
 }
@@ -73,59 +87,6 @@ func realPath(path string) (string, error) {
 	return filepath.EvalSymlinks(path)
 }
 
-// globalIgnores returns the user's own patterns, if there are any.
-func globalIgnores(ctx context.Context) []byte {
-	// Without git, or without the setting, git's default applies.
-	configured, _ := exec.CommandContext(ctx, "git", "config", "--global", "--includes", "--path", "core.excludesFile").Output()
-	home, _ := os.UserHomeDir()
-	usual := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git", "ignore")
-	text, _ := os.ReadFile(cmp.Or(strings.TrimSpace(string(configured)), usual))
-	return text
-}
-
-// rulesAt includes the rules of the repository that dir lies in, unless they ignore all of dir.
-func rulesAt(dir string, global []byte) (*gitrules.Rules, error) {
-	var below []string
-	for top := dir; top != filepath.Dir(top); top = filepath.Dir(top) {
-		if _, err := os.Lstat(filepath.Join(top, ".git")); err != nil {
-			below = append(below, top)
-			continue
-		}
-		rules, err := gitrules.New(global, filesOf(top))
-		for i := len(below) - 1; i >= 0 && err == nil; i-- {
-			rules, err = rules.Enter(filepath.Base(below[i]), filesOf(below[i]))
-		}
-		if err != nil || !rules.Excluded() {
-			return rules, err
-		}
-		break
-	}
-	return gitrules.New(global, filesOf(dir))
-}
-
-func filesOf(dir string) gitrules.Files {
-	git := findGit(dir)
-	return func(name string, limit int64) ([]byte, error) {
-		path := filepath.Join(dir, name)
-		if inside, ok := strings.CutPrefix(name, ".git/"); ok {
-			if git == nil {
-				return nil, nil
-			}
-			path = git.path(inside)
-		}
-		info, err := os.Lstat(path)
-		switch {
-		case isMissing(err):
-			return nil, nil
-		case err != nil || !info.Mode().IsRegular():
-			return nil, err
-		case info.Size() > limit:
-			return nil, fmt.Errorf("%s is over %d bytes, so what git ignores cannot be told: shorten it", path, limit)
-		}
-		return os.ReadFile(path)
-	}
-}
-
 func isMissing(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
@@ -133,7 +94,12 @@ func isMissing(err error) bool {
 // tree adds what a directory of the work tree holds, under a prefix that is empty or ends in a slash.
 func (p *packer) tree(dir, prefix string, rules *gitrules.Rules) error {
 	if isGitDir(dir) {
-		return p.gitTree(dir, prefix, nil)
+		return p.gitTree(dir, prefix, "", nil)
+	}
+	if prefix == "" || findGit(dir) != nil {
+		if err := p.learnTracked(dir, prefix); err != nil {
+			return err
+		}
 	}
 	entries, err := os.ReadDir(dir)
 	for i := 0; i < len(entries) && err == nil; i++ {
@@ -146,7 +112,9 @@ func (p *packer) tree(dir, prefix string, rules *gitrules.Rules) error {
 		switch {
 		case entry.Name() == ".git":
 			err = p.git(dir, prefix)
-		case !p.All && rules.Ignores(entry.Name(), entry.IsDir()):
+		case name == gitrules.EnclosingFile && enclosingTop(p.top) != "":
+			// A downloaded workspace may have one of another repository.
+		case p.ignores(rules, entry, name):
 			p.Ignored = append(p.Ignored, name)
 		case entry.IsDir():
 			var inner *gitrules.Rules
@@ -207,6 +175,25 @@ func (p *packer) add(path, name string, edit func(string) string) error {
 		return p.addFile(path, h, edit)
 	}
 	return p.archive.WriteHeader(h)
+}
+
+// addText writes a file that the directory does not have.
+func (p *packer) addText(name, text string) error {
+	h := &tar.Header{Name: name, Typeflag: tar.TypeReg, Mode: 0o644, Size: int64(len(text)), ModTime: time.Now(), Format: tar.FormatPAX}
+	if err := p.archive.WriteHeader(h); err != nil {
+		return err
+	}
+	_, err := io.WriteString(p.archive, text)
+	return err
+}
+
+// addCopy writes a regular file under another name. It is no link, so no edit of the one changes the other.
+func (p *packer) addCopy(path, name string) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
+	return p.addFile(path, &tar.Header{Name: name, Typeflag: tar.TypeReg, Mode: 0o444, Size: info.Size(), ModTime: info.ModTime(), Format: tar.FormatPAX}, nil)
 }
 
 func (p *packer) addFile(path string, h *tar.Header, edit func(string) string) error {

@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
@@ -52,6 +53,8 @@ type PullOptions struct {
 	Force bool
 	// DryRun only says what would be done.
 	DryRun bool
+	// Spared, if set, is told of each file that keeps its content, since the session has only a stand-in for it. Even Force spares those.
+	Spared func(path string)
 }
 
 type puller struct {
@@ -65,7 +68,7 @@ type puller struct {
 // Pull writes changes into a directory, and returns those that it had to make.
 // It changes nothing until all are checked and fetched. It follows no link, and
 // writes nothing inside .git, whatever the changes say.
-func Pull(dir string, changes []*Change, options PullOptions) ([]*Change, error) {
+func Pull(ctx context.Context, dir string, changes []*Change, options PullOptions) ([]*Change, error) {
 	dir, err := realPath(dir)
 	if err != nil {
 		return nil, err
@@ -89,11 +92,16 @@ func Pull(dir string, changes []*Change, options PullOptions) ([]*Change, error)
 		return nil, err
 	}
 	defer func() { _ = root.RemoveAll(stage) }()
-	staged := func(i int) string { return path.Join(stage, strconv.Itoa(i)) }
+	staged := map[*Change]string{}
 	for i, c := range due {
-		if err := p.fetch(c, staged(i)); err != nil {
+		staged[c] = path.Join(stage, strconv.Itoa(i))
+		if err := p.fetch(c, staged[c]); err != nil {
 			return nil, fmt.Errorf("fetch %q: %w", c.Path, err)
 		}
+	}
+	due, err = p.withoutStandIns(ctx, due, staged)
+	if err != nil {
+		return nil, err
 	}
 	// The user may have saved a file while that went on.
 	if _, err := p.plan(due); err != nil {
@@ -106,9 +114,9 @@ func Pull(dir string, changes []*Change, options PullOptions) ([]*Change, error)
 			}
 		}
 	}
-	for i, c := range due {
+	for _, c := range due {
 		if c.After != (Version{}) {
-			if err := p.place(staged(i), c.Path); err != nil {
+			if err := p.place(staged[c], c.Path); err != nil {
 				return nil, err
 			}
 		}

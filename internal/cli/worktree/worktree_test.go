@@ -103,7 +103,7 @@ func TestPullRefusesAndLeavesAllAsItWas(t *testing.T) {
 		change("out/f", "mine", "new"), change("git/config", "", "new"), change("d", "", "new"), change("edited/a", "", "new"), broken,
 		change("../outside/f", "mine", "new"), change("/abs", "", "new"), change(".git/config", "", "new"), change("d/.GiT/hooks/x", "", "new"), change(".g\u200cit/a", "", "new"),
 	} {
-		if _, err := Pull(top+"/in", []*Change{change("fine", "", "new"), c}, PullOptions{Force: i >= 4}); err == nil {
+		if _, err := Pull(t.Context(), top+"/in", []*Change{change("fine", "", "new"), c}, PullOptions{Force: i >= 4}); err == nil {
 			t.Errorf("%q was written", c.Path)
 		}
 		same(t, files.Describe(t, top), before)
@@ -115,7 +115,7 @@ func TestPullReplacesLinksFilesAndDirectories(t *testing.T) {
 	unlink := &Change{Path: "l", Base: Version{Target: "../outside"}}
 	changes := []*Change{change("d", "", "b"), change("d/e/a", "a", ""), change("f", "a", ""), change("f/g", "", "b"), unlink, change("l/x", "", "b"), change("private", "a", "b"), change("mine", "z", "z")}
 	for _, want := range []int{7, 0} {
-		if due, err := Pull(top+"/in", changes, PullOptions{}); err != nil || len(due) != want {
+		if due, err := Pull(t.Context(), top+"/in", changes, PullOptions{}); err != nil || len(due) != want {
 			t.Fatalf("made %d changes, want %d: %v", len(due), want, err)
 		}
 	}

@@ -814,21 +814,144 @@ func (x *Cloned) GetKeptCache() bool {
 	return false
 }
 
-// What the guest's own git process writes as it ends.
+// What the guest's own git process reads as it starts: a clone, the commit before a push, or the push itself.
+type GitTask struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Clone *Clone                 `protobuf:"bytes,1,opt,name=clone,proto3" json:"clone,omitempty"`
+	Push  *v1.Push               `protobuf:"bytes,2,opt,name=push,proto3" json:"push,omitempty"`
+	// These two are set for the push itself.
+	Committed     *Committed `protobuf:"bytes,3,opt,name=committed,proto3" json:"committed,omitempty"`
+	Ticket        string     `protobuf:"bytes,4,opt,name=ticket,proto3" json:"ticket,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GitTask) Reset() {
+	*x = GitTask{}
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GitTask) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GitTask) ProtoMessage() {}
+
+func (x *GitTask) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GitTask.ProtoReflect.Descriptor instead.
+func (*GitTask) Descriptor() ([]byte, []int) {
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *GitTask) GetClone() *Clone {
+	if x != nil {
+		return x.Clone
+	}
+	return nil
+}
+
+func (x *GitTask) GetPush() *v1.Push {
+	if x != nil {
+		return x.Push
+	}
+	return nil
+}
+
+func (x *GitTask) GetCommitted() *Committed {
+	if x != nil {
+		return x.Committed
+	}
+	return nil
+}
+
+func (x *GitTask) GetTicket() string {
+	if x != nil {
+		return x.Ticket
+	}
+	return ""
+}
+
+type Committed struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Commit string                 `protobuf:"bytes,1,opt,name=commit,proto3" json:"commit,omitempty"`
+	// The directory that has the repository's objects.
+	GitDir        string `protobuf:"bytes,2,opt,name=git_dir,json=gitDir,proto3" json:"git_dir,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Committed) Reset() {
+	*x = Committed{}
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Committed) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Committed) ProtoMessage() {}
+
+func (x *Committed) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Committed.ProtoReflect.Descriptor instead.
+func (*Committed) Descriptor() ([]byte, []int) {
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Committed) GetCommit() string {
+	if x != nil {
+		return x.Commit
+	}
+	return ""
+}
+
+func (x *Committed) GetGitDir() string {
+	if x != nil {
+		return x.GitDir
+	}
+	return ""
+}
+
+// What that process writes as it ends.
 type GitReport struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The cause and the remedy, if the task has failed.
-	Failure       string   `protobuf:"bytes,1,opt,name=failure,proto3" json:"failure,omitempty"`
-	Warnings      []string `protobuf:"bytes,2,rep,name=warnings,proto3" json:"warnings,omitempty"`
-	Cloned        *Cloned  `protobuf:"bytes,3,opt,name=cloned,proto3" json:"cloned,omitempty"`
-	Commit        string   `protobuf:"bytes,4,opt,name=commit,proto3" json:"commit,omitempty"`
+	Failure       string     `protobuf:"bytes,1,opt,name=failure,proto3" json:"failure,omitempty"`
+	Warnings      []string   `protobuf:"bytes,2,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	Cloned        *Cloned    `protobuf:"bytes,3,opt,name=cloned,proto3" json:"cloned,omitempty"`
+	Committed     *Committed `protobuf:"bytes,4,opt,name=committed,proto3" json:"committed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *GitReport) Reset() {
 	*x = GitReport{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[11]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -840,7 +963,7 @@ func (x *GitReport) String() string {
 func (*GitReport) ProtoMessage() {}
 
 func (x *GitReport) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[11]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -853,7 +976,7 @@ func (x *GitReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GitReport.ProtoReflect.Descriptor instead.
 func (*GitReport) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{11}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *GitReport) GetFailure() string {
@@ -877,11 +1000,11 @@ func (x *GitReport) GetCloned() *Cloned {
 	return nil
 }
 
-func (x *GitReport) GetCommit() string {
+func (x *GitReport) GetCommitted() *Committed {
 	if x != nil {
-		return x.Commit
+		return x.Committed
 	}
-	return ""
+	return nil
 }
 
 // The fields of a StartTurnRequest that each member of a team has for itself.
@@ -899,7 +1022,7 @@ type Member struct {
 
 func (x *Member) Reset() {
 	*x = Member{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[12]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -911,7 +1034,7 @@ func (x *Member) String() string {
 func (*Member) ProtoMessage() {}
 
 func (x *Member) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[12]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -924,7 +1047,7 @@ func (x *Member) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Member.ProtoReflect.Descriptor instead.
 func (*Member) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{12}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Member) GetConversationId() string {
@@ -977,7 +1100,7 @@ type ModelRoute struct {
 
 func (x *ModelRoute) Reset() {
 	*x = ModelRoute{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[13]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -989,7 +1112,7 @@ func (x *ModelRoute) String() string {
 func (*ModelRoute) ProtoMessage() {}
 
 func (x *ModelRoute) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[13]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1002,7 +1125,7 @@ func (x *ModelRoute) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ModelRoute.ProtoReflect.Descriptor instead.
 func (*ModelRoute) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{13}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ModelRoute) GetCloud() string {
@@ -1048,7 +1171,7 @@ type ModelAccess struct {
 
 func (x *ModelAccess) Reset() {
 	*x = ModelAccess{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[14]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1060,7 +1183,7 @@ func (x *ModelAccess) String() string {
 func (*ModelAccess) ProtoMessage() {}
 
 func (x *ModelAccess) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[14]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1073,7 +1196,7 @@ func (x *ModelAccess) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ModelAccess.ProtoReflect.Descriptor instead.
 func (*ModelAccess) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{14}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ModelAccess) GetBaseUrl() string {
@@ -1126,7 +1249,7 @@ type StartTurnResponse struct {
 
 func (x *StartTurnResponse) Reset() {
 	*x = StartTurnResponse{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[15]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1138,7 +1261,7 @@ func (x *StartTurnResponse) String() string {
 func (*StartTurnResponse) ProtoMessage() {}
 
 func (x *StartTurnResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[15]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1151,7 +1274,7 @@ func (x *StartTurnResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartTurnResponse.ProtoReflect.Descriptor instead.
 func (*StartTurnResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{15}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{17}
 }
 
 type WatchTurnRequest struct {
@@ -1171,7 +1294,7 @@ type WatchTurnRequest struct {
 
 func (x *WatchTurnRequest) Reset() {
 	*x = WatchTurnRequest{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[16]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1183,7 +1306,7 @@ func (x *WatchTurnRequest) String() string {
 func (*WatchTurnRequest) ProtoMessage() {}
 
 func (x *WatchTurnRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[16]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1196,7 +1319,7 @@ func (x *WatchTurnRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchTurnRequest.ProtoReflect.Descriptor instead.
 func (*WatchTurnRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{16}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *WatchTurnRequest) GetFence() *Fence {
@@ -1251,7 +1374,7 @@ type WatchTurnResponse struct {
 
 func (x *WatchTurnResponse) Reset() {
 	*x = WatchTurnResponse{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[17]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1263,7 +1386,7 @@ func (x *WatchTurnResponse) String() string {
 func (*WatchTurnResponse) ProtoMessage() {}
 
 func (x *WatchTurnResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[17]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1276,7 +1399,7 @@ func (x *WatchTurnResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchTurnResponse.ProtoReflect.Descriptor instead.
 func (*WatchTurnResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{17}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *WatchTurnResponse) GetFirstSeq() int64 {
@@ -1335,7 +1458,7 @@ type TurnResult struct {
 
 func (x *TurnResult) Reset() {
 	*x = TurnResult{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[18]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1347,7 +1470,7 @@ func (x *TurnResult) String() string {
 func (*TurnResult) ProtoMessage() {}
 
 func (x *TurnResult) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[18]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1360,7 +1483,7 @@ func (x *TurnResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TurnResult.ProtoReflect.Descriptor instead.
 func (*TurnResult) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{18}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *TurnResult) GetFailure() *v1.Failure {
@@ -1458,7 +1581,7 @@ type AckTurnRequest struct {
 
 func (x *AckTurnRequest) Reset() {
 	*x = AckTurnRequest{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[19]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1470,7 +1593,7 @@ func (x *AckTurnRequest) String() string {
 func (*AckTurnRequest) ProtoMessage() {}
 
 func (x *AckTurnRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[19]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1483,7 +1606,7 @@ func (x *AckTurnRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AckTurnRequest.ProtoReflect.Descriptor instead.
 func (*AckTurnRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{19}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *AckTurnRequest) GetFence() *Fence {
@@ -1515,7 +1638,7 @@ type AckTurnResponse struct {
 
 func (x *AckTurnResponse) Reset() {
 	*x = AckTurnResponse{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[20]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1527,7 +1650,7 @@ func (x *AckTurnResponse) String() string {
 func (*AckTurnResponse) ProtoMessage() {}
 
 func (x *AckTurnResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[20]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1540,7 +1663,7 @@ func (x *AckTurnResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AckTurnResponse.ProtoReflect.Descriptor instead.
 func (*AckTurnResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{20}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{22}
 }
 
 type DecideRequest struct {
@@ -1554,7 +1677,7 @@ type DecideRequest struct {
 
 func (x *DecideRequest) Reset() {
 	*x = DecideRequest{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[21]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1566,7 +1689,7 @@ func (x *DecideRequest) String() string {
 func (*DecideRequest) ProtoMessage() {}
 
 func (x *DecideRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[21]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1579,7 +1702,7 @@ func (x *DecideRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DecideRequest.ProtoReflect.Descriptor instead.
 func (*DecideRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{21}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *DecideRequest) GetFence() *Fence {
@@ -1611,7 +1734,7 @@ type DecideResponse struct {
 
 func (x *DecideResponse) Reset() {
 	*x = DecideResponse{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[22]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1623,7 +1746,7 @@ func (x *DecideResponse) String() string {
 func (*DecideResponse) ProtoMessage() {}
 
 func (x *DecideResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[22]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1636,7 +1759,7 @@ func (x *DecideResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DecideResponse.ProtoReflect.Descriptor instead.
 func (*DecideResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{22}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{24}
 }
 
 type SteerRequest struct {
@@ -1654,7 +1777,7 @@ type SteerRequest struct {
 
 func (x *SteerRequest) Reset() {
 	*x = SteerRequest{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[23]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1666,7 +1789,7 @@ func (x *SteerRequest) String() string {
 func (*SteerRequest) ProtoMessage() {}
 
 func (x *SteerRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[23]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1679,7 +1802,7 @@ func (x *SteerRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SteerRequest.ProtoReflect.Descriptor instead.
 func (*SteerRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{23}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *SteerRequest) GetFence() *Fence {
@@ -1725,7 +1848,7 @@ type SteerResponse struct {
 
 func (x *SteerResponse) Reset() {
 	*x = SteerResponse{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[24]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1737,7 +1860,7 @@ func (x *SteerResponse) String() string {
 func (*SteerResponse) ProtoMessage() {}
 
 func (x *SteerResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[24]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1750,7 +1873,7 @@ func (x *SteerResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SteerResponse.ProtoReflect.Descriptor instead.
 func (*SteerResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{24}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{26}
 }
 
 type SavepointRequest struct {
@@ -1770,7 +1893,7 @@ type SavepointRequest struct {
 
 func (x *SavepointRequest) Reset() {
 	*x = SavepointRequest{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[25]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1782,7 +1905,7 @@ func (x *SavepointRequest) String() string {
 func (*SavepointRequest) ProtoMessage() {}
 
 func (x *SavepointRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[25]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1795,7 +1918,7 @@ func (x *SavepointRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SavepointRequest.ProtoReflect.Descriptor instead.
 func (*SavepointRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{25}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *SavepointRequest) GetFence() *Fence {
@@ -1855,7 +1978,7 @@ type Cut struct {
 
 func (x *Cut) Reset() {
 	*x = Cut{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[26]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1867,7 +1990,7 @@ func (x *Cut) String() string {
 func (*Cut) ProtoMessage() {}
 
 func (x *Cut) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[26]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1880,7 +2003,7 @@ func (x *Cut) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Cut.ProtoReflect.Descriptor instead.
 func (*Cut) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{26}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Cut) GetSeq() int64 {
@@ -1918,7 +2041,7 @@ type CaptureRequest struct {
 
 func (x *CaptureRequest) Reset() {
 	*x = CaptureRequest{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[27]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1930,7 +2053,7 @@ func (x *CaptureRequest) String() string {
 func (*CaptureRequest) ProtoMessage() {}
 
 func (x *CaptureRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[27]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1943,7 +2066,7 @@ func (x *CaptureRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CaptureRequest.ProtoReflect.Descriptor instead.
 func (*CaptureRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{27}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *CaptureRequest) GetFence() *Fence {
@@ -1987,7 +2110,7 @@ type CheckpointLimits struct {
 
 func (x *CheckpointLimits) Reset() {
 	*x = CheckpointLimits{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[28]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1999,7 +2122,7 @@ func (x *CheckpointLimits) String() string {
 func (*CheckpointLimits) ProtoMessage() {}
 
 func (x *CheckpointLimits) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[28]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2012,7 +2135,7 @@ func (x *CheckpointLimits) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckpointLimits.ProtoReflect.Descriptor instead.
 func (*CheckpointLimits) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{28}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *CheckpointLimits) GetBytes() int64 {
@@ -2061,7 +2184,7 @@ type CaptureResponse struct {
 
 func (x *CaptureResponse) Reset() {
 	*x = CaptureResponse{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[29]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2073,7 +2196,7 @@ func (x *CaptureResponse) String() string {
 func (*CaptureResponse) ProtoMessage() {}
 
 func (x *CaptureResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[29]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2086,7 +2209,7 @@ func (x *CaptureResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CaptureResponse.ProtoReflect.Descriptor instead.
 func (*CaptureResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{29}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *CaptureResponse) GetData() []byte {
@@ -2204,12 +2327,20 @@ const file_turnstead_guest_v1_guest_proto_rawDesc = "" +
 	"\n" +
 	"files_hash\x18\x02 \x01(\fR\tfilesHash\x12\x1d\n" +
 	"\n" +
-	"kept_cache\x18\x03 \x01(\bR\tkeptCache\"\x8d\x01\n" +
+	"kept_cache\x18\x03 \x01(\bR\tkeptCache\"\xb7\x01\n" +
+	"\aGitTask\x12/\n" +
+	"\x05clone\x18\x01 \x01(\v2\x19.turnstead.guest.v1.CloneR\x05clone\x12&\n" +
+	"\x04push\x18\x02 \x01(\v2\x12.turnstead.v1.PushR\x04push\x12;\n" +
+	"\tcommitted\x18\x03 \x01(\v2\x1d.turnstead.guest.v1.CommittedR\tcommitted\x12\x16\n" +
+	"\x06ticket\x18\x04 \x01(\tR\x06ticket\"<\n" +
+	"\tCommitted\x12\x16\n" +
+	"\x06commit\x18\x01 \x01(\tR\x06commit\x12\x17\n" +
+	"\agit_dir\x18\x02 \x01(\tR\x06gitDir\"\xb2\x01\n" +
 	"\tGitReport\x12\x18\n" +
 	"\afailure\x18\x01 \x01(\tR\afailure\x12\x1a\n" +
 	"\bwarnings\x18\x02 \x03(\tR\bwarnings\x122\n" +
-	"\x06cloned\x18\x03 \x01(\v2\x1a.turnstead.guest.v1.ClonedR\x06cloned\x12\x16\n" +
-	"\x06commit\x18\x04 \x01(\tR\x06commit\"\xda\x01\n" +
+	"\x06cloned\x18\x03 \x01(\v2\x1a.turnstead.guest.v1.ClonedR\x06cloned\x12;\n" +
+	"\tcommitted\x18\x04 \x01(\v2\x1d.turnstead.guest.v1.CommittedR\tcommitted\"\xda\x01\n" +
 	"\x06Member\x12'\n" +
 	"\x0fconversation_id\x18\x01 \x01(\tR\x0econversationId\x12\"\n" +
 	"\rmodel_key_env\x18\x02 \x01(\tR\vmodelKeyEnv\x125\n" +
@@ -2339,7 +2470,7 @@ func file_turnstead_guest_v1_guest_proto_rawDescGZIP() []byte {
 	return file_turnstead_guest_v1_guest_proto_rawDescData
 }
 
-var file_turnstead_guest_v1_guest_proto_msgTypes = make([]protoimpl.MessageInfo, 34)
+var file_turnstead_guest_v1_guest_proto_msgTypes = make([]protoimpl.MessageInfo, 36)
 var file_turnstead_guest_v1_guest_proto_goTypes = []any{
 	(*Fence)(nil),              // 0: turnstead.guest.v1.Fence
 	(*TurnKey)(nil),            // 1: turnstead.guest.v1.TurnKey
@@ -2352,110 +2483,116 @@ var file_turnstead_guest_v1_guest_proto_goTypes = []any{
 	(*StartTurnRequest)(nil),   // 8: turnstead.guest.v1.StartTurnRequest
 	(*Clone)(nil),              // 9: turnstead.guest.v1.Clone
 	(*Cloned)(nil),             // 10: turnstead.guest.v1.Cloned
-	(*GitReport)(nil),          // 11: turnstead.guest.v1.GitReport
-	(*Member)(nil),             // 12: turnstead.guest.v1.Member
-	(*ModelRoute)(nil),         // 13: turnstead.guest.v1.ModelRoute
-	(*ModelAccess)(nil),        // 14: turnstead.guest.v1.ModelAccess
-	(*StartTurnResponse)(nil),  // 15: turnstead.guest.v1.StartTurnResponse
-	(*WatchTurnRequest)(nil),   // 16: turnstead.guest.v1.WatchTurnRequest
-	(*WatchTurnResponse)(nil),  // 17: turnstead.guest.v1.WatchTurnResponse
-	(*TurnResult)(nil),         // 18: turnstead.guest.v1.TurnResult
-	(*AckTurnRequest)(nil),     // 19: turnstead.guest.v1.AckTurnRequest
-	(*AckTurnResponse)(nil),    // 20: turnstead.guest.v1.AckTurnResponse
-	(*DecideRequest)(nil),      // 21: turnstead.guest.v1.DecideRequest
-	(*DecideResponse)(nil),     // 22: turnstead.guest.v1.DecideResponse
-	(*SteerRequest)(nil),       // 23: turnstead.guest.v1.SteerRequest
-	(*SteerResponse)(nil),      // 24: turnstead.guest.v1.SteerResponse
-	(*SavepointRequest)(nil),   // 25: turnstead.guest.v1.SavepointRequest
-	(*Cut)(nil),                // 26: turnstead.guest.v1.Cut
-	(*CaptureRequest)(nil),     // 27: turnstead.guest.v1.CaptureRequest
-	(*CheckpointLimits)(nil),   // 28: turnstead.guest.v1.CheckpointLimits
-	(*CaptureResponse)(nil),    // 29: turnstead.guest.v1.CaptureResponse
-	nil,                        // 30: turnstead.guest.v1.StartTurnRequest.SecretsEntry
-	nil,                        // 31: turnstead.guest.v1.StartTurnRequest.MembersEntry
-	nil,                        // 32: turnstead.guest.v1.ModelAccess.HeadersEntry
-	nil,                        // 33: turnstead.guest.v1.ModelAccess.SecretHeadersEntry
-	(*configv1.Sandbox)(nil),   // 34: turnstead.config.v1.Sandbox
-	(*configv1.AgentSpec)(nil), // 35: turnstead.config.v1.AgentSpec
-	(*v1.Attachment)(nil),      // 36: turnstead.v1.Attachment
-	(*v1.Command)(nil),         // 37: turnstead.v1.Command
-	(*v1.Push)(nil),            // 38: turnstead.v1.Push
-	(*v1.Source)(nil),          // 39: turnstead.v1.Source
-	(*v1.RunEvent)(nil),        // 40: turnstead.v1.RunEvent
-	(*v1.ToolCall)(nil),        // 41: turnstead.v1.ToolCall
-	(*v1.Failure)(nil),         // 42: turnstead.v1.Failure
-	(*v1.Usage)(nil),           // 43: turnstead.v1.Usage
-	(*v1.Decision)(nil),        // 44: turnstead.v1.Decision
+	(*GitTask)(nil),            // 11: turnstead.guest.v1.GitTask
+	(*Committed)(nil),          // 12: turnstead.guest.v1.Committed
+	(*GitReport)(nil),          // 13: turnstead.guest.v1.GitReport
+	(*Member)(nil),             // 14: turnstead.guest.v1.Member
+	(*ModelRoute)(nil),         // 15: turnstead.guest.v1.ModelRoute
+	(*ModelAccess)(nil),        // 16: turnstead.guest.v1.ModelAccess
+	(*StartTurnResponse)(nil),  // 17: turnstead.guest.v1.StartTurnResponse
+	(*WatchTurnRequest)(nil),   // 18: turnstead.guest.v1.WatchTurnRequest
+	(*WatchTurnResponse)(nil),  // 19: turnstead.guest.v1.WatchTurnResponse
+	(*TurnResult)(nil),         // 20: turnstead.guest.v1.TurnResult
+	(*AckTurnRequest)(nil),     // 21: turnstead.guest.v1.AckTurnRequest
+	(*AckTurnResponse)(nil),    // 22: turnstead.guest.v1.AckTurnResponse
+	(*DecideRequest)(nil),      // 23: turnstead.guest.v1.DecideRequest
+	(*DecideResponse)(nil),     // 24: turnstead.guest.v1.DecideResponse
+	(*SteerRequest)(nil),       // 25: turnstead.guest.v1.SteerRequest
+	(*SteerResponse)(nil),      // 26: turnstead.guest.v1.SteerResponse
+	(*SavepointRequest)(nil),   // 27: turnstead.guest.v1.SavepointRequest
+	(*Cut)(nil),                // 28: turnstead.guest.v1.Cut
+	(*CaptureRequest)(nil),     // 29: turnstead.guest.v1.CaptureRequest
+	(*CheckpointLimits)(nil),   // 30: turnstead.guest.v1.CheckpointLimits
+	(*CaptureResponse)(nil),    // 31: turnstead.guest.v1.CaptureResponse
+	nil,                        // 32: turnstead.guest.v1.StartTurnRequest.SecretsEntry
+	nil,                        // 33: turnstead.guest.v1.StartTurnRequest.MembersEntry
+	nil,                        // 34: turnstead.guest.v1.ModelAccess.HeadersEntry
+	nil,                        // 35: turnstead.guest.v1.ModelAccess.SecretHeadersEntry
+	(*configv1.Sandbox)(nil),   // 36: turnstead.config.v1.Sandbox
+	(*configv1.AgentSpec)(nil), // 37: turnstead.config.v1.AgentSpec
+	(*v1.Attachment)(nil),      // 38: turnstead.v1.Attachment
+	(*v1.Command)(nil),         // 39: turnstead.v1.Command
+	(*v1.Push)(nil),            // 40: turnstead.v1.Push
+	(*v1.Source)(nil),          // 41: turnstead.v1.Source
+	(*v1.RunEvent)(nil),        // 42: turnstead.v1.RunEvent
+	(*v1.ToolCall)(nil),        // 43: turnstead.v1.ToolCall
+	(*v1.Failure)(nil),         // 44: turnstead.v1.Failure
+	(*v1.Usage)(nil),           // 45: turnstead.v1.Usage
+	(*v1.Decision)(nil),        // 46: turnstead.v1.Decision
 }
 var file_turnstead_guest_v1_guest_proto_depIdxs = []int32{
-	34, // 0: turnstead.guest.v1.EnrolRequest.sandbox:type_name -> turnstead.config.v1.Sandbox
+	36, // 0: turnstead.guest.v1.EnrolRequest.sandbox:type_name -> turnstead.config.v1.Sandbox
 	0,  // 1: turnstead.guest.v1.GetStateRequest.fence:type_name -> turnstead.guest.v1.Fence
 	0,  // 2: turnstead.guest.v1.RestoreRequest.fence:type_name -> turnstead.guest.v1.Fence
 	0,  // 3: turnstead.guest.v1.StartTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
 	1,  // 4: turnstead.guest.v1.StartTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	35, // 5: turnstead.guest.v1.StartTurnRequest.agent:type_name -> turnstead.config.v1.AgentSpec
-	36, // 6: turnstead.guest.v1.StartTurnRequest.attachments:type_name -> turnstead.v1.Attachment
-	37, // 7: turnstead.guest.v1.StartTurnRequest.command:type_name -> turnstead.v1.Command
-	30, // 8: turnstead.guest.v1.StartTurnRequest.secrets:type_name -> turnstead.guest.v1.StartTurnRequest.SecretsEntry
-	14, // 9: turnstead.guest.v1.StartTurnRequest.model:type_name -> turnstead.guest.v1.ModelAccess
-	31, // 10: turnstead.guest.v1.StartTurnRequest.members:type_name -> turnstead.guest.v1.StartTurnRequest.MembersEntry
-	13, // 11: turnstead.guest.v1.StartTurnRequest.route:type_name -> turnstead.guest.v1.ModelRoute
+	37, // 5: turnstead.guest.v1.StartTurnRequest.agent:type_name -> turnstead.config.v1.AgentSpec
+	38, // 6: turnstead.guest.v1.StartTurnRequest.attachments:type_name -> turnstead.v1.Attachment
+	39, // 7: turnstead.guest.v1.StartTurnRequest.command:type_name -> turnstead.v1.Command
+	32, // 8: turnstead.guest.v1.StartTurnRequest.secrets:type_name -> turnstead.guest.v1.StartTurnRequest.SecretsEntry
+	16, // 9: turnstead.guest.v1.StartTurnRequest.model:type_name -> turnstead.guest.v1.ModelAccess
+	33, // 10: turnstead.guest.v1.StartTurnRequest.members:type_name -> turnstead.guest.v1.StartTurnRequest.MembersEntry
+	15, // 11: turnstead.guest.v1.StartTurnRequest.route:type_name -> turnstead.guest.v1.ModelRoute
 	9,  // 12: turnstead.guest.v1.StartTurnRequest.clone:type_name -> turnstead.guest.v1.Clone
-	38, // 13: turnstead.guest.v1.StartTurnRequest.push:type_name -> turnstead.v1.Push
-	39, // 14: turnstead.guest.v1.Clone.sources:type_name -> turnstead.v1.Source
-	39, // 15: turnstead.guest.v1.Cloned.sources:type_name -> turnstead.v1.Source
-	10, // 16: turnstead.guest.v1.GitReport.cloned:type_name -> turnstead.guest.v1.Cloned
-	14, // 17: turnstead.guest.v1.Member.model:type_name -> turnstead.guest.v1.ModelAccess
-	13, // 18: turnstead.guest.v1.Member.route:type_name -> turnstead.guest.v1.ModelRoute
-	32, // 19: turnstead.guest.v1.ModelAccess.headers:type_name -> turnstead.guest.v1.ModelAccess.HeadersEntry
-	33, // 20: turnstead.guest.v1.ModelAccess.secret_headers:type_name -> turnstead.guest.v1.ModelAccess.SecretHeadersEntry
-	0,  // 21: turnstead.guest.v1.WatchTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
-	1,  // 22: turnstead.guest.v1.WatchTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	40, // 23: turnstead.guest.v1.WatchTurnResponse.events:type_name -> turnstead.v1.RunEvent
-	18, // 24: turnstead.guest.v1.WatchTurnResponse.result:type_name -> turnstead.guest.v1.TurnResult
-	41, // 25: turnstead.guest.v1.WatchTurnResponse.awaiting_approval:type_name -> turnstead.v1.ToolCall
-	42, // 26: turnstead.guest.v1.TurnResult.failure:type_name -> turnstead.v1.Failure
-	43, // 27: turnstead.guest.v1.TurnResult.usage:type_name -> turnstead.v1.Usage
-	10, // 28: turnstead.guest.v1.TurnResult.cloned:type_name -> turnstead.guest.v1.Cloned
-	0,  // 29: turnstead.guest.v1.AckTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
-	1,  // 30: turnstead.guest.v1.AckTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	0,  // 31: turnstead.guest.v1.DecideRequest.fence:type_name -> turnstead.guest.v1.Fence
-	1,  // 32: turnstead.guest.v1.DecideRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	44, // 33: turnstead.guest.v1.DecideRequest.decisions:type_name -> turnstead.v1.Decision
-	0,  // 34: turnstead.guest.v1.SteerRequest.fence:type_name -> turnstead.guest.v1.Fence
-	1,  // 35: turnstead.guest.v1.SteerRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	0,  // 36: turnstead.guest.v1.SavepointRequest.fence:type_name -> turnstead.guest.v1.Fence
-	1,  // 37: turnstead.guest.v1.SavepointRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	28, // 38: turnstead.guest.v1.SavepointRequest.limits:type_name -> turnstead.guest.v1.CheckpointLimits
-	0,  // 39: turnstead.guest.v1.CaptureRequest.fence:type_name -> turnstead.guest.v1.Fence
-	28, // 40: turnstead.guest.v1.CaptureRequest.limits:type_name -> turnstead.guest.v1.CheckpointLimits
-	26, // 41: turnstead.guest.v1.CaptureResponse.cut:type_name -> turnstead.guest.v1.Cut
-	12, // 42: turnstead.guest.v1.StartTurnRequest.MembersEntry.value:type_name -> turnstead.guest.v1.Member
-	2,  // 43: turnstead.guest.v1.GuestService.Enrol:input_type -> turnstead.guest.v1.EnrolRequest
-	4,  // 44: turnstead.guest.v1.GuestService.GetState:input_type -> turnstead.guest.v1.GetStateRequest
-	6,  // 45: turnstead.guest.v1.GuestService.Restore:input_type -> turnstead.guest.v1.RestoreRequest
-	8,  // 46: turnstead.guest.v1.GuestService.StartTurn:input_type -> turnstead.guest.v1.StartTurnRequest
-	16, // 47: turnstead.guest.v1.GuestService.WatchTurn:input_type -> turnstead.guest.v1.WatchTurnRequest
-	19, // 48: turnstead.guest.v1.GuestService.AckTurn:input_type -> turnstead.guest.v1.AckTurnRequest
-	21, // 49: turnstead.guest.v1.GuestService.Decide:input_type -> turnstead.guest.v1.DecideRequest
-	23, // 50: turnstead.guest.v1.GuestService.Steer:input_type -> turnstead.guest.v1.SteerRequest
-	27, // 51: turnstead.guest.v1.GuestService.Capture:input_type -> turnstead.guest.v1.CaptureRequest
-	25, // 52: turnstead.guest.v1.GuestService.Savepoint:input_type -> turnstead.guest.v1.SavepointRequest
-	3,  // 53: turnstead.guest.v1.GuestService.Enrol:output_type -> turnstead.guest.v1.EnrolResponse
-	5,  // 54: turnstead.guest.v1.GuestService.GetState:output_type -> turnstead.guest.v1.GetStateResponse
-	7,  // 55: turnstead.guest.v1.GuestService.Restore:output_type -> turnstead.guest.v1.RestoreResponse
-	15, // 56: turnstead.guest.v1.GuestService.StartTurn:output_type -> turnstead.guest.v1.StartTurnResponse
-	17, // 57: turnstead.guest.v1.GuestService.WatchTurn:output_type -> turnstead.guest.v1.WatchTurnResponse
-	20, // 58: turnstead.guest.v1.GuestService.AckTurn:output_type -> turnstead.guest.v1.AckTurnResponse
-	22, // 59: turnstead.guest.v1.GuestService.Decide:output_type -> turnstead.guest.v1.DecideResponse
-	24, // 60: turnstead.guest.v1.GuestService.Steer:output_type -> turnstead.guest.v1.SteerResponse
-	29, // 61: turnstead.guest.v1.GuestService.Capture:output_type -> turnstead.guest.v1.CaptureResponse
-	29, // 62: turnstead.guest.v1.GuestService.Savepoint:output_type -> turnstead.guest.v1.CaptureResponse
-	53, // [53:63] is the sub-list for method output_type
-	43, // [43:53] is the sub-list for method input_type
-	43, // [43:43] is the sub-list for extension type_name
-	43, // [43:43] is the sub-list for extension extendee
-	0,  // [0:43] is the sub-list for field type_name
+	40, // 13: turnstead.guest.v1.StartTurnRequest.push:type_name -> turnstead.v1.Push
+	41, // 14: turnstead.guest.v1.Clone.sources:type_name -> turnstead.v1.Source
+	41, // 15: turnstead.guest.v1.Cloned.sources:type_name -> turnstead.v1.Source
+	9,  // 16: turnstead.guest.v1.GitTask.clone:type_name -> turnstead.guest.v1.Clone
+	40, // 17: turnstead.guest.v1.GitTask.push:type_name -> turnstead.v1.Push
+	12, // 18: turnstead.guest.v1.GitTask.committed:type_name -> turnstead.guest.v1.Committed
+	10, // 19: turnstead.guest.v1.GitReport.cloned:type_name -> turnstead.guest.v1.Cloned
+	12, // 20: turnstead.guest.v1.GitReport.committed:type_name -> turnstead.guest.v1.Committed
+	16, // 21: turnstead.guest.v1.Member.model:type_name -> turnstead.guest.v1.ModelAccess
+	15, // 22: turnstead.guest.v1.Member.route:type_name -> turnstead.guest.v1.ModelRoute
+	34, // 23: turnstead.guest.v1.ModelAccess.headers:type_name -> turnstead.guest.v1.ModelAccess.HeadersEntry
+	35, // 24: turnstead.guest.v1.ModelAccess.secret_headers:type_name -> turnstead.guest.v1.ModelAccess.SecretHeadersEntry
+	0,  // 25: turnstead.guest.v1.WatchTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
+	1,  // 26: turnstead.guest.v1.WatchTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
+	42, // 27: turnstead.guest.v1.WatchTurnResponse.events:type_name -> turnstead.v1.RunEvent
+	20, // 28: turnstead.guest.v1.WatchTurnResponse.result:type_name -> turnstead.guest.v1.TurnResult
+	43, // 29: turnstead.guest.v1.WatchTurnResponse.awaiting_approval:type_name -> turnstead.v1.ToolCall
+	44, // 30: turnstead.guest.v1.TurnResult.failure:type_name -> turnstead.v1.Failure
+	45, // 31: turnstead.guest.v1.TurnResult.usage:type_name -> turnstead.v1.Usage
+	10, // 32: turnstead.guest.v1.TurnResult.cloned:type_name -> turnstead.guest.v1.Cloned
+	0,  // 33: turnstead.guest.v1.AckTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
+	1,  // 34: turnstead.guest.v1.AckTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
+	0,  // 35: turnstead.guest.v1.DecideRequest.fence:type_name -> turnstead.guest.v1.Fence
+	1,  // 36: turnstead.guest.v1.DecideRequest.key:type_name -> turnstead.guest.v1.TurnKey
+	46, // 37: turnstead.guest.v1.DecideRequest.decisions:type_name -> turnstead.v1.Decision
+	0,  // 38: turnstead.guest.v1.SteerRequest.fence:type_name -> turnstead.guest.v1.Fence
+	1,  // 39: turnstead.guest.v1.SteerRequest.key:type_name -> turnstead.guest.v1.TurnKey
+	0,  // 40: turnstead.guest.v1.SavepointRequest.fence:type_name -> turnstead.guest.v1.Fence
+	1,  // 41: turnstead.guest.v1.SavepointRequest.key:type_name -> turnstead.guest.v1.TurnKey
+	30, // 42: turnstead.guest.v1.SavepointRequest.limits:type_name -> turnstead.guest.v1.CheckpointLimits
+	0,  // 43: turnstead.guest.v1.CaptureRequest.fence:type_name -> turnstead.guest.v1.Fence
+	30, // 44: turnstead.guest.v1.CaptureRequest.limits:type_name -> turnstead.guest.v1.CheckpointLimits
+	28, // 45: turnstead.guest.v1.CaptureResponse.cut:type_name -> turnstead.guest.v1.Cut
+	14, // 46: turnstead.guest.v1.StartTurnRequest.MembersEntry.value:type_name -> turnstead.guest.v1.Member
+	2,  // 47: turnstead.guest.v1.GuestService.Enrol:input_type -> turnstead.guest.v1.EnrolRequest
+	4,  // 48: turnstead.guest.v1.GuestService.GetState:input_type -> turnstead.guest.v1.GetStateRequest
+	6,  // 49: turnstead.guest.v1.GuestService.Restore:input_type -> turnstead.guest.v1.RestoreRequest
+	8,  // 50: turnstead.guest.v1.GuestService.StartTurn:input_type -> turnstead.guest.v1.StartTurnRequest
+	18, // 51: turnstead.guest.v1.GuestService.WatchTurn:input_type -> turnstead.guest.v1.WatchTurnRequest
+	21, // 52: turnstead.guest.v1.GuestService.AckTurn:input_type -> turnstead.guest.v1.AckTurnRequest
+	23, // 53: turnstead.guest.v1.GuestService.Decide:input_type -> turnstead.guest.v1.DecideRequest
+	25, // 54: turnstead.guest.v1.GuestService.Steer:input_type -> turnstead.guest.v1.SteerRequest
+	29, // 55: turnstead.guest.v1.GuestService.Capture:input_type -> turnstead.guest.v1.CaptureRequest
+	27, // 56: turnstead.guest.v1.GuestService.Savepoint:input_type -> turnstead.guest.v1.SavepointRequest
+	3,  // 57: turnstead.guest.v1.GuestService.Enrol:output_type -> turnstead.guest.v1.EnrolResponse
+	5,  // 58: turnstead.guest.v1.GuestService.GetState:output_type -> turnstead.guest.v1.GetStateResponse
+	7,  // 59: turnstead.guest.v1.GuestService.Restore:output_type -> turnstead.guest.v1.RestoreResponse
+	17, // 60: turnstead.guest.v1.GuestService.StartTurn:output_type -> turnstead.guest.v1.StartTurnResponse
+	19, // 61: turnstead.guest.v1.GuestService.WatchTurn:output_type -> turnstead.guest.v1.WatchTurnResponse
+	22, // 62: turnstead.guest.v1.GuestService.AckTurn:output_type -> turnstead.guest.v1.AckTurnResponse
+	24, // 63: turnstead.guest.v1.GuestService.Decide:output_type -> turnstead.guest.v1.DecideResponse
+	26, // 64: turnstead.guest.v1.GuestService.Steer:output_type -> turnstead.guest.v1.SteerResponse
+	31, // 65: turnstead.guest.v1.GuestService.Capture:output_type -> turnstead.guest.v1.CaptureResponse
+	31, // 66: turnstead.guest.v1.GuestService.Savepoint:output_type -> turnstead.guest.v1.CaptureResponse
+	57, // [57:67] is the sub-list for method output_type
+	47, // [47:57] is the sub-list for method input_type
+	47, // [47:47] is the sub-list for extension type_name
+	47, // [47:47] is the sub-list for extension extendee
+	0,  // [0:47] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_guest_v1_guest_proto_init() }
@@ -2463,14 +2600,14 @@ func file_turnstead_guest_v1_guest_proto_init() {
 	if File_turnstead_guest_v1_guest_proto != nil {
 		return
 	}
-	file_turnstead_guest_v1_guest_proto_msgTypes[18].OneofWrappers = []any{}
+	file_turnstead_guest_v1_guest_proto_msgTypes[20].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_guest_v1_guest_proto_rawDesc), len(file_turnstead_guest_v1_guest_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   34,
+			NumMessages:   36,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

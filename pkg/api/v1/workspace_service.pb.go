@@ -1267,9 +1267,12 @@ func (x *ListChangesRequest) GetComparison() *Comparison {
 
 // One file or link that changed. The side that lacks it is unset.
 type ListChangesResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Before        *File                  `protobuf:"bytes,1,opt,name=before,proto3" json:"before,omitempty"`
-	After         *File                  `protobuf:"bytes,2,opt,name=after,proto3" json:"after,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Before *File                  `protobuf:"bytes,1,opt,name=before,proto3" json:"before,omitempty"`
+	After  *File                  `protobuf:"bytes,2,opt,name=after,proto3" json:"after,omitempty"`
+	// The two checkpoints that are compared. from_id is empty if the first side has no files.
+	FromId        string `protobuf:"bytes,3,opt,name=from_id,json=fromId,proto3" json:"from_id,omitempty"`
+	ToId          string `protobuf:"bytes,4,opt,name=to_id,json=toId,proto3" json:"to_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1316,6 +1319,20 @@ func (x *ListChangesResponse) GetAfter() *File {
 		return x.After
 	}
 	return nil
+}
+
+func (x *ListChangesResponse) GetFromId() string {
+	if x != nil {
+		return x.FromId
+	}
+	return ""
+}
+
+func (x *ListChangesResponse) GetToId() string {
+	if x != nil {
+		return x.ToId
+	}
+	return ""
 }
 
 type ForkSessionRequest struct {
@@ -1561,10 +1578,12 @@ const file_turnstead_v1_workspace_service_proto_rawDesc = "" +
 	"session_id\x18\x01 \x01(\tR\tsessionId\x128\n" +
 	"\n" +
 	"comparison\x18\x02 \x01(\v2\x18.turnstead.v1.ComparisonR\n" +
-	"comparison\"k\n" +
+	"comparison\"\x99\x01\n" +
 	"\x13ListChangesResponse\x12*\n" +
 	"\x06before\x18\x01 \x01(\v2\x12.turnstead.v1.FileR\x06before\x12(\n" +
-	"\x05after\x18\x02 \x01(\v2\x12.turnstead.v1.FileR\x05after\"\x95\x01\n" +
+	"\x05after\x18\x02 \x01(\v2\x12.turnstead.v1.FileR\x05after\x12\x17\n" +
+	"\afrom_id\x18\x03 \x01(\tR\x06fromId\x12\x13\n" +
+	"\x05to_id\x18\x04 \x01(\tR\x04toId\"\x95\x01\n" +
 	"\x12ForkSessionRequest\x12\x1d\n" +
 	"\n" +
 	"session_id\x18\x01 \x01(\tR\tsessionId\x12#\n" +

@@ -3,6 +3,7 @@ package guest
 import (
 	"context"
 	"crypto/rand"
+	"slices"
 	"sync"
 
 	"github.com/turnstead/turnstead/internal/failure"
@@ -77,7 +78,7 @@ func (g *guest) Enrol(_ context.Context, req *guestv1.EnrolRequest) (*guestv1.En
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.fence.secret == nil {
-		if err := g.assemble(req.GetSandbox()); err != nil {
+		if err := g.assemble(req.GetSandbox(), req.GetSecret()); err != nil {
 			return nil, failure.New(failure.ComputerFailed, "the guest cannot use its mounts (%v); make the image with `turnstead image build`", err)
 		}
 		g.fence = fence{secret: req.GetSecret(), incarnation: rand.Text()}
@@ -87,11 +88,11 @@ func (g *guest) Enrol(_ context.Context, req *guestv1.EnrolRequest) (*guestv1.En
 	if !g.fence.hasSecret(req.GetSecret()) {
 		return nil, errOtherComputer()
 	}
-	return &guestv1.EnrolResponse{Incarnation: g.fence.incarnation, ProtocolVersion: layout.ProtocolVersion}, nil
+	return &guestv1.EnrolResponse{Incarnation: g.fence.incarnation, ProtocolVersion: layout.ProtocolVersion, KnowsRepositories: true}, nil
 }
 
 // assemble makes the parts that depend on the sandbox's settings. The caller holds mu.
-func (g *guest) assemble(sandbox *configv1.Sandbox) error {
+func (g *guest) assemble(sandbox *configv1.Sandbox, secret []byte) error {
 	m := g.machine
 	saved, err := files.Open(files.Options{
 		Workspace:      m.workspace,
@@ -110,6 +111,7 @@ func (g *guest) assemble(sandbox *configv1.Sandbox) error {
 		Runtime:      m.runtime,
 		Files:        saved,
 		Env:          environment.ForSandbox(m.environ, sandbox, "http://"+proxyAddress),
+		Secret:       secret,
 		Processes:    m.processes,
 		Drivers:      m.drivers,
 		RelayURL:     "http://" + modelsAddress,
@@ -117,7 +119,7 @@ func (g *guest) assemble(sandbox *configv1.Sandbox) error {
 		Tools:        g.tools,
 		TakeWarnings: g.refusals.Take,
 	})
-	tunnel.ForwardLoopback(sandbox.GetAllowHosts(), proxyAddress, &g.refusals)
+	tunnel.ForwardLoopback(slices.Concat(sandbox.GetAllowHosts(), sandbox.GetGitHosts()), proxyAddress, &g.refusals)
 	return nil
 }
 

@@ -23,6 +23,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/environment"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/git"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness/drivers"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/memory"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/readonly"
@@ -61,6 +62,8 @@ func Main(args []string) error {
 		return superviseMicroVM()
 	case len(args) > 1 && args[0] == readonly.Mode:
 		return readonly.Exec(args[1:])
+	case len(args) == 1 && args[0] == git.Mode:
+		return git.Main()
 	}
 	return errors.New("usage: turnstead-guest serve|connect|pod|agentcore; this program runs only inside a sandbox")
 }

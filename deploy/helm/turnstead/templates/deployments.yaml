@@ -105,6 +105,16 @@ spec:
             {{- if $isSandboxd }}
             - name: POD_IP
               valueFrom: {fieldRef: {fieldPath: status.podIP}}
+            - name: TURNSTEAD_SECRETS_KEY
+              valueFrom:
+                secretKeyRef:
+                  {{- with ($.Values.secrets).existingSecret }}
+                  name: {{ quote . }}
+                  key: {{ $.Values.secrets.existingSecretKey | default "key" | quote }}
+                  {{- else }}
+                  name: {{ $name }}-secrets-key
+                  key: key
+                  {{- end }}
             {{- end }}
             {{- with .env }}{{ toYaml . | nindent 12 }}{{ end }}
           {{- $secrets := list }}

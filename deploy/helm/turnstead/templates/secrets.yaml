@@ -28,6 +28,19 @@ data:
   {{- $kept := (lookup "v1" "Secret" .Release.Namespace (printf "%s-auth" $name)).data | default dict }}
   {{ .Values.auth.existingSecretKey | quote }}: {{ get $kept .Values.auth.existingSecretKey | default (randAlphaNum 40 | b64enc) | quote }}
 {{- end }}
+{{- if not (.Values.secrets).existingSecret }}
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  {{- include "turnstead.metadata" (merge (dict "suffix" "secrets-key") .) | nindent 2 }}
+  annotations:
+    {{- /* The database outlives the release, and its secrets cannot be read without this. */}}
+    helm.sh/resource-policy: keep
+data:
+  {{- $kept := (lookup "v1" "Secret" .Release.Namespace (printf "%s-secrets-key" $name)).data | default dict }}
+  key: {{ get $kept "key" | default (randBytes 32 | sha256sum | b64enc) | quote }}
+{{- end }}
 {{- if eq (empty .Values.database.url) (empty .Values.database.existingSecret) }}
 {{- fail "set exactly one of database.existingSecret and database.url" }}
 {{- end }}

@@ -4,11 +4,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/turnstead/turnstead/internal/gitrules"
 	"github.com/turnstead/turnstead/internal/snapshot"
 )
 
 // agno is the directory of the session's own files, such as attachments.
 const agno = ".agno"
+
+var enclosingName = strings.TrimPrefix(gitrules.EnclosingFile, agno+"/")
 
 // mergeInto stores the archive's directories, and joins them to what stays of the old workspace.
 func (u *unpacker) mergeInto(workspace snapshot.Entry) (snapshot.Entry, error) {
@@ -62,14 +65,55 @@ func (u *unpacker) keepOwnAgno(workspace snapshot.Ref) error {
 		return err
 	}
 	id, found := u.tree.child(topNode, agno)
-	if found {
-		u.skipped[ownAgno]++
-	} else {
+	if !found {
 		id = u.tree.addImplied(topNode, agno)
+	}
+	var enclosing []snapshot.Entry
+	others := found && !u.tree.isDir(id)
+	for _, child := range u.tree.sortedChildren(id) {
+		if e := u.tree.entry(child); e.Name == enclosingName && e.Type == snapshot.TypeFile {
+			enclosing = append(enclosing, e)
+		} else {
+			others = true
+		}
+	}
+	if others {
+		u.skipped[ownAgno]++
+	}
+	if !u.Merge && kept.Type == snapshot.TypeDir {
+		kept.Ref, err = u.withEnclosing(kept.Ref, enclosing)
+		if err != nil {
+			return err
+		}
 	}
 	u.tree.describe(id, *kept)
 	u.tree.change(id, func(n *node) { n.firstChild = topNode })
 	return nil
+}
+
+// withEnclosing returns the session's .agno with the archive's record of an enclosing repository, or
+// with none. That record describes the files that the archive replaces, so it must not outlast them.
+func (u *unpacker) withEnclosing(own snapshot.Ref, enclosing []snapshot.Entry) (snapshot.Ref, error) {
+	builder := snapshot.NewDirBuilder(u.sink)
+	err := u.old.Entries(own, "", func(e snapshot.Entry) error {
+		if e.Name == enclosingName {
+			return nil
+		}
+		for len(enclosing) > 0 && enclosing[0].Name < e.Name {
+			if err := builder.Add(&enclosing[0]); err != nil {
+				return err
+			}
+			enclosing = enclosing[1:]
+		}
+		return builder.Add(&e)
+	})
+	if err == nil && len(enclosing) > 0 {
+		err = builder.Add(&enclosing[0])
+	}
+	if err != nil {
+		return snapshot.Ref{}, err
+	}
+	return builder.Finish()
 }
 
 func errBelowLeaf(path []string) error {

@@ -8,12 +8,11 @@ import (
 	"encoding/hex"
 	"fmt"
 	"io"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/klauspost/compress/zlib"
 	"github.com/rogpeppe/go-internal/diff"
 
+	"github.com/turnstead/turnstead/internal/gitrules"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/admission"
 )
 
@@ -73,8 +72,8 @@ func (p *writer) change(c Change) error {
 	if err != nil {
 		return err
 	}
-	oldName := quote("a/" + c.Path)
-	newName := quote("b/" + c.Path)
+	oldName := gitrules.Quote("a/" + c.Path)
+	newName := gitrules.Quote("b/" + c.Path)
 	mode := ""
 	p.printf("diff --git %s %s\n", oldName, newName)
 	switch {
@@ -107,7 +106,7 @@ func (p *writer) change(c Change) error {
 		}
 		return p.literal(c.Before)
 	case len(hunks) > 0:
-		p.printf("--- %s\n+++ %s\n", withTab(oldName), withTab(newName))
+		p.printf("--- %s\n+++ %s\n", gitrules.WithTab(oldName), gitrules.WithTab(newName))
 	}
 	_, err = p.Write(hunks)
 	return err
@@ -217,31 +216,4 @@ func (l *base85Lines) flush() error {
 	l.used = 0
 	_, err := l.w.Write(append(text, '\n'))
 	return err
-}
-
-// quote writes a name as git does: in C's notation, unless it is plain ASCII.
-func quote(name string) string {
-	var quoted strings.Builder
-	for _, b := range []byte(name) {
-		switch {
-		case b == '"' || b == '\\':
-			quoted.Write([]byte{'\\', b})
-		case b < ' ' || b >= utf8.RuneSelf-1:
-			fmt.Fprintf(&quoted, `\%03o`, b)
-		default:
-			quoted.WriteByte(b)
-		}
-	}
-	if quoted.Len() == len(name) {
-		return name
-	}
-	return `"` + quoted.String() + `"`
-}
-
-// withTab marks the end of a name that holds a space.
-func withTab(name string) string {
-	if strings.Contains(name, " ") {
-		return name + "\t"
-	}
-	return name
 }

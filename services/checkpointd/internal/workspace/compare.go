@@ -47,11 +47,7 @@ func (s *Server) sides(ctx context.Context, sessionUID string, c *apiv1.Comparis
 	return after.BaseID, &after.ID, nil
 }
 
-func (s *Server) compare(ctx context.Context, sessionUID string, c *apiv1.Comparison, use func(memory *admission.Call, before, after patch.Dir) error) error {
-	from, to, err := s.sides(ctx, sessionUID, c)
-	if err != nil {
-		return err
-	}
+func (s *Server) compare(ctx context.Context, sessionUID string, from, to *uuid.UUID, use func(memory *admission.Call, before, after patch.Dir) error) error {
 	memory, err := s.admitRead(ctx, sessionUID)
 	if err != nil {
 		return err
@@ -73,7 +69,11 @@ func (s *Server) compare(ctx context.Context, sessionUID string, c *apiv1.Compar
 
 // DiffWorkspace implements the call of that name.
 func (s *Server) DiffWorkspace(call *checkpointdv1.DiffWorkspaceRequest, stream checkpointdv1.WorkspaceService_DiffWorkspaceServer) error {
-	return s.compare(stream.Context(), call.GetSessionUid(), call.GetRequest().GetComparison(), func(memory *admission.Call, before, after patch.Dir) error {
+	from, to, err := s.sides(stream.Context(), call.GetSessionUid(), call.GetRequest().GetComparison())
+	if err != nil {
+		return err
+	}
+	return s.compare(stream.Context(), call.GetSessionUid(), from, to, func(memory *admission.Call, before, after patch.Dir) error {
 		return streamTo(func(data []byte) error { return stream.Send(&apiv1.DiffWorkspaceResponse{Data: data}) },
 			func(w io.Writer) error { return patch.Write(w, memory, before, after) })
 	})
@@ -81,9 +81,13 @@ func (s *Server) DiffWorkspace(call *checkpointdv1.DiffWorkspaceRequest, stream 
 
 // ListChanges implements the call of that name.
 func (s *Server) ListChanges(call *checkpointdv1.ListChangesRequest, stream checkpointdv1.WorkspaceService_ListChangesServer) error {
-	return s.compare(stream.Context(), call.GetSessionUid(), call.GetRequest().GetComparison(), func(memory *admission.Call, before, after patch.Dir) error {
+	from, to, err := s.sides(stream.Context(), call.GetSessionUid(), call.GetRequest().GetComparison())
+	if err != nil {
+		return err
+	}
+	return s.compare(stream.Context(), call.GetSessionUid(), from, to, func(memory *admission.Call, before, after patch.Dir) error {
 		return patch.Changes(memory, before, after, func(c patch.Change) (err error) {
-			change := &apiv1.ListChangesResponse{}
+			change := &apiv1.ListChangesResponse{FromId: textOf(from), ToId: textOf(to)}
 			change.Before, err = describeWithHash(c.Path, c.Before)
 			if err != nil {
 				return err
@@ -95,6 +99,13 @@ func (s *Server) ListChanges(call *checkpointdv1.ListChangesRequest, stream chec
 			return stream.Send(change)
 		})
 	})
+}
+
+func textOf(id *uuid.UUID) string {
+	if id == nil {
+		return ""
+	}
+	return id.String()
 }
 
 func describeWithHash(path string, f *patch.File) (*apiv1.File, error) {

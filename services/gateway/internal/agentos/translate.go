@@ -99,6 +99,8 @@ func describeEvent(run *apiv1.Run, event *apiv1.RunEvent) (name string, fields o
 	case *apiv1.RunEvent_Requeued:
 		cause := kind.Requeued.GetFailure()
 		return "CustomEvent", object{"kind": "requeued", "error_type": orNull(cause.GetReason()), "text": cause.GetMessage()}
+	case *apiv1.RunEvent_Preparing:
+		return "CustomEvent", object{"kind": "preparing", "stage": kind.Preparing.GetStage(), "text": kind.Preparing.GetText()}
 	case *apiv1.RunEvent_Waiting:
 		return "CustomEvent", object{
 			"kind": "waiting", "text": kind.Waiting.GetCause(), "status_code": kind.Waiting.GetStatus(),

@@ -34,6 +34,12 @@ const (
 func (r *Runner) runCommand(t *Turn, rd *round) *guestv1.TurnResult {
 	req := t.req
 	out := &commandOutput{emit: t.log.Append, secrets: slices.Collect(maps.Values(req.GetSecrets()))}
+	switch {
+	case req.GetClone() != nil:
+		out.stage = "clone"
+	case req.GetSetup():
+		out.stage = "setup"
+	}
 	limits := workload.ReadLimits()
 
 	end, err := r.execute(t, out)
@@ -57,6 +63,8 @@ func (r *Runner) runCommand(t *Turn, rd *round) *guestv1.TurnResult {
 	}
 	result.ExitCode = new(int32(end.code))
 	result.StopReason = end.stopReason
+	result.Cloned = end.cloned
+	result.PushedCommit = end.pushedCommit
 	result.ConversationId = req.GetConversationId()
 	return result
 }
@@ -65,33 +73,50 @@ func (r *Runner) runCommand(t *Turn, rd *round) *guestv1.TurnResult {
 type commandEnd struct {
 	code       int
 	stopReason string
+	// Each of these is set by its own kind of turn.
+	cloned       *guestv1.Cloned
+	pushedCommit string
 }
 
-// execute runs the shell, and returns once nothing that it started is left.
+// execute runs the shell or git, and returns once nothing that it started is left.
 func (r *Runner) execute(t *Turn, out *commandOutput) (end commandEnd, err error) {
 	req := t.req
 	if _, _, err := r.stageAttachments(req); err != nil {
 		return end, err
 	}
-	env := r.opts.Env
-	if secrets := req.GetSecrets(); len(secrets) > 0 {
+	switch {
+	case req.GetClone() != nil:
+		return r.clone(t, out)
+	case req.GetPush() != nil:
+		return r.push(t, out)
+	}
+	env, err := r.envOf(req.GetAgent())
+	if err != nil {
+		return end, err
+	}
+	// Only the workspace is kept of a setup, so no turn may find anything else of it.
+	if secrets := req.GetSecrets(); len(secrets) > 0 || req.GetSetup() {
 		home, err := r.isolate()
 		if err != nil {
 			return end, err
 		}
 		defer files.RemoveTree(home)
-		private := maps.Clone(secrets)
-		private["HOME"] = home
-		private["TMPDIR"] = home
-		env = environment.With(env, private)
+		env = atHome(environment.With(env, secrets), home)
 	}
-	command, err := r.startShell(req.GetCommand(), env)
+	command, err := r.startShell(req.GetCommand(), env, req.GetSetup())
 	if err != nil {
 		return end, err
 	}
-	defer command.Close()
-	drained := out.startReading(command)
+	return r.await(t, command, out.startReading(command, nil), out)
+}
 
+func atHome(env []string, home string) []string {
+	return environment.With(env, map[string]string{"HOME": home, "TMPDIR": home})
+}
+
+// await returns once a command has ended or had its time, and nothing that it started is left.
+func (r *Runner) await(t *Turn, command *workload.Command, drained <-chan struct{}, out *commandOutput) (end commandEnd, err error) {
+	defer command.Close()
 	r.opts.Files.Share(func() { end.stopReason, err = awaitCommand(t, command, drained) })
 	// A shell that still runs has had its time, and is not a leftover.
 	stop := r.KillWorkload
@@ -139,7 +164,7 @@ func awaitCommand(t *Turn, command *workload.Command, drained <-chan struct{}) (
 	return stopReason, nil
 }
 
-// isolate readies the computer for a command that has secrets, and returns a home
+// isolate readies the computer for a command that must run alone, and returns a home
 // directory for it, which the caller must remove.
 func (r *Runner) isolate() (home string, err error) {
 	// Any process of the same user could read the command's environment.
@@ -158,7 +183,7 @@ func (r *Runner) isolate() (home string, err error) {
 	return home, nil
 }
 
-func (r *Runner) startShell(spec *apiv1.Command, env []string) (*workload.Command, error) {
+func (r *Runner) startShell(spec *apiv1.Command, env []string, stopAtError bool) (*workload.Command, error) {
 	script := bom.Strip(spec.GetScript())
 	// A script whose every line ends in CRLF was written on Windows, and bash would choke on the CRs.
 	if strings.Count(script, "\r\n") == strings.Count(script, "\n") {
@@ -169,11 +194,20 @@ func (r *Runner) startShell(spec *apiv1.Command, env []string) (*workload.Comman
 		input = script
 		script = `eval "$(</dev/stdin)"`
 	}
-	argv := append([]string{"bash", "-c", "--", script, "bash"}, spec.GetArgs()...)
-	command, err := r.opts.Processes.StartCommand(r.opts.Workspace, env, argv)
+	argv := []string{"bash"}
+	if stopAtError {
+		argv = append(argv, "-e", "-o", "pipefail")
+	}
+	command, err := r.start(env, slices.Concat(argv, []string{"-c", "--", script, "bash"}, spec.GetArgs()), input)
 	if errors.Is(err, exec.ErrNotFound) {
 		return nil, failure.New(failure.GuestIncompatible, "the image has no `bash` on its PATH; make it with `turnstead image build`")
 	}
+	return command, err
+}
+
+// start starts a program in the workspace, and gives it its input.
+func (r *Runner) start(env, argv []string, input string) (*workload.Command, error) {
+	command, err := r.opts.Processes.StartCommand(r.opts.Workspace, env, argv)
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/turnstead/turnstead/internal/component/harnesses"
 	"github.com/turnstead/turnstead/internal/component/outputschema"
 	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/environment"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/readonly"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
@@ -33,6 +34,7 @@ type exchange struct {
 // newExchange readies an agent for a prompt. schema, if set, replaces the agent's own.
 func (r *Runner) newExchange(turn harness.Turn, schema, relayURL string) (*exchange, error) {
 	turn.Trail = &harness.Trail{}
+	turn.Agent = environment.ExpandServers(turn.Agent)
 	if slices.Contains(turn.Agent.GetToolkits(), "chart") {
 		turn.ChartURL = r.opts.Tools.url + chartPath
 	}
@@ -46,7 +48,7 @@ func (r *Runner) newExchange(turn harness.Turn, schema, relayURL string) (*excha
 		turn.Schema = parsed
 		turn.SchemaOfRun = text != harnesses.SettingsOf(turn.Agent).GetOutputSchema()
 	}
-	h, err := r.harnessFor(turn.Agent.GetId(), turn.Agent.GetHarness(), relayURL)
+	h, err := r.harnessFor(turn.Agent, relayURL)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package turns
 
 import (
+	"bytes"
 	"io"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/internal/platform/truncate"
@@ -21,25 +23,36 @@ import (
 // shortReadPause follows a short read, and so joins a program's small writes into fewer events.
 const shortReadPause = 5 * time.Millisecond
 
+// stageTail is how much of a stage's output its result has.
+const stageTail = 4 << 10
+
 // commandOutput turns what a command writes into events, with its secrets masked.
 type commandOutput struct {
 	// emit blocks while the log is full. The pipes then fill, and the command waits too.
 	emit    func(*apiv1.RunEvent)
 	secrets []string
+	// stage is set for a clone or a setup, whose output is text in events of its own kind.
+	stage string
 	// err is a reader's panic. It may be read once the channel from startReading is closed.
 	err error
 
 	mu sync.Mutex
-	// head is the start of the output, and cut is set if more followed.
+	// head is the start of the output, and cut is set if more followed. Of a stage it is the end, which says why that failed.
 	head []byte
 	cut  bool
 }
 
 // startReading reads both outputs, and closes the channel when both have ended.
-func (o *commandOutput) startReading(command *workload.Command) <-chan struct{} {
+// If answer is set, it gets the standard output, which then makes no event.
+func (o *commandOutput) startReading(command *workload.Command, answer *bytes.Buffer) <-chan struct{} {
 	read := func(from io.Reader, stderr bool) error {
 		err := panics.Catch(func() error {
-			o.read(from, stderr)
+			if answer != nil && !stderr {
+				_, _ = io.Copy(answer, io.LimitReader(from, layout.MaxContent))
+				_, _ = io.Copy(io.Discard, from)
+			} else {
+				o.read(from, stderr)
+			}
 			return nil
 		})
 		if err != nil {
@@ -60,6 +73,10 @@ func (o *commandOutput) startReading(command *workload.Command) <-chan struct{} 
 }
 
 func (o *commandOutput) read(from io.Reader, stderr bool) {
+	if o.stage != "" {
+		// Each read then ends with a whole character.
+		from = unicode.UTF8.NewDecoder().Reader(from)
+	}
 	masker := mask.New(o.secrets)
 	buffer := make([]byte, layout.MaxField)
 	for {
@@ -80,6 +97,12 @@ func (o *commandOutput) read(from io.Reader, stderr bool) {
 func (o *commandOutput) write(data []byte, stderr bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	if o.stage != "" {
+		o.head = append(o.head, data...)
+		o.head = o.head[max(len(o.head)-stageTail, 0):]
+		o.emit(&apiv1.RunEvent{Kind: &apiv1.RunEvent_Preparing{Preparing: &apiv1.Preparing{Stage: o.stage, Text: string(data)}}})
+		return
+	}
 	kept := data[:min(len(data), layout.MaxContent-len(o.head))]
 	o.head = append(o.head, kept...)
 	if len(kept) < len(data) {

@@ -1,6 +1,6 @@
 // Package turns runs a computer's turns, one at a time. A turn is a prompt to an
 // agent's harness (prompt_linux.go), which may lead a team (team_linux.go), or a
-// shell command (command_linux.go). Every turn ends by settling (settle_linux.go).
+// shell command (command_linux.go), or a clone or a push (git_linux.go). Every turn ends by settling (settle_linux.go).
 // On its way it can be sent messages or interrupted (steer_linux.go), and saved (savepoint_linux.go).
 //
 // A turn runs in a goroutine of its own, and outlives the call that started it.
@@ -40,8 +40,10 @@ type Options struct {
 	// Workspace and Runtime are the two mounts, and Files is what is saved of them.
 	Workspace, Runtime string
 	Files              *files.Files
-	// Env is the workload's environment.
-	Env       []string
+	// Env is the workload's environment, less what depends on the turn's agent.
+	Env []string
+	// Secret is the computer's own, from which its authority derives.
+	Secret    []byte
 	Processes Processes
 	// Drivers maps each value of an agent's `harness` to its driver.
 	Drivers map[string]harness.Driver
@@ -64,6 +66,8 @@ type Runner struct {
 
 	// The rest belongs to the turn that is running, or else to whoever holds the lock of opts.Files.
 	agents map[string]*agent
+	// trusting is Env with the proxy's authority, once the turn has needed that.
+	trusting []string
 	// stagedBy is the last execution whose attachments were written.
 	stagedBy string
 	// leftovers are those that StopWorkload has found, until afterTurn reports them.
@@ -135,6 +139,7 @@ func (r *Runner) runRound(t *Turn, rd *round) (result *guestv1.TurnResult) {
 	defer rd.calls.End()
 	err := panics.Catch(func() error {
 		r.opts.Files.RestoreAccess()
+		r.trusting = nil
 		rd.setSizes(r.opts.Files.Conversations.Sizes())
 		if t.req.GetCommand() != nil {
 			result = r.runCommand(t, rd)
