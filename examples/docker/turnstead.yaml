@@ -8,7 +8,9 @@ agents:
       image: turnstead-sandbox:local
       cpus: 2
       # To let it fetch from a host, list that here.
-      # allow_hosts: [git.example.com]
+      # allow_hosts: [packages.example.com]
+      # To clone from a host and push to it, list that here.
+      # git_hosts: [github.com, api.github.com]
 
   # Pauses before each tool call that would change something.
   - id: careful

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"archive/tar"
 	"bytes"
 	"cmp"
 	"context"
@@ -11,7 +10,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"os"
 	"strings"
 	"time"
 )
@@ -25,6 +23,7 @@ type runRequest struct {
 	Message        string   `json:"message,omitempty"`
 	OutputSchema   string   `json:"output_schema,omitempty"`
 	Command        *command `json:"command,omitempty"`
+	Source         *source  `json:"source,omitempty"`
 	IdempotencyKey string   `json:"idempotency_key"`
 }
 
@@ -33,33 +32,55 @@ type command struct {
 	TimeoutSeconds int    `json:"timeout_seconds"`
 }
 
+type source struct {
+	GitURL string `json:"git_url"`
+	Secret string `json:"secret"`
+}
+
+type pushRequest struct {
+	Branch         string      `json:"branch"`
+	Message        string      `json:"message"`
+	PullRequest    pullRequest `json:"pull_request"`
+	IdempotencyKey string      `json:"idempotency_key"`
+}
+
+type pullRequest struct {
+	Title string `json:"title"`
+	Body  string `json:"body"`
+	Forge string `json:"forge,omitempty"`
+}
+
 type run struct {
 	ID, Status, Content string
 	StructuredOutput    string `json:"structured_output"`
 	ExitCode            int    `json:"exit_code"`
 	Failure             struct{ Message string }
+	Pushed              struct {
+		PullRequestURL string `json:"pull_request_url"`
+	}
 }
 
-// upload creates the session with a directory as its workspace.
-func (g gateway) upload(ctx context.Context, agent, session, dir string) error {
-	var archive bytes.Buffer
-	w := tar.NewWriter(&archive)
-	if err := cmp.Or(w.AddFS(os.DirFS(dir)), w.Close()); err != nil {
-		return err
-	}
-	_, err := g.call(ctx, http.MethodPut, "/v1/sessions/"+url.PathEscape(session)+"/workspace?agent_id="+url.QueryEscape(agent), archive.Bytes())
+// putSecret stores a token that Turnstead sends only to these hosts, and only for so long.
+func (g gateway) putSecret(ctx context.Context, name, value string, hosts []string, lifetime time.Duration) error {
+	_, err := g.call(ctx, http.MethodPut, "/v1/secrets/"+name, map[string]any{"value": value, "hosts": hosts, "expire_time": time.Now().Add(lifetime)})
 	return err
 }
 
 // run submits a request, and returns its run once that has completed.
-func (g gateway) run(ctx context.Context, request runRequest) (r run, err error) {
+func (g gateway) run(ctx context.Context, request runRequest) (run, error) {
 	// With a key, a request that is sent twice still makes one run.
 	request.IdempotencyKey = rand.Text()
-	body, err := json.Marshal(request)
-	if err != nil {
-		return r, err
-	}
-	body, err = g.call(ctx, http.MethodPost, "/v1/runs", body)
+	return g.complete(ctx, "/v1/runs", request)
+}
+
+// push is a run too.
+func (g gateway) push(ctx context.Context, session string, request pushRequest) (run, error) {
+	request.IdempotencyKey = rand.Text()
+	return g.complete(ctx, sessionPath(session)+":pushBranch", request)
+}
+
+func (g gateway) complete(ctx context.Context, path string, request any) (r run, err error) {
+	body, err := g.call(ctx, http.MethodPost, path, request)
 	for err == nil {
 		if err := json.Unmarshal(body, &r); err != nil {
 			return r, err
@@ -76,14 +97,29 @@ func (g gateway) run(ctx context.Context, request runRequest) (r run, err error)
 	return r, err
 }
 
-// diff returns a patch from the upload to the state after a run.
-func (g gateway) diff(ctx context.Context, session, runID string) (string, error) {
-	patch, err := g.call(ctx, http.MethodGet, "/v1/sessions/"+url.PathEscape(session)+"/diff?to_id="+runID, nil)
-	return string(patch), err
+// rewind takes a session back to the state after a run.
+func (g gateway) rewind(ctx context.Context, session, runID string) error {
+	_, err := g.call(ctx, http.MethodPost, sessionPath(session)+":rewind", map[string]string{"run_id": runID})
+	return err
 }
 
+// hasChanges reports whether a session's files differ from its clone.
+func (g gateway) hasChanges(ctx context.Context, session string) (bool, error) {
+	patch, err := g.call(ctx, http.MethodGet, sessionPath(session)+"/diff", nil)
+	return len(patch) > 0, err
+}
+
+func sessionPath(session string) string { return "/v1/sessions/" + url.PathEscape(session) }
+
 // call repeats a request while the gateway is restarting or busy. Every request here is safe to repeat.
-func (g gateway) call(ctx context.Context, method, path string, body []byte) ([]byte, error) {
+func (g gateway) call(ctx context.Context, method, path string, request any) (_ []byte, err error) {
+	var body []byte
+	if request != nil {
+		body, err = json.Marshal(request)
+	}
+	if err != nil {
+		return nil, err
+	}
 	for pause := time.Second; ; pause *= 2 {
 		status, answer, err := g.send(ctx, method, path, body)
 		if err == nil && status == http.StatusOK {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"path/filepath"
 
 	"github.com/turnstead/turnstead/internal/cli/worktree"
 	"github.com/turnstead/turnstead/internal/failure"
@@ -13,7 +14,7 @@ import (
 )
 
 // diffForHere writes a patch that `git apply` takes in the current directory. If that
-// is neither the top of a work tree nor where the session was pushed from, the patch is the server's own.
+// is in no work tree, or neither is nor holds the directory that was pushed, the patch is the server's own.
 func (r *remote) diffForHere(ctx context.Context, w io.Writer, session string, c *apiv1.Comparison) error {
 	raw := func(w io.Writer) error {
 		return r.Diff(ctx, &apiv1.DiffWorkspaceRequest{SessionId: session, Comparison: c}, w)
@@ -46,6 +47,10 @@ func (r *remote) diffForHere(ctx context.Context, w io.Writer, session string, c
 	prefix, err := r.pushedFrom(ctx, session, last.GetToId())
 	if err != nil {
 		return err
+	}
+	// From a directory above the one that was pushed, `git apply` takes the same patch as there.
+	if below, err := filepath.Rel(applier.Prefix(), prefix); err == nil && below != "." && filepath.IsLocal(below) {
+		applier = cmp.Or(worktree.NewApplier(ctx, below), applier)
 	}
 	if prefix != applier.Prefix() {
 		printf(r.err, "%s\n", printable(whereToApply(prefix)))

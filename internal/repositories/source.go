@@ -140,7 +140,7 @@ func cleanPath(field, dir string) (string, error) {
 	}
 	names := strings.Split(clean, "/")
 	outside := names[0] == "" || names[0] == ".." || names[0] == ".agno" || slices.ContainsFunc(names, gitrules.IsGitDir)
-	if outside || len(clean) > maxPath || strings.ContainsFunc(clean, unicode.IsControl) {
+	if outside || clean != strings.TrimSpace(clean) || len(clean) > maxPath || strings.ContainsFunc(clean, unicode.IsControl) {
 		return "", failure.Invalid(field, "cannot be %.80q: name a directory within the workspace", dir)
 	}
 	return clean, nil

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
@@ -30,6 +31,11 @@ const (
 )
 
 func TestGuaranteesHoldUnderFaults(t *testing.T) {
+	if *logDirectory != "" {
+		if err := os.MkdirAll(*logDirectory, 0o755); err != nil {
+			t.Fatal(err)
+		}
+	}
 	c := newCluster(t, lease)
 	idle := map[*process]int{}
 	for _, p := range c.processes() {

@@ -22,7 +22,7 @@ func (r *replica) owner(t *testing.T, session string) func(script string) string
 	}
 }
 
-const commitAndPush = "\ngit add -A; git commit -qm one; git status --short; turnstead push --agent coder $S ."
+const commitAndPush = "\ngit add -A; git commit -qm one; git status --short; turnstead push --agent coder $S . >&2"
 
 // converted has, for each way in which git converts files, a script that makes such a file, and one that edits it.
 var converted = map[string]struct{ make, edit string }{
@@ -49,7 +49,7 @@ func TestConvertedFilesComeToNoHarm(t *testing.T) {
 
 			edited := r.exec(name, c.edit+"; tail -n +2 asset | cksum") + "\n"
 			for _, apply := range []string{"git apply", "git apply --3way"} {
-				got := local("git reset -q --hard; turnstead diff $S | " + apply + "; cat notes; tail -n +2 asset | cksum")
+				got := local("git reset -q --hard; turnstead diff $S | " + apply + "; tr -d '\\r' < notes; tail -n +2 asset | cksum")
 				equal(t, "after "+apply, got, "a\nb\n"+edited)
 			}
 		})

@@ -142,14 +142,16 @@ func TestPush(t *testing.T) {
 workflows:
   - id: fix
     steps:
-      - {id: code, agent: coder, prompt: "@run echo ${{ input }} > file\n@say Wrote ${{ input }}."}
+      - {id: code, agent: coder, prompt: "@run echo ${{ message }} > file\n@say Wrote ${{ message }}."}
       - {id: test, command: "grep good file || { echo not good; exit 3; }", fail_on_error: true}
-      - {id: push, push: {branch: "bot/${{ input }}", message: "${{ steps.code.output }}", pull_request: {forge: gitea}}}
+      - {id: push, push: {branch: "bot/${{ message }}", message: "${{ steps.code.output }}", pull_request: {forge: gitea}}}
 `)
 		submit := func(input string) *apiv1.Run {
 			return must(r.Submit(t.Context(), &apiv1.CreateRunRequest{AgentId: "fix", Message: input, Source: sourceOf(app, "")}))(t)
 		}
-		r.failsWith(submit("bad"), "workflow_failed", "test", "exit code 3", "not good")
+		failed := submit("bad")
+		r.failsWith(failed, "step_failed", "step test", "exit code 3")
+		contains(t, "its steps", fmt.Sprint(r.get(failed).GetSteps()), "not good")
 		run := r.await(submit("good"), statusCompleted)
 		equal(t, "the branches", app.Look(t, "git ls-remote origin 'bot/*' | cut -f2"), "refs/heads/bot/good")
 		opened := app.PullRequests(t)[0]

@@ -20,9 +20,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/golang-jwt/jwt/v5"
 	"github.com/jackc/pgx/v5"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/platform/bom"
 	"github.com/turnstead/turnstead/internal/postgres/pgtest"
@@ -297,4 +299,61 @@ func TestTheKeyOfTheSecretsCanBeRotated(t *testing.T) {
 	restart(newKey)
 	call()
 	equal(t, "what the host got", fmt.Sprint(echo.received()), "[the-value]")
+}
+
+func TestASecretIsOnlyItsOwners(t *testing.T) {
+	t.Parallel()
+	const jwtSecret = "e2e-secret-0123456789abcdef0123456789"
+	w, echo, _ := worldWithSites(t, "claude", "setup: {script: 'true'}")
+	w.env["JWT_SECRET"] = jwtSecret
+	w.cfg = must(config.Parse("e2e.yaml", []byte(w.yaml+"auth: {jwt: {secret_env: JWT_SECRET}}\nsecrets: {max_per_user: 2}")))(t)
+	r := w.start()
+	as := func(user, scopes string) func(want int, method, path, body string) string {
+		token := must(jwt.NewWithClaims(jwt.SigningMethodHS256, jwt.MapClaims{"sub": user, "scopes": scopes}).SignedString([]byte(jwtSecret)))(t)
+		return func(want int, method, path, body string) string {
+			t.Helper()
+			code, answer := fetch(t, method, r.url+path, body, "Authorization", "Bearer "+token)
+			equal(t, fmt.Sprint(user, ": ", method, " ", path, ": ", answer), code, want)
+			return answer
+		}
+	}
+	const all = "secrets:read secrets:write secrets:delete agents:run agents:exec sessions:read sessions:write sessions:delete"
+	ann, bob, runner := as("ann", all), as("bob", all), as("ann", "agents:run")
+	secret := fmt.Sprintf(`{"value": "anns-value", "hosts": [%q]}`, echo.address)
+	ann(200, "PUT", "/v1/secrets/TOKEN", secret)
+	ann(200, "PUT", "/v1/secrets/second", secret)
+	contains(t, "a third", ann(429, "PUT", "/v1/secrets/third", secret), "secrets.max_per_user")
+	ann(200, "PUT", "/v1/secrets/second", secret)
+	ann(400, "PUT", "/v1/secrets/second", `{"value": "two\nlines", "hosts": ["a.test"]}`)
+	ann(403, "POST", "/v1/secrets:rotateKey", "{}")
+	runner(403, "PUT", "/v1/secrets/TOKEN", secret)
+	runner(403, "GET", "/v1/secrets", "")
+	bob(404, "GET", "/v1/secrets/TOKEN", "")
+	bob(404, "DELETE", "/v1/secrets/TOKEN", "")
+	bob(403, "GET", "/v1/secrets?user_id=ann", "")
+	bob(403, "DELETE", "/v1/secrets/TOKEN?user_id=ann", "")
+	bob(403, "PUT", "/v1/secrets/TOKEN", `{"user_id": "ann", "value": "bobs-value", "hosts": ["a.test"]}`)
+
+	// Whoever the caller is, this asks for a run as ann. It returns the run's events.
+	callHost := func(caller func(int, string, string, string) string, session string) string {
+		var run struct{ ID string }
+		body := fmt.Sprintf(`{"agent_id": "coder", "session_id": %q, "user_id": "ann", "command": {"script": "curl -k -H X-Token:$TOKEN %s"}}`, session, echo.URL)
+		check(t, json.Unmarshal([]byte(caller(200, "POST", "/v1/runs", body)), &run))
+		return caller(200, "GET", "/v1/runs/"+run.ID+":watch", "")
+	}
+	callHost(ann, "anns")
+	callHost(bob, "bobs")
+	equal(t, "what the host got", strings.Join(echo.received(), " "), "anns-value "+secrets.Placeholder("TOKEN"))
+	bob(404, "POST", "/v1/sessions/anns:pushBranch", `{"branch": "fix"}`)
+	runner(403, "POST", "/v1/sessions/anns:pushBranch", `{"branch": "fix"}`)
+	equal(t, "bob sees ann's cached setup", strings.Contains(bob(200, "GET", "/v1/setupCaches", ""), `"ann"`), false)
+	bob(403, "POST", "/v1/setupCaches:clear", `{"user_id": "ann"}`)
+	bob(200, "POST", "/v1/setupCaches:clear", "{}")
+	contains(t, "ann's cached setups", ann(200, "GET", "/v1/setupCaches", ""), `"ann"`)
+
+	// A write to the database cannot give a secret to another owner.
+	conn := must(pgx.Connect(t.Context(), w.cfg.GetDatabaseUrl()))(t)
+	defer func() { _ = conn.Close(t.Context()) }()
+	must(conn.Exec(t.Context(), "update turnstead.secrets set user_id = 'bob' where name = 'TOKEN'"))(t)
+	contains(t, "a secret that was moved", callHost(bob, "bobs"), "has been altered")
 }

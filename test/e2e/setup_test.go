@@ -7,8 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/postgres/pgtest"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/test/agentcore"
 )
 
 // install leaves a megabyte that no other run of it makes, and fails if the lock file says so.
@@ -81,7 +83,7 @@ func TestSetup(t *testing.T) {
 		equal(t, "the setup ran after clearing", ran, true)
 
 		// What a session has taken from the cache outlives both the entry and the session that made it.
-		r.succeed("delete", "s1")
+		r.succeed("sessions", "delete", "s1")
 		damaged, checked := r.verify("s2")
 		equal(t, "the second session is whole", len(damaged) == 0 && checked > 0, true)
 
@@ -127,4 +129,15 @@ func TestSetup(t *testing.T) {
 		r.failsWith(run, "model_error")
 		equal(t, "the workspace", r.exec("s", "cat log file"), "ran\none")
 	})
+}
+
+func TestAgentCoreRunsASetupAndRefusesASource(t *testing.T) {
+	t.Parallel()
+	r := newWorld(t, agent("claude", onAgentCore, "setup: {script: 'head -c 9 /dev/urandom | cksum > installed'}")).withAgentCore(agentcore.Options{}).start()
+	first := r.exec("first", "cat installed")
+	equal(t, "the second session's install", r.exec("second", "cat installed"), first)
+	req := r.request("third", "hello")
+	req.Source = &apiv1.Source{GitUrl: "https://git.example.com/team/app"}
+	_, err := r.Submit(t.Context(), req)
+	refused(t, err, failure.PermissionDenied, "provider: agentcore")
 }

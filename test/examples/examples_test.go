@@ -3,10 +3,8 @@
 package examples
 
 import (
-	"path/filepath"
+	"slices"
 	"testing"
-
-	"github.com/turnstead/turnstead/test/files"
 )
 
 // directions has a piece of each prompt, and what a model would do about it.
@@ -58,27 +56,29 @@ func TestExamples(t *testing.T) {
 
 func (w *world) testIssuebot(t *testing.T) {
 	t.Parallel()
-	remote := filepath.Join(files.Make(t, `
-		git init -qb main work && cd work
-		echo 'echo Hello' > greet.sh && ln -s greet.sh link && git add . && git commit -qm Greet
-		git clone -q --bare . ../project.git`), "project.git")
-	// The check also proves that the sandbox was not told where the remote is.
-	args := []string{"-remote", remote, "-number", "7", "-check", `! grep -r project.git .git && bash greet.sh Ada | grep -x "Hello, Ada" && touch checked`}
-	const issue = "../../examples/issuebot/issue.md"
-	refused := func(want string, more ...string) {
+	team := w.gitea.User(t, "team")
+	project := team.Create(t, "project", "echo 'echo Hello' > greet.sh")
+	issuebot := func(want string, succeeds bool, more ...string) string {
 		t.Helper()
-		out, err := w.command(t, "issuebot", append(args, more...)...).CombinedOutput()
-		if err == nil {
-			t.Errorf("it succeeded:\n%s", out)
+		args := []string{"-remote", project.URL, "-forge", "gitea", "-number", "7", "-check", `bash greet.sh Ada | grep -x "Hello, Ada" && touch checked`}
+		cmd := w.command(t, "issuebot", slices.Concat(args, more, []string{"../../examples/issuebot/issue.md"})...)
+		cmd.Env = slices.Concat(cmd.Env, []string{"GIT_TOKEN=" + team.Token})
+		out, err := cmd.CombinedOutput()
+		if (err == nil) != succeeds {
+			t.Fatalf("it ended with %v:\n%s", err, out)
 		}
 		contains(t, string(out), want)
+		return string(out)
 	}
 
-	refused("nothing was pushed", "-attempts", "1", issue)
-	contains(t, w.run(t, "", "issuebot", append(args, issue)...), "The check exited with 1", "are available in the Git repository at", "issue-7")
-	got := files.Shell(t, remote, `git log --format=%B main..issue-7; git diff --name-only main issue-7; git show issue-7:greet.sh`)
-	if want := "Greet by name\n\nThe argument was ignored.\n\nCloses #7\n\ngreet.sh\necho Hello, $1\n"; got != want {
+	issuebot("nothing was pushed", false, "-attempts", "1")
+	out := issuebot("The check exited with 1", true)
+	opened := project.PullRequests(t)[0]
+	contains(t, out, opened.URL)
+	contains(t, opened.Title+"\n"+opened.Body, "Greet by name\nThe argument was ignored.\n\nCloses #7")
+	got := project.Look(t, `git log --format=%B main..origin/issue-7; git diff --name-only main origin/issue-7; git show origin/issue-7:greet.sh`)
+	if want := "Greet by name\n\nThe argument was ignored.\n\nCloses #7\n\ngreet.sh\necho Hello, $1"; got != want {
 		t.Errorf("the branch has:\n%s\nwant:\n%s", got, want)
 	}
-	refused("the branch issue-7 exists", issue)
+	issuebot("has commits that the session lacks", false)
 }

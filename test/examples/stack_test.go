@@ -17,11 +17,14 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/turnstead/turnstead/internal/config"
+	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/postgres/pgtest"
 	"github.com/turnstead/turnstead/internal/stack"
 	"github.com/turnstead/turnstead/test/dockertest"
+	"github.com/turnstead/turnstead/test/giteatest"
 	"github.com/turnstead/turnstead/test/launch"
 	"github.com/turnstead/turnstead/test/model"
+	"github.com/turnstead/turnstead/test/tlstest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -38,6 +41,7 @@ func must(t *testing.T, err error) {
 // world is one stack with the agents of every example, and the examples' programs.
 type world struct {
 	model    *model.Model
+	gitea    *giteatest.Server
 	programs string
 	env      []string
 }
@@ -68,13 +72,19 @@ func newWorld(t *testing.T, directions map[string]string) *world {
 	onDocker, err := config.Load("../../examples/docker/turnstead.yaml", pgtest.Log(t))
 	must(t, err)
 	cfg.Agents = append(cfg.Agents, onDocker.GetAgents()...)
+	certificate := tlstest.Write(t, t.TempDir())
+	w.gitea = giteatest.Start(t, certificate)
+	cfg.Proxy = &configv1.Proxy{CaFile: certificate.Cert}
+	onDocker.GetAgents()[0].Sandbox.GitHosts = []string{w.gitea.Address}
 	for _, agent := range cfg.GetAgents() {
 		agent.Sandbox.Image = dockertest.Image(t)
 	}
 	cfg.Namespace, cfg.DatabaseUrl, cfg.Checkpoints.Url = dockertest.Namespace(t), pgtest.URL(t), "file://"+t.TempDir()
 	cfg.Models["anthropic"].BaseUrl, cfg.Models["openai"].BaseUrl = server.URL, server.URL+"/v1"
 	secrets := map[string]string{"ANTHROPIC_API_KEY": launch.Key, "OPENAI_API_KEY": launch.Key, "CHAT_JWT_SECRET": jwtSecret}
-	running, err := stack.Start(t.Context(), cfg, pgtest.Log(t), stack.Options{Listen: stack.Everything(), Getenv: func(name string) string { return secrets[name] }})
+	running, err := stack.Start(t.Context(), cfg, pgtest.Log(t), stack.Options{
+		Listen: stack.Everything(), Getenv: func(name string) string { return secrets[name] }, SecretsKeyFile: filepath.Join(t.TempDir(), "secrets.key"),
+	})
 	must(t, err)
 	t.Cleanup(func() { must(t, running.Stop()) })
 
