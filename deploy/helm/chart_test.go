@@ -181,10 +181,10 @@ config:
 }
 
 func TestEachServiceGetsOnlyItsSecrets(t *testing.T) {
-	all := render(t, "{store: {existingSecret: s3}, models: {existingSecret: vendor, existingFilesSecret: files}, auth: {existingSecret: callers}, innerTls: {existingSecret: peers}}")
-	all.expect(t, false, "Secret/turnstead-auth", "Secret/turnstead-inner-tls", "Secret/turnstead-database", "Secret/turnstead-models")
+	all := render(t, "{store: {existingSecret: s3}, models: {existingSecret: vendor, existingFilesSecret: files}, auth: {existingSecret: callers}, innerTls: {existingSecret: peers}, secrets: {existingSecret: vault}}")
+	all.expect(t, false, "Secret/turnstead-secrets-key", "Secret/turnstead-auth", "Secret/turnstead-inner-tls", "Secret/turnstead-database", "Secret/turnstead-models")
 	mounted := map[string]string{stack.Sandboxd: " files"}
-	own := map[string]string{stack.Gateway: " callers", stack.Sandboxd: " vendor", stack.Checkpointd: " s3"}
+	own := map[string]string{stack.Gateway: " callers", stack.Sandboxd: " vault vendor", stack.Checkpointd: " s3"}
 	for _, service := range stack.Services {
 		pod := all.deployment(t, service).Template.Spec
 		var secrets []string

@@ -71,6 +71,8 @@ var ownersOf = withHarnessSettings(map[protoreflect.Name]fieldOwners{
 		tenant:   []string{"command", "args", "headers", "optional"},
 		operator: map[string]string{"url": cannot("name a host"), "env": cannot("set variables")},
 	},
+	"GitAccess": {operator: map[string]string{"remotes": notOpened, "push_branch": notOpened}},
+	"GitRemote": {operator: map[string]string{"url": notOpened, "secret": notOpened, "username": notOpened}},
 	"Factory": {
 		tenant:   []string{"input_schema", "allow", "refusal", "settings"},
 		operator: map[string]string{"template": notOpened},

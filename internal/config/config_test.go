@@ -139,7 +139,7 @@ func TestEveryKeyIsDocumented(t *testing.T) {
 		t.Fatal(err)
 	}
 	var check func(protoreflect.MessageDescriptor)
-	seen := map[protoreflect.FullName]bool{"turnstead.config.v1.Factory.template": true}
+	seen := map[protoreflect.FullName]bool{"turnstead.config.v1.Factory.template": true, "turnstead.config.v1.AgentSpec.git_access": true}
 	check = func(message protoreflect.MessageDescriptor) {
 		for i := range message.Fields().Len() {
 			field := message.Fields().Get(i)

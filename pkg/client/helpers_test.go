@@ -14,6 +14,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/postgres/pgtest"
 	"github.com/turnstead/turnstead/internal/runs/runstest"
+	"github.com/turnstead/turnstead/internal/secrets"
 	"github.com/turnstead/turnstead/internal/stack"
 )
 
@@ -51,7 +52,7 @@ func startServer(tb testing.TB) *server {
 func (s *server) startGateway() {
 	// Another connection may be given one of the ports for a moment.
 	pgtest.Eventually(s.tb, "the gateway starts", func() bool {
-		started, err := stack.Start(s.tb.Context(), proto.CloneOf(s.cfg), slog.New(slog.DiscardHandler), stack.Options{Listen: s.addresses, Getenv: func(string) string { return key }})
+		started, err := stack.Start(s.tb.Context(), proto.CloneOf(s.cfg), slog.New(slog.DiscardHandler), stack.Options{Listen: s.addresses, Getenv: getenv})
 		if err == nil {
 			s.stack = started
 		}
@@ -108,3 +109,11 @@ func (*exampleTB) Error(args ...any)                 { log.Panic(args...) }
 func (*exampleTB) Fatal(args ...any)                 { log.Panic(args...) }
 func (*exampleTB) Fatalf(format string, args ...any) { log.Panicf(format, args...) }
 func (tb *exampleTB) Cleanup(cleanup func())         { tb.cleanups = append(tb.cleanups, cleanup) }
+
+// getenv gives the same key for the gateway and the models, and none for the secrets.
+func getenv(name string) string {
+	if name == secrets.DefaultKeyVariable {
+		return ""
+	}
+	return key
+}

@@ -145,7 +145,9 @@ func TestSessionOutlivesDownAndUp(t *testing.T) {
 	// The client runs on the engine's host, which is where ports are published.
 	client := func(key string, args ...string) (string, error) {
 		server := "TURNSTEAD_SERVER=http://" + strings.TrimSpace(p.compose("port", "gateway", "7777"))
-		cmd := exec.CommandContext(ctx, "docker", append([]string{"run", "--rm", "--network", "host", "--env", server, "--env", "TURNSTEAD_KEY=" + key, service}, args...)...)
+		cmd := exec.CommandContext(ctx, "docker", append([]string{"run", "--rm", "--interactive", "--network", "host", "--env", server, "--env", "TURNSTEAD_KEY=" + key, service}, args...)...)
+		// Only `secrets put` reads this.
+		cmd.Stdin = strings.NewReader("a-stored-token")
 		var stderr bytes.Buffer
 		cmd.Stderr = &stderr
 		out, err := cmd.Output()
@@ -172,8 +174,21 @@ func TestSessionOutlivesDownAndUp(t *testing.T) {
 	_, err = client(authKey, "sweep", "--all")
 	must(t, err)
 
+	_, err = client(authKey, "secrets", "put", "git", "--host", "git.example.com")
+	must(t, err)
+
+	// The key of the secrets is taken out and put back as in a backup.
+	key := filepath.Join(t.TempDir(), "secrets.key")
+	p.compose("cp", "sandboxd:/var/lib/turnstead/secrets/key", key)
 	p.compose("down")
+	must(t, docker.VolumeRemove(ctx, name+"_secrets-key", false))
+	p.compose("create")
+	p.compose("cp", key, "sandboxd:/var/lib/turnstead/secrets/key")
 	p.compose("up", "--wait")
+	// It counts the secrets that are under any other key.
+	if counts, err := client(authKey, "secrets", "rotate-key", "--json"); err != nil || strings.Contains(counts, ":1") {
+		t.Errorf("the key of the secrets has changed: %s, %v", counts, err)
+	}
 	turn("@run cat answer.txt", "42")
 	turn("@recall", "tee answer.txt")
 	if runs, err := client(authKey, "runs", "--json"); err != nil || strings.Count(runs, `"generation":2`) != 2 {
@@ -198,6 +213,7 @@ func wantLeastPrivilege(t *testing.T, project string) {
 		for what, has := range map[string]bool{
 			"the auth key":     strings.Contains(env, authKey),
 			"the model key":    strings.Contains(env, launch.Key),
+			"the secrets' key": mounts("secrets"),
 			"the socket":       mounts("docker.sock"),
 			"the store":        mounts("checkpoints"),
 			"a published port": len(c.HostConfig.PortBindings) > 0,
@@ -211,7 +227,7 @@ func wantLeastPrivilege(t *testing.T, project string) {
 	}
 	for what, want := range map[string]string{
 		"the auth key": "gateway", "the model key": "sandboxd", "the socket": "sandboxd", "the store": "checkpointd",
-		"a published port": "gateway", "a writable root": "model postgres",
+		"the secrets' key": "sandboxd", "a published port": "gateway", "a writable root": "model postgres",
 		"a health check": "checkpointd coordinator gateway postgres queue sandboxd",
 	} {
 		if got := strings.Join(slices.Sorted(slices.Values(holders[what])), " "); got != want {

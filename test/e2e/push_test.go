@@ -9,8 +9,10 @@ import (
 	"testing"
 
 	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/secrets"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/test/files"
+	"github.com/turnstead/turnstead/test/githttp"
 )
 
 func (r *replica) push(req *apiv1.PushBranchRequest) *apiv1.Run {
@@ -157,4 +159,21 @@ workflows:
 		opened := app.PullRequests(t)[0]
 		equal(t, "the request", opened.Title+" "+opened.URL, "Wrote good. "+run.GetPushed().GetPullRequestUrl())
 	})
+}
+
+func TestCloneAndPushOverPlainHTTP(t *testing.T) {
+	t.Parallel()
+	host := githttp.Start(t)
+	w := newWorld(t, agent("codex", fmt.Sprintf("sandbox: {image: IMAGE, git_hosts: [%q]}", host.Address)))
+	w.env[secrets.DefaultKeyVariable] = secretsKey
+	r := w.start()
+	req := r.request("s", "@run git fetch && echo two >> file", "@say done")
+	req.Source = &apiv1.Source{GitUrl: host.URL, Secret: "git", Username: githttp.Username}
+
+	r.putSecret("", "git", githttp.Token, host.Address)
+	r.failsWith(must(r.Submit(t.Context(), req))(t), "secret_missing", host.Origin)
+	r.putSecret("", "git", githttp.Token, host.Origin)
+	noWarnings(t, r.await(must(r.Submit(t.Context(), req))(t), statusCompleted))
+	r.await(r.push(&apiv1.PushBranchRequest{SessionId: "s", Branch: "fix"}), statusCompleted)
+	equal(t, "the branch", files.Shell(t, host.Dir, "git show fix:file"), "one\ntwo\n")
 }

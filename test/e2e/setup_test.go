@@ -111,6 +111,26 @@ func TestSetup(t *testing.T) {
 		equal(t, "the same install", r.exec("second", "cat installed") == first, false)
 	})
 
+	t.Run("can be cancelled, interrupted, and run out of time", func(t *testing.T) {
+		held := newSite(t, f.certificate)
+		settings := []string{fmt.Sprintf("sandbox: {image: IMAGE, allow_hosts: [%q]}", held.address), fmt.Sprintf(`setup: {script: 'echo ran >> log; curl -sSfk %s/hold'}`, held.URL)}
+		r := f.world(t, agent("claude", settings...)).start()
+		run := r.submit("s", "hello")
+		<-held.holding
+		r.cancel(run)
+		equal(t, "entries", len(r.caches()), 0)
+
+		run = r.submit("s", "@hold never")
+		<-held.holding
+		must(r.Interrupt(t.Context(), run.GetId()))(t)
+		close(held.release)
+		equal(t, "stop reason", r.await(run, statusCompleted).GetStopReason(), "interrupted")
+		equal(t, "the workspace", r.exec("s", "cat log"), "ran")
+
+		r = f.world(t, coder("setup: {script: sleep 600, timeout_seconds: 0.2}")).start()
+		r.failsWith(r.submit("s", "hello"), "timeout", "setup")
+	})
+
 	t.Run("stays when the turn fails, and starts over after a restart", func(t *testing.T) {
 		app := f.Create(t, "restarted", project)
 		held := newSite(t, f.certificate)

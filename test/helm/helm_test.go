@@ -26,6 +26,8 @@ import (
 	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/stack"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/test/files"
+	"github.com/turnstead/turnstead/test/githttp"
 	"github.com/turnstead/turnstead/test/kubetest"
 	"github.com/turnstead/turnstead/test/launch"
 )
@@ -33,7 +35,9 @@ import (
 func TestRelease(t *testing.T) {
 	r := install(t)
 	t.Run("sandboxd has tried the NetworkPolicy", r.policyIsTried)
+	t.Run("a repository is cloned", r.clone)
 	t.Run("a session outlives its pod and an upgrade", r.sessionGoesOn)
+	t.Run("the secret from before the upgrade serves a push", r.push)
 	t.Run("Codex runs too", r.codex)
 	t.Run("a turn outlives its pod", r.turnGoesOn)
 	t.Run("REST needs the key", r.rest)
@@ -149,6 +153,25 @@ func (r *release) sessionGoesOn(t *testing.T) {
 	if got, want := requests[len(requests)-1].UserTexts(), []string{first.GetMessage(), second.GetMessage(), third.GetMessage()}; !slices.Equal(got, want) {
 		t.Errorf("the model was sent %q, want %q", got, want)
 	}
+}
+
+func (r *release) clone(t *testing.T) {
+	origin := "http://" + r.gitAddress
+	must(r.PutSecret(t.Context(), &apiv1.PutSecretRequest{Name: "git", Value: githttp.Token, Hosts: []string{origin}}))(t)
+	for session := range 2 {
+		run := r.await(t, must(r.Submit(t.Context(), &apiv1.CreateRunRequest{
+			AgentId: "cloner", SessionId: fmt.Sprint("cloner-", session), Message: "@run echo two >> file; cat file installed",
+			Source: &apiv1.Source{GitUrl: origin + "/app.git", Secret: "git", Username: githttp.Username},
+		}))(t), "")
+		equal(t, "the files", run.GetContent(), "one\ntwo\nonce")
+		cached := must(r.SetupCaches.ListSetupCaches(t.Context(), &apiv1.ListSetupCachesRequest{}))(t).GetSetupCaches()
+		equal(t, "uses of the cached setup", cached[0].GetUses(), int64(session))
+	}
+}
+
+func (r *release) push(t *testing.T) {
+	r.await(t, must(r.PushBranch(t.Context(), &apiv1.PushBranchRequest{SessionId: "cloner-1", Branch: "fix"}))(t), "")
+	equal(t, "the branch", files.Shell(t, r.git.Dir, "git show fix:file"), "one\ntwo\n")
 }
 
 func (r *release) codex(t *testing.T) {

@@ -16,6 +16,7 @@ import (
 	"github.com/turnstead/turnstead/internal/postgres/pgtest"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/pkg/client"
+	"github.com/turnstead/turnstead/test/githttp"
 	"github.com/turnstead/turnstead/test/kubetest"
 	"github.com/turnstead/turnstead/test/launch"
 	"github.com/turnstead/turnstead/test/model"
@@ -50,6 +51,7 @@ config:
     - {id: codex, harness: codex}
     - {id: keeper, harness: claude, savepoint_seconds: 0.5, max_resumes: 1}
     - {id: small, harness: claude, sandbox: {workspace_bytes: 4MiB, runtime_bytes: 16MiB, tmp_bytes: 16MiB, home_bytes: 4MiB}}
+    - {id: cloner, harness: claude, setup: {script: echo once >> installed}, sandbox: {git_hosts: [%[9]q]}}
     - {id: isolated, harness: claude, sandbox: {network: isolated}}
     - {id: unpullable, harness: claude, sandbox: {image: "%[8]s/absent:1"}}
 `
@@ -60,6 +62,9 @@ type release struct {
 	*client.Client
 	model  *model.Server
 	values string
+	// git is reached by pods at gitAddress.
+	git        githttp.Server
+	gitAddress string
 }
 
 func must[T any](value T, err error) func(*testing.T) T {
@@ -104,8 +109,10 @@ func install(t *testing.T) *release {
 	scripted.RequireKey(launch.Key)
 	registry := httptest.NewServer(http.NotFoundHandler())
 	t.Cleanup(registry.Close)
-	r := &release{model: scripted, values: fmt.Sprintf(values, kubetest.ImageTag, s3test.Bucket, expose(t, node, store.Address),
-		launch.KeyVariable, launch.Key, kubetest.SandboxImage, expose(t, node, strings.TrimPrefix(scripted.URL, "http://")), registry.Listener.Addr())}
+	r := &release{model: scripted, git: githttp.Start(t)}
+	r.gitAddress = expose(t, node, r.git.Address)
+	r.values = fmt.Sprintf(values, kubetest.ImageTag, s3test.Bucket, expose(t, node, store.Address),
+		launch.KeyVariable, launch.Key, kubetest.SandboxImage, expose(t, node, strings.TrimPrefix(scripted.URL, "http://")), registry.Listener.Addr(), r.gitAddress)
 
 	r.Namespace = kubetest.NewNamespace(t)
 	t.Cleanup(func() {

@@ -18,6 +18,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/postgres/pgtest"
+	"github.com/turnstead/turnstead/internal/secrets"
 	"github.com/turnstead/turnstead/internal/stack"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/pkg/client"
@@ -41,6 +42,8 @@ type installation struct {
 	cfg   *configv1.Config
 	store string
 	model *model.Server
+	// keys are those of the secrets.
+	keys []string
 
 	*client.Client
 	url  string
@@ -49,11 +52,12 @@ type installation struct {
 
 func newInstallation(t *testing.T) *installation {
 	namespace := dockertest.Namespace(t)
-	in := &installation{t: t, model: model.Start(t)}
+	in := &installation{t: t, model: model.Start(t), keys: secretsKeys}
 	// Nothing expires, since a fixture only gets older.
 	in.cfg = pgtest.Config(t, fmt.Sprintf(`
 namespace: %s
 queue: {retention_seconds: 0, event_retention_seconds: 0}
+setup_cache: {ttl_seconds: 36500d}
 models:
   anthropic: {base_url: %q}
   openai: {base_url: "%[2]s/v1"}
@@ -61,10 +65,18 @@ sandboxes: {default: {image: %[3]q}}
 agents:
   - {id: claude, harness: claude, warm_computer_seconds: 0, sandbox: {image: %[3]q}}
   - {id: codex, harness: codex, warm_computer_seconds: 0, sandbox: {image: %[3]q}}
+  - {id: prepared, harness: claude, warm_computer_seconds: 0, sandbox: {image: %[3]q}, setup: {script: echo once >> installed}}
 `, namespace, in.model.URL, dockertest.Image(t)))
 	in.cfg.Checkpoints.SavepointTtlSeconds = new(0.0)
 	in.store = strings.TrimPrefix(in.cfg.GetCheckpoints().GetUrl(), "file://")
 	return in
+}
+
+func (in *installation) getenv(name string) string {
+	if name == secrets.DefaultKeyVariable {
+		return strings.Join(in.keys, ",")
+	}
+	return launch.Key
 }
 
 // start runs all services but those named.
@@ -74,7 +86,7 @@ func (in *installation) start(without ...string) {
 	for _, name := range without {
 		delete(listen, name)
 	}
-	running, err := stack.Start(in.t.Context(), proto.CloneOf(in.cfg), pgtest.Log(in.t), stack.Options{Listen: listen, Getenv: func(string) string { return launch.Key }})
+	running, err := stack.Start(in.t.Context(), proto.CloneOf(in.cfg), pgtest.Log(in.t), stack.Options{Listen: listen, Getenv: in.getenv})
 	must(in.t, err)
 	in.url = "http://" + running.Address(stack.HTTP)
 	c, err := client.New(in.url)

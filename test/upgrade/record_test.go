@@ -19,6 +19,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/stack"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/test/githttp"
 )
 
 // oddFiles is an archive with every kind of entry that a checkpoint keeps.
@@ -58,8 +59,11 @@ func record(t *testing.T, dir string) {
 		t.Fatalf("%s exists, and a fixture is never made again: choose another name", dir)
 	}
 	in, ctx := newInstallation(t), t.Context()
+	host := githttp.Start(t)
+	in.allowGitHost(host)
+	in.keys = secretsKeys[1:]
 	in.start()
-	var f fixture
+	f := fixture{Conversations: []conversation{in.cloneAndPush(host)}, Secrets: 1}
 	ask := func(agent, session, message string) *apiv1.CreateRunRequest {
 		return &apiv1.CreateRunRequest{AgentId: agent, SessionId: session, UserId: "user-1", Message: message}
 	}
@@ -149,7 +153,7 @@ func (in *installation) storeWorkflow() *apiv1.CreateRunRequest {
 // answers reads every component, session, run, event and checkpoint.
 func (in *installation) answers() map[string][]any {
 	ctx, paths := in.t.Context(), []string{"/v1/sessions", "/v1/runs", "/v1/components", "/v1/components/flow/versions?user_id=user-1", "/v1/agents/flow?user_id=user-1"}
-	paths = append(paths, "/v1/usage?group_by=model&group_by=session")
+	paths = append(paths, "/v1/usage?group_by=model&group_by=session", "/v1/secrets?user_id=user-1", "/v1/setupCaches")
 	sessions, err := in.Sessions.ListSessions(ctx, &apiv1.ListSessionsRequest{})
 	must(in.t, err)
 	for _, session := range sessions.GetSessions() {

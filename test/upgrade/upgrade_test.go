@@ -31,6 +31,8 @@ type fixture struct {
 	Repeats []repeat
 	// Unfinished has the ids of the runs that leaveUnfinished made.
 	Unfinished []string
+	// Secrets counts those that are stored.
+	Secrets int32
 	// Answers gives what each REST path returned.
 	Answers map[string][]any
 }
@@ -133,6 +135,7 @@ func (in *installation) wantWorkToGoOn(f fixture) {
 			in.t.Errorf("the queued run answered %q, want %q", got, want)
 		}
 	}
+	in.wantSecretsToOpen(f.Secrets)
 	for _, id := range f.Unfinished {
 		in.wantToResume(id)
 	}

@@ -106,8 +106,8 @@ func TestRealToolsInstallFromAPrivateRegistry(t *testing.T) {
 	agent := &configv1.AgentSpec{Secrets: []string{"TOKEN"}, Sandbox: &configv1.Sandbox{
 		Network: "none", AllowHosts: []string{"example.com"},
 		Environment: map[string]string{
-			"npm_config_registry": "https://example.com/npm/", "npm_config_//example.com/npm/:_authToken": "${TOKEN}",
-			"PIP_INDEX_URL": "https://me:${TOKEN}@example.com/simple/", "PIP_CONFIG_FILE": os.DevNull,
+			"npm_config_registry": "https://example.com/npm/",
+			"PIP_INDEX_URL":       "https://me:${TOKEN}@example.com/simple/", "PIP_CONFIG_FILE": os.DevNull,
 			"GOPROXY": "https://me:${TOKEN}@example.com/go", "GONOSUMDB": "example.com",
 		},
 	}}
@@ -123,7 +123,7 @@ func TestRealToolsInstallFromAPrivateRegistry(t *testing.T) {
 		t.Fatal(err)
 	}
 	for tool, script := range map[string]string{
-		"npm": "npm install --prefix . --no-audit --no-update-notifier private >&2; cat node_modules/private/proof",
+		"npm": "echo '//example.com/npm/:_authToken=${TOKEN}' > .npmrc; npm install --prefix . --no-audit --no-update-notifier private >&2; cat node_modules/private/proof",
 		"pip": "python3 -m pip install --no-input --disable-pip-version-check --target . private >&2; cat proof",
 		"go":  "go mod download -modcacherw example.com/private@v1.0.0; cat go/pkg/mod/example.com/private@v1.0.0/proof",
 	} {

@@ -140,7 +140,7 @@ func TestPanicInOneReaderEndsBoth(t *testing.T) {
 	stdout, toStdout := pipe()
 	stderr, _ := pipe()
 	out := &commandOutput{emit: func(*apiv1.RunEvent) { panic("a bug") }}
-	drained := out.startReading(&workload.Command{Stdout: stdout, Stderr: stderr})
+	drained := out.startReading(&workload.Command{Stdout: stdout, Stderr: stderr}, nil)
 	if _, err := toStdout.WriteString("output"); err != nil {
 		t.Fatal(err)
 	}
