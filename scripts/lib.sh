@@ -37,6 +37,7 @@ conda_packages() {
 	kubernetes) echo kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 coredns=1.8.4 ;;
 	postgres) echo postgresql=18.6 ;;
 	gitea) echo gitea=1.25.5 ;;
+	git-lfs) echo git-lfs=3.7.1 ;;
 	minio) echo minio-server=2025.01.20.14.49.07 ;;
 	podman) echo podman=5.8.2 ;;
 	esac

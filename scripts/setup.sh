@@ -107,9 +107,9 @@ test)
 	install_seaweedfs
 	install_compose
 	install_pinned gitea gitea
+	# Debian's package would turn its filter on for every repository of this machine.
+	install_pinned git-lfs git-lfs
 	# These are tried through the proxy.
-	have git-lfs || need git-lfs
-	have curl || need curl
 	have npm || need npm
 	python3 -m pip --version >/dev/null 2>&1 || need python3-pip
 	# The race detector needs cgo on Linux.

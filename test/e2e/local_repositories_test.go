@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/turnstead/turnstead/test/files"
+	"github.com/turnstead/turnstead/test/giteatest"
 	"github.com/turnstead/turnstead/test/launch"
 )
 
@@ -18,7 +19,7 @@ func (r *replica) owner(t *testing.T, session string) func(script string) string
 		home, r.url, session, launch.Program(t))
 	return func(script string) string {
 		t.Helper()
-		return files.Shell(t, filepath.Join(home, "repository"), preamble+script)
+		return files.Shell(t, filepath.Join(home, "repository"), giteatest.WithLFS(t, preamble+script))
 	}
 }
 

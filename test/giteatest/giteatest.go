@@ -71,18 +71,23 @@ type Server struct {
 }
 
 // program looks where scripts/setup.sh does.
-func program(tb testing.TB) string {
+func program(tb testing.TB, name string) string {
 	cache, _ := os.UserCacheDir()
 	for _, parent := range []string{"/var/cache", cache} {
-		if found, _ := filepath.Glob(filepath.Join(parent, "turnstead", "gitea-*", "bin", "gitea")); len(found) > 0 {
+		if found, _ := filepath.Glob(filepath.Join(parent, "turnstead", name+"-*", "bin", name)); len(found) > 0 {
 			return found[0]
 		}
 	}
-	path, err := exec.LookPath("gitea")
+	path, err := exec.LookPath(name)
 	if err != nil {
-		tb.Fatal("Gitea is not installed: run `scripts/setup.sh test`")
+		tb.Fatalf("%s is not installed: run `scripts/setup.sh test`", name)
 	}
 	return path
+}
+
+// WithLFS returns a script that has git-lfs on its PATH.
+func WithLFS(tb testing.TB, script string) string {
+	return fmt.Sprintf("PATH=$PATH:%q\n%s", filepath.Dir(program(tb, "git-lfs")), script)
 }
 
 // Start returns once the Server answers. It runs until the test ends.
@@ -151,7 +156,7 @@ func (s *Server) handOver(name string) error {
 }
 
 func (s *Server) command(ctx context.Context, args ...string) *exec.Cmd {
-	gitea := program(s.tb)
+	gitea := program(s.tb, "gitea")
 	cmd := exec.CommandContext(ctx, gitea, append([]string{"--work-path", s.dir, "--config", filepath.Join(s.dir, "app.ini")}, args...)...)
 	cmd.Dir = s.dir
 	cmd.Env = []string{"HOME=" + s.dir, "TMPDIR=" + s.dir, "USER=gitea", "GIT_CONFIG_NOSYSTEM=1", "PATH=/usr/bin:/bin:" + filepath.Dir(gitea)}

@@ -53,11 +53,11 @@ func (u *User) call(tb testing.TB, credential, method, path string, body, answer
 // Shell runs a script in dir, with a git that has Git LFS and is signed in as this user.
 func (u *User) Shell(tb testing.TB, dir, script string) string {
 	tb.Helper()
-	return files.Shell(tb, dir, fmt.Sprintf(`export GIT_SSL_CAINFO=%s/cert.pem GIT_CONFIG_GLOBAL=%s/gitconfig
+	return files.Shell(tb, dir, WithLFS(tb, fmt.Sprintf(`export GIT_SSL_CAINFO=%s/cert.pem GIT_CONFIG_GLOBAL=%s/gitconfig
 		git config --global credential.helper '!printf "username=%s\npassword=%s\n"; :'
 		git config --global init.defaultBranch main
 		git lfs install --skip-repo >/dev/null
-		`, u.dir, tb.TempDir(), u.Name, u.Token)+script)
+		`, u.dir, tb.TempDir(), u.Name, u.Token)+script))
 }
 
 // Repository is a private one, and a work tree of it.
