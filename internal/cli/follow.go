@@ -69,7 +69,7 @@ func (r *remote) follow(ctx context.Context, id string, first int32, flags follo
 		return err
 	}
 	// A push has no text among its events.
-	if (expired || run.GetPush() != nil) && !r.json {
+	if (expired || run.GetPush() != nil && run.GetPushed() != nil) && !r.json {
 		view.held = run.GetContent()
 	}
 	view.flush()

@@ -112,6 +112,8 @@ func CompletePush(push *apiv1.Push, sources []*apiv1.Source) (*apiv1.Push, error
 	switch {
 	case request.GetForge() == "":
 		return nil, failure.Invalid("pull_request.forge", "is missing, and the kind of %s is not known: write github, gitlab or gitea", u.Host)
+	case strings.Count(u.Path, "/") < 2:
+		return nil, failure.Invalid("git_url", "names no owner, so it is not a repository of %s: give its URL there, or leave pull_request out", request.GetForge())
 	case push.GetSecret() == "":
 		return nil, failure.Invalid("secret", "is missing: a pull request needs a token")
 	case request.GetBase() == push.GetBranch():

@@ -175,5 +175,6 @@ func TestCloneAndPushOverPlainHTTP(t *testing.T) {
 	r.putSecret("", "git", githttp.Token, host.Origin)
 	noWarnings(t, r.await(must(r.Submit(t.Context(), req))(t), statusCompleted))
 	r.await(r.push(&apiv1.PushBranchRequest{SessionId: "s", Branch: "fix"}), statusCompleted)
+	refusal(t, r.cli("branch", "s", "fix", "--forge", "gitea"), "not a repository of gitea")
 	equal(t, "the branch", files.Shell(t, host.Dir, "git show fix:file"), "one\ntwo\n")
 }

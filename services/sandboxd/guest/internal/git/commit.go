@@ -34,7 +34,7 @@ func (g runner) commit(push *apiv1.Push) (*guestv1.Committed, error) {
 		if err := g.commitStaged(push, staged); err != nil {
 			return nil, err
 		}
-		g.say("Committed the changes to %d files", len(staged))
+		g.say("Committed what was uncommitted, files changed: %d", len(staged))
 	}
 	head := g.resolve("HEAD")
 	if head == "" {
