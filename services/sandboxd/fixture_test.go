@@ -194,11 +194,13 @@ func (w *world) computer() *computer {
 	return c
 }
 
+// setPhase stands in for the coordinator, which records the agent when it starts a turn and clears it when the execution ends.
 func (c *computer) setPhase(phase string) {
 	c.t.Helper()
 	agent, err := proto.Marshal(c.agent)
 	check(c.t, err)
-	c.sql(`UPDATE turnstead.bindings SET phase = $2::text, agent = $3, run_id = CASE WHEN $2::text <> 'idle' THEN session_uid END
+	c.sql(`UPDATE turnstead.bindings SET phase = $2::text, agent = CASE WHEN $2::text = 'started' THEN $3::bytea END,
+			run_id = CASE WHEN $2::text <> 'idle' THEN session_uid END
 		WHERE session_uid = $1`, c.session, phase, agent)
 }
 
