@@ -78,3 +78,7 @@ func (r *Rules) enclose(versions []Files) error {
 	}
 	return nil
 }
+
+// SetupList, within a cloned repository's git directory, has the paths that the session's setup has left
+// uncommitted, each ended by a NUL. Its own modification time is when the setup ended.
+const SetupList = "turnstead-setup"

@@ -105,3 +105,20 @@ func TestTheAPIOfEachForge(t *testing.T) {
 		}
 	}
 }
+
+func TestATokenIsNeverTakenForAName(t *testing.T) {
+	for _, token := range []string{"ghp_" + strings.Repeat("aB3", 12), "glpat-" + strings.Repeat("aB3x", 5), strings.Repeat("0f", 20)} {
+		for _, source := range []*apiv1.Source{
+			{GitUrl: "https://" + token + "@git.example.com/team/app", Secret: "git"},
+			{GitUrl: "https://git.example.com/team/app", Secret: "git", Username: token},
+			{GitUrl: "https://git.example.com/team/app", Secret: token},
+		} {
+			if err := check(source); err == nil || strings.Contains(err.Error(), token) {
+				t.Errorf("%v: got %v", source, err)
+			}
+		}
+	}
+	if err := check(&apiv1.Source{GitUrl: "https://gitlab-ci-token@git.example.com/team/app", Secret: "github_pat_for_the_deploy_bot"}); err != nil {
+		t.Error(err)
+	}
+}

@@ -100,7 +100,7 @@ func checkRemote(prefix string, address, secret, username *string) error {
 			return failure.Invalid(prefix+"git_url", "is not the URL of a repository: write one such as https://git.example.com/team/name.git")
 		}
 		_, hasPassword := u.User.Password()
-		if hasPassword || u.User != nil && *secret == "" {
+		if hasPassword || u.User != nil && *secret == "" || secrets.LooksLikeToken(u.User.Username()) {
 			return failure.Invalid(prefix+"git_url", "holds a user or a token, which would be stored: take it out, put the token with `turnstead secrets put`, and name that as the secret")
 		}
 		if *username == "" {
@@ -109,8 +109,8 @@ func checkRemote(prefix string, address, secret, username *string) error {
 		u.User = nil
 		*address = u.String()
 	}
-	if !userName.MatchString(*username) {
-		return failure.Invalid(prefix+"username", "is not a user name: write letters, digits and .@+-_")
+	if !userName.MatchString(*username) || secrets.LooksLikeToken(*username) {
+		return failure.Invalid(prefix+"username", "is not a user name: write letters, digits and .@+-_, and not the token")
 	}
 	return nil
 }

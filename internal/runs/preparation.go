@@ -5,6 +5,7 @@ package runs
 // repeated. So the binding's phase stays `claimed`, and an adopter simply begins again.
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/google/uuid"
@@ -25,21 +26,26 @@ func (tx *txn) takeSources(ctx context.Context, session uuid.UUID, sources []*ap
 	if err != nil {
 		return err
 	}
-	hasOtherFiles := recoveryPoint != nil && !preparation.GetDone()
-	if repositories.Same(preparation.GetSources(), sources) && !hasOtherFiles {
-		for i, source := range preparation.GetSources() {
-			source.Secret = sources[i].GetSecret()
-			source.Username = sources[i].GetUsername()
-		}
-		return tx.setPreparation(ctx, session, preparation)
+	refusal := tx.reader().CheckIdle(ctx, session)
+	if _, isBusy := failure.From(refusal); refusal != nil && !isBusy {
+		return refusal
 	}
 	if recoveryPoint != nil {
-		return failure.New(failure.InvalidState, "a source starts a session, and this one has other files already: leave the source out, or use a new session")
+		refusal = failure.New(failure.InvalidState, "a source starts a session, and this one has other files already: leave the source out, or use a new session")
 	}
-	if err := tx.reader().CheckIdle(ctx, session); err != nil {
-		return err
+	if refusal == nil {
+		return tx.setPreparation(ctx, session, &storedv1.Preparation{Sources: sources})
 	}
-	return tx.setPreparation(ctx, session, &storedv1.Preparation{Sources: sources})
+	hasOtherFiles := recoveryPoint != nil && !preparation.GetDone()
+	if hasOtherFiles || !repositories.Same(preparation.GetSources(), sources) {
+		return refusal
+	}
+	// A repeat may name another secret. If it names none, the session keeps its own.
+	for i, source := range preparation.GetSources() {
+		source.Secret = cmp.Or(sources[i].GetSecret(), source.GetSecret())
+		source.Username = cmp.Or(sources[i].GetUsername(), source.GetUsername())
+	}
+	return tx.setPreparation(ctx, session, preparation)
 }
 
 func (tx *txn) preparationOf(ctx context.Context, session uuid.UUID) (_ *storedv1.Preparation, recoveryPoint *uuid.UUID, _ error) {

@@ -17,7 +17,7 @@ var secretName = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_.-]{0,63}$`)
 
 // CheckName says what is wrong with a secret's name. It does not quote the name, which may be a value in the wrong place.
 func CheckName(name string) error {
-	if !secretName.MatchString(name) {
+	if !secretName.MatchString(name) || LooksLikeToken(name) {
 		return errors.New("is not the name of a secret: write up to 64 letters, digits, dots, dashes and underscores, and not the value itself")
 	}
 	return nil
@@ -35,3 +35,8 @@ func Expander(names []string) *strings.Replacer {
 	}
 	return strings.NewReplacer(pairs...)
 }
+
+var token = regexp.MustCompile(`^(gh[pousr]_|github_pat_|gl[a-z]{2,4}-|sk-|npm_)\S*[A-Za-z0-9]{16}|^[A-Za-z0-9]{32,}$`)
+
+// LooksLikeToken reports whether a text that is meant as a name has the form of a common host's token. Such a name would be stored and shown.
+func LooksLikeToken(text string) bool { return token.MatchString(text) }

@@ -33,6 +33,7 @@ var converted = map[string]struct{ make, edit string }{
 	"autocrlf":      {`git config --global core.autocrlf true; printf 'a\r\nb\r\n' > asset`, `printf 'c\r\n' >> asset`},
 	"eol":           {`echo 'asset text eol=crlf' > .gitattributes; printf 'a\r\nb\r\n' > asset`, `printf 'c\r\n' >> asset`},
 	"own-attribute": {`mkdir -p ~/.config/git; echo 'asset text eol=crlf' > ~/.config/git/attributes; printf 'a\r\nb\r\n' > asset`, `printf 'c\r\n' >> asset`},
+	"own-ignore":    {`mkdir -p ~/.config/git; echo .env > ~/.config/git/ignore; echo a > asset`, `echo b >> asset; touch .env; git check-ignore -q .env || exit; rm .env`},
 	"encoding":      {`echo 'asset text working-tree-encoding=UTF-16LE-BOM eol=crlf' > .gitattributes; printf '\xff\xfea\0\r\0\n\0' > asset`, `printf 'b\0\r\0\n\0' >> asset`},
 	"ident":         {`echo 'asset ident' > .gitattributes; printf '$Id$\na\n' > asset; git add .; rm asset; git checkout -q asset`, "echo b >> asset"},
 }

@@ -71,6 +71,23 @@ func TestPush(t *testing.T) {
 		equal(t, "model calls", len(r.model.Requests()), 0)
 	})
 
+	t.Run("only what the diff has shown, and never straight to the base", func(t *testing.T) {
+		app := f.Create(t, "reviewed", threeCommits)
+		r := f.start(t, coder("setup: {script: 'echo made > .env; echo made > \"[a]\"; echo made > edited; echo made >> file'}"))
+		r.execFrom("s", "echo more >> edited; echo new > a", sourceOf(app, ""))
+		// A repeat of the source that names no secret leaves the session its own.
+		r.execFrom("s", "git init -q inner; git -C inner commit -q --allow-empty -m inner", &apiv1.Source{GitUrl: app.URL})
+		req := &apiv1.PushBranchRequest{SessionId: "s", Branch: "main", PullRequest: &apiv1.PullRequest{Forge: "gitea"}}
+		r.failsWith(r.push(req), "push_failed", "inner is a repository of its own")
+		r.exec("s", "rm -rf inner")
+		before := app.Look(t, "git rev-parse origin/main")
+		r.failsWith(r.push(req), "push_failed", "name a new branch")
+		equal(t, "the base", app.Look(t, "git rev-parse origin/main"), before)
+		req.Branch = "fix"
+		contains(t, "the warnings", warningsOf(r.await(r.push(req), statusCompleted)), "3 paths")
+		equal(t, "the branch", app.Look(t, "git diff --name-only origin/main origin/fix"), "a\nedited")
+	})
+
 	t.Run("never by force unless asked", func(t *testing.T) {
 		app := f.Create(t, "forced", threeCommits)
 		r := f.start(t, coder())

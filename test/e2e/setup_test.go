@@ -104,6 +104,12 @@ func TestSetup(t *testing.T) {
 		equal(t, "the session's next run, which names no source", r.exec("s", "cat lock; ls modules"), "v2\nblob")
 	})
 
+	t.Run("that does not fit a checkpoint fails", func(t *testing.T) {
+		app := f.Create(t, "large", "echo bulk > .gitignore")
+		r := f.start(t, "checkpoints: {max_bytes: 2MiB}\n"+coder("setup: {script: 'mkdir bulk; head -c 3000000 /dev/urandom > bulk/blob'}"))
+		r.failsWith(r.submitFrom("s", "true", sourceOf(app, "")), "setup_failed", "do not fit")
+	})
+
 	t.Run("expires", func(t *testing.T) {
 		r := f.start(t, "setup_cache: {ttl_seconds: 1}\n"+coder("setup: {script: 'head -c 9 /dev/urandom | cksum > installed'}"))
 		first := r.exec("first", "cat installed")

@@ -64,6 +64,10 @@ func conversionsOf(g *localGit, gitDir, sentAt string) (*conversions, error) {
 		c.texts["attributes"] = string(text)
 		c.set("core", "attributesFile", sentAt+"/"+ownDir+"/attributes")
 	}
+	if text := g.userFile("core.excludesFile", "ignore"); len(text) > 0 {
+		c.texts["ignore"] = string(text)
+		c.set("core", "excludesFile", sentAt+"/"+ownDir+"/ignore")
+	}
 	if err := c.addFilters(g, gitDir); err != nil || c.settings.Len() == 0 {
 		return nil, err
 	}

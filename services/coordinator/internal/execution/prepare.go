@@ -14,6 +14,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
+	"github.com/turnstead/turnstead/internal/gitrules"
 	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/runs"
 	"github.com/turnstead/turnstead/internal/setupcache"
@@ -127,7 +128,10 @@ func (x *execution) clone(ctx context.Context, p plan, computer *computers.Compu
 func (x *execution) setUp(ctx context.Context, p plan, computer *computers.Computer, todo preparation) error {
 	agent := withRemotes(standIn(p.agent), todo.sources)
 	agent.Secrets = p.secrets
-	command := &apiv1.Command{Script: todo.setup.GetScript(), TimeoutSeconds: todo.setup.GetTimeoutSeconds()}
+	command := &apiv1.Command{Script: setupScript, Args: []string{todo.setup.GetScript()}, TimeoutSeconds: todo.setup.GetTimeoutSeconds()}
+	for _, source := range todo.sources {
+		command.Args = append(command.Args, "./"+source.GetPath())
+	}
 	result, err := x.runStage(ctx, computer, turn{stage: setupStage, agent: agent, command: command})
 	if cause, ok := failure.From(err); ok && !errors.Is(err, runs.ErrLeaseLost) {
 		return cause.Within("setup")
@@ -138,6 +142,13 @@ func (x *execution) setUp(ctx context.Context, p plan, computer *computers.Compu
 	return failure.New(failure.SetupFailed, "the setup ended with exit code %d, and nothing of it is kept: correct setup.script or the repository, and submit the run again%s",
 		result.GetExitCode(), quoteEnd(result.GetContent()))
 }
+
+// setupScript runs its first argument, and then notes what that has left uncommitted in each of the repositories that follow.
+const setupScript = `bash -e -o pipefail -c "$1"
+shift
+for repository; do
+	git -C "$repository" ls-files -z --others --modified --exclude-standard >"$repository/.git/` + gitrules.SetupList + `" || true
+done`
 
 // quoteEnd gives the last lines of an output as the end of a message.
 func quoteEnd(output string) string {
@@ -186,6 +197,10 @@ func (x *execution) publishPreparation(ctx context.Context, p plan, computer *co
 	}
 	for _, warning := range saved.warnings {
 		x.warn(ctx, warning)
+	}
+	if saved.partial && todo.setup.GetScript() != "" {
+		// The setup would count as done, and every later computer would lack its files.
+		return failure.New(failure.SetupFailed, "the setup's files do not fit a checkpoint (%s): install less, put it in the image, or raise that limit", strings.Join(saved.warnings, "; "))
 	}
 	err = persist(ctx, func() error {
 		return x.Holder.PublishPreparation(ctx, x.lease, saved.checkpoint.ID, cloned.GetSources())

@@ -67,6 +67,6 @@ func (f *follower) openPullRequest(ctx context.Context) (*sandboxdv1.OpenPullReq
 	if err == nil || ctx.Err() != nil {
 		return opened, err
 	}
-	return nil, failure.New(failure.PushFailed, "the branch %s is pushed, but it has no pull request yet: %s. Then repeat the push, which makes no second commit",
+	return nil, failure.New(failure.PushFailed, "the branch %s is pushed, but it has no pull request yet: %s. Then repeat the push with the same message and author, before other work, and it makes no second commit",
 		push.GetBranch(), rpc.Describe(err))
 }

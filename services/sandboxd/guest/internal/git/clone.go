@@ -134,7 +134,7 @@ func (c *clone) fetch() error {
 	fetch := []string{"fetch", "--quiet", "--force", "--no-recurse-submodules", "origin"}
 	if shallow {
 		fetch = append(fetch, "--depth="+strconv.Itoa(int(c.source.GetDepth())))
-	} else if err := c.run(append(fetch, "--tags", "--prune")...); err != nil {
+	} else if err := c.run(append(fetch, "--tags", "--prune", "--prune-tags")...); err != nil {
 		return err
 	}
 	return c.fetchRef(fetch, shallow)

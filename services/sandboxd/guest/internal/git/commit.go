@@ -23,7 +23,7 @@ func (g runner) commit(push *apiv1.Push) (*guestv1.Committed, error) {
 	if err := g.checkSettled(); err != nil {
 		return nil, err
 	}
-	if err := g.run("add", "--all"); err != nil {
+	if err := g.stage(); err != nil {
 		return nil, err
 	}
 	staged, err := g.list("diff", "--cached", "--name-only", "--no-renames", "--ignore-submodules=dirty", "-z")

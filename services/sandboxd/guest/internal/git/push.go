@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
@@ -37,6 +38,9 @@ func (g runner) push(push *apiv1.Push, committed *guestv1.Committed, ticket stri
 	}
 	// Without negotiation, git would send the whole history to a host whose branches have all moved on.
 	g = g.with("http.extraHeader="+authority.TicketHeader+": "+ticket, "push.negotiate=true")
+	if err := g.checkHasBase(push); err != nil {
+		return err
+	}
 	g.say("Pushing %s to %s of %s", committed.GetCommit(), push.GetBranch(), push.GetGitUrl())
 	err = g.pushLFS(committed, ref)
 	if err == nil {
@@ -51,6 +55,21 @@ func (g runner) push(push *apiv1.Push, committed *guestv1.Committed, ticket stri
 	}
 	if err != nil {
 		return fmt.Errorf("cannot push to %s: %w", push.GetGitUrl(), explain(err, push.GetSecret()))
+	}
+	return nil
+}
+
+// checkHasBase keeps a push that was meant for review from landing on the default branch itself.
+func (g runner) checkHasBase(push *apiv1.Push) error {
+	if push.GetPullRequest() == nil || push.GetPullRequest().GetBase() != "" {
+		return nil
+	}
+	head, err := g.read("ls-remote", "--symref", "origin", "HEAD")
+	if err != nil {
+		return fmt.Errorf("cannot push to %s: %w", push.GetGitUrl(), explain(err, push.GetSecret()))
+	}
+	if strings.HasPrefix(head, "ref: refs/heads/"+push.GetBranch()+"\t") {
+		return fmt.Errorf("%s is the branch that the pull request would be merged into, so nothing is pushed: name a new branch", push.GetBranch())
 	}
 	return nil
 }
