@@ -106,7 +106,10 @@ func TestSetup(t *testing.T) {
 
 	t.Run("that does not fit a checkpoint fails", func(t *testing.T) {
 		app := f.Create(t, "large", "echo bulk > .gitignore")
-		r := f.start(t, "checkpoints: {max_bytes: 2MiB}\n"+coder("setup: {script: 'mkdir bulk; head -c 3000000 /dev/urandom > bulk/blob'}"))
+		w := f.world(t, coder("setup: {script: 'mkdir bulk; head -c 3000000 /dev/urandom > bulk/blob'}"))
+		w.cfg.Checkpoints.MaxBytes = 2 << 20
+		r := w.start()
+		r.putSecret("", "git", f.Token, f.Address)
 		r.failsWith(r.submitFrom("s", "true", sourceOf(app, "")), "setup_failed", "do not fit")
 	})
 
