@@ -28,3 +28,6 @@ plugins:
       - simple_operation_ids=true
     types:
       - turnstead.v1
+  - local: [go, run, ./scripts/apigen]
+    out: .
+    strategy: all

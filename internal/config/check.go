@@ -79,6 +79,7 @@ func (r checker) check(cfg *configv1.Config) {
 	r.checkBudgets(cfg)
 	r.checkAuth(cfg.Auth)
 	r.checkGateway(cfg.Gateway)
+	r.checkWebhooks(cfg)
 	component.Check(r.Reader, cfg)
 }
 

@@ -43,11 +43,20 @@ func applyDefaults(cfg *configv1.Config) {
 
 	if jwt := cfg.GetAuth().GetJwt(); jwt != nil {
 		yamlproto.SetDefault(&jwt.UserIsolation, new(true))
+		yamlproto.SetDefault(&jwt.UserIdClaim, "sub")
+		yamlproto.SetDefault(&jwt.SessionIdClaim, "session_id")
+		if len(jwt.ScopesClaim) == 0 {
+			jwt.ScopesClaim = []string{"scopes"}
+		}
 	}
+	applyDeliveryDefaults(yamlproto.Section(&cfg.Deliveries))
 	gateway := yamlproto.Section(&cfg.Gateway)
 	yamlproto.SetDefault(&gateway.MaxMessageBytes, 1*MiB)
 	yamlproto.SetDefault(&gateway.MaxMetadataBytes, 64*KiB)
 	yamlproto.SetDefault(&gateway.MaxAttachmentBytes, 20*MiB)
+	yamlproto.SetDefault(&gateway.FeedRetentionSeconds, 3*24*3600)
+	yamlproto.SetDefault(&gateway.MaxWebhooksPerUser, 10)
+	yamlproto.SetDefault(&gateway.MaxSchedulesPerUser, 100)
 	for i, origin := range gateway.CorsOrigins {
 		gateway.CorsOrigins[i] = strings.ToLower(strings.TrimRight(strings.TrimSpace(origin), "/"))
 	}

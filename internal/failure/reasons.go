@@ -71,6 +71,8 @@ const (
 	QuotaExceeded       Reason = "quota_exceeded"
 	RunNotFound         Reason = "run_not_found"
 	SchemaMismatch      Reason = "schema_mismatch"
+	ScheduleNotFound    Reason = "schedule_not_found"
+	WebhookNotFound     Reason = "webhook_not_found"
 	SecretNotFound      Reason = "secret_not_found"
 	SessionBusy         Reason = "session_busy"
 	SessionExists       Reason = "session_exists"
@@ -145,6 +147,8 @@ var callReasons = map[Reason]traits{
 	QuotaExceeded:       {codes.ResourceExhausted, false},
 	RunNotFound:         {codes.NotFound, false},
 	SchemaMismatch:      {codes.Internal, false},
+	ScheduleNotFound:    {codes.NotFound, false},
+	WebhookNotFound:     {codes.NotFound, false},
 	SecretNotFound:      {codes.NotFound, false},
 	SessionBusy:         {codes.Aborted, true},
 	SessionExists:       {codes.AlreadyExists, false},

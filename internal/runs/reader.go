@@ -50,6 +50,11 @@ func SessionNotFound(id string) error {
 	return failure.New(failure.SessionNotFound, "there is no session %q for this user and agent: check all three, or choose another session id", id)
 }
 
+// WrongAgent tells a session's owner whose it is. It has the reason of a session that is absent, since callers go by that.
+func WrongAgent(session, itsAgent string) error {
+	return failure.New(failure.SessionNotFound, "the session %q belongs to %q, and a session keeps its agent: name that one, use another session, or fork this one with agent_id", session, itsAgent)
+}
+
 // Reader shows runs and their events. It takes no lock, and checks nobody's right to see them.
 type Reader struct {
 	q        *sql.Queries
@@ -146,6 +151,7 @@ func DecodeRun(row Row, sessionID, agentID, userID string) (*apiv1.Run, error) {
 		Sources:           submission.GetSources(),
 		Push:              submission.GetPush(),
 		Pushed:            outcome.GetPushed(),
+		ScheduleId:        submission.GetScheduleId(),
 		Compact:           submission.GetCompact(),
 		Priority:          submission.GetPriority(),
 		AwaitingApproval:  outcome.GetAwaitingApproval(),

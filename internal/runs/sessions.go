@@ -67,6 +67,8 @@ func (s Sessions) lockOrCreate(ctx context.Context, wanted NewSession) (uuid.UUI
 			return row.UID, nil
 		case row.UserID == wanted.UserID && (row.ComponentID == "" || row.ComponentID == wanted.AgentID):
 			return row.UID, s.SetComponent(ctx, row.UID, wanted.ComponentType, wanted.AgentID)
+		case row.UserID == wanted.UserID:
+			return uuid.Nil, WrongAgent(wanted.ID, row.ComponentID)
 		default:
 			return uuid.Nil, SessionNotFound(wanted.ID)
 		}

@@ -27,10 +27,14 @@ import (
 	"github.com/turnstead/turnstead/services/gateway/internal/api"
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
 	"github.com/turnstead/turnstead/services/gateway/internal/edge"
+	"github.com/turnstead/turnstead/services/gateway/internal/feed"
 	"github.com/turnstead/turnstead/services/gateway/internal/inprocess"
 	"github.com/turnstead/turnstead/services/gateway/internal/rest"
+	"github.com/turnstead/turnstead/services/gateway/internal/schedules"
+	"github.com/turnstead/turnstead/services/gateway/internal/store"
 	"github.com/turnstead/turnstead/services/gateway/internal/submit"
 	"github.com/turnstead/turnstead/services/gateway/internal/tail"
+	"github.com/turnstead/turnstead/services/gateway/internal/webhooks"
 )
 
 const (
@@ -53,10 +57,11 @@ type Options struct {
 
 // Service is one replica of the gateway.
 type Service struct {
-	options Options
-	backend *api.Backend
-	gate    *admission.Gate
-	server  *grpc.Server
+	options  Options
+	backend  *api.Backend
+	gate     *admission.Gate
+	webhooks *webhooks.Sender
+	server   *grpc.Server
 	// self is how the HTTP routes call the services.
 	self     *inprocess.Conn
 	router   *edge.Router
@@ -78,6 +83,13 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 	if err != nil {
 		return nil, err
 	}
+	tokenKey, err := store.TokenKey(ctx, db)
+	if err != nil {
+		return nil, fmt.Errorf("read the key of the sessions' tokens: %w", err)
+	}
+	if err := authenticator.UseTokenKey(tokenKey); err != nil {
+		return nil, err
+	}
 	for _, listener := range []net.Listener{options.HTTP, options.GRPC} {
 		if address := listener.Addr().String(); authenticator.Mode == auth.None && !rpc.IsLoopback(address) {
 			return nil, fmt.Errorf("refusing to listen on %s without auth: set auth.security_key_env or auth.jwt, or listen on 127.0.0.1", address)
@@ -91,14 +103,16 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 		if err != nil {
 			return nil, err
 		}
-		// A browser offers both protocols and gets HTTP/1.1. A gRPC client offers only h2. So edge.Split
-		// can tell them apart, as it does without TLS.
-		s.options.HTTP = certificate.Secure(s.options.HTTP, "http/1.1", "h2")
+		s.options.HTTP = certificate.Secure(s.options.HTTP, "h2", "http/1.1")
 		s.options.GRPC = certificate.Secure(s.options.GRPC, "h2")
+	}
+	s.webhooks, err = webhooks.New(ctx, cfg, db, log, options.Getenv)
+	if err != nil {
+		return nil, err
 	}
 	queue := queuev1.NewQueueServiceClient(options.Queue)
 	s.backend = &api.Backend{
-		Config: cfg, DB: db, Queue: queue, Tailer: tail.New(db), Auth: authenticator, Log: log,
+		Config: cfg, DB: db, Queue: queue, Tailer: tail.New(db), Feed: feed.New(db), Auth: authenticator, Log: log,
 		Submitter:   &submit.Submitter{Config: cfg, DB: db, Queue: queue},
 		Coordinator: coordinatorv1.NewCoordinatorServiceClient(options.Coordinator),
 		Workspaces:  checkpointdv1.NewWorkspaceServiceClient(options.Checkpointd),
@@ -111,6 +125,7 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 		Handler: s.router, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 	}
+	edge.AllowHTTP2(s.web, s.gate)
 	agentos.Register(s.router, s.self, agentos.Info{Config: cfg, Auth: authenticator, Gate: s.gate})
 	return s, rest.Register(ctx, s.router, s.self)
 }
@@ -125,20 +140,28 @@ func (s *Service) warnOfConnections() {
 // Run serves until ctx ends. Open streams are then cut, for clients to resume on another replica.
 func (s *Service) Run(ctx context.Context) error {
 	web := s.web
-	http1, http2 := edge.Split(s.options.HTTP)
-	http1 = edge.CountHeads(web, http1, s.gate)
+	webPort, grpcPort := edge.Split(s.options.HTTP)
+	webPort = edge.CountHeads(web, webPort, s.gate)
 	// Unlike other requests, WebSockets are not ended by Close.
 	requests, endRequests := context.WithCancel(context.Background())
 	defer endRequests()
 	web.BaseContext = func(net.Listener) context.Context { return requests }
 
 	group, ctx := errgroup.WithContext(ctx)
+	b := s.backend
+	for _, job := range []func(context.Context){
+		func(ctx context.Context) { b.Tailer.Run(ctx, b.Log) },
+		func(ctx context.Context) { b.Feed.Run(ctx, b.Log, b.Config.GetGateway().GetFeedRetentionSeconds()) },
+		s.webhooks.Run,
+		schedules.Scheduler{DB: b.DB, Submitter: b.Submitter, Log: b.Log}.Run,
+	} {
+		group.Go(panics.Guard(func() error {
+			job(ctx)
+			return nil
+		}))
+	}
 	group.Go(panics.Guard(func() error {
-		s.backend.Tailer.Run(ctx, s.backend.Log)
-		return nil
-	}))
-	group.Go(panics.Guard(func() error {
-		if err := web.Serve(http1); !errors.Is(err, http.ErrServerClosed) && ctx.Err() == nil {
+		if err := web.Serve(webPort); !errors.Is(err, http.ErrServerClosed) && ctx.Err() == nil {
 			return err
 		}
 		return nil
@@ -147,7 +170,7 @@ func (s *Service) Run(ctx context.Context) error {
 		// The calls end first, so that the HTTP routes can tell their callers.
 		defer shutDown(context.WithoutCancel(ctx), web)
 		defer s.self.Stop(context.WithoutCancel(ctx), shutdownGrace/2)
-		return rpc.Serve(ctx, s.server, s.options.GRPC, http2)
+		return rpc.Serve(ctx, s.server, s.options.GRPC, grpcPort)
 	}))
 	return group.Wait()
 }

@@ -56,6 +56,8 @@ type Config struct {
 	Secrets        *Secrets        `protobuf:"bytes,42,opt,name=secrets,proto3" json:"secrets,omitempty"`
 	Proxy          *Proxy          `protobuf:"bytes,43,opt,name=proxy,proto3" json:"proxy,omitempty"`
 	SetupCache     *SetupCache     `protobuf:"bytes,44,opt,name=setup_cache,json=setupCache,proto3" json:"setup_cache,omitempty"`
+	Webhooks       []*Webhook      `protobuf:"bytes,45,rep,name=webhooks,proto3" json:"webhooks,omitempty"`
+	Deliveries     *Deliveries     `protobuf:"bytes,46,opt,name=deliveries,proto3" json:"deliveries,omitempty"`
 	unknownFields  protoimpl.UnknownFields
 	sizeCache      protoimpl.SizeCache
 }
@@ -279,6 +281,161 @@ func (x *Config) GetSetupCache() *SetupCache {
 	return nil
 }
 
+func (x *Config) GetWebhooks() []*Webhook {
+	if x != nil {
+		return x.Webhooks
+	}
+	return nil
+}
+
+func (x *Config) GetDeliveries() *Deliveries {
+	if x != nil {
+		return x.Deliveries
+	}
+	return nil
+}
+
+// An endpoint that is told of every user's runs.
+type Webhook struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Url   string                 `protobuf:"bytes,1,opt,name=url,proto3" json:"url,omitempty"`
+	// Holds `whsec_` and the signing key in base64, or several such with spaces between them.
+	SecretEnv     string   `protobuf:"bytes,2,opt,name=secret_env,json=secretEnv,proto3" json:"secret_env,omitempty"`
+	Events        []string `protobuf:"bytes,3,rep,name=events,proto3" json:"events,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Webhook) Reset() {
+	*x = Webhook{}
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Webhook) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Webhook) ProtoMessage() {}
+
+func (x *Webhook) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Webhook.ProtoReflect.Descriptor instead.
+func (*Webhook) Descriptor() ([]byte, []int) {
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Webhook) GetUrl() string {
+	if x != nil {
+		return x.Url
+	}
+	return ""
+}
+
+func (x *Webhook) GetSecretEnv() string {
+	if x != nil {
+		return x.SecretEnv
+	}
+	return ""
+}
+
+func (x *Webhook) GetEvents() []string {
+	if x != nil {
+		return x.Events
+	}
+	return nil
+}
+
+// How every webhook is sent.
+type Deliveries struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The private addresses that users' endpoints may have.
+	AllowHosts     []string `protobuf:"bytes,1,rep,name=allow_hosts,json=allowHosts,proto3" json:"allow_hosts,omitempty"`
+	TimeoutSeconds float64  `protobuf:"fixed64,2,opt,name=timeout_seconds,json=timeoutSeconds,proto3" json:"timeout_seconds,omitempty"`
+	// The wait before the second attempt. Each further one is three times as long, up to a day.
+	FirstRetrySeconds float64 `protobuf:"fixed64,3,opt,name=first_retry_seconds,json=firstRetrySeconds,proto3" json:"first_retry_seconds,omitempty"`
+	MaxAttempts       int32   `protobuf:"varint,4,opt,name=max_attempts,json=maxAttempts,proto3" json:"max_attempts,omitempty"`
+	RetentionSeconds  float64 `protobuf:"fixed64,5,opt,name=retention_seconds,json=retentionSeconds,proto3" json:"retention_seconds,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
+}
+
+func (x *Deliveries) Reset() {
+	*x = Deliveries{}
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Deliveries) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Deliveries) ProtoMessage() {}
+
+func (x *Deliveries) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Deliveries.ProtoReflect.Descriptor instead.
+func (*Deliveries) Descriptor() ([]byte, []int) {
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Deliveries) GetAllowHosts() []string {
+	if x != nil {
+		return x.AllowHosts
+	}
+	return nil
+}
+
+func (x *Deliveries) GetTimeoutSeconds() float64 {
+	if x != nil {
+		return x.TimeoutSeconds
+	}
+	return 0
+}
+
+func (x *Deliveries) GetFirstRetrySeconds() float64 {
+	if x != nil {
+		return x.FirstRetrySeconds
+	}
+	return 0
+}
+
+func (x *Deliveries) GetMaxAttempts() int32 {
+	if x != nil {
+		return x.MaxAttempts
+	}
+	return 0
+}
+
+func (x *Deliveries) GetRetentionSeconds() float64 {
+	if x != nil {
+		return x.RetentionSeconds
+	}
+	return 0
+}
+
 // Where sandboxd finds the keys of the stored secrets. Each is 32 bytes, in hex.
 // It encrypts under the first, and can read what is under any.
 type Secrets struct {
@@ -291,7 +448,7 @@ type Secrets struct {
 
 func (x *Secrets) Reset() {
 	*x = Secrets{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[1]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -303,7 +460,7 @@ func (x *Secrets) String() string {
 func (*Secrets) ProtoMessage() {}
 
 func (x *Secrets) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[1]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -316,7 +473,7 @@ func (x *Secrets) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Secrets.ProtoReflect.Descriptor instead.
 func (*Secrets) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{1}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Secrets) GetKeyEnv() string {
@@ -343,7 +500,7 @@ type Proxy struct {
 
 func (x *Proxy) Reset() {
 	*x = Proxy{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[2]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -355,7 +512,7 @@ func (x *Proxy) String() string {
 func (*Proxy) ProtoMessage() {}
 
 func (x *Proxy) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[2]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -368,7 +525,7 @@ func (x *Proxy) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Proxy.ProtoReflect.Descriptor instead.
 func (*Proxy) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{2}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Proxy) GetCaFile() string {
@@ -390,7 +547,7 @@ type SetupCache struct {
 
 func (x *SetupCache) Reset() {
 	*x = SetupCache{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[3]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -402,7 +559,7 @@ func (x *SetupCache) String() string {
 func (*SetupCache) ProtoMessage() {}
 
 func (x *SetupCache) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[3]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -415,7 +572,7 @@ func (x *SetupCache) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetupCache.ProtoReflect.Descriptor instead.
 func (*SetupCache) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{3}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *SetupCache) GetTtlSeconds() float64 {
@@ -445,7 +602,7 @@ type Budgets struct {
 
 func (x *Budgets) Reset() {
 	*x = Budgets{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[4]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -457,7 +614,7 @@ func (x *Budgets) String() string {
 func (*Budgets) ProtoMessage() {}
 
 func (x *Budgets) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[4]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -470,7 +627,7 @@ func (x *Budgets) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Budgets.ProtoReflect.Descriptor instead.
 func (*Budgets) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{4}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Budgets) GetDefault() *Budget {
@@ -499,7 +656,7 @@ type Budget struct {
 
 func (x *Budget) Reset() {
 	*x = Budget{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[5]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -511,7 +668,7 @@ func (x *Budget) String() string {
 func (*Budget) ProtoMessage() {}
 
 func (x *Budget) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[5]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -524,7 +681,7 @@ func (x *Budget) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Budget.ProtoReflect.Descriptor instead.
 func (*Budget) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{5}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Budget) GetDay() *Allowance {
@@ -559,7 +716,7 @@ type Allowance struct {
 
 func (x *Allowance) Reset() {
 	*x = Allowance{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[6]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -571,7 +728,7 @@ func (x *Allowance) String() string {
 func (*Allowance) ProtoMessage() {}
 
 func (x *Allowance) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[6]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -584,7 +741,7 @@ func (x *Allowance) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Allowance.ProtoReflect.Descriptor instead.
 func (*Allowance) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{6}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Allowance) GetTokens() int64 {
@@ -614,7 +771,7 @@ type Price struct {
 
 func (x *Price) Reset() {
 	*x = Price{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[7]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -626,7 +783,7 @@ func (x *Price) String() string {
 func (*Price) ProtoMessage() {}
 
 func (x *Price) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[7]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -639,7 +796,7 @@ func (x *Price) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Price.ProtoReflect.Descriptor instead.
 func (*Price) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{7}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Price) GetInput() float64 {
@@ -684,7 +841,7 @@ type ComponentQuota struct {
 
 func (x *ComponentQuota) Reset() {
 	*x = ComponentQuota{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[8]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -696,7 +853,7 @@ func (x *ComponentQuota) String() string {
 func (*ComponentQuota) ProtoMessage() {}
 
 func (x *ComponentQuota) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[8]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -709,7 +866,7 @@ func (x *ComponentQuota) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ComponentQuota.ProtoReflect.Descriptor instead.
 func (*ComponentQuota) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{8}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *ComponentQuota) GetMaxComponents() int32 {
@@ -754,7 +911,7 @@ type Memory struct {
 
 func (x *Memory) Reset() {
 	*x = Memory{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[9]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -766,7 +923,7 @@ func (x *Memory) String() string {
 func (*Memory) ProtoMessage() {}
 
 func (x *Memory) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[9]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -779,7 +936,7 @@ func (x *Memory) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Memory.ProtoReflect.Descriptor instead.
 func (*Memory) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{9}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Memory) GetGatewayBytes() int64 {
@@ -827,7 +984,7 @@ type Telemetry struct {
 
 func (x *Telemetry) Reset() {
 	*x = Telemetry{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[10]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -839,7 +996,7 @@ func (x *Telemetry) String() string {
 func (*Telemetry) ProtoMessage() {}
 
 func (x *Telemetry) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[10]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -852,7 +1009,7 @@ func (x *Telemetry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Telemetry.ProtoReflect.Descriptor instead.
 func (*Telemetry) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{10}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Telemetry) GetListen() string {
@@ -885,7 +1042,7 @@ type Checkpoints struct {
 
 func (x *Checkpoints) Reset() {
 	*x = Checkpoints{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[11]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -897,7 +1054,7 @@ func (x *Checkpoints) String() string {
 func (*Checkpoints) ProtoMessage() {}
 
 func (x *Checkpoints) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[11]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -910,7 +1067,7 @@ func (x *Checkpoints) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Checkpoints.ProtoReflect.Descriptor instead.
 func (*Checkpoints) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{11}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Checkpoints) GetUrl() string {
@@ -1000,7 +1157,7 @@ type Services struct {
 
 func (x *Services) Reset() {
 	*x = Services{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[12]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1012,7 +1169,7 @@ func (x *Services) String() string {
 func (*Services) ProtoMessage() {}
 
 func (x *Services) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[12]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1025,7 +1182,7 @@ func (x *Services) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Services.ProtoReflect.Descriptor instead.
 func (*Services) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{12}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Services) GetGateway() string {
@@ -1081,7 +1238,7 @@ type Tls struct {
 
 func (x *Tls) Reset() {
 	*x = Tls{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[13]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1093,7 +1250,7 @@ func (x *Tls) String() string {
 func (*Tls) ProtoMessage() {}
 
 func (x *Tls) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[13]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1106,7 +1263,7 @@ func (x *Tls) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Tls.ProtoReflect.Descriptor instead.
 func (*Tls) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{13}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Tls) GetCaFile() string {
@@ -1163,7 +1320,7 @@ type Model struct {
 
 func (x *Model) Reset() {
 	*x = Model{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[14]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1175,7 +1332,7 @@ func (x *Model) String() string {
 func (*Model) ProtoMessage() {}
 
 func (x *Model) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[14]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1188,7 +1345,7 @@ func (x *Model) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Model.ProtoReflect.Descriptor instead.
 func (*Model) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{14}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Model) GetBaseUrl() string {
@@ -1307,7 +1464,7 @@ type Queue struct {
 
 func (x *Queue) Reset() {
 	*x = Queue{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[15]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1319,7 +1476,7 @@ func (x *Queue) String() string {
 func (*Queue) ProtoMessage() {}
 
 func (x *Queue) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[15]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1332,7 +1489,7 @@ func (x *Queue) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Queue.ProtoReflect.Descriptor instead.
 func (*Queue) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{15}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Queue) GetMaxConcurrency() int32 {
@@ -1450,7 +1607,7 @@ type Auth struct {
 
 func (x *Auth) Reset() {
 	*x = Auth{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[16]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1462,7 +1619,7 @@ func (x *Auth) String() string {
 func (*Auth) ProtoMessage() {}
 
 func (x *Auth) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[16]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1475,7 +1632,7 @@ func (x *Auth) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Auth.ProtoReflect.Descriptor instead.
 func (*Auth) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{16}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Auth) GetSecurityKeyEnv() string {
@@ -1503,13 +1660,18 @@ type Jwt struct {
 	Audience      string `protobuf:"bytes,6,opt,name=audience,proto3" json:"audience,omitempty"`
 	Issuer        string `protobuf:"bytes,7,opt,name=issuer,proto3" json:"issuer,omitempty"`
 	UserIsolation *bool  `protobuf:"varint,8,opt,name=user_isolation,json=userIsolation,proto3,oneof" json:"user_isolation,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	// Each names a claim. With dots, it may lead into an object.
+	ScopesClaim []string `protobuf:"bytes,9,rep,name=scopes_claim,json=scopesClaim,proto3" json:"scopes_claim,omitempty"`
+	UserIdClaim string   `protobuf:"bytes,10,opt,name=user_id_claim,json=userIdClaim,proto3" json:"user_id_claim,omitempty"`
+	// `none` reads no such claim.
+	SessionIdClaim string `protobuf:"bytes,11,opt,name=session_id_claim,json=sessionIdClaim,proto3" json:"session_id_claim,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Jwt) Reset() {
 	*x = Jwt{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[17]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1521,7 +1683,7 @@ func (x *Jwt) String() string {
 func (*Jwt) ProtoMessage() {}
 
 func (x *Jwt) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[17]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1534,7 +1696,7 @@ func (x *Jwt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Jwt.ProtoReflect.Descriptor instead.
 func (*Jwt) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{17}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Jwt) GetSecretEnv() string {
@@ -1593,6 +1755,27 @@ func (x *Jwt) GetUserIsolation() bool {
 	return false
 }
 
+func (x *Jwt) GetScopesClaim() []string {
+	if x != nil {
+		return x.ScopesClaim
+	}
+	return nil
+}
+
+func (x *Jwt) GetUserIdClaim() string {
+	if x != nil {
+		return x.UserIdClaim
+	}
+	return ""
+}
+
+func (x *Jwt) GetSessionIdClaim() string {
+	if x != nil {
+		return x.SessionIdClaim
+	}
+	return ""
+}
+
 type Gateway struct {
 	state              protoimpl.MessageState `protogen:"open.v1"`
 	CorsOrigins        []string               `protobuf:"bytes,1,rep,name=cors_origins,json=corsOrigins,proto3" json:"cors_origins,omitempty"`
@@ -1600,14 +1783,19 @@ type Gateway struct {
 	MaxMetadataBytes   int64                  `protobuf:"varint,3,opt,name=max_metadata_bytes,json=maxMetadataBytes,proto3" json:"max_metadata_bytes,omitempty"`
 	MaxAttachmentBytes int64                  `protobuf:"varint,4,opt,name=max_attachment_bytes,json=maxAttachmentBytes,proto3" json:"max_attachment_bytes,omitempty"`
 	// With it, both of the gateway's ports serve only TLS.
-	Tls           *GatewayTls `protobuf:"bytes,10,opt,name=tls,proto3" json:"tls,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Tls *GatewayTls `protobuf:"bytes,10,opt,name=tls,proto3" json:"tls,omitempty"`
+	// Leaves out what AgentOS's own server does not send.
+	AgentosStrict        bool    `protobuf:"varint,11,opt,name=agentos_strict,json=agentosStrict,proto3" json:"agentos_strict,omitempty"`
+	FeedRetentionSeconds float64 `protobuf:"fixed64,12,opt,name=feed_retention_seconds,json=feedRetentionSeconds,proto3" json:"feed_retention_seconds,omitempty"`
+	MaxWebhooksPerUser   int32   `protobuf:"varint,13,opt,name=max_webhooks_per_user,json=maxWebhooksPerUser,proto3" json:"max_webhooks_per_user,omitempty"`
+	MaxSchedulesPerUser  int32   `protobuf:"varint,14,opt,name=max_schedules_per_user,json=maxSchedulesPerUser,proto3" json:"max_schedules_per_user,omitempty"`
+	unknownFields        protoimpl.UnknownFields
+	sizeCache            protoimpl.SizeCache
 }
 
 func (x *Gateway) Reset() {
 	*x = Gateway{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[18]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1619,7 +1807,7 @@ func (x *Gateway) String() string {
 func (*Gateway) ProtoMessage() {}
 
 func (x *Gateway) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[18]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1632,7 +1820,7 @@ func (x *Gateway) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Gateway.ProtoReflect.Descriptor instead.
 func (*Gateway) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{18}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Gateway) GetCorsOrigins() []string {
@@ -1670,6 +1858,34 @@ func (x *Gateway) GetTls() *GatewayTls {
 	return nil
 }
 
+func (x *Gateway) GetAgentosStrict() bool {
+	if x != nil {
+		return x.AgentosStrict
+	}
+	return false
+}
+
+func (x *Gateway) GetFeedRetentionSeconds() float64 {
+	if x != nil {
+		return x.FeedRetentionSeconds
+	}
+	return 0
+}
+
+func (x *Gateway) GetMaxWebhooksPerUser() int32 {
+	if x != nil {
+		return x.MaxWebhooksPerUser
+	}
+	return 0
+}
+
+func (x *Gateway) GetMaxSchedulesPerUser() int32 {
+	if x != nil {
+		return x.MaxSchedulesPerUser
+	}
+	return 0
+}
+
 type GatewayTls struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	CertFile      string                 `protobuf:"bytes,1,opt,name=cert_file,json=certFile,proto3" json:"cert_file,omitempty"`
@@ -1680,7 +1896,7 @@ type GatewayTls struct {
 
 func (x *GatewayTls) Reset() {
 	*x = GatewayTls{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[19]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1692,7 +1908,7 @@ func (x *GatewayTls) String() string {
 func (*GatewayTls) ProtoMessage() {}
 
 func (x *GatewayTls) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[19]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1705,7 +1921,7 @@ func (x *GatewayTls) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GatewayTls.ProtoReflect.Descriptor instead.
 func (*GatewayTls) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{19}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *GatewayTls) GetCertFile() string {
@@ -1734,7 +1950,7 @@ type Nodes struct {
 
 func (x *Nodes) Reset() {
 	*x = Nodes{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[20]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1746,7 +1962,7 @@ func (x *Nodes) String() string {
 func (*Nodes) ProtoMessage() {}
 
 func (x *Nodes) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[20]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1759,7 +1975,7 @@ func (x *Nodes) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Nodes.ProtoReflect.Descriptor instead.
 func (*Nodes) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{20}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Nodes) GetMaxComputers() int32 {
@@ -1792,7 +2008,7 @@ type Kubernetes struct {
 
 func (x *Kubernetes) Reset() {
 	*x = Kubernetes{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[21]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1804,7 +2020,7 @@ func (x *Kubernetes) String() string {
 func (*Kubernetes) ProtoMessage() {}
 
 func (x *Kubernetes) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[21]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1817,7 +2033,7 @@ func (x *Kubernetes) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Kubernetes.ProtoReflect.Descriptor instead.
 func (*Kubernetes) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{21}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Kubernetes) GetNamespace() string {
@@ -1852,7 +2068,7 @@ var File_turnstead_config_v1_config_proto protoreflect.FileDescriptor
 
 const file_turnstead_config_v1_config_proto_rawDesc = "" +
 	"\n" +
-	" turnstead/config/v1/config.proto\x12\x13turnstead.config.v1\x1a\x1fturnstead/config/v1/agent.proto\x1a$turnstead/config/v1/components.proto\"\x96\r\n" +
+	" turnstead/config/v1/config.proto\x12\x13turnstead.config.v1\x1a\x1fturnstead/config/v1/agent.proto\x1a$turnstead/config/v1/components.proto\"\x91\x0e\n" +
 	"\x06Config\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12!\n" +
 	"\fdatabase_url\x18\x02 \x01(\tR\vdatabaseUrl\x12(\n" +
@@ -1884,14 +2100,31 @@ const file_turnstead_config_v1_config_proto_rawDesc = "" +
 	"\asecrets\x18* \x01(\v2\x1c.turnstead.config.v1.SecretsR\asecrets\x120\n" +
 	"\x05proxy\x18+ \x01(\v2\x1a.turnstead.config.v1.ProxyR\x05proxy\x12@\n" +
 	"\vsetup_cache\x18, \x01(\v2\x1f.turnstead.config.v1.SetupCacheR\n" +
-	"setupCache\x1aU\n" +
+	"setupCache\x128\n" +
+	"\bwebhooks\x18- \x03(\v2\x1c.turnstead.config.v1.WebhookR\bwebhooks\x12?\n" +
+	"\n" +
+	"deliveries\x18. \x01(\v2\x1f.turnstead.config.v1.DeliveriesR\n" +
+	"deliveries\x1aU\n" +
 	"\vModelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
 	"\x05value\x18\x02 \x01(\v2\x1a.turnstead.config.v1.ModelR\x05value:\x028\x01\x1aZ\n" +
 	"\x0eSandboxesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x122\n" +
 	"\x05value\x18\x02 \x01(\v2\x1c.turnstead.config.v1.SandboxR\x05value:\x028\x01B\x12\n" +
-	"\x10_database_pooler\"D\n" +
+	"\x10_database_pooler\"R\n" +
+	"\aWebhook\x12\x10\n" +
+	"\x03url\x18\x01 \x01(\tR\x03url\x12\x1d\n" +
+	"\n" +
+	"secret_env\x18\x02 \x01(\tR\tsecretEnv\x12\x16\n" +
+	"\x06events\x18\x03 \x03(\tR\x06events\"\xd6\x01\n" +
+	"\n" +
+	"Deliveries\x12\x1f\n" +
+	"\vallow_hosts\x18\x01 \x03(\tR\n" +
+	"allowHosts\x12'\n" +
+	"\x0ftimeout_seconds\x18\x02 \x01(\x01R\x0etimeoutSeconds\x12.\n" +
+	"\x13first_retry_seconds\x18\x03 \x01(\x01R\x11firstRetrySeconds\x12!\n" +
+	"\fmax_attempts\x18\x04 \x01(\x05R\vmaxAttempts\x12+\n" +
+	"\x11retention_seconds\x18\x05 \x01(\x01R\x10retentionSeconds\"D\n" +
 	"\aSecrets\x12\x17\n" +
 	"\akey_env\x18\x01 \x01(\tR\x06keyEnv\x12 \n" +
 	"\fmax_per_user\x18\x02 \x01(\x05R\n" +
@@ -2030,7 +2263,7 @@ const file_turnstead_config_v1_config_proto_rawDesc = "" +
 	"\a_notify\"\\\n" +
 	"\x04Auth\x12(\n" +
 	"\x10security_key_env\x18\x01 \x01(\tR\x0esecurityKeyEnv\x12*\n" +
-	"\x03jwt\x18\x02 \x01(\v2\x18.turnstead.config.v1.JwtR\x03jwt\"\x9d\x02\n" +
+	"\x03jwt\x18\x02 \x01(\v2\x18.turnstead.config.v1.JwtR\x03jwt\"\x8e\x03\n" +
 	"\x03Jwt\x12\x1d\n" +
 	"\n" +
 	"secret_env\x18\x01 \x01(\tR\tsecretEnv\x12$\n" +
@@ -2040,15 +2273,23 @@ const file_turnstead_config_v1_config_proto_rawDesc = "" +
 	"\bjwks_url\x18\x05 \x01(\tR\ajwksUrl\x12\x1a\n" +
 	"\baudience\x18\x06 \x01(\tR\baudience\x12\x16\n" +
 	"\x06issuer\x18\a \x01(\tR\x06issuer\x12*\n" +
-	"\x0euser_isolation\x18\b \x01(\bH\x00R\ruserIsolation\x88\x01\x01B\x11\n" +
-	"\x0f_user_isolation\"\xeb\x01\n" +
+	"\x0euser_isolation\x18\b \x01(\bH\x00R\ruserIsolation\x88\x01\x01\x12!\n" +
+	"\fscopes_claim\x18\t \x03(\tR\vscopesClaim\x12\"\n" +
+	"\ruser_id_claim\x18\n" +
+	" \x01(\tR\vuserIdClaim\x12(\n" +
+	"\x10session_id_claim\x18\v \x01(\tR\x0esessionIdClaimB\x11\n" +
+	"\x0f_user_isolation\"\xb0\x03\n" +
 	"\aGateway\x12!\n" +
 	"\fcors_origins\x18\x01 \x03(\tR\vcorsOrigins\x12*\n" +
 	"\x11max_message_bytes\x18\x02 \x01(\x03R\x0fmaxMessageBytes\x12,\n" +
 	"\x12max_metadata_bytes\x18\x03 \x01(\x03R\x10maxMetadataBytes\x120\n" +
 	"\x14max_attachment_bytes\x18\x04 \x01(\x03R\x12maxAttachmentBytes\x121\n" +
 	"\x03tls\x18\n" +
-	" \x01(\v2\x1f.turnstead.config.v1.GatewayTlsR\x03tls\"D\n" +
+	" \x01(\v2\x1f.turnstead.config.v1.GatewayTlsR\x03tls\x12%\n" +
+	"\x0eagentos_strict\x18\v \x01(\bR\ragentosStrict\x124\n" +
+	"\x16feed_retention_seconds\x18\f \x01(\x01R\x14feedRetentionSeconds\x121\n" +
+	"\x15max_webhooks_per_user\x18\r \x01(\x05R\x12maxWebhooksPerUser\x123\n" +
+	"\x16max_schedules_per_user\x18\x0e \x01(\x05R\x13maxSchedulesPerUser\"D\n" +
 	"\n" +
 	"GatewayTls\x12\x1b\n" +
 	"\tcert_file\x18\x01 \x01(\tR\bcertFile\x12\x19\n" +
@@ -2077,81 +2318,85 @@ func file_turnstead_config_v1_config_proto_rawDescGZIP() []byte {
 	return file_turnstead_config_v1_config_proto_rawDescData
 }
 
-var file_turnstead_config_v1_config_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
+var file_turnstead_config_v1_config_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
 var file_turnstead_config_v1_config_proto_goTypes = []any{
 	(*Config)(nil),         // 0: turnstead.config.v1.Config
-	(*Secrets)(nil),        // 1: turnstead.config.v1.Secrets
-	(*Proxy)(nil),          // 2: turnstead.config.v1.Proxy
-	(*SetupCache)(nil),     // 3: turnstead.config.v1.SetupCache
-	(*Budgets)(nil),        // 4: turnstead.config.v1.Budgets
-	(*Budget)(nil),         // 5: turnstead.config.v1.Budget
-	(*Allowance)(nil),      // 6: turnstead.config.v1.Allowance
-	(*Price)(nil),          // 7: turnstead.config.v1.Price
-	(*ComponentQuota)(nil), // 8: turnstead.config.v1.ComponentQuota
-	(*Memory)(nil),         // 9: turnstead.config.v1.Memory
-	(*Telemetry)(nil),      // 10: turnstead.config.v1.Telemetry
-	(*Checkpoints)(nil),    // 11: turnstead.config.v1.Checkpoints
-	(*Services)(nil),       // 12: turnstead.config.v1.Services
-	(*Tls)(nil),            // 13: turnstead.config.v1.Tls
-	(*Model)(nil),          // 14: turnstead.config.v1.Model
-	(*Queue)(nil),          // 15: turnstead.config.v1.Queue
-	(*Auth)(nil),           // 16: turnstead.config.v1.Auth
-	(*Jwt)(nil),            // 17: turnstead.config.v1.Jwt
-	(*Gateway)(nil),        // 18: turnstead.config.v1.Gateway
-	(*GatewayTls)(nil),     // 19: turnstead.config.v1.GatewayTls
-	(*Nodes)(nil),          // 20: turnstead.config.v1.Nodes
-	(*Kubernetes)(nil),     // 21: turnstead.config.v1.Kubernetes
-	nil,                    // 22: turnstead.config.v1.Config.ModelsEntry
-	nil,                    // 23: turnstead.config.v1.Config.SandboxesEntry
-	nil,                    // 24: turnstead.config.v1.Budgets.UsersEntry
-	nil,                    // 25: turnstead.config.v1.Model.HeadersEntry
-	nil,                    // 26: turnstead.config.v1.Model.HeadersEnvEntry
-	nil,                    // 27: turnstead.config.v1.Model.PricesEntry
-	(*AgentSpec)(nil),      // 28: turnstead.config.v1.AgentSpec
-	(*Team)(nil),           // 29: turnstead.config.v1.Team
-	(*Workflow)(nil),       // 30: turnstead.config.v1.Workflow
-	(*Sandbox)(nil),        // 31: turnstead.config.v1.Sandbox
+	(*Webhook)(nil),        // 1: turnstead.config.v1.Webhook
+	(*Deliveries)(nil),     // 2: turnstead.config.v1.Deliveries
+	(*Secrets)(nil),        // 3: turnstead.config.v1.Secrets
+	(*Proxy)(nil),          // 4: turnstead.config.v1.Proxy
+	(*SetupCache)(nil),     // 5: turnstead.config.v1.SetupCache
+	(*Budgets)(nil),        // 6: turnstead.config.v1.Budgets
+	(*Budget)(nil),         // 7: turnstead.config.v1.Budget
+	(*Allowance)(nil),      // 8: turnstead.config.v1.Allowance
+	(*Price)(nil),          // 9: turnstead.config.v1.Price
+	(*ComponentQuota)(nil), // 10: turnstead.config.v1.ComponentQuota
+	(*Memory)(nil),         // 11: turnstead.config.v1.Memory
+	(*Telemetry)(nil),      // 12: turnstead.config.v1.Telemetry
+	(*Checkpoints)(nil),    // 13: turnstead.config.v1.Checkpoints
+	(*Services)(nil),       // 14: turnstead.config.v1.Services
+	(*Tls)(nil),            // 15: turnstead.config.v1.Tls
+	(*Model)(nil),          // 16: turnstead.config.v1.Model
+	(*Queue)(nil),          // 17: turnstead.config.v1.Queue
+	(*Auth)(nil),           // 18: turnstead.config.v1.Auth
+	(*Jwt)(nil),            // 19: turnstead.config.v1.Jwt
+	(*Gateway)(nil),        // 20: turnstead.config.v1.Gateway
+	(*GatewayTls)(nil),     // 21: turnstead.config.v1.GatewayTls
+	(*Nodes)(nil),          // 22: turnstead.config.v1.Nodes
+	(*Kubernetes)(nil),     // 23: turnstead.config.v1.Kubernetes
+	nil,                    // 24: turnstead.config.v1.Config.ModelsEntry
+	nil,                    // 25: turnstead.config.v1.Config.SandboxesEntry
+	nil,                    // 26: turnstead.config.v1.Budgets.UsersEntry
+	nil,                    // 27: turnstead.config.v1.Model.HeadersEntry
+	nil,                    // 28: turnstead.config.v1.Model.HeadersEnvEntry
+	nil,                    // 29: turnstead.config.v1.Model.PricesEntry
+	(*AgentSpec)(nil),      // 30: turnstead.config.v1.AgentSpec
+	(*Team)(nil),           // 31: turnstead.config.v1.Team
+	(*Workflow)(nil),       // 32: turnstead.config.v1.Workflow
+	(*Sandbox)(nil),        // 33: turnstead.config.v1.Sandbox
 }
 var file_turnstead_config_v1_config_proto_depIdxs = []int32{
-	11, // 0: turnstead.config.v1.Config.checkpoints:type_name -> turnstead.config.v1.Checkpoints
-	12, // 1: turnstead.config.v1.Config.services:type_name -> turnstead.config.v1.Services
-	22, // 2: turnstead.config.v1.Config.models:type_name -> turnstead.config.v1.Config.ModelsEntry
-	15, // 3: turnstead.config.v1.Config.queue:type_name -> turnstead.config.v1.Queue
-	16, // 4: turnstead.config.v1.Config.auth:type_name -> turnstead.config.v1.Auth
-	18, // 5: turnstead.config.v1.Config.gateway:type_name -> turnstead.config.v1.Gateway
-	20, // 6: turnstead.config.v1.Config.nodes:type_name -> turnstead.config.v1.Nodes
-	28, // 7: turnstead.config.v1.Config.agents:type_name -> turnstead.config.v1.AgentSpec
-	29, // 8: turnstead.config.v1.Config.teams:type_name -> turnstead.config.v1.Team
-	30, // 9: turnstead.config.v1.Config.workflows:type_name -> turnstead.config.v1.Workflow
-	23, // 10: turnstead.config.v1.Config.sandboxes:type_name -> turnstead.config.v1.Config.SandboxesEntry
-	10, // 11: turnstead.config.v1.Config.telemetry:type_name -> turnstead.config.v1.Telemetry
-	21, // 12: turnstead.config.v1.Config.kubernetes:type_name -> turnstead.config.v1.Kubernetes
-	9,  // 13: turnstead.config.v1.Config.memory:type_name -> turnstead.config.v1.Memory
-	4,  // 14: turnstead.config.v1.Config.budgets:type_name -> turnstead.config.v1.Budgets
-	8,  // 15: turnstead.config.v1.Config.component_quota:type_name -> turnstead.config.v1.ComponentQuota
-	1,  // 16: turnstead.config.v1.Config.secrets:type_name -> turnstead.config.v1.Secrets
-	2,  // 17: turnstead.config.v1.Config.proxy:type_name -> turnstead.config.v1.Proxy
-	3,  // 18: turnstead.config.v1.Config.setup_cache:type_name -> turnstead.config.v1.SetupCache
-	5,  // 19: turnstead.config.v1.Budgets.default:type_name -> turnstead.config.v1.Budget
-	24, // 20: turnstead.config.v1.Budgets.users:type_name -> turnstead.config.v1.Budgets.UsersEntry
-	6,  // 21: turnstead.config.v1.Budget.day:type_name -> turnstead.config.v1.Allowance
-	6,  // 22: turnstead.config.v1.Budget.week:type_name -> turnstead.config.v1.Allowance
-	6,  // 23: turnstead.config.v1.Budget.month:type_name -> turnstead.config.v1.Allowance
-	13, // 24: turnstead.config.v1.Services.tls:type_name -> turnstead.config.v1.Tls
-	25, // 25: turnstead.config.v1.Model.headers:type_name -> turnstead.config.v1.Model.HeadersEntry
-	26, // 26: turnstead.config.v1.Model.headers_env:type_name -> turnstead.config.v1.Model.HeadersEnvEntry
-	27, // 27: turnstead.config.v1.Model.prices:type_name -> turnstead.config.v1.Model.PricesEntry
-	17, // 28: turnstead.config.v1.Auth.jwt:type_name -> turnstead.config.v1.Jwt
-	19, // 29: turnstead.config.v1.Gateway.tls:type_name -> turnstead.config.v1.GatewayTls
-	14, // 30: turnstead.config.v1.Config.ModelsEntry.value:type_name -> turnstead.config.v1.Model
-	31, // 31: turnstead.config.v1.Config.SandboxesEntry.value:type_name -> turnstead.config.v1.Sandbox
-	5,  // 32: turnstead.config.v1.Budgets.UsersEntry.value:type_name -> turnstead.config.v1.Budget
-	7,  // 33: turnstead.config.v1.Model.PricesEntry.value:type_name -> turnstead.config.v1.Price
-	34, // [34:34] is the sub-list for method output_type
-	34, // [34:34] is the sub-list for method input_type
-	34, // [34:34] is the sub-list for extension type_name
-	34, // [34:34] is the sub-list for extension extendee
-	0,  // [0:34] is the sub-list for field type_name
+	13, // 0: turnstead.config.v1.Config.checkpoints:type_name -> turnstead.config.v1.Checkpoints
+	14, // 1: turnstead.config.v1.Config.services:type_name -> turnstead.config.v1.Services
+	24, // 2: turnstead.config.v1.Config.models:type_name -> turnstead.config.v1.Config.ModelsEntry
+	17, // 3: turnstead.config.v1.Config.queue:type_name -> turnstead.config.v1.Queue
+	18, // 4: turnstead.config.v1.Config.auth:type_name -> turnstead.config.v1.Auth
+	20, // 5: turnstead.config.v1.Config.gateway:type_name -> turnstead.config.v1.Gateway
+	22, // 6: turnstead.config.v1.Config.nodes:type_name -> turnstead.config.v1.Nodes
+	30, // 7: turnstead.config.v1.Config.agents:type_name -> turnstead.config.v1.AgentSpec
+	31, // 8: turnstead.config.v1.Config.teams:type_name -> turnstead.config.v1.Team
+	32, // 9: turnstead.config.v1.Config.workflows:type_name -> turnstead.config.v1.Workflow
+	25, // 10: turnstead.config.v1.Config.sandboxes:type_name -> turnstead.config.v1.Config.SandboxesEntry
+	12, // 11: turnstead.config.v1.Config.telemetry:type_name -> turnstead.config.v1.Telemetry
+	23, // 12: turnstead.config.v1.Config.kubernetes:type_name -> turnstead.config.v1.Kubernetes
+	11, // 13: turnstead.config.v1.Config.memory:type_name -> turnstead.config.v1.Memory
+	6,  // 14: turnstead.config.v1.Config.budgets:type_name -> turnstead.config.v1.Budgets
+	10, // 15: turnstead.config.v1.Config.component_quota:type_name -> turnstead.config.v1.ComponentQuota
+	3,  // 16: turnstead.config.v1.Config.secrets:type_name -> turnstead.config.v1.Secrets
+	4,  // 17: turnstead.config.v1.Config.proxy:type_name -> turnstead.config.v1.Proxy
+	5,  // 18: turnstead.config.v1.Config.setup_cache:type_name -> turnstead.config.v1.SetupCache
+	1,  // 19: turnstead.config.v1.Config.webhooks:type_name -> turnstead.config.v1.Webhook
+	2,  // 20: turnstead.config.v1.Config.deliveries:type_name -> turnstead.config.v1.Deliveries
+	7,  // 21: turnstead.config.v1.Budgets.default:type_name -> turnstead.config.v1.Budget
+	26, // 22: turnstead.config.v1.Budgets.users:type_name -> turnstead.config.v1.Budgets.UsersEntry
+	8,  // 23: turnstead.config.v1.Budget.day:type_name -> turnstead.config.v1.Allowance
+	8,  // 24: turnstead.config.v1.Budget.week:type_name -> turnstead.config.v1.Allowance
+	8,  // 25: turnstead.config.v1.Budget.month:type_name -> turnstead.config.v1.Allowance
+	15, // 26: turnstead.config.v1.Services.tls:type_name -> turnstead.config.v1.Tls
+	27, // 27: turnstead.config.v1.Model.headers:type_name -> turnstead.config.v1.Model.HeadersEntry
+	28, // 28: turnstead.config.v1.Model.headers_env:type_name -> turnstead.config.v1.Model.HeadersEnvEntry
+	29, // 29: turnstead.config.v1.Model.prices:type_name -> turnstead.config.v1.Model.PricesEntry
+	19, // 30: turnstead.config.v1.Auth.jwt:type_name -> turnstead.config.v1.Jwt
+	21, // 31: turnstead.config.v1.Gateway.tls:type_name -> turnstead.config.v1.GatewayTls
+	16, // 32: turnstead.config.v1.Config.ModelsEntry.value:type_name -> turnstead.config.v1.Model
+	33, // 33: turnstead.config.v1.Config.SandboxesEntry.value:type_name -> turnstead.config.v1.Sandbox
+	7,  // 34: turnstead.config.v1.Budgets.UsersEntry.value:type_name -> turnstead.config.v1.Budget
+	9,  // 35: turnstead.config.v1.Model.PricesEntry.value:type_name -> turnstead.config.v1.Price
+	36, // [36:36] is the sub-list for method output_type
+	36, // [36:36] is the sub-list for method input_type
+	36, // [36:36] is the sub-list for extension type_name
+	36, // [36:36] is the sub-list for extension extendee
+	0,  // [0:36] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_config_v1_config_proto_init() }
@@ -2162,20 +2407,20 @@ func file_turnstead_config_v1_config_proto_init() {
 	file_turnstead_config_v1_agent_proto_init()
 	file_turnstead_config_v1_components_proto_init()
 	file_turnstead_config_v1_config_proto_msgTypes[0].OneofWrappers = []any{}
-	file_turnstead_config_v1_config_proto_msgTypes[3].OneofWrappers = []any{}
-	file_turnstead_config_v1_config_proto_msgTypes[6].OneofWrappers = []any{}
-	file_turnstead_config_v1_config_proto_msgTypes[7].OneofWrappers = []any{}
+	file_turnstead_config_v1_config_proto_msgTypes[5].OneofWrappers = []any{}
 	file_turnstead_config_v1_config_proto_msgTypes[8].OneofWrappers = []any{}
-	file_turnstead_config_v1_config_proto_msgTypes[11].OneofWrappers = []any{}
-	file_turnstead_config_v1_config_proto_msgTypes[15].OneofWrappers = []any{}
+	file_turnstead_config_v1_config_proto_msgTypes[9].OneofWrappers = []any{}
+	file_turnstead_config_v1_config_proto_msgTypes[10].OneofWrappers = []any{}
+	file_turnstead_config_v1_config_proto_msgTypes[13].OneofWrappers = []any{}
 	file_turnstead_config_v1_config_proto_msgTypes[17].OneofWrappers = []any{}
+	file_turnstead_config_v1_config_proto_msgTypes[19].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_config_v1_config_proto_rawDesc), len(file_turnstead_config_v1_config_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   28,
+			NumMessages:   30,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

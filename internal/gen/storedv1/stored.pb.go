@@ -52,6 +52,7 @@ type Submission struct {
 	// The run pushes. It then has an empty command too, and its message is only a label. So it
 	// follows the rules of commands, and a release that knows no pushes calls no model for it.
 	Push          *v1.Push `protobuf:"bytes,18,opt,name=push,proto3" json:"push,omitempty"`
+	ScheduleId    string   `protobuf:"bytes,19,opt,name=schedule_id,json=scheduleId,proto3" json:"schedule_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -182,6 +183,13 @@ func (x *Submission) GetPush() *v1.Push {
 		return x.Push
 	}
 	return nil
+}
+
+func (x *Submission) GetScheduleId() string {
+	if x != nil {
+		return x.ScheduleId
+	}
+	return ""
 }
 
 // Where a session's files come from, in `sessions.preparation`.
@@ -1168,11 +1176,220 @@ func (x *Resumption) GetAnnouncedTurn() int32 {
 	return 0
 }
 
+// What a caller was allowed when it made a schedule or a session's token.
+type Rights struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Subject       string                 `protobuf:"bytes,1,opt,name=subject,proto3" json:"subject,omitempty"`
+	Scopes        []string               `protobuf:"bytes,2,rep,name=scopes,proto3" json:"scopes,omitempty"`
+	IsAdmin       bool                   `protobuf:"varint,3,opt,name=is_admin,json=isAdmin,proto3" json:"is_admin,omitempty"`
+	Isolated      bool                   `protobuf:"varint,4,opt,name=isolated,proto3" json:"isolated,omitempty"`
+	Claims        *structpb.Struct       `protobuf:"bytes,5,opt,name=claims,proto3" json:"claims,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Rights) Reset() {
+	*x = Rights{}
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Rights) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Rights) ProtoMessage() {}
+
+func (x *Rights) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Rights.ProtoReflect.Descriptor instead.
+func (*Rights) Descriptor() ([]byte, []int) {
+	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *Rights) GetSubject() string {
+	if x != nil {
+		return x.Subject
+	}
+	return ""
+}
+
+func (x *Rights) GetScopes() []string {
+	if x != nil {
+		return x.Scopes
+	}
+	return nil
+}
+
+func (x *Rights) GetIsAdmin() bool {
+	if x != nil {
+		return x.IsAdmin
+	}
+	return false
+}
+
+func (x *Rights) GetIsolated() bool {
+	if x != nil {
+		return x.Isolated
+	}
+	return false
+}
+
+func (x *Rights) GetClaims() *structpb.Struct {
+	if x != nil {
+		return x.Claims
+	}
+	return nil
+}
+
+type Schedule struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// It has none of the fields that are output only.
+	Settings      *v1.Schedule `protobuf:"bytes,1,opt,name=settings,proto3" json:"settings,omitempty"`
+	Rights        *Rights      `protobuf:"bytes,2,opt,name=rights,proto3" json:"rights,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Schedule) Reset() {
+	*x = Schedule{}
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Schedule) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Schedule) ProtoMessage() {}
+
+func (x *Schedule) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Schedule.ProtoReflect.Descriptor instead.
+func (*Schedule) Descriptor() ([]byte, []int) {
+	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *Schedule) GetSettings() *v1.Schedule {
+	if x != nil {
+		return x.Settings
+	}
+	return nil
+}
+
+func (x *Schedule) GetRights() *Rights {
+	if x != nil {
+		return x.Rights
+	}
+	return nil
+}
+
+// What a session's token holds, under its seal.
+type SessionToken struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Rights    *Rights                `protobuf:"bytes,1,opt,name=rights,proto3" json:"rights,omitempty"`
+	SessionId string                 `protobuf:"bytes,2,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	// The session's, so that the token does not allow a later one with the same id.
+	SessionUid []byte `protobuf:"bytes,3,opt,name=session_uid,json=sessionUid,proto3" json:"session_uid,omitempty"`
+	ReadOnly   bool   `protobuf:"varint,4,opt,name=read_only,json=readOnly,proto3" json:"read_only,omitempty"`
+	// In seconds since 1970.
+	Expires       int64 `protobuf:"varint,5,opt,name=expires,proto3" json:"expires,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SessionToken) Reset() {
+	*x = SessionToken{}
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SessionToken) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SessionToken) ProtoMessage() {}
+
+func (x *SessionToken) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SessionToken.ProtoReflect.Descriptor instead.
+func (*SessionToken) Descriptor() ([]byte, []int) {
+	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *SessionToken) GetRights() *Rights {
+	if x != nil {
+		return x.Rights
+	}
+	return nil
+}
+
+func (x *SessionToken) GetSessionId() string {
+	if x != nil {
+		return x.SessionId
+	}
+	return ""
+}
+
+func (x *SessionToken) GetSessionUid() []byte {
+	if x != nil {
+		return x.SessionUid
+	}
+	return nil
+}
+
+func (x *SessionToken) GetReadOnly() bool {
+	if x != nil {
+		return x.ReadOnly
+	}
+	return false
+}
+
+func (x *SessionToken) GetExpires() int64 {
+	if x != nil {
+		return x.Expires
+	}
+	return 0
+}
+
 var File_turnstead_stored_v1_stored_proto protoreflect.FileDescriptor
 
 const file_turnstead_stored_v1_stored_proto_rawDesc = "" +
 	"\n" +
-	" turnstead/stored/v1/stored.proto\x12\x13turnstead.stored.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a$turnstead/config/v1/components.proto\x1a\x1dturnstead/v1/repository.proto\x1a\x16turnstead/v1/run.proto\"\xd3\x05\n" +
+	" turnstead/stored/v1/stored.proto\x12\x13turnstead.stored.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a$turnstead/config/v1/components.proto\x1a\x1dturnstead/v1/repository.proto\x1a\x16turnstead/v1/run.proto\x1a#turnstead/v1/schedule_service.proto\"\xf4\x05\n" +
 	"\n" +
 	"Submission\x12\x18\n" +
 	"\amessage\x18\x01 \x01(\tR\amessage\x123\n" +
@@ -1189,7 +1406,9 @@ const file_turnstead_stored_v1_stored_proto_rawDesc = "" +
 	"\acompact\x18\x0e \x01(\bR\acompact\x12\x1a\n" +
 	"\bpriority\x18\x10 \x01(\x05R\bpriority\x12.\n" +
 	"\asources\x18\x11 \x03(\v2\x14.turnstead.v1.SourceR\asources\x12&\n" +
-	"\x04push\x18\x12 \x01(\v2\x12.turnstead.v1.PushR\x04push\x1a?\n" +
+	"\x04push\x18\x12 \x01(\v2\x12.turnstead.v1.PushR\x04push\x12\x1f\n" +
+	"\vschedule_id\x18\x13 \x01(\tR\n" +
+	"scheduleId\x1a?\n" +
 	"\x11TraceContextEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"Q\n" +
@@ -1280,7 +1499,24 @@ const file_turnstead_stored_v1_stored_proto_rawDesc = "" +
 	"\bposition\x18\x02 \x01(\v2\x1d.turnstead.stored.v1.PositionR\bposition\x12\x18\n" +
 	"\aresumes\x18\x03 \x01(\x05R\aresumes\x12\x18\n" +
 	"\acontent\x18\x04 \x01(\tR\acontent\x12%\n" +
-	"\x0eannounced_turn\x18\x05 \x01(\x05R\rannouncedTurnB6Z4github.com/turnstead/turnstead/internal/gen/storedv1b\x06proto3"
+	"\x0eannounced_turn\x18\x05 \x01(\x05R\rannouncedTurn\"\xa2\x01\n" +
+	"\x06Rights\x12\x18\n" +
+	"\asubject\x18\x01 \x01(\tR\asubject\x12\x16\n" +
+	"\x06scopes\x18\x02 \x03(\tR\x06scopes\x12\x19\n" +
+	"\bis_admin\x18\x03 \x01(\bR\aisAdmin\x12\x1a\n" +
+	"\bisolated\x18\x04 \x01(\bR\bisolated\x12/\n" +
+	"\x06claims\x18\x05 \x01(\v2\x17.google.protobuf.StructR\x06claims\"s\n" +
+	"\bSchedule\x122\n" +
+	"\bsettings\x18\x01 \x01(\v2\x16.turnstead.v1.ScheduleR\bsettings\x123\n" +
+	"\x06rights\x18\x02 \x01(\v2\x1b.turnstead.stored.v1.RightsR\x06rights\"\xba\x01\n" +
+	"\fSessionToken\x123\n" +
+	"\x06rights\x18\x01 \x01(\v2\x1b.turnstead.stored.v1.RightsR\x06rights\x12\x1d\n" +
+	"\n" +
+	"session_id\x18\x02 \x01(\tR\tsessionId\x12\x1f\n" +
+	"\vsession_uid\x18\x03 \x01(\fR\n" +
+	"sessionUid\x12\x1b\n" +
+	"\tread_only\x18\x04 \x01(\bR\breadOnly\x12\x18\n" +
+	"\aexpires\x18\x05 \x01(\x03R\aexpiresB6Z4github.com/turnstead/turnstead/internal/gen/storedv1b\x06proto3"
 
 var (
 	file_turnstead_stored_v1_stored_proto_rawDescOnce sync.Once
@@ -1294,7 +1530,7 @@ func file_turnstead_stored_v1_stored_proto_rawDescGZIP() []byte {
 	return file_turnstead_stored_v1_stored_proto_rawDescData
 }
 
-var file_turnstead_stored_v1_stored_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
+var file_turnstead_stored_v1_stored_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
 var file_turnstead_stored_v1_stored_proto_goTypes = []any{
 	(*Submission)(nil),        // 0: turnstead.stored.v1.Submission
 	(*Preparation)(nil),       // 1: turnstead.stored.v1.Preparation
@@ -1310,68 +1546,76 @@ var file_turnstead_stored_v1_stored_proto_goTypes = []any{
 	(*Position)(nil),          // 11: turnstead.stored.v1.Position
 	(*StartedCommand)(nil),    // 12: turnstead.stored.v1.StartedCommand
 	(*Resumption)(nil),        // 13: turnstead.stored.v1.Resumption
-	nil,                       // 14: turnstead.stored.v1.Submission.TraceContextEntry
-	nil,                       // 15: turnstead.stored.v1.Scope.AgentsEntry
-	nil,                       // 16: turnstead.stored.v1.Conversations.IdsEntry
-	(*structpb.Struct)(nil),   // 17: google.protobuf.Struct
-	(*v1.Attachment)(nil),     // 18: turnstead.v1.Attachment
-	(*v1.Command)(nil),        // 19: turnstead.v1.Command
-	(*v1.Source)(nil),         // 20: turnstead.v1.Source
-	(*v1.Push)(nil),           // 21: turnstead.v1.Push
-	(*v1.ToolCall)(nil),       // 22: turnstead.v1.ToolCall
-	(*v1.Usage)(nil),          // 23: turnstead.v1.Usage
-	(*v1.Failure)(nil),        // 24: turnstead.v1.Failure
-	(v1.CancellationStage)(0), // 25: turnstead.v1.CancellationStage
-	(*v1.SandboxInfo)(nil),    // 26: turnstead.v1.SandboxInfo
-	(*v1.Timing)(nil),         // 27: turnstead.v1.Timing
-	(*v1.FileChanges)(nil),    // 28: turnstead.v1.FileChanges
-	(*v1.StepResult)(nil),     // 29: turnstead.v1.StepResult
-	(*v1.Pushed)(nil),         // 30: turnstead.v1.Pushed
-	(*v1.Decision)(nil),       // 31: turnstead.v1.Decision
-	(*configv1.Workflow)(nil), // 32: turnstead.config.v1.Workflow
+	(*Rights)(nil),            // 14: turnstead.stored.v1.Rights
+	(*Schedule)(nil),          // 15: turnstead.stored.v1.Schedule
+	(*SessionToken)(nil),      // 16: turnstead.stored.v1.SessionToken
+	nil,                       // 17: turnstead.stored.v1.Submission.TraceContextEntry
+	nil,                       // 18: turnstead.stored.v1.Scope.AgentsEntry
+	nil,                       // 19: turnstead.stored.v1.Conversations.IdsEntry
+	(*structpb.Struct)(nil),   // 20: google.protobuf.Struct
+	(*v1.Attachment)(nil),     // 21: turnstead.v1.Attachment
+	(*v1.Command)(nil),        // 22: turnstead.v1.Command
+	(*v1.Source)(nil),         // 23: turnstead.v1.Source
+	(*v1.Push)(nil),           // 24: turnstead.v1.Push
+	(*v1.ToolCall)(nil),       // 25: turnstead.v1.ToolCall
+	(*v1.Usage)(nil),          // 26: turnstead.v1.Usage
+	(*v1.Failure)(nil),        // 27: turnstead.v1.Failure
+	(v1.CancellationStage)(0), // 28: turnstead.v1.CancellationStage
+	(*v1.SandboxInfo)(nil),    // 29: turnstead.v1.SandboxInfo
+	(*v1.Timing)(nil),         // 30: turnstead.v1.Timing
+	(*v1.FileChanges)(nil),    // 31: turnstead.v1.FileChanges
+	(*v1.StepResult)(nil),     // 32: turnstead.v1.StepResult
+	(*v1.Pushed)(nil),         // 33: turnstead.v1.Pushed
+	(*v1.Decision)(nil),       // 34: turnstead.v1.Decision
+	(*configv1.Workflow)(nil), // 35: turnstead.config.v1.Workflow
+	(*v1.Schedule)(nil),       // 36: turnstead.v1.Schedule
 }
 var file_turnstead_stored_v1_stored_proto_depIdxs = []int32{
-	17, // 0: turnstead.stored.v1.Submission.metadata:type_name -> google.protobuf.Struct
-	18, // 1: turnstead.stored.v1.Submission.attachments:type_name -> turnstead.v1.Attachment
-	19, // 2: turnstead.stored.v1.Submission.command:type_name -> turnstead.v1.Command
-	14, // 3: turnstead.stored.v1.Submission.trace_context:type_name -> turnstead.stored.v1.Submission.TraceContextEntry
-	17, // 4: turnstead.stored.v1.Submission.factory_input:type_name -> google.protobuf.Struct
+	20, // 0: turnstead.stored.v1.Submission.metadata:type_name -> google.protobuf.Struct
+	21, // 1: turnstead.stored.v1.Submission.attachments:type_name -> turnstead.v1.Attachment
+	22, // 2: turnstead.stored.v1.Submission.command:type_name -> turnstead.v1.Command
+	17, // 3: turnstead.stored.v1.Submission.trace_context:type_name -> turnstead.stored.v1.Submission.TraceContextEntry
+	20, // 4: turnstead.stored.v1.Submission.factory_input:type_name -> google.protobuf.Struct
 	4,  // 5: turnstead.stored.v1.Submission.scope:type_name -> turnstead.stored.v1.Scope
 	3,  // 6: turnstead.stored.v1.Submission.resume:type_name -> turnstead.stored.v1.Resume
-	20, // 7: turnstead.stored.v1.Submission.sources:type_name -> turnstead.v1.Source
-	21, // 8: turnstead.stored.v1.Submission.push:type_name -> turnstead.v1.Push
-	20, // 9: turnstead.stored.v1.Preparation.sources:type_name -> turnstead.v1.Source
-	20, // 10: turnstead.stored.v1.SetupCache.sources:type_name -> turnstead.v1.Source
+	23, // 7: turnstead.stored.v1.Submission.sources:type_name -> turnstead.v1.Source
+	24, // 8: turnstead.stored.v1.Submission.push:type_name -> turnstead.v1.Push
+	23, // 9: turnstead.stored.v1.Preparation.sources:type_name -> turnstead.v1.Source
+	23, // 10: turnstead.stored.v1.SetupCache.sources:type_name -> turnstead.v1.Source
 	5,  // 11: turnstead.stored.v1.Scope.stored:type_name -> turnstead.stored.v1.VersionRef
-	15, // 12: turnstead.stored.v1.Scope.agents:type_name -> turnstead.stored.v1.Scope.AgentsEntry
-	17, // 13: turnstead.stored.v1.Scope.claims:type_name -> google.protobuf.Struct
-	17, // 14: turnstead.stored.v1.Scope.input:type_name -> google.protobuf.Struct
-	17, // 15: turnstead.stored.v1.VersionRef.draft:type_name -> google.protobuf.Struct
-	22, // 16: turnstead.stored.v1.Outcome.tool_calls:type_name -> turnstead.v1.ToolCall
-	23, // 17: turnstead.stored.v1.Outcome.usage:type_name -> turnstead.v1.Usage
-	24, // 18: turnstead.stored.v1.Outcome.failure:type_name -> turnstead.v1.Failure
-	25, // 19: turnstead.stored.v1.Outcome.cancellation_stage:type_name -> turnstead.v1.CancellationStage
-	26, // 20: turnstead.stored.v1.Outcome.sandbox:type_name -> turnstead.v1.SandboxInfo
-	27, // 21: turnstead.stored.v1.Outcome.timing:type_name -> turnstead.v1.Timing
-	22, // 22: turnstead.stored.v1.Outcome.awaiting_approval:type_name -> turnstead.v1.ToolCall
-	28, // 23: turnstead.stored.v1.Outcome.changed_files:type_name -> turnstead.v1.FileChanges
-	29, // 24: turnstead.stored.v1.Outcome.steps:type_name -> turnstead.v1.StepResult
-	30, // 25: turnstead.stored.v1.Outcome.pushed:type_name -> turnstead.v1.Pushed
-	17, // 26: turnstead.stored.v1.SessionDetails.metadata:type_name -> google.protobuf.Struct
-	17, // 27: turnstead.stored.v1.SessionDetails.state:type_name -> google.protobuf.Struct
-	17, // 28: turnstead.stored.v1.SessionDetails.summary:type_name -> google.protobuf.Struct
-	16, // 29: turnstead.stored.v1.Conversations.ids:type_name -> turnstead.stored.v1.Conversations.IdsEntry
-	31, // 30: turnstead.stored.v1.Decisions.decisions:type_name -> turnstead.v1.Decision
-	32, // 31: turnstead.stored.v1.Turn.workflow:type_name -> turnstead.config.v1.Workflow
-	29, // 32: turnstead.stored.v1.Turn.step:type_name -> turnstead.v1.StepResult
+	18, // 12: turnstead.stored.v1.Scope.agents:type_name -> turnstead.stored.v1.Scope.AgentsEntry
+	20, // 13: turnstead.stored.v1.Scope.claims:type_name -> google.protobuf.Struct
+	20, // 14: turnstead.stored.v1.Scope.input:type_name -> google.protobuf.Struct
+	20, // 15: turnstead.stored.v1.VersionRef.draft:type_name -> google.protobuf.Struct
+	25, // 16: turnstead.stored.v1.Outcome.tool_calls:type_name -> turnstead.v1.ToolCall
+	26, // 17: turnstead.stored.v1.Outcome.usage:type_name -> turnstead.v1.Usage
+	27, // 18: turnstead.stored.v1.Outcome.failure:type_name -> turnstead.v1.Failure
+	28, // 19: turnstead.stored.v1.Outcome.cancellation_stage:type_name -> turnstead.v1.CancellationStage
+	29, // 20: turnstead.stored.v1.Outcome.sandbox:type_name -> turnstead.v1.SandboxInfo
+	30, // 21: turnstead.stored.v1.Outcome.timing:type_name -> turnstead.v1.Timing
+	25, // 22: turnstead.stored.v1.Outcome.awaiting_approval:type_name -> turnstead.v1.ToolCall
+	31, // 23: turnstead.stored.v1.Outcome.changed_files:type_name -> turnstead.v1.FileChanges
+	32, // 24: turnstead.stored.v1.Outcome.steps:type_name -> turnstead.v1.StepResult
+	33, // 25: turnstead.stored.v1.Outcome.pushed:type_name -> turnstead.v1.Pushed
+	20, // 26: turnstead.stored.v1.SessionDetails.metadata:type_name -> google.protobuf.Struct
+	20, // 27: turnstead.stored.v1.SessionDetails.state:type_name -> google.protobuf.Struct
+	20, // 28: turnstead.stored.v1.SessionDetails.summary:type_name -> google.protobuf.Struct
+	19, // 29: turnstead.stored.v1.Conversations.ids:type_name -> turnstead.stored.v1.Conversations.IdsEntry
+	34, // 30: turnstead.stored.v1.Decisions.decisions:type_name -> turnstead.v1.Decision
+	35, // 31: turnstead.stored.v1.Turn.workflow:type_name -> turnstead.config.v1.Workflow
+	32, // 32: turnstead.stored.v1.Turn.step:type_name -> turnstead.v1.StepResult
 	12, // 33: turnstead.stored.v1.Position.started_commands:type_name -> turnstead.stored.v1.StartedCommand
 	11, // 34: turnstead.stored.v1.Resumption.position:type_name -> turnstead.stored.v1.Position
-	5,  // 35: turnstead.stored.v1.Scope.AgentsEntry.value:type_name -> turnstead.stored.v1.VersionRef
-	36, // [36:36] is the sub-list for method output_type
-	36, // [36:36] is the sub-list for method input_type
-	36, // [36:36] is the sub-list for extension type_name
-	36, // [36:36] is the sub-list for extension extendee
-	0,  // [0:36] is the sub-list for field type_name
+	20, // 35: turnstead.stored.v1.Rights.claims:type_name -> google.protobuf.Struct
+	36, // 36: turnstead.stored.v1.Schedule.settings:type_name -> turnstead.v1.Schedule
+	14, // 37: turnstead.stored.v1.Schedule.rights:type_name -> turnstead.stored.v1.Rights
+	14, // 38: turnstead.stored.v1.SessionToken.rights:type_name -> turnstead.stored.v1.Rights
+	5,  // 39: turnstead.stored.v1.Scope.AgentsEntry.value:type_name -> turnstead.stored.v1.VersionRef
+	40, // [40:40] is the sub-list for method output_type
+	40, // [40:40] is the sub-list for method input_type
+	40, // [40:40] is the sub-list for extension type_name
+	40, // [40:40] is the sub-list for extension extendee
+	0,  // [0:40] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_stored_v1_stored_proto_init() }
@@ -1386,7 +1630,7 @@ func file_turnstead_stored_v1_stored_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_stored_v1_stored_proto_rawDesc), len(file_turnstead_stored_v1_stored_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   17,
+			NumMessages:   20,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -59,6 +59,9 @@ var (
 	Computers    = counters("turnstead_computers_readied_total", "Computers readied for an execution.", "start", "warm", "cold")
 	ToolCalls    = counters("turnstead_tool_calls_total", "Tool calls that ended.", "outcome", "ok", "error")
 
+	DeliveryAttempts = counters("turnstead_webhook_attempts_total", "Attempts to deliver a webhook, by the status that they left it in.", "status", "delivered", "pending", "failed")
+	ScheduleFirings  = counters("turnstead_schedule_firings_total", "Times of schedules that came.", "outcome", "submitted", "refused")
+
 	BudgetRefusals = counters("turnstead_budget_refusals_total", "Requests refused because their user's budget was spent.", "request", "submission", "model_call")
 
 	CheckpointBytes = counters("turnstead_checkpoint_transferred_bytes_total", "Bytes of checkpoints carried from and to computers.", "phase", string(Capture), string(Restore))

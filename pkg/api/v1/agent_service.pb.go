@@ -494,8 +494,11 @@ type Caller struct {
 	UserId string `protobuf:"bytes,1,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
 	Admin  bool   `protobuf:"varint,2,opt,name=admin,proto3" json:"admin,omitempty"`
 	// The caller sees only its own sessions and runs.
-	Isolated      bool     `protobuf:"varint,3,opt,name=isolated,proto3" json:"isolated,omitempty"`
-	Scopes        []string `protobuf:"bytes,4,rep,name=scopes,proto3" json:"scopes,omitempty"`
+	Isolated bool     `protobuf:"varint,3,opt,name=isolated,proto3" json:"isolated,omitempty"`
+	Scopes   []string `protobuf:"bytes,4,rep,name=scopes,proto3" json:"scopes,omitempty"`
+	// Set for the token of one session.
+	SessionId     string `protobuf:"bytes,5,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	ReadOnly      bool   `protobuf:"varint,6,opt,name=read_only,json=readOnly,proto3" json:"read_only,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -558,6 +561,20 @@ func (x *Caller) GetScopes() []string {
 	return nil
 }
 
+func (x *Caller) GetSessionId() string {
+	if x != nil {
+		return x.SessionId
+	}
+	return ""
+}
+
+func (x *Caller) GetReadOnly() bool {
+	if x != nil {
+		return x.ReadOnly
+	}
+	return false
+}
+
 var File_turnstead_v1_agent_service_proto protoreflect.FileDescriptor
 
 const file_turnstead_v1_agent_service_proto_rawDesc = "" +
@@ -597,12 +614,15 @@ const file_turnstead_v1_agent_service_proto_rawDesc = "" +
 	"\aversion\x18\x02 \x01(\tR\aversion\x12*\n" +
 	"\x11queue_per_session\x18\x03 \x01(\bR\x0fqueuePerSession\x12+\n" +
 	"\x06agents\x18\x04 \x03(\v2\x13.turnstead.v1.AgentR\x06agents\"\x12\n" +
-	"\x10GetCallerRequest\"k\n" +
+	"\x10GetCallerRequest\"\xa7\x01\n" +
 	"\x06Caller\x12\x17\n" +
 	"\auser_id\x18\x01 \x01(\tR\x06userId\x12\x14\n" +
 	"\x05admin\x18\x02 \x01(\bR\x05admin\x12\x1a\n" +
 	"\bisolated\x18\x03 \x01(\bR\bisolated\x12\x16\n" +
-	"\x06scopes\x18\x04 \x03(\tR\x06scopes2\xb7\x02\n" +
+	"\x06scopes\x18\x04 \x03(\tR\x06scopes\x12\x1d\n" +
+	"\n" +
+	"session_id\x18\x05 \x01(\tR\tsessionId\x12\x1b\n" +
+	"\tread_only\x18\x06 \x01(\bR\breadOnly2\xb7\x02\n" +
 	"\fAgentService\x12O\n" +
 	"\n" +
 	"ListAgents\x12\x1f.turnstead.v1.ListAgentsRequest\x1a .turnstead.v1.ListAgentsResponse\x12>\n" +

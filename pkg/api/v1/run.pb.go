@@ -261,6 +261,8 @@ type Run struct {
 	Push *Push `protobuf:"bytes,34,opt,name=push,proto3" json:"push,omitempty"`
 	// What such a run has pushed, or a workflow's last `push` step.
 	Pushed *Pushed `protobuf:"bytes,35,opt,name=pushed,proto3" json:"pushed,omitempty"`
+	// Set if a schedule submitted this run.
+	ScheduleId string `protobuf:"bytes,36,opt,name=schedule_id,json=scheduleId,proto3" json:"schedule_id,omitempty"`
 	// `agent`, `team` or `workflow`.
 	ComponentType string `protobuf:"bytes,40,opt,name=component_type,json=componentType,proto3" json:"component_type,omitempty"`
 	// The version of a stored component; 0 for one from the config file.
@@ -546,6 +548,13 @@ func (x *Run) GetPushed() *Pushed {
 		return x.Pushed
 	}
 	return nil
+}
+
+func (x *Run) GetScheduleId() string {
+	if x != nil {
+		return x.ScheduleId
+	}
+	return ""
 }
 
 func (x *Run) GetComponentType() string {
@@ -1676,7 +1685,7 @@ var File_turnstead_v1_run_proto protoreflect.FileDescriptor
 
 const file_turnstead_v1_run_proto_rawDesc = "" +
 	"\n" +
-	"\x16turnstead/v1/run.proto\x12\fturnstead.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1dturnstead/v1/repository.proto\"\x89\r\n" +
+	"\x16turnstead/v1/run.proto\x12\fturnstead.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1dturnstead/v1/repository.proto\"\xaa\r\n" +
 	"\x03Run\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1d\n" +
 	"\n" +
@@ -1722,7 +1731,9 @@ const file_turnstead_v1_run_proto_rawDesc = "" +
 	"waitingFor\x12.\n" +
 	"\asources\x18! \x03(\v2\x14.turnstead.v1.SourceR\asources\x12&\n" +
 	"\x04push\x18\" \x01(\v2\x12.turnstead.v1.PushR\x04push\x12,\n" +
-	"\x06pushed\x18# \x01(\v2\x14.turnstead.v1.PushedR\x06pushed\x12%\n" +
+	"\x06pushed\x18# \x01(\v2\x14.turnstead.v1.PushedR\x06pushed\x12\x1f\n" +
+	"\vschedule_id\x18$ \x01(\tR\n" +
+	"scheduleId\x12%\n" +
 	"\x0ecomponent_type\x18( \x01(\tR\rcomponentType\x12+\n" +
 	"\x11component_version\x18) \x01(\x05R\x10componentVersion\x12%\n" +
 	"\x0ecomponent_name\x18* \x01(\tR\rcomponentName\x12.\n" +

@@ -419,6 +419,8 @@ type ListRunsRequest struct {
 	RunIds []string `protobuf:"bytes,11,rep,name=run_ids,json=runIds,proto3" json:"run_ids,omitempty"`
 	// `agent`, `team` or `workflow`; all if empty.
 	ComponentType string `protobuf:"bytes,12,opt,name=component_type,json=componentType,proto3" json:"component_type,omitempty"`
+	// Each key of the run's own metadata must have this value, as text, a number or a boolean. In a URL, write `metadata[team]=web`.
+	Metadata      map[string]string `protobuf:"bytes,13,rep,name=metadata,proto3" json:"metadata,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -535,6 +537,13 @@ func (x *ListRunsRequest) GetComponentType() string {
 		return x.ComponentType
 	}
 	return ""
+}
+
+func (x *ListRunsRequest) GetMetadata() map[string]string {
+	if x != nil {
+		return x.Metadata
+	}
+	return nil
 }
 
 type ListRunsResponse struct {
@@ -1004,7 +1013,7 @@ const file_turnstead_v1_run_service_proto_rawDesc = "" +
 	"\rfactory_input\x18\r \x01(\v2\x17.google.protobuf.StructR\ffactoryInput\x123\n" +
 	"\bmetadata\x18\x0e \x01(\v2\x17.google.protobuf.StructR\bmetadata\"&\n" +
 	"\rGetRunRequest\x12\x15\n" +
-	"\x06run_id\x18\x01 \x01(\tR\x05runId\"\xd6\x03\n" +
+	"\x06run_id\x18\x01 \x01(\tR\x05runId\"\xdc\x04\n" +
 	"\x0fListRunsRequest\x12\x1d\n" +
 	"\n" +
 	"session_id\x18\x01 \x01(\tR\tsessionId\x12\x19\n" +
@@ -1020,7 +1029,11 @@ const file_turnstead_v1_run_service_proto_rawDesc = "" +
 	"page_token\x18\n" +
 	" \x01(\tR\tpageToken\x12\x17\n" +
 	"\arun_ids\x18\v \x03(\tR\x06runIds\x12%\n" +
-	"\x0ecomponent_type\x18\f \x01(\tR\rcomponentType\"a\n" +
+	"\x0ecomponent_type\x18\f \x01(\tR\rcomponentType\x12G\n" +
+	"\bmetadata\x18\r \x03(\v2+.turnstead.v1.ListRunsRequest.MetadataEntryR\bmetadata\x1a;\n" +
+	"\rMetadataEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"a\n" +
 	"\x10ListRunsResponse\x12%\n" +
 	"\x04runs\x18\x01 \x03(\v2\x11.turnstead.v1.RunR\x04runs\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"I\n" +
@@ -1073,7 +1086,7 @@ func file_turnstead_v1_run_service_proto_rawDescGZIP() []byte {
 	return file_turnstead_v1_run_service_proto_rawDescData
 }
 
-var file_turnstead_v1_run_service_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_turnstead_v1_run_service_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_turnstead_v1_run_service_proto_goTypes = []any{
 	(*CreateRunRequest)(nil),      // 0: turnstead.v1.CreateRunRequest
 	(*PushBranchRequest)(nil),     // 1: turnstead.v1.PushBranchRequest
@@ -1087,61 +1100,63 @@ var file_turnstead_v1_run_service_proto_goTypes = []any{
 	(*InterruptRunRequest)(nil),   // 9: turnstead.v1.InterruptRunRequest
 	(*SendMessageRequest)(nil),    // 10: turnstead.v1.SendMessageRequest
 	(*ResumeRunRequest)(nil),      // 11: turnstead.v1.ResumeRunRequest
-	(*structpb.Struct)(nil),       // 12: google.protobuf.Struct
-	(*Attachment)(nil),            // 13: turnstead.v1.Attachment
-	(*Command)(nil),               // 14: turnstead.v1.Command
-	(*Source)(nil),                // 15: turnstead.v1.Source
-	(*PullRequest)(nil),           // 16: turnstead.v1.PullRequest
-	(RunStatus)(0),                // 17: turnstead.v1.RunStatus
-	(*timestamppb.Timestamp)(nil), // 18: google.protobuf.Timestamp
-	(*Run)(nil),                   // 19: turnstead.v1.Run
-	(*durationpb.Duration)(nil),   // 20: google.protobuf.Duration
-	(*Decision)(nil),              // 21: turnstead.v1.Decision
-	(*RunEvent)(nil),              // 22: turnstead.v1.RunEvent
+	nil,                           // 12: turnstead.v1.ListRunsRequest.MetadataEntry
+	(*structpb.Struct)(nil),       // 13: google.protobuf.Struct
+	(*Attachment)(nil),            // 14: turnstead.v1.Attachment
+	(*Command)(nil),               // 15: turnstead.v1.Command
+	(*Source)(nil),                // 16: turnstead.v1.Source
+	(*PullRequest)(nil),           // 17: turnstead.v1.PullRequest
+	(RunStatus)(0),                // 18: turnstead.v1.RunStatus
+	(*timestamppb.Timestamp)(nil), // 19: google.protobuf.Timestamp
+	(*Run)(nil),                   // 20: turnstead.v1.Run
+	(*durationpb.Duration)(nil),   // 21: google.protobuf.Duration
+	(*Decision)(nil),              // 22: turnstead.v1.Decision
+	(*RunEvent)(nil),              // 23: turnstead.v1.RunEvent
 }
 var file_turnstead_v1_run_service_proto_depIdxs = []int32{
-	12, // 0: turnstead.v1.CreateRunRequest.metadata:type_name -> google.protobuf.Struct
-	13, // 1: turnstead.v1.CreateRunRequest.attachments:type_name -> turnstead.v1.Attachment
-	14, // 2: turnstead.v1.CreateRunRequest.command:type_name -> turnstead.v1.Command
-	12, // 3: turnstead.v1.CreateRunRequest.factory_input:type_name -> google.protobuf.Struct
-	15, // 4: turnstead.v1.CreateRunRequest.source:type_name -> turnstead.v1.Source
-	15, // 5: turnstead.v1.CreateRunRequest.sources:type_name -> turnstead.v1.Source
-	16, // 6: turnstead.v1.PushBranchRequest.pull_request:type_name -> turnstead.v1.PullRequest
-	12, // 7: turnstead.v1.PushBranchRequest.factory_input:type_name -> google.protobuf.Struct
-	12, // 8: turnstead.v1.PushBranchRequest.metadata:type_name -> google.protobuf.Struct
-	17, // 9: turnstead.v1.ListRunsRequest.statuses:type_name -> turnstead.v1.RunStatus
-	18, // 10: turnstead.v1.ListRunsRequest.created_after:type_name -> google.protobuf.Timestamp
-	18, // 11: turnstead.v1.ListRunsRequest.created_before:type_name -> google.protobuf.Timestamp
-	19, // 12: turnstead.v1.ListRunsResponse.runs:type_name -> turnstead.v1.Run
-	20, // 13: turnstead.v1.WaitRunRequest.timeout:type_name -> google.protobuf.Duration
-	21, // 14: turnstead.v1.ContinueRunRequest.decisions:type_name -> turnstead.v1.Decision
-	0,  // 15: turnstead.v1.RunService.CreateRun:input_type -> turnstead.v1.CreateRunRequest
-	2,  // 16: turnstead.v1.RunService.GetRun:input_type -> turnstead.v1.GetRunRequest
-	3,  // 17: turnstead.v1.RunService.ListRuns:input_type -> turnstead.v1.ListRunsRequest
-	5,  // 18: turnstead.v1.RunService.WatchRun:input_type -> turnstead.v1.WatchRunRequest
-	6,  // 19: turnstead.v1.RunService.WaitRun:input_type -> turnstead.v1.WaitRunRequest
-	7,  // 20: turnstead.v1.RunService.CancelRun:input_type -> turnstead.v1.CancelRunRequest
-	8,  // 21: turnstead.v1.RunService.ContinueRun:input_type -> turnstead.v1.ContinueRunRequest
-	9,  // 22: turnstead.v1.RunService.InterruptRun:input_type -> turnstead.v1.InterruptRunRequest
-	10, // 23: turnstead.v1.RunService.SendMessage:input_type -> turnstead.v1.SendMessageRequest
-	11, // 24: turnstead.v1.RunService.ResumeRun:input_type -> turnstead.v1.ResumeRunRequest
-	1,  // 25: turnstead.v1.RunService.PushBranch:input_type -> turnstead.v1.PushBranchRequest
-	19, // 26: turnstead.v1.RunService.CreateRun:output_type -> turnstead.v1.Run
-	19, // 27: turnstead.v1.RunService.GetRun:output_type -> turnstead.v1.Run
-	4,  // 28: turnstead.v1.RunService.ListRuns:output_type -> turnstead.v1.ListRunsResponse
-	22, // 29: turnstead.v1.RunService.WatchRun:output_type -> turnstead.v1.RunEvent
-	19, // 30: turnstead.v1.RunService.WaitRun:output_type -> turnstead.v1.Run
-	19, // 31: turnstead.v1.RunService.CancelRun:output_type -> turnstead.v1.Run
-	19, // 32: turnstead.v1.RunService.ContinueRun:output_type -> turnstead.v1.Run
-	19, // 33: turnstead.v1.RunService.InterruptRun:output_type -> turnstead.v1.Run
-	19, // 34: turnstead.v1.RunService.SendMessage:output_type -> turnstead.v1.Run
-	19, // 35: turnstead.v1.RunService.ResumeRun:output_type -> turnstead.v1.Run
-	19, // 36: turnstead.v1.RunService.PushBranch:output_type -> turnstead.v1.Run
-	26, // [26:37] is the sub-list for method output_type
-	15, // [15:26] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	13, // 0: turnstead.v1.CreateRunRequest.metadata:type_name -> google.protobuf.Struct
+	14, // 1: turnstead.v1.CreateRunRequest.attachments:type_name -> turnstead.v1.Attachment
+	15, // 2: turnstead.v1.CreateRunRequest.command:type_name -> turnstead.v1.Command
+	13, // 3: turnstead.v1.CreateRunRequest.factory_input:type_name -> google.protobuf.Struct
+	16, // 4: turnstead.v1.CreateRunRequest.source:type_name -> turnstead.v1.Source
+	16, // 5: turnstead.v1.CreateRunRequest.sources:type_name -> turnstead.v1.Source
+	17, // 6: turnstead.v1.PushBranchRequest.pull_request:type_name -> turnstead.v1.PullRequest
+	13, // 7: turnstead.v1.PushBranchRequest.factory_input:type_name -> google.protobuf.Struct
+	13, // 8: turnstead.v1.PushBranchRequest.metadata:type_name -> google.protobuf.Struct
+	18, // 9: turnstead.v1.ListRunsRequest.statuses:type_name -> turnstead.v1.RunStatus
+	19, // 10: turnstead.v1.ListRunsRequest.created_after:type_name -> google.protobuf.Timestamp
+	19, // 11: turnstead.v1.ListRunsRequest.created_before:type_name -> google.protobuf.Timestamp
+	12, // 12: turnstead.v1.ListRunsRequest.metadata:type_name -> turnstead.v1.ListRunsRequest.MetadataEntry
+	20, // 13: turnstead.v1.ListRunsResponse.runs:type_name -> turnstead.v1.Run
+	21, // 14: turnstead.v1.WaitRunRequest.timeout:type_name -> google.protobuf.Duration
+	22, // 15: turnstead.v1.ContinueRunRequest.decisions:type_name -> turnstead.v1.Decision
+	0,  // 16: turnstead.v1.RunService.CreateRun:input_type -> turnstead.v1.CreateRunRequest
+	2,  // 17: turnstead.v1.RunService.GetRun:input_type -> turnstead.v1.GetRunRequest
+	3,  // 18: turnstead.v1.RunService.ListRuns:input_type -> turnstead.v1.ListRunsRequest
+	5,  // 19: turnstead.v1.RunService.WatchRun:input_type -> turnstead.v1.WatchRunRequest
+	6,  // 20: turnstead.v1.RunService.WaitRun:input_type -> turnstead.v1.WaitRunRequest
+	7,  // 21: turnstead.v1.RunService.CancelRun:input_type -> turnstead.v1.CancelRunRequest
+	8,  // 22: turnstead.v1.RunService.ContinueRun:input_type -> turnstead.v1.ContinueRunRequest
+	9,  // 23: turnstead.v1.RunService.InterruptRun:input_type -> turnstead.v1.InterruptRunRequest
+	10, // 24: turnstead.v1.RunService.SendMessage:input_type -> turnstead.v1.SendMessageRequest
+	11, // 25: turnstead.v1.RunService.ResumeRun:input_type -> turnstead.v1.ResumeRunRequest
+	1,  // 26: turnstead.v1.RunService.PushBranch:input_type -> turnstead.v1.PushBranchRequest
+	20, // 27: turnstead.v1.RunService.CreateRun:output_type -> turnstead.v1.Run
+	20, // 28: turnstead.v1.RunService.GetRun:output_type -> turnstead.v1.Run
+	4,  // 29: turnstead.v1.RunService.ListRuns:output_type -> turnstead.v1.ListRunsResponse
+	23, // 30: turnstead.v1.RunService.WatchRun:output_type -> turnstead.v1.RunEvent
+	20, // 31: turnstead.v1.RunService.WaitRun:output_type -> turnstead.v1.Run
+	20, // 32: turnstead.v1.RunService.CancelRun:output_type -> turnstead.v1.Run
+	20, // 33: turnstead.v1.RunService.ContinueRun:output_type -> turnstead.v1.Run
+	20, // 34: turnstead.v1.RunService.InterruptRun:output_type -> turnstead.v1.Run
+	20, // 35: turnstead.v1.RunService.SendMessage:output_type -> turnstead.v1.Run
+	20, // 36: turnstead.v1.RunService.ResumeRun:output_type -> turnstead.v1.Run
+	20, // 37: turnstead.v1.RunService.PushBranch:output_type -> turnstead.v1.Run
+	27, // [27:38] is the sub-list for method output_type
+	16, // [16:27] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_v1_run_service_proto_init() }
@@ -1158,7 +1173,7 @@ func file_turnstead_v1_run_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_v1_run_service_proto_rawDesc), len(file_turnstead_v1_run_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   12,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

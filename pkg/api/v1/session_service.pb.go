@@ -9,6 +9,7 @@ package apiv1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	durationpb "google.golang.org/protobuf/types/known/durationpb"
 	emptypb "google.golang.org/protobuf/types/known/emptypb"
 	fieldmaskpb "google.golang.org/protobuf/types/known/fieldmaskpb"
 	structpb "google.golang.org/protobuf/types/known/structpb"
@@ -44,7 +45,14 @@ type Session struct {
 	// Output only: `agent`, `team` or `workflow`.
 	ComponentType string `protobuf:"bytes,10,opt,name=component_type,json=componentType,proto3" json:"component_type,omitempty"`
 	// Output only: the repositories that it starts from.
-	Sources       []*Source `protobuf:"bytes,11,rep,name=sources,proto3" json:"sources,omitempty"`
+	Sources []*Source `protobuf:"bytes,11,rep,name=sources,proto3" json:"sources,omitempty"`
+	// Output only: `idle`, or that of its first open run, which is `pending`, `running` or `paused`.
+	Status string `protobuf:"bytes,12,opt,name=status,proto3" json:"status,omitempty"`
+	// Output only: the run that was submitted last, if there is one.
+	LastRunId     string    `protobuf:"bytes,13,opt,name=last_run_id,json=lastRunId,proto3" json:"last_run_id,omitempty"`
+	LastRunStatus RunStatus `protobuf:"varint,14,opt,name=last_run_status,json=lastRunStatus,proto3,enum=turnstead.v1.RunStatus" json:"last_run_status,omitempty"`
+	// Output only: what its executions that have ended cost, by the harnesses' estimates.
+	CostUsd       float64 `protobuf:"fixed64,15,opt,name=cost_usd,json=costUsd,proto3" json:"cost_usd,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -156,6 +164,34 @@ func (x *Session) GetSources() []*Source {
 	return nil
 }
 
+func (x *Session) GetStatus() string {
+	if x != nil {
+		return x.Status
+	}
+	return ""
+}
+
+func (x *Session) GetLastRunId() string {
+	if x != nil {
+		return x.LastRunId
+	}
+	return ""
+}
+
+func (x *Session) GetLastRunStatus() RunStatus {
+	if x != nil {
+		return x.LastRunStatus
+	}
+	return RunStatus_RUN_STATUS_UNSPECIFIED
+}
+
+func (x *Session) GetCostUsd() float64 {
+	if x != nil {
+		return x.CostUsd
+	}
+	return 0
+}
+
 type CreateSessionRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// An empty id means a new UUID.
@@ -261,6 +297,13 @@ type ListSessionsRequest struct {
 	Skip int32 `protobuf:"varint,7,opt,name=skip,proto3" json:"skip,omitempty"`
 	// `agent`, `team` or `workflow`; all if empty.
 	ComponentType string `protobuf:"bytes,8,opt,name=component_type,json=componentType,proto3" json:"component_type,omitempty"`
+	// Any of `idle`, `pending`, `running` and `paused`; all if empty.
+	Statuses []string `protobuf:"bytes,9,rep,name=statuses,proto3" json:"statuses,omitempty"`
+	// Any of these; all if empty.
+	LastRunStatuses []RunStatus `protobuf:"varint,10,rep,packed,name=last_run_statuses,json=lastRunStatuses,proto3,enum=turnstead.v1.RunStatus" json:"last_run_statuses,omitempty"`
+	MinCostUsd      float64     `protobuf:"fixed64,11,opt,name=min_cost_usd,json=minCostUsd,proto3" json:"min_cost_usd,omitempty"`
+	// Each key of the metadata must have this value, as text, a number or a boolean. In a URL, write `metadata[team]=web`.
+	Metadata      map[string]string `protobuf:"bytes,12,rep,name=metadata,proto3" json:"metadata,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -351,6 +394,34 @@ func (x *ListSessionsRequest) GetComponentType() string {
 	return ""
 }
 
+func (x *ListSessionsRequest) GetStatuses() []string {
+	if x != nil {
+		return x.Statuses
+	}
+	return nil
+}
+
+func (x *ListSessionsRequest) GetLastRunStatuses() []RunStatus {
+	if x != nil {
+		return x.LastRunStatuses
+	}
+	return nil
+}
+
+func (x *ListSessionsRequest) GetMinCostUsd() float64 {
+	if x != nil {
+		return x.MinCostUsd
+	}
+	return 0
+}
+
+func (x *ListSessionsRequest) GetMetadata() map[string]string {
+	if x != nil {
+		return x.Metadata
+	}
+	return nil
+}
+
 type ListSessionsResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Sessions      []*Session             `protobuf:"bytes,1,rep,name=sessions,proto3" json:"sessions,omitempty"`
@@ -415,7 +486,7 @@ type UpdateSessionRequest struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Session *Session               `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
 	// Of `name`, `metadata`, `state` and `summary`; each is replaced whole.
-	// Empty means those that are set.
+	// Empty means those that are set. Other fields are passed over, so a session that was read can be sent back.
 	UpdateMask    *fieldmaskpb.FieldMask `protobuf:"bytes,2,opt,name=update_mask,json=updateMask,proto3" json:"update_mask,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -598,11 +669,126 @@ func (x *DeleteUserSessionsResponse) GetDeleted() int32 {
 	return 0
 }
 
+type CreateSessionTokenRequest struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	SessionId string                 `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	// The token can then watch and read, and change nothing.
+	ReadOnly bool `protobuf:"varint,2,opt,name=read_only,json=readOnly,proto3" json:"read_only,omitempty"`
+	// 15 minutes by default, and at most a day. The token never outlasts the caller's own.
+	Ttl           *durationpb.Duration `protobuf:"bytes,3,opt,name=ttl,proto3" json:"ttl,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CreateSessionTokenRequest) Reset() {
+	*x = CreateSessionTokenRequest{}
+	mi := &file_turnstead_v1_session_service_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CreateSessionTokenRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CreateSessionTokenRequest) ProtoMessage() {}
+
+func (x *CreateSessionTokenRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_v1_session_service_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CreateSessionTokenRequest.ProtoReflect.Descriptor instead.
+func (*CreateSessionTokenRequest) Descriptor() ([]byte, []int) {
+	return file_turnstead_v1_session_service_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *CreateSessionTokenRequest) GetSessionId() string {
+	if x != nil {
+		return x.SessionId
+	}
+	return ""
+}
+
+func (x *CreateSessionTokenRequest) GetReadOnly() bool {
+	if x != nil {
+		return x.ReadOnly
+	}
+	return false
+}
+
+func (x *CreateSessionTokenRequest) GetTtl() *durationpb.Duration {
+	if x != nil {
+		return x.Ttl
+	}
+	return nil
+}
+
+// Allows one session.
+type SessionToken struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Token         string                 `protobuf:"bytes,1,opt,name=token,proto3" json:"token,omitempty"`
+	ExpireTime    *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=expire_time,json=expireTime,proto3" json:"expire_time,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SessionToken) Reset() {
+	*x = SessionToken{}
+	mi := &file_turnstead_v1_session_service_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SessionToken) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SessionToken) ProtoMessage() {}
+
+func (x *SessionToken) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_v1_session_service_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SessionToken.ProtoReflect.Descriptor instead.
+func (*SessionToken) Descriptor() ([]byte, []int) {
+	return file_turnstead_v1_session_service_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *SessionToken) GetToken() string {
+	if x != nil {
+		return x.Token
+	}
+	return ""
+}
+
+func (x *SessionToken) GetExpireTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ExpireTime
+	}
+	return nil
+}
+
 var File_turnstead_v1_session_service_proto protoreflect.FileDescriptor
 
 const file_turnstead_v1_session_service_proto_rawDesc = "" +
 	"\n" +
-	"\"turnstead/v1/session_service.proto\x12\fturnstead.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a google/protobuf/field_mask.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1dturnstead/v1/repository.proto\"\xc9\x03\n" +
+	"\"turnstead/v1/session_service.proto\x12\fturnstead.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a google/protobuf/field_mask.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1dturnstead/v1/repository.proto\x1a\x16turnstead/v1/run.proto\"\xdd\x04\n" +
 	"\aSession\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x19\n" +
 	"\bagent_id\x18\x02 \x01(\tR\aagentId\x12\x17\n" +
@@ -617,12 +803,16 @@ const file_turnstead_v1_session_service_proto_rawDesc = "" +
 	"updateTime\x12%\n" +
 	"\x0ecomponent_type\x18\n" +
 	" \x01(\tR\rcomponentType\x12.\n" +
-	"\asources\x18\v \x03(\v2\x14.turnstead.v1.SourceR\asources\"G\n" +
+	"\asources\x18\v \x03(\v2\x14.turnstead.v1.SourceR\asources\x12\x16\n" +
+	"\x06status\x18\f \x01(\tR\x06status\x12\x1e\n" +
+	"\vlast_run_id\x18\r \x01(\tR\tlastRunId\x12?\n" +
+	"\x0flast_run_status\x18\x0e \x01(\x0e2\x17.turnstead.v1.RunStatusR\rlastRunStatus\x12\x19\n" +
+	"\bcost_usd\x18\x0f \x01(\x01R\acostUsd\"G\n" +
 	"\x14CreateSessionRequest\x12/\n" +
 	"\asession\x18\x01 \x01(\v2\x15.turnstead.v1.SessionR\asession\"2\n" +
 	"\x11GetSessionRequest\x12\x1d\n" +
 	"\n" +
-	"session_id\x18\x01 \x01(\tR\tsessionId\"\x80\x02\n" +
+	"session_id\x18\x01 \x01(\tR\tsessionId\"\x8d\x04\n" +
 	"\x13ListSessionsRequest\x12\x19\n" +
 	"\bagent_id\x18\x01 \x01(\tR\aagentId\x12\x17\n" +
 	"\auser_id\x18\x02 \x01(\tR\x06userId\x12#\n" +
@@ -632,7 +822,16 @@ const file_turnstead_v1_session_service_proto_rawDesc = "" +
 	"\n" +
 	"page_token\x18\x06 \x01(\tR\tpageToken\x12\x12\n" +
 	"\x04skip\x18\a \x01(\x05R\x04skip\x12%\n" +
-	"\x0ecomponent_type\x18\b \x01(\tR\rcomponentType\"\x90\x01\n" +
+	"\x0ecomponent_type\x18\b \x01(\tR\rcomponentType\x12\x1a\n" +
+	"\bstatuses\x18\t \x03(\tR\bstatuses\x12C\n" +
+	"\x11last_run_statuses\x18\n" +
+	" \x03(\x0e2\x17.turnstead.v1.RunStatusR\x0flastRunStatuses\x12 \n" +
+	"\fmin_cost_usd\x18\v \x01(\x01R\n" +
+	"minCostUsd\x12K\n" +
+	"\bmetadata\x18\f \x03(\v2/.turnstead.v1.ListSessionsRequest.MetadataEntryR\bmetadata\x1a;\n" +
+	"\rMetadataEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x90\x01\n" +
 	"\x14ListSessionsResponse\x121\n" +
 	"\bsessions\x18\x01 \x03(\v2\x15.turnstead.v1.SessionR\bsessions\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x1d\n" +
@@ -648,7 +847,16 @@ const file_turnstead_v1_session_service_proto_rawDesc = "" +
 	"\x19DeleteUserSessionsRequest\x12\x17\n" +
 	"\auser_id\x18\x01 \x01(\tR\x06userId\"6\n" +
 	"\x1aDeleteUserSessionsResponse\x12\x18\n" +
-	"\adeleted\x18\x01 \x01(\x05R\adeleted2\xfb\x03\n" +
+	"\adeleted\x18\x01 \x01(\x05R\adeleted\"\x84\x01\n" +
+	"\x19CreateSessionTokenRequest\x12\x1d\n" +
+	"\n" +
+	"session_id\x18\x01 \x01(\tR\tsessionId\x12\x1b\n" +
+	"\tread_only\x18\x02 \x01(\bR\breadOnly\x12+\n" +
+	"\x03ttl\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\x03ttl\"f\n" +
+	"\fSessionToken\x12\x19\n" +
+	"\x05token\x18\x01 \x01(\tB\x03\x80\x01\x01R\x05token\x12;\n" +
+	"\vexpire_time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"expireTime2\xd6\x04\n" +
 	"\x0eSessionService\x12J\n" +
 	"\rCreateSession\x12\".turnstead.v1.CreateSessionRequest\x1a\x15.turnstead.v1.Session\x12D\n" +
 	"\n" +
@@ -656,7 +864,8 @@ const file_turnstead_v1_session_service_proto_rawDesc = "" +
 	"\fListSessions\x12!.turnstead.v1.ListSessionsRequest\x1a\".turnstead.v1.ListSessionsResponse\x12J\n" +
 	"\rUpdateSession\x12\".turnstead.v1.UpdateSessionRequest\x1a\x15.turnstead.v1.Session\x12K\n" +
 	"\rDeleteSession\x12\".turnstead.v1.DeleteSessionRequest\x1a\x16.google.protobuf.Empty\x12g\n" +
-	"\x12DeleteUserSessions\x12'.turnstead.v1.DeleteUserSessionsRequest\x1a(.turnstead.v1.DeleteUserSessionsResponseB1Z/github.com/turnstead/turnstead/pkg/api/v1;apiv1b\x06proto3"
+	"\x12DeleteUserSessions\x12'.turnstead.v1.DeleteUserSessionsRequest\x1a(.turnstead.v1.DeleteUserSessionsResponse\x12Y\n" +
+	"\x12CreateSessionToken\x12'.turnstead.v1.CreateSessionTokenRequest\x1a\x1a.turnstead.v1.SessionTokenB1Z/github.com/turnstead/turnstead/pkg/api/v1;apiv1b\x06proto3"
 
 var (
 	file_turnstead_v1_session_service_proto_rawDescOnce sync.Once
@@ -670,7 +879,7 @@ func file_turnstead_v1_session_service_proto_rawDescGZIP() []byte {
 	return file_turnstead_v1_session_service_proto_rawDescData
 }
 
-var file_turnstead_v1_session_service_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_turnstead_v1_session_service_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_turnstead_v1_session_service_proto_goTypes = []any{
 	(*Session)(nil),                    // 0: turnstead.v1.Session
 	(*CreateSessionRequest)(nil),       // 1: turnstead.v1.CreateSessionRequest
@@ -681,40 +890,52 @@ var file_turnstead_v1_session_service_proto_goTypes = []any{
 	(*DeleteSessionRequest)(nil),       // 6: turnstead.v1.DeleteSessionRequest
 	(*DeleteUserSessionsRequest)(nil),  // 7: turnstead.v1.DeleteUserSessionsRequest
 	(*DeleteUserSessionsResponse)(nil), // 8: turnstead.v1.DeleteUserSessionsResponse
-	(*structpb.Struct)(nil),            // 9: google.protobuf.Struct
-	(*timestamppb.Timestamp)(nil),      // 10: google.protobuf.Timestamp
-	(*Source)(nil),                     // 11: turnstead.v1.Source
-	(*fieldmaskpb.FieldMask)(nil),      // 12: google.protobuf.FieldMask
-	(*emptypb.Empty)(nil),              // 13: google.protobuf.Empty
+	(*CreateSessionTokenRequest)(nil),  // 9: turnstead.v1.CreateSessionTokenRequest
+	(*SessionToken)(nil),               // 10: turnstead.v1.SessionToken
+	nil,                                // 11: turnstead.v1.ListSessionsRequest.MetadataEntry
+	(*structpb.Struct)(nil),            // 12: google.protobuf.Struct
+	(*timestamppb.Timestamp)(nil),      // 13: google.protobuf.Timestamp
+	(*Source)(nil),                     // 14: turnstead.v1.Source
+	(RunStatus)(0),                     // 15: turnstead.v1.RunStatus
+	(*fieldmaskpb.FieldMask)(nil),      // 16: google.protobuf.FieldMask
+	(*durationpb.Duration)(nil),        // 17: google.protobuf.Duration
+	(*emptypb.Empty)(nil),              // 18: google.protobuf.Empty
 }
 var file_turnstead_v1_session_service_proto_depIdxs = []int32{
-	9,  // 0: turnstead.v1.Session.metadata:type_name -> google.protobuf.Struct
-	9,  // 1: turnstead.v1.Session.state:type_name -> google.protobuf.Struct
-	9,  // 2: turnstead.v1.Session.summary:type_name -> google.protobuf.Struct
-	10, // 3: turnstead.v1.Session.create_time:type_name -> google.protobuf.Timestamp
-	10, // 4: turnstead.v1.Session.update_time:type_name -> google.protobuf.Timestamp
-	11, // 5: turnstead.v1.Session.sources:type_name -> turnstead.v1.Source
-	0,  // 6: turnstead.v1.CreateSessionRequest.session:type_name -> turnstead.v1.Session
-	0,  // 7: turnstead.v1.ListSessionsResponse.sessions:type_name -> turnstead.v1.Session
-	0,  // 8: turnstead.v1.UpdateSessionRequest.session:type_name -> turnstead.v1.Session
-	12, // 9: turnstead.v1.UpdateSessionRequest.update_mask:type_name -> google.protobuf.FieldMask
-	1,  // 10: turnstead.v1.SessionService.CreateSession:input_type -> turnstead.v1.CreateSessionRequest
-	2,  // 11: turnstead.v1.SessionService.GetSession:input_type -> turnstead.v1.GetSessionRequest
-	3,  // 12: turnstead.v1.SessionService.ListSessions:input_type -> turnstead.v1.ListSessionsRequest
-	5,  // 13: turnstead.v1.SessionService.UpdateSession:input_type -> turnstead.v1.UpdateSessionRequest
-	6,  // 14: turnstead.v1.SessionService.DeleteSession:input_type -> turnstead.v1.DeleteSessionRequest
-	7,  // 15: turnstead.v1.SessionService.DeleteUserSessions:input_type -> turnstead.v1.DeleteUserSessionsRequest
-	0,  // 16: turnstead.v1.SessionService.CreateSession:output_type -> turnstead.v1.Session
-	0,  // 17: turnstead.v1.SessionService.GetSession:output_type -> turnstead.v1.Session
-	4,  // 18: turnstead.v1.SessionService.ListSessions:output_type -> turnstead.v1.ListSessionsResponse
-	0,  // 19: turnstead.v1.SessionService.UpdateSession:output_type -> turnstead.v1.Session
-	13, // 20: turnstead.v1.SessionService.DeleteSession:output_type -> google.protobuf.Empty
-	8,  // 21: turnstead.v1.SessionService.DeleteUserSessions:output_type -> turnstead.v1.DeleteUserSessionsResponse
-	16, // [16:22] is the sub-list for method output_type
-	10, // [10:16] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	12, // 0: turnstead.v1.Session.metadata:type_name -> google.protobuf.Struct
+	12, // 1: turnstead.v1.Session.state:type_name -> google.protobuf.Struct
+	12, // 2: turnstead.v1.Session.summary:type_name -> google.protobuf.Struct
+	13, // 3: turnstead.v1.Session.create_time:type_name -> google.protobuf.Timestamp
+	13, // 4: turnstead.v1.Session.update_time:type_name -> google.protobuf.Timestamp
+	14, // 5: turnstead.v1.Session.sources:type_name -> turnstead.v1.Source
+	15, // 6: turnstead.v1.Session.last_run_status:type_name -> turnstead.v1.RunStatus
+	0,  // 7: turnstead.v1.CreateSessionRequest.session:type_name -> turnstead.v1.Session
+	15, // 8: turnstead.v1.ListSessionsRequest.last_run_statuses:type_name -> turnstead.v1.RunStatus
+	11, // 9: turnstead.v1.ListSessionsRequest.metadata:type_name -> turnstead.v1.ListSessionsRequest.MetadataEntry
+	0,  // 10: turnstead.v1.ListSessionsResponse.sessions:type_name -> turnstead.v1.Session
+	0,  // 11: turnstead.v1.UpdateSessionRequest.session:type_name -> turnstead.v1.Session
+	16, // 12: turnstead.v1.UpdateSessionRequest.update_mask:type_name -> google.protobuf.FieldMask
+	17, // 13: turnstead.v1.CreateSessionTokenRequest.ttl:type_name -> google.protobuf.Duration
+	13, // 14: turnstead.v1.SessionToken.expire_time:type_name -> google.protobuf.Timestamp
+	1,  // 15: turnstead.v1.SessionService.CreateSession:input_type -> turnstead.v1.CreateSessionRequest
+	2,  // 16: turnstead.v1.SessionService.GetSession:input_type -> turnstead.v1.GetSessionRequest
+	3,  // 17: turnstead.v1.SessionService.ListSessions:input_type -> turnstead.v1.ListSessionsRequest
+	5,  // 18: turnstead.v1.SessionService.UpdateSession:input_type -> turnstead.v1.UpdateSessionRequest
+	6,  // 19: turnstead.v1.SessionService.DeleteSession:input_type -> turnstead.v1.DeleteSessionRequest
+	7,  // 20: turnstead.v1.SessionService.DeleteUserSessions:input_type -> turnstead.v1.DeleteUserSessionsRequest
+	9,  // 21: turnstead.v1.SessionService.CreateSessionToken:input_type -> turnstead.v1.CreateSessionTokenRequest
+	0,  // 22: turnstead.v1.SessionService.CreateSession:output_type -> turnstead.v1.Session
+	0,  // 23: turnstead.v1.SessionService.GetSession:output_type -> turnstead.v1.Session
+	4,  // 24: turnstead.v1.SessionService.ListSessions:output_type -> turnstead.v1.ListSessionsResponse
+	0,  // 25: turnstead.v1.SessionService.UpdateSession:output_type -> turnstead.v1.Session
+	18, // 26: turnstead.v1.SessionService.DeleteSession:output_type -> google.protobuf.Empty
+	8,  // 27: turnstead.v1.SessionService.DeleteUserSessions:output_type -> turnstead.v1.DeleteUserSessionsResponse
+	10, // 28: turnstead.v1.SessionService.CreateSessionToken:output_type -> turnstead.v1.SessionToken
+	22, // [22:29] is the sub-list for method output_type
+	15, // [15:22] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_v1_session_service_proto_init() }
@@ -723,13 +944,14 @@ func file_turnstead_v1_session_service_proto_init() {
 		return
 	}
 	file_turnstead_v1_repository_proto_init()
+	file_turnstead_v1_run_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_v1_session_service_proto_rawDesc), len(file_turnstead_v1_session_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   9,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

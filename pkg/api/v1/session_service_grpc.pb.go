@@ -26,6 +26,7 @@ const (
 	SessionService_UpdateSession_FullMethodName      = "/turnstead.v1.SessionService/UpdateSession"
 	SessionService_DeleteSession_FullMethodName      = "/turnstead.v1.SessionService/DeleteSession"
 	SessionService_DeleteUserSessions_FullMethodName = "/turnstead.v1.SessionService/DeleteUserSessions"
+	SessionService_CreateSessionToken_FullMethodName = "/turnstead.v1.SessionService/CreateSessionToken"
 )
 
 // SessionServiceClient is the client API for SessionService service.
@@ -46,6 +47,8 @@ type SessionServiceClient interface {
 	DeleteSession(ctx context.Context, in *DeleteSessionRequest, opts ...grpc.CallOption) (*emptypb.Empty, error)
 	// Deletes every session of a user, one by one. If it fails, repeat it.
 	DeleteUserSessions(ctx context.Context, in *DeleteUserSessionsRequest, opts ...grpc.CallOption) (*DeleteUserSessionsResponse, error)
+	// Makes a short-lived token that allows only this session, for a back end to hand to a browser.
+	CreateSessionToken(ctx context.Context, in *CreateSessionTokenRequest, opts ...grpc.CallOption) (*SessionToken, error)
 }
 
 type sessionServiceClient struct {
@@ -116,6 +119,16 @@ func (c *sessionServiceClient) DeleteUserSessions(ctx context.Context, in *Delet
 	return out, nil
 }
 
+func (c *sessionServiceClient) CreateSessionToken(ctx context.Context, in *CreateSessionTokenRequest, opts ...grpc.CallOption) (*SessionToken, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SessionToken)
+	err := c.cc.Invoke(ctx, SessionService_CreateSessionToken_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // SessionServiceServer is the server API for SessionService service.
 // All implementations must embed UnimplementedSessionServiceServer
 // for forward compatibility.
@@ -134,6 +147,8 @@ type SessionServiceServer interface {
 	DeleteSession(context.Context, *DeleteSessionRequest) (*emptypb.Empty, error)
 	// Deletes every session of a user, one by one. If it fails, repeat it.
 	DeleteUserSessions(context.Context, *DeleteUserSessionsRequest) (*DeleteUserSessionsResponse, error)
+	// Makes a short-lived token that allows only this session, for a back end to hand to a browser.
+	CreateSessionToken(context.Context, *CreateSessionTokenRequest) (*SessionToken, error)
 	mustEmbedUnimplementedSessionServiceServer()
 }
 
@@ -161,6 +176,9 @@ func (UnimplementedSessionServiceServer) DeleteSession(context.Context, *DeleteS
 }
 func (UnimplementedSessionServiceServer) DeleteUserSessions(context.Context, *DeleteUserSessionsRequest) (*DeleteUserSessionsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method DeleteUserSessions not implemented")
+}
+func (UnimplementedSessionServiceServer) CreateSessionToken(context.Context, *CreateSessionTokenRequest) (*SessionToken, error) {
+	return nil, status.Error(codes.Unimplemented, "method CreateSessionToken not implemented")
 }
 func (UnimplementedSessionServiceServer) mustEmbedUnimplementedSessionServiceServer() {}
 func (UnimplementedSessionServiceServer) testEmbeddedByValue()                        {}
@@ -291,6 +309,24 @@ func _SessionService_DeleteUserSessions_Handler(srv interface{}, ctx context.Con
 	return interceptor(ctx, in, info, handler)
 }
 
+func _SessionService_CreateSessionToken_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CreateSessionTokenRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SessionServiceServer).CreateSessionToken(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SessionService_CreateSessionToken_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SessionServiceServer).CreateSessionToken(ctx, req.(*CreateSessionTokenRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // SessionService_ServiceDesc is the grpc.ServiceDesc for SessionService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -321,6 +357,10 @@ var SessionService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "DeleteUserSessions",
 			Handler:    _SessionService_DeleteUserSessions_Handler,
+		},
+		{
+			MethodName: "CreateSessionToken",
+			Handler:    _SessionService_CreateSessionToken_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -22,6 +22,7 @@ http:
     - {selector: turnstead.v1.SessionService.UpdateSession, patch: "/v1/sessions/{session.id}", body: session}
     - {selector: turnstead.v1.SessionService.DeleteSession, delete: "/v1/sessions/{session_id}"}
     - {selector: turnstead.v1.SessionService.DeleteUserSessions, post: "/v1/sessions:deleteByUser", body: "*"}
+    - {selector: turnstead.v1.SessionService.CreateSessionToken, post: "/v1/sessions/{session_id}:createToken", body: "*"}
 
     - {selector: turnstead.v1.AgentService.ListAgents, get: /v1/agents}
     - {selector: turnstead.v1.AgentService.GetAgent, get: "/v1/agents/{agent_id}"}
@@ -71,3 +72,23 @@ http:
     - {selector: turnstead.v1.SetupCacheService.ClearSetupCaches, post: "/v1/setupCaches:clear", body: "*"}
 
     - {selector: turnstead.v1.StoreService.VerifyCheckpoints, post: "/v1/checkpoints:verify", body: "*"}
+
+    - {selector: turnstead.v1.FeedService.WatchFeed, get: /v1/feed}
+
+    - {selector: turnstead.v1.WebhookService.CreateWebhook, post: /v1/webhooks, body: "*"}
+    - {selector: turnstead.v1.WebhookService.ListWebhooks, get: /v1/webhooks}
+    - {selector: turnstead.v1.WebhookService.GetWebhook, get: "/v1/webhooks/{webhook_id}"}
+    - {selector: turnstead.v1.WebhookService.UpdateWebhook, patch: "/v1/webhooks/{webhook_id}", body: "*"}
+    - {selector: turnstead.v1.WebhookService.DeleteWebhook, delete: "/v1/webhooks/{webhook_id}"}
+    - {selector: turnstead.v1.WebhookService.RotateWebhookSecret, post: "/v1/webhooks/{webhook_id}:rotateSecret", body: "*"}
+    - {selector: turnstead.v1.WebhookService.ListDeliveries, get: "/v1/webhooks/{webhook_id}/deliveries"}
+    - {selector: turnstead.v1.WebhookService.ReplayDeliveries, post: "/v1/webhooks/{webhook_id}:replay", body: "*"}
+
+    - {selector: turnstead.v1.ScheduleService.CreateSchedule, post: /v1/schedules, body: schedule}
+    - {selector: turnstead.v1.ScheduleService.ListSchedules, get: /v1/schedules}
+    - {selector: turnstead.v1.ScheduleService.GetSchedule, get: "/v1/schedules/{schedule_id}"}
+    - {selector: turnstead.v1.ScheduleService.UpdateSchedule, patch: "/v1/schedules/{schedule_id}", body: schedule}
+    - {selector: turnstead.v1.ScheduleService.DeleteSchedule, delete: "/v1/schedules/{schedule_id}"}
+    - {selector: turnstead.v1.ScheduleService.PauseSchedule, post: "/v1/schedules/{schedule_id}:pause", body: "*"}
+    - {selector: turnstead.v1.ScheduleService.ResumeSchedule, post: "/v1/schedules/{schedule_id}:resume", body: "*"}
+    - {selector: turnstead.v1.ScheduleService.RunSchedule, post: "/v1/schedules/{schedule_id}:run", body: "*"}

@@ -16,14 +16,17 @@ func headExcess(bytes, fields int) int64 {
 }
 
 // HoldHead takes room for the head of the account's call, until the account is closed. It never waits.
-func (a *Account) HoldHead(bytes, fields int) error {
-	excess := headExcess(bytes, fields)
+func (a *Account) HoldHead(bytes, fields int) error { return a.HoldHeadAndBuffer(bytes, fields, 0) }
+
+// HoldHeadAndBuffer also counts a buffer that the client can fill before the call has any other room.
+func (a *Account) HoldHeadAndBuffer(bytes, fields int, buffer int64) error {
+	excess := headExcess(bytes+int(buffer/copiesOfHead), fields)
 	if excess == 0 {
 		return nil
 	}
 	share := a.gate.heads.TryTake(a.owner, excess)
 	if share == nil {
-		return overloaded("requests with large headers")
+		return overloaded("requests with large headers, or with bodies over HTTP/2")
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()

@@ -42,6 +42,8 @@ var waitsElsewhere = map[string]bool{
 	apiv1.RunService_SendMessage_FullMethodName:  true,
 	apiv1.RunService_PushBranch_FullMethodName:   true,
 
+	apiv1.ScheduleService_RunSchedule_FullMethodName: true,
+
 	apiv1.SecretService_PutSecret_FullMethodName:        true,
 	apiv1.SecretService_RotateSecretsKey_FullMethodName: true,
 

@@ -120,5 +120,10 @@ func (s agents) GetServerConfig(context.Context, *apiv1.GetServerConfigRequest) 
 
 func (s agents) GetCaller(ctx context.Context, _ *apiv1.GetCallerRequest) (*apiv1.Caller, error) {
 	caller := auth.From(ctx)
-	return &apiv1.Caller{UserId: caller.Subject, Admin: caller.IsAdmin, Isolated: caller.Isolated, Scopes: caller.Scopes}, nil
+	described := &apiv1.Caller{UserId: caller.Subject, Admin: caller.IsAdmin, Isolated: caller.Isolated, Scopes: caller.Scopes}
+	if caller.Confined != nil {
+		described.SessionId = caller.Confined.SessionID
+		described.ReadOnly = caller.Confined.ReadOnly
+	}
+	return described, nil
 }

@@ -27,6 +27,7 @@ import (
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/gateway/internal/admission"
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
+	"github.com/turnstead/turnstead/services/gateway/internal/feed"
 	"github.com/turnstead/turnstead/services/gateway/internal/inprocess"
 	"github.com/turnstead/turnstead/services/gateway/internal/intercept"
 	"github.com/turnstead/turnstead/services/gateway/internal/native"
@@ -50,6 +51,7 @@ type Backend struct {
 	Vault       sandboxdv1.VaultServiceClient
 	Submitter   *submit.Submitter
 	Tailer      *tail.Tailer
+	Feed        *feed.Feed
 	Auth        *auth.Authenticator
 	Log         *slog.Logger
 }
@@ -62,7 +64,7 @@ func (b *Backend) NewServers(gate *admission.Gate) (*grpc.Server, *inprocess.Con
 		intercept.Pair{Unary: b.explainUnary, Stream: b.explainStream},
 		intercept.Pair{Unary: b.Auth.Unary, Stream: b.Auth.Stream},
 	)
-	inner := intercept.Pair{Unary: checkAndFetch, Stream: checkStreamedIdentifiers}
+	inner := intercept.Pair{Unary: b.checkAndFetch, Stream: b.checkStream}
 
 	server := native.NewServer(gate, spans, outer, inner)
 	rpc.RegisterStandard(server)
@@ -85,6 +87,9 @@ func (b *Backend) register(server grpc.ServiceRegistrar) {
 	apiv1.RegisterStoreServiceServer(server, checkpointStore{Backend: b})
 	apiv1.RegisterSecretServiceServer(server, secretService{Backend: b})
 	apiv1.RegisterSetupCacheServiceServer(server, setupCaches{Backend: b})
+	apiv1.RegisterFeedServiceServer(server, feedService{Backend: b})
+	apiv1.RegisterWebhookServiceServer(server, webhookService{Backend: b})
+	apiv1.RegisterScheduleServiceServer(server, scheduleService{Backend: b})
 }
 
 func (b *Backend) explainUnary(ctx context.Context, req any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (response any, err error) {

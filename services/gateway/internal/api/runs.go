@@ -89,7 +89,7 @@ func (s runService) ListRuns(ctx context.Context, req *apiv1.ListRunsRequest) (*
 			return nil, err
 		}
 		if req.GetAgentId() != "" && session.GetAgentId() != "" && session.GetAgentId() != req.GetAgentId() {
-			return nil, runs.SessionNotFound(req.GetSessionId())
+			return nil, runs.WrongAgent(session.GetId(), session.GetAgentId())
 		}
 		uid = &session.UID
 	}

@@ -18,7 +18,6 @@ import (
 	secretstore "github.com/turnstead/turnstead/internal/secrets/store"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
-	"github.com/turnstead/turnstead/services/gateway/internal/validate"
 )
 
 const (
@@ -31,20 +30,6 @@ const (
 type secretService struct {
 	apiv1.UnimplementedSecretServiceServer
 	*Backend
-}
-
-// ownerOf checks the caller's scope for a secret, or for all if name is empty, and returns whose secrets the call means.
-func ownerOf(ctx context.Context, scope auth.Scope, name, named string) (string, error) {
-	caller := auth.From(ctx)
-	if err := caller.Require(name, scope); err != nil {
-		return "", err
-	}
-	owner := caller.ActsFor(named)
-	// To take another user's name for the caller's own would replace or delete the wrong secret.
-	if named != "" && named != owner || !caller.Sees(owner) {
-		return "", failure.New(failure.PermissionDenied, "the token allows only its own user's secrets: leave user_id out, or use an admin's")
-	}
-	return owner, validate.Owner("", owner)
 }
 
 func (s secretService) PutSecret(ctx context.Context, req *apiv1.PutSecretRequest) (secret *apiv1.Secret, err error) {

@@ -3,14 +3,10 @@ package api
 import (
 	"cmp"
 	"context"
-	"slices"
-	"strings"
 
 	"github.com/google/uuid"
-	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/emptypb"
 
-	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/queuev1"
 	"github.com/turnstead/turnstead/internal/runs"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
@@ -20,7 +16,7 @@ import (
 	"github.com/turnstead/turnstead/services/gateway/internal/validate"
 )
 
-var editable = []string{"name", "metadata", "state", "summary"}
+var sessionUpdates = updateRules{editable: []string{"name", "metadata", "state", "summary"}, fixed: []string{"agent_id", "user_id"}}
 
 type sessions struct {
 	apiv1.UnimplementedSessionServiceServer
@@ -82,31 +78,11 @@ func (s sessions) UpdateSession(ctx context.Context, req *apiv1.UpdateSessionReq
 	if err := cmp.Or(auth.From(ctx).Require(id, auth.SessionsWrite), s.checkDetails(req.GetSession())); err != nil {
 		return nil, err
 	}
-	var masked []string
-	for _, path := range req.GetUpdateMask().GetPaths() {
-		// REST derives the mask from the body, down to the keys inside metadata.
-		field, _, _ := strings.Cut(path, ".")
-		if field != "id" && !slices.Contains(editable, field) {
-			return nil, failure.Invalid("update_mask", "names %.40q, which cannot be changed: name only %s", path, strings.Join(editable, ", "))
-		}
-		masked = append(masked, field)
-	}
 	updated, err := store.UpdateSession(ctx, s.DB, id, func(session *apiv1.Session) error {
 		if !auth.From(ctx).Sees(session.GetUserId()) {
 			return runs.SessionNotFound(id)
 		}
-		from := req.GetSession().ProtoReflect()
-		to := session.ProtoReflect()
-		for _, name := range editable {
-			field := to.Descriptor().Fields().ByName(protoreflect.Name(name))
-			named := slices.Contains(masked, name)
-			if from.Has(field) && (named || len(masked) == 0) {
-				to.Set(field, from.Get(field))
-			} else if named {
-				to.Clear(field)
-			}
-		}
-		return nil
+		return sessionUpdates.apply(session, req.GetSession(), req.GetUpdateMask())
 	})
 	return updated.Session, err
 }

@@ -224,9 +224,10 @@ func (w workspaces) admitImport(ctx context.Context, req *apiv1.ImportWorkspaceR
 	case err != nil:
 		return nil, err
 	case !caller.Sees(session.GetUserId()),
-		caller.Subject == "" && req.GetUserId() != "" && req.GetUserId() != session.GetUserId(),
-		req.GetAgentId() != "" && session.GetAgentId() != "" && req.GetAgentId() != session.GetAgentId():
+		caller.Subject == "" && req.GetUserId() != "" && req.GetUserId() != session.GetUserId():
 		return nil, runs.SessionNotFound(id)
+	case req.GetAgentId() != "" && session.GetAgentId() != "" && req.GetAgentId() != session.GetAgentId():
+		return nil, runs.WrongAgent(id, session.GetAgentId())
 	default:
 		first.SessionUid = session.UID.String()
 		// The session's own component may be gone, and only sets a limit here.

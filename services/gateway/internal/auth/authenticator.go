@@ -1,16 +1,13 @@
 package auth
 
 import (
-	"cmp"
 	"context"
+	"crypto/cipher"
 	"crypto/sha256"
 	"crypto/subtle"
-	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/golang-jwt/jwt/v5"
 
@@ -38,7 +35,11 @@ type Authenticator struct {
 	keyHash [sha256.Size]byte
 	parser  *jwt.Parser
 	keys    jwt.Keyfunc
-	isolate bool
+	jwt     *configv1.Jwt
+	// secret is the shared key or that of HS256, if there is one.
+	secret []byte
+	// seal is that of the tokens of sessions.
+	seal cipher.AEAD
 }
 
 // New reads the keys that settings names. A JWKS URL is refreshed until ctx ends.
@@ -48,7 +49,7 @@ func New(ctx context.Context, settings *configv1.Auth, getenv func(string) strin
 		if !IsToken(key) && err == nil {
 			err = fmt.Errorf("the key in %s cannot travel in a header: use printable ASCII only, such as `openssl rand -hex 32` gives", variable)
 		}
-		return &Authenticator{Mode: SecurityKey, keyHash: sha256.Sum256([]byte(key))}, err
+		return &Authenticator{Mode: SecurityKey, keyHash: sha256.Sum256([]byte(key)), secret: []byte(key)}, err
 	}
 	if settings.GetJwt() == nil {
 		return &Authenticator{Mode: None}, nil
@@ -58,24 +59,18 @@ func New(ctx context.Context, settings *configv1.Auth, getenv func(string) strin
 	if audience := settings.GetJwt().GetAudience(); audience != "" {
 		options = append(options, jwt.WithAudience(audience))
 	}
-	return &Authenticator{Mode: JWT, parser: jwt.NewParser(options...), keys: keys, isolate: settings.GetJwt().GetUserIsolation()}, err
+	a := &Authenticator{Mode: JWT, parser: jwt.NewParser(options...), keys: keys, jwt: settings.GetJwt()}
+	if variable := settings.GetJwt().GetSecretEnv(); variable != "" {
+		// loadKeys has reported any error.
+		secret, _ := config.Secret(getenv, "auth.jwt.secret_env", variable)
+		a.secret = []byte(secret)
+	}
+	return a, err
 }
 
 // IsToken reports whether text is printable ASCII, as gRPC needs a token to be.
 func IsToken(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' })
-}
-
-type claims struct {
-	jwt.RegisteredClaims
-	Scopes    jwt.ClaimStrings `json:"scopes"`
-	SessionID string           `json:"session_id"`
-	all       map[string]any
-}
-
-func (c *claims) UnmarshalJSON(data []byte) error {
-	type known claims
-	return cmp.Or(json.Unmarshal(data, (*known)(c)), json.Unmarshal(data, &c.all))
 }
 
 // Authenticate checks the value of an Authorization header.
@@ -88,6 +83,9 @@ func (a *Authenticator) Authenticate(header string) (*Principal, error) {
 	if token == "" || !IsToken(header) || !strings.EqualFold(scheme, "Bearer") {
 		return nil, failure.New(failure.Unauthenticated, "this server needs a token: send `Authorization: Bearer <token>`")
 	}
+	if opened := a.openSessionToken(token); opened != nil {
+		return holderOf(opened)
+	}
 	if a.Mode == SecurityKey {
 		if hash := sha256.Sum256([]byte(token)); subtle.ConstantTimeCompare(hash[:], a.keyHash[:]) != 1 {
 			return nil, failure.New(failure.Unauthenticated, "the key is wrong: send the one that auth.security_key_env names")
@@ -99,11 +97,5 @@ func (a *Authenticator) Authenticate(header string) (*Principal, error) {
 	if _, err := a.parser.ParseWithClaims(token, &c, a.keys); err != nil {
 		return nil, failure.New(failure.Unauthenticated, "the token was refused (%.200s): get a new one", err)
 	}
-	p := &Principal{Subject: c.Subject, SessionID: c.SessionID, Claims: c.all, Scopes: strings.Fields(strings.Join(c.Scopes, " "))}
-	p.IsAdmin = slices.Contains(p.Scopes, adminScope)
-	p.Isolated = a.isolate && !p.IsAdmin
-	if (p.Isolated && p.Subject == "") || strings.ContainsFunc(p.Subject, unicode.IsControl) {
-		return nil, failure.New(failure.PermissionDenied, "the token names no valid user: give it a `sub` claim")
-	}
-	return p, nil
+	return a.principalOf(&c)
 }

@@ -7,7 +7,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/MicahParks/keyfunc/v3"
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/turnstead/turnstead/internal/config"
@@ -47,11 +46,11 @@ func loadKeys(ctx context.Context, settings *configv1.Jwt, getenv func(string) s
 		if err != nil {
 			return nil, nil, err
 		}
-		set, err := keyfunc.NewJWKSetJSON([]byte(text))
+		keys, err := parseKeySet(ctx, []byte(text))
 		if err != nil {
-			return nil, nil, fmt.Errorf("auth.jwt.jwks_file is not a JSON Web Key Set: %w", err)
+			return nil, nil, fmt.Errorf("auth.jwt.jwks_file: %w", err)
 		}
-		return set.Keyfunc, asymmetric, nil
+		return keys, asymmetric, nil
 	}
 	keys, err := keepFresh(ctx, fetchKeySet(settings.GetJwksUrl()))
 	if err != nil {

@@ -50,6 +50,27 @@ var policy = map[string][]Scope{
 
 	apiv1.SessionService_DeleteUserSessions_FullMethodName: {SessionsDelete},
 
+	apiv1.SessionService_CreateSessionToken_FullMethodName: {SessionsRead},
+	apiv1.FeedService_WatchFeed_FullMethodName:             {SessionsRead},
+
+	apiv1.WebhookService_GetWebhook_FullMethodName:          {WebhooksRead},
+	apiv1.WebhookService_ListWebhooks_FullMethodName:        {WebhooksRead},
+	apiv1.WebhookService_ListDeliveries_FullMethodName:      {WebhooksRead},
+	apiv1.WebhookService_CreateWebhook_FullMethodName:       {WebhooksWrite},
+	apiv1.WebhookService_UpdateWebhook_FullMethodName:       {WebhooksWrite},
+	apiv1.WebhookService_RotateWebhookSecret_FullMethodName: {WebhooksWrite},
+	apiv1.WebhookService_ReplayDeliveries_FullMethodName:    {WebhooksWrite},
+	apiv1.WebhookService_DeleteWebhook_FullMethodName:       {WebhooksDelete},
+
+	apiv1.ScheduleService_GetSchedule_FullMethodName:    {SchedulesRead},
+	apiv1.ScheduleService_ListSchedules_FullMethodName:  {SchedulesRead},
+	apiv1.ScheduleService_CreateSchedule_FullMethodName: {SchedulesWrite},
+	apiv1.ScheduleService_UpdateSchedule_FullMethodName: {SchedulesWrite},
+	apiv1.ScheduleService_PauseSchedule_FullMethodName:  {SchedulesWrite},
+	apiv1.ScheduleService_ResumeSchedule_FullMethodName: {SchedulesWrite},
+	apiv1.ScheduleService_RunSchedule_FullMethodName:    {SchedulesWrite},
+	apiv1.ScheduleService_DeleteSchedule_FullMethodName: {SchedulesDelete},
+
 	apiv1.ComputerService_RetireComputer_FullMethodName: {SessionsWrite},
 
 	apiv1.WorkspaceService_ListCheckpoints_FullMethodName: {SessionsRead},
@@ -90,12 +111,15 @@ var policy = map[string][]Scope{
 
 // Allows fails unless the caller has one of the scopes that a method needs.
 func (p *Principal) Allows(method string) error {
+	if p.Confined != nil {
+		return p.Confined.allows(method)
+	}
 	scopes, listed := policy[method]
 	if !listed {
 		scopes = []Scope{Admin}
 	}
 	if len(scopes) > 0 && !slices.ContainsFunc(scopes, p.canSome) {
-		return denied(scopes[0])
+		return p.denied(scopes[0])
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/internal/failure"
@@ -23,12 +24,18 @@ var (
 	ComponentsWrite  = Scope{"components", "write"}
 	ComponentsDelete = Scope{"components", "delete"}
 	ConfigRead       = Scope{"config", "read"}
+	SchedulesRead    = Scope{"schedules", "read"}
+	SchedulesWrite   = Scope{"schedules", "write"}
+	SchedulesDelete  = Scope{"schedules", "delete"}
 	SecretsRead      = Scope{"secrets", "read"}
 	SecretsWrite     = Scope{"secrets", "write"}
 	SecretsDelete    = Scope{"secrets", "delete"}
 	SessionsRead     = Scope{"sessions", "read"}
 	SessionsWrite    = Scope{"sessions", "write"}
 	SessionsDelete   = Scope{"sessions", "delete"}
+	WebhooksRead     = Scope{"webhooks", "read"}
+	WebhooksWrite    = Scope{"webhooks", "write"}
+	WebhooksDelete   = Scope{"webhooks", "delete"}
 	// Admin is granted only by the admin scope, the shared key, or a server without auth.
 	Admin = Scope{"agent_os", "admin"}
 )
@@ -66,6 +73,12 @@ type Principal struct {
 	Claims map[string]any
 	// Isolated callers see only what their subject owns.
 	Isolated bool
+	// Confined is set for the token of one session.
+	Confined *Confinement
+	// Expires is zero for a token that never does.
+	Expires time.Time
+	// hint ends the refusal of a token that has its scopes in a claim which is not read.
+	hint string
 }
 
 type principalKey struct{}
@@ -99,7 +112,7 @@ func (p *Principal) canSome(scope Scope) bool {
 func (p *Principal) Require(id string, scopes ...Scope) error {
 	for _, scope := range scopes {
 		if !p.Can(scope, id) {
-			return denied(scope)
+			return p.denied(scope)
 		}
 	}
 	return nil
@@ -114,7 +127,7 @@ func (p *Principal) RequireOn(componentType, id string, actions ...Action) error
 			scopes = []Scope{action.On(componentType)}
 		}
 		if !slices.ContainsFunc(scopes, func(scope Scope) bool { return p.Can(scope, id) }) {
-			return denied(scopes[0])
+			return p.denied(scopes[0])
 		}
 	}
 	return nil
@@ -138,6 +151,6 @@ func (p *Principal) ActsFor(named string) string {
 	return named
 }
 
-func denied(scope Scope) error {
-	return failure.New(failure.PermissionDenied, "the token does not allow this: it needs the scope %s", scope)
+func (p *Principal) denied(scope Scope) error {
+	return failure.New(failure.PermissionDenied, "the token does not allow this: it needs the scope %s%s", scope, p.hint)
 }

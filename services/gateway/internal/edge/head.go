@@ -19,8 +19,8 @@ func CountHeads(server *http.Server, listener net.Listener, gate *admission.Gate
 		return context.WithValue(ctx, headKey{}, conn)
 	}
 	server.ConnState = func(conn net.Conn, state http.ConnState) {
-		if state == http.StateIdle {
-			conn.(*headConn).expectHead()
+		if counted, ok := conn.(*headConn); ok && state == http.StateIdle {
+			counted.expectHead()
 		}
 	}
 	return headListener{listener, gate}
@@ -37,6 +37,10 @@ func (l headListener) Accept() (net.Conn, error) {
 	conn, err := l.Listener.Accept()
 	if err != nil {
 		return nil, err
+	}
+	if peeked, ok := conn.(*peekedConn); ok && peeked.isHTTP2 {
+		// Its heads are compressed, and only one of them can be arriving.
+		return conn, nil
 	}
 	return &headConn{Conn: conn, gate: l.gate, head: l.gate.NewHead()}, nil
 }
@@ -117,7 +121,7 @@ func (c *headConn) CloseWrite() error { return closeWrite(c.Conn) }
 func holdHead(r *http.Request, account *admission.Account) error {
 	conn, isCounted := r.Context().Value(headKey{}).(*headConn)
 	if !isCounted {
-		return nil
+		return holdStream(r, account)
 	}
 	return account.HoldHead(conn.takeHead())
 }

@@ -19,10 +19,10 @@ const (
 	acceptPause    = 50 * time.Millisecond
 )
 
-// Split shares one port between HTTP/1 and gRPC, by how each connection
+// Split shares one port between the web server and gRPC, by how each connection
 // begins. gRPC's own server then has the connection, with its flow control.
 // Closing either half closes the port.
-func Split(port net.Listener) (http1, grpc net.Listener) {
+func Split(port net.Listener) (_, grpc net.Listener) {
 	closed := make(chan struct{})
 	closePort := sync.OnceValue(func() error {
 		close(closed)
@@ -48,14 +48,15 @@ func Split(port net.Listener) (http1, grpc net.Listener) {
 
 // route hands a connection to the half that serves its protocol, or else closes it.
 func route(conn net.Conn, web, rpc *half) {
-	peeked := &peekedConn{conn, bufio.NewReaderSize(conn, 16)}
+	peeked := &peekedConn{Conn: conn, reader: bufio.NewReaderSize(conn, 16)}
 	start, err := peeked.peekStart()
 	if err != nil {
 		_ = conn.Close()
 		return
 	}
 	to := web
-	if start == http2Preface {
+	peeked.isHTTP2 = start == http2Preface
+	if peeked.isHTTP2 && !isWebClient(conn) {
 		to = rpc
 	}
 	select {
@@ -86,7 +87,8 @@ func (h *half) Addr() net.Addr { return h.addr }
 
 type peekedConn struct {
 	net.Conn
-	reader *bufio.Reader
+	reader  *bufio.Reader
+	isHTTP2 bool
 }
 
 // peekStart returns the connection's first bytes, and leaves them to be read. With TLS, it also makes the handshake.

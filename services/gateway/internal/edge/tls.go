@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"os"
+	"slices"
 	"sync"
 
 	"github.com/turnstead/turnstead/internal/gen/configv1"
@@ -70,12 +71,39 @@ func (c *Certificate) Current() *tls.Certificate {
 
 // Secure serves TLS on a port. Of the protocols that a client offers, it takes the first in this list.
 func (c *Certificate) Secure(port net.Listener, protocols ...string) net.Listener {
-	return tls.NewListener(port, &tls.Config{
+	return tls.NewListener(offersListener{port}, &tls.Config{
 		MinVersion: tls.VersionTLS12, NextProtos: protocols,
 		GetCertificate: func(*tls.ClientHelloInfo) (_ *tls.Certificate, err error) {
 			// On the gRPC port, a handshake runs on a goroutine of gRPC's, which has no guard.
 			defer panics.Recover(&err)
 			return c.Current(), nil
 		},
+		// This is the one hook that a resumed session calls too.
+		GetConfigForClient: func(hello *tls.ClientHelloInfo) (*tls.Config, error) {
+			hello.Conn.(*offersConn).http1 = slices.Contains(hello.SupportedProtos, "http/1.1")
+			return nil, nil
+		},
 	})
+}
+
+type offersListener struct{ net.Listener }
+
+func (l offersListener) Accept() (net.Conn, error) {
+	conn, err := l.Listener.Accept()
+	if err != nil {
+		return nil, err
+	}
+	return &offersConn{Conn: conn}, nil
+}
+
+// offersConn lies below TLS, and notes whether its client would have taken HTTP/1.1.
+type offersConn struct {
+	net.Conn
+	http1 bool
+}
+
+// isWebClient tells a browser from a gRPC client once the handshake is over. Both speak HTTP/2, but the second offers nothing else.
+func isWebClient(conn net.Conn) bool {
+	secured, ok := conn.(*tls.Conn)
+	return ok && secured.NetConn().(*offersConn).http1
 }

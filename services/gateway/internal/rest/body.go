@@ -2,15 +2,18 @@ package rest
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"io"
 	"net/http"
 	"strings"
 
 	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
+	"google.golang.org/grpc"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/turnstead/turnstead/services/gateway/internal/admission"
 	"github.com/turnstead/turnstead/services/gateway/internal/edge"
@@ -22,7 +25,7 @@ const largeBodyBytes = 1 << 20
 // exchange is what the hooks of the generated handlers know of one request.
 type exchange struct {
 	idempotencyKey string
-	// refusal is why the body was not read. The generated handlers would report it as bad JSON.
+	// refusal is why the query or the body was not taken. The generated handlers would report that as bad JSON, or not at all.
 	refusal error
 }
 
@@ -48,14 +51,37 @@ func prepareRequest(next http.Handler) http.Handler {
 	})
 }
 
-// readBody reads a request's body, and adds no metadata. It is the one hook that
-// runs when the request's method is known and its body has not been touched.
-func readBody(ctx context.Context, r *http.Request) metadata.MD {
+// readRequest checks a request's query and reads its body, and adds no metadata. It is the
+// one hook that runs when the request's method is known and its body has not been touched.
+func (q queries) readRequest(ctx context.Context, r *http.Request) metadata.MD {
 	method, _ := runtime.RPCMethod(ctx)
 	data, err := edge.ReadBody(r, edge.Content{Method: method, IsText: true, Count: admission.CountJSON})
-	exchangeOf(ctx).refusal = err
+	exchangeOf(ctx).refusal = cmp.Or(err, q.check(r, method))
 	r.Body = &heldBody{data: data, err: err}
 	return nil
+}
+
+// exchangeConn is what the generated handlers call. It makes no call for a request
+// that has been refused, and moves the Idempotency-Key header into any request that has that field.
+type exchangeConn struct{ grpc.ClientConnInterface }
+
+func (c exchangeConn) Invoke(ctx context.Context, method string, req, reply any, options ...grpc.CallOption) error {
+	e := exchangeOf(ctx)
+	if e.refusal != nil {
+		return e.refusal
+	}
+	message := req.(proto.Message).ProtoReflect()
+	if key := message.Descriptor().Fields().ByName("idempotency_key"); key != nil && !message.Has(key) {
+		message.Set(key, protoreflect.ValueOfString(e.idempotencyKey))
+	}
+	return c.ClientConnInterface.Invoke(ctx, method, req, reply, options...)
+}
+
+func (c exchangeConn) NewStream(ctx context.Context, desc *grpc.StreamDesc, method string, options ...grpc.CallOption) (grpc.ClientStream, error) {
+	if refusal := exchangeOf(ctx).refusal; refusal != nil {
+		return nil, refusal
+	}
+	return c.ClientConnInterface.NewStream(ctx, desc, method, options...)
 }
 
 // heldBody is a body that has been read. It lets go of its bytes as they are used, since the request may last for hours.

@@ -21,18 +21,27 @@ import (
 )
 
 //go:embed openapi.swagger.json
-var openAPI []byte
+var openAPI2 []byte
+
+//go:embed openapi3.json
+var openAPI3 []byte
 
 // A misspelt field is refused rather than ignored. False, 0 and "" are written out.
 var marshaler = &runtime.JSONPb{MarshalOptions: protojson.MarshalOptions{UseProtoNames: true, EmitDefaultValues: true}}
 
-// Register adds /v1/ and the OpenAPI document.
+// Register adds /v1/ and the OpenAPI documents.
 func Register(ctx context.Context, router *edge.Router, conn grpc.ClientConnInterface) error {
-	runs := apiv1.NewRunServiceClient(conn)
-	workspaces := apiv1.NewWorkspaceServiceClient(conn)
+	known, err := queriesIn(openAPI3)
+	if err != nil {
+		return err
+	}
+	streams := watches{known, apiv1.NewRunServiceClient(conn), apiv1.NewFeedServiceClient(conn)}
+	workspaceRoutes{apiv1.NewWorkspaceServiceClient(conn), known}.register(router)
+	registerDocuments(router)
+	conn = exchangeConn{conn}
 	mux := runtime.NewServeMux(
 		runtime.WithMarshalerOption(runtime.MIMEWildcard, jsonMarshaler{marshaler}),
-		runtime.WithMetadata(readBody),
+		runtime.WithMetadata(known.readRequest),
 		runtime.WithUnescapingMode(runtime.UnescapingModeAllExceptReserved),
 		runtime.WithDisablePathLengthFallback(),
 		runtime.WithIncomingHeaderMatcher(noHeader),
@@ -49,56 +58,39 @@ func Register(ctx context.Context, router *edge.Router, conn grpc.ClientConnInte
 			write(w, code, status.New(codes.Unimplemented, "there is no such route: /openapi.json lists them"))
 		}),
 	)
-	err := errors.Join(
-		restgen.RegisterRunServiceHandlerClient(ctx, mux, keyedRuns{runs}),
+	err = errors.Join(
+		restgen.RegisterRunServiceHandlerClient(ctx, mux, apiv1.NewRunServiceClient(conn)),
 		restgen.RegisterSessionServiceHandlerClient(ctx, mux, apiv1.NewSessionServiceClient(conn)),
 		restgen.RegisterAgentServiceHandlerClient(ctx, mux, apiv1.NewAgentServiceClient(conn)),
 		restgen.RegisterComponentServiceHandlerClient(ctx, mux, apiv1.NewComponentServiceClient(conn)),
 		restgen.RegisterTicketServiceHandlerClient(ctx, mux, apiv1.NewTicketServiceClient(conn)),
 		restgen.RegisterComputerServiceHandlerClient(ctx, mux, apiv1.NewComputerServiceClient(conn)),
-		restgen.RegisterWorkspaceServiceHandlerClient(ctx, mux, workspaces),
+		restgen.RegisterWorkspaceServiceHandlerClient(ctx, mux, apiv1.NewWorkspaceServiceClient(conn)),
 		restgen.RegisterStoreServiceHandlerClient(ctx, mux, apiv1.NewStoreServiceClient(conn)),
 		restgen.RegisterSecretServiceHandlerClient(ctx, mux, apiv1.NewSecretServiceClient(conn)),
 		restgen.RegisterSetupCacheServiceHandlerClient(ctx, mux, apiv1.NewSetupCacheServiceClient(conn)),
-		// This takes the place of the generated handler.
-		mux.HandlePath(http.MethodGet, "/v1/runs/{run_id}:watch", watch(runs)),
+		restgen.RegisterWebhookServiceHandlerClient(ctx, mux, apiv1.NewWebhookServiceClient(conn)),
+		restgen.RegisterScheduleServiceHandlerClient(ctx, mux, apiv1.NewScheduleServiceClient(conn)),
+		// These take the place of the generated handlers.
+		mux.HandlePath(http.MethodGet, "/v1/runs/{run_id}:watch", streams.run),
+		mux.HandlePath(http.MethodGet, "/v1/feed", streams.changes),
 	)
 	router.Add(edge.Route{Pattern: "/v1/", Refuse: writeError, Handler: prepareRequest(mux)})
-	workspaceRoutes{workspaces}.register(router)
-	document := withRawPaths(openAPI)
-	for _, pattern := range []string{"GET /openapi.json", "GET /v1/openapi.json"} {
-		router.Add(edge.Route{Pattern: pattern, Refuse: writeError, Public: true, Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-			w.Header().Set("Content-Type", "application/json")
-			_, _ = w.Write(document)
-		})})
-	}
 	return err
 }
 
+func registerDocuments(router *edge.Router) {
+	for name, document := range map[string][]byte{"openapi.json": withRawPaths(openAPI2), "openapi3.json": openAPI3} {
+		for _, dir := range []string{"/", "/v1/"} {
+			router.Add(edge.Route{Pattern: "GET " + dir + name, Refuse: writeError, Public: true, Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+				w.Header().Set("Content-Type", "application/json")
+				_, _ = w.Write(document)
+			})})
+		}
+	}
+}
+
 func noHeader(string) (string, bool) { return "", false }
-
-// keyedRuns moves the Idempotency-Key header into the request.
-type keyedRuns struct{ apiv1.RunServiceClient }
-
-func (c keyedRuns) CreateRun(ctx context.Context, req *apiv1.CreateRunRequest, options ...grpc.CallOption) (*apiv1.Run, error) {
-	req.IdempotencyKey = cmp.Or(req.GetIdempotencyKey(), exchangeOf(ctx).idempotencyKey)
-	return c.RunServiceClient.CreateRun(ctx, req, options...)
-}
-
-func (c keyedRuns) SendMessage(ctx context.Context, req *apiv1.SendMessageRequest, options ...grpc.CallOption) (*apiv1.Run, error) {
-	req.IdempotencyKey = cmp.Or(req.GetIdempotencyKey(), exchangeOf(ctx).idempotencyKey)
-	return c.RunServiceClient.SendMessage(ctx, req, options...)
-}
-
-func (c keyedRuns) ResumeRun(ctx context.Context, req *apiv1.ResumeRunRequest, options ...grpc.CallOption) (*apiv1.Run, error) {
-	req.IdempotencyKey = cmp.Or(req.GetIdempotencyKey(), exchangeOf(ctx).idempotencyKey)
-	return c.RunServiceClient.ResumeRun(ctx, req, options...)
-}
-
-func (c keyedRuns) PushBranch(ctx context.Context, req *apiv1.PushBranchRequest, options ...grpc.CallOption) (*apiv1.Run, error) {
-	req.IdempotencyKey = cmp.Or(req.GetIdempotencyKey(), exchangeOf(ctx).idempotencyKey)
-	return c.RunServiceClient.PushBranch(ctx, req, options...)
-}
 
 func writeError(w http.ResponseWriter, _ *http.Request, err error) {
 	write(w, edge.Status(w.Header(), err), status.Convert(err))

@@ -38,7 +38,10 @@ func withRawPaths(document []byte) []byte {
 }
 
 // workspaceRoutes carry bytes rather than JSON, and buffer none of them.
-type workspaceRoutes struct{ apiv1.WorkspaceServiceClient }
+type workspaceRoutes struct {
+	apiv1.WorkspaceServiceClient
+	queries queries
+}
 
 func (c workspaceRoutes) register(router *edge.Router) {
 	for _, route := range []edge.Route{
@@ -61,28 +64,17 @@ func (handle errorHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// readQuery fills a request from the query. A misspelt `merge` must not turn into a replace, so unknown keys are refused.
-func readQuery(r *http.Request, req proto.Message, keys ...string) error {
-	query := r.URL.Query()
-	for key := range query {
-		known := func(name string) bool { return key == name || key == jsonName(name) }
-		if key != "session_id" && !slices.ContainsFunc(keys, known) {
-			return failure.New(failure.InvalidArgument, "this route has no parameter %.40q: it takes %s", key, strings.Join(keys, ", "))
-		}
+// readQuery fills a method's request from the query and the path.
+func (c workspaceRoutes) readQuery(r *http.Request, req proto.Message, method string) error {
+	if err := c.queries.check(r, method); err != nil {
+		return err
 	}
+	query := r.URL.Query()
 	query.Set("session_id", r.PathValue("session_id"))
 	if err := runtime.PopulateQueryParameters(req, query, utilities.NewDoubleArray(nil)); err != nil {
 		return failure.New(failure.InvalidArgument, "the query cannot be read (%.200s): /openapi.json describes its parameters", err)
 	}
 	return nil
-}
-
-func jsonName(name string) string {
-	words := strings.Split(name, "_")
-	for i := 1; i < len(words); i++ {
-		words[i] = strings.ToUpper(words[i][:1]) + words[i][1:]
-	}
-	return strings.Join(words, "")
 }
 
 func (c workspaceRoutes) put(w http.ResponseWriter, r *http.Request) error {
@@ -101,7 +93,7 @@ func (c workspaceRoutes) put(w http.ResponseWriter, r *http.Request) error {
 
 func (c workspaceRoutes) upload(r *http.Request) (*apiv1.ImportWorkspaceResponse, error) {
 	req := &apiv1.ImportWorkspaceRequest{}
-	if err := readQuery(r, req, "agent_id", "user_id", "path", "strip_components", "merge"); err != nil {
+	if err := c.readQuery(r, req, apiv1.WorkspaceService_ImportWorkspace_FullMethodName); err != nil {
 		return nil, err
 	}
 	stream, err := c.ImportWorkspace(r.Context())
@@ -123,7 +115,7 @@ func (c workspaceRoutes) upload(r *http.Request) (*apiv1.ImportWorkspaceResponse
 
 func (c workspaceRoutes) get(w http.ResponseWriter, r *http.Request) error {
 	req := &apiv1.ExportWorkspaceRequest{}
-	if err := readQuery(r, req, "checkpoint_id", "run_id", "path"); err != nil {
+	if err := c.readQuery(r, req, apiv1.WorkspaceService_ExportWorkspace_FullMethodName); err != nil {
 		return err
 	}
 	stream, err := c.ExportWorkspace(r.Context(), req)
@@ -135,7 +127,7 @@ func (c workspaceRoutes) get(w http.ResponseWriter, r *http.Request) error {
 
 func (c workspaceRoutes) diff(w http.ResponseWriter, r *http.Request) error {
 	req := &apiv1.DiffWorkspaceRequest{SessionId: r.PathValue("session_id"), Comparison: &apiv1.Comparison{}}
-	if err := readQuery(r, req.GetComparison(), "run_id", "from_id", "to_id", "from_empty"); err != nil {
+	if err := c.readQuery(r, req.GetComparison(), apiv1.WorkspaceService_DiffWorkspace_FullMethodName); err != nil {
 		return err
 	}
 	stream, err := c.DiffWorkspace(r.Context(), req)
@@ -189,7 +181,7 @@ func download(w http.ResponseWriter, contentType, name string, next pieces) erro
 func (c workspaceRoutes) file(w http.ResponseWriter, r *http.Request) error {
 	// The first call reads no content. It gets the size, and the checkpoint from which the second will read.
 	req := &apiv1.ReadFileRequest{Length: new(int64(0))}
-	if err := readQuery(r, req, "checkpoint_id", "run_id", "path", "raw_path"); err != nil {
+	if err := c.readQuery(r, req, apiv1.WorkspaceService_ReadFile_FullMethodName); err != nil {
 		return err
 	}
 	stream, err := c.ReadFile(r.Context(), req)

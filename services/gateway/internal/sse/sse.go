@@ -47,9 +47,17 @@ func (s *Stream) sendKeepAlive() {
 // Send writes one event, whose data must be one line. index is its id, unless it is nil.
 func (s *Stream) Send(name string, index *int32, data []byte) error {
 	if index == nil {
+		return s.SendWithID(name, "", data)
+	}
+	return s.SendWithID(name, fmt.Sprint(*index), data)
+}
+
+// SendWithID is Send for an id of any form, which may be empty.
+func (s *Stream) SendWithID(name, id string, data []byte) error {
+	if id == "" {
 		return s.write("event: %s\ndata: %s\n\n", name, data)
 	}
-	return s.write("id: %d\nevent: %s\ndata: %s\n\n", *index, name, data)
+	return s.write("id: %s\nevent: %s\ndata: %s\n\n", id, name, data)
 }
 
 func (s *Stream) write(format string, args ...any) error {

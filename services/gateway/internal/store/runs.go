@@ -48,15 +48,21 @@ type runFilter struct {
 	Statuses                       []string
 	CreatedAfter, CreatedBefore    *time.Time
 	Descending                     bool
+	// While this is empty, page tokens of earlier releases still match.
+	Metadata metadataFilter `json:",omitzero"`
 }
 
 // ListRuns applies the request's filters. session is the uid of the one it
 // names, if any, and owner, if set, is the only user whose runs are listed.
 func ListRuns(ctx context.Context, conn postgres.Conn, req *apiv1.ListRunsRequest, session *uuid.UUID, owner string) (*apiv1.ListRunsResponse, error) {
+	metadata, err := newMetadataFilter(req.GetMetadata())
+	if err != nil {
+		return nil, err
+	}
 	user, canMatch := userFilter(req.GetUserId(), owner)
 	filter := runFilter{
 		Session: session, IDs: idFilter(req.GetRunIds()), UserID: user, AgentID: req.GetAgentId(), ComponentType: req.GetComponentType(),
-		Statuses: statusFilter(req.GetStatuses()), Descending: !req.GetOldestFirst(),
+		Statuses: statusFilter(req.GetStatuses()), Descending: !req.GetOldestFirst(), Metadata: metadata,
 		CreatedAfter: optionalTime(req.GetCreatedAfter()), CreatedBefore: optionalTime(req.GetCreatedBefore()),
 	}
 	response := &apiv1.ListRunsResponse{}
@@ -100,6 +106,7 @@ func (f runFilter) query(ctx context.Context, q *sql.Queries, w window) ([]runRo
 		rows, err := q.RunListOfSession(ctx, sql.RunListOfSessionParams{
 			SessionUID: *f.Session, Ids: f.IDs, UserID: f.UserID,
 			AgentID: f.AgentID, ComponentType: f.ComponentType, Statuses: f.Statuses, CreatedAfter: f.CreatedAfter, CreatedBefore: f.CreatedBefore,
+			MetadataKeys: f.Metadata.Keys, MetadataEntries: f.Metadata.Entries,
 			Descending: f.Descending, FirstPage: w.first, AfterSeq: w.after.Number, MaxRows: w.maxRows,
 		})
 		return convertRows(rows, func(row sql.RunListOfSessionRow) runRow { return runRow(row) }), err
@@ -107,6 +114,7 @@ func (f runFilter) query(ctx context.Context, q *sql.Queries, w window) ([]runRo
 		rows, err := q.RunListByID(ctx, sql.RunListByIDParams{
 			Ids: f.IDs, UserID: f.UserID,
 			AgentID: f.AgentID, ComponentType: f.ComponentType, Statuses: f.Statuses, CreatedAfter: f.CreatedAfter, CreatedBefore: f.CreatedBefore,
+			MetadataKeys: f.Metadata.Keys, MetadataEntries: f.Metadata.Entries,
 			Descending: f.Descending, FirstPage: w.first, AfterTime: w.after.Time, AfterID: w.after.ID, MaxRows: w.maxRows,
 		})
 		return convertRows(rows, func(row sql.RunListByIDRow) runRow { return runRow(row) }), err
@@ -114,12 +122,14 @@ func (f runFilter) query(ctx context.Context, q *sql.Queries, w window) ([]runRo
 		rows, err := q.RunListOfUser(ctx, sql.RunListOfUserParams{
 			UserID:  f.UserID,
 			AgentID: f.AgentID, ComponentType: f.ComponentType, Statuses: f.Statuses, CreatedAfter: f.CreatedAfter, CreatedBefore: f.CreatedBefore,
+			MetadataKeys: f.Metadata.Keys, MetadataEntries: f.Metadata.Entries,
 			Descending: f.Descending, FirstPage: w.first, AfterTime: w.after.Time, AfterID: w.after.ID, MaxRows: w.maxRows,
 		})
 		return convertRows(rows, func(row sql.RunListOfUserRow) runRow { return runRow(row) }), err
 	}
 	params := sql.RunListNewestParams{
 		AgentID: f.AgentID, ComponentType: f.ComponentType, Statuses: f.Statuses, CreatedAfter: f.CreatedAfter, CreatedBefore: f.CreatedBefore,
+		MetadataKeys: f.Metadata.Keys, MetadataEntries: f.Metadata.Entries,
 		FirstPage: w.first, AfterTime: w.after.Time, AfterID: w.after.ID, MaxRows: w.maxRows,
 	}
 	if f.Descending {

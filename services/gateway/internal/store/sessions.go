@@ -4,11 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
+	"slices"
+	"strings"
 
 	"github.com/google/uuid"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/runs"
@@ -30,6 +34,7 @@ func decodeSession(row sql.TurnsteadSession) (Session, error) {
 	return Session{UID: row.UID, Session: &apiv1.Session{
 		Id: row.ID, ComponentType: row.ComponentType, AgentId: row.ComponentID, UserId: row.UserID, Name: row.Name,
 		Metadata: details.GetMetadata(), State: details.GetState(), Summary: details.GetSummary(), Sources: preparation.GetSources(),
+		Status: row.Status, LastRunId: optionalID(row.LastRunID), LastRunStatus: runs.Statuses[row.LastRunStatus], CostUsd: row.CostUSD,
 		CreateTime: timestamppb.New(row.CreatedAt), UpdateTime: timestamppb.New(row.UpdatedAt),
 	}}, nil
 }
@@ -99,11 +104,36 @@ func UpdateSession(ctx context.Context, db *postgres.DB, id string, edit func(*a
 	return updated, err
 }
 
+// sessionStatuses are the values of sessions.status.
+var sessionStatuses = []string{"idle", "pending", "running", "paused"}
+
 // sessionFilter says which sessions a list has, and in what order. A field that is empty does not filter.
+// Its JSON identifies a page token, so the fields that earlier releases lack are left out of that while they are empty.
 type sessionFilter struct {
 	UserID, AgentID, ComponentType, NameContains string
 	SortBy                                       string
 	Descending                                   bool
+	Statuses, LastRunStatuses                    []string       `json:",omitzero"`
+	MinCost                                      float64        `json:",omitzero"`
+	Metadata                                     metadataFilter `json:",omitzero"`
+}
+
+// addTotals adds the filters on what a session's runs have made of it, and that on its metadata.
+func (f *sessionFilter) addTotals(req *apiv1.ListSessionsRequest) (err error) {
+	for _, status := range req.GetStatuses() {
+		status = strings.ToLower(strings.TrimSpace(status))
+		if !slices.Contains(sessionStatuses, status) {
+			return failure.Invalid("statuses", "cannot have %.40q: write any of %s, or use last_run_statuses", status, strings.Join(sessionStatuses, ", "))
+		}
+		f.Statuses = append(f.Statuses, status)
+	}
+	f.LastRunStatuses = statusFilter(req.GetLastRunStatuses())
+	f.MinCost = req.GetMinCostUsd()
+	if !(f.MinCost >= 0 && f.MinCost <= math.MaxFloat32) {
+		return failure.Invalid("min_cost_usd", "must be a number of dollars, from 0 up")
+	}
+	f.Metadata, err = newMetadataFilter(req.GetMetadata())
+	return err
 }
 
 // ListSessions applies the request's filters. owner, if set, is the only user whose sessions are listed.
@@ -116,6 +146,9 @@ func ListSessions(ctx context.Context, conn postgres.Conn, req *apiv1.ListSessio
 	filter := sessionFilter{
 		UserID: user, AgentID: req.GetAgentId(), ComponentType: req.GetComponentType(), NameContains: req.GetNameContains(),
 		SortBy: sortBy, Descending: descending,
+	}
+	if err := filter.addTotals(req); err != nil {
+		return nil, err
 	}
 	response := &apiv1.ListSessionsResponse{}
 	response.NextPageToken, err = listing[sql.TurnsteadSession]{
@@ -157,16 +190,19 @@ func (f sessionFilter) query(ctx context.Context, q *sql.Queries, w window) ([]s
 	if f.UserID != "" {
 		return q.SessionListOfUser(ctx, sql.SessionListOfUserParams{
 			UserID: f.UserID, AgentID: f.AgentID, ComponentType: f.ComponentType, NameContains: f.NameContains,
+			Statuses: f.Statuses, LastRunStatuses: f.LastRunStatuses, MinCostUSD: f.MinCost, MetadataKeys: f.Metadata.Keys, MetadataEntries: f.Metadata.Entries,
 			SortBy: f.SortBy, Descending: f.Descending,
 			FirstPage: w.first, AfterTime: w.after.Time, AfterText: w.after.Name, AfterID: w.after.ID, Skip: w.skip, MaxRows: w.maxRows,
 		})
 	}
 	byTime := sql.SessionListByCreateTimeParams{
 		AgentID: f.AgentID, ComponentType: f.ComponentType, NameContains: f.NameContains,
+		Statuses: f.Statuses, LastRunStatuses: f.LastRunStatuses, MinCostUSD: f.MinCost, MetadataKeys: f.Metadata.Keys, MetadataEntries: f.Metadata.Entries,
 		FirstPage: w.first, AfterTime: w.after.Time, AfterID: w.after.ID, Skip: w.skip, MaxRows: w.maxRows,
 	}
 	byID := sql.SessionListByIDParams{
 		AgentID: f.AgentID, ComponentType: f.ComponentType, NameContains: f.NameContains,
+		Statuses: f.Statuses, LastRunStatuses: f.LastRunStatuses, MinCostUSD: f.MinCost, MetadataKeys: f.Metadata.Keys, MetadataEntries: f.Metadata.Entries,
 		FirstPage: w.first, AfterText: w.after.Name, Skip: w.skip, MaxRows: w.maxRows,
 	}
 	switch {
@@ -185,6 +221,7 @@ func (f sessionFilter) query(ctx context.Context, q *sql.Queries, w window) ([]s
 	}
 	return q.SessionListByName(ctx, sql.SessionListByNameParams{
 		AgentID: f.AgentID, ComponentType: f.ComponentType, NameContains: f.NameContains, Descending: f.Descending,
+		Statuses: f.Statuses, LastRunStatuses: f.LastRunStatuses, MinCostUSD: f.MinCost, MetadataKeys: f.Metadata.Keys, MetadataEntries: f.Metadata.Entries,
 		FirstPage: w.first, AfterText: w.after.Name, AfterID: w.after.ID, Skip: w.skip, MaxRows: w.maxRows,
 	})
 }
@@ -193,7 +230,11 @@ func (f sessionFilter) count(ctx context.Context, q *sql.Queries) (int32, error)
 	if f.UserID != "" {
 		return q.SessionCountOfUser(ctx, sql.SessionCountOfUserParams{
 			UserID: f.UserID, AgentID: f.AgentID, ComponentType: f.ComponentType, NameContains: f.NameContains,
+			Statuses: f.Statuses, LastRunStatuses: f.LastRunStatuses, MinCostUSD: f.MinCost, MetadataKeys: f.Metadata.Keys, MetadataEntries: f.Metadata.Entries,
 		})
 	}
-	return q.SessionCount(ctx, sql.SessionCountParams{AgentID: f.AgentID, ComponentType: f.ComponentType, NameContains: f.NameContains})
+	return q.SessionCount(ctx, sql.SessionCountParams{
+		AgentID: f.AgentID, ComponentType: f.ComponentType, NameContains: f.NameContains,
+		Statuses: f.Statuses, LastRunStatuses: f.LastRunStatuses, MinCostUSD: f.MinCost, MetadataKeys: f.Metadata.Keys, MetadataEntries: f.Metadata.Entries,
+	})
 }

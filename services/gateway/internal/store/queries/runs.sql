@@ -13,6 +13,7 @@ FROM turnstead.runs r JOIN turnstead.sessions s ON s.uid = r.session_uid
 WHERE CASE WHEN @agent_id::text = '' THEN true ELSE s.component_id = @agent_id END
   AND CASE WHEN @component_type::text = '' THEN true ELSE s.component_type = @component_type END
   AND CASE WHEN @statuses::text[] IS NULL THEN true ELSE r.status = ANY(@statuses::text[]) END
+  AND CASE WHEN @metadata_keys::integer = 0 THEN true ELSE turnstead.has_entries(r.submission, 2, @metadata_entries::bytea[], @metadata_keys) END
   AND r.created_at >= coalesce(sqlc.narg(created_after)::timestamptz, '-infinity')
   AND r.created_at < coalesce(sqlc.narg(created_before)::timestamptz, 'infinity')
   AND (r.created_at, r.id) < (CASE WHEN @first_page::boolean THEN 'infinity' ELSE @after_time::timestamptz END, @after_id::uuid)
@@ -26,6 +27,7 @@ FROM turnstead.runs r JOIN turnstead.sessions s ON s.uid = r.session_uid
 WHERE CASE WHEN @agent_id::text = '' THEN true ELSE s.component_id = @agent_id END
   AND CASE WHEN @component_type::text = '' THEN true ELSE s.component_type = @component_type END
   AND CASE WHEN @statuses::text[] IS NULL THEN true ELSE r.status = ANY(@statuses::text[]) END
+  AND CASE WHEN @metadata_keys::integer = 0 THEN true ELSE turnstead.has_entries(r.submission, 2, @metadata_entries::bytea[], @metadata_keys) END
   AND r.created_at >= coalesce(sqlc.narg(created_after)::timestamptz, '-infinity')
   AND r.created_at < coalesce(sqlc.narg(created_before)::timestamptz, 'infinity')
   AND (r.created_at, r.id) > (CASE WHEN @first_page::boolean THEN '-infinity' ELSE @after_time::timestamptz END, @after_id::uuid)
@@ -40,6 +42,7 @@ WHERE s.user_id = @user_id
   AND CASE WHEN @agent_id::text = '' THEN true ELSE s.component_id = @agent_id END
   AND CASE WHEN @component_type::text = '' THEN true ELSE s.component_type = @component_type END
   AND CASE WHEN @statuses::text[] IS NULL THEN true ELSE r.status = ANY(@statuses::text[]) END
+  AND CASE WHEN @metadata_keys::integer = 0 THEN true ELSE turnstead.has_entries(r.submission, 2, @metadata_entries::bytea[], @metadata_keys) END
   AND r.created_at >= coalesce(sqlc.narg(created_after)::timestamptz, '-infinity')
   AND r.created_at < coalesce(sqlc.narg(created_before)::timestamptz, 'infinity')
   AND CASE WHEN @first_page::boolean THEN true
@@ -57,6 +60,7 @@ WHERE r.id = ANY(@ids::uuid[])
   AND CASE WHEN @agent_id::text = '' THEN true ELSE s.component_id = @agent_id END
   AND CASE WHEN @component_type::text = '' THEN true ELSE s.component_type = @component_type END
   AND CASE WHEN @statuses::text[] IS NULL THEN true ELSE r.status = ANY(@statuses::text[]) END
+  AND CASE WHEN @metadata_keys::integer = 0 THEN true ELSE turnstead.has_entries(r.submission, 2, @metadata_entries::bytea[], @metadata_keys) END
   AND r.created_at >= coalesce(sqlc.narg(created_after)::timestamptz, '-infinity')
   AND r.created_at < coalesce(sqlc.narg(created_before)::timestamptz, 'infinity')
   AND CASE WHEN @first_page::boolean THEN true
@@ -75,6 +79,7 @@ WHERE r.session_uid = @session_uid
   AND CASE WHEN @agent_id::text = '' THEN true ELSE s.component_id = @agent_id END
   AND CASE WHEN @component_type::text = '' THEN true ELSE s.component_type = @component_type END
   AND CASE WHEN @statuses::text[] IS NULL THEN true ELSE r.status = ANY(@statuses::text[]) END
+  AND CASE WHEN @metadata_keys::integer = 0 THEN true ELSE turnstead.has_entries(r.submission, 2, @metadata_entries::bytea[], @metadata_keys) END
   AND r.created_at >= coalesce(sqlc.narg(created_after)::timestamptz, '-infinity')
   AND r.created_at < coalesce(sqlc.narg(created_before)::timestamptz, 'infinity')
   AND CASE WHEN @first_page::boolean THEN true

@@ -15,6 +15,10 @@ SELECT s.* FROM turnstead.sessions s
 WHERE CASE WHEN @agent_id::text = '' THEN true ELSE s.component_id = @agent_id END
   AND CASE WHEN @component_type::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = @component_type END
   AND CASE WHEN @name_contains::text = '' THEN true ELSE strpos(lower(s.name), lower(@name_contains)) > 0 END
+  AND CASE WHEN @statuses::text[] IS NULL THEN true ELSE s.status = ANY(@statuses::text[]) END
+  AND CASE WHEN @last_run_statuses::text[] IS NULL THEN true ELSE s.last_run_status = ANY(@last_run_statuses::text[]) END
+  AND CASE WHEN @min_cost_usd::float8 = 0 THEN true ELSE s.cost_usd >= @min_cost_usd END
+  AND CASE WHEN @metadata_keys::integer = 0 THEN true ELSE turnstead.has_entries(s.details, 1, @metadata_entries::bytea[], @metadata_keys) END
   AND (s.created_at, s.uid) > (CASE WHEN @first_page::boolean THEN '-infinity' ELSE @after_time::timestamptz END, @after_id::uuid)
 ORDER BY s.created_at, s.uid
 LIMIT @max_rows OFFSET @skip;
@@ -25,6 +29,10 @@ SELECT s.* FROM turnstead.sessions s
 WHERE CASE WHEN @agent_id::text = '' THEN true ELSE s.component_id = @agent_id END
   AND CASE WHEN @component_type::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = @component_type END
   AND CASE WHEN @name_contains::text = '' THEN true ELSE strpos(lower(s.name), lower(@name_contains)) > 0 END
+  AND CASE WHEN @statuses::text[] IS NULL THEN true ELSE s.status = ANY(@statuses::text[]) END
+  AND CASE WHEN @last_run_statuses::text[] IS NULL THEN true ELSE s.last_run_status = ANY(@last_run_statuses::text[]) END
+  AND CASE WHEN @min_cost_usd::float8 = 0 THEN true ELSE s.cost_usd >= @min_cost_usd END
+  AND CASE WHEN @metadata_keys::integer = 0 THEN true ELSE turnstead.has_entries(s.details, 1, @metadata_entries::bytea[], @metadata_keys) END
   AND (s.created_at, s.uid) < (CASE WHEN @first_page::boolean THEN 'infinity' ELSE @after_time::timestamptz END, @after_id::uuid)
 ORDER BY s.created_at DESC, s.uid DESC
 LIMIT @max_rows OFFSET @skip;
@@ -35,6 +43,10 @@ SELECT s.* FROM turnstead.sessions s
 WHERE CASE WHEN @agent_id::text = '' THEN true ELSE s.component_id = @agent_id END
   AND CASE WHEN @component_type::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = @component_type END
   AND CASE WHEN @name_contains::text = '' THEN true ELSE strpos(lower(s.name), lower(@name_contains)) > 0 END
+  AND CASE WHEN @statuses::text[] IS NULL THEN true ELSE s.status = ANY(@statuses::text[]) END
+  AND CASE WHEN @last_run_statuses::text[] IS NULL THEN true ELSE s.last_run_status = ANY(@last_run_statuses::text[]) END
+  AND CASE WHEN @min_cost_usd::float8 = 0 THEN true ELSE s.cost_usd >= @min_cost_usd END
+  AND CASE WHEN @metadata_keys::integer = 0 THEN true ELSE turnstead.has_entries(s.details, 1, @metadata_entries::bytea[], @metadata_keys) END
   AND (s.updated_at, s.uid) > (CASE WHEN @first_page::boolean THEN '-infinity' ELSE @after_time::timestamptz END, @after_id::uuid)
 ORDER BY s.updated_at, s.uid
 LIMIT @max_rows OFFSET @skip;
@@ -45,6 +57,10 @@ SELECT s.* FROM turnstead.sessions s
 WHERE CASE WHEN @agent_id::text = '' THEN true ELSE s.component_id = @agent_id END
   AND CASE WHEN @component_type::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = @component_type END
   AND CASE WHEN @name_contains::text = '' THEN true ELSE strpos(lower(s.name), lower(@name_contains)) > 0 END
+  AND CASE WHEN @statuses::text[] IS NULL THEN true ELSE s.status = ANY(@statuses::text[]) END
+  AND CASE WHEN @last_run_statuses::text[] IS NULL THEN true ELSE s.last_run_status = ANY(@last_run_statuses::text[]) END
+  AND CASE WHEN @min_cost_usd::float8 = 0 THEN true ELSE s.cost_usd >= @min_cost_usd END
+  AND CASE WHEN @metadata_keys::integer = 0 THEN true ELSE turnstead.has_entries(s.details, 1, @metadata_entries::bytea[], @metadata_keys) END
   AND (s.updated_at, s.uid) < (CASE WHEN @first_page::boolean THEN 'infinity' ELSE @after_time::timestamptz END, @after_id::uuid)
 ORDER BY s.updated_at DESC, s.uid DESC
 LIMIT @max_rows OFFSET @skip;
@@ -55,6 +71,10 @@ SELECT s.* FROM turnstead.sessions s
 WHERE CASE WHEN @agent_id::text = '' THEN true ELSE s.component_id = @agent_id END
   AND CASE WHEN @component_type::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = @component_type END
   AND CASE WHEN @name_contains::text = '' THEN true ELSE strpos(lower(s.name), lower(@name_contains)) > 0 END
+  AND CASE WHEN @statuses::text[] IS NULL THEN true ELSE s.status = ANY(@statuses::text[]) END
+  AND CASE WHEN @last_run_statuses::text[] IS NULL THEN true ELSE s.last_run_status = ANY(@last_run_statuses::text[]) END
+  AND CASE WHEN @min_cost_usd::float8 = 0 THEN true ELSE s.cost_usd >= @min_cost_usd END
+  AND CASE WHEN @metadata_keys::integer = 0 THEN true ELSE turnstead.has_entries(s.details, 1, @metadata_entries::bytea[], @metadata_keys) END
   AND CASE WHEN @first_page::boolean THEN true ELSE s.id > @after_text::text END
 ORDER BY s.id
 LIMIT @max_rows OFFSET @skip;
@@ -65,6 +85,10 @@ SELECT s.* FROM turnstead.sessions s
 WHERE CASE WHEN @agent_id::text = '' THEN true ELSE s.component_id = @agent_id END
   AND CASE WHEN @component_type::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = @component_type END
   AND CASE WHEN @name_contains::text = '' THEN true ELSE strpos(lower(s.name), lower(@name_contains)) > 0 END
+  AND CASE WHEN @statuses::text[] IS NULL THEN true ELSE s.status = ANY(@statuses::text[]) END
+  AND CASE WHEN @last_run_statuses::text[] IS NULL THEN true ELSE s.last_run_status = ANY(@last_run_statuses::text[]) END
+  AND CASE WHEN @min_cost_usd::float8 = 0 THEN true ELSE s.cost_usd >= @min_cost_usd END
+  AND CASE WHEN @metadata_keys::integer = 0 THEN true ELSE turnstead.has_entries(s.details, 1, @metadata_entries::bytea[], @metadata_keys) END
   AND CASE WHEN @first_page::boolean THEN true ELSE s.id < @after_text::text END
 ORDER BY s.id DESC
 LIMIT @max_rows OFFSET @skip;
@@ -75,6 +99,10 @@ SELECT s.* FROM turnstead.sessions s
 WHERE CASE WHEN @agent_id::text = '' THEN true ELSE s.component_id = @agent_id END
   AND CASE WHEN @component_type::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = @component_type END
   AND CASE WHEN @name_contains::text = '' THEN true ELSE strpos(lower(s.name), lower(@name_contains)) > 0 END
+  AND CASE WHEN @statuses::text[] IS NULL THEN true ELSE s.status = ANY(@statuses::text[]) END
+  AND CASE WHEN @last_run_statuses::text[] IS NULL THEN true ELSE s.last_run_status = ANY(@last_run_statuses::text[]) END
+  AND CASE WHEN @min_cost_usd::float8 = 0 THEN true ELSE s.cost_usd >= @min_cost_usd END
+  AND CASE WHEN @metadata_keys::integer = 0 THEN true ELSE turnstead.has_entries(s.details, 1, @metadata_entries::bytea[], @metadata_keys) END
   AND CASE WHEN @first_page::boolean THEN true
            WHEN @descending::boolean THEN (s.name, s.uid) < (@after_text::text, @after_id::uuid)
            ELSE (s.name, s.uid) > (@after_text::text, @after_id::uuid) END
@@ -92,6 +120,10 @@ WHERE s.user_id = @user_id
   AND CASE WHEN @agent_id::text = '' THEN true ELSE s.component_id = @agent_id END
   AND CASE WHEN @component_type::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = @component_type END
   AND CASE WHEN @name_contains::text = '' THEN true ELSE strpos(lower(s.name), lower(@name_contains)) > 0 END
+  AND CASE WHEN @statuses::text[] IS NULL THEN true ELSE s.status = ANY(@statuses::text[]) END
+  AND CASE WHEN @last_run_statuses::text[] IS NULL THEN true ELSE s.last_run_status = ANY(@last_run_statuses::text[]) END
+  AND CASE WHEN @min_cost_usd::float8 = 0 THEN true ELSE s.cost_usd >= @min_cost_usd END
+  AND CASE WHEN @metadata_keys::integer = 0 THEN true ELSE turnstead.has_entries(s.details, 1, @metadata_entries::bytea[], @metadata_keys) END
   AND CASE WHEN @first_page::boolean THEN true
            WHEN @descending::boolean THEN (k.time_key, k.text_key, s.uid) < (@after_time, @after_text, @after_id::uuid)
            ELSE (k.time_key, k.text_key, s.uid) > (@after_time, @after_text, @after_id::uuid) END
@@ -103,11 +135,19 @@ LIMIT @max_rows OFFSET @skip;
 SELECT count(*)::integer FROM turnstead.sessions s
 WHERE CASE WHEN @agent_id::text = '' THEN true ELSE s.component_id = @agent_id END
   AND CASE WHEN @component_type::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = @component_type END
-  AND CASE WHEN @name_contains::text = '' THEN true ELSE strpos(lower(s.name), lower(@name_contains)) > 0 END;
+  AND CASE WHEN @name_contains::text = '' THEN true ELSE strpos(lower(s.name), lower(@name_contains)) > 0 END
+  AND CASE WHEN @statuses::text[] IS NULL THEN true ELSE s.status = ANY(@statuses::text[]) END
+  AND CASE WHEN @last_run_statuses::text[] IS NULL THEN true ELSE s.last_run_status = ANY(@last_run_statuses::text[]) END
+  AND CASE WHEN @min_cost_usd::float8 = 0 THEN true ELSE s.cost_usd >= @min_cost_usd END
+  AND CASE WHEN @metadata_keys::integer = 0 THEN true ELSE turnstead.has_entries(s.details, 1, @metadata_entries::bytea[], @metadata_keys) END;
 
 -- name: SessionCountOfUser :one
 SELECT count(*)::integer FROM turnstead.sessions s
 WHERE s.user_id = @user_id
   AND CASE WHEN @agent_id::text = '' THEN true ELSE s.component_id = @agent_id END
   AND CASE WHEN @component_type::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = @component_type END
-  AND CASE WHEN @name_contains::text = '' THEN true ELSE strpos(lower(s.name), lower(@name_contains)) > 0 END;
+  AND CASE WHEN @name_contains::text = '' THEN true ELSE strpos(lower(s.name), lower(@name_contains)) > 0 END
+  AND CASE WHEN @statuses::text[] IS NULL THEN true ELSE s.status = ANY(@statuses::text[]) END
+  AND CASE WHEN @last_run_statuses::text[] IS NULL THEN true ELSE s.last_run_status = ANY(@last_run_statuses::text[]) END
+  AND CASE WHEN @min_cost_usd::float8 = 0 THEN true ELSE s.cost_usd >= @min_cost_usd END
+  AND CASE WHEN @metadata_keys::integer = 0 THEN true ELSE turnstead.has_entries(s.details, 1, @metadata_entries::bytea[], @metadata_keys) END;

@@ -23,6 +23,23 @@ type TurnsteadComponent struct {
 	DeletedAt      *time.Time
 }
 
+type TurnsteadDelivery struct {
+	ID             uuid.UUID
+	WebhookID      uuid.UUID
+	Type           string
+	RunID          uuid.UUID
+	SessionID      string
+	UserID         string
+	ComponentID    string
+	Status         string
+	Attempts       int32
+	NextAt         *time.Time
+	AttemptedAt    *time.Time
+	ResponseStatus int32
+	Error          string
+	CreatedAt      time.Time
+}
+
 type TurnsteadRun struct {
 	ID         uuid.UUID
 	SessionUID uuid.UUID
@@ -39,6 +56,18 @@ type TurnsteadRun struct {
 	EndedAt    *time.Time
 }
 
+type TurnsteadSchedule struct {
+	ID           uuid.UUID
+	UserID       string
+	Definition   []byte
+	NextAt       *time.Time
+	ClaimedUntil time.Time
+	LastAt       *time.Time
+	LastError    string
+	LastRunID    *uuid.UUID
+	CreatedAt    time.Time
+}
+
 type TurnsteadSession struct {
 	UID           uuid.UUID
 	ID            string
@@ -51,6 +80,10 @@ type TurnsteadSession struct {
 	CreatedAt     time.Time
 	UpdatedAt     time.Time
 	Preparation   []byte
+	Status        string
+	LastRunID     *uuid.UUID
+	LastRunStatus string
+	CostUSD       float64
 }
 
 type TurnsteadTicket struct {
@@ -72,4 +105,16 @@ type TurnsteadTicket struct {
 	EndedAt         *time.Time
 	RunPriority     int16
 	AwaitedProvider string
+}
+
+type TurnsteadWebhook struct {
+	ID          uuid.UUID
+	UserID      *string
+	URL         string
+	Events      []string
+	Key         []byte
+	OldKey      []byte
+	OldKeyUntil *time.Time
+	Disabled    bool
+	CreatedAt   time.Time
 }

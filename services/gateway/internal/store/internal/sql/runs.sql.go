@@ -74,28 +74,31 @@ WHERE r.id = ANY($1::uuid[])
   AND CASE WHEN $3::text = '' THEN true ELSE s.component_id = $3 END
   AND CASE WHEN $4::text = '' THEN true ELSE s.component_type = $4 END
   AND CASE WHEN $5::text[] IS NULL THEN true ELSE r.status = ANY($5::text[]) END
-  AND r.created_at >= coalesce($6::timestamptz, '-infinity')
-  AND r.created_at < coalesce($7::timestamptz, 'infinity')
-  AND CASE WHEN $8::boolean THEN true
-           WHEN $9::boolean THEN (r.created_at, r.id) < ($10::timestamptz, $11::uuid)
-           ELSE (r.created_at, r.id) > ($10::timestamptz, $11::uuid) END
-ORDER BY CASE WHEN $9 THEN r.created_at END DESC, CASE WHEN $9 THEN r.id END DESC, r.created_at, r.id
-LIMIT $12
+  AND CASE WHEN $6::integer = 0 THEN true ELSE turnstead.has_entries(r.submission, 2, $7::bytea[], $6) END
+  AND r.created_at >= coalesce($8::timestamptz, '-infinity')
+  AND r.created_at < coalesce($9::timestamptz, 'infinity')
+  AND CASE WHEN $10::boolean THEN true
+           WHEN $11::boolean THEN (r.created_at, r.id) < ($12::timestamptz, $13::uuid)
+           ELSE (r.created_at, r.id) > ($12::timestamptz, $13::uuid) END
+ORDER BY CASE WHEN $11 THEN r.created_at END DESC, CASE WHEN $11 THEN r.id END DESC, r.created_at, r.id
+LIMIT $14
 `
 
 type RunListByIDParams struct {
-	Ids           []uuid.UUID
-	UserID        string
-	AgentID       string
-	ComponentType string
-	Statuses      []string
-	CreatedAfter  *time.Time
-	CreatedBefore *time.Time
-	FirstPage     bool
-	Descending    bool
-	AfterTime     time.Time
-	AfterID       uuid.UUID
-	MaxRows       int32
+	Ids             []uuid.UUID
+	UserID          string
+	AgentID         string
+	ComponentType   string
+	Statuses        []string
+	MetadataKeys    int32
+	MetadataEntries [][]byte
+	CreatedAfter    *time.Time
+	CreatedBefore   *time.Time
+	FirstPage       bool
+	Descending      bool
+	AfterTime       time.Time
+	AfterID         uuid.UUID
+	MaxRows         int32
 }
 
 type RunListByIDRow struct {
@@ -113,6 +116,8 @@ func (q *Queries) RunListByID(ctx context.Context, arg RunListByIDParams) ([]Run
 		arg.AgentID,
 		arg.ComponentType,
 		arg.Statuses,
+		arg.MetadataKeys,
+		arg.MetadataEntries,
 		arg.CreatedAfter,
 		arg.CreatedBefore,
 		arg.FirstPage,
@@ -162,23 +167,26 @@ FROM turnstead.runs r JOIN turnstead.sessions s ON s.uid = r.session_uid
 WHERE CASE WHEN $1::text = '' THEN true ELSE s.component_id = $1 END
   AND CASE WHEN $2::text = '' THEN true ELSE s.component_type = $2 END
   AND CASE WHEN $3::text[] IS NULL THEN true ELSE r.status = ANY($3::text[]) END
-  AND r.created_at >= coalesce($4::timestamptz, '-infinity')
-  AND r.created_at < coalesce($5::timestamptz, 'infinity')
-  AND (r.created_at, r.id) < (CASE WHEN $6::boolean THEN 'infinity' ELSE $7::timestamptz END, $8::uuid)
+  AND CASE WHEN $4::integer = 0 THEN true ELSE turnstead.has_entries(r.submission, 2, $5::bytea[], $4) END
+  AND r.created_at >= coalesce($6::timestamptz, '-infinity')
+  AND r.created_at < coalesce($7::timestamptz, 'infinity')
+  AND (r.created_at, r.id) < (CASE WHEN $8::boolean THEN 'infinity' ELSE $9::timestamptz END, $10::uuid)
 ORDER BY r.created_at DESC, r.id DESC
-LIMIT $9
+LIMIT $11
 `
 
 type RunListNewestParams struct {
-	AgentID       string
-	ComponentType string
-	Statuses      []string
-	CreatedAfter  *time.Time
-	CreatedBefore *time.Time
-	FirstPage     bool
-	AfterTime     time.Time
-	AfterID       uuid.UUID
-	MaxRows       int32
+	AgentID         string
+	ComponentType   string
+	Statuses        []string
+	MetadataKeys    int32
+	MetadataEntries [][]byte
+	CreatedAfter    *time.Time
+	CreatedBefore   *time.Time
+	FirstPage       bool
+	AfterTime       time.Time
+	AfterID         uuid.UUID
+	MaxRows         int32
 }
 
 type RunListNewestRow struct {
@@ -194,6 +202,8 @@ func (q *Queries) RunListNewest(ctx context.Context, arg RunListNewestParams) ([
 		arg.AgentID,
 		arg.ComponentType,
 		arg.Statuses,
+		arg.MetadataKeys,
+		arg.MetadataEntries,
 		arg.CreatedAfter,
 		arg.CreatedBefore,
 		arg.FirstPage,
@@ -245,28 +255,31 @@ WHERE r.session_uid = $1
   AND CASE WHEN $4::text = '' THEN true ELSE s.component_id = $4 END
   AND CASE WHEN $5::text = '' THEN true ELSE s.component_type = $5 END
   AND CASE WHEN $6::text[] IS NULL THEN true ELSE r.status = ANY($6::text[]) END
-  AND r.created_at >= coalesce($7::timestamptz, '-infinity')
-  AND r.created_at < coalesce($8::timestamptz, 'infinity')
-  AND CASE WHEN $9::boolean THEN true
-           WHEN $10::boolean THEN r.session_seq < $11::integer
-           ELSE r.session_seq > $11::integer END
-ORDER BY CASE WHEN $10 THEN r.session_seq END DESC, r.session_seq
-LIMIT $12
+  AND CASE WHEN $7::integer = 0 THEN true ELSE turnstead.has_entries(r.submission, 2, $8::bytea[], $7) END
+  AND r.created_at >= coalesce($9::timestamptz, '-infinity')
+  AND r.created_at < coalesce($10::timestamptz, 'infinity')
+  AND CASE WHEN $11::boolean THEN true
+           WHEN $12::boolean THEN r.session_seq < $13::integer
+           ELSE r.session_seq > $13::integer END
+ORDER BY CASE WHEN $12 THEN r.session_seq END DESC, r.session_seq
+LIMIT $14
 `
 
 type RunListOfSessionParams struct {
-	SessionUID    uuid.UUID
-	Ids           []uuid.UUID
-	UserID        string
-	AgentID       string
-	ComponentType string
-	Statuses      []string
-	CreatedAfter  *time.Time
-	CreatedBefore *time.Time
-	FirstPage     bool
-	Descending    bool
-	AfterSeq      int32
-	MaxRows       int32
+	SessionUID      uuid.UUID
+	Ids             []uuid.UUID
+	UserID          string
+	AgentID         string
+	ComponentType   string
+	Statuses        []string
+	MetadataKeys    int32
+	MetadataEntries [][]byte
+	CreatedAfter    *time.Time
+	CreatedBefore   *time.Time
+	FirstPage       bool
+	Descending      bool
+	AfterSeq        int32
+	MaxRows         int32
 }
 
 type RunListOfSessionRow struct {
@@ -285,6 +298,8 @@ func (q *Queries) RunListOfSession(ctx context.Context, arg RunListOfSessionPara
 		arg.AgentID,
 		arg.ComponentType,
 		arg.Statuses,
+		arg.MetadataKeys,
+		arg.MetadataEntries,
 		arg.CreatedAfter,
 		arg.CreatedBefore,
 		arg.FirstPage,
@@ -334,27 +349,30 @@ WHERE s.user_id = $1
   AND CASE WHEN $2::text = '' THEN true ELSE s.component_id = $2 END
   AND CASE WHEN $3::text = '' THEN true ELSE s.component_type = $3 END
   AND CASE WHEN $4::text[] IS NULL THEN true ELSE r.status = ANY($4::text[]) END
-  AND r.created_at >= coalesce($5::timestamptz, '-infinity')
-  AND r.created_at < coalesce($6::timestamptz, 'infinity')
-  AND CASE WHEN $7::boolean THEN true
-           WHEN $8::boolean THEN (r.created_at, r.id) < ($9::timestamptz, $10::uuid)
-           ELSE (r.created_at, r.id) > ($9::timestamptz, $10::uuid) END
-ORDER BY CASE WHEN $8 THEN r.created_at END DESC, CASE WHEN $8 THEN r.id END DESC, r.created_at, r.id
-LIMIT $11
+  AND CASE WHEN $5::integer = 0 THEN true ELSE turnstead.has_entries(r.submission, 2, $6::bytea[], $5) END
+  AND r.created_at >= coalesce($7::timestamptz, '-infinity')
+  AND r.created_at < coalesce($8::timestamptz, 'infinity')
+  AND CASE WHEN $9::boolean THEN true
+           WHEN $10::boolean THEN (r.created_at, r.id) < ($11::timestamptz, $12::uuid)
+           ELSE (r.created_at, r.id) > ($11::timestamptz, $12::uuid) END
+ORDER BY CASE WHEN $10 THEN r.created_at END DESC, CASE WHEN $10 THEN r.id END DESC, r.created_at, r.id
+LIMIT $13
 `
 
 type RunListOfUserParams struct {
-	UserID        string
-	AgentID       string
-	ComponentType string
-	Statuses      []string
-	CreatedAfter  *time.Time
-	CreatedBefore *time.Time
-	FirstPage     bool
-	Descending    bool
-	AfterTime     time.Time
-	AfterID       uuid.UUID
-	MaxRows       int32
+	UserID          string
+	AgentID         string
+	ComponentType   string
+	Statuses        []string
+	MetadataKeys    int32
+	MetadataEntries [][]byte
+	CreatedAfter    *time.Time
+	CreatedBefore   *time.Time
+	FirstPage       bool
+	Descending      bool
+	AfterTime       time.Time
+	AfterID         uuid.UUID
+	MaxRows         int32
 }
 
 type RunListOfUserRow struct {
@@ -371,6 +389,8 @@ func (q *Queries) RunListOfUser(ctx context.Context, arg RunListOfUserParams) ([
 		arg.AgentID,
 		arg.ComponentType,
 		arg.Statuses,
+		arg.MetadataKeys,
+		arg.MetadataEntries,
 		arg.CreatedAfter,
 		arg.CreatedBefore,
 		arg.FirstPage,
@@ -420,23 +440,26 @@ FROM turnstead.runs r JOIN turnstead.sessions s ON s.uid = r.session_uid
 WHERE CASE WHEN $1::text = '' THEN true ELSE s.component_id = $1 END
   AND CASE WHEN $2::text = '' THEN true ELSE s.component_type = $2 END
   AND CASE WHEN $3::text[] IS NULL THEN true ELSE r.status = ANY($3::text[]) END
-  AND r.created_at >= coalesce($4::timestamptz, '-infinity')
-  AND r.created_at < coalesce($5::timestamptz, 'infinity')
-  AND (r.created_at, r.id) > (CASE WHEN $6::boolean THEN '-infinity' ELSE $7::timestamptz END, $8::uuid)
+  AND CASE WHEN $4::integer = 0 THEN true ELSE turnstead.has_entries(r.submission, 2, $5::bytea[], $4) END
+  AND r.created_at >= coalesce($6::timestamptz, '-infinity')
+  AND r.created_at < coalesce($7::timestamptz, 'infinity')
+  AND (r.created_at, r.id) > (CASE WHEN $8::boolean THEN '-infinity' ELSE $9::timestamptz END, $10::uuid)
 ORDER BY r.created_at, r.id
-LIMIT $9
+LIMIT $11
 `
 
 type RunListOldestParams struct {
-	AgentID       string
-	ComponentType string
-	Statuses      []string
-	CreatedAfter  *time.Time
-	CreatedBefore *time.Time
-	FirstPage     bool
-	AfterTime     time.Time
-	AfterID       uuid.UUID
-	MaxRows       int32
+	AgentID         string
+	ComponentType   string
+	Statuses        []string
+	MetadataKeys    int32
+	MetadataEntries [][]byte
+	CreatedAfter    *time.Time
+	CreatedBefore   *time.Time
+	FirstPage       bool
+	AfterTime       time.Time
+	AfterID         uuid.UUID
+	MaxRows         int32
 }
 
 type RunListOldestRow struct {
@@ -452,6 +475,8 @@ func (q *Queries) RunListOldest(ctx context.Context, arg RunListOldestParams) ([
 		arg.AgentID,
 		arg.ComponentType,
 		arg.Statuses,
+		arg.MetadataKeys,
+		arg.MetadataEntries,
 		arg.CreatedAfter,
 		arg.CreatedBefore,
 		arg.FirstPage,

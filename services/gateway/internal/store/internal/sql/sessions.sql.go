@@ -15,16 +15,34 @@ SELECT count(*)::integer FROM turnstead.sessions s
 WHERE CASE WHEN $1::text = '' THEN true ELSE s.component_id = $1 END
   AND CASE WHEN $2::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = $2 END
   AND CASE WHEN $3::text = '' THEN true ELSE strpos(lower(s.name), lower($3)) > 0 END
+  AND CASE WHEN $4::text[] IS NULL THEN true ELSE s.status = ANY($4::text[]) END
+  AND CASE WHEN $5::text[] IS NULL THEN true ELSE s.last_run_status = ANY($5::text[]) END
+  AND CASE WHEN $6::float8 = 0 THEN true ELSE s.cost_usd >= $6 END
+  AND CASE WHEN $7::integer = 0 THEN true ELSE turnstead.has_entries(s.details, 1, $8::bytea[], $7) END
 `
 
 type SessionCountParams struct {
-	AgentID       string
-	ComponentType string
-	NameContains  string
+	AgentID         string
+	ComponentType   string
+	NameContains    string
+	Statuses        []string
+	LastRunStatuses []string
+	MinCostUSD      float64
+	MetadataKeys    int32
+	MetadataEntries [][]byte
 }
 
 func (q *Queries) SessionCount(ctx context.Context, arg SessionCountParams) (int32, error) {
-	row := q.db.QueryRow(ctx, sessionCount, arg.AgentID, arg.ComponentType, arg.NameContains)
+	row := q.db.QueryRow(ctx, sessionCount,
+		arg.AgentID,
+		arg.ComponentType,
+		arg.NameContains,
+		arg.Statuses,
+		arg.LastRunStatuses,
+		arg.MinCostUSD,
+		arg.MetadataKeys,
+		arg.MetadataEntries,
+	)
 	var column_1 int32
 	err := row.Scan(&column_1)
 	return column_1, err
@@ -36,13 +54,22 @@ WHERE s.user_id = $1
   AND CASE WHEN $2::text = '' THEN true ELSE s.component_id = $2 END
   AND CASE WHEN $3::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = $3 END
   AND CASE WHEN $4::text = '' THEN true ELSE strpos(lower(s.name), lower($4)) > 0 END
+  AND CASE WHEN $5::text[] IS NULL THEN true ELSE s.status = ANY($5::text[]) END
+  AND CASE WHEN $6::text[] IS NULL THEN true ELSE s.last_run_status = ANY($6::text[]) END
+  AND CASE WHEN $7::float8 = 0 THEN true ELSE s.cost_usd >= $7 END
+  AND CASE WHEN $8::integer = 0 THEN true ELSE turnstead.has_entries(s.details, 1, $9::bytea[], $8) END
 `
 
 type SessionCountOfUserParams struct {
-	UserID        string
-	AgentID       string
-	ComponentType string
-	NameContains  string
+	UserID          string
+	AgentID         string
+	ComponentType   string
+	NameContains    string
+	Statuses        []string
+	LastRunStatuses []string
+	MinCostUSD      float64
+	MetadataKeys    int32
+	MetadataEntries [][]byte
 }
 
 func (q *Queries) SessionCountOfUser(ctx context.Context, arg SessionCountOfUserParams) (int32, error) {
@@ -51,6 +78,11 @@ func (q *Queries) SessionCountOfUser(ctx context.Context, arg SessionCountOfUser
 		arg.AgentID,
 		arg.ComponentType,
 		arg.NameContains,
+		arg.Statuses,
+		arg.LastRunStatuses,
+		arg.MinCostUSD,
+		arg.MetadataKeys,
+		arg.MetadataEntries,
 	)
 	var column_1 int32
 	err := row.Scan(&column_1)
@@ -59,7 +91,7 @@ func (q *Queries) SessionCountOfUser(ctx context.Context, arg SessionCountOfUser
 
 const sessionGet = `-- name: SessionGet :one
 
-SELECT uid, id, component_type, component_id, user_id, name, details, last_seq, created_at, updated_at, preparation FROM turnstead.sessions WHERE id = $1 AND component_type <> 'setup'
+SELECT uid, id, component_type, component_id, user_id, name, details, last_seq, created_at, updated_at, preparation, status, last_run_id, last_run_status, cost_usd FROM turnstead.sessions WHERE id = $1 AND component_type <> 'setup'
 `
 
 // Every query here passes over the sessions of the type `setup`, which hold the setup cache.
@@ -78,29 +110,42 @@ func (q *Queries) SessionGet(ctx context.Context, id string) (TurnsteadSession, 
 		&i.CreatedAt,
 		&i.UpdatedAt,
 		&i.Preparation,
+		&i.Status,
+		&i.LastRunID,
+		&i.LastRunStatus,
+		&i.CostUSD,
 	)
 	return i, err
 }
 
 const sessionListByCreateTime = `-- name: SessionListByCreateTime :many
-SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation FROM turnstead.sessions s
+SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation, s.status, s.last_run_id, s.last_run_status, s.cost_usd FROM turnstead.sessions s
 WHERE CASE WHEN $1::text = '' THEN true ELSE s.component_id = $1 END
   AND CASE WHEN $2::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = $2 END
   AND CASE WHEN $3::text = '' THEN true ELSE strpos(lower(s.name), lower($3)) > 0 END
-  AND (s.created_at, s.uid) > (CASE WHEN $4::boolean THEN '-infinity' ELSE $5::timestamptz END, $6::uuid)
+  AND CASE WHEN $4::text[] IS NULL THEN true ELSE s.status = ANY($4::text[]) END
+  AND CASE WHEN $5::text[] IS NULL THEN true ELSE s.last_run_status = ANY($5::text[]) END
+  AND CASE WHEN $6::float8 = 0 THEN true ELSE s.cost_usd >= $6 END
+  AND CASE WHEN $7::integer = 0 THEN true ELSE turnstead.has_entries(s.details, 1, $8::bytea[], $7) END
+  AND (s.created_at, s.uid) > (CASE WHEN $9::boolean THEN '-infinity' ELSE $10::timestamptz END, $11::uuid)
 ORDER BY s.created_at, s.uid
-LIMIT $8 OFFSET $7
+LIMIT $13 OFFSET $12
 `
 
 type SessionListByCreateTimeParams struct {
-	AgentID       string
-	ComponentType string
-	NameContains  string
-	FirstPage     bool
-	AfterTime     time.Time
-	AfterID       uuid.UUID
-	Skip          int32
-	MaxRows       int32
+	AgentID         string
+	ComponentType   string
+	NameContains    string
+	Statuses        []string
+	LastRunStatuses []string
+	MinCostUSD      float64
+	MetadataKeys    int32
+	MetadataEntries [][]byte
+	FirstPage       bool
+	AfterTime       time.Time
+	AfterID         uuid.UUID
+	Skip            int32
+	MaxRows         int32
 }
 
 // It reads the index sessions_by_age forward.
@@ -109,6 +154,11 @@ func (q *Queries) SessionListByCreateTime(ctx context.Context, arg SessionListBy
 		arg.AgentID,
 		arg.ComponentType,
 		arg.NameContains,
+		arg.Statuses,
+		arg.LastRunStatuses,
+		arg.MinCostUSD,
+		arg.MetadataKeys,
+		arg.MetadataEntries,
 		arg.FirstPage,
 		arg.AfterTime,
 		arg.AfterID,
@@ -134,6 +184,10 @@ func (q *Queries) SessionListByCreateTime(ctx context.Context, arg SessionListBy
 			&i.CreatedAt,
 			&i.UpdatedAt,
 			&i.Preparation,
+			&i.Status,
+			&i.LastRunID,
+			&i.LastRunStatus,
+			&i.CostUSD,
 		); err != nil {
 			return nil, err
 		}
@@ -146,24 +200,33 @@ func (q *Queries) SessionListByCreateTime(ctx context.Context, arg SessionListBy
 }
 
 const sessionListByCreateTimeDesc = `-- name: SessionListByCreateTimeDesc :many
-SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation FROM turnstead.sessions s
+SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation, s.status, s.last_run_id, s.last_run_status, s.cost_usd FROM turnstead.sessions s
 WHERE CASE WHEN $1::text = '' THEN true ELSE s.component_id = $1 END
   AND CASE WHEN $2::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = $2 END
   AND CASE WHEN $3::text = '' THEN true ELSE strpos(lower(s.name), lower($3)) > 0 END
-  AND (s.created_at, s.uid) < (CASE WHEN $4::boolean THEN 'infinity' ELSE $5::timestamptz END, $6::uuid)
+  AND CASE WHEN $4::text[] IS NULL THEN true ELSE s.status = ANY($4::text[]) END
+  AND CASE WHEN $5::text[] IS NULL THEN true ELSE s.last_run_status = ANY($5::text[]) END
+  AND CASE WHEN $6::float8 = 0 THEN true ELSE s.cost_usd >= $6 END
+  AND CASE WHEN $7::integer = 0 THEN true ELSE turnstead.has_entries(s.details, 1, $8::bytea[], $7) END
+  AND (s.created_at, s.uid) < (CASE WHEN $9::boolean THEN 'infinity' ELSE $10::timestamptz END, $11::uuid)
 ORDER BY s.created_at DESC, s.uid DESC
-LIMIT $8 OFFSET $7
+LIMIT $13 OFFSET $12
 `
 
 type SessionListByCreateTimeDescParams struct {
-	AgentID       string
-	ComponentType string
-	NameContains  string
-	FirstPage     bool
-	AfterTime     time.Time
-	AfterID       uuid.UUID
-	Skip          int32
-	MaxRows       int32
+	AgentID         string
+	ComponentType   string
+	NameContains    string
+	Statuses        []string
+	LastRunStatuses []string
+	MinCostUSD      float64
+	MetadataKeys    int32
+	MetadataEntries [][]byte
+	FirstPage       bool
+	AfterTime       time.Time
+	AfterID         uuid.UUID
+	Skip            int32
+	MaxRows         int32
 }
 
 // It reads the index sessions_by_age backward.
@@ -172,6 +235,11 @@ func (q *Queries) SessionListByCreateTimeDesc(ctx context.Context, arg SessionLi
 		arg.AgentID,
 		arg.ComponentType,
 		arg.NameContains,
+		arg.Statuses,
+		arg.LastRunStatuses,
+		arg.MinCostUSD,
+		arg.MetadataKeys,
+		arg.MetadataEntries,
 		arg.FirstPage,
 		arg.AfterTime,
 		arg.AfterID,
@@ -197,6 +265,10 @@ func (q *Queries) SessionListByCreateTimeDesc(ctx context.Context, arg SessionLi
 			&i.CreatedAt,
 			&i.UpdatedAt,
 			&i.Preparation,
+			&i.Status,
+			&i.LastRunID,
+			&i.LastRunStatus,
+			&i.CostUSD,
 		); err != nil {
 			return nil, err
 		}
@@ -209,23 +281,32 @@ func (q *Queries) SessionListByCreateTimeDesc(ctx context.Context, arg SessionLi
 }
 
 const sessionListByID = `-- name: SessionListByID :many
-SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation FROM turnstead.sessions s
+SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation, s.status, s.last_run_id, s.last_run_status, s.cost_usd FROM turnstead.sessions s
 WHERE CASE WHEN $1::text = '' THEN true ELSE s.component_id = $1 END
   AND CASE WHEN $2::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = $2 END
   AND CASE WHEN $3::text = '' THEN true ELSE strpos(lower(s.name), lower($3)) > 0 END
-  AND CASE WHEN $4::boolean THEN true ELSE s.id > $5::text END
+  AND CASE WHEN $4::text[] IS NULL THEN true ELSE s.status = ANY($4::text[]) END
+  AND CASE WHEN $5::text[] IS NULL THEN true ELSE s.last_run_status = ANY($5::text[]) END
+  AND CASE WHEN $6::float8 = 0 THEN true ELSE s.cost_usd >= $6 END
+  AND CASE WHEN $7::integer = 0 THEN true ELSE turnstead.has_entries(s.details, 1, $8::bytea[], $7) END
+  AND CASE WHEN $9::boolean THEN true ELSE s.id > $10::text END
 ORDER BY s.id
-LIMIT $7 OFFSET $6
+LIMIT $12 OFFSET $11
 `
 
 type SessionListByIDParams struct {
-	AgentID       string
-	ComponentType string
-	NameContains  string
-	FirstPage     bool
-	AfterText     string
-	Skip          int32
-	MaxRows       int32
+	AgentID         string
+	ComponentType   string
+	NameContains    string
+	Statuses        []string
+	LastRunStatuses []string
+	MinCostUSD      float64
+	MetadataKeys    int32
+	MetadataEntries [][]byte
+	FirstPage       bool
+	AfterText       string
+	Skip            int32
+	MaxRows         int32
 }
 
 // It reads the index on id forward.
@@ -234,6 +315,11 @@ func (q *Queries) SessionListByID(ctx context.Context, arg SessionListByIDParams
 		arg.AgentID,
 		arg.ComponentType,
 		arg.NameContains,
+		arg.Statuses,
+		arg.LastRunStatuses,
+		arg.MinCostUSD,
+		arg.MetadataKeys,
+		arg.MetadataEntries,
 		arg.FirstPage,
 		arg.AfterText,
 		arg.Skip,
@@ -258,6 +344,10 @@ func (q *Queries) SessionListByID(ctx context.Context, arg SessionListByIDParams
 			&i.CreatedAt,
 			&i.UpdatedAt,
 			&i.Preparation,
+			&i.Status,
+			&i.LastRunID,
+			&i.LastRunStatus,
+			&i.CostUSD,
 		); err != nil {
 			return nil, err
 		}
@@ -270,23 +360,32 @@ func (q *Queries) SessionListByID(ctx context.Context, arg SessionListByIDParams
 }
 
 const sessionListByIDDesc = `-- name: SessionListByIDDesc :many
-SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation FROM turnstead.sessions s
+SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation, s.status, s.last_run_id, s.last_run_status, s.cost_usd FROM turnstead.sessions s
 WHERE CASE WHEN $1::text = '' THEN true ELSE s.component_id = $1 END
   AND CASE WHEN $2::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = $2 END
   AND CASE WHEN $3::text = '' THEN true ELSE strpos(lower(s.name), lower($3)) > 0 END
-  AND CASE WHEN $4::boolean THEN true ELSE s.id < $5::text END
+  AND CASE WHEN $4::text[] IS NULL THEN true ELSE s.status = ANY($4::text[]) END
+  AND CASE WHEN $5::text[] IS NULL THEN true ELSE s.last_run_status = ANY($5::text[]) END
+  AND CASE WHEN $6::float8 = 0 THEN true ELSE s.cost_usd >= $6 END
+  AND CASE WHEN $7::integer = 0 THEN true ELSE turnstead.has_entries(s.details, 1, $8::bytea[], $7) END
+  AND CASE WHEN $9::boolean THEN true ELSE s.id < $10::text END
 ORDER BY s.id DESC
-LIMIT $7 OFFSET $6
+LIMIT $12 OFFSET $11
 `
 
 type SessionListByIDDescParams struct {
-	AgentID       string
-	ComponentType string
-	NameContains  string
-	FirstPage     bool
-	AfterText     string
-	Skip          int32
-	MaxRows       int32
+	AgentID         string
+	ComponentType   string
+	NameContains    string
+	Statuses        []string
+	LastRunStatuses []string
+	MinCostUSD      float64
+	MetadataKeys    int32
+	MetadataEntries [][]byte
+	FirstPage       bool
+	AfterText       string
+	Skip            int32
+	MaxRows         int32
 }
 
 // It reads the index on id backward.
@@ -295,6 +394,11 @@ func (q *Queries) SessionListByIDDesc(ctx context.Context, arg SessionListByIDDe
 		arg.AgentID,
 		arg.ComponentType,
 		arg.NameContains,
+		arg.Statuses,
+		arg.LastRunStatuses,
+		arg.MinCostUSD,
+		arg.MetadataKeys,
+		arg.MetadataEntries,
 		arg.FirstPage,
 		arg.AfterText,
 		arg.Skip,
@@ -319,6 +423,10 @@ func (q *Queries) SessionListByIDDesc(ctx context.Context, arg SessionListByIDDe
 			&i.CreatedAt,
 			&i.UpdatedAt,
 			&i.Preparation,
+			&i.Status,
+			&i.LastRunID,
+			&i.LastRunStatus,
+			&i.CostUSD,
 		); err != nil {
 			return nil, err
 		}
@@ -331,27 +439,36 @@ func (q *Queries) SessionListByIDDesc(ctx context.Context, arg SessionListByIDDe
 }
 
 const sessionListByName = `-- name: SessionListByName :many
-SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation FROM turnstead.sessions s
+SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation, s.status, s.last_run_id, s.last_run_status, s.cost_usd FROM turnstead.sessions s
 WHERE CASE WHEN $1::text = '' THEN true ELSE s.component_id = $1 END
   AND CASE WHEN $2::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = $2 END
   AND CASE WHEN $3::text = '' THEN true ELSE strpos(lower(s.name), lower($3)) > 0 END
-  AND CASE WHEN $4::boolean THEN true
-           WHEN $5::boolean THEN (s.name, s.uid) < ($6::text, $7::uuid)
-           ELSE (s.name, s.uid) > ($6::text, $7::uuid) END
-ORDER BY CASE WHEN $5 THEN s.name END DESC, CASE WHEN $5 THEN s.uid END DESC, s.name, s.uid
-LIMIT $9 OFFSET $8
+  AND CASE WHEN $4::text[] IS NULL THEN true ELSE s.status = ANY($4::text[]) END
+  AND CASE WHEN $5::text[] IS NULL THEN true ELSE s.last_run_status = ANY($5::text[]) END
+  AND CASE WHEN $6::float8 = 0 THEN true ELSE s.cost_usd >= $6 END
+  AND CASE WHEN $7::integer = 0 THEN true ELSE turnstead.has_entries(s.details, 1, $8::bytea[], $7) END
+  AND CASE WHEN $9::boolean THEN true
+           WHEN $10::boolean THEN (s.name, s.uid) < ($11::text, $12::uuid)
+           ELSE (s.name, s.uid) > ($11::text, $12::uuid) END
+ORDER BY CASE WHEN $10 THEN s.name END DESC, CASE WHEN $10 THEN s.uid END DESC, s.name, s.uid
+LIMIT $14 OFFSET $13
 `
 
 type SessionListByNameParams struct {
-	AgentID       string
-	ComponentType string
-	NameContains  string
-	FirstPage     bool
-	Descending    bool
-	AfterText     string
-	AfterID       uuid.UUID
-	Skip          int32
-	MaxRows       int32
+	AgentID         string
+	ComponentType   string
+	NameContains    string
+	Statuses        []string
+	LastRunStatuses []string
+	MinCostUSD      float64
+	MetadataKeys    int32
+	MetadataEntries [][]byte
+	FirstPage       bool
+	Descending      bool
+	AfterText       string
+	AfterID         uuid.UUID
+	Skip            int32
+	MaxRows         int32
 }
 
 // No index has this order.
@@ -360,6 +477,11 @@ func (q *Queries) SessionListByName(ctx context.Context, arg SessionListByNamePa
 		arg.AgentID,
 		arg.ComponentType,
 		arg.NameContains,
+		arg.Statuses,
+		arg.LastRunStatuses,
+		arg.MinCostUSD,
+		arg.MetadataKeys,
+		arg.MetadataEntries,
 		arg.FirstPage,
 		arg.Descending,
 		arg.AfterText,
@@ -386,6 +508,10 @@ func (q *Queries) SessionListByName(ctx context.Context, arg SessionListByNamePa
 			&i.CreatedAt,
 			&i.UpdatedAt,
 			&i.Preparation,
+			&i.Status,
+			&i.LastRunID,
+			&i.LastRunStatus,
+			&i.CostUSD,
 		); err != nil {
 			return nil, err
 		}
@@ -398,24 +524,33 @@ func (q *Queries) SessionListByName(ctx context.Context, arg SessionListByNamePa
 }
 
 const sessionListByUpdateTime = `-- name: SessionListByUpdateTime :many
-SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation FROM turnstead.sessions s
+SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation, s.status, s.last_run_id, s.last_run_status, s.cost_usd FROM turnstead.sessions s
 WHERE CASE WHEN $1::text = '' THEN true ELSE s.component_id = $1 END
   AND CASE WHEN $2::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = $2 END
   AND CASE WHEN $3::text = '' THEN true ELSE strpos(lower(s.name), lower($3)) > 0 END
-  AND (s.updated_at, s.uid) > (CASE WHEN $4::boolean THEN '-infinity' ELSE $5::timestamptz END, $6::uuid)
+  AND CASE WHEN $4::text[] IS NULL THEN true ELSE s.status = ANY($4::text[]) END
+  AND CASE WHEN $5::text[] IS NULL THEN true ELSE s.last_run_status = ANY($5::text[]) END
+  AND CASE WHEN $6::float8 = 0 THEN true ELSE s.cost_usd >= $6 END
+  AND CASE WHEN $7::integer = 0 THEN true ELSE turnstead.has_entries(s.details, 1, $8::bytea[], $7) END
+  AND (s.updated_at, s.uid) > (CASE WHEN $9::boolean THEN '-infinity' ELSE $10::timestamptz END, $11::uuid)
 ORDER BY s.updated_at, s.uid
-LIMIT $8 OFFSET $7
+LIMIT $13 OFFSET $12
 `
 
 type SessionListByUpdateTimeParams struct {
-	AgentID       string
-	ComponentType string
-	NameContains  string
-	FirstPage     bool
-	AfterTime     time.Time
-	AfterID       uuid.UUID
-	Skip          int32
-	MaxRows       int32
+	AgentID         string
+	ComponentType   string
+	NameContains    string
+	Statuses        []string
+	LastRunStatuses []string
+	MinCostUSD      float64
+	MetadataKeys    int32
+	MetadataEntries [][]byte
+	FirstPage       bool
+	AfterTime       time.Time
+	AfterID         uuid.UUID
+	Skip            int32
+	MaxRows         int32
 }
 
 // It reads the index sessions_by_use forward.
@@ -424,6 +559,11 @@ func (q *Queries) SessionListByUpdateTime(ctx context.Context, arg SessionListBy
 		arg.AgentID,
 		arg.ComponentType,
 		arg.NameContains,
+		arg.Statuses,
+		arg.LastRunStatuses,
+		arg.MinCostUSD,
+		arg.MetadataKeys,
+		arg.MetadataEntries,
 		arg.FirstPage,
 		arg.AfterTime,
 		arg.AfterID,
@@ -449,6 +589,10 @@ func (q *Queries) SessionListByUpdateTime(ctx context.Context, arg SessionListBy
 			&i.CreatedAt,
 			&i.UpdatedAt,
 			&i.Preparation,
+			&i.Status,
+			&i.LastRunID,
+			&i.LastRunStatus,
+			&i.CostUSD,
 		); err != nil {
 			return nil, err
 		}
@@ -461,24 +605,33 @@ func (q *Queries) SessionListByUpdateTime(ctx context.Context, arg SessionListBy
 }
 
 const sessionListByUpdateTimeDesc = `-- name: SessionListByUpdateTimeDesc :many
-SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation FROM turnstead.sessions s
+SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation, s.status, s.last_run_id, s.last_run_status, s.cost_usd FROM turnstead.sessions s
 WHERE CASE WHEN $1::text = '' THEN true ELSE s.component_id = $1 END
   AND CASE WHEN $2::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = $2 END
   AND CASE WHEN $3::text = '' THEN true ELSE strpos(lower(s.name), lower($3)) > 0 END
-  AND (s.updated_at, s.uid) < (CASE WHEN $4::boolean THEN 'infinity' ELSE $5::timestamptz END, $6::uuid)
+  AND CASE WHEN $4::text[] IS NULL THEN true ELSE s.status = ANY($4::text[]) END
+  AND CASE WHEN $5::text[] IS NULL THEN true ELSE s.last_run_status = ANY($5::text[]) END
+  AND CASE WHEN $6::float8 = 0 THEN true ELSE s.cost_usd >= $6 END
+  AND CASE WHEN $7::integer = 0 THEN true ELSE turnstead.has_entries(s.details, 1, $8::bytea[], $7) END
+  AND (s.updated_at, s.uid) < (CASE WHEN $9::boolean THEN 'infinity' ELSE $10::timestamptz END, $11::uuid)
 ORDER BY s.updated_at DESC, s.uid DESC
-LIMIT $8 OFFSET $7
+LIMIT $13 OFFSET $12
 `
 
 type SessionListByUpdateTimeDescParams struct {
-	AgentID       string
-	ComponentType string
-	NameContains  string
-	FirstPage     bool
-	AfterTime     time.Time
-	AfterID       uuid.UUID
-	Skip          int32
-	MaxRows       int32
+	AgentID         string
+	ComponentType   string
+	NameContains    string
+	Statuses        []string
+	LastRunStatuses []string
+	MinCostUSD      float64
+	MetadataKeys    int32
+	MetadataEntries [][]byte
+	FirstPage       bool
+	AfterTime       time.Time
+	AfterID         uuid.UUID
+	Skip            int32
+	MaxRows         int32
 }
 
 // It reads the index sessions_by_use backward.
@@ -487,6 +640,11 @@ func (q *Queries) SessionListByUpdateTimeDesc(ctx context.Context, arg SessionLi
 		arg.AgentID,
 		arg.ComponentType,
 		arg.NameContains,
+		arg.Statuses,
+		arg.LastRunStatuses,
+		arg.MinCostUSD,
+		arg.MetadataKeys,
+		arg.MetadataEntries,
 		arg.FirstPage,
 		arg.AfterTime,
 		arg.AfterID,
@@ -512,6 +670,10 @@ func (q *Queries) SessionListByUpdateTimeDesc(ctx context.Context, arg SessionLi
 			&i.CreatedAt,
 			&i.UpdatedAt,
 			&i.Preparation,
+			&i.Status,
+			&i.LastRunID,
+			&i.LastRunStatus,
+			&i.CostUSD,
 		); err != nil {
 			return nil, err
 		}
@@ -524,7 +686,7 @@ func (q *Queries) SessionListByUpdateTimeDesc(ctx context.Context, arg SessionLi
 }
 
 const sessionListOfUser = `-- name: SessionListOfUser :many
-SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation FROM turnstead.sessions s, LATERAL (
+SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation, s.status, s.last_run_id, s.last_run_status, s.cost_usd FROM turnstead.sessions s, LATERAL (
     SELECT CASE $1::text WHEN 'create_time' THEN s.created_at WHEN 'update_time' THEN s.updated_at ELSE $2::timestamptz END AS time_key,
            CASE $1::text WHEN 'name' THEN s.name WHEN 'id' THEN s.id ELSE $3::text END AS text_key
 ) AS k
@@ -532,27 +694,36 @@ WHERE s.user_id = $4
   AND CASE WHEN $5::text = '' THEN true ELSE s.component_id = $5 END
   AND CASE WHEN $6::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = $6 END
   AND CASE WHEN $7::text = '' THEN true ELSE strpos(lower(s.name), lower($7)) > 0 END
-  AND CASE WHEN $8::boolean THEN true
-           WHEN $9::boolean THEN (k.time_key, k.text_key, s.uid) < ($2, $3, $10::uuid)
-           ELSE (k.time_key, k.text_key, s.uid) > ($2, $3, $10::uuid) END
-ORDER BY CASE WHEN $9 THEN k.time_key END DESC, CASE WHEN $9 THEN k.text_key END DESC, CASE WHEN $9 THEN s.uid END DESC,
+  AND CASE WHEN $8::text[] IS NULL THEN true ELSE s.status = ANY($8::text[]) END
+  AND CASE WHEN $9::text[] IS NULL THEN true ELSE s.last_run_status = ANY($9::text[]) END
+  AND CASE WHEN $10::float8 = 0 THEN true ELSE s.cost_usd >= $10 END
+  AND CASE WHEN $11::integer = 0 THEN true ELSE turnstead.has_entries(s.details, 1, $12::bytea[], $11) END
+  AND CASE WHEN $13::boolean THEN true
+           WHEN $14::boolean THEN (k.time_key, k.text_key, s.uid) < ($2, $3, $15::uuid)
+           ELSE (k.time_key, k.text_key, s.uid) > ($2, $3, $15::uuid) END
+ORDER BY CASE WHEN $14 THEN k.time_key END DESC, CASE WHEN $14 THEN k.text_key END DESC, CASE WHEN $14 THEN s.uid END DESC,
          k.time_key, k.text_key, s.uid
-LIMIT $12 OFFSET $11
+LIMIT $17 OFFSET $16
 `
 
 type SessionListOfUserParams struct {
-	SortBy        string
-	AfterTime     time.Time
-	AfterText     string
-	UserID        string
-	AgentID       string
-	ComponentType string
-	NameContains  string
-	FirstPage     bool
-	Descending    bool
-	AfterID       uuid.UUID
-	Skip          int32
-	MaxRows       int32
+	SortBy          string
+	AfterTime       time.Time
+	AfterText       string
+	UserID          string
+	AgentID         string
+	ComponentType   string
+	NameContains    string
+	Statuses        []string
+	LastRunStatuses []string
+	MinCostUSD      float64
+	MetadataKeys    int32
+	MetadataEntries [][]byte
+	FirstPage       bool
+	Descending      bool
+	AfterID         uuid.UUID
+	Skip            int32
+	MaxRows         int32
 }
 
 // It starts from the index sessions_by_user, and sorts in any order. Of the two sort keys, the one
@@ -566,6 +737,11 @@ func (q *Queries) SessionListOfUser(ctx context.Context, arg SessionListOfUserPa
 		arg.AgentID,
 		arg.ComponentType,
 		arg.NameContains,
+		arg.Statuses,
+		arg.LastRunStatuses,
+		arg.MinCostUSD,
+		arg.MetadataKeys,
+		arg.MetadataEntries,
 		arg.FirstPage,
 		arg.Descending,
 		arg.AfterID,
@@ -591,6 +767,10 @@ func (q *Queries) SessionListOfUser(ctx context.Context, arg SessionListOfUserPa
 			&i.CreatedAt,
 			&i.UpdatedAt,
 			&i.Preparation,
+			&i.Status,
+			&i.LastRunID,
+			&i.LastRunStatus,
+			&i.CostUSD,
 		); err != nil {
 			return nil, err
 		}
@@ -603,7 +783,7 @@ func (q *Queries) SessionListOfUser(ctx context.Context, arg SessionListOfUserPa
 }
 
 const sessionLock = `-- name: SessionLock :one
-SELECT uid, id, component_type, component_id, user_id, name, details, last_seq, created_at, updated_at, preparation FROM turnstead.sessions WHERE id = $1 AND component_type <> 'setup' FOR NO KEY UPDATE
+SELECT uid, id, component_type, component_id, user_id, name, details, last_seq, created_at, updated_at, preparation, status, last_run_id, last_run_status, cost_usd FROM turnstead.sessions WHERE id = $1 AND component_type <> 'setup' FOR NO KEY UPDATE
 `
 
 func (q *Queries) SessionLock(ctx context.Context, id string) (TurnsteadSession, error) {
@@ -621,12 +801,16 @@ func (q *Queries) SessionLock(ctx context.Context, id string) (TurnsteadSession,
 		&i.CreatedAt,
 		&i.UpdatedAt,
 		&i.Preparation,
+		&i.Status,
+		&i.LastRunID,
+		&i.LastRunStatus,
+		&i.CostUSD,
 	)
 	return i, err
 }
 
 const sessionUpdate = `-- name: SessionUpdate :one
-UPDATE turnstead.sessions SET name = $2, details = $3, updated_at = clock_timestamp() WHERE uid = $1 RETURNING uid, id, component_type, component_id, user_id, name, details, last_seq, created_at, updated_at, preparation
+UPDATE turnstead.sessions SET name = $2, details = $3, updated_at = clock_timestamp() WHERE uid = $1 RETURNING uid, id, component_type, component_id, user_id, name, details, last_seq, created_at, updated_at, preparation, status, last_run_id, last_run_status, cost_usd
 `
 
 type SessionUpdateParams struct {
@@ -650,6 +834,10 @@ func (q *Queries) SessionUpdate(ctx context.Context, arg SessionUpdateParams) (T
 		&i.CreatedAt,
 		&i.UpdatedAt,
 		&i.Preparation,
+		&i.Status,
+		&i.LastRunID,
+		&i.LastRunStatus,
+		&i.CostUSD,
 	)
 	return i, err
 }

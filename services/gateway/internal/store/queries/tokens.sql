@@ -1,0 +1,2 @@
+-- name: TokenKey :one
+SELECT key FROM turnstead.token_key;
