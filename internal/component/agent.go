@@ -25,8 +25,8 @@ const (
 )
 
 var (
-	toolkits        = []string{"chart"}
-	toolkitSynonyms = map[string]string{"charttools": "chart"}
+	toolkits        = []string{"chart", "ask"}
+	toolkitSynonyms = map[string]string{"charttools": "chart", "askuser": "ask"}
 
 	serverName     = regexp.MustCompile(`^[A-Za-z0-9]+([_-][A-Za-z0-9]+)*$`)
 	vendorToolName = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
@@ -63,6 +63,7 @@ func applyAgentDefaults(agent *configv1.AgentSpec) {
 	if h := harnesses.Named(agent.Harness); h != nil {
 		yamlproto.SetDefault(&agent.ModelProvider, h.API.ModelProvider)
 		h.ApplyDefaults(agent)
+		applyCallerDefaults(agent, h)
 	}
 }
 
@@ -72,6 +73,8 @@ func (r *checker) checkAgent(agent *configv1.AgentSpec, path string) {
 		r.OneOf(path+".model_provider", agent.ModelProvider, slices.Sorted(maps.Keys(r.cfg.Models)))
 		r.checkSettings(harnesses.Named(agent.Harness), agent, path)
 		r.checkModel(agent, path)
+		r.checkCallerTools(agent.CallerTools, path+".caller_tools")
+		r.checkChoices(agent.Choices, harnesses.Named(agent.Harness), path+".choices")
 	} else {
 		// No settings can be examined until the harness is known.
 		for _, name := range harnesses.Names() {
@@ -119,8 +122,8 @@ func (r *checker) checkSettings(h *harnesses.Harness, agent *configv1.AgentSpec,
 
 func (r *checker) checkMcpServer(name string, server *configv1.McpServer, path string) {
 	switch {
-	case !serverName.MatchString(name) || name == "chart_tools" || name == "team_tools":
-		r.Complain(path, "cannot use this name: write letters and digits, with single dashes or underscores between them, and not chart_tools or team_tools")
+	case !serverName.MatchString(name) || name == "chart_tools" || name == "team_tools" || name == "caller_tools":
+		r.Complain(path, "cannot use this name: write letters and digits, with single dashes or underscores between them, and not chart_tools, team_tools or caller_tools")
 	case (server.Command == "") == (server.Url == ""):
 		r.Complain(path, "set either command or url")
 	case server.Url == "" && len(server.Headers) > 0, server.Url != "" && len(server.Args)+len(server.Env) > 0:

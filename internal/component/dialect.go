@@ -59,8 +59,9 @@ type otherKeys struct {
 
 var otherKeysOf = func() map[protoreflect.Name]otherKeys {
 	byMessage := map[protoreflect.Name]otherKeys{
-		"McpServer": {aliases: map[string]string{"httpheaders": "headers"}},
-		"Factory":   {aliases: map[string]string{"factoryinputschema": "input_schema"}, hasSchema: true},
+		"McpServer":  {aliases: map[string]string{"httpheaders": "headers"}},
+		"Factory":    {aliases: map[string]string{"factoryinputschema": "input_schema"}, hasSchema: true},
+		"CallerTool": {aliases: map[string]string{"parameters": "input_schema"}, hasSchema: true},
 		"Step": {
 			aliases:     map[string]string{"condition": "if", "when": "if", "run": "command"},
 			unsupported: map[string]string{"env": "pass data to a command as `args` or `stdin`"},

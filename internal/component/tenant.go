@@ -54,7 +54,7 @@ var ownersOf = withHarnessSettings(map[protoreflect.Name]fieldOwners{
 			"id", "name", "description", "harness", "model_provider", "warm_computer_seconds", "sandbox_profile", "factory",
 			"require_native_resume", "strict_persistence", "trust_workspace", "toolkits", "on_limit", "approval_timeout_seconds",
 			"max_tokens_per_run", "allowed_models", "model_retry_seconds", "model_silence_seconds", "savepoint_seconds", "max_resumes",
-			"skills", "secrets", "setup", "allow_push",
+			"skills", "secrets", "setup", "allow_push", "caller_tools", "choices",
 		}, harnesses.Names()...),
 		operator: map[string]string{
 			"sandbox":         useProfile,
@@ -64,9 +64,11 @@ var ownersOf = withHarnessSettings(map[protoreflect.Name]fieldOwners{
 			"git_access":      notOpened,
 		},
 	},
-	"Skills": {tenant: []string{"workspace", "directories", "inline"}},
-	"Setup":  {tenant: []string{"script", "cache_files", "timeout_seconds"}},
-	"Skill":  {tenant: []string{"description", "instructions"}},
+	"Skills":     {tenant: []string{"workspace", "directories", "inline"}},
+	"Setup":      {tenant: []string{"script", "cache_files", "timeout_seconds"}},
+	"CallerTool": {tenant: []string{"name", "description", "input_schema"}},
+	"Choices":    {tenant: []string{"models", "permission_modes"}},
+	"Skill":      {tenant: []string{"description", "instructions"}},
 	"McpServer": {
 		tenant:   []string{"command", "args", "headers", "optional"},
 		operator: map[string]string{"url": cannot("name a host"), "env": cannot("set variables")},

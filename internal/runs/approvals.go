@@ -60,10 +60,39 @@ func (q *Queue) Continue(ctx context.Context, id uuid.UUID, decisions []*apiv1.D
 			if at < 0 {
 				return failure.New(failure.InvalidState, "tool call %q does not await a decision: read the run again, and decide each call once", decision.GetToolCallId())
 			}
+			if err := run.takeDecision(ctx, open[at], decision); err != nil {
+				return err
+			}
 			open = slices.Delete(open, at, at+1)
 		}
 		return run.decide(ctx, decisions)
 	})
+}
+
+// maxAllowedCalls bounds what each turn of a session is sent.
+const maxAllowedCalls = 256
+
+// takeDecision refuses a decision that does not fit its call, and remembers what it allows for the session.
+func (r *lockedRun) takeDecision(ctx context.Context, call *apiv1.ToolCall, decision *apiv1.Decision) error {
+	// An older guest names no kind, and would pass over an edit.
+	editable := call.GetAwaits() == apiv1.AwaitsApproval
+	switch {
+	case call.NeedsResult() && decision.Result == nil && decision.GetApproved():
+		return failure.Invalid("result", "is missing: the call of %s awaits a text, so give one, or deny it", call.GetName())
+	case !call.NeedsResult() && decision.Result != nil:
+		return failure.Invalid("result", "does not apply: the call of %s awaits approval, so approve or deny it", call.GetName())
+	case decision.GetArguments() != "" && !(editable && decision.GetApproved()):
+		return failure.Invalid("arguments", "go only with the approval of a call whose `awaits` is `approval`")
+	case !decision.GetRemember():
+		return nil
+	case call.GetLike() == "" || !decision.GetApproved() || decision.GetArguments() != "":
+		return failure.Invalid("remember", "goes only with the approval of a call that has a `like`, and with no edit")
+	}
+	count, err := r.tx.q.SessionAllowCall(ctx, sql.SessionAllowCallParams{UID: r.binding.SessionUID, CallLike: call.GetLike()})
+	if err == nil && count > maxAllowedCalls {
+		return failure.Invalid("remember", "would give the session more than %d allowed_calls: remove some, or approve only this call", maxAllowedCalls)
+	}
+	return err
 }
 
 func (r *lockedRun) awaiting(ctx context.Context) ([]*apiv1.ToolCall, error) {
@@ -79,7 +108,11 @@ func (r *lockedRun) denyAll(ctx context.Context) error {
 	}
 	var decisions []*apiv1.Decision
 	for _, call := range open {
-		decisions = append(decisions, &apiv1.Decision{ToolCallId: call.GetId(), Note: "Nobody approved this call in time."})
+		note := "Nobody approved this call in time."
+		if call.NeedsResult() {
+			note = "Nobody answered it in time."
+		}
+		decisions = append(decisions, &apiv1.Decision{ToolCallId: call.GetId(), Note: note})
 	}
 	return r.decide(ctx, decisions)
 }

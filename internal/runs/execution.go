@@ -43,6 +43,8 @@ type Execution struct {
 	TurnSeq int64
 	// Decisions may not have reached the guest yet.
 	Decisions []*apiv1.Decision
+	// AllowedCalls are the likes that earlier decisions have allowed for the session.
+	AllowedCalls []string
 
 	// Steered says that the run has a message or an interrupt, which may not have reached the guest yet.
 	Steered bool
@@ -84,7 +86,7 @@ func (h *Holder) GetExecution(ctx context.Context, lease Lease) (*Execution, err
 		Turn: binding.Turn, Agent: &configv1.AgentSpec{}, TurnSeq: binding.TurnSeq,
 		Steered:       row.HasMessages || SameID(binding.Interrupted, binding.ExecutionID),
 		RecoveryPoint: binding.CheckpointID, Checkpoint: cmp.Or(row.SavepointID, binding.CheckpointID), Root: row.Root,
-		Preparation: &storedv1.Preparation{}, OnlyImported: row.OnlyImported,
+		Preparation: &storedv1.Preparation{}, OnlyImported: row.OnlyImported, AllowedCalls: row.AllowedCalls,
 	}
 	if binding.Deadline != nil {
 		e.Deadline = time.Now().Add(binding.Deadline.Sub(row.Now))

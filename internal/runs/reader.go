@@ -151,6 +151,8 @@ func DecodeRun(row Row, sessionID, agentID, userID string) (*apiv1.Run, error) {
 		Sources:           submission.GetSources(),
 		Push:              submission.GetPush(),
 		Pushed:            outcome.GetPushed(),
+		Model:             submission.GetModel(),
+		PermissionMode:    submission.GetPermissionMode(),
 		ScheduleId:        submission.GetScheduleId(),
 		Compact:           submission.GetCompact(),
 		Priority:          submission.GetPriority(),

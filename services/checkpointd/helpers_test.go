@@ -295,7 +295,7 @@ func (r *replica) fork(s *session) *session {
 	id := uuid.NewString()
 	fork := &session{Store: s.Only(s.root), root: s.root}
 	fork.sent = len(fork.Objects)
-	check(r.tb, catalog.Fork(r.tb.Context(), r.db.DB, s.uid, new(uuid.MustParse(s.head)), id))
+	check(r.tb, catalog.Fork(r.tb.Context(), r.db.DB, s.uid, new(uuid.MustParse(s.head)), catalog.NewFork{ID: id}))
 	check(r.tb, r.db.QueryRow(r.tb.Context(), `SELECT s.uid, b.checkpoint_id::text FROM turnstead.sessions s
 		JOIN turnstead.bindings b ON b.session_uid = s.uid WHERE s.id = $1`, id).Scan(&fork.uid, &fork.head))
 	return fork

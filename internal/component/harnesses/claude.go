@@ -34,10 +34,13 @@ var Claude = &Harness{
 	},
 	Programs: []string{"claude"},
 
-	Efforts: claudeEfforts,
+	Efforts:      claudeEfforts,
+	ModeKey:      "permission_mode",
+	Modes:        permissionModes,
+	ModeSynonyms: claudeSynonyms,
 	TenantKeys: []string{
 		"model", "system_prompt", "append_system_prompt", "tools", "allowed_tools", "disallowed_tools",
-		"permission_mode", "max_turns", "max_budget_usd", "effort", "mcp_servers", "output_schema", "context_window_tokens",
+		"permission_mode", "max_turns", "max_budget_usd", "effort", "mcp_servers", "output_schema", "context_window_tokens", "after_plan",
 	},
 	Aliases: map[string]string{"reasoningeffort": "effort"},
 	Unsupported: map[string]string{
@@ -81,6 +84,7 @@ func applyClaudeDefaults(agent *configv1.AgentSpec) {
 	}
 	yamlproto.SetDefault(&s.PermissionMode, "bypassPermissions")
 	s.PermissionMode = yamlproto.Spelled(s.PermissionMode, permissionModes, claudeSynonyms)
+	s.AfterPlan = yamlproto.Spelled(s.AfterPlan, permissionModes, claudeSynonyms)
 	s.Effort = yamlproto.Spelled(s.Effort, claudeEfforts, nil)
 	s.Tools = toolNames(s.Tools)
 	for _, rules := range [][]string{s.AllowedTools, s.DisallowedTools} {
@@ -104,6 +108,9 @@ func checkClaude(r *yamlproto.Reader, agent *configv1.AgentSpec, path string) {
 	s := agent.Claude
 	checkContextWindow(r, s.GetContextWindowTokens(), path)
 	r.OneOf(path+".permission_mode", s.PermissionMode, permissionModes)
+	if s.AfterPlan != "" {
+		r.OneOf(path+".after_plan", s.AfterPlan, []string{"bypassPermissions", "default", "acceptEdits", "dontAsk"})
+	}
 	if !slices.Equal(s.Tools, []string{noTools}) {
 		for _, name := range s.Tools {
 			r.OneOf(path+".tools", name, claudeTools)

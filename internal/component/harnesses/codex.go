@@ -34,7 +34,10 @@ var Codex = &Harness{
 	},
 	Programs: []string{"codex", "codex-code-mode-host"},
 
-	Efforts: codexEfforts,
+	Efforts:      codexEfforts,
+	ModeKey:      "approval_mode",
+	Modes:        approvalModes,
+	ModeSynonyms: codexSynonyms,
 	TenantKeys: []string{
 		"model", "system_prompt", "append_system_prompt", "approval_mode", "sandbox_mode", "effort", "mcp_servers", "output_schema",
 		"context_window_tokens", "reasoning_summary",

@@ -42,6 +42,10 @@ type Harness struct {
 
 	// Efforts lists the values of its `effort`.
 	Efforts []string
+	// ModeKey is its setting for what needs approval, which takes Modes. ModeSynonyms maps other names to those.
+	ModeKey      protoreflect.Name
+	Modes        []string
+	ModeSynonyms map[string]string
 	// TenantKeys lists the settings that a stored component may have.
 	TenantKeys []string
 	// OperatorKeys maps each other setting to what it would let a tenant do, such as "name a host".

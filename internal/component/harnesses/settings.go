@@ -62,3 +62,18 @@ func checkContextWindow(r *yamlproto.Reader, tokens int32, path string) {
 		r.Complain(path+".context_window_tokens", "too small for the harness to work in: write at least %d, or remove the key", minContextWindow)
 	}
 }
+
+// SpellMode returns a mode as the harness spells it, or else as it is.
+func (h *Harness) SpellMode(mode string) string {
+	return yamlproto.Spelled(mode, h.Modes, h.ModeSynonyms)
+}
+
+// Mode returns an agent's setting for what needs approval.
+func (h *Harness) Mode(agent *configv1.AgentSpec) string {
+	return agent.ProtoReflect().Get(h.Field()).Message().Get(h.Field().Message().Fields().ByName(h.ModeKey)).String()
+}
+
+// SetMode changes it.
+func (h *Harness) SetMode(agent *configv1.AgentSpec, mode string) {
+	agent.ProtoReflect().Mutable(h.Field()).Message().Set(h.Field().Message().Fields().ByName(h.ModeKey), protoreflect.ValueOfString(mode))
+}

@@ -54,7 +54,7 @@ func (r Resolver) Accept(ctx context.Context, run Run, c component.Component) (r
 		}
 		borrowed = slices.DeleteFunc(component.NamedAgents(c), func(id string) bool { return scope.GetAgents()[id] != nil })
 	}
-	resolved, err = r.linkFor(ctx, c, scope, run.UserID)
+	resolved, err = r.linkFor(ctx, c, run)
 	return resolved, borrowed, err
 }
 
@@ -71,19 +71,19 @@ func (r Resolver) Resolve(ctx context.Context, run Run) (component.Component, er
 	} else if err != nil {
 		return nil, err
 	}
-	return r.linkFor(ctx, c, scope, run.UserID)
+	return r.linkFor(ctx, c, run)
 }
 
-// linkFor is link for a run, whose user must be allowed all that the result uses.
-func (r Resolver) linkFor(ctx context.Context, c component.Component, scope *storedv1.Scope, user string) (component.Component, error) {
-	linked, err := r.link(ctx, c, scope)
+// linkFor is link for a run, with its choices. Its user must be allowed all that the result uses.
+func (r Resolver) linkFor(ctx context.Context, c component.Component, run Run) (component.Component, error) {
+	linked, err := r.link(ctx, c, run.Submission.GetScope())
 	if err != nil {
 		return nil, err
 	}
-	if err := r.checkAccess(linked, user); err != nil {
+	if err := r.checkAccess(linked, run.UserID); err != nil {
 		return nil, err
 	}
-	return withoutAllowedUsers(linked), nil
+	return component.Choose(withoutAllowedUsers(linked), run.Submission.GetModel(), run.Submission.GetPermissionMode())
 }
 
 // Check says whether an owner's stored component could run now, as far as that is known before a factory is filled in.

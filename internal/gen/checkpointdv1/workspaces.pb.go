@@ -423,11 +423,14 @@ func (x *ListChangesRequest) GetRequest() *v1.ListChangesRequest {
 }
 
 type ForkSessionRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	SessionUid    string                 `protobuf:"bytes,1,opt,name=session_uid,json=sessionUid,proto3" json:"session_uid,omitempty"`
-	Request       *v1.ForkSessionRequest `protobuf:"bytes,2,opt,name=request,proto3" json:"request,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	SessionUid string                 `protobuf:"bytes,1,opt,name=session_uid,json=sessionUid,proto3" json:"session_uid,omitempty"`
+	Request    *v1.ForkSessionRequest `protobuf:"bytes,2,opt,name=request,proto3" json:"request,omitempty"`
+	// If the request names an agent: its type, and whether it takes over the conversation.
+	ComponentType     string `protobuf:"bytes,3,opt,name=component_type,json=componentType,proto3" json:"component_type,omitempty"`
+	KeepsConversation bool   `protobuf:"varint,4,opt,name=keeps_conversation,json=keepsConversation,proto3" json:"keeps_conversation,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *ForkSessionRequest) Reset() {
@@ -472,6 +475,20 @@ func (x *ForkSessionRequest) GetRequest() *v1.ForkSessionRequest {
 		return x.Request
 	}
 	return nil
+}
+
+func (x *ForkSessionRequest) GetComponentType() string {
+	if x != nil {
+		return x.ComponentType
+	}
+	return ""
+}
+
+func (x *ForkSessionRequest) GetKeepsConversation() bool {
+	if x != nil {
+		return x.KeepsConversation
+	}
+	return false
 }
 
 type RewindSessionRequest struct {
@@ -562,11 +579,13 @@ const file_turnstead_checkpointd_v1_workspaces_proto_rawDesc = "" +
 	"\x12ListChangesRequest\x12\x1f\n" +
 	"\vsession_uid\x18\x01 \x01(\tR\n" +
 	"sessionUid\x12:\n" +
-	"\arequest\x18\x02 \x01(\v2 .turnstead.v1.ListChangesRequestR\arequest\"q\n" +
+	"\arequest\x18\x02 \x01(\v2 .turnstead.v1.ListChangesRequestR\arequest\"\xc7\x01\n" +
 	"\x12ForkSessionRequest\x12\x1f\n" +
 	"\vsession_uid\x18\x01 \x01(\tR\n" +
 	"sessionUid\x12:\n" +
-	"\arequest\x18\x02 \x01(\v2 .turnstead.v1.ForkSessionRequestR\arequest\"u\n" +
+	"\arequest\x18\x02 \x01(\v2 .turnstead.v1.ForkSessionRequestR\arequest\x12%\n" +
+	"\x0ecomponent_type\x18\x03 \x01(\tR\rcomponentType\x12-\n" +
+	"\x12keeps_conversation\x18\x04 \x01(\bR\x11keepsConversation\"u\n" +
 	"\x14RewindSessionRequest\x12\x1f\n" +
 	"\vsession_uid\x18\x01 \x01(\tR\n" +
 	"sessionUid\x12<\n" +

@@ -43,8 +43,10 @@ type AgentSpec struct {
 	// Lets the workspace's hooks and settings configure the harness.
 	TrustWorkspace bool `protobuf:"varint,12,opt,name=trust_workspace,json=trustWorkspace,proto3" json:"trust_workspace,omitempty"`
 	// Tools that the guest serves.
-	Toolkits []string `protobuf:"bytes,13,rep,name=toolkits,proto3" json:"toolkits,omitempty"`
-	Skills   *Skills  `protobuf:"bytes,27,opt,name=skills,proto3" json:"skills,omitempty"`
+	Toolkits    []string      `protobuf:"bytes,13,rep,name=toolkits,proto3" json:"toolkits,omitempty"`
+	Skills      *Skills       `protobuf:"bytes,27,opt,name=skills,proto3" json:"skills,omitempty"`
+	CallerTools []*CallerTool `protobuf:"bytes,32,rep,name=caller_tools,json=callerTools,proto3" json:"caller_tools,omitempty"`
+	Choices     *Choices      `protobuf:"bytes,33,opt,name=choices,proto3" json:"choices,omitempty"`
 	// What reaching a limit on turns, budget or tokens does to a run: `complete` or `fail`.
 	OnLimit string `protobuf:"bytes,14,opt,name=on_limit,json=onLimit,proto3" json:"on_limit,omitempty"`
 	// A tool call that awaits approval for this long is denied. 0 never denies.
@@ -207,6 +209,20 @@ func (x *AgentSpec) GetSkills() *Skills {
 	return nil
 }
 
+func (x *AgentSpec) GetCallerTools() []*CallerTool {
+	if x != nil {
+		return x.CallerTools
+	}
+	return nil
+}
+
+func (x *AgentSpec) GetChoices() *Choices {
+	if x != nil {
+		return x.Choices
+	}
+	return nil
+}
+
 func (x *AgentSpec) GetOnLimit() string {
 	if x != nil {
 		return x.OnLimit
@@ -326,6 +342,123 @@ func (x *AgentSpec) GetMembers() []*AgentSpec {
 	return nil
 }
 
+// A tool that runs in whoever called Turnstead. A call pauses the run until a decision gives its result.
+type CallerTool struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Name        string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Description string                 `protobuf:"bytes,2,opt,name=description,proto3" json:"description,omitempty"`
+	// A JSON Schema for its arguments, as JSON text.
+	InputSchema   string `protobuf:"bytes,3,opt,name=input_schema,json=inputSchema,proto3" json:"input_schema,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CallerTool) Reset() {
+	*x = CallerTool{}
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CallerTool) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CallerTool) ProtoMessage() {}
+
+func (x *CallerTool) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CallerTool.ProtoReflect.Descriptor instead.
+func (*CallerTool) Descriptor() ([]byte, []int) {
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *CallerTool) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *CallerTool) GetDescription() string {
+	if x != nil {
+		return x.Description
+	}
+	return ""
+}
+
+func (x *CallerTool) GetInputSchema() string {
+	if x != nil {
+		return x.InputSchema
+	}
+	return ""
+}
+
+// What a run may choose in place of the agent's own settings.
+type Choices struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// In each, * stands for any text.
+	Models []string `protobuf:"bytes,1,rep,name=models,proto3" json:"models,omitempty"`
+	// Values of `claude.permission_mode`, or of `codex.approval_mode`.
+	PermissionModes []string `protobuf:"bytes,2,rep,name=permission_modes,json=permissionModes,proto3" json:"permission_modes,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *Choices) Reset() {
+	*x = Choices{}
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Choices) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Choices) ProtoMessage() {}
+
+func (x *Choices) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Choices.ProtoReflect.Descriptor instead.
+func (*Choices) Descriptor() ([]byte, []int) {
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Choices) GetModels() []string {
+	if x != nil {
+		return x.Models
+	}
+	return nil
+}
+
+func (x *Choices) GetPermissionModes() []string {
+	if x != nil {
+		return x.PermissionModes
+	}
+	return nil
+}
+
 // What prepares a session's workspace, once, after any clone.
 type Setup struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -341,7 +474,7 @@ type Setup struct {
 
 func (x *Setup) Reset() {
 	*x = Setup{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[1]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -353,7 +486,7 @@ func (x *Setup) String() string {
 func (*Setup) ProtoMessage() {}
 
 func (x *Setup) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[1]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -366,7 +499,7 @@ func (x *Setup) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Setup.ProtoReflect.Descriptor instead.
 func (*Setup) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{1}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Setup) GetScript() string {
@@ -402,7 +535,7 @@ type GitAccess struct {
 
 func (x *GitAccess) Reset() {
 	*x = GitAccess{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[2]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -414,7 +547,7 @@ func (x *GitAccess) String() string {
 func (*GitAccess) ProtoMessage() {}
 
 func (x *GitAccess) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[2]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -427,7 +560,7 @@ func (x *GitAccess) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GitAccess.ProtoReflect.Descriptor instead.
 func (*GitAccess) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{2}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *GitAccess) GetRemotes() []*GitRemote {
@@ -456,7 +589,7 @@ type GitRemote struct {
 
 func (x *GitRemote) Reset() {
 	*x = GitRemote{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[3]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -468,7 +601,7 @@ func (x *GitRemote) String() string {
 func (*GitRemote) ProtoMessage() {}
 
 func (x *GitRemote) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[3]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -481,7 +614,7 @@ func (x *GitRemote) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GitRemote.ProtoReflect.Descriptor instead.
 func (*GitRemote) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{3}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *GitRemote) GetUrl() string {
@@ -520,7 +653,7 @@ type Skills struct {
 
 func (x *Skills) Reset() {
 	*x = Skills{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[4]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -532,7 +665,7 @@ func (x *Skills) String() string {
 func (*Skills) ProtoMessage() {}
 
 func (x *Skills) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[4]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -545,7 +678,7 @@ func (x *Skills) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Skills.ProtoReflect.Descriptor instead.
 func (*Skills) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{4}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Skills) GetWorkspace() bool {
@@ -580,7 +713,7 @@ type Skill struct {
 
 func (x *Skill) Reset() {
 	*x = Skill{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[5]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -592,7 +725,7 @@ func (x *Skill) String() string {
 func (*Skill) ProtoMessage() {}
 
 func (x *Skill) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[5]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -605,7 +738,7 @@ func (x *Skill) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Skill.ProtoReflect.Descriptor instead.
 func (*Skill) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{5}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Skill) GetDescription() string {
@@ -641,7 +774,7 @@ type Factory struct {
 
 func (x *Factory) Reset() {
 	*x = Factory{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[6]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -653,7 +786,7 @@ func (x *Factory) String() string {
 func (*Factory) ProtoMessage() {}
 
 func (x *Factory) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[6]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -666,7 +799,7 @@ func (x *Factory) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Factory.ProtoReflect.Descriptor instead.
 func (*Factory) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{6}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Factory) GetInputSchema() string {
@@ -729,13 +862,15 @@ type ClaudeSettings struct {
 	OutputSchema string `protobuf:"bytes,12,opt,name=output_schema,json=outputSchema,proto3" json:"output_schema,omitempty"`
 	// The size of the model's context window, where the harness would assume another.
 	ContextWindowTokens int32 `protobuf:"varint,13,opt,name=context_window_tokens,json=contextWindowTokens,proto3" json:"context_window_tokens,omitempty"`
-	unknownFields       protoimpl.UnknownFields
-	sizeCache           protoimpl.SizeCache
+	// Has plan mode hand in its plan for approval, and then go on in this permission mode.
+	AfterPlan     string `protobuf:"bytes,14,opt,name=after_plan,json=afterPlan,proto3" json:"after_plan,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ClaudeSettings) Reset() {
 	*x = ClaudeSettings{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[7]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -747,7 +882,7 @@ func (x *ClaudeSettings) String() string {
 func (*ClaudeSettings) ProtoMessage() {}
 
 func (x *ClaudeSettings) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[7]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -760,7 +895,7 @@ func (x *ClaudeSettings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClaudeSettings.ProtoReflect.Descriptor instead.
 func (*ClaudeSettings) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{7}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ClaudeSettings) GetModel() string {
@@ -854,6 +989,13 @@ func (x *ClaudeSettings) GetContextWindowTokens() int32 {
 	return 0
 }
 
+func (x *ClaudeSettings) GetAfterPlan() string {
+	if x != nil {
+		return x.AfterPlan
+	}
+	return ""
+}
+
 // An empty setting leaves Codex's default.
 type CodexSettings struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -879,7 +1021,7 @@ type CodexSettings struct {
 
 func (x *CodexSettings) Reset() {
 	*x = CodexSettings{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[8]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -891,7 +1033,7 @@ func (x *CodexSettings) String() string {
 func (*CodexSettings) ProtoMessage() {}
 
 func (x *CodexSettings) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[8]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -904,7 +1046,7 @@ func (x *CodexSettings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CodexSettings.ProtoReflect.Descriptor instead.
 func (*CodexSettings) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{8}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *CodexSettings) GetModel() string {
@@ -993,7 +1135,7 @@ type McpServer struct {
 
 func (x *McpServer) Reset() {
 	*x = McpServer{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[9]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1005,7 +1147,7 @@ func (x *McpServer) String() string {
 func (*McpServer) ProtoMessage() {}
 
 func (x *McpServer) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[9]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1018,7 +1160,7 @@ func (x *McpServer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use McpServer.ProtoReflect.Descriptor instead.
 func (*McpServer) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{9}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *McpServer) GetCommand() string {
@@ -1100,7 +1242,7 @@ type Sandbox struct {
 
 func (x *Sandbox) Reset() {
 	*x = Sandbox{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[10]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1112,7 +1254,7 @@ func (x *Sandbox) String() string {
 func (*Sandbox) ProtoMessage() {}
 
 func (x *Sandbox) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[10]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1125,7 +1267,7 @@ func (x *Sandbox) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sandbox.ProtoReflect.Descriptor instead.
 func (*Sandbox) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{10}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Sandbox) GetProvider() string {
@@ -1282,7 +1424,7 @@ type Pod struct {
 
 func (x *Pod) Reset() {
 	*x = Pod{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[11]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1294,7 +1436,7 @@ func (x *Pod) String() string {
 func (*Pod) ProtoMessage() {}
 
 func (x *Pod) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[11]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1307,7 +1449,7 @@ func (x *Pod) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pod.ProtoReflect.Descriptor instead.
 func (*Pod) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{11}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Pod) GetRuntimeClassName() string {
@@ -1394,7 +1536,7 @@ type Toleration struct {
 
 func (x *Toleration) Reset() {
 	*x = Toleration{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[12]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1406,7 +1548,7 @@ func (x *Toleration) String() string {
 func (*Toleration) ProtoMessage() {}
 
 func (x *Toleration) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[12]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1419,7 +1561,7 @@ func (x *Toleration) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Toleration.ProtoReflect.Descriptor instead.
 func (*Toleration) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{12}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Toleration) GetKey() string {
@@ -1454,7 +1596,7 @@ var File_turnstead_config_v1_agent_proto protoreflect.FileDescriptor
 
 const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	"\n" +
-	"\x1fturnstead/config/v1/agent.proto\x12\x13turnstead.config.v1\"\xf2\v\n" +
+	"\x1fturnstead/config/v1/agent.proto\x12\x13turnstead.config.v1\"\xee\f\n" +
 	"\tAgentSpec\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12 \n" +
@@ -1470,7 +1612,9 @@ const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	"\x12strict_persistence\x18\v \x01(\bH\x02R\x11strictPersistence\x88\x01\x01\x12'\n" +
 	"\x0ftrust_workspace\x18\f \x01(\bR\x0etrustWorkspace\x12\x1a\n" +
 	"\btoolkits\x18\r \x03(\tR\btoolkits\x123\n" +
-	"\x06skills\x18\x1b \x01(\v2\x1b.turnstead.config.v1.SkillsR\x06skills\x12\x19\n" +
+	"\x06skills\x18\x1b \x01(\v2\x1b.turnstead.config.v1.SkillsR\x06skills\x12B\n" +
+	"\fcaller_tools\x18  \x03(\v2\x1f.turnstead.config.v1.CallerToolR\vcallerTools\x126\n" +
+	"\achoices\x18! \x01(\v2\x1c.turnstead.config.v1.ChoicesR\achoices\x12\x19\n" +
 	"\bon_limit\x18\x0e \x01(\tR\aonLimit\x12=\n" +
 	"\x18approval_timeout_seconds\x18\x0f \x01(\x01H\x03R\x16approvalTimeoutSeconds\x88\x01\x01\x12+\n" +
 	"\x12max_tokens_per_run\x18\x10 \x01(\x03R\x0fmaxTokensPerRun\x12%\n" +
@@ -1496,7 +1640,15 @@ const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	"\x13_strict_persistenceB\x1b\n" +
 	"\x19_approval_timeout_secondsB\x16\n" +
 	"\x14_model_retry_secondsB\x14\n" +
-	"\x12_savepoint_seconds\"i\n" +
+	"\x12_savepoint_seconds\"e\n" +
+	"\n" +
+	"CallerTool\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
+	"\vdescription\x18\x02 \x01(\tR\vdescription\x12!\n" +
+	"\finput_schema\x18\x03 \x01(\tR\vinputSchema\"L\n" +
+	"\aChoices\x12\x16\n" +
+	"\x06models\x18\x01 \x03(\tR\x06models\x12)\n" +
+	"\x10permission_modes\x18\x02 \x03(\tR\x0fpermissionModes\"i\n" +
 	"\x05Setup\x12\x16\n" +
 	"\x06script\x18\x01 \x01(\tR\x06script\x12\x1f\n" +
 	"\vcache_files\x18\x02 \x03(\tR\n" +
@@ -1530,7 +1682,7 @@ const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	"\btemplate\x18\x05 \x01(\tR\btemplate\x1a;\n" +
 	"\rSettingsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xf5\x04\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x94\x05\n" +
 	"\x0eClaudeSettings\x12\x14\n" +
 	"\x05model\x18\x01 \x01(\tR\x05model\x12#\n" +
 	"\rsystem_prompt\x18\x02 \x01(\tR\fsystemPrompt\x120\n" +
@@ -1546,7 +1698,9 @@ const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	"\vmcp_servers\x18\v \x03(\v23.turnstead.config.v1.ClaudeSettings.McpServersEntryR\n" +
 	"mcpServers\x12#\n" +
 	"\routput_schema\x18\f \x01(\tR\foutputSchema\x122\n" +
-	"\x15context_window_tokens\x18\r \x01(\x05R\x13contextWindowTokens\x1a]\n" +
+	"\x15context_window_tokens\x18\r \x01(\x05R\x13contextWindowTokens\x12\x1d\n" +
+	"\n" +
+	"after_plan\x18\x0e \x01(\tR\tafterPlan\x1a]\n" +
 	"\x0fMcpServersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x124\n" +
 	"\x05value\x18\x02 \x01(\v2\x1e.turnstead.config.v1.McpServerR\x05value:\x028\x01\"\x96\x04\n" +
@@ -1646,62 +1800,66 @@ func file_turnstead_config_v1_agent_proto_rawDescGZIP() []byte {
 	return file_turnstead_config_v1_agent_proto_rawDescData
 }
 
-var file_turnstead_config_v1_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
+var file_turnstead_config_v1_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
 var file_turnstead_config_v1_agent_proto_goTypes = []any{
 	(*AgentSpec)(nil),      // 0: turnstead.config.v1.AgentSpec
-	(*Setup)(nil),          // 1: turnstead.config.v1.Setup
-	(*GitAccess)(nil),      // 2: turnstead.config.v1.GitAccess
-	(*GitRemote)(nil),      // 3: turnstead.config.v1.GitRemote
-	(*Skills)(nil),         // 4: turnstead.config.v1.Skills
-	(*Skill)(nil),          // 5: turnstead.config.v1.Skill
-	(*Factory)(nil),        // 6: turnstead.config.v1.Factory
-	(*ClaudeSettings)(nil), // 7: turnstead.config.v1.ClaudeSettings
-	(*CodexSettings)(nil),  // 8: turnstead.config.v1.CodexSettings
-	(*McpServer)(nil),      // 9: turnstead.config.v1.McpServer
-	(*Sandbox)(nil),        // 10: turnstead.config.v1.Sandbox
-	(*Pod)(nil),            // 11: turnstead.config.v1.Pod
-	(*Toleration)(nil),     // 12: turnstead.config.v1.Toleration
-	nil,                    // 13: turnstead.config.v1.Skills.InlineEntry
-	nil,                    // 14: turnstead.config.v1.Factory.SettingsEntry
-	nil,                    // 15: turnstead.config.v1.ClaudeSettings.McpServersEntry
-	nil,                    // 16: turnstead.config.v1.CodexSettings.McpServersEntry
-	nil,                    // 17: turnstead.config.v1.McpServer.EnvEntry
-	nil,                    // 18: turnstead.config.v1.McpServer.HeadersEntry
-	nil,                    // 19: turnstead.config.v1.Sandbox.EnvironmentEntry
-	nil,                    // 20: turnstead.config.v1.Pod.NodeSelectorEntry
-	nil,                    // 21: turnstead.config.v1.Pod.LabelsEntry
-	nil,                    // 22: turnstead.config.v1.Pod.AnnotationsEntry
+	(*CallerTool)(nil),     // 1: turnstead.config.v1.CallerTool
+	(*Choices)(nil),        // 2: turnstead.config.v1.Choices
+	(*Setup)(nil),          // 3: turnstead.config.v1.Setup
+	(*GitAccess)(nil),      // 4: turnstead.config.v1.GitAccess
+	(*GitRemote)(nil),      // 5: turnstead.config.v1.GitRemote
+	(*Skills)(nil),         // 6: turnstead.config.v1.Skills
+	(*Skill)(nil),          // 7: turnstead.config.v1.Skill
+	(*Factory)(nil),        // 8: turnstead.config.v1.Factory
+	(*ClaudeSettings)(nil), // 9: turnstead.config.v1.ClaudeSettings
+	(*CodexSettings)(nil),  // 10: turnstead.config.v1.CodexSettings
+	(*McpServer)(nil),      // 11: turnstead.config.v1.McpServer
+	(*Sandbox)(nil),        // 12: turnstead.config.v1.Sandbox
+	(*Pod)(nil),            // 13: turnstead.config.v1.Pod
+	(*Toleration)(nil),     // 14: turnstead.config.v1.Toleration
+	nil,                    // 15: turnstead.config.v1.Skills.InlineEntry
+	nil,                    // 16: turnstead.config.v1.Factory.SettingsEntry
+	nil,                    // 17: turnstead.config.v1.ClaudeSettings.McpServersEntry
+	nil,                    // 18: turnstead.config.v1.CodexSettings.McpServersEntry
+	nil,                    // 19: turnstead.config.v1.McpServer.EnvEntry
+	nil,                    // 20: turnstead.config.v1.McpServer.HeadersEntry
+	nil,                    // 21: turnstead.config.v1.Sandbox.EnvironmentEntry
+	nil,                    // 22: turnstead.config.v1.Pod.NodeSelectorEntry
+	nil,                    // 23: turnstead.config.v1.Pod.LabelsEntry
+	nil,                    // 24: turnstead.config.v1.Pod.AnnotationsEntry
 }
 var file_turnstead_config_v1_agent_proto_depIdxs = []int32{
-	10, // 0: turnstead.config.v1.AgentSpec.sandbox:type_name -> turnstead.config.v1.Sandbox
-	7,  // 1: turnstead.config.v1.AgentSpec.claude:type_name -> turnstead.config.v1.ClaudeSettings
-	8,  // 2: turnstead.config.v1.AgentSpec.codex:type_name -> turnstead.config.v1.CodexSettings
-	4,  // 3: turnstead.config.v1.AgentSpec.skills:type_name -> turnstead.config.v1.Skills
-	1,  // 4: turnstead.config.v1.AgentSpec.setup:type_name -> turnstead.config.v1.Setup
-	2,  // 5: turnstead.config.v1.AgentSpec.git_access:type_name -> turnstead.config.v1.GitAccess
-	6,  // 6: turnstead.config.v1.AgentSpec.factory:type_name -> turnstead.config.v1.Factory
-	0,  // 7: turnstead.config.v1.AgentSpec.members:type_name -> turnstead.config.v1.AgentSpec
-	3,  // 8: turnstead.config.v1.GitAccess.remotes:type_name -> turnstead.config.v1.GitRemote
-	13, // 9: turnstead.config.v1.Skills.inline:type_name -> turnstead.config.v1.Skills.InlineEntry
-	14, // 10: turnstead.config.v1.Factory.settings:type_name -> turnstead.config.v1.Factory.SettingsEntry
-	15, // 11: turnstead.config.v1.ClaudeSettings.mcp_servers:type_name -> turnstead.config.v1.ClaudeSettings.McpServersEntry
-	16, // 12: turnstead.config.v1.CodexSettings.mcp_servers:type_name -> turnstead.config.v1.CodexSettings.McpServersEntry
-	17, // 13: turnstead.config.v1.McpServer.env:type_name -> turnstead.config.v1.McpServer.EnvEntry
-	18, // 14: turnstead.config.v1.McpServer.headers:type_name -> turnstead.config.v1.McpServer.HeadersEntry
-	19, // 15: turnstead.config.v1.Sandbox.environment:type_name -> turnstead.config.v1.Sandbox.EnvironmentEntry
-	11, // 16: turnstead.config.v1.Sandbox.pod:type_name -> turnstead.config.v1.Pod
-	20, // 17: turnstead.config.v1.Pod.node_selector:type_name -> turnstead.config.v1.Pod.NodeSelectorEntry
-	12, // 18: turnstead.config.v1.Pod.tolerations:type_name -> turnstead.config.v1.Toleration
-	21, // 19: turnstead.config.v1.Pod.labels:type_name -> turnstead.config.v1.Pod.LabelsEntry
-	22, // 20: turnstead.config.v1.Pod.annotations:type_name -> turnstead.config.v1.Pod.AnnotationsEntry
-	5,  // 21: turnstead.config.v1.Skills.InlineEntry.value:type_name -> turnstead.config.v1.Skill
-	9,  // 22: turnstead.config.v1.ClaudeSettings.McpServersEntry.value:type_name -> turnstead.config.v1.McpServer
-	9,  // 23: turnstead.config.v1.CodexSettings.McpServersEntry.value:type_name -> turnstead.config.v1.McpServer
-	24, // [24:24] is the sub-list for method output_type
-	24, // [24:24] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	12, // 0: turnstead.config.v1.AgentSpec.sandbox:type_name -> turnstead.config.v1.Sandbox
+	9,  // 1: turnstead.config.v1.AgentSpec.claude:type_name -> turnstead.config.v1.ClaudeSettings
+	10, // 2: turnstead.config.v1.AgentSpec.codex:type_name -> turnstead.config.v1.CodexSettings
+	6,  // 3: turnstead.config.v1.AgentSpec.skills:type_name -> turnstead.config.v1.Skills
+	1,  // 4: turnstead.config.v1.AgentSpec.caller_tools:type_name -> turnstead.config.v1.CallerTool
+	2,  // 5: turnstead.config.v1.AgentSpec.choices:type_name -> turnstead.config.v1.Choices
+	3,  // 6: turnstead.config.v1.AgentSpec.setup:type_name -> turnstead.config.v1.Setup
+	4,  // 7: turnstead.config.v1.AgentSpec.git_access:type_name -> turnstead.config.v1.GitAccess
+	8,  // 8: turnstead.config.v1.AgentSpec.factory:type_name -> turnstead.config.v1.Factory
+	0,  // 9: turnstead.config.v1.AgentSpec.members:type_name -> turnstead.config.v1.AgentSpec
+	5,  // 10: turnstead.config.v1.GitAccess.remotes:type_name -> turnstead.config.v1.GitRemote
+	15, // 11: turnstead.config.v1.Skills.inline:type_name -> turnstead.config.v1.Skills.InlineEntry
+	16, // 12: turnstead.config.v1.Factory.settings:type_name -> turnstead.config.v1.Factory.SettingsEntry
+	17, // 13: turnstead.config.v1.ClaudeSettings.mcp_servers:type_name -> turnstead.config.v1.ClaudeSettings.McpServersEntry
+	18, // 14: turnstead.config.v1.CodexSettings.mcp_servers:type_name -> turnstead.config.v1.CodexSettings.McpServersEntry
+	19, // 15: turnstead.config.v1.McpServer.env:type_name -> turnstead.config.v1.McpServer.EnvEntry
+	20, // 16: turnstead.config.v1.McpServer.headers:type_name -> turnstead.config.v1.McpServer.HeadersEntry
+	21, // 17: turnstead.config.v1.Sandbox.environment:type_name -> turnstead.config.v1.Sandbox.EnvironmentEntry
+	13, // 18: turnstead.config.v1.Sandbox.pod:type_name -> turnstead.config.v1.Pod
+	22, // 19: turnstead.config.v1.Pod.node_selector:type_name -> turnstead.config.v1.Pod.NodeSelectorEntry
+	14, // 20: turnstead.config.v1.Pod.tolerations:type_name -> turnstead.config.v1.Toleration
+	23, // 21: turnstead.config.v1.Pod.labels:type_name -> turnstead.config.v1.Pod.LabelsEntry
+	24, // 22: turnstead.config.v1.Pod.annotations:type_name -> turnstead.config.v1.Pod.AnnotationsEntry
+	7,  // 23: turnstead.config.v1.Skills.InlineEntry.value:type_name -> turnstead.config.v1.Skill
+	11, // 24: turnstead.config.v1.ClaudeSettings.McpServersEntry.value:type_name -> turnstead.config.v1.McpServer
+	11, // 25: turnstead.config.v1.CodexSettings.McpServersEntry.value:type_name -> turnstead.config.v1.McpServer
+	26, // [26:26] is the sub-list for method output_type
+	26, // [26:26] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_config_v1_agent_proto_init() }
@@ -1710,14 +1868,14 @@ func file_turnstead_config_v1_agent_proto_init() {
 		return
 	}
 	file_turnstead_config_v1_agent_proto_msgTypes[0].OneofWrappers = []any{}
-	file_turnstead_config_v1_agent_proto_msgTypes[4].OneofWrappers = []any{}
+	file_turnstead_config_v1_agent_proto_msgTypes[6].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_config_v1_agent_proto_rawDesc), len(file_turnstead_config_v1_agent_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   23,
+			NumMessages:   25,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

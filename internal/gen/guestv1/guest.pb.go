@@ -506,7 +506,9 @@ type StartTurnRequest struct {
 	Clone *Clone   `protobuf:"bytes,17,opt,name=clone,proto3" json:"clone,omitempty"`
 	Push  *v1.Push `protobuf:"bytes,18,opt,name=push,proto3" json:"push,omitempty"`
 	// The command is a session's setup.
-	Setup         bool `protobuf:"varint,19,opt,name=setup,proto3" json:"setup,omitempty"`
+	Setup bool `protobuf:"varint,19,opt,name=setup,proto3" json:"setup,omitempty"`
+	// The likes of the calls that need no approval in this session.
+	AllowedCalls  []string `protobuf:"bytes,21,rep,name=allowed_calls,json=allowedCalls,proto3" json:"allowed_calls,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -679,6 +681,13 @@ func (x *StartTurnRequest) GetSetup() bool {
 		return x.Setup
 	}
 	return false
+}
+
+func (x *StartTurnRequest) GetAllowedCalls() []string {
+	if x != nil {
+		return x.AllowedCalls
+	}
+	return nil
 }
 
 // Fills the workspace of a new session.
@@ -2285,7 +2294,7 @@ const file_turnstead_guest_v1_guest_proto_rawDesc = "" +
 	"\x06offset\x18\x03 \x01(\x03R\x06offset\x12\x12\n" +
 	"\x04data\x18\x04 \x01(\fR\x04data\x12\x12\n" +
 	"\x04last\x18\x05 \x01(\bR\x04last\"\x11\n" +
-	"\x0fRestoreResponse\"\xae\b\n" +
+	"\x0fRestoreResponse\"\xd3\b\n" +
 	"\x10StartTurnRequest\x12/\n" +
 	"\x05fence\x18\x01 \x01(\v2\x19.turnstead.guest.v1.FenceR\x05fence\x12-\n" +
 	"\x03key\x18\x02 \x01(\v2\x1b.turnstead.guest.v1.TurnKeyR\x03key\x12\x15\n" +
@@ -2307,7 +2316,8 @@ const file_turnstead_guest_v1_guest_proto_rawDesc = "" +
 	"\acompact\x18\x10 \x01(\bR\acompact\x12/\n" +
 	"\x05clone\x18\x11 \x01(\v2\x19.turnstead.guest.v1.CloneR\x05clone\x12&\n" +
 	"\x04push\x18\x12 \x01(\v2\x12.turnstead.v1.PushR\x04push\x12\x14\n" +
-	"\x05setup\x18\x13 \x01(\bR\x05setup\x1a:\n" +
+	"\x05setup\x18\x13 \x01(\bR\x05setup\x12#\n" +
+	"\rallowed_calls\x18\x15 \x03(\tR\fallowedCalls\x1a:\n" +
 	"\fSecretsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1aV\n" +

@@ -51,10 +51,12 @@ type Submission struct {
 	Sources  []*v1.Source `protobuf:"bytes,17,rep,name=sources,proto3" json:"sources,omitempty"`
 	// The run pushes. It then has an empty command too, and its message is only a label. So it
 	// follows the rules of commands, and a release that knows no pushes calls no model for it.
-	Push          *v1.Push `protobuf:"bytes,18,opt,name=push,proto3" json:"push,omitempty"`
-	ScheduleId    string   `protobuf:"bytes,19,opt,name=schedule_id,json=scheduleId,proto3" json:"schedule_id,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Push           *v1.Push `protobuf:"bytes,18,opt,name=push,proto3" json:"push,omitempty"`
+	ScheduleId     string   `protobuf:"bytes,19,opt,name=schedule_id,json=scheduleId,proto3" json:"schedule_id,omitempty"`
+	Model          string   `protobuf:"bytes,20,opt,name=model,proto3" json:"model,omitempty"`
+	PermissionMode string   `protobuf:"bytes,21,opt,name=permission_mode,json=permissionMode,proto3" json:"permission_mode,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Submission) Reset() {
@@ -192,14 +194,30 @@ func (x *Submission) GetScheduleId() string {
 	return ""
 }
 
+func (x *Submission) GetModel() string {
+	if x != nil {
+		return x.Model
+	}
+	return ""
+}
+
+func (x *Submission) GetPermissionMode() string {
+	if x != nil {
+		return x.PermissionMode
+	}
+	return ""
+}
+
 // Where a session's files come from, in `sessions.preparation`.
 type Preparation struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Sources []*v1.Source           `protobuf:"bytes,1,rep,name=sources,proto3" json:"sources,omitempty"`
 	// The sources are cloned and the setup has run, and the result is a checkpoint of the session.
-	Done          bool `protobuf:"varint,2,opt,name=done,proto3" json:"done,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Done bool `protobuf:"varint,2,opt,name=done,proto3" json:"done,omitempty"`
+	// Set for a fork whose agent has taken over the conversation of this one, and so keeps it under that id.
+	ConversationOf string `protobuf:"bytes,3,opt,name=conversation_of,json=conversationOf,proto3" json:"conversation_of,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Preparation) Reset() {
@@ -244,6 +262,13 @@ func (x *Preparation) GetDone() bool {
 		return x.Done
 	}
 	return false
+}
+
+func (x *Preparation) GetConversationOf() string {
+	if x != nil {
+		return x.ConversationOf
+	}
+	return ""
 }
 
 // What a setup's result was made from, in `setup_caches.details`.
@@ -1389,7 +1414,7 @@ var File_turnstead_stored_v1_stored_proto protoreflect.FileDescriptor
 
 const file_turnstead_stored_v1_stored_proto_rawDesc = "" +
 	"\n" +
-	" turnstead/stored/v1/stored.proto\x12\x13turnstead.stored.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a$turnstead/config/v1/components.proto\x1a\x1dturnstead/v1/repository.proto\x1a\x16turnstead/v1/run.proto\x1a#turnstead/v1/schedule_service.proto\"\xf4\x05\n" +
+	" turnstead/stored/v1/stored.proto\x12\x13turnstead.stored.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a$turnstead/config/v1/components.proto\x1a\x1dturnstead/v1/repository.proto\x1a\x16turnstead/v1/run.proto\x1a#turnstead/v1/schedule_service.proto\"\xb3\x06\n" +
 	"\n" +
 	"Submission\x12\x18\n" +
 	"\amessage\x18\x01 \x01(\tR\amessage\x123\n" +
@@ -1408,13 +1433,16 @@ const file_turnstead_stored_v1_stored_proto_rawDesc = "" +
 	"\asources\x18\x11 \x03(\v2\x14.turnstead.v1.SourceR\asources\x12&\n" +
 	"\x04push\x18\x12 \x01(\v2\x12.turnstead.v1.PushR\x04push\x12\x1f\n" +
 	"\vschedule_id\x18\x13 \x01(\tR\n" +
-	"scheduleId\x1a?\n" +
+	"scheduleId\x12\x14\n" +
+	"\x05model\x18\x14 \x01(\tR\x05model\x12'\n" +
+	"\x0fpermission_mode\x18\x15 \x01(\tR\x0epermissionMode\x1a?\n" +
 	"\x11TraceContextEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"Q\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"z\n" +
 	"\vPreparation\x12.\n" +
 	"\asources\x18\x01 \x03(\v2\x14.turnstead.v1.SourceR\asources\x12\x12\n" +
-	"\x04done\x18\x02 \x01(\bR\x04done\"\xaf\x01\n" +
+	"\x04done\x18\x02 \x01(\bR\x04done\x12'\n" +
+	"\x0fconversation_of\x18\x03 \x01(\tR\x0econversationOf\"\xaf\x01\n" +
 	"\n" +
 	"SetupCache\x12!\n" +
 	"\fcomponent_id\x18\x01 \x01(\tR\vcomponentId\x12\x14\n" +

@@ -8,7 +8,9 @@ ALTER TABLE turnstead.sessions
     ADD COLUMN status text NOT NULL DEFAULT 'idle',
     ADD COLUMN last_run_id uuid,
     ADD COLUMN last_run_status text NOT NULL DEFAULT '',
-    ADD COLUMN cost_usd double precision NOT NULL DEFAULT 0;
+    ADD COLUMN cost_usd double precision NOT NULL DEFAULT 0,
+    -- The likes of the tool calls that need no approval.
+    ADD COLUMN allowed_calls text[] NOT NULL DEFAULT '{}';
 
 CREATE FUNCTION turnstead.session_status(session uuid) RETURNS text LANGUAGE sql STABLE AS $$
     SELECT coalesce((SELECT t.status FROM turnstead.tickets t WHERE t.session_uid = session AND t.ended_at IS NULL ORDER BY t.session_seq LIMIT 1), 'idle')

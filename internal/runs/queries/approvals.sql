@@ -17,3 +17,8 @@ WITH ticket AS (
     UPDATE turnstead.runs r SET status = 'running', outcome = NULL WHERE r.id = @run_id
 )
 UPDATE turnstead.bindings b SET deny_at = NULL, decisions = @decisions WHERE b.session_uid = @session_uid;
+
+-- Needs the session's lock.
+-- name: SessionAllowCall :one
+UPDATE turnstead.sessions SET allowed_calls = array_append(array_remove(allowed_calls, @call_like::text), @call_like::text)
+WHERE uid = @uid RETURNING cardinality(allowed_calls);

@@ -58,7 +58,7 @@ WHERE b.session_uid = @session_uid;
 
 -- The base is the execution's own savepoint, or else the recovery point.
 -- name: BindingGetExecution :one
-SELECT sqlc.embed(b), r.submission, r.attempt, s.id AS session_id, s.component_id, s.user_id, s.preparation,
+SELECT sqlc.embed(b), r.submission, r.attempt, s.id AS session_id, s.component_id, s.user_id, s.preparation, s.allowed_calls,
        coalesce(base.origin <> 'run' AND coalesce(base.conversations, '') = '', false)::boolean AS only_imported,
        base.root, p.checkpoint_id AS savepoint_id, base.conversations AS base_conversations,
        EXISTS (SELECT FROM turnstead.messages m WHERE m.run_id = r.id) AS has_messages,

@@ -44,9 +44,12 @@ type Agent struct {
 	Leader  string   `protobuf:"bytes,11,opt,name=leader,proto3" json:"leader,omitempty"`
 	Members []string `protobuf:"bytes,12,rep,name=members,proto3" json:"members,omitempty"`
 	// The ids of a workflow's steps, those of loops included.
-	Steps         []string `protobuf:"bytes,13,rep,name=steps,proto3" json:"steps,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Steps []string `protobuf:"bytes,13,rep,name=steps,proto3" json:"steps,omitempty"`
+	// What a run may choose. In a model's name, * stands for any text.
+	ModelChoices          []string `protobuf:"bytes,14,rep,name=model_choices,json=modelChoices,proto3" json:"model_choices,omitempty"`
+	PermissionModeChoices []string `protobuf:"bytes,15,rep,name=permission_mode_choices,json=permissionModeChoices,proto3" json:"permission_mode_choices,omitempty"`
+	unknownFields         protoimpl.UnknownFields
+	sizeCache             protoimpl.SizeCache
 }
 
 func (x *Agent) Reset() {
@@ -166,6 +169,20 @@ func (x *Agent) GetMembers() []string {
 func (x *Agent) GetSteps() []string {
 	if x != nil {
 		return x.Steps
+	}
+	return nil
+}
+
+func (x *Agent) GetModelChoices() []string {
+	if x != nil {
+		return x.ModelChoices
+	}
+	return nil
+}
+
+func (x *Agent) GetPermissionModeChoices() []string {
+	if x != nil {
+		return x.PermissionModeChoices
 	}
 	return nil
 }
@@ -579,7 +596,7 @@ var File_turnstead_v1_agent_service_proto protoreflect.FileDescriptor
 
 const file_turnstead_v1_agent_service_proto_rawDesc = "" +
 	"\n" +
-	" turnstead/v1/agent_service.proto\x12\fturnstead.v1\"\xf0\x02\n" +
+	" turnstead/v1/agent_service.proto\x12\fturnstead.v1\"\xcd\x03\n" +
 	"\x05Agent\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12 \n" +
@@ -595,7 +612,9 @@ const file_turnstead_v1_agent_service_proto_rawDesc = "" +
 	" \x01(\tR\x12factoryInputSchema\x12\x16\n" +
 	"\x06leader\x18\v \x01(\tR\x06leader\x12\x18\n" +
 	"\amembers\x18\f \x03(\tR\amembers\x12\x14\n" +
-	"\x05steps\x18\r \x03(\tR\x05steps\"v\n" +
+	"\x05steps\x18\r \x03(\tR\x05steps\x12#\n" +
+	"\rmodel_choices\x18\x0e \x03(\tR\fmodelChoices\x126\n" +
+	"\x17permission_mode_choices\x18\x0f \x03(\tR\x15permissionModeChoices\"v\n" +
 	"\x11ListAgentsRequest\x12\x1b\n" +
 	"\tpage_size\x18\x01 \x01(\x05R\bpageSize\x12\x1d\n" +
 	"\n" +

@@ -263,6 +263,9 @@ type Run struct {
 	Pushed *Pushed `protobuf:"bytes,35,opt,name=pushed,proto3" json:"pushed,omitempty"`
 	// Set if a schedule submitted this run.
 	ScheduleId string `protobuf:"bytes,36,opt,name=schedule_id,json=scheduleId,proto3" json:"schedule_id,omitempty"`
+	// What the run has chosen in place of its agent's own, if anything.
+	Model          string `protobuf:"bytes,37,opt,name=model,proto3" json:"model,omitempty"`
+	PermissionMode string `protobuf:"bytes,38,opt,name=permission_mode,json=permissionMode,proto3" json:"permission_mode,omitempty"`
 	// `agent`, `team` or `workflow`.
 	ComponentType string `protobuf:"bytes,40,opt,name=component_type,json=componentType,proto3" json:"component_type,omitempty"`
 	// The version of a stored component; 0 for one from the config file.
@@ -553,6 +556,20 @@ func (x *Run) GetPushed() *Pushed {
 func (x *Run) GetScheduleId() string {
 	if x != nil {
 		return x.ScheduleId
+	}
+	return ""
+}
+
+func (x *Run) GetModel() string {
+	if x != nil {
+		return x.Model
+	}
+	return ""
+}
+
+func (x *Run) GetPermissionMode() string {
+	if x != nil {
+		return x.PermissionMode
 	}
 	return ""
 }
@@ -1274,7 +1291,12 @@ type ToolCall struct {
 	Result    string `protobuf:"bytes,4,opt,name=result,proto3" json:"result,omitempty"`
 	IsError   bool   `protobuf:"varint,5,opt,name=is_error,json=isError,proto3" json:"is_error,omitempty"`
 	// The arguments or the result were too long, and were cut.
-	Truncated     bool `protobuf:"varint,6,opt,name=truncated,proto3" json:"truncated,omitempty"`
+	Truncated bool `protobuf:"varint,6,opt,name=truncated,proto3" json:"truncated,omitempty"`
+	// On a call of a paused run: `approval`; `result`, for one of the agent's caller_tools; `answer`,
+	// for a question to the user; or `plan`, for a plan that needs approval. Empty means `approval`.
+	Awaits string `protobuf:"bytes,7,opt,name=awaits,proto3" json:"awaits,omitempty"`
+	// On a call that awaits approval: the calls that a decision's `remember` would allow, such as `shell(git status ...)`.
+	Like          string `protobuf:"bytes,8,opt,name=like,proto3" json:"like,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1349,6 +1371,20 @@ func (x *ToolCall) GetTruncated() bool {
 		return x.Truncated
 	}
 	return false
+}
+
+func (x *ToolCall) GetAwaits() string {
+	if x != nil {
+		return x.Awaits
+	}
+	return ""
+}
+
+func (x *ToolCall) GetLike() string {
+	if x != nil {
+		return x.Like
+	}
+	return ""
 }
 
 // A file that comes with a message. The agent finds it at `.agno/uploads/<run id>/<name>`.
@@ -1518,7 +1554,15 @@ type Decision struct {
 	ToolCallId string                 `protobuf:"bytes,1,opt,name=tool_call_id,json=toolCallId,proto3" json:"tool_call_id,omitempty"`
 	Approved   bool                   `protobuf:"varint,2,opt,name=approved,proto3" json:"approved,omitempty"`
 	// Why it was denied, for the model.
-	Note          string `protobuf:"bytes,3,opt,name=note,proto3" json:"note,omitempty"`
+	Note string `protobuf:"bytes,3,opt,name=note,proto3" json:"note,omitempty"`
+	// Answers a call that awaits a result or an answer, whatever `approved` says. At most 64 KiB.
+	Result *string `protobuf:"bytes,4,opt,name=result,proto3,oneof" json:"result,omitempty"`
+	// The result tells of a failure.
+	IsError bool `protobuf:"varint,5,opt,name=is_error,json=isError,proto3" json:"is_error,omitempty"`
+	// With an approval: a JSON object, as text, that replaces the call's arguments.
+	Arguments string `protobuf:"bytes,6,opt,name=arguments,proto3" json:"arguments,omitempty"`
+	// With an approval: also allows the call's `like`, for the rest of the session.
+	Remember      bool `protobuf:"varint,7,opt,name=remember,proto3" json:"remember,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1572,6 +1616,34 @@ func (x *Decision) GetNote() string {
 		return x.Note
 	}
 	return ""
+}
+
+func (x *Decision) GetResult() string {
+	if x != nil && x.Result != nil {
+		return *x.Result
+	}
+	return ""
+}
+
+func (x *Decision) GetIsError() bool {
+	if x != nil {
+		return x.IsError
+	}
+	return false
+}
+
+func (x *Decision) GetArguments() string {
+	if x != nil {
+		return x.Arguments
+	}
+	return ""
+}
+
+func (x *Decision) GetRemember() bool {
+	if x != nil {
+		return x.Remember
+	}
+	return false
 }
 
 type FileChanges struct {
@@ -1685,7 +1757,7 @@ var File_turnstead_v1_run_proto protoreflect.FileDescriptor
 
 const file_turnstead_v1_run_proto_rawDesc = "" +
 	"\n" +
-	"\x16turnstead/v1/run.proto\x12\fturnstead.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1dturnstead/v1/repository.proto\"\xaa\r\n" +
+	"\x16turnstead/v1/run.proto\x12\fturnstead.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1dturnstead/v1/repository.proto\"\xe9\r\n" +
 	"\x03Run\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1d\n" +
 	"\n" +
@@ -1733,7 +1805,9 @@ const file_turnstead_v1_run_proto_rawDesc = "" +
 	"\x04push\x18\" \x01(\v2\x12.turnstead.v1.PushR\x04push\x12,\n" +
 	"\x06pushed\x18# \x01(\v2\x14.turnstead.v1.PushedR\x06pushed\x12\x1f\n" +
 	"\vschedule_id\x18$ \x01(\tR\n" +
-	"scheduleId\x12%\n" +
+	"scheduleId\x12\x14\n" +
+	"\x05model\x18% \x01(\tR\x05model\x12'\n" +
+	"\x0fpermission_mode\x18& \x01(\tR\x0epermissionMode\x12%\n" +
 	"\x0ecomponent_type\x18( \x01(\tR\rcomponentType\x12+\n" +
 	"\x11component_version\x18) \x01(\x05R\x10componentVersion\x12%\n" +
 	"\x0ecomponent_name\x18* \x01(\tR\rcomponentName\x12.\n" +
@@ -1815,14 +1889,16 @@ const file_turnstead_v1_run_proto_rawDesc = "" +
 	"\aFailure\x12\x16\n" +
 	"\x06reason\x18\x01 \x01(\tR\x06reason\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12\x1c\n" +
-	"\tretryable\x18\x03 \x01(\bR\tretryable\"\x9d\x01\n" +
+	"\tretryable\x18\x03 \x01(\bR\tretryable\"\xc9\x01\n" +
 	"\bToolCall\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1c\n" +
 	"\targuments\x18\x03 \x01(\tR\targuments\x12\x16\n" +
 	"\x06result\x18\x04 \x01(\tR\x06result\x12\x19\n" +
 	"\bis_error\x18\x05 \x01(\bR\aisError\x12\x1c\n" +
-	"\ttruncated\x18\x06 \x01(\bR\ttruncated\"\x8a\x01\n" +
+	"\ttruncated\x18\x06 \x01(\bR\ttruncated\x12\x16\n" +
+	"\x06awaits\x18\a \x01(\tR\x06awaits\x12\x12\n" +
+	"\x04like\x18\b \x01(\tR\x04like\"\x8a\x01\n" +
 	"\n" +
 	"Attachment\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1d\n" +
@@ -1837,12 +1913,17 @@ const file_turnstead_v1_run_proto_rawDesc = "" +
 	"\x0ftimeout_seconds\x18\x02 \x01(\x01R\x0etimeoutSeconds\x12\x18\n" +
 	"\asecrets\x18\x03 \x03(\tR\asecrets\x12\x12\n" +
 	"\x04args\x18\x04 \x03(\tR\x04args\x12\x14\n" +
-	"\x05stdin\x18\x05 \x01(\tR\x05stdin\"\\\n" +
+	"\x05stdin\x18\x05 \x01(\tR\x05stdin\"\xd9\x01\n" +
 	"\bDecision\x12 \n" +
 	"\ftool_call_id\x18\x01 \x01(\tR\n" +
 	"toolCallId\x12\x1a\n" +
 	"\bapproved\x18\x02 \x01(\bR\bapproved\x12\x12\n" +
-	"\x04note\x18\x03 \x01(\tR\x04note\"[\n" +
+	"\x04note\x18\x03 \x01(\tR\x04note\x12\x1b\n" +
+	"\x06result\x18\x04 \x01(\tH\x00R\x06result\x88\x01\x01\x12\x19\n" +
+	"\bis_error\x18\x05 \x01(\bR\aisError\x12\x1c\n" +
+	"\targuments\x18\x06 \x01(\tR\targuments\x12\x1a\n" +
+	"\bremember\x18\a \x01(\bR\brememberB\t\n" +
+	"\a_result\"[\n" +
 	"\vFileChanges\x12.\n" +
 	"\x05files\x18\x01 \x03(\v2\x18.turnstead.v1.FileChangeR\x05files\x12\x1c\n" +
 	"\ttruncated\x18\x02 \x01(\bR\ttruncated\"N\n" +
@@ -1955,6 +2036,7 @@ func file_turnstead_v1_run_proto_init() {
 	file_turnstead_v1_repository_proto_init()
 	file_turnstead_v1_run_proto_msgTypes[0].OneofWrappers = []any{}
 	file_turnstead_v1_run_proto_msgTypes[2].OneofWrappers = []any{}
+	file_turnstead_v1_run_proto_msgTypes[12].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

@@ -58,9 +58,12 @@ type CreateRunRequest struct {
 	// The repository to clone before the session's first turn. Later runs may repeat it, or leave it out.
 	Source *Source `protobuf:"bytes,15,opt,name=source,proto3" json:"source,omitempty"`
 	// In place of source, for up to 16 repositories.
-	Sources       []*Source `protobuf:"bytes,16,rep,name=sources,proto3" json:"sources,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Sources []*Source `protobuf:"bytes,16,rep,name=sources,proto3" json:"sources,omitempty"`
+	// Each replaces the agent's own for this run, if its `choices` offer that.
+	Model          string `protobuf:"bytes,17,opt,name=model,proto3" json:"model,omitempty"`
+	PermissionMode string `protobuf:"bytes,18,opt,name=permission_mode,json=permissionMode,proto3" json:"permission_mode,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *CreateRunRequest) Reset() {
@@ -203,6 +206,20 @@ func (x *CreateRunRequest) GetSources() []*Source {
 		return x.Sources
 	}
 	return nil
+}
+
+func (x *CreateRunRequest) GetModel() string {
+	if x != nil {
+		return x.Model
+	}
+	return ""
+}
+
+func (x *CreateRunRequest) GetPermissionMode() string {
+	if x != nil {
+		return x.PermissionMode
+	}
+	return ""
 }
 
 // All but the first field and the last three are those of Push.
@@ -974,7 +991,7 @@ var File_turnstead_v1_run_service_proto protoreflect.FileDescriptor
 
 const file_turnstead_v1_run_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1eturnstead/v1/run_service.proto\x12\fturnstead.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18turnstead/v1/event.proto\x1a\x1dturnstead/v1/repository.proto\x1a\x16turnstead/v1/run.proto\"\x82\x05\n" +
+	"\x1eturnstead/v1/run_service.proto\x12\fturnstead.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18turnstead/v1/event.proto\x1a\x1dturnstead/v1/repository.proto\x1a\x16turnstead/v1/run.proto\"\xc1\x05\n" +
 	"\x10CreateRunRequest\x12\x19\n" +
 	"\bagent_id\x18\x01 \x01(\tR\aagentId\x12\x1d\n" +
 	"\n" +
@@ -993,7 +1010,9 @@ const file_turnstead_v1_run_service_proto_rawDesc = "" +
 	"\acompact\x18\r \x01(\bR\acompact\x12\x1a\n" +
 	"\bpriority\x18\x0e \x01(\x05R\bpriority\x12,\n" +
 	"\x06source\x18\x0f \x01(\v2\x14.turnstead.v1.SourceR\x06source\x12.\n" +
-	"\asources\x18\x10 \x03(\v2\x14.turnstead.v1.SourceR\asources\"\xf9\x03\n" +
+	"\asources\x18\x10 \x03(\v2\x14.turnstead.v1.SourceR\asources\x12\x14\n" +
+	"\x05model\x18\x11 \x01(\tR\x05model\x12'\n" +
+	"\x0fpermission_mode\x18\x12 \x01(\tR\x0epermissionMode\"\xf9\x03\n" +
 	"\x11PushBranchRequest\x12\x1d\n" +
 	"\n" +
 	"session_id\x18\x01 \x01(\tR\tsessionId\x12\x16\n" +

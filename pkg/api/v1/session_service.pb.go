@@ -52,7 +52,9 @@ type Session struct {
 	LastRunId     string    `protobuf:"bytes,13,opt,name=last_run_id,json=lastRunId,proto3" json:"last_run_id,omitempty"`
 	LastRunStatus RunStatus `protobuf:"varint,14,opt,name=last_run_status,json=lastRunStatus,proto3,enum=turnstead.v1.RunStatus" json:"last_run_status,omitempty"`
 	// Output only: what its executions that have ended cost, by the harnesses' estimates.
-	CostUsd       float64 `protobuf:"fixed64,15,opt,name=cost_usd,json=costUsd,proto3" json:"cost_usd,omitempty"`
+	CostUsd float64 `protobuf:"fixed64,15,opt,name=cost_usd,json=costUsd,proto3" json:"cost_usd,omitempty"`
+	// The likes of calls that run without approval, since a decision had `remember`. An update can remove some.
+	AllowedCalls  []string `protobuf:"bytes,16,rep,name=allowed_calls,json=allowedCalls,proto3" json:"allowed_calls,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -190,6 +192,13 @@ func (x *Session) GetCostUsd() float64 {
 		return x.CostUsd
 	}
 	return 0
+}
+
+func (x *Session) GetAllowedCalls() []string {
+	if x != nil {
+		return x.AllowedCalls
+	}
+	return nil
 }
 
 type CreateSessionRequest struct {
@@ -485,7 +494,7 @@ func (x *ListSessionsResponse) GetTotalSize() int32 {
 type UpdateSessionRequest struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Session *Session               `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
-	// Of `name`, `metadata`, `state` and `summary`; each is replaced whole.
+	// Of `name`, `metadata`, `state`, `summary` and `allowed_calls`; each is replaced whole.
 	// Empty means those that are set. Other fields are passed over, so a session that was read can be sent back.
 	UpdateMask    *fieldmaskpb.FieldMask `protobuf:"bytes,2,opt,name=update_mask,json=updateMask,proto3" json:"update_mask,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -788,7 +797,7 @@ var File_turnstead_v1_session_service_proto protoreflect.FileDescriptor
 
 const file_turnstead_v1_session_service_proto_rawDesc = "" +
 	"\n" +
-	"\"turnstead/v1/session_service.proto\x12\fturnstead.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a google/protobuf/field_mask.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1dturnstead/v1/repository.proto\x1a\x16turnstead/v1/run.proto\"\xdd\x04\n" +
+	"\"turnstead/v1/session_service.proto\x12\fturnstead.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a google/protobuf/field_mask.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1dturnstead/v1/repository.proto\x1a\x16turnstead/v1/run.proto\"\x82\x05\n" +
 	"\aSession\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x19\n" +
 	"\bagent_id\x18\x02 \x01(\tR\aagentId\x12\x17\n" +
@@ -807,7 +816,8 @@ const file_turnstead_v1_session_service_proto_rawDesc = "" +
 	"\x06status\x18\f \x01(\tR\x06status\x12\x1e\n" +
 	"\vlast_run_id\x18\r \x01(\tR\tlastRunId\x12?\n" +
 	"\x0flast_run_status\x18\x0e \x01(\x0e2\x17.turnstead.v1.RunStatusR\rlastRunStatus\x12\x19\n" +
-	"\bcost_usd\x18\x0f \x01(\x01R\acostUsd\"G\n" +
+	"\bcost_usd\x18\x0f \x01(\x01R\acostUsd\x12#\n" +
+	"\rallowed_calls\x18\x10 \x03(\tR\fallowedCalls\"G\n" +
 	"\x14CreateSessionRequest\x12/\n" +
 	"\asession\x18\x01 \x01(\v2\x15.turnstead.v1.SessionR\asession\"2\n" +
 	"\x11GetSessionRequest\x12\x1d\n" +

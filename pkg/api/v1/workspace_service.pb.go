@@ -1341,7 +1341,10 @@ type ForkSessionRequest struct {
 	CheckpointId string                 `protobuf:"bytes,2,opt,name=checkpoint_id,json=checkpointId,proto3" json:"checkpoint_id,omitempty"`
 	RunId        string                 `protobuf:"bytes,3,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
 	// Empty means a new UUID.
-	NewSessionId  string `protobuf:"bytes,4,opt,name=new_session_id,json=newSessionId,proto3" json:"new_session_id,omitempty"`
+	NewSessionId string `protobuf:"bytes,4,opt,name=new_session_id,json=newSessionId,proto3" json:"new_session_id,omitempty"`
+	// Gives the fork another agent, team or workflow. An agent with the same harness goes on with
+	// the conversation. Any other gets only the files.
+	AgentId       string `protobuf:"bytes,5,opt,name=agent_id,json=agentId,proto3" json:"agent_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1400,6 +1403,13 @@ func (x *ForkSessionRequest) GetRunId() string {
 func (x *ForkSessionRequest) GetNewSessionId() string {
 	if x != nil {
 		return x.NewSessionId
+	}
+	return ""
+}
+
+func (x *ForkSessionRequest) GetAgentId() string {
+	if x != nil {
+		return x.AgentId
 	}
 	return ""
 }
@@ -1583,13 +1593,14 @@ const file_turnstead_v1_workspace_service_proto_rawDesc = "" +
 	"\x06before\x18\x01 \x01(\v2\x12.turnstead.v1.FileR\x06before\x12(\n" +
 	"\x05after\x18\x02 \x01(\v2\x12.turnstead.v1.FileR\x05after\x12\x17\n" +
 	"\afrom_id\x18\x03 \x01(\tR\x06fromId\x12\x13\n" +
-	"\x05to_id\x18\x04 \x01(\tR\x04toId\"\x95\x01\n" +
+	"\x05to_id\x18\x04 \x01(\tR\x04toId\"\xb0\x01\n" +
 	"\x12ForkSessionRequest\x12\x1d\n" +
 	"\n" +
 	"session_id\x18\x01 \x01(\tR\tsessionId\x12#\n" +
 	"\rcheckpoint_id\x18\x02 \x01(\tR\fcheckpointId\x12\x15\n" +
 	"\x06run_id\x18\x03 \x01(\tR\x05runId\x12$\n" +
-	"\x0enew_session_id\x18\x04 \x01(\tR\fnewSessionId\"q\n" +
+	"\x0enew_session_id\x18\x04 \x01(\tR\fnewSessionId\x12\x19\n" +
+	"\bagent_id\x18\x05 \x01(\tR\aagentId\"q\n" +
 	"\x14RewindSessionRequest\x12\x1d\n" +
 	"\n" +
 	"session_id\x18\x01 \x01(\tR\tsessionId\x12#\n" +

@@ -58,3 +58,21 @@ func (q *Queries) RunPause(ctx context.Context, arg RunPauseParams) error {
 	)
 	return err
 }
+
+const sessionAllowCall = `-- name: SessionAllowCall :one
+UPDATE turnstead.sessions SET allowed_calls = array_append(array_remove(allowed_calls, $1::text), $1::text)
+WHERE uid = $2 RETURNING cardinality(allowed_calls)
+`
+
+type SessionAllowCallParams struct {
+	CallLike string
+	UID      uuid.UUID
+}
+
+// Needs the session's lock.
+func (q *Queries) SessionAllowCall(ctx context.Context, arg SessionAllowCallParams) (int32, error) {
+	row := q.db.QueryRow(ctx, sessionAllowCall, arg.CallLike, arg.UID)
+	var cardinality int32
+	err := row.Scan(&cardinality)
+	return cardinality, err
+}

@@ -68,7 +68,7 @@ func (q *Queries) BindingFinish(ctx context.Context, arg BindingFinishParams) er
 }
 
 const bindingGetExecution = `-- name: BindingGetExecution :one
-SELECT b.session_uid, b.epoch, b.holder, b.lease_expires_at, b.phase, b.run_id, b.execution_id, b.deadline, b.first_event, b.resumed, b.turn, b.agent, b.turn_seq, b.deny_at, b.decisions, b.generation, b.checkpoint_id, b.conversations, b.interrupted, b.unsaved_command, b.resumption, r.submission, r.attempt, s.id AS session_id, s.component_id, s.user_id, s.preparation,
+SELECT b.session_uid, b.epoch, b.holder, b.lease_expires_at, b.phase, b.run_id, b.execution_id, b.deadline, b.first_event, b.resumed, b.turn, b.agent, b.turn_seq, b.deny_at, b.decisions, b.generation, b.checkpoint_id, b.conversations, b.interrupted, b.unsaved_command, b.resumption, r.submission, r.attempt, s.id AS session_id, s.component_id, s.user_id, s.preparation, s.allowed_calls,
        coalesce(base.origin <> 'run' AND coalesce(base.conversations, '') = '', false)::boolean AS only_imported,
        base.root, p.checkpoint_id AS savepoint_id, base.conversations AS base_conversations,
        EXISTS (SELECT FROM turnstead.messages m WHERE m.run_id = r.id) AS has_messages,
@@ -99,6 +99,7 @@ type BindingGetExecutionRow struct {
 	ComponentID       string
 	UserID            string
 	Preparation       []byte
+	AllowedCalls      []string
 	OnlyImported      bool
 	Root              []byte
 	SavepointID       *uuid.UUID
@@ -147,6 +148,7 @@ func (q *Queries) BindingGetExecution(ctx context.Context, arg BindingGetExecuti
 		&i.ComponentID,
 		&i.UserID,
 		&i.Preparation,
+		&i.AllowedCalls,
 		&i.OnlyImported,
 		&i.Root,
 		&i.SavepointID,

@@ -1,11 +1,14 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/google/uuid"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/storedv1"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/runs"
 )
@@ -97,10 +100,37 @@ func Rewind(ctx context.Context, db *postgres.DB, session, id uuid.UUID) (target
 	return target, err
 }
 
+// NewFork says how a fork differs from its original.
+type NewFork struct {
+	ID string
+	// AgentID is empty for the original's.
+	AgentID, ComponentType string
+	KeepsConversation      bool
+}
+
+// setAgent changes a copy of the original. A checkpoint has each conversation under its agent's id, so a fork that takes one over notes that id.
+func (f NewFork) setAgent(session *runs.NewSession) (err error) {
+	if f.AgentID == "" {
+		return nil
+	}
+	preparation := &storedv1.Preparation{}
+	if err := proto.Unmarshal(session.Preparation, preparation); err != nil {
+		return err
+	}
+	preparation.ConversationOf = cmp.Or(preparation.GetConversationOf(), session.AgentID)
+	if !f.KeepsConversation {
+		preparation.ConversationOf = ""
+	}
+	session.AgentID = f.AgentID
+	session.ComponentType = f.ComponentType
+	session.Preparation, err = proto.Marshal(preparation)
+	return err
+}
+
 // Fork creates a session from a checkpoint of another, which FindCheckpoint
 // selects. The new session's rows name the same packs, and nothing else of the
 // old one. It also gets the import that the checkpoint descends from, for diffs.
-func Fork(ctx context.Context, db *postgres.DB, session uuid.UUID, id *uuid.UUID, newID string) error {
+func Fork(ctx context.Context, db *postgres.DB, session uuid.UUID, id *uuid.UUID, wanted NewFork) error {
 	return db.Tx(ctx, "fork", func(tx *postgres.Tx) error {
 		sessions := runs.NewSessions(tx)
 		if err := sessions.Lock(ctx, session); err != nil {
@@ -120,10 +150,14 @@ func Fork(ctx context.Context, db *postgres.DB, session uuid.UUID, id *uuid.UUID
 		if err != nil {
 			return err
 		}
-		fork, err := sessions.Create(ctx, runs.NewSession{
-			ID: newID, AgentID: old.ComponentID, ComponentType: old.ComponentType, UserID: old.UserID, Name: old.Name, Details: old.Details,
+		like := runs.NewSession{
+			ID: wanted.ID, AgentID: old.ComponentID, ComponentType: old.ComponentType, UserID: old.UserID, Name: old.Name, Details: old.Details,
 			Preparation: old.Preparation,
-		})
+		}
+		if err := wanted.setAgent(&like); err != nil {
+			return err
+		}
+		fork, err := sessions.Create(ctx, like)
 		if err != nil {
 			return err
 		}

@@ -53,7 +53,9 @@ func (s *Server) ListCheckpoints(ctx context.Context, req *checkpointdv1.ListChe
 func (s *Server) ForkSession(ctx context.Context, req *checkpointdv1.ForkSessionRequest) (*emptypb.Empty, error) {
 	session, id, err := parseSelector(req.GetSessionUid(), req.GetRequest())
 	if err == nil {
-		err = catalog.Fork(ctx, s.DB, session, id, req.GetRequest().GetNewSessionId())
+		err = catalog.Fork(ctx, s.DB, session, id, catalog.NewFork{
+			ID: req.GetRequest().GetNewSessionId(), AgentID: req.GetRequest().GetAgentId(), ComponentType: req.GetComponentType(), KeepsConversation: req.GetKeepsConversation(),
+		})
 	}
 	return &emptypb.Empty{}, err
 }

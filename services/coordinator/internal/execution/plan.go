@@ -3,6 +3,8 @@ package execution
 import (
 	"context"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/internal/component/resolver"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
@@ -55,6 +57,11 @@ func (x *execution) findComponent(ctx context.Context) (plan, error) {
 		return plan{}, err
 	}
 	if agent, ok := resolved.(*configv1.AgentSpec); ok {
+		if id := x.claimed.Preparation.GetConversationOf(); id != "" {
+			// The guest and the checkpoints know a conversation by its agent's id.
+			agent = proto.CloneOf(agent)
+			agent.Id = id
+		}
 		return plan{agent: agent, secrets: secretsOf(agent)}, nil
 	}
 	return planOfWorkflow(resolved.(*configv1.Workflow), isWorkflow), nil

@@ -233,7 +233,7 @@ func (f *follower) startRequest() *guestv1.StartTurnRequest {
 		Fence: f.computer.Fence(), Key: f.key, RunId: x.lease.Run.String(), Agent: t.agent,
 		ConversationId: x.claimed.Conversations[t.agent.GetId()], Prompt: t.prompt, Command: t.command, OutputSchema: t.outputSchema,
 		Members: map[string]*guestv1.Member{}, EarlierContent: t.earlierContent, EarlierMessages: x.claimed.Resumption.GetPosition().GetMessages(),
-		Compact: t.compact, Clone: t.clone, Push: t.push, Setup: t.stage == setupStage,
+		Compact: t.compact, Clone: t.clone, Push: t.push, Setup: t.stage == setupStage, AllowedCalls: x.claimed.AllowedCalls,
 	}
 	for _, member := range t.agent.GetMembers() {
 		req.Members[member.GetId()] = &guestv1.Member{ConversationId: x.claimed.Conversations[member.GetId()], Notice: t.memberNotice}

@@ -34,6 +34,8 @@ func describe(c component.Component) *apiv1.Agent {
 	case *configv1.AgentSpec:
 		d.Harness = c.GetHarness()
 		d.Model = component.Model(c)
+		d.ModelChoices = c.GetChoices().GetModels()
+		d.PermissionModeChoices = c.GetChoices().GetPermissionModes()
 	case *configv1.Team:
 		d.Leader = c.GetLeader()
 		d.Members = c.GetMembers()

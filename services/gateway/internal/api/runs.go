@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"strings"
 
 	"github.com/google/uuid"
@@ -19,7 +20,11 @@ import (
 	"github.com/turnstead/turnstead/services/gateway/internal/validate"
 )
 
-const maxNoteBytes = 4096
+const (
+	maxNoteBytes = 4096
+	// maxResultBytes is as much as an event has of a tool's result or arguments.
+	maxResultBytes = 64 << 10
+)
 
 type runService struct {
 	apiv1.UnimplementedRunServiceServer
@@ -160,8 +165,8 @@ func (s runService) ContinueRun(ctx context.Context, req *apiv1.ContinueRunReque
 		return nil, failure.Invalid("decisions", "is empty: approve or deny a tool call of the run's awaiting_approval")
 	}
 	for _, decision := range req.GetDecisions() {
-		if len(decision.GetNote()) > maxNoteBytes {
-			return nil, failure.Invalid("note", "is too long: use at most %d bytes", maxNoteBytes)
+		if err := checkDecision(decision); err != nil {
+			return nil, err
 		}
 	}
 	// This call is not repeated: a second one would be refused, though the first was taken.
@@ -169,4 +174,17 @@ func (s runService) ContinueRun(ctx context.Context, req *apiv1.ContinueRunReque
 		return nil, err
 	}
 	return s.readRunBack(ctx, id)
+}
+
+func checkDecision(decision *apiv1.Decision) error {
+	var arguments map[string]json.RawMessage
+	switch {
+	case len(decision.GetNote()) > maxNoteBytes:
+		return failure.Invalid("note", "is too long: use at most %d bytes", maxNoteBytes)
+	case max(len(decision.GetResult()), len(decision.GetArguments())) > maxResultBytes:
+		return failure.New(failure.TooLarge, "a decision's result or arguments are over %d KiB: send a summary, or a part. The call still waits", maxResultBytes>>10)
+	case decision.GetArguments() != "" && (json.Unmarshal([]byte(decision.GetArguments()), &arguments) != nil || arguments == nil):
+		return failure.Invalid("arguments", "must be a JSON object, as text")
+	}
+	return nil
 }

@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/google/uuid"
 	"google.golang.org/protobuf/types/known/emptypb"
@@ -16,7 +17,7 @@ import (
 	"github.com/turnstead/turnstead/services/gateway/internal/validate"
 )
 
-var sessionUpdates = updateRules{editable: []string{"name", "metadata", "state", "summary"}, fixed: []string{"agent_id", "user_id"}}
+var sessionUpdates = updateRules{editable: []string{"name", "metadata", "state", "summary", "allowed_calls"}, fixed: []string{"agent_id", "user_id"}}
 
 type sessions struct {
 	apiv1.UnimplementedSessionServiceServer
@@ -82,7 +83,13 @@ func (s sessions) UpdateSession(ctx context.Context, req *apiv1.UpdateSessionReq
 		if !auth.From(ctx).Sees(session.GetUserId()) {
 			return runs.SessionNotFound(id)
 		}
-		return sessionUpdates.apply(session, req.GetSession(), req.GetUpdateMask())
+		allowed := slices.Clone(session.GetAllowedCalls())
+		if err := sessionUpdates.apply(session, req.GetSession(), req.GetUpdateMask()); err != nil {
+			return err
+		}
+		// Only a decision can add one.
+		session.AllowedCalls = slices.DeleteFunc(allowed, func(like string) bool { return !slices.Contains(session.GetAllowedCalls(), like) })
+		return nil
 	})
 	return updated.Session, err
 }

@@ -7,7 +7,6 @@ import (
 	"io"
 	"slices"
 
-	"github.com/google/uuid"
 	"google.golang.org/grpc"
 
 	"github.com/turnstead/turnstead/internal/component/providers"
@@ -117,22 +116,6 @@ func (w workspaces) ListChanges(req *apiv1.ListChangesRequest, stream apiv1.Work
 		return err
 	}
 	return relay(stream, &checkpointdv1.ListChangesRequest{SessionUid: uid, Request: req}, w.Workspaces.ListChanges)
-}
-
-func (w workspaces) ForkSession(ctx context.Context, req *apiv1.ForkSessionRequest) (*apiv1.Session, error) {
-	id := cmp.Or(req.GetNewSessionId(), uuid.NewString())
-	req.NewSessionId = id
-	uid, err := w.sessionUID(ctx, req.GetSessionId(), auth.SessionsRead)
-	if err := cmp.Or(auth.From(ctx).Require(id, auth.SessionsWrite), err, validate.Owner(id, "")); err != nil {
-		return nil, err
-	}
-	if _, err := w.Workspaces.ForkSession(ctx, &checkpointdv1.ForkSessionRequest{SessionUid: uid, Request: req}); err != nil {
-		return nil, err
-	}
-	return readBack(ctx, func() (*apiv1.Session, error) {
-		session, err := store.GetSession(ctx, w.DB, id)
-		return session.Session, err
-	})
 }
 
 func (w workspaces) RewindSession(ctx context.Context, req *apiv1.RewindSessionRequest) (*apiv1.Checkpoint, error) {

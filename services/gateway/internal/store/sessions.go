@@ -34,7 +34,7 @@ func decodeSession(row sql.TurnsteadSession) (Session, error) {
 	return Session{UID: row.UID, Session: &apiv1.Session{
 		Id: row.ID, ComponentType: row.ComponentType, AgentId: row.ComponentID, UserId: row.UserID, Name: row.Name,
 		Metadata: details.GetMetadata(), State: details.GetState(), Summary: details.GetSummary(), Sources: preparation.GetSources(),
-		Status: row.Status, LastRunId: optionalID(row.LastRunID), LastRunStatus: runs.Statuses[row.LastRunStatus], CostUsd: row.CostUSD,
+		Status: row.Status, LastRunId: optionalID(row.LastRunID), LastRunStatus: runs.Statuses[row.LastRunStatus], CostUsd: row.CostUSD, AllowedCalls: row.AllowedCalls,
 		CreateTime: timestamppb.New(row.CreatedAt), UpdateTime: timestamppb.New(row.UpdatedAt),
 	}}, nil
 }
@@ -92,7 +92,7 @@ func UpdateSession(ctx context.Context, db *postgres.DB, id string, edit func(*a
 		if err != nil {
 			return err
 		}
-		row, err := q.SessionUpdate(ctx, sql.SessionUpdateParams{UID: s.UID, Name: s.GetName(), Details: details})
+		row, err := q.SessionUpdate(ctx, sql.SessionUpdateParams{UID: s.UID, Name: s.GetName(), Details: details, AllowedCalls: append([]string{}, s.GetAllowedCalls()...)})
 		if err != nil {
 			return err
 		}

@@ -48,6 +48,8 @@ func (s *Submitter) Resume(ctx context.Context, caller *auth.Principal, req *api
 		Metadata:       earlier.Body.GetMetadata(),
 		Priority:       min(earlier.Body.GetPriority(), highestPriority(caller)),
 		IdempotencyKey: req.GetIdempotencyKey(),
+		Model:          earlier.Body.GetModel(),
+		PermissionMode: earlier.Body.GetPermissionMode(),
 	}
 	submission, _, err := s.newSubmission(ctx, caller, target, again, earlier.UserID)
 	if err != nil {

@@ -32,6 +32,8 @@ func (s *Submitter) newSubmission(ctx context.Context, caller *auth.Principal, t
 		return nil, nil, err
 	}
 	submission := &storedv1.Submission{Message: req.GetMessage(), Priority: req.GetPriority(), OutputSchema: strings.TrimSpace(bom.Strip(req.GetOutputSchema()))}
+	submission.Model = strings.TrimSpace(req.GetModel())
+	submission.PermissionMode = strings.TrimSpace(req.GetPermissionMode())
 	if len(req.GetMetadata().GetFields()) > 0 {
 		submission.Metadata = req.GetMetadata()
 	}

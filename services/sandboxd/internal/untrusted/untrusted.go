@@ -214,7 +214,8 @@ func validEvent(event *apiv1.RunEvent) bool {
 
 func validCall(call *apiv1.ToolCall) bool {
 	arguments := call.GetArguments()
-	return max(len(call.GetId()), len(call.GetName())) <= layout.MaxName &&
+	return max(len(call.GetId()), len(call.GetName()), len(call.GetLike())) <= layout.MaxName && !strings.ContainsRune(call.GetLike(), 0) &&
+		slices.Contains([]string{"", apiv1.AwaitsApproval, apiv1.AwaitsResult, apiv1.AwaitsAnswer, apiv1.AwaitsPlan}, call.GetAwaits()) &&
 		max(len(arguments), len(call.GetResult())) <= layout.MaxField &&
 		strings.HasPrefix(arguments, "{") && json.Valid([]byte(arguments))
 }

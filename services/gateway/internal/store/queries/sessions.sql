@@ -7,7 +7,7 @@ SELECT * FROM turnstead.sessions WHERE id = $1 AND component_type <> 'setup';
 SELECT * FROM turnstead.sessions WHERE id = $1 AND component_type <> 'setup' FOR NO KEY UPDATE;
 
 -- name: SessionUpdate :one
-UPDATE turnstead.sessions SET name = $2, details = $3, updated_at = clock_timestamp() WHERE uid = $1 RETURNING *;
+UPDATE turnstead.sessions SET name = $2, details = $3, allowed_calls = $4, updated_at = clock_timestamp() WHERE uid = $1 RETURNING *;
 
 -- name: SessionListByCreateTime :many
 -- It reads the index sessions_by_age forward.

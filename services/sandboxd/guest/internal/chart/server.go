@@ -44,7 +44,7 @@ func describe() message {
 
 // ServeHTTP serves the tool.
 func ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	mcp.Server{Name: Server, Tool: describe(), Call: func(_ context.Context, arguments json.RawMessage) (string, bool) {
+	mcp.Server{Name: Server, Tools: []mcp.Tool{{Description: describe(), Call: func(_ context.Context, arguments json.RawMessage) (string, bool) {
 		return Create(arguments), false
-	}}.ServeHTTP(w, r)
+	}}}}.ServeHTTP(w, r)
 }

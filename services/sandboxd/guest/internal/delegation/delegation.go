@@ -44,7 +44,7 @@ func NewServer(members []*configv1.AgentSpec, run func(ctx context.Context, memb
 	for _, member := range members {
 		ids = append(ids, member.GetId())
 	}
-	return mcp.Server{Name: Server, Slow: true, Tool: mcp.Object{
+	return mcp.Server{Name: Server, Slow: true, Tools: []mcp.Tool{{Description: mcp.Object{
 		"name": Tool, "description": "Give a task to a member of your team, wait until it is done, and return the member's answer.",
 		"inputSchema": mcp.Object{"type": "object", "required": []string{"member_id", "task"}, "properties": mcp.Object{
 			"member_id": mcp.Object{"type": "string", "enum": ids},
@@ -61,5 +61,5 @@ func NewServer(members []*configv1.AgentSpec, run func(ctx context.Context, memb
 			return "Call it with a task, and with one of these as member_id: " + strings.Join(ids, ", "), true
 		}
 		return run(ctx, members[at], call.Task)
-	}}
+	}}}}
 }

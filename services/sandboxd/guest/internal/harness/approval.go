@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sync"
@@ -18,29 +19,54 @@ type Approvals struct {
 	mu      sync.Mutex
 	waiting []question
 	used    map[string]bool
+	allowed []string
 	closed  bool
 }
 
+// Question is a call that needs a decision.
+type Question struct {
+	// Request is the harness's own name for the question.
+	Request, ID, Tool string
+	Arguments         []byte
+	// Awaits is empty for an approval.
+	Awaits string
+	// Answer is called at most once, and must not block.
+	Answer func(*apiv1.Decision)
+}
+
 type question struct {
-	// request is the harness's own name for the question.
-	request string
-	call    *apiv1.ToolCall
-	answer  func(*apiv1.Decision)
+	Question
+	call *apiv1.ToolCall
 }
 
-// NewApprovals returns Approvals that give show the waiting calls at each change.
-func NewApprovals(show func([]*apiv1.ToolCall)) *Approvals {
-	return &Approvals{show: show, used: map[string]bool{}}
+// NewApprovals returns Approvals that give show the waiting calls at each change. allowed has the likes that need no decision.
+func NewApprovals(show func([]*apiv1.ToolCall), allowed ...string) *Approvals {
+	return &Approvals{show: show, used: map[string]bool{}, allowed: slices.Clone(allowed)}
 }
 
-// Ask makes a call wait. answer is called at most once, and must not block.
-func (a *Approvals) Ask(request, id, name string, arguments []byte, answer func(*apiv1.Decision)) {
+// Ask makes a call wait, unless its like is allowed.
+func (a *Approvals) Ask(q Question) {
+	call := newCall(q.ID, q.Tool, q.Arguments)
+	call.Awaits = cmp.Or(q.Awaits, apiv1.AwaitsApproval)
+	if q.Awaits == "" {
+		call.Like = likeOf(call)
+	}
+	if !a.add(question{q, call}) {
+		q.Answer(&apiv1.Decision{Approved: true})
+	}
+}
+
+// add reports whether the question needs a decision.
+func (a *Approvals) add(q question) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.closed {
-		return
+	call := q.call
+	switch {
+	case a.closed:
+		return true
+	case call.GetLike() != "" && slices.Contains(a.allowed, call.GetLike()):
+		return false
 	}
-	call := newCall(id, name, arguments)
 	// A decision that is delivered again must not answer a later question about the
 	// same call, so each question gets an id of its own.
 	base := truncate.Bytes(call.Id, layout.MaxName-16)
@@ -48,22 +74,44 @@ func (a *Approvals) Ask(request, id, name string, arguments []byte, answer func(
 		call.Id = fmt.Sprintf("%s-%d", base, n)
 	}
 	a.used[call.Id] = true
-	a.waiting = append(a.waiting, question{request, call, answer})
+	a.waiting = append(a.waiting, q)
 	a.changed()
+	return true
 }
 
 // Withdraw drops a question that the harness no longer asks.
 func (a *Approvals) Withdraw(request string) {
-	a.take(func(q question) bool { return q.request == request })
+	a.take(func(q question) bool { return q.Request == request })
 }
 
 // Decide answers the calls that wait, and passes over the others.
 func (a *Approvals) Decide(decisions []*apiv1.Decision) {
+	var remembered []string
 	for _, decision := range decisions {
-		if q, ok := a.take(func(q question) bool { return q.call.GetId() == decision.GetToolCallId() }); ok {
-			q.answer(decision)
+		q, ok := a.take(func(q question) bool { return q.call.GetId() == decision.GetToolCallId() })
+		if !ok {
+			continue
 		}
+		if decision.GetRemember() && q.call.GetLike() != "" {
+			a.allow(q.call.GetLike())
+			remembered = append(remembered, q.call.GetLike())
+		}
+		q.Answer(decision)
 	}
+	// The likes that were waiting beside these calls go on too.
+	for {
+		q, ok := a.take(func(q question) bool { return slices.Contains(remembered, q.call.GetLike()) })
+		if !ok {
+			return
+		}
+		q.Answer(&apiv1.Decision{Approved: true})
+	}
+}
+
+func (a *Approvals) allow(like string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.allowed = append(a.allowed, like)
 }
 
 // Clear drops every question, once the turn has ended.

@@ -14,7 +14,7 @@ func TestEachQuestionIsAnsweredOnce(t *testing.T) {
 	var answered []string
 	a := NewApprovals(func(calls []*apiv1.ToolCall) { shown = calls })
 	ask := func(request, id string) {
-		a.Ask(request, id, "Bash", []byte("{}"), func(*apiv1.Decision) { answered = append(answered, request) })
+		a.Ask(Question{Request: request, ID: id, Tool: "Bash", Arguments: []byte("{}"), Answer: func(*apiv1.Decision) { answered = append(answered, request) }})
 	}
 	decide := func(id string) { a.Decide([]*apiv1.Decision{{ToolCallId: id, Approved: true}}) }
 

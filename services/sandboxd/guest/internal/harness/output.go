@@ -11,6 +11,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/internal/platform/truncate"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/caller"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/chart"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/delegation"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/jsonclip"
@@ -150,6 +151,7 @@ func newCall(id, name string, arguments []byte) *apiv1.ToolCall {
 	case delegation.QualifiedTool:
 		name = delegation.Tool
 	}
+	name = strings.TrimPrefix(name, caller.Prefix)
 	call := &apiv1.ToolCall{Id: truncate.Bytes(valid(id), layout.MaxName), Name: truncate.Bytes(valid(name), layout.MaxName)}
 	call.Arguments, call.Truncated = fitArguments(arguments)
 	return call

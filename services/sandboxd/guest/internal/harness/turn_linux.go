@@ -9,6 +9,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/internal/platform/paragraphs"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/caller"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/chart"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/delegation"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/modelcalls"
@@ -47,6 +48,8 @@ type Turn struct {
 	Route *guestv1.ModelRoute
 	// ChartURL is empty unless the agent has that toolkit.
 	ChartURL string
+	// CallerURL is empty unless the agent has caller_tools, or may ask the user.
+	CallerURL string
 	// TeamURL is empty unless the agent has members.
 	TeamURL   string
 	Approvals *Approvals
@@ -113,6 +116,9 @@ func (t Turn) Servers(own map[string]*configv1.McpServer) map[string]*configv1.M
 	maps.Copy(servers, own)
 	if t.ChartURL != "" {
 		servers[chart.Server] = &configv1.McpServer{Url: t.ChartURL}
+	}
+	if t.CallerURL != "" {
+		servers[caller.Server] = &configv1.McpServer{Url: t.CallerURL}
 	}
 	if t.TeamURL != "" {
 		servers[delegation.Server] = &configv1.McpServer{Url: t.TeamURL}

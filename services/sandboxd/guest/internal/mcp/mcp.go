@@ -1,4 +1,4 @@
-// Package mcp serves one tool over MCP's streamable HTTP. It keeps no session,
+// Package mcp serves tools over MCP's streamable HTTP. It keeps no session,
 // so a harness that has been stopped or replaced has nothing to lose.
 package mcp
 
@@ -25,14 +25,27 @@ var versions = []string{"2025-11-25", "2025-06-18", "2025-03-26"}
 // Object is a JSON object.
 type Object = map[string]any
 
-// Server has one tool.
+// Tool is one of a server's.
+type Tool struct {
+	// Description has its name too.
+	Description Object
+	Call        func(ctx context.Context, arguments json.RawMessage) (text string, failed bool)
+}
+
+// Server has some tools.
 type Server struct {
-	Name string
-	// Tool describes it, with its name.
-	Tool Object
-	Call func(ctx context.Context, arguments json.RawMessage) (text string, failed bool)
-	// Slow is set for a tool whose calls take long. Its answer is streamed, after heartbeats.
+	Name  string
+	Tools []Tool
+	// Slow is set if their calls take long. An answer is then streamed, after heartbeats.
 	Slow bool
+}
+
+// find returns nil if there is no such tool.
+func (s Server) find(name string) *Tool {
+	if at := slices.IndexFunc(s.Tools, func(tool Tool) bool { return tool.Description["name"] == name }); at >= 0 {
+		return &s.Tools[at]
+	}
+	return nil
 }
 
 type request struct {
@@ -69,9 +82,13 @@ func (s Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case req.Method == "ping":
 		answer["result"] = Object{}
 	case req.Method == "tools/list":
-		answer["result"] = Object{"tools": []Object{s.Tool}}
-	case req.Method != "tools/call" || params.Name != s.Tool["name"]:
-		answer["error"] = Object{"code": -32601, "message": fmt.Sprint("this server has only the tool ", s.Tool["name"])}
+		described := []Object{}
+		for _, tool := range s.Tools {
+			described = append(described, tool.Description)
+		}
+		answer["result"] = Object{"tools": described}
+	case req.Method != "tools/call" || s.find(params.Name) == nil:
+		answer["error"] = Object{"code": -32601, "message": "this server has no such method or tool"}
 	case s.Slow:
 		s.stream(r.Context(), w, req)
 		return
@@ -87,7 +104,7 @@ func (s Server) call(ctx context.Context, req request) Object {
 	var text string
 	var failed bool
 	err := panics.Catch(func() error {
-		text, failed = s.Call(ctx, req.Params.Arguments)
+		text, failed = s.find(req.Params.Name).Call(ctx, req.Params.Arguments)
 		return nil
 	})
 	if err != nil {

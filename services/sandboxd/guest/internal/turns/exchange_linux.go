@@ -3,6 +3,8 @@ package turns
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,6 +13,7 @@ import (
 	"github.com/turnstead/turnstead/internal/component/harnesses"
 	"github.com/turnstead/turnstead/internal/component/outputschema"
 	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/caller"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/environment"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/readonly"
@@ -37,6 +40,11 @@ func (r *Runner) newExchange(turn harness.Turn, schema, relayURL string) (*excha
 	turn.Agent = environment.ExpandServers(turn.Agent)
 	if slices.Contains(turn.Agent.GetToolkits(), "chart") {
 		turn.ChartURL = r.opts.Tools.url + chartPath
+	}
+	if tools := caller.ToolsOf(turn.Agent); len(tools) > 0 {
+		// A harness that is kept has listed its tools already. With other tools it gets another URL, and so starts anew.
+		described, _ := json.Marshal(tools)
+		turn.CallerURL = fmt.Sprintf("%s%s%s/%.8x", r.opts.Tools.url, callerPath, turn.Agent.GetId(), sha256.Sum256(described))
 	}
 	if text := cmp.Or(schema, harnesses.SettingsOf(turn.Agent).GetOutputSchema()); text != "" {
 		parsed, err := outputschema.Parse(text)

@@ -126,6 +126,8 @@ func (r *Runner) promptAndSettle(t *Turn, rd *round, out *harness.Output) (harne
 func (r *Runner) runAgents(t *Turn, rd *round, x *exchange, out *harness.Output) error {
 	enforcer := r.enforceInterrupt(t, x)
 	defer enforcer.stop()
+	r.opts.Tools.prompt.Store(t)
+	defer r.opts.Tools.prompt.Store(nil)
 	var members *team
 	if x.turn.TeamURL != "" {
 		members = r.startTeam(t, rd, enforcer.killed.Load)

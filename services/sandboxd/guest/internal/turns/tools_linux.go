@@ -4,13 +4,16 @@ import (
 	"net/http"
 	"sync/atomic"
 
+	"github.com/turnstead/turnstead/internal/gen/configv1"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/caller"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/chart"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/delegation"
 )
 
 const (
-	chartPath = "/mcp"
-	teamPath  = "/team"
+	chartPath  = "/mcp"
+	teamPath   = "/team"
+	callerPath = "/caller/"
 )
 
 // Tools are the MCP servers that the guest itself offers to harnesses. They run
@@ -19,6 +22,8 @@ type Tools struct {
 	url string
 	// team is set while a leader has its turn.
 	team atomic.Pointer[team]
+	// prompt is set while a turn's harnesses are at work.
+	prompt atomic.Pointer[Turn]
 }
 
 // NewTools returns Tools whose Handler the caller serves at url.
@@ -29,6 +34,7 @@ func (t *Tools) Handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc(chartPath, chart.ServeHTTP)
 	mux.HandleFunc(teamPath, t.serveTeam)
+	mux.HandleFunc(callerPath+"{agent}/{tools}", t.serveCaller)
 	return mux
 }
 
@@ -39,4 +45,17 @@ func (t *Tools) serveTeam(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	delegation.NewServer(current.turn.req.GetAgent().GetMembers(), current.delegate).ServeHTTP(w, r)
+}
+
+func (t *Tools) serveCaller(w http.ResponseWriter, r *http.Request) {
+	if turn := t.prompt.Load(); turn != nil {
+		own := turn.req.GetAgent()
+		for _, agent := range append([]*configv1.AgentSpec{own}, own.GetMembers()...) {
+			if agent.GetId() == r.PathValue("agent") {
+				caller.NewServer(agent, turn.awaitCaller).ServeHTTP(w, r)
+				return
+			}
+		}
+	}
+	http.Error(w, "that agent is not at work on this computer", http.StatusServiceUnavailable)
 }

@@ -19,6 +19,7 @@ type Turn struct {
 	req       *guestv1.StartTurnRequest
 	log       *eventlog.Log
 	approvals *harness.Approvals
+	started   *startedCalls
 	// steering is shared by all turns of the execution.
 	steering *harness.Steering
 	usage    *usageSum
@@ -31,9 +32,14 @@ type Turn struct {
 
 func newTurn(req *guestv1.StartTurnRequest, steering *harness.Steering) *Turn {
 	log := eventlog.New()
+	started := newStartedCalls()
+	emit := func(event *apiv1.RunEvent) {
+		log.Append(event)
+		started.observe(event)
+	}
 	return &Turn{
-		key: keyOf(req.GetKey()), req: req, log: log, approvals: harness.NewApprovals(log.SetAwaiting),
-		steering: steering, usage: &usageSum{emit: log.Append},
+		key: keyOf(req.GetKey()), req: req, log: log, approvals: harness.NewApprovals(log.SetAwaiting, req.GetAllowedCalls()...),
+		started: started, steering: steering, usage: &usageSum{emit: emit},
 	}
 }
 

@@ -104,7 +104,7 @@ func TestPanicFailsItsTurn(t *testing.T) {
 					r.opts.Tools.Handler().ServeHTTP(httptest.NewRecorder(), call)
 					return errors.New("the leader was killed")
 				}
-				turn.Approvals.Ask("request", "call", "Bash", nil, func(*apiv1.Decision) {})
+				turn.Approvals.Ask(harness.Question{Request: "request", ID: "call", Tool: "Bash", Answer: func(*apiv1.Decision) {}})
 				panic("a bug")
 			})
 			r.Start(req)

@@ -84,6 +84,7 @@ type TurnsteadSession struct {
 	LastRunID     *uuid.UUID
 	LastRunStatus string
 	CostUSD       float64
+	AllowedCalls  []string
 }
 
 type TurnsteadTicket struct {

@@ -91,7 +91,7 @@ func (q *Queries) SessionCountOfUser(ctx context.Context, arg SessionCountOfUser
 
 const sessionGet = `-- name: SessionGet :one
 
-SELECT uid, id, component_type, component_id, user_id, name, details, last_seq, created_at, updated_at, preparation, status, last_run_id, last_run_status, cost_usd FROM turnstead.sessions WHERE id = $1 AND component_type <> 'setup'
+SELECT uid, id, component_type, component_id, user_id, name, details, last_seq, created_at, updated_at, preparation, status, last_run_id, last_run_status, cost_usd, allowed_calls FROM turnstead.sessions WHERE id = $1 AND component_type <> 'setup'
 `
 
 // Every query here passes over the sessions of the type `setup`, which hold the setup cache.
@@ -114,12 +114,13 @@ func (q *Queries) SessionGet(ctx context.Context, id string) (TurnsteadSession, 
 		&i.LastRunID,
 		&i.LastRunStatus,
 		&i.CostUSD,
+		&i.AllowedCalls,
 	)
 	return i, err
 }
 
 const sessionListByCreateTime = `-- name: SessionListByCreateTime :many
-SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation, s.status, s.last_run_id, s.last_run_status, s.cost_usd FROM turnstead.sessions s
+SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation, s.status, s.last_run_id, s.last_run_status, s.cost_usd, s.allowed_calls FROM turnstead.sessions s
 WHERE CASE WHEN $1::text = '' THEN true ELSE s.component_id = $1 END
   AND CASE WHEN $2::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = $2 END
   AND CASE WHEN $3::text = '' THEN true ELSE strpos(lower(s.name), lower($3)) > 0 END
@@ -188,6 +189,7 @@ func (q *Queries) SessionListByCreateTime(ctx context.Context, arg SessionListBy
 			&i.LastRunID,
 			&i.LastRunStatus,
 			&i.CostUSD,
+			&i.AllowedCalls,
 		); err != nil {
 			return nil, err
 		}
@@ -200,7 +202,7 @@ func (q *Queries) SessionListByCreateTime(ctx context.Context, arg SessionListBy
 }
 
 const sessionListByCreateTimeDesc = `-- name: SessionListByCreateTimeDesc :many
-SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation, s.status, s.last_run_id, s.last_run_status, s.cost_usd FROM turnstead.sessions s
+SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation, s.status, s.last_run_id, s.last_run_status, s.cost_usd, s.allowed_calls FROM turnstead.sessions s
 WHERE CASE WHEN $1::text = '' THEN true ELSE s.component_id = $1 END
   AND CASE WHEN $2::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = $2 END
   AND CASE WHEN $3::text = '' THEN true ELSE strpos(lower(s.name), lower($3)) > 0 END
@@ -269,6 +271,7 @@ func (q *Queries) SessionListByCreateTimeDesc(ctx context.Context, arg SessionLi
 			&i.LastRunID,
 			&i.LastRunStatus,
 			&i.CostUSD,
+			&i.AllowedCalls,
 		); err != nil {
 			return nil, err
 		}
@@ -281,7 +284,7 @@ func (q *Queries) SessionListByCreateTimeDesc(ctx context.Context, arg SessionLi
 }
 
 const sessionListByID = `-- name: SessionListByID :many
-SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation, s.status, s.last_run_id, s.last_run_status, s.cost_usd FROM turnstead.sessions s
+SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation, s.status, s.last_run_id, s.last_run_status, s.cost_usd, s.allowed_calls FROM turnstead.sessions s
 WHERE CASE WHEN $1::text = '' THEN true ELSE s.component_id = $1 END
   AND CASE WHEN $2::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = $2 END
   AND CASE WHEN $3::text = '' THEN true ELSE strpos(lower(s.name), lower($3)) > 0 END
@@ -348,6 +351,7 @@ func (q *Queries) SessionListByID(ctx context.Context, arg SessionListByIDParams
 			&i.LastRunID,
 			&i.LastRunStatus,
 			&i.CostUSD,
+			&i.AllowedCalls,
 		); err != nil {
 			return nil, err
 		}
@@ -360,7 +364,7 @@ func (q *Queries) SessionListByID(ctx context.Context, arg SessionListByIDParams
 }
 
 const sessionListByIDDesc = `-- name: SessionListByIDDesc :many
-SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation, s.status, s.last_run_id, s.last_run_status, s.cost_usd FROM turnstead.sessions s
+SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation, s.status, s.last_run_id, s.last_run_status, s.cost_usd, s.allowed_calls FROM turnstead.sessions s
 WHERE CASE WHEN $1::text = '' THEN true ELSE s.component_id = $1 END
   AND CASE WHEN $2::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = $2 END
   AND CASE WHEN $3::text = '' THEN true ELSE strpos(lower(s.name), lower($3)) > 0 END
@@ -427,6 +431,7 @@ func (q *Queries) SessionListByIDDesc(ctx context.Context, arg SessionListByIDDe
 			&i.LastRunID,
 			&i.LastRunStatus,
 			&i.CostUSD,
+			&i.AllowedCalls,
 		); err != nil {
 			return nil, err
 		}
@@ -439,7 +444,7 @@ func (q *Queries) SessionListByIDDesc(ctx context.Context, arg SessionListByIDDe
 }
 
 const sessionListByName = `-- name: SessionListByName :many
-SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation, s.status, s.last_run_id, s.last_run_status, s.cost_usd FROM turnstead.sessions s
+SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation, s.status, s.last_run_id, s.last_run_status, s.cost_usd, s.allowed_calls FROM turnstead.sessions s
 WHERE CASE WHEN $1::text = '' THEN true ELSE s.component_id = $1 END
   AND CASE WHEN $2::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = $2 END
   AND CASE WHEN $3::text = '' THEN true ELSE strpos(lower(s.name), lower($3)) > 0 END
@@ -512,6 +517,7 @@ func (q *Queries) SessionListByName(ctx context.Context, arg SessionListByNamePa
 			&i.LastRunID,
 			&i.LastRunStatus,
 			&i.CostUSD,
+			&i.AllowedCalls,
 		); err != nil {
 			return nil, err
 		}
@@ -524,7 +530,7 @@ func (q *Queries) SessionListByName(ctx context.Context, arg SessionListByNamePa
 }
 
 const sessionListByUpdateTime = `-- name: SessionListByUpdateTime :many
-SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation, s.status, s.last_run_id, s.last_run_status, s.cost_usd FROM turnstead.sessions s
+SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation, s.status, s.last_run_id, s.last_run_status, s.cost_usd, s.allowed_calls FROM turnstead.sessions s
 WHERE CASE WHEN $1::text = '' THEN true ELSE s.component_id = $1 END
   AND CASE WHEN $2::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = $2 END
   AND CASE WHEN $3::text = '' THEN true ELSE strpos(lower(s.name), lower($3)) > 0 END
@@ -593,6 +599,7 @@ func (q *Queries) SessionListByUpdateTime(ctx context.Context, arg SessionListBy
 			&i.LastRunID,
 			&i.LastRunStatus,
 			&i.CostUSD,
+			&i.AllowedCalls,
 		); err != nil {
 			return nil, err
 		}
@@ -605,7 +612,7 @@ func (q *Queries) SessionListByUpdateTime(ctx context.Context, arg SessionListBy
 }
 
 const sessionListByUpdateTimeDesc = `-- name: SessionListByUpdateTimeDesc :many
-SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation, s.status, s.last_run_id, s.last_run_status, s.cost_usd FROM turnstead.sessions s
+SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation, s.status, s.last_run_id, s.last_run_status, s.cost_usd, s.allowed_calls FROM turnstead.sessions s
 WHERE CASE WHEN $1::text = '' THEN true ELSE s.component_id = $1 END
   AND CASE WHEN $2::text = '' THEN s.component_type <> 'setup' ELSE s.component_type = $2 END
   AND CASE WHEN $3::text = '' THEN true ELSE strpos(lower(s.name), lower($3)) > 0 END
@@ -674,6 +681,7 @@ func (q *Queries) SessionListByUpdateTimeDesc(ctx context.Context, arg SessionLi
 			&i.LastRunID,
 			&i.LastRunStatus,
 			&i.CostUSD,
+			&i.AllowedCalls,
 		); err != nil {
 			return nil, err
 		}
@@ -686,7 +694,7 @@ func (q *Queries) SessionListByUpdateTimeDesc(ctx context.Context, arg SessionLi
 }
 
 const sessionListOfUser = `-- name: SessionListOfUser :many
-SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation, s.status, s.last_run_id, s.last_run_status, s.cost_usd FROM turnstead.sessions s, LATERAL (
+SELECT s.uid, s.id, s.component_type, s.component_id, s.user_id, s.name, s.details, s.last_seq, s.created_at, s.updated_at, s.preparation, s.status, s.last_run_id, s.last_run_status, s.cost_usd, s.allowed_calls FROM turnstead.sessions s, LATERAL (
     SELECT CASE $1::text WHEN 'create_time' THEN s.created_at WHEN 'update_time' THEN s.updated_at ELSE $2::timestamptz END AS time_key,
            CASE $1::text WHEN 'name' THEN s.name WHEN 'id' THEN s.id ELSE $3::text END AS text_key
 ) AS k
@@ -771,6 +779,7 @@ func (q *Queries) SessionListOfUser(ctx context.Context, arg SessionListOfUserPa
 			&i.LastRunID,
 			&i.LastRunStatus,
 			&i.CostUSD,
+			&i.AllowedCalls,
 		); err != nil {
 			return nil, err
 		}
@@ -783,7 +792,7 @@ func (q *Queries) SessionListOfUser(ctx context.Context, arg SessionListOfUserPa
 }
 
 const sessionLock = `-- name: SessionLock :one
-SELECT uid, id, component_type, component_id, user_id, name, details, last_seq, created_at, updated_at, preparation, status, last_run_id, last_run_status, cost_usd FROM turnstead.sessions WHERE id = $1 AND component_type <> 'setup' FOR NO KEY UPDATE
+SELECT uid, id, component_type, component_id, user_id, name, details, last_seq, created_at, updated_at, preparation, status, last_run_id, last_run_status, cost_usd, allowed_calls FROM turnstead.sessions WHERE id = $1 AND component_type <> 'setup' FOR NO KEY UPDATE
 `
 
 func (q *Queries) SessionLock(ctx context.Context, id string) (TurnsteadSession, error) {
@@ -805,22 +814,29 @@ func (q *Queries) SessionLock(ctx context.Context, id string) (TurnsteadSession,
 		&i.LastRunID,
 		&i.LastRunStatus,
 		&i.CostUSD,
+		&i.AllowedCalls,
 	)
 	return i, err
 }
 
 const sessionUpdate = `-- name: SessionUpdate :one
-UPDATE turnstead.sessions SET name = $2, details = $3, updated_at = clock_timestamp() WHERE uid = $1 RETURNING uid, id, component_type, component_id, user_id, name, details, last_seq, created_at, updated_at, preparation, status, last_run_id, last_run_status, cost_usd
+UPDATE turnstead.sessions SET name = $2, details = $3, allowed_calls = $4, updated_at = clock_timestamp() WHERE uid = $1 RETURNING uid, id, component_type, component_id, user_id, name, details, last_seq, created_at, updated_at, preparation, status, last_run_id, last_run_status, cost_usd, allowed_calls
 `
 
 type SessionUpdateParams struct {
-	UID     uuid.UUID
-	Name    string
-	Details []byte
+	UID          uuid.UUID
+	Name         string
+	Details      []byte
+	AllowedCalls []string
 }
 
 func (q *Queries) SessionUpdate(ctx context.Context, arg SessionUpdateParams) (TurnsteadSession, error) {
-	row := q.db.QueryRow(ctx, sessionUpdate, arg.UID, arg.Name, arg.Details)
+	row := q.db.QueryRow(ctx, sessionUpdate,
+		arg.UID,
+		arg.Name,
+		arg.Details,
+		arg.AllowedCalls,
+	)
 	var i TurnsteadSession
 	err := row.Scan(
 		&i.UID,
@@ -838,6 +854,7 @@ func (q *Queries) SessionUpdate(ctx context.Context, arg SessionUpdateParams) (T
 		&i.LastRunID,
 		&i.LastRunStatus,
 		&i.CostUSD,
+		&i.AllowedCalls,
 	)
 	return i, err
 }

@@ -108,6 +108,8 @@ func (c *claude) finish(s *stream) {
 	// A process counts its budget from its start, and a limit may leave a call half done.
 	settings := s.turn.Agent.GetClaude()
 	c.reusable = settings.GetMaxBudgetUsd() == 0 && s.outcome.StopReason == "" && !s.steering.wasInterrupted() && s.turn.KeepsProgram(settings.GetMcpServers())
+	// One that may have left plan mode would not start its next turn in it.
+	c.reusable = c.reusable && !handsInPlan(settings)
 	// An interrupted turn's last lines may still be on their way to the transcript.
 	if s.mustRestart && s.outcome.StopReason != harness.Interrupted {
 		c.kill()

@@ -24,16 +24,30 @@ func (s *stream) question(id string, r request, cut bool) {
 	case "hook_callback":
 		respond("success", "response", inForeground(r.Input, cut))
 	case "can_use_tool":
-		s.turn.Approvals.Ask(id, cmp.Or(r.ID, id), r.Tool, r.Input, func(decision *apiv1.Decision) {
-			answer := harness.Object{"behavior": "allow"}
-			if !decision.GetApproved() {
-				answer = harness.Object{"behavior": "deny", "message": harness.Denial(decision)}
-			}
-			respond("success", "response", answer)
-		})
+		q := harness.Question{Request: id, ID: cmp.Or(r.ID, id), Tool: r.Tool, Arguments: r.Input}
+		if r.Tool == planTool {
+			q.Awaits = apiv1.AwaitsPlan
+		}
+		q.Answer = func(decision *apiv1.Decision) { respond("success", "response", s.verdict(r.Tool, decision)) }
+		s.turn.Approvals.Ask(q)
 	default:
 		respond("error", "error", "nobody can be asked during this run")
 	}
+}
+
+// verdict is a decision as Claude Code takes it.
+func (s *stream) verdict(tool string, decision *apiv1.Decision) harness.Object {
+	if !decision.GetApproved() {
+		return harness.Object{"behavior": "deny", "message": harness.Denial(decision)}
+	}
+	answer := harness.Object{"behavior": "allow"}
+	if decision.GetArguments() != "" {
+		answer["updatedInput"] = json.RawMessage(decision.GetArguments())
+	}
+	if tool == planTool {
+		answer["updatedPermissions"] = []harness.Object{{"type": "setMode", "mode": s.turn.Agent.GetClaude().GetAfterPlan(), "destination": "session"}}
+	}
+	return answer
 }
 
 // inForeground answers subagentHook. A call that was too long to be read whole stays as it is.

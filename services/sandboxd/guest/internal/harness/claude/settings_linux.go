@@ -12,6 +12,7 @@ import (
 
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/platform/paragraphs"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/caller"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/chart"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/delegation"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
@@ -22,6 +23,7 @@ const (
 	// answerTool is how the model gives an answer that has a schema.
 	answerTool   = "StructuredOutput"
 	shellTool    = "Bash"
+	planTool     = "ExitPlanMode"
 	skillTool    = "Skill"
 	subagentTool = "Agent"
 	// longestTimer is 23 days in milliseconds. A JavaScript timer of more than 2^31 would fire at once.
@@ -46,6 +48,11 @@ func toolsOf(agent *configv1.AgentSpec) []string {
 	// In a trusted workspace, the tool would offer the skills that the agent has turned off.
 	hideSkills := agent.GetTrustWorkspace() && !instructions.UsesWorkspaceSkills(agent)
 	return slices.DeleteFunc(slices.Clone(tools), func(tool string) bool { return tool == "none" || tool == skillTool && hideSkills })
+}
+
+// handsInPlan reports whether a turn may leave plan mode, once its plan is approved.
+func handsInPlan(settings *configv1.ClaudeSettings) bool {
+	return settings.GetPermissionMode() == "plan" && settings.GetAfterPlan() != ""
 }
 
 func (c *claude) launchFor(turn harness.Turn, out *harness.Output) harness.Launch {
@@ -74,6 +81,12 @@ func (c *claude) launchFor(turn harness.Turn, out *harness.Output) harness.Launc
 		l.Argv = append(l.Argv, "--setting-sources", "", "--strict-mcp-config")
 	}
 	tools := toolsOf(turn.Agent)
+	if handsInPlan(settings) {
+		tools = append(slices.Clone(tools), planTool)
+	}
+	if handsInPlan(settings) && settings.GetAfterPlan() == "bypassPermissions" {
+		l.Argv = append(l.Argv, "--allow-dangerously-skip-permissions")
+	}
 	appended := paragraphs.Join(settings.GetAppendSystemPrompt(), turn.Instructions())
 	if slices.Contains(tools, shellTool) {
 		appended = paragraphs.Join(appended, harness.WhatOutlives)
@@ -88,7 +101,7 @@ func (c *claude) launchFor(turn harness.Turn, out *harness.Output) harness.Launc
 	}
 
 	l.Argv = append(l.Argv, "--tools", strings.Join(tools, ","), "--settings", fixedSettings)
-	for _, rule := range slices.Concat(settings.GetAllowedTools(), []string{chart.QualifiedTool, delegation.QualifiedTool, answerTool}) {
+	for _, rule := range slices.Concat(settings.GetAllowedTools(), []string{chart.QualifiedTool, delegation.QualifiedTool, caller.Prefix + "*", answerTool}) {
 		option("--allowedTools", rule)
 	}
 	for _, rule := range settings.GetDisallowedTools() {
@@ -112,7 +125,7 @@ func (c *claude) launchFor(turn harness.Turn, out *harness.Output) harness.Launc
 	if !slices.Contains(c.EnvNames(), "BASH_MAX_TIMEOUT_MS") {
 		l.Env = append(l.Env, fmt.Sprint("BASH_MAX_TIMEOUT_MS=", longestCommand.Milliseconds()))
 	}
-	if turn.TeamURL != "" {
+	if turn.TeamURL != "" || turn.CallerURL != "" {
 		l.Env = append(l.Env, "MCP_TOOL_TIMEOUT="+strconv.Itoa(delegation.TimeoutSeconds*1000))
 	}
 	file("--mcp-config", "servers.json", serversOf(turn))

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/turnstead/turnstead/internal/platform/paragraphs"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/caller"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/chart"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/delegation"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
@@ -76,7 +77,7 @@ func (c *codex) settingsFor(turn harness.Turn, out *harness.Output) settings {
 		if s.GetUrl() != "" {
 			server = harness.Object{"url": s.GetUrl(), "http_headers": harness.Strings(s.GetHeaders())}
 		}
-		if name == chart.Server || name == delegation.Server {
+		if name == chart.Server || name == delegation.Server || name == caller.Server {
 			server["required"] = true
 			server["default_tools_approval_mode"] = "approve"
 			server["tool_timeout_sec"] = delegation.TimeoutSeconds

@@ -161,6 +161,9 @@ func (s *stream) handle(l *line) (done bool, err error) {
 		}
 		s.openItem = ""
 		s.worked = true
+		if len(p.Item.Questions) > 0 {
+			s.answerOwnQuestion()
+		}
 	case l.Method == "item/completed" && p.Item.Type == "contextCompaction" && !s.compacting:
 		s.out.Warn(harness.CompactedWarning)
 	case l.Method == "model/rerouted":

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -18,6 +17,7 @@ type item struct {
 	Type, ID, Text, Status         string
 	Command, Cwd, AggregatedOutput string
 	ExitCode, DurationMs           int
+	Questions                      []json.RawMessage
 	Changes, Arguments             json.RawMessage
 	Server, Tool, Path, Query      string
 	Result                         struct {
@@ -130,18 +130,13 @@ func (s *stream) subject(l *line) (call *openCall, field string) {
 	case l.Method == "mcpServer/elicitation/request" && p.Meta.Kind == "mcp_tool_call":
 		call = item{Type: "mcpToolCall", ID: "request-" + string(l.ID), Server: p.ServerName, Tool: p.Meta.Tool, Arguments: p.Meta.Arguments}.call()
 		for _, open := range s.open {
-			if !open.asked && open.name == call.name && sameJSON(open.arguments, call.arguments) {
+			if !open.asked && open.name == call.name && harness.SameJSON(open.arguments, call.arguments) {
 				return open, "action"
 			}
 		}
 		return call, "action"
 	}
 	return nil, ""
-}
-
-func sameJSON(a, b []byte) bool {
-	var first, second any
-	return json.Unmarshal(a, &first) == nil && json.Unmarshal(b, &second) == nil && reflect.DeepEqual(first, second)
 }
 
 // question handles a request from Codex, which would hang the turn if it got no answer.
@@ -156,22 +151,35 @@ func (s *stream) question(l *line, ours bool) {
 	thread := s.thread.id
 	// Otherwise a script that waits for its approval would yield, and the model would go on without it.
 	s.request("thread/increment_elicitation", harness.Object{"threadId": thread})
-	s.turn.Approvals.Ask(string(request), call.id, call.name, call.arguments, func(decision *apiv1.Decision) {
-		answer := harness.Object{field: "accept"}
+	answer := func(decision *apiv1.Decision) {
+		verdict := harness.Object{field: "accept"}
 		if field == "action" {
-			answer["content"] = harness.Object{}
+			verdict["content"] = harness.Object{}
 		}
-		if !decision.GetApproved() {
-			answer = harness.Object{field: "decline"}
-			s.denials.Store(call.id, harness.Denial(decision))
+		refusal := refusalOf(decision)
+		if refusal != "" {
+			verdict = harness.Object{field: "decline"}
+			s.denials.Store(call.id, refusal)
 		}
 		// Codex's own answer has no room for a reason.
-		if !decision.GetApproved() && decision.GetNote() != "" {
+		if refusal != "" && decision.GetNote()+decision.GetArguments() != "" {
 			s.request("thread/inject_items", harness.Object{"threadId": thread, "items": []harness.Object{{
-				"type": "message", "role": "developer", "content": []harness.Object{{"type": "input_text", "text": harness.Denial(decision)}},
+				"type": "message", "role": "developer", "content": []harness.Object{{"type": "input_text", "text": refusal}},
 			}}})
 		}
 		s.request("thread/decrement_elicitation", harness.Object{"threadId": thread})
-		s.send(harness.Object{"id": request, "result": answer})
-	})
+		s.send(harness.Object{"id": request, "result": verdict})
+	}
+	s.turn.Approvals.Ask(harness.Question{Request: string(request), ID: call.id, Tool: call.name, Arguments: call.arguments, Answer: answer})
+}
+
+// refusalOf returns what the model is told of a call that must not run, or "". Codex takes no other arguments for a call, so the model must make it anew.
+func refusalOf(decision *apiv1.Decision) string {
+	switch {
+	case !decision.GetApproved():
+		return harness.Denial(decision)
+	case decision.GetArguments() != "":
+		return "This tool call did not run, since the user has edited it. Make it again with exactly these arguments: " + decision.GetArguments()
+	}
+	return ""
 }
