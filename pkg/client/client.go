@@ -41,6 +41,9 @@ type Client struct {
 	Store       apiv1.StoreServiceClient
 	Secrets     apiv1.SecretServiceClient
 	SetupCaches apiv1.SetupCacheServiceClient
+	Webhooks    apiv1.WebhookServiceClient
+	Schedules   apiv1.ScheduleServiceClient
+	Feed        apiv1.FeedServiceClient
 
 	conn     *grpc.ClientConn
 	patience time.Duration
@@ -65,8 +68,8 @@ func WithTokenSource(source func(context.Context) (string, error)) Option {
 	return WithDialOptions(grpc.WithPerRPCCredentials(bearer(source)))
 }
 
-// WithPatience sets how long Submit, Watch, Wait, Interrupt, Send, Resume, PushBranch and
-// PutSecret keep trying to reach a gateway. The default is two minutes.
+// WithPatience sets how long the client's own methods keep trying to reach a gateway. The default
+// is two minutes. The generated clients try once, and so do the methods that move files.
 func WithPatience(patience time.Duration) Option {
 	return func(s *settings) { s.patience = patience }
 }
@@ -123,6 +126,9 @@ func New(server string, options ...Option) (*Client, error) {
 		Store:       apiv1.NewStoreServiceClient(conn),
 		Secrets:     apiv1.NewSecretServiceClient(conn),
 		SetupCaches: apiv1.NewSetupCacheServiceClient(conn),
+		Webhooks:    apiv1.NewWebhookServiceClient(conn),
+		Schedules:   apiv1.NewScheduleServiceClient(conn),
+		Feed:        apiv1.NewFeedServiceClient(conn),
 		conn:        conn,
 		patience:    s.patience,
 	}, nil
@@ -156,6 +162,16 @@ func Reason(err error) string {
 		}
 	}
 	return ""
+}
+
+// Retryable reports whether an API error says that the same request may succeed later.
+func Retryable(err error) bool {
+	for _, detail := range status.Convert(err).Details() {
+		if info, ok := detail.(*errdetails.ErrorInfo); ok {
+			return info.GetMetadata()["retryable"] == "true"
+		}
+	}
+	return isTransient(err)
 }
 
 type bearer func(context.Context) (string, error)

@@ -16,30 +16,17 @@ const usagePageSize = 1000
 // Usage yields every total of a report, through all its pages. An error is the last that it yields.
 // A caller who is not an admin gets only its own usage. req may be nil.
 func (c *Client) Usage(ctx context.Context, req *apiv1.GetUsageReportRequest) iter.Seq2[*apiv1.UsageTotal, error] {
-	return func(yield func(*apiv1.UsageTotal, error) bool) {
+	return allPages(func(token string) ([]*apiv1.UsageTotal, string, error) {
 		next := proto.CloneOf(cmp.Or(req, &apiv1.GetUsageReportRequest{}))
 		next.PageSize = cmp.Or(next.GetPageSize(), usagePageSize)
-		for {
-			page, err := c.Tickets.GetUsageReport(ctx, next)
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			for _, total := range page.GetTotals() {
-				if !yield(total, nil) {
-					return
-				}
-			}
-			if page.GetNextPageToken() == "" {
-				return
-			}
-			next.PageToken = page.GetNextPageToken()
-		}
-	}
+		next.PageToken = cmp.Or(token, next.GetPageToken())
+		page, err := callPatiently(ctx, c, c.Tickets.GetUsageReport, next)
+		return page.GetTotals(), page.GetNextPageToken(), err
+	})
 }
 
 // Budget returns the limits on a user's spending, and what is left of each.
 // An empty userID means the caller. Only an admin may name another user.
 func (c *Client) Budget(ctx context.Context, userID string) (*apiv1.Budget, error) {
-	return c.Tickets.GetBudget(ctx, &apiv1.GetBudgetRequest{UserId: userID})
+	return callPatiently(ctx, c, c.Tickets.GetBudget, &apiv1.GetBudgetRequest{UserId: userID})
 }
