@@ -9,11 +9,11 @@ import (
 )
 
 func newFork() *cobra.Command {
-	var at string
+	var at, agent string
 	cmd := remoteCommand(&cobra.Command{
 		Use: "fork SESSION [NEW_SESSION]", Short: "Start a new session from a checkpoint's files and conversation", Args: argCount(1, 2),
 	}, func(ctx context.Context, r *remote, args []string) error {
-		session, err := r.Workspaces.ForkSession(ctx, &apiv1.ForkSessionRequest{SessionId: args[0], CheckpointId: at, NewSessionId: optionalArg(args, 1, "")})
+		session, err := r.Workspaces.ForkSession(ctx, &apiv1.ForkSessionRequest{SessionId: args[0], CheckpointId: at, AgentId: agent, NewSessionId: optionalArg(args, 1, "")})
 		if err != nil {
 			return err
 		} else if r.json {
@@ -23,5 +23,6 @@ func newFork() *cobra.Command {
 		return nil
 	})
 	addAt(cmd, &at)
+	cmd.Flags().StringVarP(&agent, "agent", "a", "", "give the fork this agent; one with another harness gets only the files")
 	return cmd
 }

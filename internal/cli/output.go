@@ -102,7 +102,7 @@ func parseStatuses(names []string) (statuses []apiv1.RunStatus, err error) {
 	for _, name := range names {
 		status := apiv1.RunStatus_value[statusPrefix+synonyms.Replace(strings.ToUpper(strings.TrimSpace(name)))]
 		if status == 0 {
-			return nil, fmt.Errorf("--status cannot be %q: write pending, running, paused, completed, cancelled or failed", name)
+			return nil, fmt.Errorf("a run's status cannot be %q: write pending, running, paused, completed, cancelled or failed", name)
 		}
 		statuses = append(statuses, apiv1.RunStatus(status))
 	}

@@ -71,10 +71,11 @@ func newRoot() *cobra.Command {
 		}
 	}
 	group("Serve:", newInit(), newImage(), newDev(), newServe(), newCerts(), newAgentCore())
-	group("Work:", newRun(), newExec(), newAttach(), newApprove(), newDeny(), newSend(), newInterrupt(), newCancel(), newResume(), newCompact(), newRuns(), newSessions(), newUsage(), newBudget())
+	group("Work:", newRun(), newExec(), newAttach(), newApprove(), newDeny(), newAnswer(), newSend(), newInterrupt(), newCancel(), newResume(), newCompact(), newRuns(), newSessions(), newUsage(), newBudget())
 	group("Agents, teams and workflows:", newAgents(), newApply(), newComponents())
 	group("Files and history:", newPush(), newPull(), newDiff(), newLs(), newCat(), newDownload(), newLog(), newFork(), newRewind())
 	group("Repositories and secrets:", newBranch(), newSecrets(), newCache())
+	group("Products:", newFeed(), newWebhooks(), newSchedules(), newToken())
 	group("Operate:", newDoctor(), newQueue(), newNodes(), newRetire(), newSweep(), newCheckpoints(), newHealth())
 	root.AddCommand(newVersion())
 	return root

@@ -18,6 +18,7 @@ func newRun() *cobra.Command {
 	var flags submitFlags
 	var source sourceFlags
 	var schemaFile, dir string
+	req := &apiv1.CreateRunRequest{}
 	cmd := remoteCommand(&cobra.Command{
 		Use:   "run MESSAGE",
 		Short: "Run an agent and stream its answer",
@@ -29,7 +30,6 @@ stdin. With --json, stdout has each event of the run.`,
   turnstead run --session fix --repo https://git.example.com/team/app.git --secret git "Fix the login"`,
 		Args: argCount(1, -1),
 	}, func(ctx context.Context, r *remote, args []string) (err error) {
-		req := &apiv1.CreateRunRequest{}
 		req.Message, err = r.readMessage(args)
 		if err != nil {
 			return err
@@ -56,6 +56,8 @@ stdin. With --json, stdout has each event of the run.`,
 	source.add(cmd)
 	cmd.Flags().StringVar(&dir, "dir", "", "first make this directory the workspace, as push does")
 	cmd.Flags().StringVar(&schemaFile, "output-schema", "", "a file with a JSON Schema; stdout then has only the answer's JSON")
+	cmd.Flags().StringVar(&req.Model, "model", "", "another model, if the agent's choices offer it")
+	cmd.Flags().StringVar(&req.PermissionMode, "permission-mode", "", "another permission mode, if the agent's choices offer it")
 	cmd.MarkFlagsMutuallyExclusive("dir", "repo")
 	cmd.Flags().BoolVar(&flags.reasoning, "reasoning", false, "show the agent's reasoning")
 	return cmd

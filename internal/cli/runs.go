@@ -11,13 +11,17 @@ import (
 
 func newRuns() *cobra.Command {
 	req := &apiv1.ListRunsRequest{}
-	var statuses []string
+	var statuses, metadata []string
 	var limit int
 	cmd := remoteCommand(&cobra.Command{
 		Use:   "runs [RUN...]",
 		Short: "List runs, newest first",
 	}, func(ctx context.Context, r *remote, ids []string) (err error) {
 		req.Statuses, err = parseStatuses(statuses)
+		if err != nil {
+			return err
+		}
+		req.Metadata, err = parsePairs(metadata)
 		if err != nil {
 			return err
 		}
@@ -42,6 +46,7 @@ func newRuns() *cobra.Command {
 	cmd.Flags().StringVarP(&req.AgentId, "agent", "a", "", "only this agent's")
 	cmd.Flags().StringVar(&req.UserId, "user", "", "only this user's")
 	cmd.Flags().StringSliceVar(&statuses, "status", nil, "only those with one of these statuses")
+	addMetadataFilter(cmd, &metadata)
 	addLimit(cmd, &limit)
 	return cmd
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 	"google.golang.org/protobuf/types/known/fieldmaskpb"
@@ -32,17 +33,35 @@ func newSessions() *cobra.Command {
 func newSessionList(use string) *cobra.Command {
 	req := &apiv1.ListSessionsRequest{OrderBy: "update_time desc"}
 	var limit int
+	var lastRun, metadata []string
+	var wide bool
 	cmd := remoteCommand(&cobra.Command{Use: use, Short: "List sessions, last used first", Args: cobra.NoArgs},
-		func(ctx context.Context, r *remote, _ []string) error {
+		func(ctx context.Context, r *remote, _ []string) (err error) {
+			req.LastRunStatuses, err = parseStatuses(lastRun)
+			if err != nil {
+				return err
+			}
+			req.Metadata, err = parsePairs(metadata)
+			if err != nil {
+				return err
+			}
 			sessions, err := r.listSessions(ctx, req, limit)
 			if err != nil {
 				return err
+			}
+			if wide {
+				return r.printSessionsWide(sessions)
 			}
 			return r.printSessions(sessions)
 		})
 	cmd.Flags().StringVarP(&req.AgentId, "agent", "a", "", "only this agent's")
 	cmd.Flags().StringVar(&req.UserId, "user", "", "only this user's")
 	cmd.Flags().StringVar(&req.NameContains, "name", "", "only those whose name holds this")
+	cmd.Flags().StringSliceVar(&req.Statuses, "status", nil, "only those that are idle, pending, running or paused")
+	cmd.Flags().StringSliceVar(&lastRun, "last-run", nil, "only those whose last run has one of these statuses")
+	cmd.Flags().Float64Var(&req.MinCostUsd, "min-cost", 0, "only those that have cost at least this many dollars")
+	addMetadataFilter(cmd, &metadata)
+	cmd.Flags().BoolVar(&wide, "wide", false, "also show each one's status, last run and cost")
 	addLimit(cmd, &limit)
 	return cmd
 }
@@ -96,5 +115,17 @@ func (r *remote) printSession(session *apiv1.Session, err error) error {
 func (r *remote) printSessions(sessions []*apiv1.Session) error {
 	return printList(r, sessions, "SESSION\tAGENT\tUSER\tLAST USED\tNAME", func(s *apiv1.Session) []any {
 		return []any{s.GetId(), s.GetAgentId(), s.GetUserId(), localTime(s.GetUpdateTime()), oneLine(s.GetName(), 60)}
+	})
+}
+
+// printSessionsWide is apart, since scripts may cut the usual table by its columns.
+func (r *remote) printSessionsWide(sessions []*apiv1.Session) error {
+	return printList(r, sessions, "SESSION\tAGENT\tUSER\tSTATUS\tLAST RUN\tCOST\tLAST USED\tNAME", func(s *apiv1.Session) []any {
+		lastRun := ""
+		if s.GetLastRunId() != "" {
+			lastRun = statusName(s.GetLastRunStatus())
+		}
+		cost := fmt.Sprintf("$%.4f", s.GetCostUsd())
+		return []any{s.GetId(), s.GetAgentId(), s.GetUserId(), s.GetStatus(), lastRun, cost, localTime(s.GetUpdateTime()), oneLine(s.GetName(), 60)}
 	})
 }

@@ -24,6 +24,10 @@ queue:
   max_attempts: 1 # above 1, a run that fails for a passing reason starts again
   timeout_seconds: 4h
 
+gateway:
+  # Streams on the AgentOS routes have only the frames that Agno's client knows.
+  agentos_strict: true
+
 # Without auth, the gateway listens only on loopback.
 # auth:
 #   security_key_env: TURNSTEAD_KEY

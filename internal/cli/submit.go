@@ -24,6 +24,7 @@ type submitFlags struct {
 	files                []string
 	version, priority    int32
 	input                string
+	metadata             []string
 }
 
 func (f *submitFlags) add(cmd *cobra.Command) {
@@ -34,6 +35,7 @@ func (f *submitFlags) add(cmd *cobra.Command) {
 	cmd.Flags().Int32Var(&f.version, "version", 0, "this version of a stored component (default the current one)")
 	cmd.Flags().StringVar(&f.input, "factory-input", "", "a JSON object for a factory")
 	cmd.Flags().Int32Var(&f.priority, "priority", 0, "from -100 to 100; a run with a higher one starts first")
+	cmd.Flags().StringArrayVar(&f.metadata, "metadata", nil, "KEY=VALUE to keep with the run; may be repeated")
 	f.startFlags.add(cmd)
 }
 
@@ -45,6 +47,10 @@ func (r *remote) submit(ctx context.Context, req *apiv1.CreateRunRequest, flags 
 	req.Version = flags.version
 	req.Priority = flags.priority
 	req.FactoryInput, err = parseFactoryInput(flags.input)
+	if err != nil {
+		return err
+	}
+	req.Metadata, err = parseMetadata(flags.metadata)
 	if err != nil {
 		return err
 	}
