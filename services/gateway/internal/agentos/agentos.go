@@ -35,6 +35,7 @@ type server struct {
 	agents     apiv1.AgentServiceClient
 	tickets    apiv1.TicketServiceClient
 	components apiv1.ComponentServiceClient
+	workspaces apiv1.WorkspaceServiceClient
 }
 
 // handler returns an error only if it has written nothing.
@@ -52,6 +53,7 @@ func Register(router *edge.Router, conn grpc.ClientConnInterface, info Info) {
 		info: info, started: time.Now(),
 		runs: apiv1.NewRunServiceClient(conn), sessions: apiv1.NewSessionServiceClient(conn),
 		agents: apiv1.NewAgentServiceClient(conn), tickets: apiv1.NewTicketServiceClient(conn), components: apiv1.NewComponentServiceClient(conn),
+		workspaces: apiv1.NewWorkspaceServiceClient(conn),
 	}
 	for pattern, h := range map[string]handler{
 		"GET /health": s.health,
@@ -72,6 +74,8 @@ func Register(router *edge.Router, conn grpc.ClientConnInterface, info Info) {
 			"POST /*/{agent}/runs/{run}/cancel":   s.cancelRun,
 			"POST /*/{agent}/runs/{run}/resume":   s.resumeRun,
 			"POST /*/{agent}/runs/{run}/continue": s.continueRun,
+
+			"POST /*/{agent}/sessions/{session}/fork": s.forkSession,
 		} {
 			router.Add(edge.Route{Pattern: strings.Replace(pattern, "*", kind+"s", 1), Handler: h, Refuse: writeError})
 		}
@@ -101,6 +105,7 @@ func Register(router *edge.Router, conn grpc.ClientConnInterface, info Info) {
 		"POST /sessions/{session}/rename":       s.renameSession,
 		"GET /sessions/{session}/runs":          s.listSessionRuns,
 		"GET /sessions/{session}/runs/previews": s.listPreviews,
+		"GET /sessions/{session}/run-previews":  s.listPreviews,
 		"GET /sessions/{session}/runs/{run}":    s.getSessionRun,
 
 		"GET /queue/jobs":                s.listJobs,

@@ -9,28 +9,67 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/internal/failure"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
-var continueFields = []string{"session_id", "user_id", "tools", "requirements", "stream", "background", "stream_events"}
+var continueFields = []string{"session_id", "user_id", "tools", "requirements", "step_requirements", "stream", "background", "stream_events"}
 
-// answer is a paused tool that the caller sends back, alone or inside its requirement.
+// answer is a paused tool that the caller sends back: alone, inside its requirement, or with that inside a step's.
 type answer struct {
-	ID           string  `json:"tool_call_id"`
-	Confirmed    *bool   `json:"confirmed"`
-	Confirmation *bool   `json:"confirmation"`
-	Note         string  `json:"confirmation_note"`
-	Tool         *answer `json:"tool_execution"`
+	ID           string `json:"tool_call_id"`
+	Confirmed    *bool  `json:"confirmed"`
+	Confirmation *bool  `json:"confirmation"`
+	Note         string `json:"confirmation_note"`
+	// A tool that has finished has a result too, so only that of an external one counts.
+	External       bool    `json:"external_execution_required"`
+	Result         *string `json:"result"`
+	ExternalResult *string `json:"external_execution_result"`
+	Failed         bool    `json:"tool_call_error"`
+
+	Tool *answer `json:"tool_execution"`
+
+	OfStep   []answer `json:"executor_requirements"`
+	Feedback string   `json:"rejection_feedback"`
 }
 
-// decisions returns one for each tool that the caller has confirmed or refused.
-func decisions(answers []answer) (all []*apiv1.Decision) {
+// withoutSteps replaces each step with its requirements. A step's own verdict stands for those that have none.
+func withoutSteps(answers []answer) (flat []answer) {
 	for _, outer := range answers {
-		tool := cmp.Or(outer.Tool, &outer)
-		approved := cmp.Or(tool.Confirmed, outer.Confirmation)
-		if approved != nil && !slices.ContainsFunc(all, func(d *apiv1.Decision) bool { return d.GetToolCallId() == tool.ID && d.GetApproved() == *approved }) {
-			all = append(all, &apiv1.Decision{ToolCallId: tool.ID, Approved: *approved, Note: cmp.Or(tool.Note, outer.Note)})
+		if outer.OfStep == nil {
+			flat = append(flat, outer)
+		}
+		for _, inner := range outer.OfStep {
+			inner.Confirmation = cmp.Or(inner.Confirmation, outer.Confirmed)
+			inner.Note = cmp.Or(inner.Note, outer.Feedback)
+			flat = append(flat, inner)
+		}
+	}
+	return flat
+}
+
+// decision returns nil for a tool that the caller has left open.
+func (a answer) decision() *apiv1.Decision {
+	tool := cmp.Or(a.Tool, &a)
+	if result := cmp.Or(a.ExternalResult, tool.Result); tool.External && result != nil {
+		return &apiv1.Decision{ToolCallId: tool.ID, Result: result, IsError: tool.Failed}
+	}
+	if approved := cmp.Or(tool.Confirmed, a.Confirmation); approved != nil {
+		return &apiv1.Decision{ToolCallId: tool.ID, Approved: *approved, Note: cmp.Or(tool.Note, a.Note)}
+	}
+	return nil
+}
+
+// decisions returns one for each tool that the caller has answered, however often it was sent back.
+func decisions(answers []answer) (all []*apiv1.Decision) {
+	for _, a := range withoutSteps(answers) {
+		decision := a.decision()
+		isRepeat := slices.ContainsFunc(all, func(d *apiv1.Decision) bool {
+			return d.GetToolCallId() == decision.GetToolCallId() && d.GetApproved() == decision.GetApproved()
+		})
+		if decision != nil && !isRepeat {
+			all = append(all, decision)
 		}
 	}
 	return all
@@ -40,6 +79,7 @@ func (s *server) continueRun(w http.ResponseWriter, r *http.Request) error {
 	p := form(r, apiv1.RunService_ContinueRun_FullMethodName)
 	stream := p.boolean("stream", true)
 	background := p.boolean("background", false)
+	dropLocalFields(p)
 	if err := cmp.Or(p.err, unsupportedField(p, continueFields)); err != nil {
 		return err
 	}
@@ -47,7 +87,7 @@ func (s *server) continueRun(w http.ResponseWriter, r *http.Request) error {
 		return badRequest("session_id is required to continue a run")
 	}
 	var answers []answer
-	for _, field := range []string{"tools", "requirements"} {
+	for _, field := range []string{"tools", "requirements", "step_requirements"} {
 		var some []answer
 		if json.Unmarshal([]byte(cmp.Or(p.text(field), "[]")), &some) != nil {
 			return badRequest("%s must be a JSON array of the paused run's %[1]s", field)
@@ -75,7 +115,7 @@ func (s *server) continueRun(w http.ResponseWriter, r *http.Request) error {
 func (s *server) decide(ctx context.Context, run *apiv1.Run, answers []answer) (*apiv1.Run, error) {
 	req := &apiv1.ContinueRunRequest{RunId: run.GetId(), Decisions: decisions(answers)}
 	if len(req.GetDecisions()) == 0 && run.GetStatus() == apiv1.RunStatus_RUN_STATUS_PAUSED {
-		return nil, badRequest("no tool has a decision: send the paused tools back with confirmed set to true or false")
+		return nil, badRequest("no tool has a decision: send the paused tools back with confirmed set to true or false, or with the result of one that is external")
 	}
 	if run.GetStatus() != apiv1.RunStatus_RUN_STATUS_PAUSED {
 		return nil, failure.New(failure.InvalidState, "the run is %s: only a paused run can be continued", runStatuses[run.GetStatus()])
@@ -94,12 +134,30 @@ func (s *server) decide(ctx context.Context, run *apiv1.Run, answers []answer) (
 func pauseObjects(calls []*apiv1.ToolCall, at *timestamppb.Timestamp) (tools, requirements []object) {
 	tools = mapped(calls, func(call *apiv1.ToolCall) object {
 		tool := toolObject(call, false, at)
-		tool["requires_confirmation"] = true
+		if call.NeedsResult() {
+			tool["external_execution_required"] = true
+		} else {
+			tool["requires_confirmation"] = true
+		}
 		return tool
 	})
 	return tools, mapped(tools, func(tool object) object {
 		return object{"id": tool["tool_call_id"], "created_at": rfc3339(at), "tool_execution": tool}
 	})
+}
+
+// addRequirements also gives a workflow the form in which Agno has the pause of a step's agent.
+func addRequirements(o object, run *apiv1.Run, requirements []object) {
+	o["requirements"] = requirements
+	if run.GetComponentType() != component.WorkflowType {
+		return
+	}
+	o["pause_kind"] = "executor"
+	// A pause does not record its step, so the run's id stands for that.
+	o["step_requirements"] = []object{{
+		"step_id": run.GetId(), "step_type": "Step", "requires_executor_input": true, "executor_type": "agent",
+		"executor_run_id": run.GetId(), "executor_session_id": run.GetSessionId(), "executor_requirements": requirements,
+	}}
 }
 
 // addPause shows a paused run's finished tools, and then those that wait.
@@ -111,5 +169,5 @@ func addPause(o object, run *apiv1.Run) {
 	tools := mapped(finished, func(call *apiv1.ToolCall) object { return toolObject(call, true, run.GetStartTime()) })
 	o["content"] = run.GetContent()
 	o["tools"] = append(tools, waiting...)
-	o["requirements"] = requirements
+	addRequirements(o, run, requirements)
 }

@@ -45,16 +45,23 @@ func (l mediaLists) attachments() (all []*apiv1.Attachment, err error) {
 		if file.GetName() == "" && item.Format != "" {
 			file.Name = "attachment." + item.Format
 		}
-		// The client sends the text of a text file as it is.
-		if isImage := i < len(l.Images); isImage || !strings.HasPrefix(strings.ToLower(item.MimeType), "text/") {
-			file.Data, err = decodeBase64(*item.Content)
-			if err != nil {
-				return nil, badRequest("the content of attachment %d is not base64: encode it, or give it a mime_type that starts with text/", i+1)
-			}
+		// The client sends a string, or the bytes of a text file, as they are. It encodes other bytes, and does not say which it has done.
+		decoded, err := decodeBase64(*item.Content)
+		switch isImage := i < len(l.Images); {
+		case isImage && err != nil:
+			return nil, badRequest("the content of image %d is not base64: encode it", i+1)
+		case isImage, err == nil && !strings.HasPrefix(strings.ToLower(item.MimeType), "text/") && !hasShortLines(*item.Content):
+			file.Data = decoded
 		}
 		all = append(all, file)
 	}
 	return all, nil
+}
+
+// hasShortLines tells a list of words from base64, which no encoder wraps before its 60th column.
+func hasShortLines(text string) bool {
+	first, _, hasMore := strings.Cut(strings.TrimSpace(text), "\n")
+	return hasMore && len(first) < 60
 }
 
 // decodeBase64 takes either alphabet, with or without padding, line breaks or a data: prefix.
@@ -62,7 +69,7 @@ func decodeBase64(text string) ([]byte, error) {
 	if _, rest, found := strings.Cut(text, ";base64,"); found && strings.HasPrefix(text, "data:") {
 		text = rest
 	}
-	return base64.RawStdEncoding.DecodeString(strings.NewReplacer("-", "+", "_", "/").Replace(strings.TrimRight(strings.TrimSpace(text), "=")))
+	return base64.RawStdEncoding.Strict().DecodeString(strings.NewReplacer("-", "+", "_", "/").Replace(strings.TrimRight(strings.TrimSpace(text), "=")))
 }
 
 // attachments gathers a form's file parts and its lists of media.

@@ -30,7 +30,7 @@ const (
 )
 
 // jsonFields are the fields of a form whose text is decoded as JSON here.
-var jsonFields = []string{"metadata", "factory_input", "images", "files", "input_files", "audio", "videos", "tools", "requirements"}
+var jsonFields = []string{"metadata", "factory_input", "images", "files", "input_files", "audio", "videos", "tools", "requirements", "step_requirements", "session_state"}
 
 // params reads the fields of a form or a query, and keeps the first error in err.
 // An empty value counts as absent.

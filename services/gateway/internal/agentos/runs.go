@@ -39,15 +39,30 @@ func (s *server) createRun(w http.ResponseWriter, r *http.Request) error {
 	stream := p.boolean("stream", true)
 	background := p.boolean("background", false)
 	p.boolean("stream_events", true)
+	isMember := p.text("run_id") != ""
+	dropLocalFields(p)
 	if err := cmp.Or(p.err, unsupportedField(p, runFields)); err != nil {
 		return err
 	}
-	run, err := s.runs.CreateRun(r.Context(), req)
+	var run *apiv1.Run
+	var err error
+	if isMember {
+		run, err = s.createMemberRun(r.Context(), req)
+	} else {
+		run, err = s.runs.CreateRun(r.Context(), req)
+	}
 	if err != nil {
 		return err
 	}
 	run = outline(run)
-	return s.answerRun(w, r, run, stream, background, func(send sender) { s.tail(r.Context(), run, -1, firstFrame(run), send) })
+	return s.answerRun(w, r, run, stream, background, func(send sender) {
+		// Agno's client logs an error for each frame that is not one of the run's events.
+		if s.info.Config.GetGateway().GetAgentosStrict() {
+			s.stream(r.Context(), run, 0, send)
+			return
+		}
+		s.tail(r.Context(), run, -1, firstFrame(run), send)
+	})
 }
 
 // answerRun answers for a run that is under way, in the mode that the caller chose.
@@ -92,7 +107,7 @@ func outline(run *apiv1.Run) *apiv1.Run {
 	return &apiv1.Run{
 		Id: run.GetId(), SessionId: run.GetSessionId(), AgentId: run.GetAgentId(), UserId: run.GetUserId(),
 		ComponentType: run.GetComponentType(), ComponentName: run.GetComponentName(), ComponentVersion: run.GetComponentVersion(),
-		Status: run.GetStatus(), EventCount: run.GetEventCount(), EndTime: run.GetEndTime(),
+		Status: run.GetStatus(), EventCount: run.GetEventCount(), CreateTime: run.GetCreateTime(), EndTime: run.GetEndTime(),
 	}
 }
 

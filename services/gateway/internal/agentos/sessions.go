@@ -8,14 +8,11 @@ import (
 
 	"google.golang.org/protobuf/types/known/fieldmaskpb"
 	"google.golang.org/protobuf/types/known/structpb"
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/internal/failure"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
-
-const lastEpochSecond = 253402300798
 
 var sessionOrders = map[string]string{"created_at": "create_time", "updated_at": "update_time", "session_name": "name", "session_id": "id"}
 
@@ -230,51 +227,18 @@ func (s *server) deleteAll(w http.ResponseWriter, r *http.Request, ids []string)
 	return nil
 }
 
-// sessionRuns completes req from the path and the query, and returns the pages of its runs.
-func (s *server) sessionRuns(r *http.Request, req *apiv1.ListRunsRequest) (runPages, error) {
-	p := query(r)
-	req.SessionId = r.PathValue("session")
-	req.Statuses = p.statuses(runStatuses)
-	if after := p.integer("created_after", -1, 0, lastEpochSecond); after >= 0 {
-		req.CreatedAfter = &timestamppb.Timestamp{Seconds: after}
+func (s *server) forkSession(w http.ResponseWriter, r *http.Request) error {
+	id := r.PathValue("session")
+	original, err := s.sessions.GetSession(r.Context(), &apiv1.GetSessionRequest{SessionId: id})
+	if err := cmp.Or(err, s.checkUser(r, id)); err != nil {
+		return err
 	}
-	// Both bounds include the second that they name.
-	if before := p.integer("created_before", -1, 0, lastEpochSecond); before >= 0 {
-		req.CreatedBefore = &timestamppb.Timestamp{Seconds: before + 1}
+	if original.GetAgentId() != r.PathValue("agent") {
+		return failure.New(failure.SessionNotFound, "the session belongs to %q: name that one in the path", original.GetAgentId())
 	}
-	if err := cmp.Or(p.err, s.checkUser(r, req.GetSessionId())); err != nil {
-		return nil, err
-	}
-	return s.runPages(r.Context(), req), nil
-}
-
-func (s *server) listSessionRuns(w http.ResponseWriter, r *http.Request) error {
-	pages, err := s.sessionRuns(r, &apiv1.ListRunsRequest{})
+	fork, err := s.workspaces.ForkSession(r.Context(), &apiv1.ForkSessionRequest{SessionId: id})
 	if err != nil {
 		return err
 	}
-	return replyList(w, rowsOf(pages, runRow))
-}
-
-func (s *server) listPreviews(w http.ResponseWriter, r *http.Request) error {
-	pages, err := s.sessionRuns(r, &apiv1.ListRunsRequest{Preview: true})
-	if err != nil {
-		return err
-	}
-	return replyList(w, rowsOf(pages, previewRow))
-}
-
-func (s *server) getSessionRun(w http.ResponseWriter, r *http.Request) error {
-	pages, err := s.sessionRuns(r, &apiv1.ListRunsRequest{RunIds: []string{r.PathValue("run")}})
-	if err != nil {
-		return err
-	}
-	runs, _, err := pages("")
-	if err != nil {
-		return err
-	}
-	if len(runs) == 0 {
-		return errRunNotFound
-	}
-	return reply(w, runRow(runs[0]))
+	return reply(w, object{"session_id": fork.GetId(), "forked_from_session_id": id})
 }

@@ -209,21 +209,6 @@ func runMetadata(run *apiv1.Run) object {
 	return o
 }
 
-func metrics(u *apiv1.Usage) object {
-	return object{
-		"input_tokens": u.GetInputTokens(), "output_tokens": u.GetOutputTokens(), "total_tokens": u.GetInputTokens() + u.GetOutputTokens(),
-		"cache_read_tokens": u.GetCacheReadTokens(), "cache_write_tokens": u.GetCacheWriteTokens(), "reasoning_tokens": u.GetReasoningTokens(), "cost": u.GetCostUsd(),
-	}
-}
-
-func runMetrics(run *apiv1.Run) object {
-	o := metrics(run.GetUsage())
-	if run.GetStartTime() != nil {
-		o["duration"] = run.GetEndTime().AsTime().Sub(run.GetStartTime().AsTime()).Seconds()
-	}
-	return o
-}
-
 func toolObject(call *apiv1.ToolCall, finished bool, at *timestamppb.Timestamp) object {
 	// The arguments come from the sandbox, and need not be what they claim.
 	var arguments map[string]json.RawMessage

@@ -55,7 +55,7 @@ func describeEvent(run *apiv1.Run, event *apiv1.RunEvent) (name string, fields o
 		return "ToolCallCompleted", object{"tool": toolObject(kind.ToolCompleted, true, event.GetCreateTime())}
 	case *apiv1.RunEvent_Completed:
 		fields = object{
-			"content": kind.Completed.GetContent(), "content_type": "str", "metrics": metrics(kind.Completed.GetUsage()),
+			"content": kind.Completed.GetContent(), "content_type": "str", "metrics": completedMetrics(run, event),
 			"metadata": runMetadata(&apiv1.Run{
 				Metadata: kind.Completed.GetMetadata(), StopReason: kind.Completed.GetStopReason(),
 				ExitCode: kind.Completed.ExitCode, ChangedFiles: kind.Completed.GetChangedFiles(), ComponentVersion: run.GetComponentVersion(),
@@ -78,7 +78,9 @@ func describeEvent(run *apiv1.Run, event *apiv1.RunEvent) (name string, fields o
 		return "RunCompleted", object{"content": kind.MemberCompleted.GetText(), "content_type": "str"}
 	case *apiv1.RunEvent_Paused:
 		tools, requirements := pauseObjects(kind.Paused.GetAwaitingApproval(), event.GetCreateTime())
-		return "RunPaused", object{"content": "A tool call awaits approval.", "tools": tools, "requirements": requirements}
+		fields = object{"content": "A tool call awaits approval.", "tools": tools}
+		addRequirements(fields, run, requirements)
+		return "RunPaused", fields
 	case *apiv1.RunEvent_Continued:
 		return "RunContinued", object{}
 	case *apiv1.RunEvent_Output:
