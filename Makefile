@@ -78,7 +78,7 @@ bench: ## Measure speed and memory beside their baselines (ROWS=REGEXP picks tes
 	@$(WITH_ENGINE) CGO_ENABLED=0 scripts/clean-env.sh go test -v -count=1 -timeout 45m -tags bench -run '$(ROWS)' ./test/bench \
 		$(if $(DOCS),-page '$(CURDIR)/docs/internals/performance.md')
 
-lint: ## Check formatting, and run go vet, golangci-lint, shellcheck, buf lint and the chart's checks
+lint: ## Check formatting, and run go vet, golangci-lint, ruff, mypy, ESLint, tsc, shellcheck, buf lint and the chart's checks
 	@scripts/lint.sh
 
 generate: ## Regenerate the code from the protos and the SQL
@@ -87,7 +87,7 @@ generate: ## Regenerate the code from the protos and the SQL
 baseline: ## At a release, record the protos that later builds must not break
 	@scripts/breaking.sh --renew
 
-dist: ## Build the release archives in dist/ (VERSION)
+dist: ## Build the release archives and the clients' packages in dist/ (VERSION)
 	@scripts/dist.sh '$(VERSION)'
 
 clean: ## Remove what was built in this checkout

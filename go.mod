@@ -2,6 +2,9 @@ module github.com/turnstead/turnstead
 
 go 1.26.8
 
+// An npm package has Go files.
+ignore node_modules
+
 require (
 	cel.dev/cel-go v0.33.4
 	code.gitea.io/sdk/gitea v0.25.1

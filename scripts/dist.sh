@@ -46,7 +46,9 @@ for platform in linux_amd64 linux_arm64 darwin_amd64 darwin_arm64; do
 	(cd "$work/$platform" && LC_ALL=C && $tar -c --format=gnu --sort=name --mtime="@$epoch" --owner=0 --group=0 --numeric-owner --mode=u=rwX,go=rX -- *) |
 		gzip -n >"$work/dist/$name"
 done
-(cd "$work/dist" && if have sha256sum; then sha256sum -- *.tar.gz; else shasum -a 256 -- *.tar.gz; fi) >"$work/checksums.txt"
+say "Packing the clients"
+SOURCE_DATE_EPOCH=$epoch scripts/sdk.sh pack "$version" "$work/dist"
+(cd "$work/dist" && if have sha256sum; then sha256sum -- *; else shasum -a 256 -- *; fi) >"$work/checksums.txt"
 
 rm -rf dist
 mv "$work/dist" dist

@@ -18,6 +18,7 @@ generate() {
 	PATH=$ROOT/.cache/bin:$PATH
 	buf generate
 	sqlc generate
+	scripts/sdk.sh generate
 }
 
 case ${1:-} in

@@ -16,6 +16,8 @@ scripts/setup.sh lint
 say shellcheck
 sources '*.sh' .ci/run | xargs -0 shellcheck --external-sources
 
+scripts/sdk.sh lint
+
 say "go vet"
 go vet ./...
 go vet -tags "$TEST_TAGS,helm,bench,platforms" ./...

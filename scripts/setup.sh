@@ -2,7 +2,7 @@
 # Makes sure that the programs for a task are installed: as root on Debian by
 # installing them, and otherwise by printing the command that does.
 #
-#   scripts/setup.sh image | demo | test | bench | lint | cluster | platforms
+#   scripts/setup.sh image | demo | test | bench | lint | sdk | cluster | platforms
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -86,6 +86,15 @@ install_current_docker() {
 	rm -rf "$work"
 }
 
+# install_node_modules installs the TypeScript client's tools, unless those of this lock file are there.
+install_node_modules() {
+	local dir=$ROOT/sdk/typescript
+	! cmp -s "$dir/package-lock.json" "$dir/node_modules/.installed" || return 0
+	have npm || die "the TypeScript client needs Node 20.19 or newer, with npm: install it"
+	say "Installing the TypeScript client's tools"
+	(cd "$dir" && npm ci --ignore-scripts --loglevel error >&2 && cp package-lock.json node_modules/.installed)
+}
+
 need() { missing="$missing $*"; }
 
 case ${1:-} in
@@ -109,6 +118,7 @@ test)
 	install_pinned gitea gitea
 	# Debian's package would turn its filter on for every repository of this machine.
 	install_pinned git-lfs git-lfs
+	"$0" sdk
 	# These are tried through the proxy.
 	have npm || need npm
 	python3 -m pip --version >/dev/null 2>&1 || need python3-pip
@@ -122,6 +132,10 @@ bench)
 lint)
 	have shellcheck || need shellcheck
 	install_pinned helm helm
+	;;
+sdk)
+	install_pinned python mypy
+	install_node_modules
 	;;
 cluster)
 	have containerd || need containerd
@@ -143,7 +157,7 @@ platforms)
 	install_pinned minio minio
 	install_pinned podman podman
 	;;
-*) die "usage: $0 image | demo | test | bench | lint | cluster | platforms" ;;
+*) die "usage: $0 image | demo | test | bench | lint | sdk | cluster | platforms" ;;
 esac
 
 if [ -z "$missing" ]; then

@@ -1,5 +1,5 @@
 // Apigen is a plugin of buf. From the protos and the routes, it writes the OpenAPI 3
-// document, and the tables of routes for the TypeScript and Python clients.
+// document, and the routes and the types of settings for the TypeScript and Python clients.
 package main
 
 import (
@@ -16,8 +16,13 @@ func main() {
 		if err != nil {
 			return err
 		}
-		writeTypeScript(plugin.NewGeneratedFile("sdk/typescript/src/gen/routes.ts", ""), routes)
-		writePython(plugin.NewGeneratedFile("sdk/python/src/turnstead/methods.py", ""), routes)
+		const typeScriptDir, pythonDir = "sdk/typescript/src/gen/", "sdk/python/src/turnstead/"
+		writeTypeScriptRoutes(plugin.NewGeneratedFile(typeScriptDir+"routes.ts", ""), routes)
+		writeTypeScriptIndex(plugin.NewGeneratedFile(typeScriptDir+"api.ts", ""), publicFiles(plugin))
+		writeTypeScriptSettings(plugin.NewGeneratedFile(typeScriptDir+"settings.ts", ""), settingsMessages(plugin))
+		writePythonMethods(plugin.NewGeneratedFile(pythonDir+"methods.py", ""), routes)
+		writePythonIndex(plugin.NewGeneratedFile(pythonDir+"api.py", ""), publicFiles(plugin))
+		writePythonSettings(plugin.NewGeneratedFile(pythonDir+"settings.py", ""), settingsMessages(plugin))
 		return writeOpenAPI(plugin.NewGeneratedFile("services/gateway/internal/rest/openapi3.json", ""), routes)
 	})
 }

@@ -43,10 +43,7 @@ func readRoutes(plugin *protogen.Plugin) (routes []route, _ error) {
 		return nil, err
 	}
 	rules := slices.Concat(service.HTTP.Rules, raw)
-	for _, file := range plugin.Files {
-		if file.Desc.Package() != "turnstead.v1" {
-			continue
-		}
+	for _, file := range publicFiles(plugin) {
 		for _, service := range file.Services {
 			for _, method := range service.Methods {
 				at := slices.IndexFunc(rules, func(r rule) bool { return r.Selector == string(method.Desc.FullName()) })

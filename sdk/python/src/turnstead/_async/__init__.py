@@ -1,0 +1,1 @@
+"""The asyncio client. `make generate` derives the blocking one from it."""

@@ -1,0 +1,1 @@
+"""The blocking client. All but runtime.py is generated from the asyncio one."""
