@@ -47,7 +47,8 @@ for platform in linux_amd64 linux_arm64 darwin_amd64 darwin_arm64; do
 		gzip -n >"$work/dist/$name"
 done
 say "Packing the clients"
-SOURCE_DATE_EPOCH=$epoch scripts/sdk.sh pack "$version" "$work/dist"
+scripts/sdk.sh pack-typescript "$version" "$work/dist"
+SOURCE_DATE_EPOCH=$epoch scripts/sdk.sh pack-python "$version" "$work/dist"
 (cd "$work/dist" && if have sha256sum; then sha256sum -- *; else shasum -a 256 -- *; fi) >"$work/checksums.txt"
 
 rm -rf dist

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Works on the TypeScript and Python clients.
 #
-#   scripts/sdk.sh generate | lint | pack VERSION DIRECTORY | python
+#   scripts/sdk.sh generate | lint | python | (pack-typescript | pack-python) VERSION DIRECTORY
 #
 # `python` prints the interpreter that has the Python client's dependencies.
 set -euo pipefail
@@ -28,20 +28,14 @@ derive_blocking_client() {
 	(cd sdk/python && ruff check --quiet --select I --fix src/turnstead/_sync && ruff format --quiet src/turnstead/_sync)
 }
 
-# pack VERSION DIRECTORY builds both packages from a copy, which gets the version.
-pack() {
-	local version=${1#v}
+# begin_package VERSION makes the directory `work`, in which a copy of a package gets its `version`.
+begin_package() {
+	version=${1#v}
 	# Neither registry takes just any version, so one that is not a release's becomes a suffix of 0.0.0.
 	[[ $version =~ ^[0-9]+\.[0-9]+\.[0-9]+(-(alpha|beta|rc)\.?[0-9]+)?$ ]] || version=0.0.0+${version//[^A-Za-z0-9]/}
 	work=$(mktemp -d)
 	trap 'rm -rf "$work"' EXIT
-	mkdir -p "$work/typescript" "$work/python" "$2"
-	cp LICENSE sdk/typescript/{package.json,README.md} "$work/typescript"
-	tsc --project sdk/typescript --outDir "$work/typescript/dist"
-	(cd "$work/typescript" && npm pkg set "version=${version/+/-}" && npm pkg delete devDependencies && npm pack --silent --pack-destination "$2" >/dev/null)
-	cp -R LICENSE sdk/python/{README.md,src} "$work/python"
-	sed "s/^version = .*/version = \"$version\"/" sdk/python/pyproject.toml >"$work/python/pyproject.toml"
-	(cd "$work/python" && python3 -m hatchling build --target wheel --directory "$2" >/dev/null)
+	cp LICENSE "$work"
 }
 
 case ${1:-} in
@@ -57,7 +51,22 @@ lint)
 	say "ESLint and tsc"
 	(cd sdk/typescript && eslint && tsc --noEmit)
 	;;
-pack) pack "$2" "$3" ;;
+pack-typescript)
+	begin_package "$2"
+	cp sdk/typescript/{package.json,README.md} "$work"
+	tsc --project sdk/typescript --outDir "$work/dist"
+	cd "$work"
+	npm pkg set "version=${version/+/-}"
+	npm pkg delete devDependencies
+	npm pack --silent --pack-destination "$3" >/dev/null
+	;;
+pack-python)
+	begin_package "$2"
+	cp -R sdk/python/{README.md,src} "$work"
+	sed "s/^version = .*/version = \"$version\"/" sdk/python/pyproject.toml >"$work/pyproject.toml"
+	cd "$work"
+	python3 -m hatchling build --target wheel --directory "$3" >/dev/null
+	;;
 python) command -v python3 ;;
-*) die "usage: $0 generate | lint | pack VERSION DIRECTORY | python" ;;
+*) die "usage: $0 generate | lint | python | (pack-typescript | pack-python) VERSION DIRECTORY" ;;
 esac

@@ -45,6 +45,7 @@ func TestBothPortsServeTLSAndFollowTheFiles(t *testing.T) {
 	get := func(url string) string {
 		response := must(web.Get(url))
 		defer response.Body.Close()
+		equal(t, "HTTP/2 for "+url, response.ProtoMajor == 2, strings.HasPrefix(url, "https:"))
 		return fmt.Sprint(response.StatusCode, " ", string(must(io.ReadAll(response.Body))))
 	}
 	if got := get("https://" + g.address + "/v1/agents/coder"); !strings.HasPrefix(got, "200") || !strings.Contains(got, "Coder") {

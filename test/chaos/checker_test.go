@@ -60,6 +60,7 @@ func (c *cluster) check() (outcomes map[string]int) {
 			k.checkWorkIsKept(s, e)
 		}
 	}
+	k.checkWebhooks()
 	return k.outcomes
 }
 

@@ -74,6 +74,7 @@ type cluster struct {
 	// wires has those to the two Postgres servers first, and then one for each process.
 	wires    []*wire.Wire
 	gateways []*client.Client
+	hooks    *receiver
 	// faulty keeps two faults from meeting in one service.
 	faulty map[string]*sync.Mutex
 	ledger
@@ -92,6 +93,8 @@ func newClusterOn(t testing.TB, lease time.Duration, sandbox func(*cluster) stri
 		replicas: map[string][]*process{}, faulty: map[string]*sync.Mutex{},
 	}
 	c.model.RequireKey(launch.Key)
+	c.hooks = newReceiver(t)
+	c.env = append(c.env, c.hooks.variable())
 	c.postgres = must(devdb.StartPair(t.Context(), devdb.Options{Dir: filepath.Join(dir, "postgres"), Settings: map[string]string{"max_connections": "200"}}))
 	t.Cleanup(func() { _ = c.postgres.Stop() })
 	database := must(url.Parse(c.postgres.URL(0)))
@@ -120,7 +123,7 @@ services: {%s}
 models: {anthropic: {base_url: %q, api_key_env: %s}, openai: {base_url: "%[8]s/v1", api_key_env: %[9]s}}
 queue: {lease_seconds: %g, max_attempts: %d, retry_delay_seconds: 0, max_concurrency: 4}
 sandboxes: {default: %s}
-%s`, c.namespace, database, databaseTimeout(lease).Seconds(), c.store, keep, 5*lease.Seconds(), services, c.model.URL, launch.KeyVariable, lease.Seconds(), maxAttempts, sandbox(c), componentsConfig), 0o600))
+%s`, c.namespace, database, databaseTimeout(lease).Seconds(), c.store, keep, 5*lease.Seconds(), services, c.model.URL, launch.KeyVariable, lease.Seconds(), maxAttempts, sandbox(c), c.hooks.config()+componentsConfig), 0o600))
 
 	t.Cleanup(c.stopAll)
 	for _, p := range c.processes() {

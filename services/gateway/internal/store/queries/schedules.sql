@@ -33,7 +33,7 @@ RETURNING sqlc.embed(s), now()::timestamptz AS now,
 UPDATE turnstead.schedules
 SET next_at = CASE WHEN next_at = @due_at::timestamptz THEN sqlc.narg(next_at)::timestamptz ELSE next_at END, claimed_until = now(),
     last_at = @due_at, last_error = @last_error, last_run_id = coalesce(sqlc.narg(run_id)::uuid, last_run_id)
-WHERE id = @id AND (last_at IS NULL OR last_at < @due_at);
+WHERE id = @id AND (next_at = @due_at OR last_at IS NULL OR last_at < @due_at);
 
 -- name: ScheduleNoteRun :exec
 UPDATE turnstead.schedules SET last_run_id = @run_id::uuid WHERE id = @id;

@@ -14,7 +14,7 @@ const scheduleAdvance = `-- name: ScheduleAdvance :exec
 UPDATE turnstead.schedules
 SET next_at = CASE WHEN next_at = $1::timestamptz THEN $2::timestamptz ELSE next_at END, claimed_until = now(),
     last_at = $1, last_error = $3, last_run_id = coalesce($4::uuid, last_run_id)
-WHERE id = $5 AND (last_at IS NULL OR last_at < $1)
+WHERE id = $5 AND (next_at = $1 OR last_at IS NULL OR last_at < $1)
 `
 
 type ScheduleAdvanceParams struct {
