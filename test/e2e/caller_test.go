@@ -3,6 +3,8 @@
 package e2e
 
 import (
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -14,10 +16,9 @@ import (
 )
 
 const (
-	statusPaused = apiv1.RunStatus_RUN_STATUS_PAUSED
-	callerTools  = "toolkits: [ask], caller_tools: [{name: lookup, input_schema: {type: object, required: [key]}}]"
-	lookup       = `@tool mcp__caller_tools__lookup {"key": "k"}`
-	askUser      = `@tool mcp__caller_tools__ask_user {"question": "Which colour?", "options": ["red", "green"]}`
+	callerTools = "toolkits: [ask], caller_tools: [{name: lookup, input_schema: {type: object, required: [key]}}]"
+	lookup      = `@tool mcp__caller_tools__lookup {"key": "k"}`
+	askUser     = `@tool mcp__caller_tools__ask_user {"question": "Which colour?", "options": ["red", "green"]}`
 )
 
 // asksFirst has each harness's setting with which a command that writes needs approval.
@@ -119,10 +120,16 @@ func TestADecisionEditsACallOrAllowsItsLike(t *testing.T) {
 func TestPlanModeGoesOnOnceItsPlanIsApproved(t *testing.T) {
 	t.Parallel()
 	r := newWorld(t, agent("claude", "claude: {permission_mode: plan, after_plan: bypassPermissions}")).start()
-	for _, file := range []string{"first", "second"} {
-		run := r.submit("s", `@tool ExitPlanMode {"plan": "Make a file."}`, "@run touch "+file, "@say done")
+	// Claude Code takes the plan from a file, whose name it tells the model.
+	r.complete("s", "@say Planning.")
+	planFile := regexp.MustCompile(`/runtime/[\w/]+/plans/[\w-]+\.md`).Find(r.model.Requests()[0].Body)
+	write := fmt.Sprintf(`@tool Write {"file_path": %q, "content": "Make a file."}`, planFile)
+	for i, file := range []string{"first", "second"} {
+		run := r.submit("s", write, "@run touch early", "@tool ExitPlanMode {}", "@run git init "+file, "@say done")
+		contains(t, "the call before the plan", r.waitingCall(run).GetArguments(), "early")
+		r.succeed("deny", run.GetId())
 		call := r.waitingCall(run)
-		equal(t, "the call awaits", call.GetAwaits(), apiv1.AwaitsPlan)
+		equal(t, fmt.Sprint("what run ", i, " awaits"), call.GetAwaits(), apiv1.AwaitsPlan)
 		contains(t, "the plan", call.GetArguments(), "Make a file.")
 		r.succeed("approve", run.GetId())
 		r.await(run, statusCompleted)

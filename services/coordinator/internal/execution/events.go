@@ -74,6 +74,10 @@ func (w *eventWriter) writeOneByOne(ctx context.Context) error {
 // write waits for as long as Postgres is out of reach, and gives up once it has refused this often.
 func (w *eventWriter) write(ctx context.Context, firstSeq int64, events []*apiv1.RunEvent, refusals int) error {
 	batch := runs.Batch{Lease: w.x.lease, Turn: w.turn, AgentID: w.agent.GetId(), StepID: w.step, FirstSeq: firstSeq, Events: events}
+	if w.x.claimed.Preparation.GetConversationOf() != "" {
+		// The turn runs under the id of the agent whose conversation this fork has taken over.
+		batch.AgentID = w.x.claimed.AgentID
+	}
 	return persist(ctx, func() error {
 		if err := failpoint.Reach(ctx, failpoint.Append, w.x.claimed.SessionID); err != nil {
 			return err

@@ -29,6 +29,10 @@ func (s *stream) question(id string, r request, cut bool) {
 			q.Awaits = apiv1.AwaitsPlan
 		}
 		q.Answer = func(decision *apiv1.Decision) { respond("success", "response", s.verdict(r.Tool, decision)) }
+		if s.allowsAll.Load() {
+			q.Answer(&apiv1.Decision{Approved: true})
+			return
+		}
 		s.turn.Approvals.Ask(q)
 	default:
 		respond("error", "error", "nobody can be asked during this run")
@@ -45,9 +49,20 @@ func (s *stream) verdict(tool string, decision *apiv1.Decision) harness.Object {
 		answer["updatedInput"] = json.RawMessage(decision.GetArguments())
 	}
 	if tool == planTool {
-		answer["updatedPermissions"] = []harness.Object{{"type": "setMode", "mode": s.turn.Agent.GetClaude().GetAfterPlan(), "destination": "session"}}
+		answer["updatedPermissions"] = []harness.Object{{"type": "setMode", "mode": s.leavePlanMode(), "destination": "session"}}
 	}
 	return answer
+}
+
+// leavePlanMode returns the mode in which the turn goes on. Claude Code enters bypassPermissions only if it
+// was started with an option that also loosens plan mode, so for that mode the guest allows each call itself.
+func (s *stream) leavePlanMode() string {
+	mode := s.turn.Agent.GetClaude().GetAfterPlan()
+	if mode != "bypassPermissions" {
+		return mode
+	}
+	s.allowsAll.Store(true)
+	return "acceptEdits"
 }
 
 // inForeground answers subagentHook. A call that was too long to be read whole stays as it is.

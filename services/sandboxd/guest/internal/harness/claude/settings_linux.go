@@ -32,7 +32,8 @@ const (
 	longestCommand = 24 * time.Hour
 	// fixedSettings keep old conversations, and keep WebFetch from asking Anthropic's host about each domain.
 	// They also leave AGENTS.md to the guest. Claude Code would read it too, if a trusted workspace had no CLAUDE.md.
-	fixedSettings = `{"cleanupPeriodDays":36500,"skipWebFetchPreflight":true,` +
+	// And they have plan mode ask before a command that writes. Its own safety check is not available here, and would fail the turn.
+	fixedSettings = `{"useAutoModeDuringPlan":false,"cleanupPeriodDays":36500,"skipWebFetchPreflight":true,` +
 		`"pluginConfigs":{"agents-md@builtin":{"options":{"instructionFiles":"claude-md"}}}}`
 )
 
@@ -83,9 +84,6 @@ func (c *claude) launchFor(turn harness.Turn, out *harness.Output) harness.Launc
 	tools := toolsOf(turn.Agent)
 	if handsInPlan(settings) {
 		tools = append(slices.Clone(tools), planTool)
-	}
-	if handsInPlan(settings) && settings.GetAfterPlan() == "bypassPermissions" {
-		l.Argv = append(l.Argv, "--allow-dangerously-skip-permissions")
 	}
 	appended := paragraphs.Join(settings.GetAppendSystemPrompt(), turn.Instructions())
 	if slices.Contains(tools, shellTool) {

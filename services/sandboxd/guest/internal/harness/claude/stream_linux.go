@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -23,6 +24,8 @@ type stream struct {
 	// prompt is the id of the turn's prompt. awaited is that of the line whose result ends the turn, which a rescue changes.
 	prompt, awaited string
 	rescue          rescue
+	// allowsAll is set once a plan is approved, after which nothing needs approval.
+	allowsAll atomic.Bool
 
 	// call is the id of the current model call, model its model, and texts are its text blocks.
 	call, model string
