@@ -47,6 +47,8 @@ services:
     environment:
       <<: *environment
       TURNSTEAD_KEY: ${TURNSTEAD_KEY:?set it in .env; openssl rand -hex 32 makes one}
+      # For an entry of `webhooks` in the config.
+      TURNSTEAD_WEBHOOK_SECRET: ${TURNSTEAD_WEBHOOK_SECRET:-}
     ports: ["${TURNSTEAD_PUBLISH:-127.0.0.1:7777}:7777"]
 
   queue:

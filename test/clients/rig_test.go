@@ -134,11 +134,16 @@ func (r *rig) serveLossyProxy() string {
 		return nil
 	}
 	proxy.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) }
-	upstream := &http.Transport{Protocols: &http.Protocols{}}
-	upstream.Protocols.SetUnencryptedHTTP2(true)
-	proxy.Transport = upstream
+	// Without TLS, the gateway takes HTTP/2 only for gRPC.
+	http2 := &http.Transport{Protocols: &http.Protocols{}}
+	http2.Protocols.SetUnencryptedHTTP2(true)
+	grpcProxy := *proxy
+	grpcProxy.Transport = http2
+	mux := http.NewServeMux()
+	mux.Handle("/v1/", proxy)
+	mux.Handle("/", &grpcProxy)
 
-	server := httptest.NewUnstartedServer(proxy)
+	server := httptest.NewUnstartedServer(mux)
 	server.Config.Protocols = &http.Protocols{}
 	server.Config.Protocols.SetHTTP1(true)
 	server.Config.Protocols.SetUnencryptedHTTP2(true)
