@@ -54,6 +54,12 @@ func TestRemoteAgentsOwnOptionsArePassedOver(t *testing.T) {
 	g.call("POST /agents/coder/runs", member+`{"current_session_id": "s"}`).is(202, "session_id=s")
 	g.call("POST /agents/other/runs", member+`{}`).is(202, "session_id=s-other")
 	g.call("POST /agents/coder/runs", member+`{"basket": []}`).is(400)
+
+	g.call("DELETE /sessions", `{"session_ids": ["s", "s-other"]}`).is(204)
+	events := g.stream("POST /agents/coder/runs", "message=go&run_id=r")
+	g.Claim().Begin().Append(&apiv1.RunEvent{Kind: &apiv1.RunEvent_Usage{Usage: &apiv1.Usage{}}}).Publish("done")
+	events.next().has("event=RunStarted")
+	events.next().has("event=RunCompleted")
 }
 
 func TestAFilesContentIsTextUnlessItIsBase64(t *testing.T) {

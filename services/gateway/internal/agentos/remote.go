@@ -38,3 +38,13 @@ func (s *server) createMemberRun(ctx context.Context, req *apiv1.CreateRunReques
 	req.SessionId += "-" + req.GetAgentId()
 	return s.runs.CreateRun(ctx, req)
 }
+
+// withoutCustomEvents is for a member's stream. Agno's team would add the text of each such event to what its leader is told.
+func withoutCustomEvents(send sender) sender {
+	return func(f frame) error {
+		if f.name == "CustomEvent" {
+			return nil
+		}
+		return send(f)
+	}
+}

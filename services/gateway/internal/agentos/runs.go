@@ -56,12 +56,15 @@ func (s *server) createRun(w http.ResponseWriter, r *http.Request) error {
 	}
 	run = outline(run)
 	return s.answerRun(w, r, run, stream, background, func(send sender) {
-		// Agno's client logs an error for each frame that is not one of the run's events.
-		if s.info.Config.GetGateway().GetAgentosStrict() {
+		switch {
+		case isMember:
+			s.stream(r.Context(), run, 0, withoutCustomEvents(send))
+		case s.info.Config.GetGateway().GetAgentosStrict():
+			// Agno's client logs an error for each frame that is not one of the run's events.
 			s.stream(r.Context(), run, 0, send)
-			return
+		default:
+			s.tail(r.Context(), run, -1, firstFrame(run), send)
 		}
-		s.tail(r.Context(), run, -1, firstFrame(run), send)
 	})
 }
 
