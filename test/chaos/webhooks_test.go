@@ -12,8 +12,6 @@ import (
 	"testing"
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
-
-	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
 // hookSecret is a dummy.
@@ -82,16 +80,15 @@ func (r *receiver) take(id string, body []byte) bool {
 func (r *receiver) mismatch(e *entry) string {
 	want := map[string]int{}
 	for _, event := range e.replay {
-		switch event.GetKind().(type) {
-		case *apiv1.RunEvent_Paused:
+		switch {
+		case event.GetPaused() != nil:
 			want["run.paused"]++
-		case *apiv1.RunEvent_Completed:
+		case event.GetCompleted() != nil:
 			want["run.completed"]++
-		case *apiv1.RunEvent_Failed:
+		case event.GetFailed() != nil:
 			want["run.failed"]++
-		case *apiv1.RunEvent_Cancelled:
+		case event.GetCancelled() != nil:
 			want["run.cancelled"]++
-		default:
 		}
 	}
 	r.mu.Lock()

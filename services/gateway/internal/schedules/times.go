@@ -17,7 +17,7 @@ import (
 const everyHour = 1<<24 - 1
 
 // As in crontab, a day counts if either its date or its weekday matches.
-var parser = cron.NewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor | cron.DowOrDom)
+var parser = cron.MustNewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor | cron.DowOrDom)
 
 // Times are those at which a schedule fires.
 type Times struct {
