@@ -51,7 +51,7 @@ func (g replica) routes() (routes []string) {
 
 func TestNothingIsLeftOpen(t *testing.T) {
 	// The socket asks for its token in a message: see TestSocketProtocol.
-	open := regexp.MustCompile(`^(GET (/health|/info|/workflows/ws|(/v1)?/openapi.json)|/grpc.health.v1.Health/\w+)$`)
+	open := regexp.MustCompile(`^(GET (/health|/info|/workflows/ws|(/v1)?/openapi3?.json)|/grpc.health.v1.Health/\w+)$`)
 	anyToken := regexp.MustCompile(`^(GET /v1/caller|/turnstead.v1.AgentService/GetCaller|/grpc.reflection.*)$`)
 	// These routes check their input before the scope, so they need a valid body.
 	bodies := map[string]string{createRun: background, "POST /sessions/{session}/rename": `{"session_name":"n"}`, "DELETE /sessions": `{"session_ids":["s"]}`,
@@ -67,7 +67,10 @@ func TestNothingIsLeftOpen(t *testing.T) {
 		if open.MatchString(route) {
 			continue
 		}
-		target := wildcard.ReplaceAllString(strings.Replace(route, "{version}", "1", 1), noSuchID) + "?session_id=s"
+		target := wildcard.ReplaceAllString(strings.Replace(route, "{version}", "1", 1), noSuchID)
+		if !strings.Contains(route, " /v1/") {
+			target += "?session_id=s"
+		}
 		body := bodies[sameRoute.Replace(route)]
 		equal(t, route, g.call(target, body).is(401).header.Get("WWW-Authenticate"), "Bearer")
 		forger.call(target, body).is(401)
@@ -231,8 +234,8 @@ func TestListeningBeyondLoopbackNeedsAuth(t *testing.T) {
 	for _, options := range []gateway.Options{{HTTP: publicListener{}, GRPC: local}, {HTTP: local, GRPC: publicListener{}}} {
 		options.Getenv = getenv
 		for _, auth := range []string{"", withKey} {
-			cfg := must(config.Parse("test", []byte("agents: [{id: coder, harness: claude}]\n"+auth)))
-			service, err := gateway.New(t.Context(), cfg, nil, pgtest.Log(t), options)
+			cfg := pgtest.Config(t, "agents: [{id: coder, harness: claude}]\n"+auth)
+			service, err := gateway.New(t.Context(), cfg, pgtest.Open(t, cfg), pgtest.Log(t), options)
 			if auth != "" {
 				_ = must(service, err).Close()
 			} else if err == nil || !strings.Contains(err.Error(), "0.0.0.0:7777 without auth") {
