@@ -101,6 +101,14 @@ func TestPush(t *testing.T) {
 		equal(t, "the forced branch", app.Look(t, "git rev-parse origin/feature/é"), pushed.GetCommit())
 	})
 
+	t.Run("that the host declines fails with the host's reason", func(t *testing.T) {
+		app := f.Create(t, "protected", threeCommits)
+		f.Call(t, http.MethodPost, app.Path+"/branch_protections", map[string]any{"rule_name": "main"}, nil)
+		r := f.start(t, coder())
+		r.execFrom("s", "echo mine > file", sourceOf(app, ""))
+		r.failsWith(r.push(&apiv1.PushBranchRequest{SessionId: "s", Branch: "main"}), "push_failed", "Not allowed to push to protected branch main")
+	})
+
 	t.Run("a pull request that fails is made by the repeat, with the same commit", func(t *testing.T) {
 		app := f.Create(t, "repeated", threeCommits)
 		r := f.start(t, coder())
