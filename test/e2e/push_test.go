@@ -109,6 +109,14 @@ func TestPush(t *testing.T) {
 		r.failsWith(r.push(&apiv1.PushBranchRequest{SessionId: "s", Branch: "main"}), "push_failed", "Not allowed to push to protected branch main")
 	})
 
+	t.Run("of large files names the permission that a token lacks", func(t *testing.T) {
+		app := f.Create(t, "large", "git lfs track '*.bin' >&2; echo old > a.bin")
+		r := f.start(t, coder())
+		r.execFrom("s", "echo new > a.bin", sourceOf(app, ""))
+		r.putSecret("", "reader", f.NewToken(t, "read:repository"), f.Address)
+		r.failsWith(r.push(&apiv1.PushBranchRequest{SessionId: "s", Branch: "fix", Secret: "reader"}), "push_failed", "permission")
+	})
+
 	t.Run("a pull request that fails is made by the repeat, with the same commit", func(t *testing.T) {
 		app := f.Create(t, "repeated", threeCommits)
 		r := f.start(t, coder())

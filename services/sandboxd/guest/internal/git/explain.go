@@ -73,7 +73,7 @@ func explain(err error, secret string) error {
 	case loginRefused.MatchString(f.said) && secret == "":
 		return errors.New("the host asks for authentication, as it does for a private repository and for one that does not exist: check the URL, and name a secret that holds a token")
 	case loginRefused.MatchString(f.said):
-		return fmt.Errorf("authentication failed, since the host refused the token in the secret %s: put a valid one", secret)
+		return fmt.Errorf("authentication failed, since the host refused the token in the secret %s: put one that is valid and has the permission for this", secret)
 	case forbidden.MatchString(f.said):
 		return fmt.Errorf("the host does not allow it (%s): use a secret whose token has that permission", words)
 	case absent.MatchString(f.said):
