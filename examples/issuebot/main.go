@@ -82,10 +82,6 @@ func (b bot) resolve(ctx context.Context, token string, number uint, issue strin
 	if err := json.Unmarshal([]byte(answer.StructuredOutput), &p); err != nil {
 		return fmt.Errorf("read the agent's answer: %w", err)
 	}
-	// This leaves out what the last check wrote.
-	if err := b.gateway.rewind(ctx, session, answer.ID); err != nil {
-		return err
-	}
 	if changed, err := b.gateway.hasChanges(ctx, session); !changed {
 		return cmp.Or(err, errors.New("the agent changed nothing, and said: "+p.Description))
 	}
@@ -123,6 +119,11 @@ func (b bot) work(ctx context.Context, session string, from *source, message str
 		}
 		// The check runs the agent's code, so it belongs in the sandbox too.
 		check, err := b.gateway.run(ctx, runRequest{AgentID: b.agent, SessionID: session, Command: &command{Script: b.check, TimeoutSeconds: 900}})
+		if err != nil {
+			return run{}, err
+		}
+		// This keeps what the check wrote out of the next turn, and so out of the branch.
+		err = b.gateway.rewind(ctx, session, answer.ID)
 		if err != nil || check.ExitCode == 0 {
 			return answer, err
 		}

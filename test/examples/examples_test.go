@@ -60,7 +60,7 @@ func (w *world) testIssuebot(t *testing.T) {
 	project := team.Create(t, "project", "echo 'echo Hello' > greet.sh")
 	issuebot := func(want string, succeeds bool, more ...string) string {
 		t.Helper()
-		args := []string{"-remote", project.URL, "-forge", "gitea", "-number", "7", "-check", `bash greet.sh Ada | grep -x "Hello, Ada" && touch checked`}
+		args := []string{"-remote", project.URL, "-forge", "gitea", "-number", "7", "-check", `mktemp checked.XXXX; bash greet.sh Ada | grep -x "Hello, Ada"`}
 		cmd := w.command(t, "issuebot", slices.Concat(args, more, []string{"../../examples/issuebot/issue.md"})...)
 		cmd.Env = slices.Concat(cmd.Env, []string{"GIT_TOKEN=" + team.Token})
 		out, err := cmd.CombinedOutput()
