@@ -66,6 +66,9 @@ agents:
 		"fail postgres cannot reach Postgres at "+nobody, "fail tracing", "fail store", "fail agentcore sandboxd has no AWS credentials",
 		`fail docker the Docker engine has no image "turnstead-absent:none"`, "fail models.openai "+launch.KeyVariable+" is not set",
 		"warn command_secrets", "fail auth", "UNSET_KEY", "fail gateway.tls")
+	const product = "auth: {jwt: {secret_env: JWT}}\nwebhooks: [{url: 'http://127.0.0.1:9/', secret_env: UNSET_HOOK}]\nagents: [{id: a, harness: claude}]\n"
+	contains(t, "a gateway for a product", examine(t, 1, product, []string{"JWT=" + strings.Repeat("k", 32)}, "--service", "gateway"),
+		"warn auth auth.jwt.audience is not set", "fail webhooks", "UNSET_HOOK")
 	contains(t, "a bad config", examine(t, 1, "agents: [{id: a}]\n", nil, "--json"), `{"check":"config","status":"fail"`, "harness")
 	contains(t, "serve without a database", examine(t, 1, "agents: [{id: a, harness: claude}]\n", nil, "--service", "queue"), "fail postgres", "database_url")
 }

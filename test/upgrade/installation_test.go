@@ -58,6 +58,7 @@ func newInstallation(t *testing.T) *installation {
 namespace: %s
 queue: {retention_seconds: 0, event_retention_seconds: 0}
 setup_cache: {ttl_seconds: 36500d}
+deliveries: {retention_seconds: 36500d, allow_hosts: ["127.0.0.1:9"]}
 models:
   anthropic: {base_url: %q}
   openai: {base_url: "%[2]s/v1"}

@@ -63,7 +63,7 @@ func record(t *testing.T, dir string) {
 	in.allowGitHost(host)
 	in.keys = secretsKeys[1:]
 	in.start()
-	f := fixture{Conversations: []conversation{in.cloneAndPush(host)}, Secrets: 1}
+	f := fixture{Conversations: []conversation{in.cloneAndPush(host)}, Secrets: 1, Schedules: []string{in.leaveWebhookAndSchedule()}}
 	ask := func(agent, session, message string) *apiv1.CreateRunRequest {
 		return &apiv1.CreateRunRequest{AgentId: agent, SessionId: session, UserId: "user-1", Message: message}
 	}
@@ -154,6 +154,7 @@ func (in *installation) storeWorkflow() *apiv1.CreateRunRequest {
 func (in *installation) answers() map[string][]any {
 	ctx, paths := in.t.Context(), []string{"/v1/sessions", "/v1/runs", "/v1/components", "/v1/components/flow/versions?user_id=user-1", "/v1/agents/flow?user_id=user-1"}
 	paths = append(paths, "/v1/usage?group_by=model&group_by=session", "/v1/secrets?user_id=user-1", "/v1/setupCaches")
+	paths = append(paths, in.pathsOfWebhooksAndSchedules()...)
 	sessions, err := in.Sessions.ListSessions(ctx, &apiv1.ListSessionsRequest{})
 	must(in.t, err)
 	for _, session := range sessions.GetSessions() {

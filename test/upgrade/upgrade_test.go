@@ -33,6 +33,8 @@ type fixture struct {
 	Unfinished []string
 	// Secrets counts those that are stored.
 	Secrets int32
+	// Schedules has the ids of those that leaveWebhookAndSchedule made.
+	Schedules []string
 	// Answers gives what each REST path returned.
 	Answers map[string][]any
 }
@@ -136,6 +138,9 @@ func (in *installation) wantWorkToGoOn(f fixture) {
 		}
 	}
 	in.wantSecretsToOpen(f.Secrets)
+	for _, id := range f.Schedules {
+		in.wantScheduleToRun(id)
+	}
 	for _, id := range f.Unfinished {
 		in.wantToResume(id)
 	}
