@@ -65,7 +65,7 @@ func (times Times) After(t time.Time) time.Time {
 	t = t.In(times.zone)
 	// Each round looks within one stretch of time in which the zone's offset stays the same.
 	for from := t; ; {
-		start, end := from.ZoneBounds()
+		start, end := zoneBounds(from)
 		shown := wallTime(t, from)
 		if t.Before(start) {
 			shown = wallTime(start, from).Add(-time.Second)
@@ -88,6 +88,16 @@ func (times Times) After(t time.Time) time.Time {
 		}
 		from = end
 	}
+}
+
+// zoneBounds is t.ZoneBounds, but its end is never t or earlier. Beyond the changes that a zone's file lists, Go
+// works them out year by year, and takes each year for 365 days. So on a leap year's last day it gives an end that has passed.
+func zoneBounds(t time.Time) (start, end time.Time) {
+	start, end = t.ZoneBounds()
+	if !end.IsZero() && !end.After(t) {
+		end = end.Add(24 * time.Hour)
+	}
+	return start, end
 }
 
 // wallTime returns what a clock shows at t, if it has the offset that the zone has at another time.
