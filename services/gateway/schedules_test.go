@@ -85,3 +85,21 @@ func TestAScheduleHasItsMakersRights(t *testing.T) {
 	ann.call("GET /v1/runs", "").is(200, "runs.#=1", "runs.0.user_id=ann")
 	equal(t, "the refusal is recorded", ann.call("GET "+late, "").has("last_run_id=").get("last_error") != "", true)
 }
+
+func TestAUsersFullQueueHoldsUpNoOtherSchedule(t *testing.T) {
+	g := start(t, withJWT+"\nqueue: {max_queued_per_user: 1}")
+	scopes := []string{"agents:run", "schedules:read", "schedules:write"}
+	ann, bob := g.user("ann", scopes...), g.user("bob", scopes...)
+	ann.submit("waits")
+	const stuck = 100
+	for range stuck {
+		ann.addSchedule("")
+	}
+	path := bob.addSchedule("")
+	// Ann's have been due for longer, so they are tried first.
+	must(g.db.Exec(g.ctx, "UPDATE turnstead.schedules SET next_at = now() - CASE user_id WHEN 'ann' THEN interval '1 hour' ELSE interval '0' END"))
+	pgtest.Eventually(t, "Bob's schedule has fired", func() bool { return bob.call("GET "+path, "").get("last_run_id") != "" })
+	var due int
+	must(0, g.db.QueryRow(g.ctx, "SELECT count(*) FROM turnstead.schedules WHERE next_at < now()").Scan(&due))
+	equal(t, "Ann's that are still to be tried again", due, stuck)
+}

@@ -6,6 +6,7 @@
 package schedules
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"time"
@@ -52,17 +53,20 @@ type Scheduler struct {
 
 // Run fires schedules until ctx ends. Every replica may do so at once.
 func (s Scheduler) Run(ctx context.Context) {
-	background.Every(ctx, s.Log, "fire schedules", pollInterval, nil, func(ctx context.Context) error {
-		for {
-			due, err := store.ClaimSchedule(ctx, s.DB, claimTime)
-			if err != nil || due == nil {
-				return err
-			}
-			if err := s.fire(ctx, due); err != nil {
-				return err
-			}
+	background.Every(ctx, s.Log, "fire schedules", pollInterval, nil, s.fireDue)
+}
+
+// fireDue goes on after a schedule that cannot fire now, since the cause may be that user's alone.
+// Its claim keeps such a schedule out of the way until it is to be tried again.
+func (s Scheduler) fireDue(ctx context.Context) error {
+	var firstErr error
+	for {
+		due, err := store.ClaimSchedule(ctx, s.DB, claimTime)
+		if err != nil || due == nil {
+			return cmp.Or(err, firstErr)
 		}
-	})
+		firstErr = cmp.Or(firstErr, s.fire(ctx, due))
+	}
 }
 
 // fire leaves a schedule due if its run is refused for a cause that will pass.
