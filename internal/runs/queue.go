@@ -97,6 +97,9 @@ func (q *Queue) DeleteSession(ctx context.Context, uid uuid.UUID) error {
 		if err != nil && !postgres.NoRows(err) {
 			return err
 		}
+		if err := tx.q.RunCancelOpen(ctx, uid); err != nil {
+			return err
+		}
 		return tx.sessions().remove(ctx, uid)
 	})
 }

@@ -175,3 +175,18 @@ func TestATenantsURLReachesNoPrivateAddress(t *testing.T) {
 	equal(t, "the cause is named", strings.Contains(failed.get("deliveries.0.error"), "private"), true)
 	g.call("POST /v1/webhooks", `{"url": "https://hooks.example.com/second"}`).has("details.0.reason=quota_exceeded")
 }
+
+func TestDeletingASessionTellsOfEachRunThatItEnds(t *testing.T) {
+	g := start(t, quickDeliveries)
+	e := g.endpoint()
+	path, _ := g.addWebhook(e.url, `, "events": ["run.cancelled"]`)
+	g.submit("s")
+	g.Claim().Begin().Publish("done")
+	untold := map[string]bool{g.submit("s"): true, g.submit("s"): true, g.submit("s"): true}
+	g.call("DELETE /v1/sessions/s", "").is(200)
+	g.call("GET "+path+"/deliveries", "").is(200, "deliveries.#=3")
+	for range 3 {
+		delete(untold, e.next(204).has("type=run.cancelled", "data.session_id=s").get("data.run_id"))
+	}
+	equal(t, "runs that went untold", len(untold), 0)
+}

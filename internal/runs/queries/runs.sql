@@ -53,6 +53,10 @@ WITH ticket AS (
 )
 INSERT INTO turnstead.events (run_id, index, payload) SELECT run.id, run.event_count - 1, @last_event::bytea FROM run;
 
+-- Only for a locked session that is then deleted. It changes no more than it takes to tell the webhooks and the feed.
+-- name: RunCancelOpen :exec
+UPDATE turnstead.runs SET status = 'cancelled', ended_at = clock_timestamp() WHERE session_uid = @session_uid AND ended_at IS NULL;
+
 -- Puts the head of a session back, to be claimed after a delay.
 -- name: RunPostpone :exec
 WITH ticket AS (

@@ -49,6 +49,16 @@ func (q *Queries) AttachmentList(ctx context.Context, runID uuid.UUID) ([][]byte
 	return items, nil
 }
 
+const runCancelOpen = `-- name: RunCancelOpen :exec
+UPDATE turnstead.runs SET status = 'cancelled', ended_at = clock_timestamp() WHERE session_uid = $1 AND ended_at IS NULL
+`
+
+// Only for a locked session that is then deleted. It changes no more than it takes to tell the webhooks and the feed.
+func (q *Queries) RunCancelOpen(ctx context.Context, sessionUid uuid.UUID) error {
+	_, err := q.db.Exec(ctx, runCancelOpen, sessionUid)
+	return err
+}
+
 const runCreate = `-- name: RunCreate :one
 WITH session AS (
     UPDATE turnstead.sessions s
