@@ -12,10 +12,12 @@ func TestUnknownParametersAreRefused(t *testing.T) {
 	for _, route := range []string{
 		"GET /v1/usage?user=x", "GET /v1/sessions/s/changes?run_id=" + id, "GET /v1/runs/" + id + ":watch?start=1", "GET /v1/feed?cursor=1",
 		"GET /v1/sessions/s/diff?run=x", "PUT /v1/sessions/s/workspace?marge=true", "POST /v1/runs/" + id + ":cancel?force=true",
+		"GET /v1/runs?metadata[tags[0]]=x",
 	} {
 		refusal := g.call(route, "").is(400, "details.0.reason=invalid_argument")
 		equal(t, route+" names the parameter", strings.Contains(refusal.get("message"), "no parameter"), true)
 	}
+	g.call("GET /v1/sessions/s/diff?run_id="+id+";from_empty=true", "").is(400, "details.0.reason=invalid_argument")
 	g.call("GET /v1/runs?sessionId=s&page_size=1", "").is(200, "runs.#=1")
 }
 

@@ -3,6 +3,7 @@ package rest
 import (
 	"encoding/json"
 	"net/http"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -44,10 +45,15 @@ const anyKey = "[KEY]"
 // check refuses an unknown parameter. Passed over, a misspelt filter would widen a list, and a misspelt `merge` would replace a workspace.
 func (q queries) check(r *http.Request, method string) error {
 	known := q[path.Base(method)]
-	for written := range r.URL.Query() {
+	query, err := url.ParseQuery(r.URL.RawQuery)
+	if err != nil {
+		return failure.New(failure.InvalidArgument, "the query cannot be read (%.200s): percent-encode its values, and put & between its parameters", err)
+	}
+	for written := range query {
 		key := written
-		if name, _, isEntry := strings.Cut(key, "["); isEntry && strings.HasSuffix(key, "]") {
-			key = name + anyKey
+		// The generated handlers take a map's key from the last bracket, and pass over a name that has another before it.
+		if at := strings.LastIndex(key, "["); at >= 0 && strings.HasSuffix(key, "]") {
+			key = key[:at] + anyKey
 		}
 		switch {
 		case slices.ContainsFunc(known, func(name string) bool { return key == name || key == jsonName(name) }):
