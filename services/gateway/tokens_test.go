@@ -84,3 +84,15 @@ func TestClaimsAreReadWhereProvidersPutThem(t *testing.T) {
 	refusal := g.claiming(jwt.MapClaims{"user": map[string]any{"id": "ann"}, "roles": []string{"agents:run"}}).call("POST /v1/runs", `{"agent_id": "coder", "message": "hi"}`).is(403)
 	equal(t, "the remedy is named", strings.Contains(refusal.get("message"), "scopes_claim"), true)
 }
+
+func TestATokenThatNamesASessionLeavesOtherSchedulesAlone(t *testing.T) {
+	g := start(t, withJWT)
+	scopes := []string{"agents:run", "schedules:read", "schedules:write"}
+	ann, pinned := g.user("ann", scopes...), g.claiming(jwt.MapClaims{"sub": "ann", "scopes": scopes, "session_id": "own"})
+	other := ann.addSchedule(`, "session_id": "other", "paused": true`)
+	for _, route := range []string{"POST " + other + ":resume", "POST " + other + ":run", "PATCH " + other} {
+		pinned.call(route, "{}").is(404, "details.0.reason=schedule_not_found")
+	}
+	ann.call("GET "+other, "").is(200, "paused=true", "session_id=other")
+	pinned.call("POST "+pinned.addSchedule("")+":run", "{}").is(200, "session_id=own")
+}

@@ -37,7 +37,9 @@ func (s scheduleService) find(ctx context.Context, text string, scope auth.Scope
 		return store.Schedule{}, err
 	}
 	found, err := store.GetSchedule(ctx, s.DB, id)
-	if failure.Is(err, failure.ScheduleNotFound) || err == nil && !caller.Sees(found.GetUserId()) {
+	// A token that names a session must not start or redirect the work of another.
+	outOfReach := !caller.Sees(found.GetUserId()) || scope == auth.SchedulesWrite && !caller.WorksIn(found.GetSessionId())
+	if failure.Is(err, failure.ScheduleNotFound) || err == nil && outOfReach {
 		return store.Schedule{}, store.ScheduleNotFound(text)
 	}
 	return found, err
