@@ -174,7 +174,7 @@ func TestMistakesGetOneClearLine(t *testing.T) {
 	w := newWorld(t, agent("claude", "sandbox: {image: turnstead-absent:none}"))
 	config := writeFile(t, "turnstead.yaml", w.yaml)
 	dev := func(env []string, config string, flags ...string) *command {
-		return turnstead(t, env, append([]string{"dev", "--config", config, "--listen", stack.AnyPort, "--grpc-listen", stack.AnyPort}, flags...)...)
+		return turnstead(t, env, append([]string{"dev", "--config", config, "--data-dir", t.TempDir(), "--listen", stack.AnyPort, "--grpc-listen", stack.AnyPort}, flags...)...)
 	}
 	refusal(t, w.start().cli("run", "hello"), "image_missing", "turnstead-absent:none", "turnstead image build")
 	refusal(t, dev([]string{"DOCKER_HOST=unix://" + filepath.Join(t.TempDir(), "none.sock")}, config), "Docker", "none.sock")

@@ -141,7 +141,7 @@ func TestEachRouteToAModel(t *testing.T) {
 	w.cfg = must(config.Parse("routes.yaml", []byte(w.yaml)))(t)
 	sealed := variables(f.issuer.Sealed(), w.aws.Env(), map[string]string{"DOCKER_HOST": w.docker.DaemonHost()})
 	env := slices.Concat(sealed, variables(f.issuer.Accounts()), []string{"TEAM=" + teamHeader})
-	dev := serve(t, env, "dev", "--config", writeFile(t, "turnstead.yaml", w.yaml), "--listen", stack.AnyPort, "--grpc-listen", stack.AnyPort)
+	dev := serve(t, env, "dev", "--config", writeFile(t, "turnstead.yaml", w.yaml), "--data-dir", t.TempDir(), "--listen", stack.AnyPort, "--grpc-listen", stack.AnyPort)
 	if strings.Contains(dev.Log(), "will fail") {
 		t.Errorf("dev has warned:\n%s", dev.Log())
 	}
