@@ -66,3 +66,10 @@ sql:
         package: sql
         out: internal/setupcache/internal/sql
         <<: *go
+  - queries: internal/previews/queries
+    <<: *source
+    gen:
+      go:
+        package: sql
+        out: internal/previews/internal/sql
+        <<: *go

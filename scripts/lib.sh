@@ -39,6 +39,7 @@ conda_packages() {
 	gitea) echo gitea=1.25.5 ;;
 	git-lfs) echo git-lfs=3.7.1 ;;
 	python) echo python=3.11 pip protobuf=5.29.3 grpcio-tools=1.71.0 httpx=0.28.1 mypy=2.3.0 types-protobuf=7.34.1.20260518 ruff=0.16.9 hatchling=1.32.4 ;;
+	node) echo nodejs=22.22.3 ;;
 	minio) echo minio-server=2025.01.20.14.49.07 ;;
 	podman) echo podman=5.8.2 ;;
 	esac

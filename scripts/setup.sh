@@ -86,12 +86,12 @@ install_current_docker() {
 	rm -rf "$work"
 }
 
-# install_node_modules installs the TypeScript client's tools, unless those of this lock file are there.
+# install_node_modules DIRECTORY installs a package's dependencies, unless those of its lock file are there.
 install_node_modules() {
-	local dir=$ROOT/sdk/typescript
+	local dir=$ROOT/$1
 	! cmp -s "$dir/package-lock.json" "$dir/node_modules/.installed" || return 0
-	have npm || die "the TypeScript client needs Node 20.19 or newer, with npm: install it"
-	say "Installing the TypeScript client's tools"
+	have npm || die "$1 needs Node 20.19 or newer, with npm: install it"
+	say "Installing the dependencies of $1"
 	(cd "$dir" && npm ci --ignore-scripts --loglevel error >&2 && cp package-lock.json node_modules/.installed)
 }
 
@@ -119,6 +119,11 @@ test)
 	# Debian's package would turn its filter on for every repository of this machine.
 	install_pinned git-lfs git-lfs
 	"$0" sdk
+	have chromium || need chromium
+	install_node_modules test/browser
+	# These two go into a sandbox, as the workspace of a preview.
+	install_node_modules test/browser/app
+	install_pinned node node
 	# These are tried through the proxy.
 	have npm || need npm
 	python3 -m pip --version >/dev/null 2>&1 || need python3-pip
@@ -132,10 +137,11 @@ bench)
 lint)
 	have shellcheck || need shellcheck
 	install_pinned helm helm
+	install_node_modules test/browser
 	;;
 sdk)
 	install_pinned python mypy
-	install_node_modules
+	install_node_modules sdk/typescript
 	;;
 cluster)
 	have containerd || need containerd

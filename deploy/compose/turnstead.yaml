@@ -9,6 +9,8 @@ agents:
     harness: claude
     sandbox:
       image: turnstead-sandbox:local
+      # With an image that has Node, `turnstead preview SESSION` then gives a URL below localhost.
+      # previews: {web: {command: npm run dev, port: 5173}}
   - id: codex
     harness: codex
     sandbox:

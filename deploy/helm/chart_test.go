@@ -256,6 +256,22 @@ func TestIsolatedReachesDNSOnTheNode(t *testing.T) {
 	}
 }
 
+func TestTheIngressServesPreviewsBelowTheirDomain(t *testing.T) {
+	const ingress = "gateway: {ingress: {enabled: true, host: agents.example.com, previews: {host: '*.Preview.example.net', tlsSecret: wildcard}}}\n"
+	all := render(t, ingress)
+	spec := decode[networkingv1.Ingress](t, all, "Ingress/turnstead-gateway").Spec
+	if len(spec.Rules) != 2 || spec.Rules[1].Host != "*.preview.example.net" || len(spec.TLS) != 1 || spec.TLS[0].Hosts[0] != spec.Rules[1].Host || spec.TLS[0].SecretName != "wildcard" {
+		t.Errorf("the Ingress is %v", &spec)
+	}
+	if got := all.config(t).GetPreviews().GetDomain(); got != "preview.example.net" {
+		t.Errorf("the domain is %q", got)
+	}
+	const own = "http://preview.example.net:8080"
+	if got := render(t, ingress+"config: {previews: {domain: '"+own+"'}}").config(t).GetPreviews().GetDomain(); got != own {
+		t.Errorf("the operator's own domain has become %q", got)
+	}
+}
+
 func TestIngressOnGKEChecksAPathThatExists(t *testing.T) {
 	const (
 		gke     = "--api-versions=cloud.google.com/v1/BackendConfig"

@@ -132,7 +132,7 @@ func removeWarmComputers(ctx context.Context, running *stack.Stack, log *slog.Lo
 	conn, err := running.Dial(running.Address(stack.Coordinator))
 	if err == nil {
 		defer func() { _ = conn.Close() }()
-		_, err = coordinatorv1.NewCoordinatorServiceClient(conn).SweepWarm(ctx, &coordinatorv1.SweepWarmRequest{All: true})
+		_, err = coordinatorv1.NewCoordinatorServiceClient(conn).SweepWarm(ctx, &coordinatorv1.SweepWarmRequest{All: true, Previews: true})
 	}
 	if err != nil {
 		log.Warn("warm computers stay until the next start", "error", err)

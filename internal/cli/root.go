@@ -74,6 +74,7 @@ func newRoot() *cobra.Command {
 	group("Work:", newRun(), newExec(), newAttach(), newApprove(), newDeny(), newAnswer(), newSend(), newInterrupt(), newCancel(), newResume(), newCompact(), newRuns(), newSessions(), newUsage(), newBudget())
 	group("Agents, teams and workflows:", newAgents(), newApply(), newComponents())
 	group("Files and history:", newPush(), newPull(), newDiff(), newLs(), newCat(), newDownload(), newLog(), newFork(), newRewind())
+	group("Previews and terminals:", newPreview(), newPreviews(), newShell())
 	group("Repositories and secrets:", newBranch(), newSecrets(), newCache())
 	group("Products:", newFeed(), newWebhooks(), newSchedules(), newToken())
 	group("Operate:", newDoctor(), newQueue(), newNodes(), newRetire(), newSweep(), newCheckpoints(), newHealth())

@@ -52,6 +52,8 @@ agents:
       network: none
       # The hosts from which `turnstead run --repo` may clone, and to which `turnstead branch` may push.
       # git_hosts: [github.com, api.github.com]
+      # A server that `turnstead preview SESSION` runs on the session's files.
+      # previews: {web: {command: npm run dev, port: 5173}}
       cpus: 2
       # Files live in memory, which by default is the mounts' sizes plus 2GiB.
       workspace_bytes: 3GiB

@@ -45,6 +45,7 @@ func (r *checker) checkSandbox(s *configv1.Sandbox, path string) {
 	providers.CheckSandbox(r.Reader, s, path)
 	r.checkEnvironment(s, path)
 	r.checkNetwork(s, path)
+	r.checkPreviews(s, path+".previews")
 	users.Check(r.Reader, s.AllowedUsers, path+".allowed_users")
 }
 

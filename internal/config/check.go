@@ -80,6 +80,7 @@ func (r checker) check(cfg *configv1.Config) {
 	r.checkAuth(cfg.Auth)
 	r.checkGateway(cfg.Gateway)
 	r.checkWebhooks(cfg)
+	r.checkPreviews(cfg.Previews)
 	component.Check(r.Reader, cfg)
 }
 

@@ -50,6 +50,7 @@ func applyDefaults(cfg *configv1.Config) {
 		}
 	}
 	applyDeliveryDefaults(yamlproto.Section(&cfg.Deliveries))
+	applyPreviewDefaults(yamlproto.Section(&cfg.Previews))
 	gateway := yamlproto.Section(&cfg.Gateway)
 	yamlproto.SetDefault(&gateway.MaxMessageBytes, 1*MiB)
 	yamlproto.SetDefault(&gateway.MaxMetadataBytes, 64*KiB)

@@ -67,6 +67,8 @@ const (
 	NodeNotFound        Reason = "node_not_found"
 	Overloaded          Reason = "overloaded"
 	PermissionDenied    Reason = "permission_denied"
+	PreviewFailed       Reason = "preview_failed"
+	PreviewNotFound     Reason = "preview_not_found"
 	QueueFull           Reason = "queue_full"
 	QuotaExceeded       Reason = "quota_exceeded"
 	RunNotFound         Reason = "run_not_found"
@@ -143,6 +145,8 @@ var callReasons = map[Reason]traits{
 	NodeNotFound:        {codes.NotFound, false},
 	Overloaded:          {codes.Unavailable, true},
 	PermissionDenied:    {codes.PermissionDenied, false},
+	PreviewFailed:       {codes.FailedPrecondition, false},
+	PreviewNotFound:     {codes.NotFound, false},
 	QueueFull:           {codes.ResourceExhausted, true},
 	QuotaExceeded:       {codes.ResourceExhausted, false},
 	RunNotFound:         {codes.NotFound, false},

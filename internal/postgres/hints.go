@@ -27,7 +27,15 @@ const (
 	TicketReady Hint = "ready"
 	// ComputerRetired says that a computer awaits destruction.
 	ComputerRetired Hint = "retired"
+	// PreviewWanted says that a preview may need a holder.
+	PreviewWanted Hint = "preview"
 )
+
+// FilesChanged says that a session has another savepoint or recovery point.
+func FilesChanged(session uuid.UUID) Hint { return Hint("f" + session.String()) }
+
+// PreviewChanged says that a preview has been started, deleted or reported on.
+func PreviewChanged(preview uuid.UUID) Hint { return Hint("p" + preview.String()) }
 
 // RunChanged says that a run has new events.
 func RunChanged(run uuid.UUID) Hint { return Hint("r" + run.String()) }

@@ -232,5 +232,6 @@ func (r *lockedRun) end(ctx context.Context, status string, outcome *storedv1.Ou
 	}
 	r.tx.AfterCommit(telemetry.RunsEnded.WithLabelValues(status).Inc)
 	r.tx.Hint(postgres.RunStopped(r.ID))
+	r.tx.Hint(postgres.FilesChanged(r.binding.SessionUID))
 	return r.promoteHead(ctx)
 }

@@ -72,22 +72,16 @@ func (h *Holder) PlaceComputer(ctx context.Context, lease Lease, namespace, sess
 	return computer, err
 }
 
-// findRoom returns the emptiest node. If all are full, one gives up a warm computer.
+// findRoom returns the emptiest node. If all are full, one gives up a warm computer or a preview.
 // A run gets no place that is needed for those that wait with a better claim.
 func (r *lockedRun) findRoom(ctx context.Context, provider string) (string, error) {
-	if err := r.tx.Lock(ctx, "placement"); err != nil {
-		return "", err
-	}
-	nodes, err := r.tx.q.NodeListOpen(ctx, provider)
+	nodes, err := r.tx.lockOpenNodes(ctx, provider)
 	if err != nil {
 		return "", err
 	}
-	if len(nodes) == 0 {
-		return "", &NoPlace{provider, ErrNoNode}
-	}
 	var places, ahead int32
 	for _, node := range nodes {
-		places += max(node.Room+node.Idle, 0)
+		places += max(node.Room+node.Idle+node.Previews, 0)
 	}
 	if places > 0 && nodes[0].IsContested {
 		ahead, err = r.tx.q.TicketCountAheadForPlace(ctx, sql.TicketCountAheadForPlaceParams{
@@ -100,37 +94,101 @@ func (r *lockedRun) findRoom(ctx context.Context, provider string) (string, erro
 	if ahead >= places {
 		return "", &NoPlace{provider, ErrNoRoom}
 	}
+	return r.tx.makeRoom(ctx, provider, r.UserID, nodes)
+}
+
+// PreviewPlace describes the computer of a preview or a terminal.
+type PreviewPlace struct {
+	// UID is the preview's, and stands where a session's would.
+	UID                                    uuid.UUID
+	Generation                             int32
+	Namespace, SessionID, UserID, Provider string
+}
+
+// PlacePreview retires the computer of a preview whose row the caller has locked, and records the next. It takes
+// a warm computer's place if it must, but no place while a run waits for one. It may fail with a *NoPlace.
+func PlacePreview(ctx context.Context, in *postgres.Tx, p PreviewPlace) (*Computer, error) {
+	tx := &txn{Tx: in, q: sql.New(in)}
+	if _, err := tx.sessions().RetireComputer(ctx, p.UID); err != nil {
+		return nil, err
+	}
+	nodes, err := tx.lockOpenNodes(ctx, p.Provider)
+	if err != nil {
+		return nil, err
+	}
+	if nodes[0].IsContested {
+		return nil, &NoPlace{p.Provider, ErrNoRoom}
+	}
+	for i := range nodes {
+		// No preview gives way to another, or two would take turns for ever.
+		nodes[i].Previews = 0
+	}
+	node, err := tx.makeRoom(ctx, p.Provider, p.UserID, nodes)
+	if err != nil {
+		return nil, err
+	}
+	computer := &Computer{Name: computerName(p.Namespace, p.UID, p.Generation), Provider: p.Provider, Node: node, Secret: []byte(rand.Text())}
+	return computer, tx.q.ComputerCreate(ctx, sql.ComputerCreateParams{
+		Name: computer.Name, SessionUID: p.UID, SessionID: p.SessionID, Generation: p.Generation,
+		Provider: p.Provider, NodeID: node, Settings: []byte{}, Secret: computer.Secret,
+	})
+}
+
+// lockOpenNodes takes the lock that every placement holds, and returns at least one node, the emptiest first.
+func (tx *txn) lockOpenNodes(ctx context.Context, provider string) ([]sql.NodeListOpenRow, error) {
+	if err := tx.Lock(ctx, "placement"); err != nil {
+		return nil, err
+	}
+	nodes, err := tx.q.NodeListOpen(ctx, provider)
+	if err == nil && len(nodes) == 0 {
+		err = &NoPlace{provider, ErrNoNode}
+	}
+	return nodes, err
+}
+
+// makeRoom returns the emptiest node. If all are full, it retires computers until one
+// has room. A node whose capacity has been lowered must give up more than one.
+func (tx *txn) makeRoom(ctx context.Context, provider, user string, nodes []sql.NodeListOpenRow) (string, error) {
 	if nodes[0].Room > 0 {
 		return nodes[0].ID, nil
 	}
-	return r.makeRoom(ctx, provider, nodes)
-}
-
-// makeRoom retires idle computers until one of these full nodes has room. A
-// node whose capacity has been lowered must give up more than one.
-func (r *lockedRun) makeRoom(ctx context.Context, provider string, nodes []sql.NodeListOpenRow) (string, error) {
-	candidates := sql.ComputerLockNextToGoParams{AskingUser: r.UserID}
+	var candidates, withPreviews []string
 	roomOn := map[string]int32{}
 	for _, node := range nodes {
-		if node.Room+node.Idle > 0 {
-			candidates.NodeIds = append(candidates.NodeIds, node.ID)
-			roomOn[node.ID] = node.Room
+		if node.Room+node.Idle+node.Previews <= 0 {
+			continue
+		}
+		candidates = append(candidates, node.ID)
+		roomOn[node.ID] = node.Room
+		if node.Previews > 0 {
+			withPreviews = append(withPreviews, node.ID)
 		}
 	}
 	for {
-		next, err := r.tx.q.ComputerLockNextToGo(ctx, candidates)
+		node, retired, err := tx.retireNext(ctx, user, candidates, withPreviews)
 		if postgres.NoRows(err) {
 			return "", &NoPlace{provider, ErrNoRoom}
 		} else if err != nil {
 			return "", err
 		}
-		retired, err := r.tx.retireIdle(ctx, next.UID)
-		if err != nil {
-			return "", err
-		}
-		roomOn[next.NodeID] += int32(retired)
-		if roomOn[next.NodeID] > 0 {
-			return next.NodeID, nil
+		roomOn[node] += int32(retired)
+		if roomOn[node] > 0 {
+			return node, nil
 		}
 	}
+}
+
+// retireNext gives up a warm computer, which nobody is waiting for, and a preview's only if there is none.
+func (tx *txn) retireNext(ctx context.Context, user string, candidates, withPreviews []string) (node string, retired int64, err error) {
+	next, err := tx.q.ComputerLockNextToGo(ctx, sql.ComputerLockNextToGoParams{AskingUser: user, NodeIds: candidates})
+	if err == nil {
+		retired, err = tx.retireIdle(ctx, next.UID)
+		return next.NodeID, retired, err
+	}
+	if !postgres.NoRows(err) {
+		return "", 0, err
+	}
+	tx.Hint(postgres.ComputerRetired)
+	node, err = tx.q.ComputerRetirePreview(ctx, withPreviews)
+	return node, 1, err
 }

@@ -90,6 +90,7 @@ func (r *lockedRun) keepSavepoint(ctx context.Context, s Savepoint, eventCount i
 	if err != nil {
 		return err
 	}
+	r.tx.Hint(postgres.FilesChanged(r.binding.SessionUID))
 	err = r.tx.q.SavepointPut(ctx, sql.SavepointPutParams{
 		RunID: r.ID, CheckpointID: s.ID, ExecutionID: r.binding.ExecutionID, EventCount: eventCount, Position: position,
 	})

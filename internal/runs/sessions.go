@@ -116,6 +116,7 @@ func (s Sessions) SetComponent(ctx context.Context, session uuid.UUID, component
 // MarkPublished adds a recorded checkpoint to a locked session's history. It reports
 // false if the checkpoint has another parent, or has been collected or found damaged.
 func (s Sessions) MarkPublished(ctx context.Context, session, checkpoint uuid.UUID, parent *uuid.UUID) (bool, error) {
+	s.tx.Hint(postgres.FilesChanged(session))
 	rows, err := s.q.CheckpointPublish(ctx, sql.CheckpointPublishParams{ID: checkpoint, SessionUID: session, ParentID: parent})
 	return rows > 0, err
 }

@@ -244,6 +244,7 @@ func (s *Stack) build(ctx context.Context, name string) (service, error) {
 		options := gateway.Options{
 			HTTP: s.listeners[HTTP], GRPC: s.listeners[Gateway], Getenv: s.options.Getenv,
 			Queue: peer(Queue), Coordinator: peer(Coordinator), Checkpointd: peer(Checkpointd), Sandboxd: sandboxds.Any(),
+			Computer: func(node, name string) grpc.ClientConnInterface { return sandboxds.To(node, name) },
 		}
 		if dialErr != nil {
 			return nil, dialErr

@@ -44,6 +44,7 @@ type Client struct {
 	Webhooks    apiv1.WebhookServiceClient
 	Schedules   apiv1.ScheduleServiceClient
 	Feed        apiv1.FeedServiceClient
+	Previews    apiv1.PreviewServiceClient
 
 	conn     *grpc.ClientConn
 	patience time.Duration
@@ -129,6 +130,7 @@ func New(server string, options ...Option) (*Client, error) {
 		Webhooks:    apiv1.NewWebhookServiceClient(conn),
 		Schedules:   apiv1.NewScheduleServiceClient(conn),
 		Feed:        apiv1.NewFeedServiceClient(conn),
+		Previews:    apiv1.NewPreviewServiceClient(conn),
 		conn:        conn,
 		patience:    s.patience,
 	}, nil

@@ -92,6 +92,29 @@ func (s *server) Get(req *checkpointdv1.GetRequest, stream checkpointdv1.Checkpo
 	return s.repository.Get(stream.Context(), id, req.GetWithoutConversations(), func(root snapshot.Hash) { w.root = root.Bytes() }, w)
 }
 
+func (s *server) GetUpdate(req *checkpointdv1.GetUpdateRequest, stream checkpointdv1.CheckpointService_GetUpdateServer) error {
+	from, err := parseOptionalID("from_id", req.GetFromId())
+	if err != nil {
+		return err
+	}
+	to, err := parseID("to_id", req.GetToId())
+	if err != nil {
+		return err
+	}
+	owner, err := s.catalog.CheckpointOwner(stream.Context(), to)
+	if err != nil {
+		return fmt.Errorf("look up checkpoint: %w", err)
+	}
+	// No run waits for an update, so it takes nothing that a restore needs.
+	memory, err := s.gates.Reads.Enter(stream.Context(), owner)
+	if err != nil {
+		return err
+	}
+	defer memory.End()
+	w := &getWriter{stream: stream}
+	return s.repository.GetUpdate(stream.Context(), memory, from, to, s.limits, func(root snapshot.Hash) { w.root = root.Bytes() }, w)
+}
+
 type storeServer struct {
 	checkpointdv1.UnimplementedStoreServiceServer
 	repository *repository.Repository

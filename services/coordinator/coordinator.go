@@ -1,4 +1,4 @@
-// Package coordinator holds sessions' leases and drives each run from claim to publish.
+// Package coordinator holds sessions' leases and drives each run from claim to publish. It also keeps previews running.
 package coordinator
 
 import (
@@ -24,12 +24,14 @@ import (
 	"github.com/turnstead/turnstead/internal/platform/background"
 	"github.com/turnstead/turnstead/internal/platform/memory"
 	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/previews"
 	"github.com/turnstead/turnstead/internal/runs"
 	"github.com/turnstead/turnstead/internal/setupcache"
 	"github.com/turnstead/turnstead/services/coordinator/internal/appender"
 	"github.com/turnstead/turnstead/services/coordinator/internal/computers"
 	"github.com/turnstead/turnstead/services/coordinator/internal/execution"
 	"github.com/turnstead/turnstead/services/coordinator/internal/leases"
+	"github.com/turnstead/turnstead/services/coordinator/internal/previewing"
 )
 
 const (
@@ -53,6 +55,7 @@ type Service struct {
 	nodes    *nodes.Nodes
 	appender *appender.Appender
 	claimer  *leases.Claimer
+	previews *previewing.Keeper
 	log      *slog.Logger
 }
 
@@ -80,6 +83,9 @@ func New(cfg *configv1.Config, db *postgres.DB, log *slog.Logger, peers Peers) *
 		Hints:       db.Hints,
 		Log:         log,
 	}
+	s.previews = &previewing.Keeper{
+		Config: cfg, Store: previews.Store{DB: db, Config: cfg}, Resolver: driver.Resolver, Holder: holder, Nodes: s.nodes, Checkpoints: checkpoints, Log: log,
+	}
 	host, _ := os.Hostname()
 	s.claimer = &leases.Claimer{
 		Holder: fmt.Sprintf("%s-%d-%.6s", host, os.Getpid(), rand.Text()),
@@ -105,6 +111,7 @@ func (s *Service) Run(ctx context.Context) error {
 	var loops sync.WaitGroup
 	loops.Go(func() { s.appender.Run(ctx) })
 	loops.Go(func() { s.claimer.Keeper.Run(ctx) })
+	loops.Go(func() { s.previews.Run(ctx) })
 	loops.Go(func() {
 		background.Every(ctx, s.log, "retire idle computers", sweepInterval, nil, func(ctx context.Context) error {
 			_, err := s.fleet.SweepWarm(ctx, false)
@@ -139,6 +146,11 @@ func (s *Service) RetireComputer(ctx context.Context, req *coordinatorv1.RetireC
 
 // SweepWarm implements the RPC.
 func (s *Service) SweepWarm(ctx context.Context, req *coordinatorv1.SweepWarmRequest) (*coordinatorv1.SweepWarmResponse, error) {
+	if req.GetPreviews() {
+		if err := s.previews.Store.StopAll(ctx); err != nil {
+			return nil, err
+		}
+	}
 	retired, err := s.fleet.SweepWarm(ctx, req.GetAll())
 	if err == nil {
 		s.destroyNow(ctx, nil)

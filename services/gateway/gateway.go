@@ -1,4 +1,4 @@
-// Package gateway is the public edge: gRPC, REST, the AgentOS routes and the WebSocket.
+// Package gateway is the public edge: gRPC, REST, the AgentOS routes, the WebSockets, and the way to previews.
 package gateway
 
 import (
@@ -22,6 +22,7 @@ import (
 	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/internal/platform/rpc"
 	"github.com/turnstead/turnstead/internal/postgres"
+	"github.com/turnstead/turnstead/internal/previews"
 	"github.com/turnstead/turnstead/services/gateway/internal/admission"
 	"github.com/turnstead/turnstead/services/gateway/internal/agentos"
 	"github.com/turnstead/turnstead/services/gateway/internal/api"
@@ -34,6 +35,7 @@ import (
 	"github.com/turnstead/turnstead/services/gateway/internal/store"
 	"github.com/turnstead/turnstead/services/gateway/internal/submit"
 	"github.com/turnstead/turnstead/services/gateway/internal/tail"
+	"github.com/turnstead/turnstead/services/gateway/internal/visits"
 	"github.com/turnstead/turnstead/services/gateway/internal/webhooks"
 )
 
@@ -52,6 +54,8 @@ type Options struct {
 	Checkpointd grpc.ClientConnInterface
 	// Sandboxd leads to any replica.
 	Sandboxd grpc.ClientConnInterface
+	// Computer leads to one computer, by way of a sandboxd of its node.
+	Computer func(node, name string) grpc.ClientConnInterface
 	Getenv   func(string) string
 }
 
@@ -113,6 +117,8 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 	queue := queuev1.NewQueueServiceClient(options.Queue)
 	s.backend = &api.Backend{
 		Config: cfg, DB: db, Queue: queue, Tailer: tail.New(db), Feed: feed.New(db), Auth: authenticator, Log: log,
+		Visits:      visits.NewDirectory(previews.Store{DB: db, Config: cfg}, options.Computer),
+		Origins:     visits.NewOrigins(cfg, options.HTTP.Addr(), options.GRPC.Addr()),
 		Submitter:   &submit.Submitter{Config: cfg, DB: db, Queue: queue},
 		Coordinator: coordinatorv1.NewCoordinatorServiceClient(options.Coordinator),
 		Workspaces:  checkpointdv1.NewWorkspaceServiceClient(options.Checkpointd),
@@ -121,6 +127,7 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 	}
 	s.server, s.self = s.backend.NewServers(s.gate)
 	s.router = edge.NewRouter(authenticator, cfg.GetGateway().GetCorsOrigins(), s.gate)
+	s.router.Site = visits.NewSite(cfg.GetPreviews(), s.backend.Origins, s.backend.Visits, authenticator, s.gate)
 	s.web = &http.Server{
 		Handler: s.router, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),

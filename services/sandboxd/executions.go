@@ -2,6 +2,7 @@ package sandboxd
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 
@@ -26,6 +27,22 @@ func (x executions) lookup(ctx context.Context, computer string) (execution.Exec
 		return execution.Execution{}, fmt.Errorf("read the binding: %w", err)
 	}
 	e := execution.Execution{Session: row.SessionUID, Run: *row.RunID, User: row.UserID, Agent: &configv1.AgentSpec{}, Secret: row.Secret}
+	return e, proto.Unmarshal(row.Agent, e.Agent)
+}
+
+// lookupForProxy also counts a preview or a terminal as running. The relay does not, so neither can call a model.
+func (x executions) lookupForProxy(ctx context.Context, computer string) (execution.Execution, error) {
+	e, err := x.lookup(ctx, computer)
+	if !errors.Is(err, execution.ErrNotLive) {
+		return e, err
+	}
+	row, err := x.queries.ComputerPreview(ctx, computer)
+	if postgres.NoRows(err) {
+		return execution.Execution{}, execution.ErrNotLive
+	} else if err != nil {
+		return execution.Execution{}, fmt.Errorf("read the preview: %w", err)
+	}
+	e = execution.Execution{Session: row.SessionUID, Run: row.UID, User: row.UserID, Agent: &configv1.AgentSpec{}, Secret: row.Secret}
 	return e, proto.Unmarshal(row.Agent, e.Agent)
 }
 

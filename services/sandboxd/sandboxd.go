@@ -59,6 +59,8 @@ type Service struct {
 	monitors  []func(context.Context)
 	// requests is the memory for the coordinators' calls to guests.
 	requests *memory.Budget
+	// visits is the memory for the connections to previews.
+	visits *memory.Budget
 }
 
 // New opens the providers that the agents use, and registers each as a node that this replica serves.
@@ -79,7 +81,7 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 	if err != nil {
 		return nil, err
 	}
-	hosts := &proxy.Proxy{Live: running.lookup, Secrets: secrets.Find, Authorities: authorities, Resolve: opts.Resolve, Dial: opts.Dial}
+	hosts := &proxy.Proxy{Live: running.lookupForProxy, Secrets: secrets.Find, Authorities: authorities, Resolve: opts.Resolve, Dial: opts.Dial}
 	env := provider.Env{Config: cfg, Installation: db.Installation.String(), Locate: locator(queries), Getenv: opts.Getenv, Log: log}
 	opened, err := openProviders(ctx, env, queries)
 	keys := keyring.New(cfg.GetModels(), opts.Getenv, log)
@@ -88,6 +90,7 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 	s.relay.Budgets = budget.Ledger{Config: cfg, DB: db}
 	size := memory.OrDefault(cfg.GetMemory().GetSandboxdBytes())
 	s.requests = memory.NewBudget(size / 5)
+	s.visits = memory.NewSlots(size / 8)
 	s.relay.SetMemory(size / 4)
 	s.links = links.New(opened, queries, tunnelHandler(s.relay, hosts), size/5, log)
 	if err != nil {
@@ -106,11 +109,12 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 	return s, nil
 }
 
-// Register adds SandboxService, VaultService, and the GuestService that leads to each computer.
+// Register adds SandboxService, VaultService, and the GuestService and ProgramService that lead to each computer.
 func (s *Service) Register(to *grpc.Server) {
 	sandboxdv1.RegisterSandboxServiceServer(to, &server.Sandboxes{Providers: s.providers, Links: s.links, Keyring: s.keyring, Proxy: s.proxy})
 	sandboxdv1.RegisterVaultServiceServer(to, s.vault)
 	guestv1.RegisterGuestServiceServer(rpc.Budgeted(to, s.requests), &server.Guests{Links: s.links, Keyring: s.keyring})
+	guestv1.RegisterProgramServiceServer(rpc.Budgeted(to, s.requests), &server.Programs{Links: s.links, Memory: s.visits})
 }
 
 // Dependencies are the providers that it has opened.

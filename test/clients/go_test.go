@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -16,6 +17,7 @@ import (
 
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/pkg/client"
+	"github.com/turnstead/turnstead/test/visitor"
 )
 
 // goSide has the Go client's side of each scenario.
@@ -30,6 +32,7 @@ var goScenarios = map[string]func(goSide, context.Context) any{
 	"conversation": goSide.conversation, "gateway_killed": goSide.gatewayKilled, "retraction": goSide.retraction, "lost_answer": goSide.lostAnswer,
 	"handlers": goSide.handlers, "no_handler": goSide.noHandler, "steering": goSide.steering, "cancel_and_resume": goSide.cancelAndResume,
 	"errors": goSide.errors, "pages": goSide.pages, "feed": goSide.feed, "repository": goSide.repository, "publish": goSide.publish,
+	"preview": goSide.preview, "terminal": goSide.terminal,
 }
 
 func playInGo(t *testing.T, r *rig, scenario, session, message string) []byte {
@@ -181,6 +184,7 @@ func (g goSide) errors(ctx context.Context) any {
 
 func (g goSide) exec(ctx context.Context, script string, metadata map[string]any) {
 	req := g.request("coder")
+	req.Message = ""
 	req.Command = &apiv1.Command{Script: script}
 	req.Metadata = must(structpb.NewStruct(metadata))
 	must(g.Run(ctx, req))
@@ -230,4 +234,35 @@ func (g goSide) publish(ctx context.Context) any {
 	first := must(g.Components.CreateComponent(ctx, &apiv1.CreateComponentRequest{ComponentType: "agent", Config: settings, Stage: "published"}))
 	second := must(g.Components.CreateComponentVersion(ctx, &apiv1.CreateComponentVersionRequest{ComponentId: "stored", Config: settings, Stage: "published"}))
 	return []int32{first.GetCurrentVersion(), second.GetVersion()}
+}
+
+func (g goSide) preview(ctx context.Context) any {
+	g.exec(ctx, g.message, nil)
+	preview := must(g.StartPreview(ctx, &apiv1.StartPreviewRequest{SessionId: g.session}))
+	return []string{preview.GetName(), visitor.New(g.t, preview.GetUrl()).Await("/index.html", "")}
+}
+
+func (g goSide) terminal(ctx context.Context) any {
+	g.exec(ctx, g.message, nil)
+	terminal := must(g.OpenTerminal(ctx, &apiv1.CreateTerminalRequest{SessionId: g.session}))
+	must(0, terminal.Resize(ctx, 100, 30))
+	must(0, terminal.Write(ctx, []byte("printf '<%s>' \"$(stty size)\" $(cat file)\r")))
+	var screen string
+	var code int32
+	hasKilled := false
+	for piece, err := range terminal.Output(ctx) {
+		screen += string(must(piece, err).GetData())
+		code = piece.GetExitCode()
+		if strings.Contains(screen, "<kept>") && !hasKilled {
+			hasKilled = true
+			g.control(ctx, "kill-gateway")
+			must(0, terminal.Write(ctx, []byte("printf '<%s>' after; exit 3\r")))
+		}
+	}
+	must(0, terminal.Close(ctx))
+	var printed []string
+	for _, match := range regexp.MustCompile(`<([\w ]+)>`).FindAllStringSubmatch(screen, -1) {
+		printed = append(printed, match[1])
+	}
+	return []any{printed, code}
 }

@@ -5,6 +5,7 @@ package clients
 import (
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -25,6 +26,7 @@ import (
 	"github.com/turnstead/turnstead/test/githttp"
 	"github.com/turnstead/turnstead/test/launch"
 	"github.com/turnstead/turnstead/test/model"
+	"github.com/turnstead/turnstead/test/visitor"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -57,14 +59,14 @@ models: {anthropic: {base_url: %q, api_key_env: %s}}
 auth: {security_key_env: %s}
 sandboxes: {default: {image: %q}}
 agents:
-  - {id: coder, harness: claude, savepoint_seconds: 0.05, sandbox: {image: %[7]q, git_hosts: [%q]}}
+  - {id: coder, harness: claude, savepoint_seconds: 0.05, sandbox: {image: %[7]q, git_hosts: [%q], previews: {web: {command: %q, port: 8000}}}}
   - id: asker
     harness: claude
     sandbox: {image: %[7]q}
     claude: {permission_mode: default}
     toolkits: [ask]
     caller_tools: [{name: lookup, input_schema: {type: object, required: [key]}}]
-`, dockertest.Namespace(t), pgtest.URL(t), t.TempDir(), r.model.URL, launch.KeyVariable, keyVariable, dockertest.Image(t), git.Address)
+`, dockertest.Namespace(t), pgtest.URL(t), t.TempDir(), r.model.URL, launch.KeyVariable, keyVariable, dockertest.Image(t), git.Address, visitor.FileServer)
 	variables := map[string]string{launch.KeyVariable: launch.Key, keyVariable: key, secrets.DefaultKeyVariable: strings.Repeat("5a", 32)}
 	others, err := stack.Start(t.Context(), must(config.Parse("rig.yaml", []byte(yaml))), pgtest.Log(t), stack.Options{
 		Listen: stack.Everything(), Getenv: func(name string) string { return variables[name] },
@@ -114,6 +116,10 @@ func (r *rig) serveControl() string {
 			_ = r.admin.ReadFile(req.Context(), &apiv1.ReadFileRequest{SessionId: run.GetSessionId(), RunId: run.GetId(), Path: "file"}, &file)
 			return file.Len() > 0
 		})
+	})
+	// Only a browser takes a preview's host for this machine, and keeps its cookie.
+	mux.HandleFunc("/visit", func(w http.ResponseWriter, req *http.Request) {
+		_, _ = io.WriteString(w, visitor.New(r.t, req.FormValue("url")).Await("/index.html", ""))
 	})
 	mux.HandleFunc("/release/{hold}", func(_ http.ResponseWriter, req *http.Request) { r.model.Release(req.PathValue("hold")) })
 	server := httptest.NewServer(mux)

@@ -34,6 +34,8 @@ var scenarios = []struct{ name, message, want string }{
 	{"feed", "", `["session.created", "run.pending", "run.running", "run.completed"]`},
 	{"repository", "@run echo two >> file", `["+++ b/file", "+two"]`},
 	{"publish", "", `[1, 2]`},
+	{"preview", "echo shown > index.html", `["web", "shown\n"]`},
+	{"terminal", "echo kept > file", `[["30 100", "kept", "after"], 3]`},
 }
 
 // side plays a scenario in the session of this id.

@@ -22,6 +22,7 @@ import (
 	"github.com/turnstead/turnstead/internal/cli/image"
 	"github.com/turnstead/turnstead/test/dockertest"
 	"github.com/turnstead/turnstead/test/launch"
+	"github.com/turnstead/turnstead/test/visitor"
 )
 
 const (
@@ -109,7 +110,8 @@ func modelImage(t *testing.T, arch string) string {
 func configFile(t *testing.T, namespace string) string {
 	shipped, err := os.ReadFile("../../deploy/compose/turnstead.yaml")
 	must(t, err)
-	config := strings.NewReplacer("namespace: compose", "namespace: "+namespace, image.DefaultTag, dockertest.Image(t)).Replace(string(shipped))
+	config := strings.NewReplacer("namespace: compose", "namespace: "+namespace, image.DefaultTag, dockertest.Image(t),
+		"# previews: {web: {command: npm run dev,", fmt.Sprintf("previews: {web: {command: %q,", visitor.FileServer)).Replace(string(shipped))
 	path := filepath.Join(t.TempDir(), "turnstead.yaml")
 	must(t, os.WriteFile(path, []byte(config+"models: {anthropic: {base_url: 'http://model:7799'}}\n"), 0o644))
 	must(t, os.Chmod(path, 0o644))
@@ -170,6 +172,16 @@ func TestSessionOutlivesDownAndUp(t *testing.T) {
 		t.Errorf("with a wrong key: %v", err)
 	}
 	turn("@run echo $((6 * 7)) | tee answer.txt", "42")
+	link, err := client(authKey, "preview", "s")
+	must(t, err)
+	// curl takes a name below localhost for loopback, as a browser does.
+	page, err := exec.CommandContext(ctx, "docker", "run", "--rm", "--network", "host", "--entrypoint", "curl", dockertest.Image(t),
+		"--silent", "--location", "--cookie", "", strings.Replace(strings.TrimSpace(link), "/?", "/answer.txt?", 1)).CombinedOutput()
+	if err != nil || string(page) != "42\n" {
+		t.Errorf("the preview at %s gave %q, %v", link, page, err)
+	}
+	_, err = client(authKey, "previews", "delete", "s")
+	must(t, err)
 	// Without its warm computer, the session can come only from the volumes.
 	_, err = client(authKey, "sweep", "--all")
 	must(t, err)

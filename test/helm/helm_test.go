@@ -40,6 +40,7 @@ func TestRelease(t *testing.T) {
 	t.Run("the secret from before the upgrade serves a push", r.push)
 	t.Run("Codex runs too", r.codex)
 	t.Run("a turn outlives its pod", r.turnGoesOn)
+	t.Run("a preview follows its session, and a terminal opens", r.preview)
 	t.Run("REST needs the key", r.rest)
 	t.Run("a sandbox is confined", r.confinement)
 	t.Run("a sandbox reaches only what its network allows", r.network)

@@ -21,6 +21,7 @@ import (
 	"github.com/turnstead/turnstead/test/launch"
 	"github.com/turnstead/turnstead/test/model"
 	"github.com/turnstead/turnstead/test/s3test"
+	"github.com/turnstead/turnstead/test/visitor"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -43,6 +44,7 @@ sandbox:
 config:
   # The schema is made by the services, all starting at once.
   database_schema: installed
+  previews: {domain: "http://previews.test"}
   models:
     anthropic: {base_url: "http://%s", api_key_env: %[4]s}
     openai: {base_url: "http://%[7]s/v1", api_key_env: %[4]s}
@@ -52,6 +54,7 @@ config:
     - {id: keeper, harness: claude, savepoint_seconds: 0.5, max_resumes: 1}
     - {id: small, harness: claude, sandbox: {workspace_bytes: 4MiB, runtime_bytes: 16MiB, tmp_bytes: 16MiB, home_bytes: 4MiB}}
     - {id: cloner, harness: claude, setup: {script: echo once >> installed}, sandbox: {git_hosts: [%[9]q]}}
+    - {id: shown, harness: claude, sandbox: {previews: {web: {command: %[10]q, port: 8000}}}}
     - {id: isolated, harness: claude, sandbox: {network: isolated}}
     - {id: unpullable, harness: claude, sandbox: {image: "%[8]s/absent:1"}}
 `
@@ -112,7 +115,7 @@ func install(t *testing.T) *release {
 	r := &release{model: scripted, git: githttp.Start(t)}
 	r.gitAddress = expose(t, node, r.git.Address)
 	r.values = fmt.Sprintf(values, kubetest.ImageTag, s3test.Bucket, expose(t, node, store.Address),
-		launch.KeyVariable, launch.Key, kubetest.SandboxImage, expose(t, node, strings.TrimPrefix(scripted.URL, "http://")), registry.Listener.Addr(), r.gitAddress)
+		launch.KeyVariable, launch.Key, kubetest.SandboxImage, expose(t, node, strings.TrimPrefix(scripted.URL, "http://")), registry.Listener.Addr(), r.gitAddress, visitor.FileServer)
 
 	r.Namespace = kubetest.NewNamespace(t)
 	t.Cleanup(func() {

@@ -96,6 +96,11 @@ gateway:
     host: ""
     tlsSecret: ""
     annotations: {}
+    # Previews are served at *.host, which should not be below the gateway's own domain.
+    previews:
+      host: ""
+      # It must have a wildcard certificate. Without it, the Ingress controller's default serves.
+      tlsSecret: ""
 
 podMonitor:
   enabled: false

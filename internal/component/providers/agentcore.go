@@ -22,6 +22,7 @@ var AgentCore = &Provider{
 		"network":       "the runtime's network mode decides what a microVM reaches; remove it, and limit the runtime with a VPC",
 		"allow_hosts":   "nothing there filters by host; remove it, and limit the runtime with a VPC",
 		"git_hosts":     "a microVM has no proxy, so it can have no source, push or secret; remove it, or use another provider",
+		"previews":      "nothing can reach a port of a microVM, so it has no previews or terminals; remove it, or use another provider",
 		"subnet":        "the runtime's network mode decides a microVM's addresses; remove it",
 		"image":         "the image belongs to the runtime; remove it, and choose the image when you deploy",
 		"cpus":          "AWS sizes the microVM; remove it",

@@ -77,6 +77,9 @@ func ApplySandboxDefaults(s *configv1.Sandbox) {
 	// A tmpfs rounds each file up to a page, so 2 GiB of files need more than that.
 	yamlproto.SetDefault(&s.WorkspaceBytes, 3*yamlproto.GiB)
 	yamlproto.SetDefault(&s.RuntimeBytes, 512*yamlproto.MiB)
+	for _, preview := range s.Previews {
+		yamlproto.SetDefault(&preview.StartSeconds, 120)
+	}
 	Of(s).ApplyDefaults(s)
 }
 

@@ -321,6 +321,59 @@ func (x *GetRequest) GetWithoutConversations() bool {
 	return false
 }
 
+type GetUpdateRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Empty for an empty workspace.
+	FromId        string `protobuf:"bytes,1,opt,name=from_id,json=fromId,proto3" json:"from_id,omitempty"`
+	ToId          string `protobuf:"bytes,2,opt,name=to_id,json=toId,proto3" json:"to_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetUpdateRequest) Reset() {
+	*x = GetUpdateRequest{}
+	mi := &file_turnstead_checkpointd_v1_checkpointd_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetUpdateRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetUpdateRequest) ProtoMessage() {}
+
+func (x *GetUpdateRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_checkpointd_v1_checkpointd_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetUpdateRequest.ProtoReflect.Descriptor instead.
+func (*GetUpdateRequest) Descriptor() ([]byte, []int) {
+	return file_turnstead_checkpointd_v1_checkpointd_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *GetUpdateRequest) GetFromId() string {
+	if x != nil {
+		return x.FromId
+	}
+	return ""
+}
+
+func (x *GetUpdateRequest) GetToId() string {
+	if x != nil {
+		return x.ToId
+	}
+	return ""
+}
+
 type GetResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// At most 1 MiB.
@@ -333,7 +386,7 @@ type GetResponse struct {
 
 func (x *GetResponse) Reset() {
 	*x = GetResponse{}
-	mi := &file_turnstead_checkpointd_v1_checkpointd_proto_msgTypes[4]
+	mi := &file_turnstead_checkpointd_v1_checkpointd_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -345,7 +398,7 @@ func (x *GetResponse) String() string {
 func (*GetResponse) ProtoMessage() {}
 
 func (x *GetResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_checkpointd_v1_checkpointd_proto_msgTypes[4]
+	mi := &file_turnstead_checkpointd_v1_checkpointd_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -358,7 +411,7 @@ func (x *GetResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetResponse.ProtoReflect.Descriptor instead.
 func (*GetResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_checkpointd_v1_checkpointd_proto_rawDescGZIP(), []int{4}
+	return file_turnstead_checkpointd_v1_checkpointd_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *GetResponse) GetData() []byte {
@@ -408,13 +461,17 @@ const file_turnstead_checkpointd_v1_checkpointd_proto_rawDesc = "" +
 	"\n" +
 	"GetRequest\x12#\n" +
 	"\rcheckpoint_id\x18\x01 \x01(\tR\fcheckpointId\x123\n" +
-	"\x15without_conversations\x18\x02 \x01(\bR\x14withoutConversations\"5\n" +
+	"\x15without_conversations\x18\x02 \x01(\bR\x14withoutConversations\"@\n" +
+	"\x10GetUpdateRequest\x12\x17\n" +
+	"\afrom_id\x18\x01 \x01(\tR\x06fromId\x12\x13\n" +
+	"\x05to_id\x18\x02 \x01(\tR\x04toId\"5\n" +
 	"\vGetResponse\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\x12\x12\n" +
-	"\x04root\x18\x02 \x01(\fR\x04root2\xbf\x01\n" +
+	"\x04root\x18\x02 \x01(\fR\x04root2\xa1\x02\n" +
 	"\x11CheckpointService\x12T\n" +
 	"\x03Put\x12$.turnstead.checkpointd.v1.PutRequest\x1a%.turnstead.checkpointd.v1.PutResponse(\x01\x12T\n" +
-	"\x03Get\x12$.turnstead.checkpointd.v1.GetRequest\x1a%.turnstead.checkpointd.v1.GetResponse0\x01B;Z9github.com/turnstead/turnstead/internal/gen/checkpointdv1b\x06proto3"
+	"\x03Get\x12$.turnstead.checkpointd.v1.GetRequest\x1a%.turnstead.checkpointd.v1.GetResponse0\x01\x12`\n" +
+	"\tGetUpdate\x12*.turnstead.checkpointd.v1.GetUpdateRequest\x1a%.turnstead.checkpointd.v1.GetResponse0\x01B;Z9github.com/turnstead/turnstead/internal/gen/checkpointdv1b\x06proto3"
 
 var (
 	file_turnstead_checkpointd_v1_checkpointd_proto_rawDescOnce sync.Once
@@ -428,26 +485,29 @@ func file_turnstead_checkpointd_v1_checkpointd_proto_rawDescGZIP() []byte {
 	return file_turnstead_checkpointd_v1_checkpointd_proto_rawDescData
 }
 
-var file_turnstead_checkpointd_v1_checkpointd_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_turnstead_checkpointd_v1_checkpointd_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_turnstead_checkpointd_v1_checkpointd_proto_goTypes = []any{
-	(*PutRequest)(nil),     // 0: turnstead.checkpointd.v1.PutRequest
-	(*PutHeader)(nil),      // 1: turnstead.checkpointd.v1.PutHeader
-	(*PutResponse)(nil),    // 2: turnstead.checkpointd.v1.PutResponse
-	(*GetRequest)(nil),     // 3: turnstead.checkpointd.v1.GetRequest
-	(*GetResponse)(nil),    // 4: turnstead.checkpointd.v1.GetResponse
-	nil,                    // 5: turnstead.checkpointd.v1.PutResponse.ConversationIdsEntry
-	(*v1.FileChanges)(nil), // 6: turnstead.v1.FileChanges
+	(*PutRequest)(nil),       // 0: turnstead.checkpointd.v1.PutRequest
+	(*PutHeader)(nil),        // 1: turnstead.checkpointd.v1.PutHeader
+	(*PutResponse)(nil),      // 2: turnstead.checkpointd.v1.PutResponse
+	(*GetRequest)(nil),       // 3: turnstead.checkpointd.v1.GetRequest
+	(*GetUpdateRequest)(nil), // 4: turnstead.checkpointd.v1.GetUpdateRequest
+	(*GetResponse)(nil),      // 5: turnstead.checkpointd.v1.GetResponse
+	nil,                      // 6: turnstead.checkpointd.v1.PutResponse.ConversationIdsEntry
+	(*v1.FileChanges)(nil),   // 7: turnstead.v1.FileChanges
 }
 var file_turnstead_checkpointd_v1_checkpointd_proto_depIdxs = []int32{
 	1, // 0: turnstead.checkpointd.v1.PutRequest.header:type_name -> turnstead.checkpointd.v1.PutHeader
-	5, // 1: turnstead.checkpointd.v1.PutResponse.conversation_ids:type_name -> turnstead.checkpointd.v1.PutResponse.ConversationIdsEntry
-	6, // 2: turnstead.checkpointd.v1.PutResponse.changed_files:type_name -> turnstead.v1.FileChanges
+	6, // 1: turnstead.checkpointd.v1.PutResponse.conversation_ids:type_name -> turnstead.checkpointd.v1.PutResponse.ConversationIdsEntry
+	7, // 2: turnstead.checkpointd.v1.PutResponse.changed_files:type_name -> turnstead.v1.FileChanges
 	0, // 3: turnstead.checkpointd.v1.CheckpointService.Put:input_type -> turnstead.checkpointd.v1.PutRequest
 	3, // 4: turnstead.checkpointd.v1.CheckpointService.Get:input_type -> turnstead.checkpointd.v1.GetRequest
-	2, // 5: turnstead.checkpointd.v1.CheckpointService.Put:output_type -> turnstead.checkpointd.v1.PutResponse
-	4, // 6: turnstead.checkpointd.v1.CheckpointService.Get:output_type -> turnstead.checkpointd.v1.GetResponse
-	5, // [5:7] is the sub-list for method output_type
-	3, // [3:5] is the sub-list for method input_type
+	4, // 5: turnstead.checkpointd.v1.CheckpointService.GetUpdate:input_type -> turnstead.checkpointd.v1.GetUpdateRequest
+	2, // 6: turnstead.checkpointd.v1.CheckpointService.Put:output_type -> turnstead.checkpointd.v1.PutResponse
+	5, // 7: turnstead.checkpointd.v1.CheckpointService.Get:output_type -> turnstead.checkpointd.v1.GetResponse
+	5, // 8: turnstead.checkpointd.v1.CheckpointService.GetUpdate:output_type -> turnstead.checkpointd.v1.GetResponse
+	6, // [6:9] is the sub-list for method output_type
+	3, // [3:6] is the sub-list for method input_type
 	3, // [3:3] is the sub-list for extension type_name
 	3, // [3:3] is the sub-list for extension extendee
 	0, // [0:3] is the sub-list for field type_name
@@ -464,7 +524,7 @@ func file_turnstead_checkpointd_v1_checkpointd_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_checkpointd_v1_checkpointd_proto_rawDesc), len(file_turnstead_checkpointd_v1_checkpointd_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   6,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

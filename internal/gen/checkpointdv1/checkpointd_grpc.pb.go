@@ -19,8 +19,9 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	CheckpointService_Put_FullMethodName = "/turnstead.checkpointd.v1.CheckpointService/Put"
-	CheckpointService_Get_FullMethodName = "/turnstead.checkpointd.v1.CheckpointService/Get"
+	CheckpointService_Put_FullMethodName       = "/turnstead.checkpointd.v1.CheckpointService/Put"
+	CheckpointService_Get_FullMethodName       = "/turnstead.checkpointd.v1.CheckpointService/Get"
+	CheckpointService_GetUpdate_FullMethodName = "/turnstead.checkpointd.v1.CheckpointService/GetUpdate"
 )
 
 // CheckpointServiceClient is the client API for CheckpointService service.
@@ -37,6 +38,9 @@ type CheckpointServiceClient interface {
 	Put(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[PutRequest, PutResponse], error)
 	// Streams a whole checkpoint in the form that a guest restores.
 	Get(ctx context.Context, in *GetRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[GetResponse], error)
+	// Streams what a guest needs to turn one checkpoint's workspace into another's.
+	// Its roots are those that Get gives without conversations.
+	GetUpdate(ctx context.Context, in *GetUpdateRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[GetResponse], error)
 }
 
 type checkpointServiceClient struct {
@@ -79,6 +83,25 @@ func (c *checkpointServiceClient) Get(ctx context.Context, in *GetRequest, opts 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type CheckpointService_GetClient = grpc.ServerStreamingClient[GetResponse]
 
+func (c *checkpointServiceClient) GetUpdate(ctx context.Context, in *GetUpdateRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[GetResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &CheckpointService_ServiceDesc.Streams[2], CheckpointService_GetUpdate_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[GetUpdateRequest, GetResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type CheckpointService_GetUpdateClient = grpc.ServerStreamingClient[GetResponse]
+
 // CheckpointServiceServer is the server API for CheckpointService service.
 // All implementations must embed UnimplementedCheckpointServiceServer
 // for forward compatibility.
@@ -93,6 +116,9 @@ type CheckpointServiceServer interface {
 	Put(grpc.ClientStreamingServer[PutRequest, PutResponse]) error
 	// Streams a whole checkpoint in the form that a guest restores.
 	Get(*GetRequest, grpc.ServerStreamingServer[GetResponse]) error
+	// Streams what a guest needs to turn one checkpoint's workspace into another's.
+	// Its roots are those that Get gives without conversations.
+	GetUpdate(*GetUpdateRequest, grpc.ServerStreamingServer[GetResponse]) error
 	mustEmbedUnimplementedCheckpointServiceServer()
 }
 
@@ -108,6 +134,9 @@ func (UnimplementedCheckpointServiceServer) Put(grpc.ClientStreamingServer[PutRe
 }
 func (UnimplementedCheckpointServiceServer) Get(*GetRequest, grpc.ServerStreamingServer[GetResponse]) error {
 	return status.Error(codes.Unimplemented, "method Get not implemented")
+}
+func (UnimplementedCheckpointServiceServer) GetUpdate(*GetUpdateRequest, grpc.ServerStreamingServer[GetResponse]) error {
+	return status.Error(codes.Unimplemented, "method GetUpdate not implemented")
 }
 func (UnimplementedCheckpointServiceServer) mustEmbedUnimplementedCheckpointServiceServer() {}
 func (UnimplementedCheckpointServiceServer) testEmbeddedByValue()                           {}
@@ -148,6 +177,17 @@ func _CheckpointService_Get_Handler(srv interface{}, stream grpc.ServerStream) e
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type CheckpointService_GetServer = grpc.ServerStreamingServer[GetResponse]
 
+func _CheckpointService_GetUpdate_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(GetUpdateRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(CheckpointServiceServer).GetUpdate(m, &grpc.GenericServerStream[GetUpdateRequest, GetResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type CheckpointService_GetUpdateServer = grpc.ServerStreamingServer[GetResponse]
+
 // CheckpointService_ServiceDesc is the grpc.ServiceDesc for CheckpointService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -164,6 +204,11 @@ var CheckpointService_ServiceDesc = grpc.ServiceDesc{
 		{
 			StreamName:    "Get",
 			Handler:       _CheckpointService_Get_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "GetUpdate",
+			Handler:       _CheckpointService_GetUpdate_Handler,
 			ServerStreams: true,
 		},
 	},

@@ -1235,7 +1235,9 @@ type Sandbox struct {
 	MaxLifetimeSeconds int32 `protobuf:"varint,15,opt,name=max_lifetime_seconds,json=maxLifetimeSeconds,proto3" json:"max_lifetime_seconds,omitempty"`
 	Pod                *Pod  `protobuf:"bytes,16,opt,name=pod,proto3" json:"pod,omitempty"`
 	// The only users whose runs may have it; empty for all. The resolver checks and removes it.
-	AllowedUsers  []string `protobuf:"bytes,18,rep,name=allowed_users,json=allowedUsers,proto3" json:"allowed_users,omitempty"`
+	AllowedUsers []string `protobuf:"bytes,18,rep,name=allowed_users,json=allowedUsers,proto3" json:"allowed_users,omitempty"`
+	// The servers that can be run on a session's files, by name.
+	Previews      map[string]*Preview `protobuf:"bytes,20,rep,name=previews,proto3" json:"previews,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1403,6 +1405,103 @@ func (x *Sandbox) GetAllowedUsers() []string {
 	return nil
 }
 
+func (x *Sandbox) GetPreviews() map[string]*Preview {
+	if x != nil {
+		return x.Previews
+	}
+	return nil
+}
+
+type Preview struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// For bash, in the workspace. It must stay in the foreground.
+	Command string `protobuf:"bytes,1,opt,name=command,proto3" json:"command,omitempty"`
+	// Where it listens on loopback. The command also gets it as $PORT.
+	Port int32 `protobuf:"varint,2,opt,name=port,proto3" json:"port,omitempty"`
+	// The names of the owner's secrets that it may use. It gets none of the agent's.
+	Secrets []string `protobuf:"bytes,3,rep,name=secrets,proto3" json:"secrets,omitempty"`
+	// It counts as failed if it does not listen within this time.
+	StartSeconds float64 `protobuf:"fixed64,4,opt,name=start_seconds,json=startSeconds,proto3" json:"start_seconds,omitempty"`
+	// For a server that does not reload by itself.
+	RestartOnChange bool `protobuf:"varint,5,opt,name=restart_on_change,json=restartOnChange,proto3" json:"restart_on_change,omitempty"`
+	// Sends the server the browser's Host and Origin, in place of localhost.
+	KeepHost      bool `protobuf:"varint,6,opt,name=keep_host,json=keepHost,proto3" json:"keep_host,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Preview) Reset() {
+	*x = Preview{}
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Preview) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Preview) ProtoMessage() {}
+
+func (x *Preview) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Preview.ProtoReflect.Descriptor instead.
+func (*Preview) Descriptor() ([]byte, []int) {
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *Preview) GetCommand() string {
+	if x != nil {
+		return x.Command
+	}
+	return ""
+}
+
+func (x *Preview) GetPort() int32 {
+	if x != nil {
+		return x.Port
+	}
+	return 0
+}
+
+func (x *Preview) GetSecrets() []string {
+	if x != nil {
+		return x.Secrets
+	}
+	return nil
+}
+
+func (x *Preview) GetStartSeconds() float64 {
+	if x != nil {
+		return x.StartSeconds
+	}
+	return 0
+}
+
+func (x *Preview) GetRestartOnChange() bool {
+	if x != nil {
+		return x.RestartOnChange
+	}
+	return false
+}
+
+func (x *Preview) GetKeepHost() bool {
+	if x != nil {
+		return x.KeepHost
+	}
+	return false
+}
+
 // What only a computer on Kubernetes has.
 type Pod struct {
 	state             protoimpl.MessageState `protogen:"open.v1"`
@@ -1424,7 +1523,7 @@ type Pod struct {
 
 func (x *Pod) Reset() {
 	*x = Pod{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[13]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1436,7 +1535,7 @@ func (x *Pod) String() string {
 func (*Pod) ProtoMessage() {}
 
 func (x *Pod) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[13]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1449,7 +1548,7 @@ func (x *Pod) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pod.ProtoReflect.Descriptor instead.
 func (*Pod) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{13}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Pod) GetRuntimeClassName() string {
@@ -1536,7 +1635,7 @@ type Toleration struct {
 
 func (x *Toleration) Reset() {
 	*x = Toleration{}
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[14]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1548,7 +1647,7 @@ func (x *Toleration) String() string {
 func (*Toleration) ProtoMessage() {}
 
 func (x *Toleration) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_agent_proto_msgTypes[14]
+	mi := &file_turnstead_config_v1_agent_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1561,7 +1660,7 @@ func (x *Toleration) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Toleration.ProtoReflect.Descriptor instead.
 func (*Toleration) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{14}
+	return file_turnstead_config_v1_agent_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Toleration) GetKey() string {
@@ -1732,7 +1831,7 @@ const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a:\n" +
 	"\fHeadersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xe3\x05\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x86\a\n" +
 	"\aSandbox\x12\x1a\n" +
 	"\bprovider\x18\x01 \x01(\tR\bprovider\x12\x14\n" +
 	"\x05image\x18\x02 \x01(\tR\x05image\x12\x18\n" +
@@ -1756,10 +1855,21 @@ const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	"runtimeArn\x120\n" +
 	"\x14max_lifetime_seconds\x18\x0f \x01(\x05R\x12maxLifetimeSeconds\x12*\n" +
 	"\x03pod\x18\x10 \x01(\v2\x18.turnstead.config.v1.PodR\x03pod\x12#\n" +
-	"\rallowed_users\x18\x12 \x03(\tR\fallowedUsers\x1a>\n" +
+	"\rallowed_users\x18\x12 \x03(\tR\fallowedUsers\x12F\n" +
+	"\bpreviews\x18\x14 \x03(\v2*.turnstead.config.v1.Sandbox.PreviewsEntryR\bpreviews\x1a>\n" +
 	"\x10EnvironmentEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xed\x05\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1aY\n" +
+	"\rPreviewsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x122\n" +
+	"\x05value\x18\x02 \x01(\v2\x1c.turnstead.config.v1.PreviewR\x05value:\x028\x01\"\xbf\x01\n" +
+	"\aPreview\x12\x18\n" +
+	"\acommand\x18\x01 \x01(\tR\acommand\x12\x12\n" +
+	"\x04port\x18\x02 \x01(\x05R\x04port\x12\x18\n" +
+	"\asecrets\x18\x03 \x03(\tR\asecrets\x12#\n" +
+	"\rstart_seconds\x18\x04 \x01(\x01R\fstartSeconds\x12*\n" +
+	"\x11restart_on_change\x18\x05 \x01(\bR\x0frestartOnChange\x12\x1b\n" +
+	"\tkeep_host\x18\x06 \x01(\bR\bkeepHost\"\xed\x05\n" +
 	"\x03Pod\x12,\n" +
 	"\x12runtime_class_name\x18\x01 \x01(\tR\x10runtimeClassName\x12O\n" +
 	"\rnode_selector\x18\x02 \x03(\v2*.turnstead.config.v1.Pod.NodeSelectorEntryR\fnodeSelector\x12A\n" +
@@ -1800,7 +1910,7 @@ func file_turnstead_config_v1_agent_proto_rawDescGZIP() []byte {
 	return file_turnstead_config_v1_agent_proto_rawDescData
 }
 
-var file_turnstead_config_v1_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
+var file_turnstead_config_v1_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
 var file_turnstead_config_v1_agent_proto_goTypes = []any{
 	(*AgentSpec)(nil),      // 0: turnstead.config.v1.AgentSpec
 	(*CallerTool)(nil),     // 1: turnstead.config.v1.CallerTool
@@ -1815,18 +1925,20 @@ var file_turnstead_config_v1_agent_proto_goTypes = []any{
 	(*CodexSettings)(nil),  // 10: turnstead.config.v1.CodexSettings
 	(*McpServer)(nil),      // 11: turnstead.config.v1.McpServer
 	(*Sandbox)(nil),        // 12: turnstead.config.v1.Sandbox
-	(*Pod)(nil),            // 13: turnstead.config.v1.Pod
-	(*Toleration)(nil),     // 14: turnstead.config.v1.Toleration
-	nil,                    // 15: turnstead.config.v1.Skills.InlineEntry
-	nil,                    // 16: turnstead.config.v1.Factory.SettingsEntry
-	nil,                    // 17: turnstead.config.v1.ClaudeSettings.McpServersEntry
-	nil,                    // 18: turnstead.config.v1.CodexSettings.McpServersEntry
-	nil,                    // 19: turnstead.config.v1.McpServer.EnvEntry
-	nil,                    // 20: turnstead.config.v1.McpServer.HeadersEntry
-	nil,                    // 21: turnstead.config.v1.Sandbox.EnvironmentEntry
-	nil,                    // 22: turnstead.config.v1.Pod.NodeSelectorEntry
-	nil,                    // 23: turnstead.config.v1.Pod.LabelsEntry
-	nil,                    // 24: turnstead.config.v1.Pod.AnnotationsEntry
+	(*Preview)(nil),        // 13: turnstead.config.v1.Preview
+	(*Pod)(nil),            // 14: turnstead.config.v1.Pod
+	(*Toleration)(nil),     // 15: turnstead.config.v1.Toleration
+	nil,                    // 16: turnstead.config.v1.Skills.InlineEntry
+	nil,                    // 17: turnstead.config.v1.Factory.SettingsEntry
+	nil,                    // 18: turnstead.config.v1.ClaudeSettings.McpServersEntry
+	nil,                    // 19: turnstead.config.v1.CodexSettings.McpServersEntry
+	nil,                    // 20: turnstead.config.v1.McpServer.EnvEntry
+	nil,                    // 21: turnstead.config.v1.McpServer.HeadersEntry
+	nil,                    // 22: turnstead.config.v1.Sandbox.EnvironmentEntry
+	nil,                    // 23: turnstead.config.v1.Sandbox.PreviewsEntry
+	nil,                    // 24: turnstead.config.v1.Pod.NodeSelectorEntry
+	nil,                    // 25: turnstead.config.v1.Pod.LabelsEntry
+	nil,                    // 26: turnstead.config.v1.Pod.AnnotationsEntry
 }
 var file_turnstead_config_v1_agent_proto_depIdxs = []int32{
 	12, // 0: turnstead.config.v1.AgentSpec.sandbox:type_name -> turnstead.config.v1.Sandbox
@@ -1840,26 +1952,28 @@ var file_turnstead_config_v1_agent_proto_depIdxs = []int32{
 	8,  // 8: turnstead.config.v1.AgentSpec.factory:type_name -> turnstead.config.v1.Factory
 	0,  // 9: turnstead.config.v1.AgentSpec.members:type_name -> turnstead.config.v1.AgentSpec
 	5,  // 10: turnstead.config.v1.GitAccess.remotes:type_name -> turnstead.config.v1.GitRemote
-	15, // 11: turnstead.config.v1.Skills.inline:type_name -> turnstead.config.v1.Skills.InlineEntry
-	16, // 12: turnstead.config.v1.Factory.settings:type_name -> turnstead.config.v1.Factory.SettingsEntry
-	17, // 13: turnstead.config.v1.ClaudeSettings.mcp_servers:type_name -> turnstead.config.v1.ClaudeSettings.McpServersEntry
-	18, // 14: turnstead.config.v1.CodexSettings.mcp_servers:type_name -> turnstead.config.v1.CodexSettings.McpServersEntry
-	19, // 15: turnstead.config.v1.McpServer.env:type_name -> turnstead.config.v1.McpServer.EnvEntry
-	20, // 16: turnstead.config.v1.McpServer.headers:type_name -> turnstead.config.v1.McpServer.HeadersEntry
-	21, // 17: turnstead.config.v1.Sandbox.environment:type_name -> turnstead.config.v1.Sandbox.EnvironmentEntry
-	13, // 18: turnstead.config.v1.Sandbox.pod:type_name -> turnstead.config.v1.Pod
-	22, // 19: turnstead.config.v1.Pod.node_selector:type_name -> turnstead.config.v1.Pod.NodeSelectorEntry
-	14, // 20: turnstead.config.v1.Pod.tolerations:type_name -> turnstead.config.v1.Toleration
-	23, // 21: turnstead.config.v1.Pod.labels:type_name -> turnstead.config.v1.Pod.LabelsEntry
-	24, // 22: turnstead.config.v1.Pod.annotations:type_name -> turnstead.config.v1.Pod.AnnotationsEntry
-	7,  // 23: turnstead.config.v1.Skills.InlineEntry.value:type_name -> turnstead.config.v1.Skill
-	11, // 24: turnstead.config.v1.ClaudeSettings.McpServersEntry.value:type_name -> turnstead.config.v1.McpServer
-	11, // 25: turnstead.config.v1.CodexSettings.McpServersEntry.value:type_name -> turnstead.config.v1.McpServer
-	26, // [26:26] is the sub-list for method output_type
-	26, // [26:26] is the sub-list for method input_type
-	26, // [26:26] is the sub-list for extension type_name
-	26, // [26:26] is the sub-list for extension extendee
-	0,  // [0:26] is the sub-list for field type_name
+	16, // 11: turnstead.config.v1.Skills.inline:type_name -> turnstead.config.v1.Skills.InlineEntry
+	17, // 12: turnstead.config.v1.Factory.settings:type_name -> turnstead.config.v1.Factory.SettingsEntry
+	18, // 13: turnstead.config.v1.ClaudeSettings.mcp_servers:type_name -> turnstead.config.v1.ClaudeSettings.McpServersEntry
+	19, // 14: turnstead.config.v1.CodexSettings.mcp_servers:type_name -> turnstead.config.v1.CodexSettings.McpServersEntry
+	20, // 15: turnstead.config.v1.McpServer.env:type_name -> turnstead.config.v1.McpServer.EnvEntry
+	21, // 16: turnstead.config.v1.McpServer.headers:type_name -> turnstead.config.v1.McpServer.HeadersEntry
+	22, // 17: turnstead.config.v1.Sandbox.environment:type_name -> turnstead.config.v1.Sandbox.EnvironmentEntry
+	14, // 18: turnstead.config.v1.Sandbox.pod:type_name -> turnstead.config.v1.Pod
+	23, // 19: turnstead.config.v1.Sandbox.previews:type_name -> turnstead.config.v1.Sandbox.PreviewsEntry
+	24, // 20: turnstead.config.v1.Pod.node_selector:type_name -> turnstead.config.v1.Pod.NodeSelectorEntry
+	15, // 21: turnstead.config.v1.Pod.tolerations:type_name -> turnstead.config.v1.Toleration
+	25, // 22: turnstead.config.v1.Pod.labels:type_name -> turnstead.config.v1.Pod.LabelsEntry
+	26, // 23: turnstead.config.v1.Pod.annotations:type_name -> turnstead.config.v1.Pod.AnnotationsEntry
+	7,  // 24: turnstead.config.v1.Skills.InlineEntry.value:type_name -> turnstead.config.v1.Skill
+	11, // 25: turnstead.config.v1.ClaudeSettings.McpServersEntry.value:type_name -> turnstead.config.v1.McpServer
+	11, // 26: turnstead.config.v1.CodexSettings.McpServersEntry.value:type_name -> turnstead.config.v1.McpServer
+	13, // 27: turnstead.config.v1.Sandbox.PreviewsEntry.value:type_name -> turnstead.config.v1.Preview
+	28, // [28:28] is the sub-list for method output_type
+	28, // [28:28] is the sub-list for method input_type
+	28, // [28:28] is the sub-list for extension type_name
+	28, // [28:28] is the sub-list for extension extendee
+	0,  // [0:28] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_config_v1_agent_proto_init() }
@@ -1875,7 +1989,7 @@ func file_turnstead_config_v1_agent_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_config_v1_agent_proto_rawDesc), len(file_turnstead_config_v1_agent_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   25,
+			NumMessages:   27,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -58,6 +58,7 @@ type Config struct {
 	SetupCache     *SetupCache     `protobuf:"bytes,44,opt,name=setup_cache,json=setupCache,proto3" json:"setup_cache,omitempty"`
 	Webhooks       []*Webhook      `protobuf:"bytes,45,rep,name=webhooks,proto3" json:"webhooks,omitempty"`
 	Deliveries     *Deliveries     `protobuf:"bytes,46,opt,name=deliveries,proto3" json:"deliveries,omitempty"`
+	Previews       *Previews       `protobuf:"bytes,47,opt,name=previews,proto3" json:"previews,omitempty"`
 	unknownFields  protoimpl.UnknownFields
 	sizeCache      protoimpl.SizeCache
 }
@@ -295,6 +296,102 @@ func (x *Config) GetDeliveries() *Deliveries {
 	return nil
 }
 
+func (x *Config) GetPreviews() *Previews {
+	if x != nil {
+		return x.Previews
+	}
+	return nil
+}
+
+type Previews struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Each preview is served at a name of its own below this one. It may have a scheme and a port.
+	Domain string `protobuf:"bytes,1,opt,name=domain,proto3" json:"domain,omitempty"`
+	// How long one keeps its computer after its last request.
+	IdleSeconds float64 `protobuf:"fixed64,2,opt,name=idle_seconds,json=idleSeconds,proto3" json:"idle_seconds,omitempty"`
+	// How many previews and terminals one user may have awake.
+	MaxPerUser int32 `protobuf:"varint,3,opt,name=max_per_user,json=maxPerUser,proto3" json:"max_per_user,omitempty"`
+	// How long a URL can be opened, and how long a browser that has opened it may stay.
+	UrlSeconds   float64 `protobuf:"fixed64,4,opt,name=url_seconds,json=urlSeconds,proto3" json:"url_seconds,omitempty"`
+	VisitSeconds float64 `protobuf:"fixed64,5,opt,name=visit_seconds,json=visitSeconds,proto3" json:"visit_seconds,omitempty"`
+	// Is added to every answer. `strict` stands for one that allows no other origin.
+	ContentSecurityPolicy string `protobuf:"bytes,6,opt,name=content_security_policy,json=contentSecurityPolicy,proto3" json:"content_security_policy,omitempty"`
+	unknownFields         protoimpl.UnknownFields
+	sizeCache             protoimpl.SizeCache
+}
+
+func (x *Previews) Reset() {
+	*x = Previews{}
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Previews) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Previews) ProtoMessage() {}
+
+func (x *Previews) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Previews.ProtoReflect.Descriptor instead.
+func (*Previews) Descriptor() ([]byte, []int) {
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Previews) GetDomain() string {
+	if x != nil {
+		return x.Domain
+	}
+	return ""
+}
+
+func (x *Previews) GetIdleSeconds() float64 {
+	if x != nil {
+		return x.IdleSeconds
+	}
+	return 0
+}
+
+func (x *Previews) GetMaxPerUser() int32 {
+	if x != nil {
+		return x.MaxPerUser
+	}
+	return 0
+}
+
+func (x *Previews) GetUrlSeconds() float64 {
+	if x != nil {
+		return x.UrlSeconds
+	}
+	return 0
+}
+
+func (x *Previews) GetVisitSeconds() float64 {
+	if x != nil {
+		return x.VisitSeconds
+	}
+	return 0
+}
+
+func (x *Previews) GetContentSecurityPolicy() string {
+	if x != nil {
+		return x.ContentSecurityPolicy
+	}
+	return ""
+}
+
 // An endpoint that is told of every user's runs.
 type Webhook struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -308,7 +405,7 @@ type Webhook struct {
 
 func (x *Webhook) Reset() {
 	*x = Webhook{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[1]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -320,7 +417,7 @@ func (x *Webhook) String() string {
 func (*Webhook) ProtoMessage() {}
 
 func (x *Webhook) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[1]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -333,7 +430,7 @@ func (x *Webhook) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Webhook.ProtoReflect.Descriptor instead.
 func (*Webhook) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{1}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Webhook) GetUrl() string {
@@ -373,7 +470,7 @@ type Deliveries struct {
 
 func (x *Deliveries) Reset() {
 	*x = Deliveries{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[2]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -385,7 +482,7 @@ func (x *Deliveries) String() string {
 func (*Deliveries) ProtoMessage() {}
 
 func (x *Deliveries) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[2]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -398,7 +495,7 @@ func (x *Deliveries) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Deliveries.ProtoReflect.Descriptor instead.
 func (*Deliveries) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{2}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Deliveries) GetAllowHosts() []string {
@@ -448,7 +545,7 @@ type Secrets struct {
 
 func (x *Secrets) Reset() {
 	*x = Secrets{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[3]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -460,7 +557,7 @@ func (x *Secrets) String() string {
 func (*Secrets) ProtoMessage() {}
 
 func (x *Secrets) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[3]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -473,7 +570,7 @@ func (x *Secrets) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Secrets.ProtoReflect.Descriptor instead.
 func (*Secrets) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{3}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Secrets) GetKeyEnv() string {
@@ -500,7 +597,7 @@ type Proxy struct {
 
 func (x *Proxy) Reset() {
 	*x = Proxy{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[4]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -512,7 +609,7 @@ func (x *Proxy) String() string {
 func (*Proxy) ProtoMessage() {}
 
 func (x *Proxy) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[4]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -525,7 +622,7 @@ func (x *Proxy) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Proxy.ProtoReflect.Descriptor instead.
 func (*Proxy) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{4}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Proxy) GetCaFile() string {
@@ -547,7 +644,7 @@ type SetupCache struct {
 
 func (x *SetupCache) Reset() {
 	*x = SetupCache{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[5]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -559,7 +656,7 @@ func (x *SetupCache) String() string {
 func (*SetupCache) ProtoMessage() {}
 
 func (x *SetupCache) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[5]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -572,7 +669,7 @@ func (x *SetupCache) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetupCache.ProtoReflect.Descriptor instead.
 func (*SetupCache) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{5}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *SetupCache) GetTtlSeconds() float64 {
@@ -602,7 +699,7 @@ type Budgets struct {
 
 func (x *Budgets) Reset() {
 	*x = Budgets{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[6]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -614,7 +711,7 @@ func (x *Budgets) String() string {
 func (*Budgets) ProtoMessage() {}
 
 func (x *Budgets) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[6]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -627,7 +724,7 @@ func (x *Budgets) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Budgets.ProtoReflect.Descriptor instead.
 func (*Budgets) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{6}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Budgets) GetDefault() *Budget {
@@ -656,7 +753,7 @@ type Budget struct {
 
 func (x *Budget) Reset() {
 	*x = Budget{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[7]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -668,7 +765,7 @@ func (x *Budget) String() string {
 func (*Budget) ProtoMessage() {}
 
 func (x *Budget) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[7]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -681,7 +778,7 @@ func (x *Budget) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Budget.ProtoReflect.Descriptor instead.
 func (*Budget) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{7}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Budget) GetDay() *Allowance {
@@ -716,7 +813,7 @@ type Allowance struct {
 
 func (x *Allowance) Reset() {
 	*x = Allowance{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[8]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -728,7 +825,7 @@ func (x *Allowance) String() string {
 func (*Allowance) ProtoMessage() {}
 
 func (x *Allowance) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[8]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -741,7 +838,7 @@ func (x *Allowance) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Allowance.ProtoReflect.Descriptor instead.
 func (*Allowance) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{8}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Allowance) GetTokens() int64 {
@@ -771,7 +868,7 @@ type Price struct {
 
 func (x *Price) Reset() {
 	*x = Price{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[9]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -783,7 +880,7 @@ func (x *Price) String() string {
 func (*Price) ProtoMessage() {}
 
 func (x *Price) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[9]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -796,7 +893,7 @@ func (x *Price) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Price.ProtoReflect.Descriptor instead.
 func (*Price) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{9}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Price) GetInput() float64 {
@@ -841,7 +938,7 @@ type ComponentQuota struct {
 
 func (x *ComponentQuota) Reset() {
 	*x = ComponentQuota{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[10]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -853,7 +950,7 @@ func (x *ComponentQuota) String() string {
 func (*ComponentQuota) ProtoMessage() {}
 
 func (x *ComponentQuota) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[10]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -866,7 +963,7 @@ func (x *ComponentQuota) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ComponentQuota.ProtoReflect.Descriptor instead.
 func (*ComponentQuota) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{10}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *ComponentQuota) GetMaxComponents() int32 {
@@ -911,7 +1008,7 @@ type Memory struct {
 
 func (x *Memory) Reset() {
 	*x = Memory{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[11]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -923,7 +1020,7 @@ func (x *Memory) String() string {
 func (*Memory) ProtoMessage() {}
 
 func (x *Memory) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[11]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -936,7 +1033,7 @@ func (x *Memory) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Memory.ProtoReflect.Descriptor instead.
 func (*Memory) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{11}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Memory) GetGatewayBytes() int64 {
@@ -984,7 +1081,7 @@ type Telemetry struct {
 
 func (x *Telemetry) Reset() {
 	*x = Telemetry{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[12]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -996,7 +1093,7 @@ func (x *Telemetry) String() string {
 func (*Telemetry) ProtoMessage() {}
 
 func (x *Telemetry) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[12]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1009,7 +1106,7 @@ func (x *Telemetry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Telemetry.ProtoReflect.Descriptor instead.
 func (*Telemetry) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{12}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Telemetry) GetListen() string {
@@ -1042,7 +1139,7 @@ type Checkpoints struct {
 
 func (x *Checkpoints) Reset() {
 	*x = Checkpoints{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[13]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1054,7 +1151,7 @@ func (x *Checkpoints) String() string {
 func (*Checkpoints) ProtoMessage() {}
 
 func (x *Checkpoints) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[13]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1067,7 +1164,7 @@ func (x *Checkpoints) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Checkpoints.ProtoReflect.Descriptor instead.
 func (*Checkpoints) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{13}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Checkpoints) GetUrl() string {
@@ -1157,7 +1254,7 @@ type Services struct {
 
 func (x *Services) Reset() {
 	*x = Services{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[14]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1169,7 +1266,7 @@ func (x *Services) String() string {
 func (*Services) ProtoMessage() {}
 
 func (x *Services) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[14]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1182,7 +1279,7 @@ func (x *Services) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Services.ProtoReflect.Descriptor instead.
 func (*Services) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{14}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Services) GetGateway() string {
@@ -1238,7 +1335,7 @@ type Tls struct {
 
 func (x *Tls) Reset() {
 	*x = Tls{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[15]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1250,7 +1347,7 @@ func (x *Tls) String() string {
 func (*Tls) ProtoMessage() {}
 
 func (x *Tls) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[15]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1263,7 +1360,7 @@ func (x *Tls) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Tls.ProtoReflect.Descriptor instead.
 func (*Tls) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{15}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Tls) GetCaFile() string {
@@ -1320,7 +1417,7 @@ type Model struct {
 
 func (x *Model) Reset() {
 	*x = Model{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[16]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1332,7 +1429,7 @@ func (x *Model) String() string {
 func (*Model) ProtoMessage() {}
 
 func (x *Model) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[16]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1345,7 +1442,7 @@ func (x *Model) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Model.ProtoReflect.Descriptor instead.
 func (*Model) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{16}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Model) GetBaseUrl() string {
@@ -1464,7 +1561,7 @@ type Queue struct {
 
 func (x *Queue) Reset() {
 	*x = Queue{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[17]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1476,7 +1573,7 @@ func (x *Queue) String() string {
 func (*Queue) ProtoMessage() {}
 
 func (x *Queue) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[17]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1489,7 +1586,7 @@ func (x *Queue) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Queue.ProtoReflect.Descriptor instead.
 func (*Queue) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{17}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Queue) GetMaxConcurrency() int32 {
@@ -1607,7 +1704,7 @@ type Auth struct {
 
 func (x *Auth) Reset() {
 	*x = Auth{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[18]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1619,7 +1716,7 @@ func (x *Auth) String() string {
 func (*Auth) ProtoMessage() {}
 
 func (x *Auth) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[18]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1632,7 +1729,7 @@ func (x *Auth) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Auth.ProtoReflect.Descriptor instead.
 func (*Auth) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{18}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Auth) GetSecurityKeyEnv() string {
@@ -1671,7 +1768,7 @@ type Jwt struct {
 
 func (x *Jwt) Reset() {
 	*x = Jwt{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[19]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1683,7 +1780,7 @@ func (x *Jwt) String() string {
 func (*Jwt) ProtoMessage() {}
 
 func (x *Jwt) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[19]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1696,7 +1793,7 @@ func (x *Jwt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Jwt.ProtoReflect.Descriptor instead.
 func (*Jwt) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{19}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Jwt) GetSecretEnv() string {
@@ -1795,7 +1892,7 @@ type Gateway struct {
 
 func (x *Gateway) Reset() {
 	*x = Gateway{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[20]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1807,7 +1904,7 @@ func (x *Gateway) String() string {
 func (*Gateway) ProtoMessage() {}
 
 func (x *Gateway) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[20]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1820,7 +1917,7 @@ func (x *Gateway) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Gateway.ProtoReflect.Descriptor instead.
 func (*Gateway) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{20}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Gateway) GetCorsOrigins() []string {
@@ -1896,7 +1993,7 @@ type GatewayTls struct {
 
 func (x *GatewayTls) Reset() {
 	*x = GatewayTls{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[21]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1908,7 +2005,7 @@ func (x *GatewayTls) String() string {
 func (*GatewayTls) ProtoMessage() {}
 
 func (x *GatewayTls) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[21]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1921,7 +2018,7 @@ func (x *GatewayTls) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GatewayTls.ProtoReflect.Descriptor instead.
 func (*GatewayTls) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{21}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *GatewayTls) GetCertFile() string {
@@ -1950,7 +2047,7 @@ type Nodes struct {
 
 func (x *Nodes) Reset() {
 	*x = Nodes{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[22]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1962,7 +2059,7 @@ func (x *Nodes) String() string {
 func (*Nodes) ProtoMessage() {}
 
 func (x *Nodes) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[22]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1975,7 +2072,7 @@ func (x *Nodes) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Nodes.ProtoReflect.Descriptor instead.
 func (*Nodes) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{22}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Nodes) GetMaxComputers() int32 {
@@ -2008,7 +2105,7 @@ type Kubernetes struct {
 
 func (x *Kubernetes) Reset() {
 	*x = Kubernetes{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[23]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2020,7 +2117,7 @@ func (x *Kubernetes) String() string {
 func (*Kubernetes) ProtoMessage() {}
 
 func (x *Kubernetes) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[23]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2033,7 +2130,7 @@ func (x *Kubernetes) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Kubernetes.ProtoReflect.Descriptor instead.
 func (*Kubernetes) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{23}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Kubernetes) GetNamespace() string {
@@ -2068,7 +2165,7 @@ var File_turnstead_config_v1_config_proto protoreflect.FileDescriptor
 
 const file_turnstead_config_v1_config_proto_rawDesc = "" +
 	"\n" +
-	" turnstead/config/v1/config.proto\x12\x13turnstead.config.v1\x1a\x1fturnstead/config/v1/agent.proto\x1a$turnstead/config/v1/components.proto\"\x91\x0e\n" +
+	" turnstead/config/v1/config.proto\x12\x13turnstead.config.v1\x1a\x1fturnstead/config/v1/agent.proto\x1a$turnstead/config/v1/components.proto\"\xcc\x0e\n" +
 	"\x06Config\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12!\n" +
 	"\fdatabase_url\x18\x02 \x01(\tR\vdatabaseUrl\x12(\n" +
@@ -2104,14 +2201,24 @@ const file_turnstead_config_v1_config_proto_rawDesc = "" +
 	"\bwebhooks\x18- \x03(\v2\x1c.turnstead.config.v1.WebhookR\bwebhooks\x12?\n" +
 	"\n" +
 	"deliveries\x18. \x01(\v2\x1f.turnstead.config.v1.DeliveriesR\n" +
-	"deliveries\x1aU\n" +
+	"deliveries\x129\n" +
+	"\bpreviews\x18/ \x01(\v2\x1d.turnstead.config.v1.PreviewsR\bpreviews\x1aU\n" +
 	"\vModelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
 	"\x05value\x18\x02 \x01(\v2\x1a.turnstead.config.v1.ModelR\x05value:\x028\x01\x1aZ\n" +
 	"\x0eSandboxesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x122\n" +
 	"\x05value\x18\x02 \x01(\v2\x1c.turnstead.config.v1.SandboxR\x05value:\x028\x01B\x12\n" +
-	"\x10_database_pooler\"R\n" +
+	"\x10_database_pooler\"\xe5\x01\n" +
+	"\bPreviews\x12\x16\n" +
+	"\x06domain\x18\x01 \x01(\tR\x06domain\x12!\n" +
+	"\fidle_seconds\x18\x02 \x01(\x01R\vidleSeconds\x12 \n" +
+	"\fmax_per_user\x18\x03 \x01(\x05R\n" +
+	"maxPerUser\x12\x1f\n" +
+	"\vurl_seconds\x18\x04 \x01(\x01R\n" +
+	"urlSeconds\x12#\n" +
+	"\rvisit_seconds\x18\x05 \x01(\x01R\fvisitSeconds\x126\n" +
+	"\x17content_security_policy\x18\x06 \x01(\tR\x15contentSecurityPolicy\"R\n" +
 	"\aWebhook\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x1d\n" +
 	"\n" +
@@ -2318,85 +2425,87 @@ func file_turnstead_config_v1_config_proto_rawDescGZIP() []byte {
 	return file_turnstead_config_v1_config_proto_rawDescData
 }
 
-var file_turnstead_config_v1_config_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
+var file_turnstead_config_v1_config_proto_msgTypes = make([]protoimpl.MessageInfo, 31)
 var file_turnstead_config_v1_config_proto_goTypes = []any{
 	(*Config)(nil),         // 0: turnstead.config.v1.Config
-	(*Webhook)(nil),        // 1: turnstead.config.v1.Webhook
-	(*Deliveries)(nil),     // 2: turnstead.config.v1.Deliveries
-	(*Secrets)(nil),        // 3: turnstead.config.v1.Secrets
-	(*Proxy)(nil),          // 4: turnstead.config.v1.Proxy
-	(*SetupCache)(nil),     // 5: turnstead.config.v1.SetupCache
-	(*Budgets)(nil),        // 6: turnstead.config.v1.Budgets
-	(*Budget)(nil),         // 7: turnstead.config.v1.Budget
-	(*Allowance)(nil),      // 8: turnstead.config.v1.Allowance
-	(*Price)(nil),          // 9: turnstead.config.v1.Price
-	(*ComponentQuota)(nil), // 10: turnstead.config.v1.ComponentQuota
-	(*Memory)(nil),         // 11: turnstead.config.v1.Memory
-	(*Telemetry)(nil),      // 12: turnstead.config.v1.Telemetry
-	(*Checkpoints)(nil),    // 13: turnstead.config.v1.Checkpoints
-	(*Services)(nil),       // 14: turnstead.config.v1.Services
-	(*Tls)(nil),            // 15: turnstead.config.v1.Tls
-	(*Model)(nil),          // 16: turnstead.config.v1.Model
-	(*Queue)(nil),          // 17: turnstead.config.v1.Queue
-	(*Auth)(nil),           // 18: turnstead.config.v1.Auth
-	(*Jwt)(nil),            // 19: turnstead.config.v1.Jwt
-	(*Gateway)(nil),        // 20: turnstead.config.v1.Gateway
-	(*GatewayTls)(nil),     // 21: turnstead.config.v1.GatewayTls
-	(*Nodes)(nil),          // 22: turnstead.config.v1.Nodes
-	(*Kubernetes)(nil),     // 23: turnstead.config.v1.Kubernetes
-	nil,                    // 24: turnstead.config.v1.Config.ModelsEntry
-	nil,                    // 25: turnstead.config.v1.Config.SandboxesEntry
-	nil,                    // 26: turnstead.config.v1.Budgets.UsersEntry
-	nil,                    // 27: turnstead.config.v1.Model.HeadersEntry
-	nil,                    // 28: turnstead.config.v1.Model.HeadersEnvEntry
-	nil,                    // 29: turnstead.config.v1.Model.PricesEntry
-	(*AgentSpec)(nil),      // 30: turnstead.config.v1.AgentSpec
-	(*Team)(nil),           // 31: turnstead.config.v1.Team
-	(*Workflow)(nil),       // 32: turnstead.config.v1.Workflow
-	(*Sandbox)(nil),        // 33: turnstead.config.v1.Sandbox
+	(*Previews)(nil),       // 1: turnstead.config.v1.Previews
+	(*Webhook)(nil),        // 2: turnstead.config.v1.Webhook
+	(*Deliveries)(nil),     // 3: turnstead.config.v1.Deliveries
+	(*Secrets)(nil),        // 4: turnstead.config.v1.Secrets
+	(*Proxy)(nil),          // 5: turnstead.config.v1.Proxy
+	(*SetupCache)(nil),     // 6: turnstead.config.v1.SetupCache
+	(*Budgets)(nil),        // 7: turnstead.config.v1.Budgets
+	(*Budget)(nil),         // 8: turnstead.config.v1.Budget
+	(*Allowance)(nil),      // 9: turnstead.config.v1.Allowance
+	(*Price)(nil),          // 10: turnstead.config.v1.Price
+	(*ComponentQuota)(nil), // 11: turnstead.config.v1.ComponentQuota
+	(*Memory)(nil),         // 12: turnstead.config.v1.Memory
+	(*Telemetry)(nil),      // 13: turnstead.config.v1.Telemetry
+	(*Checkpoints)(nil),    // 14: turnstead.config.v1.Checkpoints
+	(*Services)(nil),       // 15: turnstead.config.v1.Services
+	(*Tls)(nil),            // 16: turnstead.config.v1.Tls
+	(*Model)(nil),          // 17: turnstead.config.v1.Model
+	(*Queue)(nil),          // 18: turnstead.config.v1.Queue
+	(*Auth)(nil),           // 19: turnstead.config.v1.Auth
+	(*Jwt)(nil),            // 20: turnstead.config.v1.Jwt
+	(*Gateway)(nil),        // 21: turnstead.config.v1.Gateway
+	(*GatewayTls)(nil),     // 22: turnstead.config.v1.GatewayTls
+	(*Nodes)(nil),          // 23: turnstead.config.v1.Nodes
+	(*Kubernetes)(nil),     // 24: turnstead.config.v1.Kubernetes
+	nil,                    // 25: turnstead.config.v1.Config.ModelsEntry
+	nil,                    // 26: turnstead.config.v1.Config.SandboxesEntry
+	nil,                    // 27: turnstead.config.v1.Budgets.UsersEntry
+	nil,                    // 28: turnstead.config.v1.Model.HeadersEntry
+	nil,                    // 29: turnstead.config.v1.Model.HeadersEnvEntry
+	nil,                    // 30: turnstead.config.v1.Model.PricesEntry
+	(*AgentSpec)(nil),      // 31: turnstead.config.v1.AgentSpec
+	(*Team)(nil),           // 32: turnstead.config.v1.Team
+	(*Workflow)(nil),       // 33: turnstead.config.v1.Workflow
+	(*Sandbox)(nil),        // 34: turnstead.config.v1.Sandbox
 }
 var file_turnstead_config_v1_config_proto_depIdxs = []int32{
-	13, // 0: turnstead.config.v1.Config.checkpoints:type_name -> turnstead.config.v1.Checkpoints
-	14, // 1: turnstead.config.v1.Config.services:type_name -> turnstead.config.v1.Services
-	24, // 2: turnstead.config.v1.Config.models:type_name -> turnstead.config.v1.Config.ModelsEntry
-	17, // 3: turnstead.config.v1.Config.queue:type_name -> turnstead.config.v1.Queue
-	18, // 4: turnstead.config.v1.Config.auth:type_name -> turnstead.config.v1.Auth
-	20, // 5: turnstead.config.v1.Config.gateway:type_name -> turnstead.config.v1.Gateway
-	22, // 6: turnstead.config.v1.Config.nodes:type_name -> turnstead.config.v1.Nodes
-	30, // 7: turnstead.config.v1.Config.agents:type_name -> turnstead.config.v1.AgentSpec
-	31, // 8: turnstead.config.v1.Config.teams:type_name -> turnstead.config.v1.Team
-	32, // 9: turnstead.config.v1.Config.workflows:type_name -> turnstead.config.v1.Workflow
-	25, // 10: turnstead.config.v1.Config.sandboxes:type_name -> turnstead.config.v1.Config.SandboxesEntry
-	12, // 11: turnstead.config.v1.Config.telemetry:type_name -> turnstead.config.v1.Telemetry
-	23, // 12: turnstead.config.v1.Config.kubernetes:type_name -> turnstead.config.v1.Kubernetes
-	11, // 13: turnstead.config.v1.Config.memory:type_name -> turnstead.config.v1.Memory
-	6,  // 14: turnstead.config.v1.Config.budgets:type_name -> turnstead.config.v1.Budgets
-	10, // 15: turnstead.config.v1.Config.component_quota:type_name -> turnstead.config.v1.ComponentQuota
-	3,  // 16: turnstead.config.v1.Config.secrets:type_name -> turnstead.config.v1.Secrets
-	4,  // 17: turnstead.config.v1.Config.proxy:type_name -> turnstead.config.v1.Proxy
-	5,  // 18: turnstead.config.v1.Config.setup_cache:type_name -> turnstead.config.v1.SetupCache
-	1,  // 19: turnstead.config.v1.Config.webhooks:type_name -> turnstead.config.v1.Webhook
-	2,  // 20: turnstead.config.v1.Config.deliveries:type_name -> turnstead.config.v1.Deliveries
-	7,  // 21: turnstead.config.v1.Budgets.default:type_name -> turnstead.config.v1.Budget
-	26, // 22: turnstead.config.v1.Budgets.users:type_name -> turnstead.config.v1.Budgets.UsersEntry
-	8,  // 23: turnstead.config.v1.Budget.day:type_name -> turnstead.config.v1.Allowance
-	8,  // 24: turnstead.config.v1.Budget.week:type_name -> turnstead.config.v1.Allowance
-	8,  // 25: turnstead.config.v1.Budget.month:type_name -> turnstead.config.v1.Allowance
-	15, // 26: turnstead.config.v1.Services.tls:type_name -> turnstead.config.v1.Tls
-	27, // 27: turnstead.config.v1.Model.headers:type_name -> turnstead.config.v1.Model.HeadersEntry
-	28, // 28: turnstead.config.v1.Model.headers_env:type_name -> turnstead.config.v1.Model.HeadersEnvEntry
-	29, // 29: turnstead.config.v1.Model.prices:type_name -> turnstead.config.v1.Model.PricesEntry
-	19, // 30: turnstead.config.v1.Auth.jwt:type_name -> turnstead.config.v1.Jwt
-	21, // 31: turnstead.config.v1.Gateway.tls:type_name -> turnstead.config.v1.GatewayTls
-	16, // 32: turnstead.config.v1.Config.ModelsEntry.value:type_name -> turnstead.config.v1.Model
-	33, // 33: turnstead.config.v1.Config.SandboxesEntry.value:type_name -> turnstead.config.v1.Sandbox
-	7,  // 34: turnstead.config.v1.Budgets.UsersEntry.value:type_name -> turnstead.config.v1.Budget
-	9,  // 35: turnstead.config.v1.Model.PricesEntry.value:type_name -> turnstead.config.v1.Price
-	36, // [36:36] is the sub-list for method output_type
-	36, // [36:36] is the sub-list for method input_type
-	36, // [36:36] is the sub-list for extension type_name
-	36, // [36:36] is the sub-list for extension extendee
-	0,  // [0:36] is the sub-list for field type_name
+	14, // 0: turnstead.config.v1.Config.checkpoints:type_name -> turnstead.config.v1.Checkpoints
+	15, // 1: turnstead.config.v1.Config.services:type_name -> turnstead.config.v1.Services
+	25, // 2: turnstead.config.v1.Config.models:type_name -> turnstead.config.v1.Config.ModelsEntry
+	18, // 3: turnstead.config.v1.Config.queue:type_name -> turnstead.config.v1.Queue
+	19, // 4: turnstead.config.v1.Config.auth:type_name -> turnstead.config.v1.Auth
+	21, // 5: turnstead.config.v1.Config.gateway:type_name -> turnstead.config.v1.Gateway
+	23, // 6: turnstead.config.v1.Config.nodes:type_name -> turnstead.config.v1.Nodes
+	31, // 7: turnstead.config.v1.Config.agents:type_name -> turnstead.config.v1.AgentSpec
+	32, // 8: turnstead.config.v1.Config.teams:type_name -> turnstead.config.v1.Team
+	33, // 9: turnstead.config.v1.Config.workflows:type_name -> turnstead.config.v1.Workflow
+	26, // 10: turnstead.config.v1.Config.sandboxes:type_name -> turnstead.config.v1.Config.SandboxesEntry
+	13, // 11: turnstead.config.v1.Config.telemetry:type_name -> turnstead.config.v1.Telemetry
+	24, // 12: turnstead.config.v1.Config.kubernetes:type_name -> turnstead.config.v1.Kubernetes
+	12, // 13: turnstead.config.v1.Config.memory:type_name -> turnstead.config.v1.Memory
+	7,  // 14: turnstead.config.v1.Config.budgets:type_name -> turnstead.config.v1.Budgets
+	11, // 15: turnstead.config.v1.Config.component_quota:type_name -> turnstead.config.v1.ComponentQuota
+	4,  // 16: turnstead.config.v1.Config.secrets:type_name -> turnstead.config.v1.Secrets
+	5,  // 17: turnstead.config.v1.Config.proxy:type_name -> turnstead.config.v1.Proxy
+	6,  // 18: turnstead.config.v1.Config.setup_cache:type_name -> turnstead.config.v1.SetupCache
+	2,  // 19: turnstead.config.v1.Config.webhooks:type_name -> turnstead.config.v1.Webhook
+	3,  // 20: turnstead.config.v1.Config.deliveries:type_name -> turnstead.config.v1.Deliveries
+	1,  // 21: turnstead.config.v1.Config.previews:type_name -> turnstead.config.v1.Previews
+	8,  // 22: turnstead.config.v1.Budgets.default:type_name -> turnstead.config.v1.Budget
+	27, // 23: turnstead.config.v1.Budgets.users:type_name -> turnstead.config.v1.Budgets.UsersEntry
+	9,  // 24: turnstead.config.v1.Budget.day:type_name -> turnstead.config.v1.Allowance
+	9,  // 25: turnstead.config.v1.Budget.week:type_name -> turnstead.config.v1.Allowance
+	9,  // 26: turnstead.config.v1.Budget.month:type_name -> turnstead.config.v1.Allowance
+	16, // 27: turnstead.config.v1.Services.tls:type_name -> turnstead.config.v1.Tls
+	28, // 28: turnstead.config.v1.Model.headers:type_name -> turnstead.config.v1.Model.HeadersEntry
+	29, // 29: turnstead.config.v1.Model.headers_env:type_name -> turnstead.config.v1.Model.HeadersEnvEntry
+	30, // 30: turnstead.config.v1.Model.prices:type_name -> turnstead.config.v1.Model.PricesEntry
+	20, // 31: turnstead.config.v1.Auth.jwt:type_name -> turnstead.config.v1.Jwt
+	22, // 32: turnstead.config.v1.Gateway.tls:type_name -> turnstead.config.v1.GatewayTls
+	17, // 33: turnstead.config.v1.Config.ModelsEntry.value:type_name -> turnstead.config.v1.Model
+	34, // 34: turnstead.config.v1.Config.SandboxesEntry.value:type_name -> turnstead.config.v1.Sandbox
+	8,  // 35: turnstead.config.v1.Budgets.UsersEntry.value:type_name -> turnstead.config.v1.Budget
+	10, // 36: turnstead.config.v1.Model.PricesEntry.value:type_name -> turnstead.config.v1.Price
+	37, // [37:37] is the sub-list for method output_type
+	37, // [37:37] is the sub-list for method input_type
+	37, // [37:37] is the sub-list for extension type_name
+	37, // [37:37] is the sub-list for extension extendee
+	0,  // [0:37] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_config_v1_config_proto_init() }
@@ -2407,20 +2516,20 @@ func file_turnstead_config_v1_config_proto_init() {
 	file_turnstead_config_v1_agent_proto_init()
 	file_turnstead_config_v1_components_proto_init()
 	file_turnstead_config_v1_config_proto_msgTypes[0].OneofWrappers = []any{}
-	file_turnstead_config_v1_config_proto_msgTypes[5].OneofWrappers = []any{}
-	file_turnstead_config_v1_config_proto_msgTypes[8].OneofWrappers = []any{}
+	file_turnstead_config_v1_config_proto_msgTypes[6].OneofWrappers = []any{}
 	file_turnstead_config_v1_config_proto_msgTypes[9].OneofWrappers = []any{}
 	file_turnstead_config_v1_config_proto_msgTypes[10].OneofWrappers = []any{}
-	file_turnstead_config_v1_config_proto_msgTypes[13].OneofWrappers = []any{}
-	file_turnstead_config_v1_config_proto_msgTypes[17].OneofWrappers = []any{}
-	file_turnstead_config_v1_config_proto_msgTypes[19].OneofWrappers = []any{}
+	file_turnstead_config_v1_config_proto_msgTypes[11].OneofWrappers = []any{}
+	file_turnstead_config_v1_config_proto_msgTypes[14].OneofWrappers = []any{}
+	file_turnstead_config_v1_config_proto_msgTypes[18].OneofWrappers = []any{}
+	file_turnstead_config_v1_config_proto_msgTypes[20].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_config_v1_config_proto_rawDesc), len(file_turnstead_config_v1_config_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   30,
+			NumMessages:   31,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

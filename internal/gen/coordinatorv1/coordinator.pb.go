@@ -111,8 +111,10 @@ func (x *RetireComputerResponse) GetRetired() bool {
 }
 
 type SweepWarmRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	All           bool                   `protobuf:"varint,1,opt,name=all,proto3" json:"all,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	All   bool                   `protobuf:"varint,1,opt,name=all,proto3" json:"all,omitempty"`
+	// Also puts every preview to sleep and ends every terminal, as for an installation that is about to stop.
+	Previews      bool `protobuf:"varint,2,opt,name=previews,proto3" json:"previews,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -150,6 +152,13 @@ func (*SweepWarmRequest) Descriptor() ([]byte, []int) {
 func (x *SweepWarmRequest) GetAll() bool {
 	if x != nil {
 		return x.All
+	}
+	return false
+}
+
+func (x *SweepWarmRequest) GetPreviews() bool {
+	if x != nil {
+		return x.Previews
 	}
 	return false
 }
@@ -295,9 +304,10 @@ const file_turnstead_coordinator_v1_coordinator_proto_rawDesc = "" +
 	"\vsession_uid\x18\x01 \x01(\tR\n" +
 	"sessionUid\"2\n" +
 	"\x16RetireComputerResponse\x12\x18\n" +
-	"\aretired\x18\x01 \x01(\bR\aretired\"$\n" +
+	"\aretired\x18\x01 \x01(\bR\aretired\"@\n" +
 	"\x10SweepWarmRequest\x12\x10\n" +
-	"\x03all\x18\x01 \x01(\bR\x03all\"-\n" +
+	"\x03all\x18\x01 \x01(\bR\x03all\x12\x1a\n" +
+	"\bpreviews\x18\x02 \x01(\bR\bpreviews\"-\n" +
 	"\x11SweepWarmResponse\x12\x18\n" +
 	"\aretired\x18\x01 \x01(\x05R\aretired\"G\n" +
 	"\x10DrainNodeRequest\x12\x17\n" +

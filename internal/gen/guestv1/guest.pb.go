@@ -151,8 +151,10 @@ type EnrolRequest struct {
 	Secret          []byte                 `protobuf:"bytes,1,opt,name=secret,proto3" json:"secret,omitempty"`
 	ProtocolVersion int32                  `protobuf:"varint,2,opt,name=protocol_version,json=protocolVersion,proto3" json:"protocol_version,omitempty"`
 	Sandbox         *configv1.Sandbox      `protobuf:"bytes,3,opt,name=sandbox,proto3" json:"sandbox,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// The computer is a preview's or a terminal's. It takes no turn, and is never captured.
+	Throwaway     bool `protobuf:"varint,4,opt,name=throwaway,proto3" json:"throwaway,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *EnrolRequest) Reset() {
@@ -206,14 +208,23 @@ func (x *EnrolRequest) GetSandbox() *configv1.Sandbox {
 	return nil
 }
 
+func (x *EnrolRequest) GetThrowaway() bool {
+	if x != nil {
+		return x.Throwaway
+	}
+	return false
+}
+
 type EnrolResponse struct {
 	state           protoimpl.MessageState `protogen:"open.v1"`
 	Incarnation     string                 `protobuf:"bytes,1,opt,name=incarnation,proto3" json:"incarnation,omitempty"`
 	ProtocolVersion int32                  `protobuf:"varint,2,opt,name=protocol_version,json=protocolVersion,proto3" json:"protocol_version,omitempty"`
 	// An older guest would pass over secrets, git tasks and setups.
 	KnowsRepositories bool `protobuf:"varint,3,opt,name=knows_repositories,json=knowsRepositories,proto3" json:"knows_repositories,omitempty"`
-	unknownFields     protoimpl.UnknownFields
-	sizeCache         protoimpl.SizeCache
+	// An older guest would pass over this too.
+	Throwaway     bool `protobuf:"varint,4,opt,name=throwaway,proto3" json:"throwaway,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *EnrolResponse) Reset() {
@@ -263,6 +274,13 @@ func (x *EnrolResponse) GetProtocolVersion() int32 {
 func (x *EnrolResponse) GetKnowsRepositories() bool {
 	if x != nil {
 		return x.KnowsRepositories
+	}
+	return false
+}
+
+func (x *EnrolResponse) GetThrowaway() bool {
+	if x != nil {
+		return x.Throwaway
 	}
 	return false
 }
@@ -363,9 +381,11 @@ type RestoreRequest struct {
 	// The root hash that the stream must give.
 	Root []byte `protobuf:"bytes,2,opt,name=root,proto3" json:"root,omitempty"`
 	// Where data lies in the stream. A piece that was taken before is ignored.
-	Offset        int64  `protobuf:"varint,3,opt,name=offset,proto3" json:"offset,omitempty"`
-	Data          []byte `protobuf:"bytes,4,opt,name=data,proto3" json:"data,omitempty"`
-	Last          bool   `protobuf:"varint,5,opt,name=last,proto3" json:"last,omitempty"`
+	Offset int64  `protobuf:"varint,3,opt,name=offset,proto3" json:"offset,omitempty"`
+	Data   []byte `protobuf:"bytes,4,opt,name=data,proto3" json:"data,omitempty"`
+	Last   bool   `protobuf:"varint,5,opt,name=last,proto3" json:"last,omitempty"`
+	// The stream is an update of the files in place, which only a throwaway computer takes.
+	Update        bool `protobuf:"varint,6,opt,name=update,proto3" json:"update,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -431,6 +451,13 @@ func (x *RestoreRequest) GetData() []byte {
 func (x *RestoreRequest) GetLast() bool {
 	if x != nil {
 		return x.Last
+	}
+	return false
+}
+
+func (x *RestoreRequest) GetUpdate() bool {
+	if x != nil {
+		return x.Update
 	}
 	return false
 }
@@ -2275,25 +2302,28 @@ const file_turnstead_guest_v1_guest_proto_rawDesc = "" +
 	"\x05epoch\x18\x04 \x01(\x03R\x05epoch\"@\n" +
 	"\aTurnKey\x12!\n" +
 	"\fexecution_id\x18\x01 \x01(\tR\vexecutionId\x12\x12\n" +
-	"\x04turn\x18\x02 \x01(\x05R\x04turn\"\x89\x01\n" +
+	"\x04turn\x18\x02 \x01(\x05R\x04turn\"\xa7\x01\n" +
 	"\fEnrolRequest\x12\x16\n" +
 	"\x06secret\x18\x01 \x01(\fR\x06secret\x12)\n" +
 	"\x10protocol_version\x18\x02 \x01(\x05R\x0fprotocolVersion\x126\n" +
-	"\asandbox\x18\x03 \x01(\v2\x1c.turnstead.config.v1.SandboxR\asandbox\"\x8b\x01\n" +
+	"\asandbox\x18\x03 \x01(\v2\x1c.turnstead.config.v1.SandboxR\asandbox\x12\x1c\n" +
+	"\tthrowaway\x18\x04 \x01(\bR\tthrowaway\"\xa9\x01\n" +
 	"\rEnrolResponse\x12 \n" +
 	"\vincarnation\x18\x01 \x01(\tR\vincarnation\x12)\n" +
 	"\x10protocol_version\x18\x02 \x01(\x05R\x0fprotocolVersion\x12-\n" +
-	"\x12knows_repositories\x18\x03 \x01(\bR\x11knowsRepositories\"B\n" +
+	"\x12knows_repositories\x18\x03 \x01(\bR\x11knowsRepositories\x12\x1c\n" +
+	"\tthrowaway\x18\x04 \x01(\bR\tthrowaway\"B\n" +
 	"\x0fGetStateRequest\x12/\n" +
 	"\x05fence\x18\x01 \x01(\v2\x19.turnstead.guest.v1.FenceR\x05fence\"&\n" +
 	"\x10GetStateResponse\x12\x12\n" +
-	"\x04root\x18\x01 \x01(\fR\x04root\"\x95\x01\n" +
+	"\x04root\x18\x01 \x01(\fR\x04root\"\xad\x01\n" +
 	"\x0eRestoreRequest\x12/\n" +
 	"\x05fence\x18\x01 \x01(\v2\x19.turnstead.guest.v1.FenceR\x05fence\x12\x12\n" +
 	"\x04root\x18\x02 \x01(\fR\x04root\x12\x16\n" +
 	"\x06offset\x18\x03 \x01(\x03R\x06offset\x12\x12\n" +
 	"\x04data\x18\x04 \x01(\fR\x04data\x12\x12\n" +
-	"\x04last\x18\x05 \x01(\bR\x04last\"\x11\n" +
+	"\x04last\x18\x05 \x01(\bR\x04last\x12\x16\n" +
+	"\x06update\x18\x06 \x01(\bR\x06update\"\x11\n" +
 	"\x0fRestoreResponse\"\xd3\b\n" +
 	"\x10StartTurnRequest\x12/\n" +
 	"\x05fence\x18\x01 \x01(\v2\x19.turnstead.guest.v1.FenceR\x05fence\x12-\n" +

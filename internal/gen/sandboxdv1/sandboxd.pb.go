@@ -83,8 +83,10 @@ type CreateComputerResponse struct {
 	ImageId string `protobuf:"bytes,2,opt,name=image_id,json=imageId,proto3" json:"image_id,omitempty"`
 	// The guest can clone and push, and knows secrets and setups.
 	KnowsRepositories bool `protobuf:"varint,3,opt,name=knows_repositories,json=knowsRepositories,proto3" json:"knows_repositories,omitempty"`
-	unknownFields     protoimpl.UnknownFields
-	sizeCache         protoimpl.SizeCache
+	// The guest has been enrolled as a preview's or a terminal's.
+	Throwaway     bool `protobuf:"varint,4,opt,name=throwaway,proto3" json:"throwaway,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *CreateComputerResponse) Reset() {
@@ -134,6 +136,13 @@ func (x *CreateComputerResponse) GetImageId() string {
 func (x *CreateComputerResponse) GetKnowsRepositories() bool {
 	if x != nil {
 		return x.KnowsRepositories
+	}
+	return false
+}
+
+func (x *CreateComputerResponse) GetThrowaway() bool {
+	if x != nil {
+		return x.Throwaway
 	}
 	return false
 }
@@ -346,11 +355,12 @@ const file_turnstead_sandboxd_v1_sandboxd_proto_rawDesc = "" +
 	"$turnstead/sandboxd/v1/sandboxd.proto\x12\x15turnstead.sandboxd.v1\x1a\x1fturnstead/config/v1/agent.proto\x1a\x1dturnstead/v1/repository.proto\"i\n" +
 	"\x15CreateComputerRequest\x12\x1a\n" +
 	"\bcomputer\x18\x01 \x01(\tR\bcomputer\x124\n" +
-	"\x05agent\x18\x02 \x01(\v2\x1e.turnstead.config.v1.AgentSpecR\x05agent\"\x84\x01\n" +
+	"\x05agent\x18\x02 \x01(\v2\x1e.turnstead.config.v1.AgentSpecR\x05agent\"\xa2\x01\n" +
 	"\x16CreateComputerResponse\x12 \n" +
 	"\vincarnation\x18\x01 \x01(\tR\vincarnation\x12\x19\n" +
 	"\bimage_id\x18\x02 \x01(\tR\aimageId\x12-\n" +
-	"\x12knows_repositories\x18\x03 \x01(\bR\x11knowsRepositories\"P\n" +
+	"\x12knows_repositories\x18\x03 \x01(\bR\x11knowsRepositories\x12\x1c\n" +
+	"\tthrowaway\x18\x04 \x01(\bR\tthrowaway\"P\n" +
 	"\x16DestroyComputerRequest\x12\x1a\n" +
 	"\bcomputer\x18\x01 \x01(\tR\bcomputer\x12\x1a\n" +
 	"\bprovider\x18\x02 \x01(\tR\bprovider\"\x19\n" +

@@ -1410,6 +1410,84 @@ func (x *SessionToken) GetExpires() int64 {
 	return 0
 }
 
+// What a preview's holder says of it. With no field set, it is starting.
+type PreviewReport struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	Ready      bool                   `protobuf:"varint,1,opt,name=ready,proto3" json:"ready,omitempty"`
+	WaitingFor string                 `protobuf:"bytes,2,opt,name=waiting_for,json=waitingFor,proto3" json:"waiting_for,omitempty"`
+	Failure    *v1.Failure            `protobuf:"bytes,3,opt,name=failure,proto3" json:"failure,omitempty"`
+	LastOutput string                 `protobuf:"bytes,4,opt,name=last_output,json=lastOutput,proto3" json:"last_output,omitempty"`
+	// The value of the row's `starts` that it answers. A failure is outdated by a later start.
+	Starts        int32 `protobuf:"varint,5,opt,name=starts,proto3" json:"starts,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PreviewReport) Reset() {
+	*x = PreviewReport{}
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PreviewReport) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PreviewReport) ProtoMessage() {}
+
+func (x *PreviewReport) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_stored_v1_stored_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PreviewReport.ProtoReflect.Descriptor instead.
+func (*PreviewReport) Descriptor() ([]byte, []int) {
+	return file_turnstead_stored_v1_stored_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *PreviewReport) GetReady() bool {
+	if x != nil {
+		return x.Ready
+	}
+	return false
+}
+
+func (x *PreviewReport) GetWaitingFor() string {
+	if x != nil {
+		return x.WaitingFor
+	}
+	return ""
+}
+
+func (x *PreviewReport) GetFailure() *v1.Failure {
+	if x != nil {
+		return x.Failure
+	}
+	return nil
+}
+
+func (x *PreviewReport) GetLastOutput() string {
+	if x != nil {
+		return x.LastOutput
+	}
+	return ""
+}
+
+func (x *PreviewReport) GetStarts() int32 {
+	if x != nil {
+		return x.Starts
+	}
+	return 0
+}
+
 var File_turnstead_stored_v1_stored_proto protoreflect.FileDescriptor
 
 const file_turnstead_stored_v1_stored_proto_rawDesc = "" +
@@ -1544,7 +1622,15 @@ const file_turnstead_stored_v1_stored_proto_rawDesc = "" +
 	"\vsession_uid\x18\x03 \x01(\fR\n" +
 	"sessionUid\x12\x1b\n" +
 	"\tread_only\x18\x04 \x01(\bR\breadOnly\x12\x18\n" +
-	"\aexpires\x18\x05 \x01(\x03R\aexpiresB6Z4github.com/turnstead/turnstead/internal/gen/storedv1b\x06proto3"
+	"\aexpires\x18\x05 \x01(\x03R\aexpires\"\xb0\x01\n" +
+	"\rPreviewReport\x12\x14\n" +
+	"\x05ready\x18\x01 \x01(\bR\x05ready\x12\x1f\n" +
+	"\vwaiting_for\x18\x02 \x01(\tR\n" +
+	"waitingFor\x12/\n" +
+	"\afailure\x18\x03 \x01(\v2\x15.turnstead.v1.FailureR\afailure\x12\x1f\n" +
+	"\vlast_output\x18\x04 \x01(\tR\n" +
+	"lastOutput\x12\x16\n" +
+	"\x06starts\x18\x05 \x01(\x05R\x06startsB6Z4github.com/turnstead/turnstead/internal/gen/storedv1b\x06proto3"
 
 var (
 	file_turnstead_stored_v1_stored_proto_rawDescOnce sync.Once
@@ -1558,7 +1644,7 @@ func file_turnstead_stored_v1_stored_proto_rawDescGZIP() []byte {
 	return file_turnstead_stored_v1_stored_proto_rawDescData
 }
 
-var file_turnstead_stored_v1_stored_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
+var file_turnstead_stored_v1_stored_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_turnstead_stored_v1_stored_proto_goTypes = []any{
 	(*Submission)(nil),        // 0: turnstead.stored.v1.Submission
 	(*Preparation)(nil),       // 1: turnstead.stored.v1.Preparation
@@ -1577,73 +1663,75 @@ var file_turnstead_stored_v1_stored_proto_goTypes = []any{
 	(*Rights)(nil),            // 14: turnstead.stored.v1.Rights
 	(*Schedule)(nil),          // 15: turnstead.stored.v1.Schedule
 	(*SessionToken)(nil),      // 16: turnstead.stored.v1.SessionToken
-	nil,                       // 17: turnstead.stored.v1.Submission.TraceContextEntry
-	nil,                       // 18: turnstead.stored.v1.Scope.AgentsEntry
-	nil,                       // 19: turnstead.stored.v1.Conversations.IdsEntry
-	(*structpb.Struct)(nil),   // 20: google.protobuf.Struct
-	(*v1.Attachment)(nil),     // 21: turnstead.v1.Attachment
-	(*v1.Command)(nil),        // 22: turnstead.v1.Command
-	(*v1.Source)(nil),         // 23: turnstead.v1.Source
-	(*v1.Push)(nil),           // 24: turnstead.v1.Push
-	(*v1.ToolCall)(nil),       // 25: turnstead.v1.ToolCall
-	(*v1.Usage)(nil),          // 26: turnstead.v1.Usage
-	(*v1.Failure)(nil),        // 27: turnstead.v1.Failure
-	(v1.CancellationStage)(0), // 28: turnstead.v1.CancellationStage
-	(*v1.SandboxInfo)(nil),    // 29: turnstead.v1.SandboxInfo
-	(*v1.Timing)(nil),         // 30: turnstead.v1.Timing
-	(*v1.FileChanges)(nil),    // 31: turnstead.v1.FileChanges
-	(*v1.StepResult)(nil),     // 32: turnstead.v1.StepResult
-	(*v1.Pushed)(nil),         // 33: turnstead.v1.Pushed
-	(*v1.Decision)(nil),       // 34: turnstead.v1.Decision
-	(*configv1.Workflow)(nil), // 35: turnstead.config.v1.Workflow
-	(*v1.Schedule)(nil),       // 36: turnstead.v1.Schedule
+	(*PreviewReport)(nil),     // 17: turnstead.stored.v1.PreviewReport
+	nil,                       // 18: turnstead.stored.v1.Submission.TraceContextEntry
+	nil,                       // 19: turnstead.stored.v1.Scope.AgentsEntry
+	nil,                       // 20: turnstead.stored.v1.Conversations.IdsEntry
+	(*structpb.Struct)(nil),   // 21: google.protobuf.Struct
+	(*v1.Attachment)(nil),     // 22: turnstead.v1.Attachment
+	(*v1.Command)(nil),        // 23: turnstead.v1.Command
+	(*v1.Source)(nil),         // 24: turnstead.v1.Source
+	(*v1.Push)(nil),           // 25: turnstead.v1.Push
+	(*v1.ToolCall)(nil),       // 26: turnstead.v1.ToolCall
+	(*v1.Usage)(nil),          // 27: turnstead.v1.Usage
+	(*v1.Failure)(nil),        // 28: turnstead.v1.Failure
+	(v1.CancellationStage)(0), // 29: turnstead.v1.CancellationStage
+	(*v1.SandboxInfo)(nil),    // 30: turnstead.v1.SandboxInfo
+	(*v1.Timing)(nil),         // 31: turnstead.v1.Timing
+	(*v1.FileChanges)(nil),    // 32: turnstead.v1.FileChanges
+	(*v1.StepResult)(nil),     // 33: turnstead.v1.StepResult
+	(*v1.Pushed)(nil),         // 34: turnstead.v1.Pushed
+	(*v1.Decision)(nil),       // 35: turnstead.v1.Decision
+	(*configv1.Workflow)(nil), // 36: turnstead.config.v1.Workflow
+	(*v1.Schedule)(nil),       // 37: turnstead.v1.Schedule
 }
 var file_turnstead_stored_v1_stored_proto_depIdxs = []int32{
-	20, // 0: turnstead.stored.v1.Submission.metadata:type_name -> google.protobuf.Struct
-	21, // 1: turnstead.stored.v1.Submission.attachments:type_name -> turnstead.v1.Attachment
-	22, // 2: turnstead.stored.v1.Submission.command:type_name -> turnstead.v1.Command
-	17, // 3: turnstead.stored.v1.Submission.trace_context:type_name -> turnstead.stored.v1.Submission.TraceContextEntry
-	20, // 4: turnstead.stored.v1.Submission.factory_input:type_name -> google.protobuf.Struct
+	21, // 0: turnstead.stored.v1.Submission.metadata:type_name -> google.protobuf.Struct
+	22, // 1: turnstead.stored.v1.Submission.attachments:type_name -> turnstead.v1.Attachment
+	23, // 2: turnstead.stored.v1.Submission.command:type_name -> turnstead.v1.Command
+	18, // 3: turnstead.stored.v1.Submission.trace_context:type_name -> turnstead.stored.v1.Submission.TraceContextEntry
+	21, // 4: turnstead.stored.v1.Submission.factory_input:type_name -> google.protobuf.Struct
 	4,  // 5: turnstead.stored.v1.Submission.scope:type_name -> turnstead.stored.v1.Scope
 	3,  // 6: turnstead.stored.v1.Submission.resume:type_name -> turnstead.stored.v1.Resume
-	23, // 7: turnstead.stored.v1.Submission.sources:type_name -> turnstead.v1.Source
-	24, // 8: turnstead.stored.v1.Submission.push:type_name -> turnstead.v1.Push
-	23, // 9: turnstead.stored.v1.Preparation.sources:type_name -> turnstead.v1.Source
-	23, // 10: turnstead.stored.v1.SetupCache.sources:type_name -> turnstead.v1.Source
+	24, // 7: turnstead.stored.v1.Submission.sources:type_name -> turnstead.v1.Source
+	25, // 8: turnstead.stored.v1.Submission.push:type_name -> turnstead.v1.Push
+	24, // 9: turnstead.stored.v1.Preparation.sources:type_name -> turnstead.v1.Source
+	24, // 10: turnstead.stored.v1.SetupCache.sources:type_name -> turnstead.v1.Source
 	5,  // 11: turnstead.stored.v1.Scope.stored:type_name -> turnstead.stored.v1.VersionRef
-	18, // 12: turnstead.stored.v1.Scope.agents:type_name -> turnstead.stored.v1.Scope.AgentsEntry
-	20, // 13: turnstead.stored.v1.Scope.claims:type_name -> google.protobuf.Struct
-	20, // 14: turnstead.stored.v1.Scope.input:type_name -> google.protobuf.Struct
-	20, // 15: turnstead.stored.v1.VersionRef.draft:type_name -> google.protobuf.Struct
-	25, // 16: turnstead.stored.v1.Outcome.tool_calls:type_name -> turnstead.v1.ToolCall
-	26, // 17: turnstead.stored.v1.Outcome.usage:type_name -> turnstead.v1.Usage
-	27, // 18: turnstead.stored.v1.Outcome.failure:type_name -> turnstead.v1.Failure
-	28, // 19: turnstead.stored.v1.Outcome.cancellation_stage:type_name -> turnstead.v1.CancellationStage
-	29, // 20: turnstead.stored.v1.Outcome.sandbox:type_name -> turnstead.v1.SandboxInfo
-	30, // 21: turnstead.stored.v1.Outcome.timing:type_name -> turnstead.v1.Timing
-	25, // 22: turnstead.stored.v1.Outcome.awaiting_approval:type_name -> turnstead.v1.ToolCall
-	31, // 23: turnstead.stored.v1.Outcome.changed_files:type_name -> turnstead.v1.FileChanges
-	32, // 24: turnstead.stored.v1.Outcome.steps:type_name -> turnstead.v1.StepResult
-	33, // 25: turnstead.stored.v1.Outcome.pushed:type_name -> turnstead.v1.Pushed
-	20, // 26: turnstead.stored.v1.SessionDetails.metadata:type_name -> google.protobuf.Struct
-	20, // 27: turnstead.stored.v1.SessionDetails.state:type_name -> google.protobuf.Struct
-	20, // 28: turnstead.stored.v1.SessionDetails.summary:type_name -> google.protobuf.Struct
-	19, // 29: turnstead.stored.v1.Conversations.ids:type_name -> turnstead.stored.v1.Conversations.IdsEntry
-	34, // 30: turnstead.stored.v1.Decisions.decisions:type_name -> turnstead.v1.Decision
-	35, // 31: turnstead.stored.v1.Turn.workflow:type_name -> turnstead.config.v1.Workflow
-	32, // 32: turnstead.stored.v1.Turn.step:type_name -> turnstead.v1.StepResult
+	19, // 12: turnstead.stored.v1.Scope.agents:type_name -> turnstead.stored.v1.Scope.AgentsEntry
+	21, // 13: turnstead.stored.v1.Scope.claims:type_name -> google.protobuf.Struct
+	21, // 14: turnstead.stored.v1.Scope.input:type_name -> google.protobuf.Struct
+	21, // 15: turnstead.stored.v1.VersionRef.draft:type_name -> google.protobuf.Struct
+	26, // 16: turnstead.stored.v1.Outcome.tool_calls:type_name -> turnstead.v1.ToolCall
+	27, // 17: turnstead.stored.v1.Outcome.usage:type_name -> turnstead.v1.Usage
+	28, // 18: turnstead.stored.v1.Outcome.failure:type_name -> turnstead.v1.Failure
+	29, // 19: turnstead.stored.v1.Outcome.cancellation_stage:type_name -> turnstead.v1.CancellationStage
+	30, // 20: turnstead.stored.v1.Outcome.sandbox:type_name -> turnstead.v1.SandboxInfo
+	31, // 21: turnstead.stored.v1.Outcome.timing:type_name -> turnstead.v1.Timing
+	26, // 22: turnstead.stored.v1.Outcome.awaiting_approval:type_name -> turnstead.v1.ToolCall
+	32, // 23: turnstead.stored.v1.Outcome.changed_files:type_name -> turnstead.v1.FileChanges
+	33, // 24: turnstead.stored.v1.Outcome.steps:type_name -> turnstead.v1.StepResult
+	34, // 25: turnstead.stored.v1.Outcome.pushed:type_name -> turnstead.v1.Pushed
+	21, // 26: turnstead.stored.v1.SessionDetails.metadata:type_name -> google.protobuf.Struct
+	21, // 27: turnstead.stored.v1.SessionDetails.state:type_name -> google.protobuf.Struct
+	21, // 28: turnstead.stored.v1.SessionDetails.summary:type_name -> google.protobuf.Struct
+	20, // 29: turnstead.stored.v1.Conversations.ids:type_name -> turnstead.stored.v1.Conversations.IdsEntry
+	35, // 30: turnstead.stored.v1.Decisions.decisions:type_name -> turnstead.v1.Decision
+	36, // 31: turnstead.stored.v1.Turn.workflow:type_name -> turnstead.config.v1.Workflow
+	33, // 32: turnstead.stored.v1.Turn.step:type_name -> turnstead.v1.StepResult
 	12, // 33: turnstead.stored.v1.Position.started_commands:type_name -> turnstead.stored.v1.StartedCommand
 	11, // 34: turnstead.stored.v1.Resumption.position:type_name -> turnstead.stored.v1.Position
-	20, // 35: turnstead.stored.v1.Rights.claims:type_name -> google.protobuf.Struct
-	36, // 36: turnstead.stored.v1.Schedule.settings:type_name -> turnstead.v1.Schedule
+	21, // 35: turnstead.stored.v1.Rights.claims:type_name -> google.protobuf.Struct
+	37, // 36: turnstead.stored.v1.Schedule.settings:type_name -> turnstead.v1.Schedule
 	14, // 37: turnstead.stored.v1.Schedule.rights:type_name -> turnstead.stored.v1.Rights
 	14, // 38: turnstead.stored.v1.SessionToken.rights:type_name -> turnstead.stored.v1.Rights
-	5,  // 39: turnstead.stored.v1.Scope.AgentsEntry.value:type_name -> turnstead.stored.v1.VersionRef
-	40, // [40:40] is the sub-list for method output_type
-	40, // [40:40] is the sub-list for method input_type
-	40, // [40:40] is the sub-list for extension type_name
-	40, // [40:40] is the sub-list for extension extendee
-	0,  // [0:40] is the sub-list for field type_name
+	28, // 39: turnstead.stored.v1.PreviewReport.failure:type_name -> turnstead.v1.Failure
+	5,  // 40: turnstead.stored.v1.Scope.AgentsEntry.value:type_name -> turnstead.stored.v1.VersionRef
+	41, // [41:41] is the sub-list for method output_type
+	41, // [41:41] is the sub-list for method input_type
+	41, // [41:41] is the sub-list for extension type_name
+	41, // [41:41] is the sub-list for extension extendee
+	0,  // [0:41] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_stored_v1_stored_proto_init() }
@@ -1658,7 +1746,7 @@ func file_turnstead_stored_v1_stored_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_stored_v1_stored_proto_rawDesc), len(file_turnstead_stored_v1_stored_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   20,
+			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -40,6 +40,16 @@ WITH idle AS (
 )
 UPDATE turnstead.computers c SET retired_at = now() FROM idle WHERE c.session_uid = idle.session_uid AND c.retired_at IS NULL;
 
+-- Retires the computer of the preview that is next to give way on these nodes. That is the one
+-- used longest ago, of the user who has the most. Terminals go last, since they cannot come back.
+-- name: ComputerRetirePreview :one
+UPDATE turnstead.computers SET retired_at = now() WHERE name = (
+    SELECT c.name FROM turnstead.computers c JOIN turnstead.previews p ON p.uid = c.session_uid
+    WHERE c.retired_at IS NULL AND c.node_id = ANY(@node_ids::text[])
+    ORDER BY p.name = '', (SELECT count(*) FROM turnstead.previews o WHERE o.user_id = p.user_id AND o.wanted_until > now()) DESC, p.used_at
+    LIMIT 1 FOR NO KEY UPDATE OF c SKIP LOCKED)
+RETURNING node_id;
+
 -- Lists those whose node can be reached, of one session or of all.
 -- name: ComputerListRetired :many
 SELECT c.name, c.provider, c.node_id FROM turnstead.computers c
@@ -58,6 +68,8 @@ SELECT n.id,
        (SELECT count(*) FROM turnstead.computers c
         WHERE c.node_id = n.id AND c.retired_at IS NULL
           AND (SELECT b.phase FROM turnstead.bindings b WHERE b.session_uid = c.session_uid) = 'idle')::integer AS idle,
+       (SELECT count(*) FROM turnstead.computers c JOIN turnstead.previews p ON p.uid = c.session_uid
+        WHERE c.node_id = n.id AND c.retired_at IS NULL)::integer AS previews,
        EXISTS (SELECT FROM turnstead.tickets t
                WHERE t.ready IS TRUE AND t.awaited_provider <> '' AND t.awaited_provider = @provider) AS is_contested
 FROM turnstead.nodes n

@@ -67,7 +67,8 @@ SELECT (place - 1)::integer FROM ranked WHERE is_asking;
 -- name: ComputerLockNextToGo :one
 WITH holdings AS (
     SELECT o.user_id, count(*) + (o.user_id = @asking_user)::integer AS computers
-    FROM turnstead.computers h JOIN turnstead.sessions o ON o.uid = h.session_uid
+    FROM turnstead.computers h LEFT JOIN turnstead.previews p ON p.uid = h.session_uid
+    JOIN turnstead.sessions o ON o.uid = coalesce(p.session_uid, h.session_uid)
     WHERE h.retired_at IS NULL AND h.node_id = ANY(@node_ids::text[]) GROUP BY o.user_id
 )
 SELECT s.uid, c.node_id

@@ -92,3 +92,13 @@ http:
     - {selector: turnstead.v1.ScheduleService.PauseSchedule, post: "/v1/schedules/{schedule_id}:pause", body: "*"}
     - {selector: turnstead.v1.ScheduleService.ResumeSchedule, post: "/v1/schedules/{schedule_id}:resume", body: "*"}
     - {selector: turnstead.v1.ScheduleService.RunSchedule, post: "/v1/schedules/{schedule_id}:run", body: "*"}
+
+    - {selector: turnstead.v1.PreviewService.StartPreview, post: "/v1/sessions/{session_id}/previews", body: "*"}
+    - {selector: turnstead.v1.PreviewService.ListPreviews, get: "/v1/sessions/{session_id}/previews"}
+    - {selector: turnstead.v1.PreviewService.GetPreview, get: "/v1/sessions/{session_id}/previews/{preview_id}"}
+    - {selector: turnstead.v1.PreviewService.DeletePreview, delete: "/v1/sessions/{session_id}/previews/{preview_id}"}
+    - {selector: turnstead.v1.PreviewService.WatchPreviewLog, get: "/v1/sessions/{session_id}/previews/{preview_id}/log"}
+    - {selector: turnstead.v1.PreviewService.CreateTerminal, post: "/v1/sessions/{session_id}/terminals", body: "*"}
+    - {selector: turnstead.v1.PreviewService.WatchTerminal, get: "/v1/sessions/{session_id}/terminals/{terminal_id}/output"}
+    - {selector: turnstead.v1.PreviewService.WriteTerminal, post: "/v1/sessions/{session_id}/terminals/{terminal_id}:write", body: "*"}
+    - {selector: turnstead.v1.PreviewService.DeleteTerminal, delete: "/v1/sessions/{session_id}/terminals/{terminal_id}"}

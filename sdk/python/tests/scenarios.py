@@ -4,7 +4,9 @@ import asyncio
 import inspect
 import json
 import os
+import re
 import sys
+import urllib.parse
 import urllib.request
 
 from turnstead import AsyncTurnstead, Handlers, Turnstead, TurnsteadError, Verdict, api
@@ -36,7 +38,8 @@ async def refusal(call):
 
 
 def control(action):
-    urllib.request.urlopen(f"{os.environ['CONTROL']}/{action}").close()
+    with urllib.request.urlopen(f"{os.environ['CONTROL']}/{action}") as answer:
+        return answer.read().decode()
 
 
 async def conversation():
@@ -151,6 +154,29 @@ async def repository():
 async def publish():
     settings = {"id": "stored", "harness": "claude", "approval_timeout_seconds": "5m"}
     return [await value(turnstead.publish("agent", settings)) for _ in range(2)]
+
+
+async def preview():
+    await value(coder.exec(message))
+    started = await value(coder.preview())
+    return [started.name, control("visit?" + urllib.parse.urlencode({"url": started.url}))]
+
+
+async def terminal():
+    await value(coder.exec(message))
+    shell = await value(coder.open_terminal())
+    await value(shell.resize(100, 30))
+    await value(shell.write("printf '<%s>' \"$(stty size)\" $(cat file)\r"))
+    screen, code, has_killed = "", None, False
+    async for piece in each(shell.output()):
+        screen += piece.data.decode()
+        code = piece.exit_code
+        if "<kept>" in screen and not has_killed:
+            has_killed = True
+            control("kill-gateway")
+            await value(shell.write("printf '<%s>' after; exit 3\r"))
+    await value(shell.close())
+    return [re.findall(r"<([\w ]+)>", screen), code]
 
 
 print(json.dumps(asyncio.run(globals()[scenario]())))

@@ -49,6 +49,15 @@ export class Turnstead extends Transport {
     }
   }
 
+  /** Yields a terminal's output from its start, until its shell has exited. It reconnects by itself. */
+  async *watchTerminal(sessionId: string, terminalId: string, options: CallOptions = {}): AsyncGenerator<api.TerminalOutput> {
+    let last: api.TerminalOutput | undefined;
+    const open = () => this.stream(api.PreviewService.method.watchTerminal, { sessionId, terminalId, offset: last?.nextOffset }, options);
+    for await (last of this.follow(open, () => Promise.resolve(last?.exitCode !== undefined), options)) {
+      yield last;
+    }
+  }
+
   /** Yields the runs of every page. */
   async *listRuns(request: MessageInitShape<typeof api.ListRunsRequestSchema> = {}, options?: CallOptions): AsyncGenerator<api.Run> {
     for await (const page of this.pages(api.RunService.method.listRuns, request, options)) {

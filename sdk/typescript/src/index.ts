@@ -6,4 +6,5 @@ export type * from "./gen/settings.js";
 export type { Handlers, Verdict } from "./handlers.js";
 export { Run } from "./run.js";
 export { Session, type RunOptions, type SessionOptions } from "./session.js";
+export { Terminal } from "./terminal.js";
 export type { CallOptions, ClientOptions } from "./transport.js";

@@ -4,6 +4,7 @@ import type { Turnstead } from "./client.js";
 import * as api from "./gen/api.js";
 import type { Handlers } from "./handlers.js";
 import { Run } from "./run.js";
+import { Terminal } from "./terminal.js";
 import type { CallOptions } from "./transport.js";
 import { randomId } from "./wire.js";
 
@@ -94,6 +95,16 @@ export class Session {
   async fork(fields: Fields<typeof api.ForkSessionRequestSchema> = {}, options?: CallOptions): Promise<Session> {
     const fork = await this.client.call(workspaces.forkSession, { ...fields, sessionId: this.id }, options);
     return new Session(this.client, fork.agentId, { ...this.options, id: fork.id, source: undefined });
+  }
+
+  /** Starts one of the sandbox's previews on this session's files, or finds it. Its `url` can be opened at once. */
+  preview(fields: Fields<typeof api.StartPreviewRequestSchema> = {}, options?: CallOptions): Promise<api.Preview> {
+    return this.client.call(api.PreviewService.method.startPreview, { ...fields, sessionId: this.id }, options);
+  }
+
+  /** Starts a shell on a copy of this session's files. Its changes are not saved. */
+  async openTerminal(fields: Fields<typeof api.CreateTerminalRequestSchema> = {}, options?: CallOptions): Promise<Terminal> {
+    return new Terminal(this.client, await this.client.call(api.PreviewService.method.createTerminal, { ...fields, sessionId: this.id }, options));
   }
 
   /** Returns a short-lived token that allows only this session, which must exist, for a browser. */

@@ -32,7 +32,7 @@ export interface CallOptions {
 }
 
 /** These come as server-sent events, which the gateway keeps alive every ten seconds. */
-const watches = ["WatchRun", "WatchFeed"];
+const watches = ["WatchRun", "WatchFeed", "WatchPreviewLog", "WatchTerminal"];
 
 /** For a watch, and for a wait that the server ends sooner. */
 export const silenceMs = 60_000;

@@ -14,7 +14,7 @@ export interface Request {
 }
 
 /** These change something, but nothing more when they are repeated. */
-const idempotent = ["CancelRun", "InterruptRun", "ContinueRun", "PutSecret"];
+const idempotent = ["CancelRun", "InterruptRun", "ContinueRun", "PutSecret", "StartPreview", "DeleteTerminal"];
 
 export function randomId(): string {
   // crypto.randomUUID is missing on a page without TLS.
@@ -33,7 +33,8 @@ export function encode(method: DescMethod, init: MessageInitShape<DescMessage>):
   if (hasKey) {
     fields.idempotency_key ??= randomId();
   }
-  const canRepeat = verb === "GET" || hasKey || idempotent.includes(method.name);
+  const isNumberedWrite = method.name === "WriteTerminal" && (fields.offset !== undefined || fields.data === undefined);
+  const canRepeat = verb === "GET" || hasKey || isNumberedWrite || idempotent.includes(method.name);
   const path = template.replace(/\{([\w.]+)\}/g, (_, name: string) => takeSegment(fields, name));
   if (bodyField === "*") {
     return { verb, target: path, body: JSON.stringify(fields), canRepeat };

@@ -139,6 +139,33 @@ const scenarios = {
     const settings = { id: "stored", harness: "claude", approval_timeout_seconds: "5m" };
     return [await turnstead.publish("agent", settings), await turnstead.publish("agent", settings)];
   },
+
+  async preview() {
+    await coder.exec(message);
+    const preview = await coder.preview();
+    return [preview.name, await (await control(`visit?url=${encodeURIComponent(preview.url)}`)).text()];
+  },
+
+  async terminal() {
+    await coder.exec(message);
+    const terminal = await coder.openTerminal();
+    await terminal.resize(100, 30);
+    await terminal.write(`printf '<%s>' "$(stty size)" $(cat file)\r`);
+    let screen = "";
+    let code;
+    let hasKilled = false;
+    for await (const piece of terminal.output()) {
+      screen += new TextDecoder().decode(piece.data);
+      code = piece.exitCode;
+      if (screen.includes("<kept>") && !hasKilled) {
+        hasKilled = true;
+        await control("kill-gateway");
+        await terminal.write("printf '<%s>' after; exit 3\r");
+      }
+    }
+    await terminal.close();
+    return [Array.from(screen.matchAll(/<([\w ]+)>/g), (match) => match[1]), code];
+  },
 };
 
 console.log(JSON.stringify(await scenarios[scenario]()));

@@ -38,10 +38,15 @@ func (f *fence) hasSecret(secret []byte) bool {
 	return f.secret != nil && subtle.ConstantTimeCompare(secret, f.secret) == 1
 }
 
+// isThis reports whether a call means this computer, whatever its epoch.
+func (f *fence) isThis(call *guestv1.Fence) bool {
+	return f.hasSecret(call.GetSecret()) && call.GetIncarnation() == f.incarnation
+}
+
 // admit checks a call, and takes up its epoch if that is higher.
 func (f *fence) admit(call *guestv1.Fence) error {
 	switch {
-	case !f.hasSecret(call.GetSecret()) || call.GetIncarnation() != f.incarnation:
+	case !f.isThis(call):
 		return errOtherComputer()
 	case call.GetEpoch() < f.epoch:
 		return errLeaseLost()

@@ -46,10 +46,15 @@ func (g *guest) admitRestore(req *guestv1.RestoreRequest) (*files.Restore, error
 		return nil, failure.Invalid("root", "must be a SHA-256 hash")
 	case g.restore != nil && g.restore.Root() == root:
 		return g.restore, nil
+	case req.GetUpdate() && (g.program == nil || g.restore != nil && !g.restore.Succeeded()):
+		return nil, failure.New(failure.InvalidState, "only a throwaway computer that holds a whole checkpoint can be updated")
+	case req.GetUpdate():
+		g.restore = g.files.StartUpdate(root)
 	case g.restore != nil || g.turns.Latest() != nil:
 		return nil, failure.New(failure.InvalidState, "only a new computer can be restored")
+	default:
+		g.restore = g.files.StartRestore(root)
 	}
-	g.restore = g.files.StartRestore(root)
 	return g.restore, nil
 }
 

@@ -7,15 +7,16 @@ import (
 	"sync"
 
 	"github.com/turnstead/turnstead/internal/failure"
-	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/environment"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/files"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/memory"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/modelcalls"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/program"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/tunnel"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/turns"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/workload"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 )
 
@@ -27,7 +28,9 @@ type machine struct {
 	// environ is the image's ENV.
 	environ   []string
 	processes turns.Processes
-	drivers   map[string]harness.Driver
+	// supervisor is the same as processes, for a throwaway computer.
+	supervisor *workload.Supervisor
+	drivers    map[string]harness.Driver
 }
 
 // guest implements GuestService. It checks who calls and whether the call may come
@@ -48,7 +51,9 @@ type guest struct {
 	// files and turns are set at enrolment, so a call that the fence has admitted can use them.
 	files *files.Files
 	turns *turns.Runner
-	// restore is the one restore that a computer may have, before its first turn.
+	// program is set at the enrolment of a throwaway computer, and of no other.
+	program *program.Program
+	// restore is the one restore that a computer may have, before its first turn, or else its latest update.
 	restore *files.Restore
 	// stopCapture cancels the latest capture.
 	stopCapture context.CancelFunc
@@ -78,7 +83,7 @@ func (g *guest) Enrol(_ context.Context, req *guestv1.EnrolRequest) (*guestv1.En
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.fence.secret == nil {
-		if err := g.assemble(req.GetSandbox(), req.GetSecret()); err != nil {
+		if err := g.assemble(req); err != nil {
 			return nil, failure.New(failure.ComputerFailed, "the guest cannot use its mounts (%v); make the image with `turnstead image build`", err)
 		}
 		g.fence = fence{secret: req.GetSecret(), incarnation: rand.Text()}
@@ -88,12 +93,13 @@ func (g *guest) Enrol(_ context.Context, req *guestv1.EnrolRequest) (*guestv1.En
 	if !g.fence.hasSecret(req.GetSecret()) {
 		return nil, errOtherComputer()
 	}
-	return &guestv1.EnrolResponse{Incarnation: g.fence.incarnation, ProtocolVersion: layout.ProtocolVersion, KnowsRepositories: true}, nil
+	return &guestv1.EnrolResponse{Incarnation: g.fence.incarnation, ProtocolVersion: layout.ProtocolVersion, KnowsRepositories: true, Throwaway: g.program != nil}, nil
 }
 
 // assemble makes the parts that depend on the sandbox's settings. The caller holds mu.
-func (g *guest) assemble(sandbox *configv1.Sandbox, secret []byte) error {
+func (g *guest) assemble(req *guestv1.EnrolRequest) error {
 	m := g.machine
+	sandbox := req.GetSandbox()
 	saved, err := files.Open(files.Options{
 		Workspace:      m.workspace,
 		Runtime:        m.runtime,
@@ -106,12 +112,16 @@ func (g *guest) assemble(sandbox *configv1.Sandbox, secret []byte) error {
 		return err
 	}
 	g.files = saved
+	env := environment.ForSandbox(m.environ, sandbox, "http://"+proxyAddress)
+	if req.GetThrowaway() {
+		g.program = program.New(program.Options{Workspace: m.workspace, Runtime: m.runtime, Env: env, Secret: req.GetSecret(), Processes: m.supervisor})
+	}
 	g.turns = turns.NewRunner(turns.Options{
 		Workspace:    m.workspace,
 		Runtime:      m.runtime,
 		Files:        saved,
-		Env:          environment.ForSandbox(m.environ, sandbox, "http://"+proxyAddress),
-		Secret:       secret,
+		Env:          env,
+		Secret:       req.GetSecret(),
 		Processes:    m.processes,
 		Drivers:      m.drivers,
 		RelayURL:     "http://" + modelsAddress,
@@ -140,6 +150,9 @@ func (g *guest) authorizeTunnel(ctx context.Context, secret []byte) error {
 // checkUsable refuses to build on files that are still changing, or that a failure
 // has left behind. The caller holds mu.
 func (g *guest) checkUsable() error {
+	if g.program != nil {
+		return failure.New(failure.InvalidState, "a throwaway computer takes no turn, and is never saved")
+	}
 	if g.restore != nil && !g.restore.Succeeded() {
 		return failure.New(failure.InvalidState, "the computer's restore has not succeeded")
 	}

@@ -3,7 +3,7 @@
 //
 // This package starts the guest on each provider, and is its gRPC surface: it
 // checks each call against the fence, and refuses calls that come out of order.
-// The work is done by three packages under internal: turns, files and tunnel.
+// The work is done by packages under internal: turns, files, tunnel and program.
 package guest
 
 import (
@@ -104,12 +104,13 @@ func startGuest(processes *workload.Supervisor) (*guest, error) {
 	memory.PaceCollector()
 	environment.PrepareHome(layout.Home)
 	g := newGuest(machine{
-		workspace: layout.Workspace,
-		runtime:   layout.Runtime,
-		scratch:   []string{layout.Home, layout.Tmp},
-		environ:   os.Environ(),
-		processes: processes,
-		drivers:   drivers.ByHarness,
+		workspace:  layout.Workspace,
+		runtime:    layout.Runtime,
+		scratch:    []string{layout.Home, layout.Tmp},
+		environ:    os.Environ(),
+		processes:  processes,
+		supervisor: processes,
+		drivers:    drivers.ByHarness,
 	})
 	listener, err := net.Listen("tcp", toolsAddress)
 	if err != nil {
@@ -135,6 +136,7 @@ func newLinkServer(g *guest, t guestv1.TunnelServiceServer, options ...grpc.Serv
 	)...)
 	guestv1.RegisterGuestServiceServer(server, g)
 	guestv1.RegisterTunnelServiceServer(server, t)
+	guestv1.RegisterProgramServiceServer(server, programs{guest: g})
 	return server
 }
 

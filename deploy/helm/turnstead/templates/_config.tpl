@@ -33,6 +33,9 @@
 {{- if .Values.gateway.tls.existingSecret -}}
   {{- $_ := set $ours "gateway" (dict "tls" (dict "cert_file" "/etc/turnstead/gateway-tls/tls.crt" "key_file" "/etc/turnstead/gateway-tls/tls.key")) -}}
 {{- end -}}
+{{- if and (include "turnstead.previewHost" .) (not (dig "previews" "domain" "" $config)) -}}
+  {{- $_ := set $ours "previews" (dict "domain" (include "turnstead.previewHost" .)) -}}
+{{- end -}}
 {{- if $usesPods -}}
   {{- $_ := set $ours "kubernetes" (dict "namespace" (include "turnstead.sandboxNamespace" .)) -}}
 {{- else -}}
@@ -47,4 +50,9 @@
 {{- range regexFindAll `"agent":"[^"]*` (toJson .steps) -1 }}{{ $named = append $named (trimPrefix `"agent":"` .) }}{{ end -}}
 {{- range .agents }}{{ $named = without $named .id }}{{ end -}}
 {{- compact $named | join " " -}}
+{{- end -}}
+
+{{/* The domain below which the Ingress serves previews, if it does. The values of an earlier release have no such key. */}}
+{{- define "turnstead.previewHost" -}}
+{{- if .Values.gateway.ingress.enabled }}{{ dig "previews" "host" "" .Values.gateway.ingress | trim | lower | trimPrefix "*." }}{{ end -}}
 {{- end -}}

@@ -11,13 +11,22 @@ spec:
   {{- with .className }}
   ingressClassName: {{ quote . }}
   {{- end }}
-  {{- if .tlsSecret }}
+  {{- $hosts := list (dict "name" (required "gateway.ingress.host is missing: write the gateway's public name" .host) "tlsSecret" .tlsSecret) }}
+  {{- with include "turnstead.previewHost" $ }}
+  {{- $hosts = append $hosts (dict "name" (printf "*.%s" .) "tlsSecret" $.Values.gateway.ingress.previews.tlsSecret) }}
+  {{- end }}
+  {{- if or .tlsSecret (last $hosts).tlsSecret }}
   tls:
-    - hosts: [{{ quote .host }}]
+    {{- range $hosts }}
+    {{- if .tlsSecret }}
+    - hosts: [{{ quote .name }}]
       secretName: {{ quote .tlsSecret }}
+    {{- end }}
+    {{- end }}
   {{- end }}
   rules:
-    - host: {{ required "gateway.ingress.host is missing: write the gateway's public name" .host | quote }}
+    {{- range $hosts }}
+    - host: {{ quote .name }}
       http:
         paths:
           - path: /
@@ -26,6 +35,7 @@ spec:
               service:
                 name: {{ include "turnstead.name" $ }}-gateway
                 port: {name: http}
+    {{- end }}
 {{- end }}
 {{- end }}
 {{- if include "turnstead.needsBackendConfig" . }}

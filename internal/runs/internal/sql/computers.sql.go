@@ -184,6 +184,24 @@ func (q *Queries) ComputerRetireIdle(ctx context.Context, sessionUids []uuid.UUI
 	return result.RowsAffected(), nil
 }
 
+const computerRetirePreview = `-- name: ComputerRetirePreview :one
+UPDATE turnstead.computers SET retired_at = now() WHERE name = (
+    SELECT c.name FROM turnstead.computers c JOIN turnstead.previews p ON p.uid = c.session_uid
+    WHERE c.retired_at IS NULL AND c.node_id = ANY($1::text[])
+    ORDER BY p.name = '', (SELECT count(*) FROM turnstead.previews o WHERE o.user_id = p.user_id AND o.wanted_until > now()) DESC, p.used_at
+    LIMIT 1 FOR NO KEY UPDATE OF c SKIP LOCKED)
+RETURNING node_id
+`
+
+// Retires the computer of the preview that is next to give way on these nodes. That is the one
+// used longest ago, of the user who has the most. Terminals go last, since they cannot come back.
+func (q *Queries) ComputerRetirePreview(ctx context.Context, nodeIds []string) (string, error) {
+	row := q.db.QueryRow(ctx, computerRetirePreview, nodeIds)
+	var node_id string
+	err := row.Scan(&node_id)
+	return node_id, err
+}
+
 const nodeListAllServers = `-- name: NodeListAllServers :many
 SELECT DISTINCT address FROM turnstead.node_servers WHERE expires_at > now()
 `
@@ -214,6 +232,8 @@ SELECT n.id,
        (SELECT count(*) FROM turnstead.computers c
         WHERE c.node_id = n.id AND c.retired_at IS NULL
           AND (SELECT b.phase FROM turnstead.bindings b WHERE b.session_uid = c.session_uid) = 'idle')::integer AS idle,
+       (SELECT count(*) FROM turnstead.computers c JOIN turnstead.previews p ON p.uid = c.session_uid
+        WHERE c.node_id = n.id AND c.retired_at IS NULL)::integer AS previews,
        EXISTS (SELECT FROM turnstead.tickets t
                WHERE t.ready IS TRUE AND t.awaited_provider <> '' AND t.awaited_provider = $1) AS is_contested
 FROM turnstead.nodes n
@@ -226,6 +246,7 @@ type NodeListOpenRow struct {
 	ID          string
 	Room        int32
 	Idle        int32
+	Previews    int32
 	IsContested bool
 }
 
@@ -244,6 +265,7 @@ func (q *Queries) NodeListOpen(ctx context.Context, provider string) ([]NodeList
 			&i.ID,
 			&i.Room,
 			&i.Idle,
+			&i.Previews,
 			&i.IsContested,
 		); err != nil {
 			return nil, err

@@ -12,7 +12,8 @@ import (
 const computerLockNextToGo = `-- name: ComputerLockNextToGo :one
 WITH holdings AS (
     SELECT o.user_id, count(*) + (o.user_id = $2)::integer AS computers
-    FROM turnstead.computers h JOIN turnstead.sessions o ON o.uid = h.session_uid
+    FROM turnstead.computers h LEFT JOIN turnstead.previews p ON p.uid = h.session_uid
+    JOIN turnstead.sessions o ON o.uid = coalesce(p.session_uid, h.session_uid)
     WHERE h.retired_at IS NULL AND h.node_id = ANY($1::text[]) GROUP BY o.user_id
 )
 SELECT s.uid, c.node_id

@@ -17,7 +17,7 @@ Input = TypeVar("Input", bound=Message)
 Output = TypeVar("Output", bound=Message)
 
 # These change something, but nothing more when they are repeated.
-_IDEMPOTENT = ("CancelRunRequest", "InterruptRunRequest", "ContinueRunRequest", "PutSecretRequest")
+_IDEMPOTENT = ("CancelRunRequest", "InterruptRunRequest", "ContinueRunRequest", "PutSecretRequest", "StartPreviewRequest", "DeleteTerminalRequest")
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,8 @@ class Method(Generic[Input, Output]):
         has_key = "idempotency_key" in message.DESCRIPTOR.fields_by_name
         if has_key:
             fields.setdefault("idempotency_key", uuid.uuid4().hex)
-        can_repeat = self.verb == "GET" or has_key or self.input.__name__ in _IDEMPOTENT
+        is_numbered_write = self.input.__name__ == "WriteTerminalRequest" and ("offset" in fields or "data" not in fields)
+        can_repeat = self.verb == "GET" or has_key or is_numbered_write or self.input.__name__ in _IDEMPOTENT
         path = re.sub(r"\{([\w.]+)\}", lambda name: _take_segment(fields, name[1]), self.path)
         if self.body == "*":
             return Request(self.verb, path, json.dumps(fields).encode(), can_repeat)

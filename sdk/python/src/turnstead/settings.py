@@ -57,6 +57,7 @@ SandboxSettings = TypedDict("SandboxSettings", {
     "max_lifetime_seconds": "float | str",
     "pod": "PodSettings",
     "allowed_users": "list[str]",
+    "previews": "dict[str, PreviewSettings]",
 }, total=False)
 
 PodSettings = TypedDict("PodSettings", {
@@ -77,6 +78,15 @@ TolerationSettings = TypedDict("TolerationSettings", {
     "operator": "str",
     "value": "str",
     "effect": "str",
+}, total=False)
+
+PreviewSettings = TypedDict("PreviewSettings", {
+    "command": "str",
+    "port": "int",
+    "secrets": "list[str]",
+    "start_seconds": "float | str",
+    "restart_on_change": "bool",
+    "keep_host": "bool",
 }, total=False)
 
 ClaudeSettings = TypedDict("ClaudeSettings", {

@@ -12,6 +12,7 @@ export * from "./turnstead/v1/agent_service_pb.js";
 export * from "./turnstead/v1/component_service_pb.js";
 export * from "./turnstead/v1/computer_service_pb.js";
 export * from "./turnstead/v1/feed_service_pb.js";
+export * from "./turnstead/v1/preview_service_pb.js";
 export * from "./turnstead/v1/run_service_pb.js";
 export * from "./turnstead/v1/setup_cache_service_pb.js";
 export * from "./turnstead/v1/ticket_service_pb.js";

@@ -80,6 +80,8 @@ export interface SandboxSettings {
   pod?: PodSettings;
   /** The only users whose runs may have it; empty for all. The resolver checks and removes it. */
   allowed_users?: Array<string>;
+  /** The servers that can be run on a session's files, by name. */
+  previews?: Record<string, PreviewSettings>;
 }
 
 export interface PodSettings {
@@ -104,6 +106,21 @@ export interface TolerationSettings {
   value?: string;
   /** NoSchedule, PreferNoSchedule or NoExecute; empty for all. */
   effect?: string;
+}
+
+export interface PreviewSettings {
+  /** For bash, in the workspace. It must stay in the foreground. */
+  command?: string;
+  /** Where it listens on loopback. The command also gets it as $PORT. */
+  port?: number;
+  /** The names of the owner's secrets that it may use. It gets none of the agent's. */
+  secrets?: Array<string>;
+  /** It counts as failed if it does not listen within this time. */
+  start_seconds?: number | string;
+  /** For a server that does not reload by itself. */
+  restart_on_change?: boolean;
+  /** Sends the server the browser's Host and Origin, in place of localhost. */
+  keep_host?: boolean;
 }
 
 export interface ClaudeSettings {

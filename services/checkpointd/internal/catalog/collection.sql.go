@@ -105,6 +105,8 @@ WITH kept AS (
     WHERE b.session_uid = $1
     UNION ALL
     SELECT c.parent_id, c.base_id FROM turnstead.checkpoints c WHERE c.session_uid = $1 AND c.savepoint
+    UNION ALL
+    SELECT p.shown_id, p.shown_id FROM turnstead.previews p WHERE p.session_uid = $1
 )
 DELETE FROM turnstead.checkpoints old
 WHERE old.session_uid = $1 AND old.published_at IS NOT NULL
@@ -125,9 +127,11 @@ func (q *Queries) CheckpointPrune(ctx context.Context, arg CheckpointPruneParams
 const checkpointPruneSavepoints = `-- name: CheckpointPruneSavepoints :exec
 DELETE FROM turnstead.checkpoints c
 WHERE c.session_uid = $1 AND c.savepoint AND NOT EXISTS (SELECT FROM turnstead.savepoints s WHERE s.checkpoint_id = c.id)
+    AND NOT EXISTS (SELECT FROM turnstead.previews p WHERE p.session_uid = c.session_uid AND p.shown_id = c.id)
 `
 
-// It needs the session's lock, which whatever names a savepoint takes too.
+// It needs the session's lock, which whatever names a savepoint takes too. A preview takes
+// none, and gets a new computer if the checkpoint that it has just been given is gone.
 func (q *Queries) CheckpointPruneSavepoints(ctx context.Context, sessionUid uuid.UUID) error {
 	_, err := q.db.Exec(ctx, checkpointPruneSavepoints, sessionUid)
 	return err

@@ -189,6 +189,7 @@ func moveRecoveryPoint(ctx context.Context, tx *postgres.Tx, session, checkpoint
 	if _, err := runs.NewSessions(tx).RetireComputer(ctx, session); err != nil {
 		return err
 	}
+	tx.Hint(postgres.FilesChanged(session))
 	return New(tx).HistorySetRecoveryPoint(ctx, HistorySetRecoveryPointParams{SessionUID: session, CheckpointID: checkpoint})
 }
 

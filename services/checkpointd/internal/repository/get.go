@@ -40,7 +40,7 @@ func (s *source) stream(ctx context.Context, withoutConversations bool, announce
 		if err != nil {
 			return explain(err, failure.CheckpointDamaged, "workspace")
 		}
-		content := snapshot.Root{Workspace: root.Workspace, Conversations: snapshot.EmptyDir}.Encode()
+		content := root.WithoutConversations().Encode()
 		ref := snapshot.RefOf(snapshot.KindRoot, content)
 		made[ref] = content
 		made[snapshot.EmptyDir] = nil

@@ -36,18 +36,26 @@ func restore(ctx context.Context, r Request, computer *Computer, d *download) er
 			// The stream then holds another tree than the recovery point's, and names it.
 			root = first.GetRoot()
 		}
-		return sendPieces(ctx, r, computer, root, first.GetData(), d)
+		// Where each call is slow, the provider asks for several pieces in one.
+		joinUpTo := providers.Of(r.Agent.GetSandbox()).RestoreBytes
+		return SendPieces(first.GetData(), d.next, joinUpTo, func(piece *guestv1.RestoreRequest) error {
+			defer r.Tracker.Progressed()
+			piece.Fence = computer.Fence()
+			piece.Root = root
+			return computer.Call(ctx, func(guest guestv1.GuestServiceClient) error {
+				_, err := guest.Restore(ctx, piece)
+				return err
+			})
+		})
 	})
 }
 
-// sendPieces sends data, and then the rest of the download. The guest must be told
-// which call is the last, so each is sent only once the piece after it has been read.
-func sendPieces(ctx context.Context, r Request, computer *Computer, root, data []byte, d *download) error {
-	// Where each call is slow, the provider asks for several pieces in one.
-	joinUpTo := providers.Of(r.Agent.GetSandbox()).RestoreBytes
+// SendPieces sends data, and then what next gives, as the pieces of one restore. It joins them up to joinUpTo
+// bytes. The guest must be told which is the last, so each is sent only once the piece after it has been read.
+func SendPieces(data []byte, next func() (*checkpointdv1.GetResponse, error), joinUpTo int, send func(*guestv1.RestoreRequest) error) error {
 	var offset int64
 	for {
-		following, err := d.next()
+		following, err := next()
 		last := errors.Is(err, io.EOF)
 		if err != nil && !last {
 			return err
@@ -56,16 +64,11 @@ func sendPieces(ctx context.Context, r Request, computer *Computer, root, data [
 			data = append(data, following.GetData()...)
 			continue
 		}
-		request := &guestv1.RestoreRequest{Fence: computer.Fence(), Root: root, Offset: offset, Data: data, Last: last}
-		err = computer.Call(ctx, func(guest guestv1.GuestServiceClient) error {
-			_, err := guest.Restore(ctx, request)
-			return err
-		})
+		err = send(&guestv1.RestoreRequest{Offset: offset, Data: data, Last: last})
 		restoredBytes.Add(float64(len(data)))
 		if err != nil || last {
 			return err
 		}
-		r.Tracker.Progressed()
 		offset += int64(len(data))
 		data = following.GetData()
 	}

@@ -63,6 +63,8 @@ type Gate struct {
 	calls    *memory.Budget
 	// strangers bounds the calls that have no token, and heads holds URLs and headers of unusual size.
 	strangers, heads *memory.Budget
+	// visits bounds the requests to previews, so that their pages leave most of the calls to the API.
+	visits *memory.Budget
 	// unread is for the calls that wait for another share while gRPC buffers their message.
 	unread    *memory.Budget
 	transfers *memory.Budget
@@ -89,6 +91,7 @@ func NewGate(size int64, limits Limits) *Gate {
 		maxCalls:    size / memoryPerCall,
 		calls:       memory.NewSlots(size / memoryPerCall),
 		strangers:   memory.NewSlots(size / memoryPerCall / 3),
+		visits:      memory.NewSlots(size / memoryPerCall / 4),
 		heads:       memory.NewSlots(size / 16),
 		unread:      memory.NewSlots(size / memoryPerUnread),
 		transfers:   memory.NewSlots(size / memoryPerTransfer),
@@ -128,6 +131,21 @@ func (g *Gate) Open(user string, via net.Addr) (*Account, error) {
 	} else if conn, ok := via.(Connection); ok {
 		account.whileOpen = append(account.whileOpen, conn.Use())
 	}
+	return account, nil
+}
+
+// OpenVisit is Open for a request to one of a user's previews. It does not count against that user's own calls.
+func (g *Gate) OpenVisit(user string, via net.Addr) (*Account, error) {
+	place := g.visits.TryTake(user, 1)
+	if place == nil {
+		return nil, overloaded("requests to previews")
+	}
+	account, err := g.Open("\nvisitors of "+user, via)
+	if err != nil {
+		place.Release()
+		return nil, err
+	}
+	account.whileOpen = append(account.whileOpen, place.Release)
 	return account, nil
 }
 

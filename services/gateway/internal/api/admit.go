@@ -60,6 +60,8 @@ var waitsElsewhere = map[string]bool{
 	apiv1.WorkspaceService_ForkSession_FullMethodName:     true,
 	apiv1.WorkspaceService_RewindSession_FullMethodName:   true,
 
+	apiv1.PreviewService_WriteTerminal_FullMethodName: true,
+
 	// This one waits for nothing and reads nothing.
 	apiv1.AgentService_GetCaller_FullMethodName: true,
 }

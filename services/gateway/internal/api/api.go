@@ -33,6 +33,7 @@ import (
 	"github.com/turnstead/turnstead/services/gateway/internal/native"
 	"github.com/turnstead/turnstead/services/gateway/internal/submit"
 	"github.com/turnstead/turnstead/services/gateway/internal/tail"
+	"github.com/turnstead/turnstead/services/gateway/internal/visits"
 )
 
 // peerPatience lets a request outlast the restart of an inner service.
@@ -52,6 +53,8 @@ type Backend struct {
 	Submitter   *submit.Submitter
 	Tailer      *tail.Tailer
 	Feed        *feed.Feed
+	Visits      *visits.Directory
+	Origins     visits.Origins
 	Auth        *auth.Authenticator
 	Log         *slog.Logger
 }
@@ -90,6 +93,7 @@ func (b *Backend) register(server grpc.ServiceRegistrar) {
 	apiv1.RegisterFeedServiceServer(server, feedService{Backend: b})
 	apiv1.RegisterWebhookServiceServer(server, webhookService{Backend: b})
 	apiv1.RegisterScheduleServiceServer(server, scheduleService{Backend: b})
+	apiv1.RegisterPreviewServiceServer(server, previewService{Backend: b})
 }
 
 func (b *Backend) explainUnary(ctx context.Context, req any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (response any, err error) {

@@ -71,6 +71,16 @@ var policy = map[string][]Scope{
 	apiv1.ScheduleService_RunSchedule_FullMethodName:    {SchedulesWrite},
 	apiv1.ScheduleService_DeleteSchedule_FullMethodName: {SchedulesDelete},
 
+	apiv1.PreviewService_StartPreview_FullMethodName:    Run.onAny(),
+	apiv1.PreviewService_DeletePreview_FullMethodName:   Run.onAny(),
+	apiv1.PreviewService_GetPreview_FullMethodName:      {SessionsRead},
+	apiv1.PreviewService_ListPreviews_FullMethodName:    {SessionsRead},
+	apiv1.PreviewService_WatchPreviewLog_FullMethodName: {SessionsRead},
+	apiv1.PreviewService_CreateTerminal_FullMethodName:  Exec.onAny(),
+	apiv1.PreviewService_WatchTerminal_FullMethodName:   Exec.onAny(),
+	apiv1.PreviewService_WriteTerminal_FullMethodName:   Exec.onAny(),
+	apiv1.PreviewService_DeleteTerminal_FullMethodName:  Exec.onAny(),
+
 	apiv1.ComputerService_RetireComputer_FullMethodName: {SessionsWrite},
 
 	apiv1.WorkspaceService_ListCheckpoints_FullMethodName: {SessionsRead},

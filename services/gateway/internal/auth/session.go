@@ -40,10 +40,12 @@ var (
 		apiv1.WorkspaceService_ListCheckpoints_FullMethodName, apiv1.WorkspaceService_ExportWorkspace_FullMethodName,
 		apiv1.WorkspaceService_ListFiles_FullMethodName, apiv1.WorkspaceService_ReadFile_FullMethodName,
 		apiv1.WorkspaceService_DiffWorkspace_FullMethodName, apiv1.WorkspaceService_ListChanges_FullMethodName,
+		apiv1.PreviewService_GetPreview_FullMethodName, apiv1.PreviewService_ListPreviews_FullMethodName, apiv1.PreviewService_WatchPreviewLog_FullMethodName,
 	}
 	workingMethods = []string{
 		apiv1.RunService_CreateRun_FullMethodName, apiv1.RunService_CancelRun_FullMethodName, apiv1.RunService_ContinueRun_FullMethodName,
 		apiv1.RunService_InterruptRun_FullMethodName, apiv1.RunService_SendMessage_FullMethodName, apiv1.RunService_ResumeRun_FullMethodName,
+		apiv1.PreviewService_StartPreview_FullMethodName, apiv1.PreviewService_DeletePreview_FullMethodName,
 	}
 )
 
@@ -52,7 +54,7 @@ func (c *Confinement) allows(method string) error {
 	case slices.Contains(readingMethods, method):
 		return nil
 	case !slices.Contains(workingMethods, method):
-		return failure.New(failure.PermissionDenied, "a session's token only reads its session and works with its runs: make this call from your back end")
+		return failure.New(failure.PermissionDenied, "a session's token only reads its session and works with its runs and previews: make this call from your back end")
 	case c.ReadOnly:
 		return failure.New(failure.PermissionDenied, "the token is read-only: have your back end make one without read_only")
 	}

@@ -40,6 +40,14 @@ type Router struct {
 	gate    *admission.Gate
 	mux     *http.ServeMux
 	routes  []Route
+	// Site, if it is set, gets every request for one of its hosts, whatever the path. The API is never served there.
+	Site Site
+}
+
+// Site serves hosts other than the API's, and decides by itself who may use them.
+type Site interface {
+	http.Handler
+	Serves(host string) bool
 }
 
 // NewRouter returns a router with no routes.
@@ -49,6 +57,24 @@ func NewRouter(authenticator *auth.Authenticator, corsOrigins []string, gate *ad
 
 // Routes lists all that were added.
 func (rt *Router) Routes() []Route { return rt.routes }
+
+// Admit is for a WebSocket, which gets its token after the request. It returns the context
+// of the socket's calls to the API, and their account, which the caller must close.
+func (rt *Router) Admit(ctx context.Context, token string) (context.Context, *admission.Account, error) {
+	header := "Bearer " + token
+	caller, err := rt.auth.Authenticate(header)
+	if err != nil {
+		return nil, nil, err
+	}
+	account, err := rt.gate.Open(caller.Subject, LocalAddr(ctx))
+	if err != nil {
+		return nil, nil, err
+	}
+	if rt.auth.Mode != auth.None {
+		ctx = metadata.NewOutgoingContext(ctx, metadata.Pairs("authorization", header))
+	}
+	return admission.With(ctx, account), account, nil
+}
 
 // Add registers a route. Its handler's context carries the caller's token, trace and account to the API.
 func (rt *Router) Add(route Route) {
@@ -86,15 +112,33 @@ func (rt *Router) serve(route Route, w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	defer account.Close()
-	if err := holdHead(r, account); err != nil {
+	r = telemetry.Continued(r.WithContext(context.WithValue(ctx, hostKey{}, r.Host)))
+	if err := ServeWithin(account, caller.Allows, route.Handler, w, r); err != nil {
 		route.Refuse(w, r, err)
-		return
 	}
-	guarded := &body{ReadCloser: r.Body, account: account, control: http.NewResponseController(w), authorize: caller.Allows}
-	ctx = context.WithValue(admission.With(ctx, account), bodyKey{}, guarded)
-	r = telemetry.Continued(r.WithContext(ctx))
+}
+
+// ServeWithin serves a request with its head counted against an account, and cuts off a client that stalls.
+// authorize is for ReadBody. It returns an error, and has written nothing, if there is no room for the head.
+func ServeWithin(account *admission.Account, authorize func(method string) error, handler http.Handler, w http.ResponseWriter, r *http.Request) error {
+	if err := holdHead(r, account); err != nil {
+		return err
+	}
+	guarded := &body{ReadCloser: r.Body, account: account, control: http.NewResponseController(w), authorize: authorize}
+	r = r.WithContext(context.WithValue(admission.With(r.Context(), account), bodyKey{}, guarded))
 	r.Body = guarded
-	route.Handler.ServeHTTP(guardedWriter{w, account}, r)
+	handler.ServeHTTP(guardedWriter{w, account}, r)
+	return nil
+}
+
+type hostKey struct{}
+
+// Host returns the host, with any port, by which the caller of an HTTP route or a gRPC method has named the gateway.
+func Host(ctx context.Context) string {
+	if host, ok := ctx.Value(hostKey{}).(string); ok {
+		return host
+	}
+	return strings.Join(metadata.ValueFromIncomingContext(ctx, ":authority"), "")
 }
 
 func checkShape(r *http.Request) error {
@@ -111,6 +155,10 @@ func checkShape(r *http.Request) error {
 func (rt *Router) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// The web server ends the answer, and reads what is left of the body, after the handler has returned.
 	defer rt.limitRest(w, r)
+	if rt.Site != nil && rt.Site.Serves(r.Host) {
+		rt.Site.ServeHTTP(w, r)
+		return
+	}
 	header := w.Header()
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Add("Vary", "Origin")
@@ -124,7 +172,7 @@ func (rt *Router) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			forbid(w, "this server has no auth, so it answers only to localhost: use that name, or set up auth")
 			return
 		}
-		if host := strings.ToLower(r.Host); origin != "" && !listed && origin != "http://"+host && origin != "https://"+host {
+		if host := strings.ToLower(r.Host); !listed && (origin != "" && origin != "http://"+host && origin != "https://"+host || rt.isForeignLoad(r)) {
 			forbid(w, "this server has no auth, so it refuses other sites' pages: add the origin to gateway.cors_origins")
 			return
 		}
@@ -144,6 +192,17 @@ func (rt *Router) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w = unrouted{w}
 	}
 	rt.mux.ServeHTTP(w, r)
+}
+
+// isForeignLoad reports whether another site's page loads something in a way that sends no Origin, such as an image or a frame.
+// A link that a person follows is none, and neither is a load by a page whose origin is listed.
+func (rt *Router) isForeignLoad(r *http.Request) bool {
+	site := r.Header.Get("Sec-Fetch-Site")
+	if site != "cross-site" && site != "same-site" || r.Header.Get("Sec-Fetch-Dest") == "document" {
+		return false
+	}
+	page, err := url.Parse(strings.ToLower(r.Referer()))
+	return err != nil || !slices.Contains(rt.origins, page.Scheme+"://"+page.Host)
 }
 
 func (rt *Router) limitRest(w http.ResponseWriter, r *http.Request) {

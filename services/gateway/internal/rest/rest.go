@@ -35,7 +35,8 @@ func Register(ctx context.Context, router *edge.Router, conn grpc.ClientConnInte
 	if err != nil {
 		return err
 	}
-	streams := watches{known, apiv1.NewRunServiceClient(conn), apiv1.NewFeedServiceClient(conn)}
+	streams := watches{known, apiv1.NewRunServiceClient(conn), apiv1.NewFeedServiceClient(conn), apiv1.NewPreviewServiceClient(conn)}
+	terminalSockets{router, apiv1.NewPreviewServiceClient(conn)}.register()
 	workspaceRoutes{apiv1.NewWorkspaceServiceClient(conn), known}.register(router)
 	registerDocuments(router)
 	conn = exchangeConn{conn}
@@ -71,9 +72,12 @@ func Register(ctx context.Context, router *edge.Router, conn grpc.ClientConnInte
 		restgen.RegisterSetupCacheServiceHandlerClient(ctx, mux, apiv1.NewSetupCacheServiceClient(conn)),
 		restgen.RegisterWebhookServiceHandlerClient(ctx, mux, apiv1.NewWebhookServiceClient(conn)),
 		restgen.RegisterScheduleServiceHandlerClient(ctx, mux, apiv1.NewScheduleServiceClient(conn)),
+		restgen.RegisterPreviewServiceHandlerClient(ctx, mux, apiv1.NewPreviewServiceClient(conn)),
 		// These take the place of the generated handlers.
 		mux.HandlePath(http.MethodGet, "/v1/runs/{run_id}:watch", streams.run),
 		mux.HandlePath(http.MethodGet, "/v1/feed", streams.changes),
+		mux.HandlePath(http.MethodGet, "/v1/sessions/{session_id}/previews/{preview_id}/log", streams.log),
+		mux.HandlePath(http.MethodGet, "/v1/sessions/{session_id}/terminals/{terminal_id}/output", streams.terminal),
 	)
 	router.Add(edge.Route{Pattern: "/v1/", Refuse: writeError, Handler: prepareRequest(mux)})
 	return err

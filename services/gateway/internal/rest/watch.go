@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"strconv"
 	"strings"
 
@@ -19,11 +20,12 @@ import (
 	"github.com/turnstead/turnstead/services/gateway/internal/sse"
 )
 
-// watches are the streams that can be resumed. Each comes as JSON lines or, to callers that accept them, as server-sent events.
+// watches are the streams that follow something as it happens. Each comes as JSON lines or, to callers that accept them, as server-sent events.
 type watches struct {
-	queries queries
-	runs    apiv1.RunServiceClient
-	feed    apiv1.FeedServiceClient
+	queries  queries
+	runs     apiv1.RunServiceClient
+	feed     apiv1.FeedServiceClient
+	previews apiv1.PreviewServiceClient
 }
 
 func (s watches) run(w http.ResponseWriter, r *http.Request, path map[string]string) {
@@ -67,6 +69,49 @@ func (s watches) openFeed(r *http.Request) (apiv1.FeedService_WatchFeedClient, e
 		return nil, failure.New(failure.InvalidArgument, "the query cannot be read (%.200s): give each parameter once, and an item's cursor as `after`", err)
 	}
 	return s.feed.WatchFeed(r.Context(), req)
+}
+
+func (s watches) log(w http.ResponseWriter, r *http.Request, path map[string]string) {
+	req := &apiv1.WatchPreviewLogRequest{}
+	var pieces apiv1.PreviewService_WatchPreviewLogClient
+	err := s.readQuery(r, apiv1.PreviewService_WatchPreviewLog_FullMethodName, r.URL.Query(), req)
+	if err == nil {
+		req.SessionId = path["session_id"]
+		req.PreviewId = path["preview_id"]
+		pieces, err = s.previews.WatchPreviewLog(r.Context(), req)
+	}
+	// A log cannot be resumed, so its ids only count.
+	var count int64
+	serveWatch(w, r, pieces, err, func(*apiv1.PreviewLog) (string, int64) {
+		count++
+		return "log", count
+	})
+}
+
+func (s watches) terminal(w http.ResponseWriter, r *http.Request, path map[string]string) {
+	query := r.URL.Query()
+	if last := strings.TrimSpace(r.Header.Get("Last-Event-ID")); last != "" {
+		query.Set("offset", last)
+	}
+	req := &apiv1.WatchTerminalRequest{}
+	var pieces apiv1.PreviewService_WatchTerminalClient
+	err := s.readQuery(r, apiv1.PreviewService_WatchTerminal_FullMethodName, query, req)
+	if err == nil {
+		req.SessionId = path["session_id"]
+		req.TerminalId = path["terminal_id"]
+		pieces, err = s.previews.WatchTerminal(r.Context(), req)
+	}
+	serveWatch(w, r, pieces, err, func(piece *apiv1.TerminalOutput) (string, int64) { return "output", piece.GetNextOffset() })
+}
+
+func (s watches) readQuery(r *http.Request, method string, query url.Values, into proto.Message) error {
+	if err := s.queries.check(r, method); err != nil {
+		return err
+	}
+	if err := runtime.PopulateQueryParameters(into, query, utilities.NewDoubleArray(nil)); err != nil {
+		return failure.New(failure.InvalidArgument, "the query cannot be read (%.200s): /openapi3.json describes its parameters", err)
+	}
+	return nil
 }
 
 // serveWatch answers with a stream, or with the error that it was opened or refused with. label gives a message's event and id.

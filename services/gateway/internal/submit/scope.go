@@ -9,6 +9,7 @@ import (
 	"github.com/turnstead/turnstead/internal/component"
 	"github.com/turnstead/turnstead/internal/component/resolver"
 	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/services/gateway/internal/auth"
@@ -97,6 +98,35 @@ func (s *Submitter) Definition(ctx context.Context, caller *auth.Principal, targ
 		err = notFound(target.Type, target.ID)
 	}
 	return definition, &storedv1.Scope{ComponentType: target.Type, Name: target.Stored.GetName(), Stored: ref}, err
+}
+
+// SandboxOf returns the sandbox in which a session's previews and terminals run, and a submission from
+// which any coordinator resolves the same. It is that of the session's last run, or else of a run submitted now.
+func (s *Submitter) SandboxOf(ctx context.Context, caller *auth.Principal, session store.Session, input *structpb.Struct) (*configv1.Sandbox, *storedv1.Submission, error) {
+	if session.GetAgentId() == "" {
+		return nil, nil, failure.New(failure.InvalidState, "the session has no agent yet, and so no sandbox: give it a run, or name an agent when you import its files")
+	}
+	last, err := store.LastScope(ctx, s.DB, session.UID)
+	if err != nil {
+		return nil, nil, err
+	}
+	run := resolver.Run{ComponentID: session.GetAgentId(), UserID: session.GetUserId(), Submission: cmp.Or(last, &storedv1.Submission{})}
+	if last != nil {
+		resolved, err := s.resolver().Resolve(ctx, run)
+		if err != nil {
+			return nil, nil, err
+		}
+		return resolved.GetSandbox(), last, nil
+	}
+	target, err := s.Find(ctx, caller, Name{Type: session.GetComponentType(), ID: session.GetAgentId(), UserID: session.GetUserId()})
+	if err != nil {
+		return nil, nil, err
+	}
+	resolved, err := s.stampScope(ctx, caller, target, &apiv1.CreateRunRequest{FactoryInput: input}, run)
+	if err != nil {
+		return nil, nil, err
+	}
+	return resolved.GetSandbox(), run.Submission, nil
 }
 
 // stampScope gives a run its scope, and returns the component that any coordinator will resolve from that.

@@ -62,6 +62,8 @@ const (
 	MaxAwaiting = 16
 	// MaxModels bounds the models that a turn's usage names.
 	MaxModels = 32
+	// MaxOutput bounds a piece of a program's output, and the last output of one that has failed.
+	MaxOutput = 32 << 10
 	// LinkWindow is how much may be in flight on one stream of the link.
 	LinkWindow = 2 << 20
 	// LinkWrite is how much either side gathers for one write to the link.

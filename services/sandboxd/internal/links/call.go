@@ -32,6 +32,19 @@ const (
 // Call runs fn against a computer's guest, which is linked and kept thawed meanwhile.
 // The error has a reason, or means that the call may be repeated.
 func (l *Links) Call(ctx context.Context, name string, fn func(context.Context, guestv1.GuestServiceClient) error) error {
+	return l.use(ctx, name, func(ctx context.Context, conn grpc.ClientConnInterface) error {
+		return fn(ctx, guestv1.NewGuestServiceClient(conn))
+	})
+}
+
+// CallProgram is Call for the program of a throwaway computer.
+func (l *Links) CallProgram(ctx context.Context, name string, fn func(context.Context, guestv1.ProgramServiceClient) error) error {
+	return l.use(ctx, name, func(ctx context.Context, conn grpc.ClientConnInterface) error {
+		return fn(ctx, guestv1.NewProgramServiceClient(conn))
+	})
+}
+
+func (l *Links) use(ctx context.Context, name string, fn func(context.Context, grpc.ClientConnInterface) error) error {
 	c, err := l.get(ctx, name)
 	if err != nil {
 		return Repeatable(err)
@@ -48,7 +61,8 @@ func (l *Links) Call(ctx context.Context, name string, fn func(context.Context, 
 	defer cancel(nil)
 	defer context.AfterFunc(c.ctx, func() { cancel(context.Cause(c.ctx)) })()
 	// Without a tunnel, each probe would cost a request of its own, and the guest's heartbeats serve instead.
-	if c.provider.Node().HasTunnel {
+	// A throwaway computer is never frozen.
+	if c.provider.Node().HasTunnel && !c.row.Throwaway {
 		go func() { cancel(panics.Catch(func() error { return c.keepThawed(ctx) })) }()
 	}
 
@@ -68,7 +82,7 @@ func (l *Links) Link(ctx context.Context, name string) error {
 	return l.Call(ctx, name, func(context.Context, guestv1.GuestServiceClient) error { return nil })
 }
 
-func (c *computer) call(ctx context.Context, fn func(context.Context, guestv1.GuestServiceClient) error) (*link, error) {
+func (c *computer) call(ctx context.Context, fn func(context.Context, grpc.ClientConnInterface) error) (*link, error) {
 	if c.frozen.Swap(false) {
 		if err := c.provider.Thaw(ctx, c.name); err != nil {
 			return nil, err
@@ -78,7 +92,7 @@ func (c *computer) call(ctx context.Context, fn func(context.Context, guestv1.Gu
 	if err != nil {
 		return nil, err
 	}
-	return l, fn(ctx, guestv1.NewGuestServiceClient(untrusted.Conn(l.conn)))
+	return l, fn(ctx, untrusted.Conn(l.conn))
 }
 
 // keepThawed undoes any freeze that this process did not know of, until ctx

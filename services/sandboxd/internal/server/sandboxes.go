@@ -48,7 +48,7 @@ func (s *Sandboxes) CreateComputer(ctx context.Context, req *sandboxdv1.CreateCo
 	}
 	if err == nil {
 		err = s.Links.Call(ctx, name, func(ctx context.Context, guest guestv1.GuestServiceClient) (err error) {
-			enrolled, err = guest.Enrol(ctx, &guestv1.EnrolRequest{Secret: row.Secret, ProtocolVersion: layout.ProtocolVersion, Sandbox: sandbox})
+			enrolled, err = guest.Enrol(ctx, &guestv1.EnrolRequest{Secret: row.Secret, ProtocolVersion: layout.ProtocolVersion, Sandbox: sandbox, Throwaway: row.Throwaway})
 			return err
 		})
 	}
@@ -65,7 +65,7 @@ func (s *Sandboxes) CreateComputer(ctx context.Context, req *sandboxdv1.CreateCo
 	case enrolled.GetIncarnation() == "" || untrusted.ID(enrolled.GetIncarnation()) != nil:
 		return nil, untrusted.Violation("a malformed incarnation")
 	}
-	created := &sandboxdv1.CreateComputerResponse{Incarnation: enrolled.GetIncarnation(), KnowsRepositories: enrolled.GetKnowsRepositories()}
+	created := &sandboxdv1.CreateComputerResponse{Incarnation: enrolled.GetIncarnation(), KnowsRepositories: enrolled.GetKnowsRepositories(), Throwaway: enrolled.GetThrowaway()}
 	// Only the setup cache needs the image's id, which costs a call.
 	if images, ok := s.Links.Provider(row.Provider).(provider.ImageFinder); ok && req.GetAgent().GetSetup() != nil {
 		created.ImageId, err = images.ImageID(ctx, name)

@@ -38,8 +38,9 @@ func (q *Queries) ComputerExecution(ctx context.Context, name string) (ComputerE
 }
 
 const computerGet = `-- name: ComputerGet :one
-SELECT session_id, generation, provider, node_id, location, secret, (retired_at IS NOT NULL)::boolean AS retired
-FROM turnstead.computers WHERE name = $1
+SELECT session_id, generation, provider, node_id, location, secret, (retired_at IS NOT NULL)::boolean AS retired,
+       EXISTS (SELECT FROM turnstead.previews p WHERE p.uid = c.session_uid) AS throwaway
+FROM turnstead.computers c WHERE c.name = $1
 `
 
 type ComputerGetRow struct {
@@ -50,6 +51,7 @@ type ComputerGetRow struct {
 	Location   string
 	Secret     []byte
 	Retired    bool
+	Throwaway  bool
 }
 
 func (q *Queries) ComputerGet(ctx context.Context, name string) (ComputerGetRow, error) {
@@ -63,24 +65,53 @@ func (q *Queries) ComputerGet(ctx context.Context, name string) (ComputerGetRow,
 		&i.Location,
 		&i.Secret,
 		&i.Retired,
+		&i.Throwaway,
 	)
 	return i, err
 }
 
 const computerIsIdle = `-- name: ComputerIsIdle :one
-SELECT (b.phase = 'idle' AND NOT EXISTS (
+SELECT (b.phase IS NOT DISTINCT FROM 'idle' AND NOT EXISTS (
     SELECT FROM turnstead.tickets t WHERE t.session_uid = c.session_uid AND t.ended_at IS NULL
 ))::boolean AS idle
-FROM turnstead.computers c JOIN turnstead.bindings b USING (session_uid)
+FROM turnstead.computers c LEFT JOIN turnstead.bindings b USING (session_uid)
 WHERE c.name = $1 AND c.retired_at IS NULL
 `
 
-// No row means that the computer is retired or gone.
+// No row means that the computer is retired or gone. A preview's has no binding, and is never idle.
 func (q *Queries) ComputerIsIdle(ctx context.Context, name string) (bool, error) {
 	row := q.db.QueryRow(ctx, computerIsIdle, name)
 	var idle bool
 	err := row.Scan(&idle)
 	return idle, err
+}
+
+const computerPreview = `-- name: ComputerPreview :one
+SELECT p.uid, p.session_uid, p.agent, p.user_id, c.secret
+FROM turnstead.computers c JOIN turnstead.previews p ON p.uid = c.session_uid
+WHERE c.name = $1 AND c.retired_at IS NULL
+`
+
+type ComputerPreviewRow struct {
+	UID        uuid.UUID
+	SessionUID uuid.UUID
+	Agent      []byte
+	UserID     string
+	Secret     []byte
+}
+
+// No row means that the computer is no preview's or terminal's.
+func (q *Queries) ComputerPreview(ctx context.Context, name string) (ComputerPreviewRow, error) {
+	row := q.db.QueryRow(ctx, computerPreview, name)
+	var i ComputerPreviewRow
+	err := row.Scan(
+		&i.UID,
+		&i.SessionUID,
+		&i.Agent,
+		&i.UserID,
+		&i.Secret,
+	)
+	return i, err
 }
 
 const computerProviders = `-- name: ComputerProviders :many

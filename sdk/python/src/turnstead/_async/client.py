@@ -55,6 +55,20 @@ class AsyncTurnstead(AsyncTransport):
                 request.after = item.cursor
                 yield item
 
+    async def watch_terminal(self, session_id: str, terminal_id: str) -> AsyncGenerator[api.TerminalOutput, None]:
+        """Yields a terminal's output from its start, until its shell has exited. It reconnects by itself."""
+        request = api.WatchTerminalRequest(session_id=session_id, terminal_id=terminal_id)
+        has_exited = False
+
+        async def is_over() -> bool:
+            return has_exited
+
+        async with aclosing(self._follow(methods.WatchTerminal, request, is_over)) as pieces:
+            async for piece in pieces:
+                request.offset = piece.next_offset
+                has_exited = piece.HasField("exit_code")
+                yield piece
+
     async def list_runs(self, **filters: Any) -> AsyncIterator[api.Run]:
         """Yields the runs of every page. The filters are the fields of ListRunsRequest."""
         async for page in self.pages(methods.ListRuns, api.ListRunsRequest(**filters)):

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from turnstead import api, methods
 from turnstead._async.run import AsyncRun
+from turnstead._async.terminal import AsyncTerminal
 from turnstead._handlers import Handlers
 
 if TYPE_CHECKING:
@@ -73,6 +74,15 @@ class AsyncSession:
         """Starts a new session from this one's files and conversation. It has the same handlers."""
         fork = await self._client.call(methods.ForkSession, api.ForkSessionRequest(session_id=self.id, **fields))
         return AsyncSession(self._client, fork.agent_id, fork.id, self._user_id, None, self._handlers)
+
+    async def preview(self, name: str = "", **fields: Any) -> api.Preview:
+        """Starts one of the sandbox's previews on this session's files, or finds it. Its `url` can be opened at once."""
+        return await self._client.call(methods.StartPreview, api.StartPreviewRequest(session_id=self.id, name=name, **fields))
+
+    async def open_terminal(self, **fields: Any) -> AsyncTerminal:
+        """Starts a shell on a copy of this session's files. Its changes are not saved."""
+        created = await self._client.call(methods.CreateTerminal, api.CreateTerminalRequest(session_id=self.id, **fields))
+        return AsyncTerminal(self._client, created)
 
     async def create_token(self, *, read_only: bool = False, ttl: timedelta | None = None) -> str:
         """Returns a short-lived token that allows only this session, which must exist, for a browser."""

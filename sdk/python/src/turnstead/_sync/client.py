@@ -56,6 +56,20 @@ class Turnstead(Transport):
                 request.after = item.cursor
                 yield item
 
+    def watch_terminal(self, session_id: str, terminal_id: str) -> Generator[api.TerminalOutput, None, None]:
+        """Yields a terminal's output from its start, until its shell has exited. It reconnects by itself."""
+        request = api.WatchTerminalRequest(session_id=session_id, terminal_id=terminal_id)
+        has_exited = False
+
+        def is_over() -> bool:
+            return has_exited
+
+        with closing(self._follow(methods.WatchTerminal, request, is_over)) as pieces:
+            for piece in pieces:
+                request.offset = piece.next_offset
+                has_exited = piece.HasField("exit_code")
+                yield piece
+
     def list_runs(self, **filters: Any) -> Iterator[api.Run]:
         """Yields the runs of every page. The filters are the fields of ListRunsRequest."""
         for page in self.pages(methods.ListRuns, api.ListRunsRequest(**filters)):

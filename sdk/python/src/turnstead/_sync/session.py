@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from turnstead import api, methods
 from turnstead._handlers import Handlers
 from turnstead._sync.run import Run
+from turnstead._sync.terminal import Terminal
 
 if TYPE_CHECKING:
     from turnstead._sync.client import Turnstead
@@ -74,6 +75,15 @@ class Session:
         """Starts a new session from this one's files and conversation. It has the same handlers."""
         fork = self._client.call(methods.ForkSession, api.ForkSessionRequest(session_id=self.id, **fields))
         return Session(self._client, fork.agent_id, fork.id, self._user_id, None, self._handlers)
+
+    def preview(self, name: str = "", **fields: Any) -> api.Preview:
+        """Starts one of the sandbox's previews on this session's files, or finds it. Its `url` can be opened at once."""
+        return self._client.call(methods.StartPreview, api.StartPreviewRequest(session_id=self.id, name=name, **fields))
+
+    def open_terminal(self, **fields: Any) -> Terminal:
+        """Starts a shell on a copy of this session's files. Its changes are not saved."""
+        created = self._client.call(methods.CreateTerminal, api.CreateTerminalRequest(session_id=self.id, **fields))
+        return Terminal(self._client, created)
 
     def create_token(self, *, read_only: bool = False, ttl: timedelta | None = None) -> str:
         """Returns a short-lived token that allows only this session, which must exist, for a browser."""

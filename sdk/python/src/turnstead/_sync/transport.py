@@ -15,7 +15,7 @@ from turnstead._sync.runtime import invoke, sleep
 from turnstead._wire import Input, Method, Output, Request, StreamReader
 
 # These come as server-sent events, which the gateway keeps alive every ten seconds.
-_WATCHES = ("WatchRunRequest", "WatchFeedRequest")
+_WATCHES = ("WatchRunRequest", "WatchFeedRequest", "WatchPreviewLogRequest", "WatchTerminalRequest")
 
 # A connection is taken for dead after this many seconds of silence in a watch, or in a wait that the server ends sooner.
 SILENCE = 60.0

@@ -20,10 +20,12 @@ UPDATE turnstead.untidy_sessions SET due_at = now() WHERE session_uid = @session
 SELECT count(*) FILTER (WHERE published_at IS NOT NULL) AS published, count(*) FILTER (WHERE savepoint) AS savepoints
 FROM turnstead.checkpoints WHERE session_uid = @session_uid;
 
--- It needs the session's lock, which whatever names a savepoint takes too.
+-- It needs the session's lock, which whatever names a savepoint takes too. A preview takes
+-- none, and gets a new computer if the checkpoint that it has just been given is gone.
 -- name: CheckpointPruneSavepoints :exec
 DELETE FROM turnstead.checkpoints c
-WHERE c.session_uid = @session_uid AND c.savepoint AND NOT EXISTS (SELECT FROM turnstead.savepoints s WHERE s.checkpoint_id = c.id);
+WHERE c.session_uid = @session_uid AND c.savepoint AND NOT EXISTS (SELECT FROM turnstead.savepoints s WHERE s.checkpoint_id = c.id)
+    AND NOT EXISTS (SELECT FROM turnstead.previews p WHERE p.session_uid = c.session_uid AND p.shown_id = c.id);
 
 -- name: SavepointListExpired :many
 SELECT r.id, r.session_uid FROM turnstead.savepoints s JOIN turnstead.runs r ON r.id = s.run_id
@@ -49,6 +51,8 @@ WITH kept AS (
     WHERE b.session_uid = @session_uid
     UNION ALL
     SELECT c.parent_id, c.base_id FROM turnstead.checkpoints c WHERE c.session_uid = @session_uid AND c.savepoint
+    UNION ALL
+    SELECT p.shown_id, p.shown_id FROM turnstead.previews p WHERE p.session_uid = @session_uid
 )
 DELETE FROM turnstead.checkpoints old
 WHERE old.session_uid = @session_uid AND old.published_at IS NOT NULL

@@ -1,6 +1,7 @@
 package environment
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/turnstead/turnstead/internal/component/harnesses"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/secrets"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/authority"
 )
 
 var (
@@ -22,6 +24,9 @@ var (
 	}
 )
 
+// trustDir, in the runtime mount, has the files of authorities. It is not saved.
+const trustDir = "trust"
+
 // extraVariable names a file that Node and Bun read beside their own authorities, at each start. So it gets no copy of the system's.
 const extraVariable = "NODE_EXTRA_CA_CERTS"
 
@@ -31,9 +36,26 @@ func OpensTLS(agent *configv1.AgentSpec) bool {
 		slices.ContainsFunc(agent.GetMembers(), OpensTLS)
 }
 
+// TrustComputer is Trust for the authority that derives from a computer's secret. Its files go below the runtime mount.
+func TrustComputer(env []string, secret []byte, runtime string) ([]string, error) {
+	own, err := authority.Of(secret)
+	if err != nil {
+		return nil, err
+	}
+	certificate, err := own.Certificate()
+	if err != nil {
+		return nil, err
+	}
+	trusting, err := Trust(env, certificate, filepath.Join(runtime, trustDir))
+	if err != nil {
+		return nil, fmt.Errorf("write the proxy's certificate: %w", err)
+	}
+	return trusting, nil
+}
+
 // Trust returns env with variables that make programs trust an authority, beside all that they
 // trusted before. The image's root is read-only, so the files that these name are written to dir.
-func Trust(env []string, authority []byte, dir string) ([]string, error) {
+func Trust(env []string, certificate []byte, dir string) ([]string, error) {
 	bundle := filepath.Join(dir, "bundle.pem")
 	extra := filepath.Join(dir, "extra.pem")
 	added := map[string]string{extraVariable: extra}
@@ -50,15 +72,15 @@ func Trust(env []string, authority []byte, dir string) ([]string, error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, err
 	}
-	if err := writeBundle(bundle, authority, slices.Compact(earlier)); err != nil {
+	if err := writeBundle(bundle, certificate, slices.Compact(earlier)); err != nil {
 		return nil, err
 	}
-	return With(env, added), writeBundle(extra, authority, []string{valueOf(env, extraVariable)})
+	return With(env, added), writeBundle(extra, certificate, []string{valueOf(env, extraVariable)})
 }
 
 // writeBundle passes over the files that do not exist.
-func writeBundle(path string, authority []byte, files []string) error {
-	content := slices.Clone(authority)
+func writeBundle(path string, certificate []byte, files []string) error {
+	content := slices.Clone(certificate)
 	for _, file := range files {
 		if text, err := os.ReadFile(file); err == nil {
 			content = append(append(content, text...), '\n')

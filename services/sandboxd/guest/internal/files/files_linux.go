@@ -123,7 +123,7 @@ func RemoveTree(dir string) {
 	_ = os.RemoveAll(dir)
 }
 
-// explain gives the error of a capture or a restore its reason. The verb is "saved" or "restored".
+// explain gives the error of a capture or a restore its reason. The verb is "saved", "restored" or "updated".
 func explain(verb string, err error) error {
 	switch {
 	case failure.Is(err, failure.InternalError):

@@ -25,12 +25,17 @@ type Restore struct {
 }
 
 // StartRestore begins to restore the checkpoint that has this root. The directories must be empty.
-func (f *Files) StartRestore(root snapshot.Hash) *Restore {
+func (f *Files) StartRestore(root snapshot.Hash) *Restore { return startRestore(root, f.restore) }
+
+// StartUpdate begins to turn the workspace into that of another checkpoint, while the workload goes on.
+func (f *Files) StartUpdate(root snapshot.Hash) *Restore { return startRestore(root, f.update) }
+
+func startRestore(root snapshot.Hash, build func(io.Reader, snapshot.Hash) error) *Restore {
 	r := &Restore{root: root, done: make(chan struct{}), stream: newPipe()}
 	go func() {
 		defer close(r.done)
 		defer r.stream.abandon()
-		r.err = panics.Catch(func() error { return f.restore(r.stream, root) })
+		r.err = panics.Catch(func() error { return build(r.stream, root) })
 	}()
 	return r
 }
@@ -42,6 +47,18 @@ func (f *Files) restore(stream io.Reader, root snapshot.Hash) error {
 		return explain("restored", err)
 	}
 	f.markSaved()
+	f.setRoot(root)
+	return nil
+}
+
+func (f *Files) update(stream io.Reader, root snapshot.Hash) error {
+	f.Lock()
+	defer f.Unlock()
+	base := f.Root()
+	f.ForgetRoot()
+	if err := f.tree.Update(stream, base, root); err != nil {
+		return explain("updated", err)
+	}
 	f.setRoot(root)
 	return nil
 }

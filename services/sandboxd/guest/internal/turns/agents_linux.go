@@ -1,7 +1,6 @@
 package turns
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -9,11 +8,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/environment"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness"
-	"github.com/turnstead/turnstead/services/sandboxd/internal/authority"
 )
-
-// trustDir, in the runtime mount, has the files of authorities. It is not saved.
-const trustDir = "trust"
 
 // agent is one agent's harness on this computer, and what it was made for.
 type agent struct {
@@ -61,18 +56,11 @@ func (r *Runner) envOf(agent *configv1.AgentSpec) ([]string, error) {
 		return r.opts.Env, nil
 	}
 	if r.trusting == nil {
-		own, err := authority.Of(r.opts.Secret)
+		trusting, err := environment.TrustComputer(r.opts.Env, r.opts.Secret, r.opts.Runtime)
 		if err != nil {
 			return nil, err
 		}
-		certificate, err := own.Certificate()
-		if err != nil {
-			return nil, err
-		}
-		r.trusting, err = environment.Trust(r.opts.Env, certificate, filepath.Join(r.opts.Runtime, trustDir))
-		if err != nil {
-			return nil, fmt.Errorf("write the proxy's certificate: %w", err)
-		}
+		r.trusting = trusting
 	}
 	return environment.WithPlaceholders(r.trusting, agent), nil
 }

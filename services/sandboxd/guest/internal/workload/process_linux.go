@@ -41,10 +41,6 @@ func (s *Supervisor) Start(dir string, env, argv []string) (*Process, error) {
 }
 
 func (s *Supervisor) start(dir string, env, argv []string, command bool) (_ *Process, err error) {
-	path, err := exec.LookPath(argv[0])
-	if err != nil {
-		return nil, err
-	}
 	var reads, writes [3]*os.File
 	p := &Process{supervisor: s, command: command, exited: make(chan struct{})}
 	defer func() {
@@ -62,19 +58,31 @@ func (s *Supervisor) start(dir string, env, argv []string, command bool) (_ *Pro
 	p.Stdin = writes[0]
 	p.Stdout = reads[1]
 	p.stderr = reads[2]
+	err = s.fork(p, argv, &syscall.ProcAttr{
+		Dir:   dir,
+		Env:   env,
+		Files: []uintptr{reads[0].Fd(), writes[1].Fd(), writes[2].Fd()},
+		Sys:   &syscall.SysProcAttr{Setsid: true},
+	})
+	if err != nil {
+		return nil, err
+	}
+	return p, nil
+}
 
+// fork starts a program from the image's PATH as p.
+func (s *Supervisor) fork(p *Process, argv []string, attributes *syscall.ProcAttr) error {
+	path, err := exec.LookPath(argv[0])
+	if err != nil {
+		return err
+	}
 	s.suspended.Lock()
 	defer s.suspended.Unlock()
 	// The lock keeps the reaper from seeing the child before it is listed.
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	fork := func() (err error) {
-		p.PID, err = syscall.ForkExec(path, argv, &syscall.ProcAttr{
-			Dir:   dir,
-			Env:   env,
-			Files: []uintptr{reads[0].Fd(), writes[1].Fd(), writes[2].Fd()},
-			Sys:   &syscall.SysProcAttr{Setsid: true},
-		})
+		p.PID, err = syscall.ForkExec(path, argv, attributes)
 		return err
 	}
 	if s.microVM {
@@ -83,15 +91,15 @@ func (s *Supervisor) start(dir string, env, argv []string, command bool) (_ *Pro
 		err = fork()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("start %s: %w", argv[0], err)
+		return fmt.Errorf("start %s: %w", argv[0], err)
 	}
 	s.children[p.PID] = p
-	if !command {
+	if !p.command {
 		s.harnesses[p.PID] = true
 		p.reading.Go(p.readStderr)
 	}
 	raiseOOMScore(p.PID)
-	return p, nil
+	return nil
 }
 
 // raiseOOMScore makes the kernel kill the process and its children before the guest.

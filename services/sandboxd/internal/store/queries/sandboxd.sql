@@ -1,16 +1,17 @@
 -- name: ComputerGet :one
-SELECT session_id, generation, provider, node_id, location, secret, (retired_at IS NOT NULL)::boolean AS retired
-FROM turnstead.computers WHERE name = $1;
+SELECT session_id, generation, provider, node_id, location, secret, (retired_at IS NOT NULL)::boolean AS retired,
+       EXISTS (SELECT FROM turnstead.previews p WHERE p.uid = c.session_uid) AS throwaway
+FROM turnstead.computers c WHERE c.name = $1;
 
 -- name: ComputerProviders :many
 SELECT DISTINCT provider FROM turnstead.computers;
 
 -- name: ComputerIsIdle :one
--- No row means that the computer is retired or gone.
-SELECT (b.phase = 'idle' AND NOT EXISTS (
+-- No row means that the computer is retired or gone. A preview's has no binding, and is never idle.
+SELECT (b.phase IS NOT DISTINCT FROM 'idle' AND NOT EXISTS (
     SELECT FROM turnstead.tickets t WHERE t.session_uid = c.session_uid AND t.ended_at IS NULL
 ))::boolean AS idle
-FROM turnstead.computers c JOIN turnstead.bindings b USING (session_uid)
+FROM turnstead.computers c LEFT JOIN turnstead.bindings b USING (session_uid)
 WHERE c.name = $1 AND c.retired_at IS NULL;
 
 -- name: ComputerExecution :one
@@ -18,6 +19,12 @@ WHERE c.name = $1 AND c.retired_at IS NULL;
 SELECT b.session_uid, b.run_id, b.agent, s.user_id, c.secret
 FROM turnstead.computers c JOIN turnstead.bindings b USING (session_uid) JOIN turnstead.sessions s ON s.uid = b.session_uid
 WHERE c.name = $1 AND c.retired_at IS NULL AND (b.phase = 'started' OR b.agent IS NOT NULL);
+
+-- name: ComputerPreview :one
+-- No row means that the computer is no preview's or terminal's.
+SELECT p.uid, p.session_uid, p.agent, p.user_id, c.secret
+FROM turnstead.computers c JOIN turnstead.previews p ON p.uid = c.session_uid
+WHERE c.name = $1 AND c.retired_at IS NULL;
 
 -- name: ComputersCurrent :many
 SELECT name FROM turnstead.computers WHERE name = ANY(@names::text[]) AND retired_at IS NULL;

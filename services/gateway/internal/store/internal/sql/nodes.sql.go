@@ -14,7 +14,7 @@ SELECT n.id, n.name, n.provider, n.capacity, n.draining, held.computers, held.bu
        ARRAY(SELECT v.expires_at FROM turnstead.node_servers v WHERE v.node_id = n.id ORDER BY 1 DESC)::timestamptz[] AS expiries
 FROM turnstead.nodes n, LATERAL (
     SELECT count(*)::integer AS computers, count(b.run_id)::integer AS busy
-    FROM turnstead.computers c JOIN turnstead.bindings b ON b.session_uid = c.session_uid
+    FROM turnstead.computers c LEFT JOIN turnstead.bindings b ON b.session_uid = c.session_uid
     WHERE c.node_id = n.id AND c.retired_at IS NULL
 ) AS held
 WHERE CASE WHEN $1::text = '' THEN true ELSE n.id = $1 END

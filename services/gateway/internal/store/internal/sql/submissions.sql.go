@@ -33,3 +33,14 @@ func (q *Queries) SubmissionGet(ctx context.Context, id uuid.UUID) (SubmissionGe
 	)
 	return i, err
 }
+
+const submissionGetLast = `-- name: SubmissionGetLast :one
+SELECT submission FROM turnstead.runs WHERE session_uid = $1 ORDER BY session_seq DESC LIMIT 1
+`
+
+func (q *Queries) SubmissionGetLast(ctx context.Context, sessionUid uuid.UUID) ([]byte, error) {
+	row := q.db.QueryRow(ctx, submissionGetLast, sessionUid)
+	var submission []byte
+	err := row.Scan(&submission)
+	return submission, err
+}
