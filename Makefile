@@ -13,13 +13,16 @@ IMAGE_FLAGS = $(if $(PLATFORM),--platform '$(PLATFORM)') $(if $(filter-out 0 no 
 LDFLAGS = -X github.com/turnstead/turnstead/internal/platform/version.Version=$(VERSION)
 WITH_ENGINE = eval "$$(scripts/engine.sh env)" &&
 
-.PHONY: help build image images demo test test-helm test-platforms chaos bench lint generate baseline dist clean
+.PHONY: help console build image images demo playground test test-helm test-platforms chaos bench lint generate baseline dist clean
 .NOTPARALLEL:
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' Makefile
 
-build: ## Build bin/turnstead and bin/turnstead-guest (CROSS_ARCH=arm64 adds the guest for AgentCore)
+console: ## Build the console, which a Go build then embeds
+	@scripts/console.sh build
+
+build: console ## Build bin/turnstead and bin/turnstead-guest (CROSS_ARCH=arm64 adds the guest for AgentCore)
 	@echo "==> Building bin/turnstead and bin/turnstead-guest"
 	@CGO_ENABLED=0 go build -ldflags '$(LDFLAGS)' -o bin/turnstead ./cmd/turnstead
 	@CGO_ENABLED=0 GOOS=linux GOARCH=$(GUEST_ARCH) go build -ldflags '$(LDFLAGS)' -o bin/turnstead-guest ./cmd/turnstead-guest
@@ -43,6 +46,11 @@ demo: ## Show a turn surviving the loss of its container; needs no key
 	@scripts/setup.sh demo
 	@$(MAKE) --no-print-directory image
 	@$(WITH_ENGINE) CGO_ENABLED=0 scripts/clean-env.sh go run ./test/demo
+
+playground: ## Try the console, with a scripted model and some sessions; needs no key
+	@scripts/setup.sh demo
+	@$(MAKE) --no-print-directory image
+	@$(WITH_ENGINE) CGO_ENABLED=0 scripts/clean-env.sh go run ./test/playground
 
 test: ## Run every suite, on real Postgres, Docker and harnesses
 	@scripts/setup.sh test
@@ -91,4 +99,4 @@ dist: ## Build the release archives and the clients' packages in dist/ (VERSION)
 	@scripts/dist.sh '$(VERSION)'
 
 clean: ## Remove what was built in this checkout
-	rm -rf bin dist .cache
+	rm -rf bin dist .cache console/dist/app

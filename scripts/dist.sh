@@ -27,6 +27,7 @@ build() {
 		-ldflags "-s -w -X github.com/turnstead/turnstead/internal/platform/version.Version=$version" -o "$4" "./cmd/$3"
 }
 
+scripts/console.sh build
 for arch in amd64 arm64; do
 	# Every archive has both guests, since the engine's architecture need not be the machine's.
 	build linux $arch turnstead-guest "$common/turnstead-guest-linux-$arch"

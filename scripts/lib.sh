@@ -54,6 +54,14 @@ conda_prefix() {
 	echo "$parent/$1-$(conda_packages "$1" | cksum | cut -d ' ' -f 1)"
 }
 
+# have_node succeeds if the Node on PATH is new enough for the console's tools.
+have_node() {
+	have npm && node -e 'const [a, b] = process.versions.node.split(".").map(Number); process.exit(a * 1000 + b >= 20019 ? 0 : 1)' 2>/dev/null
+}
+
+# use_node puts the Node of scripts/setup.sh on PATH, unless one that will do is there.
+use_node() { have_node || PATH=$(conda_prefix node)/bin:$PATH; }
+
 # current_docker prints where scripts/setup.sh unpacks a current Docker.
 current_docker() { echo "$(user_cache)/current-docker"; }
 

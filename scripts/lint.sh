@@ -17,6 +17,7 @@ say shellcheck
 sources '*.sh' .ci/run | xargs -0 shellcheck --external-sources
 
 scripts/sdk.sh lint
+scripts/console.sh lint
 (cd test/browser && node_modules/.bin/eslint)
 
 say "go vet"

@@ -2,7 +2,7 @@
 # Makes sure that the programs for a task are installed: as root on Debian by
 # installing them, and otherwise by printing the command that does.
 #
-#   scripts/setup.sh image | demo | test | bench | lint | sdk | cluster | platforms
+#   scripts/setup.sh console | image | demo | test | bench | lint | sdk | cluster | platforms
 set -euo pipefail
 # shellcheck source=scripts/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -90,7 +90,9 @@ install_current_docker() {
 install_node_modules() {
 	local dir=$ROOT/$1
 	! cmp -s "$dir/package-lock.json" "$dir/node_modules/.installed" || return 0
-	have npm || die "$1 needs Node 20.19 or newer, with npm: install it"
+	have_node || ! have micromamba || install_pinned node node
+	use_node
+	have_node || die "$1 needs Node 20.19 or newer, with npm: install it, or micromamba"
 	say "Installing the dependencies of $1"
 	(cd "$dir" && npm ci --ignore-scripts --loglevel error >&2 && cp package-lock.json node_modules/.installed)
 }
@@ -98,6 +100,7 @@ install_node_modules() {
 need() { missing="$missing $*"; }
 
 case ${1:-} in
+console) install_node_modules console ;;
 image)
 	# Without these the engine's registry serves, so only root is given them.
 	if can_install; then
@@ -133,6 +136,8 @@ test)
 bench)
 	have_postgres || need postgresql
 	have zstd || need zstd
+	have chromium || need chromium
+	install_node_modules test/browser
 	;;
 lint)
 	have shellcheck || need shellcheck
@@ -163,7 +168,7 @@ platforms)
 	install_pinned minio minio
 	install_pinned podman podman
 	;;
-*) die "usage: $0 image | demo | test | bench | lint | sdk | cluster | platforms" ;;
+*) die "usage: $0 console | image | demo | test | bench | lint | sdk | cluster | platforms" ;;
 esac
 
 if [ -z "$missing" ]; then

@@ -123,6 +123,9 @@ func printReady(w io.Writer, cfg *configv1.Config, running *stack.Stack) {
 	}
 	printf(w, "Turnstead is ready on %s (gRPC on %s). Try:\n  turnstead run%s --agent %s --session first \"Write hello.sh and run it\"\n",
 		address, running.Address(stack.Gateway), server, first)
+	if !cfg.GetConsole().GetDisabled() {
+		printf(w, "or open the console at %s/console/\n", address)
+	}
 }
 
 // removeWarmComputers is for a database that stops with this process, after which nobody would remove them.

@@ -81,6 +81,7 @@ func (r checker) check(cfg *configv1.Config) {
 	r.checkGateway(cfg.Gateway)
 	r.checkWebhooks(cfg)
 	r.checkPreviews(cfg.Previews)
+	r.checkConsole(cfg)
 	component.Check(r.Reader, cfg)
 }
 

@@ -51,6 +51,7 @@ func applyDefaults(cfg *configv1.Config) {
 	}
 	applyDeliveryDefaults(yamlproto.Section(&cfg.Deliveries))
 	applyPreviewDefaults(yamlproto.Section(&cfg.Previews))
+	applyConsoleDefaults(cfg)
 	gateway := yamlproto.Section(&cfg.Gateway)
 	yamlproto.SetDefault(&gateway.MaxMessageBytes, 1*MiB)
 	yamlproto.SetDefault(&gateway.MaxMetadataBytes, 64*KiB)

@@ -51,7 +51,7 @@ func (g replica) routes() (routes []string) {
 
 func TestNothingIsLeftOpen(t *testing.T) {
 	// The sockets ask for their tokens in a message: see TestSocketProtocol, and the tests of terminals in test/e2e.
-	open := regexp.MustCompile(`^(GET (/health|/info|/workflows/ws|/v1/.*/socket|(/v1)?/openapi3?.json)|/grpc.health.v1.Health/\w+)$`)
+	open := regexp.MustCompile(`^(GET (/\{\$\}|/console/.*|/health|/info|/workflows/ws|/v1/.*/socket|(/v1)?/openapi3?.json)|/grpc.health.v1.Health/\w+)$`)
 	anyToken := regexp.MustCompile(`^(GET /v1/caller|/turnstead.v1.AgentService/GetCaller|/grpc.reflection.*)$`)
 	// These routes check their input before the scope, so they need a valid body.
 	bodies := map[string]string{createRun: background, "POST /sessions/{session}/rename": `{"session_name":"n"}`, "DELETE /sessions": `{"session_ids":["s"]}`,

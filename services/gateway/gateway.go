@@ -1,4 +1,4 @@
-// Package gateway is the public edge: gRPC, REST, the AgentOS routes, the WebSockets, and the way to previews.
+// Package gateway is the public edge: gRPC, REST, the AgentOS routes, the WebSockets, the console, and the way to previews.
 package gateway
 
 import (
@@ -14,6 +14,7 @@ import (
 	"golang.org/x/time/rate"
 	"google.golang.org/grpc"
 
+	"github.com/turnstead/turnstead/console"
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/coordinatorv1"
@@ -30,6 +31,7 @@ import (
 	"github.com/turnstead/turnstead/services/gateway/internal/edge"
 	"github.com/turnstead/turnstead/services/gateway/internal/feed"
 	"github.com/turnstead/turnstead/services/gateway/internal/inprocess"
+	"github.com/turnstead/turnstead/services/gateway/internal/pages"
 	"github.com/turnstead/turnstead/services/gateway/internal/rest"
 	"github.com/turnstead/turnstead/services/gateway/internal/schedules"
 	"github.com/turnstead/turnstead/services/gateway/internal/store"
@@ -134,6 +136,13 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 	}
 	edge.AllowHTTP2(s.web, s.gate)
 	agentos.Register(s.router, s.self, agentos.Info{Config: cfg, Auth: authenticator, Gate: s.gate})
+	routes, err := pages.Routes(pages.Options{Settings: cfg.GetConsole(), AuthMode: authenticator.Mode, Frames: s.backend.Origins.Pattern(), Files: console.Files()})
+	if err != nil {
+		return nil, fmt.Errorf("read the console's files: %w", err)
+	}
+	for _, route := range routes {
+		s.router.Add(route)
+	}
 	return s, rest.Register(ctx, s.router, s.self)
 }
 

@@ -319,11 +319,13 @@ func (x *ReadFileRequest) GetRequest() *v1.ReadFileRequest {
 }
 
 type DiffWorkspaceRequest struct {
-	state         protoimpl.MessageState   `protogen:"open.v1"`
-	SessionUid    string                   `protobuf:"bytes,1,opt,name=session_uid,json=sessionUid,proto3" json:"session_uid,omitempty"`
-	Request       *v1.DiffWorkspaceRequest `protobuf:"bytes,2,opt,name=request,proto3" json:"request,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state      protoimpl.MessageState   `protogen:"open.v1"`
+	SessionUid string                   `protobuf:"bytes,1,opt,name=session_uid,json=sessionUid,proto3" json:"session_uid,omitempty"`
+	Request    *v1.DiffWorkspaceRequest `protobuf:"bytes,2,opt,name=request,proto3" json:"request,omitempty"`
+	// The session that the comparison's from_session_id names.
+	FromSessionUid string `protobuf:"bytes,3,opt,name=from_session_uid,json=fromSessionUid,proto3" json:"from_session_uid,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *DiffWorkspaceRequest) Reset() {
@@ -370,12 +372,21 @@ func (x *DiffWorkspaceRequest) GetRequest() *v1.DiffWorkspaceRequest {
 	return nil
 }
 
+func (x *DiffWorkspaceRequest) GetFromSessionUid() string {
+	if x != nil {
+		return x.FromSessionUid
+	}
+	return ""
+}
+
 type ListChangesRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	SessionUid    string                 `protobuf:"bytes,1,opt,name=session_uid,json=sessionUid,proto3" json:"session_uid,omitempty"`
-	Request       *v1.ListChangesRequest `protobuf:"bytes,2,opt,name=request,proto3" json:"request,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	SessionUid string                 `protobuf:"bytes,1,opt,name=session_uid,json=sessionUid,proto3" json:"session_uid,omitempty"`
+	Request    *v1.ListChangesRequest `protobuf:"bytes,2,opt,name=request,proto3" json:"request,omitempty"`
+	// The session that the comparison's from_session_id names.
+	FromSessionUid string `protobuf:"bytes,3,opt,name=from_session_uid,json=fromSessionUid,proto3" json:"from_session_uid,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *ListChangesRequest) Reset() {
@@ -420,6 +431,13 @@ func (x *ListChangesRequest) GetRequest() *v1.ListChangesRequest {
 		return x.Request
 	}
 	return nil
+}
+
+func (x *ListChangesRequest) GetFromSessionUid() string {
+	if x != nil {
+		return x.FromSessionUid
+	}
+	return ""
 }
 
 type ForkSessionRequest struct {
@@ -571,15 +589,17 @@ const file_turnstead_checkpointd_v1_workspaces_proto_rawDesc = "" +
 	"\x0fReadFileRequest\x12\x1f\n" +
 	"\vsession_uid\x18\x01 \x01(\tR\n" +
 	"sessionUid\x127\n" +
-	"\arequest\x18\x02 \x01(\v2\x1d.turnstead.v1.ReadFileRequestR\arequest\"u\n" +
+	"\arequest\x18\x02 \x01(\v2\x1d.turnstead.v1.ReadFileRequestR\arequest\"\x9f\x01\n" +
 	"\x14DiffWorkspaceRequest\x12\x1f\n" +
 	"\vsession_uid\x18\x01 \x01(\tR\n" +
 	"sessionUid\x12<\n" +
-	"\arequest\x18\x02 \x01(\v2\".turnstead.v1.DiffWorkspaceRequestR\arequest\"q\n" +
+	"\arequest\x18\x02 \x01(\v2\".turnstead.v1.DiffWorkspaceRequestR\arequest\x12(\n" +
+	"\x10from_session_uid\x18\x03 \x01(\tR\x0efromSessionUid\"\x9b\x01\n" +
 	"\x12ListChangesRequest\x12\x1f\n" +
 	"\vsession_uid\x18\x01 \x01(\tR\n" +
 	"sessionUid\x12:\n" +
-	"\arequest\x18\x02 \x01(\v2 .turnstead.v1.ListChangesRequestR\arequest\"\xc7\x01\n" +
+	"\arequest\x18\x02 \x01(\v2 .turnstead.v1.ListChangesRequestR\arequest\x12(\n" +
+	"\x10from_session_uid\x18\x03 \x01(\tR\x0efromSessionUid\"\xc7\x01\n" +
 	"\x12ForkSessionRequest\x12\x1f\n" +
 	"\vsession_uid\x18\x01 \x01(\tR\n" +
 	"sessionUid\x12:\n" +

@@ -59,6 +59,7 @@ type Config struct {
 	Webhooks       []*Webhook      `protobuf:"bytes,45,rep,name=webhooks,proto3" json:"webhooks,omitempty"`
 	Deliveries     *Deliveries     `protobuf:"bytes,46,opt,name=deliveries,proto3" json:"deliveries,omitempty"`
 	Previews       *Previews       `protobuf:"bytes,47,opt,name=previews,proto3" json:"previews,omitempty"`
+	Console        *Console        `protobuf:"bytes,48,opt,name=console,proto3" json:"console,omitempty"`
 	unknownFields  protoimpl.UnknownFields
 	sizeCache      protoimpl.SizeCache
 }
@@ -303,6 +304,144 @@ func (x *Config) GetPreviews() *Previews {
 	return nil
 }
 
+func (x *Config) GetConsole() *Console {
+	if x != nil {
+		return x.Console
+	}
+	return nil
+}
+
+type Console struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Disabled      bool                   `protobuf:"varint,1,opt,name=disabled,proto3" json:"disabled,omitempty"`
+	Oidc          *Oidc                  `protobuf:"bytes,2,opt,name=oidc,proto3" json:"oidc,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Console) Reset() {
+	*x = Console{}
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Console) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Console) ProtoMessage() {}
+
+func (x *Console) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Console.ProtoReflect.Descriptor instead.
+func (*Console) Descriptor() ([]byte, []int) {
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Console) GetDisabled() bool {
+	if x != nil {
+		return x.Disabled
+	}
+	return false
+}
+
+func (x *Console) GetOidc() *Oidc {
+	if x != nil {
+		return x.Oidc
+	}
+	return nil
+}
+
+// How the console signs people in, with the authorization code flow and PKCE. It sends the access token to the API.
+type Oidc struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Issuer   string                 `protobuf:"bytes,1,opt,name=issuer,proto3" json:"issuer,omitempty"`
+	ClientId string                 `protobuf:"bytes,2,opt,name=client_id,json=clientId,proto3" json:"client_id,omitempty"`
+	Scopes   []string               `protobuf:"bytes,3,rep,name=scopes,proto3" json:"scopes,omitempty"`
+	// Further parameters of the authorization request, such as `audience`.
+	Parameters map[string]string `protobuf:"bytes,4,rep,name=parameters,proto3" json:"parameters,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Where the provider has its token endpoint, if that is not at the issuer's origin.
+	OtherOrigins  []string `protobuf:"bytes,5,rep,name=other_origins,json=otherOrigins,proto3" json:"other_origins,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Oidc) Reset() {
+	*x = Oidc{}
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Oidc) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Oidc) ProtoMessage() {}
+
+func (x *Oidc) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Oidc.ProtoReflect.Descriptor instead.
+func (*Oidc) Descriptor() ([]byte, []int) {
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Oidc) GetIssuer() string {
+	if x != nil {
+		return x.Issuer
+	}
+	return ""
+}
+
+func (x *Oidc) GetClientId() string {
+	if x != nil {
+		return x.ClientId
+	}
+	return ""
+}
+
+func (x *Oidc) GetScopes() []string {
+	if x != nil {
+		return x.Scopes
+	}
+	return nil
+}
+
+func (x *Oidc) GetParameters() map[string]string {
+	if x != nil {
+		return x.Parameters
+	}
+	return nil
+}
+
+func (x *Oidc) GetOtherOrigins() []string {
+	if x != nil {
+		return x.OtherOrigins
+	}
+	return nil
+}
+
 type Previews struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Each preview is served at a name of its own below this one. It may have a scheme and a port.
@@ -322,7 +461,7 @@ type Previews struct {
 
 func (x *Previews) Reset() {
 	*x = Previews{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[1]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -334,7 +473,7 @@ func (x *Previews) String() string {
 func (*Previews) ProtoMessage() {}
 
 func (x *Previews) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[1]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -347,7 +486,7 @@ func (x *Previews) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Previews.ProtoReflect.Descriptor instead.
 func (*Previews) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{1}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Previews) GetDomain() string {
@@ -405,7 +544,7 @@ type Webhook struct {
 
 func (x *Webhook) Reset() {
 	*x = Webhook{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[2]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -417,7 +556,7 @@ func (x *Webhook) String() string {
 func (*Webhook) ProtoMessage() {}
 
 func (x *Webhook) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[2]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -430,7 +569,7 @@ func (x *Webhook) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Webhook.ProtoReflect.Descriptor instead.
 func (*Webhook) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{2}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Webhook) GetUrl() string {
@@ -470,7 +609,7 @@ type Deliveries struct {
 
 func (x *Deliveries) Reset() {
 	*x = Deliveries{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[3]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -482,7 +621,7 @@ func (x *Deliveries) String() string {
 func (*Deliveries) ProtoMessage() {}
 
 func (x *Deliveries) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[3]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -495,7 +634,7 @@ func (x *Deliveries) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Deliveries.ProtoReflect.Descriptor instead.
 func (*Deliveries) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{3}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Deliveries) GetAllowHosts() []string {
@@ -545,7 +684,7 @@ type Secrets struct {
 
 func (x *Secrets) Reset() {
 	*x = Secrets{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[4]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -557,7 +696,7 @@ func (x *Secrets) String() string {
 func (*Secrets) ProtoMessage() {}
 
 func (x *Secrets) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[4]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -570,7 +709,7 @@ func (x *Secrets) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Secrets.ProtoReflect.Descriptor instead.
 func (*Secrets) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{4}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Secrets) GetKeyEnv() string {
@@ -597,7 +736,7 @@ type Proxy struct {
 
 func (x *Proxy) Reset() {
 	*x = Proxy{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[5]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -609,7 +748,7 @@ func (x *Proxy) String() string {
 func (*Proxy) ProtoMessage() {}
 
 func (x *Proxy) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[5]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -622,7 +761,7 @@ func (x *Proxy) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Proxy.ProtoReflect.Descriptor instead.
 func (*Proxy) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{5}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Proxy) GetCaFile() string {
@@ -644,7 +783,7 @@ type SetupCache struct {
 
 func (x *SetupCache) Reset() {
 	*x = SetupCache{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[6]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -656,7 +795,7 @@ func (x *SetupCache) String() string {
 func (*SetupCache) ProtoMessage() {}
 
 func (x *SetupCache) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[6]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -669,7 +808,7 @@ func (x *SetupCache) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetupCache.ProtoReflect.Descriptor instead.
 func (*SetupCache) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{6}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *SetupCache) GetTtlSeconds() float64 {
@@ -699,7 +838,7 @@ type Budgets struct {
 
 func (x *Budgets) Reset() {
 	*x = Budgets{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[7]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -711,7 +850,7 @@ func (x *Budgets) String() string {
 func (*Budgets) ProtoMessage() {}
 
 func (x *Budgets) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[7]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -724,7 +863,7 @@ func (x *Budgets) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Budgets.ProtoReflect.Descriptor instead.
 func (*Budgets) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{7}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Budgets) GetDefault() *Budget {
@@ -753,7 +892,7 @@ type Budget struct {
 
 func (x *Budget) Reset() {
 	*x = Budget{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[8]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -765,7 +904,7 @@ func (x *Budget) String() string {
 func (*Budget) ProtoMessage() {}
 
 func (x *Budget) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[8]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -778,7 +917,7 @@ func (x *Budget) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Budget.ProtoReflect.Descriptor instead.
 func (*Budget) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{8}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Budget) GetDay() *Allowance {
@@ -813,7 +952,7 @@ type Allowance struct {
 
 func (x *Allowance) Reset() {
 	*x = Allowance{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[9]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -825,7 +964,7 @@ func (x *Allowance) String() string {
 func (*Allowance) ProtoMessage() {}
 
 func (x *Allowance) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[9]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -838,7 +977,7 @@ func (x *Allowance) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Allowance.ProtoReflect.Descriptor instead.
 func (*Allowance) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{9}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Allowance) GetTokens() int64 {
@@ -868,7 +1007,7 @@ type Price struct {
 
 func (x *Price) Reset() {
 	*x = Price{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[10]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -880,7 +1019,7 @@ func (x *Price) String() string {
 func (*Price) ProtoMessage() {}
 
 func (x *Price) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[10]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -893,7 +1032,7 @@ func (x *Price) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Price.ProtoReflect.Descriptor instead.
 func (*Price) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{10}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Price) GetInput() float64 {
@@ -938,7 +1077,7 @@ type ComponentQuota struct {
 
 func (x *ComponentQuota) Reset() {
 	*x = ComponentQuota{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[11]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -950,7 +1089,7 @@ func (x *ComponentQuota) String() string {
 func (*ComponentQuota) ProtoMessage() {}
 
 func (x *ComponentQuota) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[11]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -963,7 +1102,7 @@ func (x *ComponentQuota) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ComponentQuota.ProtoReflect.Descriptor instead.
 func (*ComponentQuota) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{11}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ComponentQuota) GetMaxComponents() int32 {
@@ -1008,7 +1147,7 @@ type Memory struct {
 
 func (x *Memory) Reset() {
 	*x = Memory{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[12]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1020,7 +1159,7 @@ func (x *Memory) String() string {
 func (*Memory) ProtoMessage() {}
 
 func (x *Memory) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[12]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1033,7 +1172,7 @@ func (x *Memory) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Memory.ProtoReflect.Descriptor instead.
 func (*Memory) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{12}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Memory) GetGatewayBytes() int64 {
@@ -1081,7 +1220,7 @@ type Telemetry struct {
 
 func (x *Telemetry) Reset() {
 	*x = Telemetry{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[13]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1093,7 +1232,7 @@ func (x *Telemetry) String() string {
 func (*Telemetry) ProtoMessage() {}
 
 func (x *Telemetry) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[13]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1106,7 +1245,7 @@ func (x *Telemetry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Telemetry.ProtoReflect.Descriptor instead.
 func (*Telemetry) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{13}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Telemetry) GetListen() string {
@@ -1139,7 +1278,7 @@ type Checkpoints struct {
 
 func (x *Checkpoints) Reset() {
 	*x = Checkpoints{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[14]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1151,7 +1290,7 @@ func (x *Checkpoints) String() string {
 func (*Checkpoints) ProtoMessage() {}
 
 func (x *Checkpoints) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[14]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1164,7 +1303,7 @@ func (x *Checkpoints) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Checkpoints.ProtoReflect.Descriptor instead.
 func (*Checkpoints) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{14}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Checkpoints) GetUrl() string {
@@ -1254,7 +1393,7 @@ type Services struct {
 
 func (x *Services) Reset() {
 	*x = Services{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[15]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1266,7 +1405,7 @@ func (x *Services) String() string {
 func (*Services) ProtoMessage() {}
 
 func (x *Services) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[15]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1279,7 +1418,7 @@ func (x *Services) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Services.ProtoReflect.Descriptor instead.
 func (*Services) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{15}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Services) GetGateway() string {
@@ -1335,7 +1474,7 @@ type Tls struct {
 
 func (x *Tls) Reset() {
 	*x = Tls{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[16]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1347,7 +1486,7 @@ func (x *Tls) String() string {
 func (*Tls) ProtoMessage() {}
 
 func (x *Tls) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[16]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1360,7 +1499,7 @@ func (x *Tls) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Tls.ProtoReflect.Descriptor instead.
 func (*Tls) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{16}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Tls) GetCaFile() string {
@@ -1417,7 +1556,7 @@ type Model struct {
 
 func (x *Model) Reset() {
 	*x = Model{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[17]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1429,7 +1568,7 @@ func (x *Model) String() string {
 func (*Model) ProtoMessage() {}
 
 func (x *Model) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[17]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1442,7 +1581,7 @@ func (x *Model) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Model.ProtoReflect.Descriptor instead.
 func (*Model) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{17}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Model) GetBaseUrl() string {
@@ -1561,7 +1700,7 @@ type Queue struct {
 
 func (x *Queue) Reset() {
 	*x = Queue{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[18]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1573,7 +1712,7 @@ func (x *Queue) String() string {
 func (*Queue) ProtoMessage() {}
 
 func (x *Queue) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[18]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1586,7 +1725,7 @@ func (x *Queue) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Queue.ProtoReflect.Descriptor instead.
 func (*Queue) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{18}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Queue) GetMaxConcurrency() int32 {
@@ -1704,7 +1843,7 @@ type Auth struct {
 
 func (x *Auth) Reset() {
 	*x = Auth{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[19]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1716,7 +1855,7 @@ func (x *Auth) String() string {
 func (*Auth) ProtoMessage() {}
 
 func (x *Auth) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[19]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1729,7 +1868,7 @@ func (x *Auth) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Auth.ProtoReflect.Descriptor instead.
 func (*Auth) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{19}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Auth) GetSecurityKeyEnv() string {
@@ -1768,7 +1907,7 @@ type Jwt struct {
 
 func (x *Jwt) Reset() {
 	*x = Jwt{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[20]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1780,7 +1919,7 @@ func (x *Jwt) String() string {
 func (*Jwt) ProtoMessage() {}
 
 func (x *Jwt) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[20]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1793,7 +1932,7 @@ func (x *Jwt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Jwt.ProtoReflect.Descriptor instead.
 func (*Jwt) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{20}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Jwt) GetSecretEnv() string {
@@ -1892,7 +2031,7 @@ type Gateway struct {
 
 func (x *Gateway) Reset() {
 	*x = Gateway{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[21]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1904,7 +2043,7 @@ func (x *Gateway) String() string {
 func (*Gateway) ProtoMessage() {}
 
 func (x *Gateway) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[21]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1917,7 +2056,7 @@ func (x *Gateway) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Gateway.ProtoReflect.Descriptor instead.
 func (*Gateway) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{21}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Gateway) GetCorsOrigins() []string {
@@ -1993,7 +2132,7 @@ type GatewayTls struct {
 
 func (x *GatewayTls) Reset() {
 	*x = GatewayTls{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[22]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2005,7 +2144,7 @@ func (x *GatewayTls) String() string {
 func (*GatewayTls) ProtoMessage() {}
 
 func (x *GatewayTls) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[22]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2018,7 +2157,7 @@ func (x *GatewayTls) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GatewayTls.ProtoReflect.Descriptor instead.
 func (*GatewayTls) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{22}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *GatewayTls) GetCertFile() string {
@@ -2047,7 +2186,7 @@ type Nodes struct {
 
 func (x *Nodes) Reset() {
 	*x = Nodes{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[23]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2059,7 +2198,7 @@ func (x *Nodes) String() string {
 func (*Nodes) ProtoMessage() {}
 
 func (x *Nodes) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[23]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2072,7 +2211,7 @@ func (x *Nodes) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Nodes.ProtoReflect.Descriptor instead.
 func (*Nodes) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{23}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Nodes) GetMaxComputers() int32 {
@@ -2105,7 +2244,7 @@ type Kubernetes struct {
 
 func (x *Kubernetes) Reset() {
 	*x = Kubernetes{}
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[24]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2117,7 +2256,7 @@ func (x *Kubernetes) String() string {
 func (*Kubernetes) ProtoMessage() {}
 
 func (x *Kubernetes) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_config_v1_config_proto_msgTypes[24]
+	mi := &file_turnstead_config_v1_config_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2130,7 +2269,7 @@ func (x *Kubernetes) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Kubernetes.ProtoReflect.Descriptor instead.
 func (*Kubernetes) Descriptor() ([]byte, []int) {
-	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{24}
+	return file_turnstead_config_v1_config_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Kubernetes) GetNamespace() string {
@@ -2165,7 +2304,7 @@ var File_turnstead_config_v1_config_proto protoreflect.FileDescriptor
 
 const file_turnstead_config_v1_config_proto_rawDesc = "" +
 	"\n" +
-	" turnstead/config/v1/config.proto\x12\x13turnstead.config.v1\x1a\x1fturnstead/config/v1/agent.proto\x1a$turnstead/config/v1/components.proto\"\xcc\x0e\n" +
+	" turnstead/config/v1/config.proto\x12\x13turnstead.config.v1\x1a\x1fturnstead/config/v1/agent.proto\x1a$turnstead/config/v1/components.proto\"\x84\x0f\n" +
 	"\x06Config\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12!\n" +
 	"\fdatabase_url\x18\x02 \x01(\tR\vdatabaseUrl\x12(\n" +
@@ -2202,14 +2341,29 @@ const file_turnstead_config_v1_config_proto_rawDesc = "" +
 	"\n" +
 	"deliveries\x18. \x01(\v2\x1f.turnstead.config.v1.DeliveriesR\n" +
 	"deliveries\x129\n" +
-	"\bpreviews\x18/ \x01(\v2\x1d.turnstead.config.v1.PreviewsR\bpreviews\x1aU\n" +
+	"\bpreviews\x18/ \x01(\v2\x1d.turnstead.config.v1.PreviewsR\bpreviews\x126\n" +
+	"\aconsole\x180 \x01(\v2\x1c.turnstead.config.v1.ConsoleR\aconsole\x1aU\n" +
 	"\vModelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
 	"\x05value\x18\x02 \x01(\v2\x1a.turnstead.config.v1.ModelR\x05value:\x028\x01\x1aZ\n" +
 	"\x0eSandboxesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x122\n" +
 	"\x05value\x18\x02 \x01(\v2\x1c.turnstead.config.v1.SandboxR\x05value:\x028\x01B\x12\n" +
-	"\x10_database_pooler\"\xe5\x01\n" +
+	"\x10_database_pooler\"T\n" +
+	"\aConsole\x12\x1a\n" +
+	"\bdisabled\x18\x01 \x01(\bR\bdisabled\x12-\n" +
+	"\x04oidc\x18\x02 \x01(\v2\x19.turnstead.config.v1.OidcR\x04oidc\"\x82\x02\n" +
+	"\x04Oidc\x12\x16\n" +
+	"\x06issuer\x18\x01 \x01(\tR\x06issuer\x12\x1b\n" +
+	"\tclient_id\x18\x02 \x01(\tR\bclientId\x12\x16\n" +
+	"\x06scopes\x18\x03 \x03(\tR\x06scopes\x12I\n" +
+	"\n" +
+	"parameters\x18\x04 \x03(\v2).turnstead.config.v1.Oidc.ParametersEntryR\n" +
+	"parameters\x12#\n" +
+	"\rother_origins\x18\x05 \x03(\tR\fotherOrigins\x1a=\n" +
+	"\x0fParametersEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xe5\x01\n" +
 	"\bPreviews\x12\x16\n" +
 	"\x06domain\x18\x01 \x01(\tR\x06domain\x12!\n" +
 	"\fidle_seconds\x18\x02 \x01(\x01R\vidleSeconds\x12 \n" +
@@ -2425,87 +2579,93 @@ func file_turnstead_config_v1_config_proto_rawDescGZIP() []byte {
 	return file_turnstead_config_v1_config_proto_rawDescData
 }
 
-var file_turnstead_config_v1_config_proto_msgTypes = make([]protoimpl.MessageInfo, 31)
+var file_turnstead_config_v1_config_proto_msgTypes = make([]protoimpl.MessageInfo, 34)
 var file_turnstead_config_v1_config_proto_goTypes = []any{
 	(*Config)(nil),         // 0: turnstead.config.v1.Config
-	(*Previews)(nil),       // 1: turnstead.config.v1.Previews
-	(*Webhook)(nil),        // 2: turnstead.config.v1.Webhook
-	(*Deliveries)(nil),     // 3: turnstead.config.v1.Deliveries
-	(*Secrets)(nil),        // 4: turnstead.config.v1.Secrets
-	(*Proxy)(nil),          // 5: turnstead.config.v1.Proxy
-	(*SetupCache)(nil),     // 6: turnstead.config.v1.SetupCache
-	(*Budgets)(nil),        // 7: turnstead.config.v1.Budgets
-	(*Budget)(nil),         // 8: turnstead.config.v1.Budget
-	(*Allowance)(nil),      // 9: turnstead.config.v1.Allowance
-	(*Price)(nil),          // 10: turnstead.config.v1.Price
-	(*ComponentQuota)(nil), // 11: turnstead.config.v1.ComponentQuota
-	(*Memory)(nil),         // 12: turnstead.config.v1.Memory
-	(*Telemetry)(nil),      // 13: turnstead.config.v1.Telemetry
-	(*Checkpoints)(nil),    // 14: turnstead.config.v1.Checkpoints
-	(*Services)(nil),       // 15: turnstead.config.v1.Services
-	(*Tls)(nil),            // 16: turnstead.config.v1.Tls
-	(*Model)(nil),          // 17: turnstead.config.v1.Model
-	(*Queue)(nil),          // 18: turnstead.config.v1.Queue
-	(*Auth)(nil),           // 19: turnstead.config.v1.Auth
-	(*Jwt)(nil),            // 20: turnstead.config.v1.Jwt
-	(*Gateway)(nil),        // 21: turnstead.config.v1.Gateway
-	(*GatewayTls)(nil),     // 22: turnstead.config.v1.GatewayTls
-	(*Nodes)(nil),          // 23: turnstead.config.v1.Nodes
-	(*Kubernetes)(nil),     // 24: turnstead.config.v1.Kubernetes
-	nil,                    // 25: turnstead.config.v1.Config.ModelsEntry
-	nil,                    // 26: turnstead.config.v1.Config.SandboxesEntry
-	nil,                    // 27: turnstead.config.v1.Budgets.UsersEntry
-	nil,                    // 28: turnstead.config.v1.Model.HeadersEntry
-	nil,                    // 29: turnstead.config.v1.Model.HeadersEnvEntry
-	nil,                    // 30: turnstead.config.v1.Model.PricesEntry
-	(*AgentSpec)(nil),      // 31: turnstead.config.v1.AgentSpec
-	(*Team)(nil),           // 32: turnstead.config.v1.Team
-	(*Workflow)(nil),       // 33: turnstead.config.v1.Workflow
-	(*Sandbox)(nil),        // 34: turnstead.config.v1.Sandbox
+	(*Console)(nil),        // 1: turnstead.config.v1.Console
+	(*Oidc)(nil),           // 2: turnstead.config.v1.Oidc
+	(*Previews)(nil),       // 3: turnstead.config.v1.Previews
+	(*Webhook)(nil),        // 4: turnstead.config.v1.Webhook
+	(*Deliveries)(nil),     // 5: turnstead.config.v1.Deliveries
+	(*Secrets)(nil),        // 6: turnstead.config.v1.Secrets
+	(*Proxy)(nil),          // 7: turnstead.config.v1.Proxy
+	(*SetupCache)(nil),     // 8: turnstead.config.v1.SetupCache
+	(*Budgets)(nil),        // 9: turnstead.config.v1.Budgets
+	(*Budget)(nil),         // 10: turnstead.config.v1.Budget
+	(*Allowance)(nil),      // 11: turnstead.config.v1.Allowance
+	(*Price)(nil),          // 12: turnstead.config.v1.Price
+	(*ComponentQuota)(nil), // 13: turnstead.config.v1.ComponentQuota
+	(*Memory)(nil),         // 14: turnstead.config.v1.Memory
+	(*Telemetry)(nil),      // 15: turnstead.config.v1.Telemetry
+	(*Checkpoints)(nil),    // 16: turnstead.config.v1.Checkpoints
+	(*Services)(nil),       // 17: turnstead.config.v1.Services
+	(*Tls)(nil),            // 18: turnstead.config.v1.Tls
+	(*Model)(nil),          // 19: turnstead.config.v1.Model
+	(*Queue)(nil),          // 20: turnstead.config.v1.Queue
+	(*Auth)(nil),           // 21: turnstead.config.v1.Auth
+	(*Jwt)(nil),            // 22: turnstead.config.v1.Jwt
+	(*Gateway)(nil),        // 23: turnstead.config.v1.Gateway
+	(*GatewayTls)(nil),     // 24: turnstead.config.v1.GatewayTls
+	(*Nodes)(nil),          // 25: turnstead.config.v1.Nodes
+	(*Kubernetes)(nil),     // 26: turnstead.config.v1.Kubernetes
+	nil,                    // 27: turnstead.config.v1.Config.ModelsEntry
+	nil,                    // 28: turnstead.config.v1.Config.SandboxesEntry
+	nil,                    // 29: turnstead.config.v1.Oidc.ParametersEntry
+	nil,                    // 30: turnstead.config.v1.Budgets.UsersEntry
+	nil,                    // 31: turnstead.config.v1.Model.HeadersEntry
+	nil,                    // 32: turnstead.config.v1.Model.HeadersEnvEntry
+	nil,                    // 33: turnstead.config.v1.Model.PricesEntry
+	(*AgentSpec)(nil),      // 34: turnstead.config.v1.AgentSpec
+	(*Team)(nil),           // 35: turnstead.config.v1.Team
+	(*Workflow)(nil),       // 36: turnstead.config.v1.Workflow
+	(*Sandbox)(nil),        // 37: turnstead.config.v1.Sandbox
 }
 var file_turnstead_config_v1_config_proto_depIdxs = []int32{
-	14, // 0: turnstead.config.v1.Config.checkpoints:type_name -> turnstead.config.v1.Checkpoints
-	15, // 1: turnstead.config.v1.Config.services:type_name -> turnstead.config.v1.Services
-	25, // 2: turnstead.config.v1.Config.models:type_name -> turnstead.config.v1.Config.ModelsEntry
-	18, // 3: turnstead.config.v1.Config.queue:type_name -> turnstead.config.v1.Queue
-	19, // 4: turnstead.config.v1.Config.auth:type_name -> turnstead.config.v1.Auth
-	21, // 5: turnstead.config.v1.Config.gateway:type_name -> turnstead.config.v1.Gateway
-	23, // 6: turnstead.config.v1.Config.nodes:type_name -> turnstead.config.v1.Nodes
-	31, // 7: turnstead.config.v1.Config.agents:type_name -> turnstead.config.v1.AgentSpec
-	32, // 8: turnstead.config.v1.Config.teams:type_name -> turnstead.config.v1.Team
-	33, // 9: turnstead.config.v1.Config.workflows:type_name -> turnstead.config.v1.Workflow
-	26, // 10: turnstead.config.v1.Config.sandboxes:type_name -> turnstead.config.v1.Config.SandboxesEntry
-	13, // 11: turnstead.config.v1.Config.telemetry:type_name -> turnstead.config.v1.Telemetry
-	24, // 12: turnstead.config.v1.Config.kubernetes:type_name -> turnstead.config.v1.Kubernetes
-	12, // 13: turnstead.config.v1.Config.memory:type_name -> turnstead.config.v1.Memory
-	7,  // 14: turnstead.config.v1.Config.budgets:type_name -> turnstead.config.v1.Budgets
-	11, // 15: turnstead.config.v1.Config.component_quota:type_name -> turnstead.config.v1.ComponentQuota
-	4,  // 16: turnstead.config.v1.Config.secrets:type_name -> turnstead.config.v1.Secrets
-	5,  // 17: turnstead.config.v1.Config.proxy:type_name -> turnstead.config.v1.Proxy
-	6,  // 18: turnstead.config.v1.Config.setup_cache:type_name -> turnstead.config.v1.SetupCache
-	2,  // 19: turnstead.config.v1.Config.webhooks:type_name -> turnstead.config.v1.Webhook
-	3,  // 20: turnstead.config.v1.Config.deliveries:type_name -> turnstead.config.v1.Deliveries
-	1,  // 21: turnstead.config.v1.Config.previews:type_name -> turnstead.config.v1.Previews
-	8,  // 22: turnstead.config.v1.Budgets.default:type_name -> turnstead.config.v1.Budget
-	27, // 23: turnstead.config.v1.Budgets.users:type_name -> turnstead.config.v1.Budgets.UsersEntry
-	9,  // 24: turnstead.config.v1.Budget.day:type_name -> turnstead.config.v1.Allowance
-	9,  // 25: turnstead.config.v1.Budget.week:type_name -> turnstead.config.v1.Allowance
-	9,  // 26: turnstead.config.v1.Budget.month:type_name -> turnstead.config.v1.Allowance
-	16, // 27: turnstead.config.v1.Services.tls:type_name -> turnstead.config.v1.Tls
-	28, // 28: turnstead.config.v1.Model.headers:type_name -> turnstead.config.v1.Model.HeadersEntry
-	29, // 29: turnstead.config.v1.Model.headers_env:type_name -> turnstead.config.v1.Model.HeadersEnvEntry
-	30, // 30: turnstead.config.v1.Model.prices:type_name -> turnstead.config.v1.Model.PricesEntry
-	20, // 31: turnstead.config.v1.Auth.jwt:type_name -> turnstead.config.v1.Jwt
-	22, // 32: turnstead.config.v1.Gateway.tls:type_name -> turnstead.config.v1.GatewayTls
-	17, // 33: turnstead.config.v1.Config.ModelsEntry.value:type_name -> turnstead.config.v1.Model
-	34, // 34: turnstead.config.v1.Config.SandboxesEntry.value:type_name -> turnstead.config.v1.Sandbox
-	8,  // 35: turnstead.config.v1.Budgets.UsersEntry.value:type_name -> turnstead.config.v1.Budget
-	10, // 36: turnstead.config.v1.Model.PricesEntry.value:type_name -> turnstead.config.v1.Price
-	37, // [37:37] is the sub-list for method output_type
-	37, // [37:37] is the sub-list for method input_type
-	37, // [37:37] is the sub-list for extension type_name
-	37, // [37:37] is the sub-list for extension extendee
-	0,  // [0:37] is the sub-list for field type_name
+	16, // 0: turnstead.config.v1.Config.checkpoints:type_name -> turnstead.config.v1.Checkpoints
+	17, // 1: turnstead.config.v1.Config.services:type_name -> turnstead.config.v1.Services
+	27, // 2: turnstead.config.v1.Config.models:type_name -> turnstead.config.v1.Config.ModelsEntry
+	20, // 3: turnstead.config.v1.Config.queue:type_name -> turnstead.config.v1.Queue
+	21, // 4: turnstead.config.v1.Config.auth:type_name -> turnstead.config.v1.Auth
+	23, // 5: turnstead.config.v1.Config.gateway:type_name -> turnstead.config.v1.Gateway
+	25, // 6: turnstead.config.v1.Config.nodes:type_name -> turnstead.config.v1.Nodes
+	34, // 7: turnstead.config.v1.Config.agents:type_name -> turnstead.config.v1.AgentSpec
+	35, // 8: turnstead.config.v1.Config.teams:type_name -> turnstead.config.v1.Team
+	36, // 9: turnstead.config.v1.Config.workflows:type_name -> turnstead.config.v1.Workflow
+	28, // 10: turnstead.config.v1.Config.sandboxes:type_name -> turnstead.config.v1.Config.SandboxesEntry
+	15, // 11: turnstead.config.v1.Config.telemetry:type_name -> turnstead.config.v1.Telemetry
+	26, // 12: turnstead.config.v1.Config.kubernetes:type_name -> turnstead.config.v1.Kubernetes
+	14, // 13: turnstead.config.v1.Config.memory:type_name -> turnstead.config.v1.Memory
+	9,  // 14: turnstead.config.v1.Config.budgets:type_name -> turnstead.config.v1.Budgets
+	13, // 15: turnstead.config.v1.Config.component_quota:type_name -> turnstead.config.v1.ComponentQuota
+	6,  // 16: turnstead.config.v1.Config.secrets:type_name -> turnstead.config.v1.Secrets
+	7,  // 17: turnstead.config.v1.Config.proxy:type_name -> turnstead.config.v1.Proxy
+	8,  // 18: turnstead.config.v1.Config.setup_cache:type_name -> turnstead.config.v1.SetupCache
+	4,  // 19: turnstead.config.v1.Config.webhooks:type_name -> turnstead.config.v1.Webhook
+	5,  // 20: turnstead.config.v1.Config.deliveries:type_name -> turnstead.config.v1.Deliveries
+	3,  // 21: turnstead.config.v1.Config.previews:type_name -> turnstead.config.v1.Previews
+	1,  // 22: turnstead.config.v1.Config.console:type_name -> turnstead.config.v1.Console
+	2,  // 23: turnstead.config.v1.Console.oidc:type_name -> turnstead.config.v1.Oidc
+	29, // 24: turnstead.config.v1.Oidc.parameters:type_name -> turnstead.config.v1.Oidc.ParametersEntry
+	10, // 25: turnstead.config.v1.Budgets.default:type_name -> turnstead.config.v1.Budget
+	30, // 26: turnstead.config.v1.Budgets.users:type_name -> turnstead.config.v1.Budgets.UsersEntry
+	11, // 27: turnstead.config.v1.Budget.day:type_name -> turnstead.config.v1.Allowance
+	11, // 28: turnstead.config.v1.Budget.week:type_name -> turnstead.config.v1.Allowance
+	11, // 29: turnstead.config.v1.Budget.month:type_name -> turnstead.config.v1.Allowance
+	18, // 30: turnstead.config.v1.Services.tls:type_name -> turnstead.config.v1.Tls
+	31, // 31: turnstead.config.v1.Model.headers:type_name -> turnstead.config.v1.Model.HeadersEntry
+	32, // 32: turnstead.config.v1.Model.headers_env:type_name -> turnstead.config.v1.Model.HeadersEnvEntry
+	33, // 33: turnstead.config.v1.Model.prices:type_name -> turnstead.config.v1.Model.PricesEntry
+	22, // 34: turnstead.config.v1.Auth.jwt:type_name -> turnstead.config.v1.Jwt
+	24, // 35: turnstead.config.v1.Gateway.tls:type_name -> turnstead.config.v1.GatewayTls
+	19, // 36: turnstead.config.v1.Config.ModelsEntry.value:type_name -> turnstead.config.v1.Model
+	37, // 37: turnstead.config.v1.Config.SandboxesEntry.value:type_name -> turnstead.config.v1.Sandbox
+	10, // 38: turnstead.config.v1.Budgets.UsersEntry.value:type_name -> turnstead.config.v1.Budget
+	12, // 39: turnstead.config.v1.Model.PricesEntry.value:type_name -> turnstead.config.v1.Price
+	40, // [40:40] is the sub-list for method output_type
+	40, // [40:40] is the sub-list for method input_type
+	40, // [40:40] is the sub-list for extension type_name
+	40, // [40:40] is the sub-list for extension extendee
+	0,  // [0:40] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_config_v1_config_proto_init() }
@@ -2516,20 +2676,20 @@ func file_turnstead_config_v1_config_proto_init() {
 	file_turnstead_config_v1_agent_proto_init()
 	file_turnstead_config_v1_components_proto_init()
 	file_turnstead_config_v1_config_proto_msgTypes[0].OneofWrappers = []any{}
-	file_turnstead_config_v1_config_proto_msgTypes[6].OneofWrappers = []any{}
-	file_turnstead_config_v1_config_proto_msgTypes[9].OneofWrappers = []any{}
-	file_turnstead_config_v1_config_proto_msgTypes[10].OneofWrappers = []any{}
+	file_turnstead_config_v1_config_proto_msgTypes[8].OneofWrappers = []any{}
 	file_turnstead_config_v1_config_proto_msgTypes[11].OneofWrappers = []any{}
-	file_turnstead_config_v1_config_proto_msgTypes[14].OneofWrappers = []any{}
-	file_turnstead_config_v1_config_proto_msgTypes[18].OneofWrappers = []any{}
+	file_turnstead_config_v1_config_proto_msgTypes[12].OneofWrappers = []any{}
+	file_turnstead_config_v1_config_proto_msgTypes[13].OneofWrappers = []any{}
+	file_turnstead_config_v1_config_proto_msgTypes[16].OneofWrappers = []any{}
 	file_turnstead_config_v1_config_proto_msgTypes[20].OneofWrappers = []any{}
+	file_turnstead_config_v1_config_proto_msgTypes[22].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_config_v1_config_proto_rawDesc), len(file_turnstead_config_v1_config_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   31,
+			NumMessages:   34,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

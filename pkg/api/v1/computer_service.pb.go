@@ -417,6 +417,198 @@ func (x *ListNodesResponse) GetNextPageToken() string {
 	return ""
 }
 
+// One container, pod or cloud session.
+type Computer struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What its provider calls it.
+	Name      string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	NodeId    string `protobuf:"bytes,2,opt,name=node_id,json=nodeId,proto3" json:"node_id,omitempty"`
+	SessionId string `protobuf:"bytes,3,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	UserId    string `protobuf:"bytes,4,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
+	// "running", "paused", "warm", "preview" or "terminal".
+	Use           string                 `protobuf:"bytes,5,opt,name=use,proto3" json:"use,omitempty"`
+	CreateTime    *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Computer) Reset() {
+	*x = Computer{}
+	mi := &file_turnstead_v1_computer_service_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Computer) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Computer) ProtoMessage() {}
+
+func (x *Computer) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_v1_computer_service_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Computer.ProtoReflect.Descriptor instead.
+func (*Computer) Descriptor() ([]byte, []int) {
+	return file_turnstead_v1_computer_service_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Computer) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Computer) GetNodeId() string {
+	if x != nil {
+		return x.NodeId
+	}
+	return ""
+}
+
+func (x *Computer) GetSessionId() string {
+	if x != nil {
+		return x.SessionId
+	}
+	return ""
+}
+
+func (x *Computer) GetUserId() string {
+	if x != nil {
+		return x.UserId
+	}
+	return ""
+}
+
+func (x *Computer) GetUse() string {
+	if x != nil {
+		return x.Use
+	}
+	return ""
+}
+
+func (x *Computer) GetCreateTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.CreateTime
+	}
+	return nil
+}
+
+type ListComputersRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// 20 by default, and at most 1000.
+	PageSize      int32  `protobuf:"varint,1,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken     string `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListComputersRequest) Reset() {
+	*x = ListComputersRequest{}
+	mi := &file_turnstead_v1_computer_service_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListComputersRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListComputersRequest) ProtoMessage() {}
+
+func (x *ListComputersRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_v1_computer_service_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListComputersRequest.ProtoReflect.Descriptor instead.
+func (*ListComputersRequest) Descriptor() ([]byte, []int) {
+	return file_turnstead_v1_computer_service_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *ListComputersRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListComputersRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+type ListComputersResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Computers     []*Computer            `protobuf:"bytes,1,rep,name=computers,proto3" json:"computers,omitempty"`
+	NextPageToken string                 `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListComputersResponse) Reset() {
+	*x = ListComputersResponse{}
+	mi := &file_turnstead_v1_computer_service_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListComputersResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListComputersResponse) ProtoMessage() {}
+
+func (x *ListComputersResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_v1_computer_service_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListComputersResponse.ProtoReflect.Descriptor instead.
+func (*ListComputersResponse) Descriptor() ([]byte, []int) {
+	return file_turnstead_v1_computer_service_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *ListComputersResponse) GetComputers() []*Computer {
+	if x != nil {
+		return x.Computers
+	}
+	return nil
+}
+
+func (x *ListComputersResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
 type DrainNodeRequest struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	NodeId string                 `protobuf:"bytes,1,opt,name=node_id,json=nodeId,proto3" json:"node_id,omitempty"`
@@ -428,7 +620,7 @@ type DrainNodeRequest struct {
 
 func (x *DrainNodeRequest) Reset() {
 	*x = DrainNodeRequest{}
-	mi := &file_turnstead_v1_computer_service_proto_msgTypes[7]
+	mi := &file_turnstead_v1_computer_service_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -440,7 +632,7 @@ func (x *DrainNodeRequest) String() string {
 func (*DrainNodeRequest) ProtoMessage() {}
 
 func (x *DrainNodeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_computer_service_proto_msgTypes[7]
+	mi := &file_turnstead_v1_computer_service_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -453,7 +645,7 @@ func (x *DrainNodeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DrainNodeRequest.ProtoReflect.Descriptor instead.
 func (*DrainNodeRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_computer_service_proto_rawDescGZIP(), []int{7}
+	return file_turnstead_v1_computer_service_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *DrainNodeRequest) GetNodeId() string {
@@ -501,14 +693,31 @@ const file_turnstead_v1_computer_service_proto_rawDesc = "" +
 	"page_token\x18\x02 \x01(\tR\tpageToken\"e\n" +
 	"\x11ListNodesResponse\x12(\n" +
 	"\x05nodes\x18\x01 \x03(\v2\x12.turnstead.v1.NodeR\x05nodes\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xbe\x01\n" +
+	"\bComputer\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x17\n" +
+	"\anode_id\x18\x02 \x01(\tR\x06nodeId\x12\x1d\n" +
+	"\n" +
+	"session_id\x18\x03 \x01(\tR\tsessionId\x12\x17\n" +
+	"\auser_id\x18\x04 \x01(\tR\x06userId\x12\x10\n" +
+	"\x03use\x18\x05 \x01(\tR\x03use\x12;\n" +
+	"\vcreate_time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"createTime\"R\n" +
+	"\x14ListComputersRequest\x12\x1b\n" +
+	"\tpage_size\x18\x01 \x01(\x05R\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x02 \x01(\tR\tpageToken\"u\n" +
+	"\x15ListComputersResponse\x124\n" +
+	"\tcomputers\x18\x01 \x03(\v2\x16.turnstead.v1.ComputerR\tcomputers\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"?\n" +
 	"\x10DrainNodeRequest\x12\x17\n" +
 	"\anode_id\x18\x01 \x01(\tR\x06nodeId\x12\x12\n" +
-	"\x04undo\x18\x02 \x01(\bR\x04undo2\xcb\x02\n" +
+	"\x04undo\x18\x02 \x01(\bR\x04undo2\xa5\x03\n" +
 	"\x0fComputerService\x12[\n" +
 	"\x0eRetireComputer\x12#.turnstead.v1.RetireComputerRequest\x1a$.turnstead.v1.RetireComputerResponse\x12L\n" +
 	"\tSweepWarm\x12\x1e.turnstead.v1.SweepWarmRequest\x1a\x1f.turnstead.v1.SweepWarmResponse\x12L\n" +
-	"\tListNodes\x12\x1e.turnstead.v1.ListNodesRequest\x1a\x1f.turnstead.v1.ListNodesResponse\x12?\n" +
+	"\tListNodes\x12\x1e.turnstead.v1.ListNodesRequest\x1a\x1f.turnstead.v1.ListNodesResponse\x12X\n" +
+	"\rListComputers\x12\".turnstead.v1.ListComputersRequest\x1a#.turnstead.v1.ListComputersResponse\x12?\n" +
 	"\tDrainNode\x12\x1e.turnstead.v1.DrainNodeRequest\x1a\x12.turnstead.v1.NodeB1Z/github.com/turnstead/turnstead/pkg/api/v1;apiv1b\x06proto3"
 
 var (
@@ -523,7 +732,7 @@ func file_turnstead_v1_computer_service_proto_rawDescGZIP() []byte {
 	return file_turnstead_v1_computer_service_proto_rawDescData
 }
 
-var file_turnstead_v1_computer_service_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_turnstead_v1_computer_service_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_turnstead_v1_computer_service_proto_goTypes = []any{
 	(*Node)(nil),                   // 0: turnstead.v1.Node
 	(*RetireComputerRequest)(nil),  // 1: turnstead.v1.RetireComputerRequest
@@ -532,25 +741,32 @@ var file_turnstead_v1_computer_service_proto_goTypes = []any{
 	(*SweepWarmResponse)(nil),      // 4: turnstead.v1.SweepWarmResponse
 	(*ListNodesRequest)(nil),       // 5: turnstead.v1.ListNodesRequest
 	(*ListNodesResponse)(nil),      // 6: turnstead.v1.ListNodesResponse
-	(*DrainNodeRequest)(nil),       // 7: turnstead.v1.DrainNodeRequest
-	(*timestamppb.Timestamp)(nil),  // 8: google.protobuf.Timestamp
+	(*Computer)(nil),               // 7: turnstead.v1.Computer
+	(*ListComputersRequest)(nil),   // 8: turnstead.v1.ListComputersRequest
+	(*ListComputersResponse)(nil),  // 9: turnstead.v1.ListComputersResponse
+	(*DrainNodeRequest)(nil),       // 10: turnstead.v1.DrainNodeRequest
+	(*timestamppb.Timestamp)(nil),  // 11: google.protobuf.Timestamp
 }
 var file_turnstead_v1_computer_service_proto_depIdxs = []int32{
-	8, // 0: turnstead.v1.Node.expire_time:type_name -> google.protobuf.Timestamp
-	0, // 1: turnstead.v1.ListNodesResponse.nodes:type_name -> turnstead.v1.Node
-	1, // 2: turnstead.v1.ComputerService.RetireComputer:input_type -> turnstead.v1.RetireComputerRequest
-	3, // 3: turnstead.v1.ComputerService.SweepWarm:input_type -> turnstead.v1.SweepWarmRequest
-	5, // 4: turnstead.v1.ComputerService.ListNodes:input_type -> turnstead.v1.ListNodesRequest
-	7, // 5: turnstead.v1.ComputerService.DrainNode:input_type -> turnstead.v1.DrainNodeRequest
-	2, // 6: turnstead.v1.ComputerService.RetireComputer:output_type -> turnstead.v1.RetireComputerResponse
-	4, // 7: turnstead.v1.ComputerService.SweepWarm:output_type -> turnstead.v1.SweepWarmResponse
-	6, // 8: turnstead.v1.ComputerService.ListNodes:output_type -> turnstead.v1.ListNodesResponse
-	0, // 9: turnstead.v1.ComputerService.DrainNode:output_type -> turnstead.v1.Node
-	6, // [6:10] is the sub-list for method output_type
-	2, // [2:6] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	2, // [2:2] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	11, // 0: turnstead.v1.Node.expire_time:type_name -> google.protobuf.Timestamp
+	0,  // 1: turnstead.v1.ListNodesResponse.nodes:type_name -> turnstead.v1.Node
+	11, // 2: turnstead.v1.Computer.create_time:type_name -> google.protobuf.Timestamp
+	7,  // 3: turnstead.v1.ListComputersResponse.computers:type_name -> turnstead.v1.Computer
+	1,  // 4: turnstead.v1.ComputerService.RetireComputer:input_type -> turnstead.v1.RetireComputerRequest
+	3,  // 5: turnstead.v1.ComputerService.SweepWarm:input_type -> turnstead.v1.SweepWarmRequest
+	5,  // 6: turnstead.v1.ComputerService.ListNodes:input_type -> turnstead.v1.ListNodesRequest
+	8,  // 7: turnstead.v1.ComputerService.ListComputers:input_type -> turnstead.v1.ListComputersRequest
+	10, // 8: turnstead.v1.ComputerService.DrainNode:input_type -> turnstead.v1.DrainNodeRequest
+	2,  // 9: turnstead.v1.ComputerService.RetireComputer:output_type -> turnstead.v1.RetireComputerResponse
+	4,  // 10: turnstead.v1.ComputerService.SweepWarm:output_type -> turnstead.v1.SweepWarmResponse
+	6,  // 11: turnstead.v1.ComputerService.ListNodes:output_type -> turnstead.v1.ListNodesResponse
+	9,  // 12: turnstead.v1.ComputerService.ListComputers:output_type -> turnstead.v1.ListComputersResponse
+	0,  // 13: turnstead.v1.ComputerService.DrainNode:output_type -> turnstead.v1.Node
+	9,  // [9:14] is the sub-list for method output_type
+	4,  // [4:9] is the sub-list for method input_type
+	4,  // [4:4] is the sub-list for extension type_name
+	4,  // [4:4] is the sub-list for extension extendee
+	0,  // [0:4] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_v1_computer_service_proto_init() }
@@ -564,7 +780,7 @@ func file_turnstead_v1_computer_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_v1_computer_service_proto_rawDesc), len(file_turnstead_v1_computer_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   8,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -22,6 +22,7 @@ const (
 	ComputerService_RetireComputer_FullMethodName = "/turnstead.v1.ComputerService/RetireComputer"
 	ComputerService_SweepWarm_FullMethodName      = "/turnstead.v1.ComputerService/SweepWarm"
 	ComputerService_ListNodes_FullMethodName      = "/turnstead.v1.ComputerService/ListNodes"
+	ComputerService_ListComputers_FullMethodName  = "/turnstead.v1.ComputerService/ListComputers"
 	ComputerService_DrainNode_FullMethodName      = "/turnstead.v1.ComputerService/DrainNode"
 )
 
@@ -38,6 +39,8 @@ type ComputerServiceClient interface {
 	SweepWarm(ctx context.Context, in *SweepWarmRequest, opts ...grpc.CallOption) (*SweepWarmResponse, error)
 	// Lists nodes, by name.
 	ListNodes(ctx context.Context, in *ListNodesRequest, opts ...grpc.CallOption) (*ListNodesResponse, error)
+	// Lists the computers that nodes hold now, by name.
+	ListComputers(ctx context.Context, in *ListComputersRequest, opts ...grpc.CallOption) (*ListComputersResponse, error)
 	// Stops a node from taking new computers, and gives up its others as they fall idle.
 	DrainNode(ctx context.Context, in *DrainNodeRequest, opts ...grpc.CallOption) (*Node, error)
 }
@@ -80,6 +83,16 @@ func (c *computerServiceClient) ListNodes(ctx context.Context, in *ListNodesRequ
 	return out, nil
 }
 
+func (c *computerServiceClient) ListComputers(ctx context.Context, in *ListComputersRequest, opts ...grpc.CallOption) (*ListComputersResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListComputersResponse)
+	err := c.cc.Invoke(ctx, ComputerService_ListComputers_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *computerServiceClient) DrainNode(ctx context.Context, in *DrainNodeRequest, opts ...grpc.CallOption) (*Node, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(Node)
@@ -103,6 +116,8 @@ type ComputerServiceServer interface {
 	SweepWarm(context.Context, *SweepWarmRequest) (*SweepWarmResponse, error)
 	// Lists nodes, by name.
 	ListNodes(context.Context, *ListNodesRequest) (*ListNodesResponse, error)
+	// Lists the computers that nodes hold now, by name.
+	ListComputers(context.Context, *ListComputersRequest) (*ListComputersResponse, error)
 	// Stops a node from taking new computers, and gives up its others as they fall idle.
 	DrainNode(context.Context, *DrainNodeRequest) (*Node, error)
 	mustEmbedUnimplementedComputerServiceServer()
@@ -123,6 +138,9 @@ func (UnimplementedComputerServiceServer) SweepWarm(context.Context, *SweepWarmR
 }
 func (UnimplementedComputerServiceServer) ListNodes(context.Context, *ListNodesRequest) (*ListNodesResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListNodes not implemented")
+}
+func (UnimplementedComputerServiceServer) ListComputers(context.Context, *ListComputersRequest) (*ListComputersResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListComputers not implemented")
 }
 func (UnimplementedComputerServiceServer) DrainNode(context.Context, *DrainNodeRequest) (*Node, error) {
 	return nil, status.Error(codes.Unimplemented, "method DrainNode not implemented")
@@ -202,6 +220,24 @@ func _ComputerService_ListNodes_Handler(srv interface{}, ctx context.Context, de
 	return interceptor(ctx, in, info, handler)
 }
 
+func _ComputerService_ListComputers_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListComputersRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ComputerServiceServer).ListComputers(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ComputerService_ListComputers_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ComputerServiceServer).ListComputers(ctx, req.(*ListComputersRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _ComputerService_DrainNode_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(DrainNodeRequest)
 	if err := dec(in); err != nil {
@@ -238,6 +274,10 @@ var ComputerService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ListNodes",
 			Handler:    _ComputerService_ListNodes_Handler,
+		},
+		{
+			MethodName: "ListComputers",
+			Handler:    _ComputerService_ListComputers_Handler,
 		},
 		{
 			MethodName: "DrainNode",

@@ -1048,13 +1048,17 @@ func (x *ReadFileResponse) GetData() []byte {
 // Two checkpoints to compare. By default, the last import and the recovery point.
 type Comparison struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Compare this run's checkpoint with the one before it. It excludes the other fields.
+	// Compare this run's checkpoint with the one before it. It excludes the other fields but path.
 	RunId string `protobuf:"bytes,1,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
 	// By default, the last import that led to the other side.
 	FromId string `protobuf:"bytes,2,opt,name=from_id,json=fromId,proto3" json:"from_id,omitempty"`
 	ToId   string `protobuf:"bytes,3,opt,name=to_id,json=toId,proto3" json:"to_id,omitempty"`
 	// Start from no files at all.
-	FromEmpty     bool `protobuf:"varint,4,opt,name=from_empty,json=fromEmpty,proto3" json:"from_empty,omitempty"`
+	FromEmpty bool `protobuf:"varint,4,opt,name=from_empty,json=fromEmpty,proto3" json:"from_empty,omitempty"`
+	// Only this file, or what is below this directory.
+	Path string `protobuf:"bytes,5,opt,name=path,proto3" json:"path,omitempty"`
+	// Start from another session, such as a fork: at from_id, or else at its recovery point.
+	FromSessionId string `protobuf:"bytes,6,opt,name=from_session_id,json=fromSessionId,proto3" json:"from_session_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1115,6 +1119,20 @@ func (x *Comparison) GetFromEmpty() bool {
 		return x.FromEmpty
 	}
 	return false
+}
+
+func (x *Comparison) GetPath() string {
+	if x != nil {
+		return x.Path
+	}
+	return ""
+}
+
+func (x *Comparison) GetFromSessionId() string {
+	if x != nil {
+		return x.FromSessionId
+	}
+	return ""
 }
 
 type DiffWorkspaceRequest struct {
@@ -1214,9 +1232,11 @@ func (x *DiffWorkspaceResponse) GetData() []byte {
 }
 
 type ListChangesRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	SessionId     string                 `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
-	Comparison    *Comparison            `protobuf:"bytes,2,opt,name=comparison,proto3" json:"comparison,omitempty"`
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	SessionId  string                 `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	Comparison *Comparison            `protobuf:"bytes,2,opt,name=comparison,proto3" json:"comparison,omitempty"`
+	// Also compares each file's lines, as the patch would.
+	CountLines    bool `protobuf:"varint,3,opt,name=count_lines,json=countLines,proto3" json:"count_lines,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1265,14 +1285,25 @@ func (x *ListChangesRequest) GetComparison() *Comparison {
 	return nil
 }
 
+func (x *ListChangesRequest) GetCountLines() bool {
+	if x != nil {
+		return x.CountLines
+	}
+	return false
+}
+
 // One file or link that changed. The side that lacks it is unset.
 type ListChangesResponse struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Before *File                  `protobuf:"bytes,1,opt,name=before,proto3" json:"before,omitempty"`
 	After  *File                  `protobuf:"bytes,2,opt,name=after,proto3" json:"after,omitempty"`
 	// The two checkpoints that are compared. from_id is empty if the first side has no files.
-	FromId        string `protobuf:"bytes,3,opt,name=from_id,json=fromId,proto3" json:"from_id,omitempty"`
-	ToId          string `protobuf:"bytes,4,opt,name=to_id,json=toId,proto3" json:"to_id,omitempty"`
+	FromId string `protobuf:"bytes,3,opt,name=from_id,json=fromId,proto3" json:"from_id,omitempty"`
+	ToId   string `protobuf:"bytes,4,opt,name=to_id,json=toId,proto3" json:"to_id,omitempty"`
+	// Only count_lines sets these. A file that is binary, or too large to compare, has no lines.
+	AddedLines    int32 `protobuf:"varint,5,opt,name=added_lines,json=addedLines,proto3" json:"added_lines,omitempty"`
+	DeletedLines  int32 `protobuf:"varint,6,opt,name=deleted_lines,json=deletedLines,proto3" json:"deleted_lines,omitempty"`
+	Binary        bool  `protobuf:"varint,7,opt,name=binary,proto3" json:"binary,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1335,6 +1366,203 @@ func (x *ListChangesResponse) GetToId() string {
 	return ""
 }
 
+func (x *ListChangesResponse) GetAddedLines() int32 {
+	if x != nil {
+		return x.AddedLines
+	}
+	return 0
+}
+
+func (x *ListChangesResponse) GetDeletedLines() int32 {
+	if x != nil {
+		return x.DeletedLines
+	}
+	return 0
+}
+
+func (x *ListChangesResponse) GetBinary() bool {
+	if x != nil {
+		return x.Binary
+	}
+	return false
+}
+
+type ListForksRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	SessionId     string                 `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListForksRequest) Reset() {
+	*x = ListForksRequest{}
+	mi := &file_turnstead_v1_workspace_service_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListForksRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListForksRequest) ProtoMessage() {}
+
+func (x *ListForksRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_v1_workspace_service_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListForksRequest.ProtoReflect.Descriptor instead.
+func (*ListForksRequest) Descriptor() ([]byte, []int) {
+	return file_turnstead_v1_workspace_service_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *ListForksRequest) GetSessionId() string {
+	if x != nil {
+		return x.SessionId
+	}
+	return ""
+}
+
+type ListForksResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Set if the session is itself a fork.
+	Origin *Fork `protobuf:"bytes,1,opt,name=origin,proto3" json:"origin,omitempty"`
+	// The 200 newest sessions that were forked from it.
+	Forks         []*Fork `protobuf:"bytes,2,rep,name=forks,proto3" json:"forks,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListForksResponse) Reset() {
+	*x = ListForksResponse{}
+	mi := &file_turnstead_v1_workspace_service_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListForksResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListForksResponse) ProtoMessage() {}
+
+func (x *ListForksResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_v1_workspace_service_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListForksResponse.ProtoReflect.Descriptor instead.
+func (*ListForksResponse) Descriptor() ([]byte, []int) {
+	return file_turnstead_v1_workspace_service_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *ListForksResponse) GetOrigin() *Fork {
+	if x != nil {
+		return x.Origin
+	}
+	return nil
+}
+
+func (x *ListForksResponse) GetForks() []*Fork {
+	if x != nil {
+		return x.Forks
+	}
+	return nil
+}
+
+// A session that was forked from another.
+type Fork struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	SessionId string                 `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	Name      string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	OriginId  string                 `protobuf:"bytes,3,opt,name=origin_id,json=originId,proto3" json:"origin_id,omitempty"`
+	// The checkpoint or savepoint of the origin at which it began.
+	CheckpointId  string                 `protobuf:"bytes,4,opt,name=checkpoint_id,json=checkpointId,proto3" json:"checkpoint_id,omitempty"`
+	CreateTime    *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Fork) Reset() {
+	*x = Fork{}
+	mi := &file_turnstead_v1_workspace_service_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Fork) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Fork) ProtoMessage() {}
+
+func (x *Fork) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_v1_workspace_service_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Fork.ProtoReflect.Descriptor instead.
+func (*Fork) Descriptor() ([]byte, []int) {
+	return file_turnstead_v1_workspace_service_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *Fork) GetSessionId() string {
+	if x != nil {
+		return x.SessionId
+	}
+	return ""
+}
+
+func (x *Fork) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Fork) GetOriginId() string {
+	if x != nil {
+		return x.OriginId
+	}
+	return ""
+}
+
+func (x *Fork) GetCheckpointId() string {
+	if x != nil {
+		return x.CheckpointId
+	}
+	return ""
+}
+
+func (x *Fork) GetCreateTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.CreateTime
+	}
+	return nil
+}
+
 type ForkSessionRequest struct {
 	state        protoimpl.MessageState `protogen:"open.v1"`
 	SessionId    string                 `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
@@ -1351,7 +1579,7 @@ type ForkSessionRequest struct {
 
 func (x *ForkSessionRequest) Reset() {
 	*x = ForkSessionRequest{}
-	mi := &file_turnstead_v1_workspace_service_proto_msgTypes[17]
+	mi := &file_turnstead_v1_workspace_service_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1363,7 +1591,7 @@ func (x *ForkSessionRequest) String() string {
 func (*ForkSessionRequest) ProtoMessage() {}
 
 func (x *ForkSessionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_workspace_service_proto_msgTypes[17]
+	mi := &file_turnstead_v1_workspace_service_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1376,7 +1604,7 @@ func (x *ForkSessionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ForkSessionRequest.ProtoReflect.Descriptor instead.
 func (*ForkSessionRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_workspace_service_proto_rawDescGZIP(), []int{17}
+	return file_turnstead_v1_workspace_service_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *ForkSessionRequest) GetSessionId() string {
@@ -1426,7 +1654,7 @@ type RewindSessionRequest struct {
 
 func (x *RewindSessionRequest) Reset() {
 	*x = RewindSessionRequest{}
-	mi := &file_turnstead_v1_workspace_service_proto_msgTypes[18]
+	mi := &file_turnstead_v1_workspace_service_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1438,7 +1666,7 @@ func (x *RewindSessionRequest) String() string {
 func (*RewindSessionRequest) ProtoMessage() {}
 
 func (x *RewindSessionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_v1_workspace_service_proto_msgTypes[18]
+	mi := &file_turnstead_v1_workspace_service_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1451,7 +1679,7 @@ func (x *RewindSessionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RewindSessionRequest.ProtoReflect.Descriptor instead.
 func (*RewindSessionRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_v1_workspace_service_proto_rawDescGZIP(), []int{18}
+	return file_turnstead_v1_workspace_service_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *RewindSessionRequest) GetSessionId() string {
@@ -1567,14 +1795,16 @@ const file_turnstead_v1_workspace_service_proto_rawDesc = "" +
 	"\x10ReadFileResponse\x12&\n" +
 	"\x04file\x18\x01 \x01(\v2\x12.turnstead.v1.FileR\x04file\x12#\n" +
 	"\rcheckpoint_id\x18\x02 \x01(\tR\fcheckpointId\x12\x12\n" +
-	"\x04data\x18\x03 \x01(\fR\x04data\"p\n" +
+	"\x04data\x18\x03 \x01(\fR\x04data\"\xac\x01\n" +
 	"\n" +
 	"Comparison\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x17\n" +
 	"\afrom_id\x18\x02 \x01(\tR\x06fromId\x12\x13\n" +
 	"\x05to_id\x18\x03 \x01(\tR\x04toId\x12\x1d\n" +
 	"\n" +
-	"from_empty\x18\x04 \x01(\bR\tfromEmpty\"o\n" +
+	"from_empty\x18\x04 \x01(\bR\tfromEmpty\x12\x12\n" +
+	"\x04path\x18\x05 \x01(\tR\x04path\x12&\n" +
+	"\x0ffrom_session_id\x18\x06 \x01(\tR\rfromSessionId\"o\n" +
 	"\x14DiffWorkspaceRequest\x12\x1d\n" +
 	"\n" +
 	"session_id\x18\x01 \x01(\tR\tsessionId\x128\n" +
@@ -1582,18 +1812,38 @@ const file_turnstead_v1_workspace_service_proto_rawDesc = "" +
 	"comparison\x18\x02 \x01(\v2\x18.turnstead.v1.ComparisonR\n" +
 	"comparison\"+\n" +
 	"\x15DiffWorkspaceResponse\x12\x12\n" +
-	"\x04data\x18\x01 \x01(\fR\x04data\"m\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data\"\x8e\x01\n" +
 	"\x12ListChangesRequest\x12\x1d\n" +
 	"\n" +
 	"session_id\x18\x01 \x01(\tR\tsessionId\x128\n" +
 	"\n" +
 	"comparison\x18\x02 \x01(\v2\x18.turnstead.v1.ComparisonR\n" +
-	"comparison\"\x99\x01\n" +
+	"comparison\x12\x1f\n" +
+	"\vcount_lines\x18\x03 \x01(\bR\n" +
+	"countLines\"\xf7\x01\n" +
 	"\x13ListChangesResponse\x12*\n" +
 	"\x06before\x18\x01 \x01(\v2\x12.turnstead.v1.FileR\x06before\x12(\n" +
 	"\x05after\x18\x02 \x01(\v2\x12.turnstead.v1.FileR\x05after\x12\x17\n" +
 	"\afrom_id\x18\x03 \x01(\tR\x06fromId\x12\x13\n" +
-	"\x05to_id\x18\x04 \x01(\tR\x04toId\"\xb0\x01\n" +
+	"\x05to_id\x18\x04 \x01(\tR\x04toId\x12\x1f\n" +
+	"\vadded_lines\x18\x05 \x01(\x05R\n" +
+	"addedLines\x12#\n" +
+	"\rdeleted_lines\x18\x06 \x01(\x05R\fdeletedLines\x12\x16\n" +
+	"\x06binary\x18\a \x01(\bR\x06binary\"1\n" +
+	"\x10ListForksRequest\x12\x1d\n" +
+	"\n" +
+	"session_id\x18\x01 \x01(\tR\tsessionId\"i\n" +
+	"\x11ListForksResponse\x12*\n" +
+	"\x06origin\x18\x01 \x01(\v2\x12.turnstead.v1.ForkR\x06origin\x12(\n" +
+	"\x05forks\x18\x02 \x03(\v2\x12.turnstead.v1.ForkR\x05forks\"\xb8\x01\n" +
+	"\x04Fork\x12\x1d\n" +
+	"\n" +
+	"session_id\x18\x01 \x01(\tR\tsessionId\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1b\n" +
+	"\torigin_id\x18\x03 \x01(\tR\boriginId\x12#\n" +
+	"\rcheckpoint_id\x18\x04 \x01(\tR\fcheckpointId\x12;\n" +
+	"\vcreate_time\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"createTime\"\xb0\x01\n" +
 	"\x12ForkSessionRequest\x12\x1d\n" +
 	"\n" +
 	"session_id\x18\x01 \x01(\tR\tsessionId\x12#\n" +
@@ -1615,7 +1865,7 @@ const file_turnstead_v1_workspace_service_proto_rawDesc = "" +
 	"\x15FILE_TYPE_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11FILE_TYPE_REGULAR\x10\x01\x12\x17\n" +
 	"\x13FILE_TYPE_DIRECTORY\x10\x02\x12\x15\n" +
-	"\x11FILE_TYPE_SYMLINK\x10\x032\x9a\x06\n" +
+	"\x11FILE_TYPE_SYMLINK\x10\x032\xe8\x06\n" +
 	"\x10WorkspaceService\x12^\n" +
 	"\x0fListCheckpoints\x12$.turnstead.v1.ListCheckpointsRequest\x1a%.turnstead.v1.ListCheckpointsResponse\x12`\n" +
 	"\x0fImportWorkspace\x12$.turnstead.v1.ImportWorkspaceRequest\x1a%.turnstead.v1.ImportWorkspaceResponse(\x01\x12`\n" +
@@ -1624,7 +1874,8 @@ const file_turnstead_v1_workspace_service_proto_rawDesc = "" +
 	"\bReadFile\x12\x1d.turnstead.v1.ReadFileRequest\x1a\x1e.turnstead.v1.ReadFileResponse0\x01\x12Z\n" +
 	"\rDiffWorkspace\x12\".turnstead.v1.DiffWorkspaceRequest\x1a#.turnstead.v1.DiffWorkspaceResponse0\x01\x12T\n" +
 	"\vListChanges\x12 .turnstead.v1.ListChangesRequest\x1a!.turnstead.v1.ListChangesResponse0\x01\x12F\n" +
-	"\vForkSession\x12 .turnstead.v1.ForkSessionRequest\x1a\x15.turnstead.v1.Session\x12M\n" +
+	"\vForkSession\x12 .turnstead.v1.ForkSessionRequest\x1a\x15.turnstead.v1.Session\x12L\n" +
+	"\tListForks\x12\x1e.turnstead.v1.ListForksRequest\x1a\x1f.turnstead.v1.ListForksResponse\x12M\n" +
 	"\rRewindSession\x12\".turnstead.v1.RewindSessionRequest\x1a\x18.turnstead.v1.CheckpointB1Z/github.com/turnstead/turnstead/pkg/api/v1;apiv1b\x06proto3"
 
 var (
@@ -1640,7 +1891,7 @@ func file_turnstead_v1_workspace_service_proto_rawDescGZIP() []byte {
 }
 
 var file_turnstead_v1_workspace_service_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_turnstead_v1_workspace_service_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
+var file_turnstead_v1_workspace_service_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_turnstead_v1_workspace_service_proto_goTypes = []any{
 	(CheckpointOrigin)(0),           // 0: turnstead.v1.CheckpointOrigin
 	(FileType)(0),                   // 1: turnstead.v1.FileType
@@ -1661,47 +1912,55 @@ var file_turnstead_v1_workspace_service_proto_goTypes = []any{
 	(*DiffWorkspaceResponse)(nil),   // 16: turnstead.v1.DiffWorkspaceResponse
 	(*ListChangesRequest)(nil),      // 17: turnstead.v1.ListChangesRequest
 	(*ListChangesResponse)(nil),     // 18: turnstead.v1.ListChangesResponse
-	(*ForkSessionRequest)(nil),      // 19: turnstead.v1.ForkSessionRequest
-	(*RewindSessionRequest)(nil),    // 20: turnstead.v1.RewindSessionRequest
-	(*timestamppb.Timestamp)(nil),   // 21: google.protobuf.Timestamp
-	(*Session)(nil),                 // 22: turnstead.v1.Session
+	(*ListForksRequest)(nil),        // 19: turnstead.v1.ListForksRequest
+	(*ListForksResponse)(nil),       // 20: turnstead.v1.ListForksResponse
+	(*Fork)(nil),                    // 21: turnstead.v1.Fork
+	(*ForkSessionRequest)(nil),      // 22: turnstead.v1.ForkSessionRequest
+	(*RewindSessionRequest)(nil),    // 23: turnstead.v1.RewindSessionRequest
+	(*timestamppb.Timestamp)(nil),   // 24: google.protobuf.Timestamp
+	(*Session)(nil),                 // 25: turnstead.v1.Session
 }
 var file_turnstead_v1_workspace_service_proto_depIdxs = []int32{
 	0,  // 0: turnstead.v1.Checkpoint.origin:type_name -> turnstead.v1.CheckpointOrigin
-	21, // 1: turnstead.v1.Checkpoint.create_time:type_name -> google.protobuf.Timestamp
+	24, // 1: turnstead.v1.Checkpoint.create_time:type_name -> google.protobuf.Timestamp
 	2,  // 2: turnstead.v1.ListCheckpointsResponse.checkpoints:type_name -> turnstead.v1.Checkpoint
 	2,  // 3: turnstead.v1.ImportWorkspaceResponse.checkpoint:type_name -> turnstead.v1.Checkpoint
 	1,  // 4: turnstead.v1.File.type:type_name -> turnstead.v1.FileType
-	21, // 5: turnstead.v1.File.modify_time:type_name -> google.protobuf.Timestamp
+	24, // 5: turnstead.v1.File.modify_time:type_name -> google.protobuf.Timestamp
 	9,  // 6: turnstead.v1.ListFilesResponse.files:type_name -> turnstead.v1.File
 	9,  // 7: turnstead.v1.ReadFileResponse.file:type_name -> turnstead.v1.File
 	14, // 8: turnstead.v1.DiffWorkspaceRequest.comparison:type_name -> turnstead.v1.Comparison
 	14, // 9: turnstead.v1.ListChangesRequest.comparison:type_name -> turnstead.v1.Comparison
 	9,  // 10: turnstead.v1.ListChangesResponse.before:type_name -> turnstead.v1.File
 	9,  // 11: turnstead.v1.ListChangesResponse.after:type_name -> turnstead.v1.File
-	3,  // 12: turnstead.v1.WorkspaceService.ListCheckpoints:input_type -> turnstead.v1.ListCheckpointsRequest
-	5,  // 13: turnstead.v1.WorkspaceService.ImportWorkspace:input_type -> turnstead.v1.ImportWorkspaceRequest
-	7,  // 14: turnstead.v1.WorkspaceService.ExportWorkspace:input_type -> turnstead.v1.ExportWorkspaceRequest
-	10, // 15: turnstead.v1.WorkspaceService.ListFiles:input_type -> turnstead.v1.ListFilesRequest
-	12, // 16: turnstead.v1.WorkspaceService.ReadFile:input_type -> turnstead.v1.ReadFileRequest
-	15, // 17: turnstead.v1.WorkspaceService.DiffWorkspace:input_type -> turnstead.v1.DiffWorkspaceRequest
-	17, // 18: turnstead.v1.WorkspaceService.ListChanges:input_type -> turnstead.v1.ListChangesRequest
-	19, // 19: turnstead.v1.WorkspaceService.ForkSession:input_type -> turnstead.v1.ForkSessionRequest
-	20, // 20: turnstead.v1.WorkspaceService.RewindSession:input_type -> turnstead.v1.RewindSessionRequest
-	4,  // 21: turnstead.v1.WorkspaceService.ListCheckpoints:output_type -> turnstead.v1.ListCheckpointsResponse
-	6,  // 22: turnstead.v1.WorkspaceService.ImportWorkspace:output_type -> turnstead.v1.ImportWorkspaceResponse
-	8,  // 23: turnstead.v1.WorkspaceService.ExportWorkspace:output_type -> turnstead.v1.ExportWorkspaceResponse
-	11, // 24: turnstead.v1.WorkspaceService.ListFiles:output_type -> turnstead.v1.ListFilesResponse
-	13, // 25: turnstead.v1.WorkspaceService.ReadFile:output_type -> turnstead.v1.ReadFileResponse
-	16, // 26: turnstead.v1.WorkspaceService.DiffWorkspace:output_type -> turnstead.v1.DiffWorkspaceResponse
-	18, // 27: turnstead.v1.WorkspaceService.ListChanges:output_type -> turnstead.v1.ListChangesResponse
-	22, // 28: turnstead.v1.WorkspaceService.ForkSession:output_type -> turnstead.v1.Session
-	2,  // 29: turnstead.v1.WorkspaceService.RewindSession:output_type -> turnstead.v1.Checkpoint
-	21, // [21:30] is the sub-list for method output_type
-	12, // [12:21] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	21, // 12: turnstead.v1.ListForksResponse.origin:type_name -> turnstead.v1.Fork
+	21, // 13: turnstead.v1.ListForksResponse.forks:type_name -> turnstead.v1.Fork
+	24, // 14: turnstead.v1.Fork.create_time:type_name -> google.protobuf.Timestamp
+	3,  // 15: turnstead.v1.WorkspaceService.ListCheckpoints:input_type -> turnstead.v1.ListCheckpointsRequest
+	5,  // 16: turnstead.v1.WorkspaceService.ImportWorkspace:input_type -> turnstead.v1.ImportWorkspaceRequest
+	7,  // 17: turnstead.v1.WorkspaceService.ExportWorkspace:input_type -> turnstead.v1.ExportWorkspaceRequest
+	10, // 18: turnstead.v1.WorkspaceService.ListFiles:input_type -> turnstead.v1.ListFilesRequest
+	12, // 19: turnstead.v1.WorkspaceService.ReadFile:input_type -> turnstead.v1.ReadFileRequest
+	15, // 20: turnstead.v1.WorkspaceService.DiffWorkspace:input_type -> turnstead.v1.DiffWorkspaceRequest
+	17, // 21: turnstead.v1.WorkspaceService.ListChanges:input_type -> turnstead.v1.ListChangesRequest
+	22, // 22: turnstead.v1.WorkspaceService.ForkSession:input_type -> turnstead.v1.ForkSessionRequest
+	19, // 23: turnstead.v1.WorkspaceService.ListForks:input_type -> turnstead.v1.ListForksRequest
+	23, // 24: turnstead.v1.WorkspaceService.RewindSession:input_type -> turnstead.v1.RewindSessionRequest
+	4,  // 25: turnstead.v1.WorkspaceService.ListCheckpoints:output_type -> turnstead.v1.ListCheckpointsResponse
+	6,  // 26: turnstead.v1.WorkspaceService.ImportWorkspace:output_type -> turnstead.v1.ImportWorkspaceResponse
+	8,  // 27: turnstead.v1.WorkspaceService.ExportWorkspace:output_type -> turnstead.v1.ExportWorkspaceResponse
+	11, // 28: turnstead.v1.WorkspaceService.ListFiles:output_type -> turnstead.v1.ListFilesResponse
+	13, // 29: turnstead.v1.WorkspaceService.ReadFile:output_type -> turnstead.v1.ReadFileResponse
+	16, // 30: turnstead.v1.WorkspaceService.DiffWorkspace:output_type -> turnstead.v1.DiffWorkspaceResponse
+	18, // 31: turnstead.v1.WorkspaceService.ListChanges:output_type -> turnstead.v1.ListChangesResponse
+	25, // 32: turnstead.v1.WorkspaceService.ForkSession:output_type -> turnstead.v1.Session
+	20, // 33: turnstead.v1.WorkspaceService.ListForks:output_type -> turnstead.v1.ListForksResponse
+	2,  // 34: turnstead.v1.WorkspaceService.RewindSession:output_type -> turnstead.v1.Checkpoint
+	25, // [25:35] is the sub-list for method output_type
+	15, // [15:25] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_v1_workspace_service_proto_init() }
@@ -1717,7 +1976,7 @@ func file_turnstead_v1_workspace_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_v1_workspace_service_proto_rawDesc), len(file_turnstead_v1_workspace_service_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   19,
+			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

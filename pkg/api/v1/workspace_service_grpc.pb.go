@@ -27,6 +27,7 @@ const (
 	WorkspaceService_DiffWorkspace_FullMethodName   = "/turnstead.v1.WorkspaceService/DiffWorkspace"
 	WorkspaceService_ListChanges_FullMethodName     = "/turnstead.v1.WorkspaceService/ListChanges"
 	WorkspaceService_ForkSession_FullMethodName     = "/turnstead.v1.WorkspaceService/ForkSession"
+	WorkspaceService_ListForks_FullMethodName       = "/turnstead.v1.WorkspaceService/ListForks"
 	WorkspaceService_RewindSession_FullMethodName   = "/turnstead.v1.WorkspaceService/RewindSession"
 )
 
@@ -57,6 +58,8 @@ type WorkspaceServiceClient interface {
 	ListChanges(ctx context.Context, in *ListChangesRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ListChangesResponse], error)
 	// Starts a new session, with the same agent and owner, from a checkpoint's files and conversation.
 	ForkSession(ctx context.Context, in *ForkSessionRequest, opts ...grpc.CallOption) (*Session, error)
+	// Says where a session was forked from, and lists its own forks. A session that has been deleted is left out.
+	ListForks(ctx context.Context, in *ListForksRequest, opts ...grpc.CallOption) (*ListForksResponse, error)
 	// Makes a checkpoint the recovery point. Later ones stay, so a rewind can be undone.
 	RewindSession(ctx context.Context, in *RewindSessionRequest, opts ...grpc.CallOption) (*Checkpoint, error)
 }
@@ -188,6 +191,16 @@ func (c *workspaceServiceClient) ForkSession(ctx context.Context, in *ForkSessio
 	return out, nil
 }
 
+func (c *workspaceServiceClient) ListForks(ctx context.Context, in *ListForksRequest, opts ...grpc.CallOption) (*ListForksResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListForksResponse)
+	err := c.cc.Invoke(ctx, WorkspaceService_ListForks_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *workspaceServiceClient) RewindSession(ctx context.Context, in *RewindSessionRequest, opts ...grpc.CallOption) (*Checkpoint, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(Checkpoint)
@@ -225,6 +238,8 @@ type WorkspaceServiceServer interface {
 	ListChanges(*ListChangesRequest, grpc.ServerStreamingServer[ListChangesResponse]) error
 	// Starts a new session, with the same agent and owner, from a checkpoint's files and conversation.
 	ForkSession(context.Context, *ForkSessionRequest) (*Session, error)
+	// Says where a session was forked from, and lists its own forks. A session that has been deleted is left out.
+	ListForks(context.Context, *ListForksRequest) (*ListForksResponse, error)
 	// Makes a checkpoint the recovery point. Later ones stay, so a rewind can be undone.
 	RewindSession(context.Context, *RewindSessionRequest) (*Checkpoint, error)
 	mustEmbedUnimplementedWorkspaceServiceServer()
@@ -260,6 +275,9 @@ func (UnimplementedWorkspaceServiceServer) ListChanges(*ListChangesRequest, grpc
 }
 func (UnimplementedWorkspaceServiceServer) ForkSession(context.Context, *ForkSessionRequest) (*Session, error) {
 	return nil, status.Error(codes.Unimplemented, "method ForkSession not implemented")
+}
+func (UnimplementedWorkspaceServiceServer) ListForks(context.Context, *ListForksRequest) (*ListForksResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListForks not implemented")
 }
 func (UnimplementedWorkspaceServiceServer) RewindSession(context.Context, *RewindSessionRequest) (*Checkpoint, error) {
 	return nil, status.Error(codes.Unimplemented, "method RewindSession not implemented")
@@ -390,6 +408,24 @@ func _WorkspaceService_ForkSession_Handler(srv interface{}, ctx context.Context,
 	return interceptor(ctx, in, info, handler)
 }
 
+func _WorkspaceService_ListForks_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListForksRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(WorkspaceServiceServer).ListForks(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: WorkspaceService_ListForks_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(WorkspaceServiceServer).ListForks(ctx, req.(*ListForksRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _WorkspaceService_RewindSession_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(RewindSessionRequest)
 	if err := dec(in); err != nil {
@@ -426,6 +462,10 @@ var WorkspaceService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ForkSession",
 			Handler:    _WorkspaceService_ForkSession_Handler,
+		},
+		{
+			MethodName: "ListForks",
+			Handler:    _WorkspaceService_ListForks_Handler,
 		},
 		{
 			MethodName: "RewindSession",

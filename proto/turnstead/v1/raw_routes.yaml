@@ -15,5 +15,5 @@
 - selector: turnstead.v1.WorkspaceService.DiffWorkspace
   get: /v1/sessions/{session_id}/diff
   within: comparison
-  query: [run_id, from_id, to_id, from_empty]
+  query: [run_id, from_id, to_id, from_empty, path, from_session_id]
   gives: text/x-diff

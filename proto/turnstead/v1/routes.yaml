@@ -53,6 +53,7 @@ http:
     - {selector: turnstead.v1.ComputerService.RetireComputer, post: "/v1/sessions/{session_id}:retireComputer", body: "*"}
     - {selector: turnstead.v1.ComputerService.SweepWarm, post: "/v1/computers:sweepWarm", body: "*"}
     - {selector: turnstead.v1.ComputerService.ListNodes, get: /v1/nodes}
+    - {selector: turnstead.v1.ComputerService.ListComputers, get: /v1/computers}
     - {selector: turnstead.v1.ComputerService.DrainNode, post: "/v1/nodes/{node_id}:drain", body: "*"}
 
     # The routes that carry archives, files and patches are in the gateway's rest/workspace.go.
@@ -60,6 +61,7 @@ http:
     - {selector: turnstead.v1.WorkspaceService.ListFiles, get: "/v1/sessions/{session_id}/files"}
     - {selector: turnstead.v1.WorkspaceService.ListChanges, get: "/v1/sessions/{session_id}/changes"}
     - {selector: turnstead.v1.WorkspaceService.ForkSession, post: "/v1/sessions/{session_id}:fork", body: "*"}
+    - {selector: turnstead.v1.WorkspaceService.ListForks, get: "/v1/sessions/{session_id}/forks"}
     - {selector: turnstead.v1.WorkspaceService.RewindSession, post: "/v1/sessions/{session_id}:rewind", body: "*"}
 
     - {selector: turnstead.v1.SecretService.PutSecret, put: "/v1/secrets/{name}", body: "*"}

@@ -40,7 +40,7 @@ spec:
 {{- end }}
 {{- if include "turnstead.needsBackendConfig" . }}
 ---
-# Without this, GKE's load balancer checks the path /, which is not found, and cuts every stream after 30 seconds.
+# Without this, GKE's load balancer cuts every stream after 30 seconds.
 apiVersion: cloud.google.com/v1
 kind: BackendConfig
 metadata:

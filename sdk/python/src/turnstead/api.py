@@ -56,6 +56,9 @@ from turnstead.v1.workspace_service_pb2 import DiffWorkspaceRequest as DiffWorks
 from turnstead.v1.workspace_service_pb2 import DiffWorkspaceResponse as DiffWorkspaceResponse
 from turnstead.v1.workspace_service_pb2 import ListChangesRequest as ListChangesRequest
 from turnstead.v1.workspace_service_pb2 import ListChangesResponse as ListChangesResponse
+from turnstead.v1.workspace_service_pb2 import ListForksRequest as ListForksRequest
+from turnstead.v1.workspace_service_pb2 import ListForksResponse as ListForksResponse
+from turnstead.v1.workspace_service_pb2 import Fork as Fork
 from turnstead.v1.workspace_service_pb2 import ForkSessionRequest as ForkSessionRequest
 from turnstead.v1.workspace_service_pb2 import RewindSessionRequest as RewindSessionRequest
 from turnstead.v1.workspace_service_pb2 import CheckpointOrigin as CheckpointOrigin
@@ -125,6 +128,9 @@ from turnstead.v1.computer_service_pb2 import SweepWarmRequest as SweepWarmReque
 from turnstead.v1.computer_service_pb2 import SweepWarmResponse as SweepWarmResponse
 from turnstead.v1.computer_service_pb2 import ListNodesRequest as ListNodesRequest
 from turnstead.v1.computer_service_pb2 import ListNodesResponse as ListNodesResponse
+from turnstead.v1.computer_service_pb2 import Computer as Computer
+from turnstead.v1.computer_service_pb2 import ListComputersRequest as ListComputersRequest
+from turnstead.v1.computer_service_pb2 import ListComputersResponse as ListComputersResponse
 from turnstead.v1.computer_service_pb2 import DrainNodeRequest as DrainNodeRequest
 from turnstead.v1.feed_service_pb2 import WatchFeedRequest as WatchFeedRequest
 from turnstead.v1.feed_service_pb2 import FeedItem as FeedItem

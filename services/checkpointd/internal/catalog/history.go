@@ -161,6 +161,9 @@ func Fork(ctx context.Context, db *postgres.DB, session uuid.UUID, id *uuid.UUID
 		if err != nil {
 			return err
 		}
+		if err := New(tx).HistoryAddFork(ctx, HistoryAddForkParams{SessionUID: fork, OriginUID: session, CheckpointID: source.ID}); err != nil {
+			return err
+		}
 		row := HistoryCopyParams{ID: uuid.Must(uuid.NewV7()), SessionUID: fork, Origin: "fork", SourceID: source.ID}
 		if source.BaseID != nil {
 			base := uuid.Must(uuid.NewV7())

@@ -35,6 +35,21 @@ func (q *Queries) CheckpointOwner(ctx context.Context, id uuid.UUID) (string, er
 	return owner, err
 }
 
+const historyAddFork = `-- name: HistoryAddFork :exec
+INSERT INTO turnstead.forks (session_uid, origin_uid, checkpoint_id) VALUES ($1, $2, $3)
+`
+
+type HistoryAddForkParams struct {
+	SessionUID   uuid.UUID
+	OriginUID    uuid.UUID
+	CheckpointID uuid.UUID
+}
+
+func (q *Queries) HistoryAddFork(ctx context.Context, arg HistoryAddForkParams) error {
+	_, err := q.db.Exec(ctx, historyAddFork, arg.SessionUID, arg.OriginUID, arg.CheckpointID)
+	return err
+}
+
 const historyCopy = `-- name: HistoryCopy :exec
 INSERT INTO turnstead.checkpoints
     (id, session_uid, origin, run_id, parent_id, base_id, root, conversations, pack_ids, size_bytes, added_bytes, created_at, published_at)

@@ -33,6 +33,11 @@ type Change struct {
 
 // Changes visits what differs between two workspaces, leaving out .git, .agno and ignored files.
 func Changes(memory *admission.Call, before, after Dir, visit func(Change) error) error {
+	return ChangesAt(memory, before, after, "", visit)
+}
+
+// ChangesAt is Changes for one file, or for what is below one directory. It reads no other directory but those on the way.
+func ChangesAt(memory *admission.Call, before, after Dir, only string, visit func(Change) error) error {
 	if before.Ref == after.Ref {
 		return nil
 	}
@@ -42,10 +47,10 @@ func Changes(memory *admission.Call, before, after Dir, visit func(Change) error
 	if err != nil {
 		return err
 	}
-	return compare(memory, "", before, after, rules, visit)
+	return compare(memory, "", only, before, after, rules, visit)
 }
 
-func compare(memory *admission.Call, prefix string, before, after Dir, rules *gitrules.Rules, visit func(Change) error) error {
+func compare(memory *admission.Call, prefix, only string, before, after Dir, rules *gitrules.Rules, visit func(Change) error) error {
 	held := memory.NewHold()
 	defer held.Release()
 	if err := held.Add(int64(len(prefix))); err != nil {
@@ -54,7 +59,9 @@ func compare(memory *admission.Call, prefix string, before, after Dir, rules *gi
 	return snapshot.Compare(held.Listings(before.Tree), before.Ref, held.Listings(after.Tree), after.Ref, func(a, b *snapshot.Entry) error {
 		name := cmp.Or(a, b).Name
 		change := Change{prefix + name, before.file(a), after.file(b)}
-		if change.Path == ".agno" || gitrules.IsGitDir(name) {
+		isWanted := only == "" || strings.HasPrefix(change.Path+"/", only+"/")
+		isOnTheWay := strings.HasPrefix(only, change.Path+"/")
+		if !isWanted && !isOnTheWay || change.Path == ".agno" || gitrules.IsGitDir(name) {
 			return nil
 		}
 		descend := func() error {
@@ -68,10 +75,10 @@ func compare(memory *admission.Call, prefix string, before, after Dir, rules *gi
 			if err != nil {
 				return err
 			}
-			return compare(memory, change.Path+"/", before, after, rules, visit)
+			return compare(memory, change.Path+"/", only, before, after, rules, visit)
 		}
 		report := func() error {
-			if (change.Before == nil && change.After == nil) || rules.Ignores(name, false) {
+			if !isWanted || (change.Before == nil && change.After == nil) || rules.Ignores(name, false) {
 				return nil
 			}
 			if same, err := change.isUnchanged(); same || err != nil {

@@ -26,7 +26,7 @@ func load(t *testing.T, dir string) patch.Dir {
 
 func diff(t *testing.T, before, after string) []byte {
 	var text bytes.Buffer
-	if err := patch.Write(&text, nil, load(t, before), load(t, after)); err != nil {
+	if err := patch.Write(&text, nil, load(t, before), load(t, after), ""); err != nil {
 		t.Fatal(err)
 	}
 	return text.Bytes()

@@ -22,10 +22,10 @@ const (
 	maxTextLines = 250_000
 )
 
-// Write writes what differs between two workspaces as a patch.
-func Write(w io.Writer, memory *admission.Call, before, after Dir) error {
+// Write writes what differs between two workspaces as a patch. only is as for ChangesAt.
+func Write(w io.Writer, memory *admission.Call, before, after Dir, only string) error {
 	p := &writer{Writer: bufio.NewWriter(w), memory: memory}
-	err := Changes(memory, before, after, func(c Change) error {
+	err := ChangesAt(memory, before, after, only, func(c Change) error {
 		if c.Before == nil || c.After == nil || c.Before.Type == c.After.Type {
 			return p.change(c)
 		}
@@ -110,6 +110,14 @@ func (p *writer) change(c Change) error {
 	}
 	_, err = p.Write(hunks)
 	return err
+}
+
+// CountLines returns how many lines the patch adds and deletes, unless it has the file as binary.
+func (c Change) CountLines(memory *admission.Call) (added, deleted int32, isText bool, err error) {
+	held := memory.NewHold()
+	defer held.Release()
+	hunks, isText, err := c.hunks(held)
+	return int32(bytes.Count(hunks, []byte("\n+"))), int32(bytes.Count(hunks, []byte("\n-"))), isText, err
 }
 
 // hunks leaves held with the memory of its result.

@@ -33,6 +33,10 @@ func (s computers) ListNodes(ctx context.Context, req *apiv1.ListNodesRequest) (
 	return store.ListNodes(ctx, s.DB, store.Page{Size: req.GetPageSize(), Token: req.GetPageToken()}, "")
 }
 
+func (s computers) ListComputers(ctx context.Context, req *apiv1.ListComputersRequest) (*apiv1.ListComputersResponse, error) {
+	return store.ListComputers(ctx, s.DB, store.Page{Size: req.GetPageSize(), Token: req.GetPageToken()})
+}
+
 func (s computers) DrainNode(ctx context.Context, req *apiv1.DrainNodeRequest) (*apiv1.Node, error) {
 	if _, err := s.node(ctx, req.GetNodeId()); err != nil {
 		return nil, err

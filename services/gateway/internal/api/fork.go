@@ -73,3 +73,12 @@ func (w workspaces) harnessOf(ctx context.Context, target submit.Target) (string
 	agent, _ := definition.(*configv1.AgentSpec)
 	return agent.GetHarness(), err
 }
+
+// ListForks needs no check of owners, since a fork has its origin's.
+func (w workspaces) ListForks(ctx context.Context, req *apiv1.ListForksRequest) (*apiv1.ListForksResponse, error) {
+	session, err := w.findSession(ctx, req.GetSessionId(), auth.SessionsRead)
+	if err != nil {
+		return nil, err
+	}
+	return store.ListForks(ctx, w.DB, session.UID, func(id string) bool { return auth.From(ctx).Can(auth.SessionsRead, id) })
+}

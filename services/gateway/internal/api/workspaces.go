@@ -33,6 +33,20 @@ func (w workspaces) sessionUID(ctx context.Context, id string, scope auth.Scope)
 	return session.UID.String(), err
 }
 
+// comparedUIDs returns a comparison's session, and the one that it starts from if it names another. The caller must be able to read both.
+func (w workspaces) comparedUIDs(ctx context.Context, id string, c *apiv1.Comparison) (uid, fromUID string, err error) {
+	uid, err = w.sessionUID(ctx, id, auth.SessionsRead)
+	other := c.GetFromSessionId()
+	switch {
+	case err != nil || other == "":
+		return uid, "", err
+	case auth.From(ctx).Confined != nil && other != id:
+		return "", "", runs.SessionNotFound(other)
+	}
+	fromUID, err = w.sessionUID(ctx, other, auth.SessionsRead)
+	return uid, fromUID, err
+}
+
 // relay passes on a stream of checkpointd's. It is asked for again only if none of it has come.
 func relay[Request, Response any](
 	out grpc.ServerStreamingServer[Response], req Request,
@@ -103,19 +117,19 @@ func (w workspaces) ReadFile(req *apiv1.ReadFileRequest, stream apiv1.WorkspaceS
 }
 
 func (w workspaces) DiffWorkspace(req *apiv1.DiffWorkspaceRequest, stream apiv1.WorkspaceService_DiffWorkspaceServer) error {
-	uid, err := w.sessionUID(stream.Context(), req.GetSessionId(), auth.SessionsRead)
+	uid, fromUID, err := w.comparedUIDs(stream.Context(), req.GetSessionId(), req.GetComparison())
 	if err != nil {
 		return err
 	}
-	return relay(stream, &checkpointdv1.DiffWorkspaceRequest{SessionUid: uid, Request: req}, w.Workspaces.DiffWorkspace)
+	return relay(stream, &checkpointdv1.DiffWorkspaceRequest{SessionUid: uid, FromSessionUid: fromUID, Request: req}, w.Workspaces.DiffWorkspace)
 }
 
 func (w workspaces) ListChanges(req *apiv1.ListChangesRequest, stream apiv1.WorkspaceService_ListChangesServer) error {
-	uid, err := w.sessionUID(stream.Context(), req.GetSessionId(), auth.SessionsRead)
+	uid, fromUID, err := w.comparedUIDs(stream.Context(), req.GetSessionId(), req.GetComparison())
 	if err != nil {
 		return err
 	}
-	return relay(stream, &checkpointdv1.ListChangesRequest{SessionUid: uid, Request: req}, w.Workspaces.ListChanges)
+	return relay(stream, &checkpointdv1.ListChangesRequest{SessionUid: uid, FromSessionUid: fromUID, Request: req}, w.Workspaces.ListChanges)
 }
 
 func (w workspaces) RewindSession(ctx context.Context, req *apiv1.RewindSessionRequest) (*apiv1.Checkpoint, error) {

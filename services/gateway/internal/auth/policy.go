@@ -89,6 +89,7 @@ var policy = map[string][]Scope{
 	apiv1.WorkspaceService_ReadFile_FullMethodName:        {SessionsRead},
 	apiv1.WorkspaceService_DiffWorkspace_FullMethodName:   {SessionsRead},
 	apiv1.WorkspaceService_ListChanges_FullMethodName:     {SessionsRead},
+	apiv1.WorkspaceService_ListForks_FullMethodName:       {SessionsRead},
 	apiv1.WorkspaceService_ImportWorkspace_FullMethodName: {SessionsWrite},
 	apiv1.WorkspaceService_ForkSession_FullMethodName:     {SessionsWrite},
 	apiv1.WorkspaceService_RewindSession_FullMethodName:   {SessionsWrite},

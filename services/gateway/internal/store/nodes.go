@@ -35,3 +35,24 @@ func ListNodes(ctx context.Context, conn postgres.Conn, page Page, id string) (*
 	response.NextPageToken = next
 	return response, err
 }
+
+// ListComputers lists the computers that are not retired.
+func ListComputers(ctx context.Context, conn postgres.Conn, page Page) (*apiv1.ListComputersResponse, error) {
+	response := &apiv1.ListComputersResponse{}
+	next, err := listing[sql.ComputerListRow]{
+		identity: []any{"computers"},
+		query: func(q *sql.Queries, w window) ([]sql.ComputerListRow, error) {
+			return q.ComputerList(ctx, sql.ComputerListParams{AfterName: w.after.Name, MaxRows: w.maxRows})
+		},
+		cursor: func(row sql.ComputerListRow) cursor { return cursor{Name: row.Name} },
+		add: func(row sql.ComputerListRow) (int, error) {
+			computer := &apiv1.Computer{
+				Name: row.Name, NodeId: row.NodeID, SessionId: row.SessionID, UserId: row.UserID, Use: row.Use, CreateTime: timestamppb.New(row.CreatedAt),
+			}
+			response.Computers = append(response.Computers, computer)
+			return proto.Size(computer), nil
+		},
+	}.readPage(conn, page)
+	response.NextPageToken = next
+	return response, err
+}

@@ -61,6 +61,15 @@ func (o Origins) Of(preview uuid.UUID, apiHost string) url.URL {
 	return url.URL{Scheme: o.domain.Scheme, Host: strings.TrimSuffix(preview.String()+"."+o.domain.Name+":"+port, ":")}
 }
 
+// Pattern returns the expression that matches every preview in a content security policy.
+func (o Origins) Pattern() string {
+	port := o.domain.Port
+	if port == "" && o.isLocal() {
+		port = "*"
+	}
+	return strings.TrimSuffix(o.domain.Scheme+"://*."+o.domain.Name+":"+port, ":")
+}
+
 // previewAt returns the preview that a request's Host names, if any.
 func (o Origins) previewAt(host string) (uuid.UUID, bool) {
 	label, isBelow := strings.CutSuffix(hostname(host), "."+o.domain.Name)

@@ -68,6 +68,38 @@ class ListNodesResponse(_message.Message):
     next_page_token: str
     def __init__(self, nodes: _Optional[_Iterable[_Union[Node, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
+class Computer(_message.Message):
+    __slots__ = ("name", "node_id", "session_id", "user_id", "use", "create_time")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    NODE_ID_FIELD_NUMBER: _ClassVar[int]
+    SESSION_ID_FIELD_NUMBER: _ClassVar[int]
+    USER_ID_FIELD_NUMBER: _ClassVar[int]
+    USE_FIELD_NUMBER: _ClassVar[int]
+    CREATE_TIME_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    node_id: str
+    session_id: str
+    user_id: str
+    use: str
+    create_time: _timestamp_pb2.Timestamp
+    def __init__(self, name: _Optional[str] = ..., node_id: _Optional[str] = ..., session_id: _Optional[str] = ..., user_id: _Optional[str] = ..., use: _Optional[str] = ..., create_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+
+class ListComputersRequest(_message.Message):
+    __slots__ = ("page_size", "page_token")
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    page_size: int
+    page_token: str
+    def __init__(self, page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class ListComputersResponse(_message.Message):
+    __slots__ = ("computers", "next_page_token")
+    COMPUTERS_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    computers: _containers.RepeatedCompositeFieldContainer[Computer]
+    next_page_token: str
+    def __init__(self, computers: _Optional[_Iterable[_Union[Computer, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
 class DrainNodeRequest(_message.Message):
     __slots__ = ("node_id", "undo")
     NODE_ID_FIELD_NUMBER: _ClassVar[int]

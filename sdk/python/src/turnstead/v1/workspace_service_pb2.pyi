@@ -195,16 +195,20 @@ class ReadFileResponse(_message.Message):
     def __init__(self, file: _Optional[_Union[File, _Mapping]] = ..., checkpoint_id: _Optional[str] = ..., data: _Optional[bytes] = ...) -> None: ...
 
 class Comparison(_message.Message):
-    __slots__ = ("run_id", "from_id", "to_id", "from_empty")
+    __slots__ = ("run_id", "from_id", "to_id", "from_empty", "path", "from_session_id")
     RUN_ID_FIELD_NUMBER: _ClassVar[int]
     FROM_ID_FIELD_NUMBER: _ClassVar[int]
     TO_ID_FIELD_NUMBER: _ClassVar[int]
     FROM_EMPTY_FIELD_NUMBER: _ClassVar[int]
+    PATH_FIELD_NUMBER: _ClassVar[int]
+    FROM_SESSION_ID_FIELD_NUMBER: _ClassVar[int]
     run_id: str
     from_id: str
     to_id: str
     from_empty: bool
-    def __init__(self, run_id: _Optional[str] = ..., from_id: _Optional[str] = ..., to_id: _Optional[str] = ..., from_empty: bool = ...) -> None: ...
+    path: str
+    from_session_id: str
+    def __init__(self, run_id: _Optional[str] = ..., from_id: _Optional[str] = ..., to_id: _Optional[str] = ..., from_empty: bool = ..., path: _Optional[str] = ..., from_session_id: _Optional[str] = ...) -> None: ...
 
 class DiffWorkspaceRequest(_message.Message):
     __slots__ = ("session_id", "comparison")
@@ -221,24 +225,60 @@ class DiffWorkspaceResponse(_message.Message):
     def __init__(self, data: _Optional[bytes] = ...) -> None: ...
 
 class ListChangesRequest(_message.Message):
-    __slots__ = ("session_id", "comparison")
+    __slots__ = ("session_id", "comparison", "count_lines")
     SESSION_ID_FIELD_NUMBER: _ClassVar[int]
     COMPARISON_FIELD_NUMBER: _ClassVar[int]
+    COUNT_LINES_FIELD_NUMBER: _ClassVar[int]
     session_id: str
     comparison: Comparison
-    def __init__(self, session_id: _Optional[str] = ..., comparison: _Optional[_Union[Comparison, _Mapping]] = ...) -> None: ...
+    count_lines: bool
+    def __init__(self, session_id: _Optional[str] = ..., comparison: _Optional[_Union[Comparison, _Mapping]] = ..., count_lines: bool = ...) -> None: ...
 
 class ListChangesResponse(_message.Message):
-    __slots__ = ("before", "after", "from_id", "to_id")
+    __slots__ = ("before", "after", "from_id", "to_id", "added_lines", "deleted_lines", "binary")
     BEFORE_FIELD_NUMBER: _ClassVar[int]
     AFTER_FIELD_NUMBER: _ClassVar[int]
     FROM_ID_FIELD_NUMBER: _ClassVar[int]
     TO_ID_FIELD_NUMBER: _ClassVar[int]
+    ADDED_LINES_FIELD_NUMBER: _ClassVar[int]
+    DELETED_LINES_FIELD_NUMBER: _ClassVar[int]
+    BINARY_FIELD_NUMBER: _ClassVar[int]
     before: File
     after: File
     from_id: str
     to_id: str
-    def __init__(self, before: _Optional[_Union[File, _Mapping]] = ..., after: _Optional[_Union[File, _Mapping]] = ..., from_id: _Optional[str] = ..., to_id: _Optional[str] = ...) -> None: ...
+    added_lines: int
+    deleted_lines: int
+    binary: bool
+    def __init__(self, before: _Optional[_Union[File, _Mapping]] = ..., after: _Optional[_Union[File, _Mapping]] = ..., from_id: _Optional[str] = ..., to_id: _Optional[str] = ..., added_lines: _Optional[int] = ..., deleted_lines: _Optional[int] = ..., binary: bool = ...) -> None: ...
+
+class ListForksRequest(_message.Message):
+    __slots__ = ("session_id",)
+    SESSION_ID_FIELD_NUMBER: _ClassVar[int]
+    session_id: str
+    def __init__(self, session_id: _Optional[str] = ...) -> None: ...
+
+class ListForksResponse(_message.Message):
+    __slots__ = ("origin", "forks")
+    ORIGIN_FIELD_NUMBER: _ClassVar[int]
+    FORKS_FIELD_NUMBER: _ClassVar[int]
+    origin: Fork
+    forks: _containers.RepeatedCompositeFieldContainer[Fork]
+    def __init__(self, origin: _Optional[_Union[Fork, _Mapping]] = ..., forks: _Optional[_Iterable[_Union[Fork, _Mapping]]] = ...) -> None: ...
+
+class Fork(_message.Message):
+    __slots__ = ("session_id", "name", "origin_id", "checkpoint_id", "create_time")
+    SESSION_ID_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    ORIGIN_ID_FIELD_NUMBER: _ClassVar[int]
+    CHECKPOINT_ID_FIELD_NUMBER: _ClassVar[int]
+    CREATE_TIME_FIELD_NUMBER: _ClassVar[int]
+    session_id: str
+    name: str
+    origin_id: str
+    checkpoint_id: str
+    create_time: _timestamp_pb2.Timestamp
+    def __init__(self, session_id: _Optional[str] = ..., name: _Optional[str] = ..., origin_id: _Optional[str] = ..., checkpoint_id: _Optional[str] = ..., create_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class ForkSessionRequest(_message.Message):
     __slots__ = ("session_id", "checkpoint_id", "run_id", "new_session_id", "agent_id")

@@ -60,3 +60,6 @@ FROM turnstead.checkpoints c WHERE b.session_uid = @session_uid AND c.id = @chec
 
 -- name: SessionTouch :exec
 UPDATE turnstead.sessions SET updated_at = clock_timestamp() WHERE uid = @uid;
+
+-- name: HistoryAddFork :exec
+INSERT INTO turnstead.forks (session_uid, origin_uid, checkpoint_id) VALUES (@session_uid, @origin_uid, @checkpoint_id);

@@ -12,3 +12,14 @@ WHERE CASE WHEN @id::text = '' THEN true ELSE n.id = @id END
   AND CASE WHEN @first_page::boolean THEN true ELSE (n.name, n.id) > (@after_name::text, @after_id::text) END
 ORDER BY n.name, n.id
 LIMIT @max_rows;
+
+-- name: ComputerList :many
+SELECT c.name, c.node_id, c.session_id, c.created_at, coalesce(s.user_id, p.user_id, '')::text AS user_id,
+       (CASE WHEN p.name = '' THEN 'terminal' WHEN p.name IS NOT NULL THEN 'preview' WHEN s.status = 'paused' THEN 'paused'
+             WHEN b.run_id IS NOT NULL THEN 'running' ELSE 'warm' END)::text AS use
+FROM turnstead.computers c
+LEFT JOIN turnstead.sessions s ON s.uid = c.session_uid
+LEFT JOIN turnstead.bindings b ON b.session_uid = c.session_uid
+LEFT JOIN turnstead.previews p ON p.uid = c.session_uid
+WHERE c.retired_at IS NULL AND c.name > @after_name::text
+ORDER BY c.name LIMIT @max_rows;

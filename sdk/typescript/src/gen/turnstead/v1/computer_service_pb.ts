@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file turnstead/v1/computer_service.proto.
  */
 export const file_turnstead_v1_computer_service: GenFile = /*@__PURE__*/
-  fileDesc("CiN0dXJuc3RlYWQvdjEvY29tcHV0ZXJfc2VydmljZS5wcm90bxIMdHVybnN0ZWFkLnYxIsMBCgROb2RlEgoKAmlkGAEgASgJEgwKBG5hbWUYAiABKAkSEAoIcHJvdmlkZXIYAyABKAkSEAoIY2FwYWNpdHkYBCABKAUSEQoJY29tcHV0ZXJzGAUgASgFEhYKDmJ1c3lfY29tcHV0ZXJzGAYgASgFEhAKCGRyYWluaW5nGAcgASgIEg8KB3NlcnZlcnMYCCADKAkSLwoLZXhwaXJlX3RpbWUYCSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIisKFVJldGlyZUNvbXB1dGVyUmVxdWVzdBISCgpzZXNzaW9uX2lkGAEgASgJIikKFlJldGlyZUNvbXB1dGVyUmVzcG9uc2USDwoHcmV0aXJlZBgBIAEoCCIfChBTd2VlcFdhcm1SZXF1ZXN0EgsKA2FsbBgBIAEoCCIkChFTd2VlcFdhcm1SZXNwb25zZRIPCgdyZXRpcmVkGAEgASgFIjkKEExpc3ROb2Rlc1JlcXVlc3QSEQoJcGFnZV9zaXplGAEgASgFEhIKCnBhZ2VfdG9rZW4YAiABKAkiTwoRTGlzdE5vZGVzUmVzcG9uc2USIQoFbm9kZXMYASADKAsyEi50dXJuc3RlYWQudjEuTm9kZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiMQoQRHJhaW5Ob2RlUmVxdWVzdBIPCgdub2RlX2lkGAEgASgJEgwKBHVuZG8YAiABKAgyywIKD0NvbXB1dGVyU2VydmljZRJbCg5SZXRpcmVDb21wdXRlchIjLnR1cm5zdGVhZC52MS5SZXRpcmVDb21wdXRlclJlcXVlc3QaJC50dXJuc3RlYWQudjEuUmV0aXJlQ29tcHV0ZXJSZXNwb25zZRJMCglTd2VlcFdhcm0SHi50dXJuc3RlYWQudjEuU3dlZXBXYXJtUmVxdWVzdBofLnR1cm5zdGVhZC52MS5Td2VlcFdhcm1SZXNwb25zZRJMCglMaXN0Tm9kZXMSHi50dXJuc3RlYWQudjEuTGlzdE5vZGVzUmVxdWVzdBofLnR1cm5zdGVhZC52MS5MaXN0Tm9kZXNSZXNwb25zZRI/CglEcmFpbk5vZGUSHi50dXJuc3RlYWQudjEuRHJhaW5Ob2RlUmVxdWVzdBoSLnR1cm5zdGVhZC52MS5Ob2RlQjFaL2dpdGh1Yi5jb20vdHVybnN0ZWFkL3R1cm5zdGVhZC9wa2cvYXBpL3YxO2FwaXYxYgZwcm90bzM", [file_google_protobuf_timestamp]);
+  fileDesc("CiN0dXJuc3RlYWQvdjEvY29tcHV0ZXJfc2VydmljZS5wcm90bxIMdHVybnN0ZWFkLnYxIsMBCgROb2RlEgoKAmlkGAEgASgJEgwKBG5hbWUYAiABKAkSEAoIcHJvdmlkZXIYAyABKAkSEAoIY2FwYWNpdHkYBCABKAUSEQoJY29tcHV0ZXJzGAUgASgFEhYKDmJ1c3lfY29tcHV0ZXJzGAYgASgFEhAKCGRyYWluaW5nGAcgASgIEg8KB3NlcnZlcnMYCCADKAkSLwoLZXhwaXJlX3RpbWUYCSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIisKFVJldGlyZUNvbXB1dGVyUmVxdWVzdBISCgpzZXNzaW9uX2lkGAEgASgJIikKFlJldGlyZUNvbXB1dGVyUmVzcG9uc2USDwoHcmV0aXJlZBgBIAEoCCIfChBTd2VlcFdhcm1SZXF1ZXN0EgsKA2FsbBgBIAEoCCIkChFTd2VlcFdhcm1SZXNwb25zZRIPCgdyZXRpcmVkGAEgASgFIjkKEExpc3ROb2Rlc1JlcXVlc3QSEQoJcGFnZV9zaXplGAEgASgFEhIKCnBhZ2VfdG9rZW4YAiABKAkiTwoRTGlzdE5vZGVzUmVzcG9uc2USIQoFbm9kZXMYASADKAsyEi50dXJuc3RlYWQudjEuTm9kZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkijAEKCENvbXB1dGVyEgwKBG5hbWUYASABKAkSDwoHbm9kZV9pZBgCIAEoCRISCgpzZXNzaW9uX2lkGAMgASgJEg8KB3VzZXJfaWQYBCABKAkSCwoDdXNlGAUgASgJEi8KC2NyZWF0ZV90aW1lGAYgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCI9ChRMaXN0Q29tcHV0ZXJzUmVxdWVzdBIRCglwYWdlX3NpemUYASABKAUSEgoKcGFnZV90b2tlbhgCIAEoCSJbChVMaXN0Q29tcHV0ZXJzUmVzcG9uc2USKQoJY29tcHV0ZXJzGAEgAygLMhYudHVybnN0ZWFkLnYxLkNvbXB1dGVyEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSIxChBEcmFpbk5vZGVSZXF1ZXN0Eg8KB25vZGVfaWQYASABKAkSDAoEdW5kbxgCIAEoCDKlAwoPQ29tcHV0ZXJTZXJ2aWNlElsKDlJldGlyZUNvbXB1dGVyEiMudHVybnN0ZWFkLnYxLlJldGlyZUNvbXB1dGVyUmVxdWVzdBokLnR1cm5zdGVhZC52MS5SZXRpcmVDb21wdXRlclJlc3BvbnNlEkwKCVN3ZWVwV2FybRIeLnR1cm5zdGVhZC52MS5Td2VlcFdhcm1SZXF1ZXN0Gh8udHVybnN0ZWFkLnYxLlN3ZWVwV2FybVJlc3BvbnNlEkwKCUxpc3ROb2RlcxIeLnR1cm5zdGVhZC52MS5MaXN0Tm9kZXNSZXF1ZXN0Gh8udHVybnN0ZWFkLnYxLkxpc3ROb2Rlc1Jlc3BvbnNlElgKDUxpc3RDb21wdXRlcnMSIi50dXJuc3RlYWQudjEuTGlzdENvbXB1dGVyc1JlcXVlc3QaIy50dXJuc3RlYWQudjEuTGlzdENvbXB1dGVyc1Jlc3BvbnNlEj8KCURyYWluTm9kZRIeLnR1cm5zdGVhZC52MS5EcmFpbk5vZGVSZXF1ZXN0GhIudHVybnN0ZWFkLnYxLk5vZGVCMVovZ2l0aHViLmNvbS90dXJuc3RlYWQvdHVybnN0ZWFkL3BrZy9hcGkvdjE7YXBpdjFiBnByb3RvMw", [file_google_protobuf_timestamp]);
 
 /**
  * One Docker engine.
@@ -198,6 +198,100 @@ export const ListNodesResponseSchema: GenMessage<ListNodesResponse> = /*@__PURE_
   messageDesc(file_turnstead_v1_computer_service, 6);
 
 /**
+ * One container, pod or cloud session.
+ *
+ * @generated from message turnstead.v1.Computer
+ */
+export type Computer = Message<"turnstead.v1.Computer"> & {
+  /**
+   * What its provider calls it.
+   *
+   * @generated from field: string name = 1;
+   */
+  name: string;
+
+  /**
+   * @generated from field: string node_id = 2;
+   */
+  nodeId: string;
+
+  /**
+   * @generated from field: string session_id = 3;
+   */
+  sessionId: string;
+
+  /**
+   * @generated from field: string user_id = 4;
+   */
+  userId: string;
+
+  /**
+   * "running", "paused", "warm", "preview" or "terminal".
+   *
+   * @generated from field: string use = 5;
+   */
+  use: string;
+
+  /**
+   * @generated from field: google.protobuf.Timestamp create_time = 6;
+   */
+  createTime?: Timestamp | undefined;
+};
+
+/**
+ * Describes the message turnstead.v1.Computer.
+ * Use `create(ComputerSchema)` to create a new message.
+ */
+export const ComputerSchema: GenMessage<Computer> = /*@__PURE__*/
+  messageDesc(file_turnstead_v1_computer_service, 7);
+
+/**
+ * @generated from message turnstead.v1.ListComputersRequest
+ */
+export type ListComputersRequest = Message<"turnstead.v1.ListComputersRequest"> & {
+  /**
+   * 20 by default, and at most 1000.
+   *
+   * @generated from field: int32 page_size = 1;
+   */
+  pageSize: number;
+
+  /**
+   * @generated from field: string page_token = 2;
+   */
+  pageToken: string;
+};
+
+/**
+ * Describes the message turnstead.v1.ListComputersRequest.
+ * Use `create(ListComputersRequestSchema)` to create a new message.
+ */
+export const ListComputersRequestSchema: GenMessage<ListComputersRequest> = /*@__PURE__*/
+  messageDesc(file_turnstead_v1_computer_service, 8);
+
+/**
+ * @generated from message turnstead.v1.ListComputersResponse
+ */
+export type ListComputersResponse = Message<"turnstead.v1.ListComputersResponse"> & {
+  /**
+   * @generated from field: repeated turnstead.v1.Computer computers = 1;
+   */
+  computers: Computer[];
+
+  /**
+   * @generated from field: string next_page_token = 2;
+   */
+  nextPageToken: string;
+};
+
+/**
+ * Describes the message turnstead.v1.ListComputersResponse.
+ * Use `create(ListComputersResponseSchema)` to create a new message.
+ */
+export const ListComputersResponseSchema: GenMessage<ListComputersResponse> = /*@__PURE__*/
+  messageDesc(file_turnstead_v1_computer_service, 9);
+
+/**
  * @generated from message turnstead.v1.DrainNodeRequest
  */
 export type DrainNodeRequest = Message<"turnstead.v1.DrainNodeRequest"> & {
@@ -219,7 +313,7 @@ export type DrainNodeRequest = Message<"turnstead.v1.DrainNodeRequest"> & {
  * Use `create(DrainNodeRequestSchema)` to create a new message.
  */
 export const DrainNodeRequestSchema: GenMessage<DrainNodeRequest> = /*@__PURE__*/
-  messageDesc(file_turnstead_v1_computer_service, 7);
+  messageDesc(file_turnstead_v1_computer_service, 10);
 
 /**
  * Manages computers, and the nodes that hold them. Giving up an idle computer
@@ -257,6 +351,16 @@ export const ComputerService: GenService<{
     methodKind: "unary";
     input: typeof ListNodesRequestSchema;
     output: typeof ListNodesResponseSchema;
+  },
+  /**
+   * Lists the computers that nodes hold now, by name.
+   *
+   * @generated from rpc turnstead.v1.ComputerService.ListComputers
+   */
+  listComputers: {
+    methodKind: "unary";
+    input: typeof ListComputersRequestSchema;
+    output: typeof ListComputersResponseSchema;
   },
   /**
    * Stops a node from taking new computers, and gives up its others as they fall idle.

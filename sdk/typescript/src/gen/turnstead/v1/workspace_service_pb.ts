@@ -14,7 +14,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file turnstead/v1/workspace_service.proto.
  */
 export const file_turnstead_v1_workspace_service: GenFile = /*@__PURE__*/
-  fileDesc("CiR0dXJuc3RlYWQvdjEvd29ya3NwYWNlX3NlcnZpY2UucHJvdG8SDHR1cm5zdGVhZC52MSL+AQoKQ2hlY2twb2ludBIKCgJpZBgBIAEoCRIuCgZvcmlnaW4YAiABKA4yHi50dXJuc3RlYWQudjEuQ2hlY2twb2ludE9yaWdpbhIOCgZydW5faWQYAyABKAkSEQoJcGFyZW50X2lkGAQgASgJEg8KB2Jhc2VfaWQYBSABKAkSDgoGc2hhMjU2GAYgASgJEhIKCnNpemVfYnl0ZXMYByABKAMSEwoLYWRkZWRfYnl0ZXMYCCABKAMSLwoLY3JlYXRlX3RpbWUYCSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhYKDnJlY292ZXJ5X3BvaW50GAogASgIIlMKFkxpc3RDaGVja3BvaW50c1JlcXVlc3QSEgoKc2Vzc2lvbl9pZBgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCSJhChdMaXN0Q2hlY2twb2ludHNSZXNwb25zZRItCgtjaGVja3BvaW50cxgBIAMoCzIYLnR1cm5zdGVhZC52MS5DaGVja3BvaW50EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSKUAQoWSW1wb3J0V29ya3NwYWNlUmVxdWVzdBISCgpzZXNzaW9uX2lkGAEgASgJEhAKCGFnZW50X2lkGAIgASgJEg8KB3VzZXJfaWQYAyABKAkSDAoEcGF0aBgEIAEoCRIYChBzdHJpcF9jb21wb25lbnRzGAUgASgFEg0KBW1lcmdlGAYgASgIEgwKBGRhdGEYByABKAwiWQoXSW1wb3J0V29ya3NwYWNlUmVzcG9uc2USLAoKY2hlY2twb2ludBgBIAEoCzIYLnR1cm5zdGVhZC52MS5DaGVja3BvaW50EhAKCHdhcm5pbmdzGAIgAygJImEKFkV4cG9ydFdvcmtzcGFjZVJlcXVlc3QSEgoKc2Vzc2lvbl9pZBgBIAEoCRIVCg1jaGVja3BvaW50X2lkGAIgASgJEg4KBnJ1bl9pZBgDIAEoCRIMCgRwYXRoGAQgASgJIicKF0V4cG9ydFdvcmtzcGFjZVJlc3BvbnNlEgwKBGRhdGEYASABKAwi0wEKBEZpbGUSDAoEcGF0aBgBIAEoCRIQCghyYXdfcGF0aBgCIAEoDBIkCgR0eXBlGAMgASgOMhYudHVybnN0ZWFkLnYxLkZpbGVUeXBlEgwKBG1vZGUYBCABKA0SEgoKc2l6ZV9ieXRlcxgFIAEoAxIvCgttb2RpZnlfdGltZRgGIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDgoGdGFyZ2V0GAcgASgJEhIKCnJhd190YXJnZXQYCCABKAwSDgoGc2hhMjU2GAkgASgJIpQBChBMaXN0RmlsZXNSZXF1ZXN0EhIKCnNlc3Npb25faWQYASABKAkSFQoNY2hlY2twb2ludF9pZBgCIAEoCRIOCgZydW5faWQYAyABKAkSDAoEcGF0aBgEIAEoCRIQCghyYXdfcGF0aBgFIAEoDBIRCglwYWdlX3NpemUYBiABKAUSEgoKcGFnZV90b2tlbhgHIAEoCSJmChFMaXN0RmlsZXNSZXNwb25zZRIhCgVmaWxlcxgBIAMoCzISLnR1cm5zdGVhZC52MS5GaWxlEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRIVCg1jaGVja3BvaW50X2lkGAMgASgJIpwBCg9SZWFkRmlsZVJlcXVlc3QSEgoKc2Vzc2lvbl9pZBgBIAEoCRIVCg1jaGVja3BvaW50X2lkGAIgASgJEg4KBnJ1bl9pZBgDIAEoCRIMCgRwYXRoGAQgASgJEhAKCHJhd19wYXRoGAUgASgMEg4KBm9mZnNldBgGIAEoAxITCgZsZW5ndGgYByABKANIAIgBAUIJCgdfbGVuZ3RoIlkKEFJlYWRGaWxlUmVzcG9uc2USIAoEZmlsZRgBIAEoCzISLnR1cm5zdGVhZC52MS5GaWxlEhUKDWNoZWNrcG9pbnRfaWQYAiABKAkSDAoEZGF0YRgDIAEoDCJQCgpDb21wYXJpc29uEg4KBnJ1bl9pZBgBIAEoCRIPCgdmcm9tX2lkGAIgASgJEg0KBXRvX2lkGAMgASgJEhIKCmZyb21fZW1wdHkYBCABKAgiWAoURGlmZldvcmtzcGFjZVJlcXVlc3QSEgoKc2Vzc2lvbl9pZBgBIAEoCRIsCgpjb21wYXJpc29uGAIgASgLMhgudHVybnN0ZWFkLnYxLkNvbXBhcmlzb24iJQoVRGlmZldvcmtzcGFjZVJlc3BvbnNlEgwKBGRhdGEYASABKAwiVgoSTGlzdENoYW5nZXNSZXF1ZXN0EhIKCnNlc3Npb25faWQYASABKAkSLAoKY29tcGFyaXNvbhgCIAEoCzIYLnR1cm5zdGVhZC52MS5Db21wYXJpc29uInwKE0xpc3RDaGFuZ2VzUmVzcG9uc2USIgoGYmVmb3JlGAEgASgLMhIudHVybnN0ZWFkLnYxLkZpbGUSIQoFYWZ0ZXIYAiABKAsyEi50dXJuc3RlYWQudjEuRmlsZRIPCgdmcm9tX2lkGAMgASgJEg0KBXRvX2lkGAQgASgJInkKEkZvcmtTZXNzaW9uUmVxdWVzdBISCgpzZXNzaW9uX2lkGAEgASgJEhUKDWNoZWNrcG9pbnRfaWQYAiABKAkSDgoGcnVuX2lkGAMgASgJEhYKDm5ld19zZXNzaW9uX2lkGAQgASgJEhAKCGFnZW50X2lkGAUgASgJIlEKFFJld2luZFNlc3Npb25SZXF1ZXN0EhIKCnNlc3Npb25faWQYASABKAkSFQoNY2hlY2twb2ludF9pZBgCIAEoCRIOCgZydW5faWQYAyABKAkqigEKEENoZWNrcG9pbnRPcmlnaW4SIQodQ0hFQ0tQT0lOVF9PUklHSU5fVU5TUEVDSUZJRUQQABIZChVDSEVDS1BPSU5UX09SSUdJTl9SVU4QARIcChhDSEVDS1BPSU5UX09SSUdJTl9JTVBPUlQQAhIaChZDSEVDS1BPSU5UX09SSUdJTl9GT1JLEAMqbAoIRmlsZVR5cGUSGQoVRklMRV9UWVBFX1VOU1BFQ0lGSUVEEAASFQoRRklMRV9UWVBFX1JFR1VMQVIQARIXChNGSUxFX1RZUEVfRElSRUNUT1JZEAISFQoRRklMRV9UWVBFX1NZTUxJTksQAzKaBgoQV29ya3NwYWNlU2VydmljZRJeCg9MaXN0Q2hlY2twb2ludHMSJC50dXJuc3RlYWQudjEuTGlzdENoZWNrcG9pbnRzUmVxdWVzdBolLnR1cm5zdGVhZC52MS5MaXN0Q2hlY2twb2ludHNSZXNwb25zZRJgCg9JbXBvcnRXb3Jrc3BhY2USJC50dXJuc3RlYWQudjEuSW1wb3J0V29ya3NwYWNlUmVxdWVzdBolLnR1cm5zdGVhZC52MS5JbXBvcnRXb3Jrc3BhY2VSZXNwb25zZSgBEmAKD0V4cG9ydFdvcmtzcGFjZRIkLnR1cm5zdGVhZC52MS5FeHBvcnRXb3Jrc3BhY2VSZXF1ZXN0GiUudHVybnN0ZWFkLnYxLkV4cG9ydFdvcmtzcGFjZVJlc3BvbnNlMAESTAoJTGlzdEZpbGVzEh4udHVybnN0ZWFkLnYxLkxpc3RGaWxlc1JlcXVlc3QaHy50dXJuc3RlYWQudjEuTGlzdEZpbGVzUmVzcG9uc2USSwoIUmVhZEZpbGUSHS50dXJuc3RlYWQudjEuUmVhZEZpbGVSZXF1ZXN0Gh4udHVybnN0ZWFkLnYxLlJlYWRGaWxlUmVzcG9uc2UwARJaCg1EaWZmV29ya3NwYWNlEiIudHVybnN0ZWFkLnYxLkRpZmZXb3Jrc3BhY2VSZXF1ZXN0GiMudHVybnN0ZWFkLnYxLkRpZmZXb3Jrc3BhY2VSZXNwb25zZTABElQKC0xpc3RDaGFuZ2VzEiAudHVybnN0ZWFkLnYxLkxpc3RDaGFuZ2VzUmVxdWVzdBohLnR1cm5zdGVhZC52MS5MaXN0Q2hhbmdlc1Jlc3BvbnNlMAESRgoLRm9ya1Nlc3Npb24SIC50dXJuc3RlYWQudjEuRm9ya1Nlc3Npb25SZXF1ZXN0GhUudHVybnN0ZWFkLnYxLlNlc3Npb24STQoNUmV3aW5kU2Vzc2lvbhIiLnR1cm5zdGVhZC52MS5SZXdpbmRTZXNzaW9uUmVxdWVzdBoYLnR1cm5zdGVhZC52MS5DaGVja3BvaW50QjFaL2dpdGh1Yi5jb20vdHVybnN0ZWFkL3R1cm5zdGVhZC9wa2cvYXBpL3YxO2FwaXYxYgZwcm90bzM", [file_google_protobuf_timestamp, file_turnstead_v1_session_service]);
+  fileDesc("CiR0dXJuc3RlYWQvdjEvd29ya3NwYWNlX3NlcnZpY2UucHJvdG8SDHR1cm5zdGVhZC52MSL+AQoKQ2hlY2twb2ludBIKCgJpZBgBIAEoCRIuCgZvcmlnaW4YAiABKA4yHi50dXJuc3RlYWQudjEuQ2hlY2twb2ludE9yaWdpbhIOCgZydW5faWQYAyABKAkSEQoJcGFyZW50X2lkGAQgASgJEg8KB2Jhc2VfaWQYBSABKAkSDgoGc2hhMjU2GAYgASgJEhIKCnNpemVfYnl0ZXMYByABKAMSEwoLYWRkZWRfYnl0ZXMYCCABKAMSLwoLY3JlYXRlX3RpbWUYCSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhYKDnJlY292ZXJ5X3BvaW50GAogASgIIlMKFkxpc3RDaGVja3BvaW50c1JlcXVlc3QSEgoKc2Vzc2lvbl9pZBgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCSJhChdMaXN0Q2hlY2twb2ludHNSZXNwb25zZRItCgtjaGVja3BvaW50cxgBIAMoCzIYLnR1cm5zdGVhZC52MS5DaGVja3BvaW50EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSKUAQoWSW1wb3J0V29ya3NwYWNlUmVxdWVzdBISCgpzZXNzaW9uX2lkGAEgASgJEhAKCGFnZW50X2lkGAIgASgJEg8KB3VzZXJfaWQYAyABKAkSDAoEcGF0aBgEIAEoCRIYChBzdHJpcF9jb21wb25lbnRzGAUgASgFEg0KBW1lcmdlGAYgASgIEgwKBGRhdGEYByABKAwiWQoXSW1wb3J0V29ya3NwYWNlUmVzcG9uc2USLAoKY2hlY2twb2ludBgBIAEoCzIYLnR1cm5zdGVhZC52MS5DaGVja3BvaW50EhAKCHdhcm5pbmdzGAIgAygJImEKFkV4cG9ydFdvcmtzcGFjZVJlcXVlc3QSEgoKc2Vzc2lvbl9pZBgBIAEoCRIVCg1jaGVja3BvaW50X2lkGAIgASgJEg4KBnJ1bl9pZBgDIAEoCRIMCgRwYXRoGAQgASgJIicKF0V4cG9ydFdvcmtzcGFjZVJlc3BvbnNlEgwKBGRhdGEYASABKAwi0wEKBEZpbGUSDAoEcGF0aBgBIAEoCRIQCghyYXdfcGF0aBgCIAEoDBIkCgR0eXBlGAMgASgOMhYudHVybnN0ZWFkLnYxLkZpbGVUeXBlEgwKBG1vZGUYBCABKA0SEgoKc2l6ZV9ieXRlcxgFIAEoAxIvCgttb2RpZnlfdGltZRgGIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDgoGdGFyZ2V0GAcgASgJEhIKCnJhd190YXJnZXQYCCABKAwSDgoGc2hhMjU2GAkgASgJIpQBChBMaXN0RmlsZXNSZXF1ZXN0EhIKCnNlc3Npb25faWQYASABKAkSFQoNY2hlY2twb2ludF9pZBgCIAEoCRIOCgZydW5faWQYAyABKAkSDAoEcGF0aBgEIAEoCRIQCghyYXdfcGF0aBgFIAEoDBIRCglwYWdlX3NpemUYBiABKAUSEgoKcGFnZV90b2tlbhgHIAEoCSJmChFMaXN0RmlsZXNSZXNwb25zZRIhCgVmaWxlcxgBIAMoCzISLnR1cm5zdGVhZC52MS5GaWxlEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRIVCg1jaGVja3BvaW50X2lkGAMgASgJIpwBCg9SZWFkRmlsZVJlcXVlc3QSEgoKc2Vzc2lvbl9pZBgBIAEoCRIVCg1jaGVja3BvaW50X2lkGAIgASgJEg4KBnJ1bl9pZBgDIAEoCRIMCgRwYXRoGAQgASgJEhAKCHJhd19wYXRoGAUgASgMEg4KBm9mZnNldBgGIAEoAxITCgZsZW5ndGgYByABKANIAIgBAUIJCgdfbGVuZ3RoIlkKEFJlYWRGaWxlUmVzcG9uc2USIAoEZmlsZRgBIAEoCzISLnR1cm5zdGVhZC52MS5GaWxlEhUKDWNoZWNrcG9pbnRfaWQYAiABKAkSDAoEZGF0YRgDIAEoDCJ3CgpDb21wYXJpc29uEg4KBnJ1bl9pZBgBIAEoCRIPCgdmcm9tX2lkGAIgASgJEg0KBXRvX2lkGAMgASgJEhIKCmZyb21fZW1wdHkYBCABKAgSDAoEcGF0aBgFIAEoCRIXCg9mcm9tX3Nlc3Npb25faWQYBiABKAkiWAoURGlmZldvcmtzcGFjZVJlcXVlc3QSEgoKc2Vzc2lvbl9pZBgBIAEoCRIsCgpjb21wYXJpc29uGAIgASgLMhgudHVybnN0ZWFkLnYxLkNvbXBhcmlzb24iJQoVRGlmZldvcmtzcGFjZVJlc3BvbnNlEgwKBGRhdGEYASABKAwiawoSTGlzdENoYW5nZXNSZXF1ZXN0EhIKCnNlc3Npb25faWQYASABKAkSLAoKY29tcGFyaXNvbhgCIAEoCzIYLnR1cm5zdGVhZC52MS5Db21wYXJpc29uEhMKC2NvdW50X2xpbmVzGAMgASgIIrgBChNMaXN0Q2hhbmdlc1Jlc3BvbnNlEiIKBmJlZm9yZRgBIAEoCzISLnR1cm5zdGVhZC52MS5GaWxlEiEKBWFmdGVyGAIgASgLMhIudHVybnN0ZWFkLnYxLkZpbGUSDwoHZnJvbV9pZBgDIAEoCRINCgV0b19pZBgEIAEoCRITCgthZGRlZF9saW5lcxgFIAEoBRIVCg1kZWxldGVkX2xpbmVzGAYgASgFEg4KBmJpbmFyeRgHIAEoCCImChBMaXN0Rm9ya3NSZXF1ZXN0EhIKCnNlc3Npb25faWQYASABKAkiWgoRTGlzdEZvcmtzUmVzcG9uc2USIgoGb3JpZ2luGAEgASgLMhIudHVybnN0ZWFkLnYxLkZvcmsSIQoFZm9ya3MYAiADKAsyEi50dXJuc3RlYWQudjEuRm9yayKDAQoERm9yaxISCgpzZXNzaW9uX2lkGAEgASgJEgwKBG5hbWUYAiABKAkSEQoJb3JpZ2luX2lkGAMgASgJEhUKDWNoZWNrcG9pbnRfaWQYBCABKAkSLwoLY3JlYXRlX3RpbWUYBSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wInkKEkZvcmtTZXNzaW9uUmVxdWVzdBISCgpzZXNzaW9uX2lkGAEgASgJEhUKDWNoZWNrcG9pbnRfaWQYAiABKAkSDgoGcnVuX2lkGAMgASgJEhYKDm5ld19zZXNzaW9uX2lkGAQgASgJEhAKCGFnZW50X2lkGAUgASgJIlEKFFJld2luZFNlc3Npb25SZXF1ZXN0EhIKCnNlc3Npb25faWQYASABKAkSFQoNY2hlY2twb2ludF9pZBgCIAEoCRIOCgZydW5faWQYAyABKAkqigEKEENoZWNrcG9pbnRPcmlnaW4SIQodQ0hFQ0tQT0lOVF9PUklHSU5fVU5TUEVDSUZJRUQQABIZChVDSEVDS1BPSU5UX09SSUdJTl9SVU4QARIcChhDSEVDS1BPSU5UX09SSUdJTl9JTVBPUlQQAhIaChZDSEVDS1BPSU5UX09SSUdJTl9GT1JLEAMqbAoIRmlsZVR5cGUSGQoVRklMRV9UWVBFX1VOU1BFQ0lGSUVEEAASFQoRRklMRV9UWVBFX1JFR1VMQVIQARIXChNGSUxFX1RZUEVfRElSRUNUT1JZEAISFQoRRklMRV9UWVBFX1NZTUxJTksQAzLoBgoQV29ya3NwYWNlU2VydmljZRJeCg9MaXN0Q2hlY2twb2ludHMSJC50dXJuc3RlYWQudjEuTGlzdENoZWNrcG9pbnRzUmVxdWVzdBolLnR1cm5zdGVhZC52MS5MaXN0Q2hlY2twb2ludHNSZXNwb25zZRJgCg9JbXBvcnRXb3Jrc3BhY2USJC50dXJuc3RlYWQudjEuSW1wb3J0V29ya3NwYWNlUmVxdWVzdBolLnR1cm5zdGVhZC52MS5JbXBvcnRXb3Jrc3BhY2VSZXNwb25zZSgBEmAKD0V4cG9ydFdvcmtzcGFjZRIkLnR1cm5zdGVhZC52MS5FeHBvcnRXb3Jrc3BhY2VSZXF1ZXN0GiUudHVybnN0ZWFkLnYxLkV4cG9ydFdvcmtzcGFjZVJlc3BvbnNlMAESTAoJTGlzdEZpbGVzEh4udHVybnN0ZWFkLnYxLkxpc3RGaWxlc1JlcXVlc3QaHy50dXJuc3RlYWQudjEuTGlzdEZpbGVzUmVzcG9uc2USSwoIUmVhZEZpbGUSHS50dXJuc3RlYWQudjEuUmVhZEZpbGVSZXF1ZXN0Gh4udHVybnN0ZWFkLnYxLlJlYWRGaWxlUmVzcG9uc2UwARJaCg1EaWZmV29ya3NwYWNlEiIudHVybnN0ZWFkLnYxLkRpZmZXb3Jrc3BhY2VSZXF1ZXN0GiMudHVybnN0ZWFkLnYxLkRpZmZXb3Jrc3BhY2VSZXNwb25zZTABElQKC0xpc3RDaGFuZ2VzEiAudHVybnN0ZWFkLnYxLkxpc3RDaGFuZ2VzUmVxdWVzdBohLnR1cm5zdGVhZC52MS5MaXN0Q2hhbmdlc1Jlc3BvbnNlMAESRgoLRm9ya1Nlc3Npb24SIC50dXJuc3RlYWQudjEuRm9ya1Nlc3Npb25SZXF1ZXN0GhUudHVybnN0ZWFkLnYxLlNlc3Npb24STAoJTGlzdEZvcmtzEh4udHVybnN0ZWFkLnYxLkxpc3RGb3Jrc1JlcXVlc3QaHy50dXJuc3RlYWQudjEuTGlzdEZvcmtzUmVzcG9uc2USTQoNUmV3aW5kU2Vzc2lvbhIiLnR1cm5zdGVhZC52MS5SZXdpbmRTZXNzaW9uUmVxdWVzdBoYLnR1cm5zdGVhZC52MS5DaGVja3BvaW50QjFaL2dpdGh1Yi5jb20vdHVybnN0ZWFkL3R1cm5zdGVhZC9wa2cvYXBpL3YxO2FwaXYxYgZwcm90bzM", [file_google_protobuf_timestamp, file_turnstead_v1_session_service]);
 
 /**
  * A verified snapshot of a session's workspace and conversation.
@@ -503,7 +503,7 @@ export const ReadFileResponseSchema: GenMessage<ReadFileResponse> = /*@__PURE__*
  */
 export type Comparison = Message<"turnstead.v1.Comparison"> & {
   /**
-   * Compare this run's checkpoint with the one before it. It excludes the other fields.
+   * Compare this run's checkpoint with the one before it. It excludes the other fields but path.
    *
    * @generated from field: string run_id = 1;
    */
@@ -527,6 +527,20 @@ export type Comparison = Message<"turnstead.v1.Comparison"> & {
    * @generated from field: bool from_empty = 4;
    */
   fromEmpty: boolean;
+
+  /**
+   * Only this file, or what is below this directory.
+   *
+   * @generated from field: string path = 5;
+   */
+  path: string;
+
+  /**
+   * Start from another session, such as a fork: at from_id, or else at its recovery point.
+   *
+   * @generated from field: string from_session_id = 6;
+   */
+  fromSessionId: string;
 };
 
 /**
@@ -588,6 +602,13 @@ export type ListChangesRequest = Message<"turnstead.v1.ListChangesRequest"> & {
    * @generated from field: turnstead.v1.Comparison comparison = 2;
    */
   comparison?: Comparison | undefined;
+
+  /**
+   * Also compares each file's lines, as the patch would.
+   *
+   * @generated from field: bool count_lines = 3;
+   */
+  countLines: boolean;
 };
 
 /**
@@ -624,6 +645,23 @@ export type ListChangesResponse = Message<"turnstead.v1.ListChangesResponse"> & 
    * @generated from field: string to_id = 4;
    */
   toId: string;
+
+  /**
+   * Only count_lines sets these. A file that is binary, or too large to compare, has no lines.
+   *
+   * @generated from field: int32 added_lines = 5;
+   */
+  addedLines: number;
+
+  /**
+   * @generated from field: int32 deleted_lines = 6;
+   */
+  deletedLines: number;
+
+  /**
+   * @generated from field: bool binary = 7;
+   */
+  binary: boolean;
 };
 
 /**
@@ -632,6 +670,90 @@ export type ListChangesResponse = Message<"turnstead.v1.ListChangesResponse"> & 
  */
 export const ListChangesResponseSchema: GenMessage<ListChangesResponse> = /*@__PURE__*/
   messageDesc(file_turnstead_v1_workspace_service, 16);
+
+/**
+ * @generated from message turnstead.v1.ListForksRequest
+ */
+export type ListForksRequest = Message<"turnstead.v1.ListForksRequest"> & {
+  /**
+   * @generated from field: string session_id = 1;
+   */
+  sessionId: string;
+};
+
+/**
+ * Describes the message turnstead.v1.ListForksRequest.
+ * Use `create(ListForksRequestSchema)` to create a new message.
+ */
+export const ListForksRequestSchema: GenMessage<ListForksRequest> = /*@__PURE__*/
+  messageDesc(file_turnstead_v1_workspace_service, 17);
+
+/**
+ * @generated from message turnstead.v1.ListForksResponse
+ */
+export type ListForksResponse = Message<"turnstead.v1.ListForksResponse"> & {
+  /**
+   * Set if the session is itself a fork.
+   *
+   * @generated from field: turnstead.v1.Fork origin = 1;
+   */
+  origin?: Fork | undefined;
+
+  /**
+   * The 200 newest sessions that were forked from it.
+   *
+   * @generated from field: repeated turnstead.v1.Fork forks = 2;
+   */
+  forks: Fork[];
+};
+
+/**
+ * Describes the message turnstead.v1.ListForksResponse.
+ * Use `create(ListForksResponseSchema)` to create a new message.
+ */
+export const ListForksResponseSchema: GenMessage<ListForksResponse> = /*@__PURE__*/
+  messageDesc(file_turnstead_v1_workspace_service, 18);
+
+/**
+ * A session that was forked from another.
+ *
+ * @generated from message turnstead.v1.Fork
+ */
+export type Fork = Message<"turnstead.v1.Fork"> & {
+  /**
+   * @generated from field: string session_id = 1;
+   */
+  sessionId: string;
+
+  /**
+   * @generated from field: string name = 2;
+   */
+  name: string;
+
+  /**
+   * @generated from field: string origin_id = 3;
+   */
+  originId: string;
+
+  /**
+   * The checkpoint or savepoint of the origin at which it began.
+   *
+   * @generated from field: string checkpoint_id = 4;
+   */
+  checkpointId: string;
+
+  /**
+   * @generated from field: google.protobuf.Timestamp create_time = 5;
+   */
+  createTime?: Timestamp | undefined;
+};
+
+/**
+ * Describes the message turnstead.v1.Fork.
+ * Use `create(ForkSchema)` to create a new message.
+ */
+export const ForkSchema: GenMessage<Fork> = /*@__PURE__*/
+  messageDesc(file_turnstead_v1_workspace_service, 19);
 
 /**
  * @generated from message turnstead.v1.ForkSessionRequest
@@ -673,7 +795,7 @@ export type ForkSessionRequest = Message<"turnstead.v1.ForkSessionRequest"> & {
  * Use `create(ForkSessionRequestSchema)` to create a new message.
  */
 export const ForkSessionRequestSchema: GenMessage<ForkSessionRequest> = /*@__PURE__*/
-  messageDesc(file_turnstead_v1_workspace_service, 17);
+  messageDesc(file_turnstead_v1_workspace_service, 20);
 
 /**
  * One of the two ids must be set.
@@ -702,7 +824,7 @@ export type RewindSessionRequest = Message<"turnstead.v1.RewindSessionRequest"> 
  * Use `create(RewindSessionRequestSchema)` to create a new message.
  */
 export const RewindSessionRequestSchema: GenMessage<RewindSessionRequest> = /*@__PURE__*/
-  messageDesc(file_turnstead_v1_workspace_service, 18);
+  messageDesc(file_turnstead_v1_workspace_service, 21);
 
 /**
  * @generated from enum turnstead.v1.CheckpointOrigin
@@ -856,6 +978,16 @@ export const WorkspaceService: GenService<{
     methodKind: "unary";
     input: typeof ForkSessionRequestSchema;
     output: typeof SessionSchema;
+  },
+  /**
+   * Says where a session was forked from, and lists its own forks. A session that has been deleted is left out.
+   *
+   * @generated from rpc turnstead.v1.WorkspaceService.ListForks
+   */
+  listForks: {
+    methodKind: "unary";
+    input: typeof ListForksRequestSchema;
+    output: typeof ListForksResponseSchema;
   },
   /**
    * Makes a checkpoint the recovery point. Later ones stay, so a rewind can be undone.

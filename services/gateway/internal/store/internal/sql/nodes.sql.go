@@ -8,6 +8,59 @@ import (
 	"time"
 )
 
+const computerList = `-- name: ComputerList :many
+SELECT c.name, c.node_id, c.session_id, c.created_at, coalesce(s.user_id, p.user_id, '')::text AS user_id,
+       (CASE WHEN p.name = '' THEN 'terminal' WHEN p.name IS NOT NULL THEN 'preview' WHEN s.status = 'paused' THEN 'paused'
+             WHEN b.run_id IS NOT NULL THEN 'running' ELSE 'warm' END)::text AS use
+FROM turnstead.computers c
+LEFT JOIN turnstead.sessions s ON s.uid = c.session_uid
+LEFT JOIN turnstead.bindings b ON b.session_uid = c.session_uid
+LEFT JOIN turnstead.previews p ON p.uid = c.session_uid
+WHERE c.retired_at IS NULL AND c.name > $1::text
+ORDER BY c.name LIMIT $2
+`
+
+type ComputerListParams struct {
+	AfterName string
+	MaxRows   int32
+}
+
+type ComputerListRow struct {
+	Name      string
+	NodeID    string
+	SessionID string
+	CreatedAt time.Time
+	UserID    string
+	Use       string
+}
+
+func (q *Queries) ComputerList(ctx context.Context, arg ComputerListParams) ([]ComputerListRow, error) {
+	rows, err := q.db.Query(ctx, computerList, arg.AfterName, arg.MaxRows)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ComputerListRow
+	for rows.Next() {
+		var i ComputerListRow
+		if err := rows.Scan(
+			&i.Name,
+			&i.NodeID,
+			&i.SessionID,
+			&i.CreatedAt,
+			&i.UserID,
+			&i.Use,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const nodeList = `-- name: NodeList :many
 SELECT n.id, n.name, n.provider, n.capacity, n.draining, held.computers, held.busy,
        ARRAY(SELECT v.address FROM turnstead.node_servers v WHERE v.node_id = n.id AND v.expires_at > now() ORDER BY 1)::text[] AS servers,

@@ -1,0 +1,38 @@
+import { Fragment, type ReactNode } from "react";
+
+import { Highlighted } from "../ui/Code";
+import { type Line, signs } from "./patch";
+
+interface Props {
+  lines: Line[];
+  language?: string;
+  /** With this, each line has its numbers, as a button. `extend` says that Shift was held. */
+  onPick?: (index: number, extend: boolean) => void;
+  isPicked?: (index: number) => boolean;
+  below?: (index: number) => ReactNode;
+}
+
+/** Minified code is cut, since wrapping it would fill many screens. */
+const maxLineLength = 2000;
+
+export function DiffLines({ lines, language, onPick, isPicked, below }: Props) {
+  return (
+    <div className="diff">
+      {lines.map((line, i) => (
+        <Fragment key={i}>
+          <div className={`line ${line.kind} ${isPicked?.(i) ? "picked" : ""}`}>
+            {onPick && line.kind !== "gap" && (
+              <button className="numbers" aria-label={`Comment on ${line.after ? "line" : "deleted line"} ${line.after ?? line.before}`} onClick={(event) => onPick(i, event.shiftKey)}>
+                <span data-number={line.before} />
+                <span data-number={line.after} />
+              </button>
+            )}
+            <span className="sign">{signs[line.kind]}</span>
+            <code>{line.text.length > maxLineLength ? `${line.text.slice(0, maxLineLength)}…` : <Highlighted text={line.text} language={language} />}</code>
+          </div>
+          {below?.(i)}
+        </Fragment>
+      ))}
+    </div>
+  );
+}
