@@ -51,7 +51,6 @@ func TestExamples(t *testing.T) {
 		})
 	}
 	t.Run("issuebot", w.testIssuebot)
-	t.Run("chat", w.testChat)
 }
 
 func (w *world) testIssuebot(t *testing.T) {

@@ -14,8 +14,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/golang-jwt/jwt/v5"
-
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/postgres/pgtest"
@@ -28,8 +26,6 @@ import (
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
-
-const jwtSecret = "examples-secret-0123456789abcdef0123456789"
 
 func must(t *testing.T, err error) {
 	t.Helper()
@@ -67,31 +63,25 @@ func newWorld(t *testing.T, directions map[string]string) *world {
 	}))
 	t.Cleanup(server.Close)
 
-	cfg, err := config.Load("../../examples/chat/turnstead.yaml", pgtest.Log(t))
+	cfg, err := config.Load("../../examples/docker/turnstead.yaml", pgtest.Log(t))
 	must(t, err)
-	onDocker, err := config.Load("../../examples/docker/turnstead.yaml", pgtest.Log(t))
-	must(t, err)
-	cfg.Agents = append(cfg.Agents, onDocker.GetAgents()...)
 	certificate := tlstest.Write(t, t.TempDir())
 	w.gitea = giteatest.Start(t, certificate)
 	cfg.Proxy = &configv1.Proxy{CaFile: certificate.Cert}
-	onDocker.GetAgents()[0].Sandbox.GitHosts = []string{w.gitea.Address}
+	cfg.GetAgents()[0].Sandbox.GitHosts = []string{w.gitea.Address}
 	for _, agent := range cfg.GetAgents() {
 		agent.Sandbox.Image = dockertest.Image(t)
 	}
 	cfg.Namespace, cfg.DatabaseUrl, cfg.Checkpoints.Url = dockertest.Namespace(t), pgtest.URL(t), "file://"+t.TempDir()
 	cfg.Models["anthropic"].BaseUrl, cfg.Models["openai"].BaseUrl = server.URL, server.URL+"/v1"
-	secrets := map[string]string{"ANTHROPIC_API_KEY": launch.Key, "OPENAI_API_KEY": launch.Key, "CHAT_JWT_SECRET": jwtSecret}
+	secrets := map[string]string{"ANTHROPIC_API_KEY": launch.Key, "OPENAI_API_KEY": launch.Key}
 	running, err := stack.Start(t.Context(), cfg, pgtest.Log(t), stack.Options{
 		Listen: stack.Everything(), Getenv: func(name string) string { return secrets[name] }, SecretsKeyFile: filepath.Join(t.TempDir(), "secrets.key"),
 	})
 	must(t, err)
 	t.Cleanup(func() { must(t, running.Stop()) })
 
-	admin, err := jwt.NewWithClaims(jwt.SigningMethodHS256, jwt.MapClaims{"sub": "admin", "aud": "turnstead", "scopes": "agent_os:admin"}).SignedString([]byte(jwtSecret))
-	must(t, err)
-	w.env = append(launch.Environment(), "GIT_CONFIG_GLOBAL="+os.DevNull,
-		"TURNSTEAD_SERVER=http://"+running.Address(stack.HTTP), "TURNSTEAD_KEY="+admin, "CHAT_JWT_SECRET="+jwtSecret)
+	w.env = append(launch.Environment(), "GIT_CONFIG_GLOBAL="+os.DevNull, "TURNSTEAD_SERVER=http://"+running.Address(stack.HTTP))
 	return w
 }
 
