@@ -3,15 +3,11 @@
 import assert from "node:assert/strict";
 import { after } from "node:test";
 
-import { chromium } from "playwright-core";
+import { launch } from "./chromium.js";
 
 export const server = process.env.TURNSTEAD_SERVER;
 
-// No name but those of the tests resolves, so the browser can reach nothing beyond this machine.
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM,
-  args: ["--host-resolver-rules=MAP *.test 127.0.0.1, MAP *localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server", "--disable-quic"],
-});
+const browser = await launch();
 after(() => browser.close());
 
 /** Returns a new profile. Its time limit only keeps a broken test from hanging. */
@@ -36,4 +32,11 @@ export async function completed(run) {
 }
 
 /** Lets the model go on from `@hold name`. */
-export const release = (name) => fetch(`${process.env.CONTROL}/release/${name}`);
+export const release = (name) => control(`release/${name}`);
+
+/** Returns once the model waits at `@hold name`. */
+export const held = (name) => control(`await/${name}`);
+
+export const control = (path) => fetch(`${process.env.CONTROL}/${path}`);
+
+export const get = async (path) => (await fetch(server + path)).json();

@@ -3,20 +3,13 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http/httptest"
 	"os"
 	"os/signal"
 	"path/filepath"
-	"strings"
 	"syscall"
 
-	"github.com/docker/docker/api/types/container"
-	"github.com/docker/docker/api/types/filters"
-	dockerclient "github.com/docker/docker/client"
-
-	"github.com/turnstead/turnstead/internal/platform/engine"
 	"github.com/turnstead/turnstead/pkg/client"
 	"github.com/turnstead/turnstead/test/launch"
 	"github.com/turnstead/turnstead/test/model"
@@ -60,10 +53,6 @@ This is the real Claude Code in a real container, but the model is SCRIPTED: a
 local server that follows the @ lines of each prompt. No key is needed, and
 nothing leaves this machine.
 `)
-	docker, err := engine.Connect(ctx)
-	if err != nil {
-		return err
-	}
 	dir, err := os.MkdirTemp("", "turnstead-demo-")
 	if err != nil {
 		return err
@@ -86,7 +75,7 @@ nothing leaves this machine.
 	defer func() {
 		step("Cleaning up")
 		_ = server.Stop()
-		_, _ = removeContainers(context.WithoutCancel(ctx), docker, namespace)
+		_, _ = launch.RemoveContainers(context.WithoutCancel(ctx), namespace)
 	}()
 
 	api, err := client.New(server.URL)
@@ -95,7 +84,7 @@ nothing leaves this machine.
 	}
 	defer func() { _ = api.Close() }()
 
-	t := &turn{url: server.URL, api: api, model: scripted, docker: docker, namespace: namespace}
+	t := &turn{url: server.URL, api: api, model: scripted, namespace: namespace}
 	if err := t.show(ctx); err != nil {
 		return fmt.Errorf("%w; the server's log:\n%s", err, server.Log())
 	}
@@ -103,12 +92,3 @@ nothing leaves this machine.
 }
 
 func step(text string) { fmt.Printf("\n==> %s\n", text) }
-
-func removeContainers(ctx context.Context, docker *dockerclient.Client, namespace string) (names []string, err error) {
-	found, err := docker.ContainerList(ctx, container.ListOptions{All: true, Filters: filters.NewArgs(filters.Arg("label", "turnstead.namespace="+namespace))})
-	for _, c := range found {
-		names = append(names, strings.TrimPrefix(c.Names[0], "/"))
-		err = errors.Join(err, docker.ContainerRemove(ctx, c.ID, container.RemoveOptions{Force: true}))
-	}
-	return names, err
-}

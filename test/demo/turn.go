@@ -11,8 +11,6 @@ import (
 	"strings"
 	"time"
 
-	dockerclient "github.com/docker/docker/client"
-
 	"github.com/turnstead/turnstead/internal/platform/background"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/pkg/client"
@@ -45,7 +43,6 @@ type turn struct {
 	url       string
 	api       *client.Client
 	model     *model.Model
-	docker    *dockerclient.Client
 	namespace string
 
 	// runID is set once the run has a savepoint.
@@ -138,7 +135,7 @@ func (t *turn) readLog(ctx context.Context) (string, error) {
 func (t *turn) destroyContainer(ctx context.Context) error {
 	step("Destroying the container in the middle of that step, as `docker rm -f` would")
 	t.destroyed = true
-	removed, err := removeContainers(ctx, t.docker, t.namespace)
+	removed, err := launch.RemoveContainers(ctx, t.namespace)
 	if err != nil || len(removed) != 1 {
 		return errors.Join(err, fmt.Errorf("found %d containers, not one", len(removed)))
 	}

@@ -90,15 +90,16 @@ const (
 
 // Model is an http.Handler. Its methods may be called concurrently.
 type Model struct {
-	mu       sync.Mutex
-	key      string
-	requests []Request
-	forgets  bool
-	returned map[int]bool  // indexes of the requests that Next has returned
-	arrival  chan struct{} // closed and replaced at each request
-	holds    map[string]*hold
-	failures map[failureKey]failureCount
-	prepared []preparedPrompt
+	mu        sync.Mutex
+	key       string
+	requests  []Request
+	forgets   bool
+	returned  map[int]bool  // indexes of the requests that Next has returned
+	arrival   chan struct{} // closed and replaced at each request
+	holds     map[string]*hold
+	failures  map[failureKey]failureCount
+	prepared  []preparedPrompt
+	improvise func(prompt string) string
 	// refusal is nil unless Refuse has set one.
 	refusal func(Request) *Refusal
 }

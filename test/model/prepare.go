@@ -31,5 +31,16 @@ func (m *Model) withDirections(prompt string) string {
 			return prompt + "\n" + prepared.directions
 		}
 	}
+	if m.improvise != nil && !strings.Contains("\n"+prompt, "\n@") {
+		return prompt + "\n" + m.improvise(prompt)
+	}
 	return prompt
+}
+
+// Improvise has a function give the directions for any prompt that has none, and for which none are prepared.
+// It is asked at each model call, so it must always give the same for one prompt.
+func (m *Model) Improvise(directions func(prompt string) string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.improvise = directions
 }

@@ -16,7 +16,7 @@ import (
 // FileServer is a command that serves the workspace's files on $PORT, with nothing but what every Debian image has.
 const FileServer = `perl -MIO::Socket::INET -e '$server = IO::Socket::INET->new(LocalPort => $ENV{PORT}, Listen => 16, ReuseAddr => 1); $SIG{PIPE} = "IGNORE"; ` +
 	`while ($client = $server->accept) { ($path) = <$client> =~ m{ /(\S*)}; 1 while <$client> =~ /\S/; ` +
-	`print $client "HTTP/1.0 200 OK\r\n\r\n", open(FILE, "<", $path) ? <FILE> : (); close $client }'`
+	`print $client "HTTP/1.0 200 OK\r\n\r\n", open(FILE, "<", $path || "index.html") ? <FILE> : (); close $client }'`
 
 // patience only keeps a broken test from hanging.
 const patience = 2 * time.Minute
