@@ -46,6 +46,7 @@ type ProgramServiceClient interface {
 	WriteInput(ctx context.Context, in *WriteInputRequest, opts ...grpc.CallOption) (*WriteInputResponse, error)
 	// Carries one connection to the server's port. The caller's first frame has only
 	// the fence, and is answered with an empty one once the server has accepted.
+	// buf:lint:ignore RPC_REQUEST_STANDARD_NAME
 	Connect(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[Frame, Frame], error)
 }
 
@@ -130,6 +131,7 @@ type ProgramServiceServer interface {
 	WriteInput(context.Context, *WriteInputRequest) (*WriteInputResponse, error)
 	// Carries one connection to the server's port. The caller's first frame has only
 	// the fence, and is answered with an empty one once the server has accepted.
+	// buf:lint:ignore RPC_REQUEST_STANDARD_NAME
 	Connect(grpc.BidiStreamingServer[Frame, Frame]) error
 	mustEmbedUnimplementedProgramServiceServer()
 }

@@ -21,7 +21,7 @@ class AsyncTerminal:
         self._written = 0
 
     def output(self) -> AsyncIterator[api.TerminalOutput]:
-        """Yields what the terminal shows, from its start. The last piece has the exit code. The shell ends a minute after this was last being read."""
+        """Yields what the terminal shows, from its start. The last piece has the exit code. The shell ends a minute after this was last read."""
         return self._client.watch_terminal(self.info.session_id, self.info.id)
 
     async def write(self, keys: str | bytes) -> None:

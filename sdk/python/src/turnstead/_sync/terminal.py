@@ -22,7 +22,7 @@ class Terminal:
         self._written = 0
 
     def output(self) -> Iterator[api.TerminalOutput]:
-        """Yields what the terminal shows, from its start. The last piece has the exit code. The shell ends a minute after this was last being read."""
+        """Yields what the terminal shows, from its start. The last piece has the exit code. The shell ends a minute after this was last read."""
         return self._client.watch_terminal(self.info.session_id, self.info.id)
 
     def write(self, keys: str | bytes) -> None:
