@@ -25,6 +25,7 @@ import (
 	"github.com/turnstead/turnstead/test/dockertest"
 	"github.com/turnstead/turnstead/test/launch"
 	"github.com/turnstead/turnstead/test/model"
+	"github.com/turnstead/turnstead/test/visitor"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -67,7 +68,8 @@ agents:
   - {id: claude, harness: claude, warm_computer_seconds: 0, sandbox: {image: %[3]q}}
   - {id: codex, harness: codex, warm_computer_seconds: 0, sandbox: {image: %[3]q}}
   - {id: prepared, harness: claude, warm_computer_seconds: 0, sandbox: {image: %[3]q}, setup: {script: echo once >> installed}}
-`, namespace, in.model.URL, dockertest.Image(t)))
+  - {id: shown, harness: claude, sandbox: {image: %[3]q, previews: {web: {command: %[4]q, port: 8000}}}}
+`, namespace, in.model.URL, dockertest.Image(t), visitor.FileServer))
 	in.cfg.Checkpoints.SavepointTtlSeconds = new(0.0)
 	in.store = strings.TrimPrefix(in.cfg.GetCheckpoints().GetUrl(), "file://")
 	return in

@@ -92,6 +92,7 @@ func record(t *testing.T, dir string) {
 	const list = `find . -mindepth 1 -name .agno -prune -o -type d -printf '%P %m\n' -o -printf '%P %y %m %n %s %T@ %l\n' -type f -exec cksum {} \; | LC_ALL=C sort | cksum`
 	listed := in.complete(&apiv1.CreateRunRequest{AgentId: "claude", SessionId: "imported", UserId: "user-1", Command: &apiv1.Command{Script: list}})
 	f.Conversations = append(f.Conversations, conversation{"claude", "imported", nil, list, strings.TrimSpace(listed.GetContent())})
+	f.Preview = in.leavePreview()
 	stored := in.storeWorkflow()
 	in.complete(stored)
 	in.stop()
@@ -159,7 +160,7 @@ func (in *installation) answers() map[string][]any {
 	must(in.t, err)
 	for _, session := range sessions.GetSessions() {
 		prefix := "/v1/sessions/" + session.GetId()
-		paths = append(paths, prefix+"/checkpoints")
+		paths = append(paths, prefix+"/checkpoints", prefix+"/forks")
 		checkpoints, err := in.Workspaces.ListCheckpoints(ctx, &apiv1.ListCheckpointsRequest{SessionId: session.GetId()})
 		must(in.t, err)
 		for _, checkpoint := range checkpoints.GetCheckpoints() {

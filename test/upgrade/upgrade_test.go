@@ -35,6 +35,8 @@ type fixture struct {
 	Secrets int32
 	// Schedules has the ids of those that leaveWebhookAndSchedule made.
 	Schedules []string
+	// Preview is the id of the one that leavePreview made.
+	Preview string
 	// Answers gives what each REST path returned.
 	Answers map[string][]any
 }
@@ -83,6 +85,10 @@ func load(t *testing.T, dir string) (in *installation, f fixture) {
 	expected, err := os.ReadFile(filepath.Join(dir, "expected.json"))
 	must(t, err)
 	must(t, json.Unmarshal(expected, &f))
+	if f.Preview != "" {
+		// No setting keeps a preview for as long as a fixture lasts.
+		in.sql("UPDATE turnstead.previews SET wanted_until = now()")
+	}
 	return in, f
 }
 
@@ -140,6 +146,9 @@ func (in *installation) wantWorkToGoOn(f fixture) {
 	in.wantSecretsToOpen(f.Secrets)
 	for _, id := range f.Schedules {
 		in.wantScheduleToRun(id)
+	}
+	if f.Preview != "" && in.openPreview() != f.Preview {
+		in.t.Error("the preview was made anew, so its address has changed")
 	}
 	for _, id := range f.Unfinished {
 		in.wantToResume(id)
