@@ -180,6 +180,11 @@ func TestSessionOutlivesDownAndUp(t *testing.T) {
 	if err != nil || string(page) != "42\n" {
 		t.Errorf("the preview at %s gave %q, %v", link, page, err)
 	}
+	console := "http://" + strings.TrimSpace(p.compose("port", "gateway", "7777")) + "/console/"
+	page, err = exec.CommandContext(ctx, "docker", "run", "--rm", "--network", "host", "--entrypoint", "curl", dockertest.Image(t), "--silent", console).CombinedOutput()
+	if err != nil || !strings.Contains(string(page), "/console/assets/") {
+		t.Errorf("the console gave %q, %v", page, err)
+	}
 	_, err = client(authKey, "previews", "delete", "s")
 	must(t, err)
 	// Without its warm computer, the session can come only from the volumes.
