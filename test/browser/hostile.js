@@ -90,3 +90,20 @@ test("a page can send data to another site, unless the strict policy is set", as
   assert.equal(requests > 0, !process.env.STRICT);
   assert.equal(hasOpened, !process.env.STRICT);
 });
+
+test("a server's own policy can have the browser report to another site, unless the strict policy is set", async (t) => {
+  let reports = 0;
+  const elsewhere = createServer((_, answer) => answer.end(String(++reports)));
+  await new Promise((listening) => elsewhere.listen(0, "127.0.0.1", listening));
+  t.after(() => elsewhere.close().closeAllConnections());
+  const policy = `connect-src 'none'; report-uri http://elsewhere.test:${elsewhere.address().port}/data`;
+
+  const { page, origin } = await open("hostile");
+  for (const header of ["Content-Security-Policy", "Content-Security-Policy-Report-Only"]) {
+    await page.goto(`${origin}/headers?${new URLSearchParams({ "Content-Type": "text/html", [header]: policy })}`);
+    await page.evaluate(() => fetch("/started").catch(() => {}));
+    // Nothing tells a page that a report has been sent.
+    await page.waitForTimeout(1000);
+  }
+  assert.equal(reports > 0, !process.env.STRICT);
+});

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,6 +30,12 @@ const (
 // unsafeHeaders would let an answer act beyond its own origin, or on a proxy in front of the gateway.
 // With NEL, a browser reports the URLs that it opens, and one of those has the token.
 var unsafeHeaders = []string{"Access-Control-Allow-Origin", "Alt-Svc", "Clear-Site-Data", "Nel", "X-Accel-Redirect"}
+
+// reportHeaders and reportDirective have a browser send reports to an address of the server's choice, which no policy restricts.
+var (
+	reportHeaders   = []string{"Content-Security-Policy-Report-Only", "Report-To", "Reporting-Endpoints"}
+	reportDirective = regexp.MustCompile(`(?i)report-uri[^;,]*`)
+)
 
 // quiet keeps a sandbox from writing to the gateway's log.
 var quiet = log.New(io.Discard, "", 0)
@@ -166,6 +173,7 @@ func (s *Site) rewriteAnswer(header http.Header, found Found) {
 	// A cache in front of the gateway would give the answer to anyone.
 	header.Add("Cache-Control", "private")
 	if policy := s.settings.GetContentSecurityPolicy(); policy != "" {
+		removeReports(header)
 		// A browser enforces each policy that it gets, so the server's own cannot loosen this one.
 		header.Add("Content-Security-Policy", policy)
 	}
@@ -176,6 +184,16 @@ func (s *Site) rewriteAnswer(header http.Header, found Found) {
 	header["Set-Cookie"] = cookies
 	if to, err := url.Parse(header.Get("Location")); err == nil && rpc.IsLoopback(to.Host) && to.Port() == portOf(found) {
 		header.Set("Location", (&url.URL{Path: "/" + strings.TrimLeft(to.Path, "/"), RawQuery: to.RawQuery, Fragment: to.Fragment}).String())
+	}
+}
+
+func removeReports(header http.Header) {
+	for _, name := range reportHeaders {
+		header.Del(name)
+	}
+	policies := header.Values("Content-Security-Policy")
+	for i, policy := range policies {
+		policies[i] = reportDirective.ReplaceAllString(policy, "")
 	}
 }
 
