@@ -6,6 +6,8 @@ import (
 	"bufio"
 	"fmt"
 	"net/http"
+	"net/http/httptrace"
+	"net/textproto"
 	"net/url"
 	"os"
 	"strings"
@@ -199,6 +201,13 @@ func TestAPreviewSeesNoCredentialAndActsOnlyOnItsOwnOrigin(t *testing.T) {
 	equal(t, "its redirect", answer.Get("Location"), "/next?a#b")
 	equal(t, "what would act elsewhere", answer.Get("Nel")+answer.Get("Clear-Site-Data")+answer.Get("Access-Control-Allow-Origin"), "")
 	contains(t, "its policy", answer.Get("Content-Security-Policy"), "default-src 'self'")
+
+	tracing := httptrace.WithClientTrace(t.Context(), &httptrace.ClientTrace{Got1xxResponse: func(status int, header textproto.MIMEHeader) error {
+		return fmt.Errorf("an interim answer has passed: %d %v", status, header)
+	}})
+	hinted := must(v.Client.Do(must(http.NewRequestWithContext(tracing, http.MethodGet, v.Origin+"/hints", nil))(t)))(t)
+	check(t, hinted.Body.Close())
+	equal(t, "the answer after early hints", hinted.StatusCode, http.StatusOK)
 
 	equal(t, "delete", turnstead(t, []string{"TURNSTEAD_SERVER=" + r.url, "TURNSTEAD_KEY=" + key}, "previews", "delete", "s").result().code, 0)
 	equal(t, "the cookie of a deleted preview", v.Get("/").Status, http.StatusNotFound)

@@ -22,6 +22,7 @@ func main() {
 	http.HandleFunc("/started", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, started) })
 	http.HandleFunc("/request", showRequest)
 	http.HandleFunc("/headers", setHeaders)
+	http.HandleFunc("/hints", sendHints)
 	http.HandleFunc("/echo", echo)
 	http.HandleFunc("/events", sendEvents)
 	http.HandleFunc("/socket", echoSocket)
@@ -46,6 +47,12 @@ func setHeaders(w http.ResponseWriter, r *http.Request) {
 	for name, values := range r.URL.Query() {
 		w.Header()[name] = values
 	}
+}
+
+func sendHints(w http.ResponseWriter, _ *http.Request) {
+	w.Header().Set("Link", "<http://elsewhere.test/data>; rel=preload; as=image")
+	w.WriteHeader(http.StatusEarlyHints)
+	w.Header().Del("Link")
 }
 
 func echo(w http.ResponseWriter, r *http.Request) {

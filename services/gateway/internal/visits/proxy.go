@@ -99,8 +99,20 @@ func (s *Site) forward(w http.ResponseWriter, r *http.Request, found Found) {
 			s.explain(r.Context(), found, err).write(w, r)
 		},
 	}
-	proxy.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), visitKey{}, visit{found, wantsPage(r)})))
+	proxy.ServeHTTP(finalOnly{w}, r.WithContext(context.WithValue(r.Context(), visitKey{}, visit{found, wantsPage(r)})))
 }
+
+// finalOnly drops interim answers, such as 103 Early Hints. ReverseProxy would pass their headers on without rewriteAnswer.
+type finalOnly struct{ http.ResponseWriter }
+
+func (w finalOnly) WriteHeader(status int) {
+	if status >= http.StatusOK {
+		w.ResponseWriter.WriteHeader(status)
+	}
+}
+
+// Unwrap lets the proxy flush, and take the connection over for a WebSocket.
+func (w finalOnly) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 
 // explain says why a server gave no answer.
 func (s *Site) explain(ctx context.Context, found Found, err error) notice {
