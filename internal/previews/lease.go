@@ -2,6 +2,7 @@ package previews
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/google/uuid"
@@ -57,19 +58,37 @@ func (l Lease) extend(ctx context.Context, seconds float64) error {
 	return err
 }
 
+// write changes a preview's row, which is locked.
+type write func(tx *postgres.Tx, q *sql.Queries, generation int32) error
+
 // fenced runs fn with the row locked, if the lease still holds.
-func (l Lease) fenced(ctx context.Context, name string, fn func(tx *postgres.Tx, q *sql.Queries, generation int32) error) error {
+func (l Lease) fenced(ctx context.Context, name string, fn write) error {
+	return l.store.DB.Tx(ctx, name, func(tx *postgres.Tx) error { return l.lockAndWrite(ctx, tx, fn) })
+}
+
+// fencedInSession is fenced for a write that tells the collector about the session. It locks
+// the session before the preview, as the session's deletion does, or the two could deadlock.
+func (l Lease) fencedInSession(ctx context.Context, name string, fn write) error {
 	return l.store.DB.Tx(ctx, name, func(tx *postgres.Tx) error {
-		q := sql.New(tx)
-		generation, err := q.PreviewLock(ctx, sql.PreviewLockParams{UID: l.UID, Epoch: l.Epoch})
-		if postgres.NoRows(err) {
+		if err := runs.NewSessions(tx).Lock(ctx, l.Session); errors.Is(err, runs.ErrSessionGone) {
 			return ErrLeaseLost
 		} else if err != nil {
 			return err
 		}
-		tx.Hint(postgres.PreviewChanged(l.UID))
-		return fn(tx, q, generation)
+		return l.lockAndWrite(ctx, tx, fn)
 	})
+}
+
+func (l Lease) lockAndWrite(ctx context.Context, tx *postgres.Tx, fn write) error {
+	q := sql.New(tx)
+	generation, err := q.PreviewLock(ctx, sql.PreviewLockParams{UID: l.UID, Epoch: l.Epoch})
+	if postgres.NoRows(err) {
+		return ErrLeaseLost
+	} else if err != nil {
+		return err
+	}
+	tx.Hint(postgres.PreviewChanged(l.UID))
+	return fn(tx, q, generation)
 }
 
 // Place records a new computer in place of any other, before it is made. It may fail with a *runs.NoPlace.
@@ -93,7 +112,7 @@ func (l Lease) Place(ctx context.Context, p *Preview, agent *configv1.AgentSpec)
 
 // Show records that the computer, in this incarnation, holds a checkpoint, which is then kept from the collector.
 func (l Lease) Show(ctx context.Context, incarnation string, checkpoint *uuid.UUID) error {
-	return l.fenced(ctx, "show checkpoint", func(_ *postgres.Tx, q *sql.Queries, _ int32) error {
+	return l.fencedInSession(ctx, "show checkpoint", func(_ *postgres.Tx, q *sql.Queries, _ int32) error {
 		if err := q.PreviewSetIncarnation(ctx, sql.PreviewSetIncarnationParams{UID: l.UID, Incarnation: incarnation}); err != nil {
 			return err
 		}
@@ -103,7 +122,7 @@ func (l Lease) Show(ctx context.Context, incarnation string, checkpoint *uuid.UU
 
 // Retire gives up the computer, if there is one, and leaves a report.
 func (l Lease) Retire(ctx context.Context, report *storedv1.PreviewReport) error {
-	return l.fenced(ctx, "retire preview", func(tx *postgres.Tx, q *sql.Queries, _ int32) error {
+	return l.fencedInSession(ctx, "retire preview", func(tx *postgres.Tx, q *sql.Queries, _ int32) error {
 		if _, err := runs.NewSessions(tx).RetireComputer(ctx, l.UID); err != nil {
 			return err
 		}
