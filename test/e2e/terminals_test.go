@@ -13,6 +13,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 	"golang.org/x/sys/unix"
 
+	"github.com/turnstead/turnstead/internal/postgres/pgtest"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 	"github.com/turnstead/turnstead/pkg/client"
 )
@@ -125,4 +126,22 @@ func TestATerminalEndsWithItsComputer(t *testing.T) {
 	equal(t, "why its output ends", client.Reason(last), "computer_lost")
 	equal(t, "why a write fails", client.Reason(terminal.Write(t.Context(), []byte("true\r"))), "computer_lost")
 	r.holds()
+}
+
+func TestAUsersPreviewGivesWayBeforeTheirTerminal(t *testing.T) {
+	t.Parallel()
+	r := newWorld(t, "queue: {max_running_per_user: 2}\n"+agent("claude", withFileServer)).start()
+	r.await(must(r.submitFor("ann", "hello"))(t), statusCompleted)
+	older, _ := r.previewOf("ann")
+	r.awaitPreview(older, previewReady)
+	terminal := must(r.OpenTerminal(t.Context(), &apiv1.CreateTerminalRequest{SessionId: "ann"}))(t)
+	check(t, terminal.Write(t.Context(), []byte("true\r")))
+
+	must(r.submitFor("ann", "@hold running"))(t)
+	r.arrival("running")
+	pgtest.Eventually(t, "one of the two has given way", func() bool {
+		return len(r.containersOf(older.GetId()))+len(r.containersOf(terminal.GetId())) == 1
+	})
+	check(t, terminal.Write(t.Context(), []byte("true\r")))
+	r.awaitPreview(older, previewWaiting)
 }

@@ -62,13 +62,19 @@ CREATE FUNCTION turnstead.preview_target(session uuid, pin uuid) RETURNS uuid LA
     ) END
 $$;
 
+CREATE FUNCTION turnstead.is_live_terminal(p turnstead.previews) RETURNS boolean LANGUAGE sql STABLE AS $$
+    SELECT p.name = '' AND EXISTS (SELECT FROM turnstead.computers c WHERE c.session_uid = p.uid AND c.retired_at IS NULL)
+$$;
+
 -- Whether a user's limits leave room for a preview. Runs take their places first. The previews that are
 -- in use come next, the longest awake first, so two that are both in use never take turns at one place.
+-- Among them, a terminal that has its computer goes ahead, since it could not come back.
 CREATE FUNCTION turnstead.preview_fits(preview uuid, max_previews integer, max_running integer) RETURNS boolean LANGUAGE sql STABLE AS $$
     SELECT p.user_id = '' OR (
         SELECT count(*) FROM turnstead.previews o
         WHERE o.user_id = p.user_id AND o.wanted_until > now()
-          AND (o.used_at < now() - interval '30 seconds', o.wanted_since, o.uid) < (p.used_at < now() - interval '30 seconds', p.wanted_since, p.uid)
+          AND (o.used_at < now() - interval '30 seconds', NOT turnstead.is_live_terminal(o), o.wanted_since, o.uid)
+            < (p.used_at < now() - interval '30 seconds', NOT turnstead.is_live_terminal(p), p.wanted_since, p.uid)
     ) < least(max_previews, nullif(max_running, 0) - (
         SELECT count(*) FROM turnstead.tickets t WHERE t.user_id = p.user_id AND t.status IN ('running', 'paused')))
     FROM turnstead.previews p WHERE p.uid = preview
