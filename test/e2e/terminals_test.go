@@ -145,3 +145,32 @@ func TestAUsersPreviewGivesWayBeforeTheirTerminal(t *testing.T) {
 	check(t, terminal.Write(t.Context(), []byte("true\r")))
 	r.awaitPreview(older, previewWaiting)
 }
+
+func TestAWaitingTerminalKeepsItsSavepoint(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "previews: {max_per_user: 1}\n"+agent("claude", "savepoint_seconds: 0.05", withFileServer))
+	w.cfg.Checkpoints.CollectIntervalSeconds = 0.05
+	r := w.start()
+	run := must(r.submitFor("ann", "@run echo one > page", "@hold one", "@run echo two > page", "@hold two", "@run echo three > page"))(t)
+	blocker, v := r.previewOf("ann")
+	v.Await("/page", "one")
+	terminal := must(r.OpenTerminal(t.Context(), &apiv1.CreateTerminalRequest{SessionId: "ann"}))(t)
+
+	r.model.Release("one")
+	v.Await("/page", "two")
+	later := must(r.OpenTerminal(t.Context(), &apiv1.CreateTerminalRequest{SessionId: "ann"}))(t)
+	check(t, later.Close(t.Context()))
+	r.model.Release("two")
+	r.await(run, statusCompleted)
+	pgtest.Eventually(t, "the later savepoint has been collected", func() bool {
+		_, err := r.Workspaces.ListFiles(t.Context(), &apiv1.ListFilesRequest{SessionId: "ann", CheckpointId: later.GetCheckpointId()})
+		return client.Reason(err) == "checkpoint_not_found"
+	})
+
+	must(r.Previews.DeletePreview(t.Context(), &apiv1.DeletePreviewRequest{SessionId: "ann", PreviewId: blocker.GetId()}))(t)
+	check(t, terminal.Write(t.Context(), []byte("grep -q one page; exit\r")))
+	for piece, err := range terminal.Output(t.Context()) {
+		check(t, err)
+		equal(t, "the exit code", piece.GetExitCode(), 0)
+	}
+}

@@ -127,11 +127,13 @@ func (q *Queries) CheckpointPrune(ctx context.Context, arg CheckpointPruneParams
 const checkpointPruneSavepoints = `-- name: CheckpointPruneSavepoints :exec
 DELETE FROM turnstead.checkpoints c
 WHERE c.session_uid = $1 AND c.savepoint AND NOT EXISTS (SELECT FROM turnstead.savepoints s WHERE s.checkpoint_id = c.id)
-    AND NOT EXISTS (SELECT FROM turnstead.previews p WHERE p.session_uid = c.session_uid AND p.shown_id = c.id)
+    AND NOT EXISTS (SELECT FROM turnstead.previews p WHERE p.session_uid = c.session_uid
+                    AND (p.shown_id = c.id OR p.name = '' AND p.pin = c.id))
 `
 
 // It needs the session's lock, which whatever names a savepoint takes too. A preview takes
 // none, and gets a new computer if the checkpoint that it has just been given is gone.
+// A terminal gets no second chance, so its savepoint is kept while it waits for a computer too.
 func (q *Queries) CheckpointPruneSavepoints(ctx context.Context, sessionUid uuid.UUID) error {
 	_, err := q.db.Exec(ctx, checkpointPruneSavepoints, sessionUid)
 	return err

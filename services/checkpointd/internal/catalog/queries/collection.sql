@@ -22,10 +22,12 @@ FROM turnstead.checkpoints WHERE session_uid = @session_uid;
 
 -- It needs the session's lock, which whatever names a savepoint takes too. A preview takes
 -- none, and gets a new computer if the checkpoint that it has just been given is gone.
+-- A terminal gets no second chance, so its savepoint is kept while it waits for a computer too.
 -- name: CheckpointPruneSavepoints :exec
 DELETE FROM turnstead.checkpoints c
 WHERE c.session_uid = @session_uid AND c.savepoint AND NOT EXISTS (SELECT FROM turnstead.savepoints s WHERE s.checkpoint_id = c.id)
-    AND NOT EXISTS (SELECT FROM turnstead.previews p WHERE p.session_uid = c.session_uid AND p.shown_id = c.id);
+    AND NOT EXISTS (SELECT FROM turnstead.previews p WHERE p.session_uid = c.session_uid
+                    AND (p.shown_id = c.id OR p.name = '' AND p.pin = c.id));
 
 -- name: SavepointListExpired :many
 SELECT r.id, r.session_uid FROM turnstead.savepoints s JOIN turnstead.runs r ON r.id = s.run_id
