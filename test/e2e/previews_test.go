@@ -117,6 +117,17 @@ func TestAPreviewFollowsItsSessionInPlace(t *testing.T) {
 	r.holds()
 }
 
+func TestAPreviewDropsTheFilesOfACancelledFirstRun(t *testing.T) {
+	t.Parallel()
+	r := newWorld(t, agent("claude", "savepoint_seconds: 0.05", withFileServer)).start()
+	run := r.submit("s", "@run echo lost > page", "@hold cancelled")
+	started, v := r.previewOf("s")
+	v.Await("/page", "lost")
+	must(r.Cancel(t.Context(), run.GetId()))(t)
+	pgtest.Eventually(t, "the preview shows no checkpoint", func() bool { return r.awaitPreview(started, previewReady).GetCheckpointId() == "" })
+	equal(t, "the page", v.Await("/page", ""), "")
+}
+
 func TestAPreviewCarriesHTTPEventsAndSocketsThroughAnyGateway(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, agent("claude", withApp))

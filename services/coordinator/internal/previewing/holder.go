@@ -104,7 +104,9 @@ func keyOf(p *previews.Preview) string { return fmt.Sprint(p.Starts, "/", previe
 // advance gives the preview a computer, the right files, and its program. After an error the computer cannot be relied on.
 func (h *holder) advance(ctx context.Context, p *previews.Preview) error {
 	agent := p.Agent
-	needsComputer := !p.HasProgram() || p.IsDraining
+	// A session whose first run has failed has no checkpoint to which an update could lead back.
+	isEmptyAgain := p.Pin == nil && p.Target == nil && p.Shown != nil && !p.IsTerminal()
+	needsComputer := !p.HasProgram() || p.IsDraining || isEmptyAgain
 	if p.IsTerminal() && p.HadComputer && needsComputer {
 		return failure.New(failure.ComputerLost, "the terminal's computer was given up: open another terminal")
 	}
