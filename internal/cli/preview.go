@@ -42,7 +42,7 @@ output if it fails.`,
 			openBrowser(ctx, r.err, preview.GetUrl())
 		}
 		if !detach {
-			preview, err = r.WaitPreview(ctx, preview)
+			preview, err = r.WaitPreview(ctx, preview, func(waitingFor string) { printf(r.err, "%s\n", printable(waitingFor)) })
 		}
 		if err == nil && r.json {
 			err = printJSON(r.out, preview)

@@ -23,7 +23,14 @@ func (c *Client) StartPreview(ctx context.Context, req *apiv1.StartPreviewReques
 }
 
 // WaitPreview returns a preview that was just started once it is no longer starting or waiting. It keeps the URL.
-func (c *Client) WaitPreview(ctx context.Context, preview *apiv1.Preview) (*apiv1.Preview, error) {
+// It keeps the preview awake meanwhile. onWaiting may be nil, and is told each new limit that the preview waits for.
+func (c *Client) WaitPreview(ctx context.Context, preview *apiv1.Preview, onWaiting func(waitingFor string)) (*apiv1.Preview, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	var awake sync.WaitGroup
+	defer awake.Wait()
+	defer cancel()
+	awake.Go(func() { c.keepAwake(ctx, preview) })
+	waitingFor := ""
 	for {
 		now, err := callPatiently(ctx, c, c.Previews.GetPreview, &apiv1.GetPreviewRequest{SessionId: preview.GetSessionId(), PreviewId: preview.GetId()})
 		if err != nil {
@@ -34,10 +41,29 @@ func (c *Client) WaitPreview(ctx context.Context, preview *apiv1.Preview) (*apiv
 			now.UrlExpireTime = preview.GetUrlExpireTime()
 			return now, nil
 		}
+		if onWaiting != nil && now.GetWaitingFor() != "" && now.GetWaitingFor() != waitingFor {
+			waitingFor = now.GetWaitingFor()
+			onWaiting(waitingFor)
+		}
 		select {
 		case <-time.After(previewPoll):
 		case <-ctx.Done():
 			return nil, ctx.Err()
+		}
+	}
+}
+
+// keepAwake follows a preview's log until ctx ends. That counts as a use, and GetPreview does not.
+func (c *Client) keepAwake(ctx context.Context, preview *apiv1.Preview) {
+	for {
+		log, err := c.Previews.WatchPreviewLog(ctx, &apiv1.WatchPreviewLogRequest{SessionId: preview.GetSessionId(), PreviewId: preview.GetId(), Follow: true})
+		for err == nil {
+			_, err = log.Recv()
+		}
+		select {
+		case <-time.After(previewPoll):
+		case <-ctx.Done():
+			return
 		}
 	}
 }

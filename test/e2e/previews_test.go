@@ -308,6 +308,14 @@ func TestAPreviewSleepsWakesAndOutlastsLosses(t *testing.T) {
 	equal(t, "the server's start", v.Get("/started").Body, before)
 }
 
+func TestAPreviewStaysAwakeWhileTheCommandLineWaitsForIt(t *testing.T) {
+	t.Parallel()
+	slow := fmt.Sprintf("sandbox: {image: IMAGE, previews: {web: {command: %q, port: 8000}}}", "sleep 4; exec "+visitor.FileServer)
+	r := newWorld(t, "previews: {idle_seconds: 2}\n"+agent("claude", slow)).start()
+	r.exec("s", "true")
+	contains(t, "the preview", r.cli("preview", "s", "--json").result().stdout, previewReady.String())
+}
+
 func TestAPreviewNeverKeepsARunFromAComputer(t *testing.T) {
 	t.Parallel()
 	for name, limit := range map[string]string{"of the node": "nodes: {max_computers: 1}", "of the user": "queue: {max_running_per_user: 1}"} {
