@@ -266,6 +266,7 @@ func TestAPreviewSaysThatItStartsAndWhyItFails(t *testing.T) {
 	r.exec("s", "touch go")
 	v.AwaitStatus("/", http.StatusBadGateway, "exited with code 3")
 	contains(t, "the page of a failure", v.Get("/", "Accept", "text/html").Body, "<pre>&lt;b&gt;no such module \uFFFD")
+	contains(t, "the log, without colours", r.cli("previews", "log", "s", "web").result().stdout, "<b>no such module \uFFFD")
 	failed := r.cli("preview", "s", "mute").result()
 	equal(t, "the command line's exit code", failed.code, 1)
 	contains(t, "its complaint", failed.stderr, "on the wrong port", "has not listened on port 8000")
