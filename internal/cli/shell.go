@@ -30,6 +30,9 @@ savepoint or checkpoint, unless --at names another. The command exits with the
 shell's code. To change the session's files, use ` + "`turnstead exec`.",
 		Args: argCount(1, 1),
 	}, func(ctx context.Context, r *remote, args []string) error {
+		// Closing the window must also end the shell, whose computer would otherwise keep its place for a minute.
+		ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP)
+		defer stop()
 		req.SessionId = args[0]
 		columns, rows := sizeOf(r.out)
 		req.Columns = int32(columns)
