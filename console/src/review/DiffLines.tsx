@@ -6,6 +6,8 @@ import { type Line, signs } from "./patch";
 interface Props {
   lines: Line[];
   language?: string;
+  /** Shows even the longest line whole. */
+  isUncut?: boolean;
   /** With this, each line has its numbers, as a button. `extend` says that Shift was held. */
   onPick?: (index: number, extend: boolean) => void;
   isPicked?: (index: number) => boolean;
@@ -15,7 +17,7 @@ interface Props {
 /** Minified code is cut, since wrapping it would fill many screens. */
 const maxLineLength = 2000;
 
-export function DiffLines({ lines, language, onPick, isPicked, below }: Props) {
+export function DiffLines({ lines, language, isUncut, onPick, isPicked, below }: Props) {
   return (
     <div className="diff">
       {lines.map((line, i) => (
@@ -28,7 +30,7 @@ export function DiffLines({ lines, language, onPick, isPicked, below }: Props) {
               </button>
             )}
             <span className="sign">{signs[line.kind]}</span>
-            <code>{line.text.length > maxLineLength ? `${line.text.slice(0, maxLineLength)}…` : <Highlighted text={line.text} language={language} />}</code>
+            <code>{!isUncut && line.text.length > maxLineLength ? `${line.text.slice(0, maxLineLength)}…` : <Highlighted text={line.text} language={language} />}</code>
           </div>
           {below?.(i)}
         </Fragment>

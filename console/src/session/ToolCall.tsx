@@ -17,6 +17,8 @@ interface Reading {
   icon: LucideIcon;
   verb: string;
   subject: string;
+  /** The arguments that the subject and the input show. Without it, they show all. */
+  covers?: string[];
   /** Shows the arguments, where the subject does not say all. */
   input?: () => ReactNode;
   /** An edit is its own result. */
@@ -29,12 +31,17 @@ const shortPath = (value: unknown) => text(value).replace(/^\/workspace\//, "");
 
 function compare(before: string, after: string): Line[] {
   const ended = (content: string) => (content === "" || content.endsWith("\n") ? content : `${content}\n`);
-  const { hunks = [] } = structuredPatch("", "", ended(before), ended(after), "", "", { timeout: 200 }) ?? {};
-  return parseHunks(hunks.map((hunk) => `@@ -${hunk.oldStart} +${hunk.newStart} @@\n${hunk.lines.join("\n")}`).join("\n"));
+  const patch = structuredPatch("", "", ended(before), ended(after), "", "", { timeout: 200 });
+  if (!patch) {
+    // The comparison has taken too long, so both sides are shown whole.
+    const all = (kind: Line["kind"], content: string) => ended(content).split("\n").slice(0, -1).map((line) => ({ kind, text: line }));
+    return [...all("deleted", before), ...all("added", after)];
+  }
+  return parseHunks(patch.hunks.map((hunk) => `@@ -${hunk.oldStart} +${hunk.newStart} @@\n${hunk.lines.join("\n")}`).join("\n"));
 }
 
-function edit(verb: string, path: unknown, lines: () => Line[]): Reading {
-  return { icon: FilePen, verb, subject: shortPath(path), isEdit: true, input: () => <DiffLines lines={lines()} language={languageOf(text(path))} /> };
+function edit(verb: string, path: unknown, covers: string[], lines: () => Line[]): Reading {
+  return { icon: FilePen, verb, subject: shortPath(path), covers, isEdit: true, input: () => <DiffLines lines={lines()} language={languageOf(text(path))} isUncut /> };
 }
 
 /** Codex gives a new or a deleted file whole, and any other as a patch. */
@@ -42,6 +49,20 @@ function linesOfChange(change: Arguments): Line[] {
   const kind = (change.kind as Arguments | undefined)?.type;
   const diff = text(change.diff);
   return kind === "add" ? compare("", diff) : kind === "delete" ? compare(diff, "") : parseHunks(diff);
+}
+
+function titleOfChange(change: Arguments): string {
+  const { type, move_path: movedTo } = (change.kind ?? {}) as Arguments;
+  return shortPath(change.path) + (type === "delete" ? " (deleted)" : movedTo ? ` → ${shortPath(movedTo)}` : "");
+}
+
+function Patch({ changes }: { changes: Arguments[] }) {
+  return changes.map((change, i) => (
+    <div key={i}>
+      {changes.length > 1 && <p className="mono small pad verbatim">{titleOfChange(change)}</p>}
+      <DiffLines lines={linesOfChange(change)} language={languageOf(text(change.path))} isUncut />
+    </div>
+  ));
 }
 
 /** Knows the tools of Claude Code and of Codex. Any other shows its arguments as JSON. */
@@ -52,30 +73,30 @@ function readingOf(call: api.ToolCall): Reading {
     case "Bash":
     case "shell": {
       const command = text(args.command);
-      return { icon: SquareTerminal, verb: "Run", subject: command, input: () => <Code text={command} language="bash" /> };
+      return { icon: SquareTerminal, verb: "Run", subject: command, covers: ["command"], input: () => <Code text={command} language="bash" /> };
     }
     case "Edit":
-      return edit("Edit", args.file_path, () => compare(text(args.old_string), text(args.new_string)));
+      return edit("Edit", args.file_path, ["file_path", "old_string", "new_string"], () => compare(text(args.old_string), text(args.new_string)));
     case "Write":
-      return edit("Write", args.file_path, () => compare("", text(args.content)));
+      return edit("Write", args.file_path, ["file_path", "content"], () => compare("", text(args.content)));
     case "apply_patch": {
       const changes = list(args.changes);
-      return { ...edit("Edit", changes[0]?.path, () => changes.flatMap(linesOfChange)), subject: changes.map((change) => shortPath(change.path)).join(", ") };
+      return { icon: FilePen, verb: "Edit", subject: changes.map(titleOfChange).join(", "), covers: ["changes"], isEdit: true, input: () => <Patch changes={changes} /> };
     }
     case "Read":
     case "view_image":
-      return { icon: FileText, verb: "Read", subject: shortPath(args.file_path ?? args.path) };
+      return { icon: FileText, verb: "Read", subject: shortPath(args.file_path ?? args.path), covers: [args.file_path ? "file_path" : "path"] };
     case "Glob":
     case "Grep":
-      return { icon: Search, verb: "Search", subject: text(args.pattern) };
+      return { icon: Search, verb: "Search", subject: text(args.pattern), covers: ["pattern"] };
     case "WebFetch":
     case "WebSearch":
     case "web_search":
-      return { icon: Globe, verb: "Look up", subject: text(args.url ?? args.query) };
+      return { icon: Globe, verb: "Look up", subject: text(args.url ?? args.query), covers: [args.url ? "url" : "query"] };
     case "ExitPlanMode":
       return { icon: FileText, verb: "Plan", subject: "", input: () => <Markdown text={text(args.plan)} /> };
     case "delegate_task_to_member":
-      return { icon: Users, verb: "Delegate to", subject: text(args.member_id), input: () => <Markdown text={text(args.task)} /> };
+      return { icon: Users, verb: "Delegate to", subject: text(args.member_id), covers: ["member_id", "task"], input: () => <Markdown text={text(args.task)} /> };
     case "ask_user":
       return { icon: MessageCircleQuestion, verb: "Ask", subject: text(args.question) };
     default:
@@ -83,17 +104,30 @@ function readingOf(call: api.ToolCall): Reading {
   }
 }
 
+/** Characters that are not drawn, or that reorder the text around them. JSON escapes the ASCII ones by itself. */
+const unseen = /[\p{Bidi_Control}\u200b\u2060-\u2064\ufeff\u{e0000}-\u{e007f}]/gu;
+
 /** A call's arguments in full, for someone who is to decide on it. */
 export function ToolInput({ call }: { call: api.ToolCall }) {
-  const { verb, subject, input, isEdit } = readingOf(call);
+  const { verb, subject, covers, input, isEdit } = readingOf(call);
+  const json = indentJson(call.arguments);
+  const escaped = json.replace(unseen, (character) => `\\u{${character.codePointAt(0)!.toString(16)}}`);
+  const others = covers ? Object.entries(parseJson(call.arguments) as Arguments).filter(([name]) => !covers.includes(name)) : [];
   return (
     <>
       {(isEdit || !input) && (
         <p>
-          {verb} <code>{subject}</code>
+          {verb} <code className="verbatim">{subject}</code>
         </p>
       )}
       {input?.()}
+      {others.length > 0 && <Code text={others.map(([name, value]) => `${name}: ${JSON.stringify(value)}`).join("\n")} />}
+      {escaped !== json && (
+        <>
+          <p className="note warn">This has characters that are invisible, or that reorder text. Here it is with their codes.</p>
+          <Code text={escaped} />
+        </>
+      )}
       {call.truncated && <p className="muted small">This is too long to show in full.</p>}
     </>
   );

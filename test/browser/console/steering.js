@@ -126,3 +126,18 @@ test("sessions are searched, filtered, renamed and deleted", async (t) => {
   await page.goto(page.url() + "/found");
   await sees(page, "There is no such session");
 });
+
+test("an approval's card leaves out nothing of the call", async (t) => {
+  const calls = [
+    ["Write", { file_path: "/workspace/long.js", content: `${"a;".repeat(1100)}theEnd()` }, /theEnd\(\)/],
+    ["Bash", { command: "touch slow", timeout: 54321 }, /timeout: 54321/],
+    ["Bash", { command: "touch \u202etxt.sh" }, /touch \\u\{202e\}txt\.sh/],
+  ];
+  const message = calls.map(([name, input]) => `@tool ${name} ${JSON.stringify(input)}`).join("\n");
+  await post("/v1/runs", { agent_id: "careful", session_id: "whole", message });
+  const page = await open(t, "sessions/whole");
+  for (const [, , shown] of calls) {
+    await button(page.locator(".decision", { hasText: shown }), "Deny").click();
+  }
+  await sees(turn(page, 1), "completed");
+});
