@@ -8,6 +8,7 @@ import { useFeed } from "./lib/feed";
 import { base, href, Link, useRoute } from "./lib/router";
 import { useStore, useStored } from "./lib/store";
 import { Sessions } from "./sessions/Sessions";
+import { ConfirmHost } from "./ui/Dialog";
 import { Boundary, Empty, Loading } from "./ui/States";
 
 interface Section {
@@ -87,6 +88,7 @@ export function Shell() {
           </Suspense>
         </Boundary>
       </main>
+      <ConfirmHost />
     </div>
   );
 }

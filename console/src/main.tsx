@@ -8,11 +8,9 @@ import { createRoot } from "react-dom/client";
 
 import { App } from "./App";
 import { queries } from "./lib/client";
-import { ConfirmHost } from "./ui/Dialog";
 
 createRoot(document.getElementById("root")!).render(
   <QueryClientProvider client={queries}>
     <App />
-    <ConfirmHost />
   </QueryClientProvider>,
 );

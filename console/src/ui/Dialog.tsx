@@ -1,6 +1,7 @@
 import { type ReactNode, useEffect, useId, useRef } from "react";
 
 import { useAction } from "../lib/client";
+import { useRoute } from "../lib/router";
 import { Store, useStore } from "../lib/store";
 import { valuesOf } from "./Form";
 import { Problem } from "./States";
@@ -66,6 +67,9 @@ export function confirm(asked: Question): void {
 
 export function ConfirmHost() {
   const asked = useStore(question);
+  // A question is about the view that has asked it. After Back, "this session" would seem to be another.
+  const view = useRoute().parts.join("/");
+  useEffect(() => () => question.set(undefined), [view]);
   return (
     asked && (
       <Dialog title={asked.title} verb={asked.verb} isDestructive onSubmit={asked.action} onClose={() => question.set(undefined)}>

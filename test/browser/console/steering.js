@@ -141,3 +141,13 @@ test("an approval's card leaves out nothing of the call", async (t) => {
   }
   await sees(turn(page, 1), "completed");
 });
+
+test("going back withdraws a question about the view that was left", async (t) => {
+  await completed(await submit("left", "Soon left"));
+  const page = await open(t);
+  await link(page, "Soon left").click();
+  await button(page, "Delete the session").click();
+  await page.getByRole("dialog").waitFor();
+  await page.goBack();
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+});
