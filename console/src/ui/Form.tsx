@@ -77,6 +77,7 @@ export function Checkbox({ label, ...input }: Labelled & ComponentProps<"input">
 /** Submits a textarea's form on Ctrl-Enter, or on ⌘-Enter. */
 export function submitOnModEnter(event: React.KeyboardEvent<HTMLTextAreaElement>): void {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
-    event.currentTarget.form?.requestSubmit();
+    // Unlike requestSubmit, a click does nothing while the button is disabled.
+    event.currentTarget.form?.querySelector<HTMLButtonElement>("button:not([type=button])")?.click();
   }
 }

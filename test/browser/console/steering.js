@@ -151,3 +151,17 @@ test("going back withdraws a question about the view that was left", async (t) =
   await page.goBack();
   await page.getByRole("dialog").waitFor({ state: "detached" });
 });
+
+test("Ctrl-Enter, pressed again on a slow network, starts no second run", async (t) => {
+  const page = await open(t, "sessions?new=1&agent=coder&message=Once");
+  const requests = [];
+  await page.route(/\/v1\/runs$/, (route) => requests.push(route));
+  await field(page, "Agent").getByRole("option", { name: "coder" }).waitFor({ state: "attached" });
+  await field(page, "What should the agent do?").press("Control+Enter");
+  await button(page, "Starting…").waitFor();
+  await field(page, "What should the agent do?").press("Control+Enter");
+  await page.evaluate(() => fetch("/console/settings.json").then(() => undefined));
+  assert.equal(requests.length, 1);
+  await requests[0].continue();
+  await sees(turn(page, 1), "completed");
+});
