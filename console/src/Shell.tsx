@@ -4,6 +4,7 @@ import { type ComponentType, lazy, Suspense, useEffect, useState } from "react";
 import { type Access, useAccess } from "./lib/access";
 import { isConnected } from "./lib/client";
 import { credentials, signOut } from "./lib/credentials";
+import { forgetDrafts } from "./lib/drafts";
 import { useFeed } from "./lib/feed";
 import { base, href, Link, useRoute } from "./lib/router";
 import { useStore, useStored } from "./lib/store";
@@ -47,6 +48,10 @@ export function Shell() {
   useFeed(notifies ?? false);
   const allowed = sections.filter((section) => section.isAllowed(access));
   const current = parts[0] ? allowed.find((section) => section.path === parts[0]) : allowed[0];
+  const leave = () => {
+    forgetDrafts(access.caller);
+    signOut();
+  };
 
   return (
     <div className="shell">
@@ -74,7 +79,7 @@ export function Shell() {
           <NotifyButton isOn={notifies ?? false} onChange={setNotifies} />
           <ThemeButton />
           {useStore(credentials) && (
-            <button className="icon" aria-label="Sign out" title="Sign out" onClick={signOut}>
+            <button className="icon" aria-label="Sign out" title="Sign out" onClick={leave}>
               <LogOut />
             </button>
           )}

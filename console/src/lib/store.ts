@@ -45,6 +45,12 @@ export function useStored<T>(name: string): [T | undefined, (value: T | undefine
   return [useMemo(() => (text === null ? undefined : (JSON.parse(text) as T)), [text]), set];
 }
 
+export function forgetStored(prefix: string): void {
+  const keys = Object.keys(localStorage).filter((key) => key.startsWith(`turnstead.${prefix}`));
+  keys.forEach((key) => localStorage.removeItem(key));
+  writes.set(writes.get() + 1);
+}
+
 const visible = new Store(!document.hidden);
 document.addEventListener("visibilitychange", () => visible.set(!document.hidden));
 

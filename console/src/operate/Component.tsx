@@ -5,8 +5,8 @@ import { parse, stringify } from "yaml";
 
 import { useAccess } from "../lib/access";
 import { client, useAction, useCall, usePages } from "../lib/client";
+import { useDraft } from "../lib/drafts";
 import { href, Link, navigate, useRoute } from "../lib/router";
-import { useStored } from "../lib/store";
 import { confirm } from "../ui/Dialog";
 import { Field, Select, TextArea } from "../ui/Form";
 import { List, Page } from "../ui/Page";
@@ -30,7 +30,7 @@ interface Version {
 /** The server checks the settings, and its errors name the key and the remedy. What was typed outlasts a reload. */
 function Editor({ draftKey, original, onSave, children }: { draftKey: string; original: string; onSave: (version: Version) => Promise<unknown>; children?: ReactNode }) {
   const { can } = useAccess();
-  const [edited, setEdited] = useStored<string>(`editor.${draftKey}`);
+  const [edited, setEdited] = useDraft<string>(`editor.${draftKey}`);
   const [notes, setNotes] = useState("");
   const act = useAction();
   const text = edited ?? original;

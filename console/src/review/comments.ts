@@ -1,4 +1,4 @@
-import { useStored } from "../lib/store";
+import { useDraft } from "../lib/drafts";
 import { type Line, signs } from "./patch";
 
 /** A comment on lines of a diff that has not been sent yet. It holds their text, since the file may change meanwhile. */
@@ -11,7 +11,7 @@ export interface Comment {
 const none: Comment[] = [];
 
 export function useComments(sessionId: string) {
-  const [comments = none, store] = useStored<Comment[]>(`comments.${sessionId}`);
+  const [comments = none, store] = useDraft<Comment[]>(`comments.${sessionId}`);
   return [comments, (next: Comment[]) => store(next.length > 0 ? next : undefined)] as const;
 }
 

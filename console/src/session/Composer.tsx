@@ -3,9 +3,9 @@ import { type KeyboardEvent, useState } from "react";
 import { api } from "turnstead";
 
 import { client, reasonOf, useAction } from "../lib/client";
+import { useDraft } from "../lib/drafts";
 import { plural } from "../lib/format";
 import { Link } from "../lib/router";
-import { useStored } from "../lib/store";
 import { messageOf, useComments } from "../review/comments";
 import { useAgents } from "../sessions/agents";
 import { AttachButton, Attached, useAttachments } from "../sessions/attachments";
@@ -22,7 +22,7 @@ export function Composer() {
   const { session, sessionId, hrefOf } = useSession();
   const live = useRuns(sessionId).data?.find(isExecuting);
   const agent = useAgents().data?.find((known) => known.id === session.agentId);
-  const [draft = "", setDraft] = useStored<string>(`draft.${sessionId}`);
+  const [draft = "", setDraft] = useDraft<string>(`draft.${sessionId}`);
   const [comments, setComments] = useComments(sessionId);
   const [choices, setChoices] = useRunChoices(sessionId);
   const [showsOptions, setShowsOptions] = useState(false);

@@ -3,8 +3,8 @@ import { api } from "turnstead";
 
 import { useAccess } from "../lib/access";
 import { client, useAction, useCall } from "../lib/client";
+import { useDraft } from "../lib/drafts";
 import { href, Link, navigate, useRoute } from "../lib/router";
-import { useStored } from "../lib/store";
 import { Field, Select, submitOnModEnter, TextArea, valuesOf } from "../ui/Form";
 import { Page } from "../ui/Page";
 import { Problem } from "../ui/States";
@@ -20,7 +20,7 @@ export function NewSession() {
   const { can, canOn } = useAccess();
   const agents = useAgents().data?.filter((agent) => canOn("run", { ...agent, agentId: agent.id }));
   const secrets = useCall(api.SecretService.method.listSecrets, {}, { enabled: can("secrets:read") }).data?.secrets;
-  const [draft, setDraft] = useStored<string>("draft");
+  const [draft, setDraft] = useDraft<string>("draft");
   const [agentId, setAgentId] = useState(query.agent);
   const [start, setStart] = useState(query.repo ? "git" : "nothing");
   const [archive, setArchive] = useState<File>();

@@ -1,6 +1,6 @@
 import type { api } from "turnstead";
 
-import { useStored } from "../lib/store";
+import { useDraft } from "../lib/drafts";
 import { Field, Select, TextArea } from "../ui/Form";
 import { parseFactoryInput } from "./agents";
 
@@ -12,7 +12,7 @@ export interface RunChoices {
 }
 
 export function useRunChoices(sessionId: string) {
-  const [choices = {}, setChoices] = useStored<RunChoices>(`choices.${sessionId}`);
+  const [choices = {}, setChoices] = useDraft<RunChoices>(`choices.${sessionId}`);
   return [choices, setChoices] as const;
 }
 
