@@ -35,6 +35,13 @@ export function signOut(): void {
   credentials.set(null);
 }
 
+// Tabs that share a remembered token are signed out together.
+addEventListener("storage", (event) => {
+  if (event.key === key && event.newValue === null && event.oldValue === JSON.stringify(credentials.get())) {
+    signOut();
+  }
+});
+
 /** A refresh token may work only once, so all calls wait for one renewal. */
 let renewing: Promise<void> | undefined;
 
@@ -44,7 +51,13 @@ export async function currentToken(): Promise<string> {
     // If this fails, the old token serves until the server refuses it.
     renewing ??= import("./oidc")
       .then((oidc) => oidc.renew(renewal.provider, renewal.refreshToken))
-      .then(signIn, () => undefined)
+      .then((renewed) => {
+        // The user may have signed out meanwhile.
+        if (credentials.get()?.renewal === renewal) {
+          signIn(renewed);
+        }
+      })
+      .catch(() => undefined)
       .finally(() => (renewing = undefined));
     await renewing;
   }

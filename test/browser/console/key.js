@@ -52,3 +52,14 @@ test("a draft outlasts a lost token, but is not shown to the next user, and sign
   await button(page, "Sign out").click();
   assert.doesNotMatch(await page.evaluate(() => JSON.stringify(localStorage)), /Private/);
 });
+
+test("signing out ends a remembered key in every tab", async (t) => {
+  const page = await open(t);
+  await page.getByLabel("Stay signed in on this device").check();
+  await signIn(page, process.env.KEY);
+  await button(page, "Sign out").waitFor();
+  const other = await page.context().newPage();
+  await other.goto(page.url());
+  await button(other, "Sign out").click();
+  await field(page, "Key").waitFor();
+});
