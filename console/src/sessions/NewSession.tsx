@@ -20,7 +20,8 @@ export function NewSession() {
   const { can, canOn } = useAccess();
   const agents = useAgents().data?.filter((agent) => canOn("run", { ...agent, agentId: agent.id }));
   const secrets = useCall(api.SecretService.method.listSecrets, {}, { enabled: can("secrets:read") }).data?.secrets;
-  const [draft, setDraft] = useDraft<string>("draft");
+  // A link's message has a draft of its own, so that neither it nor an earlier draft replaces the other.
+  const [draft, setDraft] = useDraft<string>(`new.${query.message ?? ""}`);
   const [agentId, setAgentId] = useState(query.agent);
   const [start, setStart] = useState(query.repo ? "git" : "nothing");
   const [archive, setArchive] = useState<File>();

@@ -165,3 +165,13 @@ test("Ctrl-Enter, pressed again on a slow network, starts no second run", async 
   await requests[0].continue();
   await sees(turn(page, 1), "completed");
 });
+
+test("a link's message is not replaced by an earlier draft", async (t) => {
+  const page = await open(t, "sessions?new=1");
+  const box = field(page, "What should the agent do?");
+  await box.fill("Earlier");
+  await page.goto(`${page.url()}&message=Linked`);
+  assert.equal(await box.inputValue(), "Linked");
+  await page.goBack();
+  assert.equal(await box.inputValue(), "Earlier");
+});
