@@ -1,6 +1,6 @@
-import { useVirtualizer } from "@tanstack/react-virtual";
+import { defaultRangeExtractor, type Range, useVirtualizer } from "@tanstack/react-virtual";
 import { Download, GitPullRequest } from "lucide-react";
-import { useRef, useState } from "react";
+import { useCallback, useRef, useState } from "react";
 import { api } from "turnstead";
 
 import { client, reasonOf, save, useAction, useCall } from "../lib/client";
@@ -39,15 +39,16 @@ export function Changes() {
   const { query, setQuery } = useRoute();
   const { sessionId, canRun, canWrite } = useSession();
   const { comparison, version, isLive, runs } = useComparison();
-  const { changes, isWhole, error } = useChanges(sessionId, comparison, version);
+  const chosen = JSON.stringify([query.run, query.from, query.to, query.other]);
+  const { changes, isWhole, error } = useChanges(sessionId, chosen, comparison, version);
   const [isPushing, setPushing] = useState(false);
   const act = useAction();
   const filter = query.filter?.trim().toLowerCase() ?? "";
   const shown = changes.filter((change) => pathOf(change).toLowerCase().includes(filter));
 
   const turns = runs.filter((run) => run.status === api.RunStatus.COMPLETED || run.savepoint || isExecuting(run));
-  const optionsWith = (first: string, chosen?: string): Options => {
-    const unlisted: Options = chosen && !turns.some((run) => run.id === chosen) ? [[chosen, `Checkpoint ${chosen.slice(-8)}`]] : [];
+  const optionsWith = (first: string, id?: string): Options => {
+    const unlisted: Options = id && !turns.some((run) => run.id === id) ? [[id, `Checkpoint ${id.slice(-8)}`]] : [];
     return [["", first], ...turns.map((run): [string, string] => [run.id, labelOf(run)]), ...unlisted];
   };
   const download = async () => save("changes.patch", await client.download(api.WorkspaceService.method.diffWorkspace, { sessionId, comparison }));
@@ -91,7 +92,7 @@ export function Changes() {
       ) : (
         <Problem error={error} />
       )}
-      {shown.length > 0 && <FileDiffs key={JSON.stringify([query.run, query.from, query.to, query.other, filter])} changes={shown} otherSession={query.other} />}
+      {shown.length > 0 && <FileDiffs key={chosen + filter} changes={shown} otherSession={query.other} />}
       {shown.length === 0 && !error && (isWhole ? <Empty title={filter ? "No path matches" : "No changes"}>{!filter && "Files that git ignores are left out."}</Empty> : <Loading />)}
       {isPushing && <PushDialog onClose={() => setPushing(false)} />}
     </>
@@ -102,7 +103,18 @@ export function Changes() {
 function FileDiffs({ changes, otherSession }: { changes: api.ListChangesResponse[]; otherSession?: string }) {
   const box = useRef<HTMLDivElement>(null);
   const [toggled, setToggled] = useState<Record<string, boolean>>({});
+  // A file in which the user has typed stays rendered, since it may hold half a comment.
+  const [typedIn, setTypedIn] = useState<string[]>([]);
+  const rangeExtractor = useCallback(
+    (range: Range) => {
+      const kept = typedIn.map((path) => changes.findIndex((change) => pathOf(change) === path)).filter((index) => index >= 0);
+      return [...new Set([...defaultRangeExtractor(range), ...kept])].sort((a, b) => a - b);
+    },
+    [typedIn, changes],
+  );
+  const keep = (path: string) => setTypedIn(typedIn.includes(path) ? typedIn : [...typedIn, path]);
   const virtualizer = useVirtualizer({
+    rangeExtractor,
     count: changes.length,
     getScrollElement: () => box.current,
     getItemKey: (i) => pathOf(changes[i]!),
@@ -113,7 +125,7 @@ function FileDiffs({ changes, otherSession }: { changes: api.ListChangesResponse
     <div ref={box} className="scroll" tabIndex={0} role="group" aria-label="Changed files">
       <div className="virtual" style={{ height: virtualizer.getTotalSize() }}>
         {virtualizer.getVirtualItems().map(({ key, index, start }) => (
-          <div key={key} ref={virtualizer.measureElement} data-index={index} style={{ top: start }}>
+          <div key={key} ref={virtualizer.measureElement} data-index={index} style={{ top: start }} onChange={() => keep(String(key))}>
             <FileDiff change={changes[index]!} otherSession={otherSession} chosen={toggled[String(key)]} onToggle={(isOpen) => setToggled({ ...toggled, [String(key)]: isOpen })} />
           </div>
         ))}

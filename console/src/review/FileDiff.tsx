@@ -79,10 +79,12 @@ export function FileDiff({ change, otherSession, chosen, onToggle }: Props) {
 }
 
 /** A click on a line's number starts a comment, and one with Shift extends it to a range. */
-function CommentableLines({ path, lines }: { path: string; lines: Line[] }) {
+function CommentableLines({ path, lines: latest }: { path: string; lines: Line[] }) {
   const { sessionId, canRun } = useSession();
   const [comments, setComments] = useComments(sessionId);
-  const [range, setRange] = useState<{ anchor: number; end: number }>();
+  const [range, setRange] = useState<{ anchor: number; end: number; lines: Line[] }>();
+  // While a comment is written, a live diff stands still, so that the range keeps its lines.
+  const lines = range?.lines ?? latest;
   const [text, setText] = useState("");
   const [shown, setShown] = useState(linesAtOnce);
   const first = range ? Math.min(range.anchor, range.end) : -1;
@@ -129,7 +131,7 @@ function CommentableLines({ path, lines }: { path: string; lines: Line[] }) {
       <DiffLines
         lines={lines.slice(0, shown)}
         language={languageOf(path)}
-        onPick={(index, extend) => canRun && setRange({ anchor: extend && range ? range.anchor : index, end: index })}
+        onPick={(index, extend) => canRun && setRange({ anchor: extend && range ? range.anchor : index, end: index, lines })}
         isPicked={(index) => index >= first && index <= last}
         below={(index) => (
           <>

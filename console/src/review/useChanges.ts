@@ -20,13 +20,16 @@ export function pathOf(change: api.ListChangesResponse): string {
   return (change.after ?? change.before)?.path ?? "";
 }
 
-/** Lists the files of a comparison, and again whenever version changes. The earlier list stays until the later is whole. */
-export function useChanges(sessionId: string, comparison: Comparison, version: string): ChangeList {
-  const key = JSON.stringify(comparison);
+/**
+ * Lists the files of a comparison, and again whenever it or version changes.
+ * key names what the user has chosen to see. While that is the same, the earlier list stays until the later is whole.
+ */
+export function useChanges(sessionId: string, key: string, comparison: Comparison, version: string): ChangeList {
+  const compared = JSON.stringify(comparison);
   const [list, setList] = useState<ChangeList & { key: string }>();
   useEffect(() => {
     const reading = new AbortController();
-    const request = { sessionId, comparison: JSON.parse(key) as Comparison, countLines: true };
+    const request = { sessionId, comparison: JSON.parse(compared) as Comparison, countLines: true };
     const read = async () => {
       const changes: api.ListChangesResponse[] = [];
       for await (const change of streams.stream(api.WorkspaceService.method.listChanges, request, { signal: reading.signal })) {
@@ -51,6 +54,6 @@ export function useChanges(sessionId: string, comparison: Comparison, version: s
       });
     void readUntilAnswered();
     return () => reading.abort();
-  }, [sessionId, key, version]);
+  }, [sessionId, key, compared, version]);
   return list?.key === key ? list : { changes: [], isWhole: false };
 }

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
 
-import { completed, get, submit } from "../rig.js";
+import { completed, get, held, release, submit } from "../rig.js";
 import { button, confirm, field, link, open, sees, send, turn } from "./page.js";
 
 const runs = [];
@@ -113,4 +113,24 @@ test("any turn is forked or rewound to, and two forks are compared", async (t) =
   await sees(first, "current");
   await link(page.getByRole("navigation", { name: "Views of the session" }), "Changes").click();
   await showsFiles(page, "a b.txt", "index.html");
+});
+
+test("half a comment keeps its text and its line while the agent works, and while it is scrolled away", async (t) => {
+  await completed(await submit("moving", "@run echo mine > a.txt; for i in $(seq 40); do seq 20 > z$i; done"));
+  const page = await open(t, "sessions/moving/changes");
+  const file = page.getByRole("region", { name: "a.txt" });
+  await button(file, "Comment on line 1").click();
+  await file.getByRole("textbox").fill("Half");
+  await submit("moving", "@run sed -i '1i above' a.txt; echo new > b.txt", "@hold moving");
+  await held("moving");
+  await page.getByRole("region", { name: "b.txt" }).waitFor();
+  await release("moving");
+  await sees(turn(page, 2), "completed");
+
+  await page.getByRole("group", { name: "Changed files" }).evaluate((box) => box.scrollTo(0, 6000));
+  await page.getByRole("region", { name: "b.txt" }).waitFor({ state: "detached" });
+  await button(file, "Add comment").click();
+  await send(page, "Done.");
+  const { runs: [newest] } = await get("/v1/runs?session_id=moving");
+  assert.match(newest.message, /> \+mine\nHalf$/);
 });
