@@ -15,6 +15,14 @@ export function Conversation() {
     box.current?.scrollTo({ top: 0 });
   }, [newest?.id]);
   const lastStarted = runs.data?.find((run) => run.status !== api.RunStatus.PENDING);
+  // A page full of queued runs would hide the one that is at work, or that waits for a person.
+  const { fetchNextPage } = runs;
+  const needsMore = runs.data?.at(-1)?.status === api.RunStatus.PENDING && runs.hasNextPage && !runs.isFetching && !runs.isError;
+  useEffect(() => {
+    if (needsMore) {
+      void fetchNextPage();
+    }
+  }, [needsMore, fetchNextPage]);
 
   return (
     <div ref={box} className="turns" tabIndex={0} role="group" aria-label="Runs">

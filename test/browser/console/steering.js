@@ -175,3 +175,15 @@ test("a link's message is not replaced by an earlier draft", async (t) => {
   await page.goBack();
   assert.equal(await box.inputValue(), "Earlier");
 });
+
+test("the live run is found behind more than a page of queued ones", async (t) => {
+  await submit("crowded", "@hold crowded");
+  await held("crowded");
+  for (let i = 0; i < 21; i++) {
+    await submit("crowded", "Later");
+  }
+  const page = await open(t, "sessions/crowded");
+  await button(page, "Interrupt").waitFor();
+  await button(page, "Delete the session").click();
+  await confirm(page, "Delete");
+});
