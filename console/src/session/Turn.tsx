@@ -26,7 +26,8 @@ export const Turn = memo(function Turn({ run, isLatest }: { run: api.Run; isLate
   // Events can have expired, and watching them needs a scope that reading the run does not.
   const hasNoLog = ["events_expired", "permission_denied"].includes(reasonOf(log.error));
   const isCut = [...run.message].length >= previewLength;
-  const whole = useCall(api.RunService.method.getRun, { runId: run.id }, { enabled: isNear && (isCut || hasNoLog) }).data;
+  // Without its events, a run is read again whenever it has changed.
+  const whole = useCall(api.RunService.method.getRun, { runId: run.id }, { enabled: isNear && (isCut || hasNoLog), version: hasNoLog ? run.eventCount : undefined }).data;
   const blocks = useMemo(() => (hasNoLog ? blocksOf(whole ?? run) : fold(log.events)), [hasNoLog, whole, run, log.events]);
   const [shown, setShown] = useState(blocksAtOnce);
   const isLive = run.status === api.RunStatus.RUNNING;
