@@ -63,7 +63,7 @@ export default function Schedules() {
             "",
             (schedule) => (
               <>
-                {canWrite && <button onClick={() => runNow(schedule)}>Run now</button>}
+                {canWrite && <button disabled={act.isPending} onClick={() => runNow(schedule)}>Run now</button>}
                 {canWrite && <button onClick={() => toggle(schedule)}>{schedule.paused ? "Resume" : "Pause"}</button>}
                 {canWrite && <button onClick={() => setEditing(schedule)}>Edit</button>}
                 {can("schedules:delete") && <button onClick={() => remove(schedule)}>Delete</button>}
