@@ -1,13 +1,13 @@
 import { api } from "turnstead";
 
-import { client, useCall, usePages } from "../lib/client";
+import { client, useAction, useCall, usePages } from "../lib/client";
 import { duration, plural } from "../lib/format";
 import { href, Link, useRoute } from "../lib/router";
 import { confirmCancel } from "../session/Outcome";
 import { confirm } from "../ui/Dialog";
 import { Choice } from "../ui/Form";
 import { Figures, List, Page } from "../ui/Page";
-import { Empty, Loaded } from "../ui/States";
+import { Empty, Loaded, Problem } from "../ui/States";
 import { isOpen, Status, statusName, Time } from "../ui/Status";
 
 const tickets = api.TicketService.method;
@@ -33,6 +33,7 @@ export default function Queue() {
   const filter = { statuses, userId: query.user?.trim() };
   const list = usePages(tickets.listTickets, filter, (page) => page.tickets);
   const stats = useCall(tickets.getQueueStats, {}, { everyMs: 10_000 });
+  const counting = useAction();
 
   // It acts on all that match when the user asks, on every page, and on none that come later.
   const confirmAll = async (verb: string, consequence: string, action: (runId: string) => Promise<unknown>, order: string) => {
@@ -48,11 +49,12 @@ export default function Queue() {
     };
     confirm({ title: `${verb} ${plural(ids.length, "run")}?`, consequence, verb: `${verb} them`, action: actOnAll });
   };
-  const first = statuses && list.data?.[0];
+  // While a filter changes, the list still has the earlier one's runs.
+  const first = statuses && !list.isPlaceholderData && list.data?.[0];
   const actions = first && (
     <>
-      {isOpen(first) && <button onClick={() => void confirmAll("Cancel", "Their sessions go back to how they were before them.", cancel, "create_time desc")}>Cancel all</button>}
-      {canRequeue(first) && <button onClick={() => void confirmAll("Requeue", "Each starts again from its beginning, at its user's cost.", requeue, "create_time")}>Requeue all</button>}
+      {isOpen(first) && <button onClick={() => counting.mutate(() => confirmAll("Cancel", "Their sessions go back to how they were before them.", cancel, "create_time desc"))}>Cancel all</button>}
+      {canRequeue(first) && <button onClick={() => counting.mutate(() => confirmAll("Requeue", "Each starts again from its beginning, at its user's cost.", requeue, "create_time"))}>Requeue all</button>}
     </>
   );
 
@@ -77,6 +79,7 @@ export default function Queue() {
         <span className="grow" />
         {actions}
       </div>
+      <Problem error={counting.error} />
       <List
         label="Runs"
         query={list}

@@ -20,11 +20,12 @@ const eventsAtOnce = 200;
 export default function RunDetails() {
   const { query, setQuery } = useRoute();
   const { sessionId } = useSession();
-  const listed = useRuns(sessionId).data ?? [];
+  const runs = useRuns(sessionId);
+  const listed = runs.data ?? [];
   const runId = query.run ?? listed[0]?.id;
   const found = useCall(api.RunService.method.listRuns, { sessionId, runIds: [runId ?? ""], preview: true }, { enabled: !!runId });
   if (!runId) {
-    return <Empty title="No runs yet" />;
+    return <Loaded query={runs}>{() => <Empty title="No runs yet" />}</Loaded>;
   }
   const choices = [...listed, ...(found.data?.runs ?? []).filter((run) => !listed.some((other) => other.id === run.id))];
   return (
