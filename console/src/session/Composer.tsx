@@ -1,5 +1,5 @@
 import { ArrowUp, MessageSquareText, SlidersHorizontal, Square, X } from "lucide-react";
-import { type KeyboardEvent, useState } from "react";
+import { type KeyboardEvent, useEffect, useRef, useState } from "react";
 import { api } from "turnstead";
 
 import { client, reasonOf, useAction } from "../lib/client";
@@ -24,6 +24,10 @@ export function Composer() {
   const agent = useAgents().data?.find((known) => known.id === session.agentId);
   const [draft = "", setDraft] = useDraft<string>(`draft.${sessionId}`);
   const [comments, setComments] = useComments(sessionId);
+  const latestComments = useRef(comments);
+  useEffect(() => {
+    latestComments.current = comments;
+  }, [comments]);
   const [choices, setChoices] = useRunChoices(sessionId);
   const [showsOptions, setShowsOptions] = useState(false);
   const attachments = useAttachments();
@@ -49,8 +53,10 @@ export function Composer() {
       sending.mutate(async () => {
         await (to ? steer(to) : queue());
         setDraft(undefined);
-        setComments([]);
-        attachments.setFiles([]);
+        // What was added while the message was on its way has not been sent.
+        const sent = comments.map((comment) => JSON.stringify(comment));
+        setComments(latestComments.current.filter((comment) => !sent.includes(JSON.stringify(comment))));
+        attachments.setFiles((now) => now.filter((file) => !attachments.files.includes(file)));
       });
     }
   };

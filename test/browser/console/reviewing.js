@@ -134,3 +134,20 @@ test("half a comment keeps its text and its line while the agent works, and whil
   const { runs: [newest] } = await get("/v1/runs?session_id=moving");
   assert.match(newest.message, /> \+mine\nHalf$/);
 });
+
+test("a comment that is added while a message is on its way is kept for the next", async (t) => {
+  await completed(await submit("slow", "@run echo one > a.txt"));
+  const page = await open(t, "sessions/slow/changes");
+  let letGo;
+  const mayGo = new Promise((resolve) => (letGo = resolve));
+  await page.route(/\/v1\/runs$/, (route) => mayGo.then(() => route.continue()));
+  const sent = send(page, "First");
+  await page.locator("[aria-label=Message][readonly]").waitFor();
+  await button(page, "Comment on line 1").click();
+  await page.getByRole("region", { name: "a.txt" }).getByRole("textbox").fill("Later");
+  await button(page, "Add comment").click();
+  letGo();
+  await sent;
+  await sees(turn(page, 2), "completed");
+  assert.equal(await link(page, "1 comment").count(), 1);
+});
