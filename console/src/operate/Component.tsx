@@ -83,14 +83,25 @@ export function StoredComponent(name: { componentId: string; userId: string }) {
   const component = useCall(components.getComponent, name);
   const versions = usePages(components.listComponentVersions, name, (page) => page.versions);
   const act = useAction();
-  const shown = versions.data?.find(({ version }) => String(version) === query.version) ?? versions.data?.[0];
-  // Someone else's version is never overwritten unseen.
-  const guard = { latestVersion: component.data?.latestVersion };
+  // The page stays at the newest version that its user knows of, so that a save cannot pass over a colleague's.
+  const [known, setKnown] = useState<number>();
+  if (known === undefined && component.isFetchedAfterMount && component.data) {
+    setKnown(component.data.latestVersion);
+  }
+  const shown = versions.data?.find(({ version }) => version === Number(query.version ?? known)) ?? versions.data?.[0];
 
   const save = async (next: Version) => {
+    const guard = { latestVersion: known };
+    const { latestVersion } = await client.call(components.getComponent, name);
+    if (latestVersion !== known) {
+      setQuery({ version: String(shown?.version) });
+      setKnown(latestVersion);
+      throw new Error(`someone has saved version ${latestVersion} meanwhile: look at it below, and save again if yours should follow it`);
+    }
     const saved = await (shown?.stage === "draft"
       ? client.call(components.updateComponentVersion, { ...name, ...next, guard, version: shown.version })
       : client.call(components.createComponentVersion, { ...name, ...next, guard }));
+    setKnown(Math.max(latestVersion, saved.version));
     setQuery({ version: String(saved.version) });
   };
   const remove = () =>

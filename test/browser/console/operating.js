@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { test } from "node:test";
 
-import { completed, get, held, release, submit } from "../rig.js";
+import { completed, get, held, post, release, submit } from "../rig.js";
 import { button, confirm, field, link, open, sees, turn } from "./page.js";
 
 test("the queue cancels a run and requeues it, and its computer and its cost are shown", async (t) => {
@@ -50,9 +50,15 @@ test("the editor shows the server's errors, keeps what was typed, and makes vers
   await link(page, "Version 1").waitFor();
 
   await field(page, "Settings").fill("id: mine\nharness: claude\nclaude: {model: opus}\n");
+  await post("/v1/components/mine/versions", { config: { harness: "codex" }, stage: "published" });
+  await page.evaluate(() => dispatchEvent(new Event("visibilitychange")));
+  await link(page, "Version 2").waitFor();
   await button(page, "Publish").click();
-  await sees(page.getByRole("row", { name: /Version 2/ }), "current");
-  await button(page, "Make current").click();
+  await page.getByRole("alert").getByText(/saved version 2 meanwhile/).waitFor();
+  assert.match(await field(page, "Settings").inputValue(), /opus/);
+  await button(page, "Publish").click();
+  await sees(page.getByRole("row", { name: /Version 3/ }), "current");
+  await button(page.getByRole("row", { name: /Version 1/ }), "Make current").click();
   await sees(page.getByRole("row", { name: /Version 1/ }), "current");
   assert.equal((await get("/v1/agents")).agents.find((agent) => agent.id === "mine").model, "haiku");
 });
