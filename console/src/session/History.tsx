@@ -1,5 +1,5 @@
 import { GitFork } from "lucide-react";
-import { useState } from "react";
+import { useRef, useState } from "react";
 import { api } from "turnstead";
 
 import { useAccess } from "../lib/access";
@@ -100,8 +100,10 @@ function Entry({ checkpoint, title }: { checkpoint: api.Checkpoint; title: strin
 function ForkDialog({ checkpointId, onClose }: { checkpointId: string; onClose: () => void }) {
   const { session, sessionId } = useSession();
   const agents = useAgents().data ?? [];
+  // If only the naming fails, a second try must not make a second fork.
+  const made = useRef<string>(undefined);
   const fork = async ({ name, agentId }: Record<string, string>) => {
-    const { id } = await client.call(workspaces.forkSession, { sessionId, checkpointId, agentId });
+    const id = (made.current ??= (await client.call(workspaces.forkSession, { sessionId, checkpointId, agentId })).id);
     await client.call(api.SessionService.method.updateSession, { session: { id, name }, updateMask: { paths: ["name"] } });
     navigate(href(["sessions", id]));
   };
