@@ -78,9 +78,10 @@ test("a token is renewed before it ends", async (t) => {
   const token = () => page.evaluate(() => JSON.parse(sessionStorage.getItem("turnstead.credentials")).token);
   const first = await token();
   await page.clock.setSystemTime(Date.now() + 55 * 60_000);
-  await link(page, "Agents").click();
-  await link(page, "Start a session").waitFor();
-  assert.notEqual(await token(), first);
+  const hasAnotherToken = (answer) => answer.url().includes("/v1/usage") && answer.request().headers().authorization !== `Bearer ${first}`;
+  const [answer] = await Promise.all([page.waitForResponse(hasAnotherToken), link(page, "Usage").click()]);
+  assert.equal(answer.status(), 200);
+  assert.equal(answer.request().headers().authorization, `Bearer ${await token()}`);
 });
 
 test("a refusal by the provider, and an answer that nobody has asked for, are told", async (t) => {
