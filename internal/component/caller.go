@@ -83,7 +83,8 @@ func Choose(c Component, model, mode string) (Component, error) {
 		}
 		h.SetModel(agent, model)
 	}
-	if mode = h.SpellMode(mode); mode != "" && mode != h.Mode(agent) {
+	mode = h.SpellMode(mode)
+	if mode != "" && mode != h.Mode(agent) {
 		if !slices.Contains(choices.GetPermissionModes(), mode) {
 			return nil, notOffered("the permission mode", mode, "permission_modes", choices.GetPermissionModes())
 		}
