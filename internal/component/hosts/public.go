@@ -49,3 +49,8 @@ func IsPublic(address netip.Addr) bool {
 func (r Rule) HoldsAddress(address netip.Addr) bool {
 	return r.Addresses.Contains(address) || r.Addresses.Contains(destination(address))
 }
+
+// OpensResolved reports whether the rule lets a name lead to this address and port. A rule with no port opens them all.
+func (r Rule) OpensResolved(address netip.Addr, port uint16) bool {
+	return (r.Port == 0 || r.Port == port) && r.HoldsAddress(address)
+}

@@ -19,7 +19,7 @@ var ErrPrivate = errors.New("leads to a loopback, private or link-local address:
 func checkAddress(settings *configv1.Deliveries, to netip.AddrPort) error {
 	listed := slices.ContainsFunc(settings.GetAllowHosts(), func(entry string) bool {
 		rule, _ := hosts.ParseRule(entry)
-		return rule.HoldsAddress(to.Addr()) && (rule.Port == 0 || rule.Port == to.Port())
+		return rule.OpensResolved(to.Addr(), to.Port())
 	})
 	if !listed && !hosts.IsPublic(to.Addr()) {
 		return ErrPrivate

@@ -40,7 +40,5 @@ func (p policy) lists(host string, port uint16) bool {
 
 // allowsResolved judges an address of an allowed name, whose own entry has opened the port.
 func (p policy) allowsResolved(address netip.Addr, port uint16) bool {
-	return hosts.IsPublic(address) || slices.ContainsFunc(p, func(rule hosts.Rule) bool {
-		return (rule.Port == 0 || rule.Port == port) && rule.HoldsAddress(address)
-	})
+	return hosts.IsPublic(address) || slices.ContainsFunc(p, func(rule hosts.Rule) bool { return rule.OpensResolved(address, port) })
 }
