@@ -60,22 +60,18 @@ func (p *Proxy) transportTo(addresses []netip.Addr, port uint16) *http.Transport
 
 // serveConnect accepts a CONNECT, and serves the requests that follow it until either side closes or ctx ends.
 func (o *opened) serveConnect(ctx context.Context, w http.ResponseWriter) {
-	local, buffered, err := http.NewResponseController(w).Hijack()
+	local, err := acceptConnect(ctx, w)
 	if err != nil {
 		return
 	}
 	defer local.Close()
-	context.AfterFunc(ctx, func() { _ = local.Close() })
-	if _, err := io.WriteString(local, established); err != nil {
-		return
-	}
 	// The guest forwards a loopback port with CONNECT, so what follows may be plain HTTP too.
 	_ = local.SetReadDeadline(time.Now().Add(idleTimeout))
-	first, err := buffered.Peek(1)
+	first, err := local.reader.Peek(1)
 	if err != nil {
 		return
 	}
-	conn := net.Conn(readAheadConn{local, buffered.Reader})
+	conn := net.Conn(local)
 	o.target.Secure = first[0] == tlsHandshake
 	if o.target.Secure {
 		conn = tls.Server(conn, &tls.Config{GetCertificate: o.certificate, NextProtos: []string{"http/1.1"}, MinVersion: tls.VersionTLS12})

@@ -213,23 +213,33 @@ func (p *Proxy) dial(ctx context.Context, to netip.AddrPort) (net.Conn, error) {
 	return new(net.Dialer).DialContext(ctx, "tcp", to.String())
 }
 
+// acceptConnect answers a CONNECT and takes over its connection, which closes when ctx ends.
+func acceptConnect(ctx context.Context, w http.ResponseWriter) (readAheadConn, error) {
+	local, buffered, err := http.NewResponseController(w).Hijack()
+	if err != nil {
+		return readAheadConn{}, err
+	}
+	context.AfterFunc(ctx, func() { _ = local.Close() })
+	if _, err := io.WriteString(local, established); err != nil {
+		_ = local.Close()
+		return readAheadConn{}, err
+	}
+	return readAheadConn{local, buffered.Reader}, nil
+}
+
 // splice copies both ways until either side closes, or ctx ends.
 func splice(ctx context.Context, w http.ResponseWriter, remote net.Conn) {
-	local, buffered, err := http.NewResponseController(w).Hijack()
+	local, err := acceptConnect(ctx, w)
 	if err != nil {
 		return
 	}
 	defer local.Close()
-	context.AfterFunc(ctx, func() { _ = local.Close() })
-	if _, err := io.WriteString(local, established); err != nil {
-		return
-	}
 	go func() {
 		defer remote.Close()
 		defer panics.Log()
-		_, _ = io.Copy(remote, buffered.Reader)
+		_, _ = io.Copy(remote, local.reader)
 	}()
-	_, _ = io.Copy(local, remote)
+	_, _ = io.Copy(local.Conn, remote)
 }
 
 // forward sends one request over the connection that was checked. A redirect
