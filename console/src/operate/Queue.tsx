@@ -41,8 +41,8 @@ export default function Queue() {
     for await (const page of client.pages(tickets.listTickets, { ...filter, pageSize: 1000, orderBy: order })) {
       ids.push(...page.tickets.map((ticket) => ticket.runId));
     }
-    const actOnAll = async () => {
-      while (ids.length > 0) {
+    const actOnAll = async (isWanted: () => boolean) => {
+      while (ids.length > 0 && isWanted()) {
         await action(ids[0]!);
         ids.shift();
       }

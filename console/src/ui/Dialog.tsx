@@ -55,7 +55,8 @@ interface Question {
   /** What would be lost. */
   consequence: string;
   verb: string;
-  action: () => Promise<unknown>;
+  /** `isWanted` turns false when the user goes back, so that an action of many steps can stop. */
+  action: (isWanted: () => boolean) => Promise<unknown>;
 }
 
 const question = new Store<Question | undefined>(undefined);
@@ -72,7 +73,7 @@ export function ConfirmHost() {
   useEffect(() => () => question.set(undefined), [view]);
   return (
     asked && (
-      <Dialog title={asked.title} verb={asked.verb} isDestructive onSubmit={asked.action} onClose={() => question.set(undefined)}>
+      <Dialog title={asked.title} verb={asked.verb} isDestructive onSubmit={() => asked.action(() => question.get() === asked)} onClose={() => question.set(undefined)}>
         <p>{asked.consequence}</p>
       </Dialog>
     )

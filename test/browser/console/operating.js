@@ -29,6 +29,24 @@ test("the queue cancels a run and requeues it, and its computer and its cost are
   await sees(page.getByRole("row", { name: /coder/ }), `$${totals[0].usage.cost_usd.toFixed(2)}`);
 });
 
+test("going back stops the cancelling of all runs", async (t) => {
+  const first = await submit("many", "@hold many");
+  await held("many");
+  await submit("many", "@say Second");
+  const page = await open(t, "queue?status=Open");
+  const cancels = [];
+  await page.route(/cancel/i, (route) => cancels.push(route));
+  await button(page, "Cancel all").click();
+  await Promise.all([page.waitForRequest(/cancel/i), button(page, "Cancel them").click()]);
+  await button(page, "Go back").click();
+  await page.locator("dialog").waitFor({ state: "detached" });
+  await cancels[0].continue();
+  await page.getByRole("row", { name: /Second/ }).waitFor({ state: "detached" });
+  await release("many");
+  await completed(first);
+  assert.equal(cancels.length, 1);
+});
+
 test("a node is drained and opened again", async (t) => {
   const page = await open(t, "nodes");
   await button(page, "Drain").click();
