@@ -71,3 +71,10 @@ export function words(text: string): string[] {
 export function isWebAddress(url: string): boolean {
   return /^https?:\/\//i.test(url);
 }
+
+const unseen = /[\p{Bidi_Control}\u200b\u2060-\u2064\ufeff\u{e0000}-\u{e007f}]/gu;
+
+/** Puts their codes in place of characters that are not drawn, or that reorder the text around them. */
+export function showUnseen(text: string): string {
+  return text.replace(unseen, (character) => `\\u{${character.codePointAt(0)!.toString(16)}}`);
+}

@@ -1,5 +1,6 @@
-import { Fragment, type ReactNode } from "react";
+import { Fragment, type ReactNode, useState } from "react";
 
+import { showUnseen } from "../lib/format";
 import { Highlighted } from "../ui/Code";
 import { type Line, signs } from "./patch";
 
@@ -30,11 +31,28 @@ export function DiffLines({ lines, language, isUncut, onPick, isPicked, below }:
               </button>
             )}
             <span className="sign">{signs[line.kind]}</span>
-            <code>{!isUncut && line.text.length > maxLineLength ? `${line.text.slice(0, maxLineLength)}…` : <Highlighted text={line.text} language={language} />}</code>
+            <LineText text={line.text} language={language} isUncut={isUncut} />
           </div>
           {below?.(i)}
         </Fragment>
       ))}
     </div>
+  );
+}
+
+/** A reviewer must be able to read all that a line holds, in the order in which a program would. */
+function LineText({ text, language, isUncut }: Pick<Props, "language" | "isUncut"> & { text: string }) {
+  const [wantsAll, setWantsAll] = useState(isUncut);
+  if (wantsAll || text.length <= maxLineLength) {
+    return (
+      <code>
+        <Highlighted text={showUnseen(text)} language={language} />
+      </code>
+    );
+  }
+  return (
+    <code>
+      {showUnseen(text.slice(0, maxLineLength))}… <button onClick={() => setWantsAll(true)}>Show the whole line</button>
+    </code>
   );
 }

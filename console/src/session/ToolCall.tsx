@@ -3,7 +3,7 @@ import { CircleX, FilePen, FileText, Globe, type LucideIcon, MessageCircleQuesti
 import { memo, type ReactNode } from "react";
 import type { api } from "turnstead";
 
-import { indentJson, parseJson } from "../lib/format";
+import { indentJson, parseJson, showUnseen } from "../lib/format";
 import { DiffLines } from "../review/DiffLines";
 import { type Line, parseHunks } from "../review/patch";
 import { Code, languageOf, Output } from "../ui/Code";
@@ -104,14 +104,11 @@ function readingOf(call: api.ToolCall): Reading {
   }
 }
 
-/** Characters that are not drawn, or that reorder the text around them. JSON escapes the ASCII ones by itself. */
-const unseen = /[\p{Bidi_Control}\u200b\u2060-\u2064\ufeff\u{e0000}-\u{e007f}]/gu;
-
 /** A call's arguments in full, for someone who is to decide on it. */
 export function ToolInput({ call }: { call: api.ToolCall }) {
   const { verb, subject, covers, input, isEdit } = readingOf(call);
   const json = indentJson(call.arguments);
-  const escaped = json.replace(unseen, (character) => `\\u{${character.codePointAt(0)!.toString(16)}}`);
+  const escaped = showUnseen(json);
   const others = covers ? Object.entries(parseJson(call.arguments) as Arguments).filter(([name]) => !covers.includes(name)) : [];
   return (
     <>

@@ -34,6 +34,14 @@ test("the diff is the session's, a run's, or that between two turns, and each ha
   await showsFiles(page, "index.html", "src/new.txt");
 });
 
+test("a diff hides neither the end of a long line nor a character that reorders text", async (t) => {
+  await completed(await submit("hidden", String.raw`@run printf 'a\342\200\256b\n%03000d the end\n' 0 > tricky.txt`));
+  const page = await open(t, "sessions/hidden/changes");
+  await sees(page.locator("section.file"), "a\\u{202e}b");
+  await button(page, "Show the whole line").click();
+  await page.locator("section.file").getByText(/^0{3000} the end$/).waitFor();
+});
+
 test("files are browsed and downloaded at any turn", async (t) => {
   const page = await open(t, "sessions/s/files");
   const panel = page.getByRole("region", { name: "Files" });
