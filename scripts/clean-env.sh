@@ -2,6 +2,8 @@
 # Runs a command with only the variables that Go and Docker need, so that no
 # test or demo can pick up a model key or cloud credentials.
 set -euo pipefail
+# shellcheck source=scripts/lib.sh
+. "$(dirname "$0")/lib.sh"
 
 allowed="PATH HOME USER LOGNAME TMPDIR TERM LANG NO_COLOR CI XDG_CACHE_HOME XDG_CONFIG_HOME SSL_CERT_FILE SSL_CERT_DIR
 	GOROOT GOPATH GOCACHE GOMODCACHE GOTMPDIR GOENV GOFLAGS GOPROXY GOSUMDB GONOSUMDB GOPRIVATE GOTOOLCHAIN GOMAXPROCS CGO_ENABLED CC

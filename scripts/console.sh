@@ -13,7 +13,6 @@ source_checksum() {
 
 enter_console() {
 	scripts/setup.sh console
-	use_node
 	PATH=$ROOT/console/node_modules/.bin:$PATH
 	cd console
 }

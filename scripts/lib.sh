@@ -59,8 +59,8 @@ have_node() {
 	have npm && node -e 'const [a, b] = process.versions.node.split(".").map(Number); process.exit(a * 1000 + b >= 20019 ? 0 : 1)' 2>/dev/null
 }
 
-# use_node puts the Node of scripts/setup.sh on PATH, unless one that will do is there.
-use_node() { have_node || PATH=$(conda_prefix node)/bin:$PATH; }
+# Otherwise every script, and whatever it starts, gets the Node that scripts/setup.sh installs.
+have_node || PATH=$(conda_prefix node)/bin:$PATH
 
 # current_docker prints where scripts/setup.sh unpacks a current Docker.
 current_docker() { echo "$(user_cache)/current-docker"; }

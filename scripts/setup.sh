@@ -91,7 +91,8 @@ install_node_modules() {
 	local dir=$ROOT/$1
 	! cmp -s "$dir/package-lock.json" "$dir/node_modules/.installed" || return 0
 	have_node || ! have micromamba || install_pinned node node
-	use_node
+	# The shell may remember where an older Node was.
+	hash -r
 	have_node || die "$1 needs Node 20.19 or newer, with npm: install it, or micromamba"
 	say "Installing the dependencies of $1"
 	(cd "$dir" && npm ci --ignore-scripts --loglevel error >&2 && cp package-lock.json node_modules/.installed)
@@ -127,8 +128,7 @@ test)
 	# These two go into a sandbox, as the workspace of a preview.
 	install_node_modules test/browser/app
 	install_pinned node node
-	# These are tried through the proxy.
-	have npm || need npm
+	# Like npm, this is tried through the proxy.
 	python3 -m pip --version >/dev/null 2>&1 || need python3-pip
 	# The race detector needs cgo on Linux.
 	is_macos || echo '#include <stdlib.h>' | "$(go env CC)" -E - >/dev/null 2>&1 || need gcc libc6-dev
