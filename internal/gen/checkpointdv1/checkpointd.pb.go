@@ -273,8 +273,10 @@ type GetRequest struct {
 	CheckpointId string                 `protobuf:"bytes,1,opt,name=checkpoint_id,json=checkpointId,proto3" json:"checkpoint_id,omitempty"`
 	// Stream the workspace with no conversations, without reading them.
 	WithoutConversations bool `protobuf:"varint,2,opt,name=without_conversations,json=withoutConversations,proto3" json:"without_conversations,omitempty"`
-	unknownFields        protoimpl.UnknownFields
-	sizeCache            protoimpl.SizeCache
+	// The checkpoint whose workspace the reader has on a disk. The stream then brings that disk up to date.
+	HeldId        string `protobuf:"bytes,3,opt,name=held_id,json=heldId,proto3" json:"held_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *GetRequest) Reset() {
@@ -319,6 +321,13 @@ func (x *GetRequest) GetWithoutConversations() bool {
 		return x.WithoutConversations
 	}
 	return false
+}
+
+func (x *GetRequest) GetHeldId() string {
+	if x != nil {
+		return x.HeldId
+	}
+	return ""
 }
 
 type GetUpdateRequest struct {
@@ -457,11 +466,12 @@ const file_turnstead_checkpointd_v1_checkpointd_proto_rawDesc = "" +
 	"\rchanged_files\x18\x05 \x01(\v2\x19.turnstead.v1.FileChangesR\fchangedFiles\x1aB\n" +
 	"\x14ConversationIdsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"f\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x7f\n" +
 	"\n" +
 	"GetRequest\x12#\n" +
 	"\rcheckpoint_id\x18\x01 \x01(\tR\fcheckpointId\x123\n" +
-	"\x15without_conversations\x18\x02 \x01(\bR\x14withoutConversations\"@\n" +
+	"\x15without_conversations\x18\x02 \x01(\bR\x14withoutConversations\x12\x17\n" +
+	"\aheld_id\x18\x03 \x01(\tR\x06heldId\"@\n" +
 	"\x10GetUpdateRequest\x12\x17\n" +
 	"\afrom_id\x18\x01 \x01(\tR\x06fromId\x12\x13\n" +
 	"\x05to_id\x18\x02 \x01(\tR\x04toId\"5\n" +

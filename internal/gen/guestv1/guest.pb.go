@@ -385,7 +385,9 @@ type RestoreRequest struct {
 	Data   []byte `protobuf:"bytes,4,opt,name=data,proto3" json:"data,omitempty"`
 	Last   bool   `protobuf:"varint,5,opt,name=last,proto3" json:"last,omitempty"`
 	// The stream is an update of the files in place, which only a throwaway computer takes.
-	Update        bool `protobuf:"varint,6,opt,name=update,proto3" json:"update,omitempty"`
+	Update bool `protobuf:"varint,6,opt,name=update,proto3" json:"update,omitempty"`
+	// Set if the workspace is a disk that should hold an earlier computer's files, and the stream is made for that.
+	Held          *HeldFiles `protobuf:"bytes,7,opt,name=held,proto3" json:"held,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -462,15 +464,69 @@ func (x *RestoreRequest) GetUpdate() bool {
 	return false
 }
 
+func (x *RestoreRequest) GetHeld() *HeldFiles {
+	if x != nil {
+		return x.Held
+	}
+	return nil
+}
+
+type HeldFiles struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The stamp that a guest gave when the disk last equalled a checkpoint.
+	Stamp         []byte `protobuf:"bytes,1,opt,name=stamp,proto3" json:"stamp,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *HeldFiles) Reset() {
+	*x = HeldFiles{}
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *HeldFiles) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*HeldFiles) ProtoMessage() {}
+
+func (x *HeldFiles) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use HeldFiles.ProtoReflect.Descriptor instead.
+func (*HeldFiles) Descriptor() ([]byte, []int) {
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *HeldFiles) GetStamp() []byte {
+	if x != nil {
+		return x.Stamp
+	}
+	return nil
+}
+
 type RestoreResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Set on the answer to the last piece, as in CaptureResponse.
+	Stamp         []byte `protobuf:"bytes,1,opt,name=stamp,proto3" json:"stamp,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *RestoreResponse) Reset() {
 	*x = RestoreResponse{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[7]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -482,7 +538,7 @@ func (x *RestoreResponse) String() string {
 func (*RestoreResponse) ProtoMessage() {}
 
 func (x *RestoreResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[7]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -495,7 +551,14 @@ func (x *RestoreResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RestoreResponse.ProtoReflect.Descriptor instead.
 func (*RestoreResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{7}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *RestoreResponse) GetStamp() []byte {
+	if x != nil {
+		return x.Stamp
+	}
+	return nil
 }
 
 type StartTurnRequest struct {
@@ -542,7 +605,7 @@ type StartTurnRequest struct {
 
 func (x *StartTurnRequest) Reset() {
 	*x = StartTurnRequest{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[8]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -554,7 +617,7 @@ func (x *StartTurnRequest) String() string {
 func (*StartTurnRequest) ProtoMessage() {}
 
 func (x *StartTurnRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[8]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -567,7 +630,7 @@ func (x *StartTurnRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartTurnRequest.ProtoReflect.Descriptor instead.
 func (*StartTurnRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{8}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *StartTurnRequest) GetFence() *Fence {
@@ -732,7 +795,7 @@ type Clone struct {
 
 func (x *Clone) Reset() {
 	*x = Clone{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[9]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -744,7 +807,7 @@ func (x *Clone) String() string {
 func (*Clone) ProtoMessage() {}
 
 func (x *Clone) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[9]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -757,7 +820,7 @@ func (x *Clone) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Clone.ProtoReflect.Descriptor instead.
 func (*Clone) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{9}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Clone) GetSources() []*v1.Source {
@@ -801,7 +864,7 @@ type Cloned struct {
 
 func (x *Cloned) Reset() {
 	*x = Cloned{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[10]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -813,7 +876,7 @@ func (x *Cloned) String() string {
 func (*Cloned) ProtoMessage() {}
 
 func (x *Cloned) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[10]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -826,7 +889,7 @@ func (x *Cloned) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Cloned.ProtoReflect.Descriptor instead.
 func (*Cloned) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{10}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Cloned) GetSources() []*v1.Source {
@@ -864,7 +927,7 @@ type GitTask struct {
 
 func (x *GitTask) Reset() {
 	*x = GitTask{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[11]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -876,7 +939,7 @@ func (x *GitTask) String() string {
 func (*GitTask) ProtoMessage() {}
 
 func (x *GitTask) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[11]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -889,7 +952,7 @@ func (x *GitTask) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GitTask.ProtoReflect.Descriptor instead.
 func (*GitTask) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{11}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *GitTask) GetClone() *Clone {
@@ -931,7 +994,7 @@ type Committed struct {
 
 func (x *Committed) Reset() {
 	*x = Committed{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[12]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -943,7 +1006,7 @@ func (x *Committed) String() string {
 func (*Committed) ProtoMessage() {}
 
 func (x *Committed) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[12]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -956,7 +1019,7 @@ func (x *Committed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Committed.ProtoReflect.Descriptor instead.
 func (*Committed) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{12}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Committed) GetCommit() string {
@@ -987,7 +1050,7 @@ type GitReport struct {
 
 func (x *GitReport) Reset() {
 	*x = GitReport{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[13]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -999,7 +1062,7 @@ func (x *GitReport) String() string {
 func (*GitReport) ProtoMessage() {}
 
 func (x *GitReport) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[13]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1012,7 +1075,7 @@ func (x *GitReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GitReport.ProtoReflect.Descriptor instead.
 func (*GitReport) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{13}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *GitReport) GetFailure() string {
@@ -1058,7 +1121,7 @@ type Member struct {
 
 func (x *Member) Reset() {
 	*x = Member{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[14]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1070,7 +1133,7 @@ func (x *Member) String() string {
 func (*Member) ProtoMessage() {}
 
 func (x *Member) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[14]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1083,7 +1146,7 @@ func (x *Member) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Member.ProtoReflect.Descriptor instead.
 func (*Member) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{14}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Member) GetConversationId() string {
@@ -1136,7 +1199,7 @@ type ModelRoute struct {
 
 func (x *ModelRoute) Reset() {
 	*x = ModelRoute{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[15]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1148,7 +1211,7 @@ func (x *ModelRoute) String() string {
 func (*ModelRoute) ProtoMessage() {}
 
 func (x *ModelRoute) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[15]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1161,7 +1224,7 @@ func (x *ModelRoute) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ModelRoute.ProtoReflect.Descriptor instead.
 func (*ModelRoute) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{15}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ModelRoute) GetCloud() string {
@@ -1207,7 +1270,7 @@ type ModelAccess struct {
 
 func (x *ModelAccess) Reset() {
 	*x = ModelAccess{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[16]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1219,7 +1282,7 @@ func (x *ModelAccess) String() string {
 func (*ModelAccess) ProtoMessage() {}
 
 func (x *ModelAccess) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[16]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1232,7 +1295,7 @@ func (x *ModelAccess) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ModelAccess.ProtoReflect.Descriptor instead.
 func (*ModelAccess) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{16}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *ModelAccess) GetBaseUrl() string {
@@ -1285,7 +1348,7 @@ type StartTurnResponse struct {
 
 func (x *StartTurnResponse) Reset() {
 	*x = StartTurnResponse{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[17]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1297,7 +1360,7 @@ func (x *StartTurnResponse) String() string {
 func (*StartTurnResponse) ProtoMessage() {}
 
 func (x *StartTurnResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[17]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1310,7 +1373,7 @@ func (x *StartTurnResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartTurnResponse.ProtoReflect.Descriptor instead.
 func (*StartTurnResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{17}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{18}
 }
 
 type WatchTurnRequest struct {
@@ -1330,7 +1393,7 @@ type WatchTurnRequest struct {
 
 func (x *WatchTurnRequest) Reset() {
 	*x = WatchTurnRequest{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[18]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1342,7 +1405,7 @@ func (x *WatchTurnRequest) String() string {
 func (*WatchTurnRequest) ProtoMessage() {}
 
 func (x *WatchTurnRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[18]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1355,7 +1418,7 @@ func (x *WatchTurnRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchTurnRequest.ProtoReflect.Descriptor instead.
 func (*WatchTurnRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{18}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *WatchTurnRequest) GetFence() *Fence {
@@ -1410,7 +1473,7 @@ type WatchTurnResponse struct {
 
 func (x *WatchTurnResponse) Reset() {
 	*x = WatchTurnResponse{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[19]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1422,7 +1485,7 @@ func (x *WatchTurnResponse) String() string {
 func (*WatchTurnResponse) ProtoMessage() {}
 
 func (x *WatchTurnResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[19]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1435,7 +1498,7 @@ func (x *WatchTurnResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchTurnResponse.ProtoReflect.Descriptor instead.
 func (*WatchTurnResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{19}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *WatchTurnResponse) GetFirstSeq() int64 {
@@ -1494,7 +1557,7 @@ type TurnResult struct {
 
 func (x *TurnResult) Reset() {
 	*x = TurnResult{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[20]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1506,7 +1569,7 @@ func (x *TurnResult) String() string {
 func (*TurnResult) ProtoMessage() {}
 
 func (x *TurnResult) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[20]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1519,7 +1582,7 @@ func (x *TurnResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TurnResult.ProtoReflect.Descriptor instead.
 func (*TurnResult) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{20}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *TurnResult) GetFailure() *v1.Failure {
@@ -1617,7 +1680,7 @@ type AckTurnRequest struct {
 
 func (x *AckTurnRequest) Reset() {
 	*x = AckTurnRequest{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[21]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1629,7 +1692,7 @@ func (x *AckTurnRequest) String() string {
 func (*AckTurnRequest) ProtoMessage() {}
 
 func (x *AckTurnRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[21]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1642,7 +1705,7 @@ func (x *AckTurnRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AckTurnRequest.ProtoReflect.Descriptor instead.
 func (*AckTurnRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{21}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *AckTurnRequest) GetFence() *Fence {
@@ -1674,7 +1737,7 @@ type AckTurnResponse struct {
 
 func (x *AckTurnResponse) Reset() {
 	*x = AckTurnResponse{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[22]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1686,7 +1749,7 @@ func (x *AckTurnResponse) String() string {
 func (*AckTurnResponse) ProtoMessage() {}
 
 func (x *AckTurnResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[22]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1699,7 +1762,7 @@ func (x *AckTurnResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AckTurnResponse.ProtoReflect.Descriptor instead.
 func (*AckTurnResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{22}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{23}
 }
 
 type DecideRequest struct {
@@ -1713,7 +1776,7 @@ type DecideRequest struct {
 
 func (x *DecideRequest) Reset() {
 	*x = DecideRequest{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[23]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1725,7 +1788,7 @@ func (x *DecideRequest) String() string {
 func (*DecideRequest) ProtoMessage() {}
 
 func (x *DecideRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[23]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1738,7 +1801,7 @@ func (x *DecideRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DecideRequest.ProtoReflect.Descriptor instead.
 func (*DecideRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{23}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *DecideRequest) GetFence() *Fence {
@@ -1770,7 +1833,7 @@ type DecideResponse struct {
 
 func (x *DecideResponse) Reset() {
 	*x = DecideResponse{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[24]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1782,7 +1845,7 @@ func (x *DecideResponse) String() string {
 func (*DecideResponse) ProtoMessage() {}
 
 func (x *DecideResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[24]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1795,7 +1858,7 @@ func (x *DecideResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DecideResponse.ProtoReflect.Descriptor instead.
 func (*DecideResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{24}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{25}
 }
 
 type SteerRequest struct {
@@ -1813,7 +1876,7 @@ type SteerRequest struct {
 
 func (x *SteerRequest) Reset() {
 	*x = SteerRequest{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[25]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1825,7 +1888,7 @@ func (x *SteerRequest) String() string {
 func (*SteerRequest) ProtoMessage() {}
 
 func (x *SteerRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[25]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1838,7 +1901,7 @@ func (x *SteerRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SteerRequest.ProtoReflect.Descriptor instead.
 func (*SteerRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{25}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *SteerRequest) GetFence() *Fence {
@@ -1884,7 +1947,7 @@ type SteerResponse struct {
 
 func (x *SteerResponse) Reset() {
 	*x = SteerResponse{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[26]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1896,7 +1959,7 @@ func (x *SteerResponse) String() string {
 func (*SteerResponse) ProtoMessage() {}
 
 func (x *SteerResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[26]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1909,7 +1972,7 @@ func (x *SteerResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SteerResponse.ProtoReflect.Descriptor instead.
 func (*SteerResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{26}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{27}
 }
 
 type SavepointRequest struct {
@@ -1929,7 +1992,7 @@ type SavepointRequest struct {
 
 func (x *SavepointRequest) Reset() {
 	*x = SavepointRequest{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[27]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1941,7 +2004,7 @@ func (x *SavepointRequest) String() string {
 func (*SavepointRequest) ProtoMessage() {}
 
 func (x *SavepointRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[27]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1954,7 +2017,7 @@ func (x *SavepointRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SavepointRequest.ProtoReflect.Descriptor instead.
 func (*SavepointRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{27}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *SavepointRequest) GetFence() *Fence {
@@ -2014,7 +2077,7 @@ type Cut struct {
 
 func (x *Cut) Reset() {
 	*x = Cut{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[28]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2026,7 +2089,7 @@ func (x *Cut) String() string {
 func (*Cut) ProtoMessage() {}
 
 func (x *Cut) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[28]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2039,7 +2102,7 @@ func (x *Cut) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Cut.ProtoReflect.Descriptor instead.
 func (*Cut) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{28}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Cut) GetSeq() int64 {
@@ -2077,7 +2140,7 @@ type CaptureRequest struct {
 
 func (x *CaptureRequest) Reset() {
 	*x = CaptureRequest{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[29]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2089,7 +2152,7 @@ func (x *CaptureRequest) String() string {
 func (*CaptureRequest) ProtoMessage() {}
 
 func (x *CaptureRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[29]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2102,7 +2165,7 @@ func (x *CaptureRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CaptureRequest.ProtoReflect.Descriptor instead.
 func (*CaptureRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{29}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *CaptureRequest) GetFence() *Fence {
@@ -2146,7 +2209,7 @@ type CheckpointLimits struct {
 
 func (x *CheckpointLimits) Reset() {
 	*x = CheckpointLimits{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[30]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2158,7 +2221,7 @@ func (x *CheckpointLimits) String() string {
 func (*CheckpointLimits) ProtoMessage() {}
 
 func (x *CheckpointLimits) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[30]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2171,7 +2234,7 @@ func (x *CheckpointLimits) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckpointLimits.ProtoReflect.Descriptor instead.
 func (*CheckpointLimits) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{30}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *CheckpointLimits) GetBytes() int64 {
@@ -2212,15 +2275,18 @@ type CaptureResponse struct {
 	// Set with root if ignored directories were left out, so that the computer holds more than the checkpoint.
 	Partial bool `protobuf:"varint,6,opt,name=partial,proto3" json:"partial,omitempty"`
 	// Only a savepoint has these.
-	Cut           *Cut `protobuf:"bytes,4,opt,name=cut,proto3" json:"cut,omitempty"`
-	Skipped       bool `protobuf:"varint,5,opt,name=skipped,proto3" json:"skipped,omitempty"`
+	Cut     *Cut `protobuf:"bytes,4,opt,name=cut,proto3" json:"cut,omitempty"`
+	Skipped bool `protobuf:"varint,5,opt,name=skipped,proto3" json:"skipped,omitempty"`
+	// Set with root if the workspace equals the checkpoint. With it, a later guest on the
+	// same disk can tell which files may have changed since. At most 128 bytes.
+	Stamp         []byte `protobuf:"bytes,7,opt,name=stamp,proto3" json:"stamp,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *CaptureResponse) Reset() {
 	*x = CaptureResponse{}
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[31]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2232,7 +2298,7 @@ func (x *CaptureResponse) String() string {
 func (*CaptureResponse) ProtoMessage() {}
 
 func (x *CaptureResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[31]
+	mi := &file_turnstead_guest_v1_guest_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2245,7 +2311,7 @@ func (x *CaptureResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CaptureResponse.ProtoReflect.Descriptor instead.
 func (*CaptureResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{31}
+	return file_turnstead_guest_v1_guest_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *CaptureResponse) GetData() []byte {
@@ -2290,6 +2356,13 @@ func (x *CaptureResponse) GetSkipped() bool {
 	return false
 }
 
+func (x *CaptureResponse) GetStamp() []byte {
+	if x != nil {
+		return x.Stamp
+	}
+	return nil
+}
+
 var File_turnstead_guest_v1_guest_proto protoreflect.FileDescriptor
 
 const file_turnstead_guest_v1_guest_proto_rawDesc = "" +
@@ -2316,15 +2389,19 @@ const file_turnstead_guest_v1_guest_proto_rawDesc = "" +
 	"\x0fGetStateRequest\x12/\n" +
 	"\x05fence\x18\x01 \x01(\v2\x19.turnstead.guest.v1.FenceR\x05fence\"&\n" +
 	"\x10GetStateResponse\x12\x12\n" +
-	"\x04root\x18\x01 \x01(\fR\x04root\"\xad\x01\n" +
+	"\x04root\x18\x01 \x01(\fR\x04root\"\xe0\x01\n" +
 	"\x0eRestoreRequest\x12/\n" +
 	"\x05fence\x18\x01 \x01(\v2\x19.turnstead.guest.v1.FenceR\x05fence\x12\x12\n" +
 	"\x04root\x18\x02 \x01(\fR\x04root\x12\x16\n" +
 	"\x06offset\x18\x03 \x01(\x03R\x06offset\x12\x12\n" +
 	"\x04data\x18\x04 \x01(\fR\x04data\x12\x12\n" +
 	"\x04last\x18\x05 \x01(\bR\x04last\x12\x16\n" +
-	"\x06update\x18\x06 \x01(\bR\x06update\"\x11\n" +
-	"\x0fRestoreResponse\"\xd3\b\n" +
+	"\x06update\x18\x06 \x01(\bR\x06update\x121\n" +
+	"\x04held\x18\a \x01(\v2\x1d.turnstead.guest.v1.HeldFilesR\x04held\"!\n" +
+	"\tHeldFiles\x12\x14\n" +
+	"\x05stamp\x18\x01 \x01(\fR\x05stamp\"'\n" +
+	"\x0fRestoreResponse\x12\x14\n" +
+	"\x05stamp\x18\x01 \x01(\fR\x05stamp\"\xd3\b\n" +
 	"\x10StartTurnRequest\x12/\n" +
 	"\x05fence\x18\x01 \x01(\v2\x19.turnstead.guest.v1.FenceR\x05fence\x12-\n" +
 	"\x03key\x18\x02 \x01(\v2\x1b.turnstead.guest.v1.TurnKeyR\x03key\x12\x15\n" +
@@ -2478,14 +2555,15 @@ const file_turnstead_guest_v1_guest_proto_rawDesc = "" +
 	"\aentries\x18\x02 \x01(\x03R\aentries\x12\x14\n" +
 	"\x05depth\x18\x03 \x01(\x05R\x05depth\x12\x1d\n" +
 	"\n" +
-	"path_bytes\x18\x04 \x01(\x03R\tpathBytes\"\xb4\x01\n" +
+	"path_bytes\x18\x04 \x01(\x03R\tpathBytes\"\xca\x01\n" +
 	"\x0fCaptureResponse\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\x12\x12\n" +
 	"\x04root\x18\x02 \x01(\fR\x04root\x12\x1a\n" +
 	"\bwarnings\x18\x03 \x03(\tR\bwarnings\x12\x18\n" +
 	"\apartial\x18\x06 \x01(\bR\apartial\x12)\n" +
 	"\x03cut\x18\x04 \x01(\v2\x17.turnstead.guest.v1.CutR\x03cut\x12\x18\n" +
-	"\askipped\x18\x05 \x01(\bR\askipped2\xe0\x06\n" +
+	"\askipped\x18\x05 \x01(\bR\askipped\x12\x14\n" +
+	"\x05stamp\x18\a \x01(\fR\x05stamp2\xe0\x06\n" +
 	"\fGuestService\x12L\n" +
 	"\x05Enrol\x12 .turnstead.guest.v1.EnrolRequest\x1a!.turnstead.guest.v1.EnrolResponse\x12U\n" +
 	"\bGetState\x12#.turnstead.guest.v1.GetStateRequest\x1a$.turnstead.guest.v1.GetStateResponse\x12R\n" +
@@ -2510,7 +2588,7 @@ func file_turnstead_guest_v1_guest_proto_rawDescGZIP() []byte {
 	return file_turnstead_guest_v1_guest_proto_rawDescData
 }
 
-var file_turnstead_guest_v1_guest_proto_msgTypes = make([]protoimpl.MessageInfo, 36)
+var file_turnstead_guest_v1_guest_proto_msgTypes = make([]protoimpl.MessageInfo, 37)
 var file_turnstead_guest_v1_guest_proto_goTypes = []any{
 	(*Fence)(nil),              // 0: turnstead.guest.v1.Fence
 	(*TurnKey)(nil),            // 1: turnstead.guest.v1.TurnKey
@@ -2519,120 +2597,122 @@ var file_turnstead_guest_v1_guest_proto_goTypes = []any{
 	(*GetStateRequest)(nil),    // 4: turnstead.guest.v1.GetStateRequest
 	(*GetStateResponse)(nil),   // 5: turnstead.guest.v1.GetStateResponse
 	(*RestoreRequest)(nil),     // 6: turnstead.guest.v1.RestoreRequest
-	(*RestoreResponse)(nil),    // 7: turnstead.guest.v1.RestoreResponse
-	(*StartTurnRequest)(nil),   // 8: turnstead.guest.v1.StartTurnRequest
-	(*Clone)(nil),              // 9: turnstead.guest.v1.Clone
-	(*Cloned)(nil),             // 10: turnstead.guest.v1.Cloned
-	(*GitTask)(nil),            // 11: turnstead.guest.v1.GitTask
-	(*Committed)(nil),          // 12: turnstead.guest.v1.Committed
-	(*GitReport)(nil),          // 13: turnstead.guest.v1.GitReport
-	(*Member)(nil),             // 14: turnstead.guest.v1.Member
-	(*ModelRoute)(nil),         // 15: turnstead.guest.v1.ModelRoute
-	(*ModelAccess)(nil),        // 16: turnstead.guest.v1.ModelAccess
-	(*StartTurnResponse)(nil),  // 17: turnstead.guest.v1.StartTurnResponse
-	(*WatchTurnRequest)(nil),   // 18: turnstead.guest.v1.WatchTurnRequest
-	(*WatchTurnResponse)(nil),  // 19: turnstead.guest.v1.WatchTurnResponse
-	(*TurnResult)(nil),         // 20: turnstead.guest.v1.TurnResult
-	(*AckTurnRequest)(nil),     // 21: turnstead.guest.v1.AckTurnRequest
-	(*AckTurnResponse)(nil),    // 22: turnstead.guest.v1.AckTurnResponse
-	(*DecideRequest)(nil),      // 23: turnstead.guest.v1.DecideRequest
-	(*DecideResponse)(nil),     // 24: turnstead.guest.v1.DecideResponse
-	(*SteerRequest)(nil),       // 25: turnstead.guest.v1.SteerRequest
-	(*SteerResponse)(nil),      // 26: turnstead.guest.v1.SteerResponse
-	(*SavepointRequest)(nil),   // 27: turnstead.guest.v1.SavepointRequest
-	(*Cut)(nil),                // 28: turnstead.guest.v1.Cut
-	(*CaptureRequest)(nil),     // 29: turnstead.guest.v1.CaptureRequest
-	(*CheckpointLimits)(nil),   // 30: turnstead.guest.v1.CheckpointLimits
-	(*CaptureResponse)(nil),    // 31: turnstead.guest.v1.CaptureResponse
-	nil,                        // 32: turnstead.guest.v1.StartTurnRequest.SecretsEntry
-	nil,                        // 33: turnstead.guest.v1.StartTurnRequest.MembersEntry
-	nil,                        // 34: turnstead.guest.v1.ModelAccess.HeadersEntry
-	nil,                        // 35: turnstead.guest.v1.ModelAccess.SecretHeadersEntry
-	(*configv1.Sandbox)(nil),   // 36: turnstead.config.v1.Sandbox
-	(*configv1.AgentSpec)(nil), // 37: turnstead.config.v1.AgentSpec
-	(*v1.Attachment)(nil),      // 38: turnstead.v1.Attachment
-	(*v1.Command)(nil),         // 39: turnstead.v1.Command
-	(*v1.Push)(nil),            // 40: turnstead.v1.Push
-	(*v1.Source)(nil),          // 41: turnstead.v1.Source
-	(*v1.RunEvent)(nil),        // 42: turnstead.v1.RunEvent
-	(*v1.ToolCall)(nil),        // 43: turnstead.v1.ToolCall
-	(*v1.Failure)(nil),         // 44: turnstead.v1.Failure
-	(*v1.Usage)(nil),           // 45: turnstead.v1.Usage
-	(*v1.Decision)(nil),        // 46: turnstead.v1.Decision
+	(*HeldFiles)(nil),          // 7: turnstead.guest.v1.HeldFiles
+	(*RestoreResponse)(nil),    // 8: turnstead.guest.v1.RestoreResponse
+	(*StartTurnRequest)(nil),   // 9: turnstead.guest.v1.StartTurnRequest
+	(*Clone)(nil),              // 10: turnstead.guest.v1.Clone
+	(*Cloned)(nil),             // 11: turnstead.guest.v1.Cloned
+	(*GitTask)(nil),            // 12: turnstead.guest.v1.GitTask
+	(*Committed)(nil),          // 13: turnstead.guest.v1.Committed
+	(*GitReport)(nil),          // 14: turnstead.guest.v1.GitReport
+	(*Member)(nil),             // 15: turnstead.guest.v1.Member
+	(*ModelRoute)(nil),         // 16: turnstead.guest.v1.ModelRoute
+	(*ModelAccess)(nil),        // 17: turnstead.guest.v1.ModelAccess
+	(*StartTurnResponse)(nil),  // 18: turnstead.guest.v1.StartTurnResponse
+	(*WatchTurnRequest)(nil),   // 19: turnstead.guest.v1.WatchTurnRequest
+	(*WatchTurnResponse)(nil),  // 20: turnstead.guest.v1.WatchTurnResponse
+	(*TurnResult)(nil),         // 21: turnstead.guest.v1.TurnResult
+	(*AckTurnRequest)(nil),     // 22: turnstead.guest.v1.AckTurnRequest
+	(*AckTurnResponse)(nil),    // 23: turnstead.guest.v1.AckTurnResponse
+	(*DecideRequest)(nil),      // 24: turnstead.guest.v1.DecideRequest
+	(*DecideResponse)(nil),     // 25: turnstead.guest.v1.DecideResponse
+	(*SteerRequest)(nil),       // 26: turnstead.guest.v1.SteerRequest
+	(*SteerResponse)(nil),      // 27: turnstead.guest.v1.SteerResponse
+	(*SavepointRequest)(nil),   // 28: turnstead.guest.v1.SavepointRequest
+	(*Cut)(nil),                // 29: turnstead.guest.v1.Cut
+	(*CaptureRequest)(nil),     // 30: turnstead.guest.v1.CaptureRequest
+	(*CheckpointLimits)(nil),   // 31: turnstead.guest.v1.CheckpointLimits
+	(*CaptureResponse)(nil),    // 32: turnstead.guest.v1.CaptureResponse
+	nil,                        // 33: turnstead.guest.v1.StartTurnRequest.SecretsEntry
+	nil,                        // 34: turnstead.guest.v1.StartTurnRequest.MembersEntry
+	nil,                        // 35: turnstead.guest.v1.ModelAccess.HeadersEntry
+	nil,                        // 36: turnstead.guest.v1.ModelAccess.SecretHeadersEntry
+	(*configv1.Sandbox)(nil),   // 37: turnstead.config.v1.Sandbox
+	(*configv1.AgentSpec)(nil), // 38: turnstead.config.v1.AgentSpec
+	(*v1.Attachment)(nil),      // 39: turnstead.v1.Attachment
+	(*v1.Command)(nil),         // 40: turnstead.v1.Command
+	(*v1.Push)(nil),            // 41: turnstead.v1.Push
+	(*v1.Source)(nil),          // 42: turnstead.v1.Source
+	(*v1.RunEvent)(nil),        // 43: turnstead.v1.RunEvent
+	(*v1.ToolCall)(nil),        // 44: turnstead.v1.ToolCall
+	(*v1.Failure)(nil),         // 45: turnstead.v1.Failure
+	(*v1.Usage)(nil),           // 46: turnstead.v1.Usage
+	(*v1.Decision)(nil),        // 47: turnstead.v1.Decision
 }
 var file_turnstead_guest_v1_guest_proto_depIdxs = []int32{
-	36, // 0: turnstead.guest.v1.EnrolRequest.sandbox:type_name -> turnstead.config.v1.Sandbox
+	37, // 0: turnstead.guest.v1.EnrolRequest.sandbox:type_name -> turnstead.config.v1.Sandbox
 	0,  // 1: turnstead.guest.v1.GetStateRequest.fence:type_name -> turnstead.guest.v1.Fence
 	0,  // 2: turnstead.guest.v1.RestoreRequest.fence:type_name -> turnstead.guest.v1.Fence
-	0,  // 3: turnstead.guest.v1.StartTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
-	1,  // 4: turnstead.guest.v1.StartTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	37, // 5: turnstead.guest.v1.StartTurnRequest.agent:type_name -> turnstead.config.v1.AgentSpec
-	38, // 6: turnstead.guest.v1.StartTurnRequest.attachments:type_name -> turnstead.v1.Attachment
-	39, // 7: turnstead.guest.v1.StartTurnRequest.command:type_name -> turnstead.v1.Command
-	32, // 8: turnstead.guest.v1.StartTurnRequest.secrets:type_name -> turnstead.guest.v1.StartTurnRequest.SecretsEntry
-	16, // 9: turnstead.guest.v1.StartTurnRequest.model:type_name -> turnstead.guest.v1.ModelAccess
-	33, // 10: turnstead.guest.v1.StartTurnRequest.members:type_name -> turnstead.guest.v1.StartTurnRequest.MembersEntry
-	15, // 11: turnstead.guest.v1.StartTurnRequest.route:type_name -> turnstead.guest.v1.ModelRoute
-	9,  // 12: turnstead.guest.v1.StartTurnRequest.clone:type_name -> turnstead.guest.v1.Clone
-	40, // 13: turnstead.guest.v1.StartTurnRequest.push:type_name -> turnstead.v1.Push
-	41, // 14: turnstead.guest.v1.Clone.sources:type_name -> turnstead.v1.Source
-	41, // 15: turnstead.guest.v1.Cloned.sources:type_name -> turnstead.v1.Source
-	9,  // 16: turnstead.guest.v1.GitTask.clone:type_name -> turnstead.guest.v1.Clone
-	40, // 17: turnstead.guest.v1.GitTask.push:type_name -> turnstead.v1.Push
-	12, // 18: turnstead.guest.v1.GitTask.committed:type_name -> turnstead.guest.v1.Committed
-	10, // 19: turnstead.guest.v1.GitReport.cloned:type_name -> turnstead.guest.v1.Cloned
-	12, // 20: turnstead.guest.v1.GitReport.committed:type_name -> turnstead.guest.v1.Committed
-	16, // 21: turnstead.guest.v1.Member.model:type_name -> turnstead.guest.v1.ModelAccess
-	15, // 22: turnstead.guest.v1.Member.route:type_name -> turnstead.guest.v1.ModelRoute
-	34, // 23: turnstead.guest.v1.ModelAccess.headers:type_name -> turnstead.guest.v1.ModelAccess.HeadersEntry
-	35, // 24: turnstead.guest.v1.ModelAccess.secret_headers:type_name -> turnstead.guest.v1.ModelAccess.SecretHeadersEntry
-	0,  // 25: turnstead.guest.v1.WatchTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
-	1,  // 26: turnstead.guest.v1.WatchTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	42, // 27: turnstead.guest.v1.WatchTurnResponse.events:type_name -> turnstead.v1.RunEvent
-	20, // 28: turnstead.guest.v1.WatchTurnResponse.result:type_name -> turnstead.guest.v1.TurnResult
-	43, // 29: turnstead.guest.v1.WatchTurnResponse.awaiting_approval:type_name -> turnstead.v1.ToolCall
-	44, // 30: turnstead.guest.v1.TurnResult.failure:type_name -> turnstead.v1.Failure
-	45, // 31: turnstead.guest.v1.TurnResult.usage:type_name -> turnstead.v1.Usage
-	10, // 32: turnstead.guest.v1.TurnResult.cloned:type_name -> turnstead.guest.v1.Cloned
-	0,  // 33: turnstead.guest.v1.AckTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
-	1,  // 34: turnstead.guest.v1.AckTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	0,  // 35: turnstead.guest.v1.DecideRequest.fence:type_name -> turnstead.guest.v1.Fence
-	1,  // 36: turnstead.guest.v1.DecideRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	46, // 37: turnstead.guest.v1.DecideRequest.decisions:type_name -> turnstead.v1.Decision
-	0,  // 38: turnstead.guest.v1.SteerRequest.fence:type_name -> turnstead.guest.v1.Fence
-	1,  // 39: turnstead.guest.v1.SteerRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	0,  // 40: turnstead.guest.v1.SavepointRequest.fence:type_name -> turnstead.guest.v1.Fence
-	1,  // 41: turnstead.guest.v1.SavepointRequest.key:type_name -> turnstead.guest.v1.TurnKey
-	30, // 42: turnstead.guest.v1.SavepointRequest.limits:type_name -> turnstead.guest.v1.CheckpointLimits
-	0,  // 43: turnstead.guest.v1.CaptureRequest.fence:type_name -> turnstead.guest.v1.Fence
-	30, // 44: turnstead.guest.v1.CaptureRequest.limits:type_name -> turnstead.guest.v1.CheckpointLimits
-	28, // 45: turnstead.guest.v1.CaptureResponse.cut:type_name -> turnstead.guest.v1.Cut
-	14, // 46: turnstead.guest.v1.StartTurnRequest.MembersEntry.value:type_name -> turnstead.guest.v1.Member
-	2,  // 47: turnstead.guest.v1.GuestService.Enrol:input_type -> turnstead.guest.v1.EnrolRequest
-	4,  // 48: turnstead.guest.v1.GuestService.GetState:input_type -> turnstead.guest.v1.GetStateRequest
-	6,  // 49: turnstead.guest.v1.GuestService.Restore:input_type -> turnstead.guest.v1.RestoreRequest
-	8,  // 50: turnstead.guest.v1.GuestService.StartTurn:input_type -> turnstead.guest.v1.StartTurnRequest
-	18, // 51: turnstead.guest.v1.GuestService.WatchTurn:input_type -> turnstead.guest.v1.WatchTurnRequest
-	21, // 52: turnstead.guest.v1.GuestService.AckTurn:input_type -> turnstead.guest.v1.AckTurnRequest
-	23, // 53: turnstead.guest.v1.GuestService.Decide:input_type -> turnstead.guest.v1.DecideRequest
-	25, // 54: turnstead.guest.v1.GuestService.Steer:input_type -> turnstead.guest.v1.SteerRequest
-	29, // 55: turnstead.guest.v1.GuestService.Capture:input_type -> turnstead.guest.v1.CaptureRequest
-	27, // 56: turnstead.guest.v1.GuestService.Savepoint:input_type -> turnstead.guest.v1.SavepointRequest
-	3,  // 57: turnstead.guest.v1.GuestService.Enrol:output_type -> turnstead.guest.v1.EnrolResponse
-	5,  // 58: turnstead.guest.v1.GuestService.GetState:output_type -> turnstead.guest.v1.GetStateResponse
-	7,  // 59: turnstead.guest.v1.GuestService.Restore:output_type -> turnstead.guest.v1.RestoreResponse
-	17, // 60: turnstead.guest.v1.GuestService.StartTurn:output_type -> turnstead.guest.v1.StartTurnResponse
-	19, // 61: turnstead.guest.v1.GuestService.WatchTurn:output_type -> turnstead.guest.v1.WatchTurnResponse
-	22, // 62: turnstead.guest.v1.GuestService.AckTurn:output_type -> turnstead.guest.v1.AckTurnResponse
-	24, // 63: turnstead.guest.v1.GuestService.Decide:output_type -> turnstead.guest.v1.DecideResponse
-	26, // 64: turnstead.guest.v1.GuestService.Steer:output_type -> turnstead.guest.v1.SteerResponse
-	31, // 65: turnstead.guest.v1.GuestService.Capture:output_type -> turnstead.guest.v1.CaptureResponse
-	31, // 66: turnstead.guest.v1.GuestService.Savepoint:output_type -> turnstead.guest.v1.CaptureResponse
-	57, // [57:67] is the sub-list for method output_type
-	47, // [47:57] is the sub-list for method input_type
-	47, // [47:47] is the sub-list for extension type_name
-	47, // [47:47] is the sub-list for extension extendee
-	0,  // [0:47] is the sub-list for field type_name
+	7,  // 3: turnstead.guest.v1.RestoreRequest.held:type_name -> turnstead.guest.v1.HeldFiles
+	0,  // 4: turnstead.guest.v1.StartTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
+	1,  // 5: turnstead.guest.v1.StartTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
+	38, // 6: turnstead.guest.v1.StartTurnRequest.agent:type_name -> turnstead.config.v1.AgentSpec
+	39, // 7: turnstead.guest.v1.StartTurnRequest.attachments:type_name -> turnstead.v1.Attachment
+	40, // 8: turnstead.guest.v1.StartTurnRequest.command:type_name -> turnstead.v1.Command
+	33, // 9: turnstead.guest.v1.StartTurnRequest.secrets:type_name -> turnstead.guest.v1.StartTurnRequest.SecretsEntry
+	17, // 10: turnstead.guest.v1.StartTurnRequest.model:type_name -> turnstead.guest.v1.ModelAccess
+	34, // 11: turnstead.guest.v1.StartTurnRequest.members:type_name -> turnstead.guest.v1.StartTurnRequest.MembersEntry
+	16, // 12: turnstead.guest.v1.StartTurnRequest.route:type_name -> turnstead.guest.v1.ModelRoute
+	10, // 13: turnstead.guest.v1.StartTurnRequest.clone:type_name -> turnstead.guest.v1.Clone
+	41, // 14: turnstead.guest.v1.StartTurnRequest.push:type_name -> turnstead.v1.Push
+	42, // 15: turnstead.guest.v1.Clone.sources:type_name -> turnstead.v1.Source
+	42, // 16: turnstead.guest.v1.Cloned.sources:type_name -> turnstead.v1.Source
+	10, // 17: turnstead.guest.v1.GitTask.clone:type_name -> turnstead.guest.v1.Clone
+	41, // 18: turnstead.guest.v1.GitTask.push:type_name -> turnstead.v1.Push
+	13, // 19: turnstead.guest.v1.GitTask.committed:type_name -> turnstead.guest.v1.Committed
+	11, // 20: turnstead.guest.v1.GitReport.cloned:type_name -> turnstead.guest.v1.Cloned
+	13, // 21: turnstead.guest.v1.GitReport.committed:type_name -> turnstead.guest.v1.Committed
+	17, // 22: turnstead.guest.v1.Member.model:type_name -> turnstead.guest.v1.ModelAccess
+	16, // 23: turnstead.guest.v1.Member.route:type_name -> turnstead.guest.v1.ModelRoute
+	35, // 24: turnstead.guest.v1.ModelAccess.headers:type_name -> turnstead.guest.v1.ModelAccess.HeadersEntry
+	36, // 25: turnstead.guest.v1.ModelAccess.secret_headers:type_name -> turnstead.guest.v1.ModelAccess.SecretHeadersEntry
+	0,  // 26: turnstead.guest.v1.WatchTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
+	1,  // 27: turnstead.guest.v1.WatchTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
+	43, // 28: turnstead.guest.v1.WatchTurnResponse.events:type_name -> turnstead.v1.RunEvent
+	21, // 29: turnstead.guest.v1.WatchTurnResponse.result:type_name -> turnstead.guest.v1.TurnResult
+	44, // 30: turnstead.guest.v1.WatchTurnResponse.awaiting_approval:type_name -> turnstead.v1.ToolCall
+	45, // 31: turnstead.guest.v1.TurnResult.failure:type_name -> turnstead.v1.Failure
+	46, // 32: turnstead.guest.v1.TurnResult.usage:type_name -> turnstead.v1.Usage
+	11, // 33: turnstead.guest.v1.TurnResult.cloned:type_name -> turnstead.guest.v1.Cloned
+	0,  // 34: turnstead.guest.v1.AckTurnRequest.fence:type_name -> turnstead.guest.v1.Fence
+	1,  // 35: turnstead.guest.v1.AckTurnRequest.key:type_name -> turnstead.guest.v1.TurnKey
+	0,  // 36: turnstead.guest.v1.DecideRequest.fence:type_name -> turnstead.guest.v1.Fence
+	1,  // 37: turnstead.guest.v1.DecideRequest.key:type_name -> turnstead.guest.v1.TurnKey
+	47, // 38: turnstead.guest.v1.DecideRequest.decisions:type_name -> turnstead.v1.Decision
+	0,  // 39: turnstead.guest.v1.SteerRequest.fence:type_name -> turnstead.guest.v1.Fence
+	1,  // 40: turnstead.guest.v1.SteerRequest.key:type_name -> turnstead.guest.v1.TurnKey
+	0,  // 41: turnstead.guest.v1.SavepointRequest.fence:type_name -> turnstead.guest.v1.Fence
+	1,  // 42: turnstead.guest.v1.SavepointRequest.key:type_name -> turnstead.guest.v1.TurnKey
+	31, // 43: turnstead.guest.v1.SavepointRequest.limits:type_name -> turnstead.guest.v1.CheckpointLimits
+	0,  // 44: turnstead.guest.v1.CaptureRequest.fence:type_name -> turnstead.guest.v1.Fence
+	31, // 45: turnstead.guest.v1.CaptureRequest.limits:type_name -> turnstead.guest.v1.CheckpointLimits
+	29, // 46: turnstead.guest.v1.CaptureResponse.cut:type_name -> turnstead.guest.v1.Cut
+	15, // 47: turnstead.guest.v1.StartTurnRequest.MembersEntry.value:type_name -> turnstead.guest.v1.Member
+	2,  // 48: turnstead.guest.v1.GuestService.Enrol:input_type -> turnstead.guest.v1.EnrolRequest
+	4,  // 49: turnstead.guest.v1.GuestService.GetState:input_type -> turnstead.guest.v1.GetStateRequest
+	6,  // 50: turnstead.guest.v1.GuestService.Restore:input_type -> turnstead.guest.v1.RestoreRequest
+	9,  // 51: turnstead.guest.v1.GuestService.StartTurn:input_type -> turnstead.guest.v1.StartTurnRequest
+	19, // 52: turnstead.guest.v1.GuestService.WatchTurn:input_type -> turnstead.guest.v1.WatchTurnRequest
+	22, // 53: turnstead.guest.v1.GuestService.AckTurn:input_type -> turnstead.guest.v1.AckTurnRequest
+	24, // 54: turnstead.guest.v1.GuestService.Decide:input_type -> turnstead.guest.v1.DecideRequest
+	26, // 55: turnstead.guest.v1.GuestService.Steer:input_type -> turnstead.guest.v1.SteerRequest
+	30, // 56: turnstead.guest.v1.GuestService.Capture:input_type -> turnstead.guest.v1.CaptureRequest
+	28, // 57: turnstead.guest.v1.GuestService.Savepoint:input_type -> turnstead.guest.v1.SavepointRequest
+	3,  // 58: turnstead.guest.v1.GuestService.Enrol:output_type -> turnstead.guest.v1.EnrolResponse
+	5,  // 59: turnstead.guest.v1.GuestService.GetState:output_type -> turnstead.guest.v1.GetStateResponse
+	8,  // 60: turnstead.guest.v1.GuestService.Restore:output_type -> turnstead.guest.v1.RestoreResponse
+	18, // 61: turnstead.guest.v1.GuestService.StartTurn:output_type -> turnstead.guest.v1.StartTurnResponse
+	20, // 62: turnstead.guest.v1.GuestService.WatchTurn:output_type -> turnstead.guest.v1.WatchTurnResponse
+	23, // 63: turnstead.guest.v1.GuestService.AckTurn:output_type -> turnstead.guest.v1.AckTurnResponse
+	25, // 64: turnstead.guest.v1.GuestService.Decide:output_type -> turnstead.guest.v1.DecideResponse
+	27, // 65: turnstead.guest.v1.GuestService.Steer:output_type -> turnstead.guest.v1.SteerResponse
+	32, // 66: turnstead.guest.v1.GuestService.Capture:output_type -> turnstead.guest.v1.CaptureResponse
+	32, // 67: turnstead.guest.v1.GuestService.Savepoint:output_type -> turnstead.guest.v1.CaptureResponse
+	58, // [58:68] is the sub-list for method output_type
+	48, // [48:58] is the sub-list for method input_type
+	48, // [48:48] is the sub-list for extension type_name
+	48, // [48:48] is the sub-list for extension extendee
+	0,  // [0:48] is the sub-list for field type_name
 }
 
 func init() { file_turnstead_guest_v1_guest_proto_init() }
@@ -2640,14 +2720,14 @@ func file_turnstead_guest_v1_guest_proto_init() {
 	if File_turnstead_guest_v1_guest_proto != nil {
 		return
 	}
-	file_turnstead_guest_v1_guest_proto_msgTypes[20].OneofWrappers = []any{}
+	file_turnstead_guest_v1_guest_proto_msgTypes[21].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_guest_v1_guest_proto_rawDesc), len(file_turnstead_guest_v1_guest_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   36,
+			NumMessages:   37,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
