@@ -22,7 +22,7 @@ import (
 )
 
 const (
-	sweepTimeout = 10 * time.Second
+	sweepTimeout = 30 * time.Second
 	// credentialsTimeout is how long the start waits for a cloud's credentials.
 	credentialsTimeout = 10 * time.Second
 )
@@ -135,9 +135,9 @@ func removeWarmComputers(ctx context.Context, running *stack.Stack, log *slog.Lo
 	conn, err := running.Dial(running.Address(stack.Coordinator))
 	if err == nil {
 		defer func() { _ = conn.Close() }()
-		_, err = coordinatorv1.NewCoordinatorServiceClient(conn).SweepWarm(ctx, &coordinatorv1.SweepWarmRequest{All: true, Previews: true})
+		_, err = coordinatorv1.NewCoordinatorServiceClient(conn).SweepWarm(ctx, &coordinatorv1.SweepWarmRequest{All: true, Previews: true, Disks: true})
 	}
 	if err != nil {
-		log.Warn("warm computers stay until the next start", "error", err)
+		log.Warn("warm computers and disks stay until the next start", "error", err)
 	}
 }

@@ -57,7 +57,12 @@ func (r *remote) listNodes(ctx context.Context) ([]*apiv1.Node, error) {
 }
 
 func (r *remote) printNodes(nodes ...*apiv1.Node) error {
-	return printList(r, nodes, "NODE\tNAME\tSTATE\tCOMPUTERS\tBUSY\tSANDBOXDS", func(node *apiv1.Node) []any {
+	header := "NODE\tNAME\tSTATE\tCOMPUTERS\tBUSY\tSANDBOXDS"
+	hasDisks := slices.ContainsFunc(nodes, func(node *apiv1.Node) bool { return node.GetParkedDisks() > 0 })
+	if hasDisks {
+		header += "\tPARKED"
+	}
+	return printList(r, nodes, header, func(node *apiv1.Node) []any {
 		state := "up"
 		if len(node.GetServers()) == 0 {
 			state = "down"
@@ -65,9 +70,13 @@ func (r *remote) printNodes(nodes ...*apiv1.Node) error {
 		if node.GetDraining() {
 			state += ", draining"
 		}
-		return []any{
+		columns := []any{
 			node.GetId(), node.GetName(), state, fmt.Sprintf("%d/%d", node.GetComputers(), node.GetCapacity()),
 			node.GetBusyComputers(), strings.Join(node.GetServers(), " "),
 		}
+		if hasDisks {
+			columns = append(columns, fmt.Sprintf("%d (%s)", node.GetParkedDisks(), humanSize(node.GetParkedBytes())))
+		}
+		return columns
 	})
 }

@@ -42,6 +42,9 @@ func summarise(view *transcript, run *apiv1.Run, withTiming bool) {
 	if t := run.GetMetadata().GetTiming(); withTiming {
 		view.note("queue %.1f ms, computer %.1f, restore %.1f, harness %.1f, capture %.1f, publish %.1f",
 			t.GetQueueMs(), t.GetComputerMs(), t.GetRestoreMs(), t.GetHarnessMs(), t.GetCaptureMs(), t.GetPublishMs())
+		if t.GetStart() != "" {
+			view.note("start: %s", t.GetStart())
+		}
 		if t.GetPrepareMs() > 0 {
 			view.note("clone and setup %.1f ms", t.GetPrepareMs())
 		}

@@ -103,11 +103,12 @@ var ownersOf = withHarnessSettings(map[protoreflect.Name]fieldOwners{
 	"Loop":        {tenant: []string{"steps", "until", "max_iterations"}},
 	"Sandbox": ofSandbox(
 		"provider", "image", "network", "cpus", "memory_bytes", "max_processes", "workspace_bytes", "runtime_bytes", "tmp_bytes", "home_bytes",
-		"shm_bytes", "environment", "subnet", "allow_hosts", "git_hosts", "runtime_arn", "max_lifetime_seconds", "pod", "allowed_users", "previews"),
+		"shm_bytes", "environment", "subnet", "allow_hosts", "git_hosts", "runtime_arn", "max_lifetime_seconds", "pod", "allowed_users", "previews",
+		"workspace_storage", "parked_seconds", "spare_computers"),
 	"Preview": ofSandbox("command", "port", "secrets", "start_seconds", "restart_on_change", "keep_host"),
 	"Pod": ofSandbox(
 		"runtime_class_name", "node_selector", "tolerations", "priority_class_name", "image_pull_secrets", "image_pull_policy",
-		"request_cpus", "request_memory_bytes", "labels", "annotations"),
+		"request_cpus", "request_memory_bytes", "request_disk_bytes", "labels", "annotations"),
 	"Toleration": ofSandbox("key", "operator", "value", "effect"),
 })
 

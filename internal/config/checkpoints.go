@@ -1,6 +1,8 @@
 package config
 
 import (
+	"github.com/turnstead/turnstead/internal/component"
+	"github.com/turnstead/turnstead/internal/component/providers"
 	"github.com/turnstead/turnstead/internal/config/yamlproto"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/snapshot"
@@ -14,10 +16,20 @@ func applyCheckpointDefaults(c *configv1.Checkpoints) {
 	yamlproto.SetDefault(&c.GraceSeconds, new(600.0))
 	yamlproto.SetDefault(&c.UploadTimeoutSeconds, 3600)
 	yamlproto.SetDefault(&c.SavepointTtlSeconds, new(7*24*3600.0))
-	yamlproto.SetDefault(&c.MaxBytes, snapshot.DefaultBytes)
 	yamlproto.SetDefault(&c.MaxEntries, snapshot.DefaultEntries)
 	yamlproto.SetDefault(&c.MaxDepth, snapshot.DefaultDepth)
 	yamlproto.SetDefault(&c.MaxPathBytes, defaultPathBytes)
+}
+
+// defaultCheckpointBytes lets every workspace on disk be saved when it is full. The sandboxes must have their defaults.
+func defaultCheckpointBytes(cfg *configv1.Config) int64 {
+	most := int64(snapshot.DefaultBytes)
+	for _, user := range component.Users(cfg) {
+		if providers.OnDisk(user.GetSandbox()) {
+			most = max(most, user.GetSandbox().GetWorkspaceBytes())
+		}
+	}
+	return most
 }
 
 func (r checker) checkCheckpoints(c *configv1.Checkpoints) {

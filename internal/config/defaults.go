@@ -78,6 +78,7 @@ func applyDefaults(cfg *configv1.Config) {
 	nodes := yamlproto.Section(&cfg.Nodes)
 	// max_computers stays 0, since its default depends on the node.
 	yamlproto.SetDefault(&nodes.NodeLostSeconds, 60)
+	yamlproto.SetDefault(&nodes.MaxParkedBytes, new(int64(50*GiB)))
 
 	for _, provider := range providers.All {
 		if provider.ApplyConfigDefaults != nil {
@@ -85,4 +86,5 @@ func applyDefaults(cfg *configv1.Config) {
 		}
 	}
 	component.ApplyDefaults(cfg)
+	yamlproto.SetDefault(&cfg.Checkpoints.MaxBytes, defaultCheckpointBytes(cfg))
 }

@@ -22,6 +22,8 @@ import (
 const (
 	destroyTimeout  = 30 * time.Second
 	destroyParallel = 4
+	// destroyDiskTimeout is enough to remove a million files.
+	destroyDiskTimeout = 5 * time.Minute
 )
 
 // Nodes keeps a connection to each sandboxd that it has used.
@@ -99,4 +101,33 @@ func (n *Nodes) destroy(ctx context.Context, computer *runs.Computer) (err error
 		return fmt.Errorf("destroy %s: %w", computer.Name, err)
 	}
 	return n.fleet.ForgetComputer(ctx, computer.Name)
+}
+
+// DestroyRetiredDisks destroys the retired disks whose computers are gone.
+func (n *Nodes) DestroyRetiredDisks(ctx context.Context) error {
+	// A disk is listed only once those that lie over it are gone.
+	for {
+		disks, err := n.fleet.RetiredDisks(ctx)
+		if err != nil || len(disks) == 0 {
+			return err
+		}
+		var group errgroup.Group
+		group.SetLimit(destroyParallel)
+		for _, disk := range disks {
+			group.Go(panics.Guard(func() error { return n.destroyDisk(ctx, disk) }))
+		}
+		if err := group.Wait(); err != nil {
+			return err
+		}
+	}
+}
+
+func (n *Nodes) destroyDisk(ctx context.Context, disk runs.Disk) error {
+	ctx, cancel := context.WithTimeout(ctx, destroyDiskTimeout)
+	defer cancel()
+	sandboxd := sandboxdv1.NewSandboxServiceClient(n.To(disk.Node, disk.Name))
+	if _, err := sandboxd.DestroyDisk(ctx, &sandboxdv1.DestroyDiskRequest{Disk: disk.Name}); err != nil {
+		return fmt.Errorf("destroy %s: %w", disk.Name, err)
+	}
+	return n.fleet.ForgetDisk(ctx, disk.Name)
 }

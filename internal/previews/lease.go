@@ -97,11 +97,12 @@ func (l Lease) Place(ctx context.Context, p *Preview, agent *configv1.AgentSpec)
 	if err != nil {
 		return nil, err
 	}
+	wanted, err := runs.WantedFor(l.store.Config.GetNamespace(), p.SessionID, agent.GetSandbox())
+	if err != nil {
+		return nil, err
+	}
 	err = l.fenced(ctx, "place preview", func(tx *postgres.Tx, q *sql.Queries, generation int32) (err error) {
-		computer, err = runs.PlacePreview(ctx, tx, runs.PreviewPlace{
-			UID: l.UID, Generation: generation + 1, Namespace: l.store.Config.GetNamespace(),
-			SessionID: p.SessionID, UserID: p.UserID, Provider: agent.GetSandbox().GetProvider(),
-		})
+		computer, err = runs.PlacePreview(ctx, tx, runs.PreviewPlace{UID: l.UID, Generation: generation + 1, UserID: p.UserID, Wanted: wanted})
 		if err != nil {
 			return err
 		}

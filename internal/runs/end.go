@@ -46,6 +46,8 @@ type Checkpoint struct {
 	ChangedFiles   *apiv1.FileChanges
 	// WarmSeconds is how long to keep the computer that it came from.
 	WarmSeconds float64
+	// Stamp is set if that computer has a disk, which holds exactly this checkpoint's workspace.
+	Stamp []byte
 }
 
 // Publish completes a run: its row, its checkpoint, the recovery point, its
@@ -187,6 +189,12 @@ func (r *lockedRun) finishExecution(ctx context.Context, published *Checkpoint) 
 		}
 	} else {
 		r.tx.Hint(postgres.LeaseEnded(r.ID))
+	}
+	if published != nil && len(published.Stamp) > 0 {
+		err := r.tx.q.DiskStamp(ctx, sql.DiskStampParams{SessionUID: finish.SessionUID, CheckpointID: &published.ID, Stamp: published.Stamp})
+		if err != nil {
+			return err
+		}
 	}
 	if published != nil && published.WarmSeconds > 0 {
 		err = r.tx.q.ComputerKeepWarm(ctx, sql.ComputerKeepWarmParams{

@@ -163,7 +163,7 @@ func (r *rig) addNode(id string, capacity int) {
 }
 
 func (r *rig) place(lease runs.Lease) (*runs.Computer, error) {
-	return r.db.PlaceComputer(r.t.Context(), lease, "default", "session", runs.Computer{Provider: "docker", Settings: []byte("settings")})
+	return r.db.PlaceComputer(r.t.Context(), lease, runs.Wanted{Namespace: "default", SessionID: "session", Provider: "docker", Settings: []byte("settings")})
 }
 
 // race runs n calls at once, and returns their errors.

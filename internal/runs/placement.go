@@ -2,7 +2,6 @@ package runs
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"strings"
@@ -13,6 +12,9 @@ import (
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/runs/internal/sql"
 )
+
+// placementLock is held by whatever gives a place or a disk to a computer, and by whatever retires an unused disk.
+const placementLock = "placement"
 
 // Why a computer could not be placed.
 var (
@@ -29,6 +31,12 @@ type NoPlace struct {
 func (e *NoPlace) Error() string { return e.Cause.Error() }
 func (e *NoPlace) Unwrap() error { return e.Cause }
 
+// IsNoPlace reports whether err is a *NoPlace.
+func IsNoPlace(err error) bool {
+	_, ok := errors.AsType[*NoPlace](err)
+	return ok
+}
+
 // Computer is a row of `computers`.
 type Computer struct {
 	Name, Provider, Node string
@@ -38,6 +46,9 @@ type Computer struct {
 	Incarnation      string
 	// Warm says that it is idle and inside its warm_computer_seconds.
 	Warm bool
+	// Only a placement sets these. WasSpare says that it has been started before the session asked for it.
+	Disk     *Disk
+	WasSpare bool
 }
 
 // computerName is a valid container name, DNS label and AgentCore session id.
@@ -47,66 +58,114 @@ func computerName(namespace string, session uuid.UUID, generation int32) string 
 	return fmt.Sprintf("ts-%s-%x-%d", namespace, session[:], generation)
 }
 
-// PlaceComputer retires the session's computer and records the next
-// generation on a node with room, before anything is made. The request gives
-// Provider, Location and Settings. It may fail with a *NoPlace.
-func (h *Holder) PlaceComputer(ctx context.Context, lease Lease, namespace, sessionID string, request Computer) (*Computer, error) {
-	computer := &request
-	computer.Secret = []byte(rand.Text())
-	err := h.fenced(ctx, "place computer", lease, func(run *lockedRun) error {
+// record inserts a computer's row. Its disk, if it has one, must have a row already.
+func (tx *txn) record(ctx context.Context, c *Computer, owner uuid.UUID, sessionID string, generation int32) error {
+	row := sql.ComputerCreateParams{
+		Name: c.Name, SessionUID: owner, SessionID: sessionID, Generation: generation,
+		Provider: c.Provider, NodeID: c.Node, Location: c.Location, Settings: c.Settings, Secret: c.Secret,
+	}
+	if c.Disk != nil {
+		row.Disk = &c.Disk.Name
+	}
+	return tx.q.ComputerCreate(ctx, row)
+}
+
+// placeEmpty records a computer on a node, with an empty disk if it needs one.
+func (tx *txn) placeEmpty(ctx context.Context, wanted Wanted, owner uuid.UUID, generation int32, node string) (*Computer, error) {
+	computer := wanted.newComputer(owner, generation, node)
+	if err := tx.addDisk(ctx, computer, wanted.Disk, owner, nil); err != nil {
+		return nil, err
+	}
+	return computer, tx.record(ctx, computer, owner, wanted.SessionID, generation)
+}
+
+// PlaceComputer retires the session's computer and records the next generation, before anything is made.
+// It prefers a node that has the files on a disk, then a spare, and then the emptiest node.
+// A run gets no place that is needed for those that wait with a better claim. It may fail with a *NoPlace.
+func (h *Holder) PlaceComputer(ctx context.Context, lease Lease, wanted Wanted) (computer *Computer, err error) {
+	err = h.fenced(ctx, "place computer", lease, func(run *lockedRun) error {
 		if _, err := run.tx.sessions().RetireComputer(ctx, lease.Session); err != nil {
 			return err
 		}
-		node, err := run.findRoom(ctx, computer.Provider)
+		nodes, err := run.tx.lockOpenNodes(ctx, wanted.Provider)
 		if err != nil {
 			return err
 		}
-		computer.Node = node
-		generation := run.binding.Generation + 1
-		computer.Name = computerName(namespace, lease.Session, generation)
-		return run.tx.q.ComputerCreate(ctx, sql.ComputerCreateParams{
-			Name: computer.Name, SessionUID: lease.Session, SessionID: sessionID, Generation: generation,
-			Provider: computer.Provider, NodeID: computer.Node, Location: computer.Location, Settings: computer.Settings, Secret: computer.Secret,
-		})
+		if err := run.checkClaim(ctx, wanted.Provider, nodes); err != nil {
+			return err
+		}
+		p := placement{tx: run.tx, wanted: wanted, nodes: nodes, session: lease.Session, user: run.UserID, generation: run.binding.Generation + 1}
+		computer, err = p.place(ctx)
+		if err != nil {
+			return err
+		}
+		return p.retireOutdatedDisks(ctx, computer)
 	})
 	return computer, err
 }
 
-// findRoom returns the emptiest node. If all are full, one gives up a warm computer or a preview.
-// A run gets no place that is needed for those that wait with a better claim.
-func (r *lockedRun) findRoom(ctx context.Context, provider string) (string, error) {
-	nodes, err := r.tx.lockOpenNodes(ctx, provider)
-	if err != nil {
-		return "", err
+// placement is the choice of one session's next computer. Its transaction holds the lock of all placements.
+type placement struct {
+	tx         *txn
+	wanted     Wanted
+	nodes      []sql.NodeListOpenRow
+	session    uuid.UUID
+	user       string
+	generation int32
+}
+
+func (p placement) place(ctx context.Context) (*Computer, error) {
+	if !p.wanted.Afresh {
+		// Each of these returns nil if it has nothing to offer.
+		for _, shortcut := range []func(context.Context) (*Computer, error){p.onOwnDisk, p.overSetupDisk, p.toFillSetupDisk, p.takeSpare} {
+			if computer, err := shortcut(ctx); err != nil || computer != nil {
+				return computer, err
+			}
+		}
 	}
+	node, err := p.tx.makeRoom(ctx, p.wanted.Provider, p.user, p.nodes)
+	if err != nil {
+		return nil, err
+	}
+	return p.tx.placeEmpty(ctx, p.wanted, p.session, p.generation, node)
+}
+
+// checkClaim fails with a *NoPlace unless a place is left after the runs that wait with a better claim.
+func (r *lockedRun) checkClaim(ctx context.Context, provider string, nodes []sql.NodeListOpenRow) (err error) {
 	var places, ahead int32
 	for _, node := range nodes {
-		places += max(node.Room+node.Idle+node.Previews, 0)
+		places += placesOn(node)
 	}
 	if places > 0 && nodes[0].IsContested {
 		ahead, err = r.tx.q.TicketCountAheadForPlace(ctx, sql.TicketCountAheadForPlaceParams{
 			RunID: r.ID, Provider: provider, MaxPerUser: r.tx.settings.GetMaxRunningPerUser(),
 		})
 		if err != nil {
-			return "", err
+			return err
 		}
 	}
 	if ahead >= places {
-		return "", &NoPlace{provider, ErrNoRoom}
+		return &NoPlace{provider, ErrNoRoom}
 	}
-	return r.tx.makeRoom(ctx, provider, r.UserID, nodes)
+	return nil
+}
+
+// placesOn counts a node's free places, and those of the computers that would give way.
+func placesOn(node sql.NodeListOpenRow) int32 {
+	return max(node.Room+node.Spares+node.Idle+node.Previews, 0)
 }
 
 // PreviewPlace describes the computer of a preview or a terminal.
 type PreviewPlace struct {
 	// UID is the preview's, and stands where a session's would.
-	UID                                    uuid.UUID
-	Generation                             int32
-	Namespace, SessionID, UserID, Provider string
+	UID        uuid.UUID
+	Generation int32
+	UserID     string
+	Wanted
 }
 
 // PlacePreview retires the computer of a preview whose row the caller has locked, and records the next. It takes
-// a warm computer's place if it must, but no place while a run waits for one. It may fail with a *NoPlace.
+// a spare's or a warm computer's place if it must, but no place while a run waits for one. It may fail with a *NoPlace.
 func PlacePreview(ctx context.Context, in *postgres.Tx, p PreviewPlace) (*Computer, error) {
 	tx := &txn{Tx: in, q: sql.New(in)}
 	if _, err := tx.sessions().RetireComputer(ctx, p.UID); err != nil {
@@ -127,16 +186,12 @@ func PlacePreview(ctx context.Context, in *postgres.Tx, p PreviewPlace) (*Comput
 	if err != nil {
 		return nil, err
 	}
-	computer := &Computer{Name: computerName(p.Namespace, p.UID, p.Generation), Provider: p.Provider, Node: node, Secret: []byte(rand.Text())}
-	return computer, tx.q.ComputerCreate(ctx, sql.ComputerCreateParams{
-		Name: computer.Name, SessionUID: p.UID, SessionID: p.SessionID, Generation: p.Generation,
-		Provider: p.Provider, NodeID: node, Settings: []byte{}, Secret: computer.Secret,
-	})
+	return tx.placeEmpty(ctx, p.Wanted, p.UID, p.Generation, node)
 }
 
 // lockOpenNodes takes the lock that every placement holds, and returns at least one node, the emptiest first.
 func (tx *txn) lockOpenNodes(ctx context.Context, provider string) ([]sql.NodeListOpenRow, error) {
-	if err := tx.Lock(ctx, "placement"); err != nil {
+	if err := tx.Lock(ctx, placementLock); err != nil {
 		return nil, err
 	}
 	nodes, err := tx.q.NodeListOpen(ctx, provider)
@@ -155,7 +210,7 @@ func (tx *txn) makeRoom(ctx context.Context, provider, user string, nodes []sql.
 	var candidates, withPreviews []string
 	roomOn := map[string]int32{}
 	for _, node := range nodes {
-		if node.Room+node.Idle+node.Previews <= 0 {
+		if placesOn(node) == 0 {
 			continue
 		}
 		candidates = append(candidates, node.ID)
@@ -178,8 +233,13 @@ func (tx *txn) makeRoom(ctx context.Context, provider, user string, nodes []sql.
 	}
 }
 
-// retireNext gives up a warm computer, which nobody is waiting for, and a preview's only if there is none.
+// retireNext gives up a spare, which holds nothing, or else a warm computer, which nobody is waiting for, or else a preview's.
 func (tx *txn) retireNext(ctx context.Context, user string, candidates, withPreviews []string) (node string, retired int64, err error) {
+	tx.Hint(postgres.ComputerRetired)
+	node, err = tx.q.SpareRetireNext(ctx, candidates)
+	if !postgres.NoRows(err) {
+		return node, 1, err
+	}
 	next, err := tx.q.ComputerLockNextToGo(ctx, sql.ComputerLockNextToGoParams{AskingUser: user, NodeIds: candidates})
 	if err == nil {
 		retired, err = tx.retireIdle(ctx, next.UID)
@@ -188,7 +248,6 @@ func (tx *txn) retireNext(ctx context.Context, user string, candidates, withPrev
 	if !postgres.NoRows(err) {
 		return "", 0, err
 	}
-	tx.Hint(postgres.ComputerRetired)
 	node, err = tx.q.ComputerRetirePreview(ctx, withPreviews)
 	return node, 1, err
 }

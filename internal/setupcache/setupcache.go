@@ -88,16 +88,17 @@ type Addition struct {
 	Details             *storedv1.SetupCache
 }
 
-// Add makes an entry, in place of any with the same key.
-func (c Cache) Add(ctx context.Context, a Addition) error {
+// Add makes an entry, in place of any with the same key, and returns it without its Root. It returns nil if the cache is off.
+func (c Cache) Add(ctx context.Context, a Addition) (*Entry, error) {
 	if c.Settings.GetTtlSeconds() == 0 {
-		return nil
+		return nil, nil
 	}
 	details, err := proto.Marshal(a.Details)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return c.DB.Tx(ctx, "cache setup", func(tx *postgres.Tx) error {
+	var entry *Entry
+	err = c.DB.Tx(ctx, "cache setup", func(tx *postgres.Tx) error {
 		if err := tx.Lock(ctx, "setup cache "+a.Owner); err != nil {
 			return err
 		}
@@ -109,11 +110,12 @@ func (c Cache) Add(ctx context.Context, a Addition) error {
 			return err
 		}
 		id := uuid.New()
+		entry = &Entry{SetupCache: a.Details, ID: id, Checkpoint: uuid.New()}
 		_, err := sessions.Create(ctx, runs.NewSession{UID: id, ID: "setup-cache-" + id.String(), AgentID: componentID, ComponentType: componentType, UserID: a.Owner})
 		if err != nil {
 			return err
 		}
-		copied, err := q.CacheCopyCheckpoint(ctx, sql.CacheCopyCheckpointParams{ID: uuid.New(), SessionUID: id, CheckpointID: a.Checkpoint})
+		copied, err := q.CacheCopyCheckpoint(ctx, sql.CacheCopyCheckpointParams{ID: entry.Checkpoint, SessionUID: id, CheckpointID: a.Checkpoint})
 		if err != nil {
 			return err
 		}
@@ -122,6 +124,10 @@ func (c Cache) Add(ctx context.Context, a Addition) error {
 		}
 		return q.CacheCreate(ctx, sql.CacheCreateParams{SessionUID: id, UserID: a.Owner, Key: a.Key, Details: details})
 	})
+	if err != nil {
+		return nil, err
+	}
+	return entry, nil
 }
 
 // Page selects entries, newest first.

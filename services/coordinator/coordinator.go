@@ -50,13 +50,15 @@ type Peers struct {
 // Service is one replica of the coordinator.
 type Service struct {
 	coordinatorv1.UnimplementedCoordinatorServiceServer
-	fleet    *runs.Fleet
-	hints    *postgres.Hints
-	nodes    *nodes.Nodes
-	appender *appender.Appender
-	claimer  *leases.Claimer
-	previews *previewing.Keeper
-	log      *slog.Logger
+	fleet          *runs.Fleet
+	hints          *postgres.Hints
+	nodes          *nodes.Nodes
+	appender       *appender.Appender
+	claimer        *leases.Claimer
+	previews       *previewing.Keeper
+	spares         *computers.Spares
+	maxParkedBytes int64
+	log            *slog.Logger
 }
 
 // New returns a replica that claims nothing until it is run.
@@ -65,6 +67,8 @@ func New(cfg *configv1.Config, db *postgres.DB, log *slog.Logger, peers Peers) *
 	checkpoints := checkpointdv1.NewCheckpointServiceClient(peers.Checkpointd)
 	s := &Service{fleet: runs.NewFleet(db), hints: db.Hints, appender: appender.New(holder), log: log}
 	s.nodes = nodes.New(s.fleet, peers.DialNode)
+	s.maxParkedBytes = cfg.GetNodes().GetMaxParkedBytes()
+	s.spares = &computers.Spares{Config: cfg, Fleet: s.fleet, Nodes: s.nodes, Log: log}
 	size := memory.OrDefault(cfg.GetMemory().GetCoordinatorBytes())
 	if needed := int64(cfg.GetQueue().GetMaxConcurrency()) * memoryPerSlot; needed > size {
 		log.Warn("the coordinator could run out of memory if all its runs are busy at once: raise memory.coordinator_bytes, or lower queue.max_concurrency",
@@ -114,9 +118,19 @@ func (s *Service) Run(ctx context.Context) error {
 	loops.Go(func() { s.previews.Run(ctx) })
 	loops.Go(func() {
 		background.Every(ctx, s.log, "retire idle computers", sweepInterval, nil, func(ctx context.Context) error {
-			_, err := s.fleet.SweepWarm(ctx, false)
+			_, err := s.retireIdle(ctx, false)
 			return err
 		})
+	})
+	loops.Go(func() { s.spares.Run(ctx) })
+	loops.Go(func() {
+		background.Every(ctx, s.log, "retire unused disks", sweepInterval, nil, func(ctx context.Context) error {
+			_, err := s.fleet.SweepDisks(ctx, s.maxParkedBytes, false)
+			return err
+		})
+	})
+	loops.Go(func() {
+		background.Every(ctx, s.log, "destroy retired disks", sweepInterval, nil, s.nodes.DestroyRetiredDisks)
 	})
 	loops.Go(func() {
 		background.Every(ctx, s.log, "destroy retired computers", sweepInterval, retired, func(ctx context.Context) error {
@@ -147,15 +161,34 @@ func (s *Service) RetireComputer(ctx context.Context, req *coordinatorv1.RetireC
 // SweepWarm implements the RPC.
 func (s *Service) SweepWarm(ctx context.Context, req *coordinatorv1.SweepWarmRequest) (*coordinatorv1.SweepWarmResponse, error) {
 	if req.GetPreviews() {
+		s.spares.Stop()
 		if err := s.previews.Store.StopAll(ctx); err != nil {
 			return nil, err
 		}
 	}
-	retired, err := s.fleet.SweepWarm(ctx, req.GetAll())
-	if err == nil {
-		s.destroyNow(ctx, nil)
+	retired, err := s.retireIdle(ctx, req.GetAll())
+	if err != nil {
+		return nil, err
 	}
-	return &coordinatorv1.SweepWarmResponse{Retired: int32(retired)}, err
+	s.destroyNow(ctx, nil)
+	disks, err := s.fleet.SweepDisks(ctx, s.maxParkedBytes, req.GetDisks())
+	if err != nil {
+		return nil, err
+	}
+	if err := s.nodes.DestroyRetiredDisks(ctx); err != nil {
+		s.log.Warn("retired disks will be destroyed later", "error", err)
+	}
+	return &coordinatorv1.SweepWarmResponse{Retired: int32(retired), RemovedDisks: int32(disks)}, nil
+}
+
+// retireIdle retires the warm and the spare computers that are due, or all of them.
+func (s *Service) retireIdle(ctx context.Context, all bool) (int64, error) {
+	warm, err := s.fleet.SweepWarm(ctx, all)
+	if err != nil {
+		return warm, err
+	}
+	spares, err := s.fleet.SweepSpares(ctx, all)
+	return warm + spares, err
 }
 
 // DrainNode implements the RPC.

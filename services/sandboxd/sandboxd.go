@@ -50,6 +50,7 @@ type Options struct {
 // Service is one replica of sandboxd.
 type Service struct {
 	providers []provider.Provider
+	queries   *store.Queries
 	keyring   *keyring.Keyring
 	vault     *vault.Vault
 	proxy     *proxy.Proxy
@@ -86,7 +87,7 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 	opened, err := openProviders(ctx, env, queries)
 	keys := keyring.New(cfg.GetModels(), opts.Getenv, log)
 	keys.Vault = secrets
-	s := &Service{providers: opened, keyring: keys, vault: secrets, proxy: hosts, relay: relay.New(cfg.GetModels(), keys, running.lookup, running, log)}
+	s := &Service{providers: opened, queries: queries, keyring: keys, vault: secrets, proxy: hosts, relay: relay.New(cfg.GetModels(), keys, running.lookup, running, log)}
 	s.relay.Budgets = budget.Ledger{Config: cfg, DB: db}
 	size := memory.OrDefault(cfg.GetMemory().GetSandboxdBytes())
 	s.requests = memory.NewBudget(size / 5)
@@ -111,7 +112,7 @@ func New(ctx context.Context, cfg *configv1.Config, db *postgres.DB, log *slog.L
 
 // Register adds SandboxService, VaultService, and the GuestService and ProgramService that lead to each computer.
 func (s *Service) Register(to *grpc.Server) {
-	sandboxdv1.RegisterSandboxServiceServer(to, &server.Sandboxes{Providers: s.providers, Links: s.links, Keyring: s.keyring, Proxy: s.proxy})
+	sandboxdv1.RegisterSandboxServiceServer(to, &server.Sandboxes{Providers: s.providers, Links: s.links, Queries: s.queries, Keyring: s.keyring, Proxy: s.proxy})
 	sandboxdv1.RegisterVaultServiceServer(to, s.vault)
 	guestv1.RegisterGuestServiceServer(rpc.Budgeted(to, s.requests), &server.Guests{Links: s.links, Keyring: s.keyring})
 	guestv1.RegisterProgramServiceServer(rpc.Budgeted(to, s.requests), &server.Programs{Links: s.links, Memory: s.visits})
@@ -132,6 +133,7 @@ func (s *Service) Run(ctx context.Context) error {
 		work.Go(func() { n.Renew(ctx) })
 		work.Go(func() { n.Sweep(ctx) })
 		work.Go(func() { n.Relink(ctx) })
+		monitoring.Go(func() { n.KeepDisks(ctx) })
 	}
 	for _, monitor := range s.monitors {
 		monitoring.Go(func() { monitor(ctx) })

@@ -158,7 +158,7 @@ func (q *queueService) finish(lease runs.Lease) string {
 	ctx := q.t.Context()
 	execution := must(q.db.GetExecution(ctx, lease))
 	if execution.Computer == nil {
-		must(q.db.PlaceComputer(ctx, lease, "bench", execution.SessionID, runs.Computer{Provider: "docker", Settings: []byte{}}))
+		must(q.db.PlaceComputer(ctx, lease, runs.Wanted{Namespace: "bench", SessionID: execution.SessionID, Provider: "docker"}))
 	}
 	must(q.db.NodeServers(ctx, "node"))
 	must(0, q.db.BeginTurn(ctx, lease, runs.Turn{Number: 1, Agent: &configv1.AgentSpec{Id: "coder"}, Incarnation: "bench", Resumed: true}))

@@ -1,6 +1,7 @@
 import { api } from "turnstead";
 
 import { client, useAction, usePages } from "../lib/client";
+import { bytes } from "../lib/format";
 import { href, Link } from "../lib/router";
 import { confirm } from "../ui/Dialog";
 import { List, Page } from "../ui/Page";
@@ -17,7 +18,7 @@ export default function Nodes() {
   const sweep = () =>
     confirm({
       title: "Give up all warm computers?",
-      consequence: "Nothing is lost, but each session's next turn must restore its files first.",
+      consequence: "Nothing is lost, but each session's next turn must get a new computer first.",
       verb: "Give them up",
       action: () => client.call(computers.sweepWarm, { all: true }),
     });
@@ -49,6 +50,7 @@ export default function Nodes() {
               </span>
             ),
           ],
+          ["Parked disks", (node) => (node.parkedDisks > 0 ? `${node.parkedDisks} (${bytes(node.parkedBytes)})` : "None")],
           ["Servers", (node) => node.servers.join(", ")],
           [
             "",
@@ -68,7 +70,7 @@ export default function Nodes() {
         keyOf={(computer) => computer.name}
         empty={<Empty title="No computers now" />}
         columns={[
-          ["Session", (computer) => <Link className="name" title={computer.name} href={href(["sessions", computer.sessionId])}>{computer.sessionId}</Link>],
+          ["Session", (computer) => (computer.sessionId ? <Link className="name" title={computer.name} href={href(["sessions", computer.sessionId])}>{computer.sessionId}</Link> : "None yet")],
           ["Use", (computer) => <Status>{computer.use}</Status>],
           ["User", (computer) => computer.userId],
           ["Node", (computer) => nodes.data?.find((node) => node.id === computer.nodeId)?.name],

@@ -17,6 +17,8 @@ import { useLog } from "./log";
 
 const eventsAtOnce = 200;
 
+const starts: Record<string, string> = { spare: "a spare computer", parked: "its parked disk", cached: "the disk of its cached setup" };
+
 export default function RunDetails() {
   const { query, setQuery } = useRoute();
   const { sessionId } = useSession();
@@ -61,7 +63,7 @@ function Details({ run }: { run: api.Run }) {
       <Tools events={log.events} />
       <p className="muted small verbatim">
         Run <code>{run.id}</code>, attempt {run.attempt}
-        {sandbox?.generation ? `, on ${sandbox.resumed ? "a warm" : "a new"} computer` : ""}
+        {sandbox?.generation ? `, on ${sandbox.resumed ? "a warm computer" : (starts[run.metadata?.timing?.start ?? ""] ?? "a new computer")}` : ""}
         {run.componentVersion ? `, with version ${run.componentVersion} of ${run.agentId}` : ""}
       </p>
       <Problem error={log.error} />

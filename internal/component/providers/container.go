@@ -20,11 +20,19 @@ const (
 	// minFreeMemory is enough for a harness to run a tool.
 	minFreeMemory = 128 * yamlproto.MiB
 	minProcesses  = 64
+	// defaultDiskBytes is the size of a workspace on disk, which takes only what it holds.
+	defaultDiskBytes = 20 * yamlproto.GiB
 )
 
-var networks = []string{"none", "isolated"}
+var (
+	networks = []string{"none", "isolated"}
+	storages = []string{"memory", "disk"}
+)
 
-// applyContainerDefaults is for any provider that runs an image within limits, with its mounts in memory.
+// OnDisk reports whether a sandbox's workspace is on its node's disk. Its other mounts are always in memory.
+func OnDisk(s *configv1.Sandbox) bool { return s.GetWorkspaceStorage() == "disk" }
+
+// applyContainerDefaults is for any provider that runs an image within limits.
 func applyContainerDefaults(s *configv1.Sandbox) {
 	s.Network = cmp.Or(strings.ToLower(s.Network), "none")
 	yamlproto.SetDefault(&s.Image, DefaultImage)
@@ -39,11 +47,18 @@ func applyContainerDefaults(s *configv1.Sandbox) {
 // mountBytes is the memory that must be set aside for files. Programs use /dev/shm as working
 // memory, so up to its default size it counts as theirs, and only the rest counts here.
 func mountBytes(s *configv1.Sandbox) int64 {
-	return s.WorkspaceBytes + s.RuntimeBytes + s.TmpBytes + s.HomeBytes + max(s.ShmBytes-DefaultShmBytes, 0)
+	others := s.RuntimeBytes + s.TmpBytes + s.HomeBytes + max(s.ShmBytes-DefaultShmBytes, 0)
+	if OnDisk(s) {
+		return others
+	}
+	return s.WorkspaceBytes + others
 }
 
 func checkContainer(r *yamlproto.Reader, s *configv1.Sandbox, path string) {
 	r.OneOf(path+".network", s.Network, networks)
+	if s.WorkspaceStorage != "" {
+		r.OneOf(path+".workspace_storage", s.WorkspaceStorage, storages)
+	}
 	if s.Cpus < 0.01 {
 		r.Complain(path+".cpus", "too small: write 0.01 or more")
 	}
@@ -54,7 +69,10 @@ func checkContainer(r *yamlproto.Reader, s *configv1.Sandbox, path string) {
 	checkMount(r, path+".home_bytes", s.HomeBytes)
 	checkMount(r, path+".shm_bytes", s.ShmBytes)
 	if need := mountBytes(s) + minFreeMemory; s.MemoryBytes < need {
-		settings := "workspace_bytes, runtime_bytes, tmp_bytes and home_bytes"
+		settings := "runtime_bytes, tmp_bytes and home_bytes"
+		if !OnDisk(s) {
+			settings = "workspace_bytes, " + settings
+		}
 		if s.ShmBytes > DefaultShmBytes {
 			settings = "shm_bytes, " + settings
 		}

@@ -30,6 +30,7 @@ const (
 	// A sandbox mostly waits for its model, and its mounts are mostly empty.
 	defaultRequestCpus   = 0.25
 	defaultRequestMemory = 1 * yamlproto.GiB
+	defaultRequestDisk   = 2 * yamlproto.GiB
 )
 
 var (
@@ -52,6 +53,9 @@ func applyPodDefaults(s *configv1.Sandbox) {
 	pod := yamlproto.Section(&s.Pod)
 	yamlproto.SetDefault(&pod.RequestCpus, min(s.Cpus, defaultRequestCpus))
 	yamlproto.SetDefault(&pod.RequestMemoryBytes, min(s.MemoryBytes, defaultRequestMemory))
+	if OnDisk(s) {
+		yamlproto.SetDefault(&pod.RequestDiskBytes, min(s.WorkspaceBytes, defaultRequestDisk))
+	}
 	pod.ImagePullPolicy = yamlproto.Spelled(pod.ImagePullPolicy, pullPolicies, nil)
 	for _, toleration := range pod.Tolerations {
 		yamlproto.SetDefault(&toleration.Operator, "Equal")
@@ -79,6 +83,11 @@ func checkPod(r *yamlproto.Reader, s *configv1.Sandbox, path string) {
 	}
 	if pod.RequestMemoryBytes > s.MemoryBytes {
 		r.Complain(path+"request_memory_bytes", "above the limit of %s: lower it, or raise memory_bytes", yamlproto.FormatBytes(s.MemoryBytes))
+	}
+	if pod.RequestDiskBytes > 0 && !OnDisk(s) {
+		r.Complain(path+"request_disk_bytes", "applies only to `workspace_storage: disk`: set that, or remove this")
+	} else if pod.RequestDiskBytes > s.WorkspaceBytes {
+		r.Complain(path+"request_disk_bytes", "above the limit of %s: lower it, or raise workspace_bytes", yamlproto.FormatBytes(s.WorkspaceBytes))
 	}
 	if pod.ImagePullPolicy != "" {
 		r.OneOf(path+"image_pull_policy", pod.ImagePullPolicy, pullPolicies)

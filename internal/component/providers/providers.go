@@ -27,7 +27,9 @@ type Provider struct {
 	// RestoreBytes is how much of a checkpoint is gathered for one call to a
 	// guest. It is 0 where calls are cheap, and each piece is then sent as it comes.
 	RestoreBytes int
-	// Inodes returns how many a mount of this size has. It is nil where they have no limit of their own.
+	// HasDisks says that a workspace on disk is a thing of its own, with a row, which can outlast its computer.
+	HasDisks bool
+	// Inodes returns how many a mount in memory of this size has. It is nil where they have no limit of their own.
 	Inodes func(mountBytes int64) int64
 
 	// ApplyDefaults completes a sandbox, whose workspace_bytes and runtime_bytes are set already.
@@ -74,6 +76,10 @@ func LocationOf(s *configv1.Sandbox) string {
 // ApplySandboxDefaults completes a sandbox of any provider.
 func ApplySandboxDefaults(s *configv1.Sandbox) {
 	s.Provider = cmp.Or(strings.ToLower(s.Provider), Docker.Name)
+	s.WorkspaceStorage = strings.ToLower(s.WorkspaceStorage)
+	if OnDisk(s) {
+		yamlproto.SetDefault(&s.WorkspaceBytes, defaultDiskBytes)
+	}
 	// A tmpfs rounds each file up to a page, so 2 GiB of files need more than that.
 	yamlproto.SetDefault(&s.WorkspaceBytes, 3*yamlproto.GiB)
 	yamlproto.SetDefault(&s.RuntimeBytes, 512*yamlproto.MiB)
@@ -125,7 +131,7 @@ func checkMount(r *yamlproto.Reader, path string, size int64) {
 // WorkspaceEntries returns how many files, directories and links a sandbox's workspace can hold, or 0 for any number.
 func WorkspaceEntries(s *configv1.Sandbox) int64 {
 	p := Of(s)
-	if p.Inodes == nil {
+	if p.Inodes == nil || OnDisk(s) {
 		return 0
 	}
 	// The mount's own directory takes one.

@@ -1212,7 +1212,7 @@ type Sandbox struct {
 	Image    string                 `protobuf:"bytes,2,opt,name=image,proto3" json:"image,omitempty"`
 	Network  string                 `protobuf:"bytes,3,opt,name=network,proto3" json:"network,omitempty"`
 	Cpus     float64                `protobuf:"fixed64,4,opt,name=cpus,proto3" json:"cpus,omitempty"`
-	// Includes the content of the mounts.
+	// Includes the content of the mounts that are in memory.
 	MemoryBytes    int64 `protobuf:"varint,5,opt,name=memory_bytes,json=memoryBytes,proto3" json:"memory_bytes,omitempty"`
 	MaxProcesses   int32 `protobuf:"varint,6,opt,name=max_processes,json=maxProcesses,proto3" json:"max_processes,omitempty"`
 	WorkspaceBytes int64 `protobuf:"varint,7,opt,name=workspace_bytes,json=workspaceBytes,proto3" json:"workspace_bytes,omitempty"`
@@ -1237,9 +1237,15 @@ type Sandbox struct {
 	// The only users whose runs may have it; empty for all. The resolver checks and removes it.
 	AllowedUsers []string `protobuf:"bytes,18,rep,name=allowed_users,json=allowedUsers,proto3" json:"allowed_users,omitempty"`
 	// The servers that can be run on a session's files, by name.
-	Previews      map[string]*Preview `protobuf:"bytes,20,rep,name=previews,proto3" json:"previews,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Previews map[string]*Preview `protobuf:"bytes,20,rep,name=previews,proto3" json:"previews,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Where the workspace is: `memory`, which empty also means, or `disk`.
+	WorkspaceStorage string `protobuf:"bytes,21,opt,name=workspace_storage,json=workspaceStorage,proto3" json:"workspace_storage,omitempty"`
+	// How long a workspace's disk is kept after its computer has gone. 0 keeps none.
+	ParkedSeconds *float64 `protobuf:"fixed64,22,opt,name=parked_seconds,json=parkedSeconds,proto3,oneof" json:"parked_seconds,omitempty"`
+	// How many computers are kept started, for sessions that have none.
+	SpareComputers int32 `protobuf:"varint,23,opt,name=spare_computers,json=spareComputers,proto3" json:"spare_computers,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Sandbox) Reset() {
@@ -1412,6 +1418,27 @@ func (x *Sandbox) GetPreviews() map[string]*Preview {
 	return nil
 }
 
+func (x *Sandbox) GetWorkspaceStorage() string {
+	if x != nil {
+		return x.WorkspaceStorage
+	}
+	return ""
+}
+
+func (x *Sandbox) GetParkedSeconds() float64 {
+	if x != nil && x.ParkedSeconds != nil {
+		return *x.ParkedSeconds
+	}
+	return 0
+}
+
+func (x *Sandbox) GetSpareComputers() int32 {
+	if x != nil {
+		return x.SpareComputers
+	}
+	return 0
+}
+
 type Preview struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// For bash, in the workspace. It must stay in the foreground.
@@ -1513,12 +1540,14 @@ type Pod struct {
 	// Always, IfNotPresent or Never.
 	ImagePullPolicy string `protobuf:"bytes,6,opt,name=image_pull_policy,json=imagePullPolicy,proto3" json:"image_pull_policy,omitempty"`
 	// What the scheduler reserves. The limits are the sandbox's cpus and memory_bytes.
-	RequestCpus        float64           `protobuf:"fixed64,7,opt,name=request_cpus,json=requestCpus,proto3" json:"request_cpus,omitempty"`
-	RequestMemoryBytes int64             `protobuf:"varint,8,opt,name=request_memory_bytes,json=requestMemoryBytes,proto3" json:"request_memory_bytes,omitempty"`
-	Labels             map[string]string `protobuf:"bytes,9,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Annotations        map[string]string `protobuf:"bytes,10,rep,name=annotations,proto3" json:"annotations,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	unknownFields      protoimpl.UnknownFields
-	sizeCache          protoimpl.SizeCache
+	RequestCpus        float64 `protobuf:"fixed64,7,opt,name=request_cpus,json=requestCpus,proto3" json:"request_cpus,omitempty"`
+	RequestMemoryBytes int64   `protobuf:"varint,8,opt,name=request_memory_bytes,json=requestMemoryBytes,proto3" json:"request_memory_bytes,omitempty"`
+	// Only for a workspace on disk, whose limit is workspace_bytes.
+	RequestDiskBytes int64             `protobuf:"varint,11,opt,name=request_disk_bytes,json=requestDiskBytes,proto3" json:"request_disk_bytes,omitempty"`
+	Labels           map[string]string `protobuf:"bytes,9,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Annotations      map[string]string `protobuf:"bytes,10,rep,name=annotations,proto3" json:"annotations,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *Pod) Reset() {
@@ -1603,6 +1632,13 @@ func (x *Pod) GetRequestCpus() float64 {
 func (x *Pod) GetRequestMemoryBytes() int64 {
 	if x != nil {
 		return x.RequestMemoryBytes
+	}
+	return 0
+}
+
+func (x *Pod) GetRequestDiskBytes() int64 {
+	if x != nil {
+		return x.RequestDiskBytes
 	}
 	return 0
 }
@@ -1831,7 +1867,7 @@ const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a:\n" +
 	"\fHeadersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x86\a\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x9b\b\n" +
 	"\aSandbox\x12\x1a\n" +
 	"\bprovider\x18\x01 \x01(\tR\bprovider\x12\x14\n" +
 	"\x05image\x18\x02 \x01(\tR\x05image\x12\x18\n" +
@@ -1856,20 +1892,24 @@ const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	"\x14max_lifetime_seconds\x18\x0f \x01(\x05R\x12maxLifetimeSeconds\x12*\n" +
 	"\x03pod\x18\x10 \x01(\v2\x18.turnstead.config.v1.PodR\x03pod\x12#\n" +
 	"\rallowed_users\x18\x12 \x03(\tR\fallowedUsers\x12F\n" +
-	"\bpreviews\x18\x14 \x03(\v2*.turnstead.config.v1.Sandbox.PreviewsEntryR\bpreviews\x1a>\n" +
+	"\bpreviews\x18\x14 \x03(\v2*.turnstead.config.v1.Sandbox.PreviewsEntryR\bpreviews\x12+\n" +
+	"\x11workspace_storage\x18\x15 \x01(\tR\x10workspaceStorage\x12*\n" +
+	"\x0eparked_seconds\x18\x16 \x01(\x01H\x00R\rparkedSeconds\x88\x01\x01\x12'\n" +
+	"\x0fspare_computers\x18\x17 \x01(\x05R\x0espareComputers\x1a>\n" +
 	"\x10EnvironmentEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1aY\n" +
 	"\rPreviewsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x122\n" +
-	"\x05value\x18\x02 \x01(\v2\x1c.turnstead.config.v1.PreviewR\x05value:\x028\x01\"\xbf\x01\n" +
+	"\x05value\x18\x02 \x01(\v2\x1c.turnstead.config.v1.PreviewR\x05value:\x028\x01B\x11\n" +
+	"\x0f_parked_seconds\"\xbf\x01\n" +
 	"\aPreview\x12\x18\n" +
 	"\acommand\x18\x01 \x01(\tR\acommand\x12\x12\n" +
 	"\x04port\x18\x02 \x01(\x05R\x04port\x12\x18\n" +
 	"\asecrets\x18\x03 \x03(\tR\asecrets\x12#\n" +
 	"\rstart_seconds\x18\x04 \x01(\x01R\fstartSeconds\x12*\n" +
 	"\x11restart_on_change\x18\x05 \x01(\bR\x0frestartOnChange\x12\x1b\n" +
-	"\tkeep_host\x18\x06 \x01(\bR\bkeepHost\"\xed\x05\n" +
+	"\tkeep_host\x18\x06 \x01(\bR\bkeepHost\"\x9b\x06\n" +
 	"\x03Pod\x12,\n" +
 	"\x12runtime_class_name\x18\x01 \x01(\tR\x10runtimeClassName\x12O\n" +
 	"\rnode_selector\x18\x02 \x03(\v2*.turnstead.config.v1.Pod.NodeSelectorEntryR\fnodeSelector\x12A\n" +
@@ -1878,7 +1918,8 @@ const file_turnstead_config_v1_agent_proto_rawDesc = "" +
 	"\x12image_pull_secrets\x18\x05 \x03(\tR\x10imagePullSecrets\x12*\n" +
 	"\x11image_pull_policy\x18\x06 \x01(\tR\x0fimagePullPolicy\x12!\n" +
 	"\frequest_cpus\x18\a \x01(\x01R\vrequestCpus\x120\n" +
-	"\x14request_memory_bytes\x18\b \x01(\x03R\x12requestMemoryBytes\x12<\n" +
+	"\x14request_memory_bytes\x18\b \x01(\x03R\x12requestMemoryBytes\x12,\n" +
+	"\x12request_disk_bytes\x18\v \x01(\x03R\x10requestDiskBytes\x12<\n" +
 	"\x06labels\x18\t \x03(\v2$.turnstead.config.v1.Pod.LabelsEntryR\x06labels\x12K\n" +
 	"\vannotations\x18\n" +
 	" \x03(\v2).turnstead.config.v1.Pod.AnnotationsEntryR\vannotations\x1a?\n" +
@@ -1983,6 +2024,7 @@ func file_turnstead_config_v1_agent_proto_init() {
 	}
 	file_turnstead_config_v1_agent_proto_msgTypes[0].OneofWrappers = []any{}
 	file_turnstead_config_v1_agent_proto_msgTypes[6].OneofWrappers = []any{}
+	file_turnstead_config_v1_agent_proto_msgTypes[12].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

@@ -2180,8 +2180,10 @@ type Nodes struct {
 	MaxComputers int32 `protobuf:"varint,1,opt,name=max_computers,json=maxComputers,proto3" json:"max_computers,omitempty"`
 	// How long a node may be unreachable before its computers count as lost.
 	NodeLostSeconds float64 `protobuf:"fixed64,2,opt,name=node_lost_seconds,json=nodeLostSeconds,proto3" json:"node_lost_seconds,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// The size of the workspaces that one node may keep on parked disks.
+	MaxParkedBytes *int64 `protobuf:"varint,3,opt,name=max_parked_bytes,json=maxParkedBytes,proto3,oneof" json:"max_parked_bytes,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Nodes) Reset() {
@@ -2224,6 +2226,13 @@ func (x *Nodes) GetMaxComputers() int32 {
 func (x *Nodes) GetNodeLostSeconds() float64 {
 	if x != nil {
 		return x.NodeLostSeconds
+	}
+	return 0
+}
+
+func (x *Nodes) GetMaxParkedBytes() int64 {
+	if x != nil && x.MaxParkedBytes != nil {
+		return *x.MaxParkedBytes
 	}
 	return 0
 }
@@ -2554,10 +2563,12 @@ const file_turnstead_config_v1_config_proto_rawDesc = "" +
 	"\n" +
 	"GatewayTls\x12\x1b\n" +
 	"\tcert_file\x18\x01 \x01(\tR\bcertFile\x12\x19\n" +
-	"\bkey_file\x18\x02 \x01(\tR\akeyFile\"X\n" +
+	"\bkey_file\x18\x02 \x01(\tR\akeyFile\"\x9c\x01\n" +
 	"\x05Nodes\x12#\n" +
 	"\rmax_computers\x18\x01 \x01(\x05R\fmaxComputers\x12*\n" +
-	"\x11node_lost_seconds\x18\x02 \x01(\x01R\x0fnodeLostSeconds\"\x98\x01\n" +
+	"\x11node_lost_seconds\x18\x02 \x01(\x01R\x0fnodeLostSeconds\x12-\n" +
+	"\x10max_parked_bytes\x18\x03 \x01(\x03H\x00R\x0emaxParkedBytes\x88\x01\x01B\x13\n" +
+	"\x11_max_parked_bytes\"\x98\x01\n" +
 	"\n" +
 	"Kubernetes\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x1e\n" +
@@ -2683,6 +2694,7 @@ func file_turnstead_config_v1_config_proto_init() {
 	file_turnstead_config_v1_config_proto_msgTypes[16].OneofWrappers = []any{}
 	file_turnstead_config_v1_config_proto_msgTypes[20].OneofWrappers = []any{}
 	file_turnstead_config_v1_config_proto_msgTypes[22].OneofWrappers = []any{}
+	file_turnstead_config_v1_config_proto_msgTypes[25].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

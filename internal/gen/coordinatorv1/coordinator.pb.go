@@ -113,8 +113,10 @@ func (x *RetireComputerResponse) GetRetired() bool {
 type SweepWarmRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	All   bool                   `protobuf:"varint,1,opt,name=all,proto3" json:"all,omitempty"`
-	// Also puts every preview to sleep and ends every terminal, as for an installation that is about to stop.
+	// Also puts every preview to sleep, ends every terminal, and has this coordinator
+	// make no more spares, as for an installation that is about to stop.
 	Previews      bool `protobuf:"varint,2,opt,name=previews,proto3" json:"previews,omitempty"`
+	Disks         bool `protobuf:"varint,3,opt,name=disks,proto3" json:"disks,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -163,9 +165,17 @@ func (x *SweepWarmRequest) GetPreviews() bool {
 	return false
 }
 
+func (x *SweepWarmRequest) GetDisks() bool {
+	if x != nil {
+		return x.Disks
+	}
+	return false
+}
+
 type SweepWarmResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Retired       int32                  `protobuf:"varint,1,opt,name=retired,proto3" json:"retired,omitempty"`
+	RemovedDisks  int32                  `protobuf:"varint,2,opt,name=removed_disks,json=removedDisks,proto3" json:"removed_disks,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -203,6 +213,13 @@ func (*SweepWarmResponse) Descriptor() ([]byte, []int) {
 func (x *SweepWarmResponse) GetRetired() int32 {
 	if x != nil {
 		return x.Retired
+	}
+	return 0
+}
+
+func (x *SweepWarmResponse) GetRemovedDisks() int32 {
+	if x != nil {
+		return x.RemovedDisks
 	}
 	return 0
 }
@@ -304,12 +321,14 @@ const file_turnstead_coordinator_v1_coordinator_proto_rawDesc = "" +
 	"\vsession_uid\x18\x01 \x01(\tR\n" +
 	"sessionUid\"2\n" +
 	"\x16RetireComputerResponse\x12\x18\n" +
-	"\aretired\x18\x01 \x01(\bR\aretired\"@\n" +
+	"\aretired\x18\x01 \x01(\bR\aretired\"V\n" +
 	"\x10SweepWarmRequest\x12\x10\n" +
 	"\x03all\x18\x01 \x01(\bR\x03all\x12\x1a\n" +
-	"\bpreviews\x18\x02 \x01(\bR\bpreviews\"-\n" +
+	"\bpreviews\x18\x02 \x01(\bR\bpreviews\x12\x14\n" +
+	"\x05disks\x18\x03 \x01(\bR\x05disks\"R\n" +
 	"\x11SweepWarmResponse\x12\x18\n" +
-	"\aretired\x18\x01 \x01(\x05R\aretired\"G\n" +
+	"\aretired\x18\x01 \x01(\x05R\aretired\x12#\n" +
+	"\rremoved_disks\x18\x02 \x01(\x05R\fremovedDisks\"G\n" +
 	"\x10DrainNodeRequest\x12\x17\n" +
 	"\anode_id\x18\x01 \x01(\tR\x06nodeId\x12\x1a\n" +
 	"\bdraining\x18\x02 \x01(\bR\bdraining\"\x13\n" +

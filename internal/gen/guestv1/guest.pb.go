@@ -222,7 +222,9 @@ type EnrolResponse struct {
 	// An older guest would pass over secrets, git tasks and setups.
 	KnowsRepositories bool `protobuf:"varint,3,opt,name=knows_repositories,json=knowsRepositories,proto3" json:"knows_repositories,omitempty"`
 	// An older guest would pass over this too.
-	Throwaway     bool `protobuf:"varint,4,opt,name=throwaway,proto3" json:"throwaway,omitempty"`
+	Throwaway bool `protobuf:"varint,4,opt,name=throwaway,proto3" json:"throwaway,omitempty"`
+	// The image of an older one could not meter a disk.
+	KnowsDisks    bool `protobuf:"varint,5,opt,name=knows_disks,json=knowsDisks,proto3" json:"knows_disks,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -281,6 +283,13 @@ func (x *EnrolResponse) GetKnowsRepositories() bool {
 func (x *EnrolResponse) GetThrowaway() bool {
 	if x != nil {
 		return x.Throwaway
+	}
+	return false
+}
+
+func (x *EnrolResponse) GetKnowsDisks() bool {
+	if x != nil {
+		return x.KnowsDisks
 	}
 	return false
 }
@@ -2380,12 +2389,14 @@ const file_turnstead_guest_v1_guest_proto_rawDesc = "" +
 	"\x06secret\x18\x01 \x01(\fR\x06secret\x12)\n" +
 	"\x10protocol_version\x18\x02 \x01(\x05R\x0fprotocolVersion\x126\n" +
 	"\asandbox\x18\x03 \x01(\v2\x1c.turnstead.config.v1.SandboxR\asandbox\x12\x1c\n" +
-	"\tthrowaway\x18\x04 \x01(\bR\tthrowaway\"\xa9\x01\n" +
+	"\tthrowaway\x18\x04 \x01(\bR\tthrowaway\"\xca\x01\n" +
 	"\rEnrolResponse\x12 \n" +
 	"\vincarnation\x18\x01 \x01(\tR\vincarnation\x12)\n" +
 	"\x10protocol_version\x18\x02 \x01(\x05R\x0fprotocolVersion\x12-\n" +
 	"\x12knows_repositories\x18\x03 \x01(\bR\x11knowsRepositories\x12\x1c\n" +
-	"\tthrowaway\x18\x04 \x01(\bR\tthrowaway\"B\n" +
+	"\tthrowaway\x18\x04 \x01(\bR\tthrowaway\x12\x1f\n" +
+	"\vknows_disks\x18\x05 \x01(\bR\n" +
+	"knowsDisks\"B\n" +
 	"\x0fGetStateRequest\x12/\n" +
 	"\x05fence\x18\x01 \x01(\v2\x19.turnstead.guest.v1.FenceR\x05fence\"&\n" +
 	"\x10GetStateResponse\x12\x12\n" +

@@ -84,7 +84,9 @@ type CreateComputerResponse struct {
 	// The guest can clone and push, and knows secrets and setups.
 	KnowsRepositories bool `protobuf:"varint,3,opt,name=knows_repositories,json=knowsRepositories,proto3" json:"knows_repositories,omitempty"`
 	// The guest has been enrolled as a preview's or a terminal's.
-	Throwaway     bool `protobuf:"varint,4,opt,name=throwaway,proto3" json:"throwaway,omitempty"`
+	Throwaway bool `protobuf:"varint,4,opt,name=throwaway,proto3" json:"throwaway,omitempty"`
+	// The workspace is on disk, as the sandbox asks.
+	OnDisk        bool `protobuf:"varint,5,opt,name=on_disk,json=onDisk,proto3" json:"on_disk,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -143,6 +145,13 @@ func (x *CreateComputerResponse) GetKnowsRepositories() bool {
 func (x *CreateComputerResponse) GetThrowaway() bool {
 	if x != nil {
 		return x.Throwaway
+	}
+	return false
+}
+
+func (x *CreateComputerResponse) GetOnDisk() bool {
+	if x != nil {
+		return x.OnDisk
 	}
 	return false
 }
@@ -235,6 +244,86 @@ func (*DestroyComputerResponse) Descriptor() ([]byte, []int) {
 	return file_turnstead_sandboxd_v1_sandboxd_proto_rawDescGZIP(), []int{3}
 }
 
+type DestroyDiskRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Disk          string                 `protobuf:"bytes,1,opt,name=disk,proto3" json:"disk,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DestroyDiskRequest) Reset() {
+	*x = DestroyDiskRequest{}
+	mi := &file_turnstead_sandboxd_v1_sandboxd_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DestroyDiskRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DestroyDiskRequest) ProtoMessage() {}
+
+func (x *DestroyDiskRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_sandboxd_v1_sandboxd_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DestroyDiskRequest.ProtoReflect.Descriptor instead.
+func (*DestroyDiskRequest) Descriptor() ([]byte, []int) {
+	return file_turnstead_sandboxd_v1_sandboxd_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *DestroyDiskRequest) GetDisk() string {
+	if x != nil {
+		return x.Disk
+	}
+	return ""
+}
+
+type DestroyDiskResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DestroyDiskResponse) Reset() {
+	*x = DestroyDiskResponse{}
+	mi := &file_turnstead_sandboxd_v1_sandboxd_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DestroyDiskResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DestroyDiskResponse) ProtoMessage() {}
+
+func (x *DestroyDiskResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_turnstead_sandboxd_v1_sandboxd_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DestroyDiskResponse.ProtoReflect.Descriptor instead.
+func (*DestroyDiskResponse) Descriptor() ([]byte, []int) {
+	return file_turnstead_sandboxd_v1_sandboxd_proto_rawDescGZIP(), []int{5}
+}
+
 type OpenPullRequestRequest struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
 	Computer    string                 `protobuf:"bytes,1,opt,name=computer,proto3" json:"computer,omitempty"`
@@ -247,7 +336,7 @@ type OpenPullRequestRequest struct {
 
 func (x *OpenPullRequestRequest) Reset() {
 	*x = OpenPullRequestRequest{}
-	mi := &file_turnstead_sandboxd_v1_sandboxd_proto_msgTypes[4]
+	mi := &file_turnstead_sandboxd_v1_sandboxd_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -259,7 +348,7 @@ func (x *OpenPullRequestRequest) String() string {
 func (*OpenPullRequestRequest) ProtoMessage() {}
 
 func (x *OpenPullRequestRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_sandboxd_v1_sandboxd_proto_msgTypes[4]
+	mi := &file_turnstead_sandboxd_v1_sandboxd_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -272,7 +361,7 @@ func (x *OpenPullRequestRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenPullRequestRequest.ProtoReflect.Descriptor instead.
 func (*OpenPullRequestRequest) Descriptor() ([]byte, []int) {
-	return file_turnstead_sandboxd_v1_sandboxd_proto_rawDescGZIP(), []int{4}
+	return file_turnstead_sandboxd_v1_sandboxd_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *OpenPullRequestRequest) GetComputer() string {
@@ -306,7 +395,7 @@ type OpenPullRequestResponse struct {
 
 func (x *OpenPullRequestResponse) Reset() {
 	*x = OpenPullRequestResponse{}
-	mi := &file_turnstead_sandboxd_v1_sandboxd_proto_msgTypes[5]
+	mi := &file_turnstead_sandboxd_v1_sandboxd_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -318,7 +407,7 @@ func (x *OpenPullRequestResponse) String() string {
 func (*OpenPullRequestResponse) ProtoMessage() {}
 
 func (x *OpenPullRequestResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_turnstead_sandboxd_v1_sandboxd_proto_msgTypes[5]
+	mi := &file_turnstead_sandboxd_v1_sandboxd_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -331,7 +420,7 @@ func (x *OpenPullRequestResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenPullRequestResponse.ProtoReflect.Descriptor instead.
 func (*OpenPullRequestResponse) Descriptor() ([]byte, []int) {
-	return file_turnstead_sandboxd_v1_sandboxd_proto_rawDescGZIP(), []int{5}
+	return file_turnstead_sandboxd_v1_sandboxd_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *OpenPullRequestResponse) GetUrl() string {
@@ -355,26 +444,31 @@ const file_turnstead_sandboxd_v1_sandboxd_proto_rawDesc = "" +
 	"$turnstead/sandboxd/v1/sandboxd.proto\x12\x15turnstead.sandboxd.v1\x1a\x1fturnstead/config/v1/agent.proto\x1a\x1dturnstead/v1/repository.proto\"i\n" +
 	"\x15CreateComputerRequest\x12\x1a\n" +
 	"\bcomputer\x18\x01 \x01(\tR\bcomputer\x124\n" +
-	"\x05agent\x18\x02 \x01(\v2\x1e.turnstead.config.v1.AgentSpecR\x05agent\"\xa2\x01\n" +
+	"\x05agent\x18\x02 \x01(\v2\x1e.turnstead.config.v1.AgentSpecR\x05agent\"\xbb\x01\n" +
 	"\x16CreateComputerResponse\x12 \n" +
 	"\vincarnation\x18\x01 \x01(\tR\vincarnation\x12\x19\n" +
 	"\bimage_id\x18\x02 \x01(\tR\aimageId\x12-\n" +
 	"\x12knows_repositories\x18\x03 \x01(\bR\x11knowsRepositories\x12\x1c\n" +
-	"\tthrowaway\x18\x04 \x01(\bR\tthrowaway\"P\n" +
+	"\tthrowaway\x18\x04 \x01(\bR\tthrowaway\x12\x17\n" +
+	"\aon_disk\x18\x05 \x01(\bR\x06onDisk\"P\n" +
 	"\x16DestroyComputerRequest\x12\x1a\n" +
 	"\bcomputer\x18\x01 \x01(\tR\bcomputer\x12\x1a\n" +
 	"\bprovider\x18\x02 \x01(\tR\bprovider\"\x19\n" +
-	"\x17DestroyComputerResponse\"\x97\x01\n" +
+	"\x17DestroyComputerResponse\"(\n" +
+	"\x12DestroyDiskRequest\x12\x12\n" +
+	"\x04disk\x18\x01 \x01(\tR\x04disk\"\x15\n" +
+	"\x13DestroyDiskResponse\"\x97\x01\n" +
 	"\x16OpenPullRequestRequest\x12\x1a\n" +
 	"\bcomputer\x18\x01 \x01(\tR\bcomputer\x12<\n" +
 	"\fpull_request\x18\x02 \x01(\v2\x19.turnstead.v1.PullRequestR\vpullRequest\x12#\n" +
 	"\rdefault_title\x18\x03 \x01(\tR\fdefaultTitle\"C\n" +
 	"\x17OpenPullRequestResponse\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x16\n" +
-	"\x06number\x18\x02 \x01(\x03R\x06number2\xe3\x02\n" +
+	"\x06number\x18\x02 \x01(\x03R\x06number2\xc9\x03\n" +
 	"\x0eSandboxService\x12m\n" +
 	"\x0eCreateComputer\x12,.turnstead.sandboxd.v1.CreateComputerRequest\x1a-.turnstead.sandboxd.v1.CreateComputerResponse\x12p\n" +
-	"\x0fDestroyComputer\x12-.turnstead.sandboxd.v1.DestroyComputerRequest\x1a..turnstead.sandboxd.v1.DestroyComputerResponse\x12p\n" +
+	"\x0fDestroyComputer\x12-.turnstead.sandboxd.v1.DestroyComputerRequest\x1a..turnstead.sandboxd.v1.DestroyComputerResponse\x12d\n" +
+	"\vDestroyDisk\x12).turnstead.sandboxd.v1.DestroyDiskRequest\x1a*.turnstead.sandboxd.v1.DestroyDiskResponse\x12p\n" +
 	"\x0fOpenPullRequest\x12-.turnstead.sandboxd.v1.OpenPullRequestRequest\x1a..turnstead.sandboxd.v1.OpenPullRequestResponseB8Z6github.com/turnstead/turnstead/internal/gen/sandboxdv1b\x06proto3"
 
 var (
@@ -389,28 +483,32 @@ func file_turnstead_sandboxd_v1_sandboxd_proto_rawDescGZIP() []byte {
 	return file_turnstead_sandboxd_v1_sandboxd_proto_rawDescData
 }
 
-var file_turnstead_sandboxd_v1_sandboxd_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_turnstead_sandboxd_v1_sandboxd_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_turnstead_sandboxd_v1_sandboxd_proto_goTypes = []any{
 	(*CreateComputerRequest)(nil),   // 0: turnstead.sandboxd.v1.CreateComputerRequest
 	(*CreateComputerResponse)(nil),  // 1: turnstead.sandboxd.v1.CreateComputerResponse
 	(*DestroyComputerRequest)(nil),  // 2: turnstead.sandboxd.v1.DestroyComputerRequest
 	(*DestroyComputerResponse)(nil), // 3: turnstead.sandboxd.v1.DestroyComputerResponse
-	(*OpenPullRequestRequest)(nil),  // 4: turnstead.sandboxd.v1.OpenPullRequestRequest
-	(*OpenPullRequestResponse)(nil), // 5: turnstead.sandboxd.v1.OpenPullRequestResponse
-	(*configv1.AgentSpec)(nil),      // 6: turnstead.config.v1.AgentSpec
-	(*v1.PullRequest)(nil),          // 7: turnstead.v1.PullRequest
+	(*DestroyDiskRequest)(nil),      // 4: turnstead.sandboxd.v1.DestroyDiskRequest
+	(*DestroyDiskResponse)(nil),     // 5: turnstead.sandboxd.v1.DestroyDiskResponse
+	(*OpenPullRequestRequest)(nil),  // 6: turnstead.sandboxd.v1.OpenPullRequestRequest
+	(*OpenPullRequestResponse)(nil), // 7: turnstead.sandboxd.v1.OpenPullRequestResponse
+	(*configv1.AgentSpec)(nil),      // 8: turnstead.config.v1.AgentSpec
+	(*v1.PullRequest)(nil),          // 9: turnstead.v1.PullRequest
 }
 var file_turnstead_sandboxd_v1_sandboxd_proto_depIdxs = []int32{
-	6, // 0: turnstead.sandboxd.v1.CreateComputerRequest.agent:type_name -> turnstead.config.v1.AgentSpec
-	7, // 1: turnstead.sandboxd.v1.OpenPullRequestRequest.pull_request:type_name -> turnstead.v1.PullRequest
+	8, // 0: turnstead.sandboxd.v1.CreateComputerRequest.agent:type_name -> turnstead.config.v1.AgentSpec
+	9, // 1: turnstead.sandboxd.v1.OpenPullRequestRequest.pull_request:type_name -> turnstead.v1.PullRequest
 	0, // 2: turnstead.sandboxd.v1.SandboxService.CreateComputer:input_type -> turnstead.sandboxd.v1.CreateComputerRequest
 	2, // 3: turnstead.sandboxd.v1.SandboxService.DestroyComputer:input_type -> turnstead.sandboxd.v1.DestroyComputerRequest
-	4, // 4: turnstead.sandboxd.v1.SandboxService.OpenPullRequest:input_type -> turnstead.sandboxd.v1.OpenPullRequestRequest
-	1, // 5: turnstead.sandboxd.v1.SandboxService.CreateComputer:output_type -> turnstead.sandboxd.v1.CreateComputerResponse
-	3, // 6: turnstead.sandboxd.v1.SandboxService.DestroyComputer:output_type -> turnstead.sandboxd.v1.DestroyComputerResponse
-	5, // 7: turnstead.sandboxd.v1.SandboxService.OpenPullRequest:output_type -> turnstead.sandboxd.v1.OpenPullRequestResponse
-	5, // [5:8] is the sub-list for method output_type
-	2, // [2:5] is the sub-list for method input_type
+	4, // 4: turnstead.sandboxd.v1.SandboxService.DestroyDisk:input_type -> turnstead.sandboxd.v1.DestroyDiskRequest
+	6, // 5: turnstead.sandboxd.v1.SandboxService.OpenPullRequest:input_type -> turnstead.sandboxd.v1.OpenPullRequestRequest
+	1, // 6: turnstead.sandboxd.v1.SandboxService.CreateComputer:output_type -> turnstead.sandboxd.v1.CreateComputerResponse
+	3, // 7: turnstead.sandboxd.v1.SandboxService.DestroyComputer:output_type -> turnstead.sandboxd.v1.DestroyComputerResponse
+	5, // 8: turnstead.sandboxd.v1.SandboxService.DestroyDisk:output_type -> turnstead.sandboxd.v1.DestroyDiskResponse
+	7, // 9: turnstead.sandboxd.v1.SandboxService.OpenPullRequest:output_type -> turnstead.sandboxd.v1.OpenPullRequestResponse
+	6, // [6:10] is the sub-list for method output_type
+	2, // [2:6] is the sub-list for method input_type
 	2, // [2:2] is the sub-list for extension type_name
 	2, // [2:2] is the sub-list for extension extendee
 	0, // [0:2] is the sub-list for field type_name
@@ -427,7 +525,7 @@ func file_turnstead_sandboxd_v1_sandboxd_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_turnstead_sandboxd_v1_sandboxd_proto_rawDesc), len(file_turnstead_sandboxd_v1_sandboxd_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   6,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

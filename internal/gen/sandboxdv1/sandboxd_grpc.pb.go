@@ -21,6 +21,7 @@ const _ = grpc.SupportPackageIsVersion9
 const (
 	SandboxService_CreateComputer_FullMethodName  = "/turnstead.sandboxd.v1.SandboxService/CreateComputer"
 	SandboxService_DestroyComputer_FullMethodName = "/turnstead.sandboxd.v1.SandboxService/DestroyComputer"
+	SandboxService_DestroyDisk_FullMethodName     = "/turnstead.sandboxd.v1.SandboxService/DestroyDisk"
 	SandboxService_OpenPullRequest_FullMethodName = "/turnstead.sandboxd.v1.SandboxService/OpenPullRequest"
 )
 
@@ -36,6 +37,8 @@ type SandboxServiceClient interface {
 	CreateComputer(ctx context.Context, in *CreateComputerRequest, opts ...grpc.CallOption) (*CreateComputerResponse, error)
 	// Removes a computer whose row is retired or gone. One that does not exist is no error.
 	DestroyComputer(ctx context.Context, in *DestroyComputerRequest, opts ...grpc.CallOption) (*DestroyComputerResponse, error)
+	// Removes a disk whose row is retired or gone. One that does not exist is no error.
+	DestroyDisk(ctx context.Context, in *DestroyDiskRequest, opts ...grpc.CallOption) (*DestroyDiskResponse, error)
 	// Opens or updates the pull request of the branch that a computer's live turn has pushed.
 	OpenPullRequest(ctx context.Context, in *OpenPullRequestRequest, opts ...grpc.CallOption) (*OpenPullRequestResponse, error)
 }
@@ -68,6 +71,16 @@ func (c *sandboxServiceClient) DestroyComputer(ctx context.Context, in *DestroyC
 	return out, nil
 }
 
+func (c *sandboxServiceClient) DestroyDisk(ctx context.Context, in *DestroyDiskRequest, opts ...grpc.CallOption) (*DestroyDiskResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(DestroyDiskResponse)
+	err := c.cc.Invoke(ctx, SandboxService_DestroyDisk_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *sandboxServiceClient) OpenPullRequest(ctx context.Context, in *OpenPullRequestRequest, opts ...grpc.CallOption) (*OpenPullRequestResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(OpenPullRequestResponse)
@@ -90,6 +103,8 @@ type SandboxServiceServer interface {
 	CreateComputer(context.Context, *CreateComputerRequest) (*CreateComputerResponse, error)
 	// Removes a computer whose row is retired or gone. One that does not exist is no error.
 	DestroyComputer(context.Context, *DestroyComputerRequest) (*DestroyComputerResponse, error)
+	// Removes a disk whose row is retired or gone. One that does not exist is no error.
+	DestroyDisk(context.Context, *DestroyDiskRequest) (*DestroyDiskResponse, error)
 	// Opens or updates the pull request of the branch that a computer's live turn has pushed.
 	OpenPullRequest(context.Context, *OpenPullRequestRequest) (*OpenPullRequestResponse, error)
 	mustEmbedUnimplementedSandboxServiceServer()
@@ -107,6 +122,9 @@ func (UnimplementedSandboxServiceServer) CreateComputer(context.Context, *Create
 }
 func (UnimplementedSandboxServiceServer) DestroyComputer(context.Context, *DestroyComputerRequest) (*DestroyComputerResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method DestroyComputer not implemented")
+}
+func (UnimplementedSandboxServiceServer) DestroyDisk(context.Context, *DestroyDiskRequest) (*DestroyDiskResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method DestroyDisk not implemented")
 }
 func (UnimplementedSandboxServiceServer) OpenPullRequest(context.Context, *OpenPullRequestRequest) (*OpenPullRequestResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method OpenPullRequest not implemented")
@@ -168,6 +186,24 @@ func _SandboxService_DestroyComputer_Handler(srv interface{}, ctx context.Contex
 	return interceptor(ctx, in, info, handler)
 }
 
+func _SandboxService_DestroyDisk_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(DestroyDiskRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SandboxServiceServer).DestroyDisk(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SandboxService_DestroyDisk_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SandboxServiceServer).DestroyDisk(ctx, req.(*DestroyDiskRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _SandboxService_OpenPullRequest_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(OpenPullRequestRequest)
 	if err := dec(in); err != nil {
@@ -200,6 +236,10 @@ var SandboxService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "DestroyComputer",
 			Handler:    _SandboxService_DestroyComputer_Handler,
+		},
+		{
+			MethodName: "DestroyDisk",
+			Handler:    _SandboxService_DestroyDisk_Handler,
 		},
 		{
 			MethodName: "OpenPullRequest",

@@ -56,7 +56,7 @@ var (
 	Resumes      = counter("turnstead_resumes_total", "Times that a run lost its computer and went on by itself.")
 	Savepoints   = counters("turnstead_savepoints_total", "Savepoints, by whether they were stored.", "outcome", "stored", "failed")
 	LeasesLapsed = counter("turnstead_leases_expired_total", "Leases that ran out because their coordinator fell silent.")
-	Computers    = counters("turnstead_computers_readied_total", "Computers readied for an execution.", "start", "warm", "cold")
+	Computers    = counters("turnstead_computers_readied_total", "Computers readied for an execution.", "start", "warm", "spare", "parked", "cached", "cold")
 	ToolCalls    = counters("turnstead_tool_calls_total", "Tool calls that ended.", "outcome", "ok", "error")
 
 	DeliveryAttempts = counters("turnstead_webhook_attempts_total", "Attempts to deliver a webhook, by the status that they left it in.", "status", "delivered", "pending", "failed")

@@ -50,6 +50,9 @@ WHERE b.session_uid = @session_uid;
 WITH computer AS (
     UPDATE turnstead.computers c SET incarnation = @incarnation, warm_until = NULL
     WHERE c.session_uid = @session_uid AND c.retired_at IS NULL
+    RETURNING c.disk
+), disk AS (
+    UPDATE turnstead.disks d SET checkpoint_id = NULL, stamp = NULL FROM computer WHERE d.name = computer.disk
 ), run AS (
     UPDATE turnstead.runs r SET started_at = coalesce(started_at, clock_timestamp()) WHERE r.id = @run_id
 )

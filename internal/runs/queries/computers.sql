@@ -2,8 +2,8 @@
 WITH binding AS (
     UPDATE turnstead.bindings b SET generation = @generation WHERE b.session_uid = @session_uid
 )
-INSERT INTO turnstead.computers (name, session_uid, session_id, generation, provider, node_id, location, settings, secret)
-VALUES (@name, @session_uid, @session_id, @generation, @provider, @node_id, @location, @settings, @secret);
+INSERT INTO turnstead.computers (name, session_uid, session_id, generation, provider, node_id, location, settings, secret, disk)
+VALUES (@name, @session_uid, @session_id, @generation, @provider, @node_id, @location, @settings, @secret, sqlc.narg(disk));
 
 -- name: ComputerRetire :execrows
 UPDATE turnstead.computers SET retired_at = now() WHERE session_uid = @session_uid AND retired_at IS NULL;
@@ -70,6 +70,7 @@ SELECT n.id,
           AND (SELECT b.phase FROM turnstead.bindings b WHERE b.session_uid = c.session_uid) = 'idle')::integer AS idle,
        (SELECT count(*) FROM turnstead.computers c JOIN turnstead.previews p ON p.uid = c.session_uid
         WHERE c.node_id = n.id AND c.retired_at IS NULL)::integer AS previews,
+       (SELECT count(*) FROM turnstead.computers c WHERE c.node_id = n.id AND c.retired_at IS NULL AND c.spare)::integer AS spares,
        EXISTS (SELECT FROM turnstead.tickets t
                WHERE t.ready IS TRUE AND t.awaited_provider <> '' AND t.awaited_provider = @provider) AS is_contested
 FROM turnstead.nodes n

@@ -6,7 +6,10 @@ UPDATE turnstead.sessions SET preparation = @preparation WHERE uid = @uid;
 
 -- The phase stays `claimed`, so a holder that adopts the execution begins again on a new computer.
 -- name: BindingBeginStage :exec
-WITH run AS (
+WITH disk AS (
+    UPDATE turnstead.disks d SET checkpoint_id = NULL, stamp = NULL
+    FROM turnstead.computers c WHERE c.session_uid = @session_uid AND c.retired_at IS NULL AND d.name = c.disk
+), run AS (
     UPDATE turnstead.runs r SET started_at = coalesce(started_at, clock_timestamp()) WHERE r.id = @run_id
 )
 UPDATE turnstead.bindings b SET agent = @agent, turn_seq = 0 WHERE b.session_uid = @session_uid;

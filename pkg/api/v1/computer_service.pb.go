@@ -36,7 +36,10 @@ type Node struct {
 	// The sandboxds that can reach it now. With none, it is down.
 	Servers []string `protobuf:"bytes,8,rep,name=servers,proto3" json:"servers,omitempty"`
 	// Until when it counts, or counted, as up.
-	ExpireTime    *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=expire_time,json=expireTime,proto3" json:"expire_time,omitempty"`
+	ExpireTime *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=expire_time,json=expireTime,proto3" json:"expire_time,omitempty"`
+	// The disks that it keeps with no computer, and the size of their checkpoints.
+	ParkedDisks   int32 `protobuf:"varint,10,opt,name=parked_disks,json=parkedDisks,proto3" json:"parked_disks,omitempty"`
+	ParkedBytes   int64 `protobuf:"varint,11,opt,name=parked_bytes,json=parkedBytes,proto3" json:"parked_bytes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -134,6 +137,20 @@ func (x *Node) GetExpireTime() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *Node) GetParkedDisks() int32 {
+	if x != nil {
+		return x.ParkedDisks
+	}
+	return 0
+}
+
+func (x *Node) GetParkedBytes() int64 {
+	if x != nil {
+		return x.ParkedBytes
+	}
+	return 0
+}
+
 type RetireComputerRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	SessionId     string                 `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
@@ -225,8 +242,10 @@ func (x *RetireComputerResponse) GetRetired() bool {
 
 type SweepWarmRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Also those that are inside their warm_computer_seconds.
-	All           bool `protobuf:"varint,1,opt,name=all,proto3" json:"all,omitempty"`
+	// Also those that are inside their warm_computer_seconds, and the spares, which are then replaced.
+	All bool `protobuf:"varint,1,opt,name=all,proto3" json:"all,omitempty"`
+	// Also removes every parked disk.
+	Disks         bool `protobuf:"varint,2,opt,name=disks,proto3" json:"disks,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -268,9 +287,17 @@ func (x *SweepWarmRequest) GetAll() bool {
 	return false
 }
 
+func (x *SweepWarmRequest) GetDisks() bool {
+	if x != nil {
+		return x.Disks
+	}
+	return false
+}
+
 type SweepWarmResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Retired       int32                  `protobuf:"varint,1,opt,name=retired,proto3" json:"retired,omitempty"`
+	RemovedDisks  int32                  `protobuf:"varint,2,opt,name=removed_disks,json=removedDisks,proto3" json:"removed_disks,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -308,6 +335,13 @@ func (*SweepWarmResponse) Descriptor() ([]byte, []int) {
 func (x *SweepWarmResponse) GetRetired() int32 {
 	if x != nil {
 		return x.Retired
+	}
+	return 0
+}
+
+func (x *SweepWarmResponse) GetRemovedDisks() int32 {
+	if x != nil {
+		return x.RemovedDisks
 	}
 	return 0
 }
@@ -425,7 +459,7 @@ type Computer struct {
 	NodeId    string `protobuf:"bytes,2,opt,name=node_id,json=nodeId,proto3" json:"node_id,omitempty"`
 	SessionId string `protobuf:"bytes,3,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
 	UserId    string `protobuf:"bytes,4,opt,name=user_id,json=userId,proto3" json:"user_id,omitempty"`
-	// "running", "paused", "warm", "preview" or "terminal".
+	// "running", "paused", "warm", "spare", "preview" or "terminal".
 	Use           string                 `protobuf:"bytes,5,opt,name=use,proto3" json:"use,omitempty"`
 	CreateTime    *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -666,7 +700,7 @@ var File_turnstead_v1_computer_service_proto protoreflect.FileDescriptor
 
 const file_turnstead_v1_computer_service_proto_rawDesc = "" +
 	"\n" +
-	"#turnstead/v1/computer_service.proto\x12\fturnstead.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9a\x02\n" +
+	"#turnstead/v1/computer_service.proto\x12\fturnstead.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe0\x02\n" +
 	"\x04Node\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1a\n" +
@@ -677,16 +711,21 @@ const file_turnstead_v1_computer_service_proto_rawDesc = "" +
 	"\bdraining\x18\a \x01(\bR\bdraining\x12\x18\n" +
 	"\aservers\x18\b \x03(\tR\aservers\x12;\n" +
 	"\vexpire_time\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"expireTime\"6\n" +
+	"expireTime\x12!\n" +
+	"\fparked_disks\x18\n" +
+	" \x01(\x05R\vparkedDisks\x12!\n" +
+	"\fparked_bytes\x18\v \x01(\x03R\vparkedBytes\"6\n" +
 	"\x15RetireComputerRequest\x12\x1d\n" +
 	"\n" +
 	"session_id\x18\x01 \x01(\tR\tsessionId\"2\n" +
 	"\x16RetireComputerResponse\x12\x18\n" +
-	"\aretired\x18\x01 \x01(\bR\aretired\"$\n" +
+	"\aretired\x18\x01 \x01(\bR\aretired\":\n" +
 	"\x10SweepWarmRequest\x12\x10\n" +
-	"\x03all\x18\x01 \x01(\bR\x03all\"-\n" +
+	"\x03all\x18\x01 \x01(\bR\x03all\x12\x14\n" +
+	"\x05disks\x18\x02 \x01(\bR\x05disks\"R\n" +
 	"\x11SweepWarmResponse\x12\x18\n" +
-	"\aretired\x18\x01 \x01(\x05R\aretired\"N\n" +
+	"\aretired\x18\x01 \x01(\x05R\aretired\x12#\n" +
+	"\rremoved_disks\x18\x02 \x01(\x05R\fremovedDisks\"N\n" +
 	"\x10ListNodesRequest\x12\x1b\n" +
 	"\tpage_size\x18\x01 \x01(\x05R\bpageSize\x12\x1d\n" +
 	"\n" +

@@ -33,7 +33,7 @@ const (
 // Manages computers, and the nodes that hold them. Giving up an idle computer
 // loses nothing: the session's next turn is cold. All but RetireComputer need an admin.
 type ComputerServiceClient interface {
-	// Gives up a session's warm computer. It is refused while a run is using it.
+	// Gives up a session's warm computer. A disk that it has is parked. It is refused while a run is using it.
 	RetireComputer(ctx context.Context, in *RetireComputerRequest, opts ...grpc.CallOption) (*RetireComputerResponse, error)
 	// Gives up the warm computers whose time is over, or all of them.
 	SweepWarm(ctx context.Context, in *SweepWarmRequest, opts ...grpc.CallOption) (*SweepWarmResponse, error)
@@ -110,7 +110,7 @@ func (c *computerServiceClient) DrainNode(ctx context.Context, in *DrainNodeRequ
 // Manages computers, and the nodes that hold them. Giving up an idle computer
 // loses nothing: the session's next turn is cold. All but RetireComputer need an admin.
 type ComputerServiceServer interface {
-	// Gives up a session's warm computer. It is refused while a run is using it.
+	// Gives up a session's warm computer. A disk that it has is parked. It is refused while a run is using it.
 	RetireComputer(context.Context, *RetireComputerRequest) (*RetireComputerResponse, error)
 	// Gives up the warm computers whose time is over, or all of them.
 	SweepWarm(context.Context, *SweepWarmRequest) (*SweepWarmResponse, error)

@@ -1030,7 +1030,10 @@ type Timing struct {
 	// Up to the commit, which cannot record its own time.
 	PublishMs float64 `protobuf:"fixed64,6,opt,name=publish_ms,json=publishMs,proto3" json:"publish_ms,omitempty"`
 	// The clone and the setup, in a session's first run.
-	PrepareMs     float64 `protobuf:"fixed64,7,opt,name=prepare_ms,json=prepareMs,proto3" json:"prepare_ms,omitempty"`
+	PrepareMs float64 `protobuf:"fixed64,7,opt,name=prepare_ms,json=prepareMs,proto3" json:"prepare_ms,omitempty"`
+	// How the run got its computer: "warm", "parked" (on the session's disk), "cached" (on the
+	// disk of a cached setup), "spare" or "cold". It is empty if the run was adopted after that.
+	Start         string `protobuf:"bytes,8,opt,name=start,proto3" json:"start,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1112,6 +1115,13 @@ func (x *Timing) GetPrepareMs() float64 {
 		return x.PrepareMs
 	}
 	return 0
+}
+
+func (x *Timing) GetStart() string {
+	if x != nil {
+		return x.Start
+	}
+	return ""
 }
 
 type Usage struct {
@@ -1859,7 +1869,7 @@ const file_turnstead_v1_run_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06sha256\x18\x02 \x01(\tR\x06sha256\x12\x1d\n" +
 	"\n" +
-	"size_bytes\x18\x03 \x01(\x03R\tsizeBytes\"\xdf\x01\n" +
+	"size_bytes\x18\x03 \x01(\x03R\tsizeBytes\"\xf5\x01\n" +
 	"\x06Timing\x12\x19\n" +
 	"\bqueue_ms\x18\x01 \x01(\x01R\aqueueMs\x12\x1f\n" +
 	"\vcomputer_ms\x18\x02 \x01(\x01R\n" +
@@ -1873,7 +1883,8 @@ const file_turnstead_v1_run_proto_rawDesc = "" +
 	"\n" +
 	"publish_ms\x18\x06 \x01(\x01R\tpublishMs\x12\x1d\n" +
 	"\n" +
-	"prepare_ms\x18\a \x01(\x01R\tprepareMs\"\x95\x03\n" +
+	"prepare_ms\x18\a \x01(\x01R\tprepareMs\x12\x14\n" +
+	"\x05start\x18\b \x01(\tR\x05start\"\x95\x03\n" +
 	"\x05Usage\x12!\n" +
 	"\finput_tokens\x18\x01 \x01(\x03R\vinputTokens\x12#\n" +
 	"\routput_tokens\x18\x02 \x01(\x03R\foutputTokens\x12*\n" +

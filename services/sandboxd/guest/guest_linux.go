@@ -93,7 +93,7 @@ func (g *guest) Enrol(_ context.Context, req *guestv1.EnrolRequest) (*guestv1.En
 	if !g.fence.hasSecret(req.GetSecret()) {
 		return nil, errOtherComputer()
 	}
-	return &guestv1.EnrolResponse{Incarnation: g.fence.incarnation, ProtocolVersion: layout.ProtocolVersion, KnowsRepositories: true, Throwaway: g.program != nil}, nil
+	return &guestv1.EnrolResponse{Incarnation: g.fence.incarnation, ProtocolVersion: layout.ProtocolVersion, KnowsRepositories: true, KnowsDisks: true, Throwaway: g.program != nil}, nil
 }
 
 // assemble makes the parts that depend on the sandbox's settings. The caller holds mu.

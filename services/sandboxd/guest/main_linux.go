@@ -26,6 +26,7 @@ import (
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/git"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/harness/drivers"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/memory"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/meter"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/readonly"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/tunnel"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/workload"
@@ -62,6 +63,8 @@ func Main(args []string) error {
 		return superviseMicroVM()
 	case len(args) > 1 && args[0] == readonly.Mode:
 		return readonly.Exec(args[1:])
+	case len(args) == 2 && args[0] == layout.MeterMode:
+		return meter.Main(args[1])
 	case len(args) == 1 && args[0] == git.Mode:
 		return git.Main()
 	}

@@ -14,6 +14,9 @@ const bindingBeginTurn = `-- name: BindingBeginTurn :exec
 WITH computer AS (
     UPDATE turnstead.computers c SET incarnation = $5, warm_until = NULL
     WHERE c.session_uid = $4 AND c.retired_at IS NULL
+    RETURNING c.disk
+), disk AS (
+    UPDATE turnstead.disks d SET checkpoint_id = NULL, stamp = NULL FROM computer WHERE d.name = computer.disk
 ), run AS (
     UPDATE turnstead.runs r SET started_at = coalesce(started_at, clock_timestamp()) WHERE r.id = $6
 )

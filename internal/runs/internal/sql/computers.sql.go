@@ -13,8 +13,8 @@ const computerCreate = `-- name: ComputerCreate :exec
 WITH binding AS (
     UPDATE turnstead.bindings b SET generation = $4 WHERE b.session_uid = $2
 )
-INSERT INTO turnstead.computers (name, session_uid, session_id, generation, provider, node_id, location, settings, secret)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+INSERT INTO turnstead.computers (name, session_uid, session_id, generation, provider, node_id, location, settings, secret, disk)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
 `
 
 type ComputerCreateParams struct {
@@ -27,6 +27,7 @@ type ComputerCreateParams struct {
 	Location   string
 	Settings   []byte
 	Secret     []byte
+	Disk       *string
 }
 
 func (q *Queries) ComputerCreate(ctx context.Context, arg ComputerCreateParams) error {
@@ -40,6 +41,7 @@ func (q *Queries) ComputerCreate(ctx context.Context, arg ComputerCreateParams) 
 		arg.Location,
 		arg.Settings,
 		arg.Secret,
+		arg.Disk,
 	)
 	return err
 }
@@ -234,6 +236,7 @@ SELECT n.id,
           AND (SELECT b.phase FROM turnstead.bindings b WHERE b.session_uid = c.session_uid) = 'idle')::integer AS idle,
        (SELECT count(*) FROM turnstead.computers c JOIN turnstead.previews p ON p.uid = c.session_uid
         WHERE c.node_id = n.id AND c.retired_at IS NULL)::integer AS previews,
+       (SELECT count(*) FROM turnstead.computers c WHERE c.node_id = n.id AND c.retired_at IS NULL AND c.spare)::integer AS spares,
        EXISTS (SELECT FROM turnstead.tickets t
                WHERE t.ready IS TRUE AND t.awaited_provider <> '' AND t.awaited_provider = $1) AS is_contested
 FROM turnstead.nodes n
@@ -247,6 +250,7 @@ type NodeListOpenRow struct {
 	Room        int32
 	Idle        int32
 	Previews    int32
+	Spares      int32
 	IsContested bool
 }
 
@@ -266,6 +270,7 @@ func (q *Queries) NodeListOpen(ctx context.Context, provider string) ([]NodeList
 			&i.Room,
 			&i.Idle,
 			&i.Previews,
+			&i.Spares,
 			&i.IsContested,
 		); err != nil {
 			return nil, err

@@ -29,7 +29,10 @@ func (q *Queries) BindingAdoptImport(ctx context.Context, arg BindingAdoptImport
 }
 
 const bindingBeginStage = `-- name: BindingBeginStage :exec
-WITH run AS (
+WITH disk AS (
+    UPDATE turnstead.disks d SET checkpoint_id = NULL, stamp = NULL
+    FROM turnstead.computers c WHERE c.session_uid = $2 AND c.retired_at IS NULL AND d.name = c.disk
+), run AS (
     UPDATE turnstead.runs r SET started_at = coalesce(started_at, clock_timestamp()) WHERE r.id = $3
 )
 UPDATE turnstead.bindings b SET agent = $1, turn_seq = 0 WHERE b.session_uid = $2

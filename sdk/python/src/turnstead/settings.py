@@ -58,6 +58,9 @@ SandboxSettings = TypedDict("SandboxSettings", {
     "pod": "PodSettings",
     "allowed_users": "list[str]",
     "previews": "dict[str, PreviewSettings]",
+    "workspace_storage": "str",
+    "parked_seconds": "float | str",
+    "spare_computers": "int",
 }, total=False)
 
 PodSettings = TypedDict("PodSettings", {
@@ -69,6 +72,7 @@ PodSettings = TypedDict("PodSettings", {
     "image_pull_policy": "str",
     "request_cpus": "float",
     "request_memory_bytes": "float | str",
+    "request_disk_bytes": "float | str",
     "labels": "dict[str, str]",
     "annotations": "dict[str, str]",
 }, total=False)

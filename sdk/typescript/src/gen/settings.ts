@@ -56,7 +56,7 @@ export interface SandboxSettings {
   image?: string;
   network?: string;
   cpus?: number;
-  /** Includes the content of the mounts. */
+  /** Includes the content of the mounts that are in memory. */
   memory_bytes?: number | string;
   max_processes?: number;
   workspace_bytes?: number | string;
@@ -82,6 +82,12 @@ export interface SandboxSettings {
   allowed_users?: Array<string>;
   /** The servers that can be run on a session's files, by name. */
   previews?: Record<string, PreviewSettings>;
+  /** Where the workspace is: `memory`, which empty also means, or `disk`. */
+  workspace_storage?: string;
+  /** How long a workspace's disk is kept after its computer has gone. 0 keeps none. */
+  parked_seconds?: number | string;
+  /** How many computers are kept started, for sessions that have none. */
+  spare_computers?: number;
 }
 
 export interface PodSettings {
@@ -95,6 +101,8 @@ export interface PodSettings {
   /** What the scheduler reserves. The limits are the sandbox's cpus and memory_bytes. */
   request_cpus?: number;
   request_memory_bytes?: number | string;
+  /** Only for a workspace on disk, whose limit is workspace_bytes. */
+  request_disk_bytes?: number | string;
   labels?: Record<string, string>;
   annotations?: Record<string, string>;
 }

@@ -35,7 +35,31 @@ type Computer struct {
 	sandboxd sandboxdv1.SandboxServiceClient
 	imageID  string
 	patience time.Duration
-	warm     bool
+	start    Start
+}
+
+// Start says how a computer was readied. The values are those of Timing.start.
+type Start string
+
+// The ways to a computer, from the quickest.
+const (
+	Warm   Start = "warm"
+	Spare  Start = "spare"
+	Parked Start = "parked"
+	Cached Start = "cached"
+	Cold   Start = "cold"
+)
+
+func startOf(row runs.Computer) Start {
+	switch {
+	case row.WasSpare:
+		return Spare
+	case row.Disk == nil || row.Disk.Held == nil:
+		return Cold
+	case row.Disk.Base != "":
+		return Cached
+	}
+	return Parked
 }
 
 // Adopt returns the computer on which an earlier holder began the execution.
@@ -68,7 +92,10 @@ func (c *Computer) Provider() string { return c.row.Provider }
 func (c *Computer) Incarnation() string { return c.row.Incarnation }
 
 // Warm reports whether Prepare found the computer ready, and restored nothing.
-func (c *Computer) Warm() bool { return c.warm }
+func (c *Computer) Warm() bool { return c.start == Warm }
+
+// Start is empty for a computer that was adopted.
+func (c *Computer) Start() Start { return c.start }
 
 // ImageID names the content of a new computer's image. It is empty if that is not known.
 func (c *Computer) ImageID() string { return c.imageID }

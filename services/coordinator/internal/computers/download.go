@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/google/uuid"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
@@ -43,12 +42,8 @@ type download struct {
 }
 
 // beginDownload returns a download that must be closed.
-func beginDownload(ctx context.Context, from checkpointdv1.CheckpointServiceClient, checkpoint uuid.UUID, withoutConversations bool) *download {
-	d := &download{
-		from:    from,
-		request: &checkpointdv1.GetRequest{CheckpointId: checkpoint.String(), WithoutConversations: withoutConversations},
-		stopped: make(chan struct{}),
-	}
+func beginDownload(ctx context.Context, from checkpointdv1.CheckpointServiceClient, request *checkpointdv1.GetRequest) *download {
+	d := &download{from: from, request: request, stopped: make(chan struct{})}
 	ctx, d.cancel = context.WithCancel(ctx)
 	go d.readAhead(ctx, d.cancel)
 	return d

@@ -8,7 +8,6 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/google/uuid"
 	"google.golang.org/grpc"
 
 	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
@@ -49,7 +48,7 @@ func TestDownloadReadsAheadWithinItsRoom(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			store := &numberedPieces{count: c.count, breakAt: c.breakAt}
-			d := beginDownload(t.Context(), store, uuid.New(), false)
+			d := beginDownload(t.Context(), store, &checkpointdv1.GetRequest{})
 			<-d.stopped
 			if store.next != c.ahead {
 				t.Errorf("read %d pieces ahead", store.next)
@@ -77,7 +76,7 @@ func TestADownloadMakesWayWhileItsComputerIsSlow(t *testing.T) {
 	for wait, streams := range map[time.Duration]int{idleLimit - time.Second: 1, idleLimit + time.Second: 2} {
 		synctest.Test(t, func(t *testing.T) {
 			store := &numberedPieces{count: 50, breakAt: -1}
-			d := beginDownload(t.Context(), store, uuid.New(), false)
+			d := beginDownload(t.Context(), store, &checkpointdv1.GetRequest{})
 			defer d.close()
 			<-d.stopped
 			time.Sleep(wait)

@@ -2,19 +2,19 @@ package computers
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"crypto/sha256"
-	"errors"
 	"log/slog"
 	"slices"
 	"sync"
 	"time"
 
-	"google.golang.org/protobuf/proto"
+	"github.com/google/uuid"
 
 	"github.com/turnstead/turnstead/internal/component/providers"
 	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
+	"github.com/turnstead/turnstead/internal/gen/checkpointdv1"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/internal/gen/sandboxdv1"
@@ -47,36 +47,51 @@ type Request struct {
 	Harnesses []*configv1.AgentSpec
 	// UsesRepositories says that the guest must know secrets, sources and setups.
 	UsesRepositories bool
-	Tracker          *progress.Tracker
-	Log              *slog.Logger
-}
-
-// MustWait reports whether Prepare failed only because no node has room now.
-func MustWait(err error) bool {
-	_, mustWait := errors.AsType[*runs.NoPlace](err)
-	return mustWait
+	// Setup is the hidden session of a cached setup that has the same files as the Execution's checkpoint, or nil.
+	Setup *uuid.UUID
+	// MayFillSetup says that this checkpoint is the setup's own, so a node that has no disk of it can be given one.
+	MayFillSetup bool
+	Tracker      *progress.Tracker
+	Log          *slog.Logger
 }
 
 // Prepare returns a computer that holds the session's recovery point, and on which no turn has begun.
+// It may fail with a *runs.NoPlace.
 func (s *Supplier) Prepare(ctx context.Context, r Request) (*Computer, error) {
-	sandbox, err := proto.MarshalOptions{Deterministic: true}.Marshal(r.Agent.GetSandbox())
+	wanted, err := runs.WantedFor(s.Config.GetNamespace(), r.Execution.SessionID, r.Agent.GetSandbox())
 	if err != nil {
 		return nil, err
 	}
-	settings := sha256.Sum256(sandbox)
-	if computer := s.findWarm(ctx, r, settings[:]); computer != nil {
+	if computer := s.findWarm(ctx, r, wanted.Settings); computer != nil {
 		return computer, nil
 	}
+	if wanted.Disk != nil && wanted.Disk.ParkedSeconds > 0 {
+		wanted.Disk.Setup = r.Setup
+		wanted.Disk.MayFillSetup = r.MayFillSetup
+	}
 	withoutConversations := false
-	for try := 1; ; try++ {
-		row, err := s.place(ctx, r, settings[:])
+	for try := 1; ; {
+		row, err := s.place(ctx, r, wanted)
 		if err != nil {
 			return nil, err
 		}
-		computer, err := s.createAndRestore(ctx, r, row, withoutConversations)
+		if row.Disk != nil && row.Disk.IsSetups {
+			s.fillSetupDisk(ctx, r, row)
+			wanted.Disk.MayFillSetup = false
+			continue
+		}
+		computer, _, err := s.createAndRestore(ctx, r, row, withoutConversations)
 		if failure.Is(err, failure.NativeStateMissing) && !withoutConversations && r.mayStartAfresh() {
 			// The guest will miss the conversation, start another, and say so.
 			withoutConversations = true
+			continue
+		}
+		if ctx.Err() == nil && startOf(row) != Cold && mayBeShortcutsFault(err) {
+			r.Log.Warn("a spare or a parked disk cannot be used, so the run gets a new computer", "computer", row.Name, "error", rpc.Describe(err))
+			wanted.Afresh = true
+			if row.Disk != nil {
+				wanted.Disk.Spoilt = cmp.Or(row.Disk.Base, row.Disk.Name)
+			}
 			continue
 		}
 		// Nothing has run yet, so a lost computer or a broken transfer costs only time.
@@ -94,6 +109,27 @@ func (s *Supplier) Prepare(ctx context.Context, r Request) (*Computer, error) {
 		if mayBeDying && !background.Sleep(ctx, time.Duration(try)*dyingNodePause) {
 			return nil, err
 		}
+		try++
+		// The last tries go the long way, in case a shortcut is what keeps failing.
+		wanted.Afresh = wanted.Afresh || try > coldTries/2
+	}
+}
+
+// mayBeShortcutsFault reports whether a new computer with an empty disk could do better. If not, it meets the same failure, and reports it.
+func mayBeShortcutsFault(err error) bool {
+	cause, final := failure.From(err)
+	return final && !slices.Contains([]failure.Reason{failure.ModelKeyMissing, failure.SecretMissing, failure.ImageMissing, failure.LeaseLost}, cause.Reason)
+}
+
+// fillSetupDisk restores a cached setup onto the disk that the node keeps for it. The session then
+// needs another computer, as it does after a failure here, whose cause that one will meet and report.
+func (s *Supplier) fillSetupDisk(ctx context.Context, r Request, row runs.Computer) {
+	_, stamp, err := s.createAndRestore(ctx, r, row, false)
+	if err == nil && len(stamp) > 0 {
+		_, err = s.Holder.LeaveDiskToSetup(ctx, r.Lease, *r.Setup, *r.Execution.Checkpoint, stamp)
+	}
+	if err != nil && ctx.Err() == nil {
+		r.Log.Warn("the node keeps no disk of the cached setup, which costs only time", "error", rpc.Describe(err))
 	}
 }
 
@@ -123,46 +159,52 @@ func (s *Supplier) findWarm(ctx context.Context, r Request, settings []byte) *Co
 	if err != nil || len(r.Execution.Root) == 0 || !bytes.Equal(state.GetRoot(), r.Execution.Root) {
 		return nil
 	}
-	computer.warm = true
+	computer.start = Warm
 	return computer
 }
 
 // place records the session's next computer on a node. It waits for Postgres, but not for room.
-func (s *Supplier) place(ctx context.Context, r Request, settings []byte) (runs.Computer, error) {
+func (s *Supplier) place(ctx context.Context, r Request, wanted runs.Wanted) (runs.Computer, error) {
 	defer r.Tracker.Clock(&r.Tracker.Timing.ComputerMs)()
-	sandbox := r.Agent.GetSandbox()
-	wanted := runs.Computer{Provider: sandbox.GetProvider(), Location: providers.LocationOf(sandbox), Settings: settings}
 	var placed *runs.Computer
 	var noRoom error
 	err := rpc.Retry(ctx, rpc.Forever, func() (err error) {
-		placed, err = s.Holder.PlaceComputer(ctx, r.Lease, s.Config.GetNamespace(), r.Execution.SessionID, wanted)
-		if MustWait(err) {
+		placed, err = s.Holder.PlaceComputer(ctx, r.Lease, wanted)
+		if runs.IsNoPlace(err) {
 			noRoom = err
 			return nil
 		}
 		return err
 	})
-	if err != nil {
-		return runs.Computer{}, err
+	if err != nil || noRoom != nil {
+		return runs.Computer{}, cmp.Or(err, noRoom)
 	}
-	return *placed, noRoom
+	return *placed, nil
 }
 
-// createAndRestore makes the computer that has been placed, and gives it the recovery point.
-func (s *Supplier) createAndRestore(ctx context.Context, r Request, row runs.Computer, withoutConversations bool) (*Computer, error) {
+// createAndRestore makes the computer that has been placed, and gives it the recovery point. It returns the guest's stamp of that too.
+func (s *Supplier) createAndRestore(ctx context.Context, r Request, row runs.Computer, withoutConversations bool) (computer *Computer, stamp []byte, err error) {
 	if r.Execution.Checkpoint == nil {
-		return s.create(ctx, r, row)
+		computer, err = s.create(ctx, r, row)
+		return computer, nil, err
 	}
-	d := beginDownload(ctx, s.Checkpoints, *r.Execution.Checkpoint, withoutConversations)
+	request := &checkpointdv1.GetRequest{CheckpointId: r.Execution.Checkpoint.String(), WithoutConversations: withoutConversations}
+	var held *guestv1.HeldFiles
+	if row.Disk != nil && row.Disk.Held != nil {
+		request.HeldId = row.Disk.Held.String()
+		held = &guestv1.HeldFiles{Stamp: row.Disk.Stamp}
+	}
+	d := beginDownload(ctx, s.Checkpoints, request)
 	defer d.close()
-	computer, err := s.create(ctx, r, row)
+	computer, err = s.create(ctx, r, row)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	if err := restore(ctx, r, computer, d); err != nil {
-		return nil, err
+	stamp, err = restore(ctx, r, computer, d, held)
+	if err != nil {
+		return nil, nil, err
 	}
-	return computer, nil
+	return computer, stamp, nil
 }
 
 // create makes and enrols the computer. It does not return before it has tried to
@@ -182,10 +224,23 @@ func (s *Supplier) create(ctx context.Context, r Request, row runs.Computer) (*C
 		return nil, failure.New(failure.GuestIncompatible,
 			"the image's guest or its sandboxd is too old for secrets, git_hosts, a source or a setup; run `turnstead image build` with this version of turnstead")
 	}
+	if err := CheckStorage(r.Agent.GetSandbox(), created); err != nil {
+		return nil, err
+	}
 	row.Incarnation = created.GetIncarnation()
 	computer := s.connect(r.Lease, row, route)
 	computer.imageID = created.GetImageId()
+	computer.start = startOf(row)
 	return computer, nil
+}
+
+// CheckStorage refuses a computer whose workspace is not where its sandbox asks.
+func CheckStorage(sandbox *configv1.Sandbox, created *sandboxdv1.CreateComputerResponse) error {
+	if providers.OnDisk(sandbox) && !created.GetOnDisk() {
+		return failure.New(failure.GuestIncompatible,
+			"the image's guest or its sandboxd is too old for a workspace on disk; run `turnstead image build` with this version of turnstead")
+	}
+	return nil
 }
 
 func (s *Supplier) callCreate(ctx context.Context, r Request, route *nodes.Route, name string) (created *sandboxdv1.CreateComputerResponse, err error) {

@@ -17,9 +17,10 @@ var restoredBytes = telemetry.CheckpointBytes.WithLabelValues(string(telemetry.R
 
 // restore pipes the recovery point into a new computer. A stream that breaks
 // part-way cannot be taken up again, so its computer must then be given up.
-func restore(ctx context.Context, r Request, computer *Computer, d *download) error {
+// held is nil unless the computer's disk has files already.
+func restore(ctx context.Context, r Request, computer *Computer, d *download, held *guestv1.HeldFiles) (stamp []byte, err error) {
 	defer r.Tracker.Clock(&r.Tracker.Timing.RestoreMs)()
-	return progress.Phase(ctx, telemetry.Restore, func(ctx context.Context) error {
+	err = progress.Phase(ctx, telemetry.Restore, func(ctx context.Context) error {
 		var first *checkpointdv1.GetResponse
 		err := computer.holder.Retry(ctx, computer.patience, func() (err error) {
 			if err := failpoint.Reach(ctx, failpoint.Restore, r.Execution.SessionID); err != nil {
@@ -42,12 +43,15 @@ func restore(ctx context.Context, r Request, computer *Computer, d *download) er
 			defer r.Tracker.Progressed()
 			piece.Fence = computer.Fence()
 			piece.Root = root
+			piece.Held = held
 			return computer.Call(ctx, func(guest guestv1.GuestServiceClient) error {
-				_, err := guest.Restore(ctx, piece)
+				restored, err := guest.Restore(ctx, piece)
+				stamp = restored.GetStamp()
 				return err
 			})
 		})
 	})
+	return stamp, err
 }
 
 // SendPieces sends data, and then what next gives, as the pieces of one restore. It joins them up to joinUpTo

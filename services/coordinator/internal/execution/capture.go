@@ -105,6 +105,8 @@ func (c capturer) transfer(ctx context.Context, full bool) (result captured, err
 	result.partial = last.GetPartial()
 	if result.partial {
 		result.checkpoint.WarmSeconds = 0
+	} else if c.agent.GetSandbox().GetParkedSeconds() > 0 {
+		result.checkpoint.Stamp = last.GetStamp()
 	}
 	return result, err
 }

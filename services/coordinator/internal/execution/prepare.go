@@ -75,35 +75,53 @@ func (x *execution) prepare(ctx context.Context, p plan, todo preparation) (*exe
 	if err == nil && todo.setup != nil && !cloned.GetKeptCache() {
 		err = x.setUp(ctx, p, computer, todo)
 	}
+	var saved captured
 	if err == nil {
-		err = x.publishPreparation(ctx, p, computer, todo, cloned)
+		saved, err = x.publishPreparation(ctx, p, computer, todo, cloned)
 	}
 	if err != nil {
 		return nil, nil, p.offerResume(err)
 	}
+	added := x.cachePreparation(ctx, p, computer, todo, cloned, saved)
 	prepared := *x
 	err = persist(ctx, func() (err error) {
 		prepared.claimed, err = x.Holder.GetExecution(ctx, x.lease)
 		return err
 	})
+	if err == nil && added != nil && len(saved.checkpoint.Stamp) > 0 {
+		computer, err = prepared.leaveDiskToSetup(ctx, p, computer, added, saved.checkpoint.Stamp)
+	}
 	return &prepared, computer, err
+}
+
+// leaveDiskToSetup lets the node keep the disk on which a setup has just run, for the owner's next sessions.
+// It returns the computer on which this session goes on, which is then a new one whose disk lies over that.
+func (x *execution) leaveDiskToSetup(ctx context.Context, p plan, computer *computers.Computer, setup *setupcache.Entry, stamp []byte) (*computers.Computer, error) {
+	left, err := x.Holder.LeaveDiskToSetup(ctx, x.lease, setup.ID, setup.Checkpoint, stamp)
+	if err == nil && !left {
+		return computer, nil
+	}
+	// After an error the computer may be retired all the same, and a new one is right either way.
+	request := x.computerRequest(p, x.claimed)
+	request.Setup = &setup.ID
+	return x.Computers.Prepare(ctx, request)
 }
 
 // computerWithCache restores the cached setup into the new computer. If that cannot be read, it is dropped from todo.
 func (x *execution) computerWithCache(ctx context.Context, p plan, todo *preparation) (*computers.Computer, error) {
 	if todo.cached == nil {
-		return x.newComputer(ctx, p, x.claimed)
+		return x.newComputer(ctx, p, x.claimed, nil)
 	}
 	fromCache := *x.claimed
 	fromCache.Checkpoint = &todo.cached.Checkpoint
 	fromCache.Root = todo.cached.Root
-	computer, err := x.newComputer(ctx, p, &fromCache)
+	computer, err := x.newComputer(ctx, p, &fromCache, todo.cached)
 	if !failure.Is(err, failure.CheckpointDamaged) && !failure.Is(err, failure.NativeStateMissing) && !failure.Is(err, failure.CheckpointNotFound) {
 		return computer, err
 	}
 	x.log.Warn("a cached setup cannot be restored, so the setup runs again", "error", rpc.Describe(err))
 	todo.cached = nil
-	return x.newComputer(ctx, p, x.claimed)
+	return x.newComputer(ctx, p, x.claimed, nil)
 }
 
 // clone also decides whether a cached setup holds, so it runs for one that has no sources too.
@@ -183,8 +201,8 @@ func (x *execution) runStage(ctx context.Context, computer *computers.Computer, 
 	return result, errors.Join(f.events.flush(ctx), t.checkResult(result))
 }
 
-// publishPreparation captures the computer as the session's import, and caches the result of a setup that has run.
-func (x *execution) publishPreparation(ctx context.Context, p plan, computer *computers.Computer, todo preparation, cloned *guestv1.Cloned) error {
+// publishPreparation captures the computer as the session's import.
+func (x *execution) publishPreparation(ctx context.Context, p plan, computer *computers.Computer, todo preparation, cloned *guestv1.Cloned) (captured, error) {
 	c := capturer{x: x, computer: computer, agent: p.agent, base: base{root: x.claimed.Root}, isImport: true}
 	if cloned.GetKeptCache() {
 		c.base = base{savepoint: &todo.cached.Checkpoint, root: todo.cached.Root}
@@ -193,25 +211,30 @@ func (x *execution) publishPreparation(ctx context.Context, p plan, computer *co
 	replacesCache := todo.cached != nil && !cloned.GetKeptCache()
 	saved, err := c.capture(ctx, replacesCache)
 	if err != nil {
-		return err
+		return saved, err
 	}
 	for _, warning := range saved.warnings {
 		x.warn(ctx, warning)
 	}
 	if saved.partial && todo.setup.GetScript() != "" {
 		// The setup would count as done, and every later computer would lack its files.
-		return failure.New(failure.SetupFailed, "the setup's files do not fit a checkpoint (%s): install less, put it in the image, or raise that limit", strings.Join(saved.warnings, "; "))
+		return saved, failure.New(failure.SetupFailed, "the setup's files do not fit a checkpoint (%s): install less, put it in the image, or raise that limit", strings.Join(saved.warnings, "; "))
 	}
-	err = persist(ctx, func() error {
+	return saved, persist(ctx, func() error {
 		return x.Holder.PublishPreparation(ctx, x.lease, saved.checkpoint.ID, cloned.GetSources())
 	})
-	if err != nil || todo.cacheKey == nil || saved.partial {
-		return err
+}
+
+// cachePreparation caches the result of a setup that has run, and returns the new entry. If it adds none, it returns nil.
+func (x *execution) cachePreparation(ctx context.Context, p plan, computer *computers.Computer, todo preparation, cloned *guestv1.Cloned, saved captured) (added *setupcache.Entry) {
+	if todo.cacheKey == nil || saved.partial {
+		return nil
 	}
+	var err error
 	if cloned.GetKeptCache() {
 		err = x.SetupCache.NoteUse(ctx, todo.cached)
 	} else {
-		err = x.SetupCache.Add(ctx, setupcache.Addition{
+		added, err = x.SetupCache.Add(ctx, setupcache.Addition{
 			Owner: x.claimed.UserID, Key: todo.cacheKey, Session: x.lease.Session, Checkpoint: saved.checkpoint.ID,
 			Details: &storedv1.SetupCache{
 				ComponentId: x.claimed.AgentID, Image: p.agent.GetSandbox().GetImage(), ImageId: computer.ImageID(),
@@ -222,5 +245,5 @@ func (x *execution) publishPreparation(ctx context.Context, p plan, computer *co
 	if err != nil {
 		x.log.Warn("the setup cache could not be written, which costs only time", "error", err)
 	}
-	return nil
+	return added
 }

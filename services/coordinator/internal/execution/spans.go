@@ -13,7 +13,6 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/internal/platform/telemetry"
 	"github.com/turnstead/turnstead/internal/runs"
-	"github.com/turnstead/turnstead/services/coordinator/internal/computers"
 	"github.com/turnstead/turnstead/services/coordinator/internal/progress"
 )
 
@@ -85,7 +84,7 @@ func startTurnSpan(ctx context.Context, sessionID string, t turn) (_ context.Con
 func endSpan(ctx context.Context, span trace.Span, err error) {
 	_, paused := errors.AsType[*awaitingApproval](err)
 	switch {
-	case computers.MustWait(err):
+	case runs.IsNoPlace(err):
 		// The try is repeated every second, so its span is left open, which keeps it from being exported.
 	case paused:
 		span.AddEvent("paused")

@@ -18,6 +18,7 @@ import (
 	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/internal/previews"
 	"github.com/turnstead/turnstead/internal/runs"
+	"github.com/turnstead/turnstead/services/coordinator/internal/computers"
 )
 
 const (
@@ -76,6 +77,9 @@ func (h *holder) create(ctx context.Context, row runs.Computer, agent *configv1.
 	if !created.GetThrowaway() {
 		return nil, failure.New(failure.GuestIncompatible,
 			"the image's guest or its sandboxd is too old for previews and terminals; run `turnstead image build` with this version of turnstead")
+	}
+	if err := computers.CheckStorage(agent.GetSandbox(), created); err != nil {
+		return nil, err
 	}
 	row.Incarnation = created.GetIncarnation()
 	return h.connect(row), nil

@@ -18,7 +18,6 @@ import (
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/previews"
 	"github.com/turnstead/turnstead/internal/runs"
-	"github.com/turnstead/turnstead/services/coordinator/internal/computers"
 )
 
 const (
@@ -87,7 +86,7 @@ func (h *holder) round(ctx context.Context) (isDone bool, err error) {
 	switch {
 	case err == nil || ctx.Err() != nil || failure.Is(err, failure.LeaseLost):
 		return false, err
-	case computers.MustWait(err):
+	case runs.IsNoPlace(err):
 		h.drop()
 		waiting := &storedv1.PreviewReport{WaitingFor: err.Error()}
 		if p.Computer == nil && proto.Equal(p.Report, waiting) {
@@ -160,7 +159,7 @@ func (h *holder) replaceComputer(ctx context.Context, p *previews.Preview, agent
 	var noRoom error
 	err := persist(ctx, func() (err error) {
 		row, err = h.lease.Place(ctx, p, agent)
-		if computers.MustWait(err) {
+		if runs.IsNoPlace(err) {
 			noRoom = err
 			return nil
 		}

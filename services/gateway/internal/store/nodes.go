@@ -23,7 +23,7 @@ func ListNodes(ctx context.Context, conn postgres.Conn, page Page, id string) (*
 		add: func(row sql.NodeListRow) (int, error) {
 			node := &apiv1.Node{
 				Id: row.ID, Name: row.Name, Provider: row.Provider, Capacity: row.Capacity, Draining: row.Draining,
-				Computers: row.Computers, BusyComputers: row.Busy, Servers: row.Servers,
+				Computers: row.Computers, BusyComputers: row.Busy, Servers: row.Servers, ParkedDisks: row.Disks, ParkedBytes: row.Bytes,
 			}
 			if len(row.Expiries) > 0 {
 				node.ExpireTime = timestamppb.New(row.Expiries[0])

@@ -38,6 +38,14 @@ const (
 	Sealed = "/var/lib/turnstead"
 )
 
+// A meter is the guest's program in a container of its own, where it measures a computer's disk.
+const (
+	// MeterMode is followed by the limit in bytes.
+	MeterMode = "meter"
+	// MeterExitFull is its exit status once the workspace is over that limit.
+	MeterExitFull = 75
+)
+
 // SpillDir names the directories of a conversation that hold tool output which was too long
 // for its transcript. No harness needs these files to go on, so they may be shortened.
 const SpillDir = "tool-results"

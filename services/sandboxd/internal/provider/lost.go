@@ -17,6 +17,8 @@ const maxLineLength = 300
 // Lost is the error for a computer that is gone or has ended.
 type Lost struct {
 	OutOfMemory bool
+	// DiskFull says that it was stopped since its workspace on disk had passed its limit.
+	DiskFull bool
 	// ExitCode is the guest's, if it ended by itself; otherwise 0.
 	ExitCode int
 	// Stderr is the end of what such a guest wrote, or of what its runtime wrote instead. It is not trusted.
@@ -33,6 +35,8 @@ func (l *Lost) Error() string { return l.Unwrap().Error() }
 func (l *Lost) Unwrap() error {
 	how := "was stopped or removed"
 	switch {
+	case l.DiskFull:
+		return failure.New(failure.WorkspaceFull, "the workspace grew past its limit, so the sandbox was stopped; write less to it, or raise sandbox.workspace_bytes")
 	case l.Eviction != "":
 		return failure.New(failure.ComputerEvicted, "the cluster evicted the sandbox (%s); send the message again, and the session goes on from its last completed run", l.Eviction)
 	case l.OutOfMemory:

@@ -13,13 +13,18 @@ type Mount struct {
 	Name  string
 	Path  string
 	Bytes int64
+	// OnDisk is false for one in memory.
+	OnDisk bool
 }
+
+// DiskBytes is the limit for a file system that counts directories too, which a checkpoint does not.
+func (m Mount) DiskBytes() int64 { return m.Bytes + m.Bytes/10 + 16<<20 }
 
 // Mounts lists the writable directories of the computer. A provider that makes
 // file systems gives each an empty one of its own, and keeps the rest read-only.
 func (s Spec) Mounts() []Mount {
 	return []Mount{
-		{Name: "workspace", Path: layout.Workspace, Bytes: s.Sandbox.GetWorkspaceBytes()},
+		{Name: "workspace", Path: layout.Workspace, Bytes: s.Sandbox.GetWorkspaceBytes(), OnDisk: providers.OnDisk(s.Sandbox)},
 		{Name: "runtime", Path: layout.Runtime, Bytes: s.Sandbox.GetRuntimeBytes()},
 		{Name: "tmp", Path: layout.Tmp, Bytes: s.Sandbox.GetTmpBytes()},
 		{Name: "home", Path: layout.Home, Bytes: s.Sandbox.GetHomeBytes()},

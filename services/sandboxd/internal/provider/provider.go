@@ -46,6 +46,28 @@ type ImageFinder interface {
 	ImageID(ctx context.Context, name string) (string, error)
 }
 
+// DiskKeeper is a Provider whose workspaces on disk can outlast their computers. Its Create makes a Spec's Disk.
+type DiskKeeper interface {
+	// ListDisks names the disks, unfinished ones too.
+	ListDisks(ctx context.Context) ([]string, error)
+	// DestroyDisk removes a disk that no computer has. One that does not exist is no error.
+	DestroyDisk(ctx context.Context, name string) error
+	// Meter holds a computer's disk to its limit until ctx or the computer ends. If the disk
+	// passes the limit, Meter stops the computer, whose *Lost then says so.
+	Meter(ctx context.Context, computer string) error
+}
+
+// Disk describes the disk of a computer.
+type Disk struct {
+	Name string
+	// Base names the disk that this one lies over, if there is one.
+	Base string
+	// IsParked says that an earlier computer has left it. If it is not there, the computer is lost.
+	IsParked bool
+	// IsBase says that other disks will lie over it.
+	IsBase bool
+}
+
 // Node is where a provider's computers run.
 type Node struct {
 	ID, Name string
@@ -69,10 +91,14 @@ func (n Node) Capacity(cfg *configv1.Config) int32 {
 
 // Spec describes a computer.
 type Spec struct {
-	Name       string
+	Name string
+	// A spare has neither a session nor a generation.
 	SessionID  string
 	Generation int32
+	IsSpare    bool
 	Sandbox    *configv1.Sandbox
+	// Disk is nil if the computer has none with a row. A workspace on disk then ends with its computer.
+	Disk *Disk
 	// Secret is the one on the computer's row.
 	Secret []byte
 	// Abandoned closes if the caller leaves. Create may then stop waiting for a computer that it has asked for.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/turnstead/turnstead/internal/component/providers"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
 	"github.com/turnstead/turnstead/internal/gen/sandboxdv1"
@@ -14,6 +15,7 @@ import (
 	"github.com/turnstead/turnstead/services/sandboxd/internal/links"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/proxy"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/store"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/untrusted"
 )
 
@@ -22,6 +24,7 @@ type Sandboxes struct {
 	sandboxdv1.UnimplementedSandboxServiceServer
 	Providers []provider.Provider
 	Links     *links.Links
+	Queries   *store.Queries
 	Keyring   *keyring.Keyring
 	Proxy     *proxy.Proxy
 }
@@ -41,8 +44,12 @@ func (s *Sandboxes) CreateComputer(ctx context.Context, req *sandboxdv1.CreateCo
 	if err != nil {
 		return nil, links.Repeatable(err)
 	}
+	spec := provider.Spec{Name: name, SessionID: row.SessionID, Generation: row.Generation, IsSpare: row.Spare, Sandbox: sandbox, Secret: row.Secret}
+	if row.Disk != "" {
+		spec.Disk = &provider.Disk{Name: row.Disk, Base: row.DiskBase, IsParked: row.DiskIsParked, IsBase: row.DiskIsBase}
+	}
 	var enrolled *guestv1.EnrolResponse
-	err = s.create(ctx, s.Links.Provider(row.Provider), provider.Spec{Name: name, SessionID: row.SessionID, Generation: row.Generation, Sandbox: sandbox, Secret: row.Secret})
+	err = s.create(ctx, s.Links.Provider(row.Provider), spec)
 	if err == nil {
 		err = failpoint.Reach(ctx, failpoint.Enrol, row.SessionID)
 	}
@@ -66,6 +73,7 @@ func (s *Sandboxes) CreateComputer(ctx context.Context, req *sandboxdv1.CreateCo
 		return nil, untrusted.Violation("a malformed incarnation")
 	}
 	created := &sandboxdv1.CreateComputerResponse{Incarnation: enrolled.GetIncarnation(), KnowsRepositories: enrolled.GetKnowsRepositories(), Throwaway: enrolled.GetThrowaway()}
+	created.OnDisk = providers.OnDisk(sandbox) && enrolled.GetKnowsDisks()
 	// Only the setup cache needs the image's id, which costs a call.
 	if images, ok := s.Links.Provider(row.Provider).(provider.ImageFinder); ok && req.GetAgent().GetSetup() != nil {
 		created.ImageId, err = images.ImageID(ctx, name)
@@ -113,4 +121,26 @@ func (s *Sandboxes) DestroyComputer(ctx context.Context, req *sandboxdv1.Destroy
 		}
 	}
 	return &sandboxdv1.DestroyComputerResponse{}, nil
+}
+
+func (s *Sandboxes) DestroyDisk(ctx context.Context, req *sandboxdv1.DestroyDiskRequest) (*sandboxdv1.DestroyDiskResponse, error) {
+	name := req.GetDisk()
+	if name == "" {
+		return nil, failure.Invalid("disk", "is required")
+	}
+	needed, err := s.Queries.DisksNeeded(ctx, []string{name})
+	if err != nil {
+		return nil, links.Repeatable(err)
+	}
+	if len(needed) > 0 {
+		return nil, failure.New(failure.InvalidState, "the disk %s may be in use", name)
+	}
+	for _, p := range s.Providers {
+		if disks, ok := p.(provider.DiskKeeper); ok {
+			if err := disks.DestroyDisk(ctx, name); err != nil {
+				return nil, links.Repeatable(err)
+			}
+		}
+	}
+	return &sandboxdv1.DestroyDiskResponse{}, nil
 }

@@ -38,20 +38,27 @@ func (q *Queries) ComputerExecution(ctx context.Context, name string) (ComputerE
 }
 
 const computerGet = `-- name: ComputerGet :one
-SELECT session_id, generation, provider, node_id, location, secret, (retired_at IS NOT NULL)::boolean AS retired,
-       EXISTS (SELECT FROM turnstead.previews p WHERE p.uid = c.session_uid) AS throwaway
-FROM turnstead.computers c WHERE c.name = $1
+SELECT c.session_id, c.generation, c.provider, c.node_id, c.location, c.secret, c.spare, (c.retired_at IS NOT NULL)::boolean AS retired,
+       EXISTS (SELECT FROM turnstead.previews p WHERE p.uid = c.session_uid) AS throwaway,
+       coalesce(d.name, '')::text AS disk, coalesce(d.base, '')::text AS disk_base, (d.checkpoint_id IS NOT NULL)::boolean AS disk_is_parked,
+       coalesce(d.session_uid <> c.session_uid, false)::boolean AS disk_is_base
+FROM turnstead.computers c LEFT JOIN turnstead.disks d ON d.name = c.disk WHERE c.name = $1
 `
 
 type ComputerGetRow struct {
-	SessionID  string
-	Generation int32
-	Provider   string
-	NodeID     string
-	Location   string
-	Secret     []byte
-	Retired    bool
-	Throwaway  bool
+	SessionID    string
+	Generation   int32
+	Provider     string
+	NodeID       string
+	Location     string
+	Secret       []byte
+	Spare        bool
+	Retired      bool
+	Throwaway    bool
+	Disk         string
+	DiskBase     string
+	DiskIsParked bool
+	DiskIsBase   bool
 }
 
 func (q *Queries) ComputerGet(ctx context.Context, name string) (ComputerGetRow, error) {
@@ -64,8 +71,13 @@ func (q *Queries) ComputerGet(ctx context.Context, name string) (ComputerGetRow,
 		&i.NodeID,
 		&i.Location,
 		&i.Secret,
+		&i.Spare,
 		&i.Retired,
 		&i.Throwaway,
+		&i.Disk,
+		&i.DiskBase,
+		&i.DiskIsParked,
+		&i.DiskIsBase,
 	)
 	return i, err
 }
@@ -115,7 +127,9 @@ func (q *Queries) ComputerPreview(ctx context.Context, name string) (ComputerPre
 }
 
 const computerProviders = `-- name: ComputerProviders :many
-SELECT DISTINCT provider FROM turnstead.computers
+SELECT provider FROM turnstead.computers
+UNION
+SELECT n.provider FROM turnstead.disks d JOIN turnstead.nodes n ON n.id = d.node_id
 `
 
 func (q *Queries) ComputerProviders(ctx context.Context) ([]string, error) {
@@ -170,6 +184,62 @@ WHERE c.node_id = $1 AND c.retired_at IS NULL AND (b.phase = 'started' OR b.agen
 
 func (q *Queries) ComputersLive(ctx context.Context, nodeID string) ([]string, error) {
 	rows, err := q.db.Query(ctx, computersLive, nodeID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var name string
+		if err := rows.Scan(&name); err != nil {
+			return nil, err
+		}
+		items = append(items, name)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const computersWritingToDisk = `-- name: ComputersWritingToDisk :many
+SELECT c.name FROM turnstead.computers c LEFT JOIN turnstead.bindings b USING (session_uid)
+WHERE c.node_id = $1 AND c.retired_at IS NULL AND c.disk IS NOT NULL
+  AND (b.phase = 'started' OR b.agent IS NOT NULL OR EXISTS (SELECT FROM turnstead.previews p WHERE p.uid = c.session_uid))
+`
+
+// These have a disk, and a run or a preview that may be writing to it.
+func (q *Queries) ComputersWritingToDisk(ctx context.Context, nodeID string) ([]string, error) {
+	rows, err := q.db.Query(ctx, computersWritingToDisk, nodeID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var name string
+		if err := rows.Scan(&name); err != nil {
+			return nil, err
+		}
+		items = append(items, name)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const disksNeeded = `-- name: DisksNeeded :many
+SELECT d.name FROM turnstead.disks d
+WHERE d.name = ANY($1::text[]) AND (
+    d.retired_at IS NULL
+    OR EXISTS (SELECT FROM turnstead.computers c WHERE c.disk = d.name AND c.retired_at IS NULL)
+    OR EXISTS (SELECT FROM turnstead.disks o WHERE o.base = d.name))
+`
+
+// A retired disk is needed until the last computer that has it is retired, and the last disk over it is gone.
+func (q *Queries) DisksNeeded(ctx context.Context, names []string) ([]string, error) {
+	rows, err := q.db.Query(ctx, disksNeeded, names)
 	if err != nil {
 		return nil, err
 	}

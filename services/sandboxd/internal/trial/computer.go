@@ -33,10 +33,15 @@ type Computer struct {
 
 // Start makes a computer, which the caller must destroy. After an error, none is left.
 func Start(ctx context.Context, p provider.Provider, sandbox *configv1.Sandbox) (*Computer, error) {
+	return StartOnDisk(ctx, p, sandbox, nil)
+}
+
+// StartOnDisk is Start with a disk, which the caller must destroy too, even after an error.
+func StartOnDisk(ctx context.Context, p provider.Provider, sandbox *configv1.Sandbox, disk *provider.Disk) (*Computer, error) {
 	spec := provider.Spec{
 		// The name ends with a generation, since EKS gives one network policy to all pods whose names agree up to the last dash.
 		Name: "turnstead-doctor-" + strings.ToLower(rand.Text()[:12]) + "-1", SessionID: "doctor", Generation: 1,
-		Sandbox: sandbox, Secret: []byte(rand.Text() + rand.Text())[:32], Abandoned: ctx.Done(),
+		Sandbox: sandbox, Disk: disk, Secret: []byte(rand.Text() + rand.Text())[:32], Abandoned: ctx.Done(),
 	}
 	c := &Computer{provider: p, Fence: &guestv1.Fence{Computer: spec.Name, Secret: spec.Secret, Epoch: 1}}
 	// An engine finishes a request that its caller has left, and a removal that came first would find nothing.

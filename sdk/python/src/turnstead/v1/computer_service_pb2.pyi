@@ -7,7 +7,7 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Node(_message.Message):
-    __slots__ = ("id", "name", "provider", "capacity", "computers", "busy_computers", "draining", "servers", "expire_time")
+    __slots__ = ("id", "name", "provider", "capacity", "computers", "busy_computers", "draining", "servers", "expire_time", "parked_disks", "parked_bytes")
     ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     PROVIDER_FIELD_NUMBER: _ClassVar[int]
@@ -17,6 +17,8 @@ class Node(_message.Message):
     DRAINING_FIELD_NUMBER: _ClassVar[int]
     SERVERS_FIELD_NUMBER: _ClassVar[int]
     EXPIRE_TIME_FIELD_NUMBER: _ClassVar[int]
+    PARKED_DISKS_FIELD_NUMBER: _ClassVar[int]
+    PARKED_BYTES_FIELD_NUMBER: _ClassVar[int]
     id: str
     name: str
     provider: str
@@ -26,7 +28,9 @@ class Node(_message.Message):
     draining: bool
     servers: _containers.RepeatedScalarFieldContainer[str]
     expire_time: _timestamp_pb2.Timestamp
-    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., provider: _Optional[str] = ..., capacity: _Optional[int] = ..., computers: _Optional[int] = ..., busy_computers: _Optional[int] = ..., draining: bool = ..., servers: _Optional[_Iterable[str]] = ..., expire_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    parked_disks: int
+    parked_bytes: int
+    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., provider: _Optional[str] = ..., capacity: _Optional[int] = ..., computers: _Optional[int] = ..., busy_computers: _Optional[int] = ..., draining: bool = ..., servers: _Optional[_Iterable[str]] = ..., expire_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., parked_disks: _Optional[int] = ..., parked_bytes: _Optional[int] = ...) -> None: ...
 
 class RetireComputerRequest(_message.Message):
     __slots__ = ("session_id",)
@@ -41,16 +45,20 @@ class RetireComputerResponse(_message.Message):
     def __init__(self, retired: bool = ...) -> None: ...
 
 class SweepWarmRequest(_message.Message):
-    __slots__ = ("all",)
+    __slots__ = ("all", "disks")
     ALL_FIELD_NUMBER: _ClassVar[int]
+    DISKS_FIELD_NUMBER: _ClassVar[int]
     all: bool
-    def __init__(self, all: bool = ...) -> None: ...
+    disks: bool
+    def __init__(self, all: bool = ..., disks: bool = ...) -> None: ...
 
 class SweepWarmResponse(_message.Message):
-    __slots__ = ("retired",)
+    __slots__ = ("retired", "removed_disks")
     RETIRED_FIELD_NUMBER: _ClassVar[int]
+    REMOVED_DISKS_FIELD_NUMBER: _ClassVar[int]
     retired: int
-    def __init__(self, retired: _Optional[int] = ...) -> None: ...
+    removed_disks: int
+    def __init__(self, retired: _Optional[int] = ..., removed_disks: _Optional[int] = ...) -> None: ...
 
 class ListNodesRequest(_message.Message):
     __slots__ = ("page_size", "page_token")

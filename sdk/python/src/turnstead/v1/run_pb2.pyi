@@ -211,7 +211,7 @@ class CheckpointRef(_message.Message):
     def __init__(self, id: _Optional[str] = ..., sha256: _Optional[str] = ..., size_bytes: _Optional[int] = ...) -> None: ...
 
 class Timing(_message.Message):
-    __slots__ = ("queue_ms", "computer_ms", "restore_ms", "harness_ms", "capture_ms", "publish_ms", "prepare_ms")
+    __slots__ = ("queue_ms", "computer_ms", "restore_ms", "harness_ms", "capture_ms", "publish_ms", "prepare_ms", "start")
     QUEUE_MS_FIELD_NUMBER: _ClassVar[int]
     COMPUTER_MS_FIELD_NUMBER: _ClassVar[int]
     RESTORE_MS_FIELD_NUMBER: _ClassVar[int]
@@ -219,6 +219,7 @@ class Timing(_message.Message):
     CAPTURE_MS_FIELD_NUMBER: _ClassVar[int]
     PUBLISH_MS_FIELD_NUMBER: _ClassVar[int]
     PREPARE_MS_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
     queue_ms: float
     computer_ms: float
     restore_ms: float
@@ -226,7 +227,8 @@ class Timing(_message.Message):
     capture_ms: float
     publish_ms: float
     prepare_ms: float
-    def __init__(self, queue_ms: _Optional[float] = ..., computer_ms: _Optional[float] = ..., restore_ms: _Optional[float] = ..., harness_ms: _Optional[float] = ..., capture_ms: _Optional[float] = ..., publish_ms: _Optional[float] = ..., prepare_ms: _Optional[float] = ...) -> None: ...
+    start: str
+    def __init__(self, queue_ms: _Optional[float] = ..., computer_ms: _Optional[float] = ..., restore_ms: _Optional[float] = ..., harness_ms: _Optional[float] = ..., capture_ms: _Optional[float] = ..., publish_ms: _Optional[float] = ..., prepare_ms: _Optional[float] = ..., start: _Optional[str] = ...) -> None: ...
 
 class Usage(_message.Message):
     __slots__ = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens", "reasoning_tokens", "cost_usd", "models", "by_model")

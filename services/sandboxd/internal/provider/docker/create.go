@@ -11,6 +11,7 @@ import (
 
 	cerrdefs "github.com/containerd/errdefs"
 	"github.com/docker/docker/api/types/container"
+	"github.com/docker/docker/api/types/image"
 	"github.com/docker/docker/client"
 
 	"github.com/turnstead/turnstead/internal/component/providers"
@@ -27,6 +28,8 @@ func (p *Provider) Create(ctx context.Context, spec provider.Spec) error {
 		switch {
 		case err == nil && found.State.Status == container.StateCreated:
 			return p.start(ctx, found.ID, spec)
+		case err == nil && found.Config.Labels[labelGeneration] == "":
+			return p.findSpare(ctx, found, spec)
 		case err == nil:
 			return p.Find(ctx, spec.Name)
 		case !provider.IsLost(err):
@@ -46,13 +49,35 @@ func (p *Provider) Create(ctx context.Context, spec provider.Spec) error {
 	}
 }
 
+// findSpare is Find for a computer that began as a spare. That counts as lost once its image's name stands for another.
+func (p *Provider) findSpare(ctx context.Context, found container.InspectResponse, spec provider.Spec) error {
+	current, err := p.findImage(ctx, spec.Sandbox.GetImage())
+	switch {
+	case err != nil:
+		return err
+	case current.ID != found.Image:
+		return &provider.Lost{}
+	case found.State.Running:
+		return nil
+	}
+	return p.Find(ctx, spec.Name)
+}
+
+func (p *Provider) findImage(ctx context.Context, name string) (image.InspectResponse, error) {
+	found, err := p.engine.ImageInspect(ctx, name)
+	if cerrdefs.IsNotFound(err) || cerrdefs.IsInvalidArgument(err) {
+		return found, failure.New(failure.ImageMissing, "the Docker engine has no image %q; make it with `turnstead image build`, or fetch it with `docker pull`", name)
+	} else if err != nil {
+		return found, fmt.Errorf("inspect image: %w", err)
+	}
+	return found, nil
+}
+
 func (p *Provider) create(ctx context.Context, spec provider.Spec) (id string, err error) {
 	sandbox := spec.Sandbox
-	image, err := p.engine.ImageInspect(ctx, sandbox.GetImage())
-	if cerrdefs.IsNotFound(err) || cerrdefs.IsInvalidArgument(err) {
-		return "", failure.New(failure.ImageMissing, "the Docker engine has no image %q; make it with `turnstead image build`, or fetch it with `docker pull`", sandbox.GetImage())
-	} else if err != nil {
-		return "", fmt.Errorf("inspect image: %w", err)
+	image, err := p.findImage(ctx, sandbox.GetImage())
+	if err != nil {
+		return "", err
 	}
 	var volumes map[string]struct{}
 	if image.Config != nil {
@@ -70,6 +95,16 @@ func (p *Provider) create(ctx context.Context, spec provider.Spec) (id string, e
 	if host.NetworkMode.IsNone() {
 		host.ExtraHosts = []string{layout.Hostname + ":127.0.0.1"}
 	}
+	labels := p.labels()
+	if !spec.IsSpare {
+		labels[labelSession] = spec.SessionID
+		labels[labelGeneration] = strconv.Itoa(int(spec.Generation))
+	}
+	if providers.OnDisk(sandbox) {
+		if err := p.attachDisk(ctx, spec, host, labels); err != nil {
+			return "", err
+		}
+	}
 	created, err := p.engine.ContainerCreate(ctx, &container.Config{
 		Image:       sandbox.GetImage(),
 		Entrypoint:  []string{layout.Guest},
@@ -80,12 +115,7 @@ func (p *Provider) create(ctx context.Context, spec provider.Spec) (id string, e
 		Healthcheck: &container.HealthConfig{Test: []string{"NONE"}},
 		// The guest ignores every signal that can be ignored.
 		StopSignal: "SIGKILL",
-		Labels: map[string]string{
-			labelNamespace:    p.namespace,
-			labelInstallation: p.installation,
-			labelSession:      spec.SessionID,
-			labelGeneration:   strconv.Itoa(int(spec.Generation)),
-		},
+		Labels:     labels,
 	}, host, nil, nil, spec.Name)
 	if cerrdefs.IsInvalidArgument(err) {
 		return "", permanentFailure("the Docker engine refuses the sandbox (%v); correct the agent's sandbox settings", err)
@@ -105,6 +135,8 @@ func (p *Provider) start(ctx context.Context, id string, spec provider.Spec) err
 	case cerrdefs.IsNotFound(err) || cerrdefs.IsConflict(err):
 		// Another caller has frozen or removed it.
 		return p.Find(ctx, spec.Name)
+	case spec.Disk != nil && spec.Disk.Base != "" && isOverlayRefusal(err):
+		p.lacksOverlays.Store(true)
 	case strings.Contains(err.Error(), layout.Guest) && strings.Contains(err.Error(), "no such file"):
 		return failure.New(failure.GuestIncompatible,
 			"the image %q has no Turnstead guest; add it with `turnstead image build --base %[1]s`", spec.Sandbox.GetImage())
@@ -162,11 +194,14 @@ func (p *Provider) hostConfig(spec provider.Spec, volumes map[string]struct{}) (
 	}, nil
 }
 
-// tmpfsOptions maps each of the computer's mounts, and each of its image's volumes, to the options of a tmpfs.
+// tmpfsOptions maps each of the computer's mounts in memory, and each of its image's volumes, to the options of a tmpfs.
 func tmpfsOptions(spec provider.Spec, volumes map[string]struct{}) (map[string]string, error) {
 	mounts := map[string]string{}
 	room := spec.Sandbox.GetMemoryBytes()
 	for _, mount := range spec.Mounts() {
+		if mount.OnDisk {
+			continue
+		}
 		// A tmpfs that memory cannot hold ends in a kill, not in "no space left".
 		room -= mount.Bytes
 		if mount.Bytes <= 0 || room <= 0 {
@@ -178,7 +213,7 @@ func tmpfsOptions(spec provider.Spec, volumes map[string]struct{}) (map[string]s
 	// An image's VOLUME would be unbounded space on the host's disk, unless it is covered.
 	for volume := range volumes {
 		dir := path.Clean("/" + volume)
-		if _, covered := mounts[dir]; covered {
+		if _, covered := mounts[dir]; covered || dir == layout.Workspace {
 			continue
 		}
 		if within(dir, layout.Workspace) || within(dir, layout.Runtime) || within(layout.Guest, dir) {

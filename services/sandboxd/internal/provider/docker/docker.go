@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	cerrdefs "github.com/containerd/errdefs"
@@ -28,12 +29,20 @@ const (
 	labelInstallation = "turnstead.installation"
 	labelSession      = "turnstead.session"
 	labelGeneration   = "turnstead.generation"
+	// labelDisk names the disk that a volume is a part of, or that a computer has.
+	labelDisk = "turnstead.disk"
+	// labelMeter has the limit in bytes of a computer's disk, if a meter must enforce it.
+	labelMeter = "turnstead.meter"
+	// labelAssists names the computer for which a container prepares or measures a disk.
+	labelAssists = "turnstead.assists"
 )
 
 const (
 	// queryTimeout bounds a question to the engine, and changeTimeout a create or a removal.
 	queryTimeout  = 15 * time.Second
 	changeTimeout = 2 * time.Minute
+	// removeDiskTimeout is enough to remove a million files.
+	removeDiskTimeout = 5 * time.Minute
 	// racePause is the wait for another caller's change to the same container.
 	racePause = 20 * time.Millisecond
 	// killed is the exit code after SIGKILL.
@@ -54,6 +63,8 @@ type Provider struct {
 	advice string
 	// unenforced names the limits of a sandbox that the engine ignores.
 	unenforced []string
+	// These are set once the engine has refused a volume with a size, and an overlay.
+	lacksQuotas, lacksOverlays atomic.Bool
 }
 
 // New takes over the client, and closes it with the provider.
@@ -125,6 +136,7 @@ func (p *Provider) running(ctx context.Context, name string) (container.InspectR
 	}
 	// The flag also stays set after a tool was killed, so it does not explain a removal.
 	lost := &provider.Lost{OutOfMemory: found.State.OOMKilled && found.State.Status == container.StateExited}
+	lost.DiskFull = found.Config.Labels[labelMeter] != "" && p.meterFoundFull(ctx, name)
 	if found.State.ExitCode != killed {
 		lost.ExitCode = found.State.ExitCode
 	}
@@ -192,23 +204,48 @@ func (p *Provider) setFrozen(ctx context.Context, name string, frozen bool, chan
 func (p *Provider) List(ctx context.Context) ([]string, error) {
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
-	found, err := p.engine.ContainerList(ctx, container.ListOptions{All: true, Filters: filters.NewArgs(
-		filters.Arg("label", labelNamespace+"="+p.namespace), filters.Arg("label", labelInstallation+"="+p.installation))})
+	found, err := p.engine.ContainerList(ctx, container.ListOptions{All: true, Filters: p.own()})
 	if err != nil {
 		return nil, fmt.Errorf("list containers: %w", err)
 	}
 	var names []string
 	for _, c := range found {
-		if len(c.Names) > 0 {
-			names = append(names, strings.TrimPrefix(c.Names[0], "/"))
-		}
+		names = append(names, computerOf(c))
 	}
-	return names, nil
+	return slices.Compact(slices.Sorted(slices.Values(names))), nil
+}
+
+// computerOf names the computer that a container is, or assists.
+func computerOf(c container.Summary) string {
+	if name := c.Labels[labelAssists]; name != "" || len(c.Names) == 0 {
+		return name
+	}
+	return strings.TrimPrefix(c.Names[0], "/")
+}
+
+// labels returns those that mark a container or a volume as this installation's.
+func (p *Provider) labels() map[string]string {
+	return map[string]string{labelNamespace: p.namespace, labelInstallation: p.installation}
+}
+
+// own selects what has those labels, and meets the further conditions.
+func (p *Provider) own(further ...filters.KeyValuePair) filters.Args {
+	return filters.NewArgs(append(further, filters.Arg("label", labelNamespace+"="+p.namespace), filters.Arg("label", labelInstallation+"="+p.installation))...)
 }
 
 func (p *Provider) Destroy(ctx context.Context, name string) error {
 	ctx, cancel := context.WithTimeout(ctx, changeTimeout)
 	defer cancel()
+	for _, container := range []string{name, name + meterSuffix, name + seedSuffix} {
+		if err := p.remove(ctx, container); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// remove removes a container of this installation, with those of its volumes that have no name.
+func (p *Provider) remove(ctx context.Context, name string) error {
 	for {
 		found, err := p.inspect(ctx, name)
 		if provider.IsLost(err) {

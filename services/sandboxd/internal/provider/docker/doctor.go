@@ -1,17 +1,22 @@
 package docker
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/turnstead/turnstead/internal/component/providers"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/platform/doctor"
 	"github.com/turnstead/turnstead/internal/platform/engine"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/trial"
 )
 
@@ -42,6 +47,38 @@ func runDoctor(ctx context.Context, r *doctor.Report, s *doctor.Subject, agents 
 	checkMemory(r, p.memory, capacity, agents)
 	trial.Images(ctx, r, p, agents)
 	checkInotify(ctx, r, p, capacity, agents[0])
+	if at := slices.IndexFunc(agents, func(agent *configv1.AgentSpec) bool { return providers.OnDisk(agent.GetSandbox()) }); at >= 0 {
+		checkDiskLimit(ctx, r, p, agents[at])
+	}
+}
+
+// checkDiskLimit says how a workspace on disk is held to its size. If that is by measuring, it overfills a small one.
+func checkDiskLimit(ctx context.Context, r *doctor.Report, p *Provider, agent *configv1.AgentSpec) {
+	agent = proto.CloneOf(agent)
+	agent.Sandbox.Network = "none"
+	agent.Sandbox.WorkspaceBytes = 1 << 20
+	disk := &provider.Disk{Name: "turnstead-doctor-" + strings.ToLower(rand.Text()[:12]) + "-disk"}
+	defer func() { r.Failed(p.DestroyDisk(context.WithoutCancel(ctx), disk.Name)) }()
+	c, err := trial.StartOnDisk(ctx, p, agent.GetSandbox(), disk)
+	if r.Failed(err) {
+		return
+	}
+	defer func() { r.Failed(c.Destroy(ctx)) }()
+	if !p.lacksQuotas.Load() {
+		r.Pass("a workspace on disk is held to workspace_bytes by a quota of the engine's file system")
+		return
+	}
+	// The guest refuses to save this, which does not matter here.
+	_, _ = c.Command(ctx, agent, "head -c 2000000 /dev/zero >large")
+	metering, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	err = p.Meter(metering, c.Fence.GetComputer())
+	if lost, _ := errors.AsType[*provider.Lost](p.Find(ctx, c.Fence.GetComputer())); lost != nil && lost.DiskFull {
+		r.Pass("a workspace on disk is held to workspace_bytes by measuring: a computer that passes it is stopped (for a hard limit, keep the engine's data on XFS with project quotas)")
+		return
+	}
+	r.Fail("nothing holds a workspace on disk to workspace_bytes (%v): %s, and check that the engine lets one container see another's processes",
+		cmp.Or(err, errors.New("the meter did not stop a computer that was over it")), trial.Rebuild)
 }
 
 func checkMemory(r *doctor.Report, memory int64, capacity int32, agents []*configv1.AgentSpec) {

@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/turnstead/turnstead/internal/component/providers"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/platform/doctor"
 	"github.com/turnstead/turnstead/internal/platform/telemetry"
@@ -45,6 +46,9 @@ func runDoctor(ctx context.Context, r *doctor.Report, s *doctor.Subject, agents 
 	checkNetworkPolicy(ctx, r, p, agents[0])
 	trial.Images(ctx, r, p, agents)
 	checkDNS(ctx, r, p, agents)
+	if slices.ContainsFunc(agents, func(agent *configv1.AgentSpec) bool { return providers.OnDisk(agent.GetSandbox()) }) {
+		r.Pass("a workspace on disk is held to workspace_bytes by measuring: the kubelet evicts a pod that is over it, within a minute or two")
+	}
 }
 
 func checkRole(ctx context.Context, r *doctor.Report, cluster *kube.Client) (ok bool) {

@@ -32,14 +32,14 @@ const (
 
 	// graceSeconds is the least that is not a forced removal. The guest ignores SIGTERM.
 	graceSeconds = 1
-	// diskBytes bounds the use of the node's disk. The mounts are in memory, so this is for logs.
-	diskBytes   = 64 << 20
+	// logBytes bounds the use of the node's disk, beside that of a workspace on it.
+	logBytes    = 64 << 20
 	largestPage = 64 << 10
 )
 
 // pod describes a computer that meets the `restricted` Pod Security Standard.
 //
-// Each mount is an emptyDir in memory, whose top directory belongs to root. An init
+// Each mount is an emptyDir, whose top directory belongs to root. An init
 // container therefore makes a directory of the workload's own in each, and the
 // guest mounts that as a subPath.
 func (p *Provider) pod(spec provider.Spec, guestKeys string) *corev1.Pod {
@@ -52,7 +52,14 @@ func (p *Provider) pod(spec provider.Spec, guestKeys string) *corev1.Pod {
 
 	var volumes []corev1.Volume
 	for _, mount := range spec.Mounts() {
-		volumes = append(volumes, memoryVolume(mount.Name, mount.Bytes))
+		if mount.OnDisk {
+			volumes = append(volumes, diskVolume(mount))
+			// The kubelet counts the volume against the pod's own limit too.
+			guest.Resources.Limits[corev1.ResourceEphemeralStorage] = bytes(mount.DiskBytes() + logBytes)
+			guest.Resources.Requests[corev1.ResourceEphemeralStorage] = bytes(settings.GetRequestDiskBytes())
+		} else {
+			volumes = append(volumes, memoryVolume(mount.Name, mount.Bytes))
+		}
 		prepare.Args = append(prepare.Args, mount.Path)
 		prepare.VolumeMounts = append(prepare.VolumeMounts, corev1.VolumeMount{Name: mount.Name, MountPath: mount.Path})
 		guest.VolumeMounts = append(guest.VolumeMounts, corev1.VolumeMount{Name: mount.Name, MountPath: mount.Path, SubPath: layout.PodMountDir})
@@ -106,20 +113,28 @@ func memoryVolume(name string, size int64) corev1.Volume {
 	}}
 }
 
+// diskVolume is measured by the kubelet, which evicts the pod if it is over its limit.
+func diskVolume(mount provider.Mount) corev1.Volume {
+	return corev1.Volume{Name: mount.Name, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{SizeLimit: new(bytes(mount.DiskBytes()))}}}
+}
+
 func (p *Provider) metadata(spec provider.Spec) metav1.ObjectMeta {
 	meta := metav1.ObjectMeta{
 		Name: spec.Name,
 		Labels: map[string]string{
 			labelNamespace:    p.namespace,
 			labelInstallation: p.installation,
-			labelGeneration:   strconv.Itoa(int(spec.Generation)),
 			labelNetwork:      spec.Sandbox.GetNetwork(),
 		},
-		Annotations: map[string]string{labelSession: spec.SessionID},
+		Annotations: map[string]string{},
 	}
-	// Not every session id can be a label.
-	if len(validation.IsValidLabelValue(spec.SessionID)) == 0 {
-		meta.Labels[labelSession] = spec.SessionID
+	if !spec.IsSpare {
+		meta.Labels[labelGeneration] = strconv.Itoa(int(spec.Generation))
+		meta.Annotations[labelSession] = spec.SessionID
+		// Not every session id can be a label.
+		if len(validation.IsValidLabelValue(spec.SessionID)) == 0 {
+			meta.Labels[labelSession] = spec.SessionID
+		}
 	}
 	maps.Copy(meta.Labels, spec.Sandbox.GetPod().GetLabels())
 	maps.Copy(meta.Annotations, spec.Sandbox.GetPod().GetAnnotations())
@@ -137,7 +152,7 @@ func container(name string, sandbox *configv1.Sandbox, program string, args ...s
 		TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,
 		Resources: corev1.ResourceRequirements{
 			Limits: corev1.ResourceList{
-				corev1.ResourceCPU: cpus(sandbox.GetCpus()), corev1.ResourceMemory: bytes(sandbox.GetMemoryBytes()), corev1.ResourceEphemeralStorage: bytes(diskBytes),
+				corev1.ResourceCPU: cpus(sandbox.GetCpus()), corev1.ResourceMemory: bytes(sandbox.GetMemoryBytes()), corev1.ResourceEphemeralStorage: bytes(logBytes),
 			},
 			Requests: corev1.ResourceList{corev1.ResourceCPU: cpus(settings.GetRequestCpus()), corev1.ResourceMemory: bytes(settings.GetRequestMemoryBytes())},
 		},

@@ -44,6 +44,9 @@ func lossOf(pod *corev1.Pod) *provider.Lost {
 		return nil
 	}
 	switch disruption := condition(pod, corev1.DisruptionTarget, corev1.ConditionTrue); {
+	case failed && pod.Status.Reason == "Evicted" && strings.Contains(pod.Status.Message, `EmptyDir volume "workspace"`):
+		// Only the kubelet's words tell this from an eviction after which a resume could succeed.
+		return &provider.Lost{DiskFull: true}
 	case disruption != nil:
 		return &provider.Lost{Eviction: strings.TrimSpace(cmp.Or(disruption.Message, disruption.Reason))}
 	case failed && (pod.Status.Reason == "Evicted" || strings.HasPrefix(pod.Status.Reason, "OutOf")):

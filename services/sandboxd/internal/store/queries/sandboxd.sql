@@ -1,10 +1,14 @@
 -- name: ComputerGet :one
-SELECT session_id, generation, provider, node_id, location, secret, (retired_at IS NOT NULL)::boolean AS retired,
-       EXISTS (SELECT FROM turnstead.previews p WHERE p.uid = c.session_uid) AS throwaway
-FROM turnstead.computers c WHERE c.name = $1;
+SELECT c.session_id, c.generation, c.provider, c.node_id, c.location, c.secret, c.spare, (c.retired_at IS NOT NULL)::boolean AS retired,
+       EXISTS (SELECT FROM turnstead.previews p WHERE p.uid = c.session_uid) AS throwaway,
+       coalesce(d.name, '')::text AS disk, coalesce(d.base, '')::text AS disk_base, (d.checkpoint_id IS NOT NULL)::boolean AS disk_is_parked,
+       coalesce(d.session_uid <> c.session_uid, false)::boolean AS disk_is_base
+FROM turnstead.computers c LEFT JOIN turnstead.disks d ON d.name = c.disk WHERE c.name = $1;
 
 -- name: ComputerProviders :many
-SELECT DISTINCT provider FROM turnstead.computers;
+SELECT provider FROM turnstead.computers
+UNION
+SELECT n.provider FROM turnstead.disks d JOIN turnstead.nodes n ON n.id = d.node_id;
 
 -- name: ComputerIsIdle :one
 -- No row means that the computer is retired or gone. A preview's has no binding, and is never idle.
@@ -33,6 +37,20 @@ SELECT name FROM turnstead.computers WHERE name = ANY(@names::text[]) AND retire
 SELECT c.name
 FROM turnstead.computers c JOIN turnstead.bindings b USING (session_uid)
 WHERE c.node_id = $1 AND c.retired_at IS NULL AND (b.phase = 'started' OR b.agent IS NOT NULL);
+
+-- name: ComputersWritingToDisk :many
+-- These have a disk, and a run or a preview that may be writing to it.
+SELECT c.name FROM turnstead.computers c LEFT JOIN turnstead.bindings b USING (session_uid)
+WHERE c.node_id = $1 AND c.retired_at IS NULL AND c.disk IS NOT NULL
+  AND (b.phase = 'started' OR b.agent IS NOT NULL OR EXISTS (SELECT FROM turnstead.previews p WHERE p.uid = c.session_uid));
+
+-- name: DisksNeeded :many
+-- A retired disk is needed until the last computer that has it is retired, and the last disk over it is gone.
+SELECT d.name FROM turnstead.disks d
+WHERE d.name = ANY(@names::text[]) AND (
+    d.retired_at IS NULL
+    OR EXISTS (SELECT FROM turnstead.computers c WHERE c.disk = d.name AND c.retired_at IS NULL)
+    OR EXISTS (SELECT FROM turnstead.disks o WHERE o.base = d.name));
 
 -- name: SpendingAdmit :execrows
 -- No row means that the run has reached its limit.

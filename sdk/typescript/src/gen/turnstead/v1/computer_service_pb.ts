@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file turnstead/v1/computer_service.proto.
  */
 export const file_turnstead_v1_computer_service: GenFile = /*@__PURE__*/
-  fileDesc("CiN0dXJuc3RlYWQvdjEvY29tcHV0ZXJfc2VydmljZS5wcm90bxIMdHVybnN0ZWFkLnYxIsMBCgROb2RlEgoKAmlkGAEgASgJEgwKBG5hbWUYAiABKAkSEAoIcHJvdmlkZXIYAyABKAkSEAoIY2FwYWNpdHkYBCABKAUSEQoJY29tcHV0ZXJzGAUgASgFEhYKDmJ1c3lfY29tcHV0ZXJzGAYgASgFEhAKCGRyYWluaW5nGAcgASgIEg8KB3NlcnZlcnMYCCADKAkSLwoLZXhwaXJlX3RpbWUYCSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIisKFVJldGlyZUNvbXB1dGVyUmVxdWVzdBISCgpzZXNzaW9uX2lkGAEgASgJIikKFlJldGlyZUNvbXB1dGVyUmVzcG9uc2USDwoHcmV0aXJlZBgBIAEoCCIfChBTd2VlcFdhcm1SZXF1ZXN0EgsKA2FsbBgBIAEoCCIkChFTd2VlcFdhcm1SZXNwb25zZRIPCgdyZXRpcmVkGAEgASgFIjkKEExpc3ROb2Rlc1JlcXVlc3QSEQoJcGFnZV9zaXplGAEgASgFEhIKCnBhZ2VfdG9rZW4YAiABKAkiTwoRTGlzdE5vZGVzUmVzcG9uc2USIQoFbm9kZXMYASADKAsyEi50dXJuc3RlYWQudjEuTm9kZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkijAEKCENvbXB1dGVyEgwKBG5hbWUYASABKAkSDwoHbm9kZV9pZBgCIAEoCRISCgpzZXNzaW9uX2lkGAMgASgJEg8KB3VzZXJfaWQYBCABKAkSCwoDdXNlGAUgASgJEi8KC2NyZWF0ZV90aW1lGAYgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCI9ChRMaXN0Q29tcHV0ZXJzUmVxdWVzdBIRCglwYWdlX3NpemUYASABKAUSEgoKcGFnZV90b2tlbhgCIAEoCSJbChVMaXN0Q29tcHV0ZXJzUmVzcG9uc2USKQoJY29tcHV0ZXJzGAEgAygLMhYudHVybnN0ZWFkLnYxLkNvbXB1dGVyEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSIxChBEcmFpbk5vZGVSZXF1ZXN0Eg8KB25vZGVfaWQYASABKAkSDAoEdW5kbxgCIAEoCDKlAwoPQ29tcHV0ZXJTZXJ2aWNlElsKDlJldGlyZUNvbXB1dGVyEiMudHVybnN0ZWFkLnYxLlJldGlyZUNvbXB1dGVyUmVxdWVzdBokLnR1cm5zdGVhZC52MS5SZXRpcmVDb21wdXRlclJlc3BvbnNlEkwKCVN3ZWVwV2FybRIeLnR1cm5zdGVhZC52MS5Td2VlcFdhcm1SZXF1ZXN0Gh8udHVybnN0ZWFkLnYxLlN3ZWVwV2FybVJlc3BvbnNlEkwKCUxpc3ROb2RlcxIeLnR1cm5zdGVhZC52MS5MaXN0Tm9kZXNSZXF1ZXN0Gh8udHVybnN0ZWFkLnYxLkxpc3ROb2Rlc1Jlc3BvbnNlElgKDUxpc3RDb21wdXRlcnMSIi50dXJuc3RlYWQudjEuTGlzdENvbXB1dGVyc1JlcXVlc3QaIy50dXJuc3RlYWQudjEuTGlzdENvbXB1dGVyc1Jlc3BvbnNlEj8KCURyYWluTm9kZRIeLnR1cm5zdGVhZC52MS5EcmFpbk5vZGVSZXF1ZXN0GhIudHVybnN0ZWFkLnYxLk5vZGVCMVovZ2l0aHViLmNvbS90dXJuc3RlYWQvdHVybnN0ZWFkL3BrZy9hcGkvdjE7YXBpdjFiBnByb3RvMw", [file_google_protobuf_timestamp]);
+  fileDesc("CiN0dXJuc3RlYWQvdjEvY29tcHV0ZXJfc2VydmljZS5wcm90bxIMdHVybnN0ZWFkLnYxIu8BCgROb2RlEgoKAmlkGAEgASgJEgwKBG5hbWUYAiABKAkSEAoIcHJvdmlkZXIYAyABKAkSEAoIY2FwYWNpdHkYBCABKAUSEQoJY29tcHV0ZXJzGAUgASgFEhYKDmJ1c3lfY29tcHV0ZXJzGAYgASgFEhAKCGRyYWluaW5nGAcgASgIEg8KB3NlcnZlcnMYCCADKAkSLwoLZXhwaXJlX3RpbWUYCSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhQKDHBhcmtlZF9kaXNrcxgKIAEoBRIUCgxwYXJrZWRfYnl0ZXMYCyABKAMiKwoVUmV0aXJlQ29tcHV0ZXJSZXF1ZXN0EhIKCnNlc3Npb25faWQYASABKAkiKQoWUmV0aXJlQ29tcHV0ZXJSZXNwb25zZRIPCgdyZXRpcmVkGAEgASgIIi4KEFN3ZWVwV2FybVJlcXVlc3QSCwoDYWxsGAEgASgIEg0KBWRpc2tzGAIgASgIIjsKEVN3ZWVwV2FybVJlc3BvbnNlEg8KB3JldGlyZWQYASABKAUSFQoNcmVtb3ZlZF9kaXNrcxgCIAEoBSI5ChBMaXN0Tm9kZXNSZXF1ZXN0EhEKCXBhZ2Vfc2l6ZRgBIAEoBRISCgpwYWdlX3Rva2VuGAIgASgJIk8KEUxpc3ROb2Rlc1Jlc3BvbnNlEiEKBW5vZGVzGAEgAygLMhIudHVybnN0ZWFkLnYxLk5vZGUSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIowBCghDb21wdXRlchIMCgRuYW1lGAEgASgJEg8KB25vZGVfaWQYAiABKAkSEgoKc2Vzc2lvbl9pZBgDIAEoCRIPCgd1c2VyX2lkGAQgASgJEgsKA3VzZRgFIAEoCRIvCgtjcmVhdGVfdGltZRgGIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiPQoUTGlzdENvbXB1dGVyc1JlcXVlc3QSEQoJcGFnZV9zaXplGAEgASgFEhIKCnBhZ2VfdG9rZW4YAiABKAkiWwoVTGlzdENvbXB1dGVyc1Jlc3BvbnNlEikKCWNvbXB1dGVycxgBIAMoCzIWLnR1cm5zdGVhZC52MS5Db21wdXRlchIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiMQoQRHJhaW5Ob2RlUmVxdWVzdBIPCgdub2RlX2lkGAEgASgJEgwKBHVuZG8YAiABKAgypQMKD0NvbXB1dGVyU2VydmljZRJbCg5SZXRpcmVDb21wdXRlchIjLnR1cm5zdGVhZC52MS5SZXRpcmVDb21wdXRlclJlcXVlc3QaJC50dXJuc3RlYWQudjEuUmV0aXJlQ29tcHV0ZXJSZXNwb25zZRJMCglTd2VlcFdhcm0SHi50dXJuc3RlYWQudjEuU3dlZXBXYXJtUmVxdWVzdBofLnR1cm5zdGVhZC52MS5Td2VlcFdhcm1SZXNwb25zZRJMCglMaXN0Tm9kZXMSHi50dXJuc3RlYWQudjEuTGlzdE5vZGVzUmVxdWVzdBofLnR1cm5zdGVhZC52MS5MaXN0Tm9kZXNSZXNwb25zZRJYCg1MaXN0Q29tcHV0ZXJzEiIudHVybnN0ZWFkLnYxLkxpc3RDb21wdXRlcnNSZXF1ZXN0GiMudHVybnN0ZWFkLnYxLkxpc3RDb21wdXRlcnNSZXNwb25zZRI/CglEcmFpbk5vZGUSHi50dXJuc3RlYWQudjEuRHJhaW5Ob2RlUmVxdWVzdBoSLnR1cm5zdGVhZC52MS5Ob2RlQjFaL2dpdGh1Yi5jb20vdHVybnN0ZWFkL3R1cm5zdGVhZC9wa2cvYXBpL3YxO2FwaXYxYgZwcm90bzM", [file_google_protobuf_timestamp]);
 
 /**
  * One Docker engine.
@@ -70,6 +70,18 @@ export type Node = Message<"turnstead.v1.Node"> & {
    * @generated from field: google.protobuf.Timestamp expire_time = 9;
    */
   expireTime?: Timestamp | undefined;
+
+  /**
+   * The disks that it keeps with no computer, and the size of their checkpoints.
+   *
+   * @generated from field: int32 parked_disks = 10;
+   */
+  parkedDisks: number;
+
+  /**
+   * @generated from field: int64 parked_bytes = 11;
+   */
+  parkedBytes: bigint;
 };
 
 /**
@@ -120,11 +132,18 @@ export const RetireComputerResponseSchema: GenMessage<RetireComputerResponse> = 
  */
 export type SweepWarmRequest = Message<"turnstead.v1.SweepWarmRequest"> & {
   /**
-   * Also those that are inside their warm_computer_seconds.
+   * Also those that are inside their warm_computer_seconds, and the spares, which are then replaced.
    *
    * @generated from field: bool all = 1;
    */
   all: boolean;
+
+  /**
+   * Also removes every parked disk.
+   *
+   * @generated from field: bool disks = 2;
+   */
+  disks: boolean;
 };
 
 /**
@@ -142,6 +161,11 @@ export type SweepWarmResponse = Message<"turnstead.v1.SweepWarmResponse"> & {
    * @generated from field: int32 retired = 1;
    */
   retired: number;
+
+  /**
+   * @generated from field: int32 removed_disks = 2;
+   */
+  removedDisks: number;
 };
 
 /**
@@ -226,7 +250,7 @@ export type Computer = Message<"turnstead.v1.Computer"> & {
   userId: string;
 
   /**
-   * "running", "paused", "warm", "preview" or "terminal".
+   * "running", "paused", "warm", "spare", "preview" or "terminal".
    *
    * @generated from field: string use = 5;
    */
@@ -323,7 +347,7 @@ export const DrainNodeRequestSchema: GenMessage<DrainNodeRequest> = /*@__PURE__*
  */
 export const ComputerService: GenService<{
   /**
-   * Gives up a session's warm computer. It is refused while a run is using it.
+   * Gives up a session's warm computer. A disk that it has is parked. It is refused while a run is using it.
    *
    * @generated from rpc turnstead.v1.ComputerService.RetireComputer
    */

@@ -1,0 +1,52 @@
+package meter
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/sys/unix"
+)
+
+func TestMeasure(t *testing.T) {
+	dir := t.TempDir()
+	check := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	create := func(name string, size int) *os.File {
+		t.Helper()
+		file, err := os.Create(filepath.Join(dir, name))
+		check(err)
+		t.Cleanup(func() { _ = file.Close() })
+		_, err = file.WriteString(strings.Repeat("x", size))
+		check(err)
+		return file
+	}
+	want := func(what string, bytes, entries int64) {
+		t.Helper()
+		used, err := measure(dir, "/proc", usage{1 << 30, 100})
+		if err != nil || used != (usage{bytes, entries}) {
+			t.Fatalf("with %s: %+v, %v; want %d bytes in %d entries", what, used, err, bytes, entries)
+		}
+	}
+
+	check(os.Mkdir(filepath.Join(dir, "sub"), 0o755))
+	create("sub/a", pageBytes+1)
+	want("a file", 2*pageBytes, 2)
+	check(os.Link(filepath.Join(dir, "sub/a"), filepath.Join(dir, "again")))
+	check(os.Symlink("/usr", filepath.Join(dir, "outside")))
+	want("links", 2*pageBytes, 4)
+	check(create("hole", 0).Truncate(1 << 40))
+	want("a hole", 2*pageBytes, 5)
+	log := create("log", 3*pageBytes)
+	check(os.Remove(log.Name()))
+	want("a deleted file that is open", 5*pageBytes, 5)
+	check(log.Close())
+	want("that file closed", 2*pageBytes, 5)
+	check(unix.Fallocate(int(create("reserved", 0).Fd()), unix.FALLOC_FL_KEEP_SIZE, 0, 16*pageBytes))
+	want("space reserved beyond a file's end", 18*pageBytes, 6)
+}
