@@ -14,9 +14,11 @@ import (
 	cerrdefs "github.com/containerd/errdefs"
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/filters"
+	"github.com/docker/docker/api/types/volume"
 	"github.com/docker/docker/client"
 
 	"github.com/turnstead/turnstead/internal/cli/image"
+	"github.com/turnstead/turnstead/internal/platform/background"
 	"github.com/turnstead/turnstead/internal/platform/engine"
 )
 
@@ -44,7 +46,7 @@ func Image(t testing.TB) string {
 	return tag
 }
 
-// Namespace returns a new namespace, whose containers are removed when the test ends.
+// Namespace returns a new namespace, whose containers and volumes are removed when the test ends.
 // Call it before starting what makes them, so that it cleans up last.
 func Namespace(t testing.TB) string {
 	t.Helper()
@@ -53,7 +55,8 @@ func Namespace(t testing.TB) string {
 	t.Cleanup(func() {
 		ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 		defer cancel()
-		left, err := docker.ContainerList(ctx, container.ListOptions{All: true, Filters: filters.NewArgs(filters.Arg("label", NamespaceLabel+"="+namespace))})
+		ours := filters.NewArgs(filters.Arg("label", NamespaceLabel+"="+namespace))
+		left, err := docker.ContainerList(ctx, container.ListOptions{All: true, Filters: ours})
 		if err != nil {
 			t.Errorf("list the containers of %s: %v", namespace, err)
 		}
@@ -62,6 +65,20 @@ func Namespace(t testing.TB) string {
 			// A conflict means that its removal is under way.
 			if err != nil && !cerrdefs.IsNotFound(err) && !cerrdefs.IsConflict(err) {
 				t.Errorf("remove the container %v: %v", c.Names, err)
+			}
+		}
+		volumes, err := docker.VolumeList(ctx, volume.ListOptions{Filters: ours})
+		if err != nil {
+			t.Errorf("list the volumes of %s: %v", namespace, err)
+		}
+		for _, v := range volumes.Volumes {
+			err := docker.VolumeRemove(ctx, v.Name, false)
+			for cerrdefs.IsConflict(err) && background.Sleep(ctx, 50*time.Millisecond) {
+				// The removal of its container is still under way.
+				err = docker.VolumeRemove(ctx, v.Name, false)
+			}
+			if err != nil && !cerrdefs.IsNotFound(err) {
+				t.Errorf("remove the volume %s: %v", v.Name, err)
 			}
 		}
 	})

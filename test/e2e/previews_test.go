@@ -356,9 +356,9 @@ func TestAUsersPreviewsAreLimited(t *testing.T) {
 	r.awaitPreview(second, previewReady)
 }
 
-func TestDevLeavesNoPreviewBehind(t *testing.T) {
+func TestDevLeavesNoPreviewSpareOrDiskBehind(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, agent("claude", withFileServer))
+	w := newWorld(t, agent("claude", strings.Replace(withFileServer, "IMAGE", "IMAGE, workspace_storage: disk, spare_computers: 1", 1)))
 	embedded := strings.Replace(w.yaml, fmt.Sprintf("database_url: %q", w.cfg.GetDatabaseUrl()), "", 1)
 	dir := must(os.MkdirTemp("", "turnstead-dev-"))(t)
 	defer func() { _ = os.RemoveAll(dir) }()
@@ -369,4 +369,5 @@ func TestDevLeavesNoPreviewBehind(t *testing.T) {
 	r.awaitPreview(started, previewReady)
 	check(t, server.Stop())
 	equal(t, "containers", len(w.containers()), 0)
+	equal(t, "volumes", len(w.volumes()), 0)
 }
