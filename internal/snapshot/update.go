@@ -15,12 +15,15 @@ func (r Root) WithoutConversations() Root {
 type Update struct {
 	Before, After Source
 	Limits        Limits
+	// Links gives the content of each changed file that has several names on either side. A receiver
+	// that keeps hard links cannot change such a file in place, since its other names would change too.
+	Links bool
 	// Dir is called for a directory that differs, and must call inside once. The side on which it is no directory is nil.
 	Dir func(before, after *Entry, inside func() error) error
 	// Remove is called for a file or a link that is gone, or has become a directory.
 	Remove func(before *Entry) error
-	// Put is called for a file or a link that is new or differs. If content is not nil, Put must call it once.
-	// It is nil for a link, and for a file whose content is as before.
+	// Put is called for a file or a link that is new or differs. If content is not nil, Put must call it once,
+	// or read the file from After with a Walker of its own. It is nil for a link, and for a file whose content is as before.
 	Put func(after *Entry, content Content) error
 }
 
@@ -76,6 +79,9 @@ func (w *updateWalk) entry(before, after *Entry) error {
 		return nil
 	}
 	hasSameContent := before != nil && before.Type == TypeFile && before.Ref == after.Ref && before.Size == after.Size
+	if hasSameContent && w.Links {
+		hasSameContent = before.Link == 0 && after.Link == 0
+	}
 	if after.Type == TypeSymlink || hasSameContent {
 		return w.Put(after, nil)
 	}
@@ -123,17 +129,16 @@ func SendUpdate(w io.Writer, before *Root, after Root, u Update) error {
 			return err
 		}
 	}
-	sending := func(source Source) Source {
-		return func(ref Ref) (Object, error) {
-			o, err := source(ref)
-			if err != nil {
-				return o, err
-			}
-			return o, stream.Write(o)
-		}
+	if err := u.send(stream, from, after.Workspace.Ref); err != nil {
+		return err
 	}
-	u.Before = sending(u.Before)
-	u.After = sending(u.After)
+	return stream.Flush()
+}
+
+// send writes the objects that the walk reads.
+func (u Update) send(stream *StreamWriter, before, after Ref) error {
+	u.Before = u.Before.copiedTo(stream)
+	u.After = u.After.copiedTo(stream)
 	u.Remove = func(*Entry) error { return nil }
 	u.Put = func(_ *Entry, content Content) error {
 		if content == nil {
@@ -141,10 +146,18 @@ func SendUpdate(w io.Writer, before *Root, after Root, u Update) error {
 		}
 		return content(func(int64, []byte) error { return nil })
 	}
-	if err := u.Walk(from, after.Workspace.Ref); err != nil {
-		return err
+	return u.Walk(before, after)
+}
+
+// copiedTo returns a Source that also writes each object to a stream.
+func (s Source) copiedTo(stream *StreamWriter) Source {
+	return func(ref Ref) (Object, error) {
+		o, err := s(ref)
+		if err != nil {
+			return o, err
+		}
+		return o, stream.Write(o)
 	}
-	return stream.Flush()
 }
 
 // ReceiveUpdate reads such a stream to its end, and calls u's functions. It fails

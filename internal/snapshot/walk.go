@@ -110,21 +110,10 @@ func (w *Walker) span(s span, height int, visit func(Entry) error) error {
 // File calls visit for each chunk and hole of a file, in order. The Object is
 // zero for a hole, and otherwise of the piece's size but not yet verified.
 func (w *Walker) File(e Entry, visit func(Piece, Object) error) error {
-	if e.Size == 0 && e.Ref.Kind == KindNone {
-		return nil
-	}
-	return w.piece(Piece{e.Ref, e.Size}, 0, visit)
-}
-
-func (w *Walker) piece(p Piece, height int, visit func(Piece, Object) error) error {
-	w.pieces++
-	if w.pieces > w.limits.maxPieces() {
-		return errPieces
-	}
-	if p.Kind == KindNone {
-		return visit(p, Object{})
-	}
-	if p.Kind == KindChunk {
+	return w.Pieces(e, func(p Piece) error {
+		if p.Kind == KindNone {
+			return visit(p, Object{})
+		}
 		o, err := w.fetch(p.Ref)
 		if err != nil {
 			return err
@@ -133,6 +122,24 @@ func (w *Walker) piece(p Piece, height int, visit func(Piece, Object) error) err
 			return errSize(p, int64(o.Size))
 		}
 		return visit(p, o)
+	})
+}
+
+// Pieces is like File, but asks the Source for no chunk.
+func (w *Walker) Pieces(e Entry, visit func(Piece) error) error {
+	if e.Size == 0 && e.Ref.Kind == KindNone {
+		return nil
+	}
+	return w.piece(Piece{e.Ref, e.Size}, 0, visit)
+}
+
+func (w *Walker) piece(p Piece, height int, visit func(Piece) error) error {
+	w.pieces++
+	if w.pieces > w.limits.maxPieces() {
+		return errPieces
+	}
+	if p.Kind != KindList {
+		return visit(p)
 	}
 	pieces, err := decodeNode(w, p.Ref, height+1, decodeList)
 	if err != nil {

@@ -79,6 +79,10 @@ func (s *server) Get(req *checkpointdv1.GetRequest, stream checkpointdv1.Checkpo
 	if err != nil {
 		return err
 	}
+	held, err := parseOptionalID("held_id", req.GetHeldId())
+	if err != nil {
+		return err
+	}
 	owner, err := s.catalog.CheckpointOwner(stream.Context(), id)
 	if err != nil {
 		return fmt.Errorf("look up checkpoint: %w", err)
@@ -89,7 +93,12 @@ func (s *server) Get(req *checkpointdv1.GetRequest, stream checkpointdv1.Checkpo
 	}
 	defer memory.End()
 	w := &getWriter{stream: stream}
-	return s.repository.Get(stream.Context(), id, req.GetWithoutConversations(), func(root snapshot.Hash) { w.root = root.Bytes() }, w)
+	announce := func(root snapshot.Hash) { w.root = root.Bytes() }
+	if held != nil {
+		request := repository.HeldRequest{ID: id, Held: *held, WithoutConversations: req.GetWithoutConversations(), Limits: s.limits, Memory: memory}
+		return s.repository.GetHeld(stream.Context(), request, announce, w)
+	}
+	return s.repository.Get(stream.Context(), id, req.GetWithoutConversations(), announce, w)
 }
 
 func (s *server) GetUpdate(req *checkpointdv1.GetUpdateRequest, stream checkpointdv1.CheckpointService_GetUpdateServer) error {

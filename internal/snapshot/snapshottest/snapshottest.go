@@ -248,3 +248,21 @@ func HostileTrees() []Hostile {
 	})
 	return all
 }
+
+// GetHeld returns the restore stream of a sound checkpoint, for a reader whose disk holds a checkpoint of another Store.
+func (s *Store) GetHeld(root snapshot.Hash, earlier *Store, held snapshot.Hash) []byte {
+	var b bytes.Buffer
+	stream := snapshot.NewHeldStream(&b, must(snapshot.Source(earlier.object).Tree().Root(held)), must(snapshot.Source(s.object).Tree().Root(root)))
+	must(0, stream.Conversations(s.verified))
+	must(0, stream.Outline(earlier.verified))
+	enter := func(_, _ *snapshot.Entry, inside func() error) error { return inside() }
+	must(0, stream.Update(snapshot.Update{Before: earlier.object, After: s.object, Dir: enter}))
+	return b.Bytes()
+}
+
+func (s *Store) object(ref snapshot.Ref) (snapshot.Object, error) { return s.byHash[ref.Hash], nil }
+
+func (s *Store) verified(ref snapshot.Ref) (snapshot.Object, []byte, error) {
+	content, err := s.Content(ref.Hash)
+	return s.byHash[ref.Hash], content, err
+}

@@ -30,7 +30,8 @@ func (g *guest) Restore(ctx context.Context, req *guestv1.RestoreRequest) (*gues
 	if err != nil || more {
 		return &guestv1.RestoreResponse{}, err
 	}
-	return &guestv1.RestoreResponse{}, explainEnd(ctx, restore.Wait(ctx))
+	stamp, err := restore.Wait(ctx)
+	return &guestv1.RestoreResponse{Stamp: stamp}, explainEnd(ctx, err)
 }
 
 // admitRestore returns the restore to which a piece belongs, and starts it for the first piece.
@@ -52,6 +53,8 @@ func (g *guest) admitRestore(req *guestv1.RestoreRequest) (*files.Restore, error
 		g.restore = g.files.StartUpdate(root)
 	case g.restore != nil || g.turns.Latest() != nil:
 		return nil, failure.New(failure.InvalidState, "only a new computer can be restored")
+	case req.GetHeld() != nil:
+		g.restore = g.files.StartHeldRestore(root, req.GetHeld().GetStamp())
 	default:
 		g.restore = g.files.StartRestore(root)
 	}
@@ -76,7 +79,7 @@ func (g *guest) Capture(req *guestv1.CaptureRequest, stream guestv1.GuestService
 	if err != nil {
 		return explainEnd(ctx, err)
 	}
-	return stream.Send(&guestv1.CaptureResponse{Root: captured.Root.Bytes(), Warnings: captured.Warnings, Partial: captured.Partial})
+	return stream.Send(&guestv1.CaptureResponse{Root: captured.Root.Bytes(), Warnings: captured.Warnings, Partial: captured.Partial, Stamp: captured.Stamp})
 }
 
 // Savepoint streams a checkpoint of a turn that may not have settled. It cancels any capture that is under way.

@@ -72,7 +72,8 @@ func (g *Guests) GetState(ctx context.Context, req *guestv1.GetStateRequest) (*g
 }
 
 func (g *Guests) Restore(ctx context.Context, req *guestv1.RestoreRequest) (*guestv1.RestoreResponse, error) {
-	return unary(ctx, g.Links, req, guestv1.GuestServiceClient.Restore)
+	restored, err := unary(ctx, g.Links, req, guestv1.GuestServiceClient.Restore)
+	return restored, cmp.Or(err, untrusted.Stamp(restored.GetStamp()))
 }
 
 func (g *Guests) StartTurn(ctx context.Context, req *guestv1.StartTurnRequest) (*guestv1.StartTurnResponse, error) {

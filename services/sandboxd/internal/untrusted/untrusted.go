@@ -25,6 +25,7 @@ const (
 	// maxMessage holds a batch of events, the content, the last message and the structured output.
 	maxMessage  = 4*layout.MaxContent + layout.MaxField
 	maxWarnings = 32
+	maxStamp    = 128
 	// maxCount is far above any real usage, and far below an overflow of its sums.
 	maxCount = 1 << 40
 )
@@ -96,6 +97,14 @@ func Root(root []byte) error {
 	return nil
 }
 
+// Stamp checks the stamp of a disk, which may be empty. Only a guest reads what is in it.
+func Stamp(stamp []byte) error {
+	if len(stamp) > maxStamp {
+		return Violation("a stamp that is too long")
+	}
+	return nil
+}
+
 // Capture checks and cleans one message of a capture.
 func Capture(m *guestv1.CaptureResponse) error {
 	if len(m.GetData()) > layout.MaxContent {
@@ -103,6 +112,9 @@ func Capture(m *guestv1.CaptureResponse) error {
 	}
 	if cut := m.GetCut(); cut.GetSeq() < 0 || cut.GetStep() < 0 || cut.GetMessages() < 0 {
 		return Violation("a malformed savepoint")
+	}
+	if err := Stamp(m.GetStamp()); err != nil {
+		return err
 	}
 	m.Warnings = m.Warnings[:min(len(m.Warnings), maxWarnings)]
 	for i, warning := range m.Warnings {

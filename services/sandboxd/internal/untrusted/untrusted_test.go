@@ -111,6 +111,15 @@ func TestCaptureRefusesANegativeCut(t *testing.T) {
 	}
 }
 
+func TestCaptureBoundsTheStamp(t *testing.T) {
+	if err := Capture(&guestv1.CaptureResponse{Stamp: make([]byte, 128)}); err != nil {
+		t.Errorf("the longest stamp gave %v", err)
+	}
+	if err := Capture(&guestv1.CaptureResponse{Stamp: make([]byte, 129)}); !failure.Is(err, failure.ComputerFailed) {
+		t.Errorf("a longer one gave %v", err)
+	}
+}
+
 func TestBatchKeepsTheReasonOfAPanic(t *testing.T) {
 	m := batch(text(1))
 	m.Result = &guestv1.TurnResult{Failure: failure.New(failure.InternalError, "a bug").Proto()}

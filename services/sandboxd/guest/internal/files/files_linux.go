@@ -133,6 +133,8 @@ func explain(verb string, err error) error {
 		return failure.New(failure.CheckpointTooLarge, "the session's files could not be %s: %v", verb, err)
 	case errors.Is(err, live.ErrNoSpace):
 		return failure.New(failure.WorkspaceFull, "the session's files do not fit in the sandbox; raise sandbox.workspace_bytes or sandbox.runtime_bytes")
+	case errors.Is(err, live.ErrDiskDiffers):
+		return failure.New(failure.CheckpointFailed, "the session's files could not be taken from their disk (%v); send the message again", err)
 	case errors.Is(err, snapshot.ErrVersion):
 		return failure.New(failure.GuestIncompatible, "the image's guest cannot read the checkpoint (%v); run `turnstead image build` with this version of turnstead", err)
 	case errors.Is(err, snapshot.ErrDamaged):

@@ -14,9 +14,10 @@ import (
 // outlives the calls that bring them, so a call whose answer was lost can be repeated.
 type Restore struct {
 	root snapshot.Hash
-	// err may be read once done is closed.
-	done chan struct{}
-	err  error
+	// stamp and err may be read once done is closed.
+	done  chan struct{}
+	stamp []byte
+	err   error
 
 	mu     sync.Mutex
 	stream *pipe
@@ -25,42 +26,58 @@ type Restore struct {
 }
 
 // StartRestore begins to restore the checkpoint that has this root. The directories must be empty.
-func (f *Files) StartRestore(root snapshot.Hash) *Restore { return startRestore(root, f.restore) }
+func (f *Files) StartRestore(root snapshot.Hash) *Restore {
+	return startRestore(root, func(stream io.Reader, root snapshot.Hash) ([]byte, error) {
+		return f.restore(root, func() error { return f.tree.Restore(context.Background(), stream, root) })
+	})
+}
+
+// StartHeldRestore is StartRestore for a workspace that should hold the files of an earlier
+// computer, whose guest gave this stamp. The restore fails if it holds anything else.
+func (f *Files) StartHeldRestore(root snapshot.Hash, stamp []byte) *Restore {
+	return startRestore(root, func(stream io.Reader, root snapshot.Hash) ([]byte, error) {
+		return f.restore(root, func() error { return f.tree.RestoreHeld(context.Background(), stream, root, stamp) })
+	})
+}
 
 // StartUpdate begins to turn the workspace into that of another checkpoint, while the workload goes on.
 func (f *Files) StartUpdate(root snapshot.Hash) *Restore { return startRestore(root, f.update) }
 
-func startRestore(root snapshot.Hash, build func(io.Reader, snapshot.Hash) error) *Restore {
+func startRestore(root snapshot.Hash, build func(io.Reader, snapshot.Hash) (stamp []byte, err error)) *Restore {
 	r := &Restore{root: root, done: make(chan struct{}), stream: newPipe()}
 	go func() {
 		defer close(r.done)
 		defer r.stream.abandon()
-		r.err = panics.Catch(func() error { return build(r.stream, root) })
+		r.err = panics.Catch(func() (err error) {
+			r.stamp, err = build(r.stream, root)
+			return err
+		})
 	}()
 	return r
 }
 
-func (f *Files) restore(stream io.Reader, root snapshot.Hash) error {
+func (f *Files) restore(root snapshot.Hash, build func() error) (stamp []byte, err error) {
 	f.Lock()
 	defer f.Unlock()
-	if err := f.tree.Restore(context.Background(), stream, root); err != nil {
-		return explain("restored", err)
+	if err := build(); err != nil {
+		return nil, explain("restored", err)
 	}
 	f.markSaved()
 	f.setRoot(root)
-	return nil
+	return f.tree.Stamp(), nil
 }
 
-func (f *Files) update(stream io.Reader, root snapshot.Hash) error {
+// update gives no stamp, since it keeps neither times nor hard links.
+func (f *Files) update(stream io.Reader, root snapshot.Hash) (stamp []byte, err error) {
 	f.Lock()
 	defer f.Unlock()
 	base := f.Root()
 	f.ForgetRoot()
 	if err := f.tree.Update(stream, base, root); err != nil {
-		return explain("updated", err)
+		return nil, explain("updated", err)
 	}
 	f.setRoot(root)
-	return nil
+	return nil, nil
 }
 
 // Root is the hash of the checkpoint that is being restored.
@@ -88,12 +105,12 @@ func (r *Restore) Add(offset int64, data []byte, last bool) (more bool, err erro
 }
 
 // Wait returns the outcome of the restore, or the error of ctx if that ends first.
-func (r *Restore) Wait(ctx context.Context) error {
+func (r *Restore) Wait(ctx context.Context) (stamp []byte, err error) {
 	select {
 	case <-ctx.Done():
-		return ctx.Err()
+		return nil, ctx.Err()
 	case <-r.done:
-		return r.err
+		return r.stamp, r.err
 	}
 }
 

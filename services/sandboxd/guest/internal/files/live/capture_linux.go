@@ -64,7 +64,7 @@ func (t *Tree) capture(ctx context.Context, w io.Writer, opts CaptureOptions) (_
 		return Captured{}, err
 	}
 
-	send := &sender{stream: snapshot.NewStreamWriter(w, baseRoot), held: held, helpers: helpers}
+	send := &sender{stream: snapshot.NewStreamWriter(w, baseRoot), held: held, helpers: helpers, settledUntil: next.taken.UnixNano()}
 	for _, area := range areas {
 		if area.top.dir == area.old {
 			continue
@@ -89,9 +89,12 @@ func (t *Tree) capture(ctx context.Context, w io.Writer, opts CaptureOptions) (_
 	next.root = root.Hash
 	next.workspace = workspace.dir
 	next.conversations = conversations.dir
+	if !opts.Savepoint && leftOut == "" {
+		next.diskStamp = t.stampDisk(workspace.Ref, send.settledUntil)
+	}
 	t.base = base
 	t.setLast(next, !opts.Savepoint)
-	captured := Captured{Root: root.Hash, Warnings: scan.removed.warnings(), Partial: leftOut != ""}
+	captured := Captured{Root: root.Hash, Warnings: scan.removed.warnings(), Partial: leftOut != "", Stamp: next.diskStamp}
 	if captured.Partial {
 		captured.Warnings = slices.Insert(captured.Warnings, 0, leftOut)
 	}
@@ -127,6 +130,8 @@ type sender struct {
 	mu     sync.Mutex
 	stream *snapshot.StreamWriter
 	held   *objectSet
+	// settledUntil is a change time up to which no file has a writer.
+	settledUntil int64
 }
 
 // scratch is one goroutine's working memory.
@@ -180,14 +185,7 @@ func (s *sender) dir(ctx context.Context, parent *openDir, name string, d, old *
 	}
 	work := scratches.Get().(*scratch)
 	defer scratches.Put(work)
-	var err error
-	d.ref, err = snapshot.BuildDir(len(d.nodes), func(i int) *snapshot.Entry { return &d.nodes[i].Entry },
-		func(kind snapshot.Kind, content []byte) (snapshot.Ref, error) {
-			ref, err := s.object(work, kind, content)
-			d.objects = append(d.objects, ref.Hash)
-			return ref, err
-		})
-	return err
+	return d.encode(func(kind snapshot.Kind, content []byte) (snapshot.Ref, error) { return s.object(work, kind, content) })
 }
 
 func (s *sender) node(ctx context.Context, at *openDir, n *node, oldParent *dir) error {
@@ -219,12 +217,15 @@ func (s *sender) file(ctx context.Context, at *openDir, n *node) error {
 		return err
 	}
 	defer closeFD(fd)
-	if st.Ino != n.inode || st.Size < n.Size {
+	if inodeOf(&st) != n.inode || st.Size < n.Size {
 		return errChanged
 	}
 	if openForWriting(fd) {
 		// Its writer can change it unseen. With this time it never counts as unchanged.
 		n.ctime = 0
+		s.mu.Lock()
+		s.settledUntil = min(s.settledUntil, st.Ctim.Nano()-1)
+		s.mu.Unlock()
 	}
 
 	work := scratches.Get().(*scratch)

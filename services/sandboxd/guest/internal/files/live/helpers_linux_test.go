@@ -3,6 +3,7 @@ package live
 import (
 	"bytes"
 	"crypto/sha256"
+	"flag"
 	"fmt"
 	"io"
 	"os"
@@ -32,26 +33,43 @@ func check(t tester, err error) {
 	}
 }
 
-// computer is a Tree on a real tmpfs.
+// computer is a Tree on a real file system.
 type computer struct {
 	*Tree
 	top, workspace, conversations string
 }
 
+// testDir is where computers keep their files. TestOnDisks sets it to other file systems than tmpfs.
+var testDir = flag.String("dir", "/dev/shm", "the directory for the tests' files")
+
 func newComputer(t tester, limits snapshot.Limits) *computer {
 	t.Helper()
-	top, err := os.MkdirTemp("/dev/shm", "turnstead-test-")
+	top, err := os.MkdirTemp(*testDir, "turnstead-test-")
 	check(t, err)
 	c := &computer{top: top, workspace: top + "/workspace", conversations: top + "/conversations"}
 	check(t, os.Mkdir(c.workspace, 0o755))
 	check(t, os.Mkdir(c.conversations, 0o755))
+	c.open(t, limits)
+	t.Cleanup(func() { c.destroy(t) })
+	return c
+}
+
+func (c *computer) open(t tester, limits snapshot.Limits) {
+	var err error
 	c.Tree, err = Open(Options{Workspace: c.workspace, Conversations: c.conversations, Limits: limits, UID: 1000, GID: 1000})
 	check(t, err)
 	// No file counts as recent, so that the tests rest on the cache and the watcher.
 	// That is sound only because save and restored call awaitNextTick.
 	c.clockSlack = 0
-	t.Cleanup(func() { c.destroy(t) })
-	return c
+}
+
+// park leaves only the workspace, to a Tree that knows nothing of it.
+func (c *computer) park(t tester) {
+	check(t, c.Close())
+	unlockAll(unix.AT_FDCWD, c.conversations)
+	check(t, os.RemoveAll(c.conversations))
+	check(t, os.Mkdir(c.conversations, 0o755))
+	c.open(t, c.opts.Limits)
 }
 
 // awaitNextTick returns once any change to a file gets a later time than all before it.

@@ -22,6 +22,7 @@ type restorer struct {
 	tree   *Tree
 	asRoot bool
 	stream *snapshot.StreamReader
+	source snapshot.Source
 	walker *snapshot.Walker
 	writes chan *batch
 	batch  *batch
@@ -66,8 +67,13 @@ type newFile struct {
 	users atomic.Int32
 }
 
-func (t *Tree) restore(ctx context.Context, r io.Reader, want snapshot.Hash) error {
-	for _, area := range []string{t.opts.Conversations, t.opts.Workspace} {
+// restore builds the checkpoint want. disk is nil unless the workspace holds the files of an earlier computer.
+func (t *Tree) restore(ctx context.Context, r io.Reader, want snapshot.Hash, disk *heldDisk) error {
+	empty := []string{t.opts.Conversations}
+	if disk == nil {
+		empty = append(empty, t.opts.Workspace)
+	}
+	for _, area := range empty {
 		if err := withDir(nil, area, func(at *openDir) error {
 			names, err := at.names(0)
 			if len(names) > 0 {
@@ -84,9 +90,9 @@ func (t *Tree) restore(ctx context.Context, r io.Reader, want snapshot.Hash) err
 	if err != nil {
 		return err
 	}
-	rs := &restorer{tree: t, asRoot: unix.Geteuid() == 0, stream: stream, writes: make(chan *batch, t.workers), batch: newBatch(), objects: new([]snapshot.Hash)}
+	rs := &restorer{tree: t, asRoot: t.uid == 0, stream: stream, writes: make(chan *batch, t.workers), batch: newBatch(), objects: new([]snapshot.Hash)}
 	group, groupCtx := errgroup.WithContext(ctx)
-	rs.walker = snapshot.NewWalker(func(ref snapshot.Ref) (snapshot.Object, error) {
+	rs.source = func(ref snapshot.Ref) (snapshot.Object, error) {
 		if err := groupCtx.Err(); err != nil {
 			return snapshot.Object{}, err
 		}
@@ -95,7 +101,8 @@ func (t *Tree) restore(ctx context.Context, r io.Reader, want snapshot.Hash) err
 		}
 		*rs.objects = append(*rs.objects, ref.Hash)
 		return stream.Next(nil)
-	}, t.opts.Limits)
+	}
+	rs.walker = snapshot.NewWalker(rs.source, t.opts.Limits)
 
 	var root snapshot.Root
 	next := &state{root: want}
@@ -115,7 +122,11 @@ func (t *Tree) restore(ctx context.Context, r io.Reader, want snapshot.Hash) err
 		if err != nil {
 			return err
 		}
-		next.workspace, err = rs.area(groupCtx, t.opts.Workspace, root.Workspace.Ref, &links[1])
+		if disk == nil {
+			next.workspace, err = rs.area(groupCtx, t.opts.Workspace, root.Workspace.Ref, &links[1])
+		} else {
+			next.workspace, err = disk.update(groupCtx, rs, root.Workspace.Ref, &links[1])
+		}
 		if err != nil {
 			return err
 		}
@@ -132,6 +143,11 @@ func (t *Tree) restore(ctx context.Context, r io.Reader, want snapshot.Hash) err
 		return err
 	}
 
+	if disk != nil {
+		if err := disk.rejoinLinks(rs, next.workspace); err != nil {
+			return err
+		}
+	}
 	for _, link := range slices.Concat(links[0], links[1]) {
 		if err := link.make(); err != nil {
 			return err
@@ -144,8 +160,15 @@ func (t *Tree) restore(ctx context.Context, r io.Reader, want snapshot.Hash) err
 	if err := rs.finishDir(helpers, nil, t.opts.Workspace, next.workspace, &root.Workspace); err != nil {
 		return err
 	}
+	if disk != nil {
+		if err := disk.prove(ctx, t, next.workspace); err != nil {
+			return err
+		}
+	}
+	t.watcher.forget()
 	next.conversationIDs = root.ConversationIDs
 	next.taken = time.Now()
+	next.diskStamp = t.stampDisk(next.workspace.ref, next.taken.UnixNano())
 	t.setLast(next, true)
 	return nil
 }
@@ -182,9 +205,7 @@ func (rs *restorer) dir(ctx context.Context, at *openDir, ref snapshot.Ref, link
 		case snapshot.TypeFile:
 			err = rs.file(ctx, at, &n, links)
 		}
-		n.linked = e.Link != 0
-		d.linked = d.linked || n.linked || n.dir != nil && n.dir.linked
-		d.nodes = append(d.nodes, n)
+		d.add(n)
 		rs.objects = &d.objects
 		return err
 	})
@@ -224,8 +245,7 @@ func (rs *restorer) file(ctx context.Context, at *openDir, n *node, links *[]har
 		})
 	}
 	if n.Link != 0 {
-		identity := n.Entry
-		identity.Name = ""
+		identity := n.linkGroup()
 		if first := rs.firstNames[identity]; first != nil {
 			*links = append(*links, hardLink{from: first, to: at.path.join(n.Name)})
 			return read(func(offset int64, chunk snapshot.Object) { rs.queue(ctx, write{nil, offset, chunk}) })
@@ -381,7 +401,7 @@ func (rs *restorer) setOwnerAndMode(fd int, mode uint16) error {
 
 // finishDir runs when all files exist. It notes their stats for the next
 // capture, starts to watch them, and gives the directory the mode and time of
-// e, unless that is nil.
+// e, unless that is nil. It passes over the directories that a held disk had right already.
 func (rs *restorer) finishDir(helpers pool, parent *openDir, name string, d *dir, e *snapshot.Entry) error {
 	return withDir(parent, name, func(at *openDir) error {
 		d.watch = rs.tree.watcher.watch(at.fd)
@@ -389,14 +409,15 @@ func (rs *restorer) finishDir(helpers pool, parent *openDir, name string, d *dir
 		for i := range d.nodes {
 			switch n := &d.nodes[i]; n.Type {
 			case snapshot.TypeDir:
-				subdirs = append(subdirs, n)
+				if !n.dir.isOnDisk() {
+					subdirs = append(subdirs, n)
+				}
 			case snapshot.TypeFile:
 				var st unix.Stat_t
 				if err := unix.Fstatat(at.fd, n.Name, &st, unix.AT_SYMLINK_NOFOLLOW); err != nil {
 					return at.path.join(n.Name).wrap("stat", err)
 				}
-				n.inode = st.Ino
-				n.ctime = st.Ctim.Nano()
+				n.setIdentity(&st)
 			case snapshot.TypeSymlink:
 			}
 		}
@@ -425,6 +446,9 @@ type hardLink struct{ from, to *path }
 func (l hardLink) make() error {
 	return descend(nil, l.from.parent.components(), func(from *openDir) error {
 		return descend(nil, l.to.parent.components(), func(to *openDir) error {
+			if err := to.grant(0o700); err != nil {
+				return to.path.wrap("unlock", err)
+			}
 			return l.to.wrap("link", unix.Linkat(from.fd, l.from.name, to.fd, l.to.name, 0))
 		})
 	})

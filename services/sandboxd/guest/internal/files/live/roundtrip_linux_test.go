@@ -172,9 +172,9 @@ func (brokenPipe) Write([]byte) (int, error) { return 0, io.ErrClosedPipe }
 
 // Root ignores modes, so it also runs the tests that depend on them as another user.
 func TestWithoutPrivileges(t *testing.T) {
-	cmd := exec.CommandContext(t.Context(), "/proc/self/exe", "-test.v", "-test.run=^(TestRoundTrip|TestLocked.*|TestMmap.*)$", "-rapid.seed=2")
+	cmd := exec.CommandContext(t.Context(), "/proc/self/exe", "-test.v", "-test.run=^(TestRoundTrip|TestHeld.*|TestTrack.*|TestLocked.*|TestMmap.*)$", "-rapid.seed=2", "-dir="+*testDir)
 	cmd.Dir = "/"
-	cmd.Env = []string{}
+	cmd.Env = []string{"PATH=/usr/bin:/bin"}
 	if os.Geteuid() == 0 {
 		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 1000, Gid: 1000}}
 	}

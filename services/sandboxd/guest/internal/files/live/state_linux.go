@@ -1,6 +1,7 @@
 package live
 
 import (
+	"math/bits"
 	"slices"
 	"strings"
 	"time"
@@ -18,6 +19,8 @@ type state struct {
 	conversationIDs          map[string]string
 	// taken is a time up to which the state is known to be right.
 	taken time.Time
+	// diskStamp is set if the workspace equalled the state, and held nothing else.
+	diskStamp []byte
 }
 
 // dir is a directory of a state.
@@ -61,9 +64,55 @@ type parts struct {
 
 func (n *node) setStat(st *unix.Stat_t) {
 	n.Mode = uint16(st.Mode & 0o7777)
-	n.MTime = snapshot.Time{Sec: st.Mtim.Sec, Nsec: uint32(st.Mtim.Nsec)}
-	n.inode = st.Ino
+	n.MTime = mtimeOf(st)
+	n.inode = inodeOf(st)
 	n.ctime = st.Ctim.Nano()
+}
+
+// setIdentity notes which file on the disk holds a restored node.
+func (n *node) setIdentity(st *unix.Stat_t) {
+	n.inode = inodeOf(st)
+	n.ctime = st.Ctim.Nano()
+}
+
+func mtimeOf(st *unix.Stat_t) snapshot.Time {
+	return snapshot.Time{Sec: st.Mtim.Sec, Nsec: uint32(st.Mtim.Nsec)}
+}
+
+// inodeOf tells files apart. The layers of an overlay may number their inodes
+// independently, so the device goes into the high bits, which inodes leave free.
+func inodeOf(st *unix.Stat_t) uint64 { return st.Ino ^ bits.Reverse64(st.Dev) }
+
+// linkGroup is what all names of one restored file have in common.
+func (n *node) linkGroup() snapshot.Entry {
+	group := n.Entry
+	group.Name = ""
+	return group
+}
+
+// isOnDisk reports whether a restore has finished the directory, or has found it as it should be.
+func (d *dir) isOnDisk() bool { return d.watch != 0 }
+
+// eachLinked visits the files in and below d that have several names. at is the path of d.
+func (d *dir) eachLinked(at *path, visit func(n *node, at *path)) {
+	if !d.linked {
+		return
+	}
+	for i := range d.nodes {
+		switch n := &d.nodes[i]; {
+		case n.dir != nil:
+			n.dir.eachLinked(at.join(n.Name), visit)
+		case n.linked:
+			visit(n, at.join(n.Name))
+		}
+	}
+}
+
+// add appends a restored node.
+func (d *dir) add(n node) {
+	n.linked = n.Link != 0
+	d.linked = d.linked || n.linked || n.dir != nil && n.dir.linked
+	d.nodes = append(d.nodes, n)
 }
 
 // pieces returns a file's chunks and holes.
@@ -99,6 +148,17 @@ func (d *dir) findAt(position int, name string) *node {
 		return &d.nodes[position]
 	}
 	return d.find(name)
+}
+
+// encode gives the directory's listings and branches to sink, and notes their hashes.
+func (d *dir) encode(sink snapshot.Sink) (err error) {
+	entry := func(i int) *snapshot.Entry { return &d.nodes[i].Entry }
+	d.ref, err = snapshot.BuildDir(len(d.nodes), entry, func(kind snapshot.Kind, content []byte) (snapshot.Ref, error) {
+		ref, err := sink(kind, content)
+		d.objects = append(d.objects, ref.Hash)
+		return ref, err
+	})
+	return err
 }
 
 // sameEntries reports whether d and other encode to the same objects.

@@ -21,6 +21,8 @@ var (
 	ErrNoSpace = errors.New("no space left for the checkpoint's files")
 	// ErrNotEmpty means that a restore found files in its way.
 	ErrNotEmpty = errors.New("a restore needs empty directories")
+	// ErrDiskDiffers means that the workspace does not hold the files that it was said to.
+	ErrDiskDiffers = errors.New("the disk differs from its checkpoint")
 	// ErrConversation means that a saved conversation file is gone, cut short or altered.
 	ErrConversation = errors.New("the saved conversation is missing or altered")
 )
@@ -49,6 +51,10 @@ type Tree struct {
 	opts    Options
 	watcher *watcher
 	workers int
+	// uid is the effective user of this process.
+	uid int
+	// fileSystem is the type of the workspace's file system, as statfs gives it.
+	fileSystem int64
 	// clockSlack is how far a file's timestamps may lag the clock.
 	clockSlack time.Duration
 
@@ -72,7 +78,11 @@ func Open(opts Options) (*Tree, error) {
 			return nil, fmt.Errorf("open tree: %s: %w", path, unix.ENOTDIR)
 		}
 	}
-	t := &Tree{opts: opts, watcher: newWatcher(), workers: min(runtime.GOMAXPROCS(0), 8), clockSlack: defaultClockSlack}
+	var mount unix.Statfs_t
+	if err := unix.Statfs(opts.Workspace, &mount); err != nil {
+		return nil, fmt.Errorf("open tree: %s: %w", opts.Workspace, err)
+	}
+	t := &Tree{opts: opts, watcher: newWatcher(), uid: unix.Geteuid(), fileSystem: mount.Type, workers: min(runtime.GOMAXPROCS(0), 8), clockSlack: defaultClockSlack}
 	t.setLast(&state{}, true)
 	return t, nil
 }
@@ -116,6 +126,8 @@ type Captured struct {
 	Warnings []string
 	// Partial is set if the workspace holds ignored files that the capture lacks.
 	Partial bool
+	// Stamp is for RestoreHeld. It is nil for a partial capture and for a savepoint.
+	Stamp []byte
 }
 
 // Capture writes a capture stream to w, in writes of at most 1 MiB. It sends
@@ -144,7 +156,25 @@ func (t *Tree) Capture(ctx context.Context, w io.Writer, opts CaptureOptions) (C
 func (t *Tree) Restore(ctx context.Context, r io.Reader, want snapshot.Hash) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	err := t.restore(ctx, r, want)
+	return explainRestore(t.restore(ctx, r, want, nil))
+}
+
+// RestoreHeld is Restore for a workspace that should hold the files of an earlier checkpoint, which
+// the stream describes. It checks every entry, and fails with ErrDiskDiffers if one is not as
+// described. Then it changes only what differs in want. The conversations must be empty.
+//
+// stamp is what a Tree gave when the disk last equalled that checkpoint. With any other, or
+// none, every file is read. Nothing else may use the disk meanwhile.
+func (t *Tree) RestoreHeld(ctx context.Context, r io.Reader, want snapshot.Hash, stamp []byte) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return explainRestore(t.restore(ctx, r, want, &heldDisk{stamp: stamp}))
+}
+
+// Stamp is that of the last capture or restore, as in Captured.
+func (t *Tree) Stamp() []byte { return t.last.Load().diskStamp }
+
+func explainRestore(err error) error {
 	switch {
 	case errors.Is(err, unix.ENOSPC), errors.Is(err, unix.EDQUOT):
 		return fmt.Errorf("restore: %w: %w", ErrNoSpace, err)

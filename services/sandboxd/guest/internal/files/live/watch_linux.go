@@ -192,6 +192,12 @@ func (w *watcher) end(unused *marks) {
 	}
 }
 
+// forget drops the marks that a restore's own work has made.
+func (w *watcher) forget() {
+	w.begin()
+	w.end(nil)
+}
+
 func (w *watcher) close() error {
 	w.mu.Lock()
 	wasOpen := w.fd >= 0
