@@ -55,6 +55,15 @@ func (e *extent) add(other extent) {
 	e.pathBytes = max(e.pathBytes, other.pathBytes)
 }
 
+// within returns the extent of a directory's content, for a directory with this depth and this length of path.
+func (e extent) within(depth, pathBytes int) extent {
+	if e.entries > 0 {
+		e.depth += depth
+		e.pathBytes += pathBytes + 1
+	}
+	return e
+}
+
 func (b bounds) check(e extent) error {
 	return cmp.Or(b.Check(e.bytes, e.entries, e.depth), b.CheckPath(e.pathBytes), b.checkSpace(e.space))
 }

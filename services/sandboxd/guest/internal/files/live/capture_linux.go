@@ -30,11 +30,10 @@ func (t *Tree) capture(ctx context.Context, w io.Writer, opts CaptureOptions) (_
 			base = candidate
 		}
 	}
-	held := &objectSet{}
+	held := &receiverObjects{}
 	baseRoot := snapshot.Hash{}
 	if base != nil && !opts.Full {
-		held.addTree(base.workspace)
-		held.addTree(base.conversations)
+		held = newReceiverObjects(base, base == last)
 		baseRoot = base.root
 	}
 
@@ -50,6 +49,7 @@ func (t *Tree) capture(ctx context.Context, w io.Writer, opts CaptureOptions) (_
 	helpers := newPool(t.workers)
 	scan := &scanner{tree: t, marks: marks, held: held, holdsLast: base == last && !opts.Full, racyFrom: last.taken.Add(-t.clockSlack), helpers: helpers}
 	scan.leaveUnsavable = opts.Savepoint
+	scan.writers = t.newWriters()
 	var workspace, conversations node
 	areas := []struct {
 		path string
@@ -64,7 +64,7 @@ func (t *Tree) capture(ctx context.Context, w io.Writer, opts CaptureOptions) (_
 		return Captured{}, err
 	}
 
-	send := &sender{stream: snapshot.NewStreamWriter(w, baseRoot), held: held, helpers: helpers, settledUntil: next.taken.UnixNano()}
+	send := &sender{stream: snapshot.NewStreamWriter(w, baseRoot), held: held, helpers: helpers, writers: scan.writers, settledUntil: next.taken.UnixNano()}
 	for _, area := range areas {
 		if area.top.dir == area.old {
 			continue
@@ -105,10 +105,10 @@ func (t *Tree) capture(ctx context.Context, w io.Writer, opts CaptureOptions) (_
 // without some of what git ignores, it leaves that out, and returns a warning.
 func (t *Tree) scanWorkspace(ctx context.Context, scan *scanner, old *dir, top *node, receiver *snapshot.Limits) (warning string, err error) {
 	if receiver == nil {
-		return "", scan.area(ctx, t.opts.Workspace, old, top, bounds{Limits: t.opts.Limits}, nil)
+		return "", scan.trackedArea(ctx, old, top, bounds{Limits: t.opts.Limits})
 	}
 	b := bounds{Limits: tighter(t.opts.Limits, *receiver), space: t.opts.WorkspaceBytes}
-	tooLarge := scan.area(ctx, t.opts.Workspace, old, top, b, nil)
+	tooLarge := scan.trackedArea(ctx, old, top, b)
 	if !errors.Is(tooLarge, snapshot.ErrLimit) {
 		return "", tooLarge
 	}
@@ -126,10 +126,11 @@ func (t *Tree) scanWorkspace(ctx context.Context, scan *scanner, old *dir, top *
 // object that the receiver lacks, after all that the object names.
 type sender struct {
 	helpers pool
+	writers *writers
+	held    *receiverObjects
 
 	mu     sync.Mutex
 	stream *snapshot.StreamWriter
-	held   *objectSet
 	// settledUntil is a change time up to which no file has a writer.
 	settledUntil int64
 }
@@ -142,15 +143,9 @@ type scratch struct {
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
-func (s *sender) isHeld(h snapshot.Hash) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.held.has(h)
-}
-
 func (s *sender) object(work *scratch, kind snapshot.Kind, content []byte) (snapshot.Ref, error) {
 	ref := snapshot.RefOf(kind, content)
-	if s.isHeld(ref.Hash) {
+	if !s.held.lacks(ref.Hash, len(content)) {
 		return ref, nil
 	}
 	o := snapshot.Seal(ref, content, work.sealed)
@@ -178,7 +173,9 @@ func (s *sender) dir(ctx context.Context, parent *openDir, name string, d, old *
 			return err
 		}
 	}
-	if d.sameEntries(old) && s.isHeld(old.ref.Hash) {
+	d.summarize()
+	s.held.learnDir(old)
+	if d.sameEntries(old) && s.held.has(old.ref.Hash) {
 		d.ref = old.ref
 		d.objects = old.objects
 		return nil
@@ -190,14 +187,16 @@ func (s *sender) dir(ctx context.Context, parent *openDir, name string, d, old *
 
 func (s *sender) node(ctx context.Context, at *openDir, n *node, oldParent *dir) error {
 	n.stale = false
+	before := oldParent.find(n.Name)
 	if n.dir == nil {
+		s.held.learnFile(before)
 		if err := s.file(ctx, at, n); err != nil {
 			return at.path.join(n.Name).wrap("save", err)
 		}
 		return nil
 	}
 	var old *dir
-	if before := oldParent.find(n.Name); before != nil {
+	if before != nil {
 		old = before.dir
 	}
 	err := s.dir(ctx, at, n.Name, n.dir, old)
@@ -208,9 +207,6 @@ func (s *sender) node(ctx context.Context, at *openDir, n *node, oldParent *dir)
 func (s *sender) file(ctx context.Context, at *openDir, n *node) error {
 	n.Ref = snapshot.Ref{}
 	n.parts = nil
-	if n.Size == 0 {
-		return nil
-	}
 	var st unix.Stat_t
 	fd, err := at.openFile(n.Name, &st)
 	if err != nil {
@@ -220,7 +216,7 @@ func (s *sender) file(ctx context.Context, at *openDir, n *node) error {
 	if inodeOf(&st) != n.inode || st.Size < n.Size {
 		return errChanged
 	}
-	if openForWriting(fd) {
+	if s.writers.has(fd, n.Name) {
 		// Its writer can change it unseen. With this time it never counts as unchanged.
 		n.ctime = 0
 		s.mu.Lock()

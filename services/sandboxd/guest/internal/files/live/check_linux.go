@@ -51,7 +51,7 @@ func (c *diskCheck) dir(ctx context.Context, at *openDir, d *dir, here vouched) 
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	d.watch = c.tree.watcher.watch(at.fd)
+	d.watch = c.tree.watch(at)
 	d.stamp = stampOf(&at.stat)
 	isTop := at.path.parent == nil
 	if !here.untouched || isTop || c.changed[d] {

@@ -16,8 +16,8 @@ func (t *Tree) Find(names, skip []string) (paths []string) {
 				paths = append(paths, strings.Join(append(parents, name), "/"))
 			}
 		}
-		for i := range d.nodes {
-			if n := &d.nodes[i]; n.dir != nil && !slices.Contains(skip, n.Name) {
+		for _, i := range d.subdirs {
+			if n := &d.nodes[i]; !slices.Contains(skip, n.Name) {
 				parents = append(parents, n.Name)
 				search(n.dir)
 				parents = parents[:len(parents)-1]

@@ -28,10 +28,14 @@ var gitStores = []string{"refs", "reftable", "logs", "objects", "info", "rebase-
 
 // enter returns the place of a subdirectory, whose sorted entries are names.
 func (p gitPlace) enter(name string, names []string) gitPlace {
-	has := func(entry string) bool {
+	return p.enterWith(name, func(entry string) bool {
 		_, found := slices.BinarySearch(names, entry)
 		return found
-	}
+	})
+}
+
+// enterWith is enter for a subdirectory whose entries has reports.
+func (p gitPlace) enterWith(name string, has func(entry string) bool) gitPlace {
 	switch {
 	case p == gitStore, p == gitTop && slices.Contains(gitStores, name):
 		return gitStore

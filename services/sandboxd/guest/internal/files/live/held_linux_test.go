@@ -34,19 +34,24 @@ func (c *computer) restoreHeld(t tester, held, want point, stamp []byte) error {
 	return err
 }
 
-// followHistory moves a disk back and forth through the checkpoints of another computer.
-func followHistory(t *rapid.T, newDisk func(first point) *computer) {
-	original := newComputer(t, snapshot.Limits{})
+// TestHeldDiskBecomesAnyCheckpoint moves a disk back and forth through the checkpoints of another computer.
+func TestHeldDiskBecomesAnyCheckpoint(t *testing.T) { rapid.Check(t, followHistory) }
+
+func followHistory(t *rapid.T) {
+	disk, held, stamp := parkedDisk(t)
+	original := restored(t, held.store, held.root)
+	s := &sly{workspace: original.workspace}
 	var history []point
 	for range rapid.IntRange(2, 4).Draw(t, "checkpoints") {
-		for range rapid.IntRange(0, 20).Draw(t, "changes") {
+		for range rapid.IntRange(0, 6).Draw(t, "changes to old files") {
+			s.change(t)
+		}
+		s.release()
+		for range rapid.IntRange(0, 15).Draw(t, "changes") {
 			mutate(t, original)
 		}
 		history = append(history, original.savePoint(t))
 	}
-	held := history[0]
-	disk := newDisk(held)
-	stamp := disk.Stamp()
 	for range rapid.IntRange(1, 4).Draw(t, "computers") {
 		want := history[rapid.IntRange(0, len(history)-1).Draw(t, "wanted")]
 		if rapid.IntRange(0, 3).Draw(t, "reboot") == 0 {
@@ -79,7 +84,7 @@ func (c *computer) wantWholeCaptureToAgree(t tester, root snapshot.Hash) {
 	// This capture stands outside the computer, whose own must not learn from what it opens.
 	c.watcher.mu.Lock()
 	c.watcher.drain()
-	c.watcher.ignored = markOpened
+	c.watcher.capturing = true
 	c.watcher.mu.Unlock()
 	defer c.watcher.end(nil)
 	whole, err := other.Capture(background, new(bytes.Buffer), CaptureOptions{Savepoint: true})
@@ -89,10 +94,23 @@ func (c *computer) wantWholeCaptureToAgree(t tester, root snapshot.Hash) {
 	}
 }
 
-func TestHeldDiskBecomesAnyCheckpoint(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		followHistory(t, func(first point) *computer { return restored(t, first.store, first.root) })
-	})
+// A file that an overlay copies up gets a new change time.
+func TestHeldDiskKeepsWhatDoesNotDifferUntouched(t *testing.T) {
+	disk, held, stamp := parkedDisk(t)
+	original := restored(t, held.store, held.root)
+	writeFile(t, original.workspace+"/p/in/f", "changed")
+	want := original.savePoint(t)
+	const changeTimes = `find . -mindepth 1 ! -path ./p ! -path ./p/in ! -path ./p/in/f -printf '%p %C@\n' | sort`
+	before := files.Shell(t, disk.workspace, changeTimes)
+	read := bytesRead(t)
+	check(t, disk.restoreHeld(t, held, want, stamp))
+	if read = bytesRead(t) - read; read >= parkedFileSize {
+		t.Errorf("the restore has read %d bytes", read)
+	}
+	disk.save(t, want.store, CaptureOptions{Parent: want.root})
+	if diff := cmp.Diff(before, files.Shell(t, disk.workspace, changeTimes)); diff != "" {
+		t.Errorf("entries were changed:\n%s", diff)
+	}
 }
 
 func TestHeldDiskKeepsHardLinksRight(t *testing.T) {

@@ -46,9 +46,14 @@ func newComputer(t tester, limits snapshot.Limits) *computer {
 	t.Helper()
 	top, err := os.MkdirTemp(*testDir, "turnstead-test-")
 	check(t, err)
+	return computerIn(t, top, limits)
+}
+
+func computerIn(t tester, top string, limits snapshot.Limits) *computer {
+	t.Helper()
 	c := &computer{top: top, workspace: top + "/workspace", conversations: top + "/conversations"}
-	check(t, os.Mkdir(c.workspace, 0o755))
-	check(t, os.Mkdir(c.conversations, 0o755))
+	check(t, os.MkdirAll(c.workspace, 0o755))
+	check(t, os.MkdirAll(c.conversations, 0o755))
 	c.open(t, limits)
 	t.Cleanup(func() { c.destroy(t) })
 	return c
@@ -61,6 +66,8 @@ func (c *computer) open(t tester, limits snapshot.Limits) {
 	// No file counts as recent, so that the tests rest on the cache and the watcher.
 	// That is sound only because save and restored call awaitNextTick.
 	c.clockSlack = 0
+	// The workspace is no mount of its own, so the tests must make no hard link that leads out of it.
+	c.tracks = true
 }
 
 // park leaves only the workspace, to a Tree that knows nothing of it.

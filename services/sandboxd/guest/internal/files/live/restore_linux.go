@@ -165,6 +165,8 @@ func (t *Tree) restore(ctx context.Context, r io.Reader, want snapshot.Hash, dis
 			return err
 		}
 	}
+	next.conversations.summarizeRestored(t.opts.Conversations, outsideGit)
+	next.workspace.summarizeRestored(t.opts.Workspace, outsideGit)
 	t.watcher.forget()
 	next.conversationIDs = root.ConversationIDs
 	next.taken = time.Now()
@@ -404,7 +406,7 @@ func (rs *restorer) setOwnerAndMode(fd int, mode uint16) error {
 // e, unless that is nil. It passes over the directories that a held disk had right already.
 func (rs *restorer) finishDir(helpers pool, parent *openDir, name string, d *dir, e *snapshot.Entry) error {
 	return withDir(parent, name, func(at *openDir) error {
-		d.watch = rs.tree.watcher.watch(at.fd)
+		d.watch = rs.tree.watch(at)
 		var subdirs []*node
 		for i := range d.nodes {
 			switch n := &d.nodes[i]; n.Type {

@@ -28,6 +28,11 @@ func TestMain(m *testing.M) {
 			panic(err)
 		}
 	}
+	flag.Parse()
+	if *plantDisks > 0 {
+		plantLowerLayer()
+		return
+	}
 	m.Run()
 }
 

@@ -3,8 +3,9 @@ package live
 // Change detection lets a capture read only the files that may have changed.
 //
 // The Tree remembers what the last capture or restore saw of every entry. The next
-// capture stats every entry again, and takes a file's content from that memory only
-// if three things hold. When in doubt it reads the file, which costs only time.
+// capture stats the entries again, in every directory that tracking does not rule out
+// (track_linux.go). It takes a file's content from that memory only if three things
+// hold. When in doubt it reads the file, which costs only time.
 //
 // First, its size, modification time, change time and inode are all as before.
 // The change time matters most, since a program can set the others but not that.
@@ -21,7 +22,8 @@ package live
 // every directory (watch_linux.go). A file that was closed after writing is read
 // again. For one that was merely opened, the scan asks for a read lease, which the
 // kernel refuses while anybody has the file open or mapped for writing. If inotify
-// is missing or has lost events, every file is read.
+// is missing or has lost events, every file is read. ext4 and XFS do stamp a write
+// through a new mapping, so there every file is only asked for the lease.
 //
 // A directory's list of names is reused in the same way: if its inode and change
 // time are as before, and that time is old enough. Its entries are still examined.
@@ -46,7 +48,7 @@ type scanner struct {
 	tree  *Tree
 	marks *marks
 	// held are the objects that the receiver has. holdsLast says that they are those of the last state.
-	held      *objectSet
+	held      *receiverObjects
 	holdsLast bool
 	// racyFrom is when the last state was taken, less the clock's slack.
 	racyFrom time.Time
@@ -54,6 +56,11 @@ type scanner struct {
 	// leaveUnsavable keeps sockets, FIFOs, devices and git's locks from being removed.
 	leaveUnsavable bool
 	removed        removals
+	writers        *writers
+	// busy has the directories of the last state that must be looked at. It is nil if all must.
+	busy map[*dir]bool
+	// missedName is set once the scan has met a file that has a name which it has not met.
+	missedName atomic.Bool
 
 	// bounds are those of the area that is being scanned, and the counts are what it has so far.
 	bounds                bounds
@@ -81,8 +88,28 @@ func (s *scanner) area(ctx context.Context, path string, old *dir, top *node, b 
 		top.dir, err = s.scan(ctx, at, old, position{omit: omit})
 		return err
 	})
-	if err == nil {
-		numberLinks(top.dir)
+	if err != nil {
+		return err
+	}
+	if !numberLinks(top.dir) {
+		s.missedName.Store(true)
+	}
+	return nil
+}
+
+// trackedArea is area for the whole workspace. It looks only where tracking says that something may have changed.
+func (s *scanner) trackedArea(ctx context.Context, old *dir, top *node, b bounds) error {
+	workspace := s.tree.opts.Workspace
+	if s.tree.tracks {
+		s.busy = s.marks.busyDirs(old)
+	}
+	tracked := s.busy != nil
+	s.missedName.Store(false)
+	err := s.area(ctx, workspace, old, top, b, nil)
+	s.busy = nil
+	if err == nil && tracked && s.missedName.Load() {
+		// The other name may be in a directory that was passed over.
+		return s.area(ctx, workspace, old, top, b, nil)
 	}
 	return err
 }
@@ -93,7 +120,7 @@ func (s *scanner) scan(ctx context.Context, at *openDir, old *dir, here position
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	d := &dir{stamp: stampOf(&at.stat)}
+	d := &dir{stamp: stampOf(&at.stat), above: here.parent, omits: len(here.omit) > 0}
 	names, err := s.list(at, d, old, len(here.omit))
 	if err != nil {
 		return nil, err
@@ -111,7 +138,8 @@ func (s *scanner) scan(ctx context.Context, at *openDir, old *dir, here position
 	}
 	// same holds for as long as the directory matches old. Only at the first difference
 	// does d get nodes of its own, so an unchanged directory allocates none.
-	same := old != nil && old.stamp == d.stamp && old.watch == d.watch && len(old.nodes) == len(names) && s.isHeld(old.ref.Hash)
+	same := old != nil && old.stamp == d.stamp && old.watch == d.watch && old.above == d.above && old.omits == d.omits &&
+		len(old.nodes) == len(names) && s.isHeld(old.ref.Hash)
 	if !same {
 		d.nodes = make([]node, 0, len(names))
 	}
@@ -122,7 +150,11 @@ func (s *scanner) scan(ctx context.Context, at *openDir, old *dir, here position
 			return nil, err
 		}
 		before := old.findAt(i, name)
-		n, err := s.stat(at, place, name, before, watchedThroughout, d.watch)
+		var st unix.Stat_t
+		if err := unix.Fstatat(at.fd, name, &st, unix.AT_SYMLINK_NOFOLLOW); err != nil {
+			return nil, at.path.join(name).wrap("stat", err)
+		}
+		n, err := s.describe(at, place, name, &st, before, watchedThroughout, d.watch)
 		if err != nil {
 			return nil, err
 		}
@@ -142,10 +174,16 @@ func (s *scanner) scan(ctx context.Context, at *openDir, old *dir, here position
 			index = len(d.nodes)
 			d.nodes = append(d.nodes, n)
 		}
-		if n.Type == snapshot.TypeDir {
+		d.linked = d.linked || n.linked
+		switch {
+		case n.Type != snapshot.TypeDir:
+		case watchedThroughout && s.isQuiet(&n, &st, place, d.watch):
+			if err := s.count(n.dir.extent.within(here.depth+1, here.prefix+len(name))); err != nil {
+				return nil, err
+			}
+		default:
 			subdirs = append(subdirs, index)
 		}
-		d.linked = d.linked || n.linked
 	}
 	if same {
 		d.nodes = old.nodes
@@ -180,11 +218,28 @@ func (s *scanner) scan(ctx context.Context, at *openDir, old *dir, here position
 	return d, nil
 }
 
+// isQuiet reports whether nothing can have changed in or below a subdirectory. place and watch are those of its parent.
+func (s *scanner) isQuiet(n *node, st *unix.Stat_t, place gitPlace, watch int32) bool {
+	if s.busy == nil || n.dir == nil || s.busy[n.dir] {
+		return false
+	}
+	isSameDir := n.dir.stamp == stampOf(st) && s.marks.files[watchedName{watch, n.Name}]&markNamed == 0
+	return isSameDir && n.dir.above == place && s.isHeld(n.dir.ref.Hash)
+}
+
+// count adds what is in a directory that the scan passes over.
+func (s *scanner) count(e extent) error {
+	e.bytes = s.bytes.Add(e.bytes)
+	e.entries = s.entries.Add(e.entries)
+	e.space = s.space.Add(e.space)
+	return s.bounds.check(e)
+}
+
 // list watches a directory and returns its names, or takes both from old if nothing can have changed them.
 // So many of the names may be omitted, and those do not count against the limit.
 func (s *scanner) list(at *openDir, d, old *dir, omitted int) ([]string, error) {
 	if old == nil || old.stamp != d.stamp || s.isRacy(d.stamp.ctime) || s.marks.everything || old.watch == noWatch {
-		d.watch = s.tree.watcher.watch(at.fd)
+		d.watch = s.tree.watch(at)
 		return at.names(s.bounds.Entries + int64(omitted))
 	}
 	d.watch = old.watch
@@ -208,18 +263,14 @@ func (s *scanner) isRacy(ctime int64) bool {
 // isHeld reports whether the receiver has an object of the last state.
 func (s *scanner) isHeld(h snapshot.Hash) bool { return s.holdsLast || s.held.has(h) }
 
-// stat describes one entry, carrying over from before what is still true. The
+// describe makes the node of one entry, carrying over from before what is still true. The
 // node has no Type if the entry is one that no checkpoint can hold.
-func (s *scanner) stat(at *openDir, place gitPlace, name string, before *node, watched bool, watch int32) (node, error) {
-	var st unix.Stat_t
-	if err := unix.Fstatat(at.fd, name, &st, unix.AT_SYMLINK_NOFOLLOW); err != nil {
-		return node{}, at.path.join(name).wrap("stat", err)
-	}
+func (s *scanner) describe(at *openDir, place gitPlace, name string, st *unix.Stat_t, before *node, watched bool, watch int32) (node, error) {
 	n := node{Entry: snapshot.Entry{Name: name}}
 	if before != nil {
 		n.Name = before.Name // shares the memory
 	}
-	n.setStat(&st)
+	n.setStat(st)
 	switch st.Mode & unix.S_IFMT {
 	case unix.S_IFDIR:
 		n.Type = snapshot.TypeDir
@@ -244,9 +295,13 @@ func (s *scanner) stat(at *openDir, place gitPlace, name string, before *node, w
 		n.Target = string(target[:length])
 	case unix.S_IFREG:
 		if place.isLock(name) {
+			if st.Nlink > 1 {
+				s.missedName.Store(true)
+			}
 			return node{}, s.passOver(at, name, staleLock)
 		}
-		if err := s.bounds.checkSpace(s.space.Add(spaceOf(&st))); err != nil {
+		n.space = spaceOf(st)
+		if err := s.bounds.checkSpace(s.space.Add(n.space)); err != nil {
 			return node{}, err
 		}
 		n.Type = snapshot.TypeFile
@@ -278,7 +333,11 @@ func (s *scanner) unchanged(at *openDir, n, before *node, watch int32) bool {
 	if s.isRacy(n.ctime) || !receiverHasContent {
 		return false
 	}
-	switch s.marks.of(watch, n.Name) {
+	mark := s.marks.of(watch, n.Name)
+	if s.marks.everything || watch == noWatch {
+		mark |= s.tree.unwatchedMark()
+	}
+	switch mark {
 	case 0:
 		return true
 	case markOpened:
@@ -287,7 +346,7 @@ func (s *scanner) unchanged(at *openDir, n, before *node, watch int32) bool {
 			return false
 		}
 		defer closeFD(fd)
-		return !openForWriting(fd)
+		return !s.writers.has(fd, n.Name)
 	}
 	return false
 }
@@ -304,39 +363,33 @@ func (s *scanner) passOver(at *openDir, name string, kind unsavable) error {
 // numberLinks gives the names of each hard-linked file a number that derives
 // from the first of them, so that it outlasts a restore. If one name is stale,
 // all are: the file was written through one and is marked only there.
-func numberLinks(top *dir) {
+// It reports whether it has found every name of every file.
+func numberLinks(top *dir) (complete bool) {
 	type group struct {
 		link  uint64
 		nodes []*node
 	}
 	groups := map[uint64]*group{}
-	var visit func(d *dir, at *path)
-	visit = func(d *dir, at *path) {
-		for i := range d.nodes {
-			switch n := &d.nodes[i]; {
-			case n.dir != nil && n.dir.linked:
-				visit(n.dir, at.join(n.Name))
-			case n.linked:
-				if groups[n.inode] == nil {
-					sum := sha256.Sum256([]byte(strings.Join(at.join(n.Name).components(), "/")))
-					groups[n.inode] = &group{link: binary.LittleEndian.Uint64(sum[:]) | 1}
-				}
-				groups[n.inode].nodes = append(groups[n.inode].nodes, n)
-			}
+	top.eachLinked(nil, func(n *node, at *path) {
+		if groups[n.inode] == nil {
+			sum := sha256.Sum256([]byte(strings.Join(at.components(), "/")))
+			groups[n.inode] = &group{link: binary.LittleEndian.Uint64(sum[:]) | 1}
 		}
-	}
-	if top.linked {
-		visit(top, nil)
-	}
+		groups[n.inode].nodes = append(groups[n.inode].nodes, n)
+	})
+	complete = true
 	for _, g := range groups {
 		if len(g.nodes) == 1 {
 			g.link = 0
 		}
 		// Writes through a name outside the tree are not watched.
-		stale := int(g.nodes[0].names) != len(g.nodes) || slices.ContainsFunc(g.nodes, func(n *node) bool { return n.stale })
+		hasOtherName := int(g.nodes[0].names) != len(g.nodes)
+		complete = complete && !hasOtherName
+		stale := hasOtherName || slices.ContainsFunc(g.nodes, func(n *node) bool { return n.stale })
 		for _, n := range g.nodes {
 			n.Link = g.link
 			n.stale = stale
 		}
 	}
+	return complete
 }

@@ -34,6 +34,11 @@ type dir struct {
 	watch int32
 	// linked is set if a file in or below the directory has several names.
 	linked bool
+	// above is the place in a repository that the directory above had.
+	above gitPlace
+	// omits is set if a partial capture has left out something in the directory.
+	omits bool
+	summary
 }
 
 // stamp changes whenever a directory gains, loses or renames an entry.
@@ -52,6 +57,7 @@ type node struct {
 	names         uint32 // of a linked file, in the tree or not
 	inode         uint64
 	ctime         int64
+	space         int64 // of a file, as spaceOf gives it
 	dir           *dir
 	parts         *parts
 }
@@ -73,6 +79,7 @@ func (n *node) setStat(st *unix.Stat_t) {
 func (n *node) setIdentity(st *unix.Stat_t) {
 	n.inode = inodeOf(st)
 	n.ctime = st.Ctim.Nano()
+	n.space = spaceOf(st)
 }
 
 func mtimeOf(st *unix.Stat_t) snapshot.Time {
@@ -182,18 +189,24 @@ func (s *objectSet) addTree(d *dir) {
 		s.add(h)
 	}
 	for i := range d.nodes {
-		switch n := &d.nodes[i]; {
-		case n.dir != nil:
+		if n := &d.nodes[i]; n.dir != nil {
 			s.addTree(n.dir)
-		case n.parts != nil:
-			for _, p := range n.parts.pieces {
-				s.add(p.Hash)
-			}
-			for _, h := range n.parts.lists {
-				s.add(h)
-			}
-		default:
-			s.add(n.Ref.Hash)
+		} else {
+			s.addFile(n)
 		}
+	}
+}
+
+// addFile adds the chunks and lists of a file.
+func (s *objectSet) addFile(n *node) {
+	if n.parts == nil {
+		s.add(n.Ref.Hash)
+		return
+	}
+	for _, p := range n.parts.pieces {
+		s.add(p.Hash)
+	}
+	for _, h := range n.parts.lists {
+		s.add(h)
 	}
 }

@@ -55,6 +55,8 @@ type Tree struct {
 	uid int
 	// fileSystem is the type of the workspace's file system, as statfs gives it.
 	fileSystem int64
+	// tracks is set if a capture may pass over the directories in which nothing has happened.
+	tracks bool
 	// clockSlack is how far a file's timestamps may lag the clock.
 	clockSlack time.Duration
 
@@ -83,6 +85,7 @@ func Open(opts Options) (*Tree, error) {
 		return nil, fmt.Errorf("open tree: %s: %w", opts.Workspace, err)
 	}
 	t := &Tree{opts: opts, watcher: newWatcher(), uid: unix.Geteuid(), fileSystem: mount.Type, workers: min(runtime.GOMAXPROCS(0), 8), clockSlack: defaultClockSlack}
+	t.tracks = isMountPoint(opts.Workspace)
 	t.setLast(&state{}, true)
 	return t, nil
 }

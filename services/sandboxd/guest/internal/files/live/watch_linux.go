@@ -12,50 +12,14 @@ import (
 	"github.com/turnstead/turnstead/internal/platform/panics"
 )
 
+const noWatch = -1
+
+// The events that are asked for. Every capture walks the conversations, so there
+// only those are needed that make up for timestamps.
 const (
-	noWatch = -1
-	// maxMarks bounds the names that are remembered between captures. Past it,
-	// whole directories are marked.
-	maxMarks = 32 << 10
+	conversationEvents = unix.IN_OPEN | unix.IN_CLOSE_WRITE
+	workspaceEvents    = conversationEvents | unix.IN_MODIFY | unix.IN_ATTRIB | unix.IN_CREATE | unix.IN_DELETE | unix.IN_MOVE
 )
-
-// The marks that a file can have.
-const (
-	markOpened  = 1 << iota // somebody opened it, and may still have it mapped
-	markWritten             // somebody had it open for writing
-)
-
-// marks are the files that may have changed without their timestamps saying
-// so: on tmpfs, a write through mmap changes none.
-type marks struct {
-	everything bool
-	dirs       map[int32]uint8
-	files      map[watchedName]uint8
-}
-
-type watchedName struct {
-	watch int32
-	name  string
-}
-
-func (m *marks) add(file watchedName, mark uint8) {
-	if m.files == nil {
-		m.files = map[watchedName]uint8{}
-		m.dirs = map[int32]uint8{}
-	}
-	if len(m.files) < maxMarks {
-		m.files[file] |= mark
-	} else {
-		m.dirs[file.watch] |= mark
-	}
-}
-
-func (m *marks) of(watch int32, name string) uint8 {
-	if m.everything || watch == noWatch {
-		return markWritten
-	}
-	return m.dirs[watch] | m.files[watchedName{watch, name}]
-}
 
 // watcher collects marks through inotify. If that is unavailable or loses
 // events, everything counts as marked.
@@ -67,8 +31,8 @@ type watcher struct {
 	fd    int
 	buf   []byte
 	marks marks
-	// ignored is markOpened during a capture, when the only one to open files is the capture.
-	ignored uint8
+	// capturing is set from begin to end.
+	capturing bool
 }
 
 func newWatcher() *watcher {
@@ -118,34 +82,22 @@ func (w *watcher) drain() (found bool) {
 		found = true
 		for events := w.buf[:n]; len(events) >= unix.SizeofInotifyEvent; {
 			end := unix.SizeofInotifyEvent + binary.NativeEndian.Uint32(events[12:])
-			watch := int32(binary.NativeEndian.Uint32(events))
 			mask := binary.NativeEndian.Uint32(events[4:])
-			w.note(watch, mask, events[unix.SizeofInotifyEvent:end])
+			// Opening a directory changes nothing, and during a capture only the capture opens files.
+			if mask&unix.IN_OPEN == 0 || mask&unix.IN_ISDIR == 0 && !w.capturing {
+				name := bytes.TrimRight(events[unix.SizeofInotifyEvent:end], "\x00")
+				entry := watchedName{int32(binary.NativeEndian.Uint32(events)), string(name)}
+				w.marks.note(entry, mask, binary.NativeEndian.Uint32(events[8:]))
+			}
 			events = events[end:]
 		}
 	}
 	return found
 }
 
-func (w *watcher) note(watch int32, mask uint32, name []byte) {
-	var mark uint8
-	switch {
-	case mask&unix.IN_Q_OVERFLOW != 0:
-		w.marks.everything = true
-	case mask&unix.IN_ISDIR != 0:
-	case mask&unix.IN_CLOSE_WRITE != 0:
-		mark = markWritten
-	case mask&unix.IN_OPEN != 0:
-		mark = markOpened
-	}
-	if mark&^w.ignored != 0 {
-		w.marks.add(watchedName{watch, string(bytes.TrimRight(name, "\x00"))}, mark)
-	}
-}
-
 // watch follows an open directory. The result stays the same for as long as the
 // directory has been followed without a break; it is noWatch if it cannot be.
-func (w *watcher) watch(dirFD int) int32 {
+func (w *watcher) watch(dirFD int, events uint32) int32 {
 	if w.file == nil {
 		return noWatch
 	}
@@ -156,7 +108,7 @@ func (w *watcher) watch(dirFD int) int32 {
 	watch := noWatch
 	// Control fails only after close, and then leaves noWatch.
 	_ = conn.Control(func(fd uintptr) {
-		if wd, err := unix.InotifyAddWatch(int(fd), procPath(dirFD), unix.IN_OPEN|unix.IN_CLOSE_WRITE|unix.IN_ONLYDIR); err == nil {
+		if wd, err := unix.InotifyAddWatch(int(fd), procPath(dirFD), events|unix.IN_ONLYDIR); err == nil {
 			watch = wd
 		}
 	})
@@ -171,7 +123,7 @@ func (w *watcher) begin() *marks {
 	taken := w.marks
 	taken.everything = taken.everything || w.fd < 0
 	w.marks = marks{}
-	w.ignored = markOpened
+	w.capturing = true
 	return &taken
 }
 
@@ -180,13 +132,15 @@ func (w *watcher) end(unused *marks) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.drain()
-	w.ignored = 0
+	w.capturing = false
 	if unused == nil {
 		return
 	}
 	since := w.marks
 	w.marks = *unused
 	w.marks.everything = w.marks.everything || since.everything || len(since.dirs) > 0
+	// The failed capture has looked at entries, and may have removed some.
+	w.marks.untraceable = true
 	for file, mark := range since.files {
 		w.marks.add(file, mark)
 	}
@@ -211,12 +165,14 @@ func (w *watcher) close() error {
 	return err
 }
 
-// openForWriting reports whether anybody may have the file open or mapped for
-// writing, which is when the kernel refuses a read lease on it.
-func openForWriting(fd int) bool {
-	if _, err := unix.FcntlInt(uintptr(fd), unix.F_SETLEASE, unix.F_RDLCK); err != nil {
-		return true
+// watch follows a directory of either area.
+func (t *Tree) watch(at *openDir) int32 {
+	area := at.path
+	for area.parent != nil {
+		area = area.parent
 	}
-	_, err := unix.FcntlInt(uintptr(fd), unix.F_SETLEASE, unix.F_UNLCK)
-	return err != nil
+	if area.name == t.opts.Workspace {
+		return t.watcher.watch(at.fd, workspaceEvents)
+	}
+	return t.watcher.watch(at.fd, conversationEvents)
 }
