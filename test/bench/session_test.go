@@ -13,11 +13,12 @@ import (
 	"github.com/turnstead/turnstead/test/dockertest"
 )
 
-// agents has each harness under its own name, with default settings.
+// agents has each harness under its own name, with default settings, and Claude Code with its workspace on disk.
 const agents = `
 agents:
   - {id: claude, harness: claude, sandbox: {image: IMAGE}}
   - {id: codex, harness: codex, sandbox: {image: IMAGE}}
+  - {id: disk, harness: claude, sandbox: {image: IMAGE, workspace_storage: disk}}
 `
 
 // session takes turns that must complete.
@@ -71,9 +72,16 @@ func (s *session) frozenTurn(prompt string) float64 {
 }
 
 // coldTurn measures a turn that has no computer, and leaves none.
-func (s *session) coldTurn() float64 {
+func (s *session) coldTurn() float64 { return s.turnWithStart("cold") }
+
+// turnWithStart measures a turn that gets its computer in this way, and leaves none.
+func (s *session) turnWithStart(start string) float64 {
 	defer s.retire()
-	return s.measure(false, s.turn, "hello")
+	ms := s.measure(false, s.turn, "hello")
+	if got := s.timings[len(s.timings)-1].GetStart(); got != start {
+		s.t.Fatalf("the start was to be %s, but was %s", start, got)
+	}
+	return ms
 }
 
 // containers lists the installation's that have this label too.
@@ -116,8 +124,8 @@ func (s *session) logPhases() {
 		}
 		return number(all.median())
 	}
-	s.t.Logf("medians in ms: queue %s, computer %s, restore %s, harness %s, capture %s, publish %s",
+	s.t.Logf("medians in ms: queue %s, computer %s, restore %s, prepare %s, harness %s, capture %s, publish %s",
 		phase((*apiv1.Timing).GetQueueMs), phase((*apiv1.Timing).GetComputerMs), phase((*apiv1.Timing).GetRestoreMs),
-		phase((*apiv1.Timing).GetHarnessMs), phase((*apiv1.Timing).GetCaptureMs), phase((*apiv1.Timing).GetPublishMs))
+		phase((*apiv1.Timing).GetPrepareMs), phase((*apiv1.Timing).GetHarnessMs), phase((*apiv1.Timing).GetCaptureMs), phase((*apiv1.Timing).GetPublishMs))
 	s.timings = nil
 }

@@ -26,6 +26,7 @@ import (
 
 const (
 	streamingRuns = 50
+	fewerRuns     = 20
 	deltaRate     = 50
 	// restTime is how long a service has had no work when it counts as idle.
 	restTime = 10 * time.Second
@@ -134,15 +135,17 @@ func TestEventDelay(t *testing.T) {
 	in.reportIdle("The largest idle service, newly started")
 	// This makes the computers.
 	together(streamingRuns, func(i int) samples { return in.delays(in.Client, in.startStream(i, 1, deltaRate), 1) })
-	var one, many samples
+	var one, fewer, many samples
 	for range 2 {
 		one = append(one, in.streamDelays(1)...)
+		fewer = append(fewer, in.streamDelays(fewerRuns)...)
 		many = append(many, in.streamDelays(streamingRuns)...)
 	}
 	report(t, row{
-		work: "Event from guest to client, 50 runs streaming 50 a second each", got: many, unit: "ms",
-		baseline: "one run", base: one, target: p95Within(50),
+		work: "Event from guest to client, 20 runs streaming 50 a second each", got: fewer, unit: "ms",
+		baseline: "one run", base: one, target: p95Within(30),
 	})
+	report(t, row{work: "The same with 50 runs", got: many, unit: "ms", baseline: "one run", base: one, target: p95Within(50)})
 	in.reportIdle("The largest idle service after those runs, their computers warm")
 }
 

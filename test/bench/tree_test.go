@@ -127,11 +127,13 @@ func TestTenTrees(t *testing.T) {
 	tr, s := goSource(t, 10), install(t, agents).session("claude")
 	first, packed := samples{tr.firstCheckpoint(s)}, samples{tr.pack()}
 	report(t, row{work: "First checkpoint of ten such trees", got: first, baseline: packBaseline, base: packed, unit: "ms"})
+	all := interleave(7, s.oneLine(), tr.pack)
+	s.logPhases()
 	peak := memory(s.computer().State.Pid, "VmHWM")
 	tr.shell("rm -r tree")
 	restored := samples{s.restore()}
 	peak = max(peak, memory(s.computer().State.Pid, "VmHWM"))
 	report(t, row{work: "Their restore", got: restored, baseline: unpackBaseline, base: samples{tr.unpack()}, unit: "ms"})
-	report(t, row{work: "What a one-line change in them adds", got: interleave(3, s.oneLine())[0], baseline: packBaseline, base: packed, unit: "ms"})
+	report(t, row{work: "What a one-line change in them adds", got: all[0], baseline: packBaseline, base: all[1], unit: "ms", target: atMost(0.01)})
 	report(t, row{work: "The guest's peak with them", got: samples{max(peak, memory(s.computer().State.Pid, "VmHWM"))}, unit: "MiB"})
 }

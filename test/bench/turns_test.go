@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"testing"
+	"time"
 
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
@@ -18,6 +19,29 @@ func TestClaudeWarm(t *testing.T) {
 
 func TestClaudeCold(t *testing.T) {
 	coldTurns(t, "claude", 11, row{work: "Cold turn of Claude Code", baseline: "`docker run --rm` of that", target: atMost(1.25), label: "Cold turn, Claude Code"})
+}
+
+func TestClaudeSpare(t *testing.T) {
+	in := install(t, agents+"  - {id: spare, harness: claude, sandbox: {image: IMAGE, environment: {SPARE: yes}, spare_computers: 1}}")
+	alone, s := in.bare("claude"), in.smallSession("spare")
+	s.retire()
+	// The spare's replacement must not take the baseline's time, and each turn must find it ready.
+	awaitSpare := func() {
+		in.poll("a spare is ready", func() bool {
+			return len(in.containers("turnstead.installation")) == 1
+		})
+		time.Sleep(time.Second)
+	}
+	awaitSpare()
+	all := interleave(11, func() float64 {
+		defer awaitSpare()
+		return s.turnWithStart("spare")
+	}, alone.cold)
+	report(t, row{
+		work: "Cold turn of Claude Code with a spare", got: all[0], baseline: "`docker run --rm` of that", base: all[1], unit: "ms",
+		target: atMost(0.6), label: "Cold turn with a spare",
+	})
+	s.logPhases()
 }
 
 func TestCodexWarm(t *testing.T) {

@@ -30,7 +30,7 @@ func newAgentCoreCluster(t testing.TB, lease time.Duration) (c *cluster, aws *ag
 		for name, value := range aws.Env() {
 			c.env = append(c.env, name+"="+value)
 		}
-		return fmt.Sprintf("{provider: agentcore, runtime_arn: %q}", agentcore.RuntimeARN)
+		return allAlike(fmt.Sprintf("{provider: agentcore, runtime_arn: %q}", agentcore.RuntimeARN))
 	})
 	return c, aws
 }

@@ -36,7 +36,7 @@ func TestGuaranteesHoldUnderFaults(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	c := newCluster(t, lease)
+	c := newClusterWithShortcuts(t)
 	idle := map[*process]int{}
 	for _, p := range c.processes() {
 		idle[p] = p.order(failpoint.Order{})
@@ -99,7 +99,7 @@ func (c *cluster) fixedSchedule() {
 		}
 	})
 	both.Wait()
-	for _, fault := range []func(*rand.Rand){c.corrupt, c.removeOneContainer, c.restartPostgres, c.failOver, c.silencePostgres, c.cutConnections, c.anywhere} {
+	for _, fault := range []func(*rand.Rand){c.corrupt, c.removeOneContainer, c.removeOneParkedDisk, c.restartPostgres, c.failOver, c.silencePostgres, c.cutConnections, c.anywhere} {
 		fault(random)
 	}
 }
@@ -144,11 +144,16 @@ func (c *cluster) leftovers(idle map[*process]int) (left string) {
 		}
 		return nil
 	})
+	// Spares stay, each with its container and any disk.
+	spares := c.count("SELECT count(*) FROM turnstead.computers WHERE spare AND retired_at IS NULL")
+	sparesDisks := c.count("SELECT count(disk) FROM turnstead.computers WHERE spare AND retired_at IS NULL")
 	counts := map[string]int{
-		"containers":        len(must(c.containers())),
+		"containers":        len(must(c.containers())) - spares,
+		"volumes":           len(c.volumes()) - sparesDisks,
+		"rows of disks":     c.count("SELECT count(*) FROM turnstead.disks") - sparesDisks,
 		"files of packs":    files,
 		"rows of packs":     c.count("SELECT count(*) FROM turnstead.packs"),
-		"rows of computers": c.count("SELECT count(*) FROM turnstead.computers"),
+		"rows of computers": c.count("SELECT count(*) FROM turnstead.computers") - spares,
 		"leases":            c.count("SELECT count(*) FROM turnstead.bindings WHERE holder IS NOT NULL"),
 		"open transactions": c.count("SELECT count(*) FROM pg_stat_activity WHERE application_name = 'turnstead' AND xact_start < now() - interval '1s'"),
 	}

@@ -145,6 +145,9 @@ func (c *cluster) work(first target, random *rand.Rand, done func() bool) {
 	for s := c.newStory(first); s != nil; {
 		for length := 8 + random.IntN(12); len(s.entries) == 0 || (len(s.entries) < length && !done()); {
 			c.round(s, random)
+			if random.IntN(4) == 0 && c.spoilParkedDisk(s) {
+				c.note(diskSpoilt)
+			}
 		}
 		c.close(s)
 		var next *story

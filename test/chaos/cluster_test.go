@@ -81,11 +81,27 @@ type cluster struct {
 }
 
 func newCluster(t testing.TB, lease time.Duration) *cluster {
-	return newClusterOn(t, lease, func(*cluster) string { return fmt.Sprintf("{image: %q}", dockertest.Image(t)) })
+	return newClusterOn(t, lease, func(*cluster) string { return allAlike(fmt.Sprintf("{image: %q}", dockertest.Image(t))) })
 }
 
-// newClusterOn has sandbox ready a provider, and return the agent's settings for it.
-func newClusterOn(t testing.TB, lease time.Duration, sandbox func(*cluster) string) *cluster {
+// allAlike returns profiles in which no target has a disk or a spare.
+func allAlike(sandbox string) string {
+	return fmt.Sprintf("{default: %s, disk: %[1]s, spare: %[1]s, both: %[1]s}", sandbox)
+}
+
+// newClusterWithShortcuts gives some of the targets disks and spares.
+func newClusterWithShortcuts(t testing.TB) *cluster {
+	return newClusterOn(t, lease, func(*cluster) string {
+		return fmt.Sprintf(`
+  default: {image: %q}
+  disk: {image: %[1]q, workspace_storage: disk}
+  spare: {image: %[1]q, spare_computers: 1}
+  both: {image: %[1]q, workspace_storage: disk, workspace_bytes: 1GiB, spare_computers: 1}`, dockertest.Image(t))
+	})
+}
+
+// newClusterOn has sandboxes ready a provider, and return the profiles for it.
+func newClusterOn(t testing.TB, lease time.Duration, sandboxes func(*cluster) string) *cluster {
 	dir := t.TempDir()
 	c := &cluster{
 		t: t, docker: dockertest.Client(t), namespace: dockertest.Namespace(t), model: model.Start(t),
@@ -122,8 +138,8 @@ checkpoints: {url: "file://%s", keep: %d, collect_interval_seconds: 1, grace_sec
 services: {%s}
 models: {anthropic: {base_url: %q, api_key_env: %s}, openai: {base_url: "%[8]s/v1", api_key_env: %[9]s}}
 queue: {lease_seconds: %g, max_attempts: %d, retry_delay_seconds: 0, max_concurrency: 4}
-sandboxes: {default: %s}
-%s`, c.namespace, database, databaseTimeout(lease).Seconds(), c.store, keep, 5*lease.Seconds(), services, c.model.URL, launch.KeyVariable, lease.Seconds(), maxAttempts, sandbox(c), c.hooks.config()+componentsConfig), 0o600))
+sandboxes: %s
+%s`, c.namespace, database, databaseTimeout(lease).Seconds(), c.store, keep, 5*lease.Seconds(), services, c.model.URL, launch.KeyVariable, lease.Seconds(), maxAttempts, sandboxes(c), c.hooks.config()+componentsConfig), 0o600))
 
 	t.Cleanup(c.stopAll)
 	for _, p := range c.processes() {
@@ -169,6 +185,21 @@ func (c *cluster) stopAll() {
 func (c *cluster) containers() ([]container.Summary, error) {
 	label := filters.Arg("label", dockertest.NamespaceLabel+"="+c.namespace)
 	return c.docker.ContainerList(context.Background(), container.ListOptions{All: true, Filters: filters.NewArgs(label)})
+}
+
+// texts runs a query for one column of text, past every wire. It outwaits a restart or a failover.
+func (c *cluster) texts(query string, args ...any) (all []string) {
+	c.insist("ask Postgres", func(ctx context.Context) error {
+		conn, err := pgx.Connect(ctx, c.primaryURL())
+		if err != nil {
+			return err
+		}
+		defer func() { _ = conn.Close(ctx) }()
+		rows, _ := conn.Query(ctx, query, args...)
+		all, err = pgx.CollectRows(rows, pgx.RowTo[string])
+		return err
+	})
+	return all
 }
 
 // count runs a query that returns one number, past every wire.

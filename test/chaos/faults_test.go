@@ -165,11 +165,24 @@ func stallTime(random *rand.Rand) time.Duration {
 func (c *cluster) removeContainer(random *rand.Rand) {
 	if found := must(c.containers()); len(found) > 0 {
 		victim := pick(random, found)
-		c.noteLoss(victim.Labels["turnstead.session"])
+		session := c.sessionOf(victim)
+		c.noteLoss(session)
 		if c.docker.ContainerRemove(context.Background(), victim.ID, container.RemoveOptions{Force: true}) == nil {
-			c.noteFault("remove a container", victim.Labels["turnstead.session"])
+			c.noteFault("remove a container", session)
+		}
+		if session == "" {
+			// A session may have taken the spare meanwhile.
+			c.noteLoss(c.sessionOf(victim))
 		}
 	}
+}
+
+// sessionOf is empty for a spare, and for a container that only assists a computer.
+func (c *cluster) sessionOf(found container.Summary) string {
+	if session := found.Labels["turnstead.session"]; session != "" || len(found.Names) == 0 {
+		return session
+	}
+	return strings.Join(c.texts("SELECT session_id FROM turnstead.computers WHERE '/' || name = $1", found.Names[0]), "")
 }
 
 // removeOneContainer tries until it has removed one, since a container may go by itself first.
@@ -186,7 +199,7 @@ func (c *cluster) removeOneContainer(random *rand.Rand) {
 // removeComputer removes whatever containers a session has.
 func (c *cluster) removeComputer(s *story) {
 	for _, found := range must(c.containers()) {
-		if found.Labels["turnstead.session"] == s.id {
+		if c.sessionOf(found) == s.id {
 			c.noteLoss(s.id)
 			_ = c.docker.ContainerRemove(context.Background(), found.ID, container.RemoveOptions{Force: true})
 		}
@@ -285,8 +298,10 @@ func (c *cluster) randomFault(random *rand.Rand, alone bool) {
 		c.at(pick(random, slices.Concat(transactions(end), rareTransactions(end))), pick(random, actions), 2*lease, stallTime(random))
 	case n < 72:
 		c.anywhere(random)
-	case n < 79:
+	case n < 77:
 		c.cutConnections(random)
+	case n < 79:
+		c.removeParkedDisk(random)
 	case n < 84:
 		c.removeContainer(random)
 	case n < 88:

@@ -32,11 +32,15 @@ const (
 	faultBeforeText   happening = "vendor faults before text"
 	faultAfterText    happening = "vendor faults after text"
 	vendorRefusal     happening = "vendor refusals"
+	spareTaken        happening = "completed runs on a spare"
+	diskTaken         happening = "completed runs on a parked disk"
+	diskSpoilt        happening = "parked disks changed from outside"
 )
 
 var happenings = []happening{
 	claudeCompleted, codexCompleted, commandCompleted, teamCompleted, workflowCompleted, savepointSeen, savepointLeft,
 	automaticResume, manualResume, sendAccepted, sendRefused, interruption, approval, faultBeforeText, faultAfterText, vendorRefusal,
+	spareTaken, diskTaken, diskSpoilt,
 }
 
 // tally counts what has happened in a run that has ended. It goes by what the run shows, and not by what was planned.
@@ -54,6 +58,8 @@ func (l *ledger) tally(s *story, e *entry) {
 	if e.completed() && !e.interrupted() {
 		l.happened[kindOfWork(s, e)]++
 	}
+	countIf(spareTaken, e.completed() && e.run.GetMetadata().GetTiming().GetStart() == "spare")
+	countIf(diskTaken, e.completed() && e.run.GetMetadata().GetTiming().GetStart() == "parked")
 	l.happened[savepointSeen] += len(e.savepoints)
 	countIf(savepointLeft, e.run.GetSavepoint() != nil)
 	countIf(manualResume, e.resumedFrom != nil && e.run.GetStartTime() != nil)
@@ -71,6 +77,13 @@ func (l *ledger) tally(s *story, e *entry) {
 	retracted := e.count(func(event *apiv1.RunEvent) bool { return event.GetTextRetracted() != nil }) > 0
 	countIf(faultBeforeText, e.task.vendorFault == faultBeforeText && waited)
 	countIf(faultAfterText, e.task.vendorFault == faultAfterText && waited && retracted)
+}
+
+// note counts something that a client has done between runs, of which at least one has been tallied.
+func (l *ledger) note(kind happening) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.happened[kind]++
 }
 
 func kindOfWork(s *story, e *entry) happening {

@@ -29,6 +29,8 @@ type target struct {
 var (
 	coder  = target{id: "coder", kind: component.AgentType, first: "coder"}
 	claude = target{id: "claude", kind: component.AgentType, first: "claude", resumes: true}
+	// claudeLeads keeps no computer warm, so each of its runs parks a disk, where there are disks.
+	claudeLeads = target{id: "claude_leads", kind: component.TeamType, first: "claude", second: "codex", resumes: true}
 )
 
 // targets are those that componentsConfig defines. Each client begins with the one at its own index.
@@ -36,7 +38,7 @@ var targets = []target{
 	{id: "codex", kind: component.AgentType, first: "codex", resumes: true},
 	{id: "flow", kind: component.WorkflowType, first: "claude", second: "codex", resumes: true},
 	claude,
-	{id: "claude_leads", kind: component.TeamType, first: "claude", second: "codex", resumes: true},
+	claudeLeads,
 	{id: "codex_asks", kind: component.AgentType, first: "codex_asks"},
 	{id: "claude_asks", kind: component.AgentType, first: "claude_asks", resumes: true},
 	{id: "codex_leads", kind: component.TeamType, first: "codex", second: "claude", resumes: true},
@@ -52,11 +54,11 @@ agents:
   - {id: coder, harness: claude, savepoint_seconds: %[1]g}
   - {id: claude, harness: claude, savepoint_seconds: %[1]g, max_resumes: %[2]d}
   - {id: codex, harness: codex, savepoint_seconds: %[1]g, max_resumes: %[2]d}
-  - {id: claude_asks, harness: claude, savepoint_seconds: %[1]g, max_resumes: %[2]d, claude: {permission_mode: default}}
-  - {id: codex_asks, harness: codex, savepoint_seconds: %[1]g, codex: {approval_mode: untrusted}}
+  - {id: claude_asks, harness: claude, savepoint_seconds: %[1]g, max_resumes: %[2]d, claude: {permission_mode: default}, sandbox_profile: both}
+  - {id: codex_asks, harness: codex, savepoint_seconds: %[1]g, codex: {approval_mode: untrusted}, sandbox_profile: spare}
 teams:
-  - {id: claude_leads, leader: claude, members: [codex]}
-  - {id: codex_leads, leader: codex, members: [claude]}
+  - {id: claude_leads, leader: claude, members: [codex], sandbox_profile: disk, warm_computer_seconds: 0}
+  - {id: codex_leads, leader: codex, members: [claude], sandbox_profile: both, warm_computer_seconds: 1}
 workflows:
   - id: flow
     steps:

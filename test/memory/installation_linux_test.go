@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+	"test/s3test"
 	"testing"
 
 	"github.com/golang-jwt/jwt/v5"
@@ -29,19 +30,27 @@ type installation struct {
 	servers map[string]*launch.Server
 }
 
-func install(b *testing.B) *installation {
+func install(b *testing.B) *installation { return installOn(b, "file://"+b.TempDir()) }
+
+// installOn takes the URL of the store.
+func installOn(b *testing.B, store string) *installation {
 	in := &installation{b: b, config: filepath.Join(b.TempDir(), "turnstead.yaml"), model: model.Start(b), servers: map[string]*launch.Server{}}
 	in.model.StopRecording()
 	yaml := fmt.Sprintf(`
 namespace: %s
 database_url: %q
-checkpoints: {url: "file://%s"}
+checkpoints: {url: %q}
 auth: {jwt: {secret_env: JWT_SECRET}}
 models: {anthropic: {base_url: %q, api_key_env: %s}}
-sandboxes: {default: {image: %q}}
-agents: [{id: coder, harness: claude}, {id: once, harness: claude, warm_computer_seconds: 0}]
+sandboxes:
+  default: {image: %q}
+  large: {image: %[6]q, workspace_storage: disk, parked_seconds: 0, workspace_bytes: 9GiB, memory_bytes: 1GiB, runtime_bytes: 128MiB, tmp_bytes: 128MiB, home_bytes: 128MiB}
+agents:
+  - {id: coder, harness: claude}
+  - {id: once, harness: claude, warm_computer_seconds: 0}
+  - {id: large, harness: claude, warm_computer_seconds: 0, sandbox_profile: large}
 services:
-`, dockertest.Namespace(b), pgtest.URL(b), b.TempDir(), in.model.URL, launch.KeyVariable, dockertest.Image(b))
+`, dockertest.Namespace(b), pgtest.URL(b), store, in.model.URL, launch.KeyVariable, dockertest.Image(b))
 	for _, name := range stack.Services {
 		yaml += fmt.Sprintf("  %s: %s\n", name, launch.FreeAddress(b))
 	}
@@ -58,7 +67,7 @@ func (in *installation) start(name string) {
 	if name == stack.Gateway {
 		args = append(args, "--listen", stack.AnyPort)
 	}
-	server, err := launch.Start(b.Context(), "/bin/sh", []string{"JWT_SECRET=" + secret}, args...)
+	server, err := launch.Start(b.Context(), "/bin/sh", append([]string{"JWT_SECRET=" + secret}, s3test.Environment...), args...)
 	check(b, err)
 	in.servers[name] = server
 	b.Cleanup(func() {

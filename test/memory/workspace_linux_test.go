@@ -94,3 +94,37 @@ services:
 		}
 	}
 }
+
+// BenchmarkLargeWorkspace saves and restores 8 GiB in a sandbox with 1 GiB of memory. It fails if a service is killed.
+func BenchmarkLargeWorkspace(b *testing.B) {
+	const fill = "head -c 7G /dev/urandom > large && mkdir many && head -c 1G /dev/urandom | split -a 4 -b 65536 - many/"
+	for name, store := range map[string]func(*testing.B) string{
+		"directory": func(b *testing.B) string { return "file://" + b.TempDir() },
+		"s3":        func(b *testing.B) string { return s3test.Start(b).URL("large") },
+	} {
+		b.Run(name, func(b *testing.B) {
+			in := installOn(b, store(b))
+			alice := in.user("alice")
+			run := func(session, script string) *apiv1.Run {
+				run, err := alice.Run(b.Context(), &apiv1.CreateRunRequest{AgentId: "large", SessionId: session, Command: &apiv1.Command{Script: script}})
+				if err != nil || run.GetStatus() != apiv1.RunStatus_RUN_STATUS_COMPLETED || run.GetExitCode() != 0 {
+					b.Fatal(run, err)
+				}
+				return run
+			}
+			for n := 0; b.Loop(); n++ {
+				session := fmt.Sprint("s", n)
+				captured := run(session, fill+" && "+digest)
+				restored := run(session, digest)
+				if sum := restored.GetContent(); sum != captured.GetContent() || !strings.Contains(sum, " 8589934592") || restored.GetMetadata().GetTiming().GetStart() != "cold" {
+					b.Fatalf("captured %v, restored %v", captured, restored)
+				}
+				b.ReportMetric(captured.GetMetadata().GetTiming().GetCaptureMs()/1000, "capture-s")
+				b.ReportMetric(restored.GetMetadata().GetTiming().GetRestoreMs()/1000, "restore-s")
+			}
+			for name, server := range in.servers {
+				b.ReportMetric(peakMiB(b, server.Pid()), name+"-MiB")
+			}
+		})
+	}
+}
