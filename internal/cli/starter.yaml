@@ -54,6 +54,10 @@ agents:
       # git_hosts: [github.com, api.github.com]
       # A server that `turnstead preview SESSION` runs on the session's files.
       # previews: {web: {command: npm run dev, port: 5173}}
+      # For a large repository. The disk is kept for a day, so that the next turn restores nothing.
+      # workspace_storage: disk
+      # Keeps a container started for the next session that needs one.
+      # spare_computers: 1
       cpus: 2
       # Files live in memory, which by default is the mounts' sizes plus 2GiB.
       workspace_bytes: 3GiB
