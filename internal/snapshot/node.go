@@ -202,7 +202,9 @@ func (f *fields) modeAndTime(e *Entry) {
 
 func decodeListing(content []byte) ([]Entry, error) {
 	f := fields{b: content}
-	var entries []Entry
+	// A file's entry usually takes a little more than this, so the slice seldom grows.
+	const entryBytes = 48
+	entries := make([]Entry, 0, min(len(content)/entryBytes, maxGroup))
 	for previous := ""; f.more(); {
 		e := Entry{Name: f.name(), Type: Type(f.take(1)[0])}
 		f.inOrder(previous, e.Name)

@@ -36,6 +36,15 @@ func counter(name string, files ...string) int64 {
 	return 0
 }
 
+// SizeBytes is the size of the file system at path, or 0 if it does not say.
+func SizeBytes(path string) int64 {
+	var fs unix.Statfs_t
+	if unix.Statfs(path, &fs) != nil {
+		return 0
+	}
+	return int64(fs.Blocks) * fs.Bsize
+}
+
 // Full reports whether the mount at path has next to no blocks or no inodes left.
 func Full(path string) bool {
 	var fs unix.Statfs_t

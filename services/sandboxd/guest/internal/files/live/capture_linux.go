@@ -65,6 +65,7 @@ func (t *Tree) capture(ctx context.Context, w io.Writer, opts CaptureOptions) (_
 	}
 
 	send := &sender{stream: snapshot.NewStreamWriter(w, baseRoot), held: held, helpers: helpers, writers: scan.writers, settledUntil: next.taken.UnixNano()}
+	send.blocksHideHoles = t.fileSystem != unix.TMPFS_MAGIC
 	for _, area := range areas {
 		if area.top.dir == area.old {
 			continue
@@ -127,7 +128,10 @@ func (t *Tree) scanWorkspace(ctx context.Context, scan *scanner, old *dir, top *
 type sender struct {
 	helpers pool
 	writers *writers
-	held    *receiverObjects
+	// blocksHideHoles is set on a disk, where a file's blocks include those of its extents and extended
+	// attributes. On tmpfs, only a file with fewer blocks than its size needs can have holes.
+	blocksHideHoles bool
+	held            *receiverObjects
 
 	mu     sync.Mutex
 	stream *snapshot.StreamWriter
@@ -239,8 +243,7 @@ func (s *sender) file(ctx context.Context, at *openDir, n *node) error {
 	}
 	for offset := int64(0); offset < n.Size; {
 		start, end := offset, n.Size
-		// Only a file with fewer blocks than its size needs can have holes.
-		if st.Blocks*512 < st.Size {
+		if s.blocksHideHoles || st.Blocks*512 < st.Size {
 			start, end, err = nextData(fd, offset, n.Size)
 			if err != nil {
 				return err

@@ -3,7 +3,6 @@ package live
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -19,9 +18,12 @@ type diskCheck struct {
 	tree    *Tree
 	helpers pool
 	bound   changeBound
-	// changed is set for the check after an update. That lists these directories, and
-	// looks at others only if they have hard links.
-	changed map[*dir]bool
+}
+
+// checkedDir is a directory whose own attributes are right.
+type checkedDir struct {
+	at *openDir
+	vouched
 }
 
 // vouched says how far the stamp speaks for a directory.
@@ -35,26 +37,42 @@ type vouched struct {
 
 func differs(at *path, how string) error { return fmt.Errorf("%w: %s %s", ErrDiskDiffers, at, how) }
 
-// workspace checks all that is in the workspace. The mode and time of the workspace itself
-// are left to the restore, since those of a new overlay are not its lower layer's.
-func (c *diskCheck) workspace(ctx context.Context, top *dir) error {
-	err := withDir(nil, c.tree.opts.Workspace, func(at *openDir) error {
-		return c.dir(ctx, at, top, vouched{inPlace: true, untouched: c.bound.covers(&at.stat)})
+// inWorkspace runs use on the workspace. Its mode and time are left
+// to the restore, since those of a new overlay are not its lower layer's.
+func (c *diskCheck) inWorkspace(use func(checkedDir) error) error {
+	return withDir(nil, c.tree.opts.Workspace, func(at *openDir) error {
+		return use(checkedDir{at, vouched{inPlace: true, untouched: c.bound.covers(&at.stat)}})
 	})
-	if err != nil {
-		return err
-	}
-	return checkLinks(top, &path{name: c.tree.opts.Workspace})
 }
 
-func (c *diskCheck) dir(ctx context.Context, at *openDir, d *dir, here vouched) error {
+// inSubdir checks the attributes of a subdirectory, and runs use on it.
+func (c *diskCheck) inSubdir(parent checkedDir, n *node, use func(checkedDir) error) error {
+	opened := false
+	err := withDir(parent.at, n.Name, func(at *openDir) error {
+		opened = true
+		if err := c.attributes(parent.at.path, n, &at.stat); err != nil {
+			return err
+		}
+		isOld := c.bound.covers(&at.stat)
+		inPlace := parent.untouched || parent.inPlace && isOld
+		return use(checkedDir{at, vouched{inPlace: inPlace, untouched: inPlace && isOld}})
+	})
+	if err != nil && !opened {
+		return differs(parent.at.path.join(n.Name), "is no directory: "+err.Error())
+	}
+	return err
+}
+
+// entries checks a directory's names, its files and its links. It lists the directory if it may have changed, or if mustList is set.
+func (c *diskCheck) entries(ctx context.Context, here checkedDir, d *dir, mustList bool) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	at := here.at
 	d.watch = c.tree.watch(at)
 	d.stamp = stampOf(&at.stat)
 	isTop := at.path.parent == nil
-	if !here.untouched || isTop || c.changed[d] {
+	if mustList || isTop || !here.untouched {
 		if err := checkNames(at, d); err != nil {
 			return err
 		}
@@ -62,13 +80,10 @@ func (c *diskCheck) dir(ctx context.Context, at *openDir, d *dir, here vouched) 
 	// An old file can come to light in a directory that has changed, if it is taken out of an overlay's upper
 	// layer. The top of a new overlay always looks changed, though, and may hold the largest files.
 	trustsFiles := here.untouched || isTop
-	var slow []*node
+	var unproven []*node
 	for i := range d.nodes {
 		n := &d.nodes[i]
 		if n.dir != nil {
-			if c.changed == nil || c.changed[n.dir] || n.dir.linked {
-				slow = append(slow, n)
-			}
 			continue
 		}
 		var st unix.Stat_t
@@ -79,30 +94,10 @@ func (c *diskCheck) dir(ctx context.Context, at *openDir, d *dir, here vouched) 
 			return err
 		}
 		if !trustsFiles || !c.bound.covers(&st) {
-			slow = append(slow, n)
+			unproven = append(unproven, n)
 		}
 	}
-	return c.helpers.each(len(slow), func(i int) error {
-		if slow[i].dir == nil {
-			return checkContent(ctx, at, slow[i])
-		}
-		return c.subdir(ctx, at, slow[i], here)
-	})
-}
-
-func (c *diskCheck) subdir(ctx context.Context, parent *openDir, n *node, above vouched) error {
-	err := withDir(parent, n.Name, func(at *openDir) error {
-		if err := c.attributes(parent.path, n, &at.stat); err != nil {
-			return err
-		}
-		isOld := c.bound.covers(&at.stat)
-		inPlace := above.untouched || above.inPlace && isOld
-		return c.dir(ctx, at, n.dir, vouched{inPlace: inPlace, untouched: inPlace && isOld})
-	})
-	if errors.Is(err, unix.ENOENT) || errors.Is(err, unix.ENOTDIR) || errors.Is(err, unix.ELOOP) {
-		return differs(parent.path.join(n.Name), "is no directory")
-	}
-	return err
+	return c.helpers.each(len(unproven), func(i int) error { return checkContent(ctx, at, unproven[i]) })
 }
 
 func checkNames(at *openDir, d *dir) error {

@@ -1,7 +1,7 @@
 package live
 
 // A restore onto a held disk has three steps. It reads the tree that the disk should hold, and checks
-// every entry against it (check_linux.go). It walks what differs in the wanted tree, and changes that on the
+// every entry against it (outline_linux.go). It walks what differs in the wanted tree, and changes that on the
 // disk and in its memory alike. Then it proves the result: each changed directory must encode to the hash
 // that the wanted root gives it, and is compared with the disk once more. Whatever does not differ is never
 // opened for writing, so an overlay copies none of it.
@@ -36,12 +36,9 @@ func (h *heldDisk) update(ctx context.Context, rs *restorer, want snapshot.Ref, 
 	if err != nil {
 		return nil, err
 	}
-	held, err := rs.outline(root.Workspace.Ref)
+	check := &diskCheck{tree: t, helpers: newPool(t.workers), bound: boundOf(h.stamp, root.Workspace.Ref)}
+	held, err := readOutline(ctx, rs, check, root.Workspace.Ref)
 	if err != nil {
-		return nil, err
-	}
-	check := &diskCheck{tree: t, helpers: newPool(t.workers), bound: boundOf(h.stamp, held.ref)}
-	if err := check.workspace(ctx, held); err != nil {
 		return nil, err
 	}
 
@@ -57,33 +54,6 @@ func (h *heldDisk) update(ctx context.Context, rs *restorer, want snapshot.Ref, 
 		return nil, err
 	}
 	return u.edited(held, edits, want)
-}
-
-// outline reads a tree that comes without its chunks.
-func (rs *restorer) outline(ref snapshot.Ref) (*dir, error) {
-	d := &dir{ref: ref}
-	rs.objects = &d.objects
-	err := rs.walker.Dir(ref, func(e snapshot.Entry) (err error) {
-		n := node{Entry: e}
-		switch {
-		case e.Type == snapshot.TypeDir:
-			n.dir, err = rs.outline(e.Ref)
-		case e.Ref.Kind == snapshot.KindList:
-			file := new(parts)
-			n.parts = file
-			rs.objects = &file.lists
-			err = rs.walker.Pieces(e, func(p snapshot.Piece) error {
-				file.pieces = append(file.pieces, p)
-				return nil
-			})
-		}
-		d.add(n)
-		rs.objects = &d.objects
-		return err
-	})
-	// The clone drops the slice's spare capacity, which would stay in memory.
-	d.nodes = slices.Clone(d.nodes)
-	return d, err
 }
 
 // heldUpdate applies the walk over what differs.
@@ -230,6 +200,20 @@ func (h *heldDisk) rejoinLinks(rs *restorer, top *dir) error {
 
 // prove compares what the update has touched with the disk. The content of a file was verified as it was written.
 func (h *heldDisk) prove(ctx context.Context, t *Tree, top *dir) error {
-	check := &diskCheck{tree: t, helpers: newPool(t.workers), bound: trustAll, changed: h.changed}
-	return check.workspace(ctx, top)
+	check := &diskCheck{tree: t, helpers: newPool(t.workers), bound: trustAll}
+	var visit func(here checkedDir, d *dir) error
+	visit = func(here checkedDir, d *dir) error {
+		err := check.entries(ctx, here, d, h.changed[d])
+		for i := 0; i < len(d.nodes) && err == nil; i++ {
+			// A file that has gained or lost a name has changed under all the others too.
+			if n := &d.nodes[i]; n.dir != nil && (h.changed[n.dir] || n.dir.linked) {
+				err = check.inSubdir(here, n, func(sub checkedDir) error { return visit(sub, n.dir) })
+			}
+		}
+		return err
+	}
+	if err := check.inWorkspace(func(here checkedDir) error { return visit(here, top) }); err != nil {
+		return err
+	}
+	return checkLinks(top, &path{name: t.opts.Workspace})
 }

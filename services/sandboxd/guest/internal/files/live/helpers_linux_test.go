@@ -184,10 +184,11 @@ func (c *computer) describe(t tester) []string {
 			if firstNames[st.Ino] == "" {
 				firstNames[st.Ino] = path
 			}
+			data := dataStretches(fd)
 			sum := sha256.New()
-			_, err := io.Copy(sum, file)
+			_, err := io.Copy(sum, io.NewSectionReader(file, 0, st.Size))
 			check(t, err)
-			lines = append(lines, fmt.Sprintf("%s size %d blocks %d sum %x is %q", line, st.Size, st.Blocks, sum.Sum(nil), firstNames[st.Ino]))
+			lines = append(lines, fmt.Sprintf("%s size %d data %v sum %x is %q", line, st.Size, data, sum.Sum(nil), firstNames[st.Ino]))
 			return
 		}
 		lines = append(lines, line)
@@ -201,6 +202,19 @@ func (c *computer) describe(t tester) []string {
 	visit(unix.AT_FDCWD, c.workspace, "workspace")
 	visit(unix.AT_FDCWD, c.conversations, "conversations")
 	return lines
+}
+
+// dataStretches returns where a file's data starts and ends. A count of blocks
+// would not do, since a disk adds to that for extents and extended attributes.
+func dataStretches(fd int) (edges []int64) {
+	for end := int64(0); ; {
+		start, err := unix.Seek(fd, end, unix.SEEK_DATA)
+		if err != nil {
+			return edges
+		}
+		end, _ = unix.Seek(fd, start, unix.SEEK_HOLE)
+		edges = append(edges, start, end)
+	}
 }
 
 func openDescriptors(t *testing.T) int {

@@ -118,9 +118,12 @@ func (d *dir) eachLinked(at *path, visit func(n *node, at *path)) {
 // add appends a restored node.
 func (d *dir) add(n node) {
 	n.linked = n.Link != 0
-	d.linked = d.linked || n.linked || n.dir != nil && n.dir.linked
+	d.linked = d.linked || n.holdsLinked()
 	d.nodes = append(d.nodes, n)
 }
+
+// holdsLinked reports whether n, or a file below it, has several names.
+func (n *node) holdsLinked() bool { return n.linked || n.dir != nil && n.dir.linked }
 
 // pieces returns a file's chunks and holes.
 func (n *node) pieces() []snapshot.Piece {
