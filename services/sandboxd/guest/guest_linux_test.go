@@ -64,9 +64,11 @@ type rig struct {
 }
 
 // newRig serves an enrolled guest, whose tunnel holds connections for this long.
-func newRig(t *testing.T, hold time.Duration) *rig {
+func newRig(t *testing.T, hold time.Duration) *rig { return newRigOn(t, t.TempDir(), hold) }
+
+func newRigOn(t *testing.T, workspace string, hold time.Duration) *rig {
 	link, relay := listen(t), listen(t)
-	r := &rig{workspace: t.TempDir(), relay: relay.Addr().String(), processes: &noProcesses{settle: func() error { return nil }}}
+	r := &rig{workspace: workspace, relay: relay.Addr().String(), processes: &noProcesses{settle: func() error { return nil }}}
 	g := newGuest(machine{workspace: r.workspace, runtime: t.TempDir(), processes: r.processes})
 	connections := tunnel.New(g.authorizeTunnel, hold)
 	go connections.ServeRelay(relay)
@@ -114,6 +116,41 @@ func TestRestoreInPieces(t *testing.T) {
 	}
 	root[0]++
 	wantReason(t, piece(0, 100), failure.InvalidState)
+}
+
+func TestRestoreOntoAHeldDisk(t *testing.T) {
+	store := snapshottest.NewStore()
+	first := store.Root(store.Dir("", store.File("a", []byte("first"))), []byte("one"))
+	second := store.Root(store.Dir("", store.File("a", []byte("second"))), []byte("two"))
+	earlier := newRig(t, 0)
+	restored, err := earlier.Restore(t.Context(), &guestv1.RestoreRequest{Fence: earlier.fence, Root: first[:], Data: store.Get(first), Last: true})
+	check(t, err)
+	// Each call stands for a new computer on the same disk.
+	bringUpToDate := func() (*rig, *guestv1.RestoreResponse, error) {
+		r := newRigOn(t, earlier.workspace, 0)
+		held := &guestv1.HeldFiles{Stamp: restored.GetStamp()}
+		answer, err := r.Restore(t.Context(), &guestv1.RestoreRequest{Fence: r.fence, Root: second[:], Data: store.GetHeld(second, store, first), Last: true, Held: held})
+		return r, answer, err
+	}
+	r, updated, err := bringUpToDate()
+	check(t, err)
+	if got, err := os.ReadFile(filepath.Join(r.workspace, "a")); string(got) != "second" {
+		t.Errorf("the file holds %q, %v", got, err)
+	}
+	capture, err := r.Capture(t.Context(), &guestv1.CaptureRequest{Fence: r.fence, ParentRoot: second[:]})
+	check(t, err)
+	var last *guestv1.CaptureResponse
+	for last.GetRoot() == nil {
+		last, err = capture.Recv()
+		check(t, err)
+	}
+	if !bytes.Equal(last.GetRoot(), second[:]) || restored.GetStamp() == nil || updated.GetStamp() == nil || last.GetStamp() == nil {
+		t.Errorf("got %v, then %v, then %v", restored, updated, last)
+	}
+
+	// The disk no longer holds the first checkpoint.
+	_, _, err = bringUpToDate()
+	wantReason(t, err, failure.CheckpointFailed)
 }
 
 func TestDamagedRestoreIsFinal(t *testing.T) {

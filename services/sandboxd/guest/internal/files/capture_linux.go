@@ -97,7 +97,7 @@ func (f *Files) capture(ctx context.Context, w io.Writer, opts CaptureOptions) (
 	}
 	captured, err := f.tree.Capture(ctx, w, live.CaptureOptions{Parent: opts.Parent, Full: opts.Full, Limits: opts.Limits, ConversationIDs: f.Conversations.unsavedIDs()})
 	if err != nil {
-		return captured, explain("saved", err)
+		return captured, f.explain("saved", err)
 	}
 	f.markSaved()
 	f.rootMu.Lock()
@@ -121,7 +121,7 @@ func (f *Files) savepoint(ctx context.Context, w io.Writer, opts SavepointOption
 	maps.Copy(ids, underWay)
 	captured, err := f.tree.Capture(ctx, w, live.CaptureOptions{Parent: opts.Parent, Limits: opts.Limits, ConversationIDs: ids, Savepoint: true})
 	if err != nil {
-		return captured, explain("saved", err)
+		return captured, f.explain("saved", err)
 	}
 	return captured, nil
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/turnstead/turnstead/internal/snapshot"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/files/live"
 	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/memory"
+	"github.com/turnstead/turnstead/services/sandboxd/guest/internal/workload"
 	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 )
 
@@ -124,7 +125,7 @@ func RemoveTree(dir string) {
 }
 
 // explain gives the error of a capture or a restore its reason. The verb is "saved", "restored" or "updated".
-func explain(verb string, err error) error {
+func (f *Files) explain(verb string, err error) error {
 	switch {
 	case failure.Is(err, failure.InternalError):
 		cause, _ := failure.From(err)
@@ -132,6 +133,9 @@ func explain(verb string, err error) error {
 	case errors.Is(err, snapshot.ErrLimit):
 		return failure.New(failure.CheckpointTooLarge, "the session's files could not be %s: %v", verb, err)
 	case errors.Is(err, live.ErrNoSpace):
+		if shared := f.DiskFull(); shared != nil && !workload.Full(f.opts.Runtime) {
+			return shared
+		}
 		return failure.New(failure.WorkspaceFull, "the session's files do not fit in the sandbox; raise sandbox.workspace_bytes or sandbox.runtime_bytes")
 	case errors.Is(err, live.ErrDiskDiffers):
 		return failure.New(failure.CheckpointFailed, "the session's files could not be taken from their disk (%v); send the message again", err)

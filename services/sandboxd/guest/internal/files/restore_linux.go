@@ -60,7 +60,7 @@ func (f *Files) restore(root snapshot.Hash, build func() error) (stamp []byte, e
 	f.Lock()
 	defer f.Unlock()
 	if err := build(); err != nil {
-		return nil, explain("restored", err)
+		return nil, f.explain("restored", err)
 	}
 	f.markSaved()
 	f.setRoot(root)
@@ -74,7 +74,7 @@ func (f *Files) update(stream io.Reader, root snapshot.Hash) (stamp []byte, err 
 	base := f.Root()
 	f.ForgetRoot()
 	if err := f.tree.Update(stream, base, root); err != nil {
-		return nil, explain("updated", err)
+		return nil, f.explain("updated", err)
 	}
 	f.setRoot(root)
 	return nil, nil

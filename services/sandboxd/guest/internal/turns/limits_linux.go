@@ -20,7 +20,7 @@ func (r *Runner) shortage(before workload.Limits) *failure.Error {
 	}
 	for _, mount := range mounts {
 		if workload.Full(mount.path) {
-			return errFull(mount.path, mount.setting)
+			return r.errFull(mount.path, mount.setting)
 		}
 	}
 	return nil
@@ -30,11 +30,14 @@ func (r *Runner) shortage(before workload.Limits) *failure.Error {
 // been cut short, and a session that kept them could not write again.
 func (r *Runner) verifyRoomLeft() error {
 	if workload.Full(r.opts.Workspace) {
-		return errFull(r.opts.Workspace, "workspace")
+		return r.errFull(r.opts.Workspace, "workspace")
 	}
 	return nil
 }
 
-func errFull(path, setting string) *failure.Error {
+func (r *Runner) errFull(path, setting string) *failure.Error {
+	if shared := r.opts.Files.DiskFull(); shared != nil && path == r.opts.Workspace {
+		return shared
+	}
 	return failure.New(failure.WorkspaceFull, "%s is full; write less to it, or raise sandbox.%s_bytes", path, setting)
 }

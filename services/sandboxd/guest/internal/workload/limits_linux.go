@@ -36,17 +36,16 @@ func counter(name string, files ...string) int64 {
 	return 0
 }
 
-// SizeBytes is the size of the file system at path, or 0 if it does not say.
-func SizeBytes(path string) int64 {
-	var fs unix.Statfs_t
-	if unix.Statfs(path, &fs) != nil {
-		return 0
-	}
-	return int64(fs.Blocks) * fs.Bsize
-}
-
 // Full reports whether the mount at path has next to no blocks or no inodes left.
 func Full(path string) bool {
 	var fs unix.Statfs_t
-	return unix.Statfs(path, &fs) == nil && (fs.Blocks > 0 && fs.Bavail < 16 || fs.Files > 0 && fs.Ffree < 4)
+	if unix.Statfs(path, &fs) != nil {
+		return false
+	}
+	// A disk refuses writes earlier than tmpfs, since it keeps blocks back for its own tables.
+	fewBlocks := uint64(256)
+	if fs.Type == unix.TMPFS_MAGIC {
+		fewBlocks = 16
+	}
+	return fs.Blocks > 0 && fs.Bavail < fewBlocks || fs.Files > 0 && fs.Ffree < 4
 }
