@@ -4,6 +4,7 @@
 // buffers, whatever the size of the workspace. What grows with the workspace lies in
 // scratch memory, of which users' calls take turns to have much. The few large things that
 // must be on the heap, such as the two texts of a diff, are counted by a Hold while they last.
+// What only makes a call faster, such as reading ahead, is borrowed from its Spare if it is free.
 //
 // Runs have gates and room for holds of their own, so nothing that users import or
 // download can delay a capture or a restore. docs/internals/checkpoints.md has the sizes.
@@ -50,13 +51,16 @@ func NewGates(setting int64) Gates {
 	users := newRoom(part(6), withinShare, part(12))
 	// Tables are not among the parts, since the kernel can take their memory back.
 	tables := newRoom(part(16), smallTables, math.MaxInt64)
+	// Nor is spare memory, which is scratch memory too.
+	runsSpare := memory.NewSlots(part(6))
+	usersSpare := memory.NewSlots(part(3))
 	const goroutineAndRequest = 64 << 10
 	return Gates{
-		Captures: &Gate{room: runs, forRuns: true, active: newSlots(part(3), 3*mib), waiting: newSlots(part(2), StreamWindow+goroutineAndRequest)},
-		Restores: &Gate{room: runs, forRuns: true, active: newSlots(part(3), 3*mib), waiting: newSlots(part(1), goroutineAndRequest)},
+		Captures: &Gate{room: runs, spare: runsSpare, forRuns: true, active: newSlots(part(3), 3*mib), waiting: newSlots(part(2), StreamWindow+goroutineAndRequest)},
+		Restores: &Gate{room: runs, spare: runsSpare, forRuns: true, active: newSlots(part(3), 3*mib), waiting: newSlots(part(1), goroutineAndRequest)},
 		// An import waits with its first message.
-		Imports: &Gate{room: users, tables: tables, active: newSlots(part(2), 5*mib), waiting: newSlots(part(1), 2*StreamWindow)},
-		Reads:   &Gate{room: users, tables: tables, active: newSlots(part(2), 2*mib), waiting: newSlots(part(1), goroutineAndRequest)},
+		Imports: &Gate{room: users, spare: usersSpare, tables: tables, active: newSlots(part(2), 5*mib), waiting: newSlots(part(1), 2*StreamWindow)},
+		Reads:   &Gate{room: users, spare: usersSpare, tables: tables, active: newSlots(part(2), 2*mib), waiting: newSlots(part(1), goroutineAndRequest)},
 	}
 }
 
@@ -81,6 +85,7 @@ type Gate struct {
 	active, waiting slots
 	// room is for holds. tables is for scratch memory, and is nil if that is not counted.
 	room, tables *room
+	spare        *memory.Budget
 	// forRuns is set if calls wait for as long as their caller does, and are never refused for good.
 	forRuns bool
 }
@@ -97,6 +102,8 @@ func (g *Gate) Enter(ctx context.Context, owner string) (*Call, error) {
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	call := &Call{cancel: cancel, share: share, heap: &account{ctx: ctx, room: g.room, owner: owner, forRun: g.forRuns}}
+	call.spare = newSpare(ctx, g.spare, owner)
+	call.spare.leaveIn(ctx)
 	if g.tables != nil {
 		call.tables = &account{ctx: ctx, room: g.tables, owner: owner}
 	}

@@ -12,13 +12,15 @@ type Call struct {
 	cancel context.CancelFunc
 	share  *memory.Share
 	heap   *account
+	spare  *Spare
 	// tables is nil for a run, which never waits for scratch memory.
 	tables *account
 }
 
-// End gives back all that the call has, its holds too.
+// End gives back all that the call has, its holds and loans too. It first stops the work that those loans were for.
 func (c *Call) End() {
 	c.cancel()
+	c.spare.end()
 	c.heap.close()
 	if c.tables != nil {
 		c.tables.close()

@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"context"
 	"fmt"
 	"time"
 
@@ -28,15 +29,19 @@ func UnlessStalled(transfer func() error) error {
 }
 
 // LimitSends is an interceptor that gives each message of each stream StallTimeout to be sent.
+// It also gives the stream a context in which SpareOf finds the spare memory of its call.
 func LimitSends(server any, stream grpc.ServerStream, _ *grpc.StreamServerInfo, handler grpc.StreamHandler) error {
-	return handler(server, &limitedStream{ServerStream: stream})
+	return handler(server, &limitedStream{ServerStream: stream, ctx: withPlaceForSpare(stream.Context())})
 }
 
 type limitedStream struct {
 	grpc.ServerStream
+	ctx context.Context
 	// err keeps a message from being sent beside one that was given up.
 	err error
 }
+
+func (s *limitedStream) Context() context.Context { return s.ctx }
 
 func (s *limitedStream) SendMsg(message any) error {
 	if s.err == nil {

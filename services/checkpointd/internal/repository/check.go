@@ -69,18 +69,26 @@ func (k *checker) check(ctx context.Context, c checkpoint) error {
 // list points the reader at exactly these packs. If they only add to its packs, it keeps what it has learnt.
 func (k *checker) list(ctx context.Context, ids []int64) error {
 	if k.reader == nil || len(ids) < len(k.listed) || !slices.Equal(ids[:len(k.listed)], k.listed) {
+		k.close()
 		k.reader = newReader(k.repository.store, new(objectIndex))
+		k.reader.walk = walkNodes
 		k.listed = nil
 		k.unreadable = nil
 		k.complete = snapshot.Table[struct{}]{}
 	}
 	unreadable, err := k.repository.loadMore(ctx, k.reader.index, ids[len(k.listed):])
 	if err != nil {
-		k.reader = nil
+		k.close()
 	}
 	k.listed = ids
 	k.unreadable = append(k.unreadable, unreadable...)
 	return err
+}
+
+// close gives up the checker's reader.
+func (k *checker) close() {
+	k.reader.close()
+	k.reader = nil
 }
 
 // damageAdvice says what to do about a session's damaged checkpoint.
@@ -105,6 +113,7 @@ func (r *Repository) newestGood(ctx context.Context, session, damaged uuid.UUID)
 		return nil, err
 	}
 	k := checker{repository: r}
+	defer k.close()
 	for _, c := range slices.Backward(rows) {
 		if c.ID == damaged || !c.Published {
 			continue

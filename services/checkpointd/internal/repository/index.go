@@ -1,6 +1,7 @@
 package repository
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,9 +15,6 @@ import (
 
 // IndexBytesPerObject is about what an index takes of scratch memory for each of its objects.
 const IndexBytesPerObject = 74
-
-// parallelReads is how many packs are looked at together, since a bucket answers slowly.
-const parallelReads = 8
 
 // objectIndex says where the objects of a set of packs are, and which of them are
 // known to be complete within that set. All of it can be rebuilt from the store.
@@ -113,7 +111,10 @@ func (r *Repository) loadMore(ctx context.Context, c *objectIndex, ids []int64) 
 	if len(packs) < len(ids) {
 		return nil, errCollected
 	}
-	for batch := range slices.Chunk(packs, parallelReads) {
+	largest := slices.MaxFunc(packs, func(a, b pack) int { return cmp.Compare(a.Objects, b.Objects) })
+	width, release := r.parallelism(ctx, len(packs), snapshot.PackTailSize(int(largest.Objects)))
+	defer release()
+	for batch := range slices.Chunk(packs, width) {
 		tails := make([]*scratch.Block[byte], len(batch))
 		errs := make([]error, len(batch))
 		var reads sync.WaitGroup

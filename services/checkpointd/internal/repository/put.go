@@ -96,6 +96,7 @@ func (r *Repository) put(ctx context.Context, req PutRequest) (_ Stored, err err
 		return Stored{}, err
 	}
 	u := r.newUpload(ctx, req.Session, base)
+	u.reader.walk = walkNodes
 	u.importing = req.Import != nil
 	u.buffers = req.Memory.NewHold()
 	// The parent's packs are checked in the background, while the upload waits on its own writes.
@@ -117,7 +118,7 @@ func (r *Repository) put(ctx context.Context, req PutRequest) (_ Stored, err err
 	if err != nil {
 		return Stored{}, err
 	}
-	if err := u.finishPack(); err != nil {
+	if err := u.finish(); err != nil {
 		return Stored{}, err
 	}
 	rebased, err := u.rebase(cmp.Or(req.Base, req.Parent), stored.Root)
@@ -195,8 +196,10 @@ func (r *Repository) base(ctx context.Context, req PutRequest, reliesOn snapshot
 
 // checkPacks makes sure that the store has each pack, with the right size.
 func (r *Repository) checkPacks(ctx context.Context, packs []pack) error {
+	width, release := r.parallelism(ctx, len(packs), 0)
+	defer release()
 	var checks errgroup.Group
-	checks.SetLimit(parallelReads)
+	checks.SetLimit(width)
 	for _, p := range packs {
 		checks.Go(panics.Guard(func() error { return readError(p, r.store.Check(ctx, p.Key, p.SizeBytes)) }))
 	}

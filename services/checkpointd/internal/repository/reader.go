@@ -4,13 +4,12 @@ import (
 	"container/list"
 	"context"
 
-	"github.com/turnstead/turnstead/internal/platform/scratch"
 	"github.com/turnstead/turnstead/internal/snapshot"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/store"
 )
 
 const (
-	blockSize   = 1 << 20
+	blockSize   = store.BufferBytes
 	readerBytes = 16 << 20
 	// rereadAfter is how many small reads go to an evicted block before it is read
 	// whole again. Duplicate files send a walk back to old blocks at random, and
@@ -20,6 +19,7 @@ const (
 
 // reader reads an index's objects. A walk meets them in about the order in
 // which they were stored, so it reads whole blocks and keeps the recent ones.
+// From a remote store it also reads ahead, as readahead.go explains.
 type reader struct {
 	store  *store.Store
 	index  *objectIndex
@@ -27,18 +27,31 @@ type reader struct {
 	stored []byte
 	// exact is how many more reads take only what they need.
 	exact int
+	walk  walk
 
 	blocks map[blockID]*block
 	loaded list.List // of *block, most recently used first
 	bytes  int
+
+	// fetches are the blocks that have been asked for and not used yet, and expectedBytes is the sum of theirs.
+	fetches       []*fetch
+	expectedBytes int
+	// walked counts the blocks from which chunks have been read.
+	walked int
 }
 
 type blockID struct{ pack, number uint32 }
 
 type block struct {
-	data    *scratch.Block[byte] // nil once evicted
+	data    *store.Buffer // nil unless it is loaded
 	element *list.Element
-	misses  int
+	// exactLeft is how many more small reads go to it before it is loaded again.
+	exactLeft int
+
+	fetch  *fetch
+	streak *streak
+	// walked is set once a chunk has been read from it.
+	walked bool
 }
 
 func newReader(packs *store.Store, c *objectIndex) *reader {
@@ -56,7 +69,7 @@ func (r *reader) read(ctx context.Context, h snapshot.Hash, at location) (snapsh
 	offset := at.offset
 	for len(rest) > 0 {
 		n := min(len(rest), int(blockSize-offset%blockSize))
-		if err := r.fill(ctx, rest[:n], at.pack, offset); err != nil {
+		if err := r.fill(ctx, rest[:n], at, offset); err != nil {
 			return o, nil, readError(p, err)
 		}
 		rest = rest[n:]
@@ -65,6 +78,11 @@ func (r *reader) read(ctx context.Context, h snapshot.Hash, at location) (snapsh
 	content, err := r.opener.Open(o)
 	if err != nil {
 		return o, nil, &packError{p, err}
+	}
+	// A root is left out, since some walks pass over its conversations.
+	namesOthers := at.kind != snapshot.KindChunk && at.kind != snapshot.KindRoot
+	if namesOthers && r.walk != walkUnknown && r.store.IsRemote() {
+		r.expect(ctx, o.Ref, content)
 	}
 	return o, content, nil
 }
@@ -80,49 +98,79 @@ func (r *reader) tree(ctx context.Context) snapshot.Tree {
 	}
 }
 
-// fill reads a stretch that lies within one block.
-func (r *reader) fill(ctx context.Context, into []byte, position, offset uint32) error {
-	p := r.index.packs[position]
-	id := blockID{position, offset / blockSize}
+// fill reads a stretch of an object that lies within one block.
+func (r *reader) fill(ctx context.Context, into []byte, of location, offset uint32) error {
+	key := r.index.packs[of.pack].Key
 	if r.exact > 0 {
 		r.exact--
-		return r.store.ReadAt(ctx, p.Key, into, int64(offset))
+		return r.store.ReadAt(ctx, key, into, int64(offset))
 	}
+	id := blockID{of.pack, offset / blockSize}
 	b := r.blocks[id]
-	switch {
-	case b == nil:
+	if b == nil {
 		b = new(block)
 		r.blocks[id] = b
+	}
+	if of.kind == snapshot.KindChunk && !b.walked && r.store.IsRemote() {
+		r.guess(ctx, id, b)
+	}
+	switch {
 	case b.data != nil:
 		r.loaded.MoveToFront(b.element)
-	case b.misses < rereadAfter:
-		b.misses++
-		return r.store.ReadAt(ctx, p.Key, into, int64(offset))
-	}
-	if b.data == nil {
-		start := int64(id.number) * blockSize
-		data := r.allocate(int(min(blockSize, p.SizeBytes-snapshot.PackTailSize(int(p.Objects))-start)))
-		if err := data.Use(func(b []byte) error { return r.store.ReadAt(ctx, p.Key, b, start) }); err != nil {
+	case b.exactLeft > 0:
+		b.exactLeft--
+		return r.store.ReadAt(ctx, key, into, int64(offset))
+	default:
+		if err := r.load(ctx, id, b); err != nil {
 			return err
 		}
-		*b = block{data: data, element: r.loaded.PushFront(b)}
-		r.bytes += data.Len()
 	}
 	b.data.CopyTo(into, int(offset%blockSize))
 	return nil
 }
 
-// allocate makes room for a block, and reuses an evicted one's memory if it can.
-func (r *reader) allocate(size int) *scratch.Block[byte] {
-	var data *scratch.Block[byte]
+// load makes a block the most recent one. It reads it, unless that has been done ahead.
+func (r *reader) load(ctx context.Context, id blockID, b *block) error {
+	key, start, size := r.extent(id)
+	r.makeRoom(size)
+	var data *store.Buffer
+	if b.fetch != nil {
+		data = r.await(ctx, b.fetch)
+	}
+	if data == nil {
+		data = store.NewBuffer(size)
+		if err := data.Use(func(into []byte) error { return r.store.ReadAt(ctx, key, into, start) }); err != nil {
+			return err
+		}
+	}
+	b.data = data
+	b.element = r.loaded.PushFront(b)
+	r.bytes += size
+	return nil
+}
+
+// makeRoom evicts the oldest blocks until one more of this size fits.
+func (r *reader) makeRoom(size int) {
 	for r.bytes+size > readerBytes {
 		oldest := r.loaded.Remove(r.loaded.Back()).(*block)
-		data = oldest.data
 		r.bytes -= oldest.data.Len()
-		*oldest = block{}
+		store.Recycle(oldest.data)
+		oldest.data = nil
+		oldest.element = nil
+		oldest.exactLeft = rereadAfter
 	}
-	if data == nil || data.Len() != size {
-		return scratch.NewBlock[byte](size)
-	}
-	return data
 }
+
+// extent says where a block is in the store.
+func (r *reader) extent(id blockID) (key string, start int64, size int) {
+	p := r.index.packs[id.pack]
+	start = int64(id.number) * blockSize
+	return p.Key, start, int(min(blockSize, objectBytes(p)-start))
+}
+
+func (r *reader) blockCount(position uint32) uint32 {
+	return uint32((objectBytes(r.index.packs[position]) + blockSize - 1) / blockSize)
+}
+
+// objectBytes is the size of a pack without its tail.
+func objectBytes(p pack) int64 { return p.SizeBytes - snapshot.PackTailSize(int(p.Objects)) }

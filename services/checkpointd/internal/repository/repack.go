@@ -12,6 +12,7 @@ import (
 	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/snapshot"
+	"github.com/turnstead/turnstead/services/checkpointd/internal/admission"
 	"github.com/turnstead/turnstead/services/checkpointd/internal/catalog"
 )
 
@@ -34,6 +35,8 @@ func (r *Repository) repack(ctx context.Context, session uuid.UUID) error {
 	if at < 0 {
 		return nil
 	}
+	ctx, endSpare := admission.WithSpare(ctx, r.repackSpareBytes)
+	defer endSpare()
 	p := &repacking{repository: r, session: session, head: rows[at], others: slices.Concat(rows[:at], rows[at+1:])}
 	p.upload = r.newUpload(ctx, session, new(objectIndex))
 	err = panics.Catch(func() error { return p.run(ctx) })
@@ -171,7 +174,7 @@ func (p *repacking) copy(ctx context.Context, as use, kept []uint32) error {
 			return err
 		}
 	}
-	return p.upload.finishPack()
+	return p.upload.finish()
 }
 
 // catchUp moves the checkpoints that were built on the head's old

@@ -25,11 +25,13 @@ type Repository struct {
 	store *store.Store
 	cache *cache
 	log   *slog.Logger
+	// repackSpareBytes is the spare memory of the collector, which passes no gate. It follows the size of the cache.
+	repackSpareBytes int64
 }
 
 // New returns a Repository with an empty cache of cacheBytes, if the store is the database's.
 func New(ctx context.Context, db *postgres.DB, packs *store.Store, cacheBytes int, log *slog.Logger) (*Repository, error) {
-	r := &Repository{db: db, q: catalog.New(db), store: packs, cache: newCache(cacheBytes), log: log}
+	r := &Repository{db: db, q: catalog.New(db), store: packs, cache: newCache(cacheBytes), log: log, repackSpareBytes: int64(cacheBytes) / 2}
 	return r, r.claimStore(ctx)
 }
 

@@ -45,6 +45,8 @@ type source struct {
 	id         uuid.UUID
 	row        catalog.CheckpointGetRow
 	root       snapshot.Hash
+	// walk is what each of its readers is told.
+	walk       walk
 	reader     *reader
 	unreadable []*packError
 }
@@ -61,6 +63,12 @@ func (r *Repository) openSource(ctx context.Context, id uuid.UUID, cached bool) 
 		return s, nil
 	}
 	return s, s.load(ctx)
+}
+
+// expectWholeTree says that all that a listing names will be read, so it may be read ahead.
+func (s *source) expectWholeTree() {
+	s.walk = walkAll
+	s.reader.walk = walkAll
 }
 
 func (s *source) lookUp(ctx context.Context) error {
@@ -86,7 +94,9 @@ func (s *source) load(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	s.reader.close()
 	s.reader = newReader(s.repository.store, c)
+	s.reader.walk = s.walk
 	s.unreadable = unreadable
 	return nil
 }
@@ -131,6 +141,7 @@ func (s *source) tree(ctx context.Context) snapshot.Tree {
 
 // close leaves the index for the session's next call.
 func (s *source) close() {
+	s.reader.close()
 	if len(s.unreadable) == 0 {
 		s.repository.cache.put(s.row.SessionUID, s.reader.index, nil)
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 
 	"github.com/google/uuid"
 	"golang.org/x/sync/errgroup"
@@ -39,6 +41,9 @@ type upload struct {
 	added    *objectIndex
 	open     *openPack
 	finished int
+	// commits are those of finished packs that are not durable yet. commitFailure is the first of their errors.
+	commits       sync.WaitGroup
+	commitFailure atomic.Pointer[error]
 	// keys are those of its packs that Postgres or the store may know of.
 	keys []string
 	// importing is set if the session may not exist yet.
@@ -97,6 +102,9 @@ func (u *upload) add(o snapshot.Object) error {
 	if _, held := u.Header(o.Hash); held {
 		return nil
 	}
+	if err := u.commitError(); err != nil {
+		return err
+	}
 	if u.open == nil {
 		if err := u.startPack(); err != nil {
 			return err
@@ -113,7 +121,7 @@ func (u *upload) add(o snapshot.Object) error {
 		return err
 	}
 	if u.open.writer.Size() >= packBytes || u.open.writer.Held() >= packMemory {
-		return u.finishPack()
+		return u.finishPack(u.borrowForCommit())
 	}
 	return nil
 }
@@ -144,8 +152,25 @@ func (u *upload) startPack() error {
 	return nil
 }
 
-// finishPack makes the open pack durable, if there is one.
-func (u *upload) finishPack() error {
+// finish makes all of the upload's packs durable. Only then may they be read or recorded.
+func (u *upload) finish() error {
+	if err := u.finishPack(nil); err != nil {
+		return err
+	}
+	u.commits.Wait()
+	return u.commitError()
+}
+
+// borrowForCommit returns the memory that a pack's writer keeps until its commit is over, or nil.
+func (u *upload) borrowForCommit() *admission.Loan {
+	if !u.repository.store.IsRemote() {
+		return nil
+	}
+	return admission.SpareOf(u.ctx).Borrow(u.repository.store.WriterBytes())
+}
+
+// finishPack ends the open pack, if there is one. With a loan, the pack is committed while the next is written.
+func (u *upload) finishPack(loan *admission.Loan) error {
 	open := u.open
 	if open == nil {
 		return nil
@@ -154,18 +179,39 @@ func (u *upload) finishPack() error {
 	defer u.buffers.Release()
 	tail, err := open.writer.Finish()
 	if err != nil {
+		loan.Release()
 		return err
 	}
 	u.open = nil
 	prefix := u.keyPrefix()
 	firstInDirectory := !slices.ContainsFunc(u.added.packs, func(p pack) bool { return strings.HasPrefix(p.Key, prefix) })
-	if err := open.file.Commit(firstInDirectory); err != nil {
-		return fmt.Errorf("store pack: %w", err)
+	// The commit must not keep the PackWriter, whose memory is no longer counted by then.
+	file := open.file
+	commit := func() {
+		defer loan.Release()
+		if err := panics.Catch(func() error { return file.Commit(firstInDirectory) }); err != nil {
+			u.commitFailure.CompareAndSwap(nil, new(fmt.Errorf("store pack: %w", err)))
+		}
+	}
+	if loan == nil {
+		commit()
+	} else {
+		u.commits.Go(commit)
+	}
+	if err := u.commitError(); err != nil {
+		return err
 	}
 	open.SizeBytes = open.writer.Size()
 	open.Objects = int32(open.writer.Objects())
 	u.finished++
 	return u.added.addPack(open.pack, tail)
+}
+
+func (u *upload) commitError() error {
+	if failure := u.commitFailure.Load(); failure != nil {
+		return *failure
+	}
+	return nil
 }
 
 // abandon deletes a failed upload's packs, so that their space is free when its caller hears of
@@ -175,6 +221,9 @@ func (u *upload) abandon() {
 	if u.open != nil {
 		u.open.file.Abort()
 	}
+	// Commits are left to end by themselves. The store might carry out one that was
+	// cancelled after its pack had been deleted, and no row would then name the file.
+	u.commits.Wait()
 	if len(u.keys) == 0 {
 		return
 	}

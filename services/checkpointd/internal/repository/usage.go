@@ -49,7 +49,9 @@ type packUsage struct {
 type need struct{ bytes, held int64 }
 
 func (r *Repository) newPackUsage(c *objectIndex) *packUsage {
-	return &packUsage{index: c, reader: newReader(r.store, c), needs: [byNewer + 1]map[uint32]need{byHead: {}, byOthers: {}, byNewer: {}}}
+	objects := newReader(r.store, c)
+	objects.walk = walkNodes
+	return &packUsage{index: c, reader: objects, needs: [byNewer + 1]map[uint32]need{byHead: {}, byOthers: {}, byNewer: {}}}
 }
 
 // mark gives a use to each object of a tree, and adds its size to that use's needs.

@@ -107,6 +107,7 @@ func (v *verification) checkpoints(ctx context.Context, uid uuid.UUID, id string
 
 	findings := &apiv1.VerifyCheckpointsResponse{}
 	k := checker{repository: v.repository, whole: v.whole}
+	defer k.close()
 	var good *uuid.UUID
 	for _, c := range rows {
 		switch err := k.check(ctx, c); {
@@ -169,6 +170,8 @@ func (r *Repository) readWhole(ctx context.Context, p pack) error {
 		return err
 	}
 	objects := newReader(r.store, c)
+	defer objects.close()
+	objects.expectEveryBlock()
 	for hash, at := range c.objects.All() {
 		if _, _, err := objects.read(ctx, hash, at); err != nil {
 			return err

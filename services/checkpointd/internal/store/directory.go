@@ -67,32 +67,56 @@ func syncDir(dir string) error {
 
 func (d directory) path(key string) string { return filepath.Join(d.root, filepath.FromSlash(key)) }
 
-// create adds the syncs that fileblob leaves out.
-func (d directory) create(ctx context.Context, key string) (*blob.Writer, func(bool) error, error) {
-	var file *os.File
-	w, err := d.bucket.NewWriter(ctx, key, &blob.WriterOptions{
+// fileWriter adds the syncs that fileblob leaves out.
+type fileWriter struct {
+	*blob.Writer
+	cancel    context.CancelFunc
+	file      *os.File
+	dir, root string
+}
+
+func (d directory) create(ctx context.Context, key string, mayWrite func() error) (objectWriter, error) {
+	if err := mayWrite(); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	w := &fileWriter{cancel: cancel, dir: filepath.Dir(d.path(key)), root: d.root}
+	var err error
+	w.Writer, err = d.bucket.NewWriter(ctx, key, &blob.WriterOptions{
 		ContentType: contentType,
 		BeforeWrite: func(as func(any) bool) error {
-			if !as(&file) {
+			if !as(&w.file) {
 				return errors.New("the store gives no file to sync")
 			}
 			return nil
 		},
 	})
-	return w, func(first bool) error {
-		if err := file.Sync(); err != nil {
-			return err
-		}
-		if err := w.Close(); err != nil {
-			return err
-		}
-		dir := filepath.Dir(d.path(key))
-		if err := syncDir(dir); err != nil || !first {
-			return err
-		}
-		return errors.Join(syncDir(filepath.Dir(dir)), syncDir(d.root))
-	}, err
+	if err != nil {
+		cancel()
+		return nil, err
+	}
+	return w, nil
 }
+
+func (w *fileWriter) commit(first bool) error {
+	if err := w.file.Sync(); err != nil {
+		return err
+	}
+	if err := w.Close(); err != nil {
+		return err
+	}
+	if err := syncDir(w.dir); err != nil || !first {
+		return err
+	}
+	return errors.Join(syncDir(filepath.Dir(w.dir)), syncDir(w.root))
+}
+
+func (w *fileWriter) abort() {
+	w.cancel()
+	_ = w.Close() // reports only the cancellation
+}
+
+func (directory) isRemote() bool { return false }
 
 func (directory) writerBytes() int64 { return 0 }
 

@@ -69,7 +69,8 @@ func concealWrite(err error) error {
 		// These are MinIO's two, and Ceph's.
 		hasCode(err, "XMinioStorageFull"), hasCode(err, "XMinioAdminBucketQuotaExceeded"), hasCode(err, "QuotaExceeded"):
 		return &concealedError{ErrFull, err}
-	case errors.Is(err, syscall.EROFS), errors.Is(err, fs.ErrPermission), gcerrors.Code(err) == gcerrors.PermissionDenied, hasCode(err, "AccessDenied"):
+	case errors.Is(err, syscall.EROFS), errors.Is(err, fs.ErrPermission), gcerrors.Code(err) == gcerrors.PermissionDenied,
+		hasCode(err, "AccessDenied"), hasCode(err, "Forbidden"):
 		return &concealedError{ErrReadOnly, err}
 	}
 	return conceal(err)

@@ -62,10 +62,11 @@ func (d directory) probe(context.Context) error {
 func (s3Bucket) probeInterval() time.Duration { return bucketProbeInterval }
 
 func (b s3Bucket) probe(ctx context.Context) error {
-	w, commit, err := b.create(ctx, probeKey)
+	w, err := b.create(ctx, probeKey, writeFreely)
 	if err != nil {
 		return err
 	}
+	defer w.abort()
 	_, err = io.WriteString(w, probeText)
-	return errors.Join(err, commit(false))
+	return errors.Join(err, w.commit(false))
 }

@@ -5,13 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
+	"net/http"
 	"net/url"
 	"strings"
 	"time"
 
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
-	"github.com/aws/aws-sdk-go-v2/feature/s3/transfermanager"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/smithy-go"
 	"gocloud.dev/blob"
@@ -20,11 +19,13 @@ import (
 )
 
 const (
-	// partBytes is the least that S3 takes. An upload holds at most three parts.
+	// partBytes is the least that S3 takes.
 	partBytes = 5 << 20
 	// requestTimeout ends a request, of at most one part, to a server that has stalled.
 	requestTimeout = time.Minute
 	abortTimeout   = 5 * time.Second
+	// idleConnections is more than one call uses at once. With the SDK's 10, reading ahead would keep opening new ones.
+	idleConnections = 64
 )
 
 type s3Bucket struct {
@@ -66,7 +67,7 @@ func openS3(ctx context.Context, u *url.URL) (*blob.Bucket, medium, error) {
 			o.APIOptions = append(o.APIOptions, leaveEncodingUnsigned)
 		}
 		if client, ok := o.HTTPClient.(*awshttp.BuildableClient); ok {
-			o.HTTPClient = client.WithTimeout(requestTimeout)
+			o.HTTPClient = client.WithTimeout(requestTimeout).WithTransportOptions(func(t *http.Transport) { t.MaxIdleConnsPerHost = idleConnections })
 		}
 	})
 	b.bucket, err = s3blob.OpenBucket(ctx, b.client, b.name, &opener.Options)
@@ -80,35 +81,9 @@ func openS3(ctx context.Context, u *url.URL) (*blob.Bucket, medium, error) {
 	return b.bucket, b, nil
 }
 
-func (b s3Bucket) create(ctx context.Context, key string) (*blob.Writer, func(bool) error, error) {
-	w, err := b.bucket.NewWriter(ctx, key, &blob.WriterOptions{
-		ContentType: contentType,
-		// The default uploader gathers 16 MiB before it sends, and keeps 48 MiB of parts.
-		BeforeWrite: func(as func(any) bool) error {
-			var uploader *transfermanager.Client
-			if !as(&uploader) {
-				return errors.New("the store gives no uploader to configure")
-			}
-			*uploader = *transfermanager.New(b.client, func(o *transfermanager.Options) {
-				o.PartSizeBytes = partBytes
-				o.MultipartUploadThreshold = partBytes
-				o.Concurrency = 1
-				o.FailTimeout = abortTimeout
-				o.RequestChecksumCalculation = b.client.Options().RequestChecksumCalculation
-			})
-			return nil
-		},
-	})
-	return w, func(bool) error {
-		err := w.Close()
-		if gcerrors.Code(err) == gcerrors.PermissionDenied {
-			return fmt.Errorf("%w: %w", fs.ErrPermission, err)
-		}
-		return err
-	}, err
-}
+func (s3Bucket) isRemote() bool { return true }
 
-func (s3Bucket) writerBytes() int64 { return 3 * partBytes }
+func (s3Bucket) writerBytes() int64 { return partBytes }
 
 func (b s3Bucket) size(ctx context.Context, key string) (int64, error) {
 	attributes, err := b.bucket.Attributes(ctx, key)

@@ -22,8 +22,8 @@ var ErrMissing = errors.New("it is missing from the store, or has the wrong size
 
 // medium is what differs between a directory and a bucket.
 type medium interface {
-	// create starts an object that appears when its blob.Writer closes, unless ctx has ended.
-	create(ctx context.Context, key string) (w *blob.Writer, commit func(first bool) error, err error)
+	// create starts an object. It writes nothing unless mayWrite has returned nil.
+	create(ctx context.Context, key string, mayWrite func() error) (objectWriter, error)
 	// size fails with ErrMissing if there is no such object.
 	size(ctx context.Context, key string) (int64, error)
 	// remove also removes what a killed writer left. It may be repeated.
@@ -31,9 +31,23 @@ type medium interface {
 	// probe makes a small write, which need not be repeated within probeInterval.
 	probe(ctx context.Context) error
 	probeInterval() time.Duration
-	// writerBytes is the most memory that one of its writers holds.
+	// writerBytes is the most memory that one of its writers holds, beside what that borrows.
 	writerBytes() int64
+	// isRemote reports whether each request waits for a round trip.
+	isRemote() bool
 }
+
+// objectWriter writes an object, which appears only at commit.
+type objectWriter interface {
+	io.Writer
+	// commit is as Writer.Commit.
+	commit(first bool) error
+	// abort discards the object, unless it is committed, and leaves nothing running. It may be repeated.
+	abort()
+}
+
+// writeFreely is the mayWrite of objects that are written whether or not the store has its marker.
+func writeFreely() error { return nil }
 
 // Store holds packs under keys of the form packs/<directory>/<name>. Until it
 // is given its Marker with Expect, only ReadMarker and WriteMarker work.
@@ -74,54 +88,52 @@ func (s *Store) Location() string { return s.location }
 // Close releases the store.
 func (s *Store) Close() error { return s.bucket.Close() }
 
+// IsRemote reports whether each request waits for a round trip, so that it pays to make several at once.
+// For a directory, the kernel reads ahead and writes behind by itself.
+func (s *Store) IsRemote() bool { return s.medium.isRemote() }
+
 // Writer writes one pack. It must end with Commit or Abort.
 type Writer struct {
-	blob   *blob.Writer
-	commit func(first bool) error
-	cancel context.CancelFunc
+	object objectWriter
 	// explain is applied to the outcome of each write, and of the commit.
 	explain func(error) error
 }
 
-// WriterBytes is the most memory that a Writer holds.
+// WriterBytes is the most memory that a Writer holds, beside what it borrows from the Spare of its context.
 func (s *Store) WriterBytes() int64 { return s.medium.writerBytes() }
 
-// Create starts a pack, which appears under its key only at Commit.
+// Create starts a pack, which appears under its key only at Commit. Nothing is written to a
+// store that lacks its marker, but a remote one may report that only at a Write or at Commit.
 func (s *Store) Create(ctx context.Context, key string) (*Writer, error) {
 	if err := failpoint.Reach(ctx, failpoint.StorePack, key); err != nil {
 		return nil, err
 	}
-	if err := s.Present(ctx); err != nil {
-		return nil, err
-	}
-	w, err := s.create(ctx, key)
+	object, err := s.medium.create(ctx, key, func() error { return s.Present(ctx) })
 	if err != nil {
 		return nil, s.writeFailed(err)
 	}
-	w.explain = s.writeFailed
-	return w, nil
+	return &Writer{object: object, explain: s.writeFailed}, nil
 }
 
 // writeFailed conceals the error of a pack, if there is one, and has Ready look at the store again.
 func (s *Store) writeFailed(err error) error {
-	if err != nil {
-		s.proof.at.Store(nil)
+	if err == nil || errors.Is(err, ErrUnavailable) {
+		return err
 	}
+	s.proof.at.Store(nil)
 	return concealWrite(err)
 }
 
 func (s *Store) create(ctx context.Context, key string) (*Writer, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	w, commit, err := s.medium.create(ctx, key)
+	object, err := s.medium.create(ctx, key, writeFreely)
 	if err != nil {
-		cancel()
 		return nil, err
 	}
-	return &Writer{blob: w, commit: commit, cancel: cancel, explain: func(err error) error { return err }}, nil
+	return &Writer{object: object, explain: func(err error) error { return err }}, nil
 }
 
 func (w *Writer) Write(b []byte) (int, error) {
-	n, err := w.blob.Write(b)
+	n, err := w.object.Write(b)
 	return n, w.explain(err)
 }
 
@@ -129,14 +141,11 @@ func (w *Writer) Write(b []byte) (int, error) {
 // durable pack in the same directory, since a new directory must be made durable too.
 func (w *Writer) Commit(first bool) error {
 	defer w.Abort()
-	return w.explain(w.commit(first))
+	return w.explain(w.object.commit(first))
 }
 
 // Abort discards the pack, unless it is committed.
-func (w *Writer) Abort() {
-	w.cancel()
-	_ = w.blob.Close() // reports only the cancellation
-}
+func (w *Writer) Abort() { w.object.abort() }
 
 // ReadAt fills b from a pack.
 func (s *Store) ReadAt(ctx context.Context, key string, b []byte, offset int64) error {
