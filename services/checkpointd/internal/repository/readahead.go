@@ -15,6 +15,8 @@ import (
 // It guesses. Chunks were stored in the order of a walk, so a reader that has taken
 // chunks from some blocks in a row, a streak, will probably want the next ones. It asks
 // for fewer blocks than the streak has used, so a wrong guess at most doubles the bytes.
+// A guest saves several files or directories at once, and their chunks then alternate
+// in the packs. So a walk may pass over the same blocks again, in a new streak.
 //
 // And it expects. A walk of a whole tree is sure to read what a listing names. After many
 // turns that lies in many small packs, where no streak can form, so those are asked for together.
@@ -66,11 +68,30 @@ type fetch struct {
 	data *store.Buffer
 }
 
-// guess notes the first chunk that is read from a block, and asks for the blocks that its streak leads to.
+// noteChunk is told of each read of a chunk from a block, before it happens.
+func (r *reader) noteChunk(ctx context.Context, id blockID, b *block, offset uint32) {
+	movesOn := id.pack == r.lastPack && offset > r.lastOffset && offset-r.lastOffset <= blockSize
+	r.lastPack = id.pack
+	r.lastOffset = offset
+	r.readsInOrder++
+	if !movesOn {
+		r.readsInOrder = 0
+	}
+	if r.readsInOrder >= rereadAfter {
+		// These are no stray duplicates, but a new pass over evicted blocks.
+		b.exactLeft = 0
+	}
+	if !b.walked && b.exactLeft == 0 {
+		r.guess(ctx, id, b)
+	}
+}
+
+// guess adds a block to a streak, and asks for the blocks that this leads to.
 func (r *reader) guess(ctx context.Context, id blockID, b *block) {
-	b.walked = true
 	r.walked++
-	if before := r.blocks[blockID{id.pack, id.number - 1}]; b.streak == nil && before != nil && before.walked {
+	b.walked = true
+	before := r.blocks[blockID{id.pack, id.number - 1}]
+	if b.streak == nil && before != nil && before.walked {
 		b.streak = before.streak
 	}
 	if b.streak == nil {
@@ -137,8 +158,9 @@ func (r *reader) expect(ctx context.Context, node snapshot.Ref, content []byte) 
 			return true, nil
 		}
 		at, ok := r.index.objects.Get(ref.Hash)
-		if ok && r.isWorthExpecting(at) {
-			r.ask(ctx, blockID{at.pack, at.offset / blockSize}, nil)
+		id := blockID{at.pack, at.offset / blockSize}
+		if ok && r.blocks[id] == nil && r.isWorthExpecting(at) {
+			r.ask(ctx, id, nil)
 		}
 		return false, nil
 	})
@@ -156,9 +178,9 @@ func (r *reader) isWorthExpecting(at location) bool {
 }
 
 // ask starts to read a block for a streak, or with nil as an expected one. It passes over a block
-// that has been read or asked for before. It returns false if there is no memory for it.
+// that is loaded or asked for already. It returns false if there is no memory for it.
 func (r *reader) ask(ctx context.Context, id blockID, s *streak) bool {
-	if r.blocks[id] != nil {
+	if b := r.blocks[id]; b != nil && (b.data != nil || b.fetch != nil) {
 		return true
 	}
 	key, start, size := r.extent(id)

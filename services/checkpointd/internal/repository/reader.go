@@ -36,8 +36,11 @@ type reader struct {
 	// fetches are the blocks that have been asked for and not used yet, and expectedBytes is the sum of theirs.
 	fetches       []*fetch
 	expectedBytes int
-	// walked counts the blocks from which chunks have been read.
+	// walked counts the blocks that have been loaded and have had chunks read from them.
 	walked int
+	// The last read of a chunk, and how many in a row have each begun shortly after the one before.
+	lastPack, lastOffset uint32
+	readsInOrder         int
 }
 
 type blockID struct{ pack, number uint32 }
@@ -50,7 +53,7 @@ type block struct {
 
 	fetch  *fetch
 	streak *streak
-	// walked is set once a chunk has been read from it.
+	// walked is set if a chunk has been read from it since it was loaded.
 	walked bool
 }
 
@@ -111,8 +114,8 @@ func (r *reader) fill(ctx context.Context, into []byte, of location, offset uint
 		b = new(block)
 		r.blocks[id] = b
 	}
-	if of.kind == snapshot.KindChunk && !b.walked && r.store.IsRemote() {
-		r.guess(ctx, id, b)
+	if of.kind == snapshot.KindChunk && r.store.IsRemote() {
+		r.noteChunk(ctx, id, b, offset)
 	}
 	switch {
 	case b.data != nil:
@@ -155,9 +158,7 @@ func (r *reader) makeRoom(size int) {
 		oldest := r.loaded.Remove(r.loaded.Back()).(*block)
 		r.bytes -= oldest.data.Len()
 		store.Recycle(oldest.data)
-		oldest.data = nil
-		oldest.element = nil
-		oldest.exactLeft = rereadAfter
+		*oldest = block{exactLeft: rereadAfter}
 	}
 }
 
