@@ -20,7 +20,7 @@ import (
 )
 
 // bucketPack is what an upload holds while it writes a pack to a bucket.
-const bucketPack = 23 * mib
+const bucketPack = 13 * mib
 
 // fill enters a gate until the owner would have to wait.
 func fill(t *testing.T, gate *Gate, owner string) (calls []*Call) {
