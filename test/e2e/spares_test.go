@@ -104,7 +104,7 @@ func TestASpareIsReplaced(t *testing.T) {
 
 	spare = r.awaitSpare(spare)
 	check(t, w.docker.ContainerRemove(t.Context(), spare, container.RemoveOptions{Force: true}))
-	spare = r.awaitSpare(spare)
+	spare = r.awaitSpare("")
 	check(t, w.docker.ContainerKill(t.Context(), spare, "SIGKILL"))
 	equal(t, "a turn right after a spare has died", r.exec("b", "echo fine"), "fine")
 
