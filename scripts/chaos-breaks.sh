@@ -11,6 +11,9 @@ image=turnstead-broken:$$
 trap 'rm -rf "$copy"; docker rmi "$image" >/dev/null 2>&1 || true' EXIT
 cd "$ROOT"
 cp -R Makefile go.mod go.sum cmd deploy internal pkg scripts services test "$copy"
+# No break concerns the console, so the copy gets only its Go package.
+mkdir "$copy/console"
+cp -R console/*.go console/dist "$copy/console"
 cd "$copy"
 
 patches=()
@@ -22,7 +25,7 @@ for patch in "${patches[@]}"; do
 	tests=$(sed -n 's/^Tests: //p' "$patch")
 	broken=$(sed -n 's/^Breaks: //p' "$patch")
 	git apply "$patch"
-	make --silent build VERSION=broken >/dev/null
+	make --silent --old-file=console build VERSION=broken >/dev/null
 	bin/turnstead image build --tag "$image" 2>/dev/null
 	TURNSTEAD_TEST_IMAGE=$image scripts/clean-env.sh go test -count=1 -tags "$TEST_TAGS" -run "$tests" ./test/chaos >output 2>&1 || true
 	if ! grep -m 1 -o "$broken is broken.\{0,200\}" output; then
