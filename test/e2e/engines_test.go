@@ -124,3 +124,42 @@ agents:
 	second.holds()
 	first.holds("a", "b", "c")
 }
+
+// It is not parallel, since the other test of two engines uses the same second one.
+func TestATurnPrefersTheEngineThatHasItsDisk(t *testing.T) {
+	first := newWorld(t, "nodes: {max_computers: 2}\nagents: [{id: coder, harness: claude, "+onDisk()+"}]")
+	second := first.onSecondEngine()
+	r := first.start()
+	for _, session := range []string{"s", "other"} {
+		r.execOn("cold", session, plant)
+		r.succeed("retire", session)
+	}
+	r.execOn("cold", "neighbour", "true")
+	serve(t, []string{"DOCKER_HOST=" + secondEngineHost}, "serve", stack.Sandboxd, "--config", writeFile(t, "turnstead.yaml", first.yaml), "--listen", stack.AnyPort)
+
+	// The second engine is the emptier.
+	r.execOn("parked", "s", "true")
+	first.holds("neighbour", "s")
+	r.succeed("retire", "s")
+
+	// While the first is full of running turns, the session goes on elsewhere, and its disk there falls behind.
+	var busy []*apiv1.Run
+	for _, session := range []string{"neighbour", "other"} {
+		busy = append(busy, r.submit(session, "@hold "+session))
+		r.arrival(session)
+	}
+	want := r.execOn("cold", "s", "rm -r src/deep; echo more >> twin; "+inventory)
+	for _, run := range busy {
+		r.succeed("cancel", run.GetId())
+	}
+	first.holds()
+	second.holds("s")
+
+	for _, node := range must(r.Computers.ListNodes(t.Context(), &apiv1.ListNodesRequest{}))(t).GetNodes() {
+		if node.GetComputers() > 0 {
+			r.succeed("nodes", "drain", node.GetId())
+		}
+	}
+	second.awaitParked(0)
+	equal(t, "the files on the disk that was behind", r.execOn("parked", "s", inventory), want)
+}

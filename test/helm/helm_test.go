@@ -46,6 +46,7 @@ func TestRelease(t *testing.T) {
 	t.Run("a sandbox reaches only what its network allows", r.network)
 	t.Run("an isolated sandbox reaches a DNS server on its node", r.dns)
 	t.Run("failures reach the run", r.failures)
+	t.Run("a spare has a disk, which the kubelet limits", r.spareOnDisk)
 	t.Run("the notes lead to a turn", r.notes)
 	// The rest leave the release unfit for runs.
 	t.Run("the gateway serves TLS", r.gatewayTLS)
@@ -274,6 +275,16 @@ func (r *release) failures(t *testing.T) {
 	kubetest.Eventually(t, "the session's pod is gone", func() bool { return r.sandbox(t, session, "metadata.name") == "" })
 }
 
+func (r *release) spareOnDisk(t *testing.T) {
+	const session = "roomy-main"
+	first := r.await(t, r.command(t, session, "head -c 30M /dev/urandom > fits; stat -f -c %T ."), "")
+	equal(t, "the start", first.GetMetadata().GetTiming().GetStart(), "spare")
+	equal(t, "in memory", strings.Contains(first.GetContent(), "tmpfs"), false)
+	sum := r.shell(t, session, "cksum *")
+	r.await(t, r.command(t, session, "head -c 100M /dev/zero > more; sleep 300"), "workspace_full")
+	equal(t, "the files on a new pod", r.shell(t, session, "cksum *"), sum)
+}
+
 // notes runs the commands that helm prints after an install.
 func (r *release) notes(t *testing.T) {
 	var script []string
@@ -325,7 +336,7 @@ func (r *release) doctor(t *testing.T) {
 	dns := map[bool]string{true: "warn .*dnsAddress to " + kubetest.Cluster(t, "NODE_IP"), false: "ok .* has DNS"}[kubetest.EnforcesPolicy()]
 	expect("gateway")
 	expect("checkpointd")
-	expect("sandboxd", "ok .* manage the pods", "ok .* enforces the restricted", policy, dns, "ok .* starts, and has claude and codex", "fail .* could not pull")
+	expect("sandboxd", "ok .* manage the pods", "ok .* enforces the restricted", policy, dns, "ok .* starts, and has claude and codex", "ok .* by measuring", "fail .* could not pull")
 
 	r.Sandboxes().Kubectl(t, "delete", "networkpolicy", "turnstead-link-only")
 	r.Kubectl(t, "label", "namespace", string(r.Sandboxes()), "pod-security.kubernetes.io/enforce-")

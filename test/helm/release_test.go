@@ -55,6 +55,7 @@ config:
     - {id: small, harness: claude, sandbox: {workspace_bytes: 4MiB, runtime_bytes: 16MiB, tmp_bytes: 16MiB, home_bytes: 4MiB}}
     - {id: cloner, harness: claude, setup: {script: echo once >> installed}, sandbox: {git_hosts: [%[9]q]}}
     - {id: shown, harness: claude, sandbox: {previews: {web: {command: %[10]q, port: 8000}}}}
+    - {id: roomy, harness: claude, sandbox: {workspace_storage: disk, workspace_bytes: 32MiB, spare_computers: 1}}
     - {id: isolated, harness: claude, sandbox: {network: isolated}}
     - {id: unpullable, harness: claude, sandbox: {image: "%[8]s/absent:1"}}
 `

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
-	"test/s3test"
 	"testing"
 
 	"github.com/golang-jwt/jwt/v5"
@@ -18,6 +17,7 @@ import (
 	"github.com/turnstead/turnstead/test/dockertest"
 	"github.com/turnstead/turnstead/test/launch"
 	"github.com/turnstead/turnstead/test/model"
+	"github.com/turnstead/turnstead/test/s3test"
 )
 
 const secret = "a-dummy-secret-of-thirty-two-bytes"
