@@ -70,7 +70,9 @@ func TestFarStore(t *testing.T) {
 				saved[delay] = append(saved[delay], s.saveNoise(farBytes))
 				written := proxy.TakeTraffic()
 				restored[delay] = append(restored[delay], s.restore())
-				t.Logf("with a delay of %v: %+v to save, %+v to restore", delay, written, proxy.TakeTraffic())
+				last := len(saved[delay]) - 1
+				t.Logf("with a delay of %v: saved in %.0f ms with %+v, restored in %.0f ms with %+v",
+					delay, saved[delay][last], written, restored[delay][last], proxy.TakeTraffic())
 				s.retire()
 			}
 			t.Logf("checkpointd's peak: %.0f MiB", memory(in.servers[stack.Checkpointd].Pid(), "VmHWM"))
