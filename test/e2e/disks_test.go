@@ -51,7 +51,7 @@ func (w *world) volumes() (names []string) {
 	return names
 }
 
-// awaitParked waits until no container is left, and this many volumes are.
+// awaitParked waits until no computer is left, and this many volumes are.
 func (w *world) awaitParked(volumes int) (names []string) {
 	w.t.Helper()
 	pgtest.Eventually(w.t, fmt.Sprintf("only %d volumes are left", volumes), func() bool {

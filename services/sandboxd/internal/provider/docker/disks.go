@@ -183,9 +183,7 @@ func isOverlayRefusal(err error) bool {
 func (p *Provider) giveToWorkload(ctx context.Context, spec provider.Spec, name string) error {
 	covering := p.mountOf(spec.Disk.Name, name, layout.Runtime)
 	covering.VolumeOptions.NoCopy = false
-	labels := p.labels()
-	labels[labelAssists] = spec.Name
-	config := &container.Config{Image: spec.Sandbox.GetImage(), Entrypoint: []string{layout.Guest}, Labels: labels}
+	config := &container.Config{Image: spec.Sandbox.GetImage(), Entrypoint: []string{layout.Guest}, Labels: p.assistantLabels(spec.Name)}
 	_, err := p.engine.ContainerCreate(ctx, config, &container.HostConfig{NetworkMode: "none", Mounts: []mount.Mount{covering}}, nil, nil, spec.Name+seedSuffix)
 	if err != nil {
 		// After a conflict, Create tries again. A container that an earlier caller has left must not be in its way.

@@ -23,20 +23,6 @@ import (
 	"github.com/turnstead/turnstead/services/sandboxd/internal/provider"
 )
 
-// The labels of a computer's container.
-const (
-	labelNamespace    = "turnstead.namespace"
-	labelInstallation = "turnstead.installation"
-	labelSession      = "turnstead.session"
-	labelGeneration   = "turnstead.generation"
-	// labelDisk names the disk that a volume is a part of, or that a computer has.
-	labelDisk = "turnstead.disk"
-	// labelMeter has the limit in bytes of a computer's disk, if a meter must enforce it.
-	labelMeter = "turnstead.meter"
-	// labelAssists names the computer for which a container prepares or measures a disk.
-	labelAssists = "turnstead.assists"
-)
-
 const (
 	// queryTimeout bounds a question to the engine, and changeTimeout a create or a removal.
 	queryTimeout  = 15 * time.Second
@@ -122,7 +108,7 @@ func (p *Provider) inspect(ctx context.Context, name string) (container.InspectR
 	case err != nil:
 		return found, fmt.Errorf("inspect container: %w", err)
 	// The engine also matches a name against the start of ids.
-	case found.Name != "/"+name || found.Config.Labels[labelNamespace] != p.namespace || found.Config.Labels[labelInstallation] != p.installation:
+	case found.Name != "/"+name || !p.owns(found.Config.Labels):
 		return found, &provider.Lost{}
 	}
 	return found, nil
@@ -136,7 +122,7 @@ func (p *Provider) running(ctx context.Context, name string) (container.InspectR
 	}
 	// The flag also stays set after a tool was killed, so it does not explain a removal.
 	lost := &provider.Lost{OutOfMemory: found.State.OOMKilled && found.State.Status == container.StateExited}
-	lost.DiskFull = found.Config.Labels[labelMeter] != "" && p.meterFoundFull(ctx, name)
+	lost.DiskFull = found.Config.Labels[labelMeter] != "" && p.isMarkedFull(ctx, found.Config.Labels[labelDisk])
 	if found.State.ExitCode != killed {
 		lost.ExitCode = found.State.ExitCode
 	}
@@ -204,33 +190,17 @@ func (p *Provider) setFrozen(ctx context.Context, name string, frozen bool, chan
 func (p *Provider) List(ctx context.Context) ([]string, error) {
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
-	found, err := p.engine.ContainerList(ctx, container.ListOptions{All: true, Filters: p.own()})
-	if err != nil {
-		return nil, fmt.Errorf("list containers: %w", err)
-	}
 	var names []string
-	for _, c := range found {
-		names = append(names, computerOf(c))
+	for _, selected := range []filters.Args{p.own(), filters.NewArgs(filters.Arg("label", labelOwner+"="+p.owner()))} {
+		found, err := p.engine.ContainerList(ctx, container.ListOptions{All: true, Filters: selected})
+		if err != nil {
+			return nil, fmt.Errorf("list containers: %w", err)
+		}
+		for _, c := range found {
+			names = append(names, computerOf(c))
+		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(names))), nil
-}
-
-// computerOf names the computer that a container is, or assists.
-func computerOf(c container.Summary) string {
-	if name := c.Labels[labelAssists]; name != "" || len(c.Names) == 0 {
-		return name
-	}
-	return strings.TrimPrefix(c.Names[0], "/")
-}
-
-// labels returns those that mark a container or a volume as this installation's.
-func (p *Provider) labels() map[string]string {
-	return map[string]string{labelNamespace: p.namespace, labelInstallation: p.installation}
-}
-
-// own selects what has those labels, and meets the further conditions.
-func (p *Provider) own(further ...filters.KeyValuePair) filters.Args {
-	return filters.NewArgs(append(further, filters.Arg("label", labelNamespace+"="+p.namespace), filters.Arg("label", labelInstallation+"="+p.installation))...)
 }
 
 func (p *Provider) Destroy(ctx context.Context, name string) error {

@@ -3,7 +3,6 @@ package docker
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	cerrdefs "github.com/containerd/errdefs"
 	"github.com/docker/docker/api/types/container"
@@ -15,6 +14,7 @@ import (
 
 const (
 	meterSuffix = "-meter"
+	fullSuffix  = "-full"
 	meterMemory = 256 << 20
 )
 
@@ -30,66 +30,61 @@ func (p *Provider) Meter(ctx context.Context, name string) error {
 		<-ctx.Done()
 		return nil
 	}
-	meter, err := p.startMeter(ctx, name, computer)
-	var status int64
-	if err == nil {
-		status, err = p.awaitExit(ctx, meter)
-	}
+	status, err := p.runMeter(ctx, name, computer)
 	switch {
 	case err == nil && status == layout.MeterExitFull:
-		return p.kill(context.WithoutCancel(ctx), computer.ID)
-	case ctx.Err() != nil || status == killed || provider.IsLost(p.Find(ctx, name)):
-		// The kernel kills the meter as the computer ends. If something else has, the next call starts another.
+		return p.stopAsFull(context.WithoutCancel(ctx), computer)
+	case ctx.Err() != nil || status == killed || cerrdefs.IsNotFound(err) || cerrdefs.IsConflict(err) || provider.IsLost(p.Find(ctx, name)):
+		// The kernel kills the meter as the computer ends. If it has gone for another reason, or
+		// another replica has got in the way, the next call finds one that runs or starts one.
 		return nil
 	case err != nil:
 		return err
 	}
-	return fmt.Errorf("the meter ended with exit status %d: %q", status, strings.TrimSpace(p.lastStderr(ctx, meter)))
+	return fmt.Errorf("the meter ended with exit status %d", status)
 }
 
-// startMeter returns the id of the computer's meter. It replaces one that has ended, whose finding may be out of date.
-func (p *Provider) startMeter(ctx context.Context, name string, computer container.InspectResponse) (id string, err error) {
+// runMeter starts the computer's meter unless it is running, and returns its exit status.
+func (p *Provider) runMeter(ctx context.Context, name string, computer container.InspectResponse) (status int64, err error) {
 	// A call that the engine finishes after its caller has left could come too late for the computer's removal.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), changeTimeout)
+	starting, cancel := context.WithTimeout(context.WithoutCancel(ctx), changeTimeout)
 	defer cancel()
-	found, err := p.inspect(ctx, name+meterSuffix)
-	switch {
-	case err == nil && found.State.Running:
-		return found.ID, nil
-	case err == nil && found.State.Status == container.StateCreated:
-		id = found.ID
-	case err == nil || provider.IsLost(err):
-		id, err = p.createMeter(ctx, name, computer)
+	if _, err = p.inspect(starting, name+meterSuffix); provider.IsLost(err) {
+		err = p.createMeter(starting, name, computer)
 	}
 	if err != nil {
-		return "", err
+		return 0, err
 	}
-	if err := p.engine.ContainerStart(ctx, id, container.StartOptions{}); err != nil {
-		_ = p.remove(ctx, name+meterSuffix)
-		return "", fmt.Errorf("start the meter: %w", err)
+	ctx, stopWaiting := context.WithCancel(ctx)
+	defer stopWaiting()
+	// The wait comes first, since a meter that ends at once removes itself.
+	exited, failed := p.engine.ContainerWait(ctx, name+meterSuffix, container.WaitConditionRemoved)
+	if err := p.engine.ContainerStart(starting, name+meterSuffix, container.StartOptions{}); err != nil {
+		return 0, fmt.Errorf("start the meter: %w", err)
 	}
-	return id, nil
+	select {
+	case exit := <-exited:
+		return exit.StatusCode, nil
+	case err := <-failed:
+		return 0, fmt.Errorf("wait for the meter: %w", err)
+	}
 }
 
 // createMeter describes a container that can read all of the computer's disk, and see which files its processes have open.
-func (p *Provider) createMeter(ctx context.Context, name string, computer container.InspectResponse) (id string, err error) {
-	if err := p.remove(ctx, name+meterSuffix); err != nil {
-		return "", err
-	}
-	labels := p.labels()
-	labels[labelAssists] = name
+func (p *Provider) createMeter(ctx context.Context, name string, computer container.InspectResponse) error {
 	disk := computer.Config.Labels[labelDisk]
 	workspace := p.mountOf(disk, disk, layout.Workspace)
 	workspace.ReadOnly = true
-	created, err := p.engine.ContainerCreate(ctx, &container.Config{
+	_, err := p.engine.ContainerCreate(ctx, &container.Config{
 		Image:       computer.Image,
 		Entrypoint:  []string{layout.Guest},
 		Cmd:         []string{layout.MeterMode, computer.Config.Labels[labelMeter]},
 		User:        user(0),
 		WorkingDir:  "/",
 		Healthcheck: &container.HealthConfig{Test: []string{"NONE"}},
-		Labels:      labels,
+		Labels:      p.assistantLabels(name),
 	}, &container.HostConfig{
+		AutoRemove:     true,
 		NetworkMode:    "none",
 		PidMode:        container.PidMode("container:" + computer.ID),
 		ReadonlyRootfs: true,
@@ -102,33 +97,28 @@ func (p *Provider) createMeter(ctx context.Context, name string, computer contai
 		Resources:      container.Resources{NanoCPUs: 1e9, Memory: meterMemory, MemorySwap: meterMemory},
 	}, nil, nil, name+meterSuffix)
 	if err != nil {
-		return "", fmt.Errorf("create the meter: %w", err)
+		return fmt.Errorf("create the meter: %w", err)
 	}
-	return created.ID, nil
+	return nil
 }
 
-func (p *Provider) awaitExit(ctx context.Context, id string) (status int64, err error) {
-	exited, failed := p.engine.ContainerWait(ctx, id, container.WaitConditionNotRunning)
-	select {
-	case exit := <-exited:
-		return exit.StatusCode, nil
-	case err := <-failed:
-		return 0, fmt.Errorf("wait for the meter: %w", err)
-	}
-}
-
-func (p *Provider) kill(ctx context.Context, id string) error {
+// stopAsFull kills a computer. First it leaves an empty volume beside its disk, by which any replica can tell why.
+func (p *Provider) stopAsFull(ctx context.Context, computer container.InspectResponse) error {
 	ctx, cancel := context.WithTimeout(ctx, changeTimeout)
 	defer cancel()
+	disk := computer.Config.Labels[labelDisk]
+	// If the host is too full even for the mark, the computer must be stopped all the more.
+	_, _ = p.makeVolume(ctx, disk, disk+fullSuffix, nil)
 	// A conflict means that it has ended already.
-	if err := p.engine.ContainerKill(ctx, id, "SIGKILL"); err != nil && !cerrdefs.IsNotFound(err) && !cerrdefs.IsConflict(err) {
+	if err := p.engine.ContainerKill(ctx, computer.ID, "SIGKILL"); err != nil && !cerrdefs.IsNotFound(err) && !cerrdefs.IsConflict(err) {
 		return fmt.Errorf("stop a computer whose disk is over its limit: %w", err)
 	}
 	return nil
 }
 
-// meterFoundFull reports whether a computer's meter has ended because the disk was over its limit.
-func (p *Provider) meterFoundFull(ctx context.Context, name string) bool {
-	found, err := p.inspect(ctx, name+meterSuffix)
-	return err == nil && found.State.ExitCode == layout.MeterExitFull
+func (p *Provider) isMarkedFull(ctx context.Context, disk string) bool {
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	_, err := p.findVolume(ctx, disk+fullSuffix)
+	return err == nil
 }
