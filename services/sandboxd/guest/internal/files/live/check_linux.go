@@ -120,7 +120,7 @@ var fileTypes = [...]uint32{snapshot.TypeFile: unix.S_IFREG, snapshot.TypeDir: u
 
 // attributes checks all that a stat shows of an entry of the directory in.
 func (c *diskCheck) attributes(in *path, n *node, st *unix.Stat_t) error {
-	how := ""
+	var how string
 	switch {
 	case st.Mode&unix.S_IFMT != fileTypes[n.Type]:
 		how = "has another type"
