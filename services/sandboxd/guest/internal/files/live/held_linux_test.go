@@ -139,7 +139,7 @@ func TestHeldDiskKeepsHardLinksRight(t *testing.T) {
 func TestHeldDiskThatWasChangedIsRefused(t *testing.T) {
 	// This follows each change, so that no modification time of a directory gives it away.
 	const hideDirs = "touch -d 2020-01-01 . a b"
-	const start = "mkdir -p a/in b/in; echo 1 | tee a/f a/in/f top; echo 2 | tee a/g b/f b/g b/in/f; ln -s f a/s; ln -s f b/s; " +
+	const start = "mkdir -p {a,b,c,d}/in; echo 1 | tee a/f {a,c}/in/f top; echo 2 | tee a/g b/f b/g {b,d}/in/f; ln -s f a/s; ln -s f b/s; " +
 		"echo 3 | tee x y; ln x x2; ln y y2; truncate -s 1M holes; find . -exec touch -h -d 2020-01-01 {} +"
 	for name, change := range map[string]string{
 		"an edit":                     "echo 9 > a/in/f; touch -d 2020-01-01 a/in/f",
@@ -152,6 +152,7 @@ func TestHeldDiskThatWasChangedIsRefused(t *testing.T) {
 		"swapped files":               "mv a/f t; mv a/g a/f; mv t a/g",
 		"swapped directories":         "mv a t; mv b a; mv t b",
 		"swapped inner directories":   "mv a/in t; mv b/in a/in; mv t b/in",
+		"swapped trees":               "mv c t; mv d c; mv t d",
 		"a file's mode":               "chmod 600 a/f",
 		"a directory's mode":          "chmod 700 a/in",
 		"a file's time":               "touch a/f",

@@ -153,8 +153,9 @@ func (s *sly) change(t *rapid.T) {
 func (s *sly) changeThroughLink(how, dir, file, other string, write func(link string)) {
 	link := dir + "/link"
 	if how == "hidden-link" {
+		// The new directory stays, so that nothing comes and goes where there is a watch.
+		link = fmt.Sprint(dir, "/new", s.wrote)
 		_ = unix.Mkdir(link, 0o755)
-		defer func() { _ = unix.Rmdir(dir + "/link") }()
 		link += "/link"
 	}
 	if unix.Link(file, link) != nil {
