@@ -66,7 +66,7 @@ func (s *Service) ServerOptions() []grpc.ServerOption {
 		grpc.StaticStreamWindowSize(admission.StreamWindow),
 		grpc.MaxRecvMsgSize(admission.MaxMessageBytes),
 		grpc.ChainUnaryInterceptor(unary),
-		grpc.ChainStreamInterceptor(stream, admission.LimitSends),
+		grpc.ChainStreamInterceptor(stream, admission.LimitSends, admission.CarrySpare),
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"google.golang.org/grpc"
+
 	"github.com/turnstead/turnstead/internal/platform/memory"
 )
 
@@ -115,6 +117,18 @@ type spareKey struct{}
 func withPlaceForSpare(ctx context.Context) context.Context {
 	return context.WithValue(ctx, spareKey{}, new(atomic.Pointer[Spare]))
 }
+
+// CarrySpare is an interceptor that gives each stream a context in which SpareOf finds the spare memory of its call.
+func CarrySpare(server any, stream grpc.ServerStream, _ *grpc.StreamServerInfo, handler grpc.StreamHandler) error {
+	return handler(server, &streamWithSpare{stream, withPlaceForSpare(stream.Context())})
+}
+
+type streamWithSpare struct {
+	grpc.ServerStream
+	ctx context.Context
+}
+
+func (s *streamWithSpare) Context() context.Context { return s.ctx }
 
 // leaveIn makes s the Spare of a context that has a place for one.
 func (s *Spare) leaveIn(ctx context.Context) {

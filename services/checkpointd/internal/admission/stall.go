@@ -1,7 +1,6 @@
 package admission
 
 import (
-	"context"
 	"fmt"
 	"time"
 
@@ -29,19 +28,15 @@ func UnlessStalled(transfer func() error) error {
 }
 
 // LimitSends is an interceptor that gives each message of each stream StallTimeout to be sent.
-// It also gives the stream a context in which SpareOf finds the spare memory of its call.
 func LimitSends(server any, stream grpc.ServerStream, _ *grpc.StreamServerInfo, handler grpc.StreamHandler) error {
-	return handler(server, &limitedStream{ServerStream: stream, ctx: withPlaceForSpare(stream.Context())})
+	return handler(server, &limitedStream{ServerStream: stream})
 }
 
 type limitedStream struct {
 	grpc.ServerStream
-	ctx context.Context
 	// err keeps a message from being sent beside one that was given up.
 	err error
 }
-
-func (s *limitedStream) Context() context.Context { return s.ctx }
 
 func (s *limitedStream) SendMsg(message any) error {
 	if s.err == nil {
