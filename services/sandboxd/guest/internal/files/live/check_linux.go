@@ -130,7 +130,10 @@ func (c *diskCheck) attributes(in *path, n *node, st *unix.Stat_t) error {
 		how = "has another time"
 	case c.tree.uid != 0 && int(st.Uid) != c.tree.uid:
 		how = "has another owner"
-	case n.Type != snapshot.TypeFile:
+	case n.Type == snapshot.TypeDir:
+		return nil
+	case n.Type == snapshot.TypeSymlink:
+		n.setNames(st)
 		return nil
 	case st.Size != n.Size:
 		how = "has another size"

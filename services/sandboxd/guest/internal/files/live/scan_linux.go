@@ -284,6 +284,11 @@ func (s *scanner) describe(at *openDir, place gitPlace, name string, st *unix.St
 		n.Type = snapshot.TypeSymlink
 		n.inode = 0
 		n.ctime = 0
+		n.setNames(st)
+		if n.names > 0 {
+			// A checkpoint does not join the names of a symbolic link, so nothing counts them.
+			s.missedName.Store(true)
+		}
 		target := make([]byte, min(st.Size, unix.PathMax)+1)
 		length, err := unix.Readlinkat(at.fd, name, target)
 		if err == nil && length == len(target) {
@@ -307,9 +312,7 @@ func (s *scanner) describe(at *openDir, place gitPlace, name string, st *unix.St
 		n.Type = snapshot.TypeFile
 		n.Size = st.Size
 		n.linked = st.Nlink > 1
-		if n.linked {
-			n.names = uint32(st.Nlink)
-		}
+		n.setNames(st)
 		n.stale = !watched || !s.unchanged(at, &n, before, watch)
 		if !n.stale {
 			n.Ref = before.Ref

@@ -54,7 +54,7 @@ func stampOf(st *unix.Stat_t) stamp { return stamp{st.Ino, st.Ctim.Nano()} }
 type node struct {
 	snapshot.Entry
 	stale, linked bool
-	names         uint32 // of a linked file, in the tree or not
+	names         uint32 // of a file or a symbolic link that has several, in the tree or not
 	inode         uint64
 	ctime         int64
 	space         int64 // of a file, as spaceOf gives it
@@ -80,6 +80,12 @@ func (n *node) setIdentity(st *unix.Stat_t) {
 	n.inode = inodeOf(st)
 	n.ctime = st.Ctim.Nano()
 	n.space = spaceOf(st)
+}
+
+func (n *node) setNames(st *unix.Stat_t) {
+	if st.Nlink > 1 {
+		n.names = uint32(st.Nlink)
+	}
 }
 
 func mtimeOf(st *unix.Stat_t) snapshot.Time {

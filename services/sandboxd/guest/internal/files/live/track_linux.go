@@ -13,7 +13,7 @@ package live
 //
 // Another is a hard link, since an event goes only to the directory of the name that was used. So a directory
 // with a file that has several names is always busy, and if the scan does not meet all those names,
-// it walks the whole tree.
+// it walks the whole tree. It always does for a symbolic link with several names, whose time can be set.
 //
 // The third is a hard link that is made, written through and removed between two captures. inotify reports
 // that just like a temporary file. So the scan also walks the whole tree if a name has come and gone, if
@@ -49,7 +49,8 @@ func (d *dir) summarize() {
 			s.extent.add(n.dir.extent.within(1, len(n.Name)))
 			s.subdirs = append(s.subdirs, int32(i))
 		}
-		s.restless = s.restless || n.Type == snapshot.TypeFile && n.ctime == 0
+		hasWriter := n.Type == snapshot.TypeFile && n.ctime == 0
+		s.restless = s.restless || hasWriter || n.names > 0
 	}
 	d.summary = s
 }

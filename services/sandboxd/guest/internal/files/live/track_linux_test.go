@@ -318,3 +318,22 @@ func TestALargeFileThatWasMovedIsNotSentAgain(t *testing.T) {
 		t.Errorf("sent %d bytes", sent)
 	}
 }
+
+// cp -al gives a symbolic link a second name, and all its names have one time.
+func TestTrackingFollowsASymbolicLinkWithSeveralNames(t *testing.T) {
+	for _, parked := range []bool{false, true} {
+		c := newComputer(t, snapshot.Limits{})
+		files.Shell(t, c.workspace, "mkdir p q r; ln -s target p/link")
+		store, captured, _ := c.save(t, nil, CaptureOptions{})
+		for _, change := range []string{"ln -P p/link q/link; touch -h -d @1 q/link", "touch -h -d @2 p/link", "touch -h -d @3 q/link; rm q/link"} {
+			files.Shell(t, c.workspace, change)
+			store, captured, _ = c.save(t, store, CaptureOptions{Parent: captured.Root})
+			c.wantWholeCaptureToAgree(t, captured.Root)
+			if parked {
+				c.park(t)
+				held := point{store: store, root: captured.Root}
+				check(t, c.restoreHeld(t, held, held, captured.Stamp))
+			}
+		}
+	}
+}
