@@ -61,6 +61,7 @@ func TestFarStore(t *testing.T) {
 		"parts and packs overlap":                testUploadsOverlap,
 		"a failed upload leaves nothing":         testAFailedParallelUploadLeavesNothing,
 		"cancelled calls leave nothing":          testCancelledCallsLeaveNothing,
+		"sessions share their setup's index":     testSessionsShareASetupsIndex,
 		"without spare memory":                   testWithoutSpareMemory,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, startFar(t, server, "")) })

@@ -25,9 +25,12 @@ func (r *Repository) changedFiles(ctx context.Context, req PutRequest, reliesOn 
 	list := &changeList{memory: req.Memory, tree: r.tree(ctx, nil, u.added, u.base)}
 	err := func() error {
 		before := snapshot.EmptyDir
+		parentRoot, err := r.parentWithin(ctx, req, reliesOn, u.base)
 		switch {
-		case !reliesOn.IsZero() && req.Base == nil:
-			parent, err := list.tree.Root(reliesOn)
+		case err != nil:
+			return err
+		case !parentRoot.IsZero():
+			parent, err := list.tree.Root(parentRoot)
 			if err != nil {
 				return err
 			}
@@ -58,6 +61,21 @@ func (r *Repository) changedFiles(ctx context.Context, req PutRequest, reliesOn 
 	changes := list.finish()
 	changes.Truncated = changes.Truncated || err != nil
 	return changes
+}
+
+// parentWithin returns the root of a Put's parent, or zero unless base has all its packs. That of a savepoint usually has.
+func (r *Repository) parentWithin(ctx context.Context, req PutRequest, reliesOn snapshot.Hash, base *objectIndex) (snapshot.Hash, error) {
+	switch {
+	case reliesOn.IsZero() || req.Parent == nil:
+		return snapshot.Hash{}, nil
+	case req.Base == nil:
+		return reliesOn, nil
+	}
+	parent := &source{repository: r, id: *req.Parent}
+	if err := parent.lookUp(ctx); err != nil || !contains(idsOf(base.packs), parent.row.PackIds) {
+		return snapshot.Hash{}, err
+	}
+	return parent.root, nil
 }
 
 // rank orders changes by how much they matter to a reader, so that build output cannot crowd out an edit.

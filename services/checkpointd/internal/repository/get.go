@@ -31,7 +31,7 @@ func (s *source) stream(ctx context.Context, withoutConversations bool, announce
 		}
 		return failure.New(reason, "the %s in checkpoint %s cannot be read (%v); %s", area, s.id, err, s.repository.damageAdvice(ctx, s.row.SessionUID, s.id))
 	}
-	s.expectWholeTree()
+	s.expect(walkAll)
 	rootHash := s.root
 	stream := snapshot.NewStreamWriter(w, snapshot.Hash{})
 	// made holds the objects that take the place of the conversations.

@@ -69,8 +69,14 @@ func (r *Repository) getHeld(ctx context.Context, req HeldRequest, announce func
 	}
 	// The turn's Put needs the sizes of all that it does not change. Their listings have just been read, and the guest
 	// is still checking its disk, so this is the cheapest time to compute them. If that fails, the Put will say why.
-	_, _ = snapshot.Verifier{Holdings: sourceHoldings{ctx, want}, Limits: req.Limits}.Summarize(wantRoot.Workspace.Ref)
+	_ = want.summarize(ctx, wantRoot.Workspace.Ref, req.Limits)
 	return nil
+}
+
+// summarize computes the sizes of all that is in a directory, and keeps them in the index.
+func (s *source) summarize(ctx context.Context, dir snapshot.Ref, limits snapshot.Limits) error {
+	_, err := snapshot.Verifier{Holdings: sourceHoldings{ctx, s}, Limits: limits}.Summarize(dir)
+	return err
 }
 
 // sourceHoldings is the snapshot.Holdings of a stored checkpoint. It keeps what it is told in the checkpoint's index.
@@ -80,7 +86,7 @@ type sourceHoldings struct {
 }
 
 func (h sourceHoldings) Header(hash snapshot.Hash) (snapshot.Header, bool) {
-	at, ok := h.source.reader.index.objects.Get(hash)
+	at, ok := h.source.reader.index.find(hash)
 	return at.header(hash), ok
 }
 
@@ -90,7 +96,7 @@ func (h sourceHoldings) Content(hash snapshot.Hash) ([]byte, error) {
 }
 
 func (h sourceHoldings) Summary(hash snapshot.Hash) (snapshot.Summary, bool) {
-	return h.source.reader.index.summaries.Get(hash)
+	return h.source.reader.index.summary(hash)
 }
 
 func (h sourceHoldings) Remember(hash snapshot.Hash, s snapshot.Summary) {

@@ -22,6 +22,30 @@ type objectIndex struct {
 	packs     []pack
 	objects   snapshot.Table[location]
 	summaries snapshot.Table[snapshot.Summary]
+	// shared is nil, or the index of a cached setup, whose packs are the first of these. The tables
+	// above then lack what it has. Many indexes lie over it at once, so it never changes.
+	shared *objectIndex
+}
+
+// indexOver returns an index that has all of shared, and may grow without changing that.
+func indexOver(shared *objectIndex) *objectIndex {
+	return &objectIndex{packs: slices.Clip(shared.packs), shared: shared}
+}
+
+func (c *objectIndex) find(h snapshot.Hash) (location, bool) {
+	at, ok := c.objects.Get(h)
+	if !ok && c.shared != nil {
+		return c.shared.find(h)
+	}
+	return at, ok
+}
+
+func (c *objectIndex) summary(h snapshot.Hash) (snapshot.Summary, bool) {
+	s, ok := c.summaries.Get(h)
+	if !ok && c.shared != nil {
+		return c.shared.summary(h)
+	}
+	return s, ok
 }
 
 // location is an object's Header, less the hash, and its place.
@@ -75,7 +99,7 @@ func (c *objectIndex) extend(added *objectIndex) *objectIndex {
 	return c
 }
 
-// bytes estimates the index's memory. c may be nil.
+// bytes estimates the index's memory, without what it shares. c may be nil.
 func (c *objectIndex) bytes() int {
 	if c == nil {
 		return 0

@@ -184,6 +184,12 @@ func (r *Repository) base(ctx context.Context, req PutRequest, reliesOn snapshot
 	case cached != nil:
 		return cached, nil
 	}
+	// Only the cached setup of the same owner gets past builtOn with another session.
+	if parent.SessionUID != req.Session {
+		if index := r.setupIndex(ctx, *req.Base, req.Limits); index != nil {
+			return index, nil
+		}
+	}
 	loaded, unreadable, err := r.load(ctx, parent.PackIds)
 	switch {
 	case err != nil:
@@ -192,6 +198,30 @@ func (r *Repository) base(ctx context.Context, req PutRequest, reliesOn snapshot
 		return nil, errParentDamaged(unreadable[0].Error())
 	}
 	return loaded, nil
+}
+
+// setupIndex returns an index of a cached setup's checkpoint that knows the sizes of its whole tree.
+// The sessions that start from the setup share one. It returns nil after any failure, which
+// the Put then meets by itself, if it needs what could not be read.
+func (r *Repository) setupIndex(ctx context.Context, id uuid.UUID, limits snapshot.Limits) *objectIndex {
+	s, err := r.openSource(ctx, id, true)
+	if err != nil {
+		return nil
+	}
+	if s.reader.index.shared != nil {
+		return s.reader.index
+	}
+	s.expect(walkNodes)
+	root, err := s.tree(ctx).Root(s.root)
+	if err == nil {
+		err = errors.Join(s.summarize(ctx, root.Workspace.Ref, limits), s.summarize(ctx, root.Conversations, limits))
+	}
+	s.reader.close()
+	if err != nil || len(s.unreadable) > 0 {
+		return nil
+	}
+	r.cache.share(s.row.SessionUID, s.reader.index)
+	return indexOver(s.reader.index)
 }
 
 // checkPacks makes sure that the store has each pack, with the right size.

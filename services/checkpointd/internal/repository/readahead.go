@@ -157,7 +157,7 @@ func (r *reader) expect(ctx context.Context, node snapshot.Ref, content []byte) 
 		if ref == node {
 			return true, nil
 		}
-		at, ok := r.index.objects.Get(ref.Hash)
+		at, ok := r.index.find(ref.Hash)
 		id := blockID{at.pack, at.offset / blockSize}
 		if ok && r.blocks[id] == nil && r.isWorthExpecting(at) {
 			r.ask(ctx, id, nil)

@@ -92,7 +92,7 @@ func (r *reader) read(ctx context.Context, h snapshot.Hash, at location) (snapsh
 
 func (r *reader) tree(ctx context.Context) snapshot.Tree {
 	return func(ref snapshot.Ref) ([]byte, error) {
-		at, ok := r.index.objects.Get(ref.Hash)
+		at, ok := r.index.find(ref.Hash)
 		if !ok {
 			return nil, &lostError{hash: ref.Hash}
 		}

@@ -65,10 +65,10 @@ func (r *Repository) openSource(ctx context.Context, id uuid.UUID, cached bool) 
 	return s, s.load(ctx)
 }
 
-// expectWholeTree says that all that a listing names will be read, so it may be read ahead.
-func (s *source) expectWholeTree() {
-	s.walk = walkAll
-	s.reader.walk = walkAll
+// expect says how much of what a listing names will be read, so that it may be read ahead.
+func (s *source) expect(w walk) {
+	s.walk = w
+	s.reader.walk = w
 }
 
 func (s *source) lookUp(ctx context.Context) error {
@@ -116,7 +116,7 @@ func (s *source) follow(ctx context.Context) error {
 // read returns a verified object and its content, both valid until the next read.
 func (s *source) read(ctx context.Context, ref snapshot.Ref) (snapshot.Object, []byte, error) {
 	for ctx.Err() == nil {
-		at, ok := s.reader.index.objects.Get(ref.Hash)
+		at, ok := s.reader.index.find(ref.Hash)
 		if !ok {
 			return snapshot.Object{}, nil, &lostError{ref.Hash, s.unreadable}
 		}

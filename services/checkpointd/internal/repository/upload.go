@@ -68,7 +68,7 @@ func (r *Repository) newUpload(ctx context.Context, session uuid.UUID, base *obj
 }
 
 func (u *upload) Header(h snapshot.Hash) (snapshot.Header, bool) {
-	at, ok := u.base.objects.Get(h)
+	at, ok := u.base.find(h)
 	if !ok && u.open != nil {
 		at, ok = u.open.headers.Get(h)
 	}
@@ -80,7 +80,7 @@ func (u *upload) Header(h snapshot.Hash) (snapshot.Header, bool) {
 
 // Content is needed only for objects of base: new ones get their Summary on arrival.
 func (u *upload) Content(h snapshot.Hash) ([]byte, error) {
-	at, ok := u.base.objects.Get(h)
+	at, ok := u.base.find(h)
 	if !ok {
 		return nil, fmt.Errorf("%w: object %s is out of place", snapshot.ErrDamaged, h)
 	}
@@ -89,7 +89,7 @@ func (u *upload) Content(h snapshot.Hash) ([]byte, error) {
 }
 
 func (u *upload) Summary(h snapshot.Hash) (snapshot.Summary, bool) {
-	if s, ok := u.base.summaries.Get(h); ok {
+	if s, ok := u.base.summary(h); ok {
 		return s, true
 	}
 	return u.added.summaries.Get(h)

@@ -60,7 +60,7 @@ func (r *Repository) tree(ctx context.Context, unreadable []*packError, indexes 
 			return nil, err
 		}
 		for i, c := range indexes {
-			if at, ok := c.objects.Get(ref.Hash); ok {
+			if at, ok := c.find(ref.Hash); ok {
 				_, content, err := readers[i].read(ctx, ref.Hash, at)
 				return content, err
 			}
