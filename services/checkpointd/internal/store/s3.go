@@ -20,10 +20,8 @@ import (
 
 const (
 	// partBytes is the least that S3 takes.
-	partBytes = 5 << 20
-	// requestTimeout ends a request, of at most one part, to a server that has stalled.
-	requestTimeout = time.Minute
-	abortTimeout   = 5 * time.Second
+	partBytes    = 5 << 20
+	abortTimeout = 5 * time.Second
 	// idleConnections is more than one call uses at once. With the SDK's 10, reading ahead would keep opening new ones.
 	idleConnections = 64
 )
@@ -67,7 +65,7 @@ func openS3(ctx context.Context, u *url.URL) (*blob.Bucket, medium, error) {
 			o.APIOptions = append(o.APIOptions, leaveEncodingUnsigned)
 		}
 		if client, ok := o.HTTPClient.(*awshttp.BuildableClient); ok {
-			o.HTTPClient = client.WithTimeout(requestTimeout).WithTransportOptions(func(t *http.Transport) { t.MaxIdleConnsPerHost = idleConnections })
+			o.HTTPClient = stallClient{client.WithTransportOptions(func(t *http.Transport) { t.MaxIdleConnsPerHost = idleConnections })}
 		}
 	})
 	b.bucket, err = s3blob.OpenBucket(ctx, b.client, b.name, &opener.Options)
