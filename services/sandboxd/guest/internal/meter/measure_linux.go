@@ -27,7 +27,7 @@ func (u usage) exceeds(limit usage) bool { return u.bytes > limit.bytes || u.ent
 
 type measurement struct {
 	used, limit usage
-	// counted has the inodes that may be met again: those with several names, and those with none.
+	// counted has the inodes of the files so far. One is met again if it has several names, or is moved or deleted meanwhile.
 	counted map[uint64]bool
 }
 
@@ -95,12 +95,10 @@ func hasGone(err error) bool {
 // addFile counts a file as a checkpoint does, in whole pages and without holes, so that whatever could be saved
 // can be restored. XFS sets aside as much again for a file that is growing, so only space beyond that counts too.
 func (m *measurement) addFile(stat *unix.Stat_t) {
-	if stat.Nlink != 1 {
-		if m.counted[stat.Ino] {
-			return
-		}
-		m.counted[stat.Ino] = true
+	if m.counted[stat.Ino] {
+		return
 	}
+	m.counted[stat.Ino] = true
 	size := (stat.Size + pageBytes - 1) / pageBytes * pageBytes
 	allocated := stat.Blocks * 512
 	m.used.bytes += min(allocated, size) + max(allocated-2*size, 0)

@@ -1,6 +1,7 @@
 package meter
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -49,4 +50,20 @@ func TestMeasure(t *testing.T) {
 	want("that file closed", 2*pageBytes, 5)
 	check(unix.Fallocate(int(create("reserved", 0).Fd()), unix.FALLOC_FL_KEEP_SIZE, 0, 16*pageBytes))
 	want("space reserved beyond a file's end", 18*pageBytes, 6)
+}
+
+func TestAFileThatMovesDuringAMeasurementCountsOnce(t *testing.T) {
+	dir := t.TempDir()
+	before, after := filepath.Join(dir, "before"), filepath.Join(dir, "after")
+	m := &measurement{limit: usage{1 << 30, 100}, counted: map[uint64]bool{}}
+	// The calls are made in this order.
+	err := errors.Join(
+		os.WriteFile(before, make([]byte, pageBytes), 0o644),
+		m.addEntry(unix.AT_FDCWD, before, 0),
+		os.Rename(before, after),
+		m.addEntry(unix.AT_FDCWD, after, 0),
+	)
+	if err != nil || m.used.bytes != pageBytes {
+		t.Fatalf("%d bytes, %v; want %d", m.used.bytes, err, pageBytes)
+	}
 }
