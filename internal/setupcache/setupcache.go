@@ -39,6 +39,12 @@ type Cache struct {
 // Key names the one entry that an owner may have for a setup of these sources in this sandbox.
 // What can be known only after the clone, the image's id and the cache_files, is in the entry.
 func Key(owner string, sandbox *configv1.Sandbox, setup *configv1.Setup, sources []*apiv1.Source) ([]byte, error) {
+	// These settings say only how long a computer is waited for, so a change of them must not run every setup again.
+	sandbox = proto.CloneOf(sandbox)
+	if sandbox != nil {
+		sandbox.ParkedSeconds = nil
+		sandbox.SpareComputers = 0
+	}
 	parts := []proto.Message{sandbox, &configv1.Setup{Script: setup.GetScript(), CacheFiles: setup.GetCacheFiles()}}
 	for _, source := range sources {
 		parts = append(parts, repositories.Identity(source))
