@@ -85,15 +85,18 @@ func (p placement) overSetupDisk(ctx context.Context) (*Computer, error) {
 }
 
 // toFillSetupDisk places the computer on an empty disk of the cached setup's, on the emptiest
-// node. It leaves that to another computer which has begun, and makes no other give way for it.
+// node. It leaves that to another computer which has begun. The session's own computer takes the place afterwards.
 func (p placement) toFillSetupDisk(ctx context.Context) (*Computer, error) {
 	wanted := p.wanted.Disk
 	node := p.nodes[0]
-	if wanted == nil || wanted.Setup == nil || !wanted.MayFillSetup || node.Room <= 0 {
+	if wanted == nil || wanted.Setup == nil || !wanted.MayFillSetup {
 		return nil, nil
 	}
 	disks, err := p.tx.q.DiskListOwned(ctx, *wanted.Setup)
 	if err != nil || slices.ContainsFunc(disks, func(disk sql.DiskListOwnedRow) bool { return disk.NodeID == node.ID }) {
+		return nil, err
+	}
+	if hasRoom, err := p.makeRoomOn(ctx, node); err != nil || !hasRoom {
 		return nil, err
 	}
 	computer := p.wanted.newComputer(p.session, p.generation, node.ID)
@@ -105,7 +108,7 @@ func (p placement) toFillSetupDisk(ctx context.Context) (*Computer, error) {
 }
 
 // reachDisk returns the owner's best disk on whose node a place can be had, and makes room there.
-// It returns nil if there is none. A spare or a warm computer gives way for a disk, but no preview does.
+// It returns nil if there is none.
 func (p placement) reachDisk(ctx context.Context, owner uuid.UUID) (*sql.DiskListOwnedRow, error) {
 	disks, err := p.tx.q.DiskListOwned(ctx, owner)
 	if err != nil {
@@ -116,17 +119,25 @@ func (p placement) reachDisk(ctx context.Context, owner uuid.UUID) (*sql.DiskLis
 		if at < 0 || disk.CheckpointID == nil || disk.LimitBytes != p.wanted.Disk.LimitBytes {
 			continue
 		}
-		node := p.nodes[at]
-		node.Previews = 0
-		_, err := p.tx.makeRoom(ctx, p.wanted.Provider, p.user, []sql.NodeListOpenRow{node})
-		if IsNoPlace(err) {
-			continue
-		} else if err != nil {
+		hasRoom, err := p.makeRoomOn(ctx, p.nodes[at])
+		if err != nil {
 			return nil, err
+		} else if !hasRoom {
+			continue
 		}
 		return &disk, p.tx.q.DiskUse(ctx, sql.DiskUseParams{Name: disk.Name, ParkedSeconds: p.wanted.Disk.ParkedSeconds})
 	}
 	return nil, nil
+}
+
+// makeRoomOn reports whether the node has a place now. A spare or a warm computer gives way for a disk, but no preview does.
+func (p placement) makeRoomOn(ctx context.Context, node sql.NodeListOpenRow) (bool, error) {
+	node.Previews = 0
+	_, err := p.tx.makeRoom(ctx, p.wanted.Provider, p.user, []sql.NodeListOpenRow{node})
+	if IsNoPlace(err) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 // retireOutdatedDisks retires a spoilt disk, and those of the session's that its new computer's disk replaces.
@@ -151,7 +162,7 @@ func (p placement) retireOutdatedDisks(ctx context.Context, computer *Computer) 
 
 // LeaveDiskToSetup makes the disk of the session's computer a cached setup's, and retires the computer, which must
 // not write to it again. The disk must hold that checkpoint. It reports false, and changes nothing, if the disk
-// lies over another or the setup has one on that node already.
+// lies over another, if the setup has one on that node already, or if the run might then have to wait for a place.
 func (h *Holder) LeaveDiskToSetup(ctx context.Context, lease Lease, setup, checkpoint uuid.UUID, stamp []byte) (left bool, err error) {
 	err = h.fenced(ctx, "leave disk to setup", lease, func(run *lockedRun) error {
 		if err := run.tx.Lock(ctx, placementLock); err != nil {

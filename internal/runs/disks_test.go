@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/turnstead/turnstead/internal/runs"
 )
 
@@ -58,4 +60,36 @@ func TestRacersNeitherMakeTooManySparesNorShareOne(t *testing.T) {
 		}
 	}
 	equal(t, "computers, spares taken and spares left", []int{len(names), taken, r.count("computers WHERE spare")}, []int{6, 3, 0})
+}
+
+func TestARunKeepsItsComputerAfterASetupIfItCouldNotGetAnother(t *testing.T) {
+	t.Parallel()
+	for name, test := range map[string]struct {
+		meanwhile func(*rig)
+		left      bool
+	}{
+		"nothing":             {func(*rig) {}, true},
+		"its node is drained": {func(r *rig) { r.exec("UPDATE turnstead.nodes SET draining = true") }, false},
+		"its node shrinks":    {func(r *rig) { r.exec("UPDATE turnstead.nodes SET capacity = 0") }, false},
+		"another run waits": {func(r *rig) {
+			r.enqueue("other")
+			must(r.t, r.db.Postpone(r.t.Context(), r.claim(1)[0], &runs.NoPlace{Provider: "docker", Cause: runs.ErrNoRoom}))
+		}, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t, "")
+			r.addNode("node", 1)
+			r.enqueue("s")
+			lease := r.claim(1)[0]
+			wanted := runs.Wanted{Namespace: "default", SessionID: "s", Provider: "docker", Disk: &runs.WantedDisk{LimitBytes: 100, ParkedSeconds: 60}}
+			_, err := r.db.PlaceComputer(t.Context(), lease, wanted)
+			must(t, err)
+			test.meanwhile(r)
+			left, err := r.db.LeaveDiskToSetup(t.Context(), lease, uuid.New(), uuid.New(), []byte("stamp"))
+			must(t, err)
+			equal(t, "the disk is left to the setup", left, test.left)
+			equal(t, "the computer is retired", r.count("computers WHERE retired_at IS NOT NULL") == 1, test.left)
+		})
+	}
 }

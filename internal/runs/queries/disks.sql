@@ -18,11 +18,16 @@ UPDATE turnstead.disks SET parked_at = NULL, parked_seconds = @parked_seconds WH
 UPDATE turnstead.disks d SET checkpoint_id = @checkpoint_id, stamp = @stamp, parked_at = NULL
 FROM turnstead.computers c WHERE c.session_uid = @session_uid AND c.retired_at IS NULL AND d.name = c.disk;
 
--- Gives the disk of a session's computer to a cached setup, unless that has one on the node.
+-- Gives the disk of a session's computer to a cached setup, unless that has one on the node. A computer
+-- that was placed for the session's own work keeps its disk if the run might not get its place back.
 -- name: DiskGiveToSetup :execrows
 UPDATE turnstead.disks d SET session_uid = @setup_uid, checkpoint_id = @checkpoint_id, stamp = @stamp
-FROM turnstead.computers c
+FROM turnstead.computers c JOIN turnstead.nodes n ON n.id = c.node_id
 WHERE c.session_uid = @session_uid AND c.retired_at IS NULL AND d.name = c.disk AND d.base IS NULL
+  AND (d.session_uid = @setup_uid OR (
+      NOT n.draining
+      AND n.capacity >= (SELECT count(*) FROM turnstead.computers h WHERE h.node_id = n.id AND h.retired_at IS NULL)
+      AND NOT EXISTS (SELECT FROM turnstead.tickets t WHERE t.ready IS TRUE AND t.awaited_provider <> '' AND t.awaited_provider = c.provider)))
   AND NOT EXISTS (SELECT FROM turnstead.disks o WHERE o.session_uid = @setup_uid AND o.node_id = d.node_id AND o.retired_at IS NULL AND o.name <> d.name);
 
 -- name: DiskRetire :execrows

@@ -46,8 +46,12 @@ func (q *Queries) DiskForget(ctx context.Context, name string) error {
 
 const diskGiveToSetup = `-- name: DiskGiveToSetup :execrows
 UPDATE turnstead.disks d SET session_uid = $1, checkpoint_id = $2, stamp = $3
-FROM turnstead.computers c
+FROM turnstead.computers c JOIN turnstead.nodes n ON n.id = c.node_id
 WHERE c.session_uid = $4 AND c.retired_at IS NULL AND d.name = c.disk AND d.base IS NULL
+  AND (d.session_uid = $1 OR (
+      NOT n.draining
+      AND n.capacity >= (SELECT count(*) FROM turnstead.computers h WHERE h.node_id = n.id AND h.retired_at IS NULL)
+      AND NOT EXISTS (SELECT FROM turnstead.tickets t WHERE t.ready IS TRUE AND t.awaited_provider <> '' AND t.awaited_provider = c.provider)))
   AND NOT EXISTS (SELECT FROM turnstead.disks o WHERE o.session_uid = $1 AND o.node_id = d.node_id AND o.retired_at IS NULL AND o.name <> d.name)
 `
 
@@ -58,7 +62,8 @@ type DiskGiveToSetupParams struct {
 	SessionUID   uuid.UUID
 }
 
-// Gives the disk of a session's computer to a cached setup, unless that has one on the node.
+// Gives the disk of a session's computer to a cached setup, unless that has one on the node. A computer
+// that was placed for the session's own work keeps its disk if the run might not get its place back.
 func (q *Queries) DiskGiveToSetup(ctx context.Context, arg DiskGiveToSetupParams) (int64, error) {
 	result, err := q.db.Exec(ctx, diskGiveToSetup,
 		arg.SetupUID,
