@@ -256,3 +256,71 @@ func TestNewSessionsLieOverTheirCachedSetup(t *testing.T) {
 	}
 	equal(t, "the files when the setup's disk has changed", r.execOn("cold", "fifth", inventory), want)
 }
+
+func TestOneBrokenOverlayDoesNotEndThemAll(t *testing.T) {
+	t.Parallel()
+	r := newWorld(t, agent("claude", neverWarm, onDisk(), fmt.Sprintf("setup: {script: %q}", plant))).start()
+	want := r.execOn("cold", "first", inventory)
+	for _, name := range r.awaitParked(4) {
+		if strings.HasSuffix(name, "-1-disk") {
+			check(t, r.docker.VolumeRemove(t.Context(), name, false))
+		}
+	}
+	equal(t, "the files of the session that lay over the removed disk", r.execOn("cold", "first", inventory), want)
+	equal(t, "the files of the next to ask for that disk", r.execOn("cold", "second", inventory), want)
+	equal(t, "the files once the node has fetched the setup again", r.execOn("cached", "third", inventory), want)
+}
+
+func TestAnEarlierComputersFullDiskDoesNotExplainALoss(t *testing.T) {
+	t.Parallel()
+	r := newWorld(t, agent("claude", "max_resumes: 0", onDisk("workspace_bytes: 16MiB"))).start()
+	r.execOn("cold", "s", "touch file")
+	// This is what a meter leaves if it stops a computer just as its run completes.
+	first := r.computer()
+	labels := must(r.docker.VolumeInspect(t.Context(), first.Labels["turnstead.disk"]))(t).Labels
+	must(r.docker.VolumeCreate(t.Context(), volume.CreateOptions{Name: first.Names[0][1:] + "-disk-full", Labels: labels}))(t)
+	r.succeed("retire", "s")
+	r.awaitParked(2)
+
+	run := r.submit("s", "@hold working")
+	r.arrival("working")
+	check(t, r.docker.ContainerKill(t.Context(), r.computer().ID, "SIGKILL"))
+	r.failsWith(run, "computer_lost")
+}
+
+func TestARepositoryOverItsCachedSetup(t *testing.T) {
+	t.Parallel()
+	f := newForge(t)
+	repository := f.Create(t, "app", "mkdir src; echo one > src/a; echo 1 > lock; echo installed > .gitignore; git add -A; git commit -qm first")
+	sandbox := onDisk(fmt.Sprintf("git_hosts: [%q]", f.Address))
+	r := f.start(t, agent("claude", neverWarm, sandbox, `setup: {script: "cat lock src/a > installed", cache_files: [lock]}`))
+	const look = "git fsck --no-progress --no-dangling; git status --short; cat installed src/a"
+	begin := func(start, session string) string {
+		run := r.await(r.submitFrom(session, look, sourceOf(repository, "")), statusCompleted)
+		equal(t, "the start of "+session, startOf(run), start)
+		return strings.Join(strings.Fields(run.GetContent()), " ")
+	}
+	equal(t, "the first session", begin("cold", "first"), "1 one one")
+	r.execOn("parked", "first", "git mv src lib; git -c user.name=a -c user.email=a@example.com commit -qm moved; git gc -q")
+
+	repository.Change(t, "echo two > src/a; git commit -qam second")
+	equal(t, "a session after a new commit", begin("cached", "second"), "1 one two")
+	repository.Change(t, "echo 2 > lock; git commit -qam third")
+	equal(t, "a session after a change of the lock", begin("cached", "third"), "2 two two")
+	equal(t, "the session after that", begin("cached", "fourth"), "2 two two")
+	equal(t, "the first session, whose setup has been replaced", r.execOn("parked", "first", "git status --short; cat installed lib/a"), "1\none\none")
+
+	r.succeed("sweep", "--all", "--disks")
+	r.awaitParked(0)
+	equal(t, "the third session after a restore", r.execOn("cold", "third", look), "2\ntwo\ntwo")
+}
+
+func TestANodeFullOfWarmComputersStillGetsASetupsDisk(t *testing.T) {
+	t.Parallel()
+	r := newWorld(t, "nodes: {max_computers: 1}\n"+agent("claude", onDisk(), `setup: {script: "echo made > file"}`)).start()
+	r.execOn("cold", "first", "true")
+	r.succeed("sweep", "--all", "--disks")
+	r.awaitParked(0)
+	r.execOn("cold", "first", "true")
+	equal(t, "the file", r.execOn("cached", "second", "cat file"), "made")
+}

@@ -135,7 +135,7 @@ func (p *Provider) start(ctx context.Context, id string, spec provider.Spec) err
 	case cerrdefs.IsNotFound(err) || cerrdefs.IsConflict(err):
 		// Another caller has frozen or removed it.
 		return p.Find(ctx, spec.Name)
-	case spec.Disk != nil && spec.Disk.Base != "" && isOverlayRefusal(err):
+	case spec.Disk != nil && spec.Disk.Base != "" && !spec.Disk.IsParked && isOverlayRefusal(err):
 		p.lacksOverlays.Store(true)
 	case strings.Contains(err.Error(), layout.Guest) && strings.Contains(err.Error(), "no such file"):
 		return failure.New(failure.GuestIncompatible,

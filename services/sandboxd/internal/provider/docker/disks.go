@@ -173,8 +173,11 @@ func (p *Provider) makeOverlay(ctx context.Context, spec provider.Spec) (volume.
 	return p.makeVolume(ctx, disk.Name, disk.Name, map[string]string{"type": "overlay", "device": "overlay", "o": options})
 }
 
+// isOverlayRefusal tells an engine that can mount no overlay from one overlay that cannot be mounted,
+// as when its base has been removed or the host's disk is full.
 func isOverlayRefusal(err error) bool {
-	return strings.Contains(err.Error(), "failed to mount local volume") && !strings.Contains(err.Error(), "no such file")
+	has := func(words string) bool { return strings.Contains(err.Error(), words) }
+	return has("failed to mount local volume") && slices.ContainsFunc([]string{"operation not permitted", "permission denied", "invalid argument", "no such device"}, has)
 }
 
 // giveToWorkload makes the workload the owner of a new volume. The engine has only one way to do that: a

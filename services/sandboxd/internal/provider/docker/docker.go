@@ -122,7 +122,7 @@ func (p *Provider) running(ctx context.Context, name string) (container.InspectR
 	}
 	// The flag also stays set after a tool was killed, so it does not explain a removal.
 	lost := &provider.Lost{OutOfMemory: found.State.OOMKilled && found.State.Status == container.StateExited}
-	lost.DiskFull = found.Config.Labels[labelMeter] != "" && p.isMarkedFull(ctx, found.Config.Labels[labelDisk])
+	lost.DiskFull = found.Config.Labels[labelMeter] != "" && p.isMarkedFull(ctx, name)
 	if found.State.ExitCode != killed {
 		lost.ExitCode = found.State.ExitCode
 	}

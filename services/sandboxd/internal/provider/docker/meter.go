@@ -14,7 +14,7 @@ import (
 
 const (
 	meterSuffix = "-meter"
-	fullSuffix  = "-full"
+	fullSuffix  = "-disk-full"
 	meterMemory = 256 << 20
 )
 
@@ -33,7 +33,7 @@ func (p *Provider) Meter(ctx context.Context, name string) error {
 	status, err := p.runMeter(ctx, name, computer)
 	switch {
 	case err == nil && status == layout.MeterExitFull:
-		return p.stopAsFull(context.WithoutCancel(ctx), computer)
+		return p.stopAsFull(context.WithoutCancel(ctx), name, computer)
 	case ctx.Err() != nil || status == killed || cerrdefs.IsNotFound(err) || cerrdefs.IsConflict(err) || provider.IsLost(p.Find(ctx, name)):
 		// The kernel kills the meter as the computer ends. If it has gone for another reason, or
 		// another replica has got in the way, the next call finds one that runs or starts one.
@@ -103,12 +103,13 @@ func (p *Provider) createMeter(ctx context.Context, name string, computer contai
 }
 
 // stopAsFull kills a computer. First it leaves an empty volume beside its disk, by which any replica can tell why.
-func (p *Provider) stopAsFull(ctx context.Context, computer container.InspectResponse) error {
+// That has the computer's name, since the disk may go on to serve another.
+func (p *Provider) stopAsFull(ctx context.Context, name string, computer container.InspectResponse) error {
 	ctx, cancel := context.WithTimeout(ctx, changeTimeout)
 	defer cancel()
 	disk := computer.Config.Labels[labelDisk]
 	// If the host is too full even for the mark, the computer must be stopped all the more.
-	_, _ = p.makeVolume(ctx, disk, disk+fullSuffix, nil)
+	_, _ = p.makeVolume(ctx, disk, name+fullSuffix, nil)
 	// A conflict means that it has ended already.
 	if err := p.engine.ContainerKill(ctx, computer.ID, "SIGKILL"); err != nil && !cerrdefs.IsNotFound(err) && !cerrdefs.IsConflict(err) {
 		return fmt.Errorf("stop a computer whose disk is over its limit: %w", err)
@@ -116,9 +117,9 @@ func (p *Provider) stopAsFull(ctx context.Context, computer container.InspectRes
 	return nil
 }
 
-func (p *Provider) isMarkedFull(ctx context.Context, disk string) bool {
+func (p *Provider) isMarkedFull(ctx context.Context, computer string) bool {
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
-	_, err := p.findVolume(ctx, disk+fullSuffix)
+	_, err := p.findVolume(ctx, computer+fullSuffix)
 	return err == nil
 }
