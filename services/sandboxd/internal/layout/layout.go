@@ -46,6 +46,9 @@ const (
 	MeterExitFull = 75
 )
 
+// DiskAllowance is the space that a workspace on disk has beyond its limit. It is for directories and links, which a checkpoint does not count.
+func DiskAllowance(limitBytes int64) int64 { return limitBytes/10 + 16<<20 }
+
 // SpillDir names the directories of a conversation that hold tool output which was too long
 // for its transcript. No harness needs these files to go on, so they may be shortened.
 const SpillDir = "tool-results"

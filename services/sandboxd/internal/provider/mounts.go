@@ -18,7 +18,7 @@ type Mount struct {
 }
 
 // DiskBytes is the limit for a file system that counts directories too, which a checkpoint does not.
-func (m Mount) DiskBytes() int64 { return m.Bytes + m.Bytes/10 + 16<<20 }
+func (m Mount) DiskBytes() int64 { return m.Bytes + layout.DiskAllowance(m.Bytes) }
 
 // Mounts lists the writable directories of the computer. A provider that makes
 // file systems gives each an empty one of its own, and keeps the rest read-only.

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/turnstead/turnstead/internal/snapshot"
+	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 )
 
 // A tree beyond these is over any limit. They are well above what a checkpoint can hold, since ignored files may be left out of one.
@@ -27,13 +28,15 @@ func (u usage) exceeds(limit usage) bool { return u.bytes > limit.bytes || u.ent
 
 type measurement struct {
 	used, limit usage
+	// allowance is how many more bytes of directories and links go uncounted.
+	allowance int64
 	// counted has the inodes of the files so far. One is met again if it has several names, or is moved or deleted meanwhile.
 	counted map[uint64]bool
 }
 
 // measure counts a tree, and the files deleted from it that a process under proc still has open. It stops once it is over the limit.
 func measure(dir, proc string, limit usage) (usage, error) {
-	m := &measurement{limit: limit, counted: map[uint64]bool{}}
+	m := &measurement{limit: limit, allowance: layout.DiskAllowance(limit.bytes), counted: map[uint64]bool{}}
 	if err := m.addDirectory(unix.AT_FDCWD, dir, 0); err != nil {
 		return usage{}, fmt.Errorf("measure %s: %w", dir, err)
 	}
@@ -79,11 +82,17 @@ func (m *measurement) addEntry(dir int, name string, depth int) error {
 		return err
 	}
 	m.used.entries++
-	switch stat.Mode & unix.S_IFMT {
-	case unix.S_IFDIR:
-		return m.addDirectory(dir, name, depth+1)
-	case unix.S_IFREG:
+	kind := stat.Mode & unix.S_IFMT
+	if kind == unix.S_IFREG {
 		m.addFile(&stat)
+		return nil
+	}
+	allocated := stat.Blocks * 512
+	allowed := min(allocated, m.allowance)
+	m.allowance -= allowed
+	m.used.bytes += allocated - allowed
+	if kind == unix.S_IFDIR {
+		return m.addDirectory(dir, name, depth+1)
 	}
 	return nil
 }

@@ -4,10 +4,13 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 )
 
 func TestMeasure(t *testing.T) {
@@ -65,5 +68,36 @@ func TestAFileThatMovesDuringAMeasurementCountsOnce(t *testing.T) {
 	)
 	if err != nil || m.used.bytes != pageBytes {
 		t.Fatalf("%d bytes, %v; want %d", m.used.bytes, err, pageBytes)
+	}
+}
+
+func TestDirectoriesAndLinksCountBeyondTheirAllowance(t *testing.T) {
+	dir := t.TempDir()
+	limit := usage{bytes: pageBytes, entries: maxEntries}
+	// A link this long takes a block on every file system.
+	target := strings.Repeat("x", 1000)
+	var made, allocated int64
+	growTo := func(bytes int64) usage {
+		t.Helper()
+		for ; allocated < bytes && made < maxEntries/100; made++ {
+			name := filepath.Join(dir, strconv.FormatInt(made, 10))
+			var stat unix.Stat_t
+			if err := errors.Join(os.Symlink(target, name), unix.Lstat(name, &stat)); err != nil {
+				t.Fatal(err)
+			}
+			allocated += stat.Blocks * 512
+		}
+		used, err := measure(dir, "/proc", limit)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return used
+	}
+	allowance := layout.DiskAllowance(limit.bytes)
+	if used := growTo(allowance); used.exceeds(limit) {
+		t.Errorf("within the allowance: %+v", used)
+	}
+	if used := growTo(allowance + 4*pageBytes); !used.exceeds(limit) {
+		t.Errorf("beyond the allowance: %+v", used)
 	}
 }
