@@ -90,9 +90,10 @@ func (f *Fleet) MarkSpareReady(ctx context.Context, name, incarnation string) er
 	return sql.New(f.db).SpareSetReady(ctx, sql.SpareSetReadyParams{Name: name, Incarnation: incarnation})
 }
 
-// RetireSpare gives up a spare, unless a session has taken it meanwhile.
-func (f *Fleet) RetireSpare(ctx context.Context, name string) error {
-	return sql.New(f.db).SpareRetire(ctx, name)
+// RetireSpare gives up a spare. It reports false if that has been taken by a session, or retired, meanwhile.
+func (f *Fleet) RetireSpare(ctx context.Context, name string) (bool, error) {
+	retired, err := sql.New(f.db).SpareRetire(ctx, name)
+	return retired > 0, err
 }
 
 // SweepSpares retires the spares that no coordinator has kept, that are old, or whose node is draining, or all of them.

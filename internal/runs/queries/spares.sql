@@ -37,7 +37,7 @@ WITH taken AS (
 )
 SELECT name, node_id, secret, disk FROM taken;
 
--- name: SpareRetire :exec
+-- name: SpareRetire :execrows
 UPDATE turnstead.computers SET retired_at = now() WHERE name = @name AND spare AND retired_at IS NULL;
 
 -- Retires a spare on one of these nodes, of the settings that have the most.

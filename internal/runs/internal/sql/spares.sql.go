@@ -79,13 +79,16 @@ func (q *Queries) SpareRenew(ctx context.Context, arg SpareRenewParams) ([]Spare
 	return items, nil
 }
 
-const spareRetire = `-- name: SpareRetire :exec
+const spareRetire = `-- name: SpareRetire :execrows
 UPDATE turnstead.computers SET retired_at = now() WHERE name = $1 AND spare AND retired_at IS NULL
 `
 
-func (q *Queries) SpareRetire(ctx context.Context, name string) error {
-	_, err := q.db.Exec(ctx, spareRetire, name)
-	return err
+func (q *Queries) SpareRetire(ctx context.Context, name string) (int64, error) {
+	result, err := q.db.Exec(ctx, spareRetire, name)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
 }
 
 const spareRetireDue = `-- name: SpareRetireDue :execrows

@@ -158,9 +158,10 @@ func (k *spareKind) ready(ctx context.Context, spare runs.Computer) error {
 	if _, final := failure.From(err); !final {
 		return fmt.Errorf("create %s: %w", spare.Name, err)
 	}
-	if failure.Is(err, failure.ComputerLost) && spare.Incarnation != "" {
-		// It has served its time, and the next round replaces it.
-		err = nil
+	wasSpare, retireErr := k.Fleet.RetireSpare(ctx, spare.Name)
+	if failure.Is(err, failure.ComputerLost) && (spare.Incarnation != "" || !wasSpare) {
+		// It has served its time, or was taken or given up while it started. Neither bodes ill for the next.
+		return retireErr
 	}
-	return errors.Join(err, k.Fleet.RetireSpare(ctx, spare.Name))
+	return errors.Join(err, retireErr)
 }
