@@ -1,12 +1,16 @@
 package meter
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/turnstead/turnstead/services/sandboxd/internal/layout"
 )
 
 func TestMeasure(t *testing.T) {
@@ -49,4 +53,51 @@ func TestMeasure(t *testing.T) {
 	want("that file closed", 2*pageBytes, 5)
 	check(unix.Fallocate(int(create("reserved", 0).Fd()), unix.FALLOC_FL_KEEP_SIZE, 0, 16*pageBytes))
 	want("space reserved beyond a file's end", 18*pageBytes, 6)
+}
+
+func TestAFileThatMovesDuringAMeasurementCountsOnce(t *testing.T) {
+	dir := t.TempDir()
+	before, after := filepath.Join(dir, "before"), filepath.Join(dir, "after")
+	m := &measurement{limit: usage{1 << 30, 100}, counted: map[uint64]bool{}}
+	// The calls are made in this order.
+	err := errors.Join(
+		os.WriteFile(before, make([]byte, pageBytes), 0o644),
+		m.addEntry(unix.AT_FDCWD, before, 0),
+		os.Rename(before, after),
+		m.addEntry(unix.AT_FDCWD, after, 0),
+	)
+	if err != nil || m.used.bytes != pageBytes {
+		t.Fatalf("%d bytes, %v; want %d", m.used.bytes, err, pageBytes)
+	}
+}
+
+func TestDirectoriesAndLinksCountBeyondTheirAllowance(t *testing.T) {
+	dir := t.TempDir()
+	limit := usage{bytes: pageBytes, entries: maxEntries}
+	// A link this long takes a block on every file system.
+	target := strings.Repeat("x", 1000)
+	var made, allocated int64
+	growTo := func(bytes int64) usage {
+		t.Helper()
+		for ; allocated < bytes && made < maxEntries/100; made++ {
+			name := filepath.Join(dir, strconv.FormatInt(made, 10))
+			var stat unix.Stat_t
+			if err := errors.Join(os.Symlink(target, name), unix.Lstat(name, &stat)); err != nil {
+				t.Fatal(err)
+			}
+			allocated += stat.Blocks * 512
+		}
+		used, err := measure(dir, "/proc", limit)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return used
+	}
+	allowance := layout.DiskAllowance(limit.bytes)
+	if used := growTo(allowance); used.exceeds(limit) {
+		t.Errorf("within the allowance: %+v", used)
+	}
+	if used := growTo(allowance + 4*pageBytes); !used.exceeds(limit) {
+		t.Errorf("beyond the allowance: %+v", used)
+	}
 }
