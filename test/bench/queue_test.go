@@ -202,7 +202,7 @@ func (q *queueService) seed(finished, waiting int) {
 				CASE WHEN n <= %[1]d THEN 'completed' ELSE 'pending' END, '', CASE WHEN n <= %[1]d THEN now() END
 			FROM turnstead.sessions, LATERAL generate_series(1, %[1]d + %[2]d + 0 * last_seq) AS n RETURNING *)
 		INSERT INTO turnstead.tickets (run_id, session_uid, session_seq, user_id, status, ready, max_attempts, ended_at)
-		SELECT run.id, session_uid, session_seq, s.user_id, status, false, 1, ended_at FROM run JOIN turnstead.sessions s ON s.uid = session_uid;
+		SELECT run.id, session_uid, session_seq, s.user_id, run.status, false, 1, ended_at FROM run JOIN turnstead.sessions s ON s.uid = session_uid;
 		UPDATE turnstead.tickets t SET ready = true FROM turnstead.sessions s
 		WHERE t.session_uid = s.uid AND t.session_seq = s.last_seq + %[1]d + 1 AND t.ended_at IS NULL;
 		UPDATE turnstead.sessions SET last_seq = last_seq + %[1]d + %[2]d`, finished, waiting)))
