@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/turnstead/turnstead/internal/platform/colours"
 	apiv1 "github.com/turnstead/turnstead/pkg/api/v1"
 )
 
@@ -110,9 +110,6 @@ func (r *remote) findPreview(ctx context.Context, args []string) (*apiv1.Preview
 	return list.GetPreviews()[at], nil
 }
 
-// colours matches the escape sequences with which servers colour their output and clear the screen. printable would leave their remains in the text.
-var colours = regexp.MustCompile(`\x1b(\[[0-9;?]*[A-Za-z]|c)`)
-
 func newPreviewLog() *cobra.Command {
 	var follow bool
 	cmd := remoteCommand(&cobra.Command{Use: "log SESSION [NAME | ID]", Short: "Print what a preview's command has printed", Args: argCount(1, 2)},
@@ -131,7 +128,7 @@ func newPreviewLog() *cobra.Command {
 				if err == nil && r.json {
 					err = printJSON(r.out, piece)
 				} else if err == nil {
-					printf(r.out, "%s", printable(colours.ReplaceAllString(piece.GetText(), "")))
+					printf(r.out, "%s", printable(colours.Strip(piece.GetText())))
 				}
 			}
 			if errors.Is(err, io.EOF) || ctx.Err() != nil {

@@ -3,7 +3,6 @@ package previewing
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -15,6 +14,7 @@ import (
 	"github.com/turnstead/turnstead/internal/gen/sandboxdv1"
 	"github.com/turnstead/turnstead/internal/gen/storedv1"
 	"github.com/turnstead/turnstead/internal/platform/background"
+	"github.com/turnstead/turnstead/internal/platform/colours"
 	"github.com/turnstead/turnstead/internal/platform/panics"
 	"github.com/turnstead/turnstead/internal/previews"
 	"github.com/turnstead/turnstead/internal/runs"
@@ -164,9 +164,6 @@ func (c *computer) watch(ctx context.Context) error {
 	}
 }
 
-// colours matches the escape sequences with which servers colour their output and clear the screen.
-var colours = regexp.MustCompile(`\x1b(\[[0-9;?]*[A-Za-z]|c)`)
-
 func plainText(output []byte) string {
-	return colours.ReplaceAllString(strings.ToValidUTF8(string(output), "\uFFFD"), "")
+	return colours.Strip(strings.ToValidUTF8(string(output), "\uFFFD"))
 }
