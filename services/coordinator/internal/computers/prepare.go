@@ -163,13 +163,18 @@ func (s *Supplier) findWarm(ctx context.Context, r Request, settings []byte) *Co
 	return computer
 }
 
-// place records the session's next computer on a node. It waits for Postgres, but not for room.
+// place records the session's next computer on a node.
 func (s *Supplier) place(ctx context.Context, r Request, wanted runs.Wanted) (runs.Computer, error) {
 	defer r.Tracker.Clock(&r.Tracker.Timing.ComputerMs)()
+	return Place(ctx, func() (*runs.Computer, error) { return s.Holder.PlaceComputer(ctx, r.Lease, wanted) })
+}
+
+// Place repeats a placement until it has an outcome. It waits for Postgres, but not for room, so it may fail with a *runs.NoPlace.
+func Place(ctx context.Context, try func() (*runs.Computer, error)) (runs.Computer, error) {
 	var placed *runs.Computer
 	var noRoom error
 	err := rpc.Retry(ctx, rpc.Forever, func() (err error) {
-		placed, err = s.Holder.PlaceComputer(ctx, r.Lease, wanted)
+		placed, err = try()
 		if runs.IsNoPlace(err) {
 			noRoom = err
 			return nil

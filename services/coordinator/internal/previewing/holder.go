@@ -18,6 +18,7 @@ import (
 	"github.com/turnstead/turnstead/internal/postgres"
 	"github.com/turnstead/turnstead/internal/previews"
 	"github.com/turnstead/turnstead/internal/runs"
+	"github.com/turnstead/turnstead/services/coordinator/internal/computers"
 )
 
 const (
@@ -155,20 +156,11 @@ func (h *holder) replaceComputer(ctx context.Context, p *previews.Preview, agent
 	if p.Pin != nil && p.Target == nil {
 		return failure.New(failure.CheckpointNotFound, "the checkpoint of %s is no longer kept: choose one that `turnstead log` lists", p.Pin)
 	}
-	var row *runs.Computer
-	var noRoom error
-	err := persist(ctx, func() (err error) {
-		row, err = h.lease.Place(ctx, p, agent)
-		if runs.IsNoPlace(err) {
-			noRoom = err
-			return nil
-		}
+	row, err := computers.Place(ctx, func() (*runs.Computer, error) { return h.lease.Place(ctx, p, agent) })
+	if err != nil {
 		return err
-	})
-	if err != nil || noRoom != nil {
-		return errors.Join(err, noRoom)
 	}
-	h.computer, err = h.create(ctx, *row, agent)
+	h.computer, err = h.create(ctx, row, agent)
 	if err != nil {
 		return err
 	}
