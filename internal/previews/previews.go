@@ -12,6 +12,7 @@ import (
 	"github.com/google/uuid"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/turnstead/turnstead/internal/config"
 	"github.com/turnstead/turnstead/internal/failure"
 	"github.com/turnstead/turnstead/internal/gen/configv1"
 	"github.com/turnstead/turnstead/internal/gen/guestv1"
@@ -87,7 +88,7 @@ func (s Store) Idle(spec Spec) time.Duration {
 	if spec.IsTerminal() {
 		return terminalIdle
 	}
-	return time.Duration(s.Config.GetPreviews().GetIdleSeconds() * float64(time.Second))
+	return config.Seconds(s.Config.GetPreviews().GetIdleSeconds())
 }
 
 // Start adds a terminal, or adds or wakes a preview.

@@ -94,7 +94,7 @@ func (s previewService) WriteTerminal(ctx context.Context, req *apiv1.WriteTermi
 	}
 	// What is left of the request is small enough for the call's slot.
 	admission.From(ctx).Idle()
-	found, err = s.Visits.Await(ctx, found.UID, func(f visits.Found) bool { return f.IsReady() || f.Shown.GetFailure() != nil })
+	found, err = s.Visits.Await(ctx, found.UID, visits.Found.IsReadyOrFailed)
 	if err != nil {
 		return nil, err
 	}

@@ -59,6 +59,9 @@ type Found struct {
 // IsReady reports whether its server listens, or its shell has started.
 func (f Found) IsReady() bool { return f.Shown.GetStatus() == apiv1.PreviewStatus_PREVIEW_STATUS_READY }
 
+// IsReadyOrFailed reports whether there is no more reason to wait for it.
+func (f Found) IsReadyOrFailed() bool { return f.IsReady() || f.Shown.GetFailure() != nil }
+
 // NewDirectory takes the function that leads to a computer.
 func NewDirectory(store previews.Store, computer func(node, name string) grpc.ClientConnInterface) *Directory {
 	return &Directory{Store: store, computer: computer, entries: map[uuid.UUID]*entry{}}

@@ -154,7 +154,7 @@ func (s *Site) serveWhenReady(w http.ResponseWriter, r *http.Request, found Foun
 		}
 		ctx, cancel := context.WithTimeout(r.Context(), wait)
 		defer cancel()
-		later, err := s.directory.Await(ctx, found.UID, func(f Found) bool { return f.IsReady() || f.Shown.GetFailure() != nil })
+		later, err := s.directory.Await(ctx, found.UID, Found.IsReadyOrFailed)
 		if err != nil && !errors.Is(err, context.DeadlineExceeded) {
 			noticeOfError(err).write(w, r)
 			return
