@@ -295,9 +295,10 @@ func (x *SweepWarmRequest) GetDisks() bool {
 }
 
 type SweepWarmResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Retired       int32                  `protobuf:"varint,1,opt,name=retired,proto3" json:"retired,omitempty"`
-	RemovedDisks  int32                  `protobuf:"varint,2,opt,name=removed_disks,json=removedDisks,proto3" json:"removed_disks,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Retired int32                  `protobuf:"varint,1,opt,name=retired,proto3" json:"retired,omitempty"`
+	// Set only if the request has `disks`.
+	RemovedDisks  *int32 `protobuf:"varint,2,opt,name=removed_disks,json=removedDisks,proto3,oneof" json:"removed_disks,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -340,8 +341,8 @@ func (x *SweepWarmResponse) GetRetired() int32 {
 }
 
 func (x *SweepWarmResponse) GetRemovedDisks() int32 {
-	if x != nil {
-		return x.RemovedDisks
+	if x != nil && x.RemovedDisks != nil {
+		return *x.RemovedDisks
 	}
 	return 0
 }
@@ -722,10 +723,11 @@ const file_turnstead_v1_computer_service_proto_rawDesc = "" +
 	"\aretired\x18\x01 \x01(\bR\aretired\":\n" +
 	"\x10SweepWarmRequest\x12\x10\n" +
 	"\x03all\x18\x01 \x01(\bR\x03all\x12\x14\n" +
-	"\x05disks\x18\x02 \x01(\bR\x05disks\"R\n" +
+	"\x05disks\x18\x02 \x01(\bR\x05disks\"i\n" +
 	"\x11SweepWarmResponse\x12\x18\n" +
-	"\aretired\x18\x01 \x01(\x05R\aretired\x12#\n" +
-	"\rremoved_disks\x18\x02 \x01(\x05R\fremovedDisks\"N\n" +
+	"\aretired\x18\x01 \x01(\x05R\aretired\x12(\n" +
+	"\rremoved_disks\x18\x02 \x01(\x05H\x00R\fremovedDisks\x88\x01\x01B\x10\n" +
+	"\x0e_removed_disks\"N\n" +
 	"\x10ListNodesRequest\x12\x1b\n" +
 	"\tpage_size\x18\x01 \x01(\x05R\bpageSize\x12\x1d\n" +
 	"\n" +
@@ -813,6 +815,7 @@ func file_turnstead_v1_computer_service_proto_init() {
 	if File_turnstead_v1_computer_service_proto != nil {
 		return
 	}
+	file_turnstead_v1_computer_service_proto_msgTypes[4].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

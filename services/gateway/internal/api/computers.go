@@ -26,7 +26,11 @@ func (s computers) RetireComputer(ctx context.Context, req *apiv1.RetireComputer
 
 func (s computers) SweepWarm(ctx context.Context, req *apiv1.SweepWarmRequest) (*apiv1.SweepWarmResponse, error) {
 	response, err := callPeer(ctx, s.Coordinator.SweepWarm, &coordinatorv1.SweepWarmRequest{All: req.GetAll(), Disks: req.GetDisks()})
-	return &apiv1.SweepWarmResponse{Retired: response.GetRetired(), RemovedDisks: response.GetRemovedDisks()}, err
+	swept := &apiv1.SweepWarmResponse{Retired: response.GetRetired()}
+	if req.GetDisks() {
+		swept.RemovedDisks = new(response.GetRemovedDisks())
+	}
+	return swept, err
 }
 
 func (s computers) ListNodes(ctx context.Context, req *apiv1.ListNodesRequest) (*apiv1.ListNodesResponse, error) {

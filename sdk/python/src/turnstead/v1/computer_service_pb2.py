@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#turnstead/v1/computer_service.proto\x12\x0cturnstead.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xef\x01\n\x04Node\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x10\n\x08provider\x18\x03 \x01(\t\x12\x10\n\x08\x63\x61pacity\x18\x04 \x01(\x05\x12\x11\n\tcomputers\x18\x05 \x01(\x05\x12\x16\n\x0e\x62usy_computers\x18\x06 \x01(\x05\x12\x10\n\x08\x64raining\x18\x07 \x01(\x08\x12\x0f\n\x07servers\x18\x08 \x03(\t\x12/\n\x0b\x65xpire_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x14\n\x0cparked_disks\x18\n \x01(\x05\x12\x14\n\x0cparked_bytes\x18\x0b \x01(\x03\"+\n\x15RetireComputerRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\")\n\x16RetireComputerResponse\x12\x0f\n\x07retired\x18\x01 \x01(\x08\".\n\x10SweepWarmRequest\x12\x0b\n\x03\x61ll\x18\x01 \x01(\x08\x12\r\n\x05\x64isks\x18\x02 \x01(\x08\";\n\x11SweepWarmResponse\x12\x0f\n\x07retired\x18\x01 \x01(\x05\x12\x15\n\rremoved_disks\x18\x02 \x01(\x05\"9\n\x10ListNodesRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"O\n\x11ListNodesResponse\x12!\n\x05nodes\x18\x01 \x03(\x0b\x32\x12.turnstead.v1.Node\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x8c\x01\n\x08\x43omputer\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07node_id\x18\x02 \x01(\t\x12\x12\n\nsession_id\x18\x03 \x01(\t\x12\x0f\n\x07user_id\x18\x04 \x01(\t\x12\x0b\n\x03use\x18\x05 \x01(\t\x12/\n\x0b\x63reate_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"=\n\x14ListComputersRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"[\n\x15ListComputersResponse\x12)\n\tcomputers\x18\x01 \x03(\x0b\x32\x16.turnstead.v1.Computer\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"1\n\x10\x44rainNodeRequest\x12\x0f\n\x07node_id\x18\x01 \x01(\t\x12\x0c\n\x04undo\x18\x02 \x01(\x08\x32\xa5\x03\n\x0f\x43omputerService\x12[\n\x0eRetireComputer\x12#.turnstead.v1.RetireComputerRequest\x1a$.turnstead.v1.RetireComputerResponse\x12L\n\tSweepWarm\x12\x1e.turnstead.v1.SweepWarmRequest\x1a\x1f.turnstead.v1.SweepWarmResponse\x12L\n\tListNodes\x12\x1e.turnstead.v1.ListNodesRequest\x1a\x1f.turnstead.v1.ListNodesResponse\x12X\n\rListComputers\x12\".turnstead.v1.ListComputersRequest\x1a#.turnstead.v1.ListComputersResponse\x12?\n\tDrainNode\x12\x1e.turnstead.v1.DrainNodeRequest\x1a\x12.turnstead.v1.NodeB1Z/github.com/turnstead/turnstead/pkg/api/v1;apiv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#turnstead/v1/computer_service.proto\x12\x0cturnstead.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xef\x01\n\x04Node\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x10\n\x08provider\x18\x03 \x01(\t\x12\x10\n\x08\x63\x61pacity\x18\x04 \x01(\x05\x12\x11\n\tcomputers\x18\x05 \x01(\x05\x12\x16\n\x0e\x62usy_computers\x18\x06 \x01(\x05\x12\x10\n\x08\x64raining\x18\x07 \x01(\x08\x12\x0f\n\x07servers\x18\x08 \x03(\t\x12/\n\x0b\x65xpire_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x14\n\x0cparked_disks\x18\n \x01(\x05\x12\x14\n\x0cparked_bytes\x18\x0b \x01(\x03\"+\n\x15RetireComputerRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\")\n\x16RetireComputerResponse\x12\x0f\n\x07retired\x18\x01 \x01(\x08\".\n\x10SweepWarmRequest\x12\x0b\n\x03\x61ll\x18\x01 \x01(\x08\x12\r\n\x05\x64isks\x18\x02 \x01(\x08\"R\n\x11SweepWarmResponse\x12\x0f\n\x07retired\x18\x01 \x01(\x05\x12\x1a\n\rremoved_disks\x18\x02 \x01(\x05H\x00\x88\x01\x01\x42\x10\n\x0e_removed_disks\"9\n\x10ListNodesRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"O\n\x11ListNodesResponse\x12!\n\x05nodes\x18\x01 \x03(\x0b\x32\x12.turnstead.v1.Node\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x8c\x01\n\x08\x43omputer\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07node_id\x18\x02 \x01(\t\x12\x12\n\nsession_id\x18\x03 \x01(\t\x12\x0f\n\x07user_id\x18\x04 \x01(\t\x12\x0b\n\x03use\x18\x05 \x01(\t\x12/\n\x0b\x63reate_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"=\n\x14ListComputersRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"[\n\x15ListComputersResponse\x12)\n\tcomputers\x18\x01 \x03(\x0b\x32\x16.turnstead.v1.Computer\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"1\n\x10\x44rainNodeRequest\x12\x0f\n\x07node_id\x18\x01 \x01(\t\x12\x0c\n\x04undo\x18\x02 \x01(\x08\x32\xa5\x03\n\x0f\x43omputerService\x12[\n\x0eRetireComputer\x12#.turnstead.v1.RetireComputerRequest\x1a$.turnstead.v1.RetireComputerResponse\x12L\n\tSweepWarm\x12\x1e.turnstead.v1.SweepWarmRequest\x1a\x1f.turnstead.v1.SweepWarmResponse\x12L\n\tListNodes\x12\x1e.turnstead.v1.ListNodesRequest\x1a\x1f.turnstead.v1.ListNodesResponse\x12X\n\rListComputers\x12\".turnstead.v1.ListComputersRequest\x1a#.turnstead.v1.ListComputersResponse\x12?\n\tDrainNode\x12\x1e.turnstead.v1.DrainNodeRequest\x1a\x12.turnstead.v1.NodeB1Z/github.com/turnstead/turnstead/pkg/api/v1;apiv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -42,19 +42,19 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SWEEPWARMREQUEST']._serialized_start=416
   _globals['_SWEEPWARMREQUEST']._serialized_end=462
   _globals['_SWEEPWARMRESPONSE']._serialized_start=464
-  _globals['_SWEEPWARMRESPONSE']._serialized_end=523
-  _globals['_LISTNODESREQUEST']._serialized_start=525
-  _globals['_LISTNODESREQUEST']._serialized_end=582
-  _globals['_LISTNODESRESPONSE']._serialized_start=584
-  _globals['_LISTNODESRESPONSE']._serialized_end=663
-  _globals['_COMPUTER']._serialized_start=666
-  _globals['_COMPUTER']._serialized_end=806
-  _globals['_LISTCOMPUTERSREQUEST']._serialized_start=808
-  _globals['_LISTCOMPUTERSREQUEST']._serialized_end=869
-  _globals['_LISTCOMPUTERSRESPONSE']._serialized_start=871
-  _globals['_LISTCOMPUTERSRESPONSE']._serialized_end=962
-  _globals['_DRAINNODEREQUEST']._serialized_start=964
-  _globals['_DRAINNODEREQUEST']._serialized_end=1013
-  _globals['_COMPUTERSERVICE']._serialized_start=1016
-  _globals['_COMPUTERSERVICE']._serialized_end=1437
+  _globals['_SWEEPWARMRESPONSE']._serialized_end=546
+  _globals['_LISTNODESREQUEST']._serialized_start=548
+  _globals['_LISTNODESREQUEST']._serialized_end=605
+  _globals['_LISTNODESRESPONSE']._serialized_start=607
+  _globals['_LISTNODESRESPONSE']._serialized_end=686
+  _globals['_COMPUTER']._serialized_start=689
+  _globals['_COMPUTER']._serialized_end=829
+  _globals['_LISTCOMPUTERSREQUEST']._serialized_start=831
+  _globals['_LISTCOMPUTERSREQUEST']._serialized_end=892
+  _globals['_LISTCOMPUTERSRESPONSE']._serialized_start=894
+  _globals['_LISTCOMPUTERSRESPONSE']._serialized_end=985
+  _globals['_DRAINNODEREQUEST']._serialized_start=987
+  _globals['_DRAINNODEREQUEST']._serialized_end=1036
+  _globals['_COMPUTERSERVICE']._serialized_start=1039
+  _globals['_COMPUTERSERVICE']._serialized_end=1460
 # @@protoc_insertion_point(module_scope)
