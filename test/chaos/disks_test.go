@@ -65,7 +65,8 @@ func (c *cluster) spoilParkedDisk(s *story) (spoilt bool) {
 			select {
 			case exit := <-exited:
 				spoilt = exit.StatusCode == 0
-			case <-failed:
+			case err := <-failed:
+				c.t.Errorf("wait for the change to %s: %v", name, err)
 			}
 		}
 		must(0, c.docker.ContainerRemove(ctx, created.ID, container.RemoveOptions{Force: true}))
