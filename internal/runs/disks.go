@@ -96,7 +96,8 @@ func (p placement) toFillSetupDisk(ctx context.Context) (*Computer, error) {
 	if err != nil || slices.ContainsFunc(disks, func(disk sql.DiskListOwnedRow) bool { return disk.NodeID == node.ID }) {
 		return nil, err
 	}
-	if hasRoom, err := p.makeRoomOn(ctx, node); err != nil || !hasRoom {
+	hasRoom, err := p.makeRoomOn(ctx, node)
+	if err != nil || !hasRoom {
 		return nil, err
 	}
 	computer := p.wanted.newComputer(p.session, p.generation, node.ID)

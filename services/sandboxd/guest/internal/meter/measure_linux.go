@@ -76,7 +76,8 @@ func (m *measurement) addDirectory(parent int, name string, depth int) error {
 
 func (m *measurement) addEntry(dir int, name string, depth int) error {
 	var stat unix.Stat_t
-	if err := unix.Fstatat(dir, name, &stat, unix.AT_SYMLINK_NOFOLLOW); hasGone(err) {
+	err := unix.Fstatat(dir, name, &stat, unix.AT_SYMLINK_NOFOLLOW)
+	if hasGone(err) {
 		return nil
 	} else if err != nil {
 		return err

@@ -54,7 +54,12 @@ func (p *Provider) attachDisk(ctx context.Context, spec provider.Spec, host *con
 	}
 	// `docker volume prune` would take the overlay's parts from under a turn, unless a container has them.
 	// They are mounted where only root can enter.
-	for i, part := range []struct{ disk, volume string }{{disk.Base, disk.Base}, {disk.Name, disk.Name + upperSuffix}, {disk.Name, disk.Name + workSuffix}} {
+	parts := []struct{ disk, volume string }{
+		{disk.Base, disk.Base},
+		{disk.Name, disk.Name + upperSuffix},
+		{disk.Name, disk.Name + workSuffix},
+	}
+	for i, part := range parts {
 		held := p.mountOf(part.disk, part.volume, fmt.Sprintf("%s/layer-%d", layout.Sealed, i))
 		held.ReadOnly = true
 		host.Mounts = append(host.Mounts, held)

@@ -49,7 +49,8 @@ func (p *Provider) runMeter(ctx context.Context, name string, computer container
 	// A call that the engine finishes after its caller has left could come too late for the computer's removal.
 	starting, cancel := context.WithTimeout(context.WithoutCancel(ctx), changeTimeout)
 	defer cancel()
-	if _, err = p.inspect(starting, name+meterSuffix); provider.IsLost(err) {
+	_, err = p.inspect(starting, name+meterSuffix)
+	if provider.IsLost(err) {
 		err = p.createMeter(starting, name, computer)
 	}
 	if err != nil {

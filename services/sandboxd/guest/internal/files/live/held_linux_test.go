@@ -104,7 +104,8 @@ func TestHeldDiskKeepsWhatDoesNotDifferUntouched(t *testing.T) {
 	before := files.Shell(t, disk.workspace, changeTimes)
 	read := bytesRead(t)
 	check(t, disk.restoreHeld(t, held, want, stamp))
-	if read = bytesRead(t) - read; read >= parkedFileSize {
+	read = bytesRead(t) - read
+	if read >= parkedFileSize {
 		t.Errorf("the restore has read %d bytes", read)
 	}
 	disk.save(t, want.store, CaptureOptions{Parent: want.root})

@@ -84,7 +84,8 @@ func (w *watcher) drain() (found bool) {
 			end := unix.SizeofInotifyEvent + binary.NativeEndian.Uint32(events[12:])
 			mask := binary.NativeEndian.Uint32(events[4:])
 			// Opening a directory changes nothing, and during a capture only the capture opens files.
-			if mask&unix.IN_OPEN == 0 || mask&unix.IN_ISDIR == 0 && !w.capturing {
+			isHarmless := mask&unix.IN_OPEN != 0 && (mask&unix.IN_ISDIR != 0 || w.capturing)
+			if !isHarmless {
 				name := bytes.TrimRight(events[unix.SizeofInotifyEvent:end], "\x00")
 				entry := watchedName{int32(binary.NativeEndian.Uint32(events)), string(name)}
 				w.marks.note(entry, mask, binary.NativeEndian.Uint32(events[8:]))
