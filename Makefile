@@ -83,7 +83,7 @@ bench: ## Measure speed and memory beside their baselines (ROWS=REGEXP picks tes
 	@$(if $(and $(DOCS),$(filter-out .,$(ROWS))),$(error DOCS=1 replaces the whole table: leave out ROWS))
 	@scripts/setup.sh bench
 	@$(MAKE) --no-print-directory image
-	@$(WITH_ENGINE) CGO_ENABLED=0 scripts/clean-env.sh go test -v -count=1 -timeout 45m -tags bench -run '$(ROWS)' ./test/bench \
+	@$(WITH_ENGINE) CGO_ENABLED=0 scripts/clean-env.sh go test -v -count=1 -timeout 90m -tags bench -run '$(ROWS)' ./test/bench \
 		$(if $(DOCS),-page '$(CURDIR)/docs/internals/performance.md')
 
 lint: ## Check formatting, and run go vet, golangci-lint, ruff, mypy, ESLint, tsc, shellcheck, buf lint and the chart's checks
