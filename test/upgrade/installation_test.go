@@ -68,6 +68,7 @@ agents:
   - {id: claude, harness: claude, warm_computer_seconds: 0, sandbox: {image: %[3]q}}
   - {id: codex, harness: codex, warm_computer_seconds: 0, sandbox: {image: %[3]q}}
   - {id: prepared, harness: claude, warm_computer_seconds: 0, sandbox: {image: %[3]q}, setup: {script: echo once >> installed}}
+  - {id: parked, harness: claude, warm_computer_seconds: 0, sandbox: {image: %[3]q, workspace_storage: disk, parked_seconds: 36500d, spare_computers: 1}}
   - {id: shown, harness: claude, sandbox: {image: %[3]q, previews: {web: {command: %[4]q, port: 8000}}}}
 `, namespace, in.model.URL, dockertest.Image(t), visitor.FileServer))
 	in.cfg.Checkpoints.SavepointTtlSeconds = new(0.0)

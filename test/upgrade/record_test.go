@@ -70,6 +70,10 @@ func record(t *testing.T, dir string) {
 	metadata, err := structpb.NewStruct(map[string]any{"ticket": 7, "tags": []any{"a", "b"}})
 	must(t, err)
 
+	// The dump has this session's disk and a spare, and the engine that opens it has neither, as after a restore from a backup.
+	parked := in.complete(ask("parked", "parked", "@run echo kept > parked.txt\n@say Parked."))
+	f.Conversations = append(f.Conversations, conversation{"parked", "parked", []string{parked.GetMessage()}, "cat parked.txt", "kept"})
+
 	for _, agent := range []string{"claude", "codex"} {
 		first := in.complete(ask(agent, agent, "@think A file is wanted.\n@run echo one > "+agent+".txt\n@say Written by "+agent+"."))
 		in.await(in.submit(ask(agent, agent, "@run echo lost > lost.txt\n@status 400")).GetId(), apiv1.RunStatus_RUN_STATUS_FAILED)
