@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -277,6 +278,48 @@ func TestAWaitForALockEndsAndLeavesNothingBehind(t *testing.T) {
 			WHERE datname = current_database() AND wait_event_type = 'Lock')`).Scan(&waiting))
 		return !waiting
 	})
+}
+
+// cuttingConn lets the start of a long statement through. Then its caller leaves, and the rest is never written.
+type cuttingConn struct {
+	net.Conn
+	leave   context.CancelFunc
+	written int
+}
+
+func (c *cuttingConn) Write(p []byte) (int, error) {
+	if c.written > 100_000 && len(p) > 1000 {
+		c.leave()
+		return 0, os.ErrDeadlineExceeded
+	}
+	c.written += len(p)
+	return c.Conn.Write(p)
+}
+
+func TestAStatementThatIsCutShortKeepsNoLock(t *testing.T) {
+	t.Parallel()
+	cfg := pgtest.Config(t, "")
+	ctx, leave := context.WithCancel(t.Context())
+	defer leave()
+	settings, err := pgxpool.ParseConfig(cfg.GetDatabaseUrl())
+	must(t, err)
+	settings.ConnConfig.DialFunc = func(ctx context.Context, network, address string) (net.Conn, error) {
+		conn, err := new(net.Dialer).DialContext(ctx, network, address)
+		return &cuttingConn{Conn: conn, leave: leave}, err
+	}
+	db, err := postgres.OpenPool(t.Context(), settings, cfg, pgtest.Log(t))
+	must(t, err)
+	defer db.Close()
+	err = db.Tx(ctx, "upload", func(tx *postgres.Tx) error {
+		must(t, exec(ctx, tx, "LOCK turnstead.runs"))
+		_, err := tx.Exec(ctx, "SELECT length($1::bytea)", make([]byte, 1<<20))
+		return err
+	})
+	if err == nil {
+		t.Fatal("the statement was not cut short")
+	}
+	// This gives up before the watchdog or the driver would have closed the connection.
+	must(t, exec(t.Context(), connect(t, cfg.GetDatabaseUrl()), "BEGIN; SET LOCAL lock_timeout = '8s'; LOCK turnstead.runs"))
 }
 
 func TestASilentListenerIsReplaced(t *testing.T) {

@@ -68,12 +68,15 @@ func (s *socket) Read(p []byte) (int, error) {
 	return n, s.endTransfer(n, 0, err)
 }
 
+// Write closes the socket if it fails, as it does when a caller leaves in mid-statement. The server would take the driver's
+// farewell for more of that statement, and over TLS would never get it. It would wait, and keep the transaction's locks.
 func (s *socket) Write(p []byte) (written int, err error) {
 	for piece := range slices.Chunk(p, writePiece) {
 		s.beginTransfer()
 		n, err := s.Conn.Write(piece)
 		written += n
 		if err := s.endTransfer(0, n, err); err != nil {
+			_ = s.Close()
 			return written, err
 		}
 	}
