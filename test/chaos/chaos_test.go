@@ -99,7 +99,7 @@ func (c *cluster) fixedSchedule() {
 		}
 	})
 	both.Wait()
-	for _, fault := range []func(*rand.Rand){c.corrupt, c.removeOneContainer, c.removeOneParkedDisk, c.restartPostgres, c.failOver, c.silencePostgres, c.cutConnections, c.anywhere} {
+	for _, fault := range []func(*rand.Rand){c.corrupt, c.removeOneContainer, c.restartPostgres, c.failOver, c.silencePostgres, c.cutConnections, c.anywhere} {
 		fault(random)
 	}
 }

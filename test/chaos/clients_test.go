@@ -135,19 +135,23 @@ func (c *cluster) round(s *story, random *rand.Rand) {
 		last.actions = c.randomActions(last.task, random)
 		c.follow(s, last)
 	}
-	if random.IntN(8) == 0 {
+	if random.IntN(8) == 0 || c.awaitsFreeze.Load() {
 		time.Sleep(1500 * time.Millisecond) // long enough to be frozen
 	}
 }
 
 // work is one client: it tells stories, each a fork of the last or a new one, until done.
 func (c *cluster) work(first target, random *rand.Rand, done func() bool) {
+	choices := targets
+	if first == claudeLeads {
+		// One client stays with this target, so that there are always disks being parked.
+		choices = []target{first}
+	}
+	meddle := c.meddle()
 	for s := c.newStory(first); s != nil; {
 		for length := 8 + random.IntN(12); len(s.entries) == 0 || (len(s.entries) < length && !done()); {
 			c.round(s, random)
-			if random.IntN(4) == 0 && c.spoilParkedDisk(s) {
-				c.note(diskSpoilt)
-			}
+			meddle(s)
 		}
 		c.close(s)
 		var next *story
@@ -157,7 +161,7 @@ func (c *cluster) work(first target, random *rand.Rand, done func() bool) {
 		c.delete(s)
 		s = next
 		if s == nil && !done() {
-			s = c.newStory(pick(random, targets))
+			s = c.newStory(pick(random, choices))
 		}
 	}
 }

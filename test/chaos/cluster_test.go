@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -77,6 +78,8 @@ type cluster struct {
 	hooks    *receiver
 	// faulty keeps two faults from meeting in one service.
 	faulty map[string]*sync.Mutex
+	// awaitsFreeze has the clients rest after each round, since only an idle computer is frozen.
+	awaitsFreeze atomic.Bool
 	ledger
 }
 

@@ -34,14 +34,28 @@ func (c *cluster) removeParkedDisk(random *rand.Rand) {
 	}
 }
 
-// removeOneParkedDisk tries until it has removed one.
-func (c *cluster) removeOneParkedDisk(random *rand.Rand) {
-	before := c.injected.Load()
-	if !eventually(func() bool {
-		c.removeParkedDisk(random)
-		return c.injected.Load() > before
-	}) {
-		c.t.Error("there was no parked disk to remove")
+// meddle returns what a client calls between two rounds. Of each four parked disks that it
+// finds, it changes one, removes one, and leaves two for their sessions' next runs.
+func (c *cluster) meddle() func(*story) {
+	found := 0
+	return func(s *story) {
+		parked := c.texts(parkedDisks+" AND s.id = $1", s.id)
+		if len(parked) == 0 {
+			return
+		}
+		found++
+		switch found % 4 {
+		case 2:
+			spoilt := c.spoilParkedDisk(s)
+			if spoilt {
+				c.note(diskSpoilt)
+			}
+		case 3:
+			err := c.docker.VolumeRemove(context.Background(), parked[0], false)
+			if err == nil {
+				c.note(diskRemoved)
+			}
+		}
 	}
 }
 

@@ -124,6 +124,10 @@ func (p *process) mend(action string) {
 func (c *cluster) at(s step, action string, within, stall time.Duration) bool {
 	c.faulty[s.service].Lock()
 	defer c.faulty[s.service].Unlock()
+	if s.point == failpoint.Freeze {
+		c.awaitsFreeze.Store(true)
+		defer c.awaitsFreeze.Store(false)
+	}
 	c.arm(s, action)
 	hit := c.victims(s.service, within)
 	if len(hit) > 0 && action == failpoint.Stall {

@@ -35,12 +35,13 @@ const (
 	spareTaken        happening = "completed runs on a spare"
 	diskTaken         happening = "completed runs on a parked disk"
 	diskSpoilt        happening = "parked disks changed from outside"
+	diskRemoved       happening = "parked disks removed between two runs"
 )
 
 var happenings = []happening{
 	claudeCompleted, codexCompleted, commandCompleted, teamCompleted, workflowCompleted, savepointSeen, savepointLeft,
 	automaticResume, manualResume, sendAccepted, sendRefused, interruption, approval, faultBeforeText, faultAfterText, vendorRefusal,
-	spareTaken, diskTaken, diskSpoilt,
+	spareTaken, diskTaken, diskSpoilt, diskRemoved,
 }
 
 // tally counts what has happened in a run that has ended. It goes by what the run shows, and not by what was planned.
