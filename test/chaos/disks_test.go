@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	cerrdefs "github.com/containerd/errdefs"
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/docker/api/types/mount"
@@ -51,7 +52,12 @@ func (c *cluster) meddle() func(*story) {
 				c.note(diskSpoilt)
 			}
 		case 3:
-			err := c.docker.VolumeRemove(context.Background(), parked[0], false)
+			var err error
+			// The engine refuses until the container of the session's last run is gone.
+			eventually(func() bool {
+				err = c.docker.VolumeRemove(context.Background(), parked[0], false)
+				return !cerrdefs.IsConflict(err)
+			})
 			if err == nil {
 				c.note(diskRemoved)
 			}
