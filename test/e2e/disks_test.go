@@ -6,7 +6,6 @@ import (
 	"archive/tar"
 	"bytes"
 	"fmt"
-
 	"strings"
 	"testing"
 
