@@ -20,7 +20,7 @@ func (c *cluster) reached(hold string) bool {
 	select {
 	case <-c.model.Held(hold):
 		return true
-	case <-time.After(patience):
+	case <-time.After(*patience):
 		c.t.Errorf("no turn reached @hold %s", hold)
 		return false
 	}
@@ -28,7 +28,7 @@ func (c *cluster) reached(hold string) bool {
 
 // caughtCoordinator waits for an armed coordinator to act.
 func (c *cluster) caughtCoordinator() *process {
-	hit := c.victims(stack.Coordinator, patience)
+	hit := c.victims(stack.Coordinator, *patience)
 	if len(hit) != 1 {
 		c.t.Fatalf("%d coordinators reached the step, not one", len(hit))
 	}

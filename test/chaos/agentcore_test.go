@@ -72,7 +72,7 @@ func TestGuaranteesHoldOnAgentCore(t *testing.T) {
 		{step{stack.Checkpointd, failpoint.StorePack, ""}, failpoint.Kill},
 		{step{stack.Coordinator, failpoint.Destroy, ""}, failpoint.Kill},
 	} {
-		if !c.at(fault.step, fault.action, patience, lease*3/2) {
+		if !c.at(fault.step, fault.action, *patience, lease*3/2) {
 			t.Errorf("no run reached %v", fault.step)
 		}
 	}

@@ -80,7 +80,7 @@ func TestGuaranteesHoldUnderFaults(t *testing.T) {
 func (c *cluster) fixedSchedule() {
 	random := rand.New(rand.NewPCG(*seed, clients))
 	inject := func(s step, action string) {
-		if !c.at(s, action, patience, lease*3/2) {
+		if !c.at(s, action, *patience, lease*3/2) {
 			c.t.Errorf("no run reached %v", s)
 		}
 	}

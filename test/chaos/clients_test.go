@@ -32,9 +32,9 @@ func (c *cluster) gateway() *client.Client { return c.gateways[rand.IntN(len(c.g
 
 // insist repeats a call for as long as a client would.
 func (c *cluster) insist(what string, call func(context.Context) error) {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), *patience)
 	defer cancel()
-	if err := rpc.Retry(ctx, patience, func() error { return call(ctx) }); err != nil {
+	if err := rpc.Retry(ctx, *patience, func() error { return call(ctx) }); err != nil {
 		c.t.Errorf("%s: %v", what, err)
 	}
 }

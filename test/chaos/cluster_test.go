@@ -36,9 +36,10 @@ const (
 	maxAttempts = 2
 	// keep is low, so that the collector always has work.
 	keep = 6
-	// patience only keeps a broken system from hanging the suite.
-	patience = 90 * time.Second
 )
+
+// patience only keeps a broken system from hanging the suite.
+var patience = flag.Duration("patience", 90*time.Second, "how long to wait for a run or a state; raise it when several suites share a machine")
 
 // program is turnstead, built with its failpoints.
 var program string
@@ -149,7 +150,7 @@ sandboxes: %s
 		p.start()
 	}
 	for _, p := range c.replicas[stack.Gateway] {
-		gateway := must(client.New(p.address, client.WithPatience(patience)))
+		gateway := must(client.New(p.address, client.WithPatience(*patience)))
 		t.Cleanup(func() { _ = gateway.Close() })
 		c.gateways = append(c.gateways, gateway)
 	}
@@ -216,7 +217,7 @@ func (c *cluster) count(query string, args ...any) (n int) {
 
 // eventually polls for what sends no event, and reports whether it came.
 func eventually(reached func() bool) bool {
-	for deadline := time.Now().Add(patience); !reached(); time.Sleep(25 * time.Millisecond) {
+	for deadline := time.Now().Add(*patience); !reached(); time.Sleep(25 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			return false
 		}

@@ -127,7 +127,7 @@ func TestFailoverThatLosesCommits(t *testing.T) {
 		return must(gateway.Submit(ctx, &apiv1.CreateRunRequest{AgentId: "coder", SessionId: session, Message: message}))
 	}
 	wantCompleted := func(what string, run *apiv1.Run) {
-		patient, cancel := context.WithTimeout(ctx, patience)
+		patient, cancel := context.WithTimeout(ctx, *patience)
 		defer cancel()
 		ended, err := gateway.Wait(patient, run.GetId())
 		if err != nil || ended.GetStatus() != apiv1.RunStatus_RUN_STATUS_COMPLETED {
