@@ -61,6 +61,12 @@ func (p *Provider) runMeter(ctx context.Context, name string, computer container
 	// The wait comes first, since a meter that ends at once removes itself.
 	exited, failed := p.engine.ContainerWait(ctx, name+meterSuffix, container.WaitConditionRemoved)
 	if err := p.engine.ContainerStart(starting, name+meterSuffix, container.StartOptions{}); err != nil {
+		// The client's goroutine stays for ever if it has an answer that nobody takes.
+		stopWaiting()
+		select {
+		case <-exited:
+		case <-failed:
+		}
 		return 0, fmt.Errorf("start the meter: %w", err)
 	}
 	select {
