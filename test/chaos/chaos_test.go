@@ -21,7 +21,7 @@ var (
 	seed         = flag.Uint64("seed", 1, "seeds the clients and the faults")
 	runs         = flag.Int("runs", 0, "with -faults, run a random schedule of at least this many runs")
 	faults       = flag.Int("faults", 0, "run a random schedule of at least this many faults, not the fixed one")
-	logDirectory = flag.String("logs", "", "keep the services' logs, the list of faults and the runs' events in this directory")
+	logDirectory = flag.String("logs", "", "keep the services' logs and stacks, the list of faults and the runs' events in this directory")
 )
 
 const (
@@ -39,7 +39,7 @@ func TestGuaranteesHoldUnderFaults(t *testing.T) {
 	c := newClusterWithShortcuts(t)
 	idle := map[*process]int{}
 	for _, p := range c.processes() {
-		idle[p] = p.order(failpoint.Order{})
+		idle[p] = p.order(failpoint.Order{}).Goroutines
 	}
 	began := time.Now()
 	var faultsOver atomic.Bool
@@ -128,11 +128,22 @@ func (c *cluster) checkNothingIsLeft(idle map[*process]int) {
 	}) {
 		c.t.Errorf("left behind:%s", left)
 	}
+	if *logDirectory != "" {
+		c.writeStacks(*logDirectory)
+	}
 	c.stopAll()
 	if !eventually(func() bool {
 		return c.count("SELECT count(*) FROM pg_stat_activity WHERE application_name = 'turnstead'") == 0
 	}) {
 		c.t.Error("connections to Postgres outlived the services")
+	}
+}
+
+// writeStacks shows which goroutines each process still has.
+func (c *cluster) writeStacks(dir string) {
+	for _, p := range c.processes() {
+		stacks := p.order(failpoint.Order{WantsStacks: true}).Stacks
+		must(0, os.WriteFile(filepath.Join(dir, p.name+".stacks"), []byte(stacks), 0o600))
 	}
 }
 
@@ -158,7 +169,7 @@ func (c *cluster) leftovers(idle map[*process]int) (left string) {
 		"open transactions": c.count("SELECT count(*) FROM pg_stat_activity WHERE application_name = 'turnstead' AND xact_start < now() - interval '1s'"),
 	}
 	for p, before := range idle {
-		counts["goroutines in "+p.name] = p.order(failpoint.Order{}) - before - spareGoroutines
+		counts["goroutines in "+p.name] = p.order(failpoint.Order{}).Goroutines - before - spareGoroutines
 	}
 	for what, n := range counts {
 		if n > 0 {

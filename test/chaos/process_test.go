@@ -86,10 +86,10 @@ func (p *process) start() {
 	}()
 }
 
-// order returns the number of goroutines, once a running process has taken the order.
-func (p *process) order(order failpoint.Order) int {
+// order returns a running process's answer, once it has taken the order.
+func (p *process) order(order failpoint.Order) failpoint.Report {
 	_ = p.orders.Encode(order)
-	return (<-p.answers).Goroutines
+	return <-p.answers
 }
 
 // stop sends SIGTERM, after which the process must end well.

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"runtime/pprof"
 	"strings"
 	"sync"
 	"syscall"
@@ -31,12 +32,15 @@ type Order struct {
 	Point Point
 	// Subject must begin the step's subject.
 	Subject, Action string
+	// WantsStacks asks for the goroutines' stacks in the answer.
+	WantsStacks bool
 }
 
 // Report answers an Order, and announces its action.
 type Report struct {
 	Fired      bool
 	Goroutines int
+	Stacks     string
 }
 
 func init() {
@@ -52,9 +56,7 @@ func init() {
 func followOrders(conn net.Conn) {
 	// mu is held throughout an action, so an order is answered before it or after it.
 	var mu sync.Mutex
-	report := func(fired bool) {
-		_ = json.NewEncoder(conn).Encode(Report{Fired: fired, Goroutines: runtime.NumGoroutine()})
-	}
+	reports := json.NewEncoder(conn)
 	disarm := func() {}
 	current := new(Order)
 	orders := json.NewDecoder(conn)
@@ -74,12 +76,20 @@ func followOrders(conn net.Conn) {
 				return nil
 			}
 			current = nil
-			report(true)
+			_ = reports.Encode(Report{Fired: true})
 			return act(order.Action)
 		})
-		report(false)
+		_ = reports.Encode(answer(order))
 		mu.Unlock()
 	}
+}
+
+func answer(order *Order) Report {
+	var stacks strings.Builder
+	if order.WantsStacks {
+		_ = pprof.Lookup("goroutine").WriteTo(&stacks, 1)
+	}
+	return Report{Goroutines: runtime.NumGoroutine(), Stacks: stacks.String()}
 }
 
 func act(action string) error {
