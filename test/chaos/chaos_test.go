@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -26,8 +27,10 @@ var (
 
 const (
 	clients = 6
-	// spareGoroutines covers the connections that a process opens on first use.
-	spareGoroutines = 30
+	// laterGoroutines covers the connections that a process opens on first use.
+	laterGoroutines = 30
+	// goroutinesPerLink is what sandboxd runs for its link to an idle computer.
+	goroutinesPerLink = 12
 )
 
 func TestGuaranteesHoldUnderFaults(t *testing.T) {
@@ -169,7 +172,10 @@ func (c *cluster) leftovers(idle map[*process]int) (left string) {
 		"open transactions": c.count("SELECT count(*) FROM pg_stat_activity WHERE application_name = 'turnstead' AND xact_start < now() - interval '1s'"),
 	}
 	for p, before := range idle {
-		counts["goroutines in "+p.name] = p.order(failpoint.Order{}).Goroutines - before - spareGoroutines
+		now := p.order(failpoint.Order{WantsStacks: true})
+		// Either sandboxd may have the link to a spare.
+		links := min(spares, strings.Count(now.Stacks, "links.(*computer).maintain("))
+		counts["goroutines in "+p.name] = now.Goroutines - before - laterGoroutines - links*goroutinesPerLink
 	}
 	for what, n := range counts {
 		if n > 0 {

@@ -87,7 +87,7 @@ func followOrders(conn net.Conn) {
 func answer(order *Order) Report {
 	var stacks strings.Builder
 	if order.WantsStacks {
-		_ = pprof.Lookup("goroutine").WriteTo(&stacks, 1)
+		_ = pprof.Lookup("goroutine").WriteTo(&stacks, 2)
 	}
 	return Report{Goroutines: runtime.NumGoroutine(), Stacks: stacks.String()}
 }
