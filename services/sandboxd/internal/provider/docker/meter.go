@@ -65,7 +65,7 @@ func (p *Provider) runMeter(ctx context.Context, name string, computer container
 		stopWaiting()
 		select {
 		case <-exited:
-		case <-failed:
+		case <-failed: //nolint:errcheck // The start's error is the cause.
 		}
 		return 0, fmt.Errorf("start the meter: %w", err)
 	}
